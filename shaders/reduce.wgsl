@@ -1,0 +1,112 @@
+// Folds the inner axes of an index space, once for each index of the outer axes.
+//
+// A team of threads shares each task. Every member folds its share in registers, and then the
+// team combines. A long fold is cut into parts, numbered by the first outer axis; a second launch
+// folds the parts.
+
+const THREADS = 64u;
+// Threads in a team: a power of two.
+const TEAM = 8u;
+// 1 when packs lie along an inner axis and a task has one result. 0 when they lie along an outer
+// axis and a task has four.
+const ALONG_ROWS = 1u;
+// 1 when the last pack of a row can be short.
+const RAGGED = 1u;
+
+struct Params {
+    tasks: u32,
+    // Loads in a whole fold, and in one part of it.
+    loads: u32,
+    loads_per_part: u32,
+}
+@group(0) @binding(0) var<uniform> params: Params;
+
+alias Index = array<u32, 3>;
+struct Item { f0: f32 }
+alias Pack = array<Item, 4>;
+
+// The index at which the nth task starts.
+fn seek_outer(n: u32) -> Index { return Index(); }
+// The index of that task's nth load.
+fn seek_inner(outer: Index, n: u32) -> Index { return outer; }
+// The index TEAM loads further on.
+fn advance(at: Index) -> Index { return at; }
+// The items that start at an index, and how many of them lie within the axis.
+fn load(at: Index) -> Pack { return Pack(); }
+fn load_lanes(at: Index) -> u32 { return 4u; }
+// An associative and commutative operator, and its neutral item.
+fn combine(item: Item, other: Item) -> Item { return item; }
+fn identity() -> Item { return Item(); }
+// Finishes and writes a task's results.
+fn store(at: Index, pack: Pack) {}
+
+// From a file in teams/.
+struct Thread { @builtin(local_invocation_index) index: u32 }
+fn combine_team(item: Item, thread: Thread, member: u32, spacing: u32) -> Item { return item; }
+
+// ---- Generated code replaces everything above this line. ----
+
+// Rounding error grows with the length of a chain of additions, so chains are cut at this many.
+const BLOCK = 64u;
+const TEAMS = THREADS / TEAM;
+
+fn combine_packs(a: Pack, b: Pack) -> Pack {
+    return Pack(combine(a[0], b[0]), combine(a[1], b[1]), combine(a[2], b[2]), combine(a[3], b[3]));
+}
+
+fn load_within_row(at: Index) -> Pack {
+    var pack = load(at);
+    if RAGGED == 1u {
+        let lanes = load_lanes(at);
+        if lanes < 2u { pack[1] = identity(); }
+        if lanes < 3u { pack[2] = identity(); }
+        if lanes < 4u { pack[3] = identity(); }
+    }
+    return pack;
+}
+
+fn fold(outer: Index, first: u32, end: u32) -> Pack {
+    let nothing = Pack(identity(), identity(), identity(), identity());
+    var total = nothing;
+    var at = seek_inner(outer, first);
+    var n = first;
+    while n < end {
+        let block_end = min(n + BLOCK * TEAM, end);
+        var block = nothing;
+        for (; n < block_end; n += TEAM) {
+            block = combine_packs(block, load_within_row(at));
+            at = advance(at);
+        }
+        total = combine_packs(total, block);
+    }
+    return total;
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) grid: vec3u, thread: Thread) {
+    // Neighbouring threads load neighbouring packs: as one team along a row, else as several.
+    let spacing = select(TEAMS, 1u, ALONG_ROWS == 1u);
+    let member = thread.index / spacing % TEAM;
+    let team = select(thread.index % TEAMS, thread.index / TEAM, ALONG_ROWS == 1u);
+    let task = (group.y * grid.x + group.x) * TEAMS + team;
+    // A team with no task still has to reach the barriers.
+    let busy = task < params.tasks;
+
+    let outer = seek_outer(task);
+    let start = outer[0] * params.loads_per_part;
+    let end = select(0u, min(start + params.loads_per_part, params.loads), busy);
+    var pack = fold(outer, start + member, end);
+
+    if ALONG_ROWS == 1u {
+        let item = combine(combine(pack[0], pack[1]), combine(pack[2], pack[3]));
+        pack[0] = combine_team(item, thread, member, spacing);
+    } else {
+        pack[0] = combine_team(pack[0], thread, member, spacing);
+        pack[1] = combine_team(pack[1], thread, member, spacing);
+        pack[2] = combine_team(pack[2], thread, member, spacing);
+        pack[3] = combine_team(pack[3], thread, member, spacing);
+    }
+    if busy && member == 0u {
+        store(outer, pack);
+    }
+}

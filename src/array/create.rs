@@ -1,0 +1,105 @@
+//! Making typed arrays.
+
+use super::{Array, or_panic};
+use crate::dtype::{Element, Float, Number};
+use crate::error::Result;
+use crate::gpu::Device;
+use crate::ops::{DynArray, Indexing, IntoShape};
+
+/// Making arrays. Only [`array`](Self::array) takes memory at once; the others are formulas, and
+/// fuse into whatever uses them.
+impl Device {
+    /// Uploads elements in row-major order.
+    ///
+    /// # Errors
+    /// When their number does not fit the shape, or the device has no room.
+    pub fn array<T: Element>(&self, data: &[T], shape: impl IntoShape) -> Result<Array<T>> {
+        DynArray::from_bytes(self, bytemuck::cast_slice(data), shape, T::DTYPE).map(Array::new)
+    }
+
+    /// An array with `value` everywhere.
+    ///
+    /// # Panics
+    /// Past 32 dimensions or 2^56 elements, as `zeros` and `ones` do.
+    #[track_caller]
+    pub fn full<T: Element>(&self, shape: impl IntoShape, value: T) -> Array<T> {
+        Array::or_panic(DynArray::full(self, shape, value, T::DTYPE))
+    }
+
+    /// An array of zeros.
+    #[track_caller]
+    pub fn zeros<T: Element>(&self, shape: impl IntoShape) -> Array<T> {
+        Array::or_panic(DynArray::full(self, shape, 0, T::DTYPE))
+    }
+
+    /// An array of ones.
+    #[track_caller]
+    pub fn ones<T: Element>(&self, shape: impl IntoShape) -> Array<T> {
+        Array::or_panic(DynArray::full(self, shape, 1, T::DTYPE))
+    }
+
+    /// `start`, `start + step` and so on, up to but without `stop`.
+    ///
+    /// # Panics
+    /// When the step is zero, a bound is not finite, or there would be 2^31 elements or more.
+    #[track_caller]
+    pub fn arange<T: Number>(&self, start: T, stop: T, step: T) -> Array<T> {
+        Array::or_panic(DynArray::arange(self, start, stop, step, T::DTYPE))
+    }
+
+    /// `count` evenly spaced values from `start` to `stop`, both included.
+    ///
+    /// # Panics
+    /// When `count` is 2^31 or more.
+    #[track_caller]
+    pub fn linspace<T: Float>(&self, start: T, stop: T, count: usize) -> Array<T> {
+        let (start, stop) = (start.into().to_f64(), stop.into().to_f64());
+        Array::or_panic(DynArray::linspace(self, start, stop, count, true, T::DTYPE))
+    }
+
+    /// The identity matrix of `n` rows. [`DynArray::eye`] has other shapes and diagonals.
+    ///
+    /// # Panics
+    /// When `n` is more than 2^28.
+    #[track_caller]
+    pub fn eye<T: Element>(&self, n: usize) -> Array<T> {
+        Array::or_panic(DynArray::eye(self, n, n, 0, T::DTYPE))
+    }
+}
+
+fn erased<T: Element>(arrays: &[impl AsRef<Array<T>>]) -> Vec<&DynArray> {
+    arrays.iter().map(|array| array.as_ref().as_dyn()).collect()
+}
+
+/// Joins arrays along an axis that they have: `concat(&[&a, &b], 0)`.
+///
+/// # Panics
+/// When there are no arrays, or their other lengths differ.
+#[track_caller]
+#[doc(alias = "concatenate")]
+pub fn concat<T: Element>(arrays: &[impl AsRef<Array<T>>], axis: isize) -> Array<T> {
+    Array::or_panic(DynArray::concat(&erased(arrays), axis))
+}
+
+/// Joins arrays of one shape along a new axis.
+///
+/// # Panics
+/// When there are no arrays, or their shapes differ.
+#[track_caller]
+pub fn stack<T: Element>(arrays: &[impl AsRef<Array<T>>], axis: isize) -> Array<T> {
+    Array::or_panic(DynArray::stack(&erased(arrays), axis))
+}
+
+/// For each of some vectors, its value at every point of the grid that they span:
+/// `let [x, y] = meshgrid([&xs, &ys], Indexing::Xy)`.
+///
+/// # Panics
+/// When one is not a vector.
+#[track_caller]
+pub fn meshgrid<T: Element, const N: usize>(
+    vectors: [&Array<T>; N],
+    indexing: Indexing,
+) -> [Array<T>; N] {
+    let grids = or_panic(DynArray::meshgrid(&vectors, indexing));
+    std::array::from_fn(|k| Array::new(grids[k].clone()))
+}

@@ -1,0 +1,141 @@
+//! The typed forms of views, rearrangements and reductions.
+
+use super::{Array, Operand, or_panic};
+use crate::dtype::Element;
+use crate::layout::Slice;
+use crate::ops::{Axes, IntoShape, Ints, Pad};
+
+/// Methods that call the `DynArray` method of the same name.
+macro_rules! forward {
+    ($($(#[$meta:meta])* fn $name:ident($($arg:ident: $type:ty),*) -> $element:ty;)*) => {$(
+        $(#[$meta])*
+        ///
+        /// # Panics
+        #[doc = concat!(
+            "When the arguments do not fit the shape; [`DynArray::", stringify!($name),
+            "`](crate::DynArray::", stringify!($name), ") returns the error instead."
+        )]
+        #[track_caller]
+        #[must_use]
+        pub fn $name(&self $(, $arg: $type)*) -> Array<$element> {
+            Array::or_panic(self.inner.$name($($arg),*))
+        }
+    )*};
+}
+
+/// Views. They move no data, and never see a later write to the array that they came from.
+impl<T: Element> Array<T> {
+    forward! {
+        /// Indexes as NumPy does; see [`s!`](crate::s).
+        fn slice(index: impl AsRef<[Slice]>) -> T;
+        /// The same elements, in row-major order, under another shape. One length may be -1.
+        fn reshape(shape: impl Into<Ints>) -> T;
+        /// All the elements along one axis, in row-major order.
+        fn flatten() -> T;
+        /// Reorders the axes: axis `k` of the result is axis `axes[k]` of this array.
+        #[doc(alias = "transpose")]
+        fn permute_dims(axes: impl Into<Ints>) -> T;
+        /// Swaps the last two axes.
+        fn matrix_transpose() -> T;
+        /// Moves one axis to another place, leaving the others in order.
+        fn moveaxis(source: isize, destination: isize) -> T;
+        /// Reverses the elements along some axes.
+        fn flip(axes: impl Into<Axes>) -> T;
+        /// Inserts an axis of length 1.
+        fn expand_dims(axis: isize) -> T;
+        /// Removes axes of length 1: those listed, or with `..` all that there are.
+        fn squeeze(axes: impl Into<Axes>) -> T;
+        /// Repeats the elements along new leading axes and along axes of length 1.
+        fn broadcast_to(shape: impl IntoShape) -> T;
+    }
+
+    /// Reverses the order of the axes, as NumPy's `.T` does.
+    #[must_use]
+    pub fn t(&self) -> Array<T> {
+        Array::new(self.inner.t())
+    }
+
+    /// The subarrays at each position along an axis.
+    ///
+    /// # Panics
+    /// When there is no such axis.
+    #[track_caller]
+    pub fn unstack(&self, axis: isize) -> Vec<Array<T>> {
+        or_panic(self.inner.unstack(axis)).into_iter().map(Array::new).collect()
+    }
+}
+
+/// Rearranging and updating.
+impl<T: Element> Array<T> {
+    /// Replaces the elements that `index` selects by `value`, broadcast to their shape.
+    ///
+    /// Only this handle changes: clones, views and unevaluated results keep the old values. The
+    /// buffer is reused when none of those remains.
+    ///
+    /// # Panics
+    /// When the index or the value does not fit the shape.
+    #[track_caller]
+    pub fn assign(&mut self, index: impl AsRef<[Slice]>, value: impl Operand<T>) {
+        or_panic(self.inner.assign(index, value.erased()));
+    }
+
+    /// Adds `[before, after]` elements along each axis. One pair serves for all the axes.
+    ///
+    /// # Panics
+    /// When the number of pairs does not fit the shape.
+    #[track_caller]
+    #[must_use]
+    pub fn pad(&self, widths: &[[usize; 2]], mode: Pad<T>) -> Array<T> {
+        Array::or_panic(self.inner.pad(widths, mode.map(Into::into)))
+    }
+
+    forward! {
+        /// Shifts elements along axes; those that leave at one end come back at the other.
+        fn roll(shifts: impl Into<Ints>, axes: impl Into<Axes>) -> T;
+        /// Repeats the whole array along each axis.
+        fn tile(counts: impl Into<Ints>) -> T;
+        /// Repeats each element `count` times along an axis.
+        fn repeat(count: usize, axis: isize) -> T;
+        /// Zeroes the elements above the `k`th diagonal.
+        fn tril(k: isize) -> T;
+        /// Zeroes the elements below the `k`th diagonal.
+        fn triu(k: isize) -> T;
+        /// The differences between neighbours along an axis, taken `n` times.
+        fn diff(n: usize, axis: isize) -> T;
+    }
+}
+
+/// Reductions. They take `..`, an axis or a list of axes; see [`Axes`] and [`keep`](crate::keep).
+impl<T: Element> Array<T> {
+    forward! {
+        /// The sum. Integers wrap, and `bool` counts in `i32`.
+        fn sum(axes: impl Into<Axes>) -> T::Sum;
+        /// The product.
+        fn prod(axes: impl Into<Axes>) -> T::Sum;
+        /// The smallest element, or NaN if there is one. There must be elements.
+        fn min(axes: impl Into<Axes>) -> T;
+        /// The largest element, or NaN if there is one. There must be elements.
+        fn max(axes: impl Into<Axes>) -> T;
+        /// The position of the first smallest element, or of the first NaN.
+        fn argmin(axes: impl Into<Axes>) -> i32;
+        /// The position of the first largest element, or of the first NaN.
+        fn argmax(axes: impl Into<Axes>) -> i32;
+        /// Whether every element is nonzero.
+        fn all(axes: impl Into<Axes>) -> bool;
+        /// Whether any element is nonzero.
+        fn any(axes: impl Into<Axes>) -> bool;
+        /// How many elements are nonzero.
+        fn count_nonzero(axes: impl Into<Axes>) -> i32;
+        /// The arithmetic mean.
+        fn mean(axes: impl Into<Axes>) -> T::Mean;
+        /// The variance: the mean squared deviation from the mean.
+        fn var(axes: impl Into<Axes>) -> T::Mean;
+        /// The standard deviation: the square root of the variance.
+        fn std(axes: impl Into<Axes>) -> T::Mean;
+        /// The variance with `n - correction` as its divisor. A correction of 1 is Bessel's.
+        #[doc(alias = "ddof")]
+        fn var_corrected(axes: impl Into<Axes>, correction: f64) -> T::Mean;
+        /// The square root of [`var_corrected`](Self::var_corrected).
+        fn std_corrected(axes: impl Into<Axes>, correction: f64) -> T::Mean;
+    }
+}

@@ -1,0 +1,80 @@
+//! Rust's operators, each as the elementwise function that NumPy gives it.
+
+use std::ops;
+
+use super::{Array, Operand};
+use crate::dtype::{Bitwise, Element, Float, Integer, Number};
+use crate::expr::Function;
+use crate::ops::DynArray;
+
+#[track_caller]
+fn binary<T: Element>(function: Function, a: &impl Operand<T>, b: &impl Operand<T>) -> Array<T> {
+    Array::or_panic(DynArray::apply(function, &[a.erased(), b.erased()]))
+}
+
+macro_rules! operator {
+    ([$($generics:tt)*] $left:ty, $right:ty, $element:ty: $trait:ident $method:ident $function:ident) => {
+        impl<$($generics)*> ops::$trait<$right> for $left {
+            type Output = Array<$element>;
+
+            #[track_caller]
+            fn $method(self, other: $right) -> Array<$element> {
+                binary::<$element>(Function::$function, &self, &other)
+            }
+        }
+    };
+}
+
+/// The types in brackets may also stand on the left as plain numbers.
+macro_rules! binary_operators {
+    ($($trait:ident $method:ident, $assign:ident $assign_method:ident = $function:ident
+       for $bound:ident [$($number:ty),*];)*) => {$(
+        operator!([T: $bound, R: Operand<T>] Array<T>, R, T: $trait $method $function);
+        operator!([T: $bound, R: Operand<T>] &Array<T>, R, T: $trait $method $function);
+        $(
+            operator!([] $number, Array<$number>, $number: $trait $method $function);
+            operator!([] $number, &Array<$number>, $number: $trait $method $function);
+        )*
+
+        /// Rebinds this handle, and keeps its shape.
+        impl<T: $bound, R: Operand<T>> ops::$assign<R> for Array<T> {
+            #[track_caller]
+            fn $assign_method(&mut self, other: R) {
+                let result = binary(Function::$function, self, &other);
+                let (op, old, new) = (Function::$function.name(), self.shape(), result.shape());
+                assert!(old == new, "{op}: cannot update shape {old:?} with a result of shape {new:?}");
+                *self = result;
+            }
+        }
+    )*};
+}
+
+binary_operators! {
+    Add add, AddAssign add_assign = Add for Number [i32, u32, f32];
+    Sub sub, SubAssign sub_assign = Subtract for Number [i32, u32, f32];
+    Mul mul, MulAssign mul_assign = Multiply for Number [i32, u32, f32];
+    Div div, DivAssign div_assign = Divide for Float [f32];
+    Rem rem, RemAssign rem_assign = Remainder for Number [i32, u32, f32];
+    BitAnd bitand, BitAndAssign bitand_assign = BitwiseAnd for Bitwise [bool, i32, u32];
+    BitOr bitor, BitOrAssign bitor_assign = BitwiseOr for Bitwise [bool, i32, u32];
+    BitXor bitxor, BitXorAssign bitxor_assign = BitwiseXor for Bitwise [bool, i32, u32];
+    Shl shl, ShlAssign shl_assign = BitwiseLeftShift for Integer [i32, u32];
+    Shr shr, ShrAssign shr_assign = BitwiseRightShift for Integer [i32, u32];
+}
+
+macro_rules! unary_operators {
+    ($($trait:ident $method:ident = $function:ident for $bound:ident: $($array:ty),*;)*) => {$($(
+        impl<T: $bound> ops::$trait for $array {
+            type Output = Array<T>;
+
+            fn $method(self) -> Array<T> {
+                self.$function()
+            }
+        }
+    )*)*};
+}
+
+unary_operators! {
+    Neg neg = negative for Number: Array<T>, &Array<T>;
+    Not not = bitwise_invert for Bitwise: Array<T>, &Array<T>;
+}

@@ -1,0 +1,180 @@
+//! Printing, as NumPy's `print` does with its default options.
+
+use std::fmt;
+
+use super::Array;
+use crate::dtype::{Constant, Element, Scalar};
+use crate::error::Result;
+use crate::gpu::Wait;
+use crate::ops::DynArray;
+
+/// An array with more elements than this shows only `EDGE` at both ends of each axis.
+const THRESHOLD: u64 = 1000;
+const EDGE: usize = 3;
+const LINE_WIDTH: usize = 75;
+const PRECISION: usize = 8;
+
+impl DynArray {
+    /// The text that `Display` gives on native targets, without blocking the thread.
+    pub async fn read_text(&self) -> Result<String> {
+        self.text(Wait::Yield, None).await
+    }
+
+    /// Computes and reads only the elements that are shown.
+    async fn text(&self, wait: Wait, precision: Option<usize>) -> Result<String> {
+        let elided = self.size() > THRESHOLD;
+        let shown = if elided { self.corners(EDGE) } else { self.clone() };
+        let decode = |bytes: &[u8]| Constant::from_bytes(bytes, self.dtype()).to_scalar();
+        let decode_all = |bytes: &[u8]| bytes.chunks(self.dtype().size()).map(decode).collect();
+        let values: Vec<Scalar> = shown.with_bytes(wait, decode_all).await?;
+
+        let mut out = String::new();
+        match (self.ndim(), &values[..]) {
+            (_, []) => out += "[]",
+            (0, &[Scalar::Float(x)]) => out += &lone_float(x as f32, precision),
+            (0, _) => out += cells(&values, PRECISION)[0].trim(),
+            _ => {
+                let cells = cells(&values, precision.unwrap_or(PRECISION));
+                nest(&mut out, self.shape(), 0, elided, &mut cells.iter());
+            }
+        }
+        Ok(out)
+    }
+}
+
+impl<T: Element> Array<T> {
+    /// The text that `Display` gives on native targets, without blocking the thread.
+    pub async fn read_text(&self) -> Result<String> {
+        self.inner.read_text().await
+    }
+}
+
+/// The elements as NumPy prints them, which waits for the device. `{:.3}` limits the digits. A
+/// browser cannot wait, so there this gives the dtype and shape; use `read_text`.
+impl fmt::Display for DynArray {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        #[cfg(target_family = "wasm")]
+        return write!(f, "{self:?}");
+        #[cfg(not(target_family = "wasm"))]
+        match pollster::block_on(self.text(Wait::Block, f.precision())) {
+            Ok(text) => f.write_str(&text),
+            Err(error) => write!(f, "<{self:?} cannot be read: {error}>"),
+        }
+    }
+}
+
+/// The dtype and shape. It runs nothing.
+impl fmt::Debug for DynArray {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Array({}, {:?})", self.dtype(), self.shape())
+    }
+}
+
+/// As for [`DynArray`].
+impl<T> fmt::Display for Array<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.inner, f)
+    }
+}
+
+impl<T> fmt::Debug for Array<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.inner, f)
+    }
+}
+
+/// Writes the subarray along `axis` and those after it, in brackets.
+fn nest(
+    out: &mut String,
+    shape: &[usize],
+    axis: usize,
+    elided: bool,
+    cells: &mut std::slice::Iter<'_, String>,
+) {
+    let has_gap = elided && shape[axis] > 2 * EDGE;
+    let (indent, inner_axes) = (" ".repeat(axis + 1), shape.len() - axis - 1);
+    out.push('[');
+    for k in 0..if has_gap { 2 * EDGE + 1 } else { shape[axis] } {
+        let word = match (has_gap && k == EDGE, inner_axes) {
+            (true, _) => Some("..."),
+            (false, 0) => cells.next().map(String::as_str),
+            (false, _) => None,
+        };
+        let line = out.len() - out.rfind('\n').map_or(0, |newline| newline + 1);
+        if k > 0 && inner_axes > 0 {
+            *out += &("\n".repeat(inner_axes) + &indent);
+        } else if k > 0 && line + 1 + word.map_or(0, str::len) + shape.len() > LINE_WIDTH {
+            out.truncate(out.trim_end().len());
+            *out += &format!("\n{indent}");
+        } else if k > 0 {
+            out.push(' ');
+        }
+        match word {
+            Some(word) => *out += word,
+            None => nest(out, shape, axis + 1, elided, cells),
+        }
+    }
+    out.push(']');
+}
+
+/// The text of each value, all of one width.
+fn cells(values: &[Scalar], precision: usize) -> Vec<String> {
+    let texts: Vec<String> = match values[0] {
+        Scalar::Bool(_) => values
+            .iter()
+            .map(|&x| if x == true.into() { " True" } else { "False" }.into())
+            .collect(),
+        Scalar::Int(_) => values.iter().map(Scalar::to_string).collect(),
+        Scalar::Float(_) => {
+            floats(&values.iter().map(|x| x.to_f64() as f32).collect::<Vec<_>>(), precision)
+        }
+    };
+    let width = texts.iter().map(String::len).max().unwrap_or(0);
+    texts.iter().map(|text| format!("{text:>width$}")).collect()
+}
+
+/// Floats with their points aligned, in the fewest digits that tell each from its neighbours.
+fn floats(values: &[f32], precision: usize) -> Vec<String> {
+    let sizes = || values.iter().map(|x| x.abs()).filter(|x| x.is_finite() && *x != 0.0);
+    let (least, most) = (sizes().fold(f32::INFINITY, f32::min), sizes().fold(0.0, f32::max));
+    let scientific = most >= 1e6 || least < 1e-4 || most / least > 1e3;
+    let decimals = |x: f32| {
+        let digits = |text: &str| {
+            text.split('e').next()?.split_once('.').map(|(_, f)| f.trim_end_matches('0').len())
+        };
+        let (shortest, rounded) = match scientific {
+            true => (format!("{x:e}"), format!("{x:.precision$e}")),
+            false => (format!("{x}"), format!("{x:.precision$}")),
+        };
+        digits(&shortest)
+            .filter(|&n| n <= precision)
+            .or(digits(&rounded))
+            .filter(|_| shortest.contains('.'))
+            .unwrap_or(0)
+    };
+    let width = values.iter().map(|&x| decimals(x)).max().unwrap_or(0);
+    let text = |&x: &f32| match (x.is_finite(), scientific) {
+        (false, _) => x.to_string().to_lowercase(),
+        (true, true) => with_exponent(&format!("{x:.width$e}"), if width == 0 { "." } else { "" }),
+        (true, false) => match decimals(x) {
+            0 => format!("{x:.0}.{:width$}", ""),
+            own => format!("{x:.own$}{:1$}", "", width - own),
+        },
+    };
+    values.iter().map(text).collect()
+}
+
+fn lone_float(x: f32, precision: Option<usize>) -> String {
+    match precision {
+        _ if !x.is_finite() => x.to_string().to_lowercase(),
+        Some(precision) => format!("{x:.precision$}"),
+        None if x == 0.0 || (1e-4..1e6).contains(&x.abs()) => format!("{x:?}"),
+        None => with_exponent(&format!("{x:e}"), ""),
+    }
+}
+
+/// Rewrites Rust's `1e5` as C's `1e+05`, with `point` before the `e`.
+fn with_exponent(text: &str, point: &str) -> String {
+    let (digits, exponent) = text.split_once('e').expect("formatted with an exponent");
+    format!("{digits}{point}e{:+03}", exponent.parse::<i32>().expect("an exponent is an integer"))
+}

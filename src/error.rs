@@ -1,0 +1,93 @@
+//! The one error type.
+
+use crate::dtype::DType;
+
+/// The result of anything that can fail in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong. `op` is the name of the operation that found the fault.
+#[derive(Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message says what its fields are")]
+pub enum Error {
+    /// No GPU and no software driver could be opened.
+    #[error("no GPU adapter found ({cause}). {INSTALL_ADVICE}")]
+    #[non_exhaustive]
+    NoAdapter { cause: String },
+
+    /// Two shapes do not broadcast together, or the first does not broadcast to the second.
+    #[error("{op}: cannot broadcast shape {left:?} {relation} {right:?}")]
+    #[non_exhaustive]
+    Broadcast { op: &'static str, left: Vec<usize>, relation: &'static str, right: Vec<usize> },
+
+    /// The array has no such axis.
+    #[error("{op}: axis {axis} is out of range for an array of {rank} dimensions")]
+    #[non_exhaustive]
+    Axis { op: &'static str, axis: i64, rank: usize },
+
+    /// An index lies outside its axis.
+    #[error("{op}: index {index} is out of range for axis {axis} of length {len}")]
+    #[non_exhaustive]
+    Index { op: &'static str, index: i64, axis: usize, len: usize },
+
+    /// The operation is not defined for this dtype.
+    #[error("{op}: not defined for {dtype} arrays")]
+    #[non_exhaustive]
+    DType { op: &'static str, dtype: DType },
+
+    /// Any other argument that makes no sense.
+    #[error("{op}: {reason}")]
+    #[non_exhaustive]
+    Invalid { op: &'static str, reason: String },
+
+    /// The work is larger than the library or the device allows.
+    #[error("{op}: {needed} {what}, but the limit is {limit}")]
+    #[non_exhaustive]
+    Limit { op: &'static str, needed: u128, what: &'static str, limit: u64 },
+
+    /// The device had no room for a buffer. Existing arrays are unharmed.
+    #[error("out of device memory while allocating {bytes} bytes")]
+    #[non_exhaustive]
+    OutOfMemory { bytes: u64 },
+
+    /// The device was lost, or refused a shader or a command.
+    #[error("the device failed: {cause}")]
+    #[non_exhaustive]
+    Device { cause: String },
+}
+
+const INSTALL_ADVICE: &str = if cfg!(target_family = "wasm") {
+    "Use a browser with WebGPU turned on, and serve the page over HTTPS or from localhost."
+} else {
+    "Install your GPU's driver or, on Linux without a GPU, the software driver lavapipe: \
+     `sudo apt-get install mesa-vulkan-drivers libvulkan1` on Debian and Ubuntu, \
+     `sudo dnf install mesa-vulkan-drivers` on Fedora."
+};
+
+impl Error {
+    pub(crate) fn invalid(op: &'static str, reason: impl Into<String>) -> Error {
+        Error::Invalid { op, reason: reason.into() }
+    }
+
+    pub(crate) fn device(cause: impl ToString) -> Error {
+        Error::Device { cause: cause.to_string() }
+    }
+}
+
+/// Refuses `needed` of `what` when it is more than `limit`.
+pub(crate) fn within_limit(
+    op: &'static str,
+    needed: impl Into<u128>,
+    what: &'static str,
+    limit: u64,
+) -> Result<()> {
+    let needed = needed.into();
+    if needed > limit.into() { Err(Error::Limit { op, needed, what, limit }) } else { Ok(()) }
+}
+
+/// The message itself, because `unwrap` and a `main` that returns `Err` print this form.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,119 @@
+//! Describes the kernels that an evaluation would run.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Plan, unevaluated};
+use crate::error::{Error, Result};
+use crate::gpu::Device;
+use crate::graph::{Graph, Node};
+use crate::program::Command;
+use crate::schedule::{Group, Output};
+
+/// What evaluating an array would run. `{}` prints a summary and then the WGSL; `{:#}` prints the
+/// summary alone.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The kernels and block copies, in order. There are none for an array that is stored.
+    pub kernels: Vec<KernelReport>,
+    /// Why evaluation would fail, if that is known already.
+    pub error: Option<Error>,
+}
+
+/// One kernel, or one block copy.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct KernelReport {
+    /// Its template and the functions fused into it, such as `reduce(multiply, add)`.
+    pub name: String,
+    /// Each array that it stores, and why that is not fused into what follows.
+    pub stores: Vec<String>,
+    /// Bytes read, counting a broadcast element once.
+    pub bytes_read: u64,
+    /// Bytes written.
+    pub bytes_written: u64,
+    /// Its source. A block copy has none.
+    pub wgsl: Option<String>,
+}
+
+pub(crate) fn explain(device: &Device, node: &Arc<Node>) -> Explanation {
+    let _still = device.lock_graph();
+    match reports(device, &Graph::behind(&unevaluated([node]))) {
+        Ok(kernels) => Explanation { kernels, error: None },
+        Err(error) => Explanation { kernels: Vec::new(), error: Some(error) },
+    }
+}
+
+fn reports(device: &Device, graph: &Graph) -> Result<Vec<KernelReport>> {
+    let plan = Plan::new(graph, device.capabilities())?;
+    let mut reports = Vec::new();
+    for (group, commands) in &plan.groups {
+        for n in commands.clone() {
+            let command = &plan.program.commands[n];
+            let (name, wgsl) = match command {
+                Command::Dispatch(kernel) => {
+                    (kernel.key.label(), Some(crate::wgsl::source(&kernel.key)))
+                }
+                Command::Copy { .. } => ("block copy".into(), None),
+            };
+            let stores = match wgsl.is_some() && n + 1 < commands.end {
+                true => vec!["partial results, because several workgroups share each fold".into()],
+                false => stored_by(graph, group),
+            };
+            let (bytes_read, bytes_written) = command.traffic();
+            reports.push(KernelReport { name, stores, bytes_read, bytes_written, wgsl });
+        }
+    }
+    Ok(reports)
+}
+
+fn stored_by(graph: &Graph, group: &Group) -> Vec<String> {
+    let describe = |output: &Output| {
+        let node = &graph.vertices[output.vertex].node;
+        format!("{} {:?}, because {}", node.dtype, node.shape, output.cut.reason())
+    };
+    let mut outputs: Vec<_> = group.outputs.iter().collect();
+    outputs.dedup_by_key(|output| output.vertex);
+    outputs.into_iter().map(describe).collect()
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(error) = &self.error {
+            return write!(f, "cannot run: {error}");
+        }
+        let read = Bytes(self.kernels.iter().map(|kernel| kernel.bytes_read).sum());
+        let written = Bytes(self.kernels.iter().map(|kernel| kernel.bytes_written).sum());
+        match self.kernels.len() {
+            0 => return f.write_str("nothing to run"),
+            1 => write!(f, "1 kernel, {read} read, {written} written")?,
+            count => write!(f, "{count} kernels, {read} read, {written} written")?,
+        }
+        for (kernel, n) in self.kernels.iter().zip(1..) {
+            let (read, written) = (Bytes(kernel.bytes_read), Bytes(kernel.bytes_written));
+            write!(f, "\n{n}. {}: reads {read}, writes {written}", kernel.name)?;
+            kernel.stores.iter().try_for_each(|stored| write!(f, "\n   stores {stored}"))?;
+        }
+        for (kernel, n) in self.kernels.iter().zip(1..) {
+            if let Some(wgsl) = kernel.wgsl.as_ref().filter(|_| !f.alternate()) {
+                write!(f, "\n\n// ==== {n}. {} ====\n{}", kernel.name, wgsl.trim_end())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Bytes(u64);
+
+impl fmt::Display for Bytes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.0.max(1).ilog2() / 10).min(3) {
+            0 => write!(f, "{} B", self.0),
+            n => {
+                let unit = ["KiB", "MiB", "GiB"][n as usize - 1];
+                write!(f, "{:.1} {unit}", self.0 as f64 / f64::from(1 << (10 * n)))
+            }
+        }
+    }
+}

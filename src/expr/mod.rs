@@ -1,0 +1,98 @@
+//! Scalar expressions in SSA form: what a kernel computes for one element.
+
+mod reducer;
+mod table;
+
+use smallvec::SmallVec;
+
+use crate::dtype::{Constant, DType};
+pub(crate) use reducer::Reducer;
+pub use table::{ELEMENTWISE, Signature};
+pub(crate) use table::{Function, elementwise_functions};
+
+/// The position of a step in its expression.
+pub(crate) type Id = u16;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Value {
+    /// This element of the nth strided operand.
+    Read(usize),
+    /// The nth scalar. Its value is a parameter of the launch.
+    Scalar(usize),
+    /// A finite constant that belongs to the algorithm.
+    Literal(Constant),
+    /// The nth field of the item that the template hands to the hook.
+    Item(usize),
+    /// The nth field of the second item, when two are combined.
+    Other(usize),
+    /// The element of the nth table at a computed position.
+    Gather(usize, Id),
+    Apply(Function, SmallVec<[Id; 4]>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Step {
+    pub dtype: DType,
+    pub value: Value,
+}
+
+/// Steps that each use only earlier ones, and those of them that are results.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Expr {
+    pub steps: Vec<Step>,
+    pub results: Vec<Id>,
+}
+
+impl Expr {
+    /// The expression whose nth result is `source(n)`, unchanged.
+    pub fn forwarding(dtypes: impl IntoIterator<Item = DType>, source: fn(usize) -> Value) -> Expr {
+        let mut expr = Expr::default();
+        for (n, dtype) in dtypes.into_iter().enumerate() {
+            let id = expr.push(dtype, source(n));
+            expr.results.push(id);
+        }
+        expr
+    }
+
+    pub fn push(&mut self, dtype: DType, value: Value) -> Id {
+        self.steps.push(Step { dtype, value });
+        (self.steps.len() - 1) as Id
+    }
+
+    /// Appends a call of a function of the table, whose arguments share a dtype.
+    pub fn apply(&mut self, function: Function, args: &[Id]) -> Id {
+        let operands = self.step(args[args.len() - 1]).dtype;
+        self.push(function.result(operands), Value::Apply(function, args.into()))
+    }
+
+    pub fn step(&self, id: Id) -> &Step {
+        &self.steps[id as usize]
+    }
+
+    pub fn result_dtypes(&self) -> impl Iterator<Item = DType> {
+        self.results.iter().map(|&id| self.step(id).dtype)
+    }
+
+    /// The total [`Function::cost`].
+    pub fn cost(&self) -> u32 {
+        let cost = |step: &Step| match step.value {
+            Value::Apply(function, _) => function.cost(),
+            _ => 0,
+        };
+        self.steps.iter().map(cost).sum()
+    }
+
+    /// If floats are only moved and never computed with, moves them as integers: a device may
+    /// change a NaN or a subnormal that passes through a float register.
+    pub fn move_floats_as_bits(&mut self) {
+        let is_float = |step: &Step| step.dtype == DType::F32;
+        let computes = |step: &Step| match &step.value {
+            Value::Apply(Function::Where, _) => false,
+            Value::Apply(_, args) => is_float(step) || args.iter().any(|&a| is_float(self.step(a))),
+            _ => false,
+        };
+        if !self.steps.iter().any(computes) {
+            self.steps.iter_mut().filter(|step| is_float(step)).for_each(|s| s.dtype = DType::U32);
+        }
+    }
+}

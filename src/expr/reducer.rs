@@ -1,0 +1,70 @@
+//! The operators of reductions. Each folds a tuple of fields, and its result is the last one.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Expr, Function, Id, Value};
+use crate::dtype::{Constant, DType};
+
+/// An associative and commutative operator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reducer {
+    Sum,
+    Product,
+    Min,
+    Max,
+    /// Over (key, position): the first position of the largest key.
+    ArgMax,
+    /// Over (count, mean, sum of squared deviations), by Chan's pairwise update.
+    Deviations,
+}
+
+impl Reducer {
+    /// The value of `field` that changes nothing.
+    pub fn identity(self, field: usize, dtype: DType) -> Constant {
+        let value = match (self, field) {
+            (Reducer::Sum | Reducer::Deviations, _) => 0.0,
+            (Reducer::Product, _) => 1.0,
+            (Reducer::Max, _) | (Reducer::ArgMax, 0) => f64::NEG_INFINITY,
+            (Reducer::Min | Reducer::ArgMax, _) => f64::INFINITY,
+        };
+        Constant::nearest(value, dtype)
+    }
+
+    /// Appends the steps that combine tuples `a` and `b`, and returns the combined tuple.
+    pub fn combine(self, expr: &mut Expr, a: &[Id], b: &[Id]) -> SmallVec<[Id; 4]> {
+        let function = match self {
+            Reducer::Sum => Function::Add,
+            Reducer::Product => Function::Multiply,
+            Reducer::Min => Function::Minimum,
+            Reducer::Max => Function::Maximum,
+            Reducer::ArgMax => return first_largest(expr, a, b),
+            Reducer::Deviations => return pooled_deviations(expr, a, b),
+        };
+        smallvec![expr.apply(function, &[a[0], b[0]])]
+    }
+}
+
+fn first_largest(expr: &mut Expr, a: &[Id], b: &[Id]) -> SmallVec<[Id; 4]> {
+    let larger = expr.apply(Function::Greater, &[b[0], a[0]]);
+    let tied = expr.apply(Function::Equal, &[b[0], a[0]]);
+    let earlier = expr.apply(Function::Less, &[b[1], a[1]]);
+    let wins_tie = expr.apply(Function::LogicalAnd, &[tied, earlier]);
+    let wins = expr.apply(Function::LogicalOr, &[larger, wins_tie]);
+    a.iter().zip(b).map(|(&a, &b)| expr.apply(Function::Where, &[wins, b, a])).collect()
+}
+
+fn pooled_deviations(expr: &mut Expr, a: &[Id], b: &[Id]) -> SmallVec<[Id; 4]> {
+    let dtype = expr.step(a[0]).dtype;
+    let count = expr.apply(Function::Add, &[a[0], b[0]]);
+    // Too small to change a count of one or more; it keeps two empty tuples from giving 0 / 0.
+    let tiny = expr.push(dtype, Value::Literal(Constant::nearest(1e-30, dtype)));
+    let divisor = expr.apply(Function::Add, &[count, tiny]);
+    let share = expr.apply(Function::Divide, &[b[0], divisor]);
+    let gap = expr.apply(Function::Subtract, &[b[1], a[1]]);
+    let shift = expr.apply(Function::Multiply, &[gap, share]);
+    let mean = expr.apply(Function::Add, &[a[1], shift]);
+    let weighted = expr.apply(Function::Multiply, &[shift, a[0]]);
+    let between = expr.apply(Function::Multiply, &[weighted, gap]);
+    let within = expr.apply(Function::Add, &[a[2], b[2]]);
+    smallvec![count, mean, expr.apply(Function::Add, &[within, between])]
+}

@@ -1,0 +1,116 @@
+//! Finding an adapter and opening it.
+
+use parking_lot::Mutex;
+
+use crate::error::{Error, Result};
+
+/// The Vulkan loader can crash when several threads create or drop devices at once.
+static LOADER: Mutex<()> = Mutex::new(());
+
+pub(super) struct Connection(Option<(wgpu::Device, wgpu::Queue)>);
+
+type Descriptor = wgpu::DeviceDescriptor<'static>;
+
+impl Connection {
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Connection {
+        Connection(Some((device, queue)))
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    pub async fn open(describe: impl FnOnce(&wgpu::Adapter) -> Descriptor) -> Result<Connection> {
+        // Native requests are ready at once, so the lock is never held across a suspension.
+        let _alone = LOADER.lock();
+        let adapter = native::adapter()?;
+        pollster::block_on(Connection::to(&adapter, describe(&adapter)))
+    }
+
+    #[cfg(target_family = "wasm")]
+    pub async fn open(describe: impl FnOnce(&wgpu::Adapter) -> Descriptor) -> Result<Connection> {
+        if !wgpu::util::is_browser_webgpu_supported().await {
+            return Err(Error::NoAdapter { cause: "this browser offers no WebGPU".into() });
+        }
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+        let adapter = fastest_adapter(&instance).await?;
+        Connection::to(&adapter, describe(&adapter)).await
+    }
+
+    async fn to(adapter: &wgpu::Adapter, descriptor: Descriptor) -> Result<Connection> {
+        let (device, queue) = adapter.request_device(&descriptor).await.map_err(Error::device)?;
+        Ok(Connection::new(device, queue))
+    }
+
+    pub fn device(&self) -> &wgpu::Device {
+        &self.0.as_ref().expect("present until dropped").0
+    }
+
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.0.as_ref().expect("present until dropped").1
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        let _alone = LOADER.lock();
+        self.0 = None;
+    }
+}
+
+async fn fastest_adapter(instance: &wgpu::Instance) -> Result<wgpu::Adapter> {
+    let fastest = wgpu::PowerPreference::HighPerformance;
+    let options = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::from_env().unwrap_or(fastest),
+        ..Default::default()
+    };
+    let adapter = instance.request_adapter(&options).await;
+    adapter.map_err(|error| Error::NoAdapter { cause: error.to_string() })
+}
+
+#[cfg(not(target_family = "wasm"))]
+mod native {
+    use std::sync::LazyLock;
+
+    use wgpu::{Adapter, Backends, Instance, InstanceDescriptor, InstanceFlags};
+
+    use crate::error::{Error, Result};
+
+    /// OpenGL is slow to start and the weakest backend, so it is loaded only if all else fails.
+    static PRIMARY: LazyLock<Instance> = LazyLock::new(|| instance(Backends::PRIMARY));
+    static OPENGL: LazyLock<Instance> = LazyLock::new(|| instance(Backends::GL));
+
+    fn instance(backends: Backends) -> Instance {
+        let mut descriptor = InstanceDescriptor::new_without_display_handle_from_env();
+        descriptor.backends &= backends;
+        // No launch is indirect, and this check compiles pipelines when a device opens.
+        descriptor.flags -= InstanceFlags::VALIDATION_INDIRECT_CALL;
+        Instance::new(descriptor)
+    }
+
+    pub fn adapter() -> Result<Adapter> {
+        let Some(name) = std::env::var("WGPU_ADAPTER_NAME").ok().filter(|name| !name.is_empty())
+        else {
+            let fastest = |instance| pollster::block_on(super::fastest_adapter(instance));
+            return fastest(&PRIMARY).or_else(|_| fastest(&OPENGL)).map_err(|_| none_found());
+        };
+        let mut seen = Vec::new();
+        let all = |instance: &LazyLock<Instance>| {
+            pollster::block_on(instance.enumerate_adapters(Backends::all()))
+        };
+        for adapter in [&PRIMARY, &OPENGL].into_iter().flat_map(all) {
+            seen.push(adapter.get_info().name);
+            if seen[seen.len() - 1].to_lowercase().contains(&name.to_lowercase()) {
+                return Ok(adapter);
+            }
+        }
+        Err(Error::NoAdapter {
+            cause: format!("WGPU_ADAPTER_NAME is {name:?}, but there are only {seen:?}"),
+        })
+    }
+
+    fn none_found() -> Error {
+        let cause = match std::env::var("WGPU_BACKEND") {
+            Ok(backend) => format!("WGPU_BACKEND is {backend:?}"),
+            Err(_) => "no Vulkan, Metal, DX12 or OpenGL driver answered".into(),
+        };
+        Error::NoAdapter { cause }
+    }
+}

@@ -1,0 +1,84 @@
+//! Catches wgpu's errors, so that a failure is an `Err` and never a panic or a buffer of zeros.
+
+use std::sync::{Arc, OnceLock};
+
+use futures_util::FutureExt;
+use futures_util::future::Shared;
+use parking_lot::Mutex;
+
+use crate::error::{Error, Result};
+
+#[cfg(not(target_family = "wasm"))]
+type Verdict = futures_util::future::BoxFuture<'static, Option<Error>>;
+#[cfg(target_family = "wasm")]
+type Verdict = futures_util::future::LocalBoxFuture<'static, Option<Error>>;
+
+#[derive(Default)]
+pub(super) struct Health {
+    /// After an error that cannot be tied to one call, no buffer can be trusted.
+    failure: OnceLock<Error>,
+    /// A browser reports errors some time after the call.
+    undecided: Mutex<Vec<Shared<Verdict>>>,
+}
+
+impl Health {
+    /// Takes over the lost callback of a device that this library opened.
+    pub fn watch(self: &Arc<Self>, device: &wgpu::Device) {
+        let health = Arc::downgrade(self);
+        device.set_device_lost_callback(move |reason, message| {
+            if let Some(health) = health.upgrade() {
+                let cause = format!("it was lost ({reason:?}) {message}");
+                health.fail(Error::device(cause.trim_end()));
+            }
+        });
+    }
+
+    pub fn fail(&self, error: Error) {
+        self.failure.get_or_init(|| error);
+    }
+
+    /// Makes wgpu calls that allocate about `bytes`. An error that is known at once is returned;
+    /// one that arrives later fails the device.
+    pub fn guard<T>(
+        &self,
+        device: &wgpu::Device,
+        bytes: u64,
+        calls: impl FnOnce() -> T,
+    ) -> Result<T> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let [a, b, c] =
+            [Validation, Internal, OutOfMemory].map(|kind| device.push_error_scope(kind));
+        let value = calls();
+        let (memory, internal, validation) = (c.pop(), b.pop(), a.pop());
+        let mut verdict: Verdict = Box::pin(async move {
+            match memory.await {
+                Some(_) => Some(Error::OutOfMemory { bytes }),
+                None => internal.await.or(validation.await).map(Error::device),
+            }
+        });
+        match (&mut verdict).now_or_never() {
+            Some(Some(error)) => return Err(error),
+            Some(None) => {}
+            None => self.undecided.lock().push(verdict.shared()),
+        }
+        Ok(value)
+    }
+
+    /// Any failure that is known by now.
+    pub fn check(&self) -> Result<()> {
+        let mut undecided = self.undecided.lock();
+        let verdicts = undecided.iter().map_while(|verdict| verdict.clone().now_or_never());
+        let decided = verdicts.map(|error| error.map(|error| self.fail(error))).count();
+        undecided.drain(..decided);
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Any failure of the calls made so far.
+    pub async fn settle(&self) -> Result<()> {
+        let undecided = self.undecided.lock().clone();
+        for verdict in undecided {
+            verdict.await;
+        }
+        self.check()
+    }
+}

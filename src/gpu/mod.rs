@@ -1,0 +1,200 @@
+//! The only caller of wgpu: buffers, pipelines, submissions and transfers.
+
+mod connect;
+mod health;
+mod options;
+mod pipelines;
+mod pool;
+mod queue;
+mod transfer;
+
+use std::fmt;
+use std::sync::Arc;
+
+use parking_lot::{Mutex, MutexGuard};
+
+use crate::error::Result;
+use crate::program::{Capabilities, Program, Tuning};
+use connect::Connection;
+use health::Health;
+pub use options::DeviceOptions;
+pub(crate) use pool::Buffer;
+use pool::Pool;
+use queue::Queue;
+pub(crate) use transfer::Wait;
+
+/// A GPU, or a software driver standing in for one. It makes arrays and runs their work.
+///
+/// Clones share one device, with its pipeline cache and its buffer pool.
+#[derive(Clone)]
+pub struct Device(Arc<Shared>);
+
+struct Shared {
+    capabilities: Capabilities,
+    graph: Mutex<()>,
+    queue: Mutex<Queue>,
+    pool: Arc<Pool>,
+    health: Arc<Health>,
+    /// Last, so that it outlives everything made from it.
+    connection: Connection,
+}
+
+/// Counters since the device was opened, and the memory that it holds now.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Kernels launched.
+    pub dispatches: u64,
+    /// Block copies between arrays, which need no kernel.
+    pub copies: u64,
+    /// Batches of commands handed to the device.
+    pub submissions: u64,
+    /// Pipelines compiled.
+    pub compiles: u64,
+    /// Launches whose pipeline was in the cache.
+    pub cache_hits: u64,
+    /// Pipelines dropped from the cache to make room.
+    pub cache_evictions: u64,
+    /// Buffers asked of the driver because the pool had none to fit.
+    pub buffers_created: u64,
+    /// Bytes in buffers that arrays use.
+    pub bytes_live: u64,
+    /// Bytes in idle buffers kept for reuse.
+    pub bytes_pooled: u64,
+}
+
+impl Device {
+    /// Opens the fastest adapter, with the settings of the environment variables.
+    ///
+    /// # Errors
+    /// When there is no adapter, or a variable has a value that means nothing.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn new() -> Result<Device> {
+        DeviceOptions::new().open()
+    }
+
+    /// As `Device::new`, in a form that also works in a browser.
+    pub async fn request() -> Result<Device> {
+        DeviceOptions::new().request().await
+    }
+
+    /// Works on a device that the application opened, with whatever features and limits it has.
+    /// Its error handler and its lost callback stay the application's.
+    pub fn from_wgpu(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Device> {
+        DeviceOptions::new().with_wgpu(device, queue)
+    }
+
+    fn start(connection: Connection, options: &DeviceOptions, health: Arc<Health>) -> Device {
+        Device(Arc::new(Shared {
+            capabilities: options.capabilities(connection.device()),
+            graph: Mutex::new(()),
+            queue: Mutex::new(Queue::new(connection.device(), options.cache_capacity())),
+            pool: Arc::default(),
+            health,
+            connection,
+        }))
+    }
+
+    /// The underlying wgpu device, on which to make buffers for `write_to`.
+    pub fn wgpu_device(&self) -> &wgpu::Device {
+        self.0.connection.device()
+    }
+
+    /// The underlying wgpu queue.
+    pub fn wgpu_queue(&self) -> &wgpu::Queue {
+        self.0.connection.queue()
+    }
+
+    /// The family of kernel shapes in use.
+    pub fn tuning(&self) -> Tuning {
+        self.0.capabilities.tuning
+    }
+
+    /// What the device has done so far.
+    pub fn stats(&self) -> Stats {
+        let mut stats = self.0.queue.lock().stats();
+        self.0.pool.report(&mut stats);
+        stats
+    }
+
+    /// Waits for all evaluated work to finish. Arrays that are still lazy stay so.
+    ///
+    /// # Errors
+    /// When the device has failed.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn sync(&self) -> Result<()> {
+        pollster::block_on(self.finish(Wait::Block))
+    }
+
+    /// As `sync`, without blocking the thread.
+    pub async fn sync_async(&self) -> Result<()> {
+        self.finish(Wait::Yield).await
+    }
+
+    /// Starts all evaluated work and reports any failure known so far, without waiting for that
+    /// work. A frame loop that never reads calls this.
+    pub fn check(&self) -> Result<()> {
+        self.0.queue.lock().submit(self);
+        self.poll(wgpu::PollType::Poll);
+        self.0.health.check()
+    }
+
+    pub(crate) fn capabilities(&self) -> &Capabilities {
+        &self.0.capabilities
+    }
+
+    /// Held while the graph of lazy arrays is examined or evaluated.
+    pub(crate) fn lock_graph(&self) -> MutexGuard<'_, ()> {
+        self.0.graph.lock()
+    }
+
+    /// Queues a program, and returns the buffer in each of its slots. Those that `given` leaves
+    /// empty are allocated. On an error nothing has been queued.
+    pub(crate) fn run(
+        &self,
+        program: &Program,
+        given: Vec<Option<Arc<Buffer>>>,
+    ) -> Result<Vec<Arc<Buffer>>> {
+        self.0.health.check()?;
+        let provide = |(given, &bytes): (Option<_>, _)| match given {
+            Some(buffer) => Ok(buffer),
+            None => self.0.pool.allocate(self, bytes, u64::MAX),
+        };
+        let buffers: Vec<_> =
+            given.into_iter().zip(&program.slots).map(provide).collect::<Result<_>>()?;
+        self.0.queue.lock().record(self, program, &buffers)?;
+        Ok(buffers)
+    }
+
+    fn poll(&self, how: wgpu::PollType) {
+        if let Err(error) = self.wgpu_device().poll(how) {
+            self.0.health.fail(crate::error::Error::device(error));
+        }
+    }
+}
+
+/// Clones of one device are equal.
+impl PartialEq for Device {
+    fn eq(&self, other: &Device) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Device {}
+
+/// The adapter, its backend and its driver.
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let info = self.wgpu_device().adapter_info();
+        let parts = [&info.name, info.backend.to_str(), &info.driver_info];
+        f.write_str(
+            &parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", "),
+        )
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Device({self})")
+    }
+}

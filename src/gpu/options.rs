@@ -1,0 +1,152 @@
+//! Settings for opening a device, from code and from environment variables.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use super::connect::Connection;
+use super::{Device, Health};
+use crate::error::{Error, Result};
+use crate::program::{Capabilities, Tuning};
+
+/// How to open a [`Device`]. What is not set here comes from the environment variable named.
+///
+/// ```
+/// use wgarray::{DeviceOptions, Tuning};
+///
+/// let gpu = DeviceOptions::new().webgpu_limits(true).tuning(Tuning::Gpu).open()?;
+/// assert_eq!(gpu.tuning(), Tuning::Gpu);
+/// # Ok::<(), wgarray::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct DeviceOptions {
+    webgpu_limits: Option<bool>,
+    tuning: Option<Tuning>,
+    max_binding: Option<u64>,
+    cached_pipelines: Option<usize>,
+}
+
+impl DeviceOptions {
+    /// Nothing set.
+    pub fn new() -> DeviceOptions {
+        DeviceOptions::default()
+    }
+
+    /// Keeps to WebGPU's default limits and uses no optional feature: `WGARRAY_LIMITS=webgpu`.
+    pub fn webgpu_limits(self, only: bool) -> DeviceOptions {
+        DeviceOptions { webgpu_limits: Some(only), ..self }
+    }
+
+    /// Overrides the kernel shapes chosen from the adapter's type: `WGARRAY_TUNING=gpu|cpu`.
+    pub fn tuning(self, tuning: Tuning) -> DeviceOptions {
+        DeviceOptions { tuning: Some(tuning), ..self }
+    }
+
+    /// Lowers the limit on the bytes in one binding: `WGARRAY_MAX_BINDING=BYTES`.
+    pub fn max_binding(self, bytes: u64) -> DeviceOptions {
+        DeviceOptions { max_binding: Some(bytes), ..self }
+    }
+
+    /// How many compiled pipelines to keep: 512 by default, and at least one.
+    pub fn cached_pipelines(self, count: usize) -> DeviceOptions {
+        DeviceOptions { cached_pipelines: Some(count), ..self }
+    }
+
+    /// Opens the fastest adapter. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the choice.
+    ///
+    /// # Errors
+    /// When there is no adapter, or a variable has a value that means nothing.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn open(self) -> Result<Device> {
+        pollster::block_on(self.request())
+    }
+
+    /// As `open`, in a form that also works in a browser.
+    pub async fn request(self) -> Result<Device> {
+        let options = self.with_environment()?;
+        let connection = Connection::open(|adapter| options.descriptor(adapter)).await?;
+        let health = Arc::new(Health::default());
+        health.watch(connection.device());
+        Ok(Device::start(connection, &options, health))
+    }
+
+    /// As [`Device::from_wgpu`], with these options.
+    pub fn with_wgpu(self, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Device> {
+        let connection = Connection::new(device.clone(), queue.clone());
+        Ok(Device::start(connection, &self.with_environment()?, Arc::default()))
+    }
+
+    fn with_environment(&self) -> Result<DeviceOptions> {
+        let limits = variable("WGARRAY_LIMITS", "webgpu or adapter", |text| match text {
+            "webgpu" => Some(true),
+            "adapter" => Some(false),
+            _ => None,
+        })?;
+        let tuning = variable("WGARRAY_TUNING", "gpu or cpu", |text| match text {
+            "gpu" => Some(Tuning::Gpu),
+            "cpu" => Some(Tuning::Cpu),
+            _ => None,
+        })?;
+        let binding =
+            variable("WGARRAY_MAX_BINDING", "a number of bytes", |text| text.parse().ok())?;
+        Ok(DeviceOptions {
+            webgpu_limits: self.webgpu_limits.or(limits),
+            tuning: self.tuning.or(tuning),
+            max_binding: self.max_binding.or(binding),
+            ..self.clone()
+        })
+    }
+
+    fn is_bare(&self) -> bool {
+        self.webgpu_limits == Some(true)
+    }
+
+    /// The limits to work within, on an adapter or a device that offers `offered`.
+    fn limits(&self, offered: wgpu::Limits) -> wgpu::Limits {
+        if self.is_bare() {
+            wgpu::Limits::default().or_worse_values_from(&offered)
+        } else {
+            offered
+        }
+    }
+
+    fn features(&self, offered: wgpu::Features) -> wgpu::Features {
+        if self.is_bare() { wgpu::Features::empty() } else { offered & wgpu::Features::SUBGROUP }
+    }
+
+    fn descriptor(&self, adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+        wgpu::DeviceDescriptor {
+            label: Some("wgarray"),
+            required_features: self.features(adapter.features()),
+            required_limits: self.limits(adapter.limits()),
+            ..Default::default()
+        }
+    }
+
+    pub(super) fn capabilities(&self, device: &wgpu::Device) -> Capabilities {
+        let limits = self.limits(device.limits());
+        let software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        // Kernels address one-byte elements with 32 bits.
+        let addressable = limits.max_storage_buffer_binding_size.min(1 << 32);
+        Capabilities {
+            tuning: self.tuning.unwrap_or(if software { Tuning::Cpu } else { Tuning::Gpu }),
+            subgroups: self.features(device.features()).contains(wgpu::Features::SUBGROUP),
+            max_bindings: limits.max_storage_buffers_per_shader_stage.min(16) as usize,
+            max_binding_bytes: addressable.min(self.max_binding.unwrap_or(u64::MAX)),
+            max_buffer_bytes: limits.max_buffer_size,
+        }
+    }
+
+    pub(super) fn cache_capacity(&self) -> NonZeroUsize {
+        NonZeroUsize::new(self.cached_pipelines.unwrap_or(512)).unwrap_or(NonZeroUsize::MIN)
+    }
+}
+
+/// An empty variable counts as unset.
+fn variable<T>(name: &str, expected: &str, parse: fn(&str) -> Option<T>) -> Result<Option<T>> {
+    let Some(text) = std::env::var_os(name).filter(|text| !text.is_empty()) else {
+        return Ok(None);
+    };
+    let refuse = || Error::invalid("open", format!("{name} is {text:?}, but must be {expected}"));
+    parse(&text.to_string_lossy().trim().to_lowercase()).map(Some).ok_or_else(refuse)
+}

@@ -1,0 +1,120 @@
+//! Moving bytes between the host, arrays and the application's buffers.
+
+use std::sync::Arc;
+
+use futures_channel::oneshot;
+
+use super::queue::{Queued, encode};
+use super::{Buffer, Device};
+use crate::error::{Error, Result};
+
+/// How to pass the time until the device answers.
+#[derive(Clone, Copy)]
+pub(crate) enum Wait {
+    #[cfg(not(target_family = "wasm"))]
+    Block,
+    Yield,
+}
+
+impl Device {
+    pub(crate) fn upload(&self, data: &[u8]) -> Result<Arc<Buffer>> {
+        self.0.health.check()?;
+        let (mut queue, bytes) = (self.0.queue.lock(), data.len() as u64);
+        // A write overtakes the open batch, so it needs a buffer which that batch does not use.
+        let buffer = self.0.pool.allocate(self, bytes, queue.batch())?;
+        let (words, rest) = data.split_at(data.len() / 4 * 4);
+        self.0.health.guard(self.wgpu_device(), bytes, || {
+            self.wgpu_queue().write_buffer(&buffer.raw, 0, words);
+            if !rest.is_empty() {
+                let mut last = [0; 4];
+                last[..rest.len()].copy_from_slice(rest);
+                self.wgpu_queue().write_buffer(&buffer.raw, words.len() as u64, &last);
+            }
+        })?;
+        // Each write holds staging memory, at least a page of it, until its batch has run.
+        queue.account(self, bytes.max(64 << 10));
+        Ok(buffer)
+    }
+
+    /// Lends the first `bytes` of a buffer to `consume`, straight from mapped memory.
+    pub(crate) async fn download<T>(
+        &self,
+        buffer: Arc<Buffer>,
+        bytes: u64,
+        wait: Wait,
+        consume: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        self.0.health.check()?;
+        let size = bytes.next_multiple_of(4);
+        let staging = self.0.pool.readback(self, size)?;
+        let submission = {
+            let mut queue = self.0.queue.lock();
+            let from = (buffer.used_in(queue.batch()), 0);
+            queue.push(Queued::Copy { from, to: (staging.clone(), 0), bytes: size });
+            queue.submit(self)
+        };
+        drop(buffer);
+
+        let (sender, mapped) = oneshot::channel();
+        self.0.health.guard(self.wgpu_device(), size, || {
+            staging.map_async(wgpu::MapMode::Read, ..size, |result| drop(sender.send(result)));
+        })?;
+        self.drive(submission, wait);
+        let mapped = mapped.await;
+        self.0.health.settle().await?;
+        if !matches!(mapped, Ok(Ok(()))) {
+            return Err(Error::device("a result could not be mapped; the device may be lost"));
+        }
+        let view = staging.get_mapped_range(..size).map_err(Error::device)?;
+        let value = consume(&view[..bytes as usize]);
+        drop(view);
+        staging.unmap();
+        self.0.pool.give_back(staging, 0);
+        Ok(value)
+    }
+
+    /// Submits a copy into a buffer of the application's.
+    pub(crate) fn export(
+        &self,
+        buffer: &Buffer,
+        bytes: u64,
+        target: &wgpu::Buffer,
+        offset: u64,
+    ) -> Result<()> {
+        // Alone in its submission, so that a buffer which wgpu refuses spoils no other work.
+        let mut queue = self.0.queue.lock();
+        queue.submit(self);
+        let copy =
+            Queued::Copy { from: (buffer.raw.clone(), 0), to: (target.clone(), offset), bytes };
+        let wgpu = self.wgpu_device();
+        self.0.health.guard(wgpu, bytes, || self.wgpu_queue().submit([encode(wgpu, &[copy])]))?;
+        self.0.health.check()
+    }
+
+    pub(super) async fn finish(&self, wait: Wait) -> Result<()> {
+        self.0.queue.lock().submit(self);
+        let (sender, done) = oneshot::channel();
+        self.wgpu_queue().on_submitted_work_done(move || _ = sender.send(()));
+        self.drive(None, wait);
+        let done = done.await;
+        self.0.health.settle().await?;
+        done.map_err(|_| Error::device("its work never finished"))
+    }
+
+    /// Sees to it that callbacks run once `submission`, or else the latest one, has finished.
+    fn drive(&self, submission_index: Option<wgpu::SubmissionIndex>, wait: Wait) {
+        let until_done = wgpu::PollType::Wait { submission_index, timeout: None };
+        match wait {
+            #[cfg(not(target_family = "wasm"))]
+            Wait::Block => self.poll(until_done),
+            #[cfg(not(target_family = "wasm"))]
+            Wait::Yield => {
+                let device = self.clone();
+                std::thread::spawn(move || device.poll(until_done));
+            }
+            // The browser's event loop runs them.
+            #[cfg(target_family = "wasm")]
+            Wait::Yield => drop(until_done),
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! The graph of lazy arrays. A node is either stored, or an operation on views of other nodes.
+
+mod snapshot;
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use smallvec::SmallVec;
+
+use crate::dtype::{Constant, DType};
+use crate::expr::{Function, Reducer};
+use crate::gpu::Buffer;
+use crate::layout::{Layout, Shape, count};
+pub(crate) use snapshot::Graph;
+
+/// An array whose elements are numbered, and if need be stored, in row-major order.
+pub(crate) struct Node {
+    pub dtype: DType,
+    pub shape: Shape,
+    state: Mutex<State>,
+}
+
+#[derive(Clone)]
+pub(crate) enum State {
+    Stored(Arc<Buffer>),
+    Pending {
+        op: Arc<Op>,
+        backlog: Backlog,
+        /// Whether an earlier evaluation has computed it without storing it.
+        inlined: bool,
+    },
+}
+
+pub(crate) struct Op {
+    pub kind: Kind,
+    pub inputs: SmallVec<[View; 2]>,
+}
+
+/// Inputs have the shape of the node, unless a variant says otherwise.
+pub(crate) enum Kind {
+    /// The input itself.
+    View,
+    Map(Function),
+    /// Elements of the node behind the first input, at the `u32` positions in the second.
+    Gather,
+    /// The inputs are the fields of a tuple. They have further axes, which are folded away.
+    Reduce(Reducer),
+    /// Each input goes to the positions of its layout. Together they cover the node once.
+    Join(Vec<Layout>),
+    /// The first input, a whole node, with the second at the positions of the layout.
+    Update(Box<Layout>),
+}
+
+#[derive(Clone)]
+pub(crate) struct View {
+    pub source: Source,
+    pub layout: Layout,
+}
+
+#[derive(Clone)]
+pub(crate) enum Source {
+    Node(Arc<Node>),
+    /// The same value at every position.
+    Constant(Constant),
+    /// Each position, as a `u32`.
+    Positions,
+}
+
+/// The unevaluated work behind a node. A shared ancestor is counted once for each path to it, and
+/// ancestors may have been stored since, so these are upper bounds.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Backlog {
+    pub depth: u32,
+    pub nodes: u32,
+    /// In the stored arrays that it reads.
+    pub bytes: u64,
+}
+
+impl View {
+    pub fn whole(node: &Arc<Node>) -> View {
+        View { source: Source::Node(node.clone()), layout: Layout::dense(&node.shape) }
+    }
+
+    pub fn constant(constant: Constant, shape: &[usize]) -> View {
+        View { source: Source::Constant(constant), layout: Layout::uniform(shape) }
+    }
+
+    pub fn node(&self) -> Option<&Arc<Node>> {
+        match &self.source {
+            Source::Node(node) => Some(node),
+            _ => None,
+        }
+    }
+}
+
+impl Node {
+    pub fn stored(dtype: DType, shape: Shape, buffer: Arc<Buffer>) -> Arc<Node> {
+        Arc::new(Node { dtype, shape, state: Mutex::new(State::Stored(buffer)) })
+    }
+
+    pub fn pending(dtype: DType, shape: Shape, mut op: Op) -> Arc<Node> {
+        if count(&shape) == 0 {
+            // So that no kernel, and no layout in one, is ever empty.
+            let nothing = View::constant(Constant::nearest(0.0, dtype), &shape);
+            op = Op { kind: Kind::View, inputs: [nothing].into_iter().collect() };
+        }
+        let mut backlog = Backlog { depth: 1, nodes: 1, bytes: 0 };
+        for input in op.inputs.iter().filter_map(View::node).map(|node| node.backlog()) {
+            backlog.depth = backlog.depth.max(input.depth.saturating_add(1));
+            backlog.nodes = backlog.nodes.saturating_add(input.nodes);
+            backlog.bytes = backlog.bytes.saturating_add(input.bytes);
+        }
+        let state = State::Pending { op: Arc::new(op), backlog, inlined: false };
+        Arc::new(Node { dtype, shape, state: Mutex::new(state) })
+    }
+
+    pub fn count(&self) -> u64 {
+        count(&self.shape)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.count() * self.dtype.size() as u64
+    }
+
+    /// This array as an input. A view of a view refers straight to what lies beneath.
+    pub fn view(self: &Arc<Self>) -> View {
+        match &*self.state.lock() {
+            State::Pending { op, .. } if matches!(op.kind, Kind::View) => op.inputs[0].clone(),
+            _ => View::whole(self),
+        }
+    }
+
+    /// The node whose buffer would hold this array: another, if this only reshapes that one.
+    pub fn owner(self: &Arc<Self>) -> Arc<Node> {
+        let view = self.view();
+        view.node().filter(|node| view.layout.covers(node.count())).unwrap_or(self).clone()
+    }
+
+    pub fn buffer(&self) -> Option<Arc<Buffer>> {
+        match &*self.state.lock() {
+            State::Stored(buffer) => Some(buffer.clone()),
+            State::Pending { .. } => None,
+        }
+    }
+
+    pub fn backlog(&self) -> Backlog {
+        match &*self.state.lock() {
+            State::Stored(_) => Backlog { bytes: self.bytes(), ..Backlog::default() },
+            State::Pending { backlog, .. } => *backlog,
+        }
+    }
+
+    pub fn set_backlog(&self, measured: Backlog) {
+        if let State::Pending { backlog, .. } = &mut *self.state.lock() {
+            *backlog = measured;
+        }
+    }
+
+    pub fn mark_inlined(&self) {
+        if let State::Pending { inlined, .. } = &mut *self.state.lock() {
+            *inlined = true;
+        }
+    }
+
+    /// Gives the node its result, which lets go of its inputs.
+    pub fn store(&self, buffer: Arc<Buffer>) {
+        let _old = std::mem::replace(&mut *self.state.lock(), State::Stored(buffer));
+    }
+
+    /// Moves the inputs onto `orphans`, unless a snapshot still shares them.
+    fn take_inputs(&mut self, orphans: &mut Vec<Arc<Node>>) {
+        let State::Pending { op, .. } = self.state.get_mut() else { return };
+        for view in Arc::get_mut(op).into_iter().flat_map(|op| op.inputs.drain(..)) {
+            if let Source::Node(node) = view.source {
+                orphans.push(node);
+            }
+        }
+    }
+}
+
+/// A loop in place of the recursion that would overflow the stack on a long chain.
+impl Drop for Node {
+    fn drop(&mut self) {
+        let mut orphans = Vec::new();
+        self.take_inputs(&mut orphans);
+        while let Some(node) = orphans.pop() {
+            if let Some(mut node) = Arc::into_inner(node) {
+                node.take_inputs(&mut orphans);
+            }
+        }
+    }
+}

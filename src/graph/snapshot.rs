@@ -1,0 +1,89 @@
+//! A still picture of the part of the graph that some arrays depend on.
+
+use std::sync::Arc;
+use std::sync::atomic::{Ordering, fence};
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use super::{Node, Op, State, View};
+
+/// Vertices come after their inputs. Take and use one under the device's graph lock.
+pub(crate) struct Graph {
+    pub vertices: Vec<Vertex>,
+}
+
+pub(crate) struct Vertex {
+    /// Before `node`, so that the node is the last owner of its operation when it drops.
+    pub state: State,
+    pub node: Arc<Node>,
+    /// The vertex behind each input that is a node.
+    pub inputs: SmallVec<[Option<usize>; 3]>,
+    /// Whether its value was asked for.
+    pub root: bool,
+    /// Whether something outside this graph refers to it.
+    pub held: bool,
+}
+
+impl Vertex {
+    pub fn op(&self) -> Option<&Op> {
+        match &self.state {
+            State::Pending { op, .. } => Some(op),
+            State::Stored(_) => None,
+        }
+    }
+
+    pub fn was_inlined(&self) -> bool {
+        matches!(self.state, State::Pending { inlined: true, .. })
+    }
+}
+
+impl Graph {
+    pub fn behind(roots: &[Arc<Node>]) -> Graph {
+        let mut vertices: Vec<Vertex> = Vec::new();
+        let mut places: HashMap<*const Node, usize> = HashMap::default();
+        // A node is pushed twice: to find its inputs, and then, with its state, to follow them.
+        let mut stack: Vec<_> = roots.iter().rev().map(|root| (root.clone(), None)).collect();
+        while let Some((node, state)) = stack.pop() {
+            let Some(state) = state else {
+                if !places.contains_key(&Arc::as_ptr(&node)) {
+                    let state = node.state.lock().clone();
+                    let mut inputs: SmallVec<[_; 3]> =
+                        views(&state).iter().filter_map(View::node).cloned().collect();
+                    // Deepest first: an accumulation then meets its terms one at a time.
+                    inputs.sort_by_key(|input| input.backlog().depth);
+                    stack.push((node, Some(state)));
+                    stack.extend(inputs.into_iter().map(|input| (input, None)));
+                }
+                continue;
+            };
+            let place = |view: &View| view.node().map(|input| places[&Arc::as_ptr(input)]);
+            let inputs = views(&state).iter().map(place).collect();
+            places.insert(Arc::as_ptr(&node), vertices.len());
+            vertices.push(Vertex { state, node, inputs, root: false, held: false });
+        }
+        for root in roots {
+            vertices[places[&Arc::as_ptr(root)]].root = true;
+        }
+        mark_held(&mut vertices);
+        Graph { vertices }
+    }
+}
+
+fn views(state: &State) -> &[View] {
+    match state {
+        State::Pending { op, .. } => &op.inputs,
+        State::Stored(_) => &[],
+    }
+}
+
+/// Consumers are counted before their inputs, because another thread can get hold of an input
+/// through a view and then drop the view. In this order one of the two is seen to be held.
+fn mark_held(vertices: &mut [Vertex]) {
+    let mut known = vec![1; vertices.len()];
+    for (place, vertex) in vertices.iter_mut().enumerate().rev() {
+        vertex.held = Arc::strong_count(&vertex.node) > known[place];
+        fence(Ordering::Acquire);
+        vertex.inputs.iter().flatten().for_each(|&input| known[input] += 1);
+    }
+}

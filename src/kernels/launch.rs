@@ -1,0 +1,210 @@
+//! Turns a template and its stages into a dispatch: binds buffers, classifies each access, and
+//! separates the key from the parameters.
+
+use super::{Builder, Operand, Stage};
+use crate::dtype::Constant;
+use crate::error::{Result, within_limit};
+use crate::expr::Expr;
+use crate::layout::Layout;
+use crate::program::{
+    Access, Binding, Class, Command, Dispatch, Granule, Hook, Key, Parameter, Side, Slot, Template,
+    padded,
+};
+
+/// Counters in kernels have 32 bits, and need room to run past their end.
+const MAX_COUNT: u64 = 1 << 31;
+const MAX_GRID_SIDE: u64 = 65_535;
+
+pub(super) struct Launch<'a> {
+    pub template: Template,
+    pub constants: Vec<(&'static str, u32)>,
+    pub settings: Vec<(&'static str, u64)>,
+    pub extents: &'a [usize],
+    pub outer: usize,
+    /// How many loads `advance` moves on by.
+    pub hop: u64,
+    pub load: Laned<'a>,
+    /// The operator of a reduction, and its identity.
+    pub combine: Option<(&'a Expr, &'a [Constant])>,
+    pub store: Laned<'a>,
+    pub workgroups: u64,
+}
+
+/// A stage, and the axis along which its packs lie.
+#[derive(Clone, Copy)]
+pub(super) struct Laned<'a>(pub &'a Stage, pub Option<usize>);
+
+impl Builder<'_> {
+    pub(super) fn launch(&mut self, launch: Launch<'_>) -> Result<()> {
+        let counts = launch.extents.iter().map(|&extent| extent as u64);
+        for count in counts.chain(launch.settings.iter().map(|setting| setting.1)) {
+            within_limit("eval", count, "steps along one loop of a kernel", MAX_COUNT)?;
+        }
+        let mut binder = Binder { sizes: &self.program.slots, slots: vec![], bindings: vec![] };
+        let mut load = binder.hook(launch.load, launch.extents.len());
+        let store_rank = launch.store.0.writes[0].layout.rank();
+        let mut store = binder.hook(launch.store, store_rank);
+        binder.settle(&mut load);
+        binder.settle(&mut store);
+        let Binder { slots, bindings, .. } = binder;
+        for &slot in &slots {
+            let (bytes, limit) = (padded(self.program.slots[slot]), self.device.max_binding_bytes);
+            within_limit("eval", bytes, "bytes in one operand of a kernel", limit)?;
+        }
+
+        let key = Key {
+            template: launch.template,
+            constants: launch.constants.clone(),
+            settings: launch.settings.iter().map(|setting| setting.0).collect(),
+            rank: launch.extents.len(),
+            outer: launch.outer,
+            bindings,
+            load,
+            combine: launch.combine.map(|(combine, _)| combine.clone()),
+            store,
+        };
+        let stages = [launch.load.0, launch.store.0];
+        let read = stages.iter().flat_map(|stage| stage.reads.iter().chain(&stage.tables));
+        let rows = launch.workgroups.div_ceil(MAX_GRID_SIDE);
+        self.program.commands.push(Command::Dispatch(Box::new(Dispatch {
+            parameters: key.parameters().into_iter().map(|p| launch.value(p)).collect(),
+            key,
+            slots,
+            workgroups: [launch.workgroups.div_ceil(rows) as u32, rows as u32],
+            bytes_read: read.map(Operand::bytes).sum(),
+            bytes_written: launch.store.0.writes.iter().map(Operand::bytes).sum(),
+        })));
+        Ok(())
+    }
+}
+
+impl Launch<'_> {
+    /// Signed values wrap, as the kernel's arithmetic does.
+    fn value(&self, parameter: Parameter) -> u32 {
+        let stage = |side| if side == Side::Load { self.load.0 } else { self.store.0 };
+        let layout = |side, n: usize| {
+            let Stage { reads, writes, .. } = stage(side);
+            &reads.get(n).unwrap_or_else(|| &writes[n - reads.len()]).layout
+        };
+        match parameter {
+            Parameter::Setting(n) => self.settings[n].1 as u32,
+            Parameter::Extent(axis) => self.extents[axis] as u32,
+            Parameter::Hop(axis) => {
+                let within: u64 = (axis + 1..self.extents.len()).map(|a| self.stops(a)).product();
+                let hops = self.hop / within;
+                (if axis == self.outer { hops } else { hops % self.stops(axis) }) as u32
+            }
+            Parameter::Identity(n) => self.combine.expect("the key has an operator").1[n].bits,
+            Parameter::Scalar(side, n) => stage(side).scalars[n].bits,
+            Parameter::TableEnd(side, n) => (stage(side).tables[n].layout.count() - 1) as u32,
+            Parameter::Offset(side, n) => layout(side, n).offset as u32,
+            Parameter::Stride(side, n, axis) => layout(side, n).axes[axis].stride as u32,
+        }
+    }
+
+    fn stops(&self, axis: usize) -> u64 {
+        stops(self.extents, axis..axis + 1, self.load.1)
+    }
+}
+
+/// How many loads it takes to cover `axes`, when packs lie along `lane_axis`.
+pub(super) fn stops(
+    extents: &[usize],
+    axes: std::ops::Range<usize>,
+    lane_axis: Option<usize>,
+) -> u64 {
+    let width = |axis| if lane_axis == Some(axis) { 4 } else { 1 };
+    axes.map(|axis| (extents[axis] as u64).div_ceil(width(axis))).product()
+}
+
+/// Binds each buffer once, with the widest granule that all its accesses allow.
+struct Binder<'a> {
+    sizes: &'a [u64],
+    slots: Vec<Slot>,
+    bindings: Vec<Binding>,
+}
+
+impl Binder<'_> {
+    fn hook(&mut self, Laned(stage, lane_axis): Laned<'_>, rank: usize) -> Hook {
+        let mut bind = |operands: &[Operand], lane_axis, write| {
+            operands.iter().map(|operand| self.access(operand, lane_axis, write)).collect()
+        };
+        Hook {
+            expr: stage.expr.clone(),
+            rank,
+            lane_axis,
+            reads: bind(&stage.reads, lane_axis, false),
+            tables: bind(&stage.tables, None, false),
+            writes: bind(&stage.writes, lane_axis, true),
+        }
+    }
+
+    fn access(&mut self, operand: &Operand, lane_axis: Option<usize>, write: bool) -> Access {
+        let element_bytes = operand.element_bytes;
+        let Some(slot) = operand.slot else {
+            let class = if lane_axis.is_some() { Class::Strided } else { Class::Splat };
+            return Access { binding: None, element_bytes, class };
+        };
+        let elements = self.sizes[slot] / element_bytes as u64;
+        let class = match lane_axis {
+            None => Class::Splat,
+            Some(axis) if write => write_class(&operand.layout, axis, elements),
+            Some(axis) => read_class(&operand.layout, axis),
+        };
+
+        let n = self.slots.iter().position(|&bound| bound == slot).unwrap_or_else(|| {
+            self.slots.push(slot);
+            self.bindings.push(Binding { granule: pack_granule(element_bytes), writable: false });
+            self.slots.len() - 1
+        });
+        self.bindings[n].writable |= write;
+        if write && class != Class::Aligned {
+            // A write to part of a vector may rewrite the rest of it, and so race.
+            self.bindings[n].granule =
+                if element_bytes < 4 { Granule::Atomic } else { Granule::Word };
+        }
+        Access { binding: Some(n), element_bytes, class }
+    }
+
+    /// Falls back to single elements wherever a buffer's granule turned out not to be a pack.
+    fn settle(&self, hook: &mut Hook) {
+        for access in hook.reads.iter_mut().chain(&mut hook.writes) {
+            let Some(n) = access.binding else { continue };
+            let by_pack = self.bindings[n].granule == pack_granule(access.element_bytes);
+            access.class = match access.class {
+                Class::Aligned | Class::Shifted if !by_pack => Class::Strided,
+                Class::Shifted if access.element_bytes < 4 => Class::Strided,
+                class => class,
+            };
+        }
+    }
+}
+
+/// The granule that holds exactly four elements.
+fn pack_granule(element_bytes: usize) -> Granule {
+    if element_bytes == 1 { Granule::Word } else { Granule::Vector }
+}
+
+fn read_class(layout: &Layout, lane_axis: usize) -> Class {
+    let rows_align =
+        |(k, axis): (usize, &crate::layout::Axis)| k == lane_axis || axis.stride % 4 == 0;
+    match layout.axes[lane_axis].stride {
+        0 => Class::Splat,
+        1 if layout.offset % 4 == 0 && layout.axes.iter().enumerate().all(rows_align) => {
+            Class::Aligned
+        }
+        1 => Class::Shifted,
+        _ => Class::Strided,
+    }
+}
+
+/// A short last pack may be written whole only where it spills into the buffer's padding.
+fn write_class(layout: &Layout, lane_axis: usize, elements: u64) -> Class {
+    let size = layout.axes[lane_axis].size as u64;
+    let ends_buffer = layout.count() == size && layout.offset as u64 + size == elements;
+    match read_class(layout, lane_axis) {
+        Class::Aligned if size.is_multiple_of(4) || ends_buffer => Class::Aligned,
+        Class::Splat => Class::Splat,
+        _ => Class::Strided,
+    }
+}

@@ -1,0 +1,99 @@
+//! The algorithms. Each chooses a kernel shape for the device and appends commands to a program.
+
+mod launch;
+mod map;
+mod reduce;
+#[cfg(test)]
+mod tests;
+mod transpose;
+
+use crate::dtype::{Constant, DType};
+use crate::expr::{Expr, Value};
+use crate::layout::Layout;
+use crate::program::{Capabilities, Program, Slot};
+pub(crate) use reduce::Fold;
+
+/// A strided view of a buffer, over the index space of a kernel.
+#[derive(Clone, Debug)]
+pub(crate) struct Operand {
+    /// Without a buffer, each element is its own position.
+    pub slot: Option<Slot>,
+    pub element_bytes: usize,
+    pub layout: Layout,
+}
+
+impl Operand {
+    pub fn new(slot: Slot, dtype: DType, layout: Layout) -> Operand {
+        Operand { slot: Some(slot), element_bytes: dtype.size(), layout }
+    }
+
+    fn bytes(&self) -> u64 {
+        self.slot.map_or(0, |_| self.layout.footprint() * self.element_bytes as u64)
+    }
+}
+
+/// An expression with its operands: what becomes one hook of a template.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Stage {
+    pub expr: Expr,
+    pub reads: Vec<Operand>,
+    /// Whole buffers, for [`Value::Gather`].
+    pub tables: Vec<Operand>,
+    pub scalars: Vec<Constant>,
+    /// Where each result goes, if this is a kernel's last stage.
+    pub writes: Vec<Operand>,
+}
+
+impl Stage {
+    /// The stage whose results are the elements of `reads`.
+    fn reading(dtypes: impl IntoIterator<Item = DType>, reads: Vec<Operand>) -> Stage {
+        Stage { expr: Expr::forwarding(dtypes, Value::Read), reads, ..Stage::default() }
+    }
+
+    /// The stage that stores the fields of its item through `writes`.
+    fn writing(dtypes: impl IntoIterator<Item = DType>, writes: Vec<Operand>) -> Stage {
+        Stage { expr: Expr::forwarding(dtypes, Value::Item), writes, ..Stage::default() }
+    }
+
+    fn layouts(&mut self) -> impl Iterator<Item = &mut Layout> {
+        self.reads.iter_mut().chain(&mut self.writes).map(|operand| &mut operand.layout)
+    }
+}
+
+/// A program under construction.
+pub(crate) struct Builder<'a> {
+    pub program: Program,
+    device: &'a Capabilities,
+    /// Slots whose contents no later command needs.
+    spare: Vec<Slot>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(device: &'a Capabilities) -> Builder<'a> {
+        Builder { program: Program::default(), device, spare: Vec::new() }
+    }
+
+    /// A slot that is no other's.
+    pub fn fresh_slot(&mut self, bytes: u64) -> Slot {
+        self.program.slots.push(bytes);
+        self.program.slots.len() - 1
+    }
+
+    /// A slot to overwrite.
+    pub fn slot(&mut self, bytes: u64) -> Slot {
+        match self.spare.iter().rposition(|&slot| self.program.slots[slot] == bytes) {
+            Some(at) => self.spare.remove(at),
+            None => self.fresh_slot(bytes),
+        }
+    }
+
+    pub fn release(&mut self, slot: Slot) {
+        self.spare.push(slot);
+    }
+}
+
+/// The most loads that one thread may loop over, when each feeds expressions of this total cost.
+/// Mesa 22 silently ends a thread's loops after 65,535 iterations in all.
+fn loop_budget(cost: u32) -> u64 {
+    (60_000 / (4 * u64::from(cost) + 2)).max(2)
+}

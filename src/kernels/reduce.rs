@@ -1,0 +1,166 @@
+//! Reductions: one launch, or more when a few long folds must be cut into parts.
+
+use super::launch::{Laned, Launch, stops};
+use super::{Builder, Operand, Stage, loop_budget};
+use crate::dtype::Constant;
+use crate::error::Result;
+use crate::expr::Expr;
+use crate::layout::{Axis, Layout, Shape, collapse, count, sort_axes};
+use crate::program::{Capabilities, Slot, Team, Template, Tuning};
+
+/// A reduction with the maps before and after it.
+#[derive(Clone, Debug)]
+pub(crate) struct Fold {
+    /// The kept axes, and then the reduced ones.
+    pub shape: Shape,
+    pub kept: usize,
+    /// Makes an item from each element. Its operands have all the axes.
+    pub load: Stage,
+    pub combine: Expr,
+    pub identity: Vec<Constant>,
+    /// Finishes each folded item. Its operands have the kept axes.
+    pub store: Stage,
+}
+
+/// How a fold is spread over threads.
+struct Spread {
+    along_rows: bool,
+    lane_axis: usize,
+    threads: u64,
+    team: u64,
+    /// Teams needed, before cutting into parts.
+    tasks: u64,
+    loads: u64,
+    loads_per_part: u64,
+}
+
+impl Builder<'_> {
+    pub fn reduce(&mut self, mut fold: Fold) -> Result<()> {
+        let mut scratch = None;
+        loop {
+            let along_rows = fold.simplify();
+            let spread = Spread::new(&fold, along_rows, self.device, scratch.is_none());
+            let parts = spread.loads.div_ceil(spread.loads_per_part) as usize;
+            let rest = (parts > 1).then(|| self.divert_to_scratch(&mut fold, parts, along_rows));
+            self.launch_fold(fold, &spread, parts)?;
+            scratch.into_iter().for_each(|slot| self.release(slot));
+            let Some((slot, next)) = rest else { return Ok(()) };
+            (scratch, fold) = (Some(slot), next);
+        }
+    }
+
+    /// Makes `fold` store each part's item in a scratch buffer, a plane for each field, and
+    /// returns the fold that finishes the job. The writes get the part as their last axis.
+    fn divert_to_scratch(
+        &mut self,
+        fold: &mut Fold,
+        parts: usize,
+        along_rows: bool,
+    ) -> (Slot, Fold) {
+        let shape: Shape = fold.shape[..fold.kept].iter().copied().chain([parts]).collect();
+        let mut layout = Layout::dense(&shape);
+        if !along_rows {
+            layout = Layout::dense(&shape[..fold.kept]);
+            layout.axes.push(Axis::new(parts, layout.count() as i64));
+        }
+        let dtypes: Vec<_> = fold.combine.result_dtypes().collect();
+        let plane = count(&shape).next_multiple_of(4);
+        let slot = self.slot(plane * 4 * dtypes.len() as u64);
+        let planes: Vec<_> = (dtypes.iter().zip(0..))
+            .map(|(&dtype, n)| {
+                Operand::new(slot, dtype, Layout { offset: n * plane as i64, ..layout.clone() })
+            })
+            .collect();
+        let store =
+            std::mem::replace(&mut fold.store, Stage::writing(dtypes.clone(), planes.clone()));
+        let (combine, identity) = (fold.combine.clone(), fold.identity.clone());
+        let load = Stage::reading(dtypes, planes);
+        (slot, Fold { shape, kept: fold.kept, load, combine, identity, store })
+    }
+
+    fn launch_fold(&mut self, mut fold: Fold, spread: &Spread, parts: usize) -> Result<()> {
+        // The template numbers parts by a new first axis.
+        for layout in fold.load.layouts() {
+            layout.axes.insert(0, Axis::new(parts, 0));
+        }
+        for layout in fold.store.layouts() {
+            let part = if parts > 1 { layout.axes.pop() } else { None };
+            layout.axes.insert(0, part.unwrap_or(Axis::UNIT));
+        }
+        fold.shape.insert(0, parts);
+
+        let &Spread { along_rows, threads, team, loads, loads_per_part, .. } = spread;
+        let lane_axis = spread.lane_axis + 1;
+        let ragged = along_rows && !fold.shape[lane_axis].is_multiple_of(4);
+        let tasks = spread.tasks * parts as u64;
+        let by_subgroups = self.device.subgroups && team == threads && threads >= 128;
+        self.launch(Launch {
+            template: Template::Reduce(if by_subgroups { Team::Subgroups } else { Team::Tree }),
+            constants: vec![
+                ("THREADS", threads as u32),
+                ("TEAM", team as u32),
+                ("ALONG_ROWS", along_rows.into()),
+                ("RAGGED", ragged.into()),
+            ],
+            settings: vec![("tasks", tasks), ("loads", loads), ("loads_per_part", loads_per_part)],
+            extents: &fold.shape,
+            outer: fold.kept + 1,
+            hop: team,
+            load: Laned(&fold.load, Some(lane_axis)),
+            combine: Some((&fold.combine, &fold.identity)),
+            store: Laned(&fold.store, (!along_rows).then_some(lane_axis)),
+            workgroups: tasks.div_ceil(threads / team),
+        })
+    }
+}
+
+impl Fold {
+    /// Orders and collapses the axes to suit the largest operand. Returns whether packs should
+    /// lie along a reduced axis.
+    fn simplify(&mut self) -> bool {
+        let mut space = Layout::uniform(&self.shape);
+        let largest =
+            self.load.reads.iter().filter(|read| read.slot.is_some()).max_by_key(|r| r.bytes());
+        let lead = largest.map_or_else(|| Layout::dense(&self.shape), |read| read.layout.clone());
+        let along_memory = lead.fastest_axis().is_none_or(|axis| axis >= self.kept);
+
+        let mut layouts: Vec<_> = self.load.layouts().chain([&mut space]).collect();
+        sort_axes(&mut layouts, self.kept..lead.rank(), &lead);
+        collapse(&mut layouts, self.kept..lead.rank());
+        layouts.extend(self.store.layouts());
+        sort_axes(&mut layouts, 0..self.kept, &lead);
+        self.kept = collapse(&mut layouts, 0..self.kept);
+        self.shape = space.shape();
+
+        // Rows too short to fill packs are better read across.
+        let (row, across) = (self.shape[self.shape.len() - 1], self.shape[self.kept - 1]);
+        along_memory && (row >= 8 || across < 4)
+    }
+}
+
+impl Spread {
+    /// Only the first launch is cut into parts for the sake of parallelism.
+    fn new(fold: &Fold, along_rows: bool, device: &Capabilities, first: bool) -> Spread {
+        let lane_axis = if along_rows { fold.shape.len() - 1 } else { fold.kept - 1 };
+        let tasks = stops(&fold.shape, 0..fold.kept, Some(lane_axis));
+        let loads = stops(&fold.shape, fold.kept..fold.shape.len(), Some(lane_axis));
+        // The largest power of four, up to `most`, that leaves each member four loads.
+        let team_for = |most: u64| (1 << ((loads / 4).max(1).ilog2() & !1)).min(most);
+        let side_by_side = |most: u64| tasks.next_power_of_two().min(most);
+
+        // Workgroup size, team size, workgroups to aim for, and the range of loads for a thread.
+        let (threads, team, groups, fewest, most) = match (device.tuning, along_rows) {
+            (Tuning::Gpu, true) => (256, team_for(256), 1024, 8, 4096),
+            (Tuning::Gpu, false) => (256, team_for(256 / side_by_side(32)), 1024, 8, 4096),
+            (Tuning::Cpu, true) if loads < 256 => (64, 1, 1, 256, 256),
+            (Tuning::Cpu, true) => (8, 8, 64, 256, 1024),
+            (Tuning::Cpu, false) if loads < 32 => (64, 1, 1, 32, 32),
+            // Each load is in another page, so a short fold keeps its pages in the TLB.
+            (Tuning::Cpu, false) => (8, 8 / side_by_side(8), 64, 64, if first { 64 } else { 1024 }),
+        };
+        let parts = if first { u64::div_ceil(groups, tasks.div_ceil(threads / team)) } else { 1 };
+        let budget = loop_budget(fold.load.expr.cost() + fold.combine.cost());
+        let each = loads.div_ceil(parts * team).clamp(fewest, most).min(budget);
+        Spread { along_rows, lane_axis, threads, team, tasks, loads, loads_per_part: each * team }
+    }
+}

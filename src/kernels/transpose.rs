@@ -1,0 +1,101 @@
+//! Maps in which some operands are contiguous along another axis than the results.
+//!
+//! The load hook reads those operands along their own axis, the template turns them, and the
+//! store hook computes the whole expression.
+
+use super::launch::{Laned, Launch};
+use super::{Builder, Operand, Stage};
+use crate::error::Result;
+use crate::expr::Value;
+use crate::layout::{Axis, CopyKind, classify};
+use crate::program::{Template, Tuning};
+
+/// Elements in a workgroup's tile.
+const TILE: u64 = 1024;
+/// Tiles, with their padding, that fit in 16 KiB of workgroup memory whatever their shape.
+const MAX_TURNED: usize = 3;
+
+fn turned_axis(read: &Operand, target: &Operand) -> Option<usize> {
+    match classify(&read.layout, &target.layout) {
+        CopyKind::Transpose(axis) if read.slot.is_some() => Some(axis),
+        _ => None,
+    }
+}
+
+/// The axis to swap with the last one, if the matrices are large enough to fill tiles.
+pub(super) fn worthwhile_axis(stage: &Stage) -> Option<usize> {
+    let target = &stage.writes[0];
+    let size = |axis: usize| target.layout.axes[axis].size as u64;
+    let fills_tiles = |&axis: &usize| size(axis) * size(target.layout.rank() - 1) >= TILE / 4;
+    stage.reads.iter().filter_map(|read| turned_axis(read, target)).find(fills_tiles)
+}
+
+impl Builder<'_> {
+    pub(super) fn transpose(&mut self, mut store: Stage, axis: usize) -> Result<()> {
+        let mut load = split_off_turned(&mut store, axis);
+        for layout in load.layouts().chain(store.layouts()) {
+            let turned = layout.axes.remove(axis);
+            layout.axes.insert(layout.rank() - 1, turned);
+            if layout.rank() == 2 {
+                layout.axes.insert(0, Axis::UNIT);
+            }
+        }
+        let extents = store.writes[0].layout.shape();
+        let (y, x) = (extents.len() - 2, extents.len() - 1);
+        let (size_y, size_x) = (extents[y] as u64, extents[x] as u64);
+        let (tile_y, tile_x) = tile_shape(size_y, size_x);
+        let (tiles_y, tiles_x) = (size_y.div_ceil(tile_y), size_x.div_ceil(tile_x));
+        let tiles = crate::layout::count(&extents[..y]) * tiles_y * tiles_x;
+        self.launch(Launch {
+            template: match self.device.tuning {
+                Tuning::Gpu => Template::TransposeTile,
+                Tuning::Cpu => Template::TransposeRegisters,
+            },
+            constants: vec![
+                ("Y", y as u32),
+                ("X", x as u32),
+                ("TILE_Y", tile_y as u32),
+                ("TILE_X", tile_x as u32),
+            ],
+            settings: vec![
+                ("tiles", tiles),
+                ("tiles_y", tiles_y),
+                ("tiles_x", tiles_x),
+                ("size_y", size_y),
+                ("size_x", size_x),
+            ],
+            extents: &extents,
+            outer: y,
+            hop: 0,
+            load: Laned(&load, Some(y)),
+            combine: None,
+            store: Laned(&store, Some(x)),
+            workgroups: tiles,
+        })
+    }
+}
+
+/// Square, unless one side is too narrow to fill that.
+fn tile_shape(size_y: u64, size_x: u64) -> (u64, u64) {
+    let short = size_y.min(size_x).next_power_of_two().clamp(4, 32);
+    if size_y < size_x { (short, TILE / short) } else { (TILE / short, short) }
+}
+
+/// Moves the reads that run along `axis` into a stage of their own, whose item replaces them.
+fn split_off_turned(stage: &mut Stage, axis: usize) -> Stage {
+    let reads = std::mem::take(&mut stage.reads);
+    let (mut dtypes, mut turned) = (Vec::new(), Vec::new());
+    for step in &mut stage.expr.steps {
+        let Value::Read(n) = step.value else { continue };
+        let read = reads[n].clone();
+        if turned.len() < MAX_TURNED && turned_axis(&read, &stage.writes[0]) == Some(axis) {
+            step.value = Value::Item(turned.len());
+            dtypes.push(step.dtype);
+            turned.push(read);
+        } else {
+            step.value = Value::Read(stage.reads.len());
+            stage.reads.push(read);
+        }
+    }
+    Stage::reading(dtypes, turned)
+}

@@ -1,0 +1,64 @@
+//! The operands of one kernel share an index space; this simplifies it for all of them at once.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::{Axis, Layout};
+
+/// Reorders `axes` in every layout so that `lead` takes its longest steps first.
+pub(crate) fn sort_axes(layouts: &mut [&mut Layout], axes: Range<usize>, lead: &Layout) {
+    // Stride 0 wraps to the largest key: an axis that does not move goes outermost.
+    let step = |&axis: &usize| Reverse(lead.axes[axis].stride.unsigned_abs().wrapping_sub(1));
+    let mut order: Vec<usize> = axes.clone().collect();
+    order.sort_by_key(step);
+    for layout in layouts {
+        let sorted = layout.permute(&order);
+        layout.axes[axes.clone()].copy_from_slice(&sorted.axes);
+    }
+}
+
+/// Merges those neighbours among `axes` that merge in every layout, and returns how many are
+/// left: at least one.
+pub(crate) fn collapse(layouts: &mut [&mut Layout], axes: Range<usize>) -> usize {
+    if axes.is_empty() {
+        layouts.iter_mut().for_each(|layout| layout.axes.insert(axes.start, Axis::UNIT));
+        return 1;
+    }
+    let mut left = axes.len();
+    for inner in axes.skip(1).rev() {
+        let merged = |layout: &Layout| layout.axes[inner - 1].merge(layout.axes[inner]);
+        if layouts.iter().all(|layout| merged(layout).is_some()) {
+            for layout in layouts.iter_mut() {
+                layout.axes[inner - 1] = merged(layout).expect("checked for every layout");
+                layout.axes.remove(inner);
+            }
+            left -= 1;
+        }
+    }
+    left
+}
+
+/// How data moves between two layouts that have been sorted by the target and collapsed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CopyKind {
+    /// One contiguous run on both sides.
+    Block,
+    /// The target is contiguous along its last axis, and the source along this other one.
+    Transpose(usize),
+    Strided,
+}
+
+pub(crate) fn classify(source: &Layout, target: &Layout) -> CopyKind {
+    let last = target.rank() - 1;
+    let contiguous = |axis: Axis| axis.stride == 1 || axis.size == 1;
+    if !contiguous(target.axes[last]) {
+        return CopyKind::Strided;
+    }
+    if last == 0 && contiguous(source.axes[0]) {
+        return CopyKind::Block;
+    }
+    match source.axes.iter().position(|axis| axis.stride.abs() == 1) {
+        Some(axis) if source.axes[last].stride.abs() > 1 => CopyKind::Transpose(axis),
+        _ => CopyKind::Strided,
+    }
+}

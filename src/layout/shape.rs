@@ -1,0 +1,49 @@
+//! Shapes: their limits, and NumPy's broadcasting rule.
+
+use smallvec::SmallVec;
+
+use crate::error::{Error, Result, within_limit};
+
+pub(crate) type Shape = SmallVec<[usize; 4]>;
+
+const MAX_RANK: u64 = 32;
+/// Leaves room to count bytes and signed positions in 64 bits.
+const MAX_ELEMENTS: u64 = 1 << 56;
+
+/// The number of elements in a shape that has passed [`check_shape`].
+pub(crate) fn count(shape: &[usize]) -> u64 {
+    shape.iter().map(|&size| size as u64).product()
+}
+
+pub(crate) fn check_shape(op: &'static str, shape: &[usize]) -> Result<()> {
+    within_limit(op, shape.len() as u64, "dimensions", MAX_RANK)?;
+    // An empty axis excuses nothing: the strides of the others must still fit.
+    let elements = shape.iter().try_fold(1, |n: u64, &size| n.checked_mul(size.max(1) as u64));
+    if elements.is_none_or(|elements| elements > MAX_ELEMENTS) {
+        return Err(Error::invalid(op, format!("shape {shape:?} has more than 2^56 elements")));
+    }
+    Ok(())
+}
+
+/// The smallest shape to which all of `shapes` broadcast.
+pub(crate) fn broadcast_shapes<'a>(
+    op: &'static str,
+    shapes: impl IntoIterator<Item = &'a [usize]>,
+) -> Result<Shape> {
+    let mut joint = Shape::new();
+    for shape in shapes {
+        let clash = |(&a, &b): (&usize, &usize)| a != b && a != 1 && b != 1;
+        if joint.iter().rev().zip(shape.iter().rev()).any(clash) {
+            let (left, right) = (joint.to_vec(), shape.to_vec());
+            return Err(Error::Broadcast { op, left, relation: "with", right });
+        }
+        joint.insert_from_slice(0, &shape[..shape.len().saturating_sub(joint.len())]);
+        for (size, &other) in joint.iter_mut().rev().zip(shape.iter().rev()) {
+            if *size == 1 {
+                *size = other;
+            }
+        }
+    }
+    check_shape(op, &joint)?;
+    Ok(joint)
+}

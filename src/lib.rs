@@ -1,0 +1,69 @@
+//! NumPy-style arrays on any GPU.
+//!
+//! You write formulas on [`Array`]s. When a result is needed they fuse into a few WGSL kernels,
+//! which run through [wgpu] on Vulkan, Metal, DX12 or WebGPU.
+//!
+//! ```
+//! use wgarray::prelude::*;
+//!
+//! let gpu = Device::new()?;
+//! let x: Array<f32> = gpu.array(&[1.0, 2.0, 3.0, 4.0], [2, 2])?;
+//! let z = (&x - x.mean(0)) / x.std(0); // nothing has run yet
+//! println!("{}", z.explain());
+//! assert_eq!(z.round().to_vec()?, [-1.0, -1.0, 1.0, 1.0]);
+//! # Ok::<(), wgarray::Error>(())
+//! ```
+//!
+//! [`Device`] makes arrays, [`Array`] has the operations, and [`DynArray`] is the same with a
+//! run-time dtype and errors in place of panics.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+// In a browser wgpu's handles belong to one thread, and so do arrays.
+#![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
+
+// Each module imports only those above it. The blank lines keep rustfmt from sorting them.
+mod dtype;
+
+mod error;
+
+mod layout;
+
+mod expr;
+
+mod program;
+
+mod wgsl;
+
+mod kernels;
+
+mod gpu;
+
+mod graph;
+
+mod schedule;
+
+mod eval;
+
+mod ops;
+
+mod array;
+
+pub use array::{Array, Operand, concat, meshgrid, stack};
+pub use dtype::{Bitwise, DType, Element, Float, Integer, Number, Scalar};
+pub use error::{Error, Result};
+pub use eval::{Explanation, KernelReport};
+#[doc(hidden)]
+pub use expr::{ELEMENTWISE, Signature};
+pub use gpu::{Device, DeviceOptions, Stats};
+pub use layout::Slice;
+pub use ops::{Axes, DynArray, DynOperand, Indexing, IntoShape, Ints, Pad, keep};
+pub use program::Tuning;
+pub use wgpu;
+
+/// What most programs need: `use wgarray::prelude::*`.
+pub mod prelude {
+    pub use crate::{
+        Array, DType, Device, DynArray, Indexing, Pad, concat, keep, meshgrid, s, stack,
+    };
+}

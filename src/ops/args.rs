@@ -1,0 +1,188 @@
+//! The forms that arguments may take.
+
+use std::borrow::Cow;
+use std::ops::RangeFull;
+
+use smallvec::SmallVec;
+
+use super::DynArray;
+use crate::dtype::Scalar;
+use crate::error::{Error, Result};
+use crate::layout::{Shape, check_shape};
+
+/// A shape: `[2, 3]`, a slice or vector of lengths, or one length.
+pub trait IntoShape {
+    #[doc(hidden)]
+    fn lengths(&self) -> &[usize];
+}
+
+impl IntoShape for usize {
+    fn lengths(&self) -> &[usize] {
+        std::slice::from_ref(self)
+    }
+}
+
+impl<const N: usize> IntoShape for [usize; N] {
+    fn lengths(&self) -> &[usize] {
+        self
+    }
+}
+
+impl IntoShape for [usize] {
+    fn lengths(&self) -> &[usize] {
+        self
+    }
+}
+
+impl IntoShape for Vec<usize> {
+    fn lengths(&self) -> &[usize] {
+        self
+    }
+}
+
+impl<S: IntoShape + ?Sized> IntoShape for &S {
+    fn lengths(&self) -> &[usize] {
+        (**self).lengths()
+    }
+}
+
+pub(super) fn shape(op: &'static str, shape: impl IntoShape) -> Result<Shape> {
+    check_shape(op, shape.lengths())?;
+    Ok(shape.lengths().into())
+}
+
+/// One integer, or an array, slice or vector of them, signed or not. `()` is the empty list.
+#[derive(Clone, Debug, Default)]
+pub struct Ints(pub(super) SmallVec<[i64; 4]>);
+
+/// The axes that an operation works along: `..` for all, or anything that makes [`Ints`].
+/// A negative axis counts from the end. See also [`keep`].
+#[derive(Clone, Debug)]
+pub struct Axes {
+    listed: Option<Ints>,
+    pub(super) keep: bool,
+}
+
+/// Makes a reduction keep these axes with length 1, as NumPy's `keepdims=True` does.
+pub fn keep(axes: impl Into<Axes>) -> Axes {
+    Axes { keep: true, ..axes.into() }
+}
+
+macro_rules! ints {
+    ($($int:ty),*) => {$(
+        impl From<&[$int]> for Ints {
+            fn from(list: &[$int]) -> Ints {
+                Ints(list.iter().map(|&n| i64::try_from(n).unwrap_or(i64::MAX)).collect())
+            }
+        }
+        impl From<$int> for Ints {
+            fn from(n: $int) -> Ints {
+                [n].into()
+            }
+        }
+        impl<const N: usize> From<[$int; N]> for Ints {
+            fn from(list: [$int; N]) -> Ints {
+                list[..].into()
+            }
+        }
+        impl From<Vec<$int>> for Ints {
+            fn from(list: Vec<$int>) -> Ints {
+                list[..].into()
+            }
+        }
+    )*};
+}
+
+ints!(i32, i64, isize, usize);
+
+impl From<()> for Ints {
+    fn from((): ()) -> Ints {
+        Ints::default()
+    }
+}
+
+impl<T: Into<Ints>> From<T> for Axes {
+    fn from(listed: T) -> Axes {
+        Axes { listed: Some(listed.into()), keep: false }
+    }
+}
+
+impl From<RangeFull> for Axes {
+    fn from(_: RangeFull) -> Axes {
+        Axes { listed: None, keep: false }
+    }
+}
+
+impl Axes {
+    pub(super) fn is_all(&self) -> bool {
+        self.listed.is_none()
+    }
+
+    /// The axes, in the order given.
+    pub(super) fn resolve(&self, op: &'static str, rank: usize) -> Result<Shape> {
+        match &self.listed {
+            Some(listed) => listed.axes(op, rank),
+            None => Ok((0..rank).collect()),
+        }
+    }
+}
+
+impl Ints {
+    /// These integers as distinct axes.
+    pub(super) fn axes(&self, op: &'static str, rank: usize) -> Result<Shape> {
+        let mut axes = Shape::new();
+        for &given in &self.0 {
+            let axis = axis(op, given, rank)?;
+            if axes.contains(&axis) {
+                return Err(Error::invalid(
+                    op,
+                    format!("axis {axis} appears twice in {:?}", self.0),
+                ));
+            }
+            axes.push(axis);
+        }
+        Ok(axes)
+    }
+}
+
+pub(super) fn axis(op: &'static str, axis: i64, rank: usize) -> Result<usize> {
+    let position = if axis < 0 { axis + rank as i64 } else { axis };
+    usize::try_from(position).ok().filter(|&p| p < rank).ok_or(Error::Axis { op, axis, rank })
+}
+
+/// An operand of a [`DynArray`] method: an array, a reference to one, or a plain number.
+#[derive(Clone, Debug)]
+pub struct DynOperand<'a>(pub(super) Form<'a>);
+
+#[derive(Clone, Debug)]
+pub(super) enum Form<'a> {
+    Array(Cow<'a, DynArray>),
+    Scalar(Scalar),
+}
+
+impl DynOperand<'_> {
+    pub(super) fn array(&self) -> Option<&DynArray> {
+        match &self.0 {
+            Form::Array(array) => Some(array),
+            Form::Scalar(_) => None,
+        }
+    }
+}
+
+impl<'a> From<&'a DynArray> for DynOperand<'a> {
+    fn from(array: &'a DynArray) -> DynOperand<'a> {
+        DynOperand(Form::Array(Cow::Borrowed(array)))
+    }
+}
+
+impl From<DynArray> for DynOperand<'_> {
+    fn from(array: DynArray) -> Self {
+        DynOperand(Form::Array(Cow::Owned(array)))
+    }
+}
+
+impl<S: Into<Scalar>> From<S> for DynOperand<'_> {
+    fn from(scalar: S) -> Self {
+        DynOperand(Form::Scalar(scalar.into()))
+    }
+}

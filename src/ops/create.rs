@@ -1,0 +1,160 @@
+//! Making arrays. Only data from the host takes memory; the rest are expressions.
+
+use super::{DynArray, IntoShape, args, constant};
+use crate::dtype::{DType, Kind, Scalar};
+use crate::error::{Error, Result, within_limit};
+use crate::gpu::Device;
+use crate::graph::{Node, View};
+use crate::layout::{Layout, Shape, count};
+
+/// Which way the first two axes of a grid run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Indexing {
+    /// The first vector varies along columns and the second along rows, as on a plot.
+    Xy,
+    /// The kth vector varies along axis k.
+    Ij,
+}
+
+impl DynArray {
+    /// Uploads elements in row-major order and little-endian form. A `bool` is one byte, and
+    /// true unless it is zero.
+    ///
+    /// # Errors
+    /// When the length does not fit the shape, or the device has no room.
+    pub fn from_bytes(
+        device: &Device,
+        bytes: &[u8],
+        shape: impl IntoShape,
+        dtype: DType,
+    ) -> Result<DynArray> {
+        let shape = args::shape("array", shape)?;
+        let (given, needed) = (bytes.len() / dtype.size(), count(&shape));
+        if !bytes.len().is_multiple_of(dtype.size()) {
+            let reason = format!("{} bytes are no whole number of {dtype} elements", bytes.len());
+            return Err(Error::invalid("array", reason));
+        }
+        if given as u64 != needed {
+            let reason =
+                format!("shape {shape:?} needs {needed} elements, but the data has {given}");
+            return Err(Error::invalid("array", reason));
+        }
+        if needed == 0 {
+            return DynArray::full(device, &shape[..], 0, dtype);
+        }
+        let limit = device.capabilities().max_buffer_bytes;
+        within_limit("array", bytes.len() as u64, "bytes in one array", limit)?;
+        let buffer = if dtype == DType::Bool && bytes.iter().any(|&byte| byte > 1) {
+            device.upload(&bytes.iter().map(|&byte| byte.min(1)).collect::<Vec<_>>())
+        } else {
+            device.upload(bytes)
+        }?;
+        Ok(DynArray { device: device.clone(), node: Node::stored(dtype, shape, buffer) })
+    }
+
+    /// An array with `value` everywhere.
+    pub fn full(
+        device: &Device,
+        shape: impl IntoShape,
+        value: impl Into<Scalar>,
+        dtype: DType,
+    ) -> Result<DynArray> {
+        let view =
+            View::constant(constant("full", value.into(), dtype)?, &args::shape("full", shape)?);
+        Ok(DynArray::of_view(device, dtype, view))
+    }
+
+    /// `start`, `start + step` and so on, up to but without `stop`.
+    pub fn arange(
+        device: &Device,
+        start: impl Into<Scalar>,
+        stop: impl Into<Scalar>,
+        step: impl Into<Scalar>,
+        dtype: DType,
+    ) -> Result<DynArray> {
+        let given = [start.into(), stop.into(), step.into()];
+        let [start, stop, step] = given.map(Scalar::to_f64);
+        if step == 0.0 || ![start, stop, step].iter().all(|bound| bound.is_finite()) {
+            let [start, stop, step] = given;
+            return Err(Error::invalid(
+                "arange",
+                format!("cannot count from {start} to {stop} in steps of {step}"),
+            ));
+        }
+        let index = indices("arange", device, ((stop - start) / step).ceil() as u64)?;
+        if dtype.kind() != Kind::Integer || start.fract() != 0.0 || step.fract() != 0.0 {
+            return Ok(line(&index, start, step)?.cast(dtype));
+        }
+        if index.size() == 0 {
+            return Ok(index.cast(dtype));
+        }
+        let (first, step) = (start as i128, step as i128);
+        let bits = constant("arange", Scalar::Int(first), dtype)?.bits;
+        constant("arange", Scalar::Int(first + (index.size() as i128 - 1) * step), dtype)?;
+        Ok(index.multiply(step as u32)?.add(bits)?.cast(dtype))
+    }
+
+    /// `count` evenly spaced values from `start` to `stop`, the last included if `endpoint`.
+    pub fn linspace(
+        device: &Device,
+        start: f64,
+        stop: f64,
+        count: usize,
+        endpoint: bool,
+        dtype: DType,
+    ) -> Result<DynArray> {
+        let index = indices("linspace", device, count as u64)?;
+        let gaps = count.saturating_sub(endpoint.into()).max(1);
+        let values = line(&index, start, (stop - start) / gaps as f64)?;
+        // The ends are exact, whatever the rounding between them.
+        let mut values = index.equal(0)?.select(start, values)?;
+        if endpoint {
+            values = index.equal(gaps)?.select(stop, values)?;
+        }
+        Ok(if dtype.kind() == Kind::Integer { values.floor()? } else { values }.cast(dtype))
+    }
+
+    /// A matrix with ones on its `k`th diagonal, which lies above the main one if `k` is positive.
+    pub fn eye(
+        device: &Device,
+        rows: usize,
+        columns: usize,
+        k: isize,
+        dtype: DType,
+    ) -> Result<DynArray> {
+        let matrix = DynArray::full(device, &args::shape("eye", [rows, columns])?[..], 0, dtype)?;
+        let (diagonal, k) = matrix.diagonals("eye", k)?;
+        Ok(diagonal.equal(k)?.cast(dtype))
+    }
+
+    /// For each of some vectors, its value at every point of the grid that they span.
+    pub fn meshgrid(vectors: &[impl AsRef<DynArray>], indexing: Indexing) -> Result<Vec<DynArray>> {
+        let swapped = indexing == Indexing::Xy && vectors.len() > 1;
+        let along_own_axis = |(k, vector): (usize, &DynArray)| {
+            let [len] = *vector.shape() else {
+                return Err(Error::invalid(
+                    "meshgrid",
+                    format!("shape {:?} is not a vector", vector.shape()),
+                ));
+            };
+            let mut shape = Shape::from_elem(1, vectors.len());
+            shape[if swapped && k < 2 { 1 - k } else { k }] = len;
+            Ok(vector.reshaped(&shape))
+        };
+        let lines = vectors.iter().map(AsRef::as_ref).enumerate().map(along_own_axis);
+        DynArray::broadcast_arrays(&lines.collect::<Result<Vec<_>>>()?)
+    }
+}
+
+/// `0..count`, as `u32`.
+fn indices(op: &'static str, device: &Device, count: u64) -> Result<DynArray> {
+    within_limit(op, count, "elements", i32::MAX as u64)?;
+    Ok(DynArray::positions(device, Layout::dense(&[count as usize])))
+}
+
+/// `start + index * step`, measured from the value nearest to zero so that nothing cancels.
+fn line(index: &DynArray, start: f64, step: f64) -> Result<DynArray> {
+    let anchor = ((-start / step).round() as u64).min(index.size().saturating_sub(1));
+    let offset = index.subtract(anchor)?.cast(DType::I32);
+    offset.multiply(step)?.add(start + anchor as f64 * step)
+}

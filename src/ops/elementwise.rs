@@ -1,0 +1,127 @@
+//! Elementwise functions: promotion and broadcasting, made explicit as casts and views.
+
+use smallvec::SmallVec;
+
+use super::args::Form;
+use super::{DynArray, DynOperand, common_device, constant};
+use crate::dtype::{self, DType};
+use crate::error::{Error, Result};
+use crate::expr::{ELEMENTWISE, Function, elementwise_functions};
+use crate::gpu::Device;
+use crate::graph::{Kind, View};
+use crate::layout::broadcast_shapes;
+
+macro_rules! methods {
+    ($(#[doc = $doc:literal]
+       $variant:ident $name:ident($($arg:ident),*): $domain:ident -> $yields:ident, $cost:literal;
+    )*) => {
+        /// Elementwise functions. Operands broadcast together and promote to one dtype; it is an
+        /// error if they cannot, or if the function is not defined for that dtype.
+        impl DynArray {$(
+            #[doc = $doc]
+            #[allow(clippy::extra_unused_lifetimes)]
+            pub fn $name<'a>(&self $(, $arg: impl Into<DynOperand<'a>>)*) -> Result<DynArray> {
+                DynArray::apply(Function::$variant, &[self.into() $(, $arg.into())*])
+            }
+        )*}
+    };
+}
+elementwise_functions!(methods);
+
+impl DynArray {
+    /// Applies the elementwise function called `name`, such as `"subtract"`. Unlike the methods,
+    /// this lets the first operand be a plain number.
+    pub fn elementwise(name: &str, operands: &[DynOperand<'_>]) -> Result<DynArray> {
+        let Some(row) = ELEMENTWISE.iter().find(|row| row.name == name) else {
+            return Err(Error::invalid("elementwise", format!("there is no function {name:?}")));
+        };
+        let (takes, given) = (row.arguments.len() + 1, operands.len());
+        if given != takes {
+            return Err(Error::invalid(row.name, format!("takes {takes} operands, not {given}")));
+        }
+        DynArray::apply(row.function, operands)
+    }
+
+    /// Elements of `if_true` where this array is nonzero, and of `if_false` elsewhere.
+    #[doc(alias = "where")]
+    pub fn select<'a>(
+        &self,
+        if_true: impl Into<DynOperand<'a>>,
+        if_false: impl Into<DynOperand<'a>>,
+    ) -> Result<DynArray> {
+        let operands = [self.into(), if_true.into(), if_false.into()];
+        let dtype = promote("where", &operands[1..])?;
+        map(Function::Where, &operands, [DType::Bool, dtype, dtype])
+    }
+
+    /// The elements in another dtype. A float becomes an integer as with Rust's `as`: rounded
+    /// toward zero, saturating, and NaN to 0.
+    #[doc(alias = "astype")]
+    pub fn cast(&self, dtype: DType) -> DynArray {
+        if dtype == self.dtype() { self.clone() } else { self.mapped(Function::Cast, dtype) }
+    }
+
+    /// A function of one operand whose result has a dtype of its own.
+    pub(super) fn mapped(&self, function: Function, dtype: DType) -> DynArray {
+        DynArray::computed(
+            &self.device,
+            dtype,
+            self.shape(),
+            Kind::Map(function),
+            [self.node.view()],
+        )
+    }
+
+    pub(crate) fn apply(function: Function, operands: &[DynOperand<'_>]) -> Result<DynArray> {
+        let row = function.signature().expect("the others have methods of their own");
+        let dtype = promote(row.name, operands)?;
+        let admitted = row.domain.admit(dtype).ok_or(Error::DType { op: row.name, dtype })?;
+        map(function, operands, [admitted; 3])
+    }
+}
+
+/// Applies a function to operands, each converted to its entry in `dtypes`.
+fn map(function: Function, operands: &[DynOperand<'_>], dtypes: [DType; 3]) -> Result<DynArray> {
+    let op = function.name();
+    let arrays = || operands.iter().filter_map(DynOperand::array);
+    let device = common_device(op, arrays())?;
+    let shape = broadcast_shapes(op, arrays().map(DynArray::shape))?;
+    let views = operands.iter().zip(dtypes).map(|(operand, dtype)| operand.view(op, dtype, &shape));
+    let views: SmallVec<[View; 2]> = views.collect::<Result<_>>()?;
+    Ok(DynArray::computed(device, function.result(dtypes[2]), &shape, Kind::Map(function), views))
+}
+
+/// Arrays decide the dtype. Plain numbers can only raise its kind.
+pub(super) fn promote(op: &'static str, operands: &[DynOperand<'_>]) -> Result<DType> {
+    let kind = |operand: &DynOperand<'_>| match &operand.0 {
+        Form::Array(array) => array.dtype().kind(),
+        Form::Scalar(scalar) => scalar.kind(),
+    };
+    let top = operands.iter().map(kind).max().unwrap_or(dtype::Kind::Bool);
+    let dtypes = operands.iter().filter_map(DynOperand::array).map(DynArray::dtype);
+    let mut deciding = dtypes.filter(|dtype| dtype.kind() == top);
+    let first = deciding.next().unwrap_or(top.default_dtype());
+    deciding.try_fold(first, |a, b| {
+        let refuse = || Error::invalid(op, format!("no dtype holds both {a} and {b}; cast one"));
+        a.promote(b).ok_or_else(refuse)
+    })
+}
+
+impl DynOperand<'_> {
+    /// The array itself, or a number as an array of `dtype` with no axes.
+    pub(crate) fn into_array(self, device: &Device, dtype: DType) -> Result<DynArray> {
+        match self.0 {
+            Form::Array(array) => Ok(array.into_owned()),
+            Form::Scalar(scalar) => DynArray::full(device, [], scalar, dtype),
+        }
+    }
+
+    /// This operand in `dtype`, broadcast to `shape`.
+    pub(super) fn view(&self, op: &'static str, dtype: DType, shape: &[usize]) -> Result<View> {
+        match &self.0 {
+            Form::Scalar(scalar) => Ok(View::constant(constant(op, *scalar, dtype)?, shape)),
+            Form::Array(array) if array.dtype() == dtype => array.broadcast_view(op, shape),
+            Form::Array(array) => array.cast(dtype).broadcast_view(op, shape),
+        }
+    }
+}

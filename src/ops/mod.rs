@@ -1,0 +1,119 @@
+//! [`DynArray`]: validation and NumPy's semantics, one file for each topic.
+
+mod args;
+mod assemble;
+mod create;
+mod elementwise;
+mod read;
+mod reduce;
+mod remap;
+mod views;
+
+use std::sync::Arc;
+
+use crate::dtype::{Constant, DType, Scalar};
+use crate::error::{Error, Result};
+use crate::gpu::Device;
+use crate::graph::{Kind, Node, Op, Source, View};
+use crate::layout::Layout;
+pub use args::{Axes, DynOperand, IntoShape, Ints, keep};
+pub use create::Indexing;
+pub use remap::Pad;
+
+/// An array whose dtype is known at run time.
+///
+/// Its operations promote mixed dtypes and return errors. [`Array`](crate::Array) is the same
+/// thing with a static dtype and operators. Both are lazy values: cloning is cheap, nothing runs
+/// until a result is needed, and no array ever sees a write to another.
+#[derive(Clone)]
+pub struct DynArray {
+    device: Device,
+    node: Arc<Node>,
+}
+
+impl DynArray {
+    /// The type of the elements.
+    pub fn dtype(&self) -> DType {
+        self.node.dtype
+    }
+
+    /// The length of each axis.
+    pub fn shape(&self) -> &[usize] {
+        &self.node.shape
+    }
+
+    /// The number of axes.
+    pub fn ndim(&self) -> usize {
+        self.node.shape.len()
+    }
+
+    /// The number of elements.
+    pub fn size(&self) -> u64 {
+        self.node.count()
+    }
+
+    /// The device that it lives on.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// The result of an operation.
+    fn computed(
+        device: &Device,
+        dtype: DType,
+        shape: &[usize],
+        kind: Kind,
+        inputs: impl IntoIterator<Item = View>,
+    ) -> DynArray {
+        let node =
+            Node::pending(dtype, shape.into(), Op { kind, inputs: inputs.into_iter().collect() });
+        crate::eval::relieve(device, &node);
+        DynArray { device: device.clone(), node }
+    }
+
+    fn of_view(device: &Device, dtype: DType, view: View) -> DynArray {
+        let shape = view.layout.shape();
+        let op = Op { kind: Kind::View, inputs: [view].into_iter().collect() };
+        DynArray { device: device.clone(), node: Node::pending(dtype, shape, op) }
+    }
+
+    /// The `u32` array of the positions in a layout.
+    fn positions(device: &Device, layout: Layout) -> DynArray {
+        DynArray::of_view(device, DType::U32, View { source: Source::Positions, layout })
+    }
+
+    /// Another view of the same elements.
+    fn restrided(&self, change: impl FnOnce(Layout) -> Result<Layout>) -> Result<DynArray> {
+        let View { source, layout } = self.node.view();
+        Ok(DynArray::of_view(&self.device, self.dtype(), View { source, layout: change(layout)? }))
+    }
+
+    /// The position of an axis, counted from the end if it is negative.
+    fn axis(&self, op: &'static str, axis: isize) -> Result<usize> {
+        args::axis(op, axis as i64, self.ndim())
+    }
+}
+
+impl AsRef<DynArray> for DynArray {
+    fn as_ref(&self) -> &DynArray {
+        self
+    }
+}
+
+fn constant(op: &'static str, scalar: Scalar, dtype: DType) -> Result<Constant> {
+    let refuse = || Error::invalid(op, format!("{scalar} is out of range for {dtype}"));
+    scalar.to_constant(dtype).ok_or_else(refuse)
+}
+
+/// The device that all of `arrays` live on.
+fn common_device<'a>(
+    op: &'static str,
+    arrays: impl IntoIterator<Item = &'a DynArray>,
+) -> Result<&'a Device> {
+    let mut devices = arrays.into_iter().map(DynArray::device);
+    let first = devices.next().ok_or_else(|| Error::invalid(op, "needs at least one array"))?;
+    match devices.all(|device| device == first) {
+        true => Ok(first),
+        false => Err(Error::invalid(op, "the arrays are on different devices")),
+    }
+}

@@ -1,0 +1,198 @@
+//! Reductions over any set of axes.
+
+use super::{Axes, DynArray};
+use crate::dtype::{Constant, DType, Kind as DTypeKind};
+use crate::error::{Error, Result, within_limit};
+use crate::expr::{Function, Reducer};
+use crate::graph::{Kind, Source, View};
+use crate::layout::{Layout, Shape, count};
+
+/// Reductions. They take `..`, an axis or a list of axes; see [`Axes`] and [`keep`](crate::keep).
+impl DynArray {
+    /// The sum. Integers wrap, `bool` counts in `i32`, and floats are added in blocks and trees,
+    /// so that rounding error grows slowly.
+    pub fn sum(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.reduce("sum", axes, |over| over.fold(Reducer::Sum, &self.at_least(DTypeKind::Integer)))
+    }
+
+    /// The product.
+    pub fn prod(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.reduce("prod", axes, |over| {
+            over.fold(Reducer::Product, &self.at_least(DTypeKind::Integer))
+        })
+    }
+
+    /// The smallest element, or NaN if there is one. It is an error if there are no elements.
+    pub fn min(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.reduce("min", axes, |over| over.nonempty()?.fold(Reducer::Min, self))
+    }
+
+    /// The largest element, or NaN if there is one. It is an error if there are no elements.
+    pub fn max(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.reduce("max", axes, |over| over.nonempty()?.fold(Reducer::Max, self))
+    }
+
+    /// Whether every element is nonzero.
+    pub fn all(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.reduce("all", axes, |over| over.fold(Reducer::Min, &self.cast(DType::Bool)))
+    }
+
+    /// Whether any element is nonzero.
+    pub fn any(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.reduce("any", axes, |over| over.fold(Reducer::Max, &self.cast(DType::Bool)))
+    }
+
+    /// How many elements are nonzero, as `i32`.
+    pub fn count_nonzero(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        let flags = self.cast(DType::Bool).cast(DType::I32);
+        self.reduce("count_nonzero", axes, |over| over.countable()?.fold(Reducer::Sum, &flags))
+    }
+
+    /// The position of the first largest element, or of the first NaN, as `i32`. Over several
+    /// axes, positions count through them in row-major order.
+    pub fn argmax(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.reduce("argmax", axes, |over| over.position_of_max(self))
+    }
+
+    /// The position of the first smallest element, counted as for [`argmax`](Self::argmax).
+    pub fn argmin(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        let is_float = self.dtype().kind() == DTypeKind::Float;
+        let reversed = if is_float { self.negative() } else { self.bitwise_invert() }?;
+        self.reduce("argmin", axes, |over| over.position_of_max(&reversed))
+    }
+
+    /// The arithmetic mean, as a float. It is NaN if there are no elements.
+    pub fn mean(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        let x = self.at_least(DTypeKind::Float);
+        self.reduce("mean", axes, |over| over.fold(Reducer::Sum, &x)?.divide(over.count() as f64))
+    }
+
+    /// The variance: the mean squared deviation from the mean. It takes one pass, and stays
+    /// accurate far from zero.
+    pub fn var(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.var_corrected(axes, 0.0)
+    }
+
+    /// The standard deviation: the square root of [`var`](Self::var).
+    pub fn std(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.std_corrected(axes, 0.0)
+    }
+
+    /// The variance with `n - correction` as its divisor. A correction of 1 is Bessel's.
+    #[doc(alias = "ddof")]
+    pub fn var_corrected(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
+        self.reduce("var", axes, |over| over.variance(self, correction))
+    }
+
+    /// The square root of [`var_corrected`](Self::var_corrected).
+    pub fn std_corrected(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
+        self.reduce("std", axes, |over| over.variance(self, correction)?.sqrt())
+    }
+
+    fn at_least(&self, kind: DTypeKind) -> DynArray {
+        self.cast(self.dtype().at_least(kind))
+    }
+
+    /// Resolves the axes, computes, and puts kept axes back last of all: that leaves sibling
+    /// reductions with one shape, whichever of them keep axes.
+    fn reduce(
+        &self,
+        op: &'static str,
+        axes: impl Into<Axes>,
+        compute: impl FnOnce(&Over) -> Result<DynArray>,
+    ) -> Result<DynArray> {
+        let axes = axes.into();
+        let reduced = axes.resolve(op, self.ndim())?;
+        let mut order: Shape = (0..self.ndim()).collect();
+        order.sort_by_key(|axis| reduced.contains(axis));
+        let shape = order.iter().map(|&axis| self.shape()[axis]).collect();
+        let result = compute(&Over { op, order, shape, kept: self.ndim() - reduced.len() })?;
+        if !axes.keep {
+            return Ok(result);
+        }
+        let mut shape = self.node.shape.clone();
+        reduced.iter().for_each(|&axis| shape[axis] = 1);
+        Ok(result.reshaped(&shape))
+    }
+}
+
+/// The axes of one reduction, with the reduced ones moved to the end.
+struct Over {
+    op: &'static str,
+    order: Shape,
+    shape: Shape,
+    kept: usize,
+}
+
+impl Over {
+    /// Elements in each fold.
+    fn count(&self) -> u64 {
+        count(&self.shape[self.kept..])
+    }
+
+    fn nonempty(&self) -> Result<&Over> {
+        let Some(k) = (self.kept..self.shape.len()).find(|&k| self.shape[k] == 0) else {
+            return Ok(self);
+        };
+        Err(Error::invalid(
+            self.op,
+            format!("axis {} has no elements to choose from", self.order[k]),
+        ))
+    }
+
+    fn countable(&self) -> Result<&Over> {
+        within_limit(self.op, self.count(), "elements to number in int32", i32::MAX as u64)?;
+        Ok(self)
+    }
+
+    fn field(&self, x: &DynArray) -> View {
+        let view = x.node.view();
+        View { layout: view.layout.permute(&self.order), ..view }
+    }
+
+    fn fold(&self, reducer: Reducer, x: &DynArray) -> Result<DynArray> {
+        if x.dtype() == DType::Bool {
+            // Partial results are whole words.
+            return Ok(self.fold(reducer, &x.cast(DType::U32))?.cast(DType::Bool));
+        }
+        Ok(self.fold_fields(reducer, x, x.dtype(), vec![self.field(x)]))
+    }
+
+    /// `dtype` is that of the last field, which is the result.
+    fn fold_fields(
+        &self,
+        reducer: Reducer,
+        x: &DynArray,
+        dtype: DType,
+        fields: Vec<View>,
+    ) -> DynArray {
+        let shape = &self.shape[..self.kept];
+        if self.count() == 0 {
+            let identity = reducer.identity(fields.len() - 1, dtype);
+            return DynArray::of_view(x.device(), dtype, View::constant(identity, shape));
+        }
+        DynArray::computed(x.device(), dtype, shape, Kind::Reduce(reducer), fields)
+    }
+
+    fn position_of_max(&self, x: &DynArray) -> Result<DynArray> {
+        self.nonempty()?.countable()?;
+        let key = match x.dtype().kind() {
+            DTypeKind::Float => x.mapped(Function::OrderKey, DType::I32),
+            _ => x.at_least(DTypeKind::Integer),
+        };
+        let layout = Layout::dense(&self.shape[self.kept..]).broadcast(&self.shape);
+        let position =
+            View { source: Source::Positions, layout: layout.expect("a suffix broadcasts") };
+        let fields = vec![self.field(&key), position];
+        Ok(self.fold_fields(Reducer::ArgMax, x, DType::U32, fields).cast(DType::I32))
+    }
+
+    fn variance(&self, x: &DynArray, correction: f64) -> Result<DynArray> {
+        let x = x.at_least(DTypeKind::Float);
+        let one = View::constant(Constant::nearest(1.0, x.dtype()), &self.shape);
+        let deviation = x.isfinite()?.select(0.0, f64::NAN)?;
+        let fields = vec![one, self.field(&x), self.field(&deviation)];
+        let squares = self.fold_fields(Reducer::Deviations, &x, x.dtype(), fields);
+        squares.divide((self.count() as f64 - correction).max(0.0))
+    }
+}

@@ -1,0 +1,166 @@
+//! Everything that decides a kernel's source, and so the key of the pipeline cache.
+//!
+//! Scalar values, sizes, strides and offsets are not here: they are [`Parameter`]s.
+
+use crate::expr::{Expr, Value};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Key {
+    pub template: Template,
+    /// The template's compile-time constants.
+    pub constants: Vec<(&'static str, u32)>,
+    /// The names of the template's run-time parameters.
+    pub settings: Vec<&'static str>,
+    /// The number of axes in the index space, after collapsing.
+    pub rank: usize,
+    /// How many of them are outer axes, which stay fixed while a thread loops.
+    pub outer: usize,
+    pub bindings: Vec<Binding>,
+    pub load: Hook,
+    pub combine: Option<Expr>,
+    pub store: Hook,
+}
+
+/// A hand-written algorithm in `shaders/`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Template {
+    Map,
+    Reduce(Team),
+    TransposeTile,
+    TransposeRegisters,
+}
+
+/// How the threads that share a reduction combine their results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Team {
+    Tree,
+    Subgroups,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Binding {
+    pub granule: Granule,
+    pub writable: bool,
+}
+
+/// The element type with which a buffer is declared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Granule {
+    /// Four words.
+    Vector,
+    Word,
+    /// A word that several threads may each write a part of.
+    Atomic,
+}
+
+/// Generated code that a template calls for a pack of four neighbouring elements.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Hook {
+    pub expr: Expr,
+    /// How many leading axes its operands have.
+    pub rank: usize,
+    /// The axis along which the pack lies. Without one, the hook handles a single element.
+    pub lane_axis: Option<usize>,
+    pub reads: Vec<Access>,
+    /// The operands that [`Value::Gather`] indexes. Their class means nothing.
+    pub tables: Vec<Access>,
+    /// One for each result of a store hook.
+    pub writes: Vec<Access>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Access {
+    /// Without a binding, the value read is the position itself.
+    pub binding: Option<usize>,
+    pub element_bytes: usize,
+    pub class: Class,
+}
+
+/// Where the four elements of a pack lie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Class {
+    /// In one granule.
+    Aligned,
+    /// Side by side, across up to two granules.
+    Shifted,
+    /// All at one position.
+    Splat,
+    Strided,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Load,
+    Store,
+}
+
+/// One word of a launch's uniform buffer. An operand is numbered within its hook: reads first,
+/// then writes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Parameter {
+    Setting(usize),
+    Extent(usize),
+    /// How far `advance` moves along an inner axis, before carries.
+    Hop(usize),
+    Identity(usize),
+    Scalar(Side, usize),
+    /// The last position in a table.
+    TableEnd(Side, usize),
+    Offset(Side, usize),
+    Stride(Side, usize, usize),
+}
+
+impl Key {
+    pub fn hook(&self, side: Side) -> &Hook {
+        match side {
+            Side::Load => &self.load,
+            Side::Store => &self.store,
+        }
+    }
+
+    /// The fields of the uniform buffer, in order. Both its WGSL struct and its contents come
+    /// from this list.
+    pub fn parameters(&self) -> Vec<Parameter> {
+        let fields = self.combine.as_ref().map_or(0, |combine| combine.results.len());
+        let mut all: Vec<_> = (0..self.settings.len()).map(Parameter::Setting).collect();
+        all.extend((0..self.rank).map(Parameter::Extent));
+        all.extend((self.outer..self.rank).map(Parameter::Hop));
+        all.extend((0..fields).map(Parameter::Identity));
+        for side in [Side::Load, Side::Store] {
+            let hook = self.hook(side);
+            all.extend(hook.expr.steps.iter().filter_map(|step| match step.value {
+                Value::Scalar(n) => Some(Parameter::Scalar(side, n)),
+                _ => None,
+            }));
+            all.extend((0..hook.tables.len()).map(|n| Parameter::TableEnd(side, n)));
+            for n in 0..hook.reads.len() + hook.writes.len() {
+                all.push(Parameter::Offset(side, n));
+                all.extend((0..hook.rank).map(|axis| Parameter::Stride(side, n, axis)));
+            }
+        }
+        all
+    }
+
+    /// A short description, for `explain` and for graphics debuggers.
+    pub fn label(&self) -> String {
+        let template = match self.template {
+            Template::Map => "map",
+            Template::Reduce(_) => "reduce",
+            Template::TransposeTile | Template::TransposeRegisters => "transpose",
+        };
+        let mut names = Vec::new();
+        for expr in [Some(&self.load.expr), self.combine.as_ref(), Some(&self.store.expr)] {
+            for step in expr.iter().flat_map(|expr| &expr.steps) {
+                let name = match step.value {
+                    Value::Apply(function, _) => function.name(),
+                    Value::Gather(..) => "gather",
+                    _ => continue,
+                };
+                if !names.contains(&name) {
+                    names.push(name);
+                }
+            }
+        }
+        if names.is_empty() { template.into() } else { format!("{template}({})", names.join(", ")) }
+    }
+}

@@ -1,0 +1,74 @@
+//! Work for a device, as plain data: buffers to provide and commands to run.
+
+mod key;
+
+pub(crate) use key::{Access, Binding, Class, Granule, Hook, Key, Parameter, Side, Team, Template};
+
+/// The family of kernel shapes to use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tuning {
+    /// Many threads with little work each, coalesced accesses and shared-memory tiles.
+    Gpu,
+    /// Few threads with long loops and few barriers, for software drivers such as lavapipe.
+    Cpu,
+}
+
+/// What planning needs to know about a device.
+#[derive(Clone, Debug)]
+pub(crate) struct Capabilities {
+    pub tuning: Tuning,
+    pub subgroups: bool,
+    /// Storage buffers in one kernel.
+    pub max_bindings: usize,
+    pub max_binding_bytes: u64,
+    pub max_buffer_bytes: u64,
+}
+
+/// The position of a buffer in [`Program::slots`].
+pub(crate) type Slot = usize;
+
+#[derive(Debug, Default)]
+pub(crate) struct Program {
+    /// The bytes in each buffer.
+    pub slots: Vec<u64>,
+    pub commands: Vec<Command>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Command {
+    Dispatch(Box<Dispatch>),
+    /// A block copy. Offsets and length are in bytes, and multiples of four.
+    Copy {
+        from: (Slot, u64),
+        to: (Slot, u64),
+        bytes: u64,
+    },
+}
+
+#[derive(Debug)]
+pub(crate) struct Dispatch {
+    pub key: Key,
+    /// The buffer behind each of the key's bindings.
+    pub slots: Vec<Slot>,
+    /// The value of each of [`Key::parameters`].
+    pub parameters: Vec<u32>,
+    pub workgroups: [u32; 2],
+    pub bytes_read: u64,
+    pub bytes_written: u64,
+}
+
+impl Command {
+    /// Bytes read and bytes written.
+    pub fn traffic(&self) -> (u64, u64) {
+        match self {
+            Command::Dispatch(dispatch) => (dispatch.bytes_read, dispatch.bytes_written),
+            Command::Copy { bytes, .. } => (*bytes, *bytes),
+        }
+    }
+}
+
+/// The size of a buffer that holds `bytes`: kernels move whole 16-byte vectors.
+pub(crate) fn padded(bytes: u64) -> u64 {
+    bytes.next_multiple_of(16)
+}

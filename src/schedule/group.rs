@@ -1,0 +1,136 @@
+//! A group: the nodes that one kernel computes, as terms over its index space.
+
+use smallvec::SmallVec;
+
+use super::Cut;
+use crate::dtype::{Constant, DType};
+use crate::expr::{Function, Reducer};
+use crate::graph::View;
+use crate::layout::{Layout, Shape};
+
+/// Larger kernels take long to compile and run out of registers.
+pub(super) const MAX_OPERATIONS: usize = 128;
+/// An item of this many words for each of 256 threads fits in workgroup memory.
+const MAX_FIELDS: usize = 12;
+
+pub(crate) type TermId = usize;
+
+/// A value for each index. Nodes are named by their vertex.
+pub(crate) enum Term {
+    Load(usize, Layout),
+    Constant(Constant),
+    Positions(Layout),
+    Same(TermId),
+    Apply(Function, DType, SmallVec<[TermId; 3]>),
+    /// An element of a stored node.
+    Gather(usize, TermId),
+    /// The terms beneath it have the reduced axes too.
+    Reduce(Reducer, SmallVec<[TermId; 3]>),
+}
+
+pub(crate) struct Output {
+    pub vertex: usize,
+    pub layout: Layout,
+    pub term: TermId,
+    pub cut: Cut,
+}
+
+pub(crate) struct Reduction {
+    pub shape: Shape,
+    /// Whether it runs along memory. Siblings that differ in this want different kernels.
+    along_memory: bool,
+    fields: usize,
+}
+
+impl Reduction {
+    /// The reduction of `inputs` over all but their first `kept` axes.
+    pub(super) fn of(inputs: &[View], kept: usize) -> Reduction {
+        let lead = &inputs.iter().find(|input| input.node().is_some()).unwrap_or(&inputs[0]).layout;
+        Reduction {
+            shape: lead.shape()[kept..].into(),
+            along_memory: lead.fastest_axis().is_none_or(|axis| axis >= kept),
+            fields: inputs.len(),
+        }
+    }
+}
+
+pub(crate) struct Group {
+    /// Groups run from the highest level down to 0.
+    pub(super) level: u32,
+    pub shape: Shape,
+    pub reduction: Option<Reduction>,
+    pub terms: Vec<Term>,
+    pub outputs: Vec<Output>,
+    /// The vertices that it loads or stores.
+    pub buffers: SmallVec<[usize; 8]>,
+    pub(super) operations: usize,
+}
+
+impl Group {
+    pub(super) fn new(level: u32, shape: Shape) -> Group {
+        let (terms, outputs, buffers) = Default::default();
+        Group { level, shape, reduction: None, terms, outputs, buffers, operations: 0 }
+    }
+
+    pub(super) fn push(&mut self, term: Term) -> TermId {
+        self.terms.push(term);
+        self.terms.len() - 1
+    }
+
+    /// Replaces a term by an operation, which may be a sibling for the group's reduction.
+    pub(super) fn define(&mut self, id: TermId, term: Term, reduction: Option<Reduction>) {
+        self.terms[id] = term;
+        self.operations += 1;
+        if let Some(mut reduction) = reduction {
+            reduction.fields += self.reduction.as_ref().map_or(0, |own| own.fields);
+            self.reduction = Some(reduction);
+        }
+    }
+
+    pub(super) fn write(&mut self, vertex: usize, layout: Layout, term: TermId, cut: Cut) {
+        self.bind(vertex);
+        self.operations += 1;
+        self.outputs.push(Output { vertex, layout, term, cut });
+    }
+
+    pub(super) fn bind(&mut self, vertex: usize) {
+        if !self.buffers.contains(&vertex) {
+            self.buffers.push(vertex);
+        }
+    }
+
+    pub(super) fn accepts(&self, reduction: &Option<Reduction>) -> bool {
+        let (Some(own), Some(new)) = (&self.reduction, reduction) else { return true };
+        (&own.shape, own.along_memory) == (&new.shape, new.along_memory)
+            && own.fields + new.fields <= MAX_FIELDS
+    }
+
+    pub(super) fn bindings(&self) -> usize {
+        self.bindings_with([], false)
+    }
+
+    /// The bindings needed after adding `vertices`. A reduction may need one for its parts.
+    pub(super) fn bindings_with(
+        &self,
+        vertices: impl IntoIterator<Item = usize>,
+        reduces: bool,
+    ) -> usize {
+        let mut added: SmallVec<[usize; 4]> = SmallVec::new();
+        for vertex in vertices {
+            if !self.buffers.contains(&vertex) && !added.contains(&vertex) {
+                added.push(vertex);
+            }
+        }
+        self.buffers.len() + added.len() + usize::from(reduces || self.reduction.is_some())
+    }
+
+    /// Whether each thread reads `vertex` only at the positions that it writes through `target`,
+    /// so that the two can share a buffer.
+    pub fn reads_in_step(&self, vertex: usize, target: &Layout) -> bool {
+        self.terms.iter().all(|term| match term {
+            Term::Load(v, layout) if *v == vertex => layout == target && self.reduction.is_none(),
+            Term::Gather(v, _) => *v != vertex,
+            _ => true,
+        })
+    }
+}

@@ -1,0 +1,56 @@
+//! Generates the functions that walk an index space.
+//!
+//! An index counts elements. Along the load hook's lane axis it moves a pack of four at a time.
+
+use std::ops::Range;
+
+use super::{emit, param};
+use crate::program::{Key, Parameter};
+
+pub(super) fn define(out: &mut String, key: &Key) {
+    emit!(out, "\nalias Index = array<u32, {}>;", key.rank);
+    if key.outer > 0 {
+        emit!(out, "\nfn seek_outer(n: u32) -> Index {{\n    var at = Index();");
+        unravel(out, key, 0..key.outer);
+    }
+    emit!(out, "\nfn seek_inner(outer: Index, n: u32) -> Index {{\n    var at = outer;");
+    unravel(out, key, key.outer..key.rank);
+    advance(out, key);
+}
+
+/// How many stops there are along an axis, and how many elements apart they are.
+fn stops(key: &Key, axis: usize) -> (String, u32) {
+    let extent = param(key, Parameter::Extent(axis));
+    match key.load.lane_axis == Some(axis) {
+        true => (format!("(({extent} + 3u) / 4u)"), 4),
+        false => (extent, 1),
+    }
+}
+
+fn unravel(out: &mut String, key: &Key, axes: Range<usize>) {
+    emit!(out, "    var rest = n;");
+    for axis in axes.clone().rev() {
+        let (count, width) = stops(key, axis);
+        if axis == axes.start {
+            emit!(out, "    at[{axis}] = rest * {width}u;");
+        } else {
+            emit!(out, "    at[{axis}] = rest % {count} * {width}u;\n    rest /= {count};");
+        }
+    }
+    emit!(out, "    return at;\n}}");
+}
+
+/// Adds with carries, like an odometer, so that loops need no division.
+fn advance(out: &mut String, key: &Key) {
+    emit!(out, "\nfn advance(start: Index) -> Index {{\n    var at = start;");
+    for axis in (key.outer..key.rank).rev() {
+        let (count, width) = stops(key, axis);
+        emit!(out, "    at[{axis}] += {} * {width}u;", param(key, Parameter::Hop(axis)));
+        if axis > key.outer {
+            let (before, end) = (axis - 1, format!("{count} * {width}u"));
+            emit!(out, "    at[{before}] += u32(at[{axis}] >= {end});");
+            emit!(out, "    at[{axis}] -= select(0u, {end}, at[{axis}] >= {end});");
+        }
+    }
+    emit!(out, "    return at;\n}}");
+}

@@ -1,0 +1,106 @@
+//! From a key to WGSL source: generated hooks, a template, and the functions that they call.
+
+mod hook;
+mod index;
+mod library;
+mod memory;
+
+use crate::dtype::DType;
+use crate::program::{Key, Parameter, Side, Team, Template};
+
+/// Appends a formatted line to a `String`.
+macro_rules! emit {
+    ($out:expr, $($format:tt)*) => {{
+        $out.push_str(&format!($($format)*));
+        $out.push('\n');
+    }};
+}
+use emit;
+
+/// In a template, this line ends the stubs that document its hooks.
+const MARKER: &str = "// ---- Generated code replaces everything above this line. ----\n";
+
+pub(crate) fn source(key: &Key) -> String {
+    let mut out = String::new();
+    for (name, value) in &key.constants {
+        emit!(out, "const {name} = {value}u;");
+    }
+    declare_parameters(&mut out, key);
+    memory::declare_buffers(&mut out, key);
+    index::define(&mut out, key);
+    hook::define(&mut out, key);
+    for file in files(key.template) {
+        out += file.split_once(MARKER).expect("every template has the marker").1;
+    }
+    library::link(&mut out);
+    out
+}
+
+fn files(template: Template) -> [&'static str; 2] {
+    macro_rules! shader {
+        ($name:literal) => {
+            include_str!(concat!("../../shaders/", $name, ".wgsl"))
+        };
+    }
+    match template {
+        Template::Map => [shader!("map"), MARKER],
+        Template::Reduce(Team::Tree) => [shader!("reduce"), shader!("teams/tree")],
+        Template::Reduce(Team::Subgroups) => [shader!("reduce"), shader!("teams/subgroups")],
+        Template::TransposeTile => [shader!("transpose_tile"), shader!("tiling")],
+        Template::TransposeRegisters => [shader!("transpose_registers"), shader!("tiling")],
+    }
+}
+
+fn declare_parameters(out: &mut String, key: &Key) {
+    emit!(out, "\nstruct Params {{");
+    for parameter in key.parameters() {
+        emit!(out, "    {}: u32,", field(key, parameter));
+    }
+    emit!(out, "}}\n@group(0) @binding(0) var<uniform> params: Params;");
+}
+
+/// The expression that reads a parameter.
+fn param(key: &Key, parameter: Parameter) -> String {
+    format!("params.{}", field(key, parameter))
+}
+
+fn field(key: &Key, parameter: Parameter) -> String {
+    match parameter {
+        Parameter::Setting(n) => key.settings[n].into(),
+        Parameter::Extent(axis) => format!("extent{axis}"),
+        Parameter::Hop(axis) => format!("hop{axis}"),
+        Parameter::Identity(n) => format!("identity{n}"),
+        Parameter::Scalar(side, n) => format!("{}_scalar{n}", hook_name(side)),
+        Parameter::TableEnd(side, n) => format!("{}_table{n}_end", hook_name(side)),
+        Parameter::Offset(side, n) => format!("{}_offset", operand_name(side, n)),
+        Parameter::Stride(side, n, axis) => format!("{}_stride{axis}", operand_name(side, n)),
+    }
+}
+
+fn hook_name(side: Side) -> &'static str {
+    match side {
+        Side::Load => "load",
+        Side::Store => "store",
+    }
+}
+
+fn operand_name(side: Side, n: usize) -> String {
+    match side {
+        Side::Load => format!("x{n}"),
+        Side::Store => format!("y{n}"),
+    }
+}
+
+/// The WGSL type in which a dtype computes, which is also the suffix of its functions.
+fn type_name(dtype: DType) -> &'static str {
+    match dtype {
+        DType::Bool => "bool",
+        DType::I32 => "i32",
+        DType::U32 => "u32",
+        DType::F32 => "f32",
+    }
+}
+
+fn list(items: impl IntoIterator<Item = String>) -> String {
+    items.into_iter().collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,134 @@
+//! Answers the requests of the NumPy conformance suite; the suite's README has the protocol.
+
+use std::collections::HashMap;
+use std::io::{BufRead, Write};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value as Json, json};
+use wgarray::{DType, Device, DynArray, Scalar, Slice};
+use wgarray_web::calls::{Value, call};
+
+/// The reply to a request that did not succeed.
+struct Refusal(Json);
+
+impl From<wgarray::Error> for Refusal {
+    fn from(error: wgarray::Error) -> Refusal {
+        Refusal(json!({ "error": error.to_string() }))
+    }
+}
+
+type Scope = HashMap<String, DynArray>;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let gpu = Device::new()?;
+    eprintln!("{gpu}, {:?} tuning", gpu.tuning());
+    let mut out = std::io::stdout().lock();
+    for line in std::io::stdin().lock().lines() {
+        let reply =
+            answer(&gpu, &serde_json::from_str(&line?)?).unwrap_or_else(|refusal| refusal.0);
+        writeln!(out, "{reply}")?;
+        out.flush()?;
+    }
+    Ok(())
+}
+
+fn answer(gpu: &Device, request: &Json) -> Result<Json, Refusal> {
+    let before = gpu.stats();
+    let mut scope = Scope::new();
+    for (name, array) in request["inputs"].as_object().expect("inputs by name") {
+        scope.insert(name.clone(), upload(gpu, array)?);
+    }
+    let (steps, wanted) = (list(&request["steps"]), list(&request["outputs"]));
+    let mut last_use = HashMap::new();
+    for (n, step) in steps.iter().enumerate() {
+        each_reference(step, &mut |name| _ = last_use.insert(name, n));
+    }
+    last_use.extend(wanted.iter().map(|name| (text(name), steps.len())));
+
+    for (n, step) in steps.iter().enumerate() {
+        let results = apply(gpu, step, &scope)?;
+        scope.extend(list(&step["let"]).iter().map(|name| text(name).to_string()).zip(results));
+        scope.retain(|name, _| last_use.get(name.as_str()).is_some_and(|&last| last > n));
+    }
+
+    let outputs: Vec<_> = wanted.iter().map(|name| &scope[text(name)]).collect();
+    gpu.eval(&outputs.iter().map(|&array| array as _).collect::<Vec<_>>())?;
+    let outputs: Vec<_> = outputs.into_iter().map(download).collect::<Result<_, _>>()?;
+    let after = gpu.stats();
+    let (dispatches, compiles) =
+        (after.dispatches - before.dispatches, after.compiles - before.compiles);
+    Ok(json!({ "outputs": outputs, "stats": { "dispatches": dispatches, "compiles": compiles } }))
+}
+
+fn apply(gpu: &Device, step: &Json, scope: &Scope) -> Result<Vec<DynArray>, Refusal> {
+    let op = text(&step["op"]);
+    let mut positional: Vec<_> = list(&step["args"]).iter().map(|arg| value(arg, scope)).collect();
+    // Python takes these arrays one by one.
+    if ["meshgrid", "broadcast_arrays"].contains(&op) {
+        positional = vec![Value::List(positional)];
+    }
+    let named = step["kwargs"].as_object().expect("arguments by name").iter();
+    let named = named.map(|(name, arg)| (name.clone(), value(arg, scope))).collect();
+    let result = call(gpu, op, positional, named).ok_or_else(|| unsupported(op))?;
+    result.map_err(|message| Refusal(json!({ "error": message })))
+}
+
+fn value(json: &Json, scope: &Scope) -> Value {
+    match json {
+        Json::Null => Value::Null,
+        Json::Bool(flag) => Value::Scalar((*flag).into()),
+        Json::Number(n) => {
+            Value::Scalar(Scalar::Int(n.as_i128().expect("a bare number is an integer")))
+        }
+        Json::String(string) => Value::Text(string.clone()),
+        Json::Array(items) => Value::List(items.iter().map(|item| value(item, scope)).collect()),
+        Json::Object(fields) => {
+            match fields.iter().next().map(|(key, inner)| (key.as_str(), inner)) {
+                Some(("ref", name)) => Value::Array(scope[text(name)].clone()),
+                Some(("float", digits)) => {
+                    Value::Scalar(Scalar::Float(text(digits).parse().expect("a float")))
+                }
+                Some(("slice", parts)) => {
+                    let [start, stop, step] = [0, 1, 2].map(|k| parts[k].as_i64());
+                    Value::Range(Slice::Range { start, stop, step: step.unwrap_or(1) })
+                }
+                _ => panic!("{json} is not in the protocol"),
+            }
+        }
+    }
+}
+
+fn each_reference<'a>(json: &'a Json, found: &mut impl FnMut(&'a str)) {
+    match json {
+        Json::Object(fields) if fields.contains_key("ref") => found(text(&fields["ref"])),
+        Json::Object(fields) => fields.values().for_each(|inner| each_reference(inner, found)),
+        Json::Array(items) => items.iter().for_each(|inner| each_reference(inner, found)),
+        _ => {}
+    }
+}
+
+fn upload(gpu: &Device, array: &Json) -> Result<DynArray, Refusal> {
+    let name = text(&array["dtype"]);
+    let dtype = DType::from_name(name).ok_or_else(|| unsupported(name))?;
+    let length = |n: &Json| n.as_u64().expect("a length") as usize;
+    let shape: Vec<_> = list(&array["shape"]).iter().map(length).collect();
+    let bytes = BASE64_STANDARD.decode(text(&array["data"])).expect("base64");
+    Ok(DynArray::from_bytes(gpu, &bytes, shape, dtype)?)
+}
+
+fn download(array: &DynArray) -> Result<Json, Refusal> {
+    let data = BASE64_STANDARD.encode(array.to_bytes()?);
+    Ok(json!({ "dtype": array.dtype().name(), "shape": array.shape(), "data": data }))
+}
+
+fn unsupported(what: &str) -> Refusal {
+    Refusal(json!({ "unsupported": what }))
+}
+
+fn list(json: &Json) -> &[Json] {
+    json.as_array().expect("a list")
+}
+
+fn text(json: &Json) -> &str {
+    json.as_str().expect("a string")
+}

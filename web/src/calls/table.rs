@@ -1,0 +1,171 @@
+//! The operations that are not elementwise, under the names and keywords of the Python Array API
+//! standard, or NumPy's where it has none.
+
+use wgarray::{Axes, DType, DynArray, DynOperand, Indexing, Ints, Pad, Scalar, Slice, keep};
+
+use super::{FromValue, Operation, Parameter};
+
+type Operand = DynOperand<'static>;
+type Shape = Vec<usize>;
+type Many = Vec<DynArray>;
+
+macro_rules! operations {
+    (|$gpu:ident| $(
+        #[doc = $doc:literal]
+        $name:ident($($parameter:ident: $type:ty $(= $default:expr)?),*) $(-> $many:ty)? $body:block
+    )*) => {
+        pub static OPERATIONS: &[Operation] = &[$(Operation {
+            name: stringify!($name),
+            summary: $doc,
+            parameters: &[$(Parameter {
+                name: stringify!($parameter),
+                kind: <$type>::KIND,
+                optional: !stringify!($($default)?).is_empty(),
+            }),*],
+            returns_many: !stringify!($($many)?).is_empty(),
+            run: |#[allow(unused_variables)] $gpu, arguments| {
+                $(let $parameter: $type = arguments.take(stringify!($parameter), None $(.or(Some($default)))?)?;)*
+                arguments.finish()?;
+                let result: wgarray::Result<_> = $body;
+                result.map(Results::into_list).map_err(|error| error.to_string())
+            },
+        }),*];
+    };
+}
+
+trait Results {
+    fn into_list(self) -> Many;
+}
+
+impl Results for DynArray {
+    fn into_list(self) -> Many {
+        vec![self]
+    }
+}
+
+impl Results for Many {
+    fn into_list(self) -> Many {
+        self
+    }
+}
+
+fn all() -> Axes {
+    (..).into()
+}
+
+fn over(axes: Axes, keepdims: bool) -> Axes {
+    if keepdims { keep(axes) } else { axes }
+}
+
+operations! { |gpu|
+    /// An array with one value everywhere.
+    full(shape: Shape, fill_value: Scalar, dtype: DType = DType::F32) { DynArray::full(gpu, shape, fill_value, dtype) }
+    /// An array of zeros.
+    zeros(shape: Shape, dtype: DType = DType::F32) { DynArray::full(gpu, shape, 0, dtype) }
+    /// An array of ones.
+    ones(shape: Shape, dtype: DType = DType::F32) { DynArray::full(gpu, shape, 1, dtype) }
+    /// Counts from `start` up to but without `stop`; with one bound, from 0. Whole numbers give int32.
+    arange(start: Scalar, stop: Option<Scalar> = None, step: Scalar = 1.into(), dtype: Option<DType> = None) {
+        let (start, stop) = stop.map_or((0.into(), start), |stop| (start, stop));
+        let whole = [start, stop, step].iter().all(|bound| matches!(bound, Scalar::Int(_)));
+        DynArray::arange(gpu, start, stop, step, dtype.unwrap_or(if whole { DType::I32 } else { DType::F32 }))
+    }
+    /// `num` evenly spaced values from `start` to `stop`.
+    linspace(start: f64, stop: f64, num: usize, endpoint: bool = true, dtype: DType = DType::F32) {
+        DynArray::linspace(gpu, start, stop, num, endpoint, dtype)
+    }
+    /// A matrix with ones on its `k`th diagonal.
+    eye(n_rows: usize, n_cols: Option<usize> = None, k: isize = 0, dtype: DType = DType::F32) {
+        DynArray::eye(gpu, n_rows, n_cols.unwrap_or(n_rows), k, dtype)
+    }
+    /// For each vector, its value at every point of the grid that they span.
+    meshgrid(arrays: Many, indexing: Indexing = Indexing::Xy) -> Many { DynArray::meshgrid(&arrays, indexing) }
+    /// The arrays, broadcast to their common shape.
+    broadcast_arrays(arrays: Many) -> Many { DynArray::broadcast_arrays(&arrays) }
+    /// Joins arrays along an axis that they have.
+    concat(arrays: Many, axis: isize = 0) { DynArray::concat(&arrays, axis) }
+    /// Joins arrays of one shape along a new axis.
+    stack(arrays: Many, axis: isize = 0) { DynArray::stack(&arrays, axis) }
+
+    /// Queues the work that stores this array on the device.
+    eval(x: DynArray) { x.eval() }
+    /// The elements in another dtype. A float saturates, and NaN becomes 0.
+    astype(x: DynArray, dtype: DType) { Ok(x.cast(dtype)) }
+    /// Elements of `x1` where this array is nonzero, and of `x2` elsewhere.
+    where(condition: DynArray, x1: Operand, x2: Operand) { condition.select(x1, x2) }
+    /// The view that an index selects.
+    getitem(x: DynArray, index: Vec<Slice>) { x.slice(index) }
+    /// The array with the elements that an index selects replaced.
+    setitem(x: DynArray, index: Vec<Slice>, value: Operand) {
+        let mut x = x;
+        x.assign(index, value).map(|()| x)
+    }
+
+    /// The same elements, in row-major order, under another shape. One length may be -1.
+    reshape(x: DynArray, shape: Ints) { x.reshape(shape) }
+    /// All the elements along one axis.
+    flatten(x: DynArray) { x.flatten() }
+    /// Reorders the axes; by default, reverses them.
+    permute_dims(x: DynArray, axes: Option<Ints> = None) { axes.map_or_else(|| Ok(x.t()), |axes| x.permute_dims(axes)) }
+    /// Swaps the last two axes.
+    matrix_transpose(x: DynArray) { x.matrix_transpose() }
+    /// Moves one axis to another place.
+    moveaxis(x: DynArray, source: isize, destination: isize) { x.moveaxis(source, destination) }
+    /// Reverses the elements along some axes.
+    flip(x: DynArray, axis: Axes = all()) { x.flip(axis) }
+    /// Inserts an axis of length 1.
+    expand_dims(x: DynArray, axis: isize = 0) { x.expand_dims(axis) }
+    /// Removes axes of length 1.
+    squeeze(x: DynArray, axis: Axes = all()) { x.squeeze(axis) }
+    /// Repeats the elements along new leading axes and along axes of length 1.
+    broadcast_to(x: DynArray, shape: Shape) { x.broadcast_to(shape) }
+    /// The subarrays at each position along an axis.
+    unstack(x: DynArray, axis: isize = 0) -> Many { x.unstack(axis) }
+    /// Repeats the whole array along each axis.
+    tile(x: DynArray, repetitions: Ints) { x.tile(repetitions) }
+    /// Repeats each element along an axis; by default, of the flattened array.
+    repeat(x: DynArray, repeats: usize, axis: Option<isize> = None) {
+        axis.map_or_else(|| x.flatten()?.repeat(repeats, 0), |axis| x.repeat(repeats, axis))
+    }
+    /// Shifts elements along axes; those that leave at one end come back at the other.
+    roll(x: DynArray, shift: Ints, axis: Axes = all()) { x.roll(shift, axis) }
+    /// Adds elements before and after along each axis.
+    pad(x: DynArray, pad_width: Vec<[usize; 2]>, mode: Pad = Pad::Constant(0.into()), constant_values: Scalar = 0.into()) {
+        x.pad(&pad_width, if matches!(mode, Pad::Constant(_)) { Pad::Constant(constant_values) } else { mode })
+    }
+    /// Zeroes the elements above the `k`th diagonal.
+    tril(x: DynArray, k: isize = 0) { x.tril(k) }
+    /// Zeroes the elements below the `k`th diagonal.
+    triu(x: DynArray, k: isize = 0) { x.triu(k) }
+    /// The differences between neighbours along an axis, taken `n` times.
+    diff(x: DynArray, n: usize = 1, axis: isize = -1) { x.diff(n, axis) }
+
+    /// The sum. Integers wrap, and bool counts in int32.
+    sum(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.sum(over(axis, keepdims)) }
+    /// The product.
+    prod(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.prod(over(axis, keepdims)) }
+    /// The smallest element, or NaN if there is one.
+    min(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.min(over(axis, keepdims)) }
+    /// The largest element, or NaN if there is one.
+    max(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.max(over(axis, keepdims)) }
+    /// The position of the first smallest element, or of the first NaN.
+    argmin(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.argmin(over(axis, keepdims)) }
+    /// The position of the first largest element, or of the first NaN.
+    argmax(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.argmax(over(axis, keepdims)) }
+    /// Whether every element is nonzero.
+    all(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.all(over(axis, keepdims)) }
+    /// Whether any element is nonzero.
+    any(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.any(over(axis, keepdims)) }
+    /// How many elements are nonzero.
+    count_nonzero(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.count_nonzero(over(axis, keepdims)) }
+    /// The arithmetic mean.
+    mean(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.mean(over(axis, keepdims)) }
+    /// The variance, with `n - correction` as its divisor.
+    var(x: DynArray, axis: Axes = all(), correction: f64 = 0.0, keepdims: bool = false) {
+        x.var_corrected(over(axis, keepdims), correction)
+    }
+    /// The standard deviation: the square root of the variance.
+    std(x: DynArray, axis: Axes = all(), correction: f64 = 0.0, keepdims: bool = false) {
+        x.std_corrected(over(axis, keepdims), correction)
+    }
+}

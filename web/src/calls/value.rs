@@ -1,0 +1,143 @@
+//! Dynamically typed arguments, and their conversion to those of the library.
+
+use std::fmt;
+
+use wgarray::{Axes, DType, DynArray, DynOperand, Indexing, Ints, Pad, Scalar, Slice};
+
+#[derive(Clone)]
+pub enum Value {
+    Null,
+    Scalar(Scalar),
+    Text(String),
+    Array(DynArray),
+    List(Vec<Value>),
+    Range(Slice),
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Value::Null => f.write_str("null"),
+            Value::Scalar(scalar) => scalar.fmt(f),
+            Value::Text(text) => write!(f, "{text:?}"),
+            Value::Array(array) => write!(f, "{array:?}"),
+            Value::Range(_) => f.write_str("a range"),
+            Value::List(items) => {
+                let shown: Vec<_> = items.iter().take(8).map(Value::to_string).collect();
+                write!(f, "[{}{}]", shown.join(", "), if items.len() > 8 { ", ..." } else { "" })
+            }
+        }
+    }
+}
+
+pub trait FromValue: Sized {
+    /// The type in TypeScript.
+    const KIND: &str;
+
+    /// The error says what the value should have been.
+    fn from_value(value: &Value) -> Result<Self, String>;
+}
+
+macro_rules! conversions {
+    ($($type:ty: $kind:literal, $expected:expr, |$value:ident| $convert:expr;)*) => {$(
+        impl FromValue for $type {
+            const KIND: &str = $kind;
+
+            fn from_value($value: &Value) -> Result<Self, String> {
+                $convert.ok_or_else(|| $expected.into())
+            }
+        }
+    )*};
+}
+
+conversions! {
+    DynArray: "NDArray", "an array", |value| match value {
+        Value::Array(array) => Some(array.clone()),
+        _ => None,
+    };
+    Scalar: "Scalar", "a number or a boolean", |value| scalar(value);
+    DynOperand<'static>: "Operand", "an array or a number", |value| {
+        scalar(value).map(Into::into).or_else(|| one::<DynArray>(value).map(Into::into))
+    };
+    bool: "boolean", "true or false", |value| match scalar(value) {
+        Some(Scalar::Bool(flag)) => Some(flag),
+        _ => None,
+    };
+    f64: "number", "a number", |value| match scalar(value) {
+        Some(Scalar::Float(x)) => Some(x),
+        _ => integer::<i128>(value).map(|n| n as f64),
+    };
+    isize: "number", "an integer", |value| integer(value);
+    usize: "number", format!("an integer from 0 to {}", usize::MAX), |value| integer(value);
+    Ints: "Ints", "an integer or a list of them", |value| each(value, integer::<i64>).map(Into::into);
+    Axes: "Axes", "an axis, a list of axes or null", |value| match value {
+        Value::Null => Some((..).into()),
+        _ => one::<Ints>(value).map(Into::into),
+    };
+    Vec<usize>: "Shape", format!("a list of lengths from 0 to {}", usize::MAX), |value| each(value, integer);
+    Vec<DynArray>: "readonly NDArray[]", "a list of arrays", |value| each(value, one);
+    Vec<[usize; 2]>: "PadWidths", "a width, a pair of widths or a list of pairs", |value| {
+        let pair = |value: &Value| match each(value, integer)?[..] {
+            [both] => Some([both; 2]),
+            [before, after] => Some([before, after]),
+            _ => None,
+        };
+        pair(value).map(|pair| vec![pair]).or_else(|| each(value, pair))
+    };
+    Vec<Slice>: "Index", "a list of integers, ranges, nulls and \"...\"", |value| {
+        each(value, |part| match part {
+            Value::Null => Some(Slice::NewAxis),
+            Value::Range(range) => Some(*range),
+            _ if text(part) == Some("...") => Some(Slice::Ellipsis),
+            _ => integer(part).map(Slice::At),
+        })
+    };
+    DType: "DType", format!("one of {:?}", DType::ALL.iter().map(|d| d.name()).collect::<Vec<_>>()),
+        |value| text(value).and_then(DType::from_name);
+    Indexing: "\"xy\" | \"ij\"", "\"xy\" or \"ij\"", |value| match text(value) {
+        Some("xy") => Some(Indexing::Xy),
+        Some("ij") => Some(Indexing::Ij),
+        _ => None,
+    };
+    Pad: "PadMode", "constant, edge, wrap, reflect or symmetric", |value| match text(value) {
+        Some("constant") => Some(Pad::Constant(0.into())),
+        Some("edge") => Some(Pad::Edge),
+        Some("wrap") => Some(Pad::Wrap),
+        Some("reflect") => Some(Pad::Reflect),
+        Some("symmetric") => Some(Pad::Symmetric),
+        _ => None,
+    };
+}
+
+/// A parameter whose default depends on the others.
+impl<T: FromValue> FromValue for Option<T> {
+    const KIND: &str = T::KIND;
+
+    fn from_value(value: &Value) -> Result<Self, String> {
+        T::from_value(value).map(Some)
+    }
+}
+
+fn one<T: FromValue>(value: &Value) -> Option<T> {
+    T::from_value(value).ok()
+}
+
+/// The items of a list. Anything else is a list of one.
+fn each<T>(value: &Value, convert: impl Fn(&Value) -> Option<T>) -> Option<Vec<T>> {
+    match value {
+        Value::List(items) => items.iter().map(convert).collect(),
+        _ => Some(vec![convert(value)?]),
+    }
+}
+
+fn scalar(value: &Value) -> Option<Scalar> {
+    if let Value::Scalar(scalar) = value { Some(*scalar) } else { None }
+}
+
+fn integer<T: TryFrom<i128>>(value: &Value) -> Option<T> {
+    if let Some(Scalar::Int(n)) = scalar(value) { n.try_into().ok() } else { None }
+}
+
+fn text(value: &Value) -> Option<&str> {
+    if let Value::Text(text) = value { Some(text) } else { None }
+}

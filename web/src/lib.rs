@@ -1,0 +1,3 @@
+//! wgarray for dynamic languages.
+
+pub mod calls;
