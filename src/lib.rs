@@ -22,32 +22,19 @@
 // In a browser wgpu's handles belong to one thread, and so do arrays.
 #![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
 
-// Each module imports only those above it. The blank lines keep rustfmt from sorting them.
-mod dtype;
-
-mod error;
-
-mod layout;
-
-mod expr;
-
-mod program;
-
-mod wgsl;
-
-mod kernels;
-
-mod gpu;
-
-mod graph;
-
-mod schedule;
-
-mod eval;
-
-mod ops;
-
 mod array;
+mod dtype;
+mod error;
+mod eval;
+mod expr;
+mod gpu;
+mod graph;
+mod kernels;
+mod layout;
+mod ops;
+mod program;
+mod schedule;
+mod wgsl;
 
 pub use array::{Array, Operand, concat, meshgrid, stack};
 pub use dtype::{Bitwise, DType, Element, Float, Integer, Number, Scalar};
@@ -60,6 +47,12 @@ pub use layout::Slice;
 pub use ops::{Axes, DynArray, DynOperand, Indexing, IntoShape, Ints, Pad, keep};
 pub use program::Tuning;
 pub use wgpu;
+
+/// The code in the README and the guides runs as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/guide.md")]
+struct Manual;
 
 /// What most programs need: `use wgarray::prelude::*`.
 pub mod prelude {

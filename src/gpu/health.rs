@@ -1,5 +1,6 @@
 //! Catches wgpu's errors, so that a failure is an `Err` and never a panic or a buffer of zeros.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
 use futures_util::FutureExt;
@@ -18,7 +19,7 @@ pub(super) struct Health {
     /// After an error that cannot be tied to one call, no buffer can be trusted.
     failure: OnceLock<Error>,
     /// A browser reports errors some time after the call.
-    undecided: Mutex<Vec<Shared<Verdict>>>,
+    undecided: Mutex<VecDeque<Shared<Verdict>>>,
 }
 
 impl Health {
@@ -59,7 +60,7 @@ impl Health {
         match (&mut verdict).now_or_never() {
             Some(Some(error)) => return Err(error),
             Some(None) => {}
-            None => self.undecided.lock().push(verdict.shared()),
+            None => self.undecided.lock().push_back(verdict.shared()),
         }
         Ok(value)
     }
@@ -67,9 +68,10 @@ impl Health {
     /// Any failure that is known by now.
     pub fn check(&self) -> Result<()> {
         let mut undecided = self.undecided.lock();
-        let verdicts = undecided.iter().map_while(|verdict| verdict.clone().now_or_never());
-        let decided = verdicts.map(|error| error.map(|error| self.fail(error))).count();
-        undecided.drain(..decided);
+        while let Some(verdict) = undecided.front().and_then(|first| first.clone().now_or_never()) {
+            verdict.into_iter().for_each(|error| self.fail(error));
+            undecided.pop_front();
+        }
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 

@@ -1,1 +1,203 @@
+//! Builds every template, variant and function with no adapter, and puts each through naga.
 
+use std::collections::HashSet;
+
+use naga::back::{hlsl, msl, spv};
+use naga::valid::{Capabilities as Allowed, ValidationFlags, Validator};
+
+use super::*;
+use crate::expr::{ELEMENTWISE, Function, Reducer};
+use crate::layout::{Slice, count};
+use crate::program::{Class, Command, Granule, Key, Team, Template, Tuning};
+
+fn translate(source: &str) {
+    let module = naga::front::wgsl::parse_str(source)
+        .unwrap_or_else(|error| panic!("{}\n{source}", error.emit_to_string(source)));
+    let info = Validator::new(ValidationFlags::all(), Allowed::SUBGROUP)
+        .validate(&module)
+        .unwrap_or_else(|error| panic!("{}\n{source}", error.emit_to_string(source)));
+    let options = spv::Options { lang_version: (1, 3), ..Default::default() };
+    spv::write_vec(&module, &info, &options, None).expect("SPIR-V");
+
+    let options =
+        msl::Options { lang_version: (2, 1), fake_missing_bindings: true, ..Default::default() };
+    let (_, written) =
+        msl::write_string(&module, &info, &options, &Default::default()).expect("MSL");
+    assert!(written.entry_point_names.iter().all(Result::is_ok), "MSL entry point");
+
+    let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
+    let (mut text, pipeline) = (String::new(), Default::default());
+    let written = hlsl::Writer::new(&mut text, &options, &pipeline)
+        .write(&module, &info, None)
+        .expect("HLSL");
+    assert!(written.entry_point_names.iter().all(Result::is_ok), "HLSL entry point");
+}
+
+/// The distinct kernels that `build` makes for each kind of device, all translated.
+fn translated(build: impl Fn(&mut Builder<'_>)) -> HashSet<Key> {
+    let mut keys = HashSet::new();
+    for (tuning, subgroups) in [(Tuning::Cpu, false), (Tuning::Gpu, false), (Tuning::Gpu, true)] {
+        let (max_binding_bytes, max_buffer_bytes) = (1 << 30, 1 << 30);
+        let device = Capabilities {
+            tuning,
+            subgroups,
+            max_bindings: 8,
+            max_binding_bytes,
+            max_buffer_bytes,
+        };
+        let mut builder = Builder::new(&device);
+        build(&mut builder);
+        keys.extend(builder.program.commands.into_iter().filter_map(|command| match command {
+            Command::Dispatch(dispatch) => Some(dispatch.key),
+            Command::Copy { .. } => None,
+        }));
+    }
+    keys.iter().for_each(|key| translate(&crate::wgsl::source(key)));
+    keys
+}
+
+fn operand(builder: &mut Builder<'_>, dtype: DType, layout: Layout) -> Operand {
+    Operand::new(builder.fresh_slot(1 << 28), dtype, layout)
+}
+
+fn with_writes(builder: &mut Builder<'_>, mut stage: Stage, layout: &Layout) -> Stage {
+    stage.writes =
+        stage.expr.result_dtypes().map(|dtype| operand(builder, dtype, layout.clone())).collect();
+    stage
+}
+
+#[test]
+fn each_template_is_valid_by_itself() {
+    let shaders = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
+    let files =
+        [shaders.join("teams"), shaders].into_iter().flat_map(|folder| folder.read_dir().unwrap());
+    let files: Vec<_> =
+        files.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
+    assert!(files.len() >= 7);
+    files.iter().for_each(|path| translate(&std::fs::read_to_string(path).unwrap()));
+}
+
+#[test]
+fn every_function_translates_for_every_dtype() {
+    let keys = translated(|builder| {
+        for &dtype in DType::ALL {
+            let layout = Layout::dense(&[64]);
+            let mut stage = Stage::reading([dtype], vec![operand(builder, dtype, layout.clone())]);
+            let expr = &mut stage.expr;
+            for row in ELEMENTWISE.iter().filter(|row| row.domain.admit(dtype) == Some(dtype)) {
+                expr.apply(row.function, &vec![0; row.arguments.len() + 1]);
+            }
+            for &to in DType::ALL.iter().filter(|&&to| to != dtype) {
+                expr.push(to, Value::Apply(Function::Cast, [0][..].into()));
+            }
+            let same = expr.apply(Function::Equal, &[0, 0]);
+            expr.results = vec![expr.apply(Function::Where, &[same, 0, 0])];
+            let stage = with_writes(builder, stage, &layout);
+            builder.map(stage).unwrap();
+        }
+    });
+    assert_eq!(keys.len(), 2 * DType::ALL.len());
+}
+
+#[test]
+fn every_kind_of_copy_translates() {
+    let shape = [2, 40, 40];
+    let wide = |index: &[Slice]| Layout::dense(&[2, 41, 80]).slice("", index).unwrap();
+    let layouts = [
+        Layout::dense(&shape),
+        Layout::dense(&[2, 40, 1]).broadcast(&shape).unwrap(),
+        Layout::dense(&shape).permute(&[0, 2, 1]),
+        wide(&crate::s![.., 1.., 1..41]),
+        wide(&crate::s![.., 1.., ..;-2]),
+    ];
+    let narrow =
+        [[3, 500], [500, 3], [7, 99], [99, 15]].map(|shape| Layout::dense(&shape).permute(&[1, 0]));
+    let keys = translated(|builder| {
+        let into_each =
+            layouts.iter().flat_map(|from| [0, 3].map(|to| (from.clone(), layouts[to].clone())));
+        let turned = narrow.iter().map(|from| (from.clone(), Layout::dense(&from.shape())));
+        for (from, to) in into_each.chain(turned) {
+            for &dtype in DType::ALL {
+                let stage = Stage::reading([dtype], vec![operand(builder, dtype, from.clone())]);
+                let stage = with_writes(builder, stage, &to);
+                builder.map(stage).unwrap();
+            }
+        }
+    });
+    for template in [Template::Map, Template::TransposeTile, Template::TransposeRegisters] {
+        assert!(keys.iter().any(|key| key.template == template), "{template:?}");
+    }
+    for class in [Class::Aligned, Class::Shifted, Class::Splat, Class::Strided] {
+        assert!(keys.iter().any(|key| key.load.reads[0].class == class), "{class:?}");
+    }
+    for granule in [Granule::Vector, Granule::Word, Granule::Atomic] {
+        assert!(keys.iter().any(|key| key.bindings[1].granule == granule), "{granule:?}");
+    }
+}
+
+fn fold(builder: &mut Builder<'_>, reducer: Reducer, fields: &[DType], layout: &Layout) -> Fold {
+    let (shape, mut combine) = (layout.shape(), Expr::default());
+    let [a, b] = [Value::Item, Value::Other].map(|side| {
+        fields
+            .iter()
+            .enumerate()
+            .map(|(n, &dtype)| combine.push(dtype, side(n)))
+            .collect::<Vec<_>>()
+    });
+    combine.results = reducer.combine(&mut combine, &a, &b).to_vec();
+    let reads = fields.iter().map(|&dtype| operand(builder, dtype, layout.clone())).collect();
+    let store = Stage::writing(fields.iter().copied(), vec![]);
+    Fold {
+        kept: 1,
+        load: Stage::reading(fields.iter().copied(), reads),
+        combine,
+        identity: fields.iter().enumerate().map(|(n, &dtype)| reducer.identity(n, dtype)).collect(),
+        store: with_writes(builder, store, &Layout::dense(&shape[..1])),
+        shape,
+    }
+}
+
+#[test]
+fn every_kind_of_reduction_translates() {
+    use DType::{F32, I32, U32};
+    let keys = translated(|builder| {
+        let reducers: [(_, &[_]); 4] = [
+            (Reducer::Sum, &[F32]),
+            (Reducer::Max, &[I32]),
+            (Reducer::ArgMax, &[I32, U32]),
+            (Reducer::Deviations, &[F32; 3]),
+        ];
+        for (reducer, fields) in reducers {
+            for shape in
+                [[1, 1 << 22], [3, 70_001], [900, 1100], [5000, 300], [5000, 70], [5000, 3]]
+            {
+                let across = Layout::dense(&[shape[1], shape[0]]).permute(&[1, 0]);
+                for layout in [Layout::dense(&shape), across] {
+                    let fold = fold(builder, reducer, fields, &layout);
+                    builder.reduce(fold).unwrap();
+                }
+            }
+        }
+    });
+    for team in [Team::Tree, Team::Subgroups] {
+        for along_rows in [0, 1] {
+            let is_it = |key: &Key| key.constants.contains(&("ALONG_ROWS", along_rows));
+            assert!(keys.iter().any(|key| key.template == Template::Reduce(team) && is_it(key)));
+        }
+    }
+}
+
+#[test]
+fn a_contiguous_run_is_a_buffer_copy() {
+    let keys = translated(|builder| {
+        let layout = Layout::dense(&[30, 7]);
+        let source = operand(builder, DType::F32, Layout { offset: 5, ..layout.clone() });
+        let stage = with_writes(builder, Stage::reading([DType::F32], vec![source]), &layout);
+        builder.map(stage).unwrap();
+        let bytes = count(&[30, 7]) * 4;
+        assert!(
+            matches!(builder.program.commands[..], [Command::Copy { from: (0, 20), bytes: b, .. }] if b == bytes)
+        );
+    });
+    assert!(keys.is_empty());
+}

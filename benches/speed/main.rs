@@ -1,0 +1,64 @@
+//! Times wgarray against hand-written WGSL, turn and turn about, and checks its results.
+//!
+//! `cargo bench -- sum` runs the rows whose names contain `sum`.
+
+mod hand;
+mod rows;
+
+use std::time::Instant;
+
+use rows::{LEN, ROWS, Row, SIDE};
+use wgarray::prelude::*;
+
+const ROUNDS: usize = 21;
+
+fn main() -> wgarray::Result<()> {
+    let filter = std::env::args().skip(1).find(|arg| !arg.starts_with('-')).unwrap_or_default();
+    let gpu = Device::new()?;
+    let mut rng = fastrand::Rng::with_seed(1);
+    let host: [Vec<f32>; 3] = [0; 3].map(|_| (0..LEN).map(|_| rng.f32()).collect());
+    let upload = |k: usize| gpu.array(&host[k], [SIDE, SIDE]);
+    let inputs = [upload(0)?, upload(1)?, upload(2)?];
+    let yardsticks = hand::Yardsticks::new(&gpu, &inputs)?;
+
+    println!("{gpu}; {:?} tuning; {SIDE}×{SIDE} f32; medians of {ROUNDS} rounds\n", gpu.tuning());
+    println!("| {:20} | wgarray ms |   GB/s | hand ms | ratio |", "work");
+    println!("| {:-<20} | ---------: | -----: | ------: | ----: |", "");
+    for row in ROWS.iter().filter(|row| row.name.contains(&filter)) {
+        check(row, &inputs, &host)?;
+        let ours =
+            || (row.build)(&inputs).eval().and_then(|_| gpu.sync()).expect("it ran in the check");
+        let hand = yardsticks.compile(row.hand.0, row.hand.1);
+        let round = |_| (milliseconds(ours), hand.as_ref().map_or(f64::NAN, milliseconds));
+        // The first round compiles.
+        let rounds: Vec<_> = (0..=ROUNDS).map(round).collect();
+        let median = |of: fn(&(f64, f64)) -> f64| {
+            let mut values: Vec<_> = rounds[1..].iter().map(of).collect();
+            *values.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
+        };
+        let (time, hand, ratio) = (median(|r| r.0), median(|r| r.1), median(|r| r.0 / r.1));
+        let rate = (row.traffic * LEN * 4) as f64 / time / 1e6;
+        println!("| {:20} | {time:10.2} | {rate:6.1} | {hand:7.2} | {ratio:5.2} |", row.name);
+    }
+    Ok(())
+}
+
+fn milliseconds(work: impl Fn()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64() * 1e3
+}
+
+/// Compares elements from all over the result with the host's.
+fn check(row: &Row, inputs: &[Array<f32>; 3], host: &[Vec<f32>; 3]) -> wgarray::Result<()> {
+    let result = Array::<f32>::try_from((row.build)(inputs).cast(DType::F32))?.to_vec()?;
+    for i in (0..result.len()).rev().step_by((result.len() / 1000) | 1) {
+        let (got, want) = (f64::from(result[i]), (row.expected)(host, i));
+        assert!(
+            (got - want).abs() <= row.tolerance * want.abs(),
+            "{}[{i}] is {got}, not {want}",
+            row.name
+        );
+    }
+    Ok(())
+}

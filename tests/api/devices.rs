@@ -1,0 +1,98 @@
+//! Opening, sharing and losing devices.
+
+use std::process::Command;
+
+use wgarray::prelude::*;
+use wgarray::{DeviceOptions, Error, Result, Tuning};
+
+use crate::{counting, device};
+
+/// What opening a device gives in a process that has this variable.
+fn opened_with(name: &str, value: &str) -> String {
+    let mut child = Command::new(std::env::current_exe().unwrap());
+    child.args(["--exact", "devices::a_device_opens", "--nocapture"]).env(name, value);
+    String::from_utf8(child.output().unwrap().stdout).unwrap()
+}
+
+#[test]
+fn a_device_opens() {
+    let opened =
+        Device::new().map(|gpu| (gpu.tuning(), gpu.wgpu_device().limits().max_buffer_size));
+    println!("{opened:?}");
+    assert!(opened.is_ok());
+}
+
+#[test]
+fn the_environment_is_honoured_or_refused() {
+    assert!(opened_with("WGARRAY_TUNING", "gpu").contains("Ok((Gpu"));
+    assert!(opened_with("WGARRAY_TUNING", "cpu").contains("Ok((Cpu"));
+    assert!(opened_with("WGARRAY_LIMITS", "webgpu").contains("268435456))"));
+    assert!(
+        opened_with("WGARRAY_TUNING", "tpu")
+            .contains("WGARRAY_TUNING is \"tpu\", but must be gpu or cpu")
+    );
+    assert!(opened_with("WGARRAY_MAX_BINDING", "1M").contains("must be a number of bytes"));
+    assert!(opened_with("WGPU_ADAPTER_NAME", "no such card").contains("but there are only"));
+}
+
+#[test]
+fn with_no_adapter_the_error_says_how_to_get_one() {
+    let message = opened_with("WGPU_BACKEND", "webgpu");
+    assert!(
+        message.contains("no GPU adapter found") && message.contains("mesa-vulkan-drivers"),
+        "{message}"
+    );
+}
+
+#[test]
+fn both_tunings_agree_and_repeat_bit_for_bit() -> Result<()> {
+    let run = |tuning| {
+        let x = counting(&DeviceOptions::new().tuning(tuning).open()?, [301, 517]) * 0.1;
+        let exact = x.cast::<i32>().eval()?;
+        Ok::<_, Error>((exact.t().to_vec()?, exact.sum(0).to_vec()?, x.sum(..).item()?.to_bits()))
+    };
+    let (cpu, gpu) = (run(Tuning::Cpu)?, run(Tuning::Gpu)?);
+    assert!(cpu.0 == gpu.0 && cpu.1 == gpu.1);
+    assert!(cpu == run(Tuning::Cpu)? && gpu == run(Tuning::Gpu)?);
+    Ok(())
+}
+
+#[test]
+fn an_applications_device_is_shared() -> Result<()> {
+    let owner = device();
+    let gpu = Device::from_wgpu(owner.wgpu_device(), owner.wgpu_queue())?;
+    assert_eq!(counting(&gpu, [4]).sum(..).item()?, 6.0);
+    Ok(())
+}
+
+#[test]
+fn a_lost_device_is_an_error_and_never_zeros() -> Result<()> {
+    let owner = device();
+    let borrowed = Device::from_wgpu(owner.wgpu_device(), owner.wgpu_queue())?;
+    let arrays = [&owner, &borrowed].map(|gpu| counting(gpu, [4]));
+    owner.wgpu_device().destroy();
+    for x in arrays {
+        assert!(matches!(x.to_vec(), Err(Error::Device { .. })));
+        assert!((&x + 1.0).to_vec().is_err());
+    }
+    assert!(owner.sync().is_err() && owner.check().is_err());
+    Ok(())
+}
+
+#[test]
+fn threads_share_arrays() {
+    fn is_send<T: Send>(_: T) {}
+    let shared = counting(&device(), [1000]) * 2.0;
+    is_send(shared.read());
+    std::thread::scope(|scope| {
+        for k in 0..4 {
+            let shared = &shared;
+            scope.spawn(move || {
+                for n in 0..50 {
+                    let offset = (k * n) as f32;
+                    assert_eq!((shared + offset).max(..).item().unwrap(), 1998.0 + offset);
+                }
+            });
+        }
+    });
+}

@@ -1,0 +1,137 @@
+//! What runs, as `explain` and the counters tell it.
+
+use wgarray::prelude::*;
+use wgarray::{DeviceOptions, Result, Tuning};
+
+use crate::{counting, device};
+
+fn names<T: wgarray::Element>(x: &Array<T>) -> Vec<String> {
+    x.explain().kernels.into_iter().map(|kernel| kernel.name).collect()
+}
+
+fn reasons(x: &Array<f32>) -> String {
+    format!("{:#}", x.explain())
+}
+
+#[test]
+fn explain_predicts_the_run_and_runs_nothing() -> Result<()> {
+    let gpu = device();
+    let (a, b) = (counting(&gpu, [64, 32]), counting(&gpu, [32]));
+    let y = (&a * &b + 1.0).sum(1).sqrt();
+    let explanation = y.explain();
+    assert_eq!(gpu.stats().dispatches, 0);
+    assert_eq!(
+        format!("{explanation:#}"),
+        "1 kernel, 8.1 KiB read, 256 B written\n\
+         1. reduce(multiply, add, sqrt): reads 8.1 KiB, writes 256 B\n   \
+         stores float32 [64], because it was asked for"
+    );
+    assert!(explanation.to_string().contains("@compute"));
+    y.eval()?;
+    assert_eq!((gpu.stats().dispatches, y.explain().to_string()), (1, "nothing to run".into()));
+    Ok(())
+}
+
+#[test]
+fn each_cut_has_its_reason() {
+    let x = counting(&device(), [8, 8]);
+    let e = x.exp();
+    assert!(reasons(&(&e / e.sum(keep(1)))).contains("several kernels need it"));
+    assert!(reasons(&(&e + e.t())).contains("several different views"));
+    assert!(reasons(&(&x + e.slice(s![0]))).contains("it is broadcast"));
+    assert!(reasons(&(x.t().flatten() + 1.0)).contains("strides cannot express"));
+    assert!(reasons(&e.roll(1, 0)).contains("computed positions"));
+    assert!(reasons(&x.sum(0).sum(0)).contains("result of a reduction"));
+}
+
+#[test]
+fn copies_are_classified() {
+    let x = counting(&device(), [64, 48]);
+    assert_eq!(names(&x.slice(s![3..9])), ["block copy"]);
+    assert_eq!(names(&x.t()), ["transpose"]);
+    assert_eq!(names(&x.slice(s![.., ..;2])), ["map"]);
+    assert_eq!(names(&(x.t() * 2.0 + x.reshape([48, 64]))), ["transpose(multiply, add)"]);
+    assert_eq!(names(&x.reshape([2, -1])), [""; 0]);
+}
+
+#[test]
+fn rolls_and_pads_fuse() {
+    let x = counting(&device(), [16, 16]);
+    assert_eq!(names(&(x.roll(1, 0) + x.roll(-1, 1) - &x * 2.0)).len(), 1);
+    assert_eq!(names(&x.pad(&[[1, 1]], Pad::Edge).sum(0)).len(), 1);
+}
+
+#[test]
+fn mean_and_deviation_share_a_pass() {
+    let x = counting(&device(), [20, 40]);
+    let kernels = ((&x - x.mean(0)) / x.std(0)).explain().kernels;
+    assert_eq!((kernels.len(), kernels[0].stores.len(), kernels[0].bytes_read), (2, 2, 3200));
+}
+
+#[test]
+fn a_held_intermediate_is_inlined_once_and_then_stored() -> Result<()> {
+    let gpu = device();
+    let held = counting(&gpu, [1000]).sin();
+    let before = gpu.stats().bytes_live;
+    held.sum(..).item()?;
+    assert_eq!(gpu.stats().bytes_live, before);
+    assert!(reasons(&held.max(..)).contains("already computed it once"));
+    held.max(..).item()?;
+    assert_eq!(names(&held), [""; 0]);
+    Ok(())
+}
+
+#[test]
+fn all_pairs_are_never_stored() -> Result<()> {
+    let gpu = DeviceOptions::new().max_binding(1 << 20).open()?;
+    let x = counting(&gpu, [1000]);
+    let squared = (x.expand_dims(1) - &x).square().sqrt().round();
+    assert_eq!((squared.max(..) - squared.sum(1).min(..)).item()?, 999.0 - 250_000.0);
+    Ok(())
+}
+
+#[test]
+fn contiguous_runs_move_sixteen_bytes_at_a_time() -> Result<()> {
+    for tuning in [Tuning::Cpu, Tuning::Gpu] {
+        let x = counting(&DeviceOptions::new().tuning(tuning).open()?, [1001]);
+        let source =
+            (x.slice(s![1..]) * x.slice(s![..-1])).explain().kernels.remove(0).wgsl.unwrap();
+        assert_eq!(source.matches(": array<vec4u>;").count(), 2, "{source}");
+        assert!(!source.contains("% 4u]"), "{source}");
+    }
+    Ok(())
+}
+
+#[test]
+fn the_cache_is_keyed_by_expression_and_dtype() -> Result<()> {
+    let gpu = device();
+    for (len, scalar) in [(100, 2.0), (7, 0.0), (5001, f32::NAN)] {
+        (counting(&gpu, [len]) * scalar + scalar).eval()?;
+    }
+    assert_eq!((gpu.stats().compiles, gpu.stats().cache_hits), (1, 2));
+    (gpu.array(&[1, 2], 2)? * 3 + 4).eval()?;
+    assert_eq!(gpu.stats().compiles, 2);
+    Ok(())
+}
+
+#[test]
+fn the_cache_is_bounded() -> Result<()> {
+    let gpu = DeviceOptions::new().cached_pipelines(2).open()?;
+    let x = gpu.array(&[-2, 3], 2)?;
+    let results = [x.abs().eval()?, x.sign().eval()?, x.square().eval()?, x.abs().eval()?];
+    assert_eq!((gpu.stats().compiles, gpu.stats().cache_evictions), (4, 2));
+    assert_eq!(results.map(|y| y.to_vec().unwrap()), [[2, 3], [-1, 1], [4, 9], [2, 3]]);
+    Ok(())
+}
+
+#[test]
+fn small_evaluations_share_a_submission() -> Result<()> {
+    let gpu = device();
+    let mut x = gpu.array(&[0, 100], 2)?;
+    for _ in 0..50 {
+        x = (x + 1).eval()?;
+    }
+    assert_eq!(x.to_vec()?, [50, 150]);
+    assert_eq!((gpu.stats().dispatches, gpu.stats().submissions), (50, 1));
+    Ok(())
+}
