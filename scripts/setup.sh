@@ -29,9 +29,13 @@ need_adapter() {
     need_rust
     cargo build --example adapter
     local answer
-    answer=$(cargo run --quiet --example adapter 2>&1) && return
-    [[ $answer == *"no GPU adapter found"* ]] || die "$answer"
-    say "No GPU adapter was found, so lavapipe, Mesa's software Vulkan driver, will be installed"
+    if ! answer=$(cargo run --quiet --example adapter 2>&1); then
+        [[ $answer == *"no GPU adapter found"* ]] || die "$answer"
+    elif [[ $answer != *llvmpipe*", gl, "* || -n ${WGPU_BACKEND:-} ]]; then
+        return
+    fi
+    # Software OpenGL would do, but it is the slowest driver and has the fewest features.
+    say "No GPU or Vulkan driver was found, so lavapipe, Mesa's software one, will be installed"
     apt_install mesa-vulkan-drivers libvulkan1
 }
 
@@ -64,4 +68,37 @@ conda_install() {
 on_new_lavapipe() {
     conda_install mesa 'mesa-lavapipe=26'
     VK_ICD_FILENAMES=$(echo "$TOOLS"/mesa/share/vulkan/icd.d/lvp_icd.*.json) "$@"
+}
+
+# Runs cargo for the browser. The target comes from rustup or else, with a toolchain, from conda-forge.
+cargo_wasm() {
+    local target=wasm32-unknown-unknown path=$PATH
+    need_rust
+    if [ ! -d "$(rustc --print target-libdir --target $target)" ]; then
+        if [ -d "$TOOLS/rust-wasm" ] || ! rustup target add $target >/dev/null 2>&1; then
+            conda_install rust-wasm rust=1.96.0 rust-std-$target=1.96.0
+            path=$TOOLS/rust-wasm/bin:$PATH
+        fi
+    fi
+    PATH=$path cargo "$1" --package wgarray-web --target $target --profile web "${@:2}"
+}
+
+# Puts the tools of web/package.json first on the PATH.
+need_node() {
+    has npm || die "Node.js 20.19 or later is not installed; see https://nodejs.org"
+    if ! cmp -s web/package-lock.json web/node_modules/.installed; then
+        say "Installing the npm tools in web/node_modules"
+        (cd web && npm ci --silent --no-audit --no-fund >&2)
+        cp web/package-lock.json web/node_modules/.installed
+    fi
+    PATH=$PWD/web/node_modules/.bin:$PATH
+}
+
+need_chromium() {
+    CHROMIUM=${CHROMIUM:-$(command -v chromium || command -v google-chrome || true)}
+    if [ -z "$CHROMIUM" ]; then
+        apt_install chromium
+        CHROMIUM=$(command -v chromium)
+    fi
+    export CHROMIUM
 }

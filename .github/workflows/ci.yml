@@ -17,6 +17,9 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
       - run: bash .ci/run
 
   native:

@@ -1,7 +1,7 @@
 //! Making typed arrays.
 
 use super::{Array, or_panic};
-use crate::dtype::{Element, Float, Number};
+use crate::dtype::{Element, Float, Number, Scalar};
 use crate::error::Result;
 use crate::gpu::Device;
 use crate::ops::{DynArray, Indexing, IntoShape};
@@ -44,6 +44,12 @@ impl Device {
     /// When the step is zero, a bound is not finite, or there would be 2^31 elements or more.
     #[track_caller]
     pub fn arange<T: Number>(&self, start: T, stop: T, step: T) -> Array<T> {
+        // As an `f32`, 0.01 is a little less, and would fit once more into 0..1 than was meant.
+        let as_written = |bound: T| match bound.into() {
+            Scalar::Float(x) => Scalar::Float(format!("{bound:?}").parse().unwrap_or(x)),
+            whole => whole,
+        };
+        let [start, stop, step] = [start, stop, step].map(as_written);
         Array::or_panic(DynArray::arange(self, start, stop, step, T::DTYPE))
     }
 

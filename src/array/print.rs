@@ -154,7 +154,7 @@ fn floats(values: &[f32], precision: usize) -> Vec<String> {
     };
     let width = values.iter().map(|&x| decimals(x)).max().unwrap_or(0);
     let text = |&x: &f32| match (x.is_finite(), scientific) {
-        (false, _) => x.to_string().to_lowercase(),
+        (false, _) => x.to_string().to_ascii_lowercase(),
         (true, true) => with_exponent(&format!("{x:.width$e}"), if width == 0 { "." } else { "" }),
         (true, false) => match decimals(x) {
             0 => format!("{x:.0}.{:width$}", ""),
@@ -166,7 +166,7 @@ fn floats(values: &[f32], precision: usize) -> Vec<String> {
 
 fn lone_float(x: f32, precision: Option<usize>) -> String {
     match precision {
-        _ if !x.is_finite() => x.to_string().to_lowercase(),
+        _ if !x.is_finite() => x.to_string().to_ascii_lowercase(),
         Some(precision) => format!("{x:.precision$}"),
         None if x == 0.0 || (1e-4..1e6).contains(&x.abs()) => format!("{x:?}"),
         None => with_exponent(&format!("{x:e}"), ""),

@@ -23,11 +23,11 @@ impl Plan {
         let Schedule { groups, observable } = schedule(graph, device);
         let mut last_use = vec![None; graph.vertices.len()];
         for (g, group) in groups.iter().enumerate() {
-            needed_by(graph, group).filter(|&v| !observable[v]).for_each(|v| last_use[v] = Some(g));
+            group.needs(graph).filter(|&v| !observable[v]).for_each(|v| last_use[v] = Some(g));
         }
         let mut builder = Builder::new(device);
         let slots = (graph.vertices.iter())
-            .map(|vertex| vertex.op().is_none().then(|| builder.fresh_slot(vertex.node.bytes())))
+            .map(|vertex| vertex.op().is_none().then(|| builder.given_slot(vertex.node.bytes())))
             .collect();
         let mut lowering = Lowering { graph, builder, slots, last_use };
 
@@ -46,17 +46,6 @@ impl Plan {
     }
 }
 
-/// The node that an assignment starts from.
-fn base(graph: &Graph, output: &Output) -> Option<usize> {
-    let vertex = &graph.vertices[output.vertex];
-    vertex.op().filter(|op| matches!(op.kind, Kind::Update(_))).and(vertex.inputs[0])
-}
-
-fn needed_by<'a>(graph: &'a Graph, group: &'a Group) -> impl Iterator<Item = usize> + 'a {
-    let bases = group.outputs.iter().filter_map(|output| base(graph, output));
-    group.buffers.iter().copied().chain(bases)
-}
-
 struct Lowering<'a> {
     graph: &'a Graph,
     builder: Builder<'a>,
@@ -73,7 +62,7 @@ impl Lowering<'_> {
             }
         }
         Stages::new(self.graph, group, &self.slots).emit(&mut self.builder)?;
-        for v in needed_by(self.graph, group) {
+        for v in group.needs(self.graph) {
             if self.last_use[v].take_if(|last| *last == g).is_some() {
                 self.builder.release(self.slot(v));
             }
@@ -84,16 +73,15 @@ impl Lowering<'_> {
     /// The slot of an input that this group uses up, where that is safe, and otherwise another.
     fn slot_for(&mut self, g: usize, group: &Group, output: &Output) -> Slot {
         let vertex = &self.graph.vertices[output.vertex];
-        let (bytes, base) = (vertex.node.bytes(), base(self.graph, output));
+        let (bytes, base) = (vertex.node.bytes(), output.base(self.graph));
         let is_piece =
             vertex.op().is_some_and(|op| matches!(op.kind, Kind::Join(_) | Kind::Update(_)));
         let is_input = |v: usize| group.outputs.iter().all(|other| other.vertex != v);
         let inputs = group.buffers.iter().copied().filter(|&v| !is_piece && is_input(v));
         let donor = base.into_iter().chain(inputs).find(|&v| {
             let node = &self.graph.vertices[v].node;
-            let is_other_base = |other: &Output| {
-                other.vertex != output.vertex && self::base(self.graph, other) == Some(v)
-            };
+            let is_other_base =
+                |other: &Output| other.vertex != output.vertex && other.base(self.graph) == Some(v);
             self.last_use[v] == Some(g)
                 && (node.count(), node.bytes()) == (vertex.node.count(), bytes)
                 && group.reads_in_step(v, &output.layout)

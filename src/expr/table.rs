@@ -74,8 +74,8 @@ macro_rules! elementwise_functions {
             Acos acos(): Float -> Same, 16;
             /// The angle whose tangent is each element.
             Atan atan(): Float -> Same, 16;
-            /// The angle of each point, given its y and then its `x`.
-            Atan2 atan2(x): Float -> Same, 16;
+            /// The angle of each point, given its rise (y) and then its `run` (x).
+            Atan2 atan2(run): Float -> Same, 16;
             /// The hyperbolic sine of each element.
             Sinh sinh(): Float -> Same, 16;
             /// The hyperbolic cosine of each element.

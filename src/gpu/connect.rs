@@ -35,6 +35,14 @@ impl Connection {
     }
 
     async fn to(adapter: &wgpu::Adapter, descriptor: Descriptor) -> Result<Connection> {
+        let missing = descriptor.required_features - adapter.features();
+        if !missing.is_empty() {
+            let names: Vec<_> = missing.iter().filter_map(|feature| feature.as_str()).collect();
+            return Err(Error::invalid(
+                "open",
+                format!("the adapter lacks the features {names:?}"),
+            ));
+        }
         let (device, queue) = adapter.request_device(&descriptor).await.map_err(Error::device)?;
         Ok(Connection::new(device, queue))
     }
@@ -55,6 +63,22 @@ impl Drop for Connection {
     }
 }
 
+/// Some browsers have subgroups but not yet the built-in values that number them.
+pub(super) fn wgsl_has_subgroup_id() -> bool {
+    #[cfg(target_family = "wasm")]
+    {
+        use js_sys::wasm_bindgen::{JsCast, JsValue};
+        let field = |object: JsValue, name: &str| js_sys::Reflect::get(&object, &name.into()).ok();
+        let path = ["navigator", "gpu", "wgslLanguageFeatures"];
+        let features = path.into_iter().try_fold(js_sys::global().into(), field);
+        features.is_some_and(|set| {
+            set.is_object() && set.unchecked_ref::<js_sys::Set>().has(&"subgroup_id".into())
+        })
+    }
+    #[cfg(not(target_family = "wasm"))]
+    true
+}
+
 async fn fastest_adapter(instance: &wgpu::Instance) -> Result<wgpu::Adapter> {
     let fastest = wgpu::PowerPreference::HighPerformance;
     let options = wgpu::RequestAdapterOptions {
@@ -67,15 +91,20 @@ async fn fastest_adapter(instance: &wgpu::Instance) -> Result<wgpu::Adapter> {
 
 #[cfg(not(target_family = "wasm"))]
 mod native {
+    use std::iter::{once, once_with};
     use std::sync::LazyLock;
 
     use wgpu::{Adapter, Backends, Instance, InstanceDescriptor, InstanceFlags};
 
     use crate::error::{Error, Result};
 
-    /// OpenGL is slow to start and the weakest backend, so it is loaded only if all else fails.
     static PRIMARY: LazyLock<Instance> = LazyLock::new(|| instance(Backends::PRIMARY));
-    static OPENGL: LazyLock<Instance> = LazyLock::new(|| instance(Backends::GL));
+
+    /// OpenGL is slow to start and the weakest backend, so it is loaded only if all else fails.
+    /// Its instance has one context, which two devices cannot share between threads.
+    fn instances() -> impl Iterator<Item = Instance> {
+        once(PRIMARY.clone()).chain(once_with(|| instance(Backends::GL)))
+    }
 
     fn instance(backends: Backends) -> Instance {
         let mut descriptor = InstanceDescriptor::new_without_display_handle_from_env();
@@ -88,14 +117,13 @@ mod native {
     pub fn adapter() -> Result<Adapter> {
         let Some(name) = std::env::var("WGPU_ADAPTER_NAME").ok().filter(|name| !name.is_empty())
         else {
-            let fastest = |instance| pollster::block_on(super::fastest_adapter(instance));
-            return fastest(&PRIMARY).or_else(|_| fastest(&OPENGL)).map_err(|_| none_found());
+            let fastest = |instance| pollster::block_on(super::fastest_adapter(&instance)).ok();
+            return instances().find_map(fastest).ok_or_else(none_found);
         };
         let mut seen = Vec::new();
-        let all = |instance: &LazyLock<Instance>| {
-            pollster::block_on(instance.enumerate_adapters(Backends::all()))
-        };
-        for adapter in [&PRIMARY, &OPENGL].into_iter().flat_map(all) {
+        let all =
+            |instance: Instance| pollster::block_on(instance.enumerate_adapters(Backends::all()));
+        for adapter in instances().flat_map(all) {
             seen.push(adapter.get_info().name);
             if seen[seen.len() - 1].to_lowercase().contains(&name.to_lowercase()) {
                 return Ok(adapter);

@@ -17,20 +17,18 @@ type Verdict = futures_util::future::LocalBoxFuture<'static, Option<Error>>;
 #[derive(Default)]
 pub(super) struct Health {
     /// After an error that cannot be tied to one call, no buffer can be trusted.
-    failure: OnceLock<Error>,
+    failure: Arc<OnceLock<Error>>,
     /// A browser reports errors some time after the call.
     undecided: Mutex<VecDeque<Shared<Verdict>>>,
 }
 
 impl Health {
     /// Takes over the lost callback of a device that this library opened.
-    pub fn watch(self: &Arc<Self>, device: &wgpu::Device) {
-        let health = Arc::downgrade(self);
+    pub fn watch(&self, device: &wgpu::Device) {
+        let failure = self.failure.clone();
         device.set_device_lost_callback(move |reason, message| {
-            if let Some(health) = health.upgrade() {
-                let cause = format!("it was lost ({reason:?}) {message}");
-                health.fail(Error::device(cause.trim_end()));
-            }
+            let cause = format!("it was lost ({reason:?}) {message}");
+            failure.get_or_init(|| Error::device(cause.trim_end()));
         });
     }
 

@@ -7,6 +7,7 @@ mod pipelines;
 mod pool;
 mod queue;
 mod transfer;
+mod watchlist;
 
 use std::fmt;
 use std::sync::Arc;
@@ -22,6 +23,7 @@ pub(crate) use pool::Buffer;
 use pool::Pool;
 use queue::Queue;
 pub(crate) use transfer::Wait;
+pub(crate) use watchlist::{Watched, Watchlist};
 
 /// A GPU, or a software driver standing in for one. It makes arrays and runs their work.
 ///
@@ -31,10 +33,10 @@ pub struct Device(Arc<Shared>);
 
 struct Shared {
     capabilities: Capabilities,
-    graph: Mutex<()>,
+    graph: Mutex<Watchlist>,
     queue: Mutex<Queue>,
     pool: Arc<Pool>,
-    health: Arc<Health>,
+    health: Health,
     /// Last, so that it outlives everything made from it.
     connection: Connection,
 }
@@ -84,10 +86,10 @@ impl Device {
         DeviceOptions::new().with_wgpu(device, queue)
     }
 
-    fn start(connection: Connection, options: &DeviceOptions, health: Arc<Health>) -> Device {
+    fn start(connection: Connection, options: &DeviceOptions, health: Health) -> Device {
         Device(Arc::new(Shared {
             capabilities: options.capabilities(connection.device()),
-            graph: Mutex::new(()),
+            graph: Mutex::default(),
             queue: Mutex::new(Queue::new(connection.device(), options.cache_capacity())),
             pool: Arc::default(),
             health,
@@ -143,8 +145,12 @@ impl Device {
         &self.0.capabilities
     }
 
+    pub(crate) fn bytes_live(&self) -> u64 {
+        self.0.pool.live()
+    }
+
     /// Held while the graph of lazy arrays is examined or evaluated.
-    pub(crate) fn lock_graph(&self) -> MutexGuard<'_, ()> {
+    pub(crate) fn lock_graph(&self) -> MutexGuard<'_, Watchlist> {
         self.0.graph.lock()
     }
 

@@ -1,9 +1,8 @@
 //! Settings for opening a device, from code and from environment variables.
 
 use std::num::NonZeroUsize;
-use std::sync::Arc;
 
-use super::connect::Connection;
+use super::connect::{self, Connection};
 use super::{Device, Health};
 use crate::error::{Error, Result};
 use crate::program::{Capabilities, Tuning};
@@ -24,6 +23,7 @@ pub struct DeviceOptions {
     tuning: Option<Tuning>,
     max_binding: Option<u64>,
     cached_pipelines: Option<usize>,
+    extra_features: wgpu::Features,
 }
 
 impl DeviceOptions {
@@ -52,6 +52,12 @@ impl DeviceOptions {
         DeviceOptions { cached_pipelines: Some(count), ..self }
     }
 
+    /// Turns on features that the application needs for its own work on the device. Opening
+    /// fails if the adapter lacks one.
+    pub fn features(self, features: wgpu::Features) -> DeviceOptions {
+        DeviceOptions { extra_features: features, ..self }
+    }
+
     /// Opens the fastest adapter. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the choice.
     ///
     /// # Errors
@@ -65,7 +71,7 @@ impl DeviceOptions {
     pub async fn request(self) -> Result<Device> {
         let options = self.with_environment()?;
         let connection = Connection::open(|adapter| options.descriptor(adapter)).await?;
-        let health = Arc::new(Health::default());
+        let health = Health::default();
         health.watch(connection.device());
         Ok(Device::start(connection, &options, health))
     }
@@ -73,7 +79,7 @@ impl DeviceOptions {
     /// As [`Device::from_wgpu`], with these options.
     pub fn with_wgpu(self, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Device> {
         let connection = Connection::new(device.clone(), queue.clone());
-        Ok(Device::start(connection, &self.with_environment()?, Arc::default()))
+        Ok(Device::start(connection, &self.with_environment()?, Health::default()))
     }
 
     fn with_environment(&self) -> Result<DeviceOptions> {
@@ -110,14 +116,18 @@ impl DeviceOptions {
         }
     }
 
-    fn features(&self, offered: wgpu::Features) -> wgpu::Features {
-        if self.is_bare() { wgpu::Features::empty() } else { offered & wgpu::Features::SUBGROUP }
+    /// The features that kernels will use, among those `offered`.
+    fn used_features(&self, offered: wgpu::Features) -> wgpu::Features {
+        match self.is_bare() || !connect::wgsl_has_subgroup_id() {
+            true => wgpu::Features::empty(),
+            false => offered & wgpu::Features::SUBGROUP,
+        }
     }
 
     fn descriptor(&self, adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         wgpu::DeviceDescriptor {
             label: Some("wgarray"),
-            required_features: self.features(adapter.features()),
+            required_features: self.used_features(adapter.features()) | self.extra_features,
             required_limits: self.limits(adapter.limits()),
             ..Default::default()
         }
@@ -130,7 +140,7 @@ impl DeviceOptions {
         let addressable = limits.max_storage_buffer_binding_size.min(1 << 32);
         Capabilities {
             tuning: self.tuning.unwrap_or(if software { Tuning::Cpu } else { Tuning::Gpu }),
-            subgroups: self.features(device.features()).contains(wgpu::Features::SUBGROUP),
+            subgroups: self.used_features(device.features()).contains(wgpu::Features::SUBGROUP),
             max_bindings: limits.max_storage_buffers_per_shader_stage.min(16) as usize,
             max_binding_bytes: addressable.min(self.max_binding.unwrap_or(u64::MAX)),
             max_buffer_bytes: limits.max_buffer_size,
@@ -148,5 +158,5 @@ fn variable<T>(name: &str, expected: &str, parse: fn(&str) -> Option<T>) -> Resu
         return Ok(None);
     };
     let refuse = || Error::invalid("open", format!("{name} is {text:?}, but must be {expected}"));
-    parse(&text.to_string_lossy().trim().to_lowercase()).map(Some).ok_or_else(refuse)
+    parse(&text.to_string_lossy().trim().to_ascii_lowercase()).map(Some).ok_or_else(refuse)
 }

@@ -52,6 +52,8 @@ struct Shelf {
     pooled: u64,
     live: u64,
     created: u64,
+    /// The number of the last batch that has been submitted.
+    submitted: u64,
 }
 
 impl Pool {
@@ -76,9 +78,17 @@ impl Pool {
         let mut shelf = self.0.lock();
         shelf.pooled += raw.size();
         shelf.idle.push_back((raw, last_batch));
-        while shelf.pooled > IDLE_BYTES.max(shelf.live) || shelf.idle.len() > IDLE_BUFFERS {
-            shelf.remove(0);
-        }
+        shelf.trim();
+    }
+
+    pub fn batch_submitted(&self, batch: u64) {
+        let mut shelf = self.0.lock();
+        shelf.submitted = batch;
+        shelf.trim();
+    }
+
+    pub fn live(&self) -> u64 {
+        self.0.lock().live
     }
 
     pub fn report(&self, stats: &mut Stats) {
@@ -112,8 +122,7 @@ impl Pool {
         let create = || device.0.health.guard(wgpu, size, || wgpu.create_buffer(&descriptor));
         let raw = match create() {
             Err(Error::OutOfMemory { .. }) if !shelf.idle.is_empty() => {
-                shelf.idle.clear();
-                shelf.pooled = 0;
+                while shelf.evict() {}
                 create()
             }
             result => result,
@@ -124,6 +133,19 @@ impl Pool {
 }
 
 impl Shelf {
+    fn trim(&mut self) {
+        while (self.pooled > IDLE_BYTES.max(self.live) || self.idle.len() > IDLE_BUFFERS)
+            && self.evict()
+        {}
+    }
+
+    /// Frees the oldest idle buffer that the open batch does not use, if there is one. Merely
+    /// dropping it would leave that to a browser's garbage collector.
+    fn evict(&mut self) -> bool {
+        let oldest = self.idle.iter().position(|(_, batch)| *batch <= self.submitted);
+        oldest.map(|at| self.remove(at).0.destroy()).is_some()
+    }
+
     fn remove(&mut self, at: usize) -> (wgpu::Buffer, u64) {
         let entry = self.idle.remove(at).expect("the position is on the shelf");
         self.pooled -= entry.0.size();

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::pipelines::{Pipeline, Pipelines};
 use super::{Buffer, Device, Stats};
 use crate::error::Result;
-use crate::program::{Command, Program, padded};
+use crate::program::{Command, Program};
 
 /// A batch is submitted unasked when it has this many commands, or moves this many bytes.
 const BATCH_COMMANDS: usize = 128;
@@ -87,9 +87,12 @@ impl Queue {
                 Command::Dispatch(dispatch) => {
                     self.stats.dispatches += 1;
                     let mut bindings = vec![self.stage_parameters(device, &dispatch.parameters)];
-                    bindings.extend(dispatch.slots.iter().map(|&slot| {
-                        (buffers[slot].used_in(self.batch()), 0, padded(program.slots[slot]))
-                    }));
+                    bindings.extend(
+                        dispatch
+                            .slots
+                            .iter()
+                            .map(|&(slot, bytes)| (buffers[slot].used_in(self.batch()), 0, bytes)),
+                    );
                     let pipeline = pipelines.pop_front().expect("one for each dispatch");
                     Queued::Dispatch(Launch { pipeline, bindings, workgroups: dispatch.workgroups })
                 }
@@ -148,6 +151,7 @@ impl Queue {
             self.parameters.clear();
             self.bytes = 0;
             self.stats.submissions += 1;
+            device.0.pool.batch_submitted(self.stats.submissions);
         }
         if self.in_flight.len() > IN_FLIGHT {
             let submission_index = self.in_flight.pop_front();

@@ -18,31 +18,40 @@ pub(crate) enum Wait {
 
 impl Device {
     pub(crate) fn upload(&self, data: &[u8]) -> Result<Arc<Buffer>> {
-        self.0.health.check()?;
-        let (mut queue, bytes) = (self.0.queue.lock(), data.len() as u64);
-        // A write overtakes the open batch, so it needs a buffer which that batch does not use.
-        let buffer = self.0.pool.allocate(self, bytes, queue.batch())?;
         let (words, rest) = data.split_at(data.len() / 4 * 4);
-        self.0.health.guard(self.wgpu_device(), bytes, || {
-            self.wgpu_queue().write_buffer(&buffer.raw, 0, words);
+        self.import(data.len() as u64, |buffer| {
+            self.wgpu_queue().write_buffer(buffer, 0, words);
             if !rest.is_empty() {
                 let mut last = [0; 4];
                 last[..rest.len()].copy_from_slice(rest);
-                self.wgpu_queue().write_buffer(&buffer.raw, words.len() as u64, &last);
+                self.wgpu_queue().write_buffer(buffer, words.len() as u64, &last);
             }
-        })?;
+        })
+    }
+
+    /// A buffer of at least `bytes`, which `fill` writes straight through the device's queue.
+    pub(crate) fn import(
+        &self,
+        bytes: u64,
+        fill: impl FnOnce(&wgpu::Buffer),
+    ) -> Result<Arc<Buffer>> {
+        self.0.health.check()?;
+        let mut queue = self.0.queue.lock();
+        // A write overtakes the open batch, so it needs a buffer which that batch does not use.
+        let buffer = self.0.pool.allocate(self, bytes, queue.batch())?;
+        self.0.health.guard(self.wgpu_device(), bytes, || fill(&buffer.raw))?;
         // Each write holds staging memory, at least a page of it, until its batch has run.
         queue.account(self, bytes.max(64 << 10));
         Ok(buffer)
     }
 
-    /// Lends the first `bytes` of a buffer to `consume`, straight from mapped memory.
+    /// Lends `consume` a mapping of the first `bytes` of a buffer, rounded up to whole words.
     pub(crate) async fn download<T>(
         &self,
         buffer: Arc<Buffer>,
         bytes: u64,
         wait: Wait,
-        consume: impl FnOnce(&[u8]) -> T,
+        consume: impl FnOnce(&wgpu::BufferView) -> T,
     ) -> Result<T> {
         self.0.health.check()?;
         let size = bytes.next_multiple_of(4);
@@ -66,14 +75,26 @@ impl Device {
             return Err(Error::device("a result could not be mapped; the device may be lost"));
         }
         let view = staging.get_mapped_range(..size).map_err(Error::device)?;
-        let value = consume(&view[..bytes as usize]);
+        let value = consume(&view);
         drop(view);
         staging.unmap();
         self.0.pool.give_back(staging, 0);
         Ok(value)
     }
 
-    /// Submits a copy into a buffer of the application's.
+    /// Submits the open batch, and lends a buffer to commands that `submit` submits by itself.
+    pub(crate) fn lend<T>(
+        &self,
+        buffer: &Buffer,
+        submit: impl FnOnce(&wgpu::Buffer) -> T,
+    ) -> Result<T> {
+        self.0.queue.lock().submit(self);
+        self.0.health.check()?;
+        Ok(submit(&buffer.raw))
+    }
+
+    /// Submits a copy into a buffer of the application's. It is alone in its submission, so that
+    /// a buffer which wgpu refuses spoils no other work.
     pub(crate) fn export(
         &self,
         buffer: &Buffer,
@@ -81,14 +102,11 @@ impl Device {
         target: &wgpu::Buffer,
         offset: u64,
     ) -> Result<()> {
-        // Alone in its submission, so that a buffer which wgpu refuses spoils no other work.
-        let mut queue = self.0.queue.lock();
-        queue.submit(self);
-        let copy =
-            Queued::Copy { from: (buffer.raw.clone(), 0), to: (target.clone(), offset), bytes };
-        let wgpu = self.wgpu_device();
-        self.0.health.guard(wgpu, bytes, || self.wgpu_queue().submit([encode(wgpu, &[copy])]))?;
-        self.0.health.check()
+        let (wgpu, to) = (self.wgpu_device(), (target.clone(), offset));
+        self.lend(buffer, |source| {
+            let copy = [Queued::Copy { from: (source.clone(), 0), to, bytes }];
+            self.0.health.guard(wgpu, bytes, || _ = self.wgpu_queue().submit([encode(wgpu, &copy)]))
+        })?
     }
 
     pub(super) async fn finish(&self, wait: Wait) -> Result<()> {
@@ -114,7 +132,7 @@ impl Device {
             }
             // The browser's event loop runs them.
             #[cfg(target_family = "wasm")]
-            Wait::Yield => drop(until_done),
+            Wait::Yield => _ = until_done,
         }
     }
 }

@@ -136,6 +136,15 @@ impl Node {
         view.node().filter(|node| view.layout.covers(node.count())).unwrap_or(self).clone()
     }
 
+    /// Whether it is yet to be computed from a node that is far larger.
+    pub fn shrinks(&self) -> bool {
+        let State::Pending { op, .. } = &*self.state.lock() else { return false };
+        op.inputs
+            .iter()
+            .filter_map(View::node)
+            .any(|input| input.bytes() / 16 >= self.bytes().max(256))
+    }
+
     pub fn buffer(&self) -> Option<Arc<Buffer>> {
         match &*self.state.lock() {
             State::Stored(buffer) => Some(buffer.clone()),

@@ -51,7 +51,11 @@ impl Graph {
                     let mut inputs: SmallVec<[_; 3]> =
                         views(&state).iter().filter_map(View::node).cloned().collect();
                     // Deepest first: an accumulation then meets its terms one at a time.
-                    inputs.sort_by_key(|input| input.backlog().depth);
+                    if let Some(deepest) =
+                        (0..inputs.len()).max_by_key(|&n| inputs[n].backlog().depth)
+                    {
+                        inputs[deepest..].rotate_left(1);
+                    }
                     stack.push((node, Some(state)));
                     stack.extend(inputs.into_iter().map(|input| (input, None)));
                 }

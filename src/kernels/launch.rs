@@ -5,7 +5,7 @@ use super::{Builder, Operand, Stage};
 use crate::dtype::Constant;
 use crate::error::{Result, within_limit};
 use crate::expr::Expr;
-use crate::layout::Layout;
+use crate::layout::{Layout, count};
 use crate::program::{
     Access, Binding, Class, Command, Dispatch, Granule, Hook, Key, Parameter, Side, Slot, Template,
     padded,
@@ -40,15 +40,16 @@ impl Builder<'_> {
         for count in counts.chain(launch.settings.iter().map(|setting| setting.1)) {
             within_limit("eval", count, "steps along one loop of a kernel", MAX_COUNT)?;
         }
-        let mut binder = Binder { sizes: &self.program.slots, slots: vec![], bindings: vec![] };
+        let mut binder = Binder { sizes: &self.used, slots: vec![], bindings: vec![] };
         let mut load = binder.hook(launch.load, launch.extents.len());
         let store_rank = launch.store.0.writes[0].layout.rank();
         let mut store = binder.hook(launch.store, store_rank);
         binder.settle(&mut load);
         binder.settle(&mut store);
         let Binder { slots, bindings, .. } = binder;
-        for &slot in &slots {
-            let (bytes, limit) = (padded(self.program.slots[slot]), self.device.max_binding_bytes);
+        let slots: Vec<_> = slots.into_iter().map(|slot| (slot, padded(self.used[slot]))).collect();
+        for &(_, bytes) in &slots {
+            let limit = self.device.max_binding_bytes;
             within_limit("eval", bytes, "bytes in one operand of a kernel", limit)?;
         }
 
@@ -64,14 +65,19 @@ impl Builder<'_> {
             store,
         };
         let stages = [launch.load.0, launch.store.0];
-        let read = stages.iter().flat_map(|stage| stage.reads.iter().chain(&stage.tables));
+        let gathered = |table: &Operand| {
+            table.bytes().min(count(launch.extents).saturating_mul(table.element_bytes as u64))
+        };
+        let read = stages.iter().flat_map(|stage| {
+            stage.reads.iter().map(Operand::bytes).chain(stage.tables.iter().map(gathered))
+        });
         let rows = launch.workgroups.div_ceil(MAX_GRID_SIDE);
         self.program.commands.push(Command::Dispatch(Box::new(Dispatch {
             parameters: key.parameters().into_iter().map(|p| launch.value(p)).collect(),
             key,
             slots,
             workgroups: [launch.workgroups.div_ceil(rows) as u32, rows as u32],
-            bytes_read: read.map(Operand::bytes).sum(),
+            bytes_read: read.sum(),
             bytes_written: launch.store.0.writes.iter().map(Operand::bytes).sum(),
         })));
         Ok(())

@@ -64,27 +64,39 @@ impl Stage {
 pub(crate) struct Builder<'a> {
     pub program: Program,
     device: &'a Capabilities,
+    /// For each slot, the bytes of what it holds at this point of the program.
+    used: Vec<u64>,
+    /// The first slots have buffers already, and so cannot grow.
+    given: usize,
     /// Slots whose contents no later command needs.
     spare: Vec<Slot>,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(device: &'a Capabilities) -> Builder<'a> {
-        Builder { program: Program::default(), device, spare: Vec::new() }
+        Builder { program: Program::default(), device, used: vec![], given: 0, spare: vec![] }
     }
 
-    /// A slot that is no other's.
-    pub fn fresh_slot(&mut self, bytes: u64) -> Slot {
-        self.program.slots.push(bytes);
-        self.program.slots.len() - 1
+    /// The slot of a stored array. These come before all others.
+    pub fn given_slot(&mut self, bytes: u64) -> Slot {
+        self.given += 1;
+        self.slot(bytes)
     }
 
-    /// A slot to overwrite.
+    /// A slot to overwrite: if possible, a spare one of about that size.
     pub fn slot(&mut self, bytes: u64) -> Slot {
-        match self.spare.iter().rposition(|&slot| self.program.slots[slot] == bytes) {
-            Some(at) => self.spare.remove(at),
-            None => self.fresh_slot(bytes),
-        }
+        let sizes = &mut self.program.slots;
+        let fits = |&slot: &Slot| {
+            sizes[slot].abs_diff(bytes) <= bytes / 8 && (slot >= self.given || sizes[slot] >= bytes)
+        };
+        let Some(at) = self.spare.iter().rposition(fits) else {
+            sizes.push(bytes);
+            self.used.push(bytes);
+            return sizes.len() - 1;
+        };
+        let slot = self.spare.remove(at);
+        (sizes[slot], self.used[slot]) = (sizes[slot].max(bytes), bytes);
+        slot
     }
 
     pub fn release(&mut self, slot: Slot) {

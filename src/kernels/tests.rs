@@ -57,7 +57,7 @@ fn translated(build: impl Fn(&mut Builder<'_>)) -> HashSet<Key> {
 }
 
 fn operand(builder: &mut Builder<'_>, dtype: DType, layout: Layout) -> Operand {
-    Operand::new(builder.fresh_slot(1 << 28), dtype, layout)
+    Operand::new(builder.slot(1 << 28), dtype, layout)
 }
 
 fn with_writes(builder: &mut Builder<'_>, mut stage: Stage, layout: &Layout) -> Stage {

@@ -1,16 +1,25 @@
 //! The operands of one kernel share an index space; this simplifies it for all of them at once.
 
-use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use super::{Axis, Layout};
+use super::{Axis, Layout, Shape};
+
+/// Indices by rising key, and then by themselves. Each use of the standard library's sorts would
+/// add 12 KB to the WebAssembly module.
+pub(crate) fn sorted_by_key(
+    indices: impl IntoIterator<Item = usize>,
+    key: impl Fn(usize) -> u64,
+) -> Shape {
+    let heap: BinaryHeap<_> = indices.into_iter().map(|index| (key(index), index)).collect();
+    heap.into_sorted_vec().into_iter().map(|(_, index)| index).collect()
+}
 
 /// Reorders `axes` in every layout so that `lead` takes its longest steps first.
 pub(crate) fn sort_axes(layouts: &mut [&mut Layout], axes: Range<usize>, lead: &Layout) {
     // Stride 0 wraps to the largest key: an axis that does not move goes outermost.
-    let step = |&axis: &usize| Reverse(lead.axes[axis].stride.unsigned_abs().wrapping_sub(1));
-    let mut order: Vec<usize> = axes.clone().collect();
-    order.sort_by_key(step);
+    let step = |axis: usize| !lead.axes[axis].stride.unsigned_abs().wrapping_sub(1);
+    let order = sorted_by_key(axes.clone(), step);
     for layout in layouts {
         let sorted = layout.permute(&order);
         layout.axes[axes.clone()].copy_from_slice(&sorted.axes);

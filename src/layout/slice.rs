@@ -41,12 +41,12 @@ macro_rules! s {
     ($($part:expr $(; $step:expr)?),* $(,)?) => {{
         #[allow(unused_imports)]
         use $crate::Slice::{Ellipsis, NewAxis};
-        #[allow(clippy::reversed_empty_ranges)]
+        #[allow(clippy::reversed_empty_ranges, clippy::unnecessary_fallible_conversions, clippy::useless_conversion)]
         let index: [$crate::Slice; _] = [$($crate::s!(@part $part $(; $step)?)),*];
         index
     }};
     (@part $part:expr) => { $crate::Slice::from($part) };
-    (@part $range:expr; $step:expr) => { $crate::Slice::from(($range, $step as i64)) };
+    (@part $range:expr; $step:expr) => { $crate::Slice::from(($range, i64::try_from($step).unwrap_or(i64::MAX))) };
 }
 
 fn range(start: Option<i64>, stop: Option<i64>, step: i64) -> Slice {

@@ -118,6 +118,11 @@ impl Axes {
         self.listed.is_none()
     }
 
+    /// The axes as they were listed, which for `..` is none.
+    pub(super) fn listed(&self) -> &[i64] {
+        self.listed.as_ref().map_or(&[], |listed| &listed.0)
+    }
+
     /// The axes, in the order given.
     pub(super) fn resolve(&self, op: &'static str, rank: usize) -> Result<Shape> {
         match &self.listed {

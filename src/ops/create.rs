@@ -1,9 +1,11 @@
 //! Making arrays. Only data from the host takes memory; the rest are expressions.
 
+use std::sync::Arc;
+
 use super::{DynArray, IntoShape, args, constant};
 use crate::dtype::{DType, Kind, Scalar};
 use crate::error::{Error, Result, within_limit};
-use crate::gpu::Device;
+use crate::gpu::{Buffer, Device};
 use crate::graph::{Node, View};
 use crate::layout::{Layout, Shape, count};
 
@@ -39,17 +41,28 @@ impl DynArray {
                 format!("shape {shape:?} needs {needed} elements, but the data has {given}");
             return Err(Error::invalid("array", reason));
         }
-        if needed == 0 {
+        DynArray::imported(device, &shape, dtype, |_| {
+            if dtype == DType::Bool && bytes.iter().any(|&byte| byte > 1) {
+                return device.upload(&bytes.iter().map(|&byte| byte.min(1)).collect::<Vec<_>>());
+            }
+            device.upload(bytes)
+        })
+    }
+
+    /// The array in the buffer that `provide` makes for so many bytes.
+    pub(super) fn imported(
+        device: &Device,
+        shape: &[usize],
+        dtype: DType,
+        provide: impl FnOnce(u64) -> Result<Arc<Buffer>>,
+    ) -> Result<DynArray> {
+        let shape = args::shape("array", shape)?;
+        let bytes = count(&shape) * dtype.size() as u64;
+        if bytes == 0 {
             return DynArray::full(device, &shape[..], 0, dtype);
         }
-        let limit = device.capabilities().max_buffer_bytes;
-        within_limit("array", bytes.len() as u64, "bytes in one array", limit)?;
-        let buffer = if dtype == DType::Bool && bytes.iter().any(|&byte| byte > 1) {
-            device.upload(&bytes.iter().map(|&byte| byte.min(1)).collect::<Vec<_>>())
-        } else {
-            device.upload(bytes)
-        }?;
-        Ok(DynArray { device: device.clone(), node: Node::stored(dtype, shape, buffer) })
+        within_limit("array", bytes, "bytes in one array", device.capabilities().max_buffer_bytes)?;
+        Ok(DynArray { device: device.clone(), node: Node::stored(dtype, shape, provide(bytes)?) })
     }
 
     /// An array with `value` everywhere.

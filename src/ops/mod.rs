@@ -4,6 +4,7 @@ mod args;
 mod assemble;
 mod create;
 mod elementwise;
+mod interop;
 mod read;
 mod reduce;
 mod remap;
@@ -86,6 +87,13 @@ impl DynArray {
     fn restrided(&self, change: impl FnOnce(Layout) -> Result<Layout>) -> Result<DynArray> {
         let View { source, layout } = self.node.view();
         Ok(DynArray::of_view(&self.device, self.dtype(), View { source, layout: change(layout)? }))
+    }
+
+    /// The lengths of the last two axes.
+    fn matrix_shape(&self, op: &'static str) -> Result<[usize; 2]> {
+        let refuse =
+            || Error::invalid(op, format!("shape {:?} has fewer than 2 axes", self.shape()));
+        self.shape().last_chunk().copied().ok_or_else(refuse)
     }
 
     /// The position of an axis, counted from the end if it is negative.

@@ -55,44 +55,19 @@ impl DynArray {
         self.with_bytes(Wait::Yield, <[u8]>::to_vec).await
     }
 
-    /// Copies the elements into a buffer of the same wgpu device, from byte `offset` on. The copy
-    /// is submitted before this returns, so the application's later submissions see it.
-    ///
-    /// # Errors
-    /// When the buffer lacks `COPY_DST` or is too short, or when the offset or the array's size
-    /// in bytes is not a multiple of four.
-    pub fn write_to(&self, buffer: &wgpu::Buffer, offset: u64) -> Result<()> {
-        let (bytes, room) = (self.node.bytes(), buffer.size());
-        let refuse = |reason| Err(Error::invalid("write_to", reason));
-        if !buffer.usage().contains(wgpu::BufferUsages::COPY_DST) {
-            return refuse("the buffer lacks the usage COPY_DST".into());
-        }
-        if !(bytes | offset).is_multiple_of(4) {
-            return refuse(format!(
-                "offset {offset} and size {bytes} must be multiples of 4 bytes"
-            ));
-        }
-        if offset.saturating_add(bytes) > room {
-            return refuse(format!(
-                "{bytes} bytes at offset {offset} overrun a buffer of {room} bytes"
-            ));
-        }
-        self.stored()?.map_or(Ok(()), |source| self.device.export(&source, bytes, buffer, offset))
-    }
-
     pub(crate) async fn with_bytes<T>(
         &self,
         wait: Wait,
         consume: impl FnOnce(&[u8]) -> T,
     ) -> Result<T> {
-        match self.stored()? {
-            Some(buffer) => self.device.download(buffer, self.node.bytes(), wait, consume).await,
-            None => Ok(consume(&[])),
-        }
+        let (Some(buffer), bytes) = (self.stored()?, self.node.bytes()) else {
+            return Ok(consume(&[]));
+        };
+        self.device.download(buffer, bytes, wait, |mapped| consume(&mapped[..bytes as usize])).await
     }
 
     /// The buffer that holds this array, unless the array is empty.
-    fn stored(&self) -> Result<Option<Arc<Buffer>>> {
+    pub(super) fn stored(&self) -> Result<Option<Arc<Buffer>>> {
         evaluate(&self.device, [&self.node])?;
         Ok(self.node.owner().buffer())
     }

@@ -5,7 +5,7 @@ use crate::dtype::{Constant, DType, Kind as DTypeKind};
 use crate::error::{Error, Result, within_limit};
 use crate::expr::{Function, Reducer};
 use crate::graph::{Kind, Source, View};
-use crate::layout::{Layout, Shape, count};
+use crate::layout::{Layout, Shape, count, sorted_by_key};
 
 /// Reductions. They take `..`, an axis or a list of axes; see [`Axes`] and [`keep`](crate::keep).
 impl DynArray {
@@ -103,8 +103,7 @@ impl DynArray {
     ) -> Result<DynArray> {
         let axes = axes.into();
         let reduced = axes.resolve(op, self.ndim())?;
-        let mut order: Shape = (0..self.ndim()).collect();
-        order.sort_by_key(|axis| reduced.contains(axis));
+        let order = sorted_by_key(0..self.ndim(), |axis| reduced.contains(&axis).into());
         let shape = order.iter().map(|&axis| self.shape()[axis]).collect();
         let result = compute(&Over { op, order, shape, kept: self.ndim() - reduced.len() })?;
         if !axes.keep {

@@ -1,9 +1,12 @@
 //! Operations defined by each element's coordinates. They are expressions, and fuse like any other.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use super::{Axes, DynArray, Ints, constant};
 use crate::dtype::{DType, Kind as DTypeKind, Scalar};
 use crate::error::{Error, Result, within_limit};
-use crate::graph::{Kind, View};
+use crate::graph::{Kind, Node, View};
 use crate::layout::{Axis, Layout, Shape, check_shape};
 
 /// Coordinates are `i32`, and sums of two must fit.
@@ -45,20 +48,25 @@ impl DynArray {
         if axes.is_all() {
             return Ok(self.flatten()?.roll(shifts, 0)?.reshaped(self.shape()));
         }
-        let (shifts, axes) = (shifts.0, axes.resolve("roll", self.ndim())?);
+        let (shifts, axes) = (shifts.0, axes.listed());
         if shifts.len() != 1 && shifts.len() != axes.len() {
-            return Err(Error::invalid(
-                "roll",
-                format!("shifts {shifts:?} do not match axes {axes:?}"),
-            ));
+            let reason = format!("shifts {shifts:?} do not match axes {axes:?}");
+            return Err(Error::invalid("roll", reason));
+        }
+        // An axis that is listed twice moves by both shifts.
+        let mut totals = BTreeMap::new();
+        for (&axis, &shift) in axes.iter().zip(shifts.iter().cycle()) {
+            *totals.entry(super::args::axis("roll", axis, self.ndim())?).or_insert(0) +=
+                i128::from(shift);
         }
         if self.size() == 0 {
             return Ok(self.clone());
         }
         let mut sources = Vec::new();
-        for (&axis, shift) in axes.iter().zip(shifts.iter().cycle()) {
+        for (axis, total) in totals {
             let len = self.shape()[axis] as i64;
-            let ahead = self.coordinate("roll", self.shape(), axis, len - shift.rem_euclid(len))?;
+            let shift = i128::rem_euclid(total, len.into()) as i64;
+            let ahead = self.coordinate("roll", self.shape(), axis, len - shift)?;
             // Unsigned, so the difference is the smaller only where it does not wrap around.
             sources.push((axis, ahead.minimum(ahead.subtract(len)?)?));
         }
@@ -138,7 +146,7 @@ impl DynArray {
 
     /// The diagonal that each element of a matrix lies on, and `k` brought into the same range.
     pub(super) fn diagonals(&self, op: &'static str, k: isize) -> Result<(DynArray, i64)> {
-        let [rows, columns] = self.shape()[self.axis(op, -2)?..] else { unreachable!("two axes") };
+        let [rows, columns] = self.matrix_shape(op)?;
         within_limit(op, rows.max(columns) as u64, "elements along one axis", MAX_LENGTH)?;
         let axes = [Axis::new(rows, -1), Axis::new(columns, 1)].into_iter().collect();
         let diagonal =
@@ -163,7 +171,10 @@ impl DynArray {
         if sources.is_empty() {
             return Ok(self.clone());
         }
-        let view = Some(self.node.view()).filter(|view| view.node().is_some());
+        // The table gets stored, so a small part of a lazy array is better taken by itself.
+        let worth_storing =
+            |node: &Arc<Node>| node.buffer().is_some() || node.count() / 2 < self.size();
+        let view = Some(self.node.view()).filter(|view| view.node().is_some_and(worth_storing));
         let View { source, mut layout } = view.unwrap_or_else(|| View::whole(&self.node));
         let mut terms = Vec::new();
         for (axis, index) in sources {

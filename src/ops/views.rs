@@ -2,7 +2,7 @@
 
 use super::{Axes, DynArray, IntoShape, Ints, args};
 use crate::error::{Error, Result};
-use crate::graph::View;
+use crate::graph::{Kind, View};
 use crate::layout::{Axis, Layout, Shape, Slice, broadcast_shapes, check_shape, count};
 
 /// Views. They move no data, and never see a later write to the array that they came from.
@@ -71,7 +71,7 @@ impl DynArray {
 
     /// Swaps the last two axes.
     pub fn matrix_transpose(&self) -> Result<DynArray> {
-        self.axis("matrix_transpose", -2)?;
+        self.matrix_shape("matrix_transpose")?;
         self.moveaxis(-1, -2)
     }
 
@@ -133,7 +133,7 @@ impl DynArray {
     /// The subarrays at each position along an axis.
     pub fn unstack(&self, axis: isize) -> Result<Vec<DynArray>> {
         let len = self.shape()[self.axis("unstack", axis)?];
-        crate::error::within_limit("unstack", len as u64, "arrays", 1 << 24)?;
+        crate::error::within_limit("unstack", len as u64, "arrays", 1 << 20)?;
         let rows = self.moveaxis(axis, 0)?;
         (0..len).map(|row| rows.slice([row.into()])).collect()
     }
@@ -179,11 +179,11 @@ impl DynArray {
     /// `shape` has as many elements as this array.
     pub(super) fn reshaped(&self, shape: &[usize]) -> DynArray {
         let view = self.node.view();
-        let view = match view.layout.reshape(shape) {
-            Some(layout) => View { layout, ..view },
-            None => View { layout: Layout::dense(shape), ..View::whole(&self.node) },
-        };
-        DynArray::of_view(&self.device, self.dtype(), view)
+        if let Some(layout) = view.layout.reshape(shape) {
+            return DynArray::of_view(&self.device, self.dtype(), View { layout, ..view });
+        }
+        let copy = View { layout: Layout::dense(shape), ..View::whole(&self.node) };
+        DynArray::computed(&self.device, self.dtype(), shape, Kind::View, [copy])
     }
 
     pub(super) fn broadcast_view(&self, op: &'static str, shape: &[usize]) -> Result<View> {

@@ -49,8 +49,8 @@ pub(crate) enum Command {
 #[derive(Debug)]
 pub(crate) struct Dispatch {
     pub key: Key,
-    /// The buffer behind each of the key's bindings.
-    pub slots: Vec<Slot>,
+    /// The buffer behind each of the key's bindings, and how many of its bytes are bound.
+    pub slots: Vec<(Slot, u64)>,
     /// The value of each of [`Key::parameters`].
     pub parameters: Vec<u32>,
     pub workgroups: [u32; 2],

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Cut;
 use crate::dtype::{Constant, DType};
 use crate::expr::{Function, Reducer};
-use crate::graph::View;
+use crate::graph::{Graph, Kind, View};
 use crate::layout::{Layout, Shape};
 
 /// Larger kernels take long to compile and run out of registers.
@@ -35,6 +35,14 @@ pub(crate) struct Output {
     pub cut: Cut,
 }
 
+impl Output {
+    /// The node that an assignment starts from.
+    pub fn base(&self, graph: &Graph) -> Option<usize> {
+        let vertex = &graph.vertices[self.vertex];
+        vertex.op().filter(|op| matches!(op.kind, Kind::Update(_))).and(vertex.inputs[0])
+    }
+}
+
 pub(crate) struct Reduction {
     pub shape: Shape,
     /// Whether it runs along memory. Siblings that differ in this want different kernels.
@@ -55,7 +63,7 @@ impl Reduction {
 }
 
 pub(crate) struct Group {
-    /// Groups run from the highest level down to 0.
+    /// A group depends only on those of higher levels.
     pub(super) level: u32,
     pub shape: Shape,
     pub reduction: Option<Reduction>,
@@ -97,6 +105,12 @@ impl Group {
         if !self.buffers.contains(&vertex) {
             self.buffers.push(vertex);
         }
+    }
+
+    /// The vertices whose buffers it needs.
+    pub fn needs<'a>(&'a self, graph: &'a Graph) -> impl Iterator<Item = usize> + 'a {
+        let bases = self.outputs.iter().filter_map(|output| output.base(graph));
+        self.buffers.iter().copied().chain(bases)
     }
 
     pub(super) fn accepts(&self, reduction: &Option<Reduction>) -> bool {

@@ -7,6 +7,7 @@
 mod cost;
 mod cut;
 mod group;
+mod order;
 
 use smallvec::SmallVec;
 
@@ -89,13 +90,17 @@ impl<'a> Scheduler<'a> {
             let Some(op) = vertex.op() else { continue };
             let demand = std::mem::take(&mut self.demands[v]);
             let stored = self.place(v, op, demand);
+            // Until a view is stored, another thread can reach through it to what lies beneath.
+            let keeps_inputs = !stored || matches!(op.kind, Kind::View);
             for &input in vertex.inputs.iter().flatten() {
-                self.observable[input] |= self.observable[v] && !stored;
+                self.observable[input] |= self.observable[v] && keeps_inputs;
                 self.demands[input].fresh_reader |= !vertex.was_inlined();
             }
         }
-        self.groups.sort_by_key(|group| std::cmp::Reverse(group.level));
-        Schedule { groups: self.groups, observable: self.observable }
+        Schedule {
+            groups: order::depth_first(self.graph, self.groups),
+            observable: self.observable,
+        }
     }
 
     /// Puts a node into one or more groups. Returns whether it is stored.
@@ -154,6 +159,10 @@ impl<'a> Scheduler<'a> {
             return None;
         }
         let uses = &demand.uses;
+        let needed = uses.iter().fold(0, |sum: u64, u| sum.saturating_add(u.layout.count()));
+        if needed <= vertex.node.count() / 2 {
+            return None;
+        }
         let cut = if uses.iter().any(|u| u.group != uses[0].group) {
             Cut::Shared
         } else if uses.len() > 1 {

@@ -22,6 +22,11 @@ const MARKER: &str = "// ---- Generated code replaces everything above this line
 
 pub(crate) fn source(key: &Key) -> String {
     let mut out = String::new();
+    // Browsers require this and naga refuses it. Their analysis also fails to see that a loop up
+    // to the subgroup's size is uniform.
+    if cfg!(target_family = "wasm") && key.template == Template::Reduce(Team::Subgroups) {
+        emit!(out, "enable subgroups;\ndiagnostic(off, subgroup_uniformity);");
+    }
     for (name, value) in &key.constants {
         emit!(out, "const {name} = {value}u;");
     }

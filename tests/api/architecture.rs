@@ -64,9 +64,7 @@ fn each_module_imports_only_those_above_it() {
 #[test]
 fn only_gpu_and_the_interop_calls_name_wgpu() {
     for (module, place, line) in lines() {
-        assert!(
-            !line.contains("wgpu::") || ORDER[module] == "gpu" || place.contains("read.rs"),
-            "{place}"
-        );
+        let is_interop = place.contains("interop.rs") || line.contains("fn write_to");
+        assert!(!line.contains("wgpu::") || ORDER[module] == "gpu" || is_interop, "{place}");
     }
 }

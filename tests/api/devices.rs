@@ -96,3 +96,20 @@ fn threads_share_arrays() {
         }
     });
 }
+
+#[test]
+fn a_view_is_sound_while_another_thread_stores_it() {
+    let want: Vec<_> = (1..=4096).map(|n| n as f32).collect();
+    for _ in 0..10 {
+        // A new device compiles again, which holds the evaluation open.
+        let gpu = device();
+        let view = (counting(&gpu, [64, 64]).t() + 1.0).t();
+        std::thread::scope(|threads| {
+            let storing = threads.spawn(|| view.eval().unwrap());
+            std::thread::sleep(std::time::Duration::from_millis(2));
+            let through = &view * 1.0;
+            storing.join().unwrap();
+            assert_eq!(through.to_vec().unwrap(), want);
+        });
+    }
+}

@@ -135,3 +135,16 @@ fn small_evaluations_share_a_submission() -> Result<()> {
     assert_eq!((gpu.stats().dispatches, gpu.stats().submissions), (50, 1));
     Ok(())
 }
+
+#[test]
+fn a_small_part_of_a_large_formula_is_all_that_is_computed() {
+    let gpu = device();
+    let start = gpu.arange(0, 1_000_000_000, 1).slice(s![..5]);
+    assert_eq!(start.roll(1, 0).to_vec().unwrap(), [4, 0, 1, 2, 3]);
+    let v = counting(&gpu, [4096]);
+    let pairs = (v.expand_dims(1) - &v).exp();
+    for part in [pairs.slice(s![0]).roll(1, 0), pairs.slice(s![0]) + pairs.slice(s![1])] {
+        let kernels = part.explain().kernels;
+        assert!(kernels.iter().all(|k| k.bytes_written == 4 * 4096 && k.bytes_read < 1 << 16));
+    }
+}

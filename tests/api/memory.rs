@@ -121,3 +121,45 @@ fn an_upload_spares_work_that_is_queued_on_a_recycled_buffer() -> Result<()> {
     assert_eq!(stack(&sums?, 0).to_vec()?, (0..10).map(|k| 100 * k).collect::<Vec<_>>());
     Ok(())
 }
+
+#[test]
+fn a_scalar_logged_at_each_step_does_not_keep_its_array() {
+    let gpu = device();
+    let mut u = gpu.zeros::<i32>([1024, 1024]).eval().unwrap();
+    let mut history = Vec::new();
+    for _ in 0..200 {
+        u = (&u + 1).eval().unwrap();
+        history.push(u.max(..));
+        assert!(gpu.stats().bytes_live < 300 << 20);
+    }
+    assert_eq!(stack(&history, 0).to_vec().unwrap(), (1..=200).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_loop_of_reshapes_runs_as_it_goes() {
+    let gpu = device();
+    let mut x = counting(&gpu, [2, 3]);
+    for _ in 0..1000 {
+        x = x.t().reshape([2, 3]);
+    }
+    assert!(x.explain().kernels.len() < 100);
+    assert_eq!(x.to_vec().unwrap(), [0.0, 1.0, 2.0, 3.0, 4.0, 5.0]);
+}
+
+#[test]
+fn one_evaluation_holds_few_temporaries() {
+    let gpu = device();
+    let x = counting(&gpu, [1 << 16]);
+    let held = || (gpu.stats().bytes_live + gpu.stats().bytes_pooled) >> 18;
+    let growing = (0..60).fold(x.clone(), |all, _| concat(&[&all, &x.slice(s![..4])], 0));
+    assert_eq!(growing.slice(s![-2..]).to_vec().unwrap(), [2.0, 3.0]);
+    assert!(held() < 8, "{} arrays", held());
+
+    let peak = |k| {
+        let e = (&x * (k as f32 / 1e7)).exp();
+        (&e / e.sum(..)).max(..)
+    };
+    let peaks = stack(&(0..600).map(peak).collect::<Vec<_>>(), 0).to_vec().unwrap();
+    assert_eq!(peaks[0], 1.0 / 65536.0);
+    assert!(held() < 80, "{} arrays", held());
+}

@@ -135,3 +135,18 @@ fn any_nonzero_byte_is_true() -> Result<()> {
     assert_eq!(Array::<bool>::try_from(flags)?.to_vec()?, [false, true, true, true, false]);
     Ok(())
 }
+
+#[test]
+fn arange_counts_as_its_decimal_arguments_would() {
+    let gpu = device();
+    for (stop, step, len) in [(1.0, 0.01, 100), (0.3, 0.1, 3), (0.6, 0.2, 3), (10.0, 0.01, 1000)] {
+        assert_eq!(gpu.arange::<f32>(0.0, stop, step).shape(), [len]);
+    }
+}
+
+#[test]
+fn huge_steps_and_repeated_axes_mean_what_they_do_in_numpy() {
+    let x = counting(&device(), [4]);
+    assert_eq!(x.slice(s![..;usize::MAX]).to_vec().unwrap(), [0.0]);
+    assert_eq!(x.roll([1, 2], [0, -1]).to_vec().unwrap(), [1.0, 2.0, 3.0, 0.0]);
+}

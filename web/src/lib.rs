@@ -1,3 +1,5 @@
-//! wgarray for dynamic languages.
+//! wgarray for JavaScript. The classes in `js/` wrap `bindings`, which runs `calls`.
 
+#[cfg(target_family = "wasm")]
+mod bindings;
 pub mod calls;

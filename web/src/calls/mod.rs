@@ -1,13 +1,13 @@
 //! Calls operations by name, with positional and named arguments as in Python.
 
+mod index;
 mod table;
 mod value;
 
-use wgarray::{Device, DynArray, DynOperand, ELEMENTWISE};
+use wgarray::{DType, Device, DynArray, DynOperand, ELEMENTWISE, Scalar};
 
 pub use table::OPERATIONS;
-use value::FromValue;
-pub use value::Value;
+pub use value::{FromValue, Value};
 
 /// An operation that is not elementwise. Those come from [`ELEMENTWISE`].
 pub struct Operation {
@@ -19,6 +19,7 @@ pub struct Operation {
     run: fn(&Device, &mut Arguments) -> Result<Vec<DynArray>, String>,
 }
 
+#[derive(Clone)]
 pub struct Parameter {
     pub name: &'static str,
     /// Its type in TypeScript.
@@ -39,6 +40,7 @@ pub fn call(
     }
     let function = ELEMENTWISE.iter().find(|function| function.name == name)?;
     let mut apply = || {
+        arguments.ensure_an_array(device)?;
         let operands =
             ["x"].iter().chain(function.arguments).map(|name| arguments.take(name, None));
         let operands: Vec<DynOperand> = operands.collect::<Result<_, _>>()?;
@@ -48,6 +50,14 @@ pub fn call(
     Some(apply())
 }
 
+fn default_dtype(scalar: Scalar) -> DType {
+    match scalar {
+        Scalar::Bool(_) => DType::Bool,
+        Scalar::Int(_) => DType::I32,
+        _ => DType::F32,
+    }
+}
+
 struct Arguments {
     op: String,
     positional: std::vec::IntoIter<Value>,
@@ -55,6 +65,20 @@ struct Arguments {
 }
 
 impl Arguments {
+    /// Plain numbers alone belong to no device, so the first becomes an array with no axes.
+    fn ensure_an_array(&mut self, device: &Device) -> Result<(), String> {
+        let given = self.positional.as_mut_slice();
+        let named = self.named.iter().map(|(_, value)| value);
+        if given.iter().chain(named).any(|value| matches!(value, Value::Array(_))) {
+            return Ok(());
+        }
+        if let Some(Value::Scalar(scalar)) = given.first() {
+            let array = DynArray::full(device, [], *scalar, default_dtype(*scalar));
+            given[0] = Value::Array(array.map_err(|error| error.to_string())?);
+        }
+        Ok(())
+    }
+
     /// The next parameter. A null stands for its default, if it has one.
     fn take<T: FromValue>(&mut self, name: &str, default: Option<T>) -> Result<T, String> {
         let by_name = self.named.iter().position(|(given, _)| given == name);
@@ -64,8 +88,7 @@ impl Arguments {
             (Some(_), Some(_), _) => Err(format!("{op}: {name} is given twice")),
             (None | Some(Value::Null), None | Some(Value::Null), Some(default)) => Ok(default),
             (None, None, None) => Err(format!("{op}: {name} is missing")),
-            (Some(value), ..) | (_, Some(value), _) => T::from_value(&value)
-                .map_err(|expected| format!("{op}: {name} must be {expected}, not {value}")),
+            (Some(value), ..) | (_, Some(value), _) => value.convert(op, name),
         }
     }
 

@@ -89,6 +89,8 @@ operations! { |gpu|
 
     /// Queues the work that stores this array on the device.
     eval(x: DynArray) { x.eval() }
+    /// Another handle on the same values, which moves no data.
+    copy(x: DynArray) { Ok(x) }
     /// The elements in another dtype. A float saturates, and NaN becomes 0.
     astype(x: DynArray, dtype: DType) { Ok(x.cast(dtype)) }
     /// Elements of `x1` where this array is nonzero, and of `x2` elsewhere.

@@ -11,7 +11,14 @@ pub enum Value {
     Text(String),
     Array(DynArray),
     List(Vec<Value>),
-    Range(Slice),
+}
+
+impl Value {
+    /// This value as the parameter `name` of the operation `op`.
+    pub fn convert<T: FromValue>(&self, op: &str, name: &str) -> Result<T, String> {
+        T::from_value(self)
+            .map_err(|expected| format!("{op}: {name} must be {expected}, not {self}"))
+    }
 }
 
 impl fmt::Display for Value {
@@ -19,9 +26,8 @@ impl fmt::Display for Value {
         match self {
             Value::Null => f.write_str("null"),
             Value::Scalar(scalar) => scalar.fmt(f),
-            Value::Text(text) => write!(f, "{text:?}"),
+            Value::Text(text) => write!(f, "{:?}", text.chars().take(80).collect::<String>()),
             Value::Array(array) => write!(f, "{array:?}"),
-            Value::Range(_) => f.write_str("a range"),
             Value::List(items) => {
                 let shown: Vec<_> = items.iter().take(8).map(Value::to_string).collect();
                 write!(f, "[{}{}]", shown.join(", "), if items.len() > 8 { ", ..." } else { "" })
@@ -84,13 +90,13 @@ conversions! {
         };
         pair(value).map(|pair| vec![pair]).or_else(|| each(value, pair))
     };
-    Vec<Slice>: "Index", "a list of integers, ranges, nulls and \"...\"", |value| {
-        each(value, |part| match part {
-            Value::Null => Some(Slice::NewAxis),
-            Value::Range(range) => Some(*range),
-            _ if text(part) == Some("...") => Some(Slice::Ellipsis),
-            _ => integer(part).map(Slice::At),
-        })
+    Vec<Slice>: "Index", r#"integers, nulls and text such as "1:-1, ::2, ...""#, |value| {
+        let parts = each(value, |part| match part {
+            Value::Null => Some(vec![Slice::NewAxis]),
+            Value::Text(text) => super::index::parse(text),
+            _ => integer(part).map(|position| vec![Slice::At(position)]),
+        });
+        parts.map(|parts| parts.concat())
     };
     DType: "DType", format!("one of {:?}", DType::ALL.iter().map(|d| d.name()).collect::<Vec<_>>()),
         |value| text(value).and_then(DType::from_name);

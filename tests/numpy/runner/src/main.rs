@@ -5,7 +5,7 @@ use std::io::{BufRead, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};
-use wgarray::{DType, Device, DynArray, Scalar, Slice};
+use wgarray::{DType, Device, DynArray, Scalar};
 use wgarray_web::calls::{Value, call};
 
 /// The reply to a request that did not succeed.
@@ -89,8 +89,8 @@ fn value(json: &Json, scope: &Scope) -> Value {
                     Value::Scalar(Scalar::Float(text(digits).parse().expect("a float")))
                 }
                 Some(("slice", parts)) => {
-                    let [start, stop, step] = [0, 1, 2].map(|k| parts[k].as_i64());
-                    Value::Range(Slice::Range { start, stop, step: step.unwrap_or(1) })
+                    let bound = |k| parts[k].as_i64().map_or(String::new(), |n| n.to_string());
+                    Value::Text([0, 1, 2].map(bound).join(":"))
                 }
                 _ => panic!("{json} is not in the protocol"),
             }

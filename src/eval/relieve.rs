@@ -1,0 +1,67 @@
+//! Evaluation that nobody asked for.
+
+use std::sync::Arc;
+
+use super::{run, unevaluated};
+use crate::gpu::{Device, Watched};
+use crate::graph::{Backlog, Graph, Node};
+
+/// Past any of these, an array is evaluated unasked.
+const MAX_DEPTH: u32 = 64;
+const MAX_NODES: u32 = 4096;
+const MAX_PINNED_BYTES: u64 = 256 << 20;
+
+/// Evaluates a new node if too much has piled up behind it, so that a loop which never calls
+/// `eval` runs in bounded memory.
+pub(crate) fn relieve(device: &Device, node: &Arc<Node>) {
+    if node.shrinks() {
+        device.lock_graph().add(device, Arc::<Node>::downgrade(node));
+    }
+    let estimate = node.backlog();
+    if estimate.depth < MAX_DEPTH && estimate.nodes < MAX_NODES && estimate.bytes < MAX_PINNED_BYTES
+    {
+        return;
+    }
+    if node.bytes() > device.capabilities().max_binding_bytes {
+        return;
+    }
+    let _still = device.lock_graph();
+    let graph = Graph::behind(std::slice::from_ref(node));
+    let mut backlog = Backlog::default();
+    let (mut pinned, mut largest) = (0, 0);
+    let mut depths = Vec::with_capacity(graph.vertices.len());
+    for vertex in &graph.vertices {
+        let inputs = vertex.inputs.iter().flatten().map(|&input| depths[input]);
+        backlog.depth = vertex.op().map_or(0, |_| inputs.max().unwrap_or(0) + 1);
+        depths.push(backlog.depth);
+        if vertex.op().is_some() {
+            backlog.nodes += 1;
+        } else {
+            backlog.bytes += vertex.node.bytes();
+            pinned += if vertex.held { 0 } else { vertex.node.bytes() };
+            largest = vertex.node.count().max(largest);
+        }
+    }
+    node.set_backlog(backlog);
+
+    // An array larger than any it comes from, such as all pairs, is likely to be reduced soon.
+    let patience = if largest > 0 && node.count() > largest { 4 } else { 1 };
+    let piled_up = backlog.depth >= MAX_DEPTH * patience
+        || backlog.nodes >= MAX_NODES / 2
+        || pinned >= MAX_PINNED_BYTES;
+    if piled_up && run(device, &graph).is_err() {
+        // Nothing is lost, and the read will report the error. Until then, try less often.
+        node.set_backlog(Backlog::default());
+    }
+}
+
+impl Watched for Node {
+    fn is_pending(&self) -> bool {
+        self.buffer().is_none()
+    }
+
+    fn settle(self: Arc<Node>, device: &Device) {
+        // On an error nothing is lost, and the read will report it.
+        _ = run(device, &Graph::behind(&unevaluated([&self])));
+    }
+}

@@ -1,0 +1,146 @@
+import { checkOptions, isOptions, withCall } from "./call.js";
+import { bytesOf, checkDType, fromHost, itemsize, product } from "./elements.js";
+import type { Nested, TypedArray } from "./elements.js";
+import type { Gpu } from "./generated/core.js";
+import { FUNCTIONS, RETURN_MANY, type DType, type Functions } from "./generated/operations.js";
+import { define, defineDisposal } from "./methods.js";
+import { NDArray } from "./ndarray.js";
+import { open } from "./open.js";
+import { scope } from "./scope.js";
+import { checkBuffer, copy, upload } from "./transfer.js";
+import type { DeviceOptions, Shape, Stats } from "./types.js";
+
+// oxlint-disable-next-line no-unsafe-declaration-merging -- the static block defines the methods
+export interface Device extends Functions, Disposable {}
+
+/** A GPU. It makes arrays and runs their work, and has NumPy's functions as its methods. */
+export class Device {
+  /** The underlying device, for the page's own buffers and rendering. */
+  readonly webgpu: GPUDevice;
+  #core: Gpu | undefined;
+
+  static {
+    for (const name of FUNCTIONS) {
+      define(this, name, function (this: Device, ...args: unknown[]) {
+        return this.call(name, args);
+      });
+    }
+    defineDisposal(this);
+  }
+
+  private constructor(core: Gpu) {
+    if (core === undefined) throw new TypeError("open a device with `await Device.request()`");
+    this.#core = core;
+    this.webgpu = core.device() as GPUDevice;
+  }
+
+  /** Opens the fastest adapter. Without WebGPU, the error says what to do. */
+  static async request(options: DeviceOptions = {}): Promise<Device> {
+    return new Device(await open(options));
+  }
+
+  /** @internal */
+  get core(): Gpu {
+    if (this.#core) return this.#core;
+    throw new Error("the device has been disposed");
+  }
+
+  /** @internal */
+  call(name: string, args: readonly unknown[]): NDArray | NDArray[] {
+    const handles = withCall(name, args, (call) => call.run(this.core, name));
+    const arrays = handles.map((handle) => NDArray.wrap(this, handle));
+    return RETURN_MANY.includes(name) ? arrays : (arrays[0] as NDArray);
+  }
+
+  /** The family of kernel shapes in use. */
+  get tuning(): "gpu" | "cpu" {
+    return this.core.tuning() as "gpu" | "cpu";
+  }
+
+  /**
+   * Uploads a typed array or nested lists, in row-major order. The dtype is by default that of the
+   * typed array; for lists, `"bool"` or `"float32"`.
+   */
+  array(data: TypedArray | Nested, shape?: Shape | null, dtype?: DType): NDArray;
+  array(data: TypedArray | Nested, options: { shape?: Shape; dtype?: DType }): NDArray;
+  array(data: TypedArray | Nested, shape: Shape, options: { dtype?: DType }): NDArray;
+  array(data: unknown, ...rest: unknown[]): NDArray {
+    const named = isOptions(rest.at(-1)) ? (rest.pop() as Record<string, unknown>) : {};
+    checkOptions("array", named, ["shape", "dtype"].slice(rest.length));
+    const [shape = named.shape, dtype = named.dtype] = rest;
+    if (dtype !== undefined) checkDType("array", dtype);
+    const host = fromHost(data, dtype);
+    const array = this.#import("array", shape ?? host.shape, host.dtype, (to, count) => {
+      const given = host.data.byteLength / itemsize(host.dtype);
+      if (given !== count) {
+        throw new Error(
+          `array: shape [${shape}] needs ${count} elements, but the data has ${given}`,
+        );
+      }
+      if (to) upload(this.webgpu, bytesOf(host.data), to);
+    });
+    if (dtype === undefined || dtype === host.dtype) return array;
+    const converted = array.astype(dtype);
+    array.dispose();
+    return converted;
+  }
+
+  /**
+   * Copies elements out of a buffer of `webgpu`, from byte `offset` on. The copy follows the page's
+   * earlier submissions, and the buffer may be reused at once.
+   */
+  from_buffer(buffer: GPUBuffer, shape: Shape, dtype: DType, offset = 0): NDArray {
+    return this.#import("from_buffer", shape, dtype, (to, count) => {
+      const bytes = Math.ceil((count * itemsize(dtype)) / 4) * 4;
+      checkBuffer("from_buffer", buffer, "COPY_SRC", offset, bytes);
+      if (to) copy(this.webgpu, [buffer, offset], [to, 0], bytes);
+    });
+  }
+
+  /** `fill` is called once the shape and the dtype are known to be sound. */
+  #import(op: string, shape: unknown, dtype: DType, fill: Fill): NDArray {
+    const count = () => product([shape].flat() as number[]);
+    const handle = withCall(op, [shape, dtype, {}], (call) =>
+      call.import(this.core, op, (to: GPUBuffer) => fill(to, count())),
+    );
+    if (count() === 0) fill(null, 0);
+    return NDArray.wrap(this, handle);
+  }
+
+  /** Evaluates arrays together, so that they share kernels. It queues the work and does not wait. */
+  eval(...arrays: NDArray[]): void {
+    withCall("eval", [arrays], (call) => call.eval(this.core));
+  }
+
+  /**
+   * Runs `work` and disposes every array that it makes, except those that it returns, alone or in
+   * lists and plain objects. `work` is synchronous, but may return the promise of a read.
+   */
+  scope<T>(work: () => T): T {
+    return scope(work);
+  }
+
+  /** Waits for all evaluated work to finish. Arrays that are still lazy stay so. */
+  async sync(): Promise<void> {
+    await this.core.sync();
+  }
+
+  /** Starts all evaluated work and throws any failure known so far, without waiting. */
+  check(): void {
+    this.core.check();
+  }
+
+  stats(): Stats {
+    return this.core.stats() as Stats;
+  }
+
+  /** Destroys the `GPUDevice`, and with it the contents of all its arrays. */
+  dispose(): void {
+    this.webgpu.destroy();
+    this.#core?.free();
+    this.#core = undefined;
+  }
+}
+
+/** Writes so many elements. An empty array has no buffer. */
+type Fill = (to: GPUBuffer | null, count: number) => void;

@@ -1,0 +1,11 @@
+// Methods that are added to a class at run time.
+
+/** Adds a method to a class, as its own syntax would. */
+export function define(type: { prototype: object }, name: PropertyKey, value: unknown): void {
+  Object.defineProperty(type.prototype, name, { value, writable: true, configurable: true });
+}
+
+/** Makes `using` call `dispose`. Compilers use the second symbol where there is no first. */
+export function defineDisposal(type: { prototype: { dispose(): void } }): void {
+  define(type, Symbol.dispose ?? Symbol.for("Symbol.dispose"), type.prototype.dispose);
+}

@@ -1,0 +1,189 @@
+import { describe, withCall } from "./call.js";
+import { draw } from "./canvas.js";
+import type { Device } from "./device.js";
+import { allocate, bytesOf, checkDType, holds, itemsize, product, toNested } from "./elements.js";
+import type { Elements, Nested, TypedArray } from "./elements.js";
+import type { Handle } from "./generated/core.js";
+import { METHODS, type DType, type Methods } from "./generated/operations.js";
+import { define, defineDisposal } from "./methods.js";
+import { track } from "./scope.js";
+import { checkBuffer, copy } from "./transfer.js";
+import type { DrawOptions, Explanation, Index, IndexPart, Operand } from "./types.js";
+
+// oxlint-disable-next-line no-unsafe-declaration-merging -- the static block defines the methods
+export interface NDArray extends Methods, Disposable {}
+
+/**
+ * An n-dimensional array on a {@link Device}.
+ *
+ * Arrays are lazy values. Operations only build a formula; reading or drawing a result fuses that
+ * formula into a few kernels and runs them. No array ever sees a write to another.
+ */
+export class NDArray {
+  /** The device that it lives on. */
+  readonly device: Device;
+  #handle: Handle | undefined;
+
+  static {
+    for (const name of METHODS) {
+      define(this, name, function (this: NDArray, ...args: unknown[]) {
+        return this.device.call(name, [this, ...args]);
+      });
+    }
+    defineDisposal(this);
+  }
+
+  private constructor(device: Device, handle: Handle) {
+    if (handle === undefined) throw new TypeError("arrays are made by a device: `gpu.array(data)`");
+    this.device = device;
+    this.#handle = handle;
+    track(this);
+  }
+
+  /** @internal */
+  static wrap(device: Device, handle: Handle): NDArray {
+    return new NDArray(device, handle);
+  }
+
+  /** @internal */
+  handle(op: string): Handle {
+    if (this.#handle) return this.#handle;
+    throw new Error(`${op}: the array has been disposed, by \`dispose\`, \`using\` or a scope`);
+  }
+
+  get dtype(): DType {
+    return this.handle("dtype").dtype() as DType;
+  }
+
+  /** The length of each axis. */
+  get shape(): number[] {
+    return Array.from(this.handle("shape").shape());
+  }
+
+  get ndim(): number {
+    return this.shape.length;
+  }
+
+  /** The number of elements. */
+  get size(): number {
+    return product(this.shape);
+  }
+
+  /** The view with the axes reversed. */
+  get T(): NDArray {
+    return this.permute_dims();
+  }
+
+  /** The view that an index selects: `x.slice("1:-1, ::2")` or `x.slice(row, "...", null)`. */
+  slice(...index: IndexPart[]): NDArray {
+    return this.device.call("getitem", [this, index]) as NDArray;
+  }
+
+  /**
+   * Replaces the elements that `index` selects by `value`, broadcast to their shape. Only this
+   * object changes: copies, views and unevaluated results keep the old values.
+   */
+  assign(index: Index, value: Operand): this {
+    const args = [this, index, value];
+    const [updated] = withCall("assign", args, (call) => call.run(this.device.core, "setitem"));
+    this.dispose();
+    this.#handle = updated;
+    return this;
+  }
+
+  /** Queues the work that stores this array on the device. It does not wait. */
+  eval(): this {
+    this.device.eval(this);
+    return this;
+  }
+
+  /** The kernels that evaluating this array would run now. It runs nothing. */
+  explain(): Explanation {
+    return this.handle("explain").explain() as Explanation;
+  }
+
+  /** The elements in row-major order. */
+  read(): Promise<Elements[DType]>;
+  /** The elements, cast to `dtype`. */
+  read<D extends DType>(dtype: D): Promise<Elements[D]>;
+  /** Copies the elements into a typed array of their type and number. */
+  read<T extends TypedArray>(into: T): Promise<T>;
+  async read(target?: DType | TypedArray): Promise<TypedArray> {
+    const handle = this.handle("read");
+    const { dtype, size } = this;
+    if (typeof target === "string" && target !== dtype) {
+      checkDType("read", target);
+      return this.device.scope(() => this.astype(target).read());
+    }
+    let into = typeof target === "string" ? undefined : target;
+    if (into !== undefined && !(holds(into, dtype) && into.byteLength === size * itemsize(dtype))) {
+      throw new TypeError(`read: ${describe(into)} does not hold ${size} elements of ${dtype}`);
+    }
+    await handle.read((mapped: Uint8Array) => {
+      into ??= allocate(dtype, size);
+      bytesOf(into).set(mapped.subarray(0, size * itemsize(dtype)));
+    });
+    return into ?? allocate(dtype, 0);
+  }
+
+  /** The only element of an array that has one. A `bool` gives 0 or 1. */
+  async item(): Promise<number> {
+    this.handle("item");
+    if (this.size !== 1) {
+      throw new Error(`item: shape [${this.shape.join(", ")}] has ${this.size} elements, not 1`);
+    }
+    return (await this.read())[0] as number;
+  }
+
+  /** The elements as nested lists. */
+  async tolist(): Promise<Nested> {
+    this.handle("tolist");
+    const { dtype, shape } = this;
+    return toNested({ data: await this.read(), dtype, shape });
+  }
+
+  /** The elements as NumPy prints them. Only those that are shown are computed. */
+  async text(): Promise<string> {
+    return (await this.handle("text").text()) as string;
+  }
+
+  /** The dtype and the shape; see `text` for the elements. */
+  toString(): string {
+    return this.#handle
+      ? `NDArray(${this.dtype}, [${this.shape.join(", ")}])`
+      : "NDArray(disposed)";
+  }
+
+  /** Refuses `a + b`, which would otherwise join two strings. */
+  valueOf(): never {
+    throw new TypeError(
+      "JavaScript's operators do not work on arrays; use `add`, `less` and so on",
+    );
+  }
+
+  /**
+   * Copies the elements into a buffer of `device.webgpu`, from byte `offset` on. The copy is
+   * submitted before this returns, so the page's later submissions see it.
+   */
+  write_to(buffer: GPUBuffer, offset = 0): void {
+    const handle = this.handle("write_to");
+    const bytes = this.size * itemsize(this.dtype);
+    checkBuffer("write_to", buffer, "COPY_DST", offset, bytes);
+    handle.lend((own: GPUBuffer) => copy(this.device.webgpu, [own, 0], [buffer, offset], bytes));
+  }
+
+  /**
+   * Shows the array on a canvas, which takes its size. The shape is `[height, width]`, or
+   * `[height, width, 3]` for red, green and blue, or `[height, width, 4]` with alpha.
+   */
+  draw(canvas: HTMLCanvasElement | OffscreenCanvas, options: DrawOptions = {}): void {
+    this.handle("draw");
+    this.device.scope(() => draw(this.astype("float32"), canvas, options));
+  }
+
+  /** Lets go of the array. Results that were made from it, and reads under way, are unharmed. */
+  dispose(): void {
+    this.#handle?.free();
+    this.#handle = undefined;
+  }
+}

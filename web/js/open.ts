@@ -1,0 +1,60 @@
+// Loading the WebAssembly module and opening a device with it.
+
+import { checkOptions, describe, isOptions } from "./call.js";
+import load, { Gpu } from "./generated/core.js";
+import type { DeviceOptions } from "./types.js";
+
+const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= 0;
+
+const RULES: Record<keyof DeviceOptions, [expected: string, test: (value: unknown) => boolean]> = {
+  features: [
+    "a list of names",
+    (v) => Array.isArray(v) && [...v].every((x) => typeof x === "string"),
+  ],
+  limits: ["an object of counts", (v) => isOptions(v) && Object.values(v).every(isCount)],
+  webgpu_limits: ["true or false", (v) => typeof v === "boolean"],
+  tuning: ['"gpu" or "cpu"', (v) => v === "gpu" || v === "cpu"],
+  max_binding: ["a number of bytes", isCount],
+  cached_pipelines: ["a count", isCount],
+};
+
+let loading: Promise<unknown> | undefined;
+
+/** @internal */
+export async function open(options: DeviceOptions): Promise<Gpu> {
+  checkOptions("open", options, Object.keys(RULES));
+  for (const [name, value] of Object.entries(options)) {
+    const [expected, test] = RULES[name as keyof DeviceOptions];
+    if (value !== undefined && !test(value)) {
+      throw new TypeError(`open: ${name} must be ${expected}, not ${describe(value)}`);
+    }
+  }
+  await (loading ??= load().catch((cause: unknown) => {
+    loading = undefined;
+    throw new Error(`open: wgarray's .wasm file did not load: ${cause}`, { cause });
+  }));
+
+  const { features = [], limits = {}, webgpu_limits = false, ...rest } = options;
+  const { tuning, max_binding, cached_pipelines } = rest;
+  const gpu = await Gpu.request(
+    [...features],
+    webgpu_limits,
+    tuning,
+    max_binding,
+    cached_pipelines,
+  );
+  const device = gpu.device() as GPUDevice;
+  for (const [name, needed] of Object.entries(limits)) {
+    const offered: unknown = device.limits[name as keyof GPUSupportedLimits];
+    // For an alignment, less is better.
+    const sign = name.startsWith("min") ? -1 : 1;
+    if (typeof offered !== "number" || sign * offered < sign * needed) {
+      device.destroy();
+      gpu.free();
+      throw new RangeError(
+        `open: the limit ${name} must be ${needed}, but is ${describe(offered)}`,
+      );
+    }
+  }
+  return gpu;
+}

@@ -1,0 +1,81 @@
+// The forms that arguments and reports take.
+
+import type { Float } from "./call.js";
+import type { NDArray } from "./ndarray.js";
+
+/** A plain number. One that is whole counts as an integer, unless `float` marks it. */
+export type Scalar = number | bigint | boolean | Float;
+export type Operand = NDArray | Scalar;
+export type Ints = number | readonly number[];
+/** `null` is all axes. A negative axis counts from the end. */
+export type Axes = Ints | null;
+export type Shape = Ints;
+/** One width, a `[before, after]` pair, or a pair for each axis. */
+export type PadWidths = Ints | readonly (readonly [number, number])[];
+export type PadMode = "constant" | "edge" | "wrap" | "reflect" | "symmetric";
+
+/** A position, `null` for a new axis, or Python's text for some parts: `"1:-1, ::2, ..."`. */
+export type IndexPart = number | string | null;
+export type Index = IndexPart | readonly IndexPart[];
+
+export interface DeviceOptions {
+  /** Features that the page's own work on the `GPUDevice` needs. */
+  features?: readonly GPUFeatureName[];
+  /** Limits that it needs. The device gets the adapter's best, so these are only checked. */
+  limits?: Readonly<Partial<Record<keyof GPUSupportedLimits, number>>>;
+  /** Keeps to WebGPU's default limits, and uses no optional feature. */
+  webgpu_limits?: boolean;
+  /** Kernel shapes. By default `"cpu"` for a software adapter and `"gpu"` for all others. */
+  tuning?: "gpu" | "cpu";
+  /** Lowers the limit on the bytes in one binding. */
+  max_binding?: number;
+  /** How many compiled pipelines to keep: 512 by default. */
+  cached_pipelines?: number;
+}
+
+/** Counters since the device was opened, and the memory that it holds now. */
+export interface Stats {
+  /** Kernels launched. */
+  dispatches: number;
+  /** Block copies between arrays, which need no kernel. */
+  copies: number;
+  /** Batches of commands handed to the device. */
+  submissions: number;
+  /** Pipelines compiled. */
+  compiles: number;
+  /** Launches whose pipeline was in the cache. */
+  cache_hits: number;
+  /** Pipelines dropped from the cache to make room. */
+  cache_evictions: number;
+  /** Buffers asked of the browser because the pool had none to fit. */
+  buffers_created: number;
+  /** Bytes in buffers that arrays use. */
+  bytes_live: number;
+  /** Bytes in idle buffers kept for reuse. */
+  bytes_pooled: number;
+}
+
+/** What evaluating an array would run. */
+export interface Explanation {
+  summary: string;
+  /** The kernels and block copies, in order. */
+  kernels: KernelReport[];
+}
+
+export interface KernelReport {
+  /** Its template and the functions fused into it, such as `reduce(multiply, add)`. */
+  name: string;
+  /** Each array that it stores, and why that is not fused into what follows. */
+  stores: string[];
+  bytes_read: number;
+  bytes_written: number;
+  /** Its source. A block copy has none. */
+  wgsl: string | null;
+}
+
+export interface DrawOptions {
+  /** The values that are darkest and brightest. By default `[0, 1]`. */
+  range?: readonly [number, number];
+  /** For a matrix: 2 to 32 evenly spaced `0xRRGGBB` colours over the range. By default grey. */
+  colors?: readonly number[];
+}

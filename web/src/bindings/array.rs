@@ -1,0 +1,61 @@
+//! One reference to an array.
+
+use js_sys::{Array, Function, Promise};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+use wgarray::{DynArray, KernelReport};
+
+use super::{Outcome, hand_over, number, object, thrown};
+
+#[wasm_bindgen]
+pub struct Handle(pub(super) DynArray);
+
+#[wasm_bindgen]
+impl Handle {
+    pub fn dtype(&self) -> String {
+        self.0.dtype().name().into()
+    }
+
+    pub fn shape(&self) -> Vec<usize> {
+        self.0.shape().into()
+    }
+
+    pub fn explain(&self) -> Outcome<JsValue> {
+        let explanation = self.0.explain();
+        if let Some(error) = explanation.error {
+            return Err(thrown(error));
+        }
+        let kernels: Array = explanation.kernels.iter().map(report).collect::<Outcome<_>>()?;
+        object([("summary", format!("{explanation:#}").into()), ("kernels", kernels.into())])
+    }
+
+    /// Calls `submit` with the `GPUBuffer` of the elements, unless there are none.
+    pub fn lend(&self, submit: &Function) -> Outcome<()> {
+        self.0.lend(|buffer| hand_over(buffer, submit)).map_err(thrown)?.transpose().map(drop)
+    }
+
+    /// Calls `consume` with a `Uint8Array` of the mapped elements, unless there are none.
+    pub fn read(&self, consume: Function) -> Promise {
+        // A clone, so that this handle can be freed while the read is under way.
+        let array = self.0.clone();
+        future_to_promise(async move {
+            let read = array.map(|mapped| consume.call1(&JsValue::NULL, mapped.as_uint8array()));
+            read.await.map_err(thrown)?.unwrap_or(Ok(JsValue::UNDEFINED))
+        })
+    }
+
+    pub fn text(&self) -> Promise {
+        let array = self.0.clone();
+        future_to_promise(async move { array.read_text().await.map(Into::into).map_err(thrown) })
+    }
+}
+
+fn report(kernel: &KernelReport) -> Outcome<JsValue> {
+    object([
+        ("name", kernel.name.as_str().into()),
+        ("stores", kernel.stores.iter().map(JsValue::from).collect::<Array>().into()),
+        ("bytes_read", number(kernel.bytes_read)),
+        ("bytes_written", number(kernel.bytes_written)),
+        ("wgsl", kernel.wgsl.as_deref().map_or(JsValue::NULL, Into::into)),
+    ])
+}

@@ -1,0 +1,88 @@
+//! The arguments of one call, which JavaScript pushes one by one.
+
+use js_sys::Function;
+use wasm_bindgen::prelude::*;
+use wgarray::{DType, DynArray, Scalar};
+
+use super::array::Handle;
+use super::device::Gpu;
+use super::{Outcome, hand_over, thrown};
+use crate::calls::{FromValue, Value, call};
+
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Call {
+    stack: Vec<Value>,
+    named: Vec<(String, Value)>,
+}
+
+#[wasm_bindgen]
+impl Call {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Call {
+        Call::default()
+    }
+
+    pub fn null(&mut self) {
+        self.stack.push(Value::Null);
+    }
+
+    pub fn boolean(&mut self, value: bool) {
+        self.stack.push(Value::Scalar(value.into()));
+    }
+
+    pub fn integer(&mut self, value: i128) {
+        self.stack.push(Value::Scalar(Scalar::Int(value)));
+    }
+
+    pub fn float(&mut self, value: f64) {
+        self.stack.push(Value::Scalar(value.into()));
+    }
+
+    pub fn text(&mut self, value: String) {
+        self.stack.push(Value::Text(value));
+    }
+
+    pub fn array(&mut self, value: &Handle) {
+        self.stack.push(Value::Array(value.0.clone()));
+    }
+
+    /// Gathers the last `count` values into a list.
+    pub fn list(&mut self, count: usize) {
+        let items = self.stack.split_off(self.stack.len().saturating_sub(count));
+        self.stack.push(Value::List(items));
+    }
+
+    /// Makes the last value a named argument.
+    pub fn name(&mut self, name: String) {
+        self.named.extend(self.stack.pop().map(|value| (name, value)));
+    }
+
+    pub fn run(&mut self, gpu: &Gpu, name: &str) -> Outcome<Vec<Handle>> {
+        let Call { stack, named } = std::mem::take(self);
+        let result = call(&gpu.0, name, stack, named);
+        let arrays = result.ok_or_else(|| thrown(format!("there is no operation {name}")))?;
+        Ok(arrays.map_err(thrown)?.into_iter().map(Handle).collect())
+    }
+
+    /// Evaluates a list of arrays together.
+    pub fn eval(&mut self, gpu: &Gpu) -> Outcome<()> {
+        let arrays: Vec<DynArray> = self.pop("eval", "each argument")?;
+        gpu.0.eval(&arrays.iter().map(|array| array as _).collect::<Vec<_>>()).map_err(thrown)
+    }
+
+    /// The array of a shape and a dtype whose `GPUBuffer` is written by `fill`.
+    pub fn import(&mut self, gpu: &Gpu, op: &str, fill: &Function) -> Outcome<Handle> {
+        let dtype: DType = self.pop(op, "dtype")?;
+        let shape: Vec<usize> = self.pop(op, "shape")?;
+        let mut filled = Ok(JsValue::UNDEFINED);
+        let array = DynArray::filled_by(&gpu.0, &shape, dtype, |to| filled = hand_over(to, fill));
+        filled.and(array.map(Handle).map_err(thrown))
+    }
+}
+
+impl Call {
+    fn pop<T: FromValue>(&mut self, op: &str, name: &str) -> Outcome<T> {
+        self.stack.pop().unwrap_or(Value::Null).convert(op, name).map_err(thrown)
+    }
+}

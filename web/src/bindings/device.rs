@@ -1,0 +1,71 @@
+//! Opening a device and watching it.
+
+use js_sys::Promise;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+use wgarray::wgpu::Features;
+use wgarray::{Device, DeviceOptions, Tuning};
+
+use super::{Outcome, number, object, thrown};
+
+#[wasm_bindgen]
+pub struct Gpu(pub(super) Device);
+
+#[wasm_bindgen]
+impl Gpu {
+    pub async fn request(
+        features: Vec<String>,
+        webgpu_limits: bool,
+        tuning: Option<String>,
+        max_binding: Option<f64>,
+        cached_pipelines: Option<f64>,
+    ) -> Outcome<Gpu> {
+        let feature = |name: &String| {
+            let known = Features::ALLOWED_ON_WEB_BACKEND;
+            let feature = name.parse().ok().filter(|&feature| known.contains(feature));
+            feature.ok_or_else(|| thrown(format!("open: wgpu knows no WebGPU feature {name:?}")))
+        };
+        let features = features
+            .iter()
+            .try_fold(Features::empty(), |all, name| feature(name).map(|one| all | one))?;
+        let mut options = DeviceOptions::new().features(features).webgpu_limits(webgpu_limits);
+        if let Some(name) = tuning {
+            options = options.tuning(if name == "cpu" { Tuning::Cpu } else { Tuning::Gpu });
+        }
+        if let Some(bytes) = max_binding {
+            options = options.max_binding(bytes as u64);
+        }
+        if let Some(count) = cached_pipelines {
+            options = options.cached_pipelines(count as usize);
+        }
+        options.request().await.map(Gpu).map_err(thrown)
+    }
+
+    /// The `GPUDevice`.
+    pub fn device(&self) -> JsValue {
+        self.0.wgpu_device().as_webgpu().expect("the only backend is WebGPU").into()
+    }
+
+    pub fn tuning(&self) -> String {
+        if self.0.tuning() == Tuning::Cpu { "cpu" } else { "gpu" }.into()
+    }
+
+    pub fn stats(&self) -> Outcome<JsValue> {
+        let stats = self.0.stats();
+        macro_rules! fields {
+            ($($name:ident)*) => { object([$((stringify!($name), number(stats.$name))),*]) };
+        }
+        fields!(dispatches copies submissions compiles cache_hits cache_evictions buffers_created bytes_live bytes_pooled)
+    }
+
+    pub fn check(&self) -> Outcome<()> {
+        self.0.check().map_err(thrown)
+    }
+
+    pub fn sync(&self) -> Promise {
+        let device = self.0.clone();
+        future_to_promise(async move {
+            device.sync_async().await.map(|()| JsValue::UNDEFINED).map_err(thrown)
+        })
+    }
+}

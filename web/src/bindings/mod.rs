@@ -1,0 +1,33 @@
+//! What the WebAssembly module exports. Elements never pass through its memory: JavaScript is
+//! handed the device's buffers, and does the copying itself.
+
+mod array;
+mod call;
+mod device;
+
+use wasm_bindgen::prelude::*;
+
+/// Thrown as it is.
+type Outcome<T> = Result<T, JsValue>;
+
+fn thrown(message: impl ToString) -> JsValue {
+    JsError::new(&message.to_string()).into()
+}
+
+fn object<const N: usize>(fields: [(&str, JsValue); N]) -> Outcome<JsValue> {
+    let object = js_sys::Object::new();
+    for (name, value) in fields {
+        js_sys::Reflect::set(&object, &name.into(), &value)?;
+    }
+    Ok(object.into())
+}
+
+/// A count as a plain number, where wasm-bindgen would make a `bigint`.
+fn number(count: u64) -> JsValue {
+    (count as f64).into()
+}
+
+/// Calls `callback` with the `GPUBuffer` behind a buffer.
+fn hand_over(buffer: &wgarray::wgpu::Buffer, callback: &js_sys::Function) -> Outcome<JsValue> {
+    callback.call1(&JsValue::NULL, buffer.as_webgpu().expect("the only backend is WebGPU"))
+}

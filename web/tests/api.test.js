@@ -1,0 +1,441 @@
+// The package as a page uses it. Values are held against NumPy by `scripts/numpy-runner --browser`.
+/* global Device, NDArray, float, gpu, gc */
+
+import assert from "node:assert/strict";
+import { after, afterEach, before, beforeEach, test } from "node:test";
+
+import { colorsAt, launch, serve, visit } from "./browser.js";
+
+let browser, server, page;
+before(async () => ([browser, server] = await Promise.all([launch(), serve()])));
+after(() => Promise.all([browser.close(), server.close()]));
+
+beforeEach(async () => {
+  page = await visit(browser, `${server.url}/blank`, () => {
+    const instantiate = WebAssembly.instantiateStreaming;
+    WebAssembly.instantiateStreaming = async (...args) => {
+      const loaded = await instantiate(...args);
+      window.wasmMemory = loaded.instance.exports.memory;
+      return loaded;
+    };
+    window.refusal = async (work) => {
+      try {
+        return `accepted: ${await work()}`;
+      } catch (error) {
+        return error instanceof Error ? error.message : `not an Error: ${error}`;
+      }
+    };
+  });
+  await page.evaluate(async () => void (window.gpu = await Device.request()));
+});
+afterEach(async () => {
+  await page.close();
+  assert.deepEqual(page.complaints, []);
+});
+
+/** Asserts that each function, run in the page, fails with a message that matches. */
+async function assertRefused(...cases) {
+  for (const [work, message] of cases)
+    assert.match(await page.evaluate(`refusal(${work})`), message);
+}
+
+test("chains, slices and options follow NumPy", async () => {
+  const got = await page.evaluate(async () => {
+    const x = gpu.array(new Float32Array([1, 2, 3, 4, 5, 6]), [2, 3]);
+    const before = x.copy();
+    x.assign("0, ::2", gpu.array([10, 30]));
+    return {
+      about: [x.dtype, x.shape, x.ndim, x.size, String(x), x instanceof NDArray],
+      assigned: await x.tolist(),
+      before: await before.T.slice("::-1", 1, null).tolist(),
+      sums: await Promise.all(
+        [x.sum(1), x.sum({ axis: 1 }), x.sum(1, { keepdims: true })].map((s) => s.tolist()),
+      ),
+      left: await gpu.subtract(7, before).greater(3).tolist(),
+      item: await gpu.sqrt(16).item(),
+      text: await before.divide(4).text(),
+      dtypes: [2, 2.5, float(2), 2n, true].map((k) => gpu.arange(3).multiply(k).dtype),
+      kernels: x
+        .exp()
+        .sum()
+        .explain()
+        .kernels.map((kernel) => kernel.wgsl.includes("@compute")),
+    };
+  });
+  assert.deepEqual(got, {
+    about: ["float32", [2, 3], 2, 6, "NDArray(float32, [2, 3])", true],
+    assigned: [
+      [10, 2, 30],
+      [4, 5, 6],
+    ],
+    before: [[6], [5], [4]],
+    sums: [
+      [42, 15],
+      [42, 15],
+      [[42], [15]],
+    ],
+    left: [
+      [true, true, true],
+      [false, false, false],
+    ],
+    item: 4,
+    text: "[[0.25 0.5  0.75]\n [1.   1.25 1.5 ]]",
+    dtypes: ["int32", "float32", "float32", "int32", "int32"],
+    kernels: [true],
+  });
+});
+
+test("typed arrays go in and come out", async () => {
+  const got = await page.evaluate(async () => {
+    const show = (data) => `${data.constructor.name} ${data}`;
+    const x = gpu.array(new Int32Array([9, -1, 2, 3, 9]).subarray(1, 4));
+    const into = new Int32Array(5);
+    await x.read(into.subarray(1, 4));
+    const flags = gpu.array(new Uint8Array([0, 7, 1, 0, 2]), { dtype: "bool" });
+    const reads = [x.read(), x.read("float32"), flags.read(), gpu.zeros([0, 3]).read()];
+    return [into, ...(await Promise.all(reads))].map(show);
+  });
+  const want = ["Int32Array 0,-1,2,3,0", "Int32Array -1,2,3", "Float32Array -1,2,3"];
+  assert.deepEqual(got, [...want, "Uint8Array 0,1,1,0,1", "Float32Array "]);
+});
+
+test("mistakes are errors that name the cause", () =>
+  assertRefused(
+    [() => gpu.zeros(13).add(gpu.zeros(19)), /^add: cannot broadcast shape \[13\] with \[19\]/],
+    [() => gpu.zeros(3).sum({ axes: 0 }), /^sum: there is no option axes/],
+    [() => gpu.zeros(3).sum(0.5), /^sum: axis must be an axis.*not 0.5/],
+    [() => gpu.zeros(3).slice("1:x"), /index must be .*"1:x"/],
+    [() => gpu.zeros(3).add(new Float32Array(3)), /upload it with `array`/],
+    [() => gpu.zeros(3) + 1, /operators do not work/],
+    [() => gpu.zeros(3).item(), /^item: shape \[3\] has 3 elements/],
+    [() => gpu.zeros(3).read(new Int32Array(3)), /does not hold 3 elements of float32/],
+    [() => gpu.zeros([2 ** 21, 2 ** 21]).read(), /bytes in one array, but the limit/],
+    [() => gpu.array([[1, 2], [3]]), /ragged/],
+    [() => gpu.array([2 ** 31], { dtype: "int32" }), /2147483648 is out of range for int32/],
+    [() => gpu.array(new Float32Array(5), [2, 3]), /needs 6 elements, but the data has 5/],
+    [() => gpu.array(new Float32Array(5), [0]), /needs 0 elements, but the data has 5/],
+    [() => gpu.zeros(Array(2 ** 31)), /more than 1048576 values/],
+    [() => gpu.scope(async () => {}), /synchronous/],
+    [async () => gpu.zeros(3).add((await Device.request()).zeros(3)), /different devices/],
+  ));
+
+test("no argument traps the module", async () => {
+  const { calls, faults, sum } = await page.evaluate(async () => {
+    const cyclic = [];
+    cyclic.push(cyclic);
+    const gone = gpu.ones(2);
+    gone.dispose();
+    const arrays = [
+      gpu.ones([2, 3]),
+      gpu.arange(4),
+      gpu.zeros([0, 2 ** 31]),
+      gpu.ones([]),
+      gpu.ones([2 ** 32 - 1, 2 ** 20]),
+    ];
+    const junk = [
+      ...arrays,
+      gone,
+      arrays,
+      cyclic,
+      undefined,
+      null,
+      true,
+      0,
+      -1,
+      1,
+      2,
+      0.5,
+      NaN,
+      -Infinity,
+      2 ** 31,
+      -(2 ** 31),
+      2 ** 32 - 1,
+      2 ** 53 - 1,
+      1e300,
+      2n ** 63n - 1n,
+      -(2n ** 63n),
+      2n ** 127n - 1n,
+      2n ** 200n,
+      "",
+      "int32",
+      "wrap",
+      "::-1",
+      "\ud800",
+      "9223372036854775807:-9223372036854775808:-9223372036854775808",
+      [],
+      [-1],
+      [1, 0],
+      [2 ** 32 - 1, 2 ** 32 - 1],
+      [[2 ** 32 - 1, 1]],
+      Array(40).fill(1),
+      {},
+      { axis: 9 },
+      Symbol("x"),
+      () => {},
+      new Date(),
+      new Float32Array(3),
+      new DataView(new ArrayBuffer(3)),
+    ];
+    let seed = 1;
+    const pick = (list) => list[(seed = (seed * 48271) % 2147483647) % list.length];
+    const methods = (type) =>
+      Object.entries(Object.getOwnPropertyDescriptors(type.prototype))
+        .filter(
+          ([name, { value }]) =>
+            value && !["constructor", "dispose", "call", "handle", "tolist"].includes(name),
+        )
+        .map(([name]) => name);
+    const result = { calls: 0, faults: [] };
+    for (const [type, owners] of [
+      [Device, [gpu]],
+      [NDArray, arrays],
+    ]) {
+      for (const name of methods(type)) {
+        for (let n = 0; n < 150; n++, result.calls++) {
+          const args = Array.from({ length: n % 4 }, () => pick(junk));
+          try {
+            await gpu.scope(() => {
+              const made = pick(owners.map((owner) => (owner === gpu ? gpu : owner.copy())))[name](
+                ...args,
+              );
+              if (made instanceof NDArray) made.explain();
+              return made instanceof Promise ? made : null;
+            });
+          } catch (error) {
+            if (!(error instanceof Error) || error instanceof WebAssembly.RuntimeError) {
+              result.faults.push(`${name} #${n}: ${error.stack}`);
+            }
+          }
+        }
+      }
+    }
+    return { ...result, sum: await arrays[1].sum().item() };
+  });
+  assert.deepEqual(faults.slice(0, 3), []);
+  assert.ok(calls > 20_000);
+  assert.equal(sum, 6);
+});
+
+test("arrays are released by using, dispose, scopes and the garbage collector", async () => {
+  const got = await page.evaluate(`(async () => {
+    const live = () => gpu.stats().bytes_live / 4096;
+    const stored = () => gpu.array(new Float32Array(1024).fill(2));
+    const seen = {};
+    {
+      using x = stored();
+      seen.within = live();
+    }
+    seen.after = live();
+
+    const kept = gpu.scope(() => ({ list: [gpu.scope(() => (stored(), stored()))], other: stored().size }));
+    seen.returned = live();
+    const [derived, reading] = [kept.list[0].add(1), kept.list[0].max().copy()];
+    kept.list[0].dispose();
+    kept.list[0].dispose();
+    seen.values = await gpu.scope(() => Promise.all([derived.max().item(), reading.item()]));
+    seen.refused = [await refusal(() => kept.list[0].sum()), await refusal(() => derived.add(kept.list[0]))];
+    await refusal(() => gpu.scope(() => stored().sum(7)));
+    derived.dispose();
+    reading.dispose();
+
+    (() => void stored().add(1))();
+    seen.forgotten = live() > 0;
+    for (let n = 0; n < 200 && live() > 0; n++) await new Promise((later) => (gc(), setTimeout(later, 10)));
+    return { ...seen, collected: live() };
+  })()`);
+  const disposed = "the array has been disposed, by `dispose`, `using` or a scope";
+  assert.deepEqual(got, {
+    within: 1,
+    after: 0,
+    returned: 1,
+    values: [3, 2],
+    refused: [`sum: ${disposed}`, `add: ${disposed}`],
+    forgotten: true,
+    collected: 0,
+  });
+});
+
+test("a loop of 10,000 frames holds GPU and wasm memory steady", async () => {
+  const { early, late, total } = await page.evaluate(async () => {
+    const canvas = new OffscreenCanvas(1, 1);
+    const u = gpu.zeros([16, 16]);
+    const measure = () => {
+      const { bytes_live, bytes_pooled, buffers_created, compiles } = gpu.stats();
+      return {
+        gpu: bytes_live + bytes_pooled,
+        buffers_created,
+        compiles,
+        wasm: window.wasmMemory.buffer.byteLength,
+      };
+    };
+    let settled;
+    for (let frame = 1; frame <= 10_000; frame++) {
+      await gpu.scope(() => {
+        const source = gpu.array(new Float32Array(16).fill(frame % 2));
+        u.assign("...", u.roll(1, 0).add(u.roll(-1, 1)).multiply(0.5).add(source));
+        u.draw(canvas, { range: [0, frame] });
+        return frame % 20 === 0 ? u.mean().item() : null;
+      });
+      if (frame === 1000) settled = measure();
+    }
+    return { early: settled, late: measure(), total: await u.mean().item() };
+  });
+  assert.deepEqual(late, early);
+  assert.equal(total, 5000);
+});
+
+test("buffers that leave the pool are destroyed", async () => {
+  const { created, destroyed, sums } = await page.evaluate(async () => {
+    let count = 0;
+    const destroy = GPUBuffer.prototype.destroy;
+    GPUBuffer.prototype.destroy = function () {
+      count++;
+      destroy.call(this);
+    };
+    const total = gpu.zeros([]);
+    for (let n = 1; n <= 400; n++) {
+      gpu.scope(
+        () =>
+          void total
+            .assign("...", total.add(gpu.array(new Float32Array(64 * n).fill(1)).max()))
+            .eval(),
+      );
+    }
+    gpu.scope(() => void Array.from({ length: 400 }, () => total.add(1).eval()));
+    return { sums: await total.item(), created: gpu.stats().buffers_created, destroyed: count };
+  });
+  assert.equal(sums, 400);
+  assert.ok(created > 400 && created - destroyed <= 260, `${created} made, ${destroyed} destroyed`);
+});
+
+test("the page shares the device, with the features and limits that it asks for", async () => {
+  const got = await page.evaluate(async () => {
+    const shared = await Device.request({
+      features: ["timestamp-query"],
+      limits: { maxStorageBuffersPerShaderStage: 9 },
+    });
+    const device = shared.webgpu;
+    const { COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
+    const source = device.createBuffer({ size: 32, usage: COPY_SRC | COPY_DST });
+    const target = device.createBuffer({ size: 20, usage: MAP_READ | COPY_DST });
+    device.queue.writeBuffer(source, 8, new Float32Array([1, 2, 3, 4]));
+    const x = shared.from_buffer(source, [2, 2], "float32", 8);
+    device.queue.writeBuffer(source, 0, new Float32Array(8));
+    x.T.multiply(10).write_to(target, 4);
+    await target.mapAsync(GPUMapMode.READ);
+    return [device.features.has("timestamp-query"), [...new Float32Array(target.getMappedRange())]];
+  });
+  assert.deepEqual(got, [true, [0, 10, 30, 20, 40]]);
+  await page.evaluate(
+    () =>
+      void (window.buffer = (usage) =>
+        gpu.webgpu.createBuffer({ size: 8, usage: GPUBufferUsage[usage] })),
+  );
+  await assertRefused(
+    [() => Device.request({ features: ["warp-drive"] }), /"warp-drive"/],
+    [() => Device.request({ features: ["shader-f16"] }), /lacks the features \["shader-f16"\]/],
+    [
+      () => Device.request({ limits: { maxBindGroups: 999 } }),
+      /maxBindGroups must be 999, but is \d+/,
+    ],
+    [() => Device.request({ tuning: "fast" }), /tuning must be "gpu" or "cpu"/],
+    [() => gpu.ones(2).write_to(window.buffer("STORAGE")), /lacks the usage COPY_DST/],
+    [() => gpu.ones(2).write_to(window.buffer("COPY_DST"), 4), /8 bytes at offset 4 overrun/],
+    [() => gpu.from_buffer(window.buffer("COPY_SRC"), 3, "int32"), /12 bytes at offset 0 overrun/],
+  );
+});
+
+test("a failure never reads back as zeros", () =>
+  assertRefused(
+    [
+      () => {
+        const buffer = gpu.webgpu.createBuffer({ size: 8, usage: GPUBufferUsage.COPY_SRC });
+        buffer.destroy();
+        return gpu.from_buffer(buffer, 2, "int32").read();
+      },
+      /^the device failed: .*destroyed/s,
+    ],
+    [
+      async () => {
+        const other = await Device.request();
+        const reading = other.ones(5).exp().read();
+        other.webgpu.destroy();
+        return reading;
+      },
+      /^the device failed/,
+    ],
+    [
+      async () => {
+        const other = await Device.request();
+        const x = other.ones(5);
+        other.dispose();
+        return x.add(1);
+      },
+      /the device has been disposed/,
+    ],
+  ));
+
+test("arrays are drawn to a canvas", async () => {
+  const canvas = page.locator("canvas");
+  const corners = [
+    [0.1, 0.1],
+    [0.9, 0.1],
+    [0.1, 0.9],
+    [0.9, 0.9],
+  ];
+  await page.evaluate(() => {
+    document.body.innerHTML =
+      '<canvas style="width: 200px; height: 200px; image-rendering: pixelated"></canvas>';
+    const options = { range: [0, 20], colors: [0x0000ff, 0x00ff00, 0xff0000] };
+    gpu
+      .array([
+        [NaN, 10],
+        [99, 2],
+      ])
+      .draw(document.querySelector("canvas"), options);
+  });
+  assert.deepEqual(await colorsAt(canvas, corners), [
+    [0, 0, 255],
+    [0, 255, 0],
+    [255, 0, 0],
+    [0, 51, 204],
+  ]);
+  await page.evaluate(() => {
+    const rgba = [
+      [
+        [1, 0, 0, 1],
+        [0, 0.2, 0, 1],
+      ],
+      [
+        [0, 0, 1, 1],
+        [0, 0, 0, 0],
+      ],
+    ];
+    gpu.array(rgba).draw(document.querySelector("canvas"));
+  });
+  assert.deepEqual(await colorsAt(canvas, corners), [
+    [255, 0, 0],
+    [0, 51, 0],
+    [0, 0, 255],
+    [255, 255, 255],
+  ]);
+  await assertRefused([
+    () => gpu.ones(5).draw(document.querySelector("canvas")),
+    /cannot show shape \[5\]/,
+  ]);
+});
+
+test("it runs in a worker", async () => {
+  const sum = await page.evaluate(() => {
+    const source = `import { Device } from "${location.origin}/dist/index.js";
+      const gpu = await Device.request();
+      postMessage(await gpu.arange(101).sum().item());`;
+    const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+    const worker = new Worker(url, { type: "module" });
+    return new Promise((resolve, reject) => {
+      worker.addEventListener("message", (event) => resolve(event.data));
+      worker.addEventListener("error", (event) => reject(event.message));
+    });
+  });
+  assert.equal(sum, 5050);
+});

@@ -1,0 +1,92 @@
+// Answers one request of the NumPy suite through the package's public API.
+
+import { float } from "/dist/index.js";
+
+const STORAGE = {
+  bool: Uint8Array,
+  int32: Int32Array,
+  uint32: Uint32Array,
+  float32: Float32Array,
+};
+
+/** The steps that JavaScript spells differently. */
+const SPELLED = {
+  eval: (_, x) => x.eval().copy(),
+  getitem: (_, x, index) => x.slice(...index),
+  setitem: (_, x, index, value) => x.copy().assign(index, value),
+  broadcast_arrays: (gpu, ...args) => gpu.broadcast_arrays(args.slice(0, -1)),
+  meshgrid: (gpu, ...args) => gpu.meshgrid(args.slice(0, -1), args.at(-1)),
+};
+
+/** Keeps every digit of a large integer. */
+function exactly(_, parsed, { source }) {
+  return typeof parsed === "number" && !Number.isSafeInteger(parsed) ? BigInt(source) : parsed;
+}
+
+export async function answer(gpu, text) {
+  const request = JSON.parse(text, exactly);
+  const unsupported = [
+    ...request.steps.map(({ op }) => op).filter((op) => !(op in SPELLED || op in gpu)),
+    ...Object.values(request.inputs).flatMap(({ dtype }) => (dtype in STORAGE ? [] : dtype)),
+  ];
+  if (unsupported.length > 0) return { unsupported: unsupported[0] };
+
+  const before = gpu.stats();
+  try {
+    const outputs = await Promise.all(gpu.scope(() => run(gpu, request).map(download)));
+    const { dispatches, compiles } = gpu.stats();
+    const stats = {
+      dispatches: dispatches - before.dispatches,
+      compiles: compiles - before.compiles,
+    };
+    return { outputs, stats };
+  } catch (error) {
+    if (error instanceof WebAssembly.RuntimeError) throw error;
+    return { error: error.message };
+  }
+}
+
+function run(gpu, { inputs, steps, outputs }) {
+  const names = new Map();
+  for (const [name, { dtype, shape, data }] of Object.entries(inputs)) {
+    names.set(
+      name,
+      gpu.array(new STORAGE[dtype](Uint8Array.fromBase64(data).buffer), shape, dtype),
+    );
+  }
+  const lastUse = new Map(steps.flatMap((step, n) => references(step).map((name) => [name, n])));
+  for (const name of outputs) lastUse.set(name, steps.length);
+
+  for (const [n, step] of steps.entries()) {
+    const named = Object.entries(step.kwargs).map(([key, json]) => [key, value(json, names)]);
+    const args = [...value(step.args, names), Object.fromEntries(named)];
+    const results = step.op in SPELLED ? SPELLED[step.op](gpu, ...args) : gpu[step.op](...args);
+    for (const [k, array] of [results].flat().entries()) {
+      names.get(step.let[k])?.dispose();
+      names.set(step.let[k], array);
+    }
+    for (const [name, array] of names) {
+      if (!(lastUse.get(name) > n) && names.delete(name)) array.dispose();
+    }
+  }
+  const arrays = outputs.map((name) => names.get(name));
+  gpu.eval(...arrays);
+  return arrays;
+}
+
+function references(json) {
+  if (typeof json !== "object" || json === null) return [];
+  return "ref" in json ? [json.ref] : Object.values(json).flatMap(references);
+}
+
+function value(json, names) {
+  if (Array.isArray(json)) return json.map((item) => value(item, names));
+  if (typeof json !== "object" || json === null) return json;
+  if ("ref" in json) return names.get(json.ref);
+  return "float" in json ? float(Number(json.float)) : json.slice.join(":");
+}
+
+async function download(array) {
+  const { dtype, shape } = array;
+  return { dtype, shape, data: new Uint8Array((await array.read()).buffer).toBase64() };
+}

@@ -1,0 +1,98 @@
+// Drives the built playground. Screenshots go to target/screenshots.
+
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+
+import { colorsAt, launch, serve, visit, WEB } from "./browser.js";
+
+let browser, server;
+before(async () => ([browser, server] = await Promise.all([launch(), serve(`${WEB}site`)])));
+after(() => Promise.all([browser.close(), server.close()]));
+
+const shoot = (page, name) => page.screenshot({ path: `${WEB}../target/screenshots/${name}.png` });
+const settled = (page) => page.waitForSelector("[data-state=shown], [data-state=failed]");
+
+async function open(t) {
+  const page = await visit(browser, server.url);
+  t.after(() => page.close().then(() => assert.deepEqual(page.complaints, [])));
+  await settled(page);
+  return page;
+}
+
+async function enter(page, formula) {
+  await page.fill("#formula", formula);
+  await settled(page);
+}
+
+test("every example shows a result, its kernels and its time", async (t) => {
+  const page = await open(t);
+  const buttons = await page.locator("#examples button").all();
+  assert.ok(buttons.length >= 5);
+  for (const button of buttons) {
+    await button.click();
+    await settled(page);
+    assert.equal(await page.textContent("#error"), "");
+    assert.match(await page.textContent("#wgsl"), /@compute/);
+    assert.match(await page.textContent("#time"), /^\d+\.\d ms$/);
+    if (await page.isVisible("#picture")) {
+      const points = Array.from({ length: 20 }, (_, n) => [0.1 + n * 0.04, 0.2 + n * 0.023]);
+      const colors = new Set((await colorsAt(page.locator("#picture"), points)).map(String));
+      assert.ok(colors.size >= 4, await button.textContent());
+    }
+    await shoot(page, (await button.textContent()).toLowerCase().replaceAll(" ", "-"));
+  }
+});
+
+test("an edited formula gives its picture or its numbers", async (t) => {
+  const page = await open(t);
+  await enter(page, "stack([x > 0, y > 0, x < -9], axis=-1)");
+  const corners = [
+    [0.2, 0.2],
+    [0.8, 0.2],
+    [0.2, 0.8],
+    [0.8, 0.8],
+  ];
+  assert.deepEqual(await colorsAt(page.locator("#picture"), corners), [
+    [0, 255, 0],
+    [255, 255, 0],
+    [0, 0, 0],
+    [255, 0, 0],
+  ]);
+  assert.equal(await page.textContent("#shape"), "bool [512, 512, 3]");
+
+  await enter(
+    page,
+    "a = np.arange(6).reshape((2, -1))  # comment\n-a.T[::-1, 1] ** 2 + 7 // 2 * 2.0",
+  );
+  assert.equal(await page.textContent("#numbers"), "[-19. -10.  -3.]");
+  assert.equal(await page.textContent("#kernel-count"), "1");
+  assert.match(await page.textContent("#wgsl"), /floor_divide_i32/);
+});
+
+test("mistakes are named by line, and the user's text stays text", async (t) => {
+  const page = await open(t);
+  const markup = "<img src=x onerror=alert(1)>";
+  for (const [formula, message] of [
+    ["a = x\na + q", /^Line 2: “q” has no value/],
+    ["x +", /^Line 1: expected a value, but found the end of the line/],
+    ["x[:5] + y[:7]", /cannot broadcast shape \[5, 512\] with \[7, 512\]/],
+    ["dispose()", /there is no function “dispose”/],
+    ["(".repeat(5000), /nested more than 100 deep/],
+    ["", /write a formula/],
+    [`x.astype("${markup}")`, new RegExp(markup.replaceAll(/[()]/g, "."))],
+  ]) {
+    await enter(page, formula);
+    assert.match(await page.textContent("#error"), message);
+  }
+  assert.equal(await page.locator("main img").count(), 0);
+  await shoot(page, "error");
+});
+
+test("without WebGPU the page says what to do", async () => {
+  const page = await visit(browser, server.url, () => delete Navigator.prototype.gpu);
+  await page.waitForSelector("#unsupported");
+  assert.match(await page.textContent("#cause"), /offers no WebGPU/);
+  assert.equal(await page.isVisible("#playground"), false);
+  assert.deepEqual(page.complaints, []);
+  await shoot(page, "unsupported");
+});
