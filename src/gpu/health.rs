@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use futures_util::FutureExt;
 use futures_util::future::Shared;
 use parking_lot::Mutex;
+use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
 
 use crate::error::{Error, Result};
 
@@ -13,6 +14,14 @@ use crate::error::{Error, Result};
 type Verdict = futures_util::future::BoxFuture<'static, Option<Error>>;
 #[cfg(target_family = "wasm")]
 type Verdict = futures_util::future::LocalBoxFuture<'static, Option<Error>>;
+
+/// What can go wrong with some calls, on a device that is not lost.
+#[derive(Clone, Copy)]
+pub(crate) enum Risk {
+    None,
+    Memory,
+    Any,
+}
 
 #[derive(Default)]
 pub(super) struct Health {
@@ -41,19 +50,31 @@ impl Health {
     pub fn guard<T>(
         &self,
         device: &wgpu::Device,
+        risk: Risk,
         bytes: u64,
         calls: impl FnOnce() -> T,
     ) -> Result<T> {
-        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let [a, b, c] =
-            [Validation, Internal, OutOfMemory].map(|kind| device.push_error_scope(kind));
+        // Natively even a sound call is refused once the device is lost. A browser is silent then,
+        // and takes quadratic time over the scopes of one task.
+        let kinds: &[_] = match if cfg!(target_family = "wasm") { risk } else { Risk::Any } {
+            Risk::None => &[],
+            Risk::Memory => &[OutOfMemory],
+            Risk::Any => &[Validation, Internal, OutOfMemory],
+        };
+        let scopes: Vec<_> = kinds.iter().map(|&kind| device.push_error_scope(kind)).collect();
         let value = calls();
-        let (memory, internal, validation) = (c.pop(), b.pop(), a.pop());
+        let answers: Vec<_> = scopes.into_iter().rev().map(|scope| scope.pop()).collect();
         let mut verdict: Verdict = Box::pin(async move {
-            match memory.await {
-                Some(_) => Some(Error::OutOfMemory { bytes }),
-                None => internal.await.or(validation.await).map(Error::device),
+            for answer in answers {
+                match answer.await {
+                    Some(wgpu::Error::OutOfMemory { .. }) => {
+                        return Some(Error::OutOfMemory { bytes });
+                    }
+                    Some(error) => return Some(Error::device(error)),
+                    None => {}
+                }
             }
+            None
         });
         match (&mut verdict).now_or_never() {
             Some(Some(error)) => return Err(error),

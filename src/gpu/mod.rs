@@ -18,6 +18,7 @@ use crate::error::Result;
 use crate::program::{Capabilities, Program, Tuning};
 use connect::Connection;
 use health::Health;
+pub(crate) use health::Risk;
 pub use options::DeviceOptions;
 pub(crate) use pool::Buffer;
 use pool::Pool;

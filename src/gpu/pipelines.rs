@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use lru::LruCache;
 
-use super::{Device, Stats};
+use super::{Device, Risk, Stats};
 use crate::error::Result;
 use crate::program::Key;
 
@@ -29,7 +29,7 @@ impl Pipelines {
             return Ok(pipeline.clone());
         }
         let wgpu = device.wgpu_device();
-        let pipeline = Arc::new(device.0.health.guard(wgpu, 0, || compile(wgpu, key))?);
+        let pipeline = Arc::new(device.0.health.guard(wgpu, Risk::Any, 0, || compile(wgpu, key))?);
         stats.compiles += 1;
         if self.0.push(key.clone(), pipeline.clone()).is_some() {
             stats.cache_evictions += 1;

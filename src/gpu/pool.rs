@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::Mutex;
 use wgpu::BufferUsages;
 
-use super::{Device, Stats};
+use super::{Device, Risk, Stats};
 use crate::error::{Error, Result, within_limit};
 use crate::program::padded;
 
@@ -119,7 +119,8 @@ impl Pool {
         let label = Some(if usage == STORAGE { "wgarray array" } else { "wgarray readback" });
         let descriptor = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
         let wgpu = device.wgpu_device();
-        let create = || device.0.health.guard(wgpu, size, || wgpu.create_buffer(&descriptor));
+        let create =
+            || device.0.health.guard(wgpu, Risk::Memory, size, || wgpu.create_buffer(&descriptor));
         let raw = match create() {
             Err(Error::OutOfMemory { .. }) if !shelf.idle.is_empty() => {
                 while shelf.evict() {}

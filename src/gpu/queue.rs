@@ -5,7 +5,7 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::sync::Arc;
 
 use super::pipelines::{Pipeline, Pipelines};
-use super::{Buffer, Device, Stats};
+use super::{Buffer, Device, Risk, Stats};
 use crate::error::Result;
 use crate::program::{Command, Program};
 
@@ -137,7 +137,7 @@ impl Queue {
     pub fn submit(&mut self, device: &Device) -> Option<wgpu::SubmissionIndex> {
         if self.bytes > 0 || !self.commands.is_empty() {
             let (wgpu, queue) = (device.wgpu_device(), device.wgpu_queue());
-            let submitted = device.0.health.guard(wgpu, self.bytes, || {
+            let submitted = device.0.health.guard(wgpu, Risk::Any, self.bytes, || {
                 if !self.parameters.is_empty() {
                     queue.write_buffer(&self.uniforms, 0, &self.parameters);
                 }

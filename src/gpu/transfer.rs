@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_channel::oneshot;
 
 use super::queue::{Queued, encode};
-use super::{Buffer, Device};
+use super::{Buffer, Device, Risk};
 use crate::error::{Error, Result};
 
 /// How to pass the time until the device answers.
@@ -19,7 +19,7 @@ pub(crate) enum Wait {
 impl Device {
     pub(crate) fn upload(&self, data: &[u8]) -> Result<Arc<Buffer>> {
         let (words, rest) = data.split_at(data.len() / 4 * 4);
-        self.import(data.len() as u64, |buffer| {
+        self.import(data.len() as u64, Risk::None, |buffer| {
             self.wgpu_queue().write_buffer(buffer, 0, words);
             if !rest.is_empty() {
                 let mut last = [0; 4];
@@ -33,13 +33,14 @@ impl Device {
     pub(crate) fn import(
         &self,
         bytes: u64,
+        risk: Risk,
         fill: impl FnOnce(&wgpu::Buffer),
     ) -> Result<Arc<Buffer>> {
         self.0.health.check()?;
         let mut queue = self.0.queue.lock();
         // A write overtakes the open batch, so it needs a buffer which that batch does not use.
         let buffer = self.0.pool.allocate(self, bytes, queue.batch())?;
-        self.0.health.guard(self.wgpu_device(), bytes, || fill(&buffer.raw))?;
+        self.0.health.guard(self.wgpu_device(), risk, bytes, || fill(&buffer.raw))?;
         // Each write holds staging memory, at least a page of it, until its batch has run.
         queue.account(self, bytes.max(64 << 10));
         Ok(buffer)
@@ -65,7 +66,7 @@ impl Device {
         drop(buffer);
 
         let (sender, mapped) = oneshot::channel();
-        self.0.health.guard(self.wgpu_device(), size, || {
+        self.0.health.guard(self.wgpu_device(), Risk::None, size, || {
             staging.map_async(wgpu::MapMode::Read, ..size, |result| drop(sender.send(result)));
         })?;
         self.drive(submission, wait);
@@ -105,7 +106,9 @@ impl Device {
         let (wgpu, to) = (self.wgpu_device(), (target.clone(), offset));
         self.lend(buffer, |source| {
             let copy = [Queued::Copy { from: (source.clone(), 0), to, bytes }];
-            self.0.health.guard(wgpu, bytes, || _ = self.wgpu_queue().submit([encode(wgpu, &copy)]))
+            self.0.health.guard(wgpu, Risk::Any, bytes, || {
+                _ = self.wgpu_queue().submit([encode(wgpu, &copy)])
+            })
         })?
     }
 

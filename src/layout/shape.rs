@@ -15,6 +15,12 @@ pub(crate) fn count(shape: &[usize]) -> u64 {
     shape.iter().map(|&size| size as u64).product()
 }
 
+/// A computed length of an axis. On wasm, `usize` has only 32 bits.
+pub(crate) fn length(op: &'static str, length: u128) -> Result<usize> {
+    let most = MAX_ELEMENTS.min(usize::MAX as u64);
+    within_limit(op, length, "elements along one axis", most).map(|()| length as usize)
+}
+
 pub(crate) fn check_shape(op: &'static str, shape: &[usize]) -> Result<()> {
     within_limit(op, shape.len() as u64, "dimensions", MAX_RANK)?;
     // An empty axis excuses nothing: the strides of the others must still fit.

@@ -4,7 +4,7 @@ use super::elementwise::promote;
 use super::{DynArray, DynOperand, common_device};
 use crate::error::{Error, Result};
 use crate::graph::{Kind, View};
-use crate::layout::{Layout, Slice, check_shape};
+use crate::layout::{Layout, Slice, check_shape, length};
 
 /// Below this many elements, copying an array costs less than one more kernel.
 const CHEAP_TO_COPY: u64 = 1 << 16;
@@ -93,7 +93,7 @@ fn join(op: &'static str, arrays: &[&DynArray], axis: isize) -> Result<DynArray>
                 format!("shapes {first:?} and {other:?} may differ only along axis {axis}");
             return Err(Error::invalid(op, reason));
         }
-        shape[axis] = shape[axis].saturating_add(other[axis]);
+        shape[axis] = length(op, shape[axis] as u128 + other[axis] as u128)?;
     }
     check_shape(op, &shape)?;
 

@@ -35,13 +35,16 @@ impl DynArray {
 #[doc(hidden)]
 impl DynArray {
     /// The array whose elements `fill` writes through the queue. An empty one needs no call.
+    /// A fill that `may_fail` is watched for errors.
     pub fn filled_by(
         device: &crate::gpu::Device,
         shape: &[usize],
         dtype: crate::dtype::DType,
+        may_fail: bool,
         fill: impl FnOnce(&wgpu::Buffer),
     ) -> Result<DynArray> {
-        DynArray::imported(device, shape, dtype, |bytes| device.import(bytes, fill))
+        let risk = if may_fail { crate::gpu::Risk::Any } else { crate::gpu::Risk::None };
+        DynArray::imported(device, shape, dtype, |bytes| device.import(bytes, risk, fill))
     }
 
     /// Lends the elements to commands that `submit` submits, unless there are none.

@@ -7,10 +7,13 @@ use super::{Axes, DynArray, Ints, constant};
 use crate::dtype::{DType, Kind as DTypeKind, Scalar};
 use crate::error::{Error, Result, within_limit};
 use crate::graph::{Kind, Node, View};
-use crate::layout::{Axis, Layout, Shape, check_shape};
+use crate::layout::{Axis, Layout, Shape, check_shape, length};
 
 /// Coordinates are `i32`, and sums of two must fit.
 const MAX_LENGTH: u64 = 1 << 30;
+
+/// Each one is a pass over the array.
+const MAX_DIFFERENCES: u64 = 1024;
 
 /// What padding holds. Each example pads `1 2 3` by two on both sides.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,8 +83,10 @@ impl DynArray {
             return Err(Error::invalid("pad", reason));
         }
         let axes = || self.shape().iter().zip(widths.iter().cycle());
-        let shape: Shape =
-            axes().map(|(&len, w)| len.saturating_add(w[0]).saturating_add(w[1])).collect();
+        let padded = |(&len, w): (&usize, &[usize; 2])| {
+            length("pad", len as u128 + w[0] as u128 + w[1] as u128)
+        };
+        let shape: Shape = axes().map(padded).collect::<Result<_>>()?;
         check_shape("pad", &shape)?;
         let fill = match mode {
             Pad::Constant(value) => Some(constant("pad", value, self.dtype())?.to_scalar()),
@@ -129,6 +134,7 @@ impl DynArray {
     /// The differences between neighbours along an axis, taken `n` times.
     pub fn diff(&self, n: usize, axis: isize) -> Result<DynArray> {
         let (axis, mut result) = (self.axis("diff", axis)?, self.clone());
+        within_limit("diff", n as u64, "differences", MAX_DIFFERENCES)?;
         for len in (0..self.shape()[axis]).rev().take(n) {
             let part = |start| {
                 result.restrided(|mut layout| {

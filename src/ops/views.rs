@@ -3,7 +3,7 @@
 use super::{Axes, DynArray, IntoShape, Ints, args};
 use crate::error::{Error, Result};
 use crate::graph::{Kind, View};
-use crate::layout::{Axis, Layout, Shape, Slice, broadcast_shapes, check_shape, count};
+use crate::layout::{Axis, Layout, Shape, Slice, broadcast_shapes, check_shape, count, length};
 
 /// Views. They move no data, and never see a later write to the array that they came from.
 impl DynArray {
@@ -28,17 +28,16 @@ impl DynArray {
                 format!("cannot turn shape {:?} into {wanted:?}: {why}", self.shape()),
             )
         };
-        let length = |&n: &i64| usize::try_from(if n == -1 { 1 } else { n });
-        let shape: Result<Shape, _> = wanted.iter().map(length).collect();
+        let known = |&n: &i64| usize::try_from(if n == -1 { 1 } else { n });
+        let shape: Result<Shape, _> = wanted.iter().map(known).collect();
         let mut shape = shape.map_err(|_| refuse("a length is out of range"))?;
         check_shape("reshape", &shape)?;
 
         let mut unknown = (0..wanted.len()).filter(|&axis| wanted[axis] == -1);
         if let Some(axis) = unknown.next() {
             let rest = self.size().checked_div(count(&shape)).filter(|_| unknown.next().is_none());
-            let rest = rest.and_then(|rest| usize::try_from(rest).ok());
-            shape[axis] =
-                rest.ok_or_else(|| refuse("the length that -1 stands for is ambiguous"))?;
+            let rest = rest.ok_or_else(|| refuse("the length that -1 stands for is ambiguous"))?;
+            shape[axis] = length("reshape", rest.into())?;
         }
         if count(&shape) != self.size() {
             return Err(refuse("the numbers of elements differ"));
@@ -163,8 +162,8 @@ impl DynArray {
 
     /// Puts a broadcast axis before (`side` 0) or after (1) each axis, and merges each pair.
     fn repeated(&self, op: &'static str, counts: &[usize], side: usize) -> Result<DynArray> {
-        let shape: Shape =
-            self.shape().iter().zip(counts).map(|(n, &count)| n.saturating_mul(count)).collect();
+        let times = |(&len, &count): (&usize, &usize)| length(op, len as u128 * count as u128);
+        let shape: Shape = self.shape().iter().zip(counts).map(times).collect::<Result<_>>()?;
         check_shape(op, &shape)?;
         let paired = self.restrided(|mut layout| {
             for (axis, &count) in counts.iter().enumerate() {

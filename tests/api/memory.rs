@@ -159,7 +159,7 @@ fn one_evaluation_holds_few_temporaries() {
         let e = (&x * (k as f32 / 1e7)).exp();
         (&e / e.sum(..)).max(..)
     };
-    let peaks = stack(&(0..600).map(peak).collect::<Vec<_>>(), 0).to_vec().unwrap();
+    let peaks = stack(&(0..200).map(peak).collect::<Vec<_>>(), 0).to_vec().unwrap();
     assert_eq!(peaks[0], 1.0 / 65536.0);
-    assert!(held() < 80, "{} arrays", held());
+    assert!(held() < 60, "{} arrays", held());
 }

@@ -44,8 +44,13 @@ export function checkOptions(op: string, options: unknown, known: readonly strin
 
 export function describe(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.slice(0, 80));
-  if (Object(value) !== value) return String(value);
+  if (Object(value) !== value || value instanceof NDArray) return String(value);
   return `an instance of ${Object.prototype.toString.call(value).slice(8, -1)}`;
+}
+
+/** Beside such an array, -0 must count as an integer. */
+function isWhole(value: unknown): boolean {
+  return value instanceof NDArray && /^(u?int|bool)/.test(value.dtype);
 }
 
 /** @internal Hands `run` a call that holds `args`. An object at their end has named arguments. */
@@ -58,6 +63,7 @@ export function withCall<T>(op: string, args: readonly unknown[], run: (call: Ca
     if (value instanceof NDArray) call.array(value.handle(op));
     else if (value === null || value === undefined) call.null();
     else if (typeof value === "boolean") call.boolean(value);
+    else if (Object.is(value, -0) && !args.some(isWhole)) call.float(-0);
     else if (Number.isSafeInteger(value)) call.integer(BigInt(value as number));
     else if (typeof value === "number" || value instanceof Float) call.float(value.valueOf());
     else if (typeof value === "bigint" && BigInt.asIntN(128, value) === value) call.integer(value);

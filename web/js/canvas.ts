@@ -3,7 +3,7 @@
 import { checkOptions, describe } from "./call.js";
 import { DRAW } from "./generated/shaders.js";
 import type { NDArray } from "./ndarray.js";
-import type { DrawOptions } from "./types.js";
+import type { Canvas, DrawOptions } from "./types.js";
 
 const MAX_COLORS = 32;
 /** The word at which `colors` starts in the shader's parameters. */
@@ -19,11 +19,7 @@ interface Painter {
 const painters = new WeakMap<GPUDevice, Painter>();
 
 /** `image` holds float32. */
-export function draw(
-  image: NDArray,
-  canvas: HTMLCanvasElement | OffscreenCanvas,
-  options: DrawOptions,
-): void {
+export function draw(image: NDArray, canvas: Canvas, options: DrawOptions): void {
   const device = image.device.webgpu;
   const [height, width, channels] = imageShape(image.shape, device.limits.maxTextureDimension2D);
   const words = parameterWords(width, channels, options);
@@ -90,7 +86,7 @@ function parameterWords(width: number, channels: number, options: DrawOptions): 
   words.set(range);
   new Uint32Array(words.buffer).set([width, channels, colors.length - 1], 2);
   const rgba = (color: number) => [16, 8, 0].map((bit) => ((color >> bit) & 255) / 255).concat(1);
-  words.set(colors.flatMap(rgba), COLORS_AT);
+  words.set([...colors].flatMap(rgba), COLORS_AT);
   return words;
 }
 

@@ -1,3 +1,5 @@
+// oxlint-disable no-unsafe-declaration-merging -- the static block defines the merged methods
+
 import { checkOptions, isOptions, withCall } from "./call.js";
 import { bytesOf, checkDType, fromHost, itemsize, product } from "./elements.js";
 import type { Nested, TypedArray } from "./elements.js";
@@ -10,7 +12,6 @@ import { scope } from "./scope.js";
 import { checkBuffer, copy, upload } from "./transfer.js";
 import type { DeviceOptions, Shape, Stats } from "./types.js";
 
-// oxlint-disable-next-line no-unsafe-declaration-merging -- the static block defines the methods
 export interface Device extends Functions, Disposable {}
 
 /** A GPU. It makes arrays and runs their work, and has NumPy's functions as its methods. */
@@ -62,10 +63,13 @@ export class Device {
    * typed array; for lists, `"bool"` or `"float32"`.
    */
   array(data: TypedArray | Nested, shape?: Shape | null, dtype?: DType): NDArray;
+  array(data: TypedArray | Nested, dtype: DType): NDArray;
   array(data: TypedArray | Nested, options: { shape?: Shape; dtype?: DType }): NDArray;
   array(data: TypedArray | Nested, shape: Shape, options: { dtype?: DType }): NDArray;
   array(data: unknown, ...rest: unknown[]): NDArray {
     const named = isOptions(rest.at(-1)) ? (rest.pop() as Record<string, unknown>) : {};
+    if (typeof rest[0] === "string") rest.unshift(null);
+    if (rest.length > 2) throw new TypeError("array: takes only data, a shape and a dtype");
     checkOptions("array", named, ["shape", "dtype"].slice(rest.length));
     const [shape = named.shape, dtype = named.dtype] = rest;
     if (dtype !== undefined) checkDType("array", dtype);

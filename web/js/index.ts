@@ -2,7 +2,7 @@
 
 export { Device } from "./device.js";
 export { NDArray } from "./ndarray.js";
-export { float } from "./call.js";
+export { float, type Float } from "./call.js";
 export type { DType } from "./generated/operations.js";
 export type { Elements, Nested, TypedArray } from "./elements.js";
 export type * from "./types.js";

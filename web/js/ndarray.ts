@@ -1,3 +1,5 @@
+// oxlint-disable no-unsafe-declaration-merging -- the static block defines the merged methods
+
 import { describe, withCall } from "./call.js";
 import { draw } from "./canvas.js";
 import type { Device } from "./device.js";
@@ -6,11 +8,10 @@ import type { Elements, Nested, TypedArray } from "./elements.js";
 import type { Handle } from "./generated/core.js";
 import { METHODS, type DType, type Methods } from "./generated/operations.js";
 import { define, defineDisposal } from "./methods.js";
-import { track } from "./scope.js";
+import { track, untrack } from "./scope.js";
 import { checkBuffer, copy } from "./transfer.js";
-import type { DrawOptions, Explanation, Index, IndexPart, Operand } from "./types.js";
+import type { Canvas, DrawOptions, Explanation, Index, IndexPart, Operand } from "./types.js";
 
-// oxlint-disable-next-line no-unsafe-declaration-merging -- the static block defines the methods
 export interface NDArray extends Methods, Disposable {}
 
 /**
@@ -76,7 +77,7 @@ export class NDArray {
 
   /** The view that an index selects: `x.slice("1:-1, ::2")` or `x.slice(row, "...", null)`. */
   slice(...index: IndexPart[]): NDArray {
-    return this.device.call("getitem", [this, index]) as NDArray;
+    return this.device.call("slice", [this, index]) as NDArray;
   }
 
   /**
@@ -85,7 +86,7 @@ export class NDArray {
    */
   assign(index: Index, value: Operand): this {
     const args = [this, index, value];
-    const [updated] = withCall("assign", args, (call) => call.run(this.device.core, "setitem"));
+    const [updated] = withCall("assign", args, (call) => call.run(this.device.core, "assign"));
     this.dispose();
     this.#handle = updated;
     return this;
@@ -176,9 +177,15 @@ export class NDArray {
    * Shows the array on a canvas, which takes its size. The shape is `[height, width]`, or
    * `[height, width, 3]` for red, green and blue, or `[height, width, 4]` with alpha.
    */
-  draw(canvas: HTMLCanvasElement | OffscreenCanvas, options: DrawOptions = {}): void {
+  draw(canvas: Canvas, options: DrawOptions = {}): void {
     this.handle("draw");
     this.device.scope(() => draw(this.astype("float32"), canvas, options));
+  }
+
+  /** Takes the array out of every scope that is running, so that it outlives them. */
+  keep(): this {
+    untrack(this);
+    return this;
   }
 
   /** Lets go of the array. Results that were made from it, and reads under way, are unharmed. */

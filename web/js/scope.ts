@@ -3,11 +3,15 @@
 import { isOptions } from "./call.js";
 import { NDArray } from "./ndarray.js";
 
-/** The arrays made in the innermost scope that is running. */
-let made: NDArray[] | undefined;
+/** The arrays that each running scope has made, the innermost last. */
+const scopes: Set<NDArray>[] = [];
 
 export function track(array: NDArray): void {
-  made?.push(array);
+  scopes.at(-1)?.add(array);
+}
+
+export function untrack(array: NDArray): void {
+  for (const made of scopes) made.delete(array);
 }
 
 export function scope<T>(work: () => T): T {
@@ -16,15 +20,15 @@ export function scope<T>(work: () => T): T {
       "scope: needs a synchronous function; return the promise of a read from it",
     );
   }
-  const outer = made;
-  const own: NDArray[] = (made = []);
+  const own = new Set<NDArray>();
+  scopes.push(own);
   const returned = new Set<unknown>();
   try {
     const result = work();
     collect(result, returned);
     return result;
   } finally {
-    made = outer;
+    scopes.pop();
     for (const array of own) {
       if (returned.has(array)) track(array);
       else array.dispose();

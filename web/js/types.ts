@@ -73,6 +73,13 @@ export interface KernelReport {
   wgsl: string | null;
 }
 
+/** An `HTMLCanvasElement` or an `OffscreenCanvas`. */
+export interface Canvas {
+  width: number;
+  height: number;
+  getContext(kind: "webgpu"): GPUCanvasContext | null;
+}
+
 export interface DrawOptions {
   /** The values that are darkest and brightest. By default `[0, 1]`. */
   range?: readonly [number, number];

@@ -2,6 +2,7 @@
 
 import { Device, float, NDArray } from "wgarray";
 
+import { fold } from "./scalars.js";
 import { FormulaError, type Expression, type Statement } from "./formula.js";
 
 /** The side of the grid that `x` and `y` span. */
@@ -20,6 +21,17 @@ const NOT_FUNCTIONS = [
   "sync",
 ];
 
+/** NumPy's older names. */
+const ALIASES = new Map(
+  Object.entries({
+    absolute: "abs",
+    concatenate: "concat",
+    mod: "remainder",
+    power: "pow",
+    transpose: "permute_dims",
+  }),
+);
+
 /** The last statement's value, at `seconds`. Call it within a scope. */
 export function evaluate(gpu: Device, statements: Statement[], seconds: number): NDArray {
   const [x, y] = gpu.meshgrid([gpu.linspace(-1, 1, SIDE), gpu.linspace(1, -1, SIDE)]);
@@ -27,18 +39,26 @@ export function evaluate(gpu: Device, statements: Statement[], seconds: number):
     Object.entries({ x, y, t: float(seconds), pi: Math.PI, e: Math.E, inf: Infinity, nan: NaN }),
   );
 
-  function apply(name: string, args: unknown[], named: [string, unknown][]): unknown {
-    // A negative axis or index must stay a plain number.
-    if (name === "negative" && typeof args[0] === "number") return -args[0];
+  function apply(written: string, given: unknown[], named: [string, unknown][]): unknown {
+    const name = ALIASES.get(written) ?? written.replace(/^arc/, "a");
+    let args = given;
+    const folded = fold(name, args);
+    if (folded !== undefined) return folded;
+    if (name === "shape") return asArray(args[0]).shape;
+    if (name === "array" && args.length + named.length === 1) return asArray(args[0]);
+    if (name === "reshape") args = [args[0], args.slice(1).flat()];
     const method: unknown = Object.getOwnPropertyDescriptor(Device.prototype, name)?.value;
     if (typeof method !== "function" || NOT_FUNCTIONS.includes(name)) {
-      throw new Error(`there is no function “${name}”`);
+      throw new Error(`there is no function “${written}”`);
     }
     return method.call(gpu, ...args, Object.fromEntries(named));
   }
 
   function indexPart(bounds: (Expression | null)[]): unknown {
     const values = bounds.map((bound) => bound && value(bound));
+    if (values.length > 1 && !values.every((bound) => bound === null || Number.isInteger(bound))) {
+      throw new Error("the bounds of a slice must be integers");
+    }
     return values.length === 1 ? values[0] : values.join(":");
   }
 
@@ -50,6 +70,8 @@ export function evaluate(gpu: Device, statements: Statement[], seconds: number):
             ? float(Number(node.value))
             : node.value;
         case "name":
+          if (!names.has(node.name) && /^(bool|u?int\d+|float\d+|complex\d+)$/.test(node.name))
+            return node.name;
           if (!names.has(node.name)) throw new Error(`“${node.name}” has no value`);
           return names.get(node.name);
         case "list":
@@ -76,13 +98,18 @@ export function evaluate(gpu: Device, statements: Statement[], seconds: number):
 
   function asArray(given: unknown): NDArray {
     if (given instanceof NDArray) return given;
-    return Array.isArray(given) ? gpu.array(given) : gpu.full([], given as number);
+    const whole = [given].flat(Infinity).every(Number.isInteger);
+    return gpu.array(given as number[], { dtype: whole ? "int32" : undefined });
   }
 
   let last: unknown;
-  for (const { target, value: expression } of statements) {
+  for (const { targets, value: expression } of statements) {
     last = value(expression);
-    if (target) names.set(target, last);
+    const parts = targets.length > 1 ? last : [last].slice(0, targets.length);
+    if (!Array.isArray(parts) || parts.length !== targets.length) {
+      throw new FormulaError(`this is not a list of ${targets.length}`, expression.at);
+    }
+    for (const [n, target] of targets.entries()) names.set(target, parts[n]);
   }
   if (last === undefined) throw new FormulaError("write a formula, such as x * y", 0);
   return asArray(last);

@@ -9,7 +9,8 @@ export type Expression = { at: number } & (
 );
 
 export interface Statement {
-  target: string | null;
+  /** The names that it binds: none, one, or one for each array of a list. */
+  targets: string[];
   value: Expression;
 }
 
@@ -49,9 +50,10 @@ const KEYWORDS = new Map([
   ["True", true],
   ["False", false],
   ["None", null],
+  ["newaxis", null],
 ]);
 const TOKEN =
-  /#.*|\.\.\.|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|\w+|"[^"\n]*"|'[^'\n]*'|\*\*|\/\/|<<|>>|[<>=!]=|[^ \t\r]/gu;
+  /#.*|import numpy.*|\.\.\.|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|\w+|"[^"\n]*"|'[^'\n]*'|\*\*|\/\/|<<|>>|[<>=!]=|[^ \t\r]/gu;
 const MAX_DEPTH = 100;
 
 interface Token {
@@ -64,7 +66,7 @@ function tokenize(source: string): Token[] {
   let open = 0;
   return [...source.matchAll(TOKEN)].flatMap(({ 0: text, index: at }) => {
     open += Number("([".includes(text)) - Number(")]".includes(text));
-    return text.startsWith("#") || (text === "\n" && open > 0) ? [] : { text, at };
+    return /^(#|import )/.test(text) || (text === "\n" && open > 0) ? [] : { text, at };
   });
 }
 
@@ -99,11 +101,14 @@ export function parse(source: string): Statement[] {
     return items;
   }
 
-  /** `name = value`, or a value alone. */
-  function binding(): Statement {
-    const target = isName(peek()) && peek(1).text === "=" ? peek().text : null;
-    if (target) next += 2;
-    return { target, value: binary(0) };
+  /** `name = value`, or a value alone. A statement may bind several names. */
+  function binding(several = false): Statement {
+    let count = 1;
+    while (several && isName(peek(2 * count - 2)) && peek(2 * count - 1).text === ",") count++;
+    const binds = isName(peek(2 * count - 2)) && peek(2 * count - 1).text === "=";
+    const targets = binds ? Array.from({ length: count }, (_, n) => peek(2 * n).text) : [];
+    next += 2 * targets.length;
+    return { targets, value: binary(0) };
   }
 
   function binary(level: number): Expression {
@@ -113,6 +118,9 @@ export function parse(source: string): Statement[] {
     for (let token = peek(); Object.hasOwn(operators, token.text); token = peek()) {
       next++;
       left = call(operators[token.text] as string, token.at, left, binary(level + 1));
+      if (level === 0 && Object.hasOwn(operators, peek().text)) {
+        throw new FormulaError("comparisons do not chain; write (a < b) & (b < c)", token.at);
+      }
     }
     return left;
   }
@@ -133,6 +141,7 @@ export function parse(source: string): Statement[] {
       if (accept("[")) value = { kind: "index", at, of: value, parts: until("]", indexPart) };
       else if (!accept(".")) return value;
       else if (accept("T")) value = call("permute_dims", at, value);
+      else if (accept("shape")) value = call("shape", at, value);
       else value = invocation([value]);
     }
   }
@@ -150,8 +159,8 @@ export function parse(source: string): Statement[] {
     if (!isName(peek()) || peek(1).text !== "(") refuse("a call");
     next += 2;
     const named: [string, Expression][] = [];
-    for (const { target, value } of until(")", binding)) {
-      if (target) named.push([target, value]);
+    for (const { targets, value } of until(")", binding)) {
+      if (targets[0]) named.push([targets[0], value]);
       else args.push(value);
     }
     return { kind: "call", name, at, args, named };
@@ -183,7 +192,7 @@ export function parse(source: string): Statement[] {
   const statements: Statement[] = [];
   while (next < tokens.length) {
     if (accept("\n") || accept(";")) continue;
-    statements.push(binding());
+    statements.push(binding(true));
     if (!["", "\n", ";"].includes(peek().text)) refuse("an operator or a new line");
   }
   return statements;

@@ -52,7 +52,12 @@ test("chains, slices and options follow NumPy", async () => {
         [x.sum(1), x.sum({ axis: 1 }), x.sum(1, { keepdims: true })].map((s) => s.tolist()),
       ),
       left: await gpu.subtract(7, before).greater(3).tolist(),
-      item: await gpu.sqrt(16).item(),
+      item: await gpu.sqrt(2 ** 40).item(),
+      zeros: [await gpu.divide(1, -0).less(0).tolist(), gpu.arange(3).add(-0).roll(-0).dtype],
+      clipped: await gpu
+        .scope(() => [gpu.arange(4).clip({ max: 2 }).keep()].values())
+        .next()
+        .value.tolist(),
       text: await before.divide(4).text(),
       dtypes: [2, 2.5, float(2), 2n, true].map((k) => gpu.arange(3).multiply(k).dtype),
       kernels: x
@@ -78,7 +83,9 @@ test("chains, slices and options follow NumPy", async () => {
       [true, true, true],
       [false, false, false],
     ],
-    item: 4,
+    item: 2 ** 20,
+    zeros: [true, "int32"],
+    clipped: [0, 1, 2, 2],
     text: "[[0.25 0.5  0.75]\n [1.   1.25 1.5 ]]",
     dtypes: ["int32", "float32", "float32", "int32", "int32"],
     kernels: [true],
@@ -115,6 +122,9 @@ test("mistakes are errors that name the cause", () =>
     [() => gpu.array(new Float32Array(5), [2, 3]), /needs 6 elements, but the data has 5/],
     [() => gpu.array(new Float32Array(5), [0]), /needs 0 elements, but the data has 5/],
     [() => gpu.zeros(Array(2 ** 31)), /more than 1048576 values/],
+    [() => gpu.ones(3).repeat(2 ** 31), /6442450944 elements along one axis/],
+    [() => gpu.concat([gpu.ones(2 ** 31), gpu.ones(2 ** 31)]), /4294967296 elements along/],
+    [async () => (await Device.request()).add(gpu.zeros(3), 1), /different devices/],
     [() => gpu.scope(async () => {}), /synchronous/],
     [async () => gpu.zeros(3).add((await Device.request()).zeros(3)), /different devices/],
   ));
@@ -130,7 +140,7 @@ test("no argument traps the module", async () => {
       gpu.arange(4),
       gpu.zeros([0, 2 ** 31]),
       gpu.ones([]),
-      gpu.ones([2 ** 32 - 1, 2 ** 20]),
+      gpu.ones([2 ** 32 - 1, 2 ** 21]),
     ];
     const junk = [
       ...arrays,

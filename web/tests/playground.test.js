@@ -66,7 +66,13 @@ test("an edited formula gives its picture or its numbers", async (t) => {
   );
   assert.equal(await page.textContent("#numbers"), "[-19. -10.  -3.]");
   assert.equal(await page.textContent("#kernel-count"), "1");
-  assert.match(await page.textContent("#wgsl"), /floor_divide_i32/);
+  assert.match(await page.textContent("#wgsl"), /pow_i32/);
+
+  await enter(
+    page,
+    "import numpy as np\nn = 4\na, b = meshgrid([array([1, 2]) & 1, arange(n * 2)])\n(a + b)[: n // 2, 0] * 10**-1",
+  );
+  assert.equal(await page.textContent("#numbers"), "[0.1 0.2]");
 });
 
 test("mistakes are named by line, and the user's text stays text", async (t) => {
@@ -76,6 +82,7 @@ test("mistakes are named by line, and the user's text stays text", async (t) => 
     ["a = x\na + q", /^Line 2: “q” has no value/],
     ["x +", /^Line 1: expected a value, but found the end of the line/],
     ["x[:5] + y[:7]", /cannot broadcast shape \[5, 512\] with \[7, 512\]/],
+    ["-0.5 < x < 0.5", /do not chain/],
     ["dispose()", /there is no function “dispose”/],
     ["(".repeat(5000), /nested more than 100 deep/],
     ["", /write a formula/],

@@ -7,7 +7,7 @@ use wgarray::{DType, ELEMENTWISE};
 use wgarray_web::calls::{OPERATIONS, Parameter};
 
 /// These have forms written by hand.
-const WRAPPED: [&str; 3] = ["eval", "getitem", "setitem"];
+const WRAPPED: [&str; 3] = ["eval", "slice", "assign"];
 
 const IMPORTS: &str = r#"import type { NDArray } from "../ndarray.js";
 import type * as types from "../types.js";
@@ -52,12 +52,14 @@ fn declare(parameter: &Parameter, optional: bool) -> String {
 
 fn rows() -> Vec<Row> {
     let operand = |&name| Parameter { name, kind: "Operand", optional: false };
-    let elementwise = ELEMENTWISE.iter().map(|function| Row {
-        name: function.name,
-        summary: function.summary,
-        parameters: ["x"].iter().chain(function.arguments).map(operand).collect(),
-        returns_many: false,
-    });
+    let is_operation = |name| OPERATIONS.iter().any(|op| op.name == name);
+    let elementwise =
+        ELEMENTWISE.iter().filter(|function| !is_operation(function.name)).map(|function| Row {
+            name: function.name,
+            summary: function.summary,
+            parameters: ["x"].iter().chain(function.arguments).map(operand).collect(),
+            returns_many: false,
+        });
     let others = OPERATIONS.iter().filter(|op| !WRAPPED.contains(&op.name)).map(|op| Row {
         name: op.name,
         summary: op.summary,

@@ -34,26 +34,38 @@ pub fn call(
     positional: Vec<Value>,
     named: Vec<(String, Value)>,
 ) -> Option<Result<Vec<DynArray>, String>> {
+    let mut values = positional.iter().chain(named.iter().map(|(_, value)| value));
+    if values.any(|value| value.is_foreign_to(device)) {
+        return Some(Err(format!("{name}: the arrays are on different devices")));
+    }
     let mut arguments = Arguments { op: name.into(), positional: positional.into_iter(), named };
     if let Some(operation) = OPERATIONS.iter().find(|operation| operation.name == name) {
         return Some((operation.run)(device, &mut arguments));
     }
     let function = ELEMENTWISE.iter().find(|function| function.name == name)?;
     let mut apply = || {
-        arguments.ensure_an_array(device)?;
-        let operands =
-            ["x"].iter().chain(function.arguments).map(|name| arguments.take(name, None));
-        let operands: Vec<DynOperand> = operands.collect::<Result<_, _>>()?;
+        let names = ["x"].iter().chain(function.arguments);
+        let given = names.clone().map(|name| arguments.take(name, None));
+        let mut given: Vec<Value> = given.collect::<Result<_, _>>()?;
         arguments.finish()?;
+        // Plain numbers alone belong to no device, so the first becomes an array with no axes.
+        if let Value::Scalar(first) = given[0]
+            && !given.iter().any(|value| matches!(value, Value::Array(_)))
+        {
+            let array = DynArray::full(device, [], first, default_dtype(name, first));
+            given[0] = Value::Array(array.map_err(|error| error.to_string())?);
+        }
+        let operands = given.iter().zip(names).map(|(value, key)| value.convert(name, key));
+        let operands: Vec<DynOperand> = operands.collect::<Result<_, _>>()?;
         Ok(vec![DynArray::elementwise(name, &operands).map_err(|error| error.to_string())?])
     };
     Some(apply())
 }
 
-fn default_dtype(scalar: Scalar) -> DType {
+fn default_dtype(function: &str, scalar: Scalar) -> DType {
     match scalar {
         Scalar::Bool(_) => DType::Bool,
-        Scalar::Int(_) => DType::I32,
+        Scalar::Int(_) if function.starts_with("bitwise") => DType::I32,
         _ => DType::F32,
     }
 }
@@ -65,20 +77,6 @@ struct Arguments {
 }
 
 impl Arguments {
-    /// Plain numbers alone belong to no device, so the first becomes an array with no axes.
-    fn ensure_an_array(&mut self, device: &Device) -> Result<(), String> {
-        let given = self.positional.as_mut_slice();
-        let named = self.named.iter().map(|(_, value)| value);
-        if given.iter().chain(named).any(|value| matches!(value, Value::Array(_))) {
-            return Ok(());
-        }
-        if let Some(Value::Scalar(scalar)) = given.first() {
-            let array = DynArray::full(device, [], *scalar, default_dtype(*scalar));
-            given[0] = Value::Array(array.map_err(|error| error.to_string())?);
-        }
-        Ok(())
-    }
-
     /// The next parameter. A null stands for its default, if it has one.
     fn take<T: FromValue>(&mut self, name: &str, default: Option<T>) -> Result<T, String> {
         let by_name = self.named.iter().position(|(given, _)| given == name);

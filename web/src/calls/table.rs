@@ -64,6 +64,14 @@ operations! { |gpu|
     zeros(shape: Shape, dtype: DType = DType::F32) { DynArray::full(gpu, shape, 0, dtype) }
     /// An array of ones.
     ones(shape: Shape, dtype: DType = DType::F32) { DynArray::full(gpu, shape, 1, dtype) }
+    /// Zeros in the shape of an array.
+    zeros_like(x: DynArray, dtype: Option<DType> = None) { DynArray::full(gpu, x.shape(), 0, dtype.unwrap_or(x.dtype())) }
+    /// Ones in the shape of an array.
+    ones_like(x: DynArray, dtype: Option<DType> = None) { DynArray::full(gpu, x.shape(), 1, dtype.unwrap_or(x.dtype())) }
+    /// One value in the shape of an array.
+    full_like(x: DynArray, fill_value: Scalar, dtype: Option<DType> = None) {
+        DynArray::full(gpu, x.shape(), fill_value, dtype.unwrap_or(x.dtype()))
+    }
     /// Counts from `start` up to but without `stop`; with one bound, from 0. Whole numbers give int32.
     arange(start: Scalar, stop: Option<Scalar> = None, step: Scalar = 1.into(), dtype: Option<DType> = None) {
         let (start, stop) = stop.map_or((0.into(), start), |stop| (start, stop));
@@ -95,10 +103,19 @@ operations! { |gpu|
     astype(x: DynArray, dtype: DType) { Ok(x.cast(dtype)) }
     /// Elements of `x1` where this array is nonzero, and of `x2` elsewhere.
     where(condition: DynArray, x1: Operand, x2: Operand) { condition.select(x1, x2) }
+    /// Each element, raised to `min` and then lowered to `max`.
+    clip(x: DynArray, min: Option<Operand> = None, max: Option<Operand> = None) {
+        match (min, max) {
+            (Some(min), Some(max)) => x.clip(min, max),
+            (Some(min), None) => x.maximum(min),
+            (None, Some(max)) => x.minimum(max),
+            (None, None) => Ok(x),
+        }
+    }
     /// The view that an index selects.
-    getitem(x: DynArray, index: Vec<Slice>) { x.slice(index) }
+    slice(x: DynArray, index: Vec<Slice>) { x.slice(index) }
     /// The array with the elements that an index selects replaced.
-    setitem(x: DynArray, index: Vec<Slice>, value: Operand) {
+    assign(x: DynArray, index: Vec<Slice>, value: Operand) {
         let mut x = x;
         x.assign(index, value).map(|()| x)
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use wgarray::{Axes, DType, DynArray, DynOperand, Indexing, Ints, Pad, Scalar, Slice};
+use wgarray::{Axes, DType, Device, DynArray, DynOperand, Indexing, Ints, Pad, Scalar, Slice};
 
 #[derive(Clone)]
 pub enum Value {
@@ -14,6 +14,14 @@ pub enum Value {
 }
 
 impl Value {
+    pub(super) fn is_foreign_to(&self, device: &Device) -> bool {
+        match self {
+            Value::Array(array) => array.device() != device,
+            Value::List(items) => items.iter().any(|item| item.is_foreign_to(device)),
+            _ => false,
+        }
+    }
+
     /// This value as the parameter `name` of the operation `op`.
     pub fn convert<T: FromValue>(&self, op: &str, name: &str) -> Result<T, String> {
         T::from_value(self)
@@ -57,6 +65,7 @@ macro_rules! conversions {
 }
 
 conversions! {
+    Value: "unknown", "anything", |value| Some(value.clone());
     DynArray: "NDArray", "an array", |value| match value {
         Value::Array(array) => Some(array.clone()),
         _ => None,
@@ -141,7 +150,12 @@ fn scalar(value: &Value) -> Option<Scalar> {
 }
 
 fn integer<T: TryFrom<i128>>(value: &Value) -> Option<T> {
-    if let Some(Scalar::Int(n)) = scalar(value) { n.try_into().ok() } else { None }
+    match scalar(value)? {
+        Scalar::Int(n) => n.try_into().ok(),
+        // JavaScript's integer arithmetic can give -0.
+        Scalar::Float(0.0) => 0.try_into().ok(),
+        _ => None,
+    }
 }
 
 fn text(value: &Value) -> Option<&str> {

@@ -61,7 +61,11 @@ fn answer(gpu: &Device, request: &Json) -> Result<Json, Refusal> {
 }
 
 fn apply(gpu: &Device, step: &Json, scope: &Scope) -> Result<Vec<DynArray>, Refusal> {
-    let op = text(&step["op"]);
+    let op = match text(&step["op"]) {
+        "getitem" => "slice",
+        "setitem" => "assign",
+        op => op,
+    };
     let mut positional: Vec<_> = list(&step["args"]).iter().map(|arg| value(arg, scope)).collect();
     // Python takes these arrays one by one.
     if ["meshgrid", "broadcast_arrays"].contains(&op) {
