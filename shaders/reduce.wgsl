@@ -37,6 +37,8 @@ fn load_lanes(at: Index) -> u32 { return 4u; }
 // An associative and commutative operator, and its neutral item.
 fn combine(item: Item, other: Item) -> Item { return item; }
 fn identity() -> Item { return Item(); }
+// Whether it is so much code that loops should stand for copies of it.
+const BULKY = false;
 // Finishes and writes a task's results.
 fn store(at: Index, pack: Pack) {}
 
@@ -51,6 +53,11 @@ const BLOCK = 64u;
 const TEAMS = THREADS / TEAM;
 
 fn combine_packs(a: Pack, b: Pack) -> Pack {
+    if BULKY {
+        var pack = a;
+        for (var lane = 0; lane < 4; lane++) { pack[lane] = combine(a[lane], b[lane]); }
+        return pack;
+    }
     return Pack(combine(a[0], b[0]), combine(a[1], b[1]), combine(a[2], b[2]), combine(a[3], b[3]));
 }
 
@@ -97,7 +104,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) grid: vec3
     let end = select(0u, min(start + params.loads_per_part, params.loads), busy);
     var pack = fold(outer, start + member, end);
 
-    if ALONG_ROWS == 1u {
+    if ALONG_ROWS == 1u && BULKY {
+        var item = pack[0];
+        for (var lane = 1; lane < 4; lane++) { item = combine(item, pack[lane]); }
+        pack[0] = combine_team(item, thread, member, spacing);
+    } else if BULKY {
+        for (var lane = 0; lane < 4; lane++) { pack[lane] = combine_team(pack[lane], thread, member, spacing); }
+    } else if ALONG_ROWS == 1u {
         let item = combine(combine(pack[0], pack[1]), combine(pack[2], pack[3]));
         pack[0] = combine_team(item, thread, member, spacing);
     } else {

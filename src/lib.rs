@@ -37,16 +37,18 @@ mod schedule;
 mod wgsl;
 
 pub use array::{Array, Operand, concat, meshgrid, stack};
-pub use dtype::{Bitwise, DType, Element, Float, Integer, Number, Scalar};
+pub use dtype::{
+    Bitwise, DType, Element, Float, FloatInfo, Inexact, IntInfo, Integer, Number, Real, Scalar,
+};
 pub use error::{Error, Result};
 pub use eval::{Explanation, KernelReport};
 #[doc(hidden)]
 pub use expr::{ELEMENTWISE, Signature};
 pub use gpu::{Device, DeviceOptions, Stats};
 pub use layout::Slice;
-pub use ops::{Axes, DynArray, DynOperand, Indexing, IntoShape, Ints, Pad, keep};
+pub use ops::{Axes, DynArray, DynOperand, Indexing, IntoShape, Ints, Pad, Tolerance, keep};
 pub use program::Tuning;
-pub use wgpu;
+pub use {half::f16, num_complex::Complex, wgpu};
 
 /// The code in the README and the guides runs as tests.
 #[cfg(doctest)]
@@ -57,6 +59,7 @@ struct Manual;
 /// What most programs need: `use wgarray::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Array, DType, Device, DynArray, Indexing, Pad, concat, keep, meshgrid, s, stack,
+        Array, Complex, DType, Device, DynArray, Indexing, Pad, Tolerance, concat, f16, keep,
+        meshgrid, s, stack,
     };
 }

@@ -2,15 +2,14 @@
 //!
 //! `cargo bench -- sum` runs the rows whose names contain `sum`.
 
+mod dtypes;
 mod hand;
 mod rows;
-
-use std::time::Instant;
+mod timing;
 
 use rows::{LEN, ROWS, Row, SIDE};
+use timing::{ROUNDS, Race, finish};
 use wgarray::prelude::*;
-
-const ROUNDS: usize = 21;
 
 fn main() -> wgarray::Result<()> {
     let filter = std::env::args().skip(1).find(|arg| !arg.starts_with('-')).unwrap_or_default();
@@ -26,27 +25,16 @@ fn main() -> wgarray::Result<()> {
     println!("| {:-<20} | ---------: | -----: | ------: | ----: |", "");
     for row in ROWS.iter().filter(|row| row.name.contains(&filter)) {
         check(row, &inputs, &host)?;
-        let ours =
-            || (row.build)(&inputs).eval().and_then(|_| gpu.sync()).expect("it ran in the check");
-        let hand = yardsticks.compile(row.hand.0, row.hand.1);
-        let round = |_| (milliseconds(ours), hand.as_ref().map_or(f64::NAN, milliseconds));
-        // The first round compiles.
-        let rounds: Vec<_> = (0..=ROUNDS).map(round).collect();
-        let median = |of: fn(&(f64, f64)) -> f64| {
-            let mut values: Vec<_> = rounds[1..].iter().map(of).collect();
-            *values.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
-        };
-        let (time, hand, ratio) = (median(|r| r.0), median(|r| r.1), median(|r| r.0 / r.1));
+        let ours = || finish(Ok((row.build)(&inputs)));
+        let Race { first: time, second: hand, ratio } =
+            match yardsticks.compile(row.hand.0, row.hand.1) {
+                Some(hand) => Race::of(ours, hand),
+                None => Race { second: f64::NAN, ratio: f64::NAN, ..Race::of(ours, || ()) },
+            };
         let rate = (row.traffic * LEN * 4) as f64 / time / 1e6;
         println!("| {:20} | {time:10.2} | {rate:6.1} | {hand:7.2} | {ratio:5.2} |", row.name);
     }
-    Ok(())
-}
-
-fn milliseconds(work: impl Fn()) -> f64 {
-    let start = Instant::now();
-    work();
-    start.elapsed().as_secs_f64() * 1e3
+    dtypes::run(&gpu, &host[0], &filter)
 }
 
 /// Compares elements from all over the result with the host's.

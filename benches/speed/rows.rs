@@ -22,6 +22,11 @@ fn total<'a>(values: impl IntoIterator<Item = &'a f32>) -> f64 {
     values.into_iter().map(|&x| f64::from(x)).sum()
 }
 
+pub fn math_chain(a: &DynArray) -> wgarray::Result<DynArray> {
+    let wave = a.sin()?.multiply(a.negative()?.multiply(a)?.exp()?)?;
+    wave.add(a.sqrt()?.multiply(a.add(1)?.log()?)?)
+}
+
 pub const ROWS: &[Row] = &[
     Row {
         name: "a*b+c",
@@ -35,11 +40,11 @@ pub const ROWS: &[Row] = &[
         name: "sin, exp, sqrt, log",
         traffic: 2,
         hand: (include_str!("hand/math.wgsl"), [1024, 16]),
-        build: |[a, ..]| (a.sin() * (-a * a).exp() + a.sqrt() * (a + 1.0).log()).into(),
+        build: |[a, ..]| math_chain(a.as_dyn()).expect("one shape"),
         expected: |[a, ..], i| {
             (a[i].sin() * (-a[i] * a[i]).exp() + a[i].sqrt() * (a[i] + 1.0).ln()).into()
         },
-        tolerance: 1e-3,
+        tolerance: 1e-5,
     },
     Row {
         name: "sum",
@@ -95,10 +100,7 @@ pub const ROWS: &[Row] = &[
         name: "row softmax",
         traffic: 2,
         hand: (include_str!("hand/softmax.wgsl"), [4096, 1]),
-        build: |[a, ..]| {
-            let e = (a - a.max(keep(1))).exp();
-            (&e / e.sum(keep(1))).into()
-        },
+        build: |[a, ..]| a.softmax(1).into(),
         expected: |[a, ..], i| {
             let row = &a[i / SIDE * SIDE..][..SIDE];
             f64::from(a[i]).exp() / row.iter().map(|&x| f64::from(x).exp()).sum::<f64>()

@@ -1,35 +1,55 @@
-// Functions written once for several dtypes. A kernel that calls `add_i32` gets the function of
-// that name if there is one, and otherwise `add_T` with every `T` read as `i32`.
-// These are right for integers; the files beside this one say where other dtypes differ.
+// Functions written once for all dtypes, with `T` as the type. These are right for integers; the
+// folders beside this file say where floats and complex numbers differ.
 
-alias T = i32;
+const BITS_i32 = 32u;
+const BITS_u32 = 32u;
+const BITS_i64 = 64u;
+const BITS_u64 = 64u;
 
 fn decode_T(bits: u32) -> T { return bitcast<T>(bits); }
 fn encode_T(x: T) -> u32 { return bitcast<u32>(x); }
 
-fn bool_from_T(x: T) -> bool { return bool(x); }
+fn decode_u64(words: vec2u) -> u64 { return (u64(words.y) << 32u) | u64(words.x); }
+fn encode_u64(x: u64) -> vec2u { return vec2u(u32(x), u32(x >> 32u)); }
+fn decode_i64(words: vec2u) -> i64 { return bitcast<i64>(decode_u64(words)); }
+fn encode_i64(x: i64) -> vec2u { return encode_u64(bitcast<u64>(x)); }
+
+fn bool_from_T(x: T) -> bool { return x != T(); }
 fn i32_from_T(x: T) -> i32 { return i32(x); }
 fn u32_from_T(x: T) -> u32 { return u32(x); }
+fn i64_from_T(x: T) -> i64 { return i64(x); }
+fn u64_from_T(x: T) -> u64 { return u64(x); }
+// naga would extend by the sign of the wider type.
+fn i64_from_u32(x: u32) -> i64 { return i64(u64(x)); }
+fn u64_from_i32(x: i32) -> u64 { return u64(i64(x)); }
 fn f32_from_T(x: T) -> f32 { return f32(x); }
+fn f64_from_T(x: T) -> f64 { return f64(x); }
+fn c64_from_T(x: T) -> c64 { return c64(f32_from_T(x), 0.0); }
+fn c128_from_T(x: T) -> c128 { return c128(f64_from_T(x), 0.0); }
 
 fn where_T(condition: bool, a: T, b: T) -> T { return select(b, a, condition); }
 
 fn add_T(a: T, b: T) -> T { return a + b; }
 fn subtract_T(a: T, b: T) -> T { return a - b; }
 fn multiply_T(a: T, b: T) -> T { return a * b; }
+fn fma_T(a: T, b: T, c: T) -> T { return add_T(multiply_T(a, b), c); }
 fn negative_T(x: T) -> T { return T() - x; }
 fn positive_T(x: T) -> T { return x; }
-fn abs_T(x: T) -> T { return abs(x); }
+fn abs_T(x: T) -> T { return select(x, T() - x, x < T()); }
 fn sign_T(x: T) -> T { return T(x > T()) - T(x < T()); }
-fn square_T(x: T) -> T { return x * x; }
+fn square_T(x: T) -> T { return multiply_T(x, x); }
 fn maximum_T(a: T, b: T) -> T { return max(a, b); }
 fn minimum_T(a: T, b: T) -> T { return min(a, b); }
 fn clip_T(x: T, low: T, high: T) -> T { return minimum_T(maximum_T(x, low), high); }
 
+fn real_T(x: T) -> T { return x; }
+fn imag_T(x: T) -> T { return T(); }
+fn conj_T(x: T) -> T { return x; }
+
 // WGSL rounds toward zero, and defines a / 0 as a.
 fn floor_divide_T(a: T, b: T) -> T {
     let quotient = a / b;
-    let rounded_up = quotient * b != a && (a < T()) != (b < T());
+    let rounded_up = (quotient * b != a) & ((a < T()) != (b < T()));
     return select(quotient - T(rounded_up), T(), b == T());
 }
 
@@ -37,14 +57,15 @@ fn remainder_T(a: T, b: T) -> T {
     return select(a - floor_divide_T(a, b) * b, T(), b == T());
 }
 
+// A negative power is zero unless the base is 1 or -1, and then only its parity matters.
 fn pow_T(base: T, exponent: T) -> T {
     var result = T(1);
     var power = base;
-    for (var bits = u32(abs(exponent)); bits != 0u; bits >>= 1u) {
-        result *= select(T(1), power, (bits & 1u) == 1u);
+    for (var bits = select(exponent, exponent & 1, exponent < T()); bits != T(); bits >>= 1u) {
+        result *= select(T(1), power, (bits & 1) == 1);
         power *= power;
     }
-    return select(result, T(), exponent < T() && abs(base) != T(1));
+    return select(result, T(), (exponent < T()) & (abs_T(base) != 1));
 }
 
 fn floor_T(x: T) -> T { return x; }
@@ -67,11 +88,13 @@ fn bitwise_or_T(a: T, b: T) -> T { return a | b; }
 fn bitwise_xor_T(a: T, b: T) -> T { return a ^ b; }
 fn bitwise_invert_T(x: T) -> T { return ~x; }
 
-// WGSL takes a shift count modulo 32, where NumPy shifts everything out.
+// WGSL takes a shift count modulo the width, where NumPy shifts everything out.
+fn shifts_out_T(count: T) -> bool { return (count & ~T(BITS_T - 1u)) != T(); }
+
 fn bitwise_left_shift_T(x: T, count: T) -> T {
-    return select(T(), x << u32(count), u32(count) < 32u);
+    return select(x << u32(count), T(), shifts_out_T(count));
 }
 
 fn bitwise_right_shift_T(x: T, count: T) -> T {
-    return (x >> min(u32(count), 31u)) >> u32(u32(count) > 31u);
+    return select(x >> u32(count), (x >> (BITS_T - 1u)) >> 1u, shifts_out_T(count));
 }

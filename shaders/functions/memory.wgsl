@@ -10,8 +10,18 @@ fn shifted(low: vec4u, high: vec4u, position: u32) -> vec4u {
     return select(head, vec4u(head.yzw, next), (position & 1u) != 0u);
 }
 
-// One-byte elements are stored four to a word, the first in the lowest bits.
-fn unpack_bytes(word: u32) -> vec4u { return (vec4u(word) >> (LANES * 8u)) & vec4u(0xffu); }
-fn pack_bytes(bytes: vec4u) -> u32 { return dot(bytes << (LANES * 8u), vec4u(1u)); }
-fn byte_from_word(word: u32, position: u32) -> u32 { return (word >> (position % 4u * 8u)) & 0xffu; }
-fn byte_in_word(byte: u32, position: u32) -> u32 { return byte << (position % 4u * 8u); }
+// Narrow elements are stored several to a word, the first in the lowest bits.
+fn unpack_8(word: u32) -> vec4u { return (vec4u(word) >> (LANES * 8u)) & vec4u(0xffu); }
+fn pack_8(x: vec4u) -> u32 { return x.x | (x.y << 8u) | (x.z << 16u) | (x.w << 24u); }
+fn unpack_16(words: vec2u) -> vec4u { return (words.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu); }
+fn pack_16(x: vec4u) -> vec2u { return x.xz | (x.yw << vec2u(16u)); }
+
+fn part_from_word(word: u32, position: u32, bits: u32) -> u32 {
+    return (word >> (position * bits % 32u)) & ((1u << bits) - 1u);
+}
+
+fn part_in_word(part: u32, position: u32, bits: u32) -> u32 {
+    return (part & ((1u << bits) - 1u)) << (position * bits % 32u);
+}
+
+fn unpack_64(low: vec4u, high: vec4u) -> array<vec2u, 4> { return array(low.xy, low.zw, high.xy, high.zw); }

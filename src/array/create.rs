@@ -1,7 +1,7 @@
 //! Making typed arrays.
 
 use super::{Array, or_panic};
-use crate::dtype::{Element, Float, Number, Scalar};
+use crate::dtype::{Element, Float, Real, Scalar};
 use crate::error::Result;
 use crate::gpu::Device;
 use crate::ops::{DynArray, Indexing, IntoShape};
@@ -43,10 +43,10 @@ impl Device {
     /// # Panics
     /// When the step is zero, a bound is not finite, or there would be 2^31 elements or more.
     #[track_caller]
-    pub fn arange<T: Number>(&self, start: T, stop: T, step: T) -> Array<T> {
+    pub fn arange<T: Real>(&self, start: T, stop: T, step: T) -> Array<T> {
         // As an `f32`, 0.01 is a little less, and would fit once more into 0..1 than was meant.
         let as_written = |bound: T| match bound.into() {
-            Scalar::Float(x) => Scalar::Float(format!("{bound:?}").parse().unwrap_or(x)),
+            Scalar::Float(x) => Scalar::Float(T::DTYPE.shortest(x)),
             whole => whole,
         };
         let [start, stop, step] = [start, stop, step].map(as_written);

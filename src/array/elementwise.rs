@@ -1,9 +1,11 @@
 //! The typed methods of the table of elementwise functions.
 
 use super::Array;
-use crate::dtype::{Bitwise, Element, Element as Truth, Float, Integer, Number};
+use crate::dtype::{
+    Bitwise, Element, Element as Truth, Float, Inexact, Integer, Number, Real, Real as NotComplex,
+};
 use crate::expr::elementwise_functions;
-use crate::ops::DynOperand;
+use crate::ops::{DynOperand, Tolerance};
 
 /// An operand beside an `Array<T>`: another one, a reference to one, or a plain `T`.
 pub trait Operand<T> {
@@ -32,6 +34,8 @@ impl<T: Element> Operand<T> for &Array<T> {
 macro_rules! result {
     (Same) => { Array<T> };
     (Bool) => { Array<bool> };
+    (Part) => { Array<T::Part> };
+    (Complex) => { Array<T::Complex> };
 }
 
 macro_rules! methods {
@@ -61,6 +65,34 @@ impl<T: Element> Array<T> {
     #[must_use]
     pub fn cast<U: Element>(&self) -> Array<U> {
         Array::new(self.inner.cast(U::DTYPE))
+    }
+
+    /// The same bytes as elements of another type; see [`DynArray::reinterpret`](crate::DynArray::reinterpret).
+    ///
+    /// # Panics
+    /// When the last axis holds no whole number of the new elements.
+    #[doc(alias = "view", alias = "bitcast")]
+    #[track_caller]
+    #[must_use]
+    pub fn reinterpret<U: Element>(&self) -> Array<U> {
+        Array::or_panic(self.inner.reinterpret(U::DTYPE))
+    }
+
+    /// Whether each element is close to its partner. An infinity is close only to itself.
+    ///
+    /// # Panics
+    /// When the shapes do not broadcast.
+    #[track_caller]
+    #[must_use]
+    pub fn isclose(&self, other: impl Operand<T>, tolerance: Tolerance) -> Array<bool> {
+        Array::or_panic(self.inner.isclose(other.erased(), tolerance))
+    }
+
+    /// Whether all of [`isclose`](Self::isclose) is true, as an array with no axes.
+    #[track_caller]
+    #[must_use]
+    pub fn allclose(&self, other: impl Operand<T>, tolerance: Tolerance) -> Array<bool> {
+        Array::or_panic(self.inner.allclose(other.erased(), tolerance))
     }
 }
 

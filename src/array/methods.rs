@@ -1,7 +1,7 @@
 //! The typed forms of views, rearrangements and reductions.
 
 use super::{Array, Operand, or_panic};
-use crate::dtype::Element;
+use crate::dtype::{Element, Float, Number};
 use crate::layout::Slice;
 use crate::ops::{Axes, IntoShape, Ints, Pad};
 
@@ -108,7 +108,7 @@ impl<T: Element> Array<T> {
 /// Reductions. They take `..`, an axis or a list of axes; see [`Axes`] and [`keep`](crate::keep).
 impl<T: Element> Array<T> {
     forward! {
-        /// The sum. Integers wrap, and `bool` counts in `i32`.
+        /// The sum. Integers wrap, and those narrower than 32 bits are added as 32, as `bool` is.
         fn sum(axes: impl Into<Axes>) -> T::Sum;
         /// The product.
         fn prod(axes: impl Into<Axes>) -> T::Sum;
@@ -129,13 +129,40 @@ impl<T: Element> Array<T> {
         /// The arithmetic mean.
         fn mean(axes: impl Into<Axes>) -> T::Mean;
         /// The variance: the mean squared deviation from the mean.
-        fn var(axes: impl Into<Axes>) -> T::Mean;
+        fn var(axes: impl Into<Axes>) -> <T::Mean as Element>::Part;
         /// The standard deviation: the square root of the variance.
-        fn std(axes: impl Into<Axes>) -> T::Mean;
+        fn std(axes: impl Into<Axes>) -> <T::Mean as Element>::Part;
         /// The variance with `n - correction` as its divisor. A correction of 1 is Bessel's.
         #[doc(alias = "ddof")]
-        fn var_corrected(axes: impl Into<Axes>, correction: f64) -> T::Mean;
+        fn var_corrected(axes: impl Into<Axes>, correction: f64) -> <T::Mean as Element>::Part;
         /// The square root of [`var_corrected`](Self::var_corrected).
-        fn std_corrected(axes: impl Into<Axes>, correction: f64) -> T::Mean;
+        fn std_corrected(axes: impl Into<Axes>, correction: f64) -> <T::Mean as Element>::Part;
+        /// The sum, with NaN counted as zero.
+        fn nansum(axes: impl Into<Axes>) -> T::Sum;
+        /// The mean of the elements that are not NaN, or NaN if there are none.
+        fn nanmean(axes: impl Into<Axes>) -> T::Mean;
+        /// The smallest element that is not NaN, or NaN if there is none.
+        fn nanmin(axes: impl Into<Axes>) -> T;
+        /// The largest element that is not NaN, or NaN if there is none.
+        fn nanmax(axes: impl Into<Axes>) -> T;
+    }
+
+    /// The sum of the elements as `U`, such as a wider type that does not overflow.
+    ///
+    /// # Panics
+    /// When the axes do not fit the shape.
+    #[track_caller]
+    #[must_use]
+    pub fn sum_as<U: Number>(&self, axes: impl Into<Axes>) -> Array<U> {
+        Array::or_panic(self.inner.sum_as(axes, U::DTYPE))
+    }
+}
+
+impl<T: Float> Array<T> {
+    forward! {
+        /// The exponentials, each divided by their sum along the axes. Large elements do not overflow.
+        fn softmax(axes: impl Into<Axes>) -> T;
+        /// The logarithm of the sum of the exponentials. Large elements do not overflow.
+        fn logsumexp(axes: impl Into<Axes>) -> T;
     }
 }

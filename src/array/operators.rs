@@ -2,8 +2,11 @@
 
 use std::ops;
 
+use half::f16;
+use num_complex::Complex;
+
 use super::{Array, Operand};
-use crate::dtype::{Bitwise, Element, Float, Integer, Number};
+use crate::dtype::{Bitwise, Element, Inexact, Integer, Number, Real};
 use crate::expr::Function;
 use crate::ops::DynArray;
 
@@ -25,16 +28,24 @@ macro_rules! operator {
     };
 }
 
-/// The types in brackets may also stand on the left as plain numbers.
+/// Lets each plain number of a family stand on the left.
+macro_rules! on_the_left {
+    (Integer $rest:tt) => { on_the_left!(@ [i8, i16, i32, i64, u8, u16, u32, u64] $rest); };
+    (Bitwise $rest:tt) => { on_the_left!(Integer $rest); on_the_left!(@ [bool] $rest); };
+    (Real $rest:tt) => { on_the_left!(Integer $rest); on_the_left!(@ [f16, f32, f64] $rest); };
+    (Inexact $rest:tt) => { on_the_left!(@ [f16, f32, f64, Complex<f32>, Complex<f64>] $rest); };
+    (Number $rest:tt) => { on_the_left!(Integer $rest); on_the_left!(Inexact $rest); };
+    (@ [$($number:ty),*] ($trait:ident $method:ident $function:ident)) => {$(
+        operator!([] $number, Array<$number>, $number: $trait $method $function);
+        operator!([] $number, &Array<$number>, $number: $trait $method $function);
+    )*};
+}
+
 macro_rules! binary_operators {
-    ($($trait:ident $method:ident, $assign:ident $assign_method:ident = $function:ident
-       for $bound:ident [$($number:ty),*];)*) => {$(
+    ($($trait:ident $method:ident, $assign:ident $assign_method:ident = $function:ident for $bound:ident;)*) => {$(
         operator!([T: $bound, R: Operand<T>] Array<T>, R, T: $trait $method $function);
         operator!([T: $bound, R: Operand<T>] &Array<T>, R, T: $trait $method $function);
-        $(
-            operator!([] $number, Array<$number>, $number: $trait $method $function);
-            operator!([] $number, &Array<$number>, $number: $trait $method $function);
-        )*
+        on_the_left!($bound ($trait $method $function));
 
         /// Rebinds this handle, and keeps its shape.
         impl<T: $bound, R: Operand<T>> ops::$assign<R> for Array<T> {
@@ -50,16 +61,16 @@ macro_rules! binary_operators {
 }
 
 binary_operators! {
-    Add add, AddAssign add_assign = Add for Number [i32, u32, f32];
-    Sub sub, SubAssign sub_assign = Subtract for Number [i32, u32, f32];
-    Mul mul, MulAssign mul_assign = Multiply for Number [i32, u32, f32];
-    Div div, DivAssign div_assign = Divide for Float [f32];
-    Rem rem, RemAssign rem_assign = Remainder for Number [i32, u32, f32];
-    BitAnd bitand, BitAndAssign bitand_assign = BitwiseAnd for Bitwise [bool, i32, u32];
-    BitOr bitor, BitOrAssign bitor_assign = BitwiseOr for Bitwise [bool, i32, u32];
-    BitXor bitxor, BitXorAssign bitxor_assign = BitwiseXor for Bitwise [bool, i32, u32];
-    Shl shl, ShlAssign shl_assign = BitwiseLeftShift for Integer [i32, u32];
-    Shr shr, ShrAssign shr_assign = BitwiseRightShift for Integer [i32, u32];
+    Add add, AddAssign add_assign = Add for Number;
+    Sub sub, SubAssign sub_assign = Subtract for Number;
+    Mul mul, MulAssign mul_assign = Multiply for Number;
+    Div div, DivAssign div_assign = Divide for Inexact;
+    Rem rem, RemAssign rem_assign = Remainder for Real;
+    BitAnd bitand, BitAndAssign bitand_assign = BitwiseAnd for Bitwise;
+    BitOr bitor, BitOrAssign bitor_assign = BitwiseOr for Bitwise;
+    BitXor bitxor, BitXorAssign bitxor_assign = BitwiseXor for Bitwise;
+    Shl shl, ShlAssign shl_assign = BitwiseLeftShift for Integer;
+    Shr shr, ShrAssign shr_assign = BitwiseRightShift for Integer;
 }
 
 macro_rules! unary_operators {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Array;
+use super::digits::{cells, lone};
 use crate::dtype::{Constant, Element, Scalar};
 use crate::error::Result;
 use crate::gpu::Wait;
@@ -31,10 +32,9 @@ impl DynArray {
         let mut out = String::new();
         match (self.ndim(), &values[..]) {
             (_, []) => out += "[]",
-            (0, &[Scalar::Float(x)]) => out += &lone_float(x as f32, precision),
-            (0, _) => out += cells(&values, PRECISION)[0].trim(),
+            (0, &[value]) => out += &lone(value, self.dtype(), precision),
             _ => {
-                let cells = cells(&values, precision.unwrap_or(PRECISION));
+                let cells = cells(&values, self.dtype(), precision.unwrap_or(PRECISION));
                 nest(&mut out, self.shape(), 0, elided, &mut cells.iter());
             }
         }
@@ -115,66 +115,4 @@ fn nest(
         }
     }
     out.push(']');
-}
-
-/// The text of each value, all of one width.
-fn cells(values: &[Scalar], precision: usize) -> Vec<String> {
-    let texts: Vec<String> = match values[0] {
-        Scalar::Bool(_) => values
-            .iter()
-            .map(|&x| if x == true.into() { " True" } else { "False" }.into())
-            .collect(),
-        Scalar::Int(_) => values.iter().map(Scalar::to_string).collect(),
-        Scalar::Float(_) => {
-            floats(&values.iter().map(|x| x.to_f64() as f32).collect::<Vec<_>>(), precision)
-        }
-    };
-    let width = texts.iter().map(String::len).max().unwrap_or(0);
-    texts.iter().map(|text| format!("{text:>width$}")).collect()
-}
-
-/// Floats with their points aligned, in the fewest digits that tell each from its neighbours.
-fn floats(values: &[f32], precision: usize) -> Vec<String> {
-    let sizes = || values.iter().map(|x| x.abs()).filter(|x| x.is_finite() && *x != 0.0);
-    let (least, most) = (sizes().fold(f32::INFINITY, f32::min), sizes().fold(0.0, f32::max));
-    let scientific = most >= 1e6 || least < 1e-4 || most / least > 1e3;
-    let decimals = |x: f32| {
-        let digits = |text: &str| {
-            text.split('e').next()?.split_once('.').map(|(_, f)| f.trim_end_matches('0').len())
-        };
-        let (shortest, rounded) = match scientific {
-            true => (format!("{x:e}"), format!("{x:.precision$e}")),
-            false => (format!("{x}"), format!("{x:.precision$}")),
-        };
-        digits(&shortest)
-            .filter(|&n| n <= precision)
-            .or(digits(&rounded))
-            .filter(|_| shortest.contains('.'))
-            .unwrap_or(0)
-    };
-    let width = values.iter().map(|&x| decimals(x)).max().unwrap_or(0);
-    let text = |&x: &f32| match (x.is_finite(), scientific) {
-        (false, _) => x.to_string().to_ascii_lowercase(),
-        (true, true) => with_exponent(&format!("{x:.width$e}"), if width == 0 { "." } else { "" }),
-        (true, false) => match decimals(x) {
-            0 => format!("{x:.0}.{:width$}", ""),
-            own => format!("{x:.own$}{:1$}", "", width - own),
-        },
-    };
-    values.iter().map(text).collect()
-}
-
-fn lone_float(x: f32, precision: Option<usize>) -> String {
-    match precision {
-        _ if !x.is_finite() => x.to_string().to_ascii_lowercase(),
-        Some(precision) => format!("{x:.precision$}"),
-        None if x == 0.0 || (1e-4..1e6).contains(&x.abs()) => format!("{x:?}"),
-        None => with_exponent(&format!("{x:e}"), ""),
-    }
-}
-
-/// Rewrites Rust's `1e5` as C's `1e+05`, with `point` before the `e`.
-fn with_exponent(text: &str, point: &str) -> String {
-    let (digits, exponent) = text.split_once('e').expect("formatted with an exponent");
-    format!("{digits}{point}e{:+03}", exponent.parse::<i32>().expect("an exponent is an integer"))
 }

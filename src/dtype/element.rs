@@ -2,6 +2,9 @@
 
 use std::fmt::Debug;
 
+use half::f16;
+use num_complex::Complex;
+
 use super::{DType, Scalar};
 
 mod sealed {
@@ -16,37 +19,71 @@ pub trait Element:
     const DTYPE: DType;
     /// The type of a sum or a product.
     type Sum: Number;
-    /// The type of a mean or a variance.
-    type Mean: Float;
+    /// The type of a mean.
+    type Mean: Inexact;
+    /// The type of the parts of a complex number. Any other type is its own.
+    type Part: Element;
 }
 
-/// An integer or a float.
+/// An integer, a float or a complex number.
 pub trait Number: Element {}
 
+/// An integer or a float.
+pub trait Real: Number + Element<Part = Self> {}
+
 /// An integer or `bool`.
-pub trait Bitwise: Element {}
+pub trait Bitwise: Element<Part = Self> {}
 
 /// A signed or unsigned integer.
-pub trait Integer: Number + Bitwise {}
+pub trait Integer: Real + Bitwise {}
 
-/// A floating-point number.
-pub trait Float: Number + Element<Sum = Self, Mean = Self> {}
+/// A float or a complex number.
+pub trait Inexact: Number + Element<Sum = Self, Mean = Self> {}
+
+/// A real floating-point number.
+pub trait Float: Real + Inexact {
+    /// The complex type that holds it.
+    type Complex: Inexact;
+}
 
 macro_rules! elements {
-    ($($type:ty = $dtype:ident, sum $sum:ty, mean $mean:ty: $($family:ident),*;)*) => {$(
+    ($($type:ty = $dtype:ident, sum $sum:ty, mean $mean:ty, part $part:ty: $($family:ident),*;)*) => {$(
         impl sealed::Sealed for $type {}
         impl Element for $type {
             const DTYPE: DType = DType::$dtype;
             type Sum = $sum;
             type Mean = $mean;
+            type Part = $part;
         }
         $(impl $family for $type {})*
     )*};
 }
 
 elements! {
-    bool = Bool, sum i32, mean f32: Bitwise;
-    i32 = I32, sum i32, mean f32: Number, Bitwise, Integer;
-    u32 = U32, sum u32, mean f32: Number, Bitwise, Integer;
-    f32 = F32, sum f32, mean f32: Number, Float;
+    bool = Bool, sum i32, mean f32, part Self: Bitwise;
+    i8 = I8, sum i32, mean f32, part Self: Number, Real, Bitwise, Integer;
+    i16 = I16, sum i32, mean f32, part Self: Number, Real, Bitwise, Integer;
+    i32 = I32, sum i32, mean f32, part Self: Number, Real, Bitwise, Integer;
+    i64 = I64, sum i64, mean f32, part Self: Number, Real, Bitwise, Integer;
+    u8 = U8, sum u32, mean f32, part Self: Number, Real, Bitwise, Integer;
+    u16 = U16, sum u32, mean f32, part Self: Number, Real, Bitwise, Integer;
+    u32 = U32, sum u32, mean f32, part Self: Number, Real, Bitwise, Integer;
+    u64 = U64, sum u64, mean f32, part Self: Number, Real, Bitwise, Integer;
+    f16 = F16, sum Self, mean Self, part Self: Number, Real, Inexact;
+    f32 = F32, sum Self, mean Self, part Self: Number, Real, Inexact;
+    f64 = F64, sum Self, mean Self, part Self: Number, Real, Inexact;
+    Complex<f32> = C64, sum Self, mean Self, part f32: Number, Inexact;
+    Complex<f64> = C128, sum Self, mean Self, part f64: Number, Inexact;
+}
+
+impl Float for f16 {
+    type Complex = Complex<f32>;
+}
+
+impl Float for f32 {
+    type Complex = Complex<f32>;
+}
+
+impl Float for f64 {
+    type Complex = Complex<f64>;
 }

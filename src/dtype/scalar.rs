@@ -1,8 +1,10 @@
-//! Single numbers: as the user gives them, and as a kernel receives them.
+//! Single numbers as the user gives them.
 
 use std::fmt;
 
-use super::{DType, Kind};
+use num_complex::Complex;
+
+use super::{Constant, DType, Kind};
 
 /// A plain number. Like a Python number in NumPy, it takes the dtype of the array it meets.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,22 +16,26 @@ pub enum Scalar {
     Int(i128),
     /// A float, which makes an integer array compute in `f32`.
     Float(f64),
+    /// A complex number, which makes a real array complex.
+    Complex(Complex<f64>),
 }
 
 macro_rules! scalars {
-    ($($variant:ident($wide:ty): $($type:ty),*;)*) => {$($(
+    ($($variant:ident: $($type:ty),* => |$value:ident| $wide:expr;)*) => {$($(
         impl From<$type> for Scalar {
-            fn from(value: $type) -> Scalar {
-                Scalar::$variant(value as $wide)
+            #[allow(clippy::useless_conversion)]
+            fn from($value: $type) -> Scalar {
+                Scalar::$variant($wide)
             }
         }
     )*)*};
 }
 
 scalars! {
-    Bool(bool): bool;
-    Int(i128): i32, i64, isize, u32, u64, usize;
-    Float(f64): f32, f64;
+    Bool: bool => |flag| flag;
+    Int: i8, i16, i32, i64, isize, u8, u16, u32, u64, usize => |n| n as i128;
+    Float: half::f16, f32, f64 => |x| x.into();
+    Complex: Complex<f32>, Complex<f64> => |z| Complex::new(z.re.into(), z.im.into());
 }
 
 impl Scalar {
@@ -38,35 +44,46 @@ impl Scalar {
             Scalar::Bool(_) => Kind::Bool,
             Scalar::Int(_) => Kind::Integer,
             Scalar::Float(_) => Kind::Float,
+            Scalar::Complex(_) => Kind::Complex,
         }
     }
 
+    /// The real part.
     pub(crate) fn to_f64(self) -> f64 {
+        self.to_complex().re
+    }
+
+    pub(crate) fn to_complex(self) -> Complex<f64> {
         match self {
-            Scalar::Bool(value) => value.into(),
-            Scalar::Int(value) => value as f64,
-            Scalar::Float(value) => value,
+            Scalar::Bool(value) => f64::from(value).into(),
+            Scalar::Int(value) => (value as f64).into(),
+            Scalar::Float(value) => value.into(),
+            Scalar::Complex(value) => value,
         }
     }
 
     /// The whole part, if there is one.
     pub(crate) fn to_integer(self) -> Option<i128> {
         match self {
-            Scalar::Bool(value) => Some(value.into()),
             Scalar::Int(value) => Some(value),
-            Scalar::Float(value) => value.is_finite().then_some(value as i128),
+            _ => self.to_f64().is_finite().then_some(self.to_f64() as i128),
         }
     }
 
-    /// This number in `dtype`, unless that is an integer type too small for it.
+    /// This number in `dtype`, unless that is an integer type too small for it, or a real type
+    /// where this has an imaginary part.
     pub(crate) fn to_constant(self, dtype: DType) -> Option<Constant> {
-        let bits = match dtype {
-            DType::Bool => (self.to_f64() != 0.0).into(),
-            DType::I32 => i32::try_from(self.to_integer()?).ok()?.cast_unsigned(),
-            DType::U32 => u32::try_from(self.to_integer()?).ok()?,
-            DType::F32 => (self.to_f64() as f32).to_bits(),
-        };
-        Some(Constant { dtype, bits })
+        let value = self.to_complex();
+        match (dtype.kind(), dtype.iinfo()) {
+            (Kind::Bool, _) => Some(Constant::whole((value != 0.0.into()).into(), dtype)),
+            (Kind::Complex, _) => Some(Constant::complex(value, dtype)),
+            _ if value.im != 0.0 => None,
+            (_, Some(info)) => {
+                let fitting = self.to_integer().filter(|n| (info.min..=info.max).contains(n));
+                fitting.map(|n| Constant::whole(n, dtype))
+            }
+            _ => Some(Constant::nearest(value.re, dtype)),
+        }
     }
 }
 
@@ -76,42 +93,7 @@ impl fmt::Display for Scalar {
             Scalar::Bool(value) => value.fmt(f),
             Scalar::Int(value) => value.fmt(f),
             Scalar::Float(value) => write!(f, "{value:?}"),
-        }
-    }
-}
-
-/// A value of one dtype, as the bits that the device stores.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Constant {
-    pub dtype: DType,
-    pub bits: u32,
-}
-
-impl Constant {
-    /// `value` in `dtype`, or the nearest value that the dtype has.
-    pub fn nearest(value: f64, dtype: DType) -> Constant {
-        let bits = match dtype {
-            DType::Bool => (value > 0.0).into(),
-            DType::I32 => (value as i32).cast_unsigned(),
-            DType::U32 => value as u32,
-            DType::F32 => (value as f32).to_bits(),
-        };
-        Constant { dtype, bits }
-    }
-
-    /// The element whose little-endian bytes these are.
-    pub fn from_bytes(bytes: &[u8], dtype: DType) -> Constant {
-        let mut word = [0; 4];
-        word[..bytes.len()].copy_from_slice(bytes);
-        Constant { dtype, bits: u32::from_le_bytes(word) }
-    }
-
-    pub fn to_scalar(self) -> Scalar {
-        match self.dtype {
-            DType::Bool => (self.bits != 0).into(),
-            DType::I32 => self.bits.cast_signed().into(),
-            DType::U32 => self.bits.into(),
-            DType::F32 => f32::from_bits(self.bits).into(),
+            Scalar::Complex(value) => write!(f, "{:?}{:+?}j", value.re, value.im),
         }
     }
 }

@@ -81,10 +81,11 @@ impl<'a> Stages<'a> {
                 *dtype,
                 Value::Apply(*function, args.iter().map(|&a| self.step(side, a)).collect()),
             ),
-            Term::Gather(v, position) => {
-                let position = self.step(side, *position);
-                let (dtype, table) =
-                    self.operand(*v, Layout::dense(&self.graph.vertices[*v].node.shape));
+            &Term::Gather(v, dtype, position) => {
+                let position = self.step(side, position);
+                let len = self.graph.vertices[v].node.bytes() / dtype.size() as u64;
+                let layout = Layout::dense(&[len as usize]);
+                let table = Operand { element_bytes: dtype.size(), ..self.operand(v, layout).1 };
                 (dtype, Value::Gather(append(&mut self.stage(side).tables, table), position))
             }
             Term::Reduce(reducer, fields) => {

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 
 use crate::dtype::{Constant, DType};
 pub(crate) use reducer::Reducer;
+pub(crate) use table::{Domain, Function, elementwise_functions};
 pub use table::{ELEMENTWISE, Signature};
-pub(crate) use table::{Function, elementwise_functions};
 
 /// The position of a step in its expression.
 pub(crate) type Id = u16;
@@ -76,23 +76,26 @@ impl Expr {
     /// The total [`Function::cost`].
     pub fn cost(&self) -> u32 {
         let cost = |step: &Step| match step.value {
-            Value::Apply(function, _) => function.cost(),
+            Value::Apply(function, _) => function.cost(step.dtype),
             _ => 0,
         };
         self.steps.iter().map(cost).sum()
     }
 
-    /// If floats are only moved and never computed with, moves them as integers: a device may
-    /// change a NaN or a subnormal that passes through a float register.
+    /// Makes each float type that is only moved, and never computed with, move as an integer: a
+    /// device may change a NaN or a subnormal that passes through a float register.
     pub fn move_floats_as_bits(&mut self) {
-        let is_float = |step: &Step| step.dtype == DType::F32;
-        let computes = |step: &Step| match &step.value {
-            Value::Apply(Function::Where, _) => false,
-            Value::Apply(_, args) => is_float(step) || args.iter().any(|&a| is_float(self.step(a))),
-            _ => false,
-        };
-        if !self.steps.iter().any(computes) {
-            self.steps.iter_mut().filter(|step| is_float(step)).for_each(|s| s.dtype = DType::U32);
+        for float in [DType::F16, DType::F32, DType::F64, DType::C64] {
+            let is_it = |step: &Step| step.dtype == float;
+            let computes = |step: &Step| match &step.value {
+                Value::Apply(Function::Where | Function::Reinterpret, _) => false,
+                Value::Apply(_, args) => is_it(step) || args.iter().any(|&a| is_it(self.step(a))),
+                _ => false,
+            };
+            if self.steps.iter().any(is_it) && !self.steps.iter().any(computes) {
+                let bits = float.unsigned().expect("these have at most 64 bits");
+                self.steps.iter_mut().filter(|step| is_it(step)).for_each(|step| step.dtype = bits);
+            }
         }
     }
 }

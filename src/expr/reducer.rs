@@ -1,9 +1,10 @@
 //! The operators of reductions. Each folds a tuple of fields, and its result is the last one.
 
+use num_complex::Complex;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Expr, Function, Id, Value};
-use crate::dtype::{Constant, DType};
+use crate::dtype::{Constant, DType, Kind};
 
 /// An associative and commutative operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +28,12 @@ impl Reducer {
             (Reducer::Max, _) | (Reducer::ArgMax, 0) => f64::NEG_INFINITY,
             (Reducer::Min | Reducer::ArgMax, _) => f64::INFINITY,
         };
-        Constant::nearest(value, dtype)
+        match dtype.kind() {
+            Kind::Complex if value.is_infinite() => {
+                Constant::complex(Complex::new(value, value), dtype)
+            }
+            _ => Constant::nearest(value, dtype),
+        }
     }
 
     /// Appends the steps that combine tuples `a` and `b`, and returns the combined tuple.

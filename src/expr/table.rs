@@ -17,25 +17,27 @@ macro_rules! elementwise_functions {
             /// The product of each pair of elements. Integers wrap.
             Multiply multiply(other): Element -> Same, 1;
             /// The true quotient of each pair of elements.
-            Divide divide(other): Float -> Same, 2;
+            Divide divide(other): Inexact -> Same, 3;
             /// The quotient rounded down. An integer divided by zero gives zero.
-            FloorDivide floor_divide(other): Number -> Same, 8;
+            FloorDivide floor_divide(other): Real -> Same, 40;
             /// What `floor_divide` leaves over. It has the sign of the divisor.
-            Remainder remainder(other): Number -> Same, 8;
+            Remainder remainder(other): Real -> Same, 40;
             /// Each element to a power. A negative power of an integer is rounded toward zero.
-            Pow pow(exponent): Number -> Same, 33;
+            Pow pow(exponent): Number -> Same, 40;
+            /// Each element times `factor`, plus `term`. For real floats the product is not rounded.
+            Fma fma(factor, term): Number -> Same, 12;
             /// Each element with its sign changed. Integers wrap.
             Negative negative(): Number -> Same, 1;
             /// Each element as it is.
             Positive positive(): Number -> Same, 1;
             /// The magnitude of each element.
-            Abs abs(): Element -> Same, 1;
-            /// -1, 0 or 1, by the sign of each element. NaN stays NaN.
+            Abs abs(): Element -> Part, 1;
+            /// Each element divided by its magnitude, or zero. NaN stays NaN.
             Sign sign(): Number -> Same, 1;
             /// Each element times itself.
             Square square(): Number -> Same, 1;
             /// One divided by each element.
-            Reciprocal reciprocal(): Float -> Same, 2;
+            Reciprocal reciprocal(): Inexact -> Same, 3;
             /// The larger of each pair of elements, or NaN if either is NaN.
             Maximum maximum(other): Element -> Same, 1;
             /// The smaller of each pair of elements, or NaN if either is NaN.
@@ -44,44 +46,88 @@ macro_rules! elementwise_functions {
             Clip clip(min, max): Element -> Same, 2;
 
             /// Each element rounded down.
-            Floor floor(): Element -> Same, 1;
+            Floor floor(): NotComplex -> Same, 1;
             /// Each element rounded up.
-            Ceil ceil(): Element -> Same, 1;
+            Ceil ceil(): NotComplex -> Same, 1;
             /// Each element rounded to the nearest whole number, halves to the even one.
             Round round(): Element -> Same, 1;
             /// Each element rounded toward zero.
-            Trunc trunc(): Element -> Same, 1;
+            Trunc trunc(): NotComplex -> Same, 1;
+            /// The magnitude of each element, with the sign of its partner.
+            CopySign copysign(sign): Float -> Same, 1;
+            /// The float next to each element, in the direction of `toward`.
+            NextAfter nextafter(toward): Float -> Same, 2;
+
+            /// The real part of each element.
+            Real real(): Element -> Part, 1;
+            /// The imaginary part of each element.
+            Imag imag(): Element -> Part, 1;
+            /// Each element with the sign of its imaginary part changed.
+            Conj conj(): Element -> Same, 1;
+            /// The angle of each element in the complex plane, from -π to π.
+            Angle angle(): Inexact -> Part, 24;
+            /// The complex numbers with these real parts and the imaginary parts `imag`.
+            Complex complex(imag): Float -> Complex, 1;
+            /// The complex numbers with these magnitudes, at `angle`.
+            Polar polar(angle): Float -> Complex, 16;
 
             /// The square root of each element.
-            Sqrt sqrt(): Float -> Same, 4;
+            Sqrt sqrt(): Inexact -> Same, 4;
+            /// One divided by the square root of each element.
+            Rsqrt rsqrt(): Float -> Same, 6;
+            /// The cube root of each element.
+            Cbrt cbrt(): Float -> Same, 16;
+            /// The distance of each point from the origin, with no overflow on the way.
+            Hypot hypot(other): Float -> Same, 10;
             /// e to the power of each element.
-            Exp exp(): Float -> Same, 16;
+            Exp exp(): Inexact -> Same, 16;
+            /// 2 to the power of each element.
+            Exp2 exp2(): Inexact -> Same, 16;
+            /// `exp` less one, accurate near zero.
+            Expm1 expm1(): Inexact -> Same, 16;
             /// The natural logarithm of each element.
-            Log log(): Float -> Same, 16;
+            Log log(): Inexact -> Same, 16;
+            /// The natural logarithm of one plus each element, accurate near zero.
+            Log1p log1p(): Inexact -> Same, 16;
             /// The base-2 logarithm of each element.
-            Log2 log2(): Float -> Same, 16;
+            Log2 log2(): Inexact -> Same, 16;
             /// The base-10 logarithm of each element.
-            Log10 log10(): Float -> Same, 16;
+            Log10 log10(): Inexact -> Same, 16;
+            /// The logarithm of the sum of each pair's exponentials, with no overflow on the way.
+            LogAddExp logaddexp(other): Float -> Same, 32;
+            /// The logistic function of each element: 1 / (1 + e^-x).
+            Sigmoid sigmoid(): Float -> Same, 20;
+            /// The error function of each element.
+            Erf erf(): Float -> Same, 32;
+            /// One less the error function of each element, accurate far out.
+            Erfc erfc(): Float -> Same, 32;
+
             /// The sine of each angle, in radians.
-            Sin sin(): Float -> Same, 16;
+            Sin sin(): Inexact -> Same, 24;
             /// The cosine of each angle, in radians.
-            Cos cos(): Float -> Same, 16;
+            Cos cos(): Inexact -> Same, 24;
             /// The tangent of each angle, in radians.
-            Tan tan(): Float -> Same, 16;
+            Tan tan(): Inexact -> Same, 24;
             /// The angle whose sine is each element.
-            Asin asin(): Float -> Same, 16;
+            Asin asin(): Inexact -> Same, 24;
             /// The angle whose cosine is each element.
-            Acos acos(): Float -> Same, 16;
+            Acos acos(): Inexact -> Same, 24;
             /// The angle whose tangent is each element.
-            Atan atan(): Float -> Same, 16;
+            Atan atan(): Inexact -> Same, 24;
             /// The angle of each point, given its rise (y) and then its `run` (x).
-            Atan2 atan2(run): Float -> Same, 16;
+            Atan2 atan2(run): Float -> Same, 24;
             /// The hyperbolic sine of each element.
-            Sinh sinh(): Float -> Same, 16;
+            Sinh sinh(): Inexact -> Same, 24;
             /// The hyperbolic cosine of each element.
-            Cosh cosh(): Float -> Same, 16;
+            Cosh cosh(): Inexact -> Same, 24;
             /// The hyperbolic tangent of each element.
-            Tanh tanh(): Float -> Same, 16;
+            Tanh tanh(): Inexact -> Same, 24;
+            /// The inverse hyperbolic sine of each element.
+            Asinh asinh(): Inexact -> Same, 24;
+            /// The inverse hyperbolic cosine of each element.
+            Acosh acosh(): Inexact -> Same, 24;
+            /// The inverse hyperbolic tangent of each element.
+            Atanh atanh(): Inexact -> Same, 24;
 
             /// Whether each pair of elements is equal. NaN equals nothing.
             Equal equal(other): Element -> Bool, 1;
@@ -101,6 +147,8 @@ macro_rules! elementwise_functions {
             IsInf isinf(): Element -> Bool, 1;
             /// Whether each element is neither infinite nor NaN.
             IsFinite isfinite(): Element -> Bool, 1;
+            /// Whether the sign bit of each element is set, as it is for -0.
+            SignBit signbit(): Float -> Bool, 1;
 
             /// Whether both elements of each pair are nonzero.
             LogicalAnd logical_and(other): Truth -> Bool, 1;
@@ -133,10 +181,15 @@ pub(crate) use elementwise_functions;
 pub(crate) enum Domain {
     Element,
     Number,
+    Real,
     Bitwise,
     Integer,
-    /// Other operands become the default float.
+    /// Integers and `bool` become the default float.
+    Inexact,
+    /// The same, but complex numbers are refused.
     Float,
+    /// `Real`, with `bool` too.
+    NotComplex,
     /// Other operands become `bool`.
     Truth,
 }
@@ -144,11 +197,13 @@ pub(crate) enum Domain {
 impl Domain {
     /// The dtype to compute in for operands that promote to `dtype`, if they are accepted.
     pub fn admit(self, dtype: DType) -> Option<DType> {
+        use Domain::*;
         match (self, dtype.kind()) {
-            (Domain::Float, _) => Some(dtype.at_least(Kind::Float)),
-            (Domain::Truth, _) => Some(DType::Bool),
-            (Domain::Number | Domain::Integer, Kind::Bool) => None,
-            (Domain::Bitwise | Domain::Integer, Kind::Float) => None,
+            (Number | Real | Integer, Kind::Bool) => None,
+            (Bitwise | Integer, Kind::Float | Kind::Complex) => None,
+            (Real | Float | NotComplex, Kind::Complex) => None,
+            (Inexact | Float, _) => Some(dtype.at_least(Kind::Float)),
+            (Truth, _) => Some(DType::Bool),
             _ => Some(dtype),
         }
     }
@@ -158,6 +213,9 @@ impl Domain {
 pub(crate) enum Yields {
     Same,
     Bool,
+    /// The type of the parts of a complex number.
+    Part,
+    Complex,
 }
 
 /// A row of the table, from which bindings to other languages are generated.
@@ -188,6 +246,8 @@ macro_rules! define_functions {
             Cast,
             /// An integer that sorts as the float argument does, with NaN above everything.
             OrderKey,
+            /// The bits of the argument, as the dtype of the step.
+            Reinterpret,
         }
 
         /// Every elementwise function.
@@ -205,7 +265,7 @@ macro_rules! define_functions {
 elementwise_functions!(define_functions);
 
 impl Function {
-    /// The row of this function. The three with typing rules of their own have none.
+    /// The row of this function. Those with typing rules of their own have none.
     pub fn signature(self) -> Option<&'static Signature> {
         ELEMENTWISE.get(self as usize)
     }
@@ -215,6 +275,7 @@ impl Function {
             Function::Where => "where",
             Function::Cast => "cast",
             Function::OrderKey => "order_key",
+            Function::Reinterpret => "reinterpret",
             _ => ELEMENTWISE[self as usize].name,
         }
     }
@@ -223,13 +284,21 @@ impl Function {
     pub fn result(self, dtype: DType) -> DType {
         match self.signature().map(|row| row.yields) {
             Some(Yields::Bool) => DType::Bool,
+            Some(Yields::Part) => dtype.real(),
+            Some(Yields::Complex) => dtype.at_least(Kind::Complex),
             _ => dtype,
         }
     }
 
-    /// Rough work per element, in additions. It must be at least the number of loop iterations
-    /// that the WGSL function can run, because kernels budget their loops by it.
-    pub fn cost(self) -> u32 {
-        self.signature().map_or(1, |row| row.cost)
+    /// Rough work for each result of `dtype`, in additions of `f32`. It must be at least the
+    /// number of loop iterations that the WGSL function can run, because kernels budget by it.
+    pub fn cost(self, dtype: DType) -> u32 {
+        let weight = match dtype {
+            DType::I64 | DType::U64 => 2,
+            DType::F64 | DType::C64 => 4,
+            DType::C128 => 16,
+            _ => 1,
+        };
+        weight * self.signature().map_or(1, |row| row.cost)
     }
 }

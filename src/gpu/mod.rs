@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
 
+use crate::dtype::DType;
 use crate::error::Result;
 use crate::program::{Capabilities, Program, Tuning};
 use connect::Connection;
@@ -111,6 +112,17 @@ impl Device {
     /// The family of kernel shapes in use.
     pub fn tuning(&self) -> Tuning {
         self.0.capabilities.tuning
+    }
+
+    /// Whether arithmetic in `dtype` is built from integer operations because the adapter lacks
+    /// the type. The answers are the same, but come several times slower.
+    #[doc(alias = "native")]
+    pub fn emulates(&self, dtype: DType) -> bool {
+        match dtype.real() {
+            DType::I64 | DType::U64 => self.0.capabilities.dialect.soft_integers,
+            DType::F64 => self.0.capabilities.dialect.soft_floats,
+            _ => false,
+        }
     }
 
     /// What the device has done so far.

@@ -2,10 +2,12 @@
 
 use std::num::NonZeroUsize;
 
+use wgpu::Features;
+
 use super::connect::{self, Connection};
 use super::{Device, Health};
 use crate::error::{Error, Result};
-use crate::program::{Capabilities, Tuning};
+use crate::program::{Capabilities, Dialect, Tuning};
 
 /// How to open a [`Device`]. What is not set here comes from the environment variable named.
 ///
@@ -23,6 +25,7 @@ pub struct DeviceOptions {
     tuning: Option<Tuning>,
     max_binding: Option<u64>,
     cached_pipelines: Option<usize>,
+    fast_math: Option<bool>,
     extra_features: wgpu::Features,
 }
 
@@ -45,6 +48,12 @@ impl DeviceOptions {
     /// Lowers the limit on the bytes in one binding: `WGARRAY_MAX_BINDING=BYTES`.
     pub fn max_binding(self, bytes: u64) -> DeviceOptions {
         DeviceOptions { max_binding: Some(bytes), ..self }
+    }
+
+    /// Uses the driver's own `f32` functions, which can be faster and far less accurate:
+    /// `WGARRAY_MATH=fast`.
+    pub fn fast_math(self, fast: bool) -> DeviceOptions {
+        DeviceOptions { fast_math: Some(fast), ..self }
     }
 
     /// How many compiled pipelines to keep: 512 by default, and at least one.
@@ -83,22 +92,16 @@ impl DeviceOptions {
     }
 
     fn with_environment(&self) -> Result<DeviceOptions> {
-        let limits = variable("WGARRAY_LIMITS", "webgpu or adapter", |text| match text {
-            "webgpu" => Some(true),
-            "adapter" => Some(false),
-            _ => None,
-        })?;
-        let tuning = variable("WGARRAY_TUNING", "gpu or cpu", |text| match text {
-            "gpu" => Some(Tuning::Gpu),
-            "cpu" => Some(Tuning::Cpu),
-            _ => None,
-        })?;
+        let limits = choice("WGARRAY_LIMITS", [("webgpu", true), ("adapter", false)])?;
+        let tuning = choice("WGARRAY_TUNING", [("gpu", Tuning::Gpu), ("cpu", Tuning::Cpu)])?;
+        let fast_math = choice("WGARRAY_MATH", [("fast", true), ("accurate", false)])?;
         let binding =
             variable("WGARRAY_MAX_BINDING", "a number of bytes", |text| text.parse().ok())?;
         Ok(DeviceOptions {
             webgpu_limits: self.webgpu_limits.or(limits),
             tuning: self.tuning.or(tuning),
             max_binding: self.max_binding.or(binding),
+            fast_math: self.fast_math.or(fast_math),
             ..self.clone()
         })
     }
@@ -118,10 +121,10 @@ impl DeviceOptions {
 
     /// The features that kernels will use, among those `offered`.
     fn used_features(&self, offered: wgpu::Features) -> wgpu::Features {
-        match self.is_bare() || !connect::wgsl_has_subgroup_id() {
-            true => wgpu::Features::empty(),
-            false => offered & wgpu::Features::SUBGROUP,
-        }
+        let mut useful = Features::SHADER_INT64;
+        useful.set(Features::SHADER_F64, offered.contains(Features::SHADER_INT64));
+        useful.set(Features::SUBGROUP, connect::wgsl_has_subgroup_id());
+        if self.is_bare() { Features::empty() } else { offered & useful }
     }
 
     fn descriptor(&self, adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
@@ -138,9 +141,19 @@ impl DeviceOptions {
         let software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
         // Kernels address one-byte elements with 32 bits.
         let addressable = limits.max_storage_buffer_binding_size.min(1 << 32);
+        let tuning = self.tuning.unwrap_or(if software { Tuning::Cpu } else { Tuning::Gpu });
+        let (features, fast_math) =
+            (self.used_features(device.features()), self.fast_math == Some(true));
         Capabilities {
-            tuning: self.tuning.unwrap_or(if software { Tuning::Cpu } else { Tuning::Gpu }),
-            subgroups: self.used_features(device.features()).contains(wgpu::Features::SUBGROUP),
+            tuning,
+            dialect: Dialect {
+                soft_floats: !features.contains(Features::SHADER_F64),
+                soft_integers: !features.contains(Features::SHADER_INT64),
+                // A software driver divides with the processor's own, exact instructions.
+                refined: !(fast_math || (software && tuning == Tuning::Cpu)),
+                fast_math,
+            },
+            subgroups: features.contains(Features::SUBGROUP),
             max_bindings: limits.max_storage_buffers_per_shader_stage.min(16) as usize,
             max_binding_bytes: addressable.min(self.max_binding.unwrap_or(u64::MAX)),
             max_buffer_bytes: limits.max_buffer_size,
@@ -152,8 +165,15 @@ impl DeviceOptions {
     }
 }
 
+fn choice<T: Copy>(name: &str, choices: [(&str, T); 2]) -> Result<Option<T>> {
+    let expected = format!("{} or {}", choices[0].0, choices[1].0);
+    variable(name, &expected, |text| {
+        choices.iter().find(|choice| choice.0 == text).map(|choice| choice.1)
+    })
+}
+
 /// An empty variable counts as unset.
-fn variable<T>(name: &str, expected: &str, parse: fn(&str) -> Option<T>) -> Result<Option<T>> {
+fn variable<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
     let Some(text) = std::env::var_os(name).filter(|text| !text.is_empty()) else {
         return Ok(None);
     };

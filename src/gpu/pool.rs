@@ -107,7 +107,7 @@ impl Pool {
     ) -> Result<(wgpu::Buffer, u64)> {
         let limit = device.capabilities().max_buffer_bytes;
         within_limit("eval", padded(bytes), "bytes in one array", limit)?;
-        let size = size_class(bytes).min(limit / 16 * 16);
+        let size = size_class(bytes).min(limit / 32 * 32);
         let mut shelf = self.0.lock();
         let fits = |(raw, batch): &(wgpu::Buffer, u64)| {
             raw.size() == size && raw.usage() == usage && *batch < before

@@ -41,7 +41,8 @@ pub(crate) enum Kind {
     /// The input itself.
     View,
     Map(Function),
-    /// Elements of the node behind the first input, at the `u32` positions in the second.
+    /// Elements of the node behind the first input, at the `u32` positions in the second. Its
+    /// bytes are read as the dtype of this node.
     Gather,
     /// The inputs are the fields of a tuple. They have further axes, which are folded away.
     Reduce(Reducer),
@@ -83,6 +84,14 @@ impl View {
 
     pub fn constant(constant: Constant, shape: &[usize]) -> View {
         View { source: Source::Constant(constant), layout: Layout::uniform(shape) }
+    }
+
+    pub fn dtype(&self) -> DType {
+        match &self.source {
+            Source::Node(node) => node.dtype,
+            Source::Constant(constant) => constant.dtype,
+            Source::Positions => DType::U32,
+        }
     }
 
     pub fn node(&self) -> Option<&Arc<Node>> {

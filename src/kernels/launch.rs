@@ -40,7 +40,8 @@ impl Builder<'_> {
         for count in counts.chain(launch.settings.iter().map(|setting| setting.1)) {
             within_limit("eval", count, "steps along one loop of a kernel", MAX_COUNT)?;
         }
-        let mut binder = Binder { sizes: &self.used, slots: vec![], bindings: vec![] };
+        let mut binder =
+            Binder { sizes: &self.used, slots: vec![], bindings: vec![], element_bytes: vec![] };
         let mut load = binder.hook(launch.load, launch.extents.len());
         let store_rank = launch.store.0.writes[0].layout.rank();
         let mut store = binder.hook(launch.store, store_rank);
@@ -55,6 +56,7 @@ impl Builder<'_> {
 
         let key = Key {
             template: launch.template,
+            dialect: self.device.dialect,
             constants: launch.constants.clone(),
             settings: launch.settings.iter().map(|setting| setting.0).collect(),
             rank: launch.extents.len(),
@@ -100,8 +102,11 @@ impl Launch<'_> {
                 let hops = self.hop / within;
                 (if axis == self.outer { hops } else { hops % self.stops(axis) }) as u32
             }
-            Parameter::Identity(n) => self.combine.expect("the key has an operator").1[n].bits,
-            Parameter::Scalar(side, n) => stage(side).scalars[n].bits,
+            Parameter::Zero => 0,
+            Parameter::Identity(n, word) => {
+                self.combine.expect("the key has an operator").1[n].words[word]
+            }
+            Parameter::Scalar(side, n, word) => stage(side).scalars[n].words[word],
             Parameter::TableEnd(side, n) => (stage(side).tables[n].layout.count() - 1) as u32,
             Parameter::Offset(side, n) => layout(side, n).offset as u32,
             Parameter::Stride(side, n, axis) => layout(side, n).axes[axis].stride as u32,
@@ -128,6 +133,8 @@ struct Binder<'a> {
     sizes: &'a [u64],
     slots: Vec<Slot>,
     bindings: Vec<Binding>,
+    /// For each binding, that of its first operand.
+    element_bytes: Vec<usize>,
 }
 
 impl Binder<'_> {
@@ -160,35 +167,42 @@ impl Binder<'_> {
 
         let n = self.slots.iter().position(|&bound| bound == slot).unwrap_or_else(|| {
             self.slots.push(slot);
-            self.bindings.push(Binding { granule: pack_granule(element_bytes), writable: false });
+            self.bindings.push(Binding { granule: Granule::Vector, writable: false });
+            self.element_bytes.push(element_bytes);
             self.slots.len() - 1
         });
-        self.bindings[n].writable |= write;
-        if write && class != Class::Aligned {
-            // A write to part of a vector may rewrite the rest of it, and so race.
-            self.bindings[n].granule =
-                if element_bytes < 4 { Granule::Atomic } else { Granule::Word };
-        }
+        let widest = match class {
+            // A write to part of a granule may rewrite the rest of it, and so race.
+            _ if write && class != Class::Aligned => Granule::of(element_bytes),
+            Class::Aligned => pack_granule(element_bytes),
+            _ if element_bytes > 4 => Granule::of(element_bytes),
+            _ => pack_granule(element_bytes),
+        };
+        let is_mixed = self.element_bytes[n] != element_bytes;
+        let binding = &mut self.bindings[n];
+        binding.writable |= write;
+        binding.granule =
+            binding.granule.min(if is_mixed { widest.min(Granule::Word) } else { widest });
         Access { binding: Some(n), element_bytes, class }
     }
 
-    /// Falls back to single elements wherever a buffer's granule turned out not to be a pack.
+    /// Falls back to single elements wherever a buffer's granule turned out not to suit packs.
     fn settle(&self, hook: &mut Hook) {
         for access in hook.reads.iter_mut().chain(&mut hook.writes) {
-            let Some(n) = access.binding else { continue };
-            let by_pack = self.bindings[n].granule == pack_granule(access.element_bytes);
+            let (Some(n), bytes) = (access.binding, access.element_bytes) else { continue };
+            let by_pack = self.bindings[n].granule == pack_granule(bytes);
             access.class = match access.class {
-                Class::Aligned | Class::Shifted if !by_pack => Class::Strided,
-                Class::Shifted if access.element_bytes < 4 => Class::Strided,
+                Class::Aligned if !by_pack || bytes > 8 => Class::Strided,
+                Class::Shifted if !by_pack || bytes > 4 => Class::Strided,
                 class => class,
             };
         }
     }
 }
 
-/// The granule that holds exactly four elements.
+/// The granule that holds four elements, or as many of them as any can.
 fn pack_granule(element_bytes: usize) -> Granule {
-    if element_bytes == 1 { Granule::Word } else { Granule::Vector }
+    Granule::of(4 * element_bytes)
 }
 
 fn read_class(layout: &Layout, lane_axis: usize) -> Class {

@@ -2,7 +2,7 @@
 
 use super::launch::{Laned, Launch, stops};
 use super::{Builder, Operand, Stage, loop_budget};
-use crate::dtype::Constant;
+use crate::dtype::{Constant, DType};
 use crate::error::Result;
 use crate::expr::Expr;
 use crate::layout::{Axis, Layout, Shape, collapse, count, sort_axes};
@@ -64,13 +64,16 @@ impl Builder<'_> {
             layout.axes.push(Axis::new(parts, layout.count() as i64));
         }
         let dtypes: Vec<_> = fold.combine.result_dtypes().collect();
-        let plane = count(&shape).next_multiple_of(4);
-        let slot = self.slot(plane * 4 * dtypes.len() as u64);
-        let planes: Vec<_> = (dtypes.iter().zip(0..))
-            .map(|(&dtype, n)| {
-                Operand::new(slot, dtype, Layout { offset: n * plane as i64, ..layout.clone() })
-            })
-            .collect();
+        // Each plane starts where a pack of any dtype can.
+        let plane = count(&shape).next_multiple_of(16);
+        let slot = self.slot(dtypes.iter().map(|dtype| plane * dtype.size() as u64).sum());
+        let mut start = 0;
+        let place = |&dtype: &DType| {
+            let offset = (start / dtype.size() as u64) as i64;
+            start += plane * dtype.size() as u64;
+            Operand::new(slot, dtype, Layout { offset, ..layout.clone() })
+        };
+        let planes: Vec<_> = dtypes.iter().map(place).collect();
         let store =
             std::mem::replace(&mut fold.store, Stage::writing(dtypes.clone(), planes.clone()));
         let (combine, identity) = (fold.combine.clone(), fold.identity.clone());

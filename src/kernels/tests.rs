@@ -8,19 +8,26 @@ use naga::valid::{Capabilities as Allowed, ValidationFlags, Validator};
 use super::*;
 use crate::expr::{ELEMENTWISE, Function, Reducer};
 use crate::layout::{Slice, count};
-use crate::program::{Class, Command, Granule, Key, Team, Template, Tuning};
+use crate::program::{Class, Command, Dialect, Granule, Key, Team, Template, Tuning};
 
-fn translate(source: &str) {
+fn translate(source: &str, dialect: Dialect) {
+    let mut allowed = Allowed::SUBGROUP;
+    allowed.set(Allowed::SHADER_INT64, !dialect.soft_integers);
+    allowed.set(Allowed::FLOAT64, !dialect.soft_floats);
     let module = naga::front::wgsl::parse_str(source)
-        .unwrap_or_else(|error| panic!("{}\n{source}", error.emit_to_string(source)));
-    let info = Validator::new(ValidationFlags::all(), Allowed::SUBGROUP)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    let info = Validator::new(ValidationFlags::all(), allowed)
         .validate(&module)
-        .unwrap_or_else(|error| panic!("{}\n{source}", error.emit_to_string(source)));
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
     let options = spv::Options { lang_version: (1, 3), ..Default::default() };
     spv::write_vec(&module, &info, &options, None).expect("SPIR-V");
+    if !dialect.soft_floats {
+        // Only Vulkan has f64.
+        return;
+    }
 
     let options =
-        msl::Options { lang_version: (2, 1), fake_missing_bindings: true, ..Default::default() };
+        msl::Options { lang_version: (2, 3), fake_missing_bindings: true, ..Default::default() };
     let (_, written) =
         msl::write_string(&module, &info, &options, &Default::default()).expect("MSL");
     assert!(written.entry_point_names.iter().all(Result::is_ok), "MSL entry point");
@@ -36,11 +43,23 @@ fn translate(source: &str) {
 /// The distinct kernels that `build` makes for each kind of device, all translated.
 fn translated(build: impl Fn(&mut Builder<'_>)) -> HashSet<Key> {
     let mut keys = HashSet::new();
-    for (tuning, subgroups) in [(Tuning::Cpu, false), (Tuning::Gpu, false), (Tuning::Gpu, true)] {
+    let dialect = |soft_floats, soft_integers, refined, fast_math| Dialect {
+        soft_floats,
+        soft_integers,
+        refined,
+        fast_math,
+    };
+    for (tuning, subgroups, dialect) in [
+        (Tuning::Cpu, false, dialect(false, false, false, false)),
+        (Tuning::Cpu, false, dialect(true, true, false, true)),
+        (Tuning::Gpu, false, dialect(true, true, true, false)),
+        (Tuning::Gpu, true, dialect(true, false, true, false)),
+    ] {
         let (max_binding_bytes, max_buffer_bytes) = (1 << 30, 1 << 30);
         let device = Capabilities {
             tuning,
             subgroups,
+            dialect,
             max_bindings: 8,
             max_binding_bytes,
             max_buffer_bytes,
@@ -52,7 +71,7 @@ fn translated(build: impl Fn(&mut Builder<'_>)) -> HashSet<Key> {
             Command::Copy { .. } => None,
         }));
     }
-    keys.iter().for_each(|key| translate(&crate::wgsl::source(key)));
+    keys.iter().for_each(|key| translate(&crate::wgsl::source(key), key.dialect));
     keys
 }
 
@@ -74,7 +93,8 @@ fn each_template_is_valid_by_itself() {
     let files: Vec<_> =
         files.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
     assert!(files.len() >= 7);
-    files.iter().for_each(|path| translate(&std::fs::read_to_string(path).unwrap()));
+    let bare = Dialect { soft_floats: true, soft_integers: true, ..Dialect::default() };
+    files.iter().for_each(|path| translate(&std::fs::read_to_string(path).unwrap(), bare));
 }
 
 #[test]
@@ -96,7 +116,7 @@ fn every_function_translates_for_every_dtype() {
             builder.map(stage).unwrap();
         }
     });
-    assert_eq!(keys.len(), 2 * DType::ALL.len());
+    assert_eq!(keys.len(), 4 * DType::ALL.len());
 }
 
 #[test]
@@ -117,7 +137,7 @@ fn every_kind_of_copy_translates() {
             layouts.iter().flat_map(|from| [0, 3].map(|to| (from.clone(), layouts[to].clone())));
         let turned = narrow.iter().map(|from| (from.clone(), Layout::dense(&from.shape())));
         for (from, to) in into_each.chain(turned) {
-            for &dtype in DType::ALL {
+            for dtype in [DType::Bool, DType::F16, DType::F32, DType::F64, DType::C128] {
                 let stage = Stage::reading([dtype], vec![operand(builder, dtype, from.clone())]);
                 let stage = with_writes(builder, stage, &to);
                 builder.map(stage).unwrap();
@@ -130,7 +150,7 @@ fn every_kind_of_copy_translates() {
     for class in [Class::Aligned, Class::Shifted, Class::Splat, Class::Strided] {
         assert!(keys.iter().any(|key| key.load.reads[0].class == class), "{class:?}");
     }
-    for granule in [Granule::Vector, Granule::Word, Granule::Atomic] {
+    for granule in [Granule::Vector, Granule::Pair, Granule::Word, Granule::Atomic] {
         assert!(keys.iter().any(|key| key.bindings[1].granule == granule), "{granule:?}");
     }
 }
@@ -159,12 +179,13 @@ fn fold(builder: &mut Builder<'_>, reducer: Reducer, fields: &[DType], layout: &
 
 #[test]
 fn every_kind_of_reduction_translates() {
-    use DType::{F32, I32, U32};
+    use DType::{F32, F64, I32, I64, U32};
     let keys = translated(|builder| {
-        let reducers: [(_, &[_]); 4] = [
+        let reducers: [(_, &[_]); 5] = [
             (Reducer::Sum, &[F32]),
             (Reducer::Max, &[I32]),
-            (Reducer::ArgMax, &[I32, U32]),
+            (Reducer::ArgMax, &[I64, U32]),
+            (Reducer::Deviations, &[F64; 3]),
             (Reducer::Deviations, &[F32; 3]),
         ];
         for (reducer, fields) in reducers {

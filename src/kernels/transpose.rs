@@ -12,12 +12,16 @@ use crate::program::{Template, Tuning};
 
 /// Elements in a workgroup's tile.
 const TILE: u64 = 1024;
-/// Tiles, with their padding, that fit in 16 KiB of workgroup memory whatever their shape.
-const MAX_TURNED: usize = 3;
+/// A tile of items of this size fits, with its padding, in 16 KiB of workgroup memory.
+const MAX_ITEM_BYTES: usize = 12;
 
 fn turned_axis(read: &Operand, target: &Operand) -> Option<usize> {
     match classify(&read.layout, &target.layout) {
-        CopyKind::Transpose(axis) if read.slot.is_some() => Some(axis),
+        CopyKind::Transpose(axis)
+            if read.slot.is_some() && read.element_bytes <= MAX_ITEM_BYTES =>
+        {
+            Some(axis)
+        }
         _ => None,
     }
 }
@@ -88,7 +92,11 @@ fn split_off_turned(stage: &mut Stage, axis: usize) -> Stage {
     for step in &mut stage.expr.steps {
         let Value::Read(n) = step.value else { continue };
         let read = reads[n].clone();
-        if turned.len() < MAX_TURNED && turned_axis(&read, &stage.writes[0]) == Some(axis) {
+        let widest =
+            turned.iter().chain([&read]).fold(4, |most, read| read.element_bytes.max(most));
+        if (turned.len() + 1) * widest <= MAX_ITEM_BYTES
+            && turned_axis(&read, &stage.writes[0]) == Some(axis)
+        {
             step.value = Value::Item(turned.len());
             dtypes.push(step.dtype);
             turned.push(read);

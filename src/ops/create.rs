@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{DynArray, IntoShape, args, constant};
-use crate::dtype::{DType, Kind, Scalar};
+use crate::dtype::{Constant, DType, Kind, Scalar};
 use crate::error::{Error, Result, within_limit};
 use crate::gpu::{Buffer, Device};
 use crate::graph::{Node, View};
@@ -87,24 +87,36 @@ impl DynArray {
     ) -> Result<DynArray> {
         let given = [start.into(), stop.into(), step.into()];
         let [start, stop, step] = given.map(Scalar::to_f64);
-        if step == 0.0 || ![start, stop, step].iter().all(|bound| bound.is_finite()) {
+        let is_complex = given.iter().any(|bound| bound.kind() == Kind::Complex);
+        if is_complex || step == 0.0 || ![start, stop, step].iter().all(|bound| bound.is_finite()) {
             let [start, stop, step] = given;
             return Err(Error::invalid(
                 "arange",
                 format!("cannot count from {start} to {stop} in steps of {step}"),
             ));
         }
-        let index = indices("arange", device, ((stop - start) / step).ceil() as u64)?;
-        if dtype.kind() != Kind::Integer || start.fract() != 0.0 || step.fract() != 0.0 {
-            return Ok(line(&index, start, step)?.cast(dtype));
+        let whole = given.map(|bound| bound.to_integer().filter(|_| bound.to_f64().fract() == 0.0));
+        let count = match whole {
+            // Large integers have more digits than a float.
+            [Some(start), Some(stop), Some(step)] if stop.checked_sub(start).is_some() => {
+                let forward = (stop > start) == (step > 0);
+                if forward { stop.abs_diff(start).div_ceil(step.unsigned_abs()) } else { 0 }
+            }
+            _ => ((stop - start) / step).ceil() as u128,
+        };
+        let index = indices("arange", device, count)?;
+        let (Kind::Integer, [Some(first), _, Some(step)], 1..) = (dtype.kind(), whole, count)
+        else {
+            return Ok(line(&index, start, step, dtype)?.cast(dtype));
+        };
+        for end in [first, first.saturating_add(step.saturating_mul(count as i128 - 1))] {
+            constant("arange", Scalar::Int(end), dtype)?;
         }
-        if index.size() == 0 {
-            return Ok(index.cast(dtype));
-        }
-        let (first, step) = (start as i128, step as i128);
-        let bits = constant("arange", Scalar::Int(first), dtype)?.bits;
-        constant("arange", Scalar::Int(first + (index.size() as i128 - 1) * step), dtype)?;
-        Ok(index.multiply(step as u32)?.add(bits)?.cast(dtype))
+        // Arithmetic wraps, so a step that the dtype lacks is as good as its low bits.
+        index
+            .cast(dtype)
+            .multiply(Constant::whole(step, dtype).to_scalar())?
+            .add(Scalar::Int(first))
     }
 
     /// `count` evenly spaced values from `start` to `stop`, the last included if `endpoint`.
@@ -116,9 +128,9 @@ impl DynArray {
         endpoint: bool,
         dtype: DType,
     ) -> Result<DynArray> {
-        let index = indices("linspace", device, count as u64)?;
+        let index = indices("linspace", device, count as u128)?;
         let gaps = count.saturating_sub(endpoint.into()).max(1);
-        let values = line(&index, start, (stop - start) / gaps as f64)?;
+        let values = line(&index, start, (stop - start) / gaps as f64, dtype)?;
         // The ends are exact, whatever the rounding between them.
         let mut values = index.equal(0)?.select(start, values)?;
         if endpoint {
@@ -160,13 +172,17 @@ impl DynArray {
 }
 
 /// `0..count`, as `u32`.
-fn indices(op: &'static str, device: &Device, count: u64) -> Result<DynArray> {
+fn indices(op: &'static str, device: &Device, count: u128) -> Result<DynArray> {
     within_limit(op, count, "elements", i32::MAX as u64)?;
     Ok(DynArray::positions(device, Layout::dense(&[count as usize])))
 }
 
-/// `start + index * step`, measured from the value nearest to zero so that nothing cancels.
-fn line(index: &DynArray, start: f64, step: f64) -> Result<DynArray> {
+/// `start + index * step`, in the float from which to make `dtype`. NumPy computes in `f64`; `f32`
+/// comes near it by measuring from the value nearest to zero, so that nothing cancels.
+fn line(index: &DynArray, start: f64, step: f64, dtype: DType) -> Result<DynArray> {
+    if !matches!(dtype.real(), DType::F16 | DType::F32) {
+        return index.cast(DType::F64).multiply(step)?.add(start);
+    }
     let anchor = ((-start / step).round() as u64).min(index.size().saturating_sub(1));
     let offset = index.subtract(anchor)?.cast(DType::I32);
     offset.multiply(step)?.add(start + anchor as f64 * step)

@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::args::Form;
 use super::{DynArray, DynOperand, common_device, constant};
-use crate::dtype::{self, DType};
+use crate::dtype::{self, DType, Scalar};
 use crate::error::{Error, Result};
-use crate::expr::{ELEMENTWISE, Function, elementwise_functions};
+use crate::expr::{Domain, ELEMENTWISE, Function, elementwise_functions};
 use crate::gpu::Device;
 use crate::graph::{Kind, View};
 use crate::layout::broadcast_shapes;
@@ -55,7 +55,7 @@ impl DynArray {
     }
 
     /// The elements in another dtype. A float becomes an integer as with Rust's `as`: rounded
-    /// toward zero, saturating, and NaN to 0.
+    /// toward zero, saturating, and NaN to 0. A complex number becomes real by its real part.
     #[doc(alias = "astype")]
     pub fn cast(&self, dtype: DType) -> DynArray {
         if dtype == self.dtype() { self.clone() } else { self.mapped(Function::Cast, dtype) }
@@ -74,10 +74,30 @@ impl DynArray {
 
     pub(crate) fn apply(function: Function, operands: &[DynOperand<'_>]) -> Result<DynArray> {
         let row = function.signature().expect("the others have methods of their own");
-        let dtype = promote(row.name, operands)?;
+        let dtype = match row.domain {
+            Domain::Truth => DType::Bool,
+            _ => promote(row.name, operands)?,
+        };
         let admitted = row.domain.admit(dtype).ok_or(Error::DType { op: row.name, dtype })?;
+        if function.result(dtype) == DType::Bool
+            && let Some(operands) = beyond_range(operands, admitted)
+        {
+            return DynArray::apply(function, &operands);
+        }
         map(function, operands, [admitted; 3])
     }
+}
+
+/// The operands of a comparison, if one is an integer that `dtype` lacks. Infinity stands for it.
+fn beyond_range<'a>(operands: &[DynOperand<'a>], dtype: DType) -> Option<Vec<DynOperand<'a>>> {
+    let info = dtype.iinfo()?;
+    let (at, n) = operands.iter().enumerate().find_map(|(at, operand)| match operand.0 {
+        Form::Scalar(Scalar::Int(n)) if n < info.min || n > info.max => Some((at, n)),
+        _ => None,
+    })?;
+    let mut operands = operands.to_vec();
+    operands[at] = (n as f64 * f64::INFINITY).into();
+    Some(operands)
 }
 
 /// Applies a function to operands, each converted to its entry in `dtypes`.
@@ -93,18 +113,20 @@ fn map(function: Function, operands: &[DynOperand<'_>], dtypes: [DType; 3]) -> R
 
 /// Arrays decide the dtype. Plain numbers can only raise its kind.
 pub(super) fn promote(op: &'static str, operands: &[DynOperand<'_>]) -> Result<DType> {
-    let kind = |operand: &DynOperand<'_>| match &operand.0 {
-        Form::Array(array) => array.dtype().kind(),
-        Form::Scalar(scalar) => scalar.kind(),
-    };
-    let top = operands.iter().map(kind).max().unwrap_or(dtype::Kind::Bool);
-    let dtypes = operands.iter().filter_map(DynOperand::array).map(DynArray::dtype);
-    let mut deciding = dtypes.filter(|dtype| dtype.kind() == top);
-    let first = deciding.next().unwrap_or(top.default_dtype());
-    deciding.try_fold(first, |a, b| {
+    let (mut dtypes, mut kind) = (SmallVec::<[DType; 4]>::new(), dtype::Kind::Bool);
+    for operand in operands {
+        match &operand.0 {
+            Form::Array(array) => dtypes.push(array.dtype()),
+            Form::Scalar(scalar) => kind = kind.max(scalar.kind()),
+        }
+    }
+    // A float goes first, so that integers which have no common type need none.
+    let first = dtypes.iter().copied().find(|dtype| dtype.kind() > dtype::Kind::Integer);
+    let common = dtypes.into_iter().try_fold(first.unwrap_or(DType::Bool), |a, b| {
         let refuse = || Error::invalid(op, format!("no dtype holds both {a} and {b}; cast one"));
-        a.promote(b).ok_or_else(refuse)
-    })
+        a.result_type(b).ok_or_else(refuse)
+    });
+    Ok(common?.at_least(kind))
 }
 
 impl DynOperand<'_> {

@@ -2,12 +2,15 @@
 
 mod args;
 mod assemble;
+mod compare;
 mod create;
 mod elementwise;
 mod interop;
 mod read;
 mod reduce;
+mod reinterpret;
 mod remap;
+mod statistics;
 mod views;
 
 use std::sync::Arc;
@@ -18,6 +21,7 @@ use crate::gpu::Device;
 use crate::graph::{Kind, Node, Op, Source, View};
 use crate::layout::Layout;
 pub use args::{Axes, DynOperand, IntoShape, Ints, keep};
+pub use compare::Tolerance;
 pub use create::Indexing;
 pub use remap::Pad;
 

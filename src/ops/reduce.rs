@@ -9,17 +9,20 @@ use crate::layout::{Layout, Shape, count, sorted_by_key};
 
 /// Reductions. They take `..`, an axis or a list of axes; see [`Axes`] and [`keep`](crate::keep).
 impl DynArray {
-    /// The sum. Integers wrap, `bool` counts in `i32`, and floats are added in blocks and trees,
-    /// so that rounding error grows slowly.
+    /// The sum. Integers wrap, and those narrower than 32 bits are added as 32, as `bool` is.
+    /// Floats are added in blocks and trees, so that rounding error grows slowly; `f16` in `f32`.
     pub fn sum(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.reduce("sum", axes, |over| over.fold(Reducer::Sum, &self.at_least(DTypeKind::Integer)))
+        self.reduce("sum", axes, |over| over.fold(Reducer::Sum, &self.accumulable()))
     }
 
-    /// The product.
+    /// The sum of the elements as `dtype`, such as a wider one that does not overflow.
+    pub fn sum_as(&self, axes: impl Into<Axes>, dtype: DType) -> Result<DynArray> {
+        self.reduce("sum", axes, |over| over.fold(Reducer::Sum, &self.cast(dtype)))
+    }
+
+    /// The product, in the dtype of a sum.
     pub fn prod(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.reduce("prod", axes, |over| {
-            over.fold(Reducer::Product, &self.at_least(DTypeKind::Integer))
-        })
+        self.reduce("prod", axes, |over| over.fold(Reducer::Product, &self.accumulable()))
     }
 
     /// The smallest element, or NaN if there is one. It is an error if there are no elements.
@@ -51,20 +54,24 @@ impl DynArray {
     /// The position of the first largest element, or of the first NaN, as `i32`. Over several
     /// axes, positions count through them in row-major order.
     pub fn argmax(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.reduce("argmax", axes, |over| over.position_of_max(self))
+        self.reduce("argmax", axes, |over| over.position_of_max(&self.widened()))
     }
 
     /// The position of the first smallest element, counted as for [`argmax`](Self::argmax).
     pub fn argmin(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        let is_float = self.dtype().kind() == DTypeKind::Float;
-        let reversed = if is_float { self.negative() } else { self.bitwise_invert() }?;
+        let x = self.widened();
+        let reversed =
+            if x.dtype().kind() == DTypeKind::Integer { x.bitwise_invert() } else { x.negative() }?;
         self.reduce("argmin", axes, |over| over.position_of_max(&reversed))
     }
 
     /// The arithmetic mean, as a float. It is NaN if there are no elements.
     pub fn mean(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        let x = self.at_least(DTypeKind::Float);
-        self.reduce("mean", axes, |over| over.fold(Reducer::Sum, &x)?.divide(over.count() as f64))
+        let dtype = self.dtype().at_least(DTypeKind::Float);
+        self.reduce("mean", axes, |over| {
+            let sum = over.fold(Reducer::Sum, &self.cast(dtype.widened()))?;
+            Ok(sum.divide(over.count() as f64)?.cast(dtype))
+        })
     }
 
     /// The variance: the mean squared deviation from the mean. It takes one pass, and stays
@@ -81,16 +88,29 @@ impl DynArray {
     /// The variance with `n - correction` as its divisor. A correction of 1 is Bessel's.
     #[doc(alias = "ddof")]
     pub fn var_corrected(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
-        self.reduce("var", axes, |over| over.variance(self, correction))
+        self.reduce("var", axes, |over| {
+            Ok(over.variance(self, correction)?.cast(self.spread_dtype()))
+        })
     }
 
     /// The square root of [`var_corrected`](Self::var_corrected).
     pub fn std_corrected(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
-        self.reduce("std", axes, |over| over.variance(self, correction)?.sqrt())
+        self.reduce("std", axes, |over| {
+            Ok(over.variance(self, correction)?.sqrt()?.cast(self.spread_dtype()))
+        })
     }
 
-    fn at_least(&self, kind: DTypeKind) -> DynArray {
-        self.cast(self.dtype().at_least(kind))
+    fn spread_dtype(&self) -> DType {
+        self.dtype().at_least(DTypeKind::Float).real()
+    }
+
+    fn widened(&self) -> DynArray {
+        self.cast(self.dtype().widened())
+    }
+
+    /// The elements in the dtype of their sum.
+    fn accumulable(&self) -> DynArray {
+        if self.dtype().kind() <= DTypeKind::Integer { self.widened() } else { self.clone() }
     }
 
     /// Resolves the axes, computes, and puts kept axes back last of all: that leaves sibling
@@ -150,9 +170,10 @@ impl Over {
     }
 
     fn fold(&self, reducer: Reducer, x: &DynArray) -> Result<DynArray> {
-        if x.dtype() == DType::Bool {
-            // Partial results are whole words.
-            return Ok(self.fold(reducer, &x.cast(DType::U32))?.cast(DType::Bool));
+        if x.dtype().size() < 4 {
+            // Partial results are whole words. Unsigned, the identity of `any` is false.
+            let wide = if x.dtype() == DType::Bool { x.cast(DType::U32) } else { x.widened() };
+            return Ok(self.fold(reducer, &wide)?.cast(x.dtype()));
         }
         Ok(self.fold_fields(reducer, x, x.dtype(), vec![self.field(x)]))
     }
@@ -175,9 +196,13 @@ impl Over {
 
     fn position_of_max(&self, x: &DynArray) -> Result<DynArray> {
         self.nonempty()?.countable()?;
-        let key = match x.dtype().kind() {
-            DTypeKind::Float => x.mapped(Function::OrderKey, DType::I32),
-            _ => x.at_least(DTypeKind::Integer),
+        let key = match x.dtype() {
+            DType::F32 => x.mapped(Function::OrderKey, DType::I32),
+            DType::F64 => x.mapped(Function::OrderKey, DType::I64),
+            DType::C64 | DType::C128 => {
+                x.isnan()?.select(Reducer::Min.identity(0, x.dtype()).to_scalar(), x)?
+            }
+            _ => x.clone(),
         };
         let layout = Layout::dense(&self.shape[self.kept..]).broadcast(&self.shape);
         let position =
@@ -187,9 +212,15 @@ impl Over {
     }
 
     fn variance(&self, x: &DynArray, correction: f64) -> Result<DynArray> {
-        let x = x.at_least(DTypeKind::Float);
+        let x = x.cast(x.dtype().at_least(DTypeKind::Float).widened());
+        if x.dtype().kind() == DTypeKind::Complex {
+            return self
+                .variance(&x.real()?, correction)?
+                .add(self.variance(&x.imag()?, correction)?);
+        }
         let one = View::constant(Constant::nearest(1.0, x.dtype()), &self.shape);
-        let deviation = x.isfinite()?.select(0.0, f64::NAN)?;
+        let deviation =
+            x.isfinite()?.select(DynArray::full(x.device(), [], 0, x.dtype())?, f64::NAN)?;
         let fields = vec![one, self.field(&x), self.field(&deviation)];
         let squares = self.fold_fields(Reducer::Deviations, &x, x.dtype(), fields);
         squares.divide((self.count() as f64 - correction).max(0.0))

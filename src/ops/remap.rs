@@ -1,6 +1,5 @@
 //! Operations defined by each element's coordinates. They are expressions, and fuse like any other.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Axes, DynArray, Ints, constant};
@@ -57,16 +56,17 @@ impl DynArray {
             return Err(Error::invalid("roll", reason));
         }
         // An axis that is listed twice moves by both shifts.
-        let mut totals = BTreeMap::new();
+        let mut totals = vec![None; self.ndim()];
         for (&axis, &shift) in axes.iter().zip(shifts.iter().cycle()) {
-            *totals.entry(super::args::axis("roll", axis, self.ndim())?).or_insert(0) +=
+            *totals[super::args::axis("roll", axis, self.ndim())?].get_or_insert(0) +=
                 i128::from(shift);
         }
         if self.size() == 0 {
             return Ok(self.clone());
         }
         let mut sources = Vec::new();
-        for (axis, total) in totals {
+        for (axis, total) in totals.into_iter().enumerate() {
+            let Some(total) = total else { continue };
             let len = self.shape()[axis] as i64;
             let shift = i128::rem_euclid(total, len.into()) as i64;
             let ahead = self.coordinate("roll", self.shape(), axis, len - shift)?;

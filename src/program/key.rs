@@ -7,6 +7,7 @@ use crate::expr::{Expr, Value};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Key {
     pub template: Template,
+    pub dialect: Dialect,
     /// The template's compile-time constants.
     pub constants: Vec<(&'static str, u32)>,
     /// The names of the template's run-time parameters.
@@ -19,6 +20,17 @@ pub(crate) struct Key {
     pub load: Hook,
     pub combine: Option<Expr>,
     pub store: Hook,
+}
+
+/// Which variants of the functions a device gets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Dialect {
+    pub soft_floats: bool,
+    /// Never without `soft_floats`, since the functions of `f64` work on its bits.
+    pub soft_integers: bool,
+    /// Whether the driver's `f32` quotients and square roots are corrected.
+    pub refined: bool,
+    pub fast_math: bool,
 }
 
 /// A hand-written algorithm in `shaders/`.
@@ -44,13 +56,34 @@ pub(crate) struct Binding {
 }
 
 /// The element type with which a buffer is declared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Granule {
-    /// Four words.
-    Vector,
-    Word,
     /// A word that several threads may each write a part of.
     Atomic,
+    Word,
+    Pair,
+    /// Four words.
+    Vector,
+}
+
+impl Granule {
+    /// The one of this size, or the nearest.
+    pub fn of(bytes: usize) -> Granule {
+        match bytes {
+            ..4 => Granule::Atomic,
+            4 => Granule::Word,
+            8 => Granule::Pair,
+            _ => Granule::Vector,
+        }
+    }
+
+    pub fn bytes(self) -> usize {
+        match self {
+            Granule::Atomic | Granule::Word => 4,
+            Granule::Pair => 8,
+            Granule::Vector => 16,
+        }
+    }
 }
 
 /// Generated code that a template calls for a pack of four neighbouring elements.
@@ -79,7 +112,7 @@ pub(crate) struct Access {
 /// Where the four elements of a pack lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Class {
-    /// In one granule.
+    /// In one granule, or two whole ones.
     Aligned,
     /// Side by side, across up to two granules.
     Shifted,
@@ -102,8 +135,12 @@ pub(crate) enum Parameter {
     Extent(usize),
     /// How far `advance` moves along an inner axis, before carries.
     Hop(usize),
-    Identity(usize),
-    Scalar(Side, usize),
+    /// Always zero, which a shader's compiler cannot know.
+    Zero,
+    /// A word of a field.
+    Identity(usize, usize),
+    /// A word of a scalar.
+    Scalar(Side, usize, usize),
     /// The last position in a table.
     TableEnd(Side, usize),
     Offset(Side, usize),
@@ -121,17 +158,22 @@ impl Key {
     /// The fields of the uniform buffer, in order. Both its WGSL struct and its contents come
     /// from this list.
     pub fn parameters(&self) -> Vec<Parameter> {
-        let fields = self.combine.as_ref().map_or(0, |combine| combine.results.len());
-        let mut all: Vec<_> = (0..self.settings.len()).map(Parameter::Setting).collect();
+        let mut all = vec![Parameter::Zero];
+        all.extend((0..self.settings.len()).map(Parameter::Setting));
         all.extend((0..self.rank).map(Parameter::Extent));
         all.extend((self.outer..self.rank).map(Parameter::Hop));
-        all.extend((0..fields).map(Parameter::Identity));
+        for (n, dtype) in self.combine.iter().flat_map(Expr::result_dtypes).enumerate() {
+            all.extend((0..dtype.words()).map(|word| Parameter::Identity(n, word)));
+        }
         for side in [Side::Load, Side::Store] {
             let hook = self.hook(side);
-            all.extend(hook.expr.steps.iter().filter_map(|step| match step.value {
-                Value::Scalar(n) => Some(Parameter::Scalar(side, n)),
-                _ => None,
-            }));
+            for step in &hook.expr.steps {
+                if let Value::Scalar(n) = step.value {
+                    all.extend(
+                        (0..step.dtype.words()).map(|word| Parameter::Scalar(side, n, word)),
+                    );
+                }
+            }
             all.extend((0..hook.tables.len()).map(|n| Parameter::TableEnd(side, n)));
             for n in 0..hook.reads.len() + hook.writes.len() {
                 all.push(Parameter::Offset(side, n));

@@ -2,7 +2,9 @@
 
 mod key;
 
-pub(crate) use key::{Access, Binding, Class, Granule, Hook, Key, Parameter, Side, Team, Template};
+pub(crate) use key::{
+    Access, Binding, Class, Dialect, Granule, Hook, Key, Parameter, Side, Team, Template,
+};
 
 /// The family of kernel shapes to use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +21,7 @@ pub enum Tuning {
 pub(crate) struct Capabilities {
     pub tuning: Tuning,
     pub subgroups: bool,
+    pub dialect: Dialect,
     /// Storage buffers in one kernel.
     pub max_bindings: usize,
     pub max_binding_bytes: u64,
@@ -68,7 +71,7 @@ impl Command {
     }
 }
 
-/// The size of a buffer that holds `bytes`: kernels move whole 16-byte vectors.
+/// The size of a buffer that holds `bytes`: kernels move whole packs, of up to 32.
 pub(crate) fn padded(bytes: u64) -> u64 {
-    bytes.next_multiple_of(16)
+    bytes.next_multiple_of(32)
 }

@@ -27,7 +27,7 @@ pub(super) fn of_each(graph: &Graph) -> Vec<Cost> {
             Some((Kind::Reduce(_), _)) => (Cost::REDUCTION, None),
             Some((Kind::View, inputs)) => (Cost { arithmetic: 0, loads: 0 }, Some((inputs, 0))),
             Some((Kind::Map(f), inputs)) => {
-                (Cost { arithmetic: f.cost(), loads: 0 }, Some((inputs, 0)))
+                (Cost { arithmetic: f.cost(vertex.node.dtype), loads: 0 }, Some((inputs, 0)))
             }
             Some((Kind::Gather, inputs)) => (Cost::LOAD, Some((inputs, 1))),
         };

@@ -8,10 +8,10 @@ use crate::expr::{Function, Reducer};
 use crate::graph::{Graph, Kind, View};
 use crate::layout::{Layout, Shape};
 
-/// Larger kernels take long to compile and run out of registers.
+/// Larger kernels take long to compile and run out of registers. A costly operation counts as several.
 pub(super) const MAX_OPERATIONS: usize = 128;
 /// An item of this many words for each of 256 threads fits in workgroup memory.
-const MAX_FIELDS: usize = 12;
+const MAX_ITEM_WORDS: usize = 12;
 
 pub(crate) type TermId = usize;
 
@@ -23,7 +23,7 @@ pub(crate) enum Term {
     Same(TermId),
     Apply(Function, DType, SmallVec<[TermId; 3]>),
     /// An element of a stored node.
-    Gather(usize, TermId),
+    Gather(usize, DType, TermId),
     /// The terms beneath it have the reduced axes too.
     Reduce(Reducer, SmallVec<[TermId; 3]>),
 }
@@ -47,7 +47,8 @@ pub(crate) struct Reduction {
     pub shape: Shape,
     /// Whether it runs along memory. Siblings that differ in this want different kernels.
     along_memory: bool,
-    fields: usize,
+    /// In its item.
+    words: usize,
 }
 
 impl Reduction {
@@ -57,7 +58,7 @@ impl Reduction {
         Reduction {
             shape: lead.shape()[kept..].into(),
             along_memory: lead.fastest_axis().is_none_or(|axis| axis >= kept),
-            fields: inputs.len(),
+            words: inputs.iter().map(|input| input.dtype().words()).sum(),
         }
     }
 }
@@ -87,10 +88,13 @@ impl Group {
 
     /// Replaces a term by an operation, which may be a sibling for the group's reduction.
     pub(super) fn define(&mut self, id: TermId, term: Term, reduction: Option<Reduction>) {
+        self.operations += match term {
+            Term::Apply(function, dtype, _) => 1 + function.cost(dtype) as usize / 32,
+            _ => 1,
+        };
         self.terms[id] = term;
-        self.operations += 1;
         if let Some(mut reduction) = reduction {
-            reduction.fields += self.reduction.as_ref().map_or(0, |own| own.fields);
+            reduction.words += self.reduction.as_ref().map_or(0, |own| own.words);
             self.reduction = Some(reduction);
         }
     }
@@ -116,7 +120,7 @@ impl Group {
     pub(super) fn accepts(&self, reduction: &Option<Reduction>) -> bool {
         let (Some(own), Some(new)) = (&self.reduction, reduction) else { return true };
         (&own.shape, own.along_memory) == (&new.shape, new.along_memory)
-            && own.fields + new.fields <= MAX_FIELDS
+            && own.words + new.words <= MAX_ITEM_WORDS
     }
 
     pub(super) fn bindings(&self) -> usize {
@@ -143,7 +147,7 @@ impl Group {
     pub fn reads_in_step(&self, vertex: usize, target: &Layout) -> bool {
         self.terms.iter().all(|term| match term {
             Term::Load(v, layout) if *v == vertex => layout == target && self.reduction.is_none(),
-            Term::Gather(v, _) => *v != vertex,
+            Term::Gather(v, ..) => *v != vertex,
             _ => true,
         })
     }

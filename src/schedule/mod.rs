@@ -229,7 +229,7 @@ impl<'a> Scheduler<'a> {
                 let table = self.input(v, 0);
                 self.require_buffer(table, self.groups[u.group].level, Cut::Gathered);
                 self.groups[u.group].bind(table);
-                Term::Gather(table, args[0])
+                Term::Gather(table, self.graph.vertices[v].node.dtype, args[0])
             }
             Kind::Join(_) | Kind::Update(_) => unreachable!("these are always stored"),
         };

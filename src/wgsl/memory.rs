@@ -1,4 +1,6 @@
 //! Generates the loads and stores of one operand, by its access class.
+//!
+//! Elements move as bits: a `u32` for up to four bytes, a `vec2u` for eight and a `vec4u` for 16.
 
 use super::{emit, hook_name, list, operand_name, param};
 use crate::program::{Access, Class, Granule, Key, Parameter, Side};
@@ -7,12 +9,35 @@ pub(super) fn declare_buffers(out: &mut String, key: &Key) {
     for (n, binding) in key.bindings.iter().enumerate() {
         let mode = if binding.writable { "read_write" } else { "read" };
         let granule = match binding.granule {
-            Granule::Vector => "vec4u",
-            Granule::Word => "u32",
             Granule::Atomic => "atomic<u32>",
+            plain => bits_type(plain.bytes()),
         };
         let slot = n + 1;
         emit!(out, "@group(0) @binding({slot}) var<storage, {mode}> buffer{n}: array<{granule}>;");
+    }
+}
+
+pub(super) fn bits_type(bytes: usize) -> &'static str {
+    match bytes {
+        16 => "vec4u",
+        8 => "vec2u",
+        _ => "u32",
+    }
+}
+
+/// The type that holds the bits of four elements.
+pub(super) fn pack_type(element_bytes: usize) -> String {
+    match element_bytes {
+        ..=4 => "vec4u".into(),
+        _ => format!("array<{}, 4>", bits_type(element_bytes)),
+    }
+}
+
+/// The bits of an element of `bytes`, from each of its words.
+pub(super) fn from_words(bytes: usize, word: impl Fn(usize) -> String) -> String {
+    match bytes {
+        ..=4 => word(0),
+        _ => format!("{}({})", bits_type(bytes), list((0..bytes / 4).map(word))),
     }
 }
 
@@ -28,74 +53,115 @@ pub(super) fn define_lanes(out: &mut String, key: &Key, side: Side) {
 /// The expression for the bits of the element at `position`.
 pub(super) fn element(key: &Key, access: Access, position: &str) -> String {
     let Some(n) = access.binding else { return position.into() };
-    let word = |index: &str| match key.bindings[n].granule {
-        Granule::Vector => format!("buffer{n}[{index} / 4u][{index} % 4u]"),
-        Granule::Word => format!("buffer{n}[{index}]"),
-        Granule::Atomic => format!("atomicLoad(&buffer{n}[{index}])"),
+    let (granule, bytes) = (key.bindings[n].granule, access.element_bytes);
+    let word = |index: &str| match (granule, granule.bytes() / 4) {
+        (Granule::Atomic, _) => format!("atomicLoad(&buffer{n}[{index}])"),
+        (_, 1) => format!("buffer{n}[{index}]"),
+        (_, words) => format!("buffer{n}[{index} / {words}u][{index} % {words}u]"),
     };
-    match access.element_bytes {
-        1 => format!("byte_from_word({}, {position})", word(&format!("{position} / 4u"))),
-        _ => word(position),
+    match bytes {
+        ..4 => {
+            let word = word(&format!("{position} / {}u", 4 / bytes));
+            format!("part_from_word({word}, {position}, {}u)", 8 * bytes)
+        }
+        4 => word(position),
+        _ if bytes == granule.bytes() => format!("buffer{n}[{position}]"),
+        _ => from_words(bytes, |k| word(&format!("({position} * {}u + {k}u)", bytes / 4))),
     }
 }
 
 /// Declares the nth read of a hook as the bits of its four elements.
 pub(super) fn read(out: &mut String, key: &Key, side: Side, n: usize) {
     let (access, name) = (key.hook(side).reads[n], operand_name(side, n));
-    let at = declare_position(out, key, side, n, access);
-    let granule = |position: &str| granule(access, position);
-    let bits = match access.class {
-        Class::Aligned if access.element_bytes == 1 => format!("unpack_bytes({})", granule(&at)),
-        Class::Aligned => granule(&at),
-        Class::Shifted => {
-            format!("shifted({}, {}, {at})", granule(&at), granule(&format!("({at} + lanes - 1u)")))
+    let (at, pack) = (declare_position(out, key, side, n, access), pack_type(access.element_bytes));
+    let aligned = |position: &str| {
+        let granule = granule(access, position, 0);
+        match access.element_bytes {
+            4 => granule,
+            8 => format!("unpack_64({granule}, {})", self::granule(access, position, 1)),
+            bytes => format!("unpack_{}({granule})", 8 * bytes),
         }
-        Class::Splat => format!("vec4u({})", element(key, access, &at)),
+    };
+    let bits = match access.class {
+        Class::Aligned => aligned(&at),
+        Class::Shifted => {
+            format!("shifted({}, {}, {at})", aligned(&at), aligned(&format!("({at} + lanes - 1u)")))
+        }
+        Class::Splat => {
+            emit!(out, "    let {name}_one = {};", element(key, access, &at));
+            format!("{pack}({})", list((0..4).map(|_| format!("{name}_one"))))
+        }
         Class::Strided if access.binding.is_none() => at,
         Class::Strided => {
-            format!("vec4u({})", list((0..4).map(|k| element(key, access, &format!("{at}[{k}]")))))
+            format!("{pack}({})", list((0..4).map(|k| element(key, access, &format!("{at}[{k}]")))))
         }
     };
     emit!(out, "    let {name} = {bits};");
 }
 
-/// Stores `bits` through the nth write of the store hook.
-pub(super) fn write(out: &mut String, key: &Key, n: usize, bits: &str) {
+/// Stores the bits of each lane through the nth write of the store hook.
+pub(super) fn write(out: &mut String, key: &Key, n: usize, lanes: &[String]) {
     let (access, n) = (key.store.writes[n], key.store.reads.len() + n);
-    let (name, buffer) = (operand_name(Side::Store, n), buffer(access));
-    emit!(out, "    let {name} = {bits};");
+    let name = operand_name(Side::Store, n);
+    match lanes {
+        [only] => emit!(out, "    let {name} = {only};"),
+        _ => emit!(
+            out,
+            "    let {name} = {}({});",
+            pack_type(access.element_bytes),
+            lanes.join(", ")
+        ),
+    }
     let at = declare_position(out, key, Side::Store, n, access);
-    let store_one = |position: &str, bits: &str| match access.element_bytes {
-        1 => {
-            // Other threads own the other bytes of this word.
-            let word = format!("&{buffer}[{position} / 4u]");
-            let clear = format!("atomicAnd({word}, ~byte_in_word(0xffu, {position}));");
-            format!("{clear} atomicOr({word}, byte_in_word({bits}, {position}));")
+    let granule = |k| granule(access, &at, k);
+    match (access.class, access.element_bytes) {
+        (Class::Aligned, 4) => emit!(out, "    {} = {name};", granule(0)),
+        (Class::Aligned, 8) => {
+            emit!(out, "    {} = vec4u({name}[0], {name}[1]);", granule(0));
+            emit!(out, "    {} = vec4u({name}[2], {name}[3]);", granule(1));
         }
-        _ => format!("{buffer}[{position}] = {bits};"),
-    };
-    match access.class {
-        Class::Aligned if access.element_bytes == 1 => {
-            emit!(out, "    {} = pack_bytes({name});", granule(access, &at));
+        (Class::Aligned, bytes) => emit!(out, "    {} = pack_{}({name});", granule(0), 8 * bytes),
+        (Class::Splat, _) => {
+            let bits = if lanes.len() == 1 { name } else { format!("{name}[0]") };
+            emit!(out, "    {}", store_element(key, access, &at, &bits));
         }
-        Class::Aligned => emit!(out, "    {} = {name};", granule(access, &at)),
-        Class::Splat => emit!(out, "    {}", store_one(&at, &format!("{name}[0]"))),
-        Class::Shifted | Class::Strided => {
+        (Class::Shifted | Class::Strided, _) => {
             for k in 0..4 {
-                let store = store_one(&format!("{at}[{k}]"), &format!("{name}[{k}]"));
+                let store =
+                    store_element(key, access, &format!("{at}[{k}]"), &format!("{name}[{k}]"));
                 emit!(out, "    if lanes > {k}u {{ {store} }}");
             }
         }
     }
 }
 
-fn buffer(access: Access) -> String {
-    format!("buffer{}", access.binding.expect("only a buffer has granules or takes writes"))
+fn store_element(key: &Key, access: Access, position: &str, bits: &str) -> String {
+    let (n, bytes) = (binding(access), access.element_bytes);
+    match bytes {
+        ..4 => {
+            // Other threads own the rest of this word.
+            let word = format!("&buffer{n}[{position} / {}u]", 4 / bytes);
+            let placed = |bits: &str| format!("part_in_word({bits}, {position}, {}u)", 8 * bytes);
+            format!("atomicAnd({word}, ~{}); atomicOr({word}, {});", placed("~0u"), placed(bits))
+        }
+        _ if bytes == key.bindings[n].granule.bytes() => format!("buffer{n}[{position}] = {bits};"),
+        _ => {
+            let word = |k| format!("buffer{n}[{position} * {}u + {k}u] = {bits}[{k}];", bytes / 4);
+            (0..bytes / 4).map(word).collect::<Vec<_>>().join(" ")
+        }
+    }
 }
 
-/// The granule that holds the element at `position`, where a granule holds one pack.
-fn granule(access: Access, position: &str) -> String {
-    format!("{}[{position} / 4u]", buffer(access))
+fn binding(access: Access) -> usize {
+    access.binding.expect("only a buffer has granules or takes writes")
+}
+
+/// The kth granule of the aligned pack that holds the element at `position`.
+fn granule(access: Access, position: &str, k: usize) -> String {
+    match access.element_bytes {
+        8 => format!("buffer{}[{position} / 2u + {k}u]", binding(access)),
+        _ => format!("buffer{}[{position} / 4u]", binding(access)),
+    }
 }
 
 /// Declares where an operand's pack lies, and returns the name: the first position, or for a

@@ -1,11 +1,13 @@
 //! From a key to WGSL source: generated hooks, a template, and the functions that they call.
 
+mod call;
 mod hook;
 mod index;
 mod library;
 mod memory;
+mod soft;
+mod syntax;
 
-use crate::dtype::DType;
 use crate::program::{Key, Parameter, Side, Team, Template};
 
 /// Appends a formatted line to a `String`.
@@ -22,11 +24,6 @@ const MARKER: &str = "// ---- Generated code replaces everything above this line
 
 pub(crate) fn source(key: &Key) -> String {
     let mut out = String::new();
-    // Browsers require this and naga refuses it. Their analysis also fails to see that a loop up
-    // to the subgroup's size is uniform.
-    if cfg!(target_family = "wasm") && key.template == Template::Reduce(Team::Subgroups) {
-        emit!(out, "enable subgroups;\ndiagnostic(off, subgroup_uniformity);");
-    }
     for (name, value) in &key.constants {
         emit!(out, "const {name} = {value}u;");
     }
@@ -37,7 +34,20 @@ pub(crate) fn source(key: &Key) -> String {
     for file in files(key.template) {
         out += file.split_once(MARKER).expect("every template has the marker").1;
     }
-    library::link(&mut out);
+    library::link(&mut out, key.dialect);
+    directives(key, &out) + &out
+}
+
+fn directives(key: &Key, code: &str) -> String {
+    let mut out = String::new();
+    // Browsers require this and naga refuses it. Their analysis also fails to see that a loop up
+    // to the subgroup's size is uniform.
+    if cfg!(target_family = "wasm") && key.template == Template::Reduce(Team::Subgroups) {
+        emit!(out, "enable subgroups;\ndiagnostic(off, subgroup_uniformity);");
+    }
+    if !key.dialect.soft_floats && code.contains("f64") {
+        emit!(out, "enable wgpu_f64;");
+    }
     out
 }
 
@@ -74,8 +84,9 @@ fn field(key: &Key, parameter: Parameter) -> String {
         Parameter::Setting(n) => key.settings[n].into(),
         Parameter::Extent(axis) => format!("extent{axis}"),
         Parameter::Hop(axis) => format!("hop{axis}"),
-        Parameter::Identity(n) => format!("identity{n}"),
-        Parameter::Scalar(side, n) => format!("{}_scalar{n}", hook_name(side)),
+        Parameter::Zero => "zero".into(),
+        Parameter::Identity(n, word) => format!("identity{n}_{word}"),
+        Parameter::Scalar(side, n, word) => format!("{}_scalar{n}_{word}", hook_name(side)),
         Parameter::TableEnd(side, n) => format!("{}_table{n}_end", hook_name(side)),
         Parameter::Offset(side, n) => format!("{}_offset", operand_name(side, n)),
         Parameter::Stride(side, n, axis) => format!("{}_stride{axis}", operand_name(side, n)),
@@ -93,16 +104,6 @@ fn operand_name(side: Side, n: usize) -> String {
     match side {
         Side::Load => format!("x{n}"),
         Side::Store => format!("y{n}"),
-    }
-}
-
-/// The WGSL type in which a dtype computes, which is also the suffix of its functions.
-fn type_name(dtype: DType) -> &'static str {
-    match dtype {
-        DType::Bool => "bool",
-        DType::I32 => "i32",
-        DType::U32 => "u32",
-        DType::F32 => "f32",
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod architecture;
 mod devices;
+mod dtypes;
+mod emulation;
 mod errors;
 mod fusion;
 mod memory;

@@ -69,3 +69,35 @@ fn precision_limits_the_digits() -> Result<()> {
     assert_eq!(format!("{x:.3}"), "[ 0.333  0.5   10.   ]");
     Ok(())
 }
+
+#[test]
+fn every_kind_of_dtype_prints_as_in_numpy() -> Result<()> {
+    let gpu = device();
+    prints(
+        gpu.array(&[0.1, 1.0 / 3.0, 12345.678], 3)?,
+        "[1.00000000e-01 3.33333333e-01 1.23456780e+04]",
+    );
+    prints(
+        gpu.array(&[0.1, 0.6666666666666666, 99.5], 3)?,
+        "[ 0.1         0.66666667 99.5       ]",
+    );
+    prints(gpu.array(&[1e-200, 1.5], 2)?, "[1.0e-200 1.5e+000]");
+    prints(gpu.array(&[0.3333333333333333], [])?, "0.3333333333333333");
+    prints(gpu.array(&[1000000000000000.0], [])?, "1000000000000000.0");
+    prints(gpu.array(&[2e+16], [])?, "2e+16");
+    prints(gpu.array(&[f16::from_f64(2000.0), f16::from_f64(3.0)], 2)?, "[2.e+03 3.e+00]");
+    prints(gpu.array(&[f16::from_f64(0.1)], [])?, "0.1");
+    prints(
+        gpu.array(&[Complex::<f32>::new(1.0, 2.0), Complex::<f32>::new(-3.25, -0.5)], 2)?,
+        "[ 1.  +2.j  -3.25-0.5j]",
+    );
+    prints(
+        gpu.array(&[Complex::new(1e-09, 1.0), Complex::new(5.0, 0.0)], 2)?,
+        "[1.e-09+1.j 5.e+00+0.j]",
+    );
+    prints(gpu.array(&[Complex::new(1.5, -2.0)], [])?, "(1.5-2j)");
+    prints(gpu.array(&[Complex::<f32>::new(0.0, 2.0)], [])?, "2j");
+    prints(gpu.array(&[u64::MAX, 7], 2)?, "[18446744073709551615                    7]");
+    prints(gpu.array(&[-128i8, 7i8], 2)?, "[-128    7]");
+    Ok(())
+}

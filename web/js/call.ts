@@ -26,6 +26,21 @@ export function float(value: number): Float {
   return new Float(value);
 }
 
+/** A complex number, as an operand or an element. */
+export class Complex {
+  readonly re: number;
+  readonly im: number;
+
+  constructor(re: number, im = 0) {
+    this.re = Number(re);
+    this.im = Number(im);
+  }
+
+  toString(): string {
+    return `${this.re}${this.im < 0 ? "" : "+"}${this.im}j`;
+  }
+}
+
 export function isOptions(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && isPlain(Object.getPrototypeOf(value));
 }
@@ -66,6 +81,7 @@ export function withCall<T>(op: string, args: readonly unknown[], run: (call: Ca
     else if (Object.is(value, -0) && !args.some(isWhole)) call.float(-0);
     else if (Number.isSafeInteger(value)) call.integer(BigInt(value as number));
     else if (typeof value === "number" || value instanceof Float) call.float(value.valueOf());
+    else if (value instanceof Complex) call.complex(value.re, value.im);
     else if (typeof value === "bigint" && BigInt.asIntN(128, value) === value) call.integer(value);
     else if (typeof value === "string" && value.length <= MAX_TEXT) call.text(value);
     else if (Array.isArray(value) && depth < MAX_DEPTH) {

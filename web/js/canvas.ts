@@ -19,10 +19,15 @@ interface Painter {
 const painters = new WeakMap<GPUDevice, Painter>();
 
 /** `image` holds float32. */
-export function draw(image: NDArray, canvas: Canvas, options: DrawOptions): void {
+export function draw(
+  image: NDArray,
+  canvas: Canvas,
+  options: DrawOptions,
+  brightest: number,
+): void {
   const device = image.device.webgpu;
   const [height, width, channels] = imageShape(image.shape, device.limits.maxTextureDimension2D);
-  const words = parameterWords(width, channels, options);
+  const words = parameterWords(width, channels, options, brightest);
   if (typeof canvas?.getContext !== "function") {
     throw new TypeError(`draw: needs a canvas, not ${describe(canvas)}`);
   }
@@ -73,9 +78,14 @@ function imageShape(shape: number[], maxSide: number): [number, number, number] 
   return [height, width, channels];
 }
 
-function parameterWords(width: number, channels: number, options: DrawOptions): Float32Array {
+function parameterWords(
+  width: number,
+  channels: number,
+  options: DrawOptions,
+  brightest: number,
+): Float32Array {
   checkOptions("draw", options, ["range", "colors"]);
-  const { range = [0, 1], colors = [0x000000, 0xffffff] } = options;
+  const { range = [0, brightest], colors = [0x000000, 0xffffff] } = options;
   if (range?.length !== 2 || !range.every?.(Number.isFinite) || range[0] === range[1]) {
     throw new RangeError("draw: range must be two different finite numbers");
   }

@@ -3,14 +3,14 @@
 import { checkOptions, isOptions, withCall } from "./call.js";
 import { bytesOf, checkDType, fromHost, itemsize, product } from "./elements.js";
 import type { Nested, TypedArray } from "./elements.js";
-import type { Gpu } from "./generated/core.js";
+import { can_cast, finfo, iinfo, result_type, type Gpu } from "./generated/core.js";
 import { FUNCTIONS, RETURN_MANY, type DType, type Functions } from "./generated/operations.js";
 import { define, defineDisposal } from "./methods.js";
 import { NDArray } from "./ndarray.js";
 import { open } from "./open.js";
 import { scope } from "./scope.js";
 import { checkBuffer, copy, upload } from "./transfer.js";
-import type { DeviceOptions, Shape, Stats } from "./types.js";
+import type { DeviceOptions, FloatInfo, IntInfo, Shape, Stats } from "./types.js";
 
 export interface Device extends Functions, Disposable {}
 
@@ -60,7 +60,7 @@ export class Device {
 
   /**
    * Uploads a typed array or nested lists, in row-major order. The dtype is by default that of the
-   * typed array; for lists, `"bool"` or `"float32"`.
+   * typed array; for lists of numbers, `"float32"`. Complex numbers come as pairs of parts.
    */
   array(data: TypedArray | Nested, shape?: Shape | null, dtype?: DType): NDArray;
   array(data: TypedArray | Nested, dtype: DType): NDArray;
@@ -83,10 +83,7 @@ export class Device {
       }
       if (to) upload(this.webgpu, bytesOf(host.data), to);
     });
-    if (dtype === undefined || dtype === host.dtype) return array;
-    const converted = array.astype(dtype);
-    array.dispose();
-    return converted;
+    return converted(array, dtype ?? host.dtype);
   }
 
   /**
@@ -94,11 +91,13 @@ export class Device {
    * earlier submissions, and the buffer may be reused at once.
    */
   from_buffer(buffer: GPUBuffer, shape: Shape, dtype: DType, offset = 0): NDArray {
-    return this.#import("from_buffer", shape, dtype, (to, count) => {
+    const stored = dtype === "bool" ? "uint8" : dtype;
+    const array = this.#import("from_buffer", shape, stored, (to, count) => {
       const bytes = Math.ceil((count * itemsize(dtype)) / 4) * 4;
       checkBuffer("from_buffer", buffer, "COPY_SRC", offset, bytes);
       if (to) copy(this.webgpu, [buffer, offset], [to, 0], bytes);
     });
+    return converted(array, dtype);
   }
 
   /** `fill` is called once the shape and the dtype are known to be sound. */
@@ -124,6 +123,32 @@ export class Device {
     return scope(work);
   }
 
+  /** The dtype in which arrays, or arrays of these dtypes, compute together. */
+  result_type(first: DType | NDArray, ...others: (DType | NDArray)[]): DType {
+    const dtypes = [first, ...others].map((given) => dtypeOf("result_type", given));
+    return dtypes.reduce((a, b) => result_type(a, b) as DType);
+  }
+
+  /** Whether NumPy calls the cast safe. */
+  can_cast(from: DType | NDArray, to: DType): boolean {
+    return can_cast(dtypeOf("can_cast", from), dtypeOf("can_cast", to));
+  }
+
+  /** The limits of a float type, or of the parts of a complex one. */
+  finfo(of: DType | NDArray): FloatInfo {
+    return finfo(dtypeOf("finfo", of)) as FloatInfo;
+  }
+
+  /** The limits of an integer type. */
+  iinfo(of: DType | NDArray): IntInfo {
+    return iinfo(dtypeOf("iinfo", of)) as IntInfo;
+  }
+
+  /** Whether arithmetic in a dtype is built from 32-bit integers. In a browser, the 64-bit ones are. */
+  emulates(dtype: DType): boolean {
+    return this.core.emulates(dtypeOf("emulates", dtype));
+  }
+
   /** Waits for all evaluated work to finish. Arrays that are still lazy stay so. */
   async sync(): Promise<void> {
     await this.core.sync();
@@ -144,6 +169,19 @@ export class Device {
     this.#core?.free();
     this.#core = undefined;
   }
+}
+
+function dtypeOf(op: string, given: unknown): DType {
+  if (given instanceof NDArray) return given.dtype;
+  checkDType(op, given);
+  return given;
+}
+
+/** Replaces an array by one of `dtype`. */
+function converted(array: NDArray, dtype: DType): NDArray {
+  const result = array.astype(dtype);
+  array.dispose();
+  return result;
 }
 
 /** Writes so many elements. An empty array has no buffer. */

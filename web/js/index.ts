@@ -1,8 +1,9 @@
 /// <reference lib="esnext.disposable" preserve="true" />
+/// <reference lib="esnext.float16" preserve="true" />
 
 export { Device } from "./device.js";
 export { NDArray } from "./ndarray.js";
-export { float, type Float } from "./call.js";
+export { Complex, float, type Float } from "./call.js";
 export type { DType } from "./generated/operations.js";
-export type { Elements, Nested, TypedArray } from "./elements.js";
+export type { Elements, Item, Nested, TypedArray } from "./elements.js";
 export type * from "./types.js";

@@ -127,13 +127,15 @@ export class NDArray {
     return into ?? allocate(dtype, 0);
   }
 
-  /** The only element of an array that has one. A `bool` gives 0 or 1. */
+  /** The only element of an array that has one, as a number. `tolist` keeps its own type. */
   async item(): Promise<number> {
     this.handle("item");
     if (this.size !== 1) {
       throw new Error(`item: shape [${this.shape.join(", ")}] has ${this.size} elements, not 1`);
     }
-    return (await this.read())[0] as number;
+    if (this.dtype.startsWith("complex"))
+      throw new TypeError("item: a complex element needs `tolist`");
+    return Number((await this.read(this.dtype === "float16" ? "float32" : this.dtype))[0]);
   }
 
   /** The elements as nested lists. */
@@ -179,7 +181,8 @@ export class NDArray {
    */
   draw(canvas: Canvas, options: DrawOptions = {}): void {
     this.handle("draw");
-    this.device.scope(() => draw(this.astype("float32"), canvas, options));
+    const brightest = this.dtype === "uint8" ? 255 : 1;
+    this.device.scope(() => draw(this.astype("float32"), canvas, options, brightest));
   }
 
   /** Takes the array out of every scope that is running, so that it outlives them. */

@@ -1,10 +1,11 @@
 // The forms that arguments and reports take.
 
-import type { Float } from "./call.js";
+import type { Complex, Float } from "./call.js";
+import type { DType } from "./generated/operations.js";
 import type { NDArray } from "./ndarray.js";
 
 /** A plain number. One that is whole counts as an integer, unless `float` marks it. */
-export type Scalar = number | bigint | boolean | Float;
+export type Scalar = number | bigint | boolean | Float | Complex;
 export type Operand = NDArray | Scalar;
 export type Ints = number | readonly number[];
 /** `null` is all axes. A negative axis counts from the end. */
@@ -27,6 +28,8 @@ export interface DeviceOptions {
   webgpu_limits?: boolean;
   /** Kernel shapes. By default `"cpu"` for a software adapter and `"gpu"` for all others. */
   tuning?: "gpu" | "cpu";
+  /** Uses the browser's own float32 functions, which can be faster and far less accurate. */
+  fast_math?: boolean;
   /** Lowers the limit on the bytes in one binding. */
   max_binding?: number;
   /** How many compiled pipelines to keep: 512 by default. */
@@ -55,6 +58,23 @@ export interface Stats {
   bytes_pooled: number;
 }
 
+export interface IntInfo {
+  bits: number;
+  max: bigint;
+  min: bigint;
+}
+
+export interface FloatInfo {
+  bits: number;
+  /** The gap between 1 and the next value. */
+  eps: number;
+  max: number;
+  min: number;
+  smallest_normal: number;
+  /** For a complex dtype, that of its parts. */
+  dtype: DType;
+}
+
 /** What evaluating an array would run. */
 export interface Explanation {
   summary: string;
@@ -81,7 +101,7 @@ export interface Canvas {
 }
 
 export interface DrawOptions {
-  /** The values that are darkest and brightest. By default `[0, 1]`. */
+  /** The values that are darkest and brightest. By default `[0, 1]`; for uint8, `[0, 255]`. */
   range?: readonly [number, number];
   /** For a matrix: 2 to 32 evenly spaced `0xRRGGBB` colours over the range. By default grey. */
   colors?: readonly number[];

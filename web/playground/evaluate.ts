@@ -12,7 +12,11 @@ const SIDE = 512;
 const NOT_FUNCTIONS = [
   "constructor",
   "call",
+  "can_cast",
   "check",
+  "emulates",
+  "finfo",
+  "iinfo",
   "dispose",
   "eval",
   "from_buffer",

@@ -1,5 +1,5 @@
 // The package as a page uses it. Values are held against NumPy by `scripts/numpy-runner --browser`.
-/* global Device, NDArray, float, gpu, gc */
+/* global Complex, Device, NDArray, float, gpu, gc */
 
 import assert from "node:assert/strict";
 import { after, afterEach, before, beforeEach, test } from "node:test";
@@ -104,6 +104,41 @@ test("typed arrays go in and come out", async () => {
   });
   const want = ["Int32Array 0,-1,2,3,0", "Int32Array -1,2,3", "Float32Array -1,2,3"];
   assert.deepEqual(got, [...want, "Uint8Array 0,1,1,0,1", "Float32Array "]);
+});
+
+test("every dtype has its JavaScript values", async () => {
+  const got = await page.evaluate(async () => {
+    const z = gpu.array([new Complex(1, 2), 3]).multiply(new Complex(0, 1));
+    const pixels = new Uint8ClampedArray([0, 128, 255]);
+    return {
+      wide: await gpu
+        .array([2n ** 62n + 1n])
+        .add(2n)
+        .tolist(),
+      complex: [z.dtype, (await z.tolist()).join(), [...(await z.read())], await z.text()],
+      pairs: gpu.array(new Float64Array(6), "complex128").shape,
+      pixels: [gpu.array(pixels).dtype, await gpu.array(pixels, "float32").tolist()],
+      third: [
+        await gpu.array([1], "float64").divide(3).item(),
+        await gpu.array([0.1], "float16").item(),
+      ],
+      types: [
+        gpu.result_type("int8", "uint8", z),
+        gpu.can_cast("int32", "float32"),
+        gpu.emulates("float64"),
+      ],
+      limits: [gpu.finfo(z).eps, gpu.iinfo("uint64").max],
+    };
+  });
+  assert.deepEqual(got, {
+    wide: [2n ** 62n + 3n],
+    complex: ["complex64", "-2+1j,0+3j", [-2, 1, 0, 3], "[-2.+1.j  0.+3.j]"],
+    pairs: [3],
+    pixels: ["uint8", [0, 128, 255]],
+    third: [1 / 3, 0.0999755859375],
+    types: ["complex64", false, true],
+    limits: [2 ** -23, 2n ** 64n - 1n],
+  });
 });
 
 test("mistakes are errors that name the cause", () =>

@@ -2,7 +2,7 @@
 
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
-use wgarray::{DType, DynArray, Scalar};
+use wgarray::{Complex, DType, DynArray, Scalar};
 
 use super::array::Handle;
 use super::device::Gpu;
@@ -37,6 +37,10 @@ impl Call {
 
     pub fn float(&mut self, value: f64) {
         self.stack.push(Value::Scalar(value.into()));
+    }
+
+    pub fn complex(&mut self, re: f64, im: f64) {
+        self.stack.push(Value::Scalar(Complex::new(re, im).into()));
     }
 
     pub fn text(&mut self, value: String) {

@@ -16,6 +16,7 @@ impl Gpu {
     pub async fn request(
         features: Vec<String>,
         webgpu_limits: bool,
+        fast_math: bool,
         tuning: Option<String>,
         max_binding: Option<f64>,
         cached_pipelines: Option<f64>,
@@ -28,7 +29,10 @@ impl Gpu {
         let features = features
             .iter()
             .try_fold(Features::empty(), |all, name| feature(name).map(|one| all | one))?;
-        let mut options = DeviceOptions::new().features(features).webgpu_limits(webgpu_limits);
+        let mut options = DeviceOptions::new()
+            .features(features)
+            .webgpu_limits(webgpu_limits)
+            .fast_math(fast_math);
         if let Some(name) = tuning {
             options = options.tuning(if name == "cpu" { Tuning::Cpu } else { Tuning::Gpu });
         }
@@ -48,6 +52,10 @@ impl Gpu {
 
     pub fn tuning(&self) -> String {
         if self.0.tuning() == Tuning::Cpu { "cpu" } else { "gpu" }.into()
+    }
+
+    pub fn emulates(&self, dtype: &str) -> Outcome<bool> {
+        Ok(self.0.emulates(super::dtype::named(dtype)?))
     }
 
     pub fn stats(&self) -> Outcome<JsValue> {

@@ -4,6 +4,7 @@
 mod array;
 mod call;
 mod device;
+mod dtype;
 
 use wasm_bindgen::prelude::*;
 

@@ -66,6 +66,7 @@ fn default_dtype(function: &str, scalar: Scalar) -> DType {
     match scalar {
         Scalar::Bool(_) => DType::Bool,
         Scalar::Int(_) if function.starts_with("bitwise") => DType::I32,
+        Scalar::Complex(_) => DType::C64,
         _ => DType::F32,
     }
 }

@@ -1,7 +1,9 @@
 //! The operations that are not elementwise, under the names and keywords of the Python Array API
 //! standard, or NumPy's where it has none.
 
-use wgarray::{Axes, DType, DynArray, DynOperand, Indexing, Ints, Pad, Scalar, Slice, keep};
+use wgarray::{
+    Axes, DType, DynArray, DynOperand, Indexing, Ints, Pad, Scalar, Slice, Tolerance, keep,
+};
 
 use super::{FromValue, Operation, Parameter};
 
@@ -101,6 +103,16 @@ operations! { |gpu|
     copy(x: DynArray) { Ok(x) }
     /// The elements in another dtype. A float saturates, and NaN becomes 0.
     astype(x: DynArray, dtype: DType) { Ok(x.cast(dtype)) }
+    /// The same bytes as elements of another dtype. The last axis grows or shrinks to fit.
+    view(x: DynArray, dtype: DType) { x.reinterpret(dtype) }
+    /// Whether each element is within `atol + rtol * |b|` of its partner.
+    isclose(a: DynArray, b: Operand, rtol: f64 = 1e-5, atol: f64 = 1e-8, equal_nan: bool = false) {
+        a.isclose(b, Tolerance::new(rtol, atol).equal_nan(equal_nan))
+    }
+    /// Whether all of `isclose` is true, as an array with no axes.
+    allclose(a: DynArray, b: Operand, rtol: f64 = 1e-5, atol: f64 = 1e-8, equal_nan: bool = false) {
+        a.allclose(b, Tolerance::new(rtol, atol).equal_nan(equal_nan))
+    }
     /// Elements of `x1` where this array is nonzero, and of `x2` elsewhere.
     where(condition: DynArray, x1: Operand, x2: Operand) { condition.select(x1, x2) }
     /// Each element, raised to `min` and then lowered to `max`.
@@ -159,10 +171,16 @@ operations! { |gpu|
     /// The differences between neighbours along an axis, taken `n` times.
     diff(x: DynArray, n: usize = 1, axis: isize = -1) { x.diff(n, axis) }
 
-    /// The sum. Integers wrap, and bool counts in int32.
-    sum(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.sum(over(axis, keepdims)) }
-    /// The product.
-    prod(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.prod(over(axis, keepdims)) }
+    /// The sum, in `dtype`. By default, bool and narrow integers are added as 32 bits.
+    sum(x: DynArray, axis: Axes = all(), keepdims: bool = false, dtype: Option<DType> = None) {
+        let axes = over(axis, keepdims);
+        dtype.map_or_else(|| x.sum(axes.clone()), |dtype| x.sum_as(axes.clone(), dtype))
+    }
+    /// The product, in the dtype of a sum.
+    prod(x: DynArray, axis: Axes = all(), keepdims: bool = false, dtype: Option<DType> = None) {
+        let typed = |x: DynArray| dtype.map_or(x.clone(), |dtype| x.cast(dtype));
+        typed(x).prod(over(axis, keepdims)).map(typed)
+    }
     /// The smallest element, or NaN if there is one.
     min(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.min(over(axis, keepdims)) }
     /// The largest element, or NaN if there is one.
@@ -187,4 +205,16 @@ operations! { |gpu|
     std(x: DynArray, axis: Axes = all(), correction: f64 = 0.0, keepdims: bool = false) {
         x.std_corrected(over(axis, keepdims), correction)
     }
+    /// The sum, with NaN counted as zero.
+    nansum(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.nansum(over(axis, keepdims)) }
+    /// The mean of the elements that are not NaN.
+    nanmean(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.nanmean(over(axis, keepdims)) }
+    /// The smallest element that is not NaN.
+    nanmin(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.nanmin(over(axis, keepdims)) }
+    /// The largest element that is not NaN.
+    nanmax(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.nanmax(over(axis, keepdims)) }
+    /// The logarithm of the sum of the exponentials.
+    logsumexp(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.logsumexp(over(axis, keepdims)) }
+    /// The exponentials, each divided by their sum along the axes.
+    softmax(x: DynArray, axis: Axes = all()) { x.softmax(axis) }
 }

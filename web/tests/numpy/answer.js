@@ -1,12 +1,22 @@
 // Answers one request of the NumPy suite through the package's public API.
 
-import { float } from "/dist/index.js";
+import { Complex, float } from "/dist/index.js";
 
 const STORAGE = {
   bool: Uint8Array,
+  int8: Int8Array,
+  int16: Int16Array,
   int32: Int32Array,
+  int64: BigInt64Array,
+  uint8: Uint8Array,
+  uint16: Uint16Array,
   uint32: Uint32Array,
+  uint64: BigUint64Array,
+  float16: Float16Array,
   float32: Float32Array,
+  float64: Float64Array,
+  complex64: Float32Array,
+  complex128: Float64Array,
 };
 
 /** The steps that JavaScript spells differently. */
@@ -83,6 +93,7 @@ function value(json, names) {
   if (Array.isArray(json)) return json.map((item) => value(item, names));
   if (typeof json !== "object" || json === null) return json;
   if ("ref" in json) return names.get(json.ref);
+  if ("complex" in json) return new Complex(...value(json.complex));
   return "float" in json ? float(Number(json.float)) : json.slice.join(":");
 }
 

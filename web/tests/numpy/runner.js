@@ -6,10 +6,11 @@ import { buffer } from "node:stream/consumers";
 
 import { launch, serve, visit, WEB } from "../browser.js";
 
-const { WGARRAY_TUNING, WGARRAY_LIMITS, WGARRAY_MAX_BINDING } = process.env;
+const { WGARRAY_TUNING, WGARRAY_LIMITS, WGARRAY_MATH, WGARRAY_MAX_BINDING } = process.env;
 const options = {
   tuning: WGARRAY_TUNING || undefined,
   webgpu_limits: WGARRAY_LIMITS === "webgpu",
+  fast_math: WGARRAY_MATH === "fast",
   max_binding: WGARRAY_MAX_BINDING ? Number(WGARRAY_MAX_BINDING) : undefined,
 };
 

@@ -5,7 +5,7 @@ use std::io::{BufRead, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};
-use wgarray::{DType, Device, DynArray, Scalar};
+use wgarray::{Complex, DType, Device, DynArray, Scalar};
 use wgarray_web::calls::{Value, call};
 
 /// The reply to a request that did not succeed.
@@ -91,6 +91,11 @@ fn value(json: &Json, scope: &Scope) -> Value {
                 Some(("ref", name)) => Value::Array(scope[text(name)].clone()),
                 Some(("float", digits)) => {
                     Value::Scalar(Scalar::Float(text(digits).parse().expect("a float")))
+                }
+                Some(("complex", parts)) => {
+                    let [re, im] =
+                        [0, 1].map(|k| text(&parts[k]["float"]).parse::<f64>().expect("a float"));
+                    Value::Scalar(Complex::new(re, im).into())
                 }
                 Some(("slice", parts)) => {
                     let bound = |k| parts[k].as_i64().map_or(String::new(), |n| n.to_string());

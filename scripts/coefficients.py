@@ -1,0 +1,183 @@
+#!/usr/bin/env python3
+"""Derives the constants and series in shaders/functions/float/coefficients.wgsl, and prints it.
+
+Each series is the Chebyshev interpolant with the fewest terms that meets its tolerance, which
+comes within a bit of the best polynomial of its degree.
+"""
+
+import textwrap
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import mpmath as mp
+import numpy as np
+
+mp.mp.prec = 300
+
+
+@dataclass
+class Format:
+    name: str
+    bits: int
+    digits: int
+    max_exponent: int
+
+    def text(self, x: mp.mpf) -> str:
+        return str(np.float32(x)) if self.bits == 32 else repr(float(x))
+
+
+@dataclass
+class Series:
+    name: str
+    formula: str
+    function: Callable[[mp.mpf], mp.mpf]
+    interval: tuple[float, float]
+    # The error allowed, in units of the format's rounding error.
+    tolerance: float
+
+
+def of_root(function: Callable[[mp.mpf], mp.mpf]) -> Callable[[mp.mpf], mp.mpf]:
+    return lambda z: function(mp.sqrt(z))
+
+
+def scaled_erfc(t: mp.mpf) -> mp.mpf:
+    x = 2 * (1 + t) / (1 - t)
+    return (1 + 2 * x) * mp.exp(x * x) * mp.erfc(x) - 1
+
+
+FORMATS = [Format("f32", 32, 24, 128), Format("f64", 64, 53, 1024)]
+
+# Intervals stop just short of zero, where the formulas are 0 / 0, and run a little past what the
+# reductions give.
+TINY = 1e-12
+SERIES = [
+    Series("exp", "(e^x - 1 - x) / x²", lambda x: (mp.expm1(x) - x) / x**2, (-0.35, 0.351), 0.4),
+    Series(
+        "log",
+        "(2 atanh s - 2s - ⅔s³) / s⁵, where x is s²",
+        of_root(lambda s: (2 * mp.atanh(s) - 2 * s - 2 * s**3 / 3) / s**5),
+        (TINY, 0.0296),
+        2,
+    ),
+    Series(
+        "sin",
+        "(sin r - r) / r³, where x is r²",
+        of_root(lambda r: (mp.sin(r) - r) / r**3),
+        (TINY, 0.62),
+        0.4,
+    ),
+    Series(
+        "cos",
+        "(cos r - 1 + r²/2) / r⁴, where x is r²",
+        of_root(lambda r: (mp.cos(r) - 1 + r * r / 2) / r**4),
+        (TINY, 0.62),
+        0.4,
+    ),
+    Series(
+        "atan",
+        "(atan r - r) / r³, where x is r²",
+        of_root(lambda r: (mp.atan(r) - r) / r**3),
+        (TINY, 0.251),
+        0.5,
+    ),
+    Series(
+        "erf", "erf(r) / r - 1, where x is r²", of_root(lambda r: mp.erf(r) / r - 1), (TINY, 1), 0.2
+    ),
+    Series(
+        "erfc",
+        "(1 + 2r) e^(r²) erfc r - 1, where x is (r - 2) / (r + 2)",
+        scaled_erfc,
+        (-0.601, 0.876),
+        0.2,
+    ),
+]
+
+CONSTANTS = {
+    "ONE_THIRD": mp.mpf(1) / 3,
+    "TWO_THIRDS": mp.mpf(2) / 3,
+    "SQRT_2": mp.sqrt(2),
+    "PI": mp.pi,
+    "TWO_OVER_PI": 2 / mp.pi,
+    "LN_2": mp.log(2),
+    "LOG2_E": 1 / mp.log(2),
+    "LOG10_E": 1 / mp.log(10),
+}
+IN_TWO_PARTS = {
+    "LN_2": mp.log(2),
+    "LOG2_E": 1 / mp.log(2),
+    "LOG10_2": mp.log10(2),
+    "LOG10_E": 1 / mp.log(10),
+    "QUARTER_PI": mp.pi / 4,
+}
+
+
+def fit(series: Series, form: Format) -> list[str]:
+    """The coefficients, highest power first."""
+    for terms in range(2, 40):
+        coefficients, error = mp.chebyfit(series.function, series.interval, terms, error=True)
+        if error <= series.tolerance * 2.0**-form.digits:
+            return [form.text(c) for c in coefficients]
+    raise ArithmeticError(f"no series fits {series.name}")
+
+
+def block(items: list[str], indent: str) -> str:
+    return textwrap.fill(
+        ", ".join(items) + ",", 100, initial_indent=indent, subsequent_indent=indent
+    )
+
+
+def horner(series: Series, form: Format) -> Iterator[str]:
+    first, *rest = fit(series, form)
+    yield f"fn {series.name}_series_{form.name}(x: {form.name}) -> {form.name} {{"
+    yield f"    var sum = {form.name}({first});"
+    if form.bits == 32:
+        yield from (f"    sum = sum * x + {c};".replace("+ -", "- ") for c in rest)
+    else:
+        yield f"    var terms = array<f64, {len(rest)}>(\n{block(rest, ' ' * 8)}\n    );"
+        yield f"    for (var n = 0; n < {len(rest)}; n++) {{ sum = sum * x + terms[n]; }}"
+    yield "    return sum;\n}"
+
+
+def parts(x: mp.mpf, places: list[int], form: Format) -> str:
+    """Parts that end at so many binary places, and the rest."""
+    texts = []
+    for place in places:
+        part = mp.ldexp(mp.nint(mp.ldexp(x, place)), -place)
+        texts.append(form.text(part))
+        x -= part
+    return ", ".join([*texts, form.text(x)])
+
+
+def constants(form: Format) -> Iterator[str]:
+    name, half = form.name, form.digits // 2
+    yield "// Each first part has at most half the digits, so its product with another such is exact."
+    for constant, x in IN_TWO_PARTS.items():
+        split = parts(x, [half - mp.frexp(x)[1]], form)
+        yield f"const {constant}_{name} = Twofold_{name}({split});"
+    split = parts(mp.pi / 2, [half - 1, form.digits, form.digits + half + 1], form)
+    yield f"const HALF_PI_{name} = array<{name}, 4>(\n    {split},\n);"
+
+    suffix = "u" if form.bits == 32 else "lu"
+    yield f"const QUARTER_PI_BITS_{name} = {int(mp.ldexp(mp.pi / 4, form.bits)):#x}{suffix};"
+    count = (form.max_exponent + 63 - form.digits + 3 * form.bits) // 32 + 1
+    with mp.workprec(32 * count + 64):
+        bits = int(mp.ldexp(2 / mp.pi, 32 * count - 64))
+    words = [f"{(bits >> (32 * n)) % 2**32:#010x}" for n in reversed(range(count))]
+    yield f"const TWO_OVER_PI_BITS_{name} = array<u32, {count}>(\n{block(words, '    ')}\n);"
+
+
+def lines() -> Iterator[str]:
+    yield "// Written by scripts/coefficients.py."
+    yield "// The f64 series are loops, because an emulated operation is a lot of code to repeat.\n"
+    yield from (f"const {name} = {float(x)!r};" for name, x in CONSTANTS.items())
+    for form in FORMATS:
+        yield ""
+        yield from constants(form)
+    for series in SERIES:
+        yield f"\n// {series.formula}."
+        for form in FORMATS:
+            yield from horner(series, form)
+
+
+if __name__ == "__main__":
+    print("\n".join(lines()))

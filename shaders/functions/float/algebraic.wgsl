@@ -1,0 +1,74 @@
+// Quotients, remainders and roots.
+
+fn divide_F(a: F, b: F) -> F { return a / b; }
+fn reciprocal_F(x: F) -> F { return divide_F(1.0, x); }
+
+fn fma_F(a: F, b: F, c: F) -> F {
+    let product = exact_product_F(a, b);
+    let sum = exact_sum_F(product.high, c);
+    let fused = sum.high + fenced_F(sum.low + product.low);
+    let usable = isfinite_F(fused) & (exponent_F(product.high) > i32(FRACTION_BITS_F) + 3 - BIAS_F);
+    return select(sum.high, fused, usable);
+}
+
+// The exact remainder of a quotient that is rounded toward zero, or if `floored`, down.
+fn fmod_F(a: F, b: F, floored: bool) -> F {
+    if !isfinite_F(a) | iszero_F(b) | isnan_F(b) { return nan_if_F(true, a); }
+    let crosses = floored & (signbit_F(a) != signbit_F(b)) & !iszero_F(a);
+    if magnitude_F(a) < magnitude_F(b) { return select(a, a + b, crosses); }
+    let x = split_F(a);
+    let y = split_F(b);
+    let divisor = digits_F(y.fraction);
+    var rest = long_division_U(digits_F(x.fraction), divisor, u32(x.exponent - y.exponent)).rest;
+    rest = select(rest, divisor - rest, crosses & (rest != 0));
+    return copysign_F(scaled_F(F(bitcast<I>(rest)), y.exponent - i32(FRACTION_BITS_F)), a);
+}
+
+fn remainder_F(a: F, b: F) -> F { return copysign_F(fmod_F(a, b, true), b); }
+
+fn floor_divide_F(a: F, b: F) -> F {
+    let rest = select(fmod_F(a, b, false), F(), iszero_F(b));
+    let rounded_up = !iszero_F(rest) & (signbit_F(a) != signbit_F(b));
+    return round_F(divide_F(fenced_F(a - rest), b)) - F(rounded_up);
+}
+
+// For a normal number, zero or infinity.
+fn root_F(x: F) -> F { return sqrt(x); }
+
+fn sqrt_F(x: F) -> F {
+    var result = root_F(x);
+    if magnitude_F(x) - 1 < LEAST_NORMAL_F - 1 {
+        let parts = split_F(x);
+        let even = parts.fraction * power_of_two_F(parts.exponent & 1);
+        result = root_F(even) * power_of_two_F(parts.exponent >> 1u);
+    }
+    return nan_if_F(nan_or_negative_F(x), result);
+}
+
+fn rsqrt_F(x: F) -> F { return reciprocal_F(fenced_F(sqrt_F(x))); }
+
+// Newton's method, from the driver's rough answer.
+fn cbrt_F(x: F) -> F {
+    let parts = split_F(x);
+    let thirds = i32(floor((f32(parts.exponent) + 0.5) / 3.0));
+    let cube = parts.fraction * power_of_two_F(parts.exponent - 3 * thirds);
+    var root = F(exp2(log2(f32(cube)) / 3.0));
+    for (var bits = 14u; bits < 2u * FRACTION_BITS_F; bits *= 2u) {
+        root += fenced_F(divide_F(cube, root * root) - root) * ONE_THIRD;
+    }
+    let result = copysign_F(root * power_of_two_F(thirds), x);
+    return replaced_if_F(iszero_F(x) | !isfinite_F(x), bitcast<U>(x), result);
+}
+
+// a² + b², divided by 4^level.
+fn levelled_squares_F(a: F, b: F, level: i32) -> F {
+    let x = fenced_F(a * power_of_two_F(-level));
+    let y = fenced_F(b * power_of_two_F(-level));
+    return x * x + y * y;
+}
+
+fn hypot_F(a: F, b: F) -> F {
+    let level = level_F(larger_F(a, b));
+    let length = root_F(levelled_squares_F(a, b, level)) * power_of_two_F(level);
+    return replaced_if_F(isinf_F(a) | isinf_F(b), INFINITY_F, nan_if_F(!comparable_F(a, b), length));
+}

@@ -1,0 +1,143 @@
+// The exact functions of floats. `F` is f32 or f64, and `U` and `I` are the integers of its size.
+//
+// A WGSL compiler may assume that there is no NaN or infinity, and may flush subnormals, so
+// whatever classifies or compares works on the integer bits.
+
+const FRACTION_BITS_f32 = 23u;
+const FRACTION_BITS_f64 = 52u;
+const BIAS_f32 = 127i;
+const BIAS_f64 = 1023i;
+
+// Bit patterns.
+const SIGN_f32 = 0x80000000u;
+const SIGN_f64 = 0x8000000000000000lu;
+const LEAST_NORMAL_f32 = 0x00800000u;
+const LEAST_NORMAL_f64 = 0x0010000000000000lu;
+const INFINITY_f32 = 0x7f800000u;
+const INFINITY_f64 = 0x7ff0000000000000lu;
+const NAN_f32 = 0x7fc00000u;
+const NAN_f64 = 0x7ff8000000000000lu;
+
+fn decode_f64(words: vec2u) -> f64 { return bitcast<f64>(decode_u64(words)); }
+fn encode_f64(x: f64) -> vec2u { return encode_u64(bitcast<u64>(x)); }
+
+fn magnitude_F(x: F) -> U { return bitcast<U>(x) & ~SIGN_F; }
+fn sign_bit_F(x: F) -> U { return bitcast<U>(x) & SIGN_F; }
+fn exponent_F(x: F) -> i32 { return i32(magnitude_F(x) >> FRACTION_BITS_F) - BIAS_F; }
+// The significand of a normal number, as an integer.
+fn digits_F(x: F) -> U { return (bitcast<U>(x) & (LEAST_NORMAL_F - 1)) | LEAST_NORMAL_F; }
+
+// `x`, or the float with these bits. A constant NaN or infinity would not compile.
+fn replaced_if_F(condition: bool, bits: U, x: F) -> F {
+    return bitcast<F>(select(bitcast<U>(x), bits, condition));
+}
+
+fn nan_if_F(condition: bool, x: F) -> F { return replaced_if_F(condition, NAN_F, x); }
+
+fn isnan_F(x: F) -> bool { return magnitude_F(x) > INFINITY_F; }
+fn isinf_F(x: F) -> bool { return magnitude_F(x) == INFINITY_F; }
+fn isfinite_F(x: F) -> bool { return magnitude_F(x) < INFINITY_F; }
+fn iszero_F(x: F) -> bool { return magnitude_F(x) == 0; }
+fn signbit_F(x: F) -> bool { return bitcast<I>(x) < 0; }
+fn nan_or_negative_F(x: F) -> bool { return (bitcast<U>(x) > INFINITY_F) & !iszero_F(x); }
+
+// An integer that sorts as `x` does, with both zeros at 0. It means nothing for NaN.
+fn signed_magnitude_F(x: F) -> I {
+    let size = bitcast<I>(magnitude_F(x));
+    return select(size, -size, signbit_F(x));
+}
+
+fn order_key_F(x: F) -> I { return select(signed_magnitude_F(x), I(~SIGN_F), isnan_F(x)); }
+
+fn comparable_F(a: F, b: F) -> bool { return max(magnitude_F(a), magnitude_F(b)) <= INFINITY_F; }
+
+fn equal_F(a: F, b: F) -> bool {
+    return comparable_F(a, b) & (signed_magnitude_F(a) == signed_magnitude_F(b));
+}
+
+fn less_F(a: F, b: F) -> bool {
+    return comparable_F(a, b) & (signed_magnitude_F(a) < signed_magnitude_F(b));
+}
+
+fn less_equal_F(a: F, b: F) -> bool {
+    return comparable_F(a, b) & (signed_magnitude_F(a) <= signed_magnitude_F(b));
+}
+
+fn maximum_F(a: F, b: F) -> F { return replaced_if_F(isnan_F(b) | less_F(a, b), bitcast<U>(b), a); }
+fn minimum_F(a: F, b: F) -> F { return replaced_if_F(isnan_F(b) | less_F(b, a), bitcast<U>(b), a); }
+
+// The larger and the smaller size. NaN is larger than everything.
+fn larger_F(a: F, b: F) -> F { return bitcast<F>(max(magnitude_F(a), magnitude_F(b))); }
+fn smaller_F(a: F, b: F) -> F { return bitcast<F>(min(magnitude_F(a), magnitude_F(b))); }
+
+fn negated_if_F(condition: bool, x: F) -> F {
+    return bitcast<F>(bitcast<U>(x) ^ select(U(), SIGN_F, condition));
+}
+
+fn negative_F(x: F) -> F { return negated_if_F(true, x); }
+fn abs_F(x: F) -> F { return bitcast<F>(magnitude_F(x)); }
+fn copysign_F(x: F, sign: F) -> F { return bitcast<F>(magnitude_F(x) | sign_bit_F(sign)); }
+fn sign_F(x: F) -> F { return nan_if_F(isnan_F(x), select(copysign_F(1.0, x), F(), iszero_F(x))); }
+
+fn nextafter_F(x: F, toward: F) -> F {
+    let outward = less_F(x, toward) != signbit_F(x);
+    let moved = bitcast<F>(bitcast<U>(x) + select(~U(), U(1), outward));
+    let next = replaced_if_F(iszero_F(x), sign_bit_F(toward) | 1, moved);
+    return nan_if_F(!comparable_F(x, toward), replaced_if_F(equal_F(x, toward), bitcast<U>(toward), next));
+}
+
+// For a normal exponent.
+fn power_of_two_F(exponent: i32) -> F {
+    return bitcast<F>(U(u32(exponent + BIAS_F)) << FRACTION_BITS_F);
+}
+
+// x · 2^exponent, for up to twice a normal exponent.
+fn scaled_F(x: F, exponent: i32) -> F {
+    return fenced_F(x * power_of_two_F(exponent >> 1u)) * power_of_two_F(exponent - (exponent >> 1u));
+}
+
+// The exponent by which to scale down, so that `x` can be squared.
+fn level_F(x: F) -> i32 { return clamp(exponent_F(x), 1 - BIAS_F, BIAS_F - 1); }
+
+// A size as `fraction · 2^exponent`, with the fraction in [1, 2). Subnormals split rightly too.
+struct Split_F { fraction: F, exponent: i32 }
+
+fn split_F(x: F) -> Split_F {
+    var normal = x;
+    var shift = 0;
+    if magnitude_F(x) < LEAST_NORMAL_F {
+        normal = F(bitcast<I>(magnitude_F(x)));
+        shift = BIAS_F - 1 + i32(FRACTION_BITS_F);
+    }
+    let fraction = (bitcast<U>(normal) & (LEAST_NORMAL_F - 1)) | (U(u32(BIAS_F)) << FRACTION_BITS_F);
+    return Split_F(bitcast<F>(fraction), exponent_F(normal) - shift);
+}
+
+fn bool_from_F(x: F) -> bool { return !iszero_F(x); }
+
+fn f64_from_f32(x: f32) -> f64 {
+    let subnormal = copysign_f64(f64(magnitude_f32(x)) * 0x1p-149, f64(x));
+    return select(f64(x), subnormal, magnitude_f32(x) < LEAST_NORMAL_f32);
+}
+
+// WGSL saturates at the largest integer that is also a float, and leaves NaN undefined. `limit`
+// is the exponent from which a value no longer fits.
+fn overflows_F(x: F, limit: i32) -> bool { return exponent_F(x) >= limit; }
+
+fn i32_from_F(x: F) -> i32 {
+    let end = 0x7fffffff ^ -i32(signbit_F(x));
+    return select(select(i32(x), end, overflows_F(x, 31)), 0, isnan_F(x));
+}
+
+fn i64_from_F(x: F) -> i64 {
+    let end = 0x7fffffffffffffffli ^ -i64(signbit_F(x));
+    return select(select(i64(x), end, overflows_F(x, 63)), i64(), isnan_F(x));
+}
+
+fn u32_from_F(x: F) -> u32 {
+    return select(select(u32(x), ~0u, overflows_F(x, 32)), 0u, nan_or_negative_F(x));
+}
+
+fn u64_from_F(x: F) -> u64 {
+    return select(select(u64(x), ~u64(), overflows_F(x, 64)), u64(), nan_or_negative_F(x));
+}

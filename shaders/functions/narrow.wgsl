@@ -1,0 +1,59 @@
+// Dtypes of one or two bytes compute in a 32-bit type. After each step, `wrap` brings the value
+// back into their own range; a float that becomes an integer goes through `saturate` instead.
+
+fn wrap_u8(x: u32) -> u32 { return x & 0xffu; }
+fn wrap_u16(x: u32) -> u32 { return x & 0xffffu; }
+fn wrap_i8(x: i32) -> i32 { return (x << 24u) >> 24u; }
+fn wrap_i16(x: i32) -> i32 { return (x << 16u) >> 16u; }
+
+fn saturate_u8(x: u32) -> u32 { return min(x, 0xffu); }
+fn saturate_u16(x: u32) -> u32 { return min(x, 0xffffu); }
+fn saturate_i8(x: i32) -> i32 { return clamp(x, -0x80, 0x7f); }
+fn saturate_i16(x: i32) -> i32 { return clamp(x, -0x8000, 0x7fff); }
+
+fn decode_u8(bits: u32) -> u32 { return bits; }
+fn decode_u16(bits: u32) -> u32 { return bits; }
+fn decode_i8(bits: u32) -> i32 { return wrap_i8(i32(bits)); }
+fn decode_i16(bits: u32) -> i32 { return wrap_i16(i32(bits)); }
+
+fn encode_u8(x: u32) -> u32 { return x; }
+fn encode_u16(x: u32) -> u32 { return x; }
+fn encode_i8(x: i32) -> u32 { return wrap_u8(u32(x)); }
+fn encode_i16(x: i32) -> u32 { return wrap_u16(u32(x)); }
+
+// WGSL's own f16 conversions may round either way, and leave overflow and subnormals open.
+
+// What turns an f16's exponent into an f32's.
+const REBIAS = 112u << 23u;
+
+fn decode_f16(bits: u32) -> f32 {
+    let size = bits & 0x7fffu;
+    let normal = (size << 13u) + select(REBIAS, 2u * REBIAS, size >= 0x7c00u);
+    let subnormal = bitcast<u32>(f32(i32(size)) * 0x1p-24f);
+    return bitcast<f32>(select(normal, subnormal, size < 0x400u) | ((bits & 0x8000u) << 16u));
+}
+
+fn encode_f16(x: f32) -> u32 {
+    let size = magnitude_f32(x);
+    let normal = min((size - REBIAS + 0xfffu + ((size >> 13u) & 1u)) >> 13u, 0x7c00u);
+    let subnormal = u32(i32(round(abs_f32(x) * 0x1p24f)));
+    let nan = max((size >> 13u) & 0x7fffu, 0x7c01u);
+    let bits = select(select(normal, subnormal, size < 0x38800000u), nan, isnan_f32(x));
+    return bits | (sign_bit_f32(x) >> 16u);
+}
+
+fn wrap_f16(x: f32) -> f32 { return decode_f16(encode_f16(x)); }
+
+// Rounding to an odd f32 first keeps the second rounding right.
+fn f16_from_f64(x: f64) -> f32 {
+    let odd = bitcast<f64>(sticky_shift_u64(bitcast<u64>(x), 29u) << 29u);
+    return wrap_f16(f32(odd));
+}
+
+fn nextafter_f16(x: f32, toward: f32) -> f32 {
+    let next = nextafter_f32(x, toward);
+    let outward = magnitude_f32(next) > magnitude_f32(x);
+    let size = (encode_f16(x) & 0x7fffu) + select(0xffffffffu, 1u, outward);
+    let stays = equal_f32(x, toward) | isnan_f32(next);
+    return select(copysign_f32(decode_f16(size), next), next, stays);
+}

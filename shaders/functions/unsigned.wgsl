@@ -1,0 +1,44 @@
+// Long arithmetic on u32 and u64, from which floats and their functions are built.
+
+fn leading_zeros_u32(x: u32) -> u32 { return countLeadingZeros(x); }
+
+fn leading_zeros_u64(x: u64) -> u32 {
+    let words = encode_u64(x);
+    return countLeadingZeros(select(words.y, words.x, words.y == 0u)) + select(0u, 32u, words.y == 0u);
+}
+
+// The upper half of the full product.
+fn multiply_high_T(a: T, b: T) -> T {
+    const HALF = BITS_T / 2u;
+    let mask = ~T() >> HALF;
+    let inner = (a >> HALF) * (b & mask) + (((a & mask) * (b & mask)) >> HALF);
+    let outer = (a & mask) * (b >> HALF) + (inner & mask);
+    return (a >> HALF) * (b >> HALF) + (inner >> HALF) + (outer >> HALF);
+}
+
+// Shifts right by any count, and sets the lowest bit if a one was lost, so that it rounds rightly.
+fn sticky_shift_T(x: T, count: u32) -> T {
+    let by = min(count, BITS_T - 1u);
+    return (x >> by) | T((x >> by) << by != x);
+}
+
+// Within two ULP.
+fn roughly_u32(x: u32) -> f32 { return f32(x); }
+fn roughly_u64(x: u64) -> f32 { return f32(u32(x >> 32u)) * 4294967296.0 + f32(u32(x)); }
+
+struct Division_T { quotient: T, rest: T }
+
+// The quotient of `dividend · 2^shift`, modulo the type's range, and the remainder. The dividend
+// is less than twice the divisor, which leaves three bits free.
+fn long_division_T(dividend: T, divisor: T, shift: u32) -> Division_T {
+    let inverse = 1.0 / roughly_T(divisor);
+    var result = Division_T(0, dividend);
+    for (var left = shift; left > 0u; left -= min(left, 17u)) {
+        // Each digit is estimated a little low, so the rest stays within 0 and twice the divisor.
+        let bits = min(left, 17u);
+        let digit = T(u32(max(roughly_T(result.rest) * inverse * f32(1u << bits) - 0.4, 0.0)));
+        result = Division_T((result.quotient << bits) + digit, (result.rest << bits) - digit * divisor);
+    }
+    let short = result.rest >= divisor;
+    return Division_T(result.quotient + T(short), result.rest - select(T(), divisor, short));
+}

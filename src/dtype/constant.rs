@@ -1,0 +1,87 @@
+//! Single numbers as a kernel receives them.
+
+use half::f16;
+use num_complex::Complex;
+
+use super::{DType, Kind, Scalar};
+
+/// A value of one dtype, as the bits that the device stores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Constant {
+    pub dtype: DType,
+    /// The lowest first. Bits past the dtype's size are zero.
+    pub words: [u32; 4],
+}
+
+impl Constant {
+    /// The low bits of `value`.
+    pub fn whole(value: i128, dtype: DType) -> Constant {
+        let bits = value.cast_unsigned() & (u128::MAX >> (128 - 8 * dtype.size()));
+        Constant { dtype, words: [0, 32, 64, 96].map(|shift| (bits >> shift) as u32) }
+    }
+
+    /// `value` in `dtype`, or the nearest value that the dtype has.
+    pub fn nearest(value: f64, dtype: DType) -> Constant {
+        let bits = match (dtype, dtype.iinfo()) {
+            (_, Some(info)) => (value as i128).clamp(info.min, info.max),
+            (DType::Bool, _) => (value > 0.0).into(),
+            (DType::F16, _) => f16::from_f64_const(value).to_bits().into(),
+            (DType::F32, _) => (value as f32).to_bits().into(),
+            (DType::F64, _) => value.to_bits().into(),
+            _ => return Constant::complex(value.into(), dtype),
+        };
+        Constant::whole(bits, dtype)
+    }
+
+    pub fn complex(value: Complex<f64>, dtype: DType) -> Constant {
+        let [re, im] =
+            [value.re, value.im].map(|part| Constant::nearest(part, dtype.real()).bits());
+        Constant::whole(re | (im << (4 * dtype.size())), dtype)
+    }
+
+    /// The element whose little-endian bytes these are.
+    pub fn from_bytes(bytes: &[u8], dtype: DType) -> Constant {
+        Constant::whole(bytes.iter().rfold(0, |bits, &byte| (bits << 8) | i128::from(byte)), dtype)
+    }
+
+    fn bits(self) -> i128 {
+        self.words.iter().rfold(0, |bits, &word| (bits << 32) | i128::from(word))
+    }
+
+    pub fn to_scalar(self) -> Scalar {
+        let (bits, dtype) = (self.bits(), self.dtype);
+        match (dtype, dtype.iinfo()) {
+            (_, Some(info)) => {
+                Scalar::Int(if bits > info.max { bits + 2 * info.min } else { bits })
+            }
+            (DType::Bool, _) => (bits != 0).into(),
+            (DType::F16, _) => f16::from_bits(bits as u16).into(),
+            (DType::F32, _) => f32::from_bits(bits as u32).into(),
+            (DType::F64, _) => f64::from_bits(bits as u64).into(),
+            _ => {
+                let part = |bits| Constant::whole(bits, dtype.real()).to_scalar().to_f64();
+                Complex::new(part(bits), part(bits >> (4 * dtype.size()))).into()
+            }
+        }
+    }
+}
+
+impl DType {
+    /// The number with the fewest decimal digits that rounds to `value` in this float type.
+    pub(crate) fn shortest(self, value: f64) -> f64 {
+        debug_assert_eq!(self.kind(), Kind::Float);
+        let same = |&near: &f64| Constant::nearest(near, self) == Constant::nearest(value, self);
+        (0..17)
+            .filter_map(|digits| parse_float(&format!("{value:.digits$e}")))
+            .find(same)
+            .unwrap_or(value)
+    }
+}
+
+/// A browser has its own, and Rust's would add 12 KB to the gzipped module.
+pub(crate) fn parse_float(text: &str) -> Option<f64> {
+    #[cfg(target_family = "wasm")]
+    return Some(js_sys::parse_float(text)).filter(|value| !value.is_nan());
+    #[cfg(not(target_family = "wasm"))]
+    text.parse().ok()
+}

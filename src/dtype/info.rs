@@ -1,0 +1,62 @@
+//! The limits of each dtype.
+
+use super::{Class, DType, Kind};
+
+/// The limits of a float type, as NumPy's `finfo` gives them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FloatInfo {
+    /// Bits in one value.
+    pub bits: u32,
+    /// The gap between 1 and the next value.
+    pub eps: f64,
+    /// The largest finite value.
+    pub max: f64,
+    /// The most negative finite value.
+    pub min: f64,
+    /// The smallest positive value with full precision.
+    pub smallest_normal: f64,
+    /// The float type described.
+    pub dtype: DType,
+}
+
+/// The limits of an integer type, as NumPy's `iinfo` gives them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct IntInfo {
+    /// Bits in one value.
+    pub bits: u32,
+    /// The largest value.
+    pub max: i128,
+    /// The smallest value.
+    pub min: i128,
+}
+
+impl DType {
+    /// The limits of a float type, or of the parts of a complex one.
+    pub fn finfo(self) -> Option<FloatInfo> {
+        use half::f16;
+        let dtype = self.real();
+        let [eps, max, smallest_normal] = match dtype {
+            DType::F16 => [f16::EPSILON, f16::MAX, f16::MIN_POSITIVE].map(f64::from),
+            DType::F32 => [f32::EPSILON, f32::MAX, f32::MIN_POSITIVE].map(f64::from),
+            DType::F64 => [f64::EPSILON, f64::MAX, f64::MIN_POSITIVE],
+            _ => return None,
+        };
+        Some(FloatInfo {
+            bits: 8 * dtype.size() as u32,
+            eps,
+            max,
+            min: -max,
+            smallest_normal,
+            dtype,
+        })
+    }
+
+    /// The limits of an integer type.
+    pub fn iinfo(self) -> Option<IntInfo> {
+        let bits = (self.kind() == Kind::Integer).then_some(8 * self.size() as u32)?;
+        let min = if self.class() == Class::Signed { -1 << (bits - 1) } else { 0 };
+        Some(IntInfo { bits, max: min + (1 << bits) - 1, min })
+    }
+}

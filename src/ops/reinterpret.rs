@@ -1,0 +1,48 @@
+//! The same bits as another dtype.
+
+use super::DynArray;
+use crate::dtype::DType;
+use crate::error::{Error, Result};
+use crate::expr::Function;
+use crate::graph::{Kind, View};
+use crate::layout::{Layout, length};
+
+impl DynArray {
+    /// The same bytes as elements of another dtype, as NumPy's `view` gives them. If the sizes
+    /// differ, the last axis grows or shrinks to fit. Any byte but zero makes a true `bool`.
+    ///
+    /// # Errors
+    /// When the last axis holds no whole number of the new elements.
+    #[doc(alias = "view", alias = "bitcast")]
+    pub fn reinterpret(&self, dtype: DType) -> Result<DynArray> {
+        match (self.dtype(), dtype) {
+            (from, to) if from == to => Ok(self.clone()),
+            (_, DType::Bool) => Ok(self.reinterpret(DType::U8)?.cast(DType::Bool)),
+            (from, to) if from.size() == to.size() => Ok(self.mapped(Function::Reinterpret, to)),
+            (from, to) => {
+                let mut shape = self.node.shape.clone();
+                let bytes = shape.pop().map(|len| len as u128 * from.size() as u128);
+                let Some(bytes) = bytes.filter(|bytes| bytes.is_multiple_of(to.size() as u128))
+                else {
+                    let reason = format!(
+                        "{from} of shape {:?} has no last axis of whole {to}s",
+                        self.shape()
+                    );
+                    return Err(Error::invalid("reinterpret", reason));
+                };
+                shape.push(length("reinterpret", bytes / to.size() as u128)?);
+                let shape = super::args::shape("reinterpret", &shape[..])?;
+                let table =
+                    View { layout: Layout::uniform(&[]), ..View::whole(&self.node.owner()) };
+                let positions = DynArray::positions(&self.device, Layout::dense(&shape));
+                Ok(DynArray::computed(
+                    &self.device,
+                    to,
+                    &shape,
+                    Kind::Gather,
+                    [table, positions.node.view()],
+                ))
+            }
+        }
+    }
+}

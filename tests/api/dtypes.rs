@@ -1,0 +1,96 @@
+//! What the 14 dtypes promise, beyond the values that the NumPy suite holds.
+
+use wgarray::prelude::*;
+use wgarray::{DeviceOptions, Float, Result};
+
+use crate::{counting, device};
+
+#[test]
+fn casts_are_safe_where_numpy_says_so() {
+    // `np.can_cast` of each dtype to each, in the order of `DType::ALL`.
+    let numpy = [
+        "xxxxxxxxxxxxxx",
+        ".xxxx....xxxxx",
+        "..xxx.....xxxx",
+        "...xx......x.x",
+        "....x......x.x",
+        "..xxxxxxxxxxxx",
+        "...xx.xxx.xxxx",
+        "....x..xx..x.x",
+        "........x..x.x",
+        ".........xxxxx",
+        "..........xxxx",
+        "...........x.x",
+        "............xx",
+        ".............x",
+    ];
+    for (from, row) in DType::ALL.iter().zip(numpy) {
+        let ours: String =
+            DType::ALL.iter().map(|&to| if from.can_cast(to) { 'x' } else { '.' }).collect();
+        assert_eq!(ours, row, "{from}");
+    }
+}
+
+#[test]
+fn dtypes_know_their_limits_and_their_promotion() {
+    let (half, byte) = (DType::F16.finfo().unwrap(), DType::I8.iinfo().unwrap());
+    assert_eq!((half.bits, half.eps, half.max, half.min), (16, 0.0009765625, 65504.0, -65504.0));
+    assert_eq!((byte.bits, byte.min, byte.max), (8, -128, 127));
+    assert_eq!(DType::C128.finfo(), DType::F64.finfo());
+    assert_eq!((DType::Bool.iinfo(), DType::I32.finfo()), (None, None));
+    assert_eq!(DType::U32.result_type(DType::I8), Some(DType::I64));
+    assert_eq!(DType::I64.result_type(DType::F16), Some(DType::F16));
+    assert_eq!(DType::U64.result_type(DType::I8), None);
+}
+
+#[test]
+fn narrow_types_are_stored_at_their_own_size() -> Result<()> {
+    let gpu = device();
+    for &dtype in DType::ALL {
+        let _ones = DynArray::full(&gpu, 4096, 1, dtype)?.eval()?;
+        assert_eq!(gpu.stats().bytes_live, 4096 * dtype.size() as u64, "{dtype}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_shader_has_only_the_functions_that_it_calls() {
+    let gpu = DeviceOptions::new().webgpu_limits(true).open().unwrap();
+    let x = counting(&gpu, [8]);
+    let source = |x: Array<f32>| x.explain().kernels.remove(0).wgsl.unwrap();
+    let wgsl = source(x.sin() + x.exp());
+    assert!(wgsl.contains("fn sin_series_f32"));
+    for absent in ["f64", "u64", "Pair", "c64", "f16", "log_"] {
+        assert!(!wgsl.contains(absent), "{absent}");
+    }
+    assert!(source((x.cast::<f64>() + 1.0).cast()).contains("fn soft_add_f64"));
+}
+
+#[test]
+fn fast_mode_uses_the_drivers_functions() -> Result<()> {
+    let gpu = DeviceOptions::new().fast_math(true).open()?;
+    let y = counting(&gpu, [3]).sin();
+    let wgsl = y.explain().to_string();
+    assert!(wgsl.contains("sin(x)") && !wgsl.contains("series"));
+    let want = gpu.array(&[0.0, 1f32.sin(), 2f32.sin()], 3)?;
+    assert!(y.allclose(&want, Tolerance::new(0.0, 1e-3)).item()?);
+    Ok(())
+}
+
+#[test]
+fn typed_methods_have_the_right_types() -> Result<()> {
+    fn wave<T: Float>(size: &Array<T>) -> Array<T::Complex> {
+        size.polar(size.softmax(..).abs().std(..))
+    }
+    let gpu = device();
+    let z: Array<Complex<f64>> = wave(&gpu.array(&[2.0, 2.0], 2)?) * Complex::new(0.0, 1.5);
+    assert_eq!(z.to_vec()?, [Complex::new(0.0, 3.0); 2]);
+    assert_eq!((z.abs().sum(..).item()?, z.var(..).item()?), (6.0f64, 0.0f64));
+
+    let bytes = 250 + gpu.arange::<u8>(0, 8, 1);
+    assert_eq!(bytes.sum(..).item()?, 1516u32);
+    assert_eq!(bytes.sum_as::<f16>(..).item()?, f16::from_f32(1516.0));
+    assert_eq!(bytes.reinterpret::<u64>().item()?, 0x0100_fffe_fdfc_fbfa);
+    assert_eq!((1.0 / gpu.array::<f64>(&[3.0], [])?).item()?, 1.0 / 3.0);
+    Ok(())
+}

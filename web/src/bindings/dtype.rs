@@ -1,0 +1,42 @@
+//! Questions about dtypes.
+
+use wasm_bindgen::prelude::*;
+use wgarray::DType;
+
+use super::{Outcome, object, thrown};
+
+pub(super) fn named(name: &str) -> Outcome<DType> {
+    DType::from_name(name).ok_or_else(|| thrown(format!("there is no dtype {name}")))
+}
+
+#[wasm_bindgen]
+pub fn result_type(a: &str, b: &str) -> Outcome<String> {
+    let refuse = || thrown(format!("result_type: no dtype holds both {a} and {b}"));
+    Ok(named(a)?.result_type(named(b)?).ok_or_else(refuse)?.name().into())
+}
+
+#[wasm_bindgen]
+pub fn can_cast(from: &str, to: &str) -> Outcome<bool> {
+    Ok(named(from)?.can_cast(named(to)?))
+}
+
+#[wasm_bindgen]
+pub fn finfo(dtype: &str) -> Outcome<JsValue> {
+    let info =
+        named(dtype)?.finfo().ok_or_else(|| thrown(format!("finfo: {dtype} is no float")))?;
+    object([
+        ("bits", info.bits.into()),
+        ("eps", info.eps.into()),
+        ("max", info.max.into()),
+        ("min", info.min.into()),
+        ("smallest_normal", info.smallest_normal.into()),
+        ("dtype", info.dtype.name().into()),
+    ])
+}
+
+#[wasm_bindgen]
+pub fn iinfo(dtype: &str) -> Outcome<JsValue> {
+    let info =
+        named(dtype)?.iinfo().ok_or_else(|| thrown(format!("iinfo: {dtype} is no integer")))?;
+    object([("bits", info.bits.into()), ("max", info.max.into()), ("min", info.min.into())])
+}
