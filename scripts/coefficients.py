@@ -95,7 +95,7 @@ SERIES = [
 CONSTANTS = {
     "ONE_THIRD": mp.mpf(1) / 3,
     "TWO_THIRDS": mp.mpf(2) / 3,
-    "SQRT_2": mp.sqrt(2),
+    "SQRT_HALF": mp.sqrt(0.5),
     "PI": mp.pi,
     "TWO_OVER_PI": 2 / mp.pi,
     "LN_2": mp.log(2),
@@ -131,7 +131,7 @@ def horner(series: Series, form: Format) -> Iterator[str]:
     yield f"fn {series.name}_series_{form.name}(x: {form.name}) -> {form.name} {{"
     yield f"    var sum = {form.name}({first});"
     if form.bits == 32:
-        yield from (f"    sum = sum * x + {c};".replace("+ -", "- ") for c in rest)
+        yield from (f"    sum = fma(sum, x, {c});" for c in rest)
     else:
         yield f"    var terms = array<f64, {len(rest)}>(\n{block(rest, ' ' * 8)}\n    );"
         yield f"    for (var n = 0; n < {len(rest)}; n++) {{ sum = sum * x + terms[n]; }}"

@@ -33,16 +33,20 @@ fn decode_f16(bits: u32) -> f32 {
     return bitcast<f32>(select(normal, subnormal, size < 0x400u) | ((bits & 0x8000u) << 16u));
 }
 
+// For a value that an f16 holds.
 fn encode_f16(x: f32) -> u32 {
     let size = magnitude_f32(x);
-    let normal = min((size - REBIAS + 0xfffu + ((size >> 13u) & 1u)) >> 13u, 0x7c00u);
-    let subnormal = u32(i32(round(abs_f32(x) * 0x1p24f)));
-    let nan = max((size >> 13u) & 0x7fffu, 0x7c01u);
-    let bits = select(select(normal, subnormal, size < 0x38800000u), nan, isnan_f32(x));
-    return bits | (sign_bit_f32(x) >> 16u);
+    let normal = ((size - select(REBIAS, 0u, size >= INFINITY_f32)) >> 13u) & 0x7fffu;
+    let subnormal = bitcast<u32>(fenced_f32(abs_f32(x) + 0.5)) & 0x3ffu;
+    return select(normal, subnormal, size < 0x38800000u) | (sign_bit_f32(x) >> 16u);
 }
 
-fn wrap_f16(x: f32) -> f32 { return decode_f16(encode_f16(x)); }
+// Beside a term 2^13 times as large, only the digits of an f16 are left.
+fn wrap_f16(x: f32) -> f32 {
+    let term = power_of_two_f32(clamp(exponent_f32(x), -14, 16) + 13);
+    let size = fenced_f32(abs_f32(x) + term) - term;
+    return copysign_f32(replaced_if_f32(size > 65504.0, INFINITY_f32, size), x);
+}
 
 // Rounding to an odd f32 first keeps the second rounding right.
 fn f16_from_f64(x: f64) -> f32 {

@@ -36,13 +36,11 @@ fn floor_divide_F(a: F, b: F) -> F {
 fn root_F(x: F) -> F { return sqrt(x); }
 
 fn sqrt_F(x: F) -> F {
-    var result = root_F(x);
-    if magnitude_F(x) - 1 < LEAST_NORMAL_F - 1 {
-        let parts = split_F(x);
-        let even = parts.fraction * power_of_two_F(parts.exponent & 1);
-        result = root_F(even) * power_of_two_F(parts.exponent >> 1u);
-    }
-    return nan_if_F(nan_or_negative_F(x), result);
+    // A subnormal is its bits, as an integer, over 2 to this power.
+    let places = BIAS_F - 1 + i32(FRACTION_BITS_F);
+    let subnormal = bitcast<U>(x) - 1 < LEAST_NORMAL_F - 1;
+    let root = root_F(select(x, F(bitcast<I>(x) << u32(places & 1)), subnormal));
+    return nan_if_F(nan_or_negative_F(x), select(root, root * power_of_two_F(-places >> 1u), subnormal));
 }
 
 fn rsqrt_F(x: F) -> F { return reciprocal_F(fenced_F(sqrt_F(x))); }

@@ -3,7 +3,7 @@
 
 const ONE_THIRD = 0.3333333333333333;
 const TWO_THIRDS = 0.6666666666666666;
-const SQRT_2 = 1.4142135623730951;
+const SQRT_HALF = 0.7071067811865476;
 const PI = 3.141592653589793;
 const TWO_OVER_PI = 0.6366197723675814;
 const LN_2 = 0.6931471805599453;
@@ -46,11 +46,11 @@ const TWO_OVER_PI_BITS_f64 = array<u32, 39>(
 // (e^x - 1 - x) / x².
 fn exp_series_f32(x: f32) -> f32 {
     var sum = f32(0.00019899577);
-    sum = sum * x + 0.0013934666;
-    sum = sum * x + 0.008333301;
-    sum = sum * x + 0.041666456;
-    sum = sum * x + 0.16666667;
-    sum = sum * x + 0.5;
+    sum = fma(sum, x, 0.0013934666);
+    sum = fma(sum, x, 0.008333301);
+    sum = fma(sum, x, 0.041666456);
+    sum = fma(sum, x, 0.16666667);
+    sum = fma(sum, x, 0.5);
     return sum;
 }
 fn exp_series_f64(x: f64) -> f64 {
@@ -67,9 +67,9 @@ fn exp_series_f64(x: f64) -> f64 {
 // (2 atanh s - 2s - ⅔s³) / s⁵, where x is s².
 fn log_series_f32(x: f32) -> f32 {
     var sum = f32(0.19125734);
-    sum = sum * x + 0.22204567;
-    sum = sum * x + 0.28571534;
-    sum = sum * x + 0.4;
+    sum = fma(sum, x, 0.22204567);
+    sum = fma(sum, x, 0.28571534);
+    sum = fma(sum, x, 0.4);
     return sum;
 }
 fn log_series_f64(x: f64) -> f64 {
@@ -85,8 +85,8 @@ fn log_series_f64(x: f64) -> f64 {
 // (sin r - r) / r³, where x is r².
 fn sin_series_f32(x: f32) -> f32 {
     var sum = f32(-0.00019586606);
-    sum = sum * x + 0.008332742;
-    sum = sum * x - 0.16666664;
+    sum = fma(sum, x, 0.008332742);
+    sum = fma(sum, x, -0.16666664);
     return sum;
 }
 fn sin_series_f64(x: f64) -> f64 {
@@ -102,8 +102,8 @@ fn sin_series_f64(x: f64) -> f64 {
 // (cos r - 1 + r²/2) / r⁴, where x is r².
 fn cos_series_f32(x: f32) -> f32 {
     var sum = f32(2.4546654e-05);
-    sum = sum * x - 0.0013888297;
-    sum = sum * x + 0.041666664;
+    sum = fma(sum, x, -0.0013888297);
+    sum = fma(sum, x, 0.041666664);
     return sum;
 }
 fn cos_series_f64(x: f64) -> f64 {
@@ -119,11 +119,11 @@ fn cos_series_f64(x: f64) -> f64 {
 // (atan r - r) / r³, where x is r².
 fn atan_series_f32(x: f32) -> f32 {
     var sum = f32(0.04216338);
-    sum = sum * x - 0.08230208;
-    sum = sum * x + 0.11005841;
-    sum = sum * x - 0.14279719;
-    sum = sum * x + 0.19999874;
-    sum = sum * x - 0.33333334;
+    sum = fma(sum, x, -0.08230208);
+    sum = fma(sum, x, 0.11005841);
+    sum = fma(sum, x, -0.14279719);
+    sum = fma(sum, x, 0.19999874);
+    sum = fma(sum, x, -0.33333334);
     return sum;
 }
 fn atan_series_f64(x: f64) -> f64 {
@@ -140,12 +140,12 @@ fn atan_series_f64(x: f64) -> f64 {
 // erf(r) / r - 1, where x is r².
 fn erf_series_f32(x: f32) -> f32 {
     var sum = f32(7.875875e-05);
-    sum = sum * x - 0.00080168643;
-    sum = sum * x + 0.0051890872;
-    sum = sum * x - 0.026854211;
-    sum = sum * x + 0.11283594;
-    sum = sum * x - 0.37612626;
-    sum = sum * x + 0.12837917;
+    sum = fma(sum, x, -0.00080168643);
+    sum = fma(sum, x, 0.0051890872);
+    sum = fma(sum, x, -0.026854211);
+    sum = fma(sum, x, 0.11283594);
+    sum = fma(sum, x, -0.37612626);
+    sum = fma(sum, x, 0.12837917);
     return sum;
 }
 fn erf_series_f64(x: f64) -> f64 {
@@ -163,16 +163,16 @@ fn erf_series_f64(x: f64) -> f64 {
 // (1 + 2r) e^(r²) erfc r - 1, where x is (r - 2) / (r + 2).
 fn erfc_series_f32(x: f32) -> f32 {
     var sum = f32(0.00029292388);
-    sum = sum * x - 0.0003510215;
-    sum = sum * x - 0.0015394823;
-    sum = sum * x + 0.0012482267;
-    sum = sum * x + 0.008749683;
-    sum = sum * x - 0.008033032;
-    sum = sum * x - 0.05422361;
-    sum = sum * x + 0.16405144;
-    sum = sum * x - 0.16603023;
-    sum = sum * x - 0.09276383;
-    sum = sum * x + 0.27697837;
+    sum = fma(sum, x, -0.0003510215);
+    sum = fma(sum, x, -0.0015394823);
+    sum = fma(sum, x, 0.0012482267);
+    sum = fma(sum, x, 0.008749683);
+    sum = fma(sum, x, -0.008033032);
+    sum = fma(sum, x, -0.05422361);
+    sum = fma(sum, x, 0.16405144);
+    sum = fma(sum, x, -0.16603023);
+    sum = fma(sum, x, -0.09276383);
+    sum = fma(sum, x, 0.27697837);
     return sum;
 }
 fn erfc_series_f64(x: f64) -> f64 {

@@ -99,18 +99,21 @@ fn scaled_F(x: F, exponent: i32) -> F {
 // The exponent by which to scale down, so that `x` can be squared.
 fn level_F(x: F) -> i32 { return clamp(exponent_F(x), 1 - BIAS_F, BIAS_F - 1); }
 
-// A size as `fraction · 2^exponent`, with the fraction in [1, 2). Subnormals split rightly too.
+// A size as `fraction · 2^exponent`.
 struct Split_F { fraction: F, exponent: i32 }
 
+// A subnormal is its bits, as an integer, times the least of them. Any other size stays whole.
+fn as_normal_F(size: F) -> Split_F {
+    let subnormal = bitcast<U>(size) < LEAST_NORMAL_F;
+    let least = 1 - BIAS_F - i32(FRACTION_BITS_F);
+    return Split_F(select(size, F(bitcast<I>(size)), subnormal), select(0, least, subnormal));
+}
+
+// With the fraction in [1, 2).
 fn split_F(x: F) -> Split_F {
-    var normal = x;
-    var shift = 0;
-    if magnitude_F(x) < LEAST_NORMAL_F {
-        normal = F(bitcast<I>(magnitude_F(x)));
-        shift = BIAS_F - 1 + i32(FRACTION_BITS_F);
-    }
-    let fraction = (bitcast<U>(normal) & (LEAST_NORMAL_F - 1)) | (U(u32(BIAS_F)) << FRACTION_BITS_F);
-    return Split_F(bitcast<F>(fraction), exponent_F(normal) - shift);
+    let normal = as_normal_F(abs_F(x));
+    let fraction = digits_F(normal.fraction) | bitcast<U>(F(1));
+    return Split_F(bitcast<F>(fraction), exponent_F(normal.fraction) + normal.exponent);
 }
 
 fn bool_from_F(x: F) -> bool { return !iszero_F(x); }

@@ -9,12 +9,11 @@ const EXP_LIMIT_f64 = 1400.0;
 
 // e^(x + low), where `low` is too small to be added to `x`.
 fn exponential_F(x: F, low: F) -> Exponential_F {
-    let within = abs(x) < EXP_LIMIT_F;
-    let bounded = fenced_F(select(copysign_F(EXP_LIMIT_F, x), x, within));
-    let octaves = round_F(bounded * LOG2_E);
-    let head = fenced_F(bounded - octaves * LN_2_F.high);
-    let tail = select(F(), low, within) - octaves * LN_2_F.low;
-    return Exponential_F(near_expm1_F(head, tail), i32(octaves));
+    let bounded = clamp(x, -EXP_LIMIT_F, EXP_LIMIT_F);
+    let octaves = nearest_whole_F(bounded * LOG2_E);
+    let head = fenced_F(bounded - octaves.float * LN_2_F.high);
+    let tail = select(F(), low, abs(x) < EXP_LIMIT_F) - octaves.float * LN_2_F.low;
+    return Exponential_F(near_expm1_F(head, tail), octaves.int);
 }
 
 // e^(head + tail) - 1, for a sum of at most ln √2 in size.
@@ -25,7 +24,7 @@ fn near_expm1_F(head: F, tail: F) -> F {
 
 // The value, times 2^shift.
 fn expanded_F(power: Exponential_F, shift: i32) -> F {
-    return scaled_F(fenced_F(1.0 + power.excess), power.octaves + shift);
+    return scaled_F(1.0 + power.excess, power.octaves + shift);
 }
 
 fn expanded_less_one_F(power: Exponential_F) -> F {
@@ -38,9 +37,9 @@ fn expm1_F(x: F) -> F { return nan_if_F(isnan_F(x), expanded_less_one_F(exponent
 
 fn exp2_F(x: F) -> F {
     let bounded = clamp(x, -EXP_LIMIT_F, EXP_LIMIT_F);
-    let octaves = round_F(bounded);
-    let excess = near_expm1_F(fenced_F(bounded - octaves) * LN_2, 0.0);
-    return nan_if_F(isnan_F(x), expanded_F(Exponential_F(excess, i32(octaves)), 0));
+    let octaves = nearest_whole_F(bounded);
+    let excess = near_expm1_F(fenced_F(bounded - octaves.float) * LN_2, 0.0);
+    return nan_if_F(isnan_F(x), expanded_F(Exponential_F(excess, octaves.int), 0));
 }
 
 fn sigmoid_F(x: F) -> F {

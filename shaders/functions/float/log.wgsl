@@ -5,11 +5,12 @@
 // A size as (1 + excess) · 2^octaves, with the first factor between √½ and √2.
 struct Reduced_F { excess: F, octaves: F }
 
+// Counted from √½, the bits of the exponent are the octaves.
 fn reduced_F(x: F) -> Reduced_F {
-    let parts = split_F(x);
-    let above = parts.fraction > SQRT_2;
-    let factor = parts.fraction * select(F(1), F(0.5), above);
-    return Reduced_F(fenced_F(factor - 1.0), F(parts.exponent + i32(above)));
+    let parts = as_normal_F(x);
+    let octaves = (bitcast<I>(parts.fraction) - bitcast<I>(F(SQRT_HALF))) >> FRACTION_BITS_F;
+    let factor = bitcast<F>(bitcast<I>(parts.fraction) - (octaves << FRACTION_BITS_F));
+    return Reduced_F(fenced_F(factor - 1.0), F(i32(octaves) + parts.exponent));
 }
 
 // ln(1 + f) - f.

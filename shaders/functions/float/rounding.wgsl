@@ -27,3 +27,15 @@ fn round_f64(x: f64) -> f64 {
     let odd = ((bitcast<u64>(x) & (mask + 1)) != 0) & (mask != 0);
     return whole_part_f64(x, (mask >> 1u) + u64(odd), less_f64(0.5, abs_f64(x)));
 }
+
+// The whole number nearest to a modest `x`, as both types. Beside a large enough term it is all
+// that is left of `x`, and stands in the lowest bits.
+struct Whole_F { float: F, int: i32 }
+
+const ROUNDER_f32 = 12582912.0;
+const ROUNDER_f64 = 6755399441055744.0;
+
+fn nearest_whole_F(x: F) -> Whole_F {
+    let sum = fenced_F(x + ROUNDER_F);
+    return Whole_F(fenced_F(sum - ROUNDER_F), i32(bitcast<I>(sum) - bitcast<I>(F(ROUNDER_F))));
+}

@@ -9,12 +9,13 @@ const MODEST_ANGLE_f64 = 524288.0;
 
 // Cody and Waite's reduction.
 fn modest_angle_F(x: F) -> Angle_F {
-    let quarters = round_F(x * TWO_OVER_PI);
+    let count = nearest_whole_F(x * TWO_OVER_PI);
+    let quarters = count.float;
     let most = fenced_F(fenced_F(x - quarters * HALF_PI_F[0]) - quarters * HALF_PI_F[1]);
     let third = quarters * HALF_PI_F[2];
     let high = fenced_F(most - third);
     let low = fenced_F(fenced_F(most - high) - third) - quarters * HALF_PI_F[3];
-    return Angle_F(u32(i32(quarters)), high + fenced_F(low));
+    return Angle_F(u32(count.int), high + fenced_F(low));
 }
 
 // Three integers' worth of the bits of 2/π, from the nth bit of the table on.
