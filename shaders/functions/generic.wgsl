@@ -22,8 +22,9 @@ fn u64_from_T(x: T) -> u64 { return u64(x); }
 // naga would extend by the sign of the wider type.
 fn i64_from_u32(x: u32) -> i64 { return i64(u64(x)); }
 fn u64_from_i32(x: i32) -> u64 { return u64(i64(x)); }
-fn f32_from_T(x: T) -> f32 { return f32(x); }
-fn f64_from_T(x: T) -> f64 { return f64(x); }
+// Unfenced, a cast there and back would vanish, and a product with `false` would swallow a NaN.
+fn f32_from_T(x: T) -> f32 { return fenced_f32(f32(x)); }
+fn f64_from_T(x: T) -> f64 { return fenced_f64(f64(x)); }
 fn c64_from_T(x: T) -> c64 { return c64(f32_from_T(x), 0.0); }
 fn c128_from_T(x: T) -> c128 { return c128(f64_from_T(x), 0.0); }
 

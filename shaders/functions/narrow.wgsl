@@ -54,6 +54,8 @@ fn f16_from_f64(x: f64) -> f32 {
     return wrap_f16(f32(odd));
 }
 
+fn f16_from_c128(z: c128) -> f32 { return f16_from_f64(z.re); }
+
 fn nextafter_f16(x: f32, toward: f32) -> f32 {
     let next = nextafter_f32(x, toward);
     let outward = magnitude_f32(next) > magnitude_f32(x);

@@ -44,13 +44,16 @@ impl Device {
     /// When the step is zero, a bound is not finite, or there would be 2^31 elements or more.
     #[track_caller]
     pub fn arange<T: Real>(&self, start: T, stop: T, step: T) -> Array<T> {
+        let range =
+            |[start, stop, step]: [Scalar; 3]| DynArray::arange(self, start, stop, step, T::DTYPE);
         // As an `f32`, 0.01 is a little less, and would fit once more into 0..1 than was meant.
-        let as_written = |bound: T| match bound.into() {
+        let as_written = |bound: Scalar| match bound {
             Scalar::Float(x) => Scalar::Float(T::DTYPE.shortest(x)),
             whole => whole,
         };
-        let [start, stop, step] = [start, stop, step].map(as_written);
-        Array::or_panic(DynArray::arange(self, start, stop, step, T::DTYPE))
+        let bounds = [start, stop, step].map(Into::into);
+        let (exact, written) = (or_panic(range(bounds)), or_panic(range(bounds.map(as_written))));
+        Array::new(if written.size() < exact.size() { written } else { exact })
     }
 
     /// `count` evenly spaced values from `start` to `stop`, both included.

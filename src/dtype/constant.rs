@@ -25,7 +25,11 @@ impl Constant {
         let bits = match (dtype, dtype.iinfo()) {
             (_, Some(info)) => (value as i128).clamp(info.min, info.max),
             (DType::Bool, _) => (value > 0.0).into(),
-            (DType::F16, _) => f16::from_f64_const(value).to_bits().into(),
+            (DType::F16, _) => {
+                // `half` ignores the lower word, so a sticky bit stands for it.
+                let sticky = u64::from(value.to_bits() as u32 != 0) << 32;
+                f16::from_f64_const(f64::from_bits(value.to_bits() | sticky)).to_bits().into()
+            }
             (DType::F32, _) => (value as f32).to_bits().into(),
             (DType::F64, _) => value.to_bits().into(),
             _ => return Constant::complex(value.into(), dtype),

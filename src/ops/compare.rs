@@ -46,11 +46,14 @@ impl DynArray {
             "isclose",
             operands.iter().filter_map(DynOperand::array).map(DynArray::shape),
         )?;
-        let dtype = match promote("isclose", &operands)? {
+        let common = promote("isclose", &operands)?;
+        let dtype = match common {
             whole if whole.kind() <= Kind::Integer && whole.size() >= 4 => DType::F64,
             other => other.at_least(Kind::Float).widened(),
         };
-        let [a, b] = operands.map(|operand| operand.into_array(&self.device, dtype));
+        // A plain number is rounded as the floats beside it were.
+        let plain = if common.kind() > Kind::Integer { common } else { dtype };
+        let [a, b] = operands.map(|operand| operand.into_array(&self.device, plain));
         let (a, b) = (a?.cast(dtype), b?.cast(dtype));
 
         let allowed = b.abs()?.multiply(tolerance.relative)?.add(tolerance.absolute)?;

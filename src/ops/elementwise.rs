@@ -79,24 +79,32 @@ impl DynArray {
             _ => promote(row.name, operands)?,
         };
         let admitted = row.domain.admit(dtype).ok_or(Error::DType { op: row.name, dtype })?;
-        if function.result(dtype) == DType::Bool
-            && let Some(operands) = beyond_range(operands, admitted)
-        {
+        if let Some(operands) = brought_into_range(function, operands, admitted) {
             return DynArray::apply(function, &operands);
         }
         map(function, operands, [admitted; 3])
     }
 }
 
-/// The operands of a comparison, if one is an integer that `dtype` lacks. Infinity stands for it.
-fn beyond_range<'a>(operands: &[DynOperand<'a>], dtype: DType) -> Option<Vec<DynOperand<'a>>> {
+/// A comparison or a clip may have a bound that an integer dtype lacks. If so, these are the
+/// operands with something in its place that has the same effect.
+fn brought_into_range<'a>(
+    function: Function,
+    operands: &[DynOperand<'a>],
+    dtype: DType,
+) -> Option<Vec<DynOperand<'a>>> {
     let info = dtype.iinfo()?;
     let (at, n) = operands.iter().enumerate().find_map(|(at, operand)| match operand.0 {
         Form::Scalar(Scalar::Int(n)) if n < info.min || n > info.max => Some((at, n)),
         _ => None,
     })?;
     let mut operands = operands.to_vec();
-    operands[at] = (n as f64 * f64::INFINITY).into();
+    operands[at] = match (function, at, n < 0) {
+        (Function::Clip, 1, true) => Scalar::Int(info.min).into(),
+        (Function::Clip, 2, false) => Scalar::Int(info.max).into(),
+        _ if function.result(dtype) == DType::Bool => (n as f64 * f64::INFINITY).into(),
+        _ => return None,
+    };
     Some(operands)
 }
 

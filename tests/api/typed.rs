@@ -142,6 +142,7 @@ fn arange_counts_as_its_decimal_arguments_would() {
     for (stop, step, len) in [(1.0, 0.01, 100), (0.3, 0.1, 3), (0.6, 0.2, 3), (10.0, 0.01, 1000)] {
         assert_eq!(gpu.arange::<f32>(0.0, stop, step).shape(), [len]);
     }
+    assert_eq!(gpu.arange::<f32>(0.0, 1.0, 1.0 / 4096.0).size(), 4096);
 }
 
 #[test]

@@ -45,8 +45,8 @@ fn over_i_C(z: C) -> C { return C(z.im, negative_F(z.re)); }
 fn times_real_C(z: C, factor: F) -> C { return C(z.re * factor, z.im * factor); }
 fn round_C(z: C) -> C { return C(round_F(z.re), round_F(z.im)); }
 
-fn add_C(a: C, b: C) -> C { return C(a.re + b.re, a.im + b.im); }
-fn subtract_C(a: C, b: C) -> C { return C(a.re - b.re, a.im - b.im); }
+fn add_C(a: C, b: C) -> C { return C(add_F(a.re, b.re), add_F(a.im, b.im)); }
+fn subtract_C(a: C, b: C) -> C { return C(subtract_F(a.re, b.re), subtract_F(a.im, b.im)); }
 fn multiply_C(a: C, b: C) -> C { return C(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re); }
 
 // Smith's method, which squares nothing. Both are turned so that the divisor's real part leads.
@@ -61,7 +61,10 @@ fn divide_C(dividend: C, divisor: C) -> C {
 
 fn reciprocal_C(z: C) -> C { return divide_C(C(1.0, 0.0), z); }
 
-fn sign_C(z: C) -> C {
+fn sign_C(given: C) -> C {
+    let one_infinite = isinf_F(given.re) != isinf_F(given.im);
+    let axis = C(copysign_F(F(isinf_F(given.re)), given.re), copysign_F(F(isinf_F(given.im)), given.im));
+    let z = where_C(one_infinite, axis, given);
     let size = abs_C(z);
     return where_C(iszero_F(size), C(), C(divide_F(z.re, size), divide_F(z.im, size)));
 }

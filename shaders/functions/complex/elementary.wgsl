@@ -1,19 +1,27 @@
 // The elementary functions of complex numbers. On a branch cut, the sign of zero picks the side.
 
 fn sqrt_C(z: C) -> C {
-    // Halved first where the sum would overflow.
-    let scale = select(F(1), F(0.25), exponent_F(larger_F(z.re, z.im)) > 0);
-    let sum = abs(z.re) * scale + abs_C(times_real_C(z, scale));
-    let large = sqrt_F(sum * select(F(2), F(0.5), scale == 1.0));
+    let level = level_F(larger_F(z.re, z.im)) >> 1u;
+    let levelled = times_real_C(z, power_of_two_F(-2 * level));
+    let large = root_F(0.5 * (abs(levelled.re) + abs_C(levelled))) * power_of_two_F(level);
     let small = select(divide_F(abs_F(z.im), 2.0 * large), F(), iszero_F(large));
     let left = less_F(z.re, 0.0);
     let root = C(select(large, small, left), copysign_F(select(small, large, left), z.im));
     return where_C(isinf_F(z.im), C(abs_F(z.im), z.im), root);
 }
 
+// The octaves to hold back from e^x, which may overflow where its product with a sine does not.
+fn headroom_F(x: F) -> i32 { return select(0, 100, less_F(EXP_LIMIT_F, 2.0 * x)); }
+
+fn restored_C(z: C, headroom: i32) -> C {
+    return times_real_C(C(fenced_F(z.re), fenced_F(z.im)), power_of_two_F(headroom));
+}
+
 fn exp_C(z: C) -> C {
-    let result = polar_F(exp_F(z.re), z.im);
-    return where_C(isinf_F(z.re) & signbit_F(z.re) & !isfinite_F(z.im), C(), result);
+    let size = nan_if_F(isnan_F(z.re), expanded_F(exponential_F(z.re, 0.0), -headroom_F(z.re)));
+    let result = restored_C(polar_F(size, z.im), headroom_F(z.re));
+    let undirected = where_C(signbit_F(z.re), C(), C(z.re, result.im));
+    return where_C(isinf_F(z.re) & !isfinite_F(z.im), undirected, result);
 }
 
 fn exp2_C(z: C) -> C { return polar_F(exp2_F(z.re), z.im * LN_2); }
@@ -69,20 +77,21 @@ fn pow_C(base: C, exponent: C) -> C {
 }
 
 fn sinh_C(z: C) -> C {
-    let x = hyperbolic_F(z.re);
+    let x = hyperbolic_F(z.re, headroom_F(abs(z.re)));
     let y = circular_F(z.im);
-    return C(stretched_F(y.cos, x.sinh), stretched_F(x.cosh, y.sin));
+    return restored_C(C(stretched_F(y.cos, x.sinh), stretched_F(x.cosh, y.sin)), headroom_F(abs(z.re)));
 }
 
 fn cosh_C(z: C) -> C {
-    let x = hyperbolic_F(z.re);
+    let x = hyperbolic_F(z.re, headroom_F(abs(z.re)));
     let y = circular_F(z.im);
-    return C(x.cosh * y.cos, select(stretched_F(x.sinh, y.sin), F(), iszero_F(z.re)));
+    let im = select(stretched_F(x.sinh, y.sin), F(), iszero_F(z.re));
+    return restored_C(C(x.cosh * y.cos, im), headroom_F(abs(z.re)));
 }
 
 fn tanh_C(z: C) -> C {
     let far = less_F(EXP_LIMIT_F, 4.0 * abs(z.re));
-    let x = hyperbolic_F(z.re);
+    let x = hyperbolic_F(z.re, 0);
     let y = circular_F(z.im);
     let size = x.sinh * x.sinh + y.cos * y.cos;
     let result = C(divide_F(x.sinh * x.cosh, size), divide_F(y.sin * y.cos, size));
@@ -93,23 +102,33 @@ fn sin_C(z: C) -> C { return over_i_C(sinh_C(times_i_C(z))); }
 fn cos_C(z: C) -> C { return cosh_C(times_i_C(z)); }
 fn tan_C(z: C) -> C { return over_i_C(tanh_C(times_i_C(z))); }
 
-// The inverses follow Kahan, from √(1 - z) and √(1 + z).
-struct Roots_C { below: C, above: C }
+// So large that 1 is nothing beside it, and that its square might overflow.
+fn is_far_C(z: C) -> bool { return exponent_F(larger_F(z.re, z.im)) > i32(FRACTION_BITS_F) + 2; }
+
+// What asin and acos share. They follow Kahan, from √(1 - z) and √(1 + z).
+struct Roots_C { below: C, above: C, asin_imag: F }
 
 fn roots_C(z: C) -> Roots_C {
-    return Roots_C(sqrt_C(C(1.0 - z.re, negative_F(z.im))), sqrt_C(C(1.0 + z.re, z.im)));
+    let below = sqrt_C(C(1.0 - z.re, negative_F(z.im)));
+    let above = sqrt_C(C(1.0 + z.re, z.im));
+    let far = is_far_C(z);
+    let sinh = select(abs(below.re * above.im - below.im * above.re), abs_C(times_real_C(z, 0.5)), far);
+    let size = asinh_F(sinh) + select(F(), F(LN_2), far);
+    let tiny = exponent_F(larger_F(z.re, z.im)) < -60;
+    return Roots_C(below, above, select(copysign_F(size, z.im), z.im, tiny));
 }
-
-fn asin_imag_C(roots: Roots_C) -> F { return asinh_F(multiply_C(conj_C(roots.below), roots.above).im); }
 
 fn asin_C(z: C) -> C {
     let roots = roots_C(z);
-    return C(atan2_F(z.re, multiply_C(roots.below, roots.above).re), asin_imag_C(roots));
+    let run = select(multiply_C(roots.below, roots.above).re, abs_F(z.im), is_far_C(z));
+    return C(atan2_F(z.re, run), roots.asin_imag);
 }
 
 fn acos_C(z: C) -> C {
     let roots = roots_C(z);
-    return C(2.0 * atan2_F(roots.below.re, roots.above.re), negative_F(asin_imag_C(roots)));
+    let far = is_far_C(z);
+    let angle = angle_C(where_C(far, C(z.re, abs_F(z.im)), C(roots.above.re, roots.below.re)));
+    return C(angle * select(F(2), F(1), far), negative_F(roots.asin_imag));
 }
 
 fn asinh_C(z: C) -> C { return over_i_C(asin_C(times_i_C(z))); }
@@ -123,9 +142,12 @@ fn atanh_C(z: C) -> C {
     let x = abs_F(z.re);
     let gap = fenced_F(1.0 - x);
     let distance = hypot_F(gap, z.im);
-    let re = 0.25 * log1p_F(divide_F(4.0 * fenced_F(divide_F(x, distance)), distance));
+    // The real part is ¼ ln(1 + 4x / distance²), and near the pole that ratio would overflow.
+    let near_pole = exponent_F(distance) < -60;
+    let ratio = divide_F(4.0 * fenced_F(divide_F(x, distance)), select(distance, F(2), near_pole));
+    let re = select(select(F(0.25), F(0.5), near_pole) * log1p_F(ratio), F(), isinf_F(distance));
     let im = 0.5 * atan2_F(z.im, 0.5 * (gap * (1.0 + x) - z.im * z.im));
-    return C(copysign_F(re, z.re), im);
+    return C(copysign_F(re, z.re), select(im, copysign_F(F(PI) * 0.5, z.im), is_far_C(z) & !isnan_F(z.im)));
 }
 
 fn atan_C(z: C) -> C { return over_i_C(atanh_C(times_i_C(z))); }

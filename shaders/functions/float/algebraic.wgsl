@@ -1,14 +1,24 @@
-// Quotients, remainders and roots.
+// Sums, quotients, remainders and roots.
+
+// A formula keeps its order: (a + b) - a is not b, and x - x is NaN for infinity.
+fn add_F(a: F, b: F) -> F { return fenced_F(a + b); }
+fn subtract_F(a: F, b: F) -> F { return fenced_F(fenced_F(a) - b); }
 
 fn divide_F(a: F, b: F) -> F { return a / b; }
 fn reciprocal_F(x: F) -> F { return divide_F(1.0, x); }
 
 fn fma_F(a: F, b: F, c: F) -> F {
-    let product = exact_product_F(a, b);
-    let sum = exact_sum_F(product.high, c);
-    let fused = sum.high + fenced_F(sum.low + product.low);
-    let usable = isfinite_F(fused) & (exponent_F(product.high) > i32(FRACTION_BITS_F) + 3 - BIAS_F);
-    return select(sum.high, fused, usable);
+    // Near either end of the range, one factor and the term are moved away from it.
+    let size = max(exponent_F(a) + exponent_F(b), exponent_F(c));
+    let low = size < 2 * i32(FRACTION_BITS_F) - BIAS_F;
+    let high = max(size, exponent_F(larger_F(a, b))) > BIAS_F - 3;
+    let shift = select(select(0, -3, high), 2 * i32(FRACTION_BITS_F), low);
+    let moves_a = (magnitude_F(a) < magnitude_F(b)) == low;
+    let product = exact_product_F(select(b, a, moves_a) * power_of_two_F(shift), select(a, b, moves_a));
+    let sum = exact_sum_F(product.high, c * power_of_two_F(shift));
+    let fused = fenced_F(sum.high + fenced_F(sum.low + product.low));
+    let result = select(sum.high, fused, isfinite_F(fused)) * power_of_two_F(-shift);
+    return select(result, c, isinf_F(c) & isfinite_F(larger_F(a, b)));
 }
 
 // The exact remainder of a quotient that is rounded toward zero, or if `floored`, down.
@@ -28,8 +38,11 @@ fn remainder_F(a: F, b: F) -> F { return copysign_F(fmod_F(a, b, true), b); }
 
 fn floor_divide_F(a: F, b: F) -> F {
     let rest = select(fmod_F(a, b, false), F(), iszero_F(b));
-    let rounded_up = !iszero_F(rest) & (signbit_F(a) != signbit_F(b));
-    return round_F(divide_F(fenced_F(a - rest), b)) - F(rounded_up);
+    let opposed = signbit_F(a) != signbit_F(b);
+    // Nearly whole already. As in NumPy, a half goes down.
+    let quotient = fenced_F(divide_F(fenced_F(a - rest), b)) - F(opposed & !iszero_F(rest));
+    let below = floor_F(quotient);
+    return negated_if_F(opposed, abs_F(below + F(less_F(0.5, quotient - below))));
 }
 
 // For a normal number, zero or infinity.

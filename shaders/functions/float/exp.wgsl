@@ -49,20 +49,21 @@ fn sigmoid_F(x: F) -> F {
 
 struct Hyperbolic_F { sinh: F, cosh: F }
 
-fn hyperbolic_F(x: F) -> Hyperbolic_F {
+// Both are divided by 2^lowered, which must be 0 unless x is far out.
+fn hyperbolic_F(x: F, lowered: i32) -> Hyperbolic_F {
     let power = exponential_F(abs(x), 0.0);
     let rise = expanded_less_one_F(power);
     // 1 - e^-|x|, which beyond 2^60 no longer counts.
     let fall = divide_F(rise, rise + 1.0);
     let far = power.octaves > 60;
-    let half = expanded_F(power, -1);
+    let half = expanded_F(power, -1 - lowered);
     let odd = copysign_F(select(0.5 * (rise + fall), half, far), x);
     let even = select(1.0 + fenced_F(0.5 * rise * fall), half + 0.25 / half, power.octaves > 0);
     return Hyperbolic_F(nan_if_F(isnan_F(x), odd), nan_if_F(isnan_F(x), even));
 }
 
-fn sinh_F(x: F) -> F { return hyperbolic_F(x).sinh; }
-fn cosh_F(x: F) -> F { return hyperbolic_F(x).cosh; }
+fn sinh_F(x: F) -> F { return hyperbolic_F(x, 0).sinh; }
+fn cosh_F(x: F) -> F { return hyperbolic_F(x, 0).cosh; }
 
 fn tanh_F(x: F) -> F {
     let rise = expm1_F(2.0 * min(abs(x), 20.0));

@@ -156,3 +156,51 @@ def composites(rng: Rng) -> Cases:
     )
     c = Case("refuse/softmax")
     yield c.refuse("softmax", c.input([1j], "complex64"), naming="softmax complex64")
+
+
+def faithful_formulas(rng: Rng) -> Cases:
+    """What a driver's optimiser would simplify."""
+    c = Case("formula/cast-and-back")
+    x = c.input([0.1, 1e300, 2**24 + 1], "float64")
+    yield c.expect(c.op("astype", c.op("astype", x, "float32"), "float64"))
+    for dtype in PRECISE:
+        c = Case(f"formula/{dtype}")
+        x, one = c.input([1e20, np.inf, np.nan, -2], dtype), c.input(np.ones(4, dtype))
+        yield c.expect(
+            c.op("multiply", x, c.op("isfinite", x)),
+            c.op("subtract", x, x),
+            c.op("subtract", c.op("add", x, one), x),
+        )
+    yield single("full/float16/rounds-once", "full", (1,), 2049.001, dtype="float16")
+    yield single("isclose/float16", "isclose", np.array([0.1], "float16"), 0.1)
+    c = Case("clip/beyond")
+    x = c.input(spread(rng, 9, "uint8"))
+    c.record("clip", [x, -1, 300], {}, [x.name])
+    yield c.expect(x)
+
+
+def range_ends(rng: Rng) -> Cases:
+    for dtype, pair in zip(PRECISE, COMPLEX, strict=True):
+        info = np.finfo(dtype)
+        top, least, inf = info.max, info.tiny, np.inf
+        rows = [
+            (top / 1.5, 2, -top),
+            (top, 100, -inf),
+            (top, 0.3, -top * 0.3),
+            (0, top, least * 99),
+        ]
+        rows += [(least * 2.0**30 / 3, 3, -least * 2.0**30)]
+        yield single(f"fma/ends/{dtype}", "fma", *np.array(rows, dtype).T, ulps=1)
+
+        far = [complex(x, y) for x in (0, -inf, inf, top) for y in (0, inf, -top / 2) if x or y]
+        for name in ["asin", "acos", "asinh", "acosh", "atan", "atanh", "sqrt"]:
+            yield single(
+                f"{name}/ends/{pair}",
+                name,
+                np.array([*far, 1 + least * 9j, least * 1j], pair),
+                ulps=32,
+            )
+        brink = np.array([np.log(top) + 0.2 + 0.8j, -np.log(top) - 0.9 + 0.8j], pair)
+        for name in ["exp", "sinh", "cosh"]:
+            yield single(f"{name}/ends/{pair}", name, brink, ulps=32)
+        yield single(f"sign/ends/{pair}", "sign", np.array([inf, complex(3, -inf)], pair))
