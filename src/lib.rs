@@ -46,7 +46,7 @@ pub use eval::{Explanation, KernelReport};
 pub use expr::{ELEMENTWISE, Signature};
 pub use gpu::{Device, DeviceOptions, Stats};
 pub use layout::Slice;
-pub use ops::{Axes, DynArray, DynOperand, Indexing, IntoShape, Ints, Pad, Tolerance, keep};
+pub use ops::{Axes, DynArray, DynOperand, Indexing, IntoShape, Ints, Pad, Scan, Tolerance, keep};
 pub use program::Tuning;
 pub use {half::f16, num_complex::Complex, wgpu};
 
@@ -59,7 +59,7 @@ struct Manual;
 /// What most programs need: `use wgarray::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Array, Complex, DType, Device, DynArray, Indexing, Pad, Tolerance, concat, f16, keep,
+        Array, Complex, DType, Device, DynArray, Indexing, Pad, Scan, Tolerance, concat, f16, keep,
         meshgrid, s, stack,
     };
 }

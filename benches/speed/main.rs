@@ -40,7 +40,7 @@ fn main() -> wgarray::Result<()> {
 /// Compares elements from all over the result with the host's.
 fn check(row: &Row, inputs: &[Array<f32>; 3], host: &[Vec<f32>; 3]) -> wgarray::Result<()> {
     let result = Array::<f32>::try_from((row.build)(inputs).cast(DType::F32))?.to_vec()?;
-    for i in (0..result.len()).rev().step_by((result.len() / 1000) | 1) {
+    for i in (0..result.len()).rev().step_by((result.len() / 200) | 1) {
         let (got, want) = (f64::from(result[i]), (row.expected)(host, i));
         assert!(
             (got - want).abs() <= row.tolerance * want.abs(),

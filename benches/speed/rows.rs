@@ -97,6 +97,14 @@ pub const ROWS: &[Row] = &[
         tolerance: 0.0,
     },
     Row {
+        name: "cumulative sum",
+        traffic: 2,
+        hand: (include_str!("hand/copy.wgsl"), [1024, 16]),
+        build: |[a, ..]| a.flatten().cumulative_sum(0).into(),
+        expected: |[a, ..], i| total(&a[..=i]),
+        tolerance: 1e-5,
+    },
+    Row {
         name: "row softmax",
         traffic: 2,
         hand: (include_str!("hand/softmax.wgsl"), [4096, 1]),

@@ -3,7 +3,7 @@
 use super::{Array, Operand, or_panic};
 use crate::dtype::{Element, Float, Number};
 use crate::layout::Slice;
-use crate::ops::{Axes, IntoShape, Ints, Pad};
+use crate::ops::{Axes, IntoShape, Ints, Pad, Scan};
 
 /// Methods that call the `DynArray` method of the same name.
 macro_rules! forward {
@@ -164,5 +164,21 @@ impl<T: Float> Array<T> {
         fn softmax(axes: impl Into<Axes>) -> T;
         /// The logarithm of the sum of the exponentials. Large elements do not overflow.
         fn logsumexp(axes: impl Into<Axes>) -> T;
+    }
+}
+
+/// Scans. They take an axis or a [`Scan`].
+impl<T: Element> Array<T> {
+    forward! {
+        /// The running sum.
+        #[doc(alias = "cumsum")]
+        fn cumulative_sum(scan: impl Into<Scan>) -> T::Sum;
+        /// The running product.
+        #[doc(alias = "cumprod")]
+        fn cumulative_prod(scan: impl Into<Scan>) -> T::Sum;
+        /// The smallest element so far, which stays NaN once it is.
+        fn cumulative_min(scan: impl Into<Scan>) -> T;
+        /// The largest element so far, which stays NaN once it is.
+        fn cumulative_max(scan: impl Into<Scan>) -> T;
     }
 }

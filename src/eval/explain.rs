@@ -58,7 +58,7 @@ fn reports(device: &Device, graph: &Graph) -> Result<Vec<KernelReport>> {
                 Command::Copy { .. } => ("block copy".into(), None),
             };
             let stores = match wgsl.is_some() && n + 1 < commands.end {
-                true => vec!["partial results, because several workgroups share each fold".into()],
+                true => vec!["partial results, because several workgroups share each row".into()],
                 false => stored_by(graph, group),
             };
             let (bytes_read, bytes_written) = command.traffic();

@@ -56,7 +56,11 @@ impl<'a> Stages<'a> {
         drop(fields);
         let shape = self.group.shape.iter().chain(&reduction.shape).copied().collect();
         let (kept, load, store) = (self.group.shape.len(), self.load, self.store);
-        builder.reduce(Fold { shape, kept, load, combine, identity, store })
+        let fold = Fold { shape, kept, load, combine, identity, store };
+        match reduction.sweep {
+            Some(sweep) => builder.scan(fold, sweep),
+            None => builder.reduce(fold),
+        }
     }
 
     /// Recursion is as deep as the group's operations, which are few.

@@ -6,7 +6,7 @@ mod table;
 use smallvec::SmallVec;
 
 use crate::dtype::{Constant, DType};
-pub(crate) use reducer::Reducer;
+pub(crate) use reducer::{Reducer, Sweep};
 pub(crate) use table::{Domain, Function, elementwise_functions};
 pub use table::{ELEMENTWISE, Signature};
 
@@ -63,6 +63,27 @@ impl Expr {
     pub fn apply(&mut self, function: Function, args: &[Id]) -> Id {
         let operands = self.step(args[args.len() - 1]).dtype;
         self.push(function.result(operands), Value::Apply(function, args.into()))
+    }
+
+    /// Appends the steps of `other`, except those that `replace` gives a step for, and returns its
+    /// results.
+    pub fn inline(
+        &mut self,
+        other: &Expr,
+        replace: impl Fn(&mut Expr, DType, &Value) -> Option<Id>,
+    ) -> Vec<Id> {
+        let mut ids: Vec<Id> = Vec::new();
+        for Step { dtype, value } in &other.steps {
+            let moved = match value {
+                Value::Gather(table, at) => Value::Gather(*table, ids[*at as usize]),
+                Value::Apply(f, args) => {
+                    Value::Apply(*f, args.iter().map(|&a| ids[a as usize]).collect())
+                }
+                leaf => leaf.clone(),
+            };
+            ids.push(replace(self, *dtype, value).unwrap_or_else(|| self.push(*dtype, moved)));
+        }
+        other.results.iter().map(|&id| ids[id as usize]).collect()
     }
 
     pub fn step(&self, id: Id) -> &Step {

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use crate::dtype::{Constant, DType};
-use crate::expr::{Function, Reducer};
+use crate::expr::{Function, Reducer, Sweep};
 use crate::gpu::Buffer;
 use crate::layout::{Layout, Shape, count};
 pub(crate) use snapshot::Graph;
@@ -46,6 +46,8 @@ pub(crate) enum Kind {
     Gather,
     /// The inputs are the fields of a tuple. They have further axes, which are folded away.
     Reduce(Reducer),
+    /// The inputs are the fields of a tuple, which is combined with all before it.
+    Scan(Reducer, Sweep),
     /// Each input goes to the positions of its layout. Together they cover the node once.
     Join(Vec<Layout>),
     /// The first input, a whole node, with the second at the positions of the layout.

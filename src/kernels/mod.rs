@@ -3,6 +3,7 @@
 mod launch;
 mod map;
 mod reduce;
+mod scan;
 #[cfg(test)]
 mod tests;
 mod transpose;

@@ -8,7 +8,7 @@ use crate::expr::Expr;
 use crate::layout::{Axis, Layout, Shape, collapse, count, sort_axes};
 use crate::program::{Capabilities, Slot, Team, Template, Tuning};
 
-/// A reduction with the maps before and after it.
+/// A reduction or a scan, with the maps before and after it.
 #[derive(Clone, Debug)]
 pub(crate) struct Fold {
     /// The kept axes, and then the reduced ones.
@@ -18,7 +18,7 @@ pub(crate) struct Fold {
     pub load: Stage,
     pub combine: Expr,
     pub identity: Vec<Constant>,
-    /// Finishes each folded item. Its operands have the kept axes.
+    /// Finishes each folded item. In a reduction its operands have only the kept axes.
     pub store: Stage,
 }
 
@@ -49,31 +49,44 @@ impl Builder<'_> {
         }
     }
 
-    /// Makes `fold` store each part's item in a scratch buffer, a plane for each field, and
-    /// returns the fold that finishes the job. The writes get the part as their last axis.
-    fn divert_to_scratch(
+    /// A scratch buffer for an item from each part of each fold: a plane for each field, with the
+    /// kept axes and then the part.
+    pub(super) fn planes(
         &mut self,
-        fold: &mut Fold,
+        fold: &Fold,
         parts: usize,
         along_rows: bool,
-    ) -> (Slot, Fold) {
+    ) -> (Slot, Vec<Operand>) {
         let shape: Shape = fold.shape[..fold.kept].iter().copied().chain([parts]).collect();
         let mut layout = Layout::dense(&shape);
         if !along_rows {
             layout = Layout::dense(&shape[..fold.kept]);
             layout.axes.push(Axis::new(parts, layout.count() as i64));
         }
-        let dtypes: Vec<_> = fold.combine.result_dtypes().collect();
         // Each plane starts where a pack of any dtype can.
         let plane = count(&shape).next_multiple_of(16);
-        let slot = self.slot(dtypes.iter().map(|dtype| plane * dtype.size() as u64).sum());
+        let bytes = |dtype: DType| plane * dtype.size() as u64;
+        let slot = self.slot(fold.combine.result_dtypes().map(bytes).sum());
         let mut start = 0;
-        let place = |&dtype: &DType| {
+        let place = |dtype: DType| {
             let offset = (start / dtype.size() as u64) as i64;
-            start += plane * dtype.size() as u64;
+            start += bytes(dtype);
             Operand::new(slot, dtype, Layout { offset, ..layout.clone() })
         };
-        let planes: Vec<_> = dtypes.iter().map(place).collect();
+        (slot, fold.combine.result_dtypes().map(place).collect())
+    }
+
+    /// Makes `fold` store each part's item in a scratch buffer, and returns the fold that finishes
+    /// the job.
+    fn divert_to_scratch(
+        &mut self,
+        fold: &mut Fold,
+        parts: usize,
+        along_rows: bool,
+    ) -> (Slot, Fold) {
+        let (slot, planes) = self.planes(fold, parts, along_rows);
+        let (shape, dtypes) =
+            (planes[0].layout.shape(), Vec::from_iter(fold.combine.result_dtypes()));
         let store =
             std::mem::replace(&mut fold.store, Stage::writing(dtypes.clone(), planes.clone()));
         let (combine, identity) = (fold.combine.clone(), fold.identity.clone());
@@ -134,8 +147,11 @@ impl Fold {
         sort_axes(&mut layouts, 0..self.kept, &lead);
         self.kept = collapse(&mut layouts, 0..self.kept);
         self.shape = space.shape();
+        self.suits_rows(along_memory)
+    }
 
-        // Rows too short to fill packs are better read across.
+    /// Rows too short to fill packs are better read across.
+    pub(super) fn suits_rows(&self, along_memory: bool) -> bool {
         let (row, across) = (self.shape[self.shape.len() - 1], self.shape[self.kept - 1]);
         along_memory && (row >= 8 || across < 4)
     }

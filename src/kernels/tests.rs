@@ -6,7 +6,7 @@ use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities as Allowed, ValidationFlags, Validator};
 
 use super::*;
-use crate::expr::{ELEMENTWISE, Function, Reducer};
+use crate::expr::{ELEMENTWISE, Function, Reducer, Sweep};
 use crate::layout::{Slice, count};
 use crate::program::{Class, Command, Dialect, Granule, Key, Team, Template, Tuning};
 
@@ -204,6 +204,25 @@ fn every_kind_of_reduction_translates() {
         for along_rows in [0, 1] {
             let is_it = |key: &Key| key.constants.contains(&("ALONG_ROWS", along_rows));
             assert!(keys.iter().any(|key| key.template == Template::Reduce(team) && is_it(key)));
+        }
+    }
+}
+
+#[test]
+fn every_kind_of_scan_translates() {
+    let keys = translated(|builder| {
+        for (shape, axis) in [([1, 1 << 22], 1), ([900, 70], 1), ([70_001, 8], 0)] {
+            for exclusive in [false, true] {
+                let (fields, layout) = ([DType::U32, DType::F64], Layout::dense(&shape));
+                let mut fold = fold(builder, Reducer::Segmented(&Reducer::Sum), &fields, &layout);
+                fold.store = with_writes(builder, fold.store, &layout);
+                builder.scan(fold, Sweep { axis, reverse: exclusive, exclusive }).unwrap();
+            }
+        }
+    });
+    for constant in ["ALONG_ROWS", "EXCLUSIVE", "TOTALS"] {
+        for value in [0, 1] {
+            assert!(keys.iter().any(|key| key.constants.contains(&(constant, value))));
         }
     }
 }

@@ -10,6 +10,7 @@ mod read;
 mod reduce;
 mod reinterpret;
 mod remap;
+mod scan;
 mod statistics;
 mod views;
 
@@ -24,6 +25,7 @@ pub use args::{Axes, DynOperand, IntoShape, Ints, keep};
 pub use compare::Tolerance;
 pub use create::Indexing;
 pub use remap::Pad;
+pub use scan::Scan;
 
 /// An array whose dtype is known at run time.
 ///

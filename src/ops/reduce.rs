@@ -108,8 +108,13 @@ impl DynArray {
         self.cast(self.dtype().widened())
     }
 
+    /// Partial results are whole words. `bool` is unsigned, so that the identity of `any` is false.
+    pub(super) fn in_whole_words(&self) -> DynArray {
+        if self.dtype() == DType::Bool { self.cast(DType::U32) } else { self.widened() }
+    }
+
     /// The elements in the dtype of their sum.
-    fn accumulable(&self) -> DynArray {
+    pub(super) fn accumulable(&self) -> DynArray {
         if self.dtype().kind() <= DTypeKind::Integer { self.widened() } else { self.clone() }
     }
 
@@ -170,12 +175,8 @@ impl Over {
     }
 
     fn fold(&self, reducer: Reducer, x: &DynArray) -> Result<DynArray> {
-        if x.dtype().size() < 4 {
-            // Partial results are whole words. Unsigned, the identity of `any` is false.
-            let wide = if x.dtype() == DType::Bool { x.cast(DType::U32) } else { x.widened() };
-            return Ok(self.fold(reducer, &wide)?.cast(x.dtype()));
-        }
-        Ok(self.fold_fields(reducer, x, x.dtype(), vec![self.field(x)]))
+        let wide = x.in_whole_words();
+        Ok(self.fold_fields(reducer, x, wide.dtype(), vec![self.field(&wide)]).cast(x.dtype()))
     }
 
     /// `dtype` is that of the last field, which is the result.

@@ -38,6 +38,7 @@ pub(crate) struct Dialect {
 pub(crate) enum Template {
     Map,
     Reduce(Team),
+    Scan,
     TransposeTile,
     TransposeRegisters,
 }
@@ -188,6 +189,7 @@ impl Key {
         let template = match self.template {
             Template::Map => "map",
             Template::Reduce(_) => "reduce",
+            Template::Scan => "scan",
             Template::TransposeTile | Template::TransposeRegisters => "transpose",
         };
         let mut names = Vec::new();

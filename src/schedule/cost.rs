@@ -24,7 +24,7 @@ pub(super) fn of_each(graph: &Graph) -> Vec<Cost> {
     for vertex in &graph.vertices {
         let (mut cost, inlined) = match vertex.op().map(|op| (&op.kind, &op.inputs)) {
             None | Some((Kind::Join(_) | Kind::Update(_), _)) => (Cost::LOAD, None),
-            Some((Kind::Reduce(_), _)) => (Cost::REDUCTION, None),
+            Some((Kind::Reduce(_) | Kind::Scan(..), _)) => (Cost::REDUCTION, None),
             Some((Kind::View, inputs)) => (Cost { arithmetic: 0, loads: 0 }, Some((inputs, 0))),
             Some((Kind::Map(f), inputs)) => {
                 (Cost { arithmetic: f.cost(vertex.node.dtype), loads: 0 }, Some((inputs, 0)))

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Cut;
 use crate::dtype::{Constant, DType};
-use crate::expr::{Function, Reducer};
+use crate::expr::{Function, Reducer, Sweep};
 use crate::graph::{Graph, Kind, View};
 use crate::layout::{Layout, Shape};
 
@@ -24,7 +24,7 @@ pub(crate) enum Term {
     Apply(Function, DType, SmallVec<[TermId; 3]>),
     /// An element of a stored node.
     Gather(usize, DType, TermId),
-    /// The terms beneath it have the reduced axes too.
+    /// A reduction or a scan. Beneath a reduction, terms have the reduced axes too.
     Reduce(Reducer, SmallVec<[TermId; 3]>),
 }
 
@@ -45,6 +45,8 @@ impl Output {
 
 pub(crate) struct Reduction {
     pub shape: Shape,
+    /// If there is one, this is a scan, and no axis is reduced.
+    pub sweep: Option<Sweep>,
     /// Whether it runs along memory. Siblings that differ in this want different kernels.
     along_memory: bool,
     /// In its item.
@@ -53,11 +55,12 @@ pub(crate) struct Reduction {
 
 impl Reduction {
     /// The reduction of `inputs` over all but their first `kept` axes.
-    pub(super) fn of(inputs: &[View], kept: usize) -> Reduction {
+    pub(super) fn of(inputs: &[View], kept: usize, sweep: Option<Sweep>) -> Reduction {
         let lead = &inputs.iter().find(|input| input.node().is_some()).unwrap_or(&inputs[0]).layout;
         Reduction {
             shape: lead.shape()[kept..].into(),
-            along_memory: lead.fastest_axis().is_none_or(|axis| axis >= kept),
+            sweep,
+            along_memory: sweep.is_some() || lead.fastest_axis().is_none_or(|axis| axis >= kept),
             words: inputs.iter().map(|input| input.dtype().words()).sum(),
         }
     }
@@ -119,7 +122,7 @@ impl Group {
 
     pub(super) fn accepts(&self, reduction: &Option<Reduction>) -> bool {
         let (Some(own), Some(new)) = (&self.reduction, reduction) else { return true };
-        (&own.shape, own.along_memory) == (&new.shape, new.along_memory)
+        (&own.shape, own.sweep, own.along_memory) == (&new.shape, new.sweep, new.along_memory)
             && own.words + new.words <= MAX_ITEM_WORDS
     }
 

@@ -171,7 +171,7 @@ impl<'a> Scheduler<'a> {
             Cut::Broadcast
         } else if vertex.was_inlined() && demand.fresh_reader {
             Cut::Reused
-        } else if matches!(op.kind, Kind::Reduce(_)) && self.observable[v] {
+        } else if matches!(op.kind, Kind::Reduce(_) | Kind::Scan(..)) && self.observable[v] {
             Cut::Reduced
         } else {
             return None;
@@ -195,6 +195,9 @@ impl<'a> Scheduler<'a> {
         let (group, vertex) = (&self.groups[u.group], &self.graph.vertices[v]);
         let reduction = self.reduction(v, op);
         if reduction.is_some() && (u.folded || copies > 1 || !group.accepts(&reduction)) {
+            return Err(Cut::Reduced);
+        }
+        if matches!(op.kind, Kind::Scan(..)) && u.layout != Layout::dense(&vertex.node.shape) {
             return Err(Cut::Reduced);
         }
         if group.operations + copies > MAX_OPERATIONS {
@@ -224,7 +227,7 @@ impl<'a> Scheduler<'a> {
         let term = match op.kind {
             Kind::View => Term::Same(args[0]),
             Kind::Map(function) => Term::Apply(function, self.graph.vertices[v].node.dtype, args),
-            Kind::Reduce(reducer) => Term::Reduce(reducer, args),
+            Kind::Reduce(reducer) | Kind::Scan(reducer, _) => Term::Reduce(reducer, args),
             Kind::Gather => {
                 let table = self.input(v, 0);
                 self.require_buffer(table, self.groups[u.group].level, Cut::Gathered);
@@ -297,7 +300,11 @@ impl<'a> Scheduler<'a> {
 
     fn reduction(&self, v: usize, op: &Op) -> Option<Reduction> {
         let kept = self.graph.vertices[v].node.shape.len();
-        matches!(op.kind, Kind::Reduce(_)).then(|| Reduction::of(&op.inputs, kept))
+        match op.kind {
+            Kind::Reduce(_) => Some(Reduction::of(&op.inputs, kept, None)),
+            Kind::Scan(_, sweep) => Some(Reduction::of(&op.inputs, kept, Some(sweep))),
+            _ => None,
+        }
     }
 
     fn input(&self, v: usize, n: usize) -> usize {

@@ -61,6 +61,7 @@ fn files(template: Template) -> [&'static str; 2] {
         Template::Map => [shader!("map"), MARKER],
         Template::Reduce(Team::Tree) => [shader!("reduce"), shader!("teams/tree")],
         Template::Reduce(Team::Subgroups) => [shader!("reduce"), shader!("teams/subgroups")],
+        Template::Scan => [shader!("scan"), MARKER],
         Template::TransposeTile => [shader!("transpose_tile"), shader!("tiling")],
         Template::TransposeRegisters => [shader!("transpose_registers"), shader!("tiling")],
     }

@@ -2,7 +2,7 @@
 //! standard, or NumPy's where it has none.
 
 use wgarray::{
-    Axes, DType, DynArray, DynOperand, Indexing, Ints, Pad, Scalar, Slice, Tolerance, keep,
+    Axes, DType, DynArray, DynOperand, Indexing, Ints, Pad, Scalar, Scan, Slice, Tolerance, keep,
 };
 
 use super::{FromValue, Operation, Parameter};
@@ -57,6 +57,29 @@ fn all() -> Axes {
 
 fn over(axes: Axes, keepdims: bool) -> Axes {
     if keepdims { keep(axes) } else { axes }
+}
+
+/// With no axis, the flattened array is scanned.
+fn scan(
+    x: &DynArray,
+    axis: Option<isize>,
+    flags: [bool; 3],
+    segments: Option<DynArray>,
+) -> wgarray::Result<(DynArray, Scan)> {
+    let flat = |array: &DynArray| match axis {
+        Some(_) => Ok(array.clone()),
+        None => array.broadcast_to(x.shape())?.flatten(),
+    };
+    let mut scan = Scan::along(axis.unwrap_or(0));
+    for (wanted, set) in
+        flags.into_iter().zip([Scan::include_initial, Scan::exclusive, Scan::reverse])
+    {
+        scan = if wanted { set(scan) } else { scan };
+    }
+    if let Some(starts) = segments {
+        scan = scan.segmented(flat(&starts)?);
+    }
+    Ok((flat(x)?, scan))
 }
 
 operations! { |gpu|
@@ -217,4 +240,25 @@ operations! { |gpu|
     logsumexp(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.logsumexp(over(axis, keepdims)) }
     /// The exponentials, each divided by their sum along the axes.
     softmax(x: DynArray, axis: Axes = all()) { x.softmax(axis) }
+
+    /// The running sum. It starts afresh wherever `segments` is nonzero.
+    cumulative_sum(x: DynArray, axis: Option<isize> = None, include_initial: bool = false,
+        exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None) {
+        scan(&x, axis, [include_initial, exclusive, reverse], segments).and_then(|(x, scan)| x.cumulative_sum(scan))
+    }
+    /// The running product. It starts afresh wherever `segments` is nonzero.
+    cumulative_prod(x: DynArray, axis: Option<isize> = None, include_initial: bool = false,
+        exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None) {
+        scan(&x, axis, [include_initial, exclusive, reverse], segments).and_then(|(x, scan)| x.cumulative_prod(scan))
+    }
+    /// The smallest element so far. It starts afresh wherever `segments` is nonzero.
+    cumulative_min(x: DynArray, axis: Option<isize> = None, include_initial: bool = false,
+        exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None) {
+        scan(&x, axis, [include_initial, exclusive, reverse], segments).and_then(|(x, scan)| x.cumulative_min(scan))
+    }
+    /// The largest element so far. It starts afresh wherever `segments` is nonzero.
+    cumulative_max(x: DynArray, axis: Option<isize> = None, include_initial: bool = false,
+        exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None) {
+        scan(&x, axis, [include_initial, exclusive, reverse], segments).and_then(|(x, scan)| x.cumulative_max(scan))
+    }
 }

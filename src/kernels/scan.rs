@@ -1,0 +1,169 @@
+//! Scans: one launch, or for a few long rows the totals of their parts, a scan of those, and then
+//! the results.
+
+use super::launch::{Laned, Launch, stops};
+use super::{Builder, Fold, Operand, Stage, loop_budget};
+use crate::error::Result;
+use crate::expr::{Expr, Sweep, Value};
+use crate::layout::{Axis, Layout, collapse, sort_axes};
+use crate::program::{Capabilities, Template, Tuning};
+
+/// How a scan is spread over threads.
+struct Spread {
+    along_rows: bool,
+    lane_axis: usize,
+    threads: u64,
+    team: u64,
+    /// Teams needed, before cutting into parts.
+    tasks: u64,
+    loads: u64,
+    tiles: u64,
+    parts: usize,
+}
+
+/// What a launch stores.
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    Totals,
+    Inclusive,
+    Exclusive,
+}
+
+impl Builder<'_> {
+    /// Both stages of `fold` have all its axes.
+    pub fn scan(&mut self, fold: Fold, sweep: Sweep) -> Result<()> {
+        self.scan_level(fold, sweep, true)
+    }
+
+    fn scan_level(&mut self, mut fold: Fold, sweep: Sweep, first: bool) -> Result<()> {
+        let along_rows = orient(&mut fold, sweep);
+        let spread = Spread::new(&fold, along_rows, self.device, first);
+        let pass = if sweep.exclusive { Pass::Exclusive } else { Pass::Inclusive };
+        for layout in fold.load.layouts().chain(fold.store.layouts()) {
+            layout.axes.insert(0, Axis::new(spread.parts, 0));
+        }
+        if spread.parts == 1 {
+            return self.launch_scan(&fold, &fold.store, &spread, pass);
+        }
+
+        let (dtypes, kept) = (|| fold.combine.result_dtypes(), fold.kept);
+        let (totals_slot, totals) = self.planes(&fold, spread.parts, along_rows);
+        let (prefixes_slot, prefixes) = self.planes(&fold, spread.parts, along_rows);
+        let store = Stage::writing(dtypes(), parts_first(totals.clone(), None));
+        self.launch_scan(&fold, &store, &spread, Pass::Totals)?;
+
+        let of_totals = Fold {
+            shape: totals[0].layout.shape(),
+            load: Stage::reading(dtypes(), totals),
+            store: Stage::writing(dtypes(), prefixes.clone()),
+            ..fold.clone()
+        };
+        self.scan_level(of_totals, Sweep { axis: kept, reverse: false, exclusive: true }, false)?;
+
+        let prefixes = parts_first(prefixes, Some(Axis::new(fold.shape[kept], 0)));
+        self.launch_scan(&fold, &after_prefixes(&fold, prefixes), &spread, pass)?;
+        self.release(totals_slot);
+        self.release(prefixes_slot);
+        Ok(())
+    }
+
+    fn launch_scan(
+        &mut self,
+        fold: &Fold,
+        store: &Stage,
+        spread: &Spread,
+        pass: Pass,
+    ) -> Result<()> {
+        let &Spread { along_rows, threads, team, loads, tiles, parts, .. } = spread;
+        let (lane_axis, tasks) = (Some(spread.lane_axis + 1), spread.tasks * parts as u64);
+        self.launch(Launch {
+            template: Template::Scan,
+            constants: vec![
+                ("THREADS", threads as u32),
+                ("TEAM", team as u32),
+                ("ALONG_ROWS", along_rows.into()),
+                ("EXCLUSIVE", (pass == Pass::Exclusive).into()),
+                ("TOTALS", (pass == Pass::Totals).into()),
+            ],
+            settings: vec![("tasks", tasks), ("loads", loads), ("tiles", tiles)],
+            extents: &[&[parts], &fold.shape[..]].concat(),
+            outer: fold.kept + 1,
+            hop: team,
+            load: Laned(&fold.load, lane_axis),
+            combine: Some((&fold.combine, &fold.identity)),
+            store: Laned(store, lane_axis.filter(|_| pass != Pass::Totals || !along_rows)),
+            workgroups: tasks.div_ceil(threads / team),
+        })
+    }
+}
+
+/// Makes the scan run forward along the last axis, and orders and collapses the others to suit the
+/// results. Returns whether packs should lie along the scanned axis.
+fn orient(fold: &mut Fold, sweep: Sweep) -> bool {
+    let along_memory =
+        fold.store.writes[0].layout.fastest_axis().is_none_or(|axis| axis == sweep.axis);
+    for layout in fold.load.layouts().chain(fold.store.layouts()) {
+        if sweep.reverse {
+            layout.flip(sweep.axis);
+        }
+        let scanned = layout.axes.remove(sweep.axis);
+        layout.axes.push(scanned);
+    }
+    let (lead, others) = (fold.store.writes[0].layout.clone(), 0..fold.shape.len() - 1);
+    let mut layouts: Vec<&mut Layout> = fold.load.layouts().chain(fold.store.layouts()).collect();
+    sort_axes(&mut layouts, others.clone(), &lead);
+    fold.kept = collapse(&mut layouts, others);
+    fold.shape = fold.store.writes[0].layout.shape();
+    fold.suits_rows(along_memory)
+}
+
+/// Moves the last axis of each plane to the front, and may add another in its place.
+fn parts_first(mut planes: Vec<Operand>, last: Option<Axis>) -> Vec<Operand> {
+    for plane in &mut planes {
+        plane.layout.axes.rotate_right(1);
+        plane.layout.axes.extend(last);
+    }
+    planes
+}
+
+/// The store stage, for items that still lack what the parts before their own hold.
+fn after_prefixes(fold: &Fold, prefixes: Vec<Operand>) -> Stage {
+    let (mut store, mut expr) = (fold.store.clone(), Expr::default());
+    let first = store.reads.len();
+    let whole = expr.inline(&fold.combine, |expr, dtype, value| match *value {
+        Value::Item(n) => Some(expr.push(dtype, Value::Read(first + n))),
+        Value::Other(n) => Some(expr.push(dtype, Value::Item(n))),
+        _ => None,
+    });
+    expr.results = expr.inline(&store.expr, |_, _, value| match *value {
+        Value::Item(n) => Some(whole[n]),
+        _ => None,
+    });
+    store.reads.extend(prefixes);
+    Stage { expr, ..store }
+}
+
+impl Spread {
+    /// Only the first level is cut into parts for the sake of parallelism.
+    fn new(fold: &Fold, along_rows: bool, device: &Capabilities, first: bool) -> Spread {
+        let lane_axis = if along_rows { fold.kept } else { fold.kept - 1 };
+        let tasks = stops(&fold.shape, 0..fold.kept, Some(lane_axis));
+        let loads = stops(&fold.shape, fold.kept..fold.kept + 1, Some(lane_axis));
+
+        // Workgroup size, team size, workgroups to aim for, and the range of tiles in a part. The
+        // most keeps chains of float additions short.
+        let (threads, team, groups, fewest, most) = match (device.tuning, along_rows) {
+            (Tuning::Gpu, true) => (256, (1 << (loads.ilog2() & !1)).min(256), 1024, 4, 256),
+            (Tuning::Gpu, false) => (256, 1, 256, 32, 256),
+            // Not a power of two, so that the threads' streams fall in different cache sets.
+            (Tuning::Cpu, true) => (8, 1, 1, 268, 268),
+            (Tuning::Cpu, false) => (8, 1, 1, 256, 256),
+        };
+        let wanted = if first { u64::div_ceil(groups, tasks.div_ceil(threads / team)) } else { 1 };
+        let cost = fold.load.expr.cost() + fold.store.expr.cost() + 5 * fold.combine.cost();
+        let tiles = loads.div_ceil(wanted * team).clamp(fewest, most).min(loop_budget(cost));
+        let (parts, tiles) =
+            (loads.div_ceil(tiles * team) as usize, tiles.min(loads.div_ceil(team)));
+        Spread { along_rows, lane_axis, threads, team, tasks, loads, tiles, parts }
+    }
+}
