@@ -46,7 +46,9 @@ pub use eval::{Explanation, KernelReport};
 pub use expr::{ELEMENTWISE, Signature};
 pub use gpu::{Device, DeviceOptions, Stats};
 pub use layout::Slice;
-pub use ops::{Axes, DynArray, DynOperand, Indexing, IntoShape, Ints, Pad, Scan, Tolerance, keep};
+pub use ops::{
+    Axes, DynArray, DynOperand, Indexing, IntoShape, Ints, Pad, Rng, Scan, Tolerance, keep,
+};
 pub use program::Tuning;
 pub use {half::f16, num_complex::Complex, wgpu};
 

@@ -6,6 +6,7 @@ mod elementwise;
 mod methods;
 mod operators;
 mod print;
+mod random;
 mod read;
 
 use std::marker::PhantomData;

@@ -248,6 +248,10 @@ macro_rules! define_functions {
             OrderKey,
             /// The bits of the argument, as the dtype of the step.
             Reinterpret,
+            /// Random bits, from a position and the state of a generator.
+            Random,
+            /// The same, but below the last argument.
+            RandomBelow,
         }
 
         /// Every elementwise function.
@@ -276,6 +280,8 @@ impl Function {
             Function::Cast => "cast",
             Function::OrderKey => "order_key",
             Function::Reinterpret => "reinterpret",
+            Function::Random => "random",
+            Function::RandomBelow => "random_below",
             _ => ELEMENTWISE[self as usize].name,
         }
     }
@@ -299,6 +305,12 @@ impl Function {
             DType::C128 => 16,
             _ => 1,
         };
-        weight * self.signature().map_or(1, |row| row.cost)
+        weight
+            * match self {
+                Function::Random => 24,
+                // On average.
+                Function::RandomBelow => 64,
+                _ => self.signature().map_or(1, |row| row.cost),
+            }
     }
 }

@@ -155,7 +155,10 @@ impl Binder<'_> {
     fn access(&mut self, operand: &Operand, lane_axis: Option<usize>, write: bool) -> Access {
         let element_bytes = operand.element_bytes;
         let Some(slot) = operand.slot else {
-            let class = if lane_axis.is_some() { Class::Strided } else { Class::Splat };
+            let is_aligned = |axis| read_class(&operand.layout, axis) == Class::Aligned;
+            let class = lane_axis.map_or(Class::Splat, |axis| {
+                if is_aligned(axis) { Class::Aligned } else { Class::Strided }
+            });
             return Access { binding: None, element_bytes, class };
         };
         let elements = self.sizes[slot] / element_bytes as u64;

@@ -110,6 +110,10 @@ fn every_function_translates_for_every_dtype() {
             for &to in DType::ALL.iter().filter(|&&to| to != dtype) {
                 expr.push(to, Value::Apply(Function::Cast, [0][..].into()));
             }
+            if matches!(dtype, DType::U32 | DType::U64) {
+                let word = expr.push(DType::U32, Value::Apply(Function::Cast, [0][..].into()));
+                expr.apply(Function::RandomBelow, &[word, word, word, word, word, 0]);
+            }
             let same = expr.apply(Function::Equal, &[0, 0]);
             expr.results = vec![expr.apply(Function::Where, &[same, 0, 0])];
             let stage = with_writes(builder, stage, &layout);

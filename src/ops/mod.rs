@@ -6,6 +6,7 @@ mod compare;
 mod create;
 mod elementwise;
 mod interop;
+mod random;
 mod read;
 mod reduce;
 mod reinterpret;
@@ -24,6 +25,7 @@ use crate::layout::Layout;
 pub use args::{Axes, DynOperand, IntoShape, Ints, keep};
 pub use compare::Tolerance;
 pub use create::Indexing;
+pub use random::Rng;
 pub use remap::Pad;
 pub use scan::Scan;
 

@@ -29,6 +29,7 @@ static BASE: Layer = layer!(
     "narrow",
     "unsigned",
     "memory",
+    "random",
     "float/exact",
     "float/rounding",
     "float/twofold",

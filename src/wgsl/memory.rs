@@ -83,6 +83,8 @@ pub(super) fn read(out: &mut String, key: &Key, side: Side, n: usize) {
         }
     };
     let bits = match access.class {
+        // In this form a compiler sees that the positions differ only in their last two bits.
+        Class::Aligned if access.binding.is_none() => format!("vec4u(({at} >> 2u) << 2u) | LANES"),
         Class::Aligned => aligned(&at),
         Class::Shifted => {
             format!("shifted({}, {}, {at})", aligned(&at), aligned(&format!("({at} + lanes - 1u)")))

@@ -92,7 +92,9 @@ impl<'a> Lowering<'a> {
             out += self.cursor.blanks();
             out += &match self.cursor.peek() {
                 "" => return out,
-                "{" | "}" | ";" | ")" | "if" | "else" | "++" | "--" => self.cursor.next().into(),
+                "{" | "}" | ";" | ")" | "if" | "else" | "break" | "++" | "--" => {
+                    self.cursor.next().into()
+                }
                 "for" => format!("{} {}", self.cursor.next(), self.cursor.next()),
                 "return" => format!("{} {}", self.cursor.next(), self.expression_as(result)),
                 "let" | "var" | "const" => {

@@ -8,6 +8,7 @@ mod errors;
 mod fusion;
 mod memory;
 mod printing;
+mod random;
 mod typed;
 
 use wgarray::prelude::*;

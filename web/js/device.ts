@@ -8,6 +8,7 @@ import { FUNCTIONS, RETURN_MANY, type DType, type Functions } from "./generated/
 import { define, defineDisposal } from "./methods.js";
 import { NDArray } from "./ndarray.js";
 import { open } from "./open.js";
+import { Rng } from "./random.js";
 import { scope } from "./scope.js";
 import { checkBuffer, copy, upload } from "./transfer.js";
 import type { DeviceOptions, FloatInfo, IntInfo, Shape, Stats } from "./types.js";
@@ -108,6 +109,11 @@ export class Device {
     );
     if (count() === 0) fill(null, 0);
     return NDArray.wrap(this, handle);
+  }
+
+  /** A source of random arrays. The seed is an integer from 0 to 2^64 - 1. */
+  rng(seed: number | bigint): Rng {
+    return new Rng(this, seed);
   }
 
   /** Evaluates arrays together, so that they share kernels. It queues the work and does not wait. */

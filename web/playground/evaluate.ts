@@ -20,6 +20,7 @@ const NOT_FUNCTIONS = [
   "dispose",
   "eval",
   "from_buffer",
+  "rng",
   "scope",
   "stats",
   "sync",

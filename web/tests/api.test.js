@@ -141,6 +141,33 @@ test("every dtype has its JavaScript values", async () => {
   });
 });
 
+test("a seed gives the random numbers that it gives natively", async () => {
+  const [bits, again, dice, spread] = await page.evaluate(() => {
+    const rng = gpu.rng(0n);
+    const words = () => rng.integers(0, 2 ** 32, 4, "uint32").tolist();
+    const [first, second, rolls] = [words(), words(), rng.integers(1, 7, 999, "int64")];
+    const moments = [
+      rng.normal(1e5).std(),
+      rng.uniform(1e5, "float64").mean(),
+      rng.bernoulli(0.2, 1e5).mean(),
+    ];
+    return Promise.all([
+      first,
+      second,
+      gpu.stack([rolls.min(), rolls.max()]).tolist(),
+      gpu.stack(moments).tolist(),
+    ]);
+  });
+  assert.deepEqual(bits, [0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8]);
+  assert.notDeepEqual(again, bits);
+  assert.deepEqual(dice, [1n, 6n]);
+  assert.deepEqual(
+    spread.map((moment) => moment.toFixed(2)),
+    ["1.00", "0.50", "0.20"],
+  );
+  await assertRefused([() => gpu.rng(-1).uniform(3), /seed must be an integer from 0/]);
+});
+
 test("mistakes are errors that name the cause", () =>
   assertRefused(
     [() => gpu.zeros(13).add(gpu.zeros(19)), /^add: cannot broadcast shape \[13\] with \[19\]/],

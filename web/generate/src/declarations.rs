@@ -7,7 +7,8 @@ use wgarray::{DType, ELEMENTWISE};
 use wgarray_web::calls::{OPERATIONS, Parameter};
 
 /// These have forms written by hand.
-const WRAPPED: [&str; 3] = ["eval", "slice", "assign"];
+const WRAPPED: [&str; 7] =
+    ["eval", "slice", "assign", "uniform", "normal", "integers", "bernoulli"];
 
 const IMPORTS: &str = r#"import type { NDArray } from "../ndarray.js";
 import type * as types from "../types.js";

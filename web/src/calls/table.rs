@@ -111,6 +111,16 @@ operations! { |gpu|
     eye(n_rows: usize, n_cols: Option<usize> = None, k: isize = 0, dtype: DType = DType::F32) {
         DynArray::eye(gpu, n_rows, n_cols.unwrap_or(n_rows), k, dtype)
     }
+    /// The nth draw of a seed, as uniform floats.
+    uniform(seed: u64, n: u64, shape: Shape, dtype: DType = DType::F32) { DynArray::uniform(&mut gpu.rng(seed).skip(n), shape, dtype) }
+    /// The nth draw of a seed, as normal floats.
+    normal(seed: u64, n: u64, shape: Shape, dtype: DType = DType::F32) { DynArray::normal(&mut gpu.rng(seed).skip(n), shape, dtype) }
+    /// The nth draw of a seed, as integers.
+    integers(seed: u64, n: u64, low: i128, high: i128, shape: Shape, dtype: DType = DType::I32) {
+        DynArray::integers(&mut gpu.rng(seed).skip(n), low, high, shape, dtype)
+    }
+    /// The nth draw of a seed, as flags.
+    bernoulli(seed: u64, n: u64, probability: f64, shape: Shape) { DynArray::bernoulli(&mut gpu.rng(seed).skip(n), probability, shape) }
     /// For each vector, its value at every point of the grid that they span.
     meshgrid(arrays: Many, indexing: Indexing = Indexing::Xy) -> Many { DynArray::meshgrid(&arrays, indexing) }
     /// The arrays, broadcast to their common shape.

@@ -82,6 +82,8 @@ conversions! {
         Some(Scalar::Float(x)) => Some(x),
         _ => integer::<i128>(value).map(|n| n as f64),
     };
+    i128: "number | bigint", "an integer", |value| integer(value);
+    u64: "number | bigint", "an integer from 0 to 2^64 - 1", |value| integer(value);
     isize: "number", "an integer", |value| integer(value);
     usize: "number", format!("an integer from 0 to {}", usize::MAX), |value| integer(value);
     Ints: "Ints", "an integer or a list of them", |value| each(value, integer::<i64>).map(Into::into);
