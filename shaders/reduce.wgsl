@@ -109,7 +109,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) grid: vec3
         for (var lane = 1; lane < 4; lane++) { item = combine(item, pack[lane]); }
         pack[0] = combine_team(item, thread, member, spacing);
     } else if BULKY {
-        for (var lane = 0; lane < 4; lane++) { pack[lane] = combine_team(pack[lane], thread, member, spacing); }
+        for (var lane = 0; lane < 4; lane++) {
+            pack[lane] = combine_team(pack[lane], thread, member, spacing);
+        }
     } else if ALONG_ROWS == 1u {
         let item = combine(combine(pack[0], pack[1]), combine(pack[2], pack[3]));
         pack[0] = combine_team(item, thread, member, spacing);

@@ -1,5 +1,6 @@
 //! The algorithms. Each chooses a kernel shape for the device and appends commands to a program.
 
+mod fold;
 mod launch;
 mod map;
 mod reduce;
@@ -12,7 +13,7 @@ use crate::dtype::{Constant, DType};
 use crate::expr::{Expr, Value};
 use crate::layout::Layout;
 use crate::program::{Capabilities, Program, Slot};
-pub(crate) use reduce::Fold;
+pub(crate) use fold::Fold;
 
 /// A strided view of a buffer, over the index space of a kernel.
 #[derive(Clone, Debug)]

@@ -1,79 +1,25 @@
 //! Reductions: one launch, or more when a few long folds must be cut into parts.
 
+use super::fold::Spread;
 use super::launch::{Laned, Launch, stops};
-use super::{Builder, Operand, Stage, loop_budget};
-use crate::dtype::{Constant, DType};
+use super::{Builder, Fold, Stage, loop_budget};
 use crate::error::Result;
-use crate::expr::Expr;
-use crate::layout::{Axis, Layout, Shape, collapse, count, sort_axes};
+use crate::layout::{Axis, Layout, collapse, sort_axes};
 use crate::program::{Capabilities, Slot, Team, Template, Tuning};
-
-/// A reduction or a scan, with the maps before and after it.
-#[derive(Clone, Debug)]
-pub(crate) struct Fold {
-    /// The kept axes, and then the reduced ones.
-    pub shape: Shape,
-    pub kept: usize,
-    /// Makes an item from each element. Its operands have all the axes.
-    pub load: Stage,
-    pub combine: Expr,
-    pub identity: Vec<Constant>,
-    /// Finishes each folded item. In a reduction its operands have only the kept axes.
-    pub store: Stage,
-}
-
-/// How a fold is spread over threads.
-struct Spread {
-    along_rows: bool,
-    lane_axis: usize,
-    threads: u64,
-    team: u64,
-    /// Teams needed, before cutting into parts.
-    tasks: u64,
-    loads: u64,
-    loads_per_part: u64,
-}
 
 impl Builder<'_> {
     pub fn reduce(&mut self, mut fold: Fold) -> Result<()> {
         let mut scratch = None;
         loop {
             let along_rows = fold.simplify();
-            let spread = Spread::new(&fold, along_rows, self.device, scratch.is_none());
-            let parts = spread.loads.div_ceil(spread.loads_per_part) as usize;
+            let spread = Spread::of_reduction(&fold, along_rows, self.device, scratch.is_none());
+            let parts = spread.parts();
             let rest = (parts > 1).then(|| self.divert_to_scratch(&mut fold, parts, along_rows));
             self.launch_fold(fold, &spread, parts)?;
             scratch.into_iter().for_each(|slot| self.release(slot));
             let Some((slot, next)) = rest else { return Ok(()) };
             (scratch, fold) = (Some(slot), next);
         }
-    }
-
-    /// A scratch buffer for an item from each part of each fold: a plane for each field, with the
-    /// kept axes and then the part.
-    pub(super) fn planes(
-        &mut self,
-        fold: &Fold,
-        parts: usize,
-        along_rows: bool,
-    ) -> (Slot, Vec<Operand>) {
-        let shape: Shape = fold.shape[..fold.kept].iter().copied().chain([parts]).collect();
-        let mut layout = Layout::dense(&shape);
-        if !along_rows {
-            layout = Layout::dense(&shape[..fold.kept]);
-            layout.axes.push(Axis::new(parts, layout.count() as i64));
-        }
-        // Each plane starts where a pack of any dtype can.
-        let plane = count(&shape).next_multiple_of(16);
-        let bytes = |dtype: DType| plane * dtype.size() as u64;
-        let slot = self.slot(fold.combine.result_dtypes().map(bytes).sum());
-        let mut start = 0;
-        let place = |dtype: DType| {
-            let offset = (start / dtype.size() as u64) as i64;
-            start += bytes(dtype);
-            Operand::new(slot, dtype, Layout { offset, ..layout.clone() })
-        };
-        (slot, fold.combine.result_dtypes().map(place).collect())
     }
 
     /// Makes `fold` store each part's item in a scratch buffer, and returns the fold that finishes
@@ -149,17 +95,11 @@ impl Fold {
         self.shape = space.shape();
         self.suits_rows(along_memory)
     }
-
-    /// Rows too short to fill packs are better read across.
-    pub(super) fn suits_rows(&self, along_memory: bool) -> bool {
-        let (row, across) = (self.shape[self.shape.len() - 1], self.shape[self.kept - 1]);
-        along_memory && (row >= 8 || across < 4)
-    }
 }
 
 impl Spread {
     /// Only the first launch is cut into parts for the sake of parallelism.
-    fn new(fold: &Fold, along_rows: bool, device: &Capabilities, first: bool) -> Spread {
+    fn of_reduction(fold: &Fold, along_rows: bool, device: &Capabilities, first: bool) -> Spread {
         let lane_axis = if along_rows { fold.shape.len() - 1 } else { fold.kept - 1 };
         let tasks = stops(&fold.shape, 0..fold.kept, Some(lane_axis));
         let loads = stops(&fold.shape, fold.kept..fold.shape.len(), Some(lane_axis));

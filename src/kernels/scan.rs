@@ -1,25 +1,13 @@
 //! Scans: one launch, or for a few long rows the totals of their parts, a scan of those, and then
 //! the results.
 
+use super::fold::Spread;
 use super::launch::{Laned, Launch, stops};
 use super::{Builder, Fold, Operand, Stage, loop_budget};
 use crate::error::Result;
 use crate::expr::{Expr, Sweep, Value};
 use crate::layout::{Axis, Layout, collapse, sort_axes};
 use crate::program::{Capabilities, Template, Tuning};
-
-/// How a scan is spread over threads.
-struct Spread {
-    along_rows: bool,
-    lane_axis: usize,
-    threads: u64,
-    team: u64,
-    /// Teams needed, before cutting into parts.
-    tasks: u64,
-    loads: u64,
-    tiles: u64,
-    parts: usize,
-}
 
 /// What a launch stores.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,18 +25,18 @@ impl Builder<'_> {
 
     fn scan_level(&mut self, mut fold: Fold, sweep: Sweep, first: bool) -> Result<()> {
         let along_rows = orient(&mut fold, sweep);
-        let spread = Spread::new(&fold, along_rows, self.device, first);
+        let spread = Spread::of_scan(&fold, along_rows, self.device, first);
         let pass = if sweep.exclusive { Pass::Exclusive } else { Pass::Inclusive };
         for layout in fold.load.layouts().chain(fold.store.layouts()) {
-            layout.axes.insert(0, Axis::new(spread.parts, 0));
+            layout.axes.insert(0, Axis::new(spread.parts(), 0));
         }
-        if spread.parts == 1 {
+        if spread.parts() == 1 {
             return self.launch_scan(&fold, &fold.store, &spread, pass);
         }
 
         let (dtypes, kept) = (|| fold.combine.result_dtypes(), fold.kept);
-        let (totals_slot, totals) = self.planes(&fold, spread.parts, along_rows);
-        let (prefixes_slot, prefixes) = self.planes(&fold, spread.parts, along_rows);
+        let (totals_slot, totals) = self.planes(&fold, spread.parts(), along_rows);
+        let (prefixes_slot, prefixes) = self.planes(&fold, spread.parts(), along_rows);
         let store = Stage::writing(dtypes(), parts_first(totals.clone(), None));
         self.launch_scan(&fold, &store, &spread, Pass::Totals)?;
 
@@ -74,7 +62,8 @@ impl Builder<'_> {
         spread: &Spread,
         pass: Pass,
     ) -> Result<()> {
-        let &Spread { along_rows, threads, team, loads, tiles, parts, .. } = spread;
+        let &Spread { along_rows, threads, team, loads, loads_per_part, .. } = spread;
+        let (parts, tiles) = (spread.parts(), loads_per_part.min(loads).div_ceil(team));
         let (lane_axis, tasks) = (Some(spread.lane_axis + 1), spread.tasks * parts as u64);
         self.launch(Launch {
             template: Template::Scan,
@@ -145,7 +134,7 @@ fn after_prefixes(fold: &Fold, prefixes: Vec<Operand>) -> Stage {
 
 impl Spread {
     /// Only the first level is cut into parts for the sake of parallelism.
-    fn new(fold: &Fold, along_rows: bool, device: &Capabilities, first: bool) -> Spread {
+    fn of_scan(fold: &Fold, along_rows: bool, device: &Capabilities, first: bool) -> Spread {
         let lane_axis = if along_rows { fold.kept } else { fold.kept - 1 };
         let tasks = stops(&fold.shape, 0..fold.kept, Some(lane_axis));
         let loads = stops(&fold.shape, fold.kept..fold.kept + 1, Some(lane_axis));
@@ -162,8 +151,6 @@ impl Spread {
         let wanted = if first { u64::div_ceil(groups, tasks.div_ceil(threads / team)) } else { 1 };
         let cost = fold.load.expr.cost() + fold.store.expr.cost() + 5 * fold.combine.cost();
         let tiles = loads.div_ceil(wanted * team).clamp(fewest, most).min(loop_budget(cost));
-        let (parts, tiles) =
-            (loads.div_ceil(tiles * team) as usize, tiles.min(loads.div_ceil(team)));
-        Spread { along_rows, lane_axis, threads, team, tasks, loads, tiles, parts }
+        Spread { along_rows, lane_axis, threads, team, tasks, loads, loads_per_part: tiles * team }
     }
 }

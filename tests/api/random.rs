@@ -96,7 +96,9 @@ fn an_estimate_from_a_billion_samples_stores_none() {
     let (x, y) = (rng.uniform::<f32>(1_000_000_000), rng.normal::<f32>(1_000_000_000));
     let plan = (x * y).square().mean(..).explain();
     assert_eq!(plan.error, None);
-    assert!(plan.kernels.iter().map(|kernel| kernel.bytes_written).sum::<u64>() < 1_000_000_000 / 250);
+    assert!(
+        plan.kernels.iter().map(|kernel| kernel.bytes_written).sum::<u64>() < 1_000_000_000 / 250
+    );
 }
 
 #[test]

@@ -1,0 +1,76 @@
+//! What reductions and scans share.
+
+use super::{Builder, Operand, Stage};
+use crate::dtype::{Constant, DType};
+use crate::expr::Expr;
+use crate::layout::{Axis, Layout, Shape, count};
+use crate::program::Slot;
+
+/// A reduction or a scan, with the maps before and after it.
+#[derive(Clone, Debug)]
+pub(crate) struct Fold {
+    /// The kept axes, and then the reduced ones.
+    pub shape: Shape,
+    pub kept: usize,
+    /// Makes an item from each element. Its operands have all the axes.
+    pub load: Stage,
+    pub combine: Expr,
+    pub identity: Vec<Constant>,
+    /// Finishes each folded item. In a reduction its operands have only the kept axes.
+    pub store: Stage,
+}
+
+/// How a fold is spread over threads.
+pub(super) struct Spread {
+    pub along_rows: bool,
+    pub lane_axis: usize,
+    pub threads: u64,
+    pub team: u64,
+    /// Teams needed, before cutting into parts.
+    pub tasks: u64,
+    pub loads: u64,
+    pub loads_per_part: u64,
+}
+
+impl Spread {
+    pub fn parts(&self) -> usize {
+        self.loads.div_ceil(self.loads_per_part) as usize
+    }
+}
+
+impl Fold {
+    /// Rows too short to fill packs are better read across.
+    pub(super) fn suits_rows(&self, along_memory: bool) -> bool {
+        let (row, across) = (self.shape[self.shape.len() - 1], self.shape[self.kept - 1]);
+        along_memory && (row >= 8 || across < 4)
+    }
+}
+
+impl Builder<'_> {
+    /// A scratch buffer for an item from each part of each fold: a plane for each field, with the
+    /// kept axes and then the part.
+    pub(super) fn planes(
+        &mut self,
+        fold: &Fold,
+        parts: usize,
+        along_rows: bool,
+    ) -> (Slot, Vec<Operand>) {
+        let shape: Shape = fold.shape[..fold.kept].iter().copied().chain([parts]).collect();
+        let mut layout = Layout::dense(&shape);
+        if !along_rows {
+            layout = Layout::dense(&shape[..fold.kept]);
+            layout.axes.push(Axis::new(parts, layout.count() as i64));
+        }
+        // Each plane starts where a pack of any dtype can.
+        let plane = count(&shape).next_multiple_of(16);
+        let bytes = |dtype: DType| plane * dtype.size() as u64;
+        let slot = self.slot(fold.combine.result_dtypes().map(bytes).sum());
+        let mut start = 0;
+        let place = |dtype: DType| {
+            let offset = (start / dtype.size() as u64) as i64;
+            start += bytes(dtype);
+            Operand::new(slot, dtype, Layout { offset, ..layout.clone() })
+        };
+        (slot, fold.combine.result_dtypes().map(place).collect())
+    }
+}
