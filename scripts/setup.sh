@@ -80,7 +80,9 @@ cargo_wasm() {
             path=$TOOLS/rust-wasm/bin:$PATH
         fi
     fi
-    PATH=$path cargo "$1" --package wgarray-web --target $target --profile web "${@:2}"
+    # Panic messages would otherwise carry the builder's home folder into the package.
+    RUSTFLAGS="${RUSTFLAGS:-} --remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src=" \
+        PATH=$path cargo "$1" --package wgarray-web --target $target --profile web "${@:2}"
 }
 
 # Puts the tools of web/package.json first on the PATH.

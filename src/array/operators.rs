@@ -73,6 +73,33 @@ binary_operators! {
     Shr shr, ShrAssign shr_assign = BitwiseRightShift for Integer;
 }
 
+/// A plain real number beside a complex array, as in `&z * 0.5`.
+macro_rules! real_operators {
+    ($($trait:ident $method:ident $function:ident),*) => {$(
+        real_operators!(@ $trait $method $function: f32, Array<Complex<f32>>, &Array<Complex<f32>>);
+        real_operators!(@ $trait $method $function: f64, Array<Complex<f64>>, &Array<Complex<f64>>);
+    )*};
+    (@ $trait:ident $method:ident $function:ident: $real:ty, $($array:ty),*) => {$(
+        impl ops::$trait<$real> for $array {
+            type Output = Array<Complex<$real>>;
+
+            fn $method(self, other: $real) -> Self::Output {
+                binary(Function::$function, &self, &Complex::from(other))
+            }
+        }
+
+        impl ops::$trait<$array> for $real {
+            type Output = Array<Complex<$real>>;
+
+            fn $method(self, other: $array) -> Self::Output {
+                binary(Function::$function, &Complex::from(self), &other)
+            }
+        }
+    )*};
+}
+
+real_operators!(Add add Add, Sub sub Subtract, Mul mul Multiply, Div div Divide);
+
 macro_rules! unary_operators {
     ($($trait:ident $method:ident = $function:ident for $bound:ident: $($array:ty),*;)*) => {$($(
         impl<T: $bound> ops::$trait for $array {

@@ -27,12 +27,12 @@ impl DynArray {
 
     /// The smallest element, or NaN if there is one. It is an error if there are no elements.
     pub fn min(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.reduce("min", axes, |over| over.nonempty()?.fold(Reducer::Min, self))
+        self.extreme("min", Reducer::Min, axes.into())
     }
 
     /// The largest element, or NaN if there is one. It is an error if there are no elements.
     pub fn max(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.reduce("max", axes, |over| over.nonempty()?.fold(Reducer::Max, self))
+        self.extreme("max", Reducer::Max, axes.into())
     }
 
     /// Whether every element is nonzero.
@@ -98,6 +98,15 @@ impl DynArray {
         self.reduce("std", axes, |over| {
             Ok(over.variance(self, correction)?.sqrt()?.cast(self.spread_dtype()))
         })
+    }
+
+    pub(super) fn extreme(
+        &self,
+        op: &'static str,
+        reducer: Reducer,
+        axes: Axes,
+    ) -> Result<DynArray> {
+        self.reduce(op, axes, |over| over.nonempty()?.fold(reducer, self))
     }
 
     fn spread_dtype(&self) -> DType {

@@ -20,12 +20,12 @@ impl DynArray {
 
     /// The smallest element that is not NaN, or NaN if there is none.
     pub fn nanmin(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.extreme_number(Reducer::Min, self.checked("nanmin", axes)?)
+        self.extreme_number("nanmin", Reducer::Min, axes.into())
     }
 
     /// The largest element that is not NaN, or NaN if there is none.
     pub fn nanmax(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.extreme_number(Reducer::Max, self.checked("nanmax", axes)?)
+        self.extreme_number("nanmax", Reducer::Max, axes.into())
     }
 
     /// The exponentials, each divided by their sum along the axes. Large elements do not overflow.
@@ -50,15 +50,13 @@ impl DynArray {
         Ok(log.add(shift.reshaped(log.shape()))?.cast(dtype))
     }
 
-    fn extreme_number(&self, reducer: Reducer, axes: Axes) -> Result<DynArray> {
-        let extreme = |x: &DynArray| {
-            if reducer == Reducer::Min { x.min(axes.clone()) } else { x.max(axes.clone()) }
-        };
+    fn extreme_number(&self, op: &'static str, reducer: Reducer, axes: Axes) -> Result<DynArray> {
         if self.dtype().kind() < Kind::Float {
-            return extreme(self);
+            return self.extreme(op, reducer, axes);
         }
         let numbers = self.isnan()?.select(reducer.identity(0, self.dtype()).to_scalar(), self)?;
-        self.isnan()?.all(axes.clone())?.select(f64::NAN, extreme(&numbers)?)
+        let extreme = numbers.extreme(op, reducer, axes.clone())?;
+        self.isnan()?.all(axes)?.select(f64::NAN, extreme)
     }
 
     /// The elements as the floats to compute in, and the dtype of the result.

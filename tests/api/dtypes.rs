@@ -86,6 +86,7 @@ fn typed_methods_have_the_right_types() -> Result<()> {
     let z: Array<Complex<f64>> = wave(&gpu.array(&[2.0, 2.0], 2)?) * Complex::new(0.0, 1.5);
     assert_eq!(z.to_vec()?, [Complex::new(0.0, 3.0); 2]);
     assert_eq!((z.abs().sum(..).item()?, z.var(..).item()?), (6.0f64, 0.0f64));
+    assert_eq!((1.0 - &z / 2.0).to_vec()?, [Complex::new(1.0, -1.5); 2]);
 
     let bytes = 250 + gpu.arange::<u8>(0, 8, 1);
     assert_eq!(bytes.sum(..).item()?, 1516u32);

@@ -154,6 +154,8 @@ def composites(rng: Rng) -> Cases:
         rtol=0.0,
         atol=0.5,
     )
+    c = Case("refuse/nanmax")
+    yield c.refuse("nanmax", c.input([], "float32"), naming="nanmax")
     c = Case("refuse/softmax")
     yield c.refuse("softmax", c.input([1j], "complex64"), naming="softmax complex64")
 
