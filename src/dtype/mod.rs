@@ -100,6 +100,8 @@ impl DType {
     pub fn result_type(self, other: DType) -> Option<DType> {
         let (low, high) = if self.kind() <= other.kind() { (self, other) } else { (other, self) };
         match (low.kind(), high.kind()) {
+            // Nearly every operation comes here, and is spared the search below.
+            _ if low == high => Some(high),
             (Kind::Bool, _) | (Kind::Integer, Kind::Float | Kind::Complex) => Some(high),
             (_, kind) => {
                 let holds_both =

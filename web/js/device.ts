@@ -183,8 +183,9 @@ function dtypeOf(op: string, given: unknown): DType {
   return given;
 }
 
-/** Replaces an array by one of `dtype`. */
+/** The array itself if it has `dtype`, and otherwise a cast that replaces it. */
 function converted(array: NDArray, dtype: DType): NDArray {
+  if (array.dtype === dtype) return array;
   const result = array.astype(dtype);
   array.dispose();
   return result;

@@ -72,7 +72,7 @@ export function itemsize(dtype: DType): number {
   return dtype === "bool" ? 1 : Number(dtype.replace(/\D+/, "")) / 8;
 }
 
-const isComplex = (dtype: DType): boolean => dtype.startsWith("complex");
+export const isComplex = (dtype: DType): boolean => dtype.startsWith("complex");
 
 export function allocate<D extends DType>(dtype: D, count: number): Elements[D] {
   const Storage = Reflect.get(globalThis, STORAGE[dtype]);

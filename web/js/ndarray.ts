@@ -3,7 +3,16 @@
 import { describe, withCall } from "./call.js";
 import { draw } from "./canvas.js";
 import type { Device } from "./device.js";
-import { allocate, bytesOf, checkDType, holds, itemsize, product, toNested } from "./elements.js";
+import {
+  allocate,
+  bytesOf,
+  checkDType,
+  holds,
+  isComplex,
+  itemsize,
+  product,
+  toNested,
+} from "./elements.js";
 import type { Elements, Nested, TypedArray } from "./elements.js";
 import type { Handle } from "./generated/core.js";
 import { METHODS, type DType, type Methods } from "./generated/operations.js";
@@ -133,8 +142,7 @@ export class NDArray {
     if (this.size !== 1) {
       throw new Error(`item: shape [${this.shape.join(", ")}] has ${this.size} elements, not 1`);
     }
-    if (this.dtype.startsWith("complex"))
-      throw new TypeError("item: a complex element needs `tolist`");
+    if (isComplex(this.dtype)) throw new TypeError("item: a complex element needs `tolist`");
     return Number((await this.read(this.dtype === "float16" ? "float32" : this.dtype))[0]);
   }
 
