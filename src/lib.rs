@@ -47,7 +47,8 @@ pub use expr::{ELEMENTWISE, Signature};
 pub use gpu::{Device, DeviceOptions, Stats};
 pub use layout::Slice;
 pub use ops::{
-    Axes, DynArray, DynOperand, Indexing, IntoShape, Ints, Pad, Rng, Scan, Tolerance, keep,
+    Axes, DynArray, DynOperand, Index, Indexing, IntoShape, Ints, Pad, Pending, Rng, Scan, Side,
+    Sort, Tolerance, keep,
 };
 pub use program::Tuning;
 pub use {half::f16, num_complex::Complex, wgpu};
@@ -61,7 +62,7 @@ struct Manual;
 /// What most programs need: `use wgarray::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Array, Complex, DType, Device, DynArray, Indexing, Pad, Scan, Tolerance, concat, f16, keep,
-        meshgrid, s, stack,
+        Array, Complex, DType, Device, DynArray, Indexing, Pad, Scan, Side, Sort, Tolerance,
+        concat, f16, keep, meshgrid, s, stack,
     };
 }

@@ -80,6 +80,8 @@ fn less_T(a: T, b: T) -> bool { return a < b; }
 fn less_equal_T(a: T, b: T) -> bool { return a <= b; }
 fn greater_T(a: T, b: T) -> bool { return less_T(b, a); }
 fn greater_equal_T(a: T, b: T) -> bool { return less_equal_T(b, a); }
+// The order of a sort.
+fn precedes_T(a: T, b: T) -> bool { return less_T(a, b); }
 fn isnan_T(x: T) -> bool { return false; }
 fn isinf_T(x: T) -> bool { return false; }
 fn isfinite_T(x: T) -> bool { return true; }

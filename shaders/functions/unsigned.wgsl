@@ -42,3 +42,6 @@ fn long_division_T(dividend: T, divisor: T, shift: u32) -> Division_T {
     let short = result.rest >= divisor;
     return Division_T(result.quotient + T(short), result.rest - select(T(), divisor, short));
 }
+
+// The sum is the smaller only where it wraps around, so an index out of range stays as it is.
+fn from_end_u32(index: u32, len: u32) -> u32 { return min(index, index + len); }

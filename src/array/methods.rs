@@ -2,8 +2,7 @@
 
 use super::{Array, Operand, or_panic};
 use crate::dtype::{Element, Float, Number};
-use crate::layout::Slice;
-use crate::ops::{Axes, IntoShape, Ints, Pad, Scan};
+use crate::ops::{Axes, Index, IntoShape, Ints, Pad, Scan};
 
 /// Methods that call the `DynArray` method of the same name.
 macro_rules! forward {
@@ -23,11 +22,14 @@ macro_rules! forward {
     )*};
 }
 
+pub(super) use forward;
+
 /// Views. They move no data, and never see a later write to the array that they came from.
 impl<T: Element> Array<T> {
     forward! {
-        /// Indexes as NumPy does; see [`s!`](crate::s).
-        fn slice(index: impl AsRef<[Slice]>) -> T;
+        /// Indexes as NumPy does; see [`s!`](crate::s). Integer arrays in the index make this a
+        /// gather, and masks need [`get`](Self::get).
+        fn slice(index: impl AsRef<[Index]>) -> T;
         /// The same elements, in row-major order, under another shape. One length may be -1.
         fn reshape(shape: impl Into<Ints>) -> T;
         /// All the elements along one axis, in row-major order.
@@ -67,7 +69,8 @@ impl<T: Element> Array<T> {
 
 /// Rearranging and updating.
 impl<T: Element> Array<T> {
-    /// Replaces the elements that `index` selects by `value`, broadcast to their shape.
+    /// Replaces the elements that `index` selects by `value`, broadcast to their shape. Where
+    /// arrays in the index repeat a position, the last value wins. It never waits, even for a mask.
     ///
     /// Only this handle changes: clones, views and unevaluated results keep the old values. The
     /// buffer is reused when none of those remains.
@@ -75,7 +78,7 @@ impl<T: Element> Array<T> {
     /// # Panics
     /// When the index or the value does not fit the shape.
     #[track_caller]
-    pub fn assign(&mut self, index: impl AsRef<[Slice]>, value: impl Operand<T>) {
+    pub fn assign(&mut self, index: impl AsRef<[Index]>, value: impl Operand<T>) {
         or_panic(self.inner.assign(index, value.erased()));
     }
 

@@ -3,11 +3,13 @@
 mod create;
 mod digits;
 mod elementwise;
+mod indexing;
 mod methods;
 mod operators;
 mod print;
 mod random;
 mod read;
+mod sorting;
 
 use std::marker::PhantomData;
 

@@ -46,6 +46,14 @@ impl Rng {
         Array::or_panic(DynArray::integers(self, low, last + 1, shape, T::DTYPE))
     }
 
+    /// The integers from 0 up to but without `len`, in a random order. To shuffle an array,
+    /// [`take`](Array::take) them from it.
+    #[track_caller]
+    #[doc(alias = "shuffle")]
+    pub fn permutation(&mut self, len: usize) -> Array<i32> {
+        Array::or_panic(DynArray::permutation(self, len))
+    }
+
     /// Flags that are each true with `probability`, to the nearest 2^-32.
     #[track_caller]
     pub fn bernoulli(&mut self, probability: f64, shape: impl IntoShape) -> Array<bool> {

@@ -56,6 +56,7 @@ fn reports(device: &Device, graph: &Graph) -> Result<Vec<KernelReport>> {
                     (kernel.key.label(), Some(crate::wgsl::source(&kernel.key)))
                 }
                 Command::Copy { .. } => ("block copy".into(), None),
+                Command::Clear(..) => continue,
             };
             let stores = match wgsl.is_some() && n + 1 < commands.end {
                 true => vec!["partial results, because several workgroups share each row".into()],

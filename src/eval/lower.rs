@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::stage::Stages;
 use crate::error::{Result, within_limit};
-use crate::graph::{Graph, Kind};
+use crate::graph::Graph;
 use crate::kernels::Builder;
 use crate::program::{Capabilities, Command, Program, Slot, padded};
 use crate::schedule::{Group, Output, Schedule, schedule};
@@ -74,8 +74,7 @@ impl Lowering<'_> {
     fn slot_for(&mut self, g: usize, group: &Group, output: &Output) -> Slot {
         let vertex = &self.graph.vertices[output.vertex];
         let (bytes, base) = (vertex.node.bytes(), output.base(self.graph));
-        let is_piece =
-            vertex.op().is_some_and(|op| matches!(op.kind, Kind::Join(_) | Kind::Update(_)));
+        let is_piece = vertex.op().is_some_and(|op| op.kind.is_pieced());
         let is_input = |v: usize| group.outputs.iter().all(|other| other.vertex != v);
         let inputs = group.buffers.iter().copied().filter(|&v| !is_piece && is_input(v));
         let donor = base.into_iter().chain(inputs).find(|&v| {
@@ -84,7 +83,7 @@ impl Lowering<'_> {
                 |other: &Output| other.vertex != output.vertex && other.base(self.graph) == Some(v);
             self.last_use[v] == Some(g)
                 && (node.count(), node.bytes()) == (vertex.node.count(), bytes)
-                && group.reads_in_step(v, &output.layout)
+                && group.reads_in_step(v, output)
                 && !group.outputs.iter().any(is_other_base)
         });
         if let Some(donor) = donor {

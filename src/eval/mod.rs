@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::gpu::Device;
-use crate::graph::{Graph, Node, State};
+use crate::graph::{Graph, Kind, Node, State};
+use crate::program::Fault;
 pub(crate) use explain::explain;
 pub use explain::{Explanation, KernelReport};
 use lower::Plan;
@@ -33,17 +34,34 @@ fn run(device: &Device, graph: &Graph) -> Result<()> {
     let plan = Plan::new(graph, device.capabilities())?;
     let mut given = vec![None; plan.program.slots.len()];
     for (vertex, slot) in graph.vertices.iter().zip(&plan.slots) {
-        if let (State::Stored(buffer), Some(slot)) = (&vertex.state, slot) {
+        if let (State::Stored(buffer, _), Some(slot)) = (&vertex.state, slot) {
             given[*slot] = Some(buffer.clone());
         }
     }
     let buffers = device.run(&plan.program, given)?;
+    let mut faults = faults(device, graph);
     for (v, vertex) in graph.vertices.iter().enumerate() {
         match plan.slots[v] {
             _ if !plan.observable[v] || vertex.op().is_none() => {}
-            Some(slot) => vertex.node.store(buffers[slot].clone()),
+            Some(slot) => vertex.node.store(buffers[slot].clone(), faults[v].take()),
             None => vertex.node.mark_inlined(),
         }
     }
     Ok(())
+}
+
+/// For each vertex, the fault of the checks behind it. Their kernels must be queued already.
+fn faults(device: &Device, graph: &Graph) -> Vec<Option<Fault>> {
+    let mut faults: Vec<Option<Fault>> = Vec::with_capacity(graph.vertices.len());
+    for vertex in &graph.vertices {
+        let own = match (&vertex.state, vertex.op().map(|op| &op.kind)) {
+            (State::Stored(_, fault), _) => fault.as_ref(),
+            (_, Some(Kind::Check(check))) => Some(&check.fault),
+            _ => None,
+        };
+        let inherited = vertex.inputs.iter().flatten().filter_map(|&input| faults[input].as_ref());
+        let either = |a: Fault, b: Fault| if Arc::ptr_eq(&a, &b) { a } else { device.either(a, b) };
+        faults.push(inherited.chain(own).cloned().reduce(either));
+    }
+    faults
 }

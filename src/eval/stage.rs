@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::expr::{Expr, Id, Reducer, Value};
+use crate::expr::{Id, Method, Reducer, Value};
 use crate::graph::Graph;
 use crate::kernels::{Builder, Fold, Operand, Stage};
 use crate::layout::Layout;
@@ -18,7 +18,7 @@ pub(super) struct Stages<'a> {
     graph: &'a Graph,
     group: &'a Group,
     slots: &'a [Option<Slot>],
-    /// Before the reduction, if there is one.
+    /// Before the core, if there is one.
     load: Stage,
     store: Stage,
     /// Each sibling reduction, with the number of its fields.
@@ -34,32 +34,30 @@ impl<'a> Stages<'a> {
 
     pub fn emit(mut self, builder: &mut Builder<'_>) -> Result<()> {
         for output in &self.group.outputs {
-            let result = self.step(Side::Store, output.term);
-            let (_, write) = self.operand(output.vertex, output.layout.clone());
+            let mut result = self.step(Side::Store, output.term);
+            let (dtype, mut write) = self.operand(output.vertex, output.layout.clone());
+            if let Some(positions) = output.positions {
+                let position = self.step(Side::Store, positions);
+                let table = self.table(Side::Store, output.vertex, dtype);
+                result = self.store.expr.push(dtype, Value::Scatter(table, [position, result]));
+                write = Operand::unbound(write.layout);
+            }
             self.store.expr.results.push(result);
             self.store.writes.push(write);
         }
-        let Some(reduction) = &self.group.reduction else { return builder.map(self.store) };
-
-        let (mut combine, mut identity) = (Expr::default(), Vec::new());
-        let mut fields = self.load.expr.result_dtypes().enumerate();
-        for &(reducer, count) in &self.reducers {
-            let (mut a, mut b) = (Vec::new(), Vec::new());
-            for (n, dtype) in fields.by_ref().take(count) {
-                identity.push(reducer.identity(a.len(), dtype));
-                a.push(combine.push(dtype, Value::Item(n)));
-                b.push(combine.push(dtype, Value::Other(n)));
+        let Stages { group, load, store, reducers, .. } = self;
+        let Some(core) = &group.core else { return builder.map(store) };
+        let kept = group.shape.len();
+        match core.method {
+            Method::Reduce => {
+                let shape = [&group.shape[..], &core.shape].concat();
+                builder.reduce(Fold::new(&shape, kept, load, &reducers, store))
             }
-            let combined = reducer.combine(&mut combine, &a, &b);
-            combine.results.extend(combined);
-        }
-        drop(fields);
-        let shape = self.group.shape.iter().chain(&reduction.shape).copied().collect();
-        let (kept, load, store) = (self.group.shape.len(), self.load, self.store);
-        let fold = Fold { shape, kept, load, combine, identity, store };
-        match reduction.sweep {
-            Some(sweep) => builder.scan(fold, sweep),
-            None => builder.reduce(fold),
+            Method::Scan(sweep) => {
+                builder.scan(Fold::new(&core.shape, kept, load, &reducers, store), sweep)
+            }
+            Method::Sort(order) => builder.sort(load, store, order),
+            Method::Tally(merge) => builder.tally(load, &core.shape, merge, &store.writes[0]),
         }
     }
 
@@ -75,7 +73,7 @@ impl<'a> Stages<'a> {
                 (dtype, Value::Read(append(&mut self.stage(side).reads, read)))
             }
             Term::Positions(layout) => {
-                let read = Operand { slot: None, element_bytes: 4, layout: layout.clone() };
+                let read = Operand::unbound(layout.clone());
                 (DType::U32, Value::Read(append(&mut self.stage(side).reads, read)))
             }
             Term::Constant(constant) => {
@@ -87,15 +85,28 @@ impl<'a> Stages<'a> {
             ),
             &Term::Gather(v, dtype, position) => {
                 let position = self.step(side, position);
-                let len = self.graph.vertices[v].node.bytes() / dtype.size() as u64;
-                let layout = Layout::dense(&[len as usize]);
-                let table = Operand { element_bytes: dtype.size(), ..self.operand(v, layout).1 };
-                (dtype, Value::Gather(append(&mut self.stage(side).tables, table), position))
+                (dtype, Value::Gather(self.table(side, v, dtype), position))
             }
-            Term::Reduce(reducer, fields) => {
+            Term::Call(routine, n, tables, args) => {
+                let args = args.iter().map(|&a| self.step(side, a)).collect();
+                let first = self.stage(side).tables.len();
+                for (&v, &dtype) in tables.iter().zip(&routine.tables) {
+                    self.table(side, v, dtype);
+                }
+                let (dtype, call) =
+                    (routine.results[*n], Value::Call(routine.clone(), first, args));
+                (dtype, Value::Field(*n, self.stage(side).expr.push(dtype, call)))
+            }
+            Term::Check(check, args) => {
+                let args = args.map(|a| self.step(side, a));
+                let stage = self.stage(side);
+                let n = append(&mut stage.checks, check.clone());
+                (stage.expr.step(args[0]).dtype, Value::Check(n, args))
+            }
+            Term::Core(reducer, fields) => {
                 let fields: SmallVec<[Id; 3]> =
                     fields.iter().map(|&f| self.step(Side::Load, f)).collect();
-                self.reducers.push((*reducer, fields.len()));
+                self.reducers.extend(reducer.map(|reducer| (reducer, fields.len())));
                 let item = &mut self.load.expr;
                 item.results.extend(fields);
                 let last = item.results.len() - 1;
@@ -104,6 +115,13 @@ impl<'a> Stages<'a> {
         };
         let id = self.stage(side).expr.push(dtype, value);
         *self.steps[term].insert(id)
+    }
+
+    /// Adds the bytes of a stored node as a table of `dtype`.
+    fn table(&mut self, side: Side, v: usize, dtype: DType) -> usize {
+        let len = self.graph.vertices[v].node.bytes() / dtype.size() as u64;
+        let (_, whole) = self.operand(v, Layout::dense(&[len as usize]));
+        append(&mut self.stage(side).tables, Operand { element_bytes: dtype.size(), ..whole })
     }
 
     fn stage(&mut self, side: Side) -> &mut Stage {

@@ -1,12 +1,18 @@
 //! Scalar expressions in SSA form: what a kernel computes for one element.
 
+mod method;
 mod reducer;
+mod routine;
 mod table;
+
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use crate::dtype::{Constant, DType};
-pub(crate) use reducer::{Reducer, Sweep};
+pub(crate) use method::{Merge, Method, Order, Sweep};
+pub(crate) use reducer::Reducer;
+pub(crate) use routine::Routine;
 pub(crate) use table::{Domain, Function, elementwise_functions};
 pub use table::{ELEMENTWISE, Signature};
 
@@ -27,7 +33,26 @@ pub(crate) enum Value {
     Other(usize),
     /// The element of the nth table at a computed position.
     Gather(usize, Id),
+    /// The second step, after storing it in the nth table if the first is a position there.
+    Scatter(usize, [Id; 2]),
+    /// The first step, after reporting it to the nth check unless it is below the second.
+    Check(usize, [Id; 2]),
     Apply(Function, SmallVec<[Id; 4]>),
+    /// All the results of a routine, whose tables are the nth and those after it.
+    Call(Arc<Routine>, usize, SmallVec<[Id; 4]>),
+    /// The nth result of a call.
+    Field(usize, Id),
+}
+
+impl Value {
+    fn operands(&mut self) -> &mut [Id] {
+        match self {
+            Value::Gather(_, id) | Value::Field(_, id) => std::slice::from_mut(id),
+            Value::Scatter(_, ids) | Value::Check(_, ids) => ids,
+            Value::Apply(_, ids) | Value::Call(_, _, ids) => ids,
+            _ => &mut [],
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -65,6 +90,12 @@ impl Expr {
         self.push(function.result(operands), Value::Apply(function, args.into()))
     }
 
+    /// Appends a function of one argument whose result has a dtype of its own.
+    pub fn convert(&mut self, function: Function, arg: Id, dtype: DType) -> Id {
+        let is_already = self.step(arg).dtype == dtype;
+        if is_already { arg } else { self.push(dtype, Value::Apply(function, [arg][..].into())) }
+    }
+
     /// Appends the steps of `other`, except those that `replace` gives a step for, and returns its
     /// results.
     pub fn inline(
@@ -74,13 +105,8 @@ impl Expr {
     ) -> Vec<Id> {
         let mut ids: Vec<Id> = Vec::new();
         for Step { dtype, value } in &other.steps {
-            let moved = match value {
-                Value::Gather(table, at) => Value::Gather(*table, ids[*at as usize]),
-                Value::Apply(f, args) => {
-                    Value::Apply(*f, args.iter().map(|&a| ids[a as usize]).collect())
-                }
-                leaf => leaf.clone(),
-            };
+            let mut moved = value.clone();
+            moved.operands().iter_mut().for_each(|id| *id = ids[*id as usize]);
             ids.push(replace(self, *dtype, value).unwrap_or_else(|| self.push(*dtype, moved)));
         }
         other.results.iter().map(|&id| ids[id as usize]).collect()
@@ -96,8 +122,9 @@ impl Expr {
 
     /// The total [`Function::cost`].
     pub fn cost(&self) -> u32 {
-        let cost = |step: &Step| match step.value {
+        let cost = |step: &Step| match &step.value {
             Value::Apply(function, _) => function.cost(step.dtype),
+            Value::Call(routine, ..) => routine.cost,
             _ => 0,
         };
         self.steps.iter().map(cost).sum()
@@ -110,6 +137,7 @@ impl Expr {
             let is_it = |step: &Step| step.dtype == float;
             let computes = |step: &Step| match &step.value {
                 Value::Apply(Function::Where | Function::Reinterpret, _) => false,
+                Value::Call(..) => true,
                 Value::Apply(_, args) => is_it(step) || args.iter().any(|&a| is_it(self.step(a))),
                 _ => false,
             };

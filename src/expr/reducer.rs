@@ -6,15 +6,6 @@ use smallvec::{SmallVec, smallvec};
 use super::{Expr, Function, Id, Value};
 use crate::dtype::{Constant, DType, Kind};
 
-/// The way that a scan goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Sweep {
-    pub axis: usize,
-    pub reverse: bool,
-    /// Whether a result leaves out its own element.
-    pub exclusive: bool,
-}
-
 /// An associative operator. Reductions take only those that are commutative too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reducer {
@@ -65,7 +56,7 @@ impl Reducer {
 
 fn restarting(inner: Reducer, expr: &mut Expr, a: &[Id], b: &[Id]) -> SmallVec<[Id; 4]> {
     let flagged = expr.apply(Function::BitwiseOr, &[a[0], b[0]]);
-    let restarts = expr.push(DType::Bool, Value::Apply(Function::Cast, smallvec![b[0]]));
+    let restarts = expr.convert(Function::Cast, b[0], DType::Bool);
     let continued = inner.combine(expr, &a[1..], &b[1..])[0];
     smallvec![flagged, expr.apply(Function::Where, &[restarts, b[1], continued])]
 }

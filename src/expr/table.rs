@@ -248,6 +248,8 @@ macro_rules! define_functions {
             OrderKey,
             /// The bits of the argument, as the dtype of the step.
             Reinterpret,
+            /// An index, which if negative is counted from the end of an axis of this length.
+            FromEnd,
             /// Random bits, from a position and the state of a generator.
             Random,
             /// The same, but below the last argument.
@@ -280,6 +282,7 @@ impl Function {
             Function::Cast => "cast",
             Function::OrderKey => "order_key",
             Function::Reinterpret => "reinterpret",
+            Function::FromEnd => "from_end",
             Function::Random => "random",
             Function::RandomBelow => "random_below",
             _ => ELEMENTWISE[self as usize].name,

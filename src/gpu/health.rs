@@ -8,12 +8,11 @@ use futures_util::future::Shared;
 use parking_lot::Mutex;
 use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
 
+use super::inquest::News;
 use crate::error::{Error, Result};
+use crate::program::Fault;
 
-#[cfg(not(target_family = "wasm"))]
-type Verdict = futures_util::future::BoxFuture<'static, Option<Error>>;
-#[cfg(target_family = "wasm")]
-type Verdict = futures_util::future::LocalBoxFuture<'static, Option<Error>>;
+pub(super) type Verdict = super::BoxFuture<Option<Error>>;
 
 /// What can go wrong with some calls, on a device that is not lost.
 #[derive(Clone, Copy)]
@@ -27,9 +26,12 @@ pub(crate) enum Risk {
 pub(super) struct Health {
     /// After an error that cannot be tied to one call, no buffer can be trusted.
     failure: Arc<OnceLock<Error>>,
-    /// A browser reports errors some time after the call.
-    undecided: Mutex<VecDeque<Shared<Verdict>>>,
+    /// A browser reports errors some time after the call, and checks report after their batch.
+    undecided: Mutex<Verdicts>,
+    pub news: News,
 }
+
+pub(super) type Verdicts = VecDeque<Shared<Verdict>>;
 
 impl Health {
     /// Takes over the lost callback of a device that this library opened.
@@ -79,9 +81,19 @@ impl Health {
         match (&mut verdict).now_or_never() {
             Some(Some(error)) => return Err(error),
             Some(None) => {}
-            None => self.undecided.lock().push_back(verdict.shared()),
+            None => self.expect(verdict),
         }
         Ok(value)
+    }
+
+    /// Adds a verdict, which is polled only once all before it are in.
+    pub fn expect(&self, verdict: Verdict) {
+        self.undecided.lock().push_back(verdict.shared());
+    }
+
+    /// The verdicts on the calls made so far.
+    pub fn undecided(&self) -> Verdicts {
+        self.undecided.lock().clone()
     }
 
     /// Any failure that is known by now.
@@ -94,12 +106,24 @@ impl Health {
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
-    /// Any failure of the calls made so far.
-    pub async fn settle(&self) -> Result<()> {
-        let undecided = self.undecided.lock().clone();
+    /// Any failure that is known once these verdicts are in.
+    pub async fn settle(&self, undecided: Verdicts) -> Result<()> {
         for verdict in undecided {
             verdict.await;
         }
         self.check()
+    }
+
+    /// The error of a fault, of which the application has then heard.
+    pub fn disclose(&self, fault: Option<Fault>) -> Result<()> {
+        let Some(error) = fault.as_ref().and_then(|fault| fault.get()) else { return Ok(()) };
+        self.news.lock().retain(|unheard| unheard != error);
+        Err(error.clone())
+    }
+
+    /// The oldest failed check that the application has not heard of.
+    pub fn tell_news(&self) -> Result<()> {
+        let mut news = self.news.lock();
+        if news.is_empty() { Ok(()) } else { Err(news.remove(0)) }
     }
 }

@@ -2,6 +2,7 @@
 
 mod connect;
 mod health;
+mod inquest;
 mod options;
 mod pipelines;
 mod pool;
@@ -16,7 +17,7 @@ use parking_lot::{Mutex, MutexGuard};
 
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::program::{Capabilities, Program, Tuning};
+use crate::program::{Capabilities, Fault, Program, Tuning};
 use connect::Connection;
 use health::Health;
 pub(crate) use health::Risk;
@@ -26,6 +27,13 @@ use pool::Pool;
 use queue::Queue;
 pub(crate) use transfer::Wait;
 pub(crate) use watchlist::{Watched, Watchlist};
+
+pub(crate) use wgpu::WasmNotSend as NativeSend;
+
+#[cfg(not(target_family = "wasm"))]
+pub(crate) type BoxFuture<T> = futures_util::future::BoxFuture<'static, T>;
+#[cfg(target_family = "wasm")]
+pub(crate) type BoxFuture<T> = futures_util::future::LocalBoxFuture<'static, T>;
 
 /// A GPU, or a software driver standing in for one. It makes arrays and runs their work.
 ///
@@ -135,7 +143,8 @@ impl Device {
     /// Waits for all evaluated work to finish. Arrays that are still lazy stay so.
     ///
     /// # Errors
-    /// When the device has failed.
+    /// When the device has failed. A mistake that only the device can find, such as an index out of
+    /// range, is returned once, unless a read has returned it.
     #[cfg(not(target_family = "wasm"))]
     pub fn sync(&self) -> Result<()> {
         pollster::block_on(self.finish(Wait::Block))
@@ -151,7 +160,8 @@ impl Device {
     pub fn check(&self) -> Result<()> {
         self.0.queue.lock().submit(self);
         self.poll(wgpu::PollType::Poll);
-        self.0.health.check()
+        self.0.health.check()?;
+        self.0.health.tell_news()
     }
 
     pub(crate) fn capabilities(&self) -> &Capabilities {
@@ -183,6 +193,11 @@ impl Device {
             given.into_iter().zip(&program.slots).map(provide).collect::<Result<_>>()?;
         self.0.queue.lock().record(self, program, &buffers)?;
         Ok(buffers)
+    }
+
+    /// The fault that follows the first of these, once the work queued so far has run.
+    pub(crate) fn either(&self, a: Fault, b: Fault) -> Fault {
+        self.0.queue.lock().inquest.either([a, b])
     }
 
     fn poll(&self, how: wgpu::PollType) {

@@ -4,6 +4,9 @@ use std::collections::VecDeque;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::sync::Arc;
 
+use wgpu::BufferUsages;
+
+use super::inquest::{Inquest, WINDOW_BYTES};
 use super::pipelines::{Pipeline, Pipelines};
 use super::{Buffer, Device, Risk, Stats};
 use crate::error::Result;
@@ -21,6 +24,7 @@ const PARAMETER_ALIGNMENT: usize = 256;
 pub(super) enum Queued {
     Dispatch(Launch),
     Copy { from: (wgpu::Buffer, u64), to: (wgpu::Buffer, u64), bytes: u64 },
+    Clear(wgpu::Buffer, u64),
 }
 
 pub(super) struct Launch {
@@ -36,6 +40,9 @@ pub(super) struct Queue {
     /// Written to `uniforms` at submission, which the queue orders after all earlier batches.
     parameters: Vec<u8>,
     uniforms: wgpu::Buffer,
+    /// Where the kernels of a batch report failed checks. It is zero between batches.
+    complaints: wgpu::Buffer,
+    pub inquest: Inquest,
     /// Moved by the open batch, its uploads included.
     bytes: u64,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
@@ -44,16 +51,22 @@ pub(super) struct Queue {
 
 impl Queue {
     pub fn new(device: &wgpu::Device, cache_capacity: NonZeroUsize) -> Queue {
+        let buffer = |label, size, usage| {
+            let (label, usage) = (Some(label), usage | BufferUsages::COPY_DST);
+            let mapped_at_creation = false;
+            device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation })
+        };
         Queue {
             pipelines: Pipelines::new(cache_capacity),
             commands: Vec::new(),
             parameters: Vec::new(),
-            uniforms: device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("wgarray parameters"),
-                size: PARAMETER_BYTES as u64,
-                usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
-                mapped_at_creation: false,
-            }),
+            uniforms: buffer("wgarray parameters", PARAMETER_BYTES as u64, BufferUsages::UNIFORM),
+            complaints: buffer(
+                "wgarray complaints",
+                BATCH_COMMANDS as u64 * WINDOW_BYTES,
+                BufferUsages::STORAGE | BufferUsages::COPY_SRC,
+            ),
+            inquest: Inquest::default(),
             bytes: 0,
             in_flight: VecDeque::new(),
             stats: Stats::default(),
@@ -93,6 +106,10 @@ impl Queue {
                             .iter()
                             .map(|&(slot, bytes)| (buffers[slot].used_in(self.batch()), 0, bytes)),
                     );
+                    if !dispatch.checks.is_empty() {
+                        let start = self.inquest.open_window(&dispatch.checks);
+                        bindings.push((self.complaints.clone(), start, WINDOW_BYTES));
+                    }
                     let pipeline = pipelines.pop_front().expect("one for each dispatch");
                     Queued::Dispatch(Launch { pipeline, bindings, workgroups: dispatch.workgroups })
                 }
@@ -101,6 +118,9 @@ impl Queue {
                     let place =
                         |(slot, offset): (usize, _)| (buffers[slot].used_in(self.batch()), offset);
                     Queued::Copy { from: place(from), to: place(to), bytes }
+                }
+                &Command::Clear(slot, bytes) => {
+                    Queued::Clear(buffers[slot].used_in(self.batch()), bytes)
                 }
             };
             self.push(queued);
@@ -133,8 +153,23 @@ impl Queue {
         (self.uniforms.clone(), offset as u64, size as u64)
     }
 
+    /// Ends the open batch by moving its complaints, if it can have any, to a buffer for the host.
+    fn collect_complaints(&mut self, device: &Device, bytes: u64) -> Option<wgpu::Buffer> {
+        let copy = (bytes > 0).then(|| device.0.pool.readback(device, bytes))?;
+        let copy = copy.map_err(|error| device.0.health.fail(error)).ok()?;
+        self.push(Queued::Copy {
+            from: (self.complaints.clone(), 0),
+            to: (copy.clone(), 0),
+            bytes,
+        });
+        self.push(Queued::Clear(self.complaints.clone(), bytes));
+        Some(copy)
+    }
+
     /// Submits the open batch, if it has anything. Returns the latest submission.
     pub fn submit(&mut self, device: &Device) -> Option<wgpu::SubmissionIndex> {
+        let inquest = std::mem::take(&mut self.inquest);
+        let complaints = self.collect_complaints(device, inquest.bytes());
         if self.bytes > 0 || !self.commands.is_empty() {
             let (wgpu, queue) = (device.wgpu_device(), device.wgpu_queue());
             let submitted = device.0.health.guard(wgpu, Risk::Any, self.bytes, || {
@@ -153,6 +188,14 @@ impl Queue {
             self.stats.submissions += 1;
             device.0.pool.batch_submitted(self.stats.submissions);
         }
+        if !inquest.is_empty() {
+            let (health, pool) = (&device.0.health, device.0.pool.clone());
+            let conclude = || inquest.conclude(complaints, pool, health.news.clone());
+            match health.guard(device.wgpu_device(), Risk::None, 0, conclude) {
+                Ok(verdict) => health.expect(Box::pin(verdict)),
+                Err(error) => health.fail(error),
+            }
+        }
         if self.in_flight.len() > IN_FLIGHT {
             let submission_index = self.in_flight.pop_front();
             device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
@@ -170,6 +213,10 @@ pub(super) fn encode(device: &wgpu::Device, commands: &[Queued]) -> wgpu::Comman
             Queued::Copy { from, to, bytes } => {
                 pass = None;
                 encoder.copy_buffer_to_buffer(&from.0, from.1, &to.0, to.1, *bytes);
+            }
+            Queued::Clear(buffer, bytes) => {
+                pass = None;
+                encoder.clear_buffer(buffer, 0, Some(*bytes));
             }
             Queued::Dispatch(launch) => {
                 let descriptor = wgpu::ComputePassDescriptor { label, timestamp_writes: None };

@@ -7,6 +7,7 @@ use futures_channel::oneshot;
 use super::queue::{Queued, encode};
 use super::{Buffer, Device, Risk};
 use crate::error::{Error, Result};
+use crate::program::Fault;
 
 /// How to pass the time until the device answers.
 #[derive(Clone, Copy)]
@@ -14,6 +15,10 @@ pub(crate) enum Wait {
     #[cfg(not(target_family = "wasm"))]
     Block,
     Yield,
+}
+
+pub(super) fn unmappable() -> Error {
+    Error::device("a result could not be mapped; the device may be lost")
 }
 
 impl Device {
@@ -49,7 +54,7 @@ impl Device {
     /// Lends `consume` a mapping of the first `bytes` of a buffer, rounded up to whole words.
     pub(crate) async fn download<T>(
         &self,
-        buffer: Arc<Buffer>,
+        (buffer, fault): (Arc<Buffer>, Option<Fault>),
         bytes: u64,
         wait: Wait,
         consume: impl FnOnce(&wgpu::BufferView) -> T,
@@ -57,11 +62,11 @@ impl Device {
         self.0.health.check()?;
         let size = bytes.next_multiple_of(4);
         let staging = self.0.pool.readback(self, size)?;
-        let submission = {
+        let (submission, undecided) = {
             let mut queue = self.0.queue.lock();
             let from = (buffer.used_in(queue.batch()), 0);
             queue.push(Queued::Copy { from, to: (staging.clone(), 0), bytes: size });
-            queue.submit(self)
+            (queue.submit(self), self.0.health.undecided())
         };
         drop(buffer);
 
@@ -71,16 +76,16 @@ impl Device {
         })?;
         self.drive(submission, wait);
         let mapped = mapped.await;
-        self.0.health.settle().await?;
+        self.0.health.settle(undecided).await?;
         if !matches!(mapped, Ok(Ok(()))) {
-            return Err(Error::device("a result could not be mapped; the device may be lost"));
+            return Err(unmappable());
         }
         let view = staging.get_mapped_range(..size).map_err(Error::device)?;
-        let value = consume(&view);
+        let value = self.0.health.disclose(fault).map(|()| consume(&view));
         drop(view);
         staging.unmap();
         self.0.pool.give_back(staging, 0);
-        Ok(value)
+        value
     }
 
     /// Submits the open batch, and lends a buffer to commands that `submit` submits by itself.
@@ -113,13 +118,18 @@ impl Device {
     }
 
     pub(super) async fn finish(&self, wait: Wait) -> Result<()> {
-        self.0.queue.lock().submit(self);
+        let undecided = {
+            let mut queue = self.0.queue.lock();
+            queue.submit(self);
+            self.0.health.undecided()
+        };
         let (sender, done) = oneshot::channel();
         self.wgpu_queue().on_submitted_work_done(move || _ = sender.send(()));
         self.drive(None, wait);
         let done = done.await;
-        self.0.health.settle().await?;
-        done.map_err(|_| Error::device("its work never finished"))
+        self.0.health.settle(undecided).await?;
+        done.map_err(|_| Error::device("its work never finished"))?;
+        self.0.health.tell_news()
     }
 
     /// Sees to it that callbacks run once `submission`, or else the latest one, has finished.

@@ -8,9 +8,10 @@ use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use crate::dtype::{Constant, DType};
-use crate::expr::{Function, Reducer, Sweep};
+use crate::expr::{Function, Method, Reducer, Routine};
 use crate::gpu::Buffer;
 use crate::layout::{Layout, Shape, count};
+use crate::program::{Check, Fault};
 pub(crate) use snapshot::Graph;
 
 /// An array whose elements are numbered, and if need be stored, in row-major order.
@@ -22,7 +23,8 @@ pub(crate) struct Node {
 
 #[derive(Clone)]
 pub(crate) enum State {
-    Stored(Arc<Buffer>),
+    /// The fault is that of any check on the way to this array.
+    Stored(Arc<Buffer>, Option<Fault>),
     Pending {
         op: Arc<Op>,
         backlog: Backlog,
@@ -44,14 +46,37 @@ pub(crate) enum Kind {
     /// Elements of the node behind the first input, at the `u32` positions in the second. Its
     /// bytes are read as the dtype of this node.
     Gather,
-    /// The inputs are the fields of a tuple. They have further axes, which are folded away.
-    Reduce(Reducer),
-    /// The inputs are the fields of a tuple, which is combined with all before it.
-    Scan(Reducer, Sweep),
+    /// The nth result of a routine. The first inputs are its tables, which are whole nodes.
+    Call(Arc<Routine>, usize),
+    /// The first input, a `u32`. Where it is not below the second, the check fails.
+    Check(Arc<Check>),
+    /// The inputs are the fields of an item, and the result is the last field of what the method
+    /// makes of the items. A fold has an operator.
+    Core(Method, Option<Reducer>),
     /// Each input goes to the positions of its layout. Together they cover the node once.
     Join(Vec<Layout>),
     /// The first input, a whole node, with the second at the positions of the layout.
     Update(Box<Layout>),
+    /// The first input, with the third at those `u32` positions in the second that it has. These
+    /// two have a shape of their own. Writes to one position must agree. If the first input is no
+    /// node, the positions cover it.
+    Scatter,
+}
+
+impl Kind {
+    /// How many of the first inputs are read at computed positions, and so must be stored.
+    pub fn tables(&self) -> usize {
+        match self {
+            Kind::Gather => 1,
+            Kind::Call(routine, _) => routine.tables.len(),
+            _ => 0,
+        }
+    }
+
+    /// Whether kernels write it in parts, so that it is always stored.
+    pub fn is_pieced(&self) -> bool {
+        matches!(self, Kind::Join(_) | Kind::Update(_) | Kind::Scatter)
+    }
 }
 
 #[derive(Clone)]
@@ -106,7 +131,7 @@ impl View {
 
 impl Node {
     pub fn stored(dtype: DType, shape: Shape, buffer: Arc<Buffer>) -> Arc<Node> {
-        Arc::new(Node { dtype, shape, state: Mutex::new(State::Stored(buffer)) })
+        Arc::new(Node { dtype, shape, state: Mutex::new(State::Stored(buffer, None)) })
     }
 
     pub fn pending(dtype: DType, shape: Shape, mut op: Op) -> Arc<Node> {
@@ -158,14 +183,21 @@ impl Node {
 
     pub fn buffer(&self) -> Option<Arc<Buffer>> {
         match &*self.state.lock() {
-            State::Stored(buffer) => Some(buffer.clone()),
+            State::Stored(buffer, _) => Some(buffer.clone()),
+            State::Pending { .. } => None,
+        }
+    }
+
+    pub fn fault(&self) -> Option<Fault> {
+        match &*self.state.lock() {
+            State::Stored(_, fault) => fault.clone(),
             State::Pending { .. } => None,
         }
     }
 
     pub fn backlog(&self) -> Backlog {
         match &*self.state.lock() {
-            State::Stored(_) => Backlog { bytes: self.bytes(), ..Backlog::default() },
+            State::Stored(..) => Backlog { bytes: self.bytes(), ..Backlog::default() },
             State::Pending { backlog, .. } => *backlog,
         }
     }
@@ -183,8 +215,8 @@ impl Node {
     }
 
     /// Gives the node its result, which lets go of its inputs.
-    pub fn store(&self, buffer: Arc<Buffer>) {
-        let _old = std::mem::replace(&mut *self.state.lock(), State::Stored(buffer));
+    pub fn store(&self, buffer: Arc<Buffer>, fault: Option<Fault>) {
+        let _old = std::mem::replace(&mut *self.state.lock(), State::Stored(buffer, fault));
     }
 
     /// Moves the inputs onto `orphans`, unless a snapshot still shares them.

@@ -2,7 +2,7 @@
 
 use super::{Builder, Operand, Stage};
 use crate::dtype::{Constant, DType};
-use crate::expr::Expr;
+use crate::expr::{Expr, Reducer, Value};
 use crate::layout::{Axis, Layout, Shape, count};
 use crate::program::Slot;
 
@@ -39,6 +39,30 @@ impl Spread {
 }
 
 impl Fold {
+    /// Each reducer takes so many of the fields that `load` gives.
+    pub fn new(
+        shape: &[usize],
+        kept: usize,
+        load: Stage,
+        reducers: &[(Reducer, usize)],
+        store: Stage,
+    ) -> Fold {
+        let (mut combine, mut identity) = (Expr::default(), Vec::new());
+        let mut fields = load.expr.result_dtypes().enumerate();
+        for &(reducer, count) in reducers {
+            let (mut a, mut b) = (Vec::new(), Vec::new());
+            for (n, dtype) in fields.by_ref().take(count) {
+                identity.push(reducer.identity(a.len(), dtype));
+                a.push(combine.push(dtype, Value::Item(n)));
+                b.push(combine.push(dtype, Value::Other(n)));
+            }
+            let combined = reducer.combine(&mut combine, &a, &b);
+            combine.results.extend(combined);
+        }
+        drop(fields);
+        Fold { shape: shape.into(), kept, load, combine, identity, store }
+    }
+
     /// Rows too short to fill packs are better read across.
     pub(super) fn suits_rows(&self, along_memory: bool) -> bool {
         let (row, across) = (self.shape[self.shape.len() - 1], self.shape[self.kept - 1]);

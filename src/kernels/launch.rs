@@ -4,7 +4,7 @@
 use super::{Builder, Operand, Stage};
 use crate::dtype::Constant;
 use crate::error::{Result, within_limit};
-use crate::expr::Expr;
+use crate::expr::{Expr, Value};
 use crate::layout::{Layout, count};
 use crate::program::{
     Access, Binding, Class, Command, Dispatch, Granule, Hook, Key, Parameter, Side, Slot, Template,
@@ -27,6 +27,8 @@ pub(super) struct Launch<'a> {
     /// The operator of a reduction, and its identity.
     pub combine: Option<(&'a Expr, &'a [Constant])>,
     pub store: Laned<'a>,
+    /// Buffers that the template itself writes or reads, by its names for them.
+    pub buffers: &'a [(&'static str, Slot, Granule)],
     pub workgroups: u64,
 }
 
@@ -47,7 +49,11 @@ impl Builder<'_> {
         let mut store = binder.hook(launch.store, store_rank);
         binder.settle(&mut load);
         binder.settle(&mut store);
-        let Binder { slots, bindings, .. } = binder;
+        let Binder { mut slots, mut bindings, .. } = binder;
+        for &(name, slot, granule) in launch.buffers {
+            slots.push(slot);
+            bindings.push(Binding { granule, writable: true, name: Some(name) });
+        }
         let slots: Vec<_> = slots.into_iter().map(|slot| (slot, padded(self.used[slot]))).collect();
         for &(_, bytes) in &slots {
             let limit = self.device.max_binding_bytes;
@@ -67,20 +73,24 @@ impl Builder<'_> {
             store,
         };
         let stages = [launch.load.0, launch.store.0];
-        let gathered = |table: &Operand| {
-            table.bytes().min(count(launch.extents).saturating_mul(table.element_bytes as u64))
-        };
-        let read = stages.iter().flat_map(|stage| {
-            stage.reads.iter().map(Operand::bytes).chain(stage.tables.iter().map(gathered))
-        });
+        let mut traffic = [0; 2];
+        for stage in stages {
+            traffic[0] += stage.reads.iter().map(Operand::bytes).sum::<u64>();
+            traffic[1] += stage.writes.iter().map(Operand::bytes).sum::<u64>();
+            for (n, table) in stage.tables.iter().enumerate() {
+                let reached = count(launch.extents).saturating_mul(table.element_bytes as u64);
+                traffic[usize::from(scatters(stage, n))] += table.bytes().min(reached);
+            }
+        }
         let rows = launch.workgroups.div_ceil(MAX_GRID_SIDE);
         self.program.commands.push(Command::Dispatch(Box::new(Dispatch {
             parameters: key.parameters().into_iter().map(|p| launch.value(p)).collect(),
             key,
             slots,
+            checks: stages.iter().flat_map(|stage| stage.checks.iter().cloned()).collect(),
             workgroups: [launch.workgroups.div_ceil(rows) as u32, rows as u32],
-            bytes_read: read.sum(),
-            bytes_written: launch.store.0.writes.iter().map(Operand::bytes).sum(),
+            bytes_read: traffic[0],
+            bytes_written: traffic[1],
         })));
         Ok(())
     }
@@ -139,16 +149,18 @@ struct Binder<'a> {
 
 impl Binder<'_> {
     fn hook(&mut self, Laned(stage, lane_axis): Laned<'_>, rank: usize) -> Hook {
-        let mut bind = |operands: &[Operand], lane_axis, write| {
-            operands.iter().map(|operand| self.access(operand, lane_axis, write)).collect()
+        let mut bind = |operands: &[Operand], lane_axis, write: &dyn Fn(usize) -> bool| {
+            let access = |(n, operand)| self.access(operand, lane_axis, write(n));
+            operands.iter().enumerate().map(access).collect()
         };
         Hook {
             expr: stage.expr.clone(),
             rank,
             lane_axis,
-            reads: bind(&stage.reads, lane_axis, false),
-            tables: bind(&stage.tables, None, false),
-            writes: bind(&stage.writes, lane_axis, true),
+            reads: bind(&stage.reads, lane_axis, &|_| false),
+            tables: bind(&stage.tables, None, &|n| scatters(stage, n)),
+            writes: bind(&stage.writes, lane_axis, &|_| true),
+            checks: stage.checks.len(),
         }
     }
 
@@ -170,7 +182,7 @@ impl Binder<'_> {
 
         let n = self.slots.iter().position(|&bound| bound == slot).unwrap_or_else(|| {
             self.slots.push(slot);
-            self.bindings.push(Binding { granule: Granule::Vector, writable: false });
+            self.bindings.push(Binding { granule: Granule::Vector, writable: false, name: None });
             self.element_bytes.push(element_bytes);
             self.slots.len() - 1
         });
@@ -201,6 +213,10 @@ impl Binder<'_> {
             };
         }
     }
+}
+
+fn scatters(stage: &Stage, table: usize) -> bool {
+    stage.expr.steps.iter().any(|step| matches!(step.value, Value::Scatter(n, _) if n == table))
 }
 
 /// The granule that holds four elements, or as many of them as any can.

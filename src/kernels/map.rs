@@ -47,6 +47,7 @@ impl Builder<'_> {
             load: Laned(&load, lane_axis),
             combine: None,
             store: Laned(&store, lane_axis),
+            buffers: &[],
             workgroups: packs.div_ceil(packs_per_group),
         })
     }

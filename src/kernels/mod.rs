@@ -5,20 +5,24 @@ mod launch;
 mod map;
 mod reduce;
 mod scan;
+mod sort;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod transpose;
 
+use std::sync::Arc;
+
 use crate::dtype::{Constant, DType};
-use crate::expr::{Expr, Value};
-use crate::layout::Layout;
-use crate::program::{Capabilities, Program, Slot};
+use crate::expr::{Expr, Id, Value};
+use crate::layout::{Layout, Shape, collapse, sort_axes};
+use crate::program::{Capabilities, Check, Program, Slot};
 pub(crate) use fold::Fold;
 
 /// A strided view of a buffer, over the index space of a kernel.
 #[derive(Clone, Debug)]
 pub(crate) struct Operand {
-    /// Without a buffer, each element is its own position.
+    /// Without a buffer, each element is its own position, and writes go nowhere.
     pub slot: Option<Slot>,
     pub element_bytes: usize,
     pub layout: Layout,
@@ -27,6 +31,10 @@ pub(crate) struct Operand {
 impl Operand {
     pub fn new(slot: Slot, dtype: DType, layout: Layout) -> Operand {
         Operand { slot: Some(slot), element_bytes: dtype.size(), layout }
+    }
+
+    pub fn unbound(layout: Layout) -> Operand {
+        Operand { slot: None, element_bytes: 4, layout }
     }
 
     fn bytes(&self) -> u64 {
@@ -39,9 +47,10 @@ impl Operand {
 pub(crate) struct Stage {
     pub expr: Expr,
     pub reads: Vec<Operand>,
-    /// Whole buffers, for [`Value::Gather`].
+    /// Whole buffers, to be indexed at computed positions.
     pub tables: Vec<Operand>,
     pub scalars: Vec<Constant>,
+    pub checks: Vec<Arc<Check>>,
     /// Where each result goes, if this is a kernel's last stage.
     pub writes: Vec<Operand>,
 }
@@ -55,6 +64,16 @@ impl Stage {
     /// The stage that stores the fields of its item through `writes`.
     fn writing(dtypes: impl IntoIterator<Item = DType>, writes: Vec<Operand>) -> Stage {
         Stage { expr: Expr::forwarding(dtypes, Value::Item), writes, ..Stage::default() }
+    }
+
+    /// The stage for a kernel over `shape` that stores nothing through its hook.
+    fn idle(shape: &[usize]) -> Stage {
+        Stage::writing([DType::U32], vec![Operand::unbound(Layout::uniform(shape))])
+    }
+
+    pub fn scalar(&mut self, constant: Constant) -> Id {
+        self.scalars.push(constant);
+        self.expr.push(constant.dtype, Value::Scalar(self.scalars.len() - 1))
     }
 
     fn layouts(&mut self) -> impl Iterator<Item = &mut Layout> {
@@ -104,6 +123,20 @@ impl<'a> Builder<'a> {
     pub fn release(&mut self, slot: Slot) {
         self.spare.push(slot);
     }
+}
+
+/// Moves `axis` to the end in both stages, and orders and collapses the others to suit the results.
+/// Returns the new shape.
+fn into_rows(load: &mut Stage, store: &mut Stage, axis: usize) -> Shape {
+    for layout in load.layouts().chain(store.layouts()) {
+        let row = layout.axes.remove(axis);
+        layout.axes.push(row);
+    }
+    let lead = store.writes[0].layout.clone();
+    let mut layouts: Vec<&mut Layout> = load.layouts().chain(store.layouts()).collect();
+    sort_axes(&mut layouts, 0..lead.rank() - 1, &lead);
+    collapse(&mut layouts, 0..lead.rank() - 1);
+    store.writes[0].layout.shape()
 }
 
 /// The most loads that one thread may loop over, when each feeds expressions of this total cost.

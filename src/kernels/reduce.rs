@@ -71,6 +71,7 @@ impl Builder<'_> {
             load: Laned(&fold.load, Some(lane_axis)),
             combine: Some((&fold.combine, &fold.identity)),
             store: Laned(&fold.store, (!along_rows).then_some(lane_axis)),
+            buffers: &[],
             workgroups: tasks.div_ceil(threads / team),
         })
     }

@@ -3,10 +3,10 @@
 
 use super::fold::Spread;
 use super::launch::{Laned, Launch, stops};
-use super::{Builder, Fold, Operand, Stage, loop_budget};
+use super::{Builder, Fold, Operand, Stage, into_rows, loop_budget};
 use crate::error::Result;
 use crate::expr::{Expr, Sweep, Value};
-use crate::layout::{Axis, Layout, collapse, sort_axes};
+use crate::layout::Axis;
 use crate::program::{Capabilities, Template, Tuning};
 
 /// What a launch stores.
@@ -81,28 +81,21 @@ impl Builder<'_> {
             load: Laned(&fold.load, lane_axis),
             combine: Some((&fold.combine, &fold.identity)),
             store: Laned(store, lane_axis.filter(|_| pass != Pass::Totals || !along_rows)),
+            buffers: &[],
             workgroups: tasks.div_ceil(threads / team),
         })
     }
 }
 
-/// Makes the scan run forward along the last axis, and orders and collapses the others to suit the
-/// results. Returns whether packs should lie along the scanned axis.
+/// Makes the scan run forward along the last axis. Returns whether packs should lie along it.
 fn orient(fold: &mut Fold, sweep: Sweep) -> bool {
     let along_memory =
         fold.store.writes[0].layout.fastest_axis().is_none_or(|axis| axis == sweep.axis);
-    for layout in fold.load.layouts().chain(fold.store.layouts()) {
-        if sweep.reverse {
-            layout.flip(sweep.axis);
-        }
-        let scanned = layout.axes.remove(sweep.axis);
-        layout.axes.push(scanned);
+    if sweep.reverse {
+        fold.load.layouts().chain(fold.store.layouts()).for_each(|layout| layout.flip(sweep.axis));
     }
-    let (lead, others) = (fold.store.writes[0].layout.clone(), 0..fold.shape.len() - 1);
-    let mut layouts: Vec<&mut Layout> = fold.load.layouts().chain(fold.store.layouts()).collect();
-    sort_axes(&mut layouts, others.clone(), &lead);
-    fold.kept = collapse(&mut layouts, others);
-    fold.shape = fold.store.writes[0].layout.shape();
+    fold.shape = into_rows(&mut fold.load, &mut fold.store, sweep.axis);
+    fold.kept = fold.shape.len() - 1;
     fold.suits_rows(along_memory)
 }
 

@@ -131,8 +131,8 @@ fn every_kind_of_copy_translates() {
         Layout::dense(&shape),
         Layout::dense(&[2, 40, 1]).broadcast(&shape).unwrap(),
         Layout::dense(&shape).permute(&[0, 2, 1]),
-        wide(&crate::s![.., 1.., 1..41]),
-        wide(&crate::s![.., 1.., ..;-2]),
+        wide(&crate::s![@Slice: .., 1.., 1..41]),
+        wide(&crate::s![@Slice: .., 1.., ..;-2]),
     ];
     let narrow =
         [[3, 500], [500, 3], [7, 99], [99, 15]].map(|shape| Layout::dense(&shape).permute(&[1, 0]));

@@ -74,6 +74,7 @@ impl Builder<'_> {
             load: Laned(&load, Some(y)),
             combine: None,
             store: Laned(&store, Some(x)),
+            buffers: &[],
             workgroups: tiles,
         })
     }

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeFrom, RangeFull, RangeTo};
 use super::{Axis, AxisList, Layout};
 use crate::error::{Error, Result};
 
-/// One part of an index. The [`s!`](crate::s) macro builds a list of them.
+/// A part of an [`Index`](crate::Index) that is no array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Slice {
@@ -24,29 +24,6 @@ pub enum Slice {
     NewAxis,
     /// Python's `...`: all the axes that the other parts leave over.
     Ellipsis,
-}
-
-/// Builds an index for `slice` and `assign`, with the meaning that it has in NumPy.
-///
-/// | NumPy | wgarray |
-/// | --- | --- |
-/// | `x[3, 1:-1]` | `x.slice(s![3, 1..-1])` |
-/// | `x[::2, ::-1]` | `x.slice(s![..;2, ..;-1])` |
-/// | `x[5:1:-1]` | `x.slice(s![5..1;-1])` |
-/// | `x[..., None]` | `x.slice(s![Ellipsis, NewAxis])` |
-///
-/// With a negative step the range starts at its first bound, as in Python and unlike ndarray.
-#[macro_export]
-macro_rules! s {
-    ($($part:expr $(; $step:expr)?),* $(,)?) => {{
-        #[allow(unused_imports)]
-        use $crate::Slice::{Ellipsis, NewAxis};
-        #[allow(clippy::reversed_empty_ranges, clippy::unnecessary_fallible_conversions, clippy::useless_conversion)]
-        let index: [$crate::Slice; _] = [$($crate::s!(@part $part $(; $step)?)),*];
-        index
-    }};
-    (@part $part:expr) => { $crate::Slice::from($part) };
-    (@part $range:expr; $step:expr) => { $crate::Slice::from(($range, i64::try_from($step).unwrap_or(i64::MAX))) };
 }
 
 fn range(start: Option<i64>, stop: Option<i64>, step: i64) -> Slice {

@@ -150,6 +150,21 @@ impl Ints {
     }
 }
 
+/// Lets a bare axis stand for options that have `along`.
+macro_rules! from_axis {
+    ($options:ty) => {
+        super::args::from_axis!($options: i32, isize, usize);
+    };
+    ($options:ty: $($int:ty),*) => {$(
+        impl From<$int> for $options {
+            fn from(axis: $int) -> Self {
+                Self::along(isize::try_from(axis).unwrap_or(isize::MAX))
+            }
+        }
+    )*};
+}
+pub(super) use from_axis;
+
 pub(super) fn axis(op: &'static str, axis: i64, rank: usize) -> Result<usize> {
     let position = if axis < 0 { axis + rank as i64 } else { axis };
     usize::try_from(position).ok().filter(|&p| p < rank).ok_or(Error::Axis { op, axis, rank })

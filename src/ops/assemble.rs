@@ -1,59 +1,86 @@
 //! Arrays that are written piece by piece: assignment, concatenation and stacking.
 
+use std::sync::Arc;
+
 use super::elementwise::promote;
+use super::index::{Index, basic};
 use super::{DynArray, DynOperand, common_device};
 use crate::error::{Error, Result};
 use crate::graph::{Kind, View};
-use crate::layout::{Layout, Slice, check_shape, length};
+use crate::layout::{Layout, check_shape, length};
 
 /// Below this many elements, copying an array costs less than one more kernel.
 const CHEAP_TO_COPY: u64 = 1 << 16;
 
 impl DynArray {
     /// Replaces the elements that `index` selects by `value`, which is broadcast to their shape
-    /// and cast to this dtype.
+    /// and cast to this dtype. Where arrays in the index repeat a position, the last value wins.
+    /// It never waits, even for a mask.
     ///
     /// Only this handle changes: clones, views and unevaluated results keep the old values. The
     /// buffer is reused when none of those remains.
-    #[doc(alias = "setitem")]
+    #[doc(alias = "setitem", alias = "put")]
     pub fn assign<'a>(
         &mut self,
-        index: impl AsRef<[Slice]>,
+        index: impl AsRef<[Index]>,
         value: impl Into<DynOperand<'a>>,
     ) -> Result<()> {
-        let (mut value, dtype) = (value.into(), self.dtype());
-        let target = Layout::dense(self.shape()).slice("assign", index.as_ref())?;
-        common_device("assign", value.array().into_iter().chain([&*self]))?;
-        if let Some(array) = value.array() {
-            // NumPy ignores leading axes of length 1 that the target lacks.
-            let (extra, shape) = array.shape().split_at(array.ndim().saturating_sub(target.rank()));
-            if !extra.is_empty() && extra.iter().all(|&len| len == 1) {
-                value = array.reshaped(shape).into();
-            }
+        let value = self.operand("assign", value.into())?;
+        *self = self.assigned(index.as_ref(), &value)?;
+        Ok(())
+    }
+
+    pub(super) fn assigned(&self, index: &[Index], value: &DynArray) -> Result<DynArray> {
+        if index.iter().any(|part| part.mask().is_some()) {
+            return self.assigned_by_mask(index, value);
         }
-        let mut piece = value.view("assign", dtype, &target.shape())?;
+        if index.iter().any(|part| part.array().is_some()) {
+            return self.assigned_by_arrays(index, value);
+        }
+        self.updated(Layout::dense(self.shape()).slice("assign", &basic(index))?, value)
+    }
+
+    /// This array with `value` at the positions of `target`.
+    pub(super) fn updated(&self, target: Layout, value: &DynArray) -> Result<DynArray> {
+        let piece = value.fitted("assign", &target.shape())?;
         if target.count() == 0 {
-            return Ok(());
+            return Ok(self.clone());
         }
         if target.covers(self.size()) {
-            *self = DynArray::of_view(&self.device, dtype, piece).reshaped(self.shape());
-            return Ok(());
+            return Ok(piece.reshaped(self.shape()));
         }
+        let inputs = [View::whole(&self.node.owner()), self.ahead_of_write(&piece)];
+        let kind = Kind::Update(Box::new(target));
+        Ok(DynArray::computed(&self.device, self.dtype(), self.shape(), kind, inputs))
+    }
 
-        let base = self.node.owner();
-        let may_read_base = piece
-            .node()
-            .is_some_and(|node| std::sync::Arc::ptr_eq(node, &base) || node.buffer().is_none());
-        if may_read_base && self.size() >= CHEAP_TO_COPY.max(8 * target.count()) {
-            // A small piece is stored first, so that the large array can be written in place.
-            let (shape, whole) = (target.shape(), vec![Layout::dense(&target.shape())]);
-            piece = DynArray::computed(&self.device, dtype, &shape, Kind::Join(whole), [piece])
-                .node
-                .view();
+    /// Values to write into this array, in its dtype.
+    pub(super) fn operand(&self, op: &'static str, value: DynOperand<'_>) -> Result<DynArray> {
+        common_device(op, value.array().into_iter().chain([self]))?;
+        let shape = value.array().map_or(&[][..], DynArray::shape);
+        Ok(DynArray::of_view(&self.device, self.dtype(), value.view(op, self.dtype(), shape)?))
+    }
+
+    /// These values, broadcast to the shape that they are written to.
+    pub(super) fn fitted(&self, op: &'static str, shape: &[usize]) -> Result<DynArray> {
+        // NumPy ignores leading axes of length 1 that the target lacks.
+        let (extra, own) = self.shape().split_at(self.ndim().saturating_sub(shape.len()));
+        let is_padded = !extra.is_empty() && extra.iter().all(|&len| len == 1);
+        let value = if is_padded { &self.reshaped(own) } else { self };
+        Ok(DynArray::of_view(&self.device, self.dtype(), value.broadcast_view(op, shape)?))
+    }
+
+    /// An input of a write to this array. A small one that may read the array is stored first, so
+    /// that the large array can be written in place.
+    pub(super) fn ahead_of_write(&self, piece: &DynArray) -> View {
+        let (base, view) = (self.node.owner(), piece.node.view());
+        let may_read_base =
+            view.node().is_some_and(|node| Arc::ptr_eq(node, &base) || node.buffer().is_none());
+        if !may_read_base || self.size() < CHEAP_TO_COPY.max(8 * piece.size()) {
+            return view;
         }
-        let (kind, inputs) = (Kind::Update(Box::new(target)), [View::whole(&base), piece]);
-        *self = DynArray::computed(&self.device, dtype, self.shape(), kind, inputs);
-        Ok(())
+        let whole = Kind::Join(vec![Layout::dense(piece.shape())]);
+        DynArray::computed(&self.device, piece.dtype(), piece.shape(), whole, [view]).node.view()
     }
 
     /// Joins arrays along an axis that they have. All their other lengths must agree.

@@ -49,6 +49,16 @@ impl DynArray {
         })
     }
 
+    /// The vector of the values of `dtype` that are nearest to these.
+    pub(super) fn of_floats(device: &Device, values: &[f64], dtype: DType) -> Result<DynArray> {
+        let mut bytes = Vec::with_capacity(values.len() * dtype.size());
+        for &value in values {
+            let words = Constant::nearest(value, dtype).words;
+            bytes.extend_from_slice(&bytemuck::bytes_of(&words)[..dtype.size()]);
+        }
+        DynArray::from_bytes(device, &bytes, values.len(), dtype)
+    }
+
     /// The array in the buffer that `provide` makes for so many bytes.
     pub(super) fn imported(
         device: &Device,

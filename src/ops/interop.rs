@@ -26,7 +26,8 @@ impl DynArray {
                 "{bytes} bytes at offset {offset} overrun a buffer of {room} bytes"
             ));
         }
-        self.stored()?.map_or(Ok(()), |source| self.device.export(&source, bytes, buffer, offset))
+        self.stored()?
+            .map_or(Ok(()), |(source, _)| self.device.export(&source, bytes, buffer, offset))
     }
 }
 
@@ -49,7 +50,7 @@ impl DynArray {
 
     /// Lends the elements to commands that `submit` submits, unless there are none.
     pub fn lend<T>(&self, submit: impl FnOnce(&wgpu::Buffer) -> T) -> Result<Option<T>> {
-        self.stored()?.map(|buffer| self.device.lend(&buffer, submit)).transpose()
+        self.stored()?.map(|(buffer, _)| self.device.lend(&buffer, submit)).transpose()
     }
 
     /// Lends the elements to the host, padded to whole words, unless there are none.

@@ -5,13 +5,22 @@ mod assemble;
 mod compare;
 mod create;
 mod elementwise;
+mod gather;
+mod histogram;
+mod index;
 mod interop;
+mod mask;
+mod pending;
+mod quantile;
 mod random;
 mod read;
 mod reduce;
 mod reinterpret;
 mod remap;
 mod scan;
+mod scatter;
+mod sets;
+mod sort;
 mod statistics;
 mod views;
 
@@ -22,12 +31,16 @@ use crate::error::{Error, Result};
 use crate::gpu::Device;
 use crate::graph::{Kind, Node, Op, Source, View};
 use crate::layout::Layout;
+use crate::program::Check;
 pub use args::{Axes, DynOperand, IntoShape, Ints, keep};
 pub use compare::Tolerance;
 pub use create::Indexing;
+pub use index::Index;
+pub use pending::Pending;
 pub use random::Rng;
 pub use remap::Pad;
 pub use scan::Scan;
+pub use sort::{Side, Sort};
 
 /// An array whose dtype is known at run time.
 ///
@@ -89,6 +102,18 @@ impl DynArray {
     /// The `u32` array of the positions in a layout.
     fn positions(device: &Device, layout: Layout) -> DynArray {
         DynArray::of_view(device, DType::U32, View { source: Source::Positions, layout })
+    }
+
+    /// This `u32` array, on the condition that it is below `bound`, which is not zero. Otherwise a
+    /// read of anything made from it returns the description of an element that is not.
+    fn below(&self, bound: usize, describe: impl Fn(u32) -> Error + Send + Sync + 'static) -> Self {
+        self.beside(Kind::Check(Arc::new(Check::new(describe))), bound)
+    }
+
+    /// An operation on this `u32` array and a number.
+    fn beside(&self, kind: Kind, number: usize) -> DynArray {
+        let number = View::constant(Constant::whole(number as i128, DType::U32), self.shape());
+        DynArray::computed(&self.device, DType::U32, self.shape(), kind, [self.node.view(), number])
     }
 
     /// Another view of the same elements.

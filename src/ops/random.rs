@@ -151,6 +151,14 @@ impl DynArray {
         })
     }
 
+    /// The `i32` integers from 0 up to but without `len`, in a random order.
+    #[doc(alias = "shuffle")]
+    pub fn permutation(rng: &mut Rng, len: usize) -> Result<DynArray> {
+        within_limit("permutation", len as u64, "elements", i32::MAX as u64)?;
+        // Equal keys would keep their order, so they have 64 bits.
+        rng.draw("permutation", len, |draw| draw.bits(0, DType::U64).argsort(0))
+    }
+
     /// Flags that are each true with `probability`, to the nearest 2^-32.
     pub fn bernoulli(rng: &mut Rng, probability: f64, shape: impl IntoShape) -> Result<DynArray> {
         if !(0.0..=1.0).contains(&probability) {

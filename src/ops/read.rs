@@ -6,6 +6,7 @@ use super::{DynArray, common_device};
 use crate::error::{Error, Result};
 use crate::eval::{Explanation, evaluate, explain};
 use crate::gpu::{Buffer, Device, Wait};
+use crate::program::Fault;
 
 impl Device {
     /// Evaluates several arrays together, so that they share kernels and passes over their inputs.
@@ -66,9 +67,10 @@ impl DynArray {
         self.device.download(buffer, bytes, wait, |mapped| consume(&mapped[..bytes as usize])).await
     }
 
-    /// The buffer that holds this array, unless the array is empty.
-    pub(super) fn stored(&self) -> Result<Option<Arc<Buffer>>> {
+    /// The buffer that holds this array, unless the array is empty, and its fault.
+    pub(super) fn stored(&self) -> Result<Option<(Arc<Buffer>, Option<Fault>)>> {
         evaluate(&self.device, [&self.node])?;
-        Ok(self.node.owner().buffer())
+        let owner = self.node.owner();
+        Ok(owner.buffer().map(|buffer| (buffer, owner.fault())))
     }
 }

@@ -3,7 +3,7 @@
 use super::{Axes, DynArray};
 use crate::dtype::{Constant, DType, Kind as DTypeKind};
 use crate::error::{Error, Result, within_limit};
-use crate::expr::{Function, Reducer};
+use crate::expr::{Function, Method, Reducer};
 use crate::graph::{Kind, Source, View};
 use crate::layout::{Layout, Shape, count, sorted_by_key};
 
@@ -59,9 +59,7 @@ impl DynArray {
 
     /// The position of the first smallest element, counted as for [`argmax`](Self::argmax).
     pub fn argmin(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        let x = self.widened();
-        let reversed =
-            if x.dtype().kind() == DTypeKind::Integer { x.bitwise_invert() } else { x.negative() }?;
+        let reversed = self.widened().in_reverse_order()?;
         self.reduce("argmin", axes, |over| over.position_of_max(&reversed))
     }
 
@@ -113,7 +111,16 @@ impl DynArray {
         self.dtype().at_least(DTypeKind::Float).real()
     }
 
-    fn widened(&self) -> DynArray {
+    /// Numbers that fall as these rise. Doing it twice gives these again.
+    pub(super) fn in_reverse_order(&self) -> Result<DynArray> {
+        if self.dtype().kind() == DTypeKind::Integer {
+            self.bitwise_invert()
+        } else {
+            self.negative()
+        }
+    }
+
+    pub(super) fn widened(&self) -> DynArray {
         self.cast(self.dtype().widened())
     }
 
@@ -201,7 +208,13 @@ impl Over {
             let identity = reducer.identity(fields.len() - 1, dtype);
             return DynArray::of_view(x.device(), dtype, View::constant(identity, shape));
         }
-        DynArray::computed(x.device(), dtype, shape, Kind::Reduce(reducer), fields)
+        DynArray::computed(
+            x.device(),
+            dtype,
+            shape,
+            Kind::Core(Method::Reduce, Some(reducer)),
+            fields,
+        )
     }
 
     fn position_of_max(&self, x: &DynArray) -> Result<DynArray> {

@@ -18,7 +18,7 @@ impl DynArray {
         match (self.dtype(), dtype) {
             (from, to) if from == to => Ok(self.clone()),
             (_, DType::Bool) => Ok(self.reinterpret(DType::U8)?.cast(DType::Bool)),
-            (from, to) if from.size() == to.size() => Ok(self.mapped(Function::Reinterpret, to)),
+            (from, to) if from.size() == to.size() => Ok(self.reinterpreted(to)),
             (from, to) => {
                 let mut shape = self.node.shape.clone();
                 let bytes = shape.pop().map(|len| len as u128 * from.size() as u128);
@@ -44,5 +44,10 @@ impl DynArray {
                 ))
             }
         }
+    }
+
+    /// The same bits as a dtype of the same size.
+    pub(super) fn reinterpreted(&self, dtype: DType) -> DynArray {
+        if dtype == self.dtype() { self.clone() } else { self.mapped(Function::Reinterpret, dtype) }
     }
 }

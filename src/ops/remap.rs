@@ -1,11 +1,8 @@
 //! Operations defined by each element's coordinates. They are expressions, and fuse like any other.
 
-use std::sync::Arc;
-
 use super::{Axes, DynArray, Ints, constant};
-use crate::dtype::{DType, Kind as DTypeKind, Scalar};
+use crate::dtype::{DType, Kind, Scalar};
 use crate::error::{Error, Result, within_limit};
-use crate::graph::{Kind, Node, View};
 use crate::layout::{Axis, Layout, Shape, check_shape, length};
 
 /// Coordinates are `i32`, and sums of two must fit.
@@ -136,15 +133,10 @@ impl DynArray {
         let (axis, mut result) = (self.axis("diff", axis)?, self.clone());
         within_limit("diff", n as u64, "differences", MAX_DIFFERENCES)?;
         for len in (0..self.shape()[axis]).rev().take(n) {
-            let part = |start| {
-                result.restrided(|mut layout| {
-                    layout.narrow(axis, start, len);
-                    Ok(layout)
-                })
-            };
+            let part = |start| result.narrowed(axis, start, len);
             result = match self.dtype().kind() {
-                DTypeKind::Bool => part(1)?.not_equal(part(0)?)?,
-                _ => part(1)?.subtract(part(0)?)?,
+                Kind::Bool => part(1).not_equal(part(0))?,
+                _ => part(1).subtract(part(0))?,
             };
         }
         Ok(result)
@@ -170,28 +162,6 @@ impl DynArray {
     ) -> Result<DynArray> {
         within_limit(op, shape[axis] as u64, "elements along one axis", MAX_LENGTH)?;
         Ok(DynArray::positions(&self.device, Layout { offset, ..Layout::coordinate(shape, axis) }))
-    }
-
-    /// The array of `shape` that takes its index along each listed axis from a `u32` array.
-    fn gather(&self, shape: &[usize], sources: Vec<(usize, DynArray)>) -> Result<DynArray> {
-        if sources.is_empty() {
-            return Ok(self.clone());
-        }
-        // The table gets stored, so a small part of a lazy array is better taken by itself.
-        let worth_storing =
-            |node: &Arc<Node>| node.buffer().is_some() || node.count() / 2 < self.size();
-        let view = Some(self.node.view()).filter(|view| view.node().is_some_and(worth_storing));
-        let View { source, mut layout } = view.unwrap_or_else(|| View::whole(&self.node));
-        let mut terms = Vec::new();
-        for (axis, index) in sources {
-            terms.push(index.multiply(layout.axes[axis].stride as u32)?);
-            layout.axes[axis] = Axis::new(shape[axis], 0);
-        }
-        let start = DynArray::positions(&self.device, layout);
-        let position = terms.iter().try_fold(start, |sum, term| sum.add(term))?;
-        let table = View { source, layout: Layout::uniform(&[]) };
-        let inputs = [table, position.node.view()];
-        Ok(DynArray::computed(&self.device, self.dtype(), shape, Kind::Gather, inputs))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{DynArray, common_device};
 use crate::dtype::{DType, Scalar};
 use crate::error::{Error, Result};
-use crate::expr::{Reducer, Sweep};
+use crate::expr::{Method, Reducer, Sweep};
 use crate::graph::Kind;
 
 /// How a running result goes along an axis. A bare axis is the plain, forward scan.
@@ -55,17 +55,7 @@ impl Scan {
     }
 }
 
-macro_rules! axes {
-    ($($int:ty),*) => {$(
-        impl From<$int> for Scan {
-            fn from(axis: $int) -> Scan {
-                Scan::along(isize::try_from(axis).unwrap_or(isize::MAX))
-            }
-        }
-    )*};
-}
-
-axes!(i32, isize, usize);
+super::args::from_axis!(Scan);
 
 /// Scans. They take an axis or a [`Scan`].
 impl DynArray {
@@ -91,7 +81,12 @@ impl DynArray {
         self.scan("cumulative_max", &Reducer::Max, scan.into())
     }
 
-    fn scan(&self, op: &'static str, reducer: &'static Reducer, scan: Scan) -> Result<DynArray> {
+    pub(super) fn scan(
+        &self,
+        op: &'static str,
+        reducer: &'static Reducer,
+        scan: Scan,
+    ) -> Result<DynArray> {
         let Scan { reverse, exclusive, include_initial, .. } = scan;
         let sweep = Sweep { axis: self.axis(op, scan.axis)?, reverse, exclusive };
         if include_initial && (exclusive || scan.starts.is_some()) {
@@ -103,7 +98,13 @@ impl DynArray {
         let (x, dtype) = (self.in_whole_words(), self.dtype());
         let neutral = reducer.identity(0, dtype).to_scalar();
         let scanned = |reducer, fields| {
-            DynArray::computed(&x.device, x.dtype(), x.shape(), Kind::Scan(reducer, sweep), fields)
+            DynArray::computed(
+                &x.device,
+                x.dtype(),
+                x.shape(),
+                Kind::Core(Method::Scan(sweep), Some(reducer)),
+                fields,
+            )
         };
 
         let mut result = match &scan.starts {

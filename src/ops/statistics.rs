@@ -8,12 +8,12 @@ use crate::expr::Reducer;
 impl DynArray {
     /// The sum, with NaN counted as zero.
     pub fn nansum(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.isnan()?.select(false, self)?.sum(self.checked("nansum", axes)?)
+        self.isnan()?.select(false, self)?.sum(self.known_axes("nansum", axes)?)
     }
 
     /// The mean of the elements that are not NaN, or NaN if there are none.
     pub fn nanmean(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        let (axes, dtype) = (self.checked("nanmean", axes)?, self.dtype().at_least(Kind::Float));
+        let (axes, dtype) = (self.known_axes("nanmean", axes)?, self.dtype().at_least(Kind::Float));
         let count = self.isnan()?.logical_not()?.sum(axes.clone())?;
         Ok(self.cast(dtype.widened()).nansum(axes)?.divide(count)?.cast(dtype))
     }
@@ -30,7 +30,8 @@ impl DynArray {
 
     /// The exponentials, each divided by their sum along the axes. Large elements do not overflow.
     pub fn softmax(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        let (axes, (x, dtype)) = (keep(self.checked("softmax", axes)?), self.as_real("softmax")?);
+        let (axes, (x, dtype)) =
+            (keep(self.known_axes("softmax", axes)?), self.as_real("softmax")?);
         if self.size() == 0 {
             return Ok(x.cast(dtype));
         }
@@ -40,7 +41,7 @@ impl DynArray {
 
     /// The logarithm of the sum of the exponentials. Large elements do not overflow.
     pub fn logsumexp(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        let (axes, (x, dtype)) = (self.checked("logsumexp", axes)?, self.as_real("logsumexp")?);
+        let (axes, (x, dtype)) = (self.known_axes("logsumexp", axes)?, self.as_real("logsumexp")?);
         if self.size() == 0 {
             return Ok(x.sum(axes)?.log()?.cast(dtype));
         }
@@ -68,7 +69,7 @@ impl DynArray {
     }
 
     /// Finds a bad axis under the name that the user called.
-    fn checked(&self, op: &'static str, axes: impl Into<Axes>) -> Result<Axes> {
+    fn known_axes(&self, op: &'static str, axes: impl Into<Axes>) -> Result<Axes> {
         let axes = axes.into();
         axes.resolve(op, self.ndim()).map(|_| axes)
     }

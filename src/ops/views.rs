@@ -3,21 +3,10 @@
 use super::{Axes, DynArray, IntoShape, Ints, args};
 use crate::error::{Error, Result};
 use crate::graph::{Kind, View};
-use crate::layout::{Axis, Layout, Shape, Slice, broadcast_shapes, check_shape, count, length};
+use crate::layout::{Axis, Layout, Shape, broadcast_shapes, check_shape, count, length};
 
 /// Views. They move no data, and never see a later write to the array that they came from.
 impl DynArray {
-    /// Indexes as NumPy does; see [`s!`](crate::s).
-    ///
-    /// # Errors
-    /// For a position outside its axis, too many parts or a step of zero.
-    #[doc(alias = "getitem")]
-    pub fn slice(&self, index: impl AsRef<[Slice]>) -> Result<DynArray> {
-        let view = self.restrided(|layout| layout.slice("slice", index.as_ref()))?;
-        check_shape("slice", view.shape())?;
-        Ok(view)
-    }
-
     /// The same elements, in row-major order, under another shape. One length may be -1, for
     /// whatever is left. This copies only when strides cannot express the result.
     pub fn reshape(&self, shape: impl Into<Ints>) -> Result<DynArray> {
@@ -183,6 +172,17 @@ impl DynArray {
         }
         let copy = View { layout: Layout::dense(shape), ..View::whole(&self.node) };
         DynArray::computed(&self.device, self.dtype(), shape, Kind::View, [copy])
+    }
+
+    /// The `len` positions along an axis from `start` on.
+    pub(super) fn narrowed(&self, axis: usize, start: usize, len: usize) -> DynArray {
+        let mut view = self.node.view();
+        view.layout.narrow(axis, start, len);
+        DynArray::of_view(&self.device, self.dtype(), view)
+    }
+
+    pub(super) fn with_trailing_axes(&self, count: usize) -> DynArray {
+        self.reshaped(&[self.shape(), &vec![1; count]].concat())
     }
 
     pub(super) fn broadcast_view(&self, op: &'static str, shape: &[usize]) -> Result<View> {

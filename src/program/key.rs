@@ -39,6 +39,10 @@ pub(crate) enum Template {
     Map,
     Reduce(Team),
     Scan,
+    Bitonic,
+    RadixSerial,
+    RadixShared,
+    Tally,
     TransposeTile,
     TransposeRegisters,
 }
@@ -54,6 +58,8 @@ pub(crate) enum Team {
 pub(crate) struct Binding {
     pub granule: Granule,
     pub writable: bool,
+    /// If the template itself reads or writes the buffer, what it calls it.
+    pub name: Option<&'static str>,
 }
 
 /// The element type with which a buffer is declared.
@@ -96,15 +102,17 @@ pub(crate) struct Hook {
     /// The axis along which the pack lies. Without one, the hook handles a single element.
     pub lane_axis: Option<usize>,
     pub reads: Vec<Access>,
-    /// The operands that [`Value::Gather`] indexes. Their class means nothing.
+    /// The operands that are indexed at computed positions. Their class means nothing.
     pub tables: Vec<Access>,
     /// One for each result of a store hook.
     pub writes: Vec<Access>,
+    /// How many [`Value::Check`]s it has.
+    pub checks: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Access {
-    /// Without a binding, the value read is the position itself.
+    /// Without a binding, the value read is the position itself, and nothing is written.
     pub binding: Option<usize>,
     pub element_bytes: usize,
     pub class: Class,
@@ -156,6 +164,11 @@ impl Key {
         }
     }
 
+    /// Whether it has a last binding, for what its checks report.
+    pub fn has_checks(&self) -> bool {
+        self.load.checks + self.store.checks > 0
+    }
+
     /// The fields of the uniform buffer, in order. Both its WGSL struct and its contents come
     /// from this list.
     pub fn parameters(&self) -> Vec<Parameter> {
@@ -190,14 +203,19 @@ impl Key {
             Template::Map => "map",
             Template::Reduce(_) => "reduce",
             Template::Scan => "scan",
+            Template::Bitonic => "sort",
+            Template::RadixSerial | Template::RadixShared => "radix",
+            Template::Tally => "tally",
             Template::TransposeTile | Template::TransposeRegisters => "transpose",
         };
         let mut names = Vec::new();
         for expr in [Some(&self.load.expr), self.combine.as_ref(), Some(&self.store.expr)] {
             for step in expr.iter().flat_map(|expr| &expr.steps) {
-                let name = match step.value {
+                let name = match &step.value {
                     Value::Apply(function, _) => function.name(),
+                    Value::Call(routine, ..) => &routine.name,
                     Value::Gather(..) => "gather",
+                    Value::Scatter(..) => "scatter",
                     _ => continue,
                 };
                 if !names.contains(&name) {

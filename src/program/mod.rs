@@ -1,7 +1,11 @@
 //! Work for a device, as plain data: buffers to provide and commands to run.
 
+mod check;
 mod key;
 
+use std::sync::Arc;
+
+pub(crate) use check::{Check, Fault};
 pub(crate) use key::{
     Access, Binding, Class, Dialect, Granule, Hook, Key, Parameter, Side, Team, Template,
 };
@@ -47,6 +51,8 @@ pub(crate) enum Command {
         to: (Slot, u64),
         bytes: u64,
     },
+    /// Zeroes the first bytes of a slot.
+    Clear(Slot, u64),
 }
 
 #[derive(Debug)]
@@ -56,6 +62,8 @@ pub(crate) struct Dispatch {
     pub slots: Vec<(Slot, u64)>,
     /// The value of each of [`Key::parameters`].
     pub parameters: Vec<u32>,
+    /// Those of the load hook, and then those of the store hook.
+    pub checks: Vec<Arc<Check>>,
     pub workgroups: [u32; 2],
     pub bytes_read: u64,
     pub bytes_written: u64,
@@ -67,6 +75,7 @@ impl Command {
         match self {
             Command::Dispatch(dispatch) => (dispatch.bytes_read, dispatch.bytes_written),
             Command::Copy { bytes, .. } => (*bytes, *bytes),
+            Command::Clear(_, bytes) => (0, *bytes),
         }
     }
 }

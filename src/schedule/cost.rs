@@ -11,7 +11,7 @@ pub(super) struct Cost {
 
 impl Cost {
     const LOAD: Cost = Cost { arithmetic: 0, loads: 1 };
-    const REDUCTION: Cost = Cost { arithmetic: u32::MAX, loads: u32::MAX };
+    const CORE: Cost = Cost { arithmetic: u32::MAX, loads: u32::MAX };
 
     /// Whether computing it is about as cheap as loading it would be.
     pub fn is_trivial(self) -> bool {
@@ -22,18 +22,18 @@ impl Cost {
 pub(super) fn of_each(graph: &Graph) -> Vec<Cost> {
     let mut costs: Vec<Cost> = Vec::with_capacity(graph.vertices.len());
     for vertex in &graph.vertices {
-        let (mut cost, inlined) = match vertex.op().map(|op| (&op.kind, &op.inputs)) {
-            None | Some((Kind::Join(_) | Kind::Update(_), _)) => (Cost::LOAD, None),
-            Some((Kind::Reduce(_) | Kind::Scan(..), _)) => (Cost::REDUCTION, None),
-            Some((Kind::View, inputs)) => (Cost { arithmetic: 0, loads: 0 }, Some((inputs, 0))),
-            Some((Kind::Map(f), inputs)) => {
-                (Cost { arithmetic: f.cost(vertex.node.dtype), loads: 0 }, Some((inputs, 0)))
-            }
-            Some((Kind::Gather, inputs)) => (Cost::LOAD, Some((inputs, 1))),
+        let Some(op) = vertex.op().filter(|op| !op.kind.is_pieced()) else {
+            costs.push(Cost::LOAD);
+            continue;
         };
-        let inputs = inlined
-            .into_iter()
-            .flat_map(|(views, skip)| views.iter().zip(&vertex.inputs).skip(skip));
+        let mut cost = match &op.kind {
+            Kind::Core(..) => Cost::CORE,
+            Kind::Map(f) => Cost { arithmetic: f.cost(vertex.node.dtype), loads: 0 },
+            Kind::Call(routine, _) => Cost { arithmetic: routine.cost, loads: 0 },
+            Kind::Gather => Cost::LOAD,
+            _ => Cost { arithmetic: 0, loads: 0 },
+        };
+        let inputs = op.inputs.iter().zip(&vertex.inputs).skip(op.kind.tables());
         for (view, input) in inputs {
             let Some(input) = input.map(|v| costs[v]) else { continue };
             // A broadcast operand comes from the cache, and is stored unless it is trivial.

@@ -21,7 +21,7 @@ impl Cut {
     pub fn reason(self) -> &'static str {
         match self {
             Cut::Output => "it was asked for",
-            Cut::Reduced => "it is the result of a reduction or a scan",
+            Cut::Reduced => "it is the result of a reduction, a scan or a sort",
             Cut::Shared => "several kernels need it",
             Cut::Layouts => "it is read through several different views",
             Cut::Broadcast => "it is broadcast",

@@ -1,12 +1,15 @@
 //! A group: the nodes that one kernel computes, as terms over its index space.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use super::Cut;
 use crate::dtype::{Constant, DType};
-use crate::expr::{Function, Reducer, Sweep};
-use crate::graph::{Graph, Kind, View};
+use crate::expr::{Function, Method, Reducer, Routine};
+use crate::graph::{Graph, Kind, Op};
 use crate::layout::{Layout, Shape};
+use crate::program::Check;
 
 /// Larger kernels take long to compile and run out of registers. A costly operation counts as several.
 pub(super) const MAX_OPERATIONS: usize = 128;
@@ -24,13 +27,18 @@ pub(crate) enum Term {
     Apply(Function, DType, SmallVec<[TermId; 3]>),
     /// An element of a stored node.
     Gather(usize, DType, TermId),
-    /// A reduction or a scan. Beneath a reduction, terms have the reduced axes too.
-    Reduce(Reducer, SmallVec<[TermId; 3]>),
+    /// The nth result of a routine, with the stored nodes that are its tables.
+    Call(Arc<Routine>, usize, SmallVec<[usize; 2]>, SmallVec<[TermId; 3]>),
+    Check(Arc<Check>, [TermId; 2]),
+    /// What the group's core makes of these fields. Terms beneath it have the core's shape.
+    Core(Option<Reducer>, SmallVec<[TermId; 3]>),
 }
 
 pub(crate) struct Output {
     pub vertex: usize,
     pub layout: Layout,
+    /// In a scatter, these take the place of the layout.
+    pub positions: Option<TermId>,
     pub term: TermId,
     pub cut: Cut,
 }
@@ -39,30 +47,34 @@ impl Output {
     /// The node that an assignment starts from.
     pub fn base(&self, graph: &Graph) -> Option<usize> {
         let vertex = &graph.vertices[self.vertex];
-        vertex.op().filter(|op| matches!(op.kind, Kind::Update(_))).and(vertex.inputs[0])
+        vertex.op().filter(|op| matches!(op.kind, Kind::Update(_) | Kind::Scatter))?;
+        vertex.inputs[0]
     }
 }
 
-pub(crate) struct Reduction {
+/// What a kernel does between the maps before and after it.
+pub(crate) struct Core {
+    pub method: Method,
+    /// For a reduction, the axes that are folded away. Otherwise, those of the inputs.
     pub shape: Shape,
-    /// If there is one, this is a scan, and no axis is reduced.
-    pub sweep: Option<Sweep>,
     /// Whether it runs along memory. Siblings that differ in this want different kernels.
     along_memory: bool,
     /// In its item.
     words: usize,
 }
 
-impl Reduction {
-    /// The reduction of `inputs` over all but their first `kept` axes.
-    pub(super) fn of(inputs: &[View], kept: usize, sweep: Option<Sweep>) -> Reduction {
+impl Core {
+    /// That of an operation whose result has `rank` axes, if it needs one.
+    pub(super) fn of(op: &Op, rank: usize) -> Option<Core> {
+        let (Kind::Core(method, _), inputs) = (&op.kind, &op.inputs) else { return None };
         let lead = &inputs.iter().find(|input| input.node().is_some()).unwrap_or(&inputs[0]).layout;
-        Reduction {
+        let kept = if *method == Method::Reduce { rank } else { 0 };
+        Some(Core {
+            method: *method,
             shape: lead.shape()[kept..].into(),
-            sweep,
-            along_memory: sweep.is_some() || lead.fastest_axis().is_none_or(|axis| axis >= kept),
+            along_memory: lead.fastest_axis().is_none_or(|axis| axis >= kept),
             words: inputs.iter().map(|input| input.dtype().words()).sum(),
-        }
+        })
     }
 }
 
@@ -70,18 +82,28 @@ pub(crate) struct Group {
     /// A group depends only on those of higher levels.
     pub(super) level: u32,
     pub shape: Shape,
-    pub reduction: Option<Reduction>,
+    pub core: Option<Core>,
     pub terms: Vec<Term>,
     pub outputs: Vec<Output>,
     /// The vertices that it loads or stores.
     pub buffers: SmallVec<[usize; 8]>,
     pub(super) operations: usize,
+    has_checks: bool,
 }
 
 impl Group {
     pub(super) fn new(level: u32, shape: Shape) -> Group {
         let (terms, outputs, buffers) = Default::default();
-        Group { level, shape, reduction: None, terms, outputs, buffers, operations: 0 }
+        Group {
+            level,
+            shape,
+            core: None,
+            terms,
+            outputs,
+            buffers,
+            operations: 0,
+            has_checks: false,
+        }
     }
 
     pub(super) fn push(&mut self, term: Term) -> TermId {
@@ -89,23 +111,25 @@ impl Group {
         self.terms.len() - 1
     }
 
-    /// Replaces a term by an operation, which may be a sibling for the group's reduction.
-    pub(super) fn define(&mut self, id: TermId, term: Term, reduction: Option<Reduction>) {
-        self.operations += match term {
-            Term::Apply(function, dtype, _) => 1 + function.cost(dtype) as usize / 32,
+    /// Replaces a term by an operation, which may be a sibling for the group's core.
+    pub(super) fn define(&mut self, id: TermId, term: Term, core: Option<Core>) {
+        self.operations += match &term {
+            Term::Apply(function, dtype, _) => 1 + function.cost(*dtype) as usize / 32,
+            Term::Call(routine, ..) => 1 + (routine.cost as usize / 32).min(8),
             _ => 1,
         };
+        self.has_checks |= matches!(term, Term::Check(..));
         self.terms[id] = term;
-        if let Some(mut reduction) = reduction {
-            reduction.words += self.reduction.as_ref().map_or(0, |own| own.words);
-            self.reduction = Some(reduction);
+        if let Some(mut core) = core {
+            core.words += self.core.as_ref().map_or(0, |own| own.words);
+            self.core = Some(core);
         }
     }
 
-    pub(super) fn write(&mut self, vertex: usize, layout: Layout, term: TermId, cut: Cut) {
-        self.bind(vertex);
+    pub(super) fn write(&mut self, output: Output) {
+        self.bind(output.vertex);
         self.operations += 1;
-        self.outputs.push(Output { vertex, layout, term, cut });
+        self.outputs.push(output);
     }
 
     pub(super) fn bind(&mut self, vertex: usize) {
@@ -120,21 +144,28 @@ impl Group {
         self.buffers.iter().copied().chain(bases)
     }
 
-    pub(super) fn accepts(&self, reduction: &Option<Reduction>) -> bool {
-        let (Some(own), Some(new)) = (&self.reduction, reduction) else { return true };
-        (&own.shape, own.sweep, own.along_memory) == (&new.shape, new.sweep, new.along_memory)
+    /// Whether it can take in an operation with this core.
+    pub(super) fn accepts(&self, core: &Option<Core>) -> bool {
+        let (Some(own), Some(new)) = (&self.core, core) else { return true };
+        (own.method, &own.shape, own.along_memory) == (new.method, &new.shape, new.along_memory)
+            && own.method.is_fold()
             && own.words + new.words <= MAX_ITEM_WORDS
     }
 
-    pub(super) fn bindings(&self) -> usize {
-        self.bindings_with([], false)
+    /// Whether work that has nothing to do with it should share its kernel.
+    pub(super) fn welcomes(&self, core: &Option<Core>) -> bool {
+        self.accepts(core) && self.core.iter().chain(core).all(|core| core.method.is_fold())
     }
 
-    /// The bindings needed after adding `vertices`. A reduction may need one for its parts.
+    pub(super) fn bindings(&self) -> usize {
+        self.bindings_with([], None)
+    }
+
+    /// The bindings needed after adding `vertices`, and an operation of this kind.
     pub(super) fn bindings_with(
         &self,
         vertices: impl IntoIterator<Item = usize>,
-        reduces: bool,
+        kind: Option<&Kind>,
     ) -> usize {
         let mut added: SmallVec<[usize; 4]> = SmallVec::new();
         for vertex in vertices {
@@ -142,15 +173,24 @@ impl Group {
                 added.push(vertex);
             }
         }
-        self.buffers.len() + added.len() + usize::from(reduces || self.reduction.is_some())
+        let method = match kind {
+            Some(Kind::Core(method, _)) => Some(*method),
+            _ => self.core.as_ref().map(|core| core.method),
+        };
+        let has_checks = self.has_checks || matches!(kind, Some(Kind::Check(_)));
+        let own = method.map_or(0, Method::scratch_bindings) + usize::from(has_checks);
+        self.buffers.len() + added.len() + own
     }
 
-    /// Whether each thread reads `vertex` only at the positions that it writes through `target`,
-    /// so that the two can share a buffer.
-    pub fn reads_in_step(&self, vertex: usize, target: &Layout) -> bool {
+    /// Whether each thread reads `vertex` only at the positions that it writes for `output`, so
+    /// that the two can share a buffer.
+    pub fn reads_in_step(&self, vertex: usize, output: &Output) -> bool {
         self.terms.iter().all(|term| match term {
-            Term::Load(v, layout) if *v == vertex => layout == target && self.reduction.is_none(),
+            Term::Load(v, layout) if *v == vertex => {
+                *layout == output.layout && output.positions.is_none() && self.core.is_none()
+            }
             Term::Gather(v, ..) => *v != vertex,
+            Term::Call(_, _, tables, _) => !tables.contains(&vertex),
             _ => true,
         })
     }

@@ -11,13 +11,14 @@ mod order;
 
 use smallvec::SmallVec;
 
+use crate::expr::Method;
 use crate::graph::{Graph, Kind, Op, Source};
 use crate::layout::Layout;
 use crate::program::Capabilities;
 use cost::Cost;
 pub(crate) use cut::Cut;
+use group::{Core, MAX_OPERATIONS};
 pub(crate) use group::{Group, Output, Term, TermId};
-use group::{MAX_OPERATIONS, Reduction};
 
 /// How many of the latest groups a new output considers joining.
 const JOIN_WINDOW: usize = 64;
@@ -45,7 +46,7 @@ struct Use {
     group: usize,
     term: TermId,
     layout: Layout,
-    /// Whether it is inside the group's reduction.
+    /// Whether it is before the group's core.
     folded: bool,
 }
 
@@ -118,6 +119,19 @@ impl<'a> Scheduler<'a> {
                 self.require_buffer(self.input(v, 0), demand.level, Cut::Updated);
                 return true;
             }
+            Kind::Scatter => {
+                self.write_piece(
+                    v,
+                    2,
+                    &Layout::dense(&op.inputs[1].layout.shape()),
+                    demand.level,
+                    Cut::Updated,
+                );
+                if let Some(base) = self.graph.vertices[v].inputs[0] {
+                    self.require_buffer(base, demand.level, Cut::Updated);
+                }
+                return true;
+            }
             _ => {}
         }
         let Some(cut) = cut.or_else(|| self.inline_everywhere(v, op, &demand.uses).err()) else {
@@ -133,15 +147,17 @@ impl<'a> Scheduler<'a> {
             && let Ok(layouts) = self.fit(v, op, only, 1, true)
         {
             self.inline(v, op, only, layouts);
-            self.groups[only.group].write(v, only.layout.clone(), only.term, cut);
+            let (layout, term) = (only.layout.clone(), only.term);
+            self.groups[only.group].write(Output { vertex: v, layout, positions: None, term, cut });
             return true;
         }
 
         let layout = Layout::dense(&node.shape);
         let buffers = [&self.graph.vertices[v].inputs[..], &[Some(v)]].concat();
-        let group = self.group_with_room(&layout, demand.level, self.reduction(v, op), &buffers);
+        let group = self.group_with_room(&layout, demand.level, v, &buffers);
         let term = self.groups[group].push(Term::Positions(layout.clone()));
-        self.groups[group].write(v, layout.clone(), term, cut);
+        let output = Output { vertex: v, layout: layout.clone(), positions: None, term, cut };
+        self.groups[group].write(output);
         let layouts = op.inputs.iter().map(|input| input.layout.clone()).collect();
         self.inline(v, op, &Use { group, term, layout, folded: false }, layouts);
         true
@@ -171,7 +187,7 @@ impl<'a> Scheduler<'a> {
             Cut::Broadcast
         } else if vertex.was_inlined() && demand.fresh_reader {
             Cut::Reused
-        } else if matches!(op.kind, Kind::Reduce(_) | Kind::Scan(..)) && self.observable[v] {
+        } else if matches!(op.kind, Kind::Core(..)) && self.observable[v] {
             Cut::Reduced
         } else {
             return None;
@@ -193,50 +209,54 @@ impl<'a> Scheduler<'a> {
     /// The layouts under which `u` would read the node's inputs, or why it cannot.
     fn fit(&self, v: usize, op: &Op, u: &Use, copies: usize, stored: bool) -> Result<Layouts, Cut> {
         let (group, vertex) = (&self.groups[u.group], &self.graph.vertices[v]);
-        let reduction = self.reduction(v, op);
-        if reduction.is_some() && (u.folded || copies > 1 || !group.accepts(&reduction)) {
-            return Err(Cut::Reduced);
-        }
-        if matches!(op.kind, Kind::Scan(..)) && u.layout != Layout::dense(&vertex.node.shape) {
+        let core = self.core(v);
+        let is_whole = || u.layout == Layout::dense(&vertex.node.shape);
+        let (follows, composes) = match core.as_ref().map(|core| core.method) {
+            None | Some(Method::Reduce) => (true, true),
+            Some(Method::Tally(_)) => (false, false),
+            Some(_) => (is_whole(), false),
+        };
+        if core.is_some() && (!follows || u.folded || copies > 1 || !group.accepts(&core)) {
             return Err(Cut::Reduced);
         }
         if group.operations + copies > MAX_OPERATIONS {
             return Err(Cut::Operations);
         }
         let inputs = vertex.inputs.iter().flatten().copied();
-        if group.bindings_with(inputs, reduction.is_some()) - usize::from(!stored)
-            > self.max_bindings
-        {
+        if group.bindings_with(inputs, Some(&op.kind)) - usize::from(!stored) > self.max_bindings {
             return Err(Cut::Bindings);
         }
-        let compose = |(n, input): (usize, &crate::graph::View)| match (&op.kind, n) {
-            (Kind::Gather, 0) => Some(input.layout.clone()),
-            _ => input.layout.compose(vertex.node.shape.len(), &u.layout),
+        let compose = |(n, input): (usize, &crate::graph::View)| match n >= op.kind.tables() {
+            true if composes => input.layout.compose(vertex.node.shape.len(), &u.layout),
+            _ => Some(input.layout.clone()),
         };
         op.inputs.iter().enumerate().map(compose).collect::<Option<_>>().ok_or(Cut::Reshaped)
     }
 
     /// Makes the term of `u` compute the node.
     fn inline(&mut self, v: usize, op: &Op, u: &Use, layouts: Layouts) {
-        let reduction = self.reduction(v, op);
-        let folded = u.folded || reduction.is_some();
-        let skipped = usize::from(matches!(op.kind, Kind::Gather));
-        let args: SmallVec<_> = (layouts.into_iter().enumerate().skip(skipped))
+        let (core, dtype) = (self.core(v), self.graph.vertices[v].node.dtype);
+        let folded = u.folded || core.is_some();
+        let tables: SmallVec<[_; 2]> = (0..op.kind.tables()).map(|n| self.input(v, n)).collect();
+        for &table in &tables {
+            self.require_buffer(table, self.groups[u.group].level, Cut::Gathered);
+            self.groups[u.group].bind(table);
+        }
+        let args: SmallVec<_> = (layouts.into_iter().enumerate().skip(tables.len()))
             .map(|(n, layout)| self.read(u.group, v, n, layout, folded))
             .collect();
-        let term = match op.kind {
+        let term = match &op.kind {
             Kind::View => Term::Same(args[0]),
-            Kind::Map(function) => Term::Apply(function, self.graph.vertices[v].node.dtype, args),
-            Kind::Reduce(reducer) | Kind::Scan(reducer, _) => Term::Reduce(reducer, args),
-            Kind::Gather => {
-                let table = self.input(v, 0);
-                self.require_buffer(table, self.groups[u.group].level, Cut::Gathered);
-                self.groups[u.group].bind(table);
-                Term::Gather(table, self.graph.vertices[v].node.dtype, args[0])
+            Kind::Map(function) => Term::Apply(*function, dtype, args),
+            Kind::Gather => Term::Gather(tables[0], dtype, args[0]),
+            Kind::Call(routine, n) => Term::Call(routine.clone(), *n, tables, args),
+            Kind::Check(check) => Term::Check(check.clone(), [args[0], args[1]]),
+            Kind::Core(_, reducer) => Term::Core(*reducer, args),
+            Kind::Join(_) | Kind::Update(_) | Kind::Scatter => {
+                unreachable!("these are always stored")
             }
-            Kind::Join(_) | Kind::Update(_) => unreachable!("these are always stored"),
         };
-        self.groups[u.group].define(u.term, term, reduction);
+        self.groups[u.group].define(u.term, term, core);
     }
 
     /// The term by which a group reads the nth input of a node.
@@ -263,10 +283,18 @@ impl<'a> Scheduler<'a> {
     /// Stores the nth input of a node at the positions `target` of that node.
     fn write_piece(&mut self, v: usize, n: usize, target: &Layout, level: u32, cut: Cut) {
         let op = self.graph.vertices[v].op().expect("only a pending node has inputs");
-        let group =
-            self.group_with_room(target, level, None, &[Some(v), self.graph.vertices[v].inputs[n]]);
-        let term = self.read(group, v, n, op.inputs[n].layout.clone(), false);
-        self.groups[group].write(v, target.clone(), term, cut);
+        let (inputs, scatters) = (&self.graph.vertices[v].inputs, matches!(op.kind, Kind::Scatter));
+        let buffers = [Some(v), inputs[n], inputs[n - usize::from(scatters)]];
+        let group = self.group_with_room(target, level, v, &buffers);
+        let mut read = |n: usize| self.read(group, v, n, op.inputs[n].layout.clone(), false);
+        let (positions, term) = (scatters.then(|| read(1)), read(n));
+        self.groups[group].write(Output {
+            vertex: v,
+            layout: target.clone(),
+            positions,
+            term,
+            cut,
+        });
     }
 
     fn require_buffer(&mut self, v: usize, reader_level: u32, cut: Cut) {
@@ -275,22 +303,23 @@ impl<'a> Scheduler<'a> {
         demand.cut = Some(cut);
     }
 
-    /// A group over the shape of `layout` that can also bind `buffers`. Groups of one level never
+    /// A group over the shape of `layout` that can take `v`, and bind `buffers`. Groups of one level never
     /// depend on each other, so any of them may take the new work.
     fn group_with_room(
         &mut self,
         layout: &Layout,
         level: u32,
-        reduction: Option<Reduction>,
+        v: usize,
         buffers: &[Option<usize>],
     ) -> usize {
-        let shape = layout.shape();
+        let (shape, core) = (layout.shape(), self.core(v));
+        let kind = self.graph.vertices[v].op().map(|op| &op.kind);
         let has_room = |&g: &usize| {
             let (group, buffers) = (&self.groups[g], buffers.iter().flatten().copied());
             (group.level, &group.shape) == (level, &shape)
                 && group.operations < MAX_OPERATIONS / 2
-                && group.accepts(&reduction)
-                && group.bindings_with(buffers, reduction.is_some()) <= self.max_bindings
+                && group.welcomes(&core)
+                && group.bindings_with(buffers, kind) <= self.max_bindings
         };
         (0..self.groups.len()).rev().take(JOIN_WINDOW).find(has_room).unwrap_or_else(|| {
             self.groups.push(Group::new(level, shape));
@@ -298,13 +327,9 @@ impl<'a> Scheduler<'a> {
         })
     }
 
-    fn reduction(&self, v: usize, op: &Op) -> Option<Reduction> {
-        let kept = self.graph.vertices[v].node.shape.len();
-        match op.kind {
-            Kind::Reduce(_) => Some(Reduction::of(&op.inputs, kept, None)),
-            Kind::Scan(_, sweep) => Some(Reduction::of(&op.inputs, kept, Some(sweep))),
-            _ => None,
-        }
+    fn core(&self, v: usize) -> Option<Core> {
+        let vertex = &self.graph.vertices[v];
+        Core::of(vertex.op()?, vertex.node.shape.len())
     }
 
     fn input(&self, v: usize, n: usize) -> usize {

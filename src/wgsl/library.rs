@@ -92,19 +92,27 @@ pub(super) fn definition(name: &str, dialect: Dialect) -> Option<String> {
         return Some(text.into());
     }
     let (stem, suffix) = name.rsplit_once('_')?;
-    let types = PRECISIONS.into_iter().find(|types| types.contains(&suffix) || suffix == "bool")?;
-    let family = ["F", "C"].into_iter().zip(types).find(|&(_, ty)| ty == suffix);
+    let family = ["F", "C"].into_iter().zip(precision(suffix)?).find(|&(_, ty)| ty == suffix);
     let mut letters = family.map(|(letter, _)| letter).into_iter().chain(["T"]);
     let generic = letters.find_map(|letter| written(&format!("{stem}_{letter}"), dialect))?;
+    Some(instantiate(generic, suffix))
+}
 
-    let instantiate = |piece: &str| {
+fn precision(ty: &str) -> Option<[&'static str; 4]> {
+    PRECISIONS.into_iter().find(|types| types.contains(&ty) || ty == "bool")
+}
+
+/// Fills in the placeholders, with `T` as `ty`.
+pub(super) fn instantiate(generic: &str, ty: &str) -> String {
+    let types = precision(ty).expect("a type that kernels compute in");
+    let filled = |piece: &str| {
         let word = piece.trim_end_matches(|c| !is_word(c));
         let (stem, last) = word.split_at(word.rfind('_').map_or(0, |at| at + 1));
         let place = ["F", "C", "U", "I"].iter().position(|&letter| letter == last);
-        let ty = place.map_or(if last == "T" { suffix } else { last }, |n| types[n]);
+        let ty = place.map_or(if last == "T" { ty } else { last }, |n| types[n]);
         format!("{stem}{ty}{}", &piece[word.len()..])
     };
-    Some(generic.split_inclusive(|c| !is_word(c)).map(instantiate).collect())
+    generic.split_inclusive(|c| !is_word(c)).map(filled).collect()
 }
 
 pub(super) fn link(source: &mut String, dialect: Dialect) {

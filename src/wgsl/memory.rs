@@ -3,17 +3,19 @@
 //! Elements move as bits: a `u32` for up to four bytes, a `vec2u` for eight and a `vec4u` for 16.
 
 use super::{emit, hook_name, list, operand_name, param};
-use crate::program::{Access, Class, Granule, Key, Parameter, Side};
+use crate::program::{Access, Binding, Class, Granule, Key, Parameter, Side};
 
 pub(super) fn declare_buffers(out: &mut String, key: &Key) {
-    for (n, binding) in key.bindings.iter().enumerate() {
+    let complaints = Binding { granule: Granule::Atomic, writable: true, name: Some("complaints") };
+    let all = key.bindings.iter().chain(key.has_checks().then_some(&complaints));
+    for (n, binding) in all.enumerate() {
         let mode = if binding.writable { "read_write" } else { "read" };
         let granule = match binding.granule {
             Granule::Atomic => "atomic<u32>",
             plain => bits_type(plain.bytes()),
         };
-        let slot = n + 1;
-        emit!(out, "@group(0) @binding({slot}) var<storage, {mode}> buffer{n}: array<{granule}>;");
+        let (slot, name) = (n + 1, binding.name.map_or(format!("buffer{n}"), Into::into));
+        emit!(out, "@group(0) @binding({slot}) var<storage, {mode}> {name}: array<{granule}>;");
     }
 }
 
@@ -104,6 +106,9 @@ pub(super) fn read(out: &mut String, key: &Key, side: Side, n: usize) {
 /// Stores the bits of each lane through the nth write of the store hook.
 pub(super) fn write(out: &mut String, key: &Key, n: usize, lanes: &[String]) {
     let (access, n) = (key.store.writes[n], key.store.reads.len() + n);
+    if access.binding.is_none() {
+        return;
+    }
     let name = operand_name(Side::Store, n);
     match lanes {
         [only] => emit!(out, "    let {name} = {only};"),
@@ -137,7 +142,7 @@ pub(super) fn write(out: &mut String, key: &Key, n: usize, lanes: &[String]) {
     }
 }
 
-fn store_element(key: &Key, access: Access, position: &str, bits: &str) -> String {
+pub(super) fn store_element(key: &Key, access: Access, position: &str, bits: &str) -> String {
     let (n, bytes) = (binding(access), access.element_bytes);
     match bytes {
         ..4 => {

@@ -8,6 +8,8 @@ mod memory;
 mod soft;
 mod syntax;
 
+use crate::dtype::DType;
+use crate::expr::Routine;
 use crate::program::{Key, Parameter, Side, Team, Template};
 
 /// Appends a formatted line to a `String`.
@@ -22,6 +24,12 @@ use emit;
 /// In a template, this line ends the stubs that document its hooks.
 const MARKER: &str = "// ---- Generated code replaces everything above this line. ----\n";
 
+macro_rules! shader {
+    ($name:literal) => {
+        include_str!(concat!("../../shaders/", $name, ".wgsl"))
+    };
+}
+
 pub(crate) fn source(key: &Key) -> String {
     let mut out = String::new();
     for (name, value) in &key.constants {
@@ -32,10 +40,21 @@ pub(crate) fn source(key: &Key) -> String {
     index::define(&mut out, key);
     hook::define(&mut out, key);
     for file in files(key.template) {
-        out += file.split_once(MARKER).expect("every template has the marker").1;
+        out += without_stubs(file);
     }
     library::link(&mut out, key.dialect);
     directives(key, &out) + &out
+}
+
+/// Binary search, in a table of `dtype`.
+pub(crate) fn search(dtype: DType) -> Routine {
+    let source = library::instantiate(without_stubs(shader!("search")), &call::type_name(dtype));
+    let (name, tables, results) = ("search".into(), vec![dtype], vec![DType::I32]);
+    Routine { name, source, tables, results, cost: 64 }
+}
+
+fn without_stubs(file: &str) -> &str {
+    file.split_once(MARKER).expect("every template has the marker").1
 }
 
 fn directives(key: &Key, code: &str) -> String {
@@ -52,16 +71,15 @@ fn directives(key: &Key, code: &str) -> String {
 }
 
 fn files(template: Template) -> [&'static str; 2] {
-    macro_rules! shader {
-        ($name:literal) => {
-            include_str!(concat!("../../shaders/", $name, ".wgsl"))
-        };
-    }
     match template {
         Template::Map => [shader!("map"), MARKER],
         Template::Reduce(Team::Tree) => [shader!("reduce"), shader!("teams/tree")],
         Template::Reduce(Team::Subgroups) => [shader!("reduce"), shader!("teams/subgroups")],
         Template::Scan => [shader!("scan"), MARKER],
+        Template::Bitonic => [shader!("sort/bitonic"), MARKER],
+        Template::RadixSerial => [shader!("sort/radix_serial"), shader!("sort/radix")],
+        Template::RadixShared => [shader!("sort/radix_shared"), shader!("sort/radix")],
+        Template::Tally => [shader!("tally"), MARKER],
         Template::TransposeTile => [shader!("transpose_tile"), shader!("tiling")],
         Template::TransposeRegisters => [shader!("transpose_registers"), shader!("tiling")],
     }

@@ -3,7 +3,7 @@
 import { checkOptions, isOptions, withCall } from "./call.js";
 import { bytesOf, checkDType, fromHost, itemsize, product } from "./elements.js";
 import type { Nested, TypedArray } from "./elements.js";
-import { can_cast, finfo, iinfo, result_type, type Gpu } from "./generated/core.js";
+import { can_cast, finfo, iinfo, result_type, type Gpu, type Handle } from "./generated/core.js";
 import { FUNCTIONS, RETURN_MANY, type DType, type Functions } from "./generated/operations.js";
 import { define, defineDisposal } from "./methods.js";
 import { NDArray } from "./ndarray.js";
@@ -48,10 +48,15 @@ export class Device {
   }
 
   /** @internal */
-  call(name: string, args: readonly unknown[]): NDArray | NDArray[] {
-    const handles = withCall(name, args, (call) => call.run(this.core, name));
-    const arrays = handles.map((handle) => NDArray.wrap(this, handle));
-    return RETURN_MANY.includes(name) ? arrays : (arrays[0] as NDArray);
+  call(name: string, args: readonly unknown[]): unknown {
+    const reply: Handle[] | Promise<Handle[]> = withCall(name, args, (call) =>
+      call.run(this.core, name),
+    );
+    const wrap = (handles: Handle[]) => {
+      const arrays = handles.map((handle) => NDArray.wrap(this, handle));
+      return RETURN_MANY.includes(name) ? arrays : arrays[0];
+    };
+    return Array.isArray(reply) ? wrap(reply) : reply.then(wrap);
   }
 
   /** The family of kernel shapes in use. */

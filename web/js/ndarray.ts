@@ -84,9 +84,17 @@ export class NDArray {
     return this.permute_dims();
   }
 
-  /** The view that an index selects: `x.slice("1:-1, ::2")` or `x.slice(row, "...", null)`. */
+  /**
+   * The elements that an index selects: `x.slice("1:-1, ::2")`, `x.slice(row, "...", null)`, or with
+   * arrays of positions `x.slice(rows, columns)`.
+   */
   slice(...index: IndexPart[]): NDArray {
     return this.device.call("slice", [this, index]) as NDArray;
+  }
+
+  /** As `slice`, but the index may hold masks: `await x.get(x.greater(0))`. */
+  async get(...index: IndexPart[]): Promise<NDArray> {
+    return this.device.call("get", [this, index]) as Promise<NDArray>;
   }
 
   /**

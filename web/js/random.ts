@@ -38,6 +38,11 @@ export class Rng {
     return this.#draw("bernoulli", probability, shape);
   }
 
+  /** The int32 integers from 0 up to but without `length`, in a random order. */
+  permutation(length: number): NDArray {
+    return this.#draw("permutation", length);
+  }
+
   #draw(name: string, ...args: unknown[]): NDArray {
     const array = this.#device.call(name, [this.#seed, this.#draws, ...args]) as NDArray;
     this.#draws++;

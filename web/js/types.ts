@@ -15,8 +15,11 @@ export type Shape = Ints;
 export type PadWidths = Ints | readonly (readonly [number, number])[];
 export type PadMode = "constant" | "edge" | "wrap" | "reflect" | "symmetric";
 
-/** A position, `null` for a new axis, or Python's text for some parts: `"1:-1, ::2, ..."`. */
-export type IndexPart = number | string | null;
+/**
+ * A position, `null` for a new axis, an array of positions, a mask, or Python's text for some parts:
+ * `"1:-1, ::2, ..."`.
+ */
+export type IndexPart = number | string | NDArray | null;
 export type Index = IndexPart | readonly IndexPart[];
 
 export interface DeviceOptions {

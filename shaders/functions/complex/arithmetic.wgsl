@@ -81,6 +81,14 @@ fn less_C(a: C, b: C) -> bool {
     return before | (equal_F(a.re, b.re) & less_F(a.im, b.im));
 }
 
+// NumPy sorts by which parts are NaN, then by the real part, and then by the imaginary part.
+fn precedes_C(a: C, b: C) -> bool {
+    let class_a = 2 * i32(isnan_F(a.re)) + i32(isnan_F(a.im));
+    let class_b = 2 * i32(isnan_F(b.re)) + i32(isnan_F(b.im));
+    let by_parts = precedes_F(a.re, b.re) | (!precedes_F(b.re, a.re) & precedes_F(a.im, b.im));
+    return select(class_a < class_b, by_parts, class_a == class_b);
+}
+
 fn less_equal_C(a: C, b: C) -> bool { return less_C(a, b) | equal_C(a, b); }
 fn maximum_C(a: C, b: C) -> C { return where_C(isnan_C(a) | less_equal_C(b, a), a, b); }
 fn minimum_C(a: C, b: C) -> C { return where_C(isnan_C(a) | less_equal_C(a, b), a, b); }

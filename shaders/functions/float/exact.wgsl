@@ -48,6 +48,7 @@ fn signed_magnitude_F(x: F) -> I {
 }
 
 fn order_key_F(x: F) -> I { return select(signed_magnitude_F(x), I(~SIGN_F), isnan_F(x)); }
+fn precedes_F(a: F, b: F) -> bool { return order_key_F(a) < order_key_F(b); }
 
 fn comparable_F(a: F, b: F) -> bool { return max(magnitude_F(a), magnitude_F(b)) <= INFINITY_F; }
 

@@ -4,11 +4,20 @@
 //! be an array. Optional arguments come in order, and the rest of them by name in a last object.
 
 use wgarray::{DType, ELEMENTWISE};
-use wgarray_web::calls::{OPERATIONS, Parameter};
+use wgarray_web::calls::OPERATIONS;
 
 /// These have forms written by hand.
-const WRAPPED: [&str; 7] =
-    ["eval", "slice", "assign", "uniform", "normal", "integers", "bernoulli"];
+const WRAPPED: &[&str] = &[
+    "eval",
+    "slice",
+    "get",
+    "assign",
+    "uniform",
+    "normal",
+    "integers",
+    "bernoulli",
+    "permutation",
+];
 
 const IMPORTS: &str = r#"import type { NDArray } from "../ndarray.js";
 import type * as types from "../types.js";
@@ -18,7 +27,13 @@ struct Row {
     name: &'static str,
     summary: &'static str,
     parameters: Vec<Parameter>,
-    returns_many: bool,
+    returns: &'static str,
+}
+
+struct Parameter {
+    name: &'static str,
+    kind: &'static str,
+    optional: bool,
 }
 
 impl Row {
@@ -29,7 +44,7 @@ impl Row {
     /// Its overloads, without the first `skipped` parameters.
     fn signatures(&self, skipped: usize) -> String {
         let parameters = &self.parameters[skipped..];
-        let result = if self.returns_many { "NDArray[]" } else { "NDArray" };
+        let result = self.returns;
         let line = |list: Vec<String>| {
             format!("  /**{} */\n  {}({}): {result};\n", self.summary, self.name, list.join(", "))
         };
@@ -59,13 +74,15 @@ fn rows() -> Vec<Row> {
             name: function.name,
             summary: function.summary,
             parameters: ["x"].iter().chain(function.arguments).map(operand).collect(),
-            returns_many: false,
+            returns: "NDArray",
         });
     let others = OPERATIONS.iter().filter(|op| !WRAPPED.contains(&op.name)).map(|op| Row {
         name: op.name,
         summary: op.summary,
-        parameters: op.parameters.into(),
-        returns_many: op.returns_many,
+        parameters: (op.parameters.iter())
+            .map(|p| Parameter { name: p.name, kind: p.kind, optional: p.default.is_some() })
+            .collect(),
+        returns: op.returns,
     });
     others.chain(elementwise).collect()
 }
@@ -95,6 +112,6 @@ export const RETURN_MANY: readonly string[] = {:?};
         dtypes.join(" | "),
         names(|_| true),
         names(Row::is_method),
-        names(|row| row.returns_many),
+        names(|row| row.returns.contains('[')),
     )
 }

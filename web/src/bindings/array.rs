@@ -2,10 +2,9 @@
 
 use js_sys::{Array, Function, Promise};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::future_to_promise;
 use wgarray::{DynArray, KernelReport};
 
-use super::{Outcome, hand_over, number, object, thrown};
+use super::{Outcome, hand_over, number, object, promise, thrown};
 
 #[wasm_bindgen]
 pub struct Handle(pub(super) DynArray);
@@ -38,7 +37,7 @@ impl Handle {
     pub fn read(&self, consume: Function) -> Promise {
         // A clone, so that this handle can be freed while the read is under way.
         let array = self.0.clone();
-        future_to_promise(async move {
+        promise(async move {
             let read = array.map(|mapped| consume.call1(&JsValue::NULL, mapped.as_uint8array()));
             read.await.map_err(thrown)?.unwrap_or(Ok(JsValue::UNDEFINED))
         })
@@ -46,7 +45,7 @@ impl Handle {
 
     pub fn text(&self) -> Promise {
         let array = self.0.clone();
-        future_to_promise(async move { array.read_text().await.map(Into::into).map_err(thrown) })
+        promise(async move { array.read_text().await.map(Into::into).map_err(thrown) })
     }
 }
 

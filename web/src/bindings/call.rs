@@ -1,13 +1,13 @@
 //! The arguments of one call, which JavaScript pushes one by one.
 
-use js_sys::Function;
+use js_sys::{Array, Function};
 use wasm_bindgen::prelude::*;
 use wgarray::{Complex, DType, DynArray, Scalar};
 
 use super::array::Handle;
 use super::device::Gpu;
-use super::{Outcome, hand_over, thrown};
-use crate::calls::{FromValue, Value, call};
+use super::{Outcome, hand_over, promise, thrown};
+use crate::calls::{FromValue, Reply, Value, call};
 
 #[wasm_bindgen]
 #[derive(Default)]
@@ -62,11 +62,17 @@ impl Call {
         self.named.extend(self.stack.pop().map(|value| (name, value)));
     }
 
-    pub fn run(&mut self, gpu: &Gpu, name: &str) -> Outcome<Vec<Handle>> {
+    /// Returns a list of handles, or the promise of one.
+    pub fn run(&mut self, gpu: &Gpu, name: &str) -> Outcome<JsValue> {
         let Call { stack, named } = std::mem::take(self);
         let result = call(&gpu.0, name, stack, named);
-        let arrays = result.ok_or_else(|| thrown(format!("there is no operation {name}")))?;
-        Ok(arrays.map_err(thrown)?.into_iter().map(Handle).collect())
+        let reply = result.ok_or_else(|| thrown(format!("there is no operation {name}")))?;
+        Ok(match reply.map_err(thrown)? {
+            Reply::Now(arrays) => handles(arrays),
+            Reply::Later(arrays) => {
+                promise(async { arrays.await.map(handles).map_err(thrown) }).into()
+            }
+        })
     }
 
     /// Evaluates a list of arrays together.
@@ -92,4 +98,8 @@ impl Call {
     fn pop<T: FromValue>(&mut self, op: &str, name: &str) -> Outcome<T> {
         self.stack.pop().unwrap_or(Value::Null).convert(op, name).map_err(thrown)
     }
+}
+
+fn handles(arrays: Vec<DynArray>) -> JsValue {
+    arrays.into_iter().map(|array| JsValue::from(Handle(array))).collect::<Array>().into()
 }

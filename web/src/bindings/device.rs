@@ -2,11 +2,10 @@
 
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::future_to_promise;
 use wgarray::wgpu::Features;
 use wgarray::{Device, DeviceOptions, Tuning};
 
-use super::{Outcome, number, object, thrown};
+use super::{Outcome, number, object, promise, thrown};
 
 #[wasm_bindgen]
 pub struct Gpu(pub(super) Device);
@@ -72,8 +71,8 @@ impl Gpu {
 
     pub fn sync(&self) -> Promise {
         let device = self.0.clone();
-        future_to_promise(async move {
-            device.sync_async().await.map(|()| JsValue::UNDEFINED).map_err(thrown)
-        })
+        promise(
+            async move { device.sync_async().await.map(|()| JsValue::UNDEFINED).map_err(thrown) },
+        )
     }
 }

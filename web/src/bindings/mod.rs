@@ -15,6 +15,12 @@ fn thrown(message: impl ToString) -> JsValue {
     JsError::new(&message.to_string()).into()
 }
 
+/// Boxed, so that the module has one copy of the code that drives a future.
+fn promise(future: impl Future<Output = Outcome<JsValue>> + 'static) -> js_sys::Promise {
+    let boxed: std::pin::Pin<Box<dyn Future<Output = _>>> = Box::pin(future);
+    wasm_bindgen_futures::future_to_promise(boxed)
+}
+
 fn object<const N: usize>(fields: [(&str, JsValue); N]) -> Outcome<JsValue> {
     let object = js_sys::Object::new();
     for (name, value) in fields {

@@ -1,10 +1,14 @@
 //! Indices written as text, as between Python's square brackets: `"1:-1, ::2, ..., None"`.
 
-use wgarray::Slice;
+use wgarray::{Index, Slice};
 
-pub fn parse(text: &str) -> Option<Vec<Slice>> {
+pub fn parse(text: &str) -> Option<Vec<Index>> {
     let text = text.trim();
-    text.strip_suffix(',').unwrap_or(text).split(',').map(|text| part(text.trim())).collect()
+    text.strip_suffix(',')
+        .unwrap_or(text)
+        .split(',')
+        .map(|text| part(text.trim()).map(Index::from))
+        .collect()
 }
 
 fn part(text: &str) -> Option<Slice> {

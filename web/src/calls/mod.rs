@@ -1,31 +1,16 @@
 //! Calls operations by name, with positional and named arguments as in Python.
 
 mod index;
+mod operation;
 mod table;
 mod value;
 
 use wgarray::{DType, Device, DynArray, DynOperand, ELEMENTWISE, Scalar};
 
+use operation::Converted;
+pub use operation::{Operation, Reply};
 pub use table::OPERATIONS;
 pub use value::{FromValue, Value};
-
-/// An operation that is not elementwise. Those come from [`ELEMENTWISE`].
-pub struct Operation {
-    pub name: &'static str,
-    pub summary: &'static str,
-    pub parameters: &'static [Parameter],
-    /// Whether it returns a list of arrays.
-    pub returns_many: bool,
-    run: fn(&Device, &mut Arguments) -> Result<Vec<DynArray>, String>,
-}
-
-#[derive(Clone)]
-pub struct Parameter {
-    pub name: &'static str,
-    /// Its type in TypeScript.
-    pub kind: &'static str,
-    pub optional: bool,
-}
 
 /// Returns `None` if there is no such operation.
 pub fn call(
@@ -33,19 +18,20 @@ pub fn call(
     name: &str,
     positional: Vec<Value>,
     named: Vec<(String, Value)>,
-) -> Option<Result<Vec<DynArray>, String>> {
+) -> Option<Result<Reply, String>> {
     let mut values = positional.iter().chain(named.iter().map(|(_, value)| value));
     if values.any(|value| value.is_foreign_to(device)) {
         return Some(Err(format!("{name}: the arrays are on different devices")));
     }
     let mut arguments = Arguments { op: name.into(), positional: positional.into_iter(), named };
     if let Some(operation) = OPERATIONS.iter().find(|operation| operation.name == name) {
-        return Some((operation.run)(device, &mut arguments));
+        let run = |mut values| (operation.run)(device, &mut values).map_err(|e| e.to_string());
+        return Some(arguments.converted(operation).and_then(run));
     }
     let function = ELEMENTWISE.iter().find(|function| function.name == name)?;
     let mut apply = || {
         let names = ["x"].iter().chain(function.arguments);
-        let given = names.clone().map(|name| arguments.take(name, None));
+        let given = names.clone().map(|name| arguments.required(name));
         let mut given: Vec<Value> = given.collect::<Result<_, _>>()?;
         arguments.finish()?;
         // Plain numbers alone belong to no device, so the first becomes an array with no axes.
@@ -57,7 +43,8 @@ pub fn call(
         }
         let operands = given.iter().zip(names).map(|(value, key)| value.convert(name, key));
         let operands: Vec<DynOperand> = operands.collect::<Result<_, _>>()?;
-        Ok(vec![DynArray::elementwise(name, &operands).map_err(|error| error.to_string())?])
+        let result = DynArray::elementwise(name, &operands).map_err(|error| error.to_string())?;
+        Ok(Reply::Now(vec![result]))
     };
     Some(apply())
 }
@@ -78,17 +65,35 @@ struct Arguments {
 }
 
 impl Arguments {
-    /// The next parameter. A null stands for its default, if it has one.
-    fn take<T: FromValue>(&mut self, name: &str, default: Option<T>) -> Result<T, String> {
-        let by_name = self.named.iter().position(|(given, _)| given == name);
-        let by_name = by_name.map(|at| self.named.remove(at).1);
-        let op = &self.op;
-        match (self.positional.next(), by_name, default) {
-            (Some(_), Some(_), _) => Err(format!("{op}: {name} is given twice")),
-            (None | Some(Value::Null), None | Some(Value::Null), Some(default)) => Ok(default),
-            (None, None, None) => Err(format!("{op}: {name} is missing")),
-            (Some(value), ..) | (_, Some(value), _) => value.convert(op, name),
+    fn converted(&mut self, operation: &Operation) -> Result<Converted, String> {
+        let mut values = Vec::new();
+        for parameter in operation.parameters {
+            let name = parameter.name;
+            let given = match parameter.default {
+                Some(_) => self.optional(name)?.unwrap_or(Value::Null),
+                None => self.required(name)?,
+            };
+            values.push(match (&given, parameter.default) {
+                (Value::Null, Some(default)) => default(),
+                _ => {
+                    (parameter.convert)(&given).map_err(|why| given.refusal(&self.op, name, why))?
+                }
+            });
         }
+        self.finish().map(|()| Converted(values.into_iter()))
+    }
+
+    /// The value of the next parameter, if it is given.
+    fn optional(&mut self, name: &str) -> Result<Option<Value>, String> {
+        let by_name = self.named.iter().position(|(given, _)| given == name);
+        match (self.positional.next(), by_name.map(|at| self.named.remove(at).1)) {
+            (Some(_), Some(_)) => Err(format!("{}: {name} is given twice", self.op)),
+            (in_order, by_name) => Ok(in_order.or(by_name)),
+        }
+    }
+
+    fn required(&mut self, name: &str) -> Result<Value, String> {
+        self.optional(name)?.ok_or_else(|| format!("{}: {name} is missing", self.op))
     }
 
     fn finish(&mut self) -> Result<(), String> {

@@ -2,54 +2,16 @@
 //! standard, or NumPy's where it has none.
 
 use wgarray::{
-    Axes, DType, DynArray, DynOperand, Indexing, Ints, Pad, Scalar, Scan, Slice, Tolerance, keep,
+    Axes, DType, DynArray, DynOperand, Index, Indexing, Ints, Pad, Pending, Scalar, Scan, Side,
+    Sort, Tolerance, keep,
 };
 
-use super::{FromValue, Operation, Parameter};
+use super::FromValue;
+use super::operation::*;
+use super::value::Numbers;
 
 type Operand = DynOperand<'static>;
 type Shape = Vec<usize>;
-type Many = Vec<DynArray>;
-
-macro_rules! operations {
-    (|$gpu:ident| $(
-        #[doc = $doc:literal]
-        $name:ident($($parameter:ident: $type:ty $(= $default:expr)?),*) $(-> $many:ty)? $body:block
-    )*) => {
-        pub static OPERATIONS: &[Operation] = &[$(Operation {
-            name: stringify!($name),
-            summary: $doc,
-            parameters: &[$(Parameter {
-                name: stringify!($parameter),
-                kind: <$type>::KIND,
-                optional: !stringify!($($default)?).is_empty(),
-            }),*],
-            returns_many: !stringify!($($many)?).is_empty(),
-            run: |#[allow(unused_variables)] $gpu, arguments| {
-                $(let $parameter: $type = arguments.take(stringify!($parameter), None $(.or(Some($default)))?)?;)*
-                arguments.finish()?;
-                let result: wgarray::Result<_> = $body;
-                result.map(Results::into_list).map_err(|error| error.to_string())
-            },
-        }),*];
-    };
-}
-
-trait Results {
-    fn into_list(self) -> Many;
-}
-
-impl Results for DynArray {
-    fn into_list(self) -> Many {
-        vec![self]
-    }
-}
-
-impl Results for Many {
-    fn into_list(self) -> Many {
-        self
-    }
-}
 
 fn all() -> Axes {
     (..).into()
@@ -59,17 +21,18 @@ fn over(axes: Axes, keepdims: bool) -> Axes {
     if keepdims { keep(axes) } else { axes }
 }
 
-/// With no axis, the flattened array is scanned.
+/// With no axis, an operation works on the flattened array.
+fn along(x: DynArray, axis: Option<isize>) -> wgarray::Result<(DynArray, isize)> {
+    axis.map_or_else(|| Ok((x.flatten()?, 0)), |axis| Ok((x.clone(), axis)))
+}
+
 fn scan(
-    x: &DynArray,
+    run: fn(&DynArray, Scan) -> wgarray::Result<DynArray>,
+    x: DynArray,
     axis: Option<isize>,
     flags: [bool; 3],
     segments: Option<DynArray>,
-) -> wgarray::Result<(DynArray, Scan)> {
-    let flat = |array: &DynArray| match axis {
-        Some(_) => Ok(array.clone()),
-        None => array.broadcast_to(x.shape())?.flatten(),
-    };
+) -> wgarray::Result<DynArray> {
     let mut scan = Scan::along(axis.unwrap_or(0));
     for (wanted, set) in
         flags.into_iter().zip([Scan::include_initial, Scan::exclusive, Scan::reverse])
@@ -77,9 +40,15 @@ fn scan(
         scan = if wanted { set(scan) } else { scan };
     }
     if let Some(starts) = segments {
-        scan = scan.segmented(flat(&starts)?);
+        let starts = if axis.is_some() { starts } else { starts.broadcast_to(x.shape())? };
+        scan = scan.segmented(along(starts, axis)?.0);
     }
-    Ok((flat(x)?, scan))
+    run(&along(x, axis)?.0, scan)
+}
+
+/// Every sort is stable, whether or not that is asked for.
+fn sort(axis: isize, descending: bool, _stable: bool) -> Sort {
+    if descending { Sort::along(axis).descending() } else { Sort::along(axis) }
 }
 
 operations! { |gpu|
@@ -121,6 +90,8 @@ operations! { |gpu|
     }
     /// The nth draw of a seed, as flags.
     bernoulli(seed: u64, n: u64, probability: f64, shape: Shape) { DynArray::bernoulli(&mut gpu.rng(seed).skip(n), probability, shape) }
+    /// The nth draw of a seed, as a permutation.
+    permutation(seed: u64, n: u64, length: usize) { DynArray::permutation(&mut gpu.rng(seed).skip(n), length) }
     /// For each vector, its value at every point of the grid that they span.
     meshgrid(arrays: Many, indexing: Indexing = Indexing::Xy) -> Many { DynArray::meshgrid(&arrays, indexing) }
     /// The arrays, broadcast to their common shape.
@@ -157,12 +128,66 @@ operations! { |gpu|
             (None, None) => Ok(x),
         }
     }
-    /// The view that an index selects.
-    slice(x: DynArray, index: Vec<Slice>) { x.slice(index) }
+    /// The elements that an index selects.
+    slice(x: DynArray, index: Vec<Index>) { x.slice(index) }
     /// The array with the elements that an index selects replaced.
-    assign(x: DynArray, index: Vec<Slice>, value: Operand) {
+    assign(x: DynArray, index: Vec<Index>, value: Operand) {
         let mut x = x;
         x.assign(index, value).map(|()| x)
+    }
+    /// The elements that an index with masks selects.
+    get(x: DynArray, index: Vec<Index>) -> Pending<DynArray> { Ok(x.get(index)) }
+    /// The subarrays at `indices` along an axis; by default, of the flattened array.
+    take(x: DynArray, indices: DynArray, axis: Option<isize> = None) { along(x, axis).and_then(|(x, axis)| x.take(indices, axis)) }
+    /// From each line along an axis, the elements that the same line of `indices` names.
+    take_along_axis(x: DynArray, indices: DynArray, axis: isize = -1) { x.take_along_axis(indices, axis) }
+    /// For each axis, the coordinates of the nonzero elements.
+    nonzero(x: DynArray) -> Pending<Many> { Ok(x.nonzero()) }
+    /// Repeats each subarray along an axis as often as `counts` says.
+    repeat_by(x: DynArray, counts: DynArray, axis: Option<isize> = None) -> Pending<DynArray> {
+        along(x, axis).map(|(x, axis)| x.repeat_by(counts, axis))
+    }
+    /// The array with `values` added at `index`. A repeated position gets them all.
+    scatter_add(x: DynArray, index: Vec<Index>, values: Operand) { x.scatter_add(index, values) }
+    /// The array, lowered to `values` at `index`.
+    scatter_min(x: DynArray, index: Vec<Index>, values: Operand) { x.scatter_min(index, values) }
+    /// The array, raised to `values` at `index`.
+    scatter_max(x: DynArray, index: Vec<Index>, values: Operand) { x.scatter_max(index, values) }
+    /// How often each integer from 0 up to but without `length` occurs.
+    bincount(x: DynArray, length: usize) { x.bincount(length) }
+    /// How many elements lie in each of `bins` equal parts of `range`.
+    histogram(x: DynArray, bins: usize, range: [f64; 2]) { x.histogram(bins, range) }
+
+    /// The elements of each line along an axis, in order. NaN is the largest.
+    sort(x: DynArray, axis: isize = -1, descending: bool = false, stable: bool = true) { x.sort(sort(axis, descending, stable)) }
+    /// The positions along an axis that would put each line in order. Equal elements keep theirs.
+    argsort(x: DynArray, axis: isize = -1, descending: bool = false, stable: bool = true) { x.argsort(sort(axis, descending, stable)) }
+    /// The elements of each line in the order of `keys`.
+    sort_by_key(x: DynArray, keys: DynArray, axis: isize = -1, descending: bool = false) { x.sort_by_key(keys, sort(axis, descending, true)) }
+    /// The `k` largest elements along an axis, from the largest down, and their positions.
+    top_k(x: DynArray, k: usize, axis: isize = -1) -> Two { x.top_k(k, axis) }
+    /// For each of `x2`, the place in the sorted vector `x1` at which it belongs.
+    searchsorted(x1: DynArray, x2: Operand, side: Side = Side::Left) { x1.searchsorted(x2, side) }
+    /// The middle element, or the mean of the middle two.
+    median(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.median(over(axis, keepdims)) }
+    /// The linearly interpolated quantile `q`, from 0 to 1. A list of them adds a first axis.
+    quantile(x: DynArray, q: Numbers, axis: Axes = all(), keepdims: bool = false) {
+        match q {
+            Numbers::One(q) => x.quantile(q, over(axis, keepdims)),
+            Numbers::List(q) => x.quantiles(&q, over(axis, keepdims)),
+        }
+    }
+    /// The distinct elements, in order.
+    unique_values(x: DynArray) -> Pending<DynArray> { Ok(x.unique_values()) }
+    /// The distinct elements, and how often each occurs.
+    unique_counts(x: DynArray) -> Pending<Two> { Ok(x.unique_counts()) }
+    /// The distinct elements, and the position among them of each element.
+    unique_inverse(x: DynArray) -> Pending<Two> { Ok(x.unique_inverse()) }
+    /// The distinct elements, where each first occurs, the position among them of each element, and their counts.
+    unique_all(x: DynArray) -> Pending<Four> { Ok(x.unique_all()) }
+    /// Whether each element of `x1` equals any of `x2`, or with `invert` none.
+    isin(x1: DynArray, x2: DynArray, invert: bool = false) {
+        x1.isin(x2).and_then(|found| if invert { found.logical_not() } else { Ok(found) })
     }
 
     /// The same elements, in row-major order, under another shape. One length may be -1.
@@ -189,7 +214,7 @@ operations! { |gpu|
     tile(x: DynArray, repetitions: Ints) { x.tile(repetitions) }
     /// Repeats each element along an axis; by default, of the flattened array.
     repeat(x: DynArray, repeats: usize, axis: Option<isize> = None) {
-        axis.map_or_else(|| x.flatten()?.repeat(repeats, 0), |axis| x.repeat(repeats, axis))
+        along(x, axis).and_then(|(x, axis)| x.repeat(repeats, axis))
     }
     /// Shifts elements along axes; those that leave at one end come back at the other.
     roll(x: DynArray, shift: Ints, axis: Axes = all()) { x.roll(shift, axis) }
@@ -254,21 +279,21 @@ operations! { |gpu|
     /// The running sum. It starts afresh wherever `segments` is nonzero.
     cumulative_sum(x: DynArray, axis: Option<isize> = None, include_initial: bool = false,
         exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None) {
-        scan(&x, axis, [include_initial, exclusive, reverse], segments).and_then(|(x, scan)| x.cumulative_sum(scan))
+        scan(DynArray::cumulative_sum, x, axis, [include_initial, exclusive, reverse], segments)
     }
     /// The running product. It starts afresh wherever `segments` is nonzero.
     cumulative_prod(x: DynArray, axis: Option<isize> = None, include_initial: bool = false,
         exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None) {
-        scan(&x, axis, [include_initial, exclusive, reverse], segments).and_then(|(x, scan)| x.cumulative_prod(scan))
+        scan(DynArray::cumulative_prod, x, axis, [include_initial, exclusive, reverse], segments)
     }
     /// The smallest element so far. It starts afresh wherever `segments` is nonzero.
     cumulative_min(x: DynArray, axis: Option<isize> = None, include_initial: bool = false,
         exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None) {
-        scan(&x, axis, [include_initial, exclusive, reverse], segments).and_then(|(x, scan)| x.cumulative_min(scan))
+        scan(DynArray::cumulative_min, x, axis, [include_initial, exclusive, reverse], segments)
     }
     /// The largest element so far. It starts afresh wherever `segments` is nonzero.
     cumulative_max(x: DynArray, axis: Option<isize> = None, include_initial: bool = false,
         exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None) {
-        scan(&x, axis, [include_initial, exclusive, reverse], segments).and_then(|(x, scan)| x.cumulative_max(scan))
+        scan(DynArray::cumulative_max, x, axis, [include_initial, exclusive, reverse], segments)
     }
 }

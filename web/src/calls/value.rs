@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use wgarray::{Axes, DType, Device, DynArray, DynOperand, Indexing, Ints, Pad, Scalar, Slice};
+use wgarray::{
+    Axes, DType, Device, DynArray, DynOperand, Index, Indexing, Ints, Pad, Scalar, Side, Slice,
+};
 
 #[derive(Clone)]
 pub enum Value {
@@ -24,8 +26,11 @@ impl Value {
 
     /// This value as the parameter `name` of the operation `op`.
     pub fn convert<T: FromValue>(&self, op: &str, name: &str) -> Result<T, String> {
-        T::from_value(self)
-            .map_err(|expected| format!("{op}: {name} must be {expected}, not {self}"))
+        T::from_value(self).map_err(|expected| self.refusal(op, name, expected))
+    }
+
+    pub(super) fn refusal(&self, op: &str, name: &str, expected: String) -> String {
+        format!("{op}: {name} must be {expected}, not {self}")
     }
 }
 
@@ -42,6 +47,11 @@ impl fmt::Display for Value {
             }
         }
     }
+}
+
+pub enum Numbers {
+    One(f64),
+    List(Vec<f64>),
 }
 
 pub trait FromValue: Sized {
@@ -101,13 +111,25 @@ conversions! {
         };
         pair(value).map(|pair| vec![pair]).or_else(|| each(value, pair))
     };
-    Vec<Slice>: "Index", r#"integers, nulls and text such as "1:-1, ::2, ...""#, |value| {
+    Vec<Index>: "Index", r#"integers, nulls, arrays and text such as "1:-1, ::2, ...""#, |value| {
         let parts = each(value, |part| match part {
-            Value::Null => Some(vec![Slice::NewAxis]),
+            Value::Null => Some(vec![Slice::NewAxis.into()]),
+            Value::Array(array) => Some(vec![array.into()]),
             Value::Text(text) => super::index::parse(text),
-            _ => integer(part).map(|position| vec![Slice::At(position)]),
+            _ => integer::<i64>(part).map(|position| vec![position.into()]),
         });
-        parts.map(|parts| parts.concat())
+        parts.map(|parts| parts.into_iter().flatten().collect())
+    };
+    [f64; 2]: "readonly [number, number]", "a pair of numbers", |value| {
+        each(value, one).and_then(|list| list.try_into().ok())
+    };
+    Numbers: "number | readonly number[]", "a number or a list of them", |value| {
+        one(value).map(Numbers::One).or_else(|| each(value, one).map(Numbers::List))
+    };
+    Side: "\"left\" | \"right\"", "\"left\" or \"right\"", |value| match text(value) {
+        Some("left") => Some(Side::Left),
+        Some("right") => Some(Side::Right),
+        _ => None,
     };
     DType: "DType", format!("one of {:?}", DType::ALL.iter().map(|d| d.name()).collect::<Vec<_>>()),
         |value| text(value).and_then(DType::from_name);

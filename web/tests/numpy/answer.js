@@ -22,7 +22,9 @@ const STORAGE = {
 /** The steps that JavaScript spells differently. */
 const SPELLED = {
   eval: (_, x) => x.eval().copy(),
-  getitem: (_, x, index) => x.slice(...index),
+  getitem: (_, x, index) =>
+    index.some((part) => part?.dtype === "bool") ? x.get(...index) : x.slice(...index),
+  repeat: (_, x, counts, named) => x[counts.dtype ? "repeat_by" : "repeat"](counts, named),
   setitem: (_, x, index, value) => x.copy().assign(index, value),
   broadcast_arrays: (gpu, ...args) => gpu.broadcast_arrays(args.slice(0, -1)),
   meshgrid: (gpu, ...args) => gpu.meshgrid(args.slice(0, -1), args.at(-1)),
@@ -42,8 +44,9 @@ export async function answer(gpu, text) {
   if (unsupported.length > 0) return { unsupported: unsupported[0] };
 
   const before = gpu.stats();
+  const names = new Map();
   try {
-    const outputs = await Promise.all(gpu.scope(() => run(gpu, request).map(download)));
+    const outputs = await Promise.all((await run(gpu, request, names)).map(download));
     const { dispatches, compiles } = gpu.stats();
     const stats = {
       dispatches: dispatches - before.dispatches,
@@ -53,11 +56,12 @@ export async function answer(gpu, text) {
   } catch (error) {
     if (error instanceof WebAssembly.RuntimeError) throw error;
     return { error: error.message };
+  } finally {
+    for (const array of names.values()) array.dispose();
   }
 }
 
-function run(gpu, { inputs, steps, outputs }) {
-  const names = new Map();
+async function run(gpu, { inputs, steps, outputs }, names) {
   for (const [name, { dtype, shape, data }] of Object.entries(inputs)) {
     names.set(
       name,
@@ -71,7 +75,7 @@ function run(gpu, { inputs, steps, outputs }) {
     const named = Object.entries(step.kwargs).map(([key, json]) => [key, value(json, names)]);
     const args = [...value(step.args, names), Object.fromEntries(named)];
     const results = step.op in SPELLED ? SPELLED[step.op](gpu, ...args) : gpu[step.op](...args);
-    for (const [k, array] of [results].flat().entries()) {
+    for (const [k, array] of [await results].flat().entries()) {
       names.get(step.let[k])?.dispose();
       names.set(step.let[k], array);
     }

@@ -6,7 +6,7 @@ use std::io::{BufRead, Write};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};
 use wgarray::{Complex, DType, Device, DynArray, Scalar};
-use wgarray_web::calls::{Value, call};
+use wgarray_web::calls::{Reply, Value, call};
 
 /// The reply to a request that did not succeed.
 struct Refusal(Json);
@@ -61,12 +61,16 @@ fn answer(gpu: &Device, request: &Json) -> Result<Json, Refusal> {
 }
 
 fn apply(gpu: &Device, step: &Json, scope: &Scope) -> Result<Vec<DynArray>, Refusal> {
-    let op = match text(&step["op"]) {
-        "getitem" => "slice",
-        "setitem" => "assign",
-        op => op,
-    };
     let mut positional: Vec<_> = list(&step["args"]).iter().map(|arg| value(arg, scope)).collect();
+    let is_mask =
+        |part: &Value| matches!(part, Value::Array(array) if array.dtype() == DType::Bool);
+    let op = match (text(&step["op"]), positional.get(1)) {
+        ("getitem", Some(Value::List(index))) if index.iter().any(is_mask) => "get",
+        ("getitem", _) => "slice",
+        ("setitem", _) => "assign",
+        ("repeat", Some(Value::Array(_))) => "repeat_by",
+        (op, _) => op,
+    };
     // Python takes these arrays one by one.
     if ["meshgrid", "broadcast_arrays"].contains(&op) {
         positional = vec![Value::List(positional)];
@@ -74,7 +78,10 @@ fn apply(gpu: &Device, step: &Json, scope: &Scope) -> Result<Vec<DynArray>, Refu
     let named = step["kwargs"].as_object().expect("arguments by name").iter();
     let named = named.map(|(name, arg)| (name.clone(), value(arg, scope))).collect();
     let result = call(gpu, op, positional, named).ok_or_else(|| unsupported(op))?;
-    result.map_err(|message| Refusal(json!({ "error": message })))
+    match result.map_err(|message| Refusal(json!({ "error": message })))? {
+        Reply::Now(arrays) => Ok(arrays),
+        Reply::Later(arrays) => Ok(arrays.wait()?),
+    }
 }
 
 fn value(json: &Json, scope: &Scope) -> Value {

@@ -1,0 +1,107 @@
+//! The typed forms of gathers, masks, scatters and histograms.
+
+use super::methods::forward;
+use super::{Array, Operand};
+use crate::dtype::{Bitwise, Element, Integer, Real};
+use crate::ops::{Index, Pending};
+
+impl<T: Bitwise> From<Array<T>> for Index {
+    fn from(array: Array<T>) -> Index {
+        array.inner.into()
+    }
+}
+
+impl<T: Bitwise> From<&Array<T>> for Index {
+    fn from(array: &Array<T>) -> Index {
+        array.as_dyn().into()
+    }
+}
+
+/// Gathers, which fuse into what follows them. A negative index counts from the end. One that is
+/// out of range touches no other memory, and is an error when a result is read.
+///
+/// # Panics
+/// When the axis or the shape of the indices does not fit.
+impl<T: Element> Array<T> {
+    /// The subarrays at `indices` along an axis, whose place the axes of `indices` take.
+    #[track_caller]
+    #[must_use]
+    pub fn take<I: Integer>(&self, indices: impl AsRef<Array<I>>, axis: isize) -> Array<T> {
+        Array::or_panic(self.inner.take(indices.as_ref(), axis))
+    }
+
+    /// From each line along an axis, the elements that the same line of `indices` names.
+    #[track_caller]
+    #[must_use]
+    pub fn take_along_axis<I: Integer>(&self, indices: impl AsRef<Array<I>>, axis: isize) -> Self {
+        Array::or_panic(self.inner.take_along_axis(indices.as_ref(), axis))
+    }
+}
+
+/// Operations whose shape depends on the data. [`Pending`] returns their errors.
+impl<T: Element> Array<T> {
+    /// As [`slice`](Self::slice), but the index may hold masks: `x.get(s![&mask])` is NumPy's
+    /// `x[mask]`.
+    #[doc(alias = "compress", alias = "extract", alias = "masked_select")]
+    pub fn get(&self, index: impl AsRef<[Index]>) -> Pending<Array<T>> {
+        self.inner.get(index).map(Array::new)
+    }
+
+    /// For each axis, the coordinates of the nonzero elements, in row-major order.
+    pub fn nonzero(&self) -> Pending<Vec<Array<i32>>> {
+        self.inner.nonzero().map(|coordinates| coordinates.into_iter().map(Array::new).collect())
+    }
+
+    /// Repeats each subarray along an axis as often as the vector `counts` says.
+    pub fn repeat_by<I: Integer>(
+        &self,
+        counts: impl AsRef<Array<I>>,
+        axis: isize,
+    ) -> Pending<Self> {
+        self.inner.repeat_by(counts.as_ref(), axis).map(Array::new)
+    }
+}
+
+/// Updates in which every value counts, even if the index repeats a position, as with NumPy's
+/// `add.at`.
+///
+/// # Panics
+/// When the index or the values do not fit the shape.
+impl<T: Element> Array<T> {
+    /// This array with `values` added at `index`. Float results repeat bit for bit.
+    #[track_caller]
+    #[must_use]
+    pub fn scatter_add(&self, index: impl AsRef<[Index]>, values: impl Operand<T>) -> Array<T> {
+        Array::or_panic(self.inner.scatter_add(index, values.erased()))
+    }
+
+    /// This array, lowered to `values` at `index`.
+    #[track_caller]
+    #[must_use]
+    pub fn scatter_min(&self, index: impl AsRef<[Index]>, values: impl Operand<T>) -> Array<T> {
+        Array::or_panic(self.inner.scatter_min(index, values.erased()))
+    }
+
+    /// This array, raised to `values` at `index`.
+    #[track_caller]
+    #[must_use]
+    pub fn scatter_max(&self, index: impl AsRef<[Index]>, values: impl Operand<T>) -> Array<T> {
+        Array::or_panic(self.inner.scatter_max(index, values.erased()))
+    }
+}
+
+impl<T: Bitwise> Array<T> {
+    forward! {
+        /// How often each integer from 0 up to but without `length` occurs. Any other is an error
+        /// when a result is read.
+        fn bincount(length: usize) -> i32;
+    }
+}
+
+impl<T: Real> Array<T> {
+    forward! {
+        /// How many elements lie in each of `bins` equal parts of `range`. A bin holds its lower
+        /// edge, and the last one its upper edge too.
+        fn histogram(bins: usize, range: [f64; 2]) -> i32;
+    }
+}

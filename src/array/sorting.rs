@@ -1,0 +1,93 @@
+//! The typed forms of sorting and of what is built on it.
+
+use super::methods::forward;
+use super::{Array, Operand, or_panic};
+use crate::dtype::{Element, Real};
+use crate::ops::{Axes, DynArray, Pending, Side, Sort};
+
+/// Sorting, which is stable. These take an axis or a [`Sort`].
+impl<T: Element> Array<T> {
+    forward! {
+        /// The elements of each line along an axis, in order.
+        fn sort(sort: impl Into<Sort>) -> T;
+        /// The positions along an axis that would put each line in order.
+        fn argsort(sort: impl Into<Sort>) -> i32;
+        /// The elements of each line in the order of `keys`, which are broadcast to this shape.
+        fn sort_by_key(keys: impl AsRef<DynArray>, sort: impl Into<Sort>) -> T;
+        /// The middle element, or the mean of the middle two. It is NaN if any element is.
+        fn median(axes: impl Into<Axes>) -> T::Mean;
+    }
+
+    /// The `k` largest elements along an axis, from the largest down, and their positions.
+    ///
+    /// # Panics
+    /// When there is no such axis, or it has fewer elements.
+    #[track_caller]
+    #[must_use]
+    pub fn top_k(&self, k: usize, axis: isize) -> (Array<T>, Array<i32>) {
+        with_indices(or_panic(self.inner.top_k(k, axis)))
+    }
+
+    /// For each of `values`, the place in this sorted vector at which it belongs.
+    ///
+    /// # Panics
+    /// When this array is no vector.
+    #[track_caller]
+    #[must_use]
+    pub fn searchsorted(&self, values: impl Operand<T>, side: Side) -> Array<i32> {
+        Array::or_panic(self.inner.searchsorted(values.erased(), side))
+    }
+}
+
+impl<T: Real> Array<T> {
+    forward! {
+        /// The value that a `fraction` of the way from the smallest element to the largest reaches,
+        /// counting by rank and interpolating linearly.
+        #[doc(alias = "percentile")]
+        fn quantile(fraction: f64, axes: impl Into<Axes>) -> T::Mean;
+        /// Several quantiles from one sort, along a new first axis.
+        fn quantiles(fractions: &[f64], axes: impl Into<Axes>) -> T::Mean;
+    }
+}
+
+/// Sets. Every NaN is distinct. [`Pending`] returns the errors of those that have it.
+impl<T: Element> Array<T> {
+    /// The distinct elements, in order.
+    #[doc(alias = "unique")]
+    pub fn unique_values(&self) -> Pending<Array<T>> {
+        self.inner.unique_values().map(Array::new)
+    }
+
+    /// The distinct elements, and how often each occurs.
+    pub fn unique_counts(&self) -> Pending<(Array<T>, Array<i32>)> {
+        self.inner.unique_counts().map(with_indices)
+    }
+
+    /// The distinct elements, and the position among them of each element of this array.
+    pub fn unique_inverse(&self) -> Pending<(Array<T>, Array<i32>)> {
+        self.inner.unique_inverse().map(with_indices)
+    }
+
+    /// The distinct elements, the flat position at which each first occurs, the position among them
+    /// of each element of this array, and how often each occurs.
+    #[allow(clippy::type_complexity, reason = "the standard's tuple")]
+    pub fn unique_all(&self) -> Pending<(Array<T>, Array<i32>, Array<i32>, Array<i32>)> {
+        self.inner.unique_all().map(|(values, indices, inverse, counts)| {
+            (Array::new(values), Array::new(indices), Array::new(inverse), Array::new(counts))
+        })
+    }
+
+    /// Whether each element equals any of `set`.
+    ///
+    /// # Panics
+    /// When the arrays are on different devices.
+    #[track_caller]
+    #[must_use]
+    pub fn isin(&self, set: impl AsRef<Array<T>>) -> Array<bool> {
+        Array::or_panic(self.inner.isin(set.as_ref()))
+    }
+}
+
+fn with_indices<T: Element>((values, indices): (DynArray, DynArray)) -> (Array<T>, Array<i32>) {
+    (Array::new(values), Array::new(indices))
+}

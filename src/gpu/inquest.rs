@@ -1,0 +1,91 @@
+//! Brings what kernels' checks report to the host, without making it wait.
+
+use std::sync::Arc;
+
+use futures_channel::oneshot;
+use parking_lot::Mutex;
+
+use super::pool::Pool;
+use crate::error::Error;
+use crate::program::{Check, Fault};
+
+/// A kernel's part of the buffer of complaints. It has a word for each operation of a kernel, and
+/// starts where a binding can.
+pub(super) const WINDOW_BYTES: u64 = 1024;
+
+/// The checks of one batch. Inquests conclude in the order of their batches.
+#[derive(Default)]
+pub(super) struct Inquest {
+    /// For each window in use, the checks of its kernel.
+    windows: Vec<Vec<Arc<Check>>>,
+    /// Each fault that is to follow the first of two others, after any that it depends on.
+    heirs: Vec<(Fault, [Fault; 2])>,
+}
+
+/// The failures of checks that the application has not heard of. Only the first few are kept.
+pub(super) type News = Arc<Mutex<Vec<Error>>>;
+const MAX_NEWS: usize = 16;
+
+impl Inquest {
+    pub fn is_empty(&self) -> bool {
+        self.windows.is_empty() && self.heirs.is_empty()
+    }
+
+    /// Those of the buffer of complaints that are in use.
+    pub fn bytes(&self) -> u64 {
+        self.windows.len() as u64 * WINDOW_BYTES
+    }
+
+    /// Returns where the new window starts.
+    pub fn open_window(&mut self, checks: &[Arc<Check>]) -> u64 {
+        self.windows.push(checks.into());
+        self.bytes() - WINDOW_BYTES
+    }
+
+    pub fn either(&mut self, causes: [Fault; 2]) -> Fault {
+        let heir = Fault::default();
+        self.heirs.push((heir.clone(), causes));
+        heir
+    }
+
+    /// Starts to map `copy`, into which a submitted batch copies the complaints. The future gives
+    /// every fault its error, and itself ends with one only if the device has failed.
+    pub fn conclude(
+        self,
+        copy: Option<wgpu::Buffer>,
+        pool: Arc<Pool>,
+        news: News,
+    ) -> impl Future<Output = Option<Error>> {
+        let (bytes, (sender, mapped)) = (self.bytes(), oneshot::channel());
+        if let Some(copy) = &copy {
+            copy.map_async(wgpu::MapMode::Read, ..bytes, |result| drop(sender.send(result)));
+        }
+        async move {
+            if let Some(copy) = copy {
+                let mapped = mapped.await.ok().and_then(Result::ok);
+                let Some(view) = mapped.and_then(|()| copy.get_mapped_range(..bytes).ok()) else {
+                    return Some(super::transfer::unmappable());
+                };
+                self.report(bytemuck::cast_slice(&view), &mut news.lock());
+                drop(view);
+                copy.unmap();
+                pool.give_back(copy, 0);
+            }
+            for (heir, causes) in &self.heirs {
+                if let Some(error) = causes.iter().find_map(|cause| cause.get()) {
+                    _ = heir.set(error.clone());
+                }
+            }
+            None
+        }
+    }
+
+    fn report(&self, words: &[[u8; 4]], news: &mut Vec<Error>) {
+        for (checks, words) in self.windows.iter().zip(words.chunks(WINDOW_BYTES as usize / 4)) {
+            for (check, &word) in checks.iter().zip(words) {
+                news.extend(check.report(u32::from_le_bytes(word)).cloned());
+            }
+        }
+        news.truncate(MAX_NEWS);
+    }
+}

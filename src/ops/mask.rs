@@ -1,0 +1,188 @@
+//! Masks, and repeats by counts: each output element finds its place by a scan.
+
+use super::index::{Index, Selection, basic, places};
+use super::scatter::NOWHERE;
+use super::{DynArray, Pending, Scan, Side, common_device};
+use crate::dtype::DType;
+use crate::error::{Error, Result, within_limit};
+use crate::layout::{Layout, check_shape};
+
+/// Operations whose shape depends on the data; see [`Pending`].
+impl DynArray {
+    /// As [`slice`](Self::slice), but the index may hold masks: `x.get(s![&mask])` is NumPy's
+    /// `x[mask]`.
+    #[doc(alias = "compress", alias = "extract", alias = "masked_select")]
+    pub fn get(&self, index: impl AsRef<[Index]>) -> Pending<DynArray> {
+        self.selected(index.as_ref().into())
+    }
+
+    /// For each axis, the `i32` coordinates of the nonzero elements, in row-major order.
+    #[doc(alias = "argwhere")]
+    pub fn nonzero(&self) -> Pending<Vec<DynArray>> {
+        Pending::new(|| {
+            if self.ndim() == 0 {
+                return Err(Error::invalid("nonzero", "an array with no axes has no coordinates"));
+            }
+            let mask = self.cast(DType::Bool);
+            Ok((vec![mask.count("nonzero")?], move |counts: &[usize]| {
+                mask.coordinates(&mask.true_positions(counts[0])?)
+            }))
+        })
+    }
+
+    /// Repeats each subarray along an axis as often as the vector `counts` says.
+    #[doc(alias = "repeat_interleave")]
+    pub fn repeat_by(&self, counts: impl AsRef<DynArray>, axis: isize) -> Pending<DynArray> {
+        let (op, x, counts) = ("repeat", self.clone(), counts.as_ref());
+        Pending::new(|| {
+            let axis = x.axis(op, axis)?;
+            common_device(op, [&x, counts])?;
+            let counts = counts.as_indices(op)?.fitted(op, &x.shape()[axis..=axis])?;
+            let negative =
+                move |bits| Error::invalid(op, format!("the count {} is negative", bits as i32));
+            let total = counts.cast(DType::U32).below(1 << 31, negative).sum_as(.., DType::I64)?;
+            Ok((vec![total], move |total: &[usize]| {
+                within_limit(op, total[0] as u64, "repeats in all", i32::MAX as u64 - 1)?;
+                let mut shape = x.node.shape.clone();
+                shape[axis] = total[0];
+                check_shape(op, &shape)?;
+                let places = DynArray::arange(&x.device, 0, total[0], 1, DType::I32)?;
+                let sources = counts.cumulative_sum(0)?.searchsorted(places, Side::Right)?;
+                let sources = sources.cast(DType::U32).with_trailing_axes(x.ndim() - 1 - axis);
+                x.gather(&shape, vec![(axis, sources)])
+            }))
+        })
+    }
+
+    fn selected(&self, index: Vec<Index>) -> Pending<DynArray> {
+        let x = self.clone();
+        Pending::new(|| {
+            x.check_masks("get", &index)?;
+            let counts = index.iter().filter_map(Index::mask).map(|mask| mask.count("get"));
+            Ok((counts.collect::<Result<_>>()?, move |counts: &[usize]| {
+                if let [only] = &index[..]
+                    && let Some(mask) = only.mask().filter(|mask| mask.ndim() == x.ndim())
+                {
+                    return x.compacted(mask, counts[0]);
+                }
+                let mut counts = counts.iter();
+                let positions =
+                    |mask: &DynArray| mask.true_positions(*counts.next().expect("one each"));
+                x.indexed("get", &without_masks(&index, positions)?)
+            }))
+        })
+    }
+
+    /// The count of a mask is taken from the other arrays or the values, and checked on the device.
+    pub(super) fn assigned_by_mask(&self, index: &[Index], value: &DynArray) -> Result<DynArray> {
+        let (op, dense) = ("assign", Layout::dense(self.shape()));
+        self.check_masks(op, index)?;
+        let masks = || index.iter().filter_map(Index::mask);
+        if let Some(mask) = masks().next().filter(|_| index.len() == 1 && value.ndim() == 0) {
+            return mask.with_trailing_axes(self.ndim() - mask.ndim()).select(value, self);
+        }
+        if self.size() == 0 {
+            return Ok(self.clone());
+        }
+        let one = |_: &DynArray| DynArray::full(&self.device, 1, 0, DType::U32);
+        let selection = Selection::new(op, self, &dense, &without_masks(index, one)?)?;
+        let (shape, axis) = (selection.origins.shape(), selection.picked.end - 1);
+        let in_value = (axis + value.ndim()).checked_sub(shape.len()).map(|k| value.shape()[k]);
+        let count = Some(shape[axis]).filter(|&len| len != 1).or(in_value).unwrap_or(1);
+        if count == 0 {
+            return masks().try_fold(self.clone(), |x, mask| mask.expecting(0, &x));
+        }
+        if count > 1 {
+            let positions = |mask: &DynArray| mask.expecting(count, &mask.true_positions(count)?);
+            return self.assigned(&without_masks(index, positions)?, value);
+        }
+
+        // One value serves all that the mask selects, however many they are.
+        let mut arrays =
+            index.iter().zip(places(index, self.ndim())).filter(|p| p.0.array().is_some());
+        let (Some((part, (_, place))), None) = (arrays.next(), arrays.next()) else {
+            let reason = "cannot tell how many elements the masks select; use `nonzero` on them";
+            return Err(Error::invalid(op, reason));
+        };
+        let (mask, target) =
+            (part.mask().expect("the only array"), dense.slice(op, &basic(index))?);
+        let mut value_shape = target.shape();
+        value_shape[place..place + mask.ndim()].fill(1);
+        let value = value.fitted(op, &shape)?.reshaped(&value_shape);
+        let old = self.restrided(|layout| layout.slice(op, &basic(index)))?;
+        let mask = mask.with_trailing_axes(target.rank() - place - mask.ndim());
+        self.updated(target, &mask.select(value, old)?)
+    }
+
+    fn check_masks(&self, op: &'static str, index: &[Index]) -> Result<()> {
+        common_device(op, index.iter().filter_map(Index::array).chain([self]))?;
+        Layout::dense(self.shape()).slice(op, &basic(index))?;
+        for (part, (axis, _)) in index.iter().zip(places(index, self.ndim())) {
+            let Some(shape) = part.mask().map(DynArray::shape) else { continue };
+            if !self.shape()[axis..].starts_with(shape)
+                || (shape.is_empty() && self.ndim() + index.len() > 1)
+            {
+                let own = self.shape();
+                let reason =
+                    format!("a mask of shape {shape:?} does not fit shape {own:?} at axis {axis}");
+                return Err(Error::invalid(op, reason));
+            }
+        }
+        Ok(())
+    }
+
+    /// How many elements of this mask are true.
+    pub(super) fn count(&self, op: &'static str) -> Result<DynArray> {
+        within_limit(op, self.size(), "elements to number in int32", i32::MAX as u64)?;
+        self.count_nonzero(..)
+    }
+
+    /// `x`, on the condition that `count` elements of this mask are true.
+    fn expecting(&self, count: usize, x: &DynArray) -> Result<DynArray> {
+        let found = self.count("assign")?.cast(DType::U32);
+        let complaint = found.equal(count)?.select(0, found.add(1)?)?.below(1, move |found| {
+            let reason = format!("the mask selects {} elements, not {count}", found - 1);
+            Error::invalid("assign", reason)
+        });
+        complaint.select(false, x)
+    }
+
+    /// The `count` elements of this array at which a mask of its shape is true.
+    pub(super) fn compacted(&self, mask: &DynArray, count: usize) -> Result<DynArray> {
+        let mask = mask.flatten()?;
+        let places = mask.cast(DType::U32).cumulative_sum(Scan::along(0).exclusive())?;
+        Ok(self.flatten()?.placed(&mask.select(places, NOWHERE)?, count))
+    }
+
+    pub(super) fn true_positions(&self, count: usize) -> Result<DynArray> {
+        DynArray::positions(&self.device, Layout::dense(self.shape())).compacted(self, count)
+    }
+
+    /// The coordinates in this array of `u32` positions.
+    fn coordinates(&self, positions: &DynArray) -> Result<Vec<DynArray>> {
+        let (mut rest, mut coordinates) = (positions.clone(), Vec::new());
+        for &len in self.shape().iter().skip(1).rev() {
+            let quotient = rest.floor_divide(len)?;
+            coordinates.push(rest.subtract(quotient.multiply(len)?)?);
+            rest = quotient;
+        }
+        Ok(coordinates.iter().chain([&rest]).rev().map(|along| along.cast(DType::I32)).collect())
+    }
+}
+
+/// The index with each mask replaced by the coordinates of some of its positions.
+fn without_masks(
+    index: &[Index],
+    mut positions: impl FnMut(&DynArray) -> Result<DynArray>,
+) -> Result<Vec<Index>> {
+    let mut parts = Vec::new();
+    for part in index {
+        match part.mask() {
+            Some(mask) => {
+                parts.extend(mask.coordinates(&positions(mask)?)?.iter().map(Index::from))
+            }
+            None => parts.push(part.clone()),
+        }
+    }
+    Ok(parts)
+}

@@ -1,0 +1,33 @@
+//! Mistakes that only the device can find, such as an index out of range.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use crate::error::Error;
+
+/// What is wrong with some arrays, once the device has said so.
+pub(crate) type Fault = Arc<OnceLock<Error>>;
+
+/// A bound on the `u32` elements of an array. The largest that breaks it reaches the host.
+pub(crate) struct Check {
+    pub fault: Fault,
+    describe: Box<dyn Fn(u32) -> Error + Send + Sync>,
+}
+
+impl Check {
+    pub fn new(describe: impl Fn(u32) -> Error + Send + Sync + 'static) -> Check {
+        Check { fault: Fault::default(), describe: Box::new(describe) }
+    }
+
+    /// Takes a kernel's report, and returns the error if it is a new one.
+    pub fn report(&self, complaint: u32) -> Option<&Error> {
+        let is_new = complaint != 0 && self.fault.set((self.describe)(complaint)).is_ok();
+        self.fault.get().filter(|_| is_new)
+    }
+}
+
+impl fmt::Debug for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Check")
+    }
+}

@@ -1,0 +1,143 @@
+"""Index arrays, masks, scatters and histograms in all their forms."""
+
+from typing import Any
+
+import numpy as np
+
+from program import Case, single, uploaded
+
+from .data import ALL, INTS, Cases, Rng, spread, whole
+from .ordering import awkward
+
+ALONG = slice(None)
+
+
+def index_forms(rng: Rng) -> Cases:
+    x = spread(rng, (5, 6, 7, 4), "float32")
+
+    def picks(*shape: int) -> np.ndarray:
+        return rng.integers(-4, 4, shape).astype("int32")
+
+    def mask(*shape: int) -> np.ndarray:
+        flags = rng.random(shape) < 0.5
+        flags.flat[:2] = True
+        return flags
+
+    three = np.isin(np.arange(7), rng.permutation(7)[:3])
+    indices: dict[str, tuple[Any, ...]] = {
+        "middle": (ALONG, picks(3, 2)),
+        "side-by-side": (ALONG, picks(9, 1), picks(8), slice(None, None, -2)),
+        "apart": (picks(9), slice(1, 5), picks(9)),
+        "integer-apart": (ALONG, 2, ALONG, picks(9)),
+        "integer-beside": (ALONG, -1, picks(9)),
+        "new-axes": (None, ..., picks(9), None),
+        "parted-by-new-axis": (ALONG, picks(9), None, picks(9)),
+        "no-axes": (ALONG, picks()),
+        "empty": (ALONG, picks(0)),
+        "mask/whole": (mask(5, 6, 7, 4),),
+        "mask/leading": (mask(5, 6),),
+        "mask/middle": (slice(1, None), mask(6, 7)),
+        "mask/last": (..., mask(4)),
+        "mask/integer-apart": (3, ALONG, mask(7)),
+        "mask/none": (ALONG, np.zeros(6, bool)),
+        "mask/and-array": (picks(3), ALONG, three),
+    }
+    for name, index in indices.items():
+        shape = x[index].shape
+        yield single(f"getitem/{name}", "getitem", x, index)
+        yield single(f"setitem/{name}", "setitem", x, index, spread(rng, shape, "float32"))
+        yield single(f"setitem/{name}/scalar", "setitem", x, index, 0.5)
+    yield single("getitem/two-masks", "getitem", x, (three[:5] | True, np.arange(6) < 5))
+    yield single("setitem/mask/row", "setitem", x, (mask(5, 6, 7),), x[0, 0, 0])
+    yield single("getitem/mask/no-axes", "getitem", np.array(2.0, "float32"), (np.array(True),))
+
+    c = Case("take/of-a-view", max_dispatches=1)
+    turned = c.op("flip", c.op("permute_dims", c.input(x), (3, 1, 0, 2)))
+    yield c.expect(c.op("add", c.op("take", turned, c.input(picks(11)), axis=3), 1))
+    for name in ["min", "max"]:
+        c = Case(f"take/subset-{name}", max_dispatches=1)
+        yield c.expect(c.op(name, c.op("take", c.input(x.ravel()), c.input(picks(99)), axis=0)))
+    c = Case("take/ragged")  # What lies past the last index is out of range, and is not an index.
+    some = c.op("getitem", c.input([1, 0, 2, 99, 99, 99], "int32"), (slice(3),))
+    yield c.expect(c.op("take", c.input(x), some, axis=0))
+    yield single("take_along_axis/broadcast", "take_along_axis", x[:1], picks(3, 6, 9, 1), axis=2)
+    for dtype in INTS:
+        yield single(f"take/by-{dtype}", "take", x, whole(rng, 9, dtype, top=3), axis=1)
+    yield single("repeat/flat", "repeat", x[0, 0], whole(rng, 28, "uint8", top=3))
+    yield single("repeat/one-count", "repeat", x, np.array([2], "int64"), axis=-1)
+    yield single("repeat/none", "repeat", x, np.zeros(5, "int32"), axis=0)
+
+    c = Case("setitem/reads-itself")
+    big, at = c.input(spread(rng, 100_000, "int32")), c.input(rng.integers(0, 50, 99), "int32")
+    bumped = c.op("add", c.op("getitem", big, (c.op("add", at, 1),)), 1)
+    yield c.expect(c.op("setitem", big, (at,), bumped))
+
+
+def each_dtype(rng: Rng) -> Cases:
+    for dtype in ALL:
+        c = Case(f"indexing/{dtype}", same_bits=True)
+        x, at = c.input(awkward(rng, 999, dtype)), c.input(rng.integers(0, 999, 3001), "int32")
+        taken = c.op("take", x, c.op("flip", at), axis=0)
+        kept = c.op("getitem", x, (c.input(rng.random(999) < 0.6),))
+        yield c.expect(taken, kept, c.op("setitem", x, (at,), taken), *c.ops("nonzero", x))
+
+
+def scatter_forms(rng: Rng) -> Cases:
+    at = rng.integers(-300, 300, 400).astype("int32")
+    for dtype in ALL:
+        c = Case(f"scatter/special/{dtype}")
+        x, index = c.input(awkward(rng, 300, dtype)), c.input(at)
+        sums = c.input(whole(rng, 300, dtype)), index, c.input(whole(rng, 400, dtype))
+        values = c.input(whole(rng, 400, dtype) if "complex" in dtype else awkward(rng, 400, dtype))
+        extremes = (c.op(name, x, index, values) for name in ["scatter_min", "scatter_max"])
+        yield c.expect(c.op("scatter_add", *sums), *extremes)
+    for dtype in ["int32", "float32"]:
+        x = whole(rng, (9, 8, 3), dtype)
+        rows, columns = (rng.integers(0, 8, shape).astype("int32") for shape in [(40, 1), 30])
+        for name, index in [("two", (rows, columns)), ("middle", (ALONG, columns, slice(1, 3)))]:
+            values = whole(rng, x[index].shape, dtype)
+            yield single(f"scatter_add/{name}/{dtype}", "scatter_add", x, index, values)
+        same = np.full(200_000, 7, "int32")
+        yield single(f"scatter_add/same/{dtype}", "scatter_add", np.zeros(9000, dtype), same, 1)
+        yield single(f"scatter_add/none/{dtype}", "scatter_add", x, same[:0], 1)
+
+
+def histograms(rng: Rng) -> Cases:
+    for bins in [257, 4096, 4097]:
+        labels = rng.integers(0, bins, 30_001).astype("uint16")
+        yield single(f"bincount/{bins}", "bincount", labels, length=bins)
+    yield single("bincount/empty", "bincount", np.zeros(0, "int32"), length=3)
+    for dtype in ["float32", "float64"]:
+        for bins, span in [(10, (-0.3, 0.7)), (999, (1000.1, 1003.3)), (7, (1e-33, 9e-33))]:
+            on = np.linspace(*span, bins + 1).astype(dtype)
+            x = np.concat([on, np.nextafter(on, -np.inf), np.nextafter(on, np.inf)])
+            x = np.concat([x, np.array([np.nan, np.inf, -np.inf, 0], dtype)])
+            yield single(f"histogram/edges/{dtype}/{bins}", "histogram", x, bins=bins, range=span)
+    for dtype in ["uint8", "int16", "int32", "int64"]:
+        x = whole(rng, (50, 99), dtype, top=40)
+        for bins, span in [(7, (-3.5, 30.2)), (100, (2.0, 12.0))]:
+            yield single(f"histogram/{dtype}/{bins}", "histogram", x, bins=bins, range=span)
+
+
+def refusals(rng: Rng) -> Cases:
+    x = whole(rng, (4, 5), "float32")
+    for name, op, args, naming in [
+        ("negative", "getitem", [(ALONG, np.int32([0, -6]))], "index -6 1 5"),
+        ("wide", "take", [np.int64([2**32])], "index"),
+        ("unsigned", "take", [np.uint32([2**32 - 1])], "index"),
+        ("float", "take", [np.float32([1])], "take float32"),
+        ("along", "take_along_axis", [np.full((4, 1), 5, "int32")], "take_along_axis 5"),
+        ("along-shape", "take_along_axis", [np.zeros((3, 1), "int32")], "take_along_axis 3 4"),
+        ("assign", "setitem", [(np.int32([4]),), 0], "index 4"),
+        ("mask-shape", "getitem", [(np.ones(5, bool),)], "mask 5 4"),
+        ("mask-count", "setitem", [(np.arange(4) < 3,), x[:2]], "mask 3 2"),
+        ("mask-count-zero", "setitem", [(np.arange(4) < 3,), x[:0]], "mask 3 0"),
+        ("scatter", "scatter_max", [np.int32([1, 7]), 0], "scatter_max 7 4"),
+        ("repeat", "repeat", [np.arange(20, dtype="int32") - 2], "repeat negative"),
+        ("histogram", "histogram", [3, (1.0, 0.0)], "histogram 3"),
+    ]:
+        c = Case(f"refuse/index/{name}")
+        yield c.refuse(op, c.input(x), *uploaded(c, args), naming=naming)
+    for label in [-1, 3]:
+        c = Case(f"refuse/bincount/{label}")
+        yield c.refuse("bincount", c.input([0, label], "int32"), 3, naming=f"bincount {label}")
