@@ -4,6 +4,7 @@
 
 mod dtypes;
 mod hand;
+mod primitives;
 mod rows;
 mod timing;
 
@@ -34,6 +35,8 @@ fn main() -> wgarray::Result<()> {
         let rate = (row.traffic * LEN * 4) as f64 / time / 1e6;
         println!("| {:20} | {time:10.2} | {rate:6.1} | {hand:7.2} | {ratio:5.2} |", row.name);
     }
+    let copy = yardsticks.compile(include_str!("hand/copy.wgsl"), [1024, 16]);
+    primitives::run(&gpu, &host[0], copy.expect("a copy needs no feature"), &filter)?;
     dtypes::run(&gpu, &host[0], &filter)
 }
 

@@ -6,7 +6,7 @@ use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities as Allowed, ValidationFlags, Validator};
 
 use super::*;
-use crate::expr::{ELEMENTWISE, Function, Reducer, Sweep};
+use crate::expr::{ELEMENTWISE, Function, Merge, Order, Reducer, Sweep};
 use crate::layout::{Slice, count};
 use crate::program::{Class, Command, Dialect, Granule, Key, Team, Template, Tuning};
 
@@ -88,8 +88,9 @@ fn with_writes(builder: &mut Builder<'_>, mut stage: Stage, layout: &Layout) -> 
 #[test]
 fn each_template_is_valid_by_itself() {
     let shaders = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
-    let files =
-        [shaders.join("teams"), shaders].into_iter().flat_map(|folder| folder.read_dir().unwrap());
+    let files = [shaders.join("teams"), shaders.join("sort"), shaders]
+        .into_iter()
+        .flat_map(|folder| folder.read_dir().unwrap());
     let files: Vec<_> =
         files.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
     assert!(files.len() >= 7);
@@ -160,25 +161,15 @@ fn every_kind_of_copy_translates() {
 }
 
 fn fold(builder: &mut Builder<'_>, reducer: Reducer, fields: &[DType], layout: &Layout) -> Fold {
-    let (shape, mut combine) = (layout.shape(), Expr::default());
-    let [a, b] = [Value::Item, Value::Other].map(|side| {
-        fields
-            .iter()
-            .enumerate()
-            .map(|(n, &dtype)| combine.push(dtype, side(n)))
-            .collect::<Vec<_>>()
-    });
-    combine.results = reducer.combine(&mut combine, &a, &b).to_vec();
-    let reads = fields.iter().map(|&dtype| operand(builder, dtype, layout.clone())).collect();
+    let shape = layout.shape();
     let store = Stage::writing(fields.iter().copied(), vec![]);
-    Fold {
-        kept: 1,
-        load: Stage::reading(fields.iter().copied(), reads),
-        combine,
-        identity: fields.iter().enumerate().map(|(n, &dtype)| reducer.identity(n, dtype)).collect(),
-        store: with_writes(builder, store, &Layout::dense(&shape[..1])),
-        shape,
-    }
+    let store = with_writes(builder, store, &Layout::dense(&shape[..1]));
+    Fold::new(&shape, 1, reading(builder, fields, layout), &[(reducer, fields.len())], store)
+}
+
+fn reading(builder: &mut Builder<'_>, fields: &[DType], layout: &Layout) -> Stage {
+    let reads = fields.iter().map(|&dtype| operand(builder, dtype, layout.clone())).collect();
+    Stage::reading(fields.iter().copied(), reads)
 }
 
 #[test]
@@ -229,6 +220,51 @@ fn every_kind_of_scan_translates() {
             assert!(keys.iter().any(|key| key.constants.contains(&(constant, value))));
         }
     }
+}
+
+#[test]
+fn every_kind_of_sort_and_tally_translates() {
+    let keys = translated(|builder| {
+        for shape in [[900, 7], [3, 70_001]] {
+            let layout = Layout::dense(&shape);
+            for (key, bits) in [(DType::I32, 8), (DType::F32, 32), (DType::F64, 64)] {
+                let fields = [key.unsigned().unwrap(), DType::U32];
+                let load = reading(builder, &fields, &layout);
+                let store = with_writes(builder, Stage::writing(fields, vec![]), &layout);
+                builder.sort(load, store, Order { axis: 1, descending: true, key, bits }).unwrap();
+            }
+            for (bins, merge) in [(9, Merge::Add), (4096, Merge::Max), (1 << 20, Merge::Add)] {
+                let load = reading(builder, &[DType::U32; 2], &layout);
+                let target = operand(builder, DType::U32, Layout::dense(&[bins]));
+                builder.tally(load, &shape, merge, &target).unwrap();
+            }
+        }
+    });
+    use Template::{Bitonic, RadixSerial, RadixShared, Tally};
+    for template in [Bitonic, RadixSerial, RadixShared, Tally] {
+        assert!(keys.iter().any(|key| key.template == template), "{template:?}");
+    }
+}
+
+#[test]
+fn searches_checks_and_scatters_translate_for_every_dtype() {
+    let keys = translated(|builder| {
+        for &dtype in DType::ALL {
+            let layout = Layout::dense(&[64]);
+            let mut stage = reading(builder, &[dtype, DType::Bool], &layout);
+            stage.tables = [0; 2].map(|_| operand(builder, dtype, layout.clone())).into();
+            stage.checks.push(Arc::new(Check::new(|_| unreachable!())));
+            stage.writes.push(Operand::unbound(layout));
+            let (expr, search) = (&mut stage.expr, Arc::new(crate::wgsl::search(dtype)));
+            let call = expr.push(DType::I32, Value::Call(search, 0, [0, 1][..].into()));
+            let place = expr.push(DType::I32, Value::Field(0, call));
+            let place = expr.convert(Function::Cast, place, DType::U32);
+            let place = expr.push(DType::U32, Value::Check(0, [place, place]));
+            expr.results = vec![expr.push(dtype, Value::Scatter(1, [place, 0]))];
+            builder.map(stage).unwrap();
+        }
+    });
+    assert_eq!(keys.len(), 4 * DType::ALL.len());
 }
 
 #[test]

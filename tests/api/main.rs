@@ -7,6 +7,7 @@ mod emulation;
 mod errors;
 mod fusion;
 mod memory;
+mod primitives;
 mod printing;
 mod random;
 mod typed;
