@@ -68,7 +68,7 @@ fn translated(build: impl Fn(&mut Builder<'_>)) -> HashSet<Key> {
         build(&mut builder);
         keys.extend(builder.program.commands.into_iter().filter_map(|command| match command {
             Command::Dispatch(dispatch) => Some(dispatch.key),
-            Command::Copy { .. } => None,
+            _ => None,
         }));
     }
     keys.iter().for_each(|key| translate(&crate::wgsl::source(key), key.dialect));

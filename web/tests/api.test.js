@@ -253,3 +253,30 @@ test("no argument traps the module", async () => {
   assert.ok(calls > 20_000);
   assert.equal(sum, 6);
 });
+
+test("a mask gives a promise, and a bad index rejects the read", async () => {
+  const got = await page.evaluate(async () => {
+    const x = gpu.array([3, -1, 4, -1, 5]);
+    const [values, counts] = await x.unique_counts();
+    const bad = x.take(gpu.array([0, 9], "int32"));
+    return {
+      kept: await (await x.get(x.greater(0))).tolist(),
+      unique: [await values.tolist(), await counts.tolist()],
+      cleared: await x.copy().assign(x.less(0), 0).tolist(),
+      shuffled: await gpu.rng(1).permutation(4).sort().tolist(),
+      error: await bad.sum().item().catch(String),
+      after: await x.sum().item(),
+    };
+  });
+  assert.deepEqual(got, {
+    kept: [3, 4, 5],
+    unique: [
+      [-1, 3, 4, 5],
+      [2, 1, 1, 1],
+    ],
+    cleared: [3, 0, 4, 0, 5],
+    shuffled: [0, 1, 2, 3],
+    error: "Error: take: index 9 is out of range for axis 0 of length 5",
+    after: 10,
+  });
+});
