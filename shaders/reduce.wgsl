@@ -10,6 +10,8 @@ const TEAM = 8u;
 // 1 when packs lie along an inner axis and a task has one result. 0 when they lie along an outer
 // axis and a task has four.
 const ALONG_ROWS = 1u;
+// 1 when the operator is not commutative. A team is then one thread.
+const IN_ORDER = 0u;
 // 1 when the last pack of a row can be short.
 const RAGGED = 1u;
 
@@ -34,7 +36,7 @@ fn advance(at: Index) -> Index { return at; }
 // The items that start at an index, and how many of them lie within the axis.
 fn load(at: Index) -> Pack { return Pack(); }
 fn load_lanes(at: Index) -> u32 { return 4u; }
-// An associative and commutative operator, and its neutral item.
+// An associative operator, and its neutral item.
 fn combine(item: Item, other: Item) -> Item { return item; }
 fn identity() -> Item { return Item(); }
 // Whether it is so much code that loops should stand for copies of it.
@@ -61,6 +63,15 @@ fn combine_packs(a: Pack, b: Pack) -> Pack {
     return Pack(combine(a[0], b[0]), combine(a[1], b[1]), combine(a[2], b[2]), combine(a[3], b[3]));
 }
 
+fn combine_lanes(pack: Pack) -> Item {
+    if BULKY {
+        var item = pack[0];
+        for (var lane = 1; lane < 4; lane++) { item = combine(item, pack[lane]); }
+        return item;
+    }
+    return combine(combine(pack[0], pack[1]), combine(pack[2], pack[3]));
+}
+
 fn load_within_row(at: Index) -> Pack {
     var pack = load(at);
     if RAGGED == 1u {
@@ -81,7 +92,12 @@ fn fold(outer: Index, first: u32, end: u32) -> Pack {
         let block_end = min(n + BLOCK * TEAM, end);
         var block = nothing;
         for (; n < block_end; n += TEAM) {
-            block = combine_packs(block, load_within_row(at));
+            let pack = load_within_row(at);
+            if IN_ORDER * ALONG_ROWS == 1u {
+                block[0] = combine(block[0], combine_lanes(pack));
+            } else {
+                block = combine_packs(block, pack);
+            }
             at = advance(at);
         }
         total = combine_packs(total, block);
@@ -104,17 +120,12 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) grid: vec3
     let end = select(0u, min(start + params.loads_per_part, params.loads), busy);
     var pack = fold(outer, start + member, end);
 
-    if ALONG_ROWS == 1u && BULKY {
-        var item = pack[0];
-        for (var lane = 1; lane < 4; lane++) { item = combine(item, pack[lane]); }
-        pack[0] = combine_team(item, thread, member, spacing);
+    if ALONG_ROWS == 1u {
+        pack[0] = combine_team(combine_lanes(pack), thread, member, spacing);
     } else if BULKY {
         for (var lane = 0; lane < 4; lane++) {
             pack[lane] = combine_team(pack[lane], thread, member, spacing);
         }
-    } else if ALONG_ROWS == 1u {
-        let item = combine(combine(pack[0], pack[1]), combine(pack[2], pack[3]));
-        pack[0] = combine_team(item, thread, member, spacing);
     } else {
         pack[0] = combine_team(pack[0], thread, member, spacing);
         pack[1] = combine_team(pack[1], thread, member, spacing);

@@ -45,6 +45,16 @@ pub enum Error {
     #[non_exhaustive]
     Limit { op: &'static str, needed: u128, what: &'static str, limit: u64 },
 
+    /// There is a mistake in a custom kernel. `line` and `column` count from 1, within its `part`.
+    #[error("{kernel}: in the {part}, at {line}:{column}: {message}")]
+    #[non_exhaustive]
+    Kernel { kernel: String, part: &'static str, line: usize, column: usize, message: String },
+
+    /// Only a device that debugs floats reports this. `position` counts in row-major order.
+    #[error("{culprit} made {what}, at element {position} of shape {shape:?}")]
+    #[non_exhaustive]
+    NotFinite { culprit: String, what: &'static str, position: u64, shape: Vec<usize> },
+
     /// The device had no room for a buffer. Existing arrays are unharmed.
     #[error("out of device memory while allocating {bytes} bytes")]
     #[non_exhaustive]

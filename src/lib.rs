@@ -34,6 +34,7 @@ mod layout;
 mod ops;
 mod program;
 mod schedule;
+mod source;
 mod wgsl;
 
 pub use array::{Array, Operand, concat, meshgrid, stack};
@@ -47,11 +48,12 @@ pub use expr::{ELEMENTWISE, Signature};
 pub use gpu::{Device, DeviceOptions, Stats};
 pub use layout::Slice;
 pub use ops::{
-    Axes, DynArray, DynOperand, Index, Indexing, IntoShape, Ints, Pad, Pending, Rng, Scan, Side,
+    Argument, Axes, DynArray, DynOperand, ElementwiseKernel, Index, Indexing, IntoShape, Ints,
+    Outputs, Pad, Parameters, Pending, RawKernel, ReductionKernel, Rng, Scan, ScanKernel, Side,
     Sort, Tolerance, keep,
 };
 pub use program::Tuning;
-pub use {half::f16, num_complex::Complex, wgpu};
+pub use {encase, half::f16, num_complex::Complex, wgpu};
 
 /// The code in the README and the guides runs as tests.
 #[cfg(doctest)]

@@ -2,6 +2,7 @@
 //!
 //! `cargo bench -- sum` runs the rows whose names contain `sum`.
 
+mod custom;
 mod dtypes;
 mod hand;
 mod primitives;
@@ -37,6 +38,7 @@ fn main() -> wgarray::Result<()> {
     }
     let copy = yardsticks.compile(include_str!("hand/copy.wgsl"), [1024, 16]);
     primitives::run(&gpu, &host[0], copy.expect("a copy needs no feature"), &filter)?;
+    custom::run(&inputs[0], &filter)?;
     dtypes::run(&gpu, &host[0], &filter)
 }
 

@@ -43,6 +43,12 @@ fn maximum_T(a: T, b: T) -> T { return max(a, b); }
 fn minimum_T(a: T, b: T) -> T { return min(a, b); }
 fn clip_T(x: T, low: T, high: T) -> T { return minimum_T(maximum_T(x, low), high); }
 
+// The neutral elements of a minimum and a maximum, for custom kernels.
+fn highest_T() -> T { return ~lowest_T(); }
+fn lowest_T() -> T { return T(); }
+fn lowest_i32() -> i32 { return bitcast<i32>(SIGN_f32); }
+fn lowest_i64() -> i64 { return bitcast<i64>(SIGN_f64); }
+
 fn real_T(x: T) -> T { return x; }
 fn imag_T(x: T) -> T { return T(); }
 fn conj_T(x: T) -> T { return x; }

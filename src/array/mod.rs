@@ -1,6 +1,7 @@
 //! [`Array<T>`]: a typed shell over [`DynArray`], with operators and printing.
 
 mod create;
+mod custom;
 mod digits;
 mod elementwise;
 mod indexing;

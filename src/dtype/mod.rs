@@ -170,6 +170,11 @@ impl DType {
         DType::of(number.class(), number.size().max(4)).expect("each class reaches 32 bits")
     }
 
+    /// The dtype that a kernel holds an element in.
+    pub(crate) fn in_registers(self) -> DType {
+        if self == DType::Bool { self } else { self.widened() }
+    }
+
     /// The unsigned integer of the same size, if there is one.
     pub(crate) fn unsigned(self) -> Option<DType> {
         DType::of(Class::Unsigned, self.size())

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::expr::{Id, Method, Reducer, Value};
+use crate::expr::{Id, Method, Operator, Value};
 use crate::graph::Graph;
 use crate::kernels::{Builder, Fold, Operand, Stage};
 use crate::layout::Layout;
@@ -19,17 +19,18 @@ pub(super) struct Stages<'a> {
     group: &'a Group,
     slots: &'a [Option<Slot>],
     /// Before the core, if there is one.
-    load: Stage,
+    loads: Vec<Stage>,
     store: Stage,
-    /// Each sibling reduction, with the number of its fields.
-    reducers: Vec<(Reducer, usize)>,
+    /// Those of all the sibling folds together.
+    operator: Option<Operator>,
+    /// For a call, the step of its first result. For a method, the field of its first.
     steps: Vec<Option<Id>>,
 }
 
 impl<'a> Stages<'a> {
     pub fn new(graph: &'a Graph, group: &'a Group, slots: &'a [Option<Slot>]) -> Stages<'a> {
-        let (load, store, reducers) = Default::default();
-        Stages { graph, group, slots, load, store, reducers, steps: vec![None; group.terms.len()] }
+        let (loads, store, operator) = Default::default();
+        Stages { graph, group, slots, loads, store, operator, steps: vec![None; group.terms.len()] }
     }
 
     pub fn emit(mut self, builder: &mut Builder<'_>) -> Result<()> {
@@ -45,19 +46,26 @@ impl<'a> Stages<'a> {
             self.store.expr.results.push(result);
             self.store.writes.push(write);
         }
-        let Stages { group, load, store, reducers, .. } = self;
+        let Stages { group, mut loads, mut store, operator, .. } = self;
         let Some(core) = &group.core else { return builder.map(store) };
-        let kept = group.shape.len();
-        match core.method {
-            Method::Reduce => {
-                let shape = [&group.shape[..], &core.shape].concat();
-                builder.reduce(Fold::new(&shape, kept, load, &reducers, store))
+        if let Some(turn) = &core.turn {
+            store.layouts().for_each(|layout| *layout = turn.back(layout));
+        }
+        let (kept, operator) = (group.shape.len(), operator.unwrap_or_default());
+        match &*core.method {
+            Method::Reduce(_) => {
+                let shape = group.shape.iter().chain(&core.shape).copied().collect();
+                builder.reduce(Fold { shape, kept, load: loads.remove(0), operator, store })
             }
-            Method::Scan(sweep) => {
-                builder.scan(Fold::new(&core.shape, kept, load, &reducers, store), sweep)
+            Method::Scan(_, sweep) => {
+                let shape = core.shape.clone();
+                builder.scan(Fold { shape, kept, load: loads.remove(0), operator, store }, *sweep)
             }
-            Method::Sort(order) => builder.sort(load, store, order),
-            Method::Tally(merge) => builder.tally(load, &core.shape, merge, &store.writes[0]),
+            Method::Sort(order) => builder.sort(loads.remove(0), store, *order),
+            Method::Tally(merge) => {
+                builder.tally(loads.remove(0), &core.shape, *merge, &store.writes[0])
+            }
+            Method::Raw(invocation, grid) => builder.raw(&loads, invocation, *grid, store),
         }
     }
 
@@ -87,15 +95,21 @@ impl<'a> Stages<'a> {
                 let position = self.step(side, position);
                 (dtype, Value::Gather(self.table(side, v, dtype), position))
             }
-            Term::Call(routine, n, tables, args) => {
-                let args = args.iter().map(|&a| self.step(side, a)).collect();
-                let first = self.stage(side).tables.len();
-                for (&v, &dtype) in tables.iter().zip(&routine.tables) {
+            Term::Call(invocation, tables, args) => {
+                let args: SmallVec<[Id; 4]> = args.iter().map(|&a| self.step(side, a)).collect();
+                let call = self.stage(side).call(invocation, &args);
+                for (&v, &dtype) in tables.iter().zip(&invocation.routine.tables) {
                     self.table(side, v, dtype);
                 }
-                let (dtype, call) =
-                    (routine.results[*n], Value::Call(routine.clone(), first, args));
-                (dtype, Value::Field(*n, self.stage(side).expr.push(dtype, call)))
+                let first = self.stage(side).expr.call(call)[0];
+                return *self.steps[term].insert(first);
+            }
+            &Term::Field(all, n, dtype) => {
+                let field = self.step(side, all) + n as Id;
+                match self.group.terms[all] {
+                    Term::Call(..) => return field,
+                    _ => (dtype, Value::Item(field.into())),
+                }
             }
             Term::Check(check, args) => {
                 let args = args.map(|a| self.step(side, a));
@@ -103,14 +117,18 @@ impl<'a> Stages<'a> {
                 let n = append(&mut stage.checks, check.clone());
                 (stage.expr.step(args[0]).dtype, Value::Check(n, args))
             }
-            Term::Core(reducer, fields) => {
-                let fields: SmallVec<[Id; 3]> =
-                    fields.iter().map(|&f| self.step(Side::Load, f)).collect();
-                self.reducers.extend(reducer.map(|reducer| (reducer, fields.len())));
-                let item = &mut self.load.expr;
-                item.results.extend(fields);
-                let last = item.results.len() - 1;
-                (item.step(item.results[last]).dtype, Value::Item(last))
+            Term::Core(method, inputs) => {
+                let first = self.operator.as_ref().map_or(0, |known| known.combine.results.len());
+                for (n, &input) in inputs.iter().enumerate() {
+                    let side = Side::Load(method.hook_of(n));
+                    let field = self.step(side, input);
+                    self.stage(side).expr.results.push(field);
+                }
+                match (&mut self.operator, method.operator()) {
+                    (Some(known), Some(sibling)) => known.absorb(sibling),
+                    (known, first) => *known = first.cloned(),
+                }
+                return *self.steps[term].insert(first as Id);
             }
         };
         let id = self.stage(side).expr.push(dtype, value);
@@ -125,7 +143,11 @@ impl<'a> Stages<'a> {
     }
 
     fn stage(&mut self, side: Side) -> &mut Stage {
-        if side == Side::Load { &mut self.load } else { &mut self.store }
+        let Side::Load(n) = side else { return &mut self.store };
+        if self.loads.len() <= n {
+            self.loads.resize_with(n + 1, Stage::default);
+        }
+        &mut self.loads[n]
     }
 
     fn operand(&self, v: usize, layout: Layout) -> (DType, Operand) {

@@ -1,33 +1,53 @@
 //! The algorithms that combine elements from different positions.
 
+use super::{Invocation, Operator};
 use crate::dtype::DType;
 
-/// What a kernel does between its load and its store.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a kernel does between its loads and its store. Unless a variant says otherwise, its inputs
+/// are the fields of an item, and so are its results.
+#[derive(Debug)]
 pub(crate) enum Method {
     /// The inputs have further axes, which are folded away.
-    Reduce,
+    Reduce(Operator),
     /// Each item is combined with all before it.
-    Scan(Sweep),
+    Scan(Operator, Sweep),
     /// The items are put in the order of their first field, and equal ones keep theirs.
     Sort(Order),
     /// Over `u32` (bin, amount), of any shape: each amount is merged into its bin, if there is one.
     Tally(Merge),
+    /// A user's algorithm, in this grid of workgroups. Each input has a shape of its own.
+    Raw(Invocation, [u32; 3]),
 }
 
 impl Method {
     /// The buffers that one of its kernels may need for itself.
-    pub fn scratch_bindings(self) -> usize {
+    pub fn scratch_bindings(&self) -> usize {
         match self {
-            Method::Reduce | Method::Scan(_) => 1,
+            Method::Reduce(_) | Method::Scan(..) => 1,
             Method::Sort(_) => 3,
-            Method::Tally(_) => 0,
+            Method::Tally(_) | Method::Raw(..) => 0,
         }
     }
 
-    /// Whether it folds with an operator. Several folds can share a kernel.
-    pub fn is_fold(self) -> bool {
-        matches!(self, Method::Reduce | Method::Scan(_))
+    pub fn operator(&self) -> Option<&Operator> {
+        match self {
+            Method::Reduce(operator) | Method::Scan(operator, _) => Some(operator),
+            _ => None,
+        }
+    }
+
+    /// Whether one kernel can do both, if their shapes agree.
+    pub fn is_sibling(&self, other: &Method) -> bool {
+        match (self, other) {
+            (Method::Reduce(a), Method::Reduce(b)) => a.commutative == b.commutative,
+            (Method::Scan(_, a), Method::Scan(_, b)) => a == b,
+            _ => false,
+        }
+    }
+
+    /// Which load hook reads the nth input.
+    pub fn hook_of(&self, input: usize) -> usize {
+        if matches!(self, Method::Raw(..)) { input } else { 0 }
     }
 }
 

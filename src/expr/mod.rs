@@ -1,18 +1,18 @@
 //! Scalar expressions in SSA form: what a kernel computes for one element.
 
 mod method;
+mod operator;
 mod reducer;
 mod routine;
 mod table;
-
-use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use crate::dtype::{Constant, DType};
 pub(crate) use method::{Merge, Method, Order, Sweep};
+pub(crate) use operator::Operator;
 pub(crate) use reducer::Reducer;
-pub(crate) use routine::Routine;
+pub(crate) use routine::{Call, Invocation, Routine};
 pub(crate) use table::{Domain, Function, elementwise_functions};
 pub use table::{ELEMENTWISE, Signature};
 
@@ -25,6 +25,8 @@ pub(crate) enum Value {
     Read(usize),
     /// The nth scalar. Its value is a parameter of the launch.
     Scalar(usize),
+    /// A scalar of a fold's operator, by its first word. Its value is a parameter too.
+    Coefficient(usize),
     /// A finite constant that belongs to the algorithm.
     Literal(Constant),
     /// The nth field of the item that the template hands to the hook.
@@ -38,8 +40,8 @@ pub(crate) enum Value {
     /// The first step, after reporting it to the nth check unless it is below the second.
     Check(usize, [Id; 2]),
     Apply(Function, SmallVec<[Id; 4]>),
-    /// All the results of a routine, whose tables are the nth and those after it.
-    Call(Arc<Routine>, usize, SmallVec<[Id; 4]>),
+    /// All the results of a routine.
+    Call(Box<Call>),
     /// The nth result of a call.
     Field(usize, Id),
 }
@@ -49,7 +51,8 @@ impl Value {
         match self {
             Value::Gather(_, id) | Value::Field(_, id) => std::slice::from_mut(id),
             Value::Scatter(_, ids) | Value::Check(_, ids) => ids,
-            Value::Apply(_, ids) | Value::Call(_, _, ids) => ids,
+            Value::Apply(_, ids) => ids,
+            Value::Call(call) => &mut call.args,
             _ => &mut [],
         }
     }
@@ -96,6 +99,13 @@ impl Expr {
         if is_already { arg } else { self.push(dtype, Value::Apply(function, [arg][..].into())) }
     }
 
+    /// Appends a call, and returns each of its results.
+    pub fn call(&mut self, call: Call) -> Vec<Id> {
+        let dtypes = call.routine.results.clone();
+        let all = self.push(dtypes[0], Value::Call(Box::new(call)));
+        dtypes.into_iter().enumerate().map(|(n, t)| self.push(t, Value::Field(n, all))).collect()
+    }
+
     /// Appends the steps of `other`, except those that `replace` gives a step for, and returns its
     /// results.
     pub fn inline(
@@ -124,7 +134,7 @@ impl Expr {
     pub fn cost(&self) -> u32 {
         let cost = |step: &Step| match &step.value {
             Value::Apply(function, _) => function.cost(step.dtype),
-            Value::Call(routine, ..) => routine.cost,
+            Value::Call(call) => call.routine.cost,
             _ => 0,
         };
         self.steps.iter().map(cost).sum()

@@ -1,12 +1,12 @@
-//! The operators of reductions and scans. Each folds a tuple of fields, and its result is the last one.
+//! The built-in operators. Each folds a tuple of fields, and its result is the last one.
 
 use num_complex::Complex;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Expr, Function, Id, Value};
+use super::{Expr, Function, Id, Operator, Value};
 use crate::dtype::{Constant, DType, Kind};
 
-/// An associative operator. Reductions take only those that are commutative too.
+/// All of these are commutative.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reducer {
     Sum,
@@ -17,16 +17,13 @@ pub(crate) enum Reducer {
     ArgMax,
     /// Over (count, mean, sum of squared deviations), by Chan's pairwise update.
     Deviations,
-    /// Over (flag, value): another operator, which starts afresh at each flag. Not commutative.
-    Segmented(&'static Reducer),
 }
 
 impl Reducer {
     /// The value of `field` that changes nothing.
     pub fn identity(self, field: usize, dtype: DType) -> Constant {
         let value = match (self, field) {
-            (Reducer::Segmented(inner), 1) => return inner.identity(0, dtype),
-            (Reducer::Sum | Reducer::Deviations | Reducer::Segmented(_), _) => 0.0,
+            (Reducer::Sum | Reducer::Deviations, _) => 0.0,
             (Reducer::Product, _) => 1.0,
             (Reducer::Max, _) | (Reducer::ArgMax, 0) => f64::NEG_INFINITY,
             (Reducer::Min | Reducer::ArgMax, _) => f64::INFINITY,
@@ -39,26 +36,27 @@ impl Reducer {
         }
     }
 
+    pub fn operator(self, fields: &[DType]) -> Operator {
+        let (mut operator, [a, b]) = Operator::on(fields, true);
+        operator.combine.results = self.combine(&mut operator.combine, &a, &b).to_vec();
+        for (n, &dtype) in fields.iter().enumerate() {
+            operator.push_neutral(self.identity(n, dtype));
+        }
+        operator
+    }
+
     /// Appends the steps that combine tuples `a` and `b`, and returns the combined tuple.
-    pub fn combine(self, expr: &mut Expr, a: &[Id], b: &[Id]) -> SmallVec<[Id; 4]> {
+    fn combine(self, expr: &mut Expr, a: &[Id], b: &[Id]) -> SmallVec<[Id; 4]> {
         let function = match self {
             Reducer::Sum => Function::Add,
             Reducer::Product => Function::Multiply,
             Reducer::Min => Function::Minimum,
             Reducer::Max => Function::Maximum,
             Reducer::ArgMax => return first_largest(expr, a, b),
-            Reducer::Segmented(inner) => return restarting(*inner, expr, a, b),
             Reducer::Deviations => return pooled_deviations(expr, a, b),
         };
         smallvec![expr.apply(function, &[a[0], b[0]])]
     }
-}
-
-fn restarting(inner: Reducer, expr: &mut Expr, a: &[Id], b: &[Id]) -> SmallVec<[Id; 4]> {
-    let flagged = expr.apply(Function::BitwiseOr, &[a[0], b[0]]);
-    let restarts = expr.convert(Function::Cast, b[0], DType::Bool);
-    let continued = inner.combine(expr, &a[1..], &b[1..])[0];
-    smallvec![flagged, expr.apply(Function::Where, &[restarts, b[1], continued])]
 }
 
 fn first_largest(expr: &mut Expr, a: &[Id], b: &[Id]) -> SmallVec<[Id; 4]> {

@@ -1,21 +1,60 @@
 //! Functions that bring their own WGSL.
 
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::Id;
 use crate::dtype::DType;
 
-/// A WGSL function of some scalars and tables, for particular dtypes.
-#[derive(Debug, PartialEq, Eq, Hash)]
+/// WGSL for particular dtypes: a function of some scalars, or the whole of a raw kernel.
+///
+/// Every name that it declares starts with [`Routine::PREFIX`], which each use replaces by one of
+/// its own. It declares `own_Results`, with the fields `f0`, `f1` and so on, and unless it is raw
+/// a function `own_main` that returns them. These functions are generated for it:
+///
+/// - `own_tableN(position)` and `own_lengthN()` for its nth table;
+/// - `own_blockN()` for its nth block;
+/// - in a raw one, `own_loadN(at)` for its nth input, and `own_store(at, results)`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Routine {
     pub name: String,
-    /// Every name that it declares starts with [`Routine::PREFIX`], which each use replaces by one
-    /// of its own. It defines `own_main`, whose result has the fields `f0`, `f1` and so on. It
-    /// reads its nth table through `own_tableN(position)` and `own_lengthN()`.
     pub source: String,
     pub tables: Vec<DType>,
+    /// The WGSL types of the parameters that it takes as whole blocks of memory.
+    pub blocks: Vec<String>,
     pub results: Vec<DType>,
+    /// For a raw one: the types of its inputs, and the length of the array `at`.
+    pub raw: Option<(Vec<DType>, usize)>,
     /// As [`Function::cost`](super::Function::cost).
     pub cost: u32,
 }
 
 impl Routine {
     pub const PREFIX: &str = "own_";
+}
+
+/// A routine with the contents of its blocks, each padded to four words.
+#[derive(Debug)]
+pub(crate) struct Invocation {
+    pub routine: Arc<Routine>,
+    pub blocks: Vec<Vec<u32>>,
+}
+
+/// A routine within a hook.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Call {
+    pub routine: Arc<Routine>,
+    pub args: SmallVec<[Id; 4]>,
+    /// Where its tables start among those of the hook.
+    pub first_table: usize,
+    /// The words in each of its blocks.
+    pub blocks: Vec<usize>,
+}
+
+impl Call {
+    /// That of a routine with neither tables nor blocks.
+    pub fn plain(routine: &Arc<Routine>, args: &[Id]) -> Call {
+        Call { routine: routine.clone(), args: args.into(), first_table: 0, blocks: Vec::new() }
+    }
 }

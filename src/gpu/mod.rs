@@ -25,7 +25,7 @@ pub use options::DeviceOptions;
 pub(crate) use pool::Buffer;
 use pool::Pool;
 use queue::Queue;
-pub(crate) use transfer::Wait;
+pub(crate) use transfer::{Contents, Wait};
 pub(crate) use watchlist::{Watched, Watchlist};
 
 pub(crate) use wgpu::WasmNotSend as NativeSend;

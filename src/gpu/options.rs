@@ -26,6 +26,7 @@ pub struct DeviceOptions {
     max_binding: Option<u64>,
     cached_pipelines: Option<usize>,
     fast_math: Option<bool>,
+    debug_floats: Option<bool>,
     extra_features: wgpu::Features,
 }
 
@@ -54,6 +55,13 @@ impl DeviceOptions {
     /// `WGARRAY_MATH=fast`.
     pub fn fast_math(self, fast: bool) -> DeviceOptions {
         DeviceOptions { fast_math: Some(fast), ..self }
+    }
+
+    /// Turns fusion off, and makes a read fail with the name of the first operation on its way that
+    /// made a NaN or an infinity out of numbers: `WGARRAY_DEBUG=floats`. This is slow.
+    #[doc(alias = "debug_nans")]
+    pub fn debug_floats(self, debug: bool) -> DeviceOptions {
+        DeviceOptions { debug_floats: Some(debug), ..self }
     }
 
     /// How many compiled pipelines to keep: 512 by default, and at least one.
@@ -95,6 +103,7 @@ impl DeviceOptions {
         let limits = choice("WGARRAY_LIMITS", [("webgpu", true), ("adapter", false)])?;
         let tuning = choice("WGARRAY_TUNING", [("gpu", Tuning::Gpu), ("cpu", Tuning::Cpu)])?;
         let fast_math = choice("WGARRAY_MATH", [("fast", true), ("accurate", false)])?;
+        let debug_floats = choice("WGARRAY_DEBUG", [("floats", true), ("off", false)])?;
         let binding =
             variable("WGARRAY_MAX_BINDING", "a number of bytes", |text| text.parse().ok())?;
         Ok(DeviceOptions {
@@ -102,6 +111,7 @@ impl DeviceOptions {
             tuning: self.tuning.or(tuning),
             max_binding: self.max_binding.or(binding),
             fast_math: self.fast_math.or(fast_math),
+            debug_floats: self.debug_floats.or(debug_floats),
             ..self.clone()
         })
     }
@@ -153,6 +163,7 @@ impl DeviceOptions {
                 refined: !(fast_math || (software && tuning == Tuning::Cpu)),
                 fast_math,
             },
+            debug_floats: self.debug_floats == Some(true),
             subgroups: features.contains(Features::SUBGROUP),
             max_bindings: limits.max_storage_buffers_per_shader_stage.min(16) as usize,
             max_binding_bytes: addressable.min(self.max_binding.unwrap_or(u64::MAX)),

@@ -7,7 +7,7 @@ use lru::LruCache;
 
 use super::{Device, Risk, Stats};
 use crate::error::Result;
-use crate::program::Key;
+use crate::program::{Key, Template};
 
 pub(super) struct Pipeline {
     pub raw: wgpu::ComputePipeline,
@@ -44,17 +44,52 @@ fn compile(device: &wgpu::Device, key: &Key) -> Pipeline {
         label: Some(&label),
         source: wgpu::ShaderSource::Wgsl(crate::wgsl::source(key).into()),
     });
+    // A derived layout would lack the buffers that a user's code happens not to use.
+    let storage = |writable: bool| wgpu::BufferBindingType::Storage { read_only: !writable };
+    let kinds = [wgpu::BufferBindingType::Uniform]
+        .into_iter()
+        .chain(key.bindings.iter().map(|binding| storage(binding.writable)))
+        .chain(key.has_checks().then(|| storage(true)));
+    let entry = |(ty, binding)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::COMPUTE,
+        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+        count: None,
+    };
+    let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: Some(&label),
+        entries: &kinds.zip(0..).map(entry).collect::<Vec<_>>(),
+    });
     let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: Some(&label),
-        layout: None,
+        layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: Some(&label),
+            bind_group_layouts: &[Some(&layout)],
+            ..Default::default()
+        })),
         module: &module,
-        entry_point: Some("main"),
+        entry_point: None,
         compilation_options: wgpu::PipelineCompilationOptions {
             // No template uses workgroup memory that it has not written.
-            zero_initialize_workgroup_memory: false,
+            zero_initialize_workgroup_memory: key.template == Template::Raw,
             ..Default::default()
         },
         cache: None,
     });
-    Pipeline { layout: raw.get_bind_group_layout(0), raw }
+    Pipeline { layout, raw }
+}
+
+#[cfg(target_family = "wasm")]
+impl Device {
+    /// Where the browser finds the first mistake in a module, and what it says. It spoils nothing.
+    pub(crate) async fn diagnose(&self, code: &str) -> Option<(Vec<usize>, String)> {
+        let scope = self.wgpu_device().push_error_scope(wgpu::ErrorFilter::Validation);
+        let source = wgpu::ShaderSource::Wgsl(code.into());
+        let descriptor = wgpu::ShaderModuleDescriptor { label: Some("wgarray check"), source };
+        let module = self.wgpu_device().create_shader_module(descriptor);
+        drop(scope);
+        let mut messages = module.get_compilation_info().await.messages.into_iter();
+        let error = messages.find(|m| m.message_type == wgpu::CompilationMessageType::Error)?;
+        Some((error.location.iter().map(|at| at.offset as usize).collect(), error.message))
+    }
 }

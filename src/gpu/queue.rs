@@ -31,7 +31,7 @@ pub(super) struct Launch {
     pipeline: Arc<Pipeline>,
     /// Each binding's buffer, offset and size, starting with the parameters.
     bindings: Vec<(wgpu::Buffer, u64, u64)>,
-    workgroups: [u32; 2],
+    workgroups: [u32; 3],
 }
 
 pub(super) struct Queue {
@@ -244,6 +244,6 @@ impl Launch {
         });
         pass.set_pipeline(&self.pipeline.raw);
         pass.set_bind_group(0, &group, &[]);
-        pass.dispatch_workgroups(self.workgroups[0], self.workgroups[1], 1);
+        pass.dispatch_workgroups(self.workgroups[0], self.workgroups[1], self.workgroups[2]);
     }
 }

@@ -17,6 +17,9 @@ pub(crate) enum Wait {
     Yield,
 }
 
+/// The buffer of an array, and the fault of the checks behind it.
+pub(crate) type Contents = (Arc<Buffer>, Option<Fault>);
+
 pub(super) fn unmappable() -> Error {
     Error::device("a result could not be mapped; the device may be lost")
 }
@@ -54,7 +57,7 @@ impl Device {
     /// Lends `consume` a mapping of the first `bytes` of a buffer, rounded up to whole words.
     pub(crate) async fn download<T>(
         &self,
-        (buffer, fault): (Arc<Buffer>, Option<Fault>),
+        (buffer, fault): Contents,
         bytes: u64,
         wait: Wait,
         consume: impl FnOnce(&wgpu::BufferView) -> T,
@@ -91,25 +94,25 @@ impl Device {
     /// Submits the open batch, and lends a buffer to commands that `submit` submits by itself.
     pub(crate) fn lend<T>(
         &self,
-        buffer: &Buffer,
+        (buffer, fault): Contents,
         submit: impl FnOnce(&wgpu::Buffer) -> T,
     ) -> Result<T> {
         self.0.queue.lock().submit(self);
         self.0.health.check()?;
-        Ok(submit(&buffer.raw))
+        self.0.health.disclose(fault).map(|()| submit(&buffer.raw))
     }
 
     /// Submits a copy into a buffer of the application's. It is alone in its submission, so that
     /// a buffer which wgpu refuses spoils no other work.
     pub(crate) fn export(
         &self,
-        buffer: &Buffer,
+        contents: Contents,
         bytes: u64,
         target: &wgpu::Buffer,
         offset: u64,
     ) -> Result<()> {
         let (wgpu, to) = (self.wgpu_device(), (target.clone(), offset));
-        self.lend(buffer, |source| {
+        self.lend(contents, |source| {
             let copy = [Queued::Copy { from: (source.clone(), 0), to, bytes }];
             self.0.health.guard(wgpu, Risk::Any, bytes, || {
                 _ = self.wgpu_queue().submit([encode(wgpu, &copy)])

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use crate::dtype::{Constant, DType};
-use crate::expr::{Function, Method, Reducer, Routine};
+use crate::expr::{Function, Invocation, Method};
 use crate::gpu::Buffer;
 use crate::layout::{Layout, Shape, count};
 use crate::program::{Check, Fault};
@@ -46,13 +46,13 @@ pub(crate) enum Kind {
     /// Elements of the node behind the first input, at the `u32` positions in the second. Its
     /// bytes are read as the dtype of this node.
     Gather,
-    /// The nth result of a routine. The first inputs are its tables, which are whole nodes.
-    Call(Arc<Routine>, usize),
+    /// The nth result of a routine. The first inputs are its tables, which are whole nodes. The
+    /// nodes of its other results share the `Arc`.
+    Call(Arc<Invocation>, usize),
     /// The first input, a `u32`. Where it is not below the second, the check fails.
     Check(Arc<Check>),
-    /// The inputs are the fields of an item, and the result is the last field of what the method
-    /// makes of the items. A fold has an operator.
-    Core(Method, Option<Reducer>),
+    /// The nth result of a method. The nodes of its other results share the `Arc`.
+    Core(Arc<Method>, usize),
     /// Each input goes to the positions of its layout. Together they cover the node once.
     Join(Vec<Layout>),
     /// The first input, a whole node, with the second at the positions of the layout.
@@ -68,8 +68,17 @@ impl Kind {
     pub fn tables(&self) -> usize {
         match self {
             Kind::Gather => 1,
-            Kind::Call(routine, _) => routine.tables.len(),
+            Kind::Call(call, _) => call.routine.tables.len(),
             _ => 0,
+        }
+    }
+
+    /// If it is one result of several: what identifies them all, and which it is.
+    pub fn family(&self) -> Option<(*const (), usize)> {
+        match self {
+            Kind::Call(call, n) => Some((Arc::as_ptr(call).cast(), *n)),
+            Kind::Core(method, n) => Some((Arc::as_ptr(method).cast(), *n)),
+            _ => None,
         }
     }
 
@@ -185,6 +194,13 @@ impl Node {
         match &*self.state.lock() {
             State::Stored(buffer, _) => Some(buffer.clone()),
             State::Pending { .. } => None,
+        }
+    }
+
+    pub fn op(&self) -> Option<Arc<Op>> {
+        match &*self.state.lock() {
+            State::Stored(..) => None,
+            State::Pending { op, .. } => Some(op.clone()),
         }
     }
 

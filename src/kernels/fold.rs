@@ -1,8 +1,8 @@
 //! What reductions and scans share.
 
 use super::{Builder, Operand, Stage};
-use crate::dtype::{Constant, DType};
-use crate::expr::{Expr, Reducer, Value};
+use crate::dtype::DType;
+use crate::expr::Operator;
 use crate::layout::{Axis, Layout, Shape, count};
 use crate::program::Slot;
 
@@ -14,8 +14,7 @@ pub(crate) struct Fold {
     pub kept: usize,
     /// Makes an item from each element. Its operands have all the axes.
     pub load: Stage,
-    pub combine: Expr,
-    pub identity: Vec<Constant>,
+    pub operator: Operator,
     /// Finishes each folded item. In a reduction its operands have only the kept axes.
     pub store: Stage,
 }
@@ -39,30 +38,6 @@ impl Spread {
 }
 
 impl Fold {
-    /// Each reducer takes so many of the fields that `load` gives.
-    pub fn new(
-        shape: &[usize],
-        kept: usize,
-        load: Stage,
-        reducers: &[(Reducer, usize)],
-        store: Stage,
-    ) -> Fold {
-        let (mut combine, mut identity) = (Expr::default(), Vec::new());
-        let mut fields = load.expr.result_dtypes().enumerate();
-        for &(reducer, count) in reducers {
-            let (mut a, mut b) = (Vec::new(), Vec::new());
-            for (n, dtype) in fields.by_ref().take(count) {
-                identity.push(reducer.identity(a.len(), dtype));
-                a.push(combine.push(dtype, Value::Item(n)));
-                b.push(combine.push(dtype, Value::Other(n)));
-            }
-            let combined = reducer.combine(&mut combine, &a, &b);
-            combine.results.extend(combined);
-        }
-        drop(fields);
-        Fold { shape: shape.into(), kept, load, combine, identity, store }
-    }
-
     /// Rows too short to fill packs are better read across.
     pub(super) fn suits_rows(&self, along_memory: bool) -> bool {
         let (row, across) = (self.shape[self.shape.len() - 1], self.shape[self.kept - 1]);
@@ -88,13 +63,13 @@ impl Builder<'_> {
         // Each plane starts where a pack of any dtype can.
         let plane = count(&shape).next_multiple_of(16);
         let bytes = |dtype: DType| plane * dtype.size() as u64;
-        let slot = self.slot(fold.combine.result_dtypes().map(bytes).sum());
+        let slot = self.slot(fold.operator.combine.result_dtypes().map(bytes).sum());
         let mut start = 0;
         let place = |dtype: DType| {
             let offset = (start / dtype.size() as u64) as i64;
             start += bytes(dtype);
             Operand::new(slot, dtype, Layout { offset, ..layout.clone() })
         };
-        (slot, fold.combine.result_dtypes().map(place).collect())
+        (slot, fold.operator.combine.result_dtypes().map(place).collect())
     }
 }

@@ -2,18 +2,17 @@
 //! separates the key from the parameters.
 
 use super::{Builder, Operand, Stage};
-use crate::dtype::Constant;
 use crate::error::{Result, within_limit};
-use crate::expr::{Expr, Value};
+use crate::expr::{Call, Operator, Value};
 use crate::layout::{Layout, count};
 use crate::program::{
-    Access, Binding, Class, Command, Dispatch, Granule, Hook, Key, Parameter, Side, Slot, Template,
-    padded,
+    Access, Binding, Class, Command, Dispatch, Granule, Guest, Hook, Key, Parameter, Side, Slot,
+    Template, padded,
 };
 
 /// Counters in kernels have 32 bits, and need room to run past their end.
 const MAX_COUNT: u64 = 1 << 31;
-const MAX_GRID_SIDE: u64 = 65_535;
+pub(crate) const MAX_GRID_SIDE: u64 = 65_535;
 
 pub(super) struct Launch<'a> {
     pub template: Template,
@@ -23,13 +22,21 @@ pub(super) struct Launch<'a> {
     pub outer: usize,
     /// How many loads `advance` moves on by.
     pub hop: u64,
-    pub load: Laned<'a>,
-    /// The operator of a reduction, and its identity.
-    pub combine: Option<(&'a Expr, &'a [Constant])>,
+    pub loads: &'a [Laned<'a>],
+    pub with: With<'a>,
     pub store: Laned<'a>,
     /// Buffers that the template itself writes or reads, by its names for them.
-    pub buffers: &'a [(&'static str, Slot, Granule)],
+    pub buffers: &'a [(&'static str, &'a Operand, Granule)],
     pub workgroups: u64,
+}
+
+/// What becomes the [`Guest`] of a kernel.
+#[derive(Clone, Copy)]
+pub(super) enum With<'a> {
+    Nothing,
+    Operator(&'a Operator),
+    /// And its grid, in the place of a number of workgroups.
+    Raw(&'a Call, [u32; 3]),
 }
 
 /// A stage, and the axis along which its packs lie.
@@ -44,14 +51,13 @@ impl Builder<'_> {
         }
         let mut binder =
             Binder { sizes: &self.used, slots: vec![], bindings: vec![], element_bytes: vec![] };
-        let mut load = binder.hook(launch.load, launch.extents.len());
-        let store_rank = launch.store.0.writes[0].layout.rank();
-        let mut store = binder.hook(launch.store, store_rank);
-        binder.settle(&mut load);
-        binder.settle(&mut store);
+        let laned = || launch.loads.iter().chain([&launch.store]);
+        let mut loads: Vec<_> = laned().map(|&stage| binder.hook(stage)).collect();
+        loads.iter_mut().for_each(|hook| binder.settle(hook));
+        let store = loads.pop().expect("the last hook");
         let Binder { mut slots, mut bindings, .. } = binder;
-        for &(name, slot, granule) in launch.buffers {
-            slots.push(slot);
+        for &(name, buffer, granule) in launch.buffers {
+            slots.extend(buffer.slot);
             bindings.push(Binding { granule, writable: true, name: Some(name) });
         }
         let slots: Vec<_> = slots.into_iter().map(|slot| (slot, padded(self.used[slot]))).collect();
@@ -68,13 +74,21 @@ impl Builder<'_> {
             rank: launch.extents.len(),
             outer: launch.outer,
             bindings,
-            load,
-            combine: launch.combine.map(|(combine, _)| combine.clone()),
+            loads,
+            guest: match launch.with {
+                With::Nothing => Guest::None,
+                With::Operator(Operator { combine, neutral, coefficients, .. }) => {
+                    let (combine, neutral) = (combine.clone(), neutral.clone());
+                    Guest::Operator { combine, neutral, coefficients: coefficients.len() }
+                }
+                With::Raw(call, _) => Guest::Raw(call.clone()),
+            },
             store,
         };
-        let stages = [launch.load.0, launch.store.0];
+        let buffers = (key.bindings.len() + usize::from(key.has_checks())) as u64;
+        within_limit("eval", buffers, "buffers in one kernel", self.device.max_bindings as u64)?;
         let mut traffic = [0; 2];
-        for stage in stages {
+        for &Laned(stage, _) in laned() {
             traffic[0] += stage.reads.iter().map(Operand::bytes).sum::<u64>();
             traffic[1] += stage.writes.iter().map(Operand::bytes).sum::<u64>();
             for (n, table) in stage.tables.iter().enumerate() {
@@ -87,8 +101,11 @@ impl Builder<'_> {
             parameters: key.parameters().into_iter().map(|p| launch.value(p)).collect(),
             key,
             slots,
-            checks: stages.iter().flat_map(|stage| stage.checks.iter().cloned()).collect(),
-            workgroups: [launch.workgroups.div_ceil(rows) as u32, rows as u32],
+            checks: laned().flat_map(|stage| stage.0.checks.iter().cloned()).collect(),
+            workgroups: match launch.with {
+                With::Raw(_, grid) => grid,
+                _ => [launch.workgroups.div_ceil(rows) as u32, rows as u32, 1],
+            },
             bytes_read: traffic[0],
             bytes_written: traffic[1],
         })));
@@ -99,7 +116,7 @@ impl Builder<'_> {
 impl Launch<'_> {
     /// Signed values wrap, as the kernel's arithmetic does.
     fn value(&self, parameter: Parameter) -> u32 {
-        let stage = |side| if side == Side::Load { self.load.0 } else { self.store.0 };
+        let stage = |side| if let Side::Load(n) = side { self.loads[n].0 } else { self.store.0 };
         let layout = |side, n: usize| {
             let Stage { reads, writes, .. } = stage(side);
             &reads.get(n).unwrap_or_else(|| &writes[n - reads.len()]).layout
@@ -113,9 +130,11 @@ impl Launch<'_> {
                 (if axis == self.outer { hops } else { hops % self.stops(axis) }) as u32
             }
             Parameter::Zero => 0,
-            Parameter::Identity(n, word) => {
-                self.combine.expect("the key has an operator").1[n].words[word]
-            }
+            Parameter::Coefficient(word) => match self.with {
+                With::Operator(operator) => operator.coefficients[word],
+                _ => unreachable!("only an operator has coefficients"),
+            },
+            Parameter::Word(side, word) => stage(side).words[word],
             Parameter::Scalar(side, n, word) => stage(side).scalars[n].words[word],
             Parameter::TableEnd(side, n) => (stage(side).tables[n].layout.count() - 1) as u32,
             Parameter::Offset(side, n) => layout(side, n).offset as u32,
@@ -124,7 +143,7 @@ impl Launch<'_> {
     }
 
     fn stops(&self, axis: usize) -> u64 {
-        stops(self.extents, axis..axis + 1, self.load.1)
+        stops(self.extents, axis..axis + 1, self.loads[0].1)
     }
 }
 
@@ -148,19 +167,20 @@ struct Binder<'a> {
 }
 
 impl Binder<'_> {
-    fn hook(&mut self, Laned(stage, lane_axis): Laned<'_>, rank: usize) -> Hook {
+    fn hook(&mut self, Laned(stage, lane_axis): Laned<'_>) -> Hook {
         let mut bind = |operands: &[Operand], lane_axis, write: &dyn Fn(usize) -> bool| {
             let access = |(n, operand)| self.access(operand, lane_axis, write(n));
             operands.iter().enumerate().map(access).collect()
         };
         Hook {
             expr: stage.expr.clone(),
-            rank,
+            rank: stage.reads.iter().chain(&stage.writes).next().map_or(0, |x| x.layout.rank()),
             lane_axis,
             reads: bind(&stage.reads, lane_axis, &|_| false),
             tables: bind(&stage.tables, None, &|n| scatters(stage, n)),
             writes: bind(&stage.writes, lane_axis, &|_| true),
             checks: stage.checks.len(),
+            words: stage.words.len(),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Elementwise kernels and strided copies.
 
-use super::launch::{Laned, Launch, stops};
+use super::launch::{Laned, Launch, With, stops};
 use super::{Builder, Stage, loop_budget};
 use crate::error::Result;
 use crate::expr::Value;
@@ -44,8 +44,8 @@ impl Builder<'_> {
             extents: &extents,
             outer: 0,
             hop: threads,
-            load: Laned(&load, lane_axis),
-            combine: None,
+            loads: &[Laned(&load, lane_axis)],
+            with: With::Nothing,
             store: Laned(&store, lane_axis),
             buffers: &[],
             workgroups: packs.div_ceil(packs_per_group),

@@ -3,6 +3,7 @@
 mod fold;
 mod launch;
 mod map;
+mod raw;
 mod reduce;
 mod scan;
 mod sort;
@@ -14,10 +15,11 @@ mod transpose;
 use std::sync::Arc;
 
 use crate::dtype::{Constant, DType};
-use crate::expr::{Expr, Id, Value};
-use crate::layout::{Layout, Shape, collapse, sort_axes};
+use crate::expr::{Call, Expr, Id, Invocation, Value};
+use crate::layout::{Layout, Shape, collapse, count, sort_axes};
 use crate::program::{Capabilities, Check, Program, Slot};
 pub(crate) use fold::Fold;
+pub(crate) use launch::MAX_GRID_SIDE;
 
 /// A strided view of a buffer, over the index space of a kernel.
 #[derive(Clone, Debug)]
@@ -50,6 +52,8 @@ pub(crate) struct Stage {
     /// Whole buffers, to be indexed at computed positions.
     pub tables: Vec<Operand>,
     pub scalars: Vec<Constant>,
+    /// The blocks of its calls, in their order.
+    pub words: Vec<u32>,
     pub checks: Vec<Arc<Check>>,
     /// Where each result goes, if this is a kernel's last stage.
     pub writes: Vec<Operand>,
@@ -71,12 +75,30 @@ impl Stage {
         Stage::writing([DType::U32], vec![Operand::unbound(Layout::uniform(shape))])
     }
 
+    /// This store stage as a map, with the fields of its item read from `fields`.
+    fn reading_items(mut self, fields: Vec<Operand>) -> Stage {
+        for step in &mut self.expr.steps {
+            if let Value::Item(n) = step.value {
+                step.value = Value::Read(self.reads.len());
+                self.reads.push(fields[n].clone());
+            }
+        }
+        self
+    }
+
     pub fn scalar(&mut self, constant: Constant) -> Id {
         self.scalars.push(constant);
         self.expr.push(constant.dtype, Value::Scalar(self.scalars.len() - 1))
     }
 
-    fn layouts(&mut self) -> impl Iterator<Item = &mut Layout> {
+    /// A call whose tables are the next to be added. Its blocks become those of the stage.
+    pub fn call(&mut self, invocation: &Invocation, args: &[Id]) -> Call {
+        self.words.extend(invocation.blocks.iter().flatten());
+        let blocks = invocation.blocks.iter().map(Vec::len).collect();
+        Call { first_table: self.tables.len(), blocks, ..Call::plain(&invocation.routine, args) }
+    }
+
+    pub fn layouts(&mut self) -> impl Iterator<Item = &mut Layout> {
         self.reads.iter_mut().chain(&mut self.writes).map(|operand| &mut operand.layout)
     }
 }
@@ -122,6 +144,15 @@ impl<'a> Builder<'a> {
 
     pub fn release(&mut self, slot: Slot) {
         self.spare.push(slot);
+    }
+
+    /// A dense array for one algorithm's own use.
+    fn scratch(&mut self, dtype: DType, shape: &[usize]) -> Operand {
+        Operand::new(self.slot(count(shape) * dtype.size() as u64), dtype, Layout::dense(shape))
+    }
+
+    fn release_all(&mut self, scratch: &[Operand]) {
+        self.spare.extend(scratch.iter().filter_map(|operand| operand.slot));
     }
 }
 

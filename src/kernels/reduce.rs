@@ -1,7 +1,7 @@
 //! Reductions: one launch, or more when a few long folds must be cut into parts.
 
 use super::fold::Spread;
-use super::launch::{Laned, Launch, stops};
+use super::launch::{Laned, Launch, With, stops};
 use super::{Builder, Fold, Stage, loop_budget};
 use crate::error::Result;
 use crate::layout::{Axis, Layout, collapse, sort_axes};
@@ -32,12 +32,11 @@ impl Builder<'_> {
     ) -> (Slot, Fold) {
         let (slot, planes) = self.planes(fold, parts, along_rows);
         let (shape, dtypes) =
-            (planes[0].layout.shape(), Vec::from_iter(fold.combine.result_dtypes()));
+            (planes[0].layout.shape(), Vec::from_iter(fold.operator.combine.result_dtypes()));
         let store =
             std::mem::replace(&mut fold.store, Stage::writing(dtypes.clone(), planes.clone()));
-        let (combine, identity) = (fold.combine.clone(), fold.identity.clone());
         let load = Stage::reading(dtypes, planes);
-        (slot, Fold { shape, kept: fold.kept, load, combine, identity, store })
+        (slot, Fold { shape, kept: fold.kept, load, operator: fold.operator.clone(), store })
     }
 
     fn launch_fold(&mut self, mut fold: Fold, spread: &Spread, parts: usize) -> Result<()> {
@@ -62,14 +61,15 @@ impl Builder<'_> {
                 ("THREADS", threads as u32),
                 ("TEAM", team as u32),
                 ("ALONG_ROWS", along_rows.into()),
+                ("IN_ORDER", (!fold.operator.commutative).into()),
                 ("RAGGED", ragged.into()),
             ],
             settings: vec![("tasks", tasks), ("loads", loads), ("loads_per_part", loads_per_part)],
             extents: &fold.shape,
             outer: fold.kept + 1,
             hop: team,
-            load: Laned(&fold.load, Some(lane_axis)),
-            combine: Some((&fold.combine, &fold.identity)),
+            loads: &[Laned(&fold.load, Some(lane_axis))],
+            with: With::Operator(&fold.operator),
             store: Laned(&fold.store, (!along_rows).then_some(lane_axis)),
             buffers: &[],
             workgroups: tasks.div_ceil(threads / team),
@@ -88,7 +88,9 @@ impl Fold {
         let along_memory = lead.fastest_axis().is_none_or(|axis| axis >= self.kept);
 
         let mut layouts: Vec<_> = self.load.layouts().chain([&mut space]).collect();
-        sort_axes(&mut layouts, self.kept..lead.rank(), &lead);
+        if self.operator.commutative {
+            sort_axes(&mut layouts, self.kept..lead.rank(), &lead);
+        }
         collapse(&mut layouts, self.kept..lead.rank());
         layouts.extend(self.store.layouts());
         sort_axes(&mut layouts, 0..self.kept, &lead);
@@ -110,6 +112,10 @@ impl Spread {
 
         // Workgroup size, team size, workgroups to aim for, and the range of loads for a thread.
         let (threads, team, groups, fewest, most) = match (device.tuning, along_rows) {
+            // To keep the order, each thread folds a run of its own.
+            (Tuning::Gpu, _) if !fold.operator.commutative => (64, 1, 4096, 16, 64),
+            (Tuning::Cpu, true) if !fold.operator.commutative => (8, 1, 1, 1036, 1036),
+            (Tuning::Cpu, false) if !fold.operator.commutative => (8, 1, 1, 64, 64),
             (Tuning::Gpu, true) => (256, team_for(256), 1024, 8, 4096),
             (Tuning::Gpu, false) => (256, team_for(256 / side_by_side(32)), 1024, 8, 4096),
             (Tuning::Cpu, true) if loads < 256 => (64, 1, 1, 256, 256),
@@ -119,7 +125,7 @@ impl Spread {
             (Tuning::Cpu, false) => (8, 8 / side_by_side(8), 64, 64, if first { 64 } else { 1024 }),
         };
         let parts = if first { u64::div_ceil(groups, tasks.div_ceil(threads / team)) } else { 1 };
-        let budget = loop_budget(fold.load.expr.cost() + fold.combine.cost());
+        let budget = loop_budget(fold.load.expr.cost() + fold.operator.combine.cost());
         let each = loads.div_ceil(parts * team).clamp(fewest, most).min(budget);
         Spread { along_rows, lane_axis, threads, team, tasks, loads, loads_per_part: each * team }
     }

@@ -2,7 +2,7 @@
 //! the results.
 
 use super::fold::Spread;
-use super::launch::{Laned, Launch, stops};
+use super::launch::{Laned, Launch, With, stops};
 use super::{Builder, Fold, Operand, Stage, into_rows, loop_budget};
 use crate::error::Result;
 use crate::expr::{Expr, Sweep, Value};
@@ -34,7 +34,7 @@ impl Builder<'_> {
             return self.launch_scan(&fold, &fold.store, &spread, pass);
         }
 
-        let (dtypes, kept) = (|| fold.combine.result_dtypes(), fold.kept);
+        let (dtypes, kept) = (|| fold.operator.combine.result_dtypes(), fold.kept);
         let (totals_slot, totals) = self.planes(&fold, spread.parts(), along_rows);
         let (prefixes_slot, prefixes) = self.planes(&fold, spread.parts(), along_rows);
         let store = Stage::writing(dtypes(), parts_first(totals.clone(), None));
@@ -78,8 +78,8 @@ impl Builder<'_> {
             extents: &[&[parts], &fold.shape[..]].concat(),
             outer: fold.kept + 1,
             hop: team,
-            load: Laned(&fold.load, lane_axis),
-            combine: Some((&fold.combine, &fold.identity)),
+            loads: &[Laned(&fold.load, lane_axis)],
+            with: With::Operator(&fold.operator),
             store: Laned(store, lane_axis.filter(|_| pass != Pass::Totals || !along_rows)),
             buffers: &[],
             workgroups: tasks.div_ceil(threads / team),
@@ -112,7 +112,7 @@ fn parts_first(mut planes: Vec<Operand>, last: Option<Axis>) -> Vec<Operand> {
 fn after_prefixes(fold: &Fold, prefixes: Vec<Operand>) -> Stage {
     let (mut store, mut expr) = (fold.store.clone(), Expr::default());
     let first = store.reads.len();
-    let whole = expr.inline(&fold.combine, |expr, dtype, value| match *value {
+    let whole = expr.inline(&fold.operator.combine, |expr, dtype, value| match *value {
         Value::Item(n) => Some(expr.push(dtype, Value::Read(first + n))),
         Value::Other(n) => Some(expr.push(dtype, Value::Item(n))),
         _ => None,
@@ -142,7 +142,8 @@ impl Spread {
             (Tuning::Cpu, false) => (8, 1, 1, 256, 256),
         };
         let wanted = if first { u64::div_ceil(groups, tasks.div_ceil(threads / team)) } else { 1 };
-        let cost = fold.load.expr.cost() + fold.store.expr.cost() + 5 * fold.combine.cost();
+        let cost =
+            fold.load.expr.cost() + fold.store.expr.cost() + 5 * fold.operator.combine.cost();
         let tiles = loads.div_ceil(wanted * team).clamp(fewest, most).min(loop_budget(cost));
         Spread { along_rows, lane_axis, threads, team, tasks, loads, loads_per_part: tiles * team }
     }

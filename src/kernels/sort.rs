@@ -1,15 +1,17 @@
 //! Stable sorts: short rows in one launch, and long ones by radix, a byte of the key at a time.
 
-use super::launch::{Laned, Launch, stops};
+use super::launch::{Laned, Launch, With, stops};
 use super::{Builder, Fold, Operand, Stage, into_rows, loop_budget};
 use crate::dtype::{Constant, DType, Kind};
 use crate::error::Result;
 use crate::expr::{Function, Order, Reducer, Sweep, Value};
-use crate::layout::{Axis, Layout, count};
-use crate::program::{Granule, Slot, Template, Tuning};
+use crate::layout::{Axis, count};
+use crate::program::{Granule, Template, Tuning};
 
 /// Keys of 64 bits and their positions fill 12 KiB of workgroup memory.
 const TILE: u64 = 1024;
+/// The fewest that a thread with a part of its own takes, so that counts take no more room than keys.
+const PART_LOADS: u64 = 256;
 const DIGIT_BITS: u32 = 8;
 /// The words of the key, which come before an item's own fields.
 const KEY_FIELDS: usize = 2;
@@ -18,30 +20,37 @@ impl Builder<'_> {
     pub fn sort(&mut self, mut load: Stage, mut store: Stage, order: Order) -> Result<()> {
         let shape = into_rows(&mut load, &mut store, order.axis);
         let len = shape[shape.len() - 1] as u64;
+        // A radix pass counts into 1 KiB for each row, which a shorter one does not repay.
         let longest = match self.device.tuning {
-            Tuning::Cpu if count(&shape) > 4 * TILE => 64,
+            Tuning::Cpu if count(&shape) > 4 * TILE => TILE / 4,
             _ => TILE,
         };
         if len <= longest {
             return self.bitonic(&keyed(load, order), &past_key(store), &shape, order);
         }
 
+        // A radix pass has long loops, and loads twice. So a costly stage gets a map of its own,
+        // which is a pass with no digit.
+        let alone = |stage: &Stage| (loop_budget(stage.expr.cost()) < PART_LOADS).then_some(None);
+        let digits = (0..order.bits).step_by(DIGIT_BITS as usize).map(Some);
+        let passes: Vec<_> = alone(&load).into_iter().chain(digits).chain(alone(&store)).collect();
         // Each pass but the last writes the fields to planes, which the next one reads.
-        let dtypes: Vec<_> = load.expr.result_dtypes().collect();
-        let mut planes: Vec<Operand> = Vec::new();
-        for shift in (0..order.bits).step_by(DIGIT_BITS as usize) {
+        let (dtypes, mut planes): (Vec<_>, Vec<Operand>) =
+            (load.expr.result_dtypes().collect(), vec![]);
+        for (n, &shift) in passes.iter().enumerate() {
             let read = std::mem::take(&mut planes);
-            let target = if shift + DIGIT_BITS < order.bits {
-                for &dtype in &dtypes {
-                    let slot = self.slot(count(&shape) * dtype.size() as u64);
-                    planes.push(Operand::new(slot, dtype, Layout::dense(&shape)));
-                }
+            let target = if n + 1 < passes.len() {
+                planes = dtypes.iter().map(|&dtype| self.scratch(dtype, &shape)).collect();
                 Stage::writing(dtypes.clone(), planes.clone())
             } else {
                 std::mem::take(&mut store)
             };
-            self.radix_pass(keyed(load, order), past_key(target), shift)?;
-            read.iter().filter_map(|plane| plane.slot).for_each(|slot| self.release(slot));
+            match shift {
+                Some(shift) => self.radix_pass(keyed(load, order), past_key(target), shift)?,
+                None if n == 0 => self.map(Stage { writes: target.writes, ..load })?,
+                None => self.map(target.reading_items(read.clone()))?,
+            }
+            self.release_all(&read);
             load = Stage::reading(dtypes.clone(), planes.clone());
         }
         Ok(())
@@ -80,8 +89,8 @@ impl Builder<'_> {
             extents: shape,
             outer: last,
             hop: 0,
-            load: Laned(load, None),
-            combine: None,
+            loads: &[Laned(load, None)],
+            with: With::Nothing,
             store: Laned(store, None),
             buffers: &[],
             workgroups: rows.div_ceil(together),
@@ -96,10 +105,10 @@ impl Builder<'_> {
         // Workgroup size, team size, teams to aim for, and the range of loads for a thread.
         let (template, lane_axis, threads, team, teams, fewest, most) = match self.device.tuning {
             Tuning::Gpu => (Template::RadixShared, None, 256, 256, 1024, 4, 256),
-            Tuning::Cpu => (Template::RadixSerial, Some(last), 8, 1, 64, 256, 2048),
+            Tuning::Cpu => (Template::RadixSerial, Some(last), 8, 1, 64, PART_LOADS, 2048),
         };
         let loads = stops(&[len as usize], 0..1, lane_axis.map(|_| 0));
-        let budget = loop_budget(load.expr.cost().saturating_add(store.expr.cost()) / 2);
+        let budget = loop_budget(load.expr.cost() + store.expr.cost());
         let tiles = (rows * loads).div_ceil(teams * team).clamp(fewest, most).min(budget);
         let parts = loads.div_ceil(tiles * team) as usize;
         for layout in load.layouts().chain(store.layouts()) {
@@ -107,7 +116,7 @@ impl Builder<'_> {
         }
         extents.insert(0, parts);
 
-        let launch = |builder: &mut Self, store: &Stage, counts: Slot, counting: bool| {
+        let launch = |builder: &mut Self, store: &Stage, counts: &Operand, counting: bool| {
             builder.launch(Launch {
                 template,
                 constants: vec![
@@ -125,28 +134,26 @@ impl Builder<'_> {
                 extents: &extents,
                 outer: last,
                 hop: team,
-                load: Laned(&load, lane_axis),
-                combine: None,
+                loads: &[Laned(&load, lane_axis)],
+                with: With::Nothing,
                 store: Laned(store, None),
                 buffers: &[("counts", counts, Granule::Word)],
                 workgroups: (rows * parts as u64).div_ceil(threads / team),
             })
         };
         let table = [rows as usize, parts << DIGIT_BITS];
-        let [counts, starts] = [0; 2].map(|_| self.slot(4 * count(&table)));
-        launch(self, &Stage::idle(&extents), counts, true)?;
-        let operand = |slot| vec![Operand::new(slot, DType::U32, Layout::dense(&table))];
-        let sums = Fold::new(
-            &table,
-            1,
-            Stage::reading([DType::U32], operand(counts)),
-            &[(Reducer::Sum, 1)],
-            Stage::writing([DType::U32], operand(starts)),
-        );
+        let [counts, starts] = [0; 2].map(|_| self.scratch(DType::U32, &table));
+        launch(self, &Stage::idle(&extents), &counts, true)?;
+        let sums = Fold {
+            shape: table[..].into(),
+            kept: 1,
+            load: Stage::reading([DType::U32], vec![counts.clone()]),
+            operator: Reducer::Sum.operator(&[DType::U32]),
+            store: Stage::writing([DType::U32], vec![starts.clone()]),
+        };
         self.scan(sums, Sweep { axis: 1, reverse: false, exclusive: true })?;
-        launch(self, &store, starts, false)?;
-        self.release(counts);
-        self.release(starts);
+        launch(self, &store, &starts, false)?;
+        self.release_all(&[counts, starts]);
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Histograms, and other merges of amounts into bins that give the same result in any order.
 
-use super::launch::{Laned, Launch, stops};
+use super::launch::{Laned, Launch, With, stops};
 use super::{Builder, Operand, Stage, loop_budget};
 use crate::error::Result;
 use crate::expr::Merge;
@@ -45,10 +45,10 @@ impl Builder<'_> {
             extents: &extents,
             outer: 0,
             hop: threads,
-            load: Laned(&load, lane_axis),
-            combine: None,
+            loads: &[Laned(&load, lane_axis)],
+            with: With::Nothing,
             store: Laned(&store, None),
-            buffers: &[("bins", slot, Granule::Atomic)],
+            buffers: &[("bins", target, Granule::Atomic)],
             workgroups: packs.div_ceil(packs_per_group),
         })
     }

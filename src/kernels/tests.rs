@@ -60,6 +60,7 @@ fn translated(build: impl Fn(&mut Builder<'_>)) -> HashSet<Key> {
             tuning,
             subgroups,
             dialect,
+            debug_floats: false,
             max_bindings: 8,
             max_binding_bytes,
             max_buffer_bytes,
@@ -153,7 +154,7 @@ fn every_kind_of_copy_translates() {
         assert!(keys.iter().any(|key| key.template == template), "{template:?}");
     }
     for class in [Class::Aligned, Class::Shifted, Class::Splat, Class::Strided] {
-        assert!(keys.iter().any(|key| key.load.reads[0].class == class), "{class:?}");
+        assert!(keys.iter().any(|key| key.loads[0].reads[0].class == class), "{class:?}");
     }
     for granule in [Granule::Vector, Granule::Pair, Granule::Word, Granule::Atomic] {
         assert!(keys.iter().any(|key| key.bindings[1].granule == granule), "{granule:?}");
@@ -164,7 +165,8 @@ fn fold(builder: &mut Builder<'_>, reducer: Reducer, fields: &[DType], layout: &
     let shape = layout.shape();
     let store = Stage::writing(fields.iter().copied(), vec![]);
     let store = with_writes(builder, store, &Layout::dense(&shape[..1]));
-    Fold::new(&shape, 1, reading(builder, fields, layout), &[(reducer, fields.len())], store)
+    let (load, operator) = (reading(builder, fields, layout), reducer.operator(fields));
+    Fold { shape, kept: 1, load, operator, store }
 }
 
 fn reading(builder: &mut Builder<'_>, fields: &[DType], layout: &Layout) -> Stage {
@@ -189,7 +191,8 @@ fn every_kind_of_reduction_translates() {
             {
                 let across = Layout::dense(&[shape[1], shape[0]]).permute(&[1, 0]);
                 for layout in [Layout::dense(&shape), across] {
-                    let fold = fold(builder, reducer, fields, &layout);
+                    let mut fold = fold(builder, reducer, fields, &layout);
+                    fold.operator.commutative = reducer != Reducer::Max;
                     builder.reduce(fold).unwrap();
                 }
             }
@@ -208,8 +211,9 @@ fn every_kind_of_scan_translates() {
     let keys = translated(|builder| {
         for (shape, axis) in [([1, 1 << 22], 1), ([900, 70], 1), ([70_001, 8], 0)] {
             for exclusive in [false, true] {
-                let (fields, layout) = ([DType::U32, DType::F64], Layout::dense(&shape));
-                let mut fold = fold(builder, Reducer::Segmented(&Reducer::Sum), &fields, &layout);
+                let (fields, layout) = ([DType::F64, DType::U32], Layout::dense(&shape));
+                let mut fold = fold(builder, Reducer::Sum, &fields, &layout);
+                fold.operator = Reducer::Sum.operator(&fields[..1]).segmented();
                 fold.store = with_writes(builder, fold.store, &layout);
                 builder.scan(fold, Sweep { axis, reverse: exclusive, exclusive }).unwrap();
             }
@@ -256,8 +260,7 @@ fn searches_checks_and_scatters_translate_for_every_dtype() {
             stage.checks.push(Arc::new(Check::new(|_| unreachable!())));
             stage.writes.push(Operand::unbound(layout));
             let (expr, search) = (&mut stage.expr, Arc::new(crate::wgsl::search(dtype)));
-            let call = expr.push(DType::I32, Value::Call(search, 0, [0, 1][..].into()));
-            let place = expr.push(DType::I32, Value::Field(0, call));
+            let place = expr.call(Call::plain(&search, &[0, 1]))[0];
             let place = expr.convert(Function::Cast, place, DType::U32);
             let place = expr.push(DType::U32, Value::Check(0, [place, place]));
             expr.results = vec![expr.push(dtype, Value::Scatter(1, [place, 0]))];

@@ -3,7 +3,7 @@
 //! The load hook reads those operands along their own axis, the template turns them, and the
 //! store hook computes the whole expression.
 
-use super::launch::{Laned, Launch};
+use super::launch::{Laned, Launch, With};
 use super::{Builder, Operand, Stage};
 use crate::error::Result;
 use crate::expr::Value;
@@ -71,8 +71,8 @@ impl Builder<'_> {
             extents: &extents,
             outer: y,
             hop: 0,
-            load: Laned(&load, Some(y)),
-            combine: None,
+            loads: &[Laned(&load, Some(y))],
+            with: With::Nothing,
             store: Laned(&store, Some(x)),
             buffers: &[],
             workgroups: tiles,

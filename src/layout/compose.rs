@@ -60,3 +60,32 @@ fn digits(runs: &[Axis], mut position: i64) -> Digits {
     }
     digits
 }
+
+/// How the axes of an array lie in a view that only reorders and flips them.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Turn(SmallVec<[Option<(usize, bool)>; 4]>);
+
+impl Turn {
+    /// `None` unless `view` is such a view of a dense array of `shape`.
+    pub fn of(view: &Layout, shape: &[usize]) -> Option<Turn> {
+        let place = |own: &Axis| {
+            let is_it = |axis: &Axis| axis.size == own.size && axis.stride.abs() == own.stride;
+            let found = view.axes.iter().position(is_it).map(|k| (k, view.axes[k].stride < 0));
+            if own.size == 1 { Some(None) } else { found.map(Some) }
+        };
+        let places = Layout::dense(shape).axes.iter().map(place).collect::<Option<_>>()?;
+        (view.count() == super::count(shape)).then_some(Turn(places))
+    }
+
+    /// A layout over the view's axes, as one over the array's.
+    pub fn back(&self, layout: &Layout) -> Layout {
+        let mut turned = Layout { offset: layout.offset, axes: AxisList::new() };
+        for (axis, place) in self.0.iter().enumerate() {
+            turned.axes.push(place.map_or(Axis::UNIT, |(k, _)| layout.axes[k]));
+            if let Some((_, true)) = place {
+                turned.flip(axis);
+            }
+        }
+        turned
+    }
+}

@@ -9,7 +9,8 @@ impl DynArray {
     ///
     /// # Errors
     /// When the buffer lacks `COPY_DST` or is too short, or when the offset or the array's size
-    /// in bytes is not a multiple of four.
+    /// in bytes is not a multiple of four. This does not wait, so an index out of range is an error
+    /// here only if it is known already, and otherwise from [`check`](crate::Device::check).
     pub fn write_to(&self, buffer: &wgpu::Buffer, offset: u64) -> Result<()> {
         let (bytes, room) = (self.node.bytes(), buffer.size());
         let refuse = |reason| Err(Error::invalid("write_to", reason));
@@ -26,8 +27,7 @@ impl DynArray {
                 "{bytes} bytes at offset {offset} overrun a buffer of {room} bytes"
             ));
         }
-        self.stored()?
-            .map_or(Ok(()), |(source, _)| self.device.export(&source, bytes, buffer, offset))
+        self.stored()?.map_or(Ok(()), |source| self.device.export(source, bytes, buffer, offset))
     }
 }
 
@@ -50,7 +50,7 @@ impl DynArray {
 
     /// Lends the elements to commands that `submit` submits, unless there are none.
     pub fn lend<T>(&self, submit: impl FnOnce(&wgpu::Buffer) -> T) -> Result<Option<T>> {
-        self.stored()?.map(|(buffer, _)| self.device.lend(&buffer, submit)).transpose()
+        self.stored()?.map(|buffer| self.device.lend(buffer, submit)).transpose()
     }
 
     /// Lends the elements to the host, padded to whole words, unless there are none.

@@ -73,45 +73,57 @@ impl DynArray {
         })
     }
 
-    /// The count of a mask is taken from the other arrays or the values, and checked on the device.
+    /// Nothing is counted on the host. The device checks that the counts fit.
     pub(super) fn assigned_by_mask(&self, index: &[Index], value: &DynArray) -> Result<DynArray> {
         let (op, dense) = ("assign", Layout::dense(self.shape()));
         self.check_masks(op, index)?;
-        let masks = || index.iter().filter_map(Index::mask);
-        if let Some(mask) = masks().next().filter(|_| index.len() == 1 && value.ndim() == 0) {
-            return mask.with_trailing_axes(self.ndim() - mask.ndim()).select(value, self);
+        let masks: Vec<_> = index.iter().filter_map(Index::mask).collect();
+        if index.len() == 1 && value.ndim() == 0 {
+            return masks[0].with_trailing_axes(self.ndim() - masks[0].ndim()).select(value, self);
         }
         if self.size() == 0 {
             return Ok(self.clone());
         }
+        // The masks' coordinates lie along one axis of the selection. Other arrays may say its length.
         let one = |_: &DynArray| DynArray::full(&self.device, 1, 0, DType::U32);
         let selection = Selection::new(op, self, &dense, &without_masks(index, one)?)?;
         let (shape, axis) = (selection.origins.shape(), selection.picked.end - 1);
         let in_value = (axis + value.ndim()).checked_sub(shape.len()).map(|k| value.shape()[k]);
-        let count = Some(shape[axis]).filter(|&len| len != 1).or(in_value).unwrap_or(1);
-        if count == 0 {
-            return masks().try_fold(self.clone(), |x, mask| mask.expecting(0, &x));
-        }
-        if count > 1 {
-            let positions = |mask: &DynArray| mask.expecting(count, &mask.true_positions(count)?);
-            return self.assigned(&without_masks(index, positions)?, value);
-        }
+        let known = [Some(shape[axis]), in_value].into_iter().flatten().find(|&len| len != 1);
 
-        // One value serves all that the mask selects, however many they are.
         let mut arrays =
             index.iter().zip(places(index, self.ndim())).filter(|p| p.0.array().is_some());
-        let (Some((part, (_, place))), None) = (arrays.next(), arrays.next()) else {
-            let reason = "cannot tell how many elements the masks select; use `nonzero` on them";
-            return Err(Error::invalid(op, reason));
+        if let (None, Some((_, (_, place))), None) = (known, arrays.next(), arrays.next()) {
+            let (mask, target) = (masks[0], dense.slice(op, &basic(index))?);
+            let mut value_shape = target.shape();
+            value_shape[place..place + mask.ndim()].fill(1);
+            let value = value.fitted(op, &shape)?.reshaped(&value_shape);
+            let old = self.restrided(|layout| layout.slice(op, &basic(index)))?;
+            let mask = mask.with_trailing_axes(target.rank() - place - mask.ndim());
+            return self.updated(target, &mask.select(value, old)?);
+        }
+
+        // If the length is unknown, the values are the same all along it, and positions may repeat.
+        let room =
+            known.unwrap_or(masks.iter().map(|mask| mask.size()).max().unwrap_or(0) as usize);
+        let counts: Vec<_> = masks.iter().map(|mask| mask.count(op)).collect::<Result<_>>()?;
+        let mut len = DynArray::full(&self.device, [], shape[axis], DType::I32)?;
+        for count in &counts {
+            len = len.equal(1)?.select(count, len)?;
+        }
+        if let Some(known) = known {
+            len = len.expecting(&len.equal(known)?, &len)?;
+        }
+        for count in &counts {
+            len = count.expecting(&count.equal(&len)?.logical_or(count.equal(1)?)?, &len)?;
+        }
+        let mut counts = counts.iter();
+        let positions = |mask: &DynArray| {
+            let last = counts.next().expect("one each").minimum(&len)?.subtract(1)?;
+            let ranks = DynArray::arange(&self.device, 0, room, 1, DType::I32)?.minimum(&last)?;
+            last.less(0)?.select(0, mask.true_positions(room)?.at(&ranks.cast(DType::U32)))
         };
-        let (mask, target) =
-            (part.mask().expect("the only array"), dense.slice(op, &basic(index))?);
-        let mut value_shape = target.shape();
-        value_shape[place..place + mask.ndim()].fill(1);
-        let value = value.fitted(op, &shape)?.reshaped(&value_shape);
-        let old = self.restrided(|layout| layout.slice(op, &basic(index)))?;
-        let mask = mask.with_trailing_axes(target.rank() - place - mask.ndim());
-        self.updated(target, &mask.select(value, old)?)
+        len.select(self.assigned(&without_masks(index, positions)?, value)?, self)
     }
 
     fn check_masks(&self, op: &'static str, index: &[Index]) -> Result<()> {
@@ -137,14 +149,16 @@ impl DynArray {
         self.count_nonzero(..)
     }
 
-    /// `x`, on the condition that `count` elements of this mask are true.
-    fn expecting(&self, count: usize, x: &DynArray) -> Result<DynArray> {
-        let found = self.count("assign")?.cast(DType::U32);
-        let complaint = found.equal(count)?.select(0, found.add(1)?)?.below(1, move |found| {
-            let reason = format!("the mask selects {} elements, not {count}", found - 1);
+    /// `x`, on the condition that this count of a mask `fits`.
+    fn expecting(&self, fits: &DynArray, x: &DynArray) -> Result<DynArray> {
+        let complaint = fits.select(0, self.cast(DType::U32).add(1)?)?.below(1, |complaint| {
+            let reason = format!(
+                "a mask's count of {} does not fit the values or the rest of the index",
+                complaint - 1
+            );
             Error::invalid("assign", reason)
         });
-        complaint.select(false, x)
+        complaint.select(0, x)
     }
 
     /// The `count` elements of this array at which a mask of its shape is true.

@@ -4,6 +4,8 @@ mod args;
 mod assemble;
 mod compare;
 mod create;
+mod custom;
+mod debug;
 mod elementwise;
 mod gather;
 mod histogram;
@@ -22,12 +24,14 @@ mod scatter;
 mod sets;
 mod sort;
 mod statistics;
+mod trace;
 mod views;
 
 use std::sync::Arc;
 
 use crate::dtype::{Constant, DType, Scalar};
 use crate::error::{Error, Result};
+use crate::expr::Method;
 use crate::gpu::Device;
 use crate::graph::{Kind, Node, Op, Source, View};
 use crate::layout::Layout;
@@ -35,6 +39,10 @@ use crate::program::Check;
 pub use args::{Axes, DynOperand, IntoShape, Ints, keep};
 pub use compare::Tolerance;
 pub use create::Indexing;
+pub(crate) use custom::Given;
+pub use custom::{
+    Argument, ElementwiseKernel, Outputs, Parameters, RawKernel, ReductionKernel, ScanKernel,
+};
 pub use index::Index;
 pub use pending::Pending;
 pub use random::Rng;
@@ -87,10 +95,46 @@ impl DynArray {
         kind: Kind,
         inputs: impl IntoIterator<Item = View>,
     ) -> DynArray {
-        let node =
-            Node::pending(dtype, shape.into(), Op { kind, inputs: inputs.into_iter().collect() });
-        crate::eval::relieve(device, &node);
-        DynArray { device: device.clone(), node }
+        DynArray::of_op(device, dtype, shape, Op { kind, inputs: inputs.into_iter().collect() })
+    }
+
+    fn of_op(device: &Device, dtype: DType, shape: &[usize], op: Op) -> DynArray {
+        let array =
+            DynArray { device: device.clone(), node: Node::pending(dtype, shape.into(), op) };
+        if trace::is_tracing() {
+            return array;
+        }
+        let array = if device.capabilities().debug_floats { array.watched() } else { array };
+        crate::eval::relieve(device, &array.node);
+        array
+    }
+
+    /// Each result of a method, whose dtypes these are.
+    fn results(
+        device: &Device,
+        method: Method,
+        inputs: &[View],
+        dtypes: &[DType],
+        shape: &[usize],
+    ) -> Vec<DynArray> {
+        let method = Arc::new(method);
+        let result = |(n, &dtype)| {
+            DynArray::computed(device, dtype, shape, Kind::Core(method.clone(), n), inputs.to_vec())
+        };
+        dtypes.iter().enumerate().map(result).collect()
+    }
+
+    /// The nth result of a method, if no other is wanted.
+    fn result(
+        &self,
+        method: Method,
+        n: usize,
+        inputs: &[View],
+        dtype: DType,
+        shape: &[usize],
+    ) -> Self {
+        let kind = Kind::Core(Arc::new(method), n);
+        DynArray::computed(&self.device, dtype, shape, kind, inputs.to_vec())
     }
 
     fn of_view(device: &Device, dtype: DType, view: View) -> DynArray {

@@ -1,12 +1,9 @@
 //! Evaluating arrays and getting their elements out.
 
-use std::sync::Arc;
-
 use super::{DynArray, common_device};
 use crate::error::{Error, Result};
 use crate::eval::{Explanation, evaluate, explain};
-use crate::gpu::{Buffer, Device, Wait};
-use crate::program::Fault;
+use crate::gpu::{Contents, Device, Wait};
 
 impl Device {
     /// Evaluates several arrays together, so that they share kernels and passes over their inputs.
@@ -67,8 +64,8 @@ impl DynArray {
         self.device.download(buffer, bytes, wait, |mapped| consume(&mapped[..bytes as usize])).await
     }
 
-    /// The buffer that holds this array, unless the array is empty, and its fault.
-    pub(super) fn stored(&self) -> Result<Option<(Arc<Buffer>, Option<Fault>)>> {
+    /// What the device holds of this array, unless the array is empty.
+    pub(super) fn stored(&self) -> Result<Option<Contents>> {
         evaluate(&self.device, [&self.node])?;
         let owner = self.node.owner();
         Ok(owner.buffer().map(|buffer| (buffer, owner.fault())))

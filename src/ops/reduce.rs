@@ -3,8 +3,8 @@
 use super::{Axes, DynArray};
 use crate::dtype::{Constant, DType, Kind as DTypeKind};
 use crate::error::{Error, Result, within_limit};
-use crate::expr::{Function, Method, Reducer};
-use crate::graph::{Kind, Source, View};
+use crate::expr::{Function, Method, Operator, Reducer};
+use crate::graph::{Source, View};
 use crate::layout::{Layout, Shape, count, sorted_by_key};
 
 /// Reductions. They take `..`, an axis or a list of axes; see [`Axes`] and [`keep`](crate::keep).
@@ -12,17 +12,17 @@ impl DynArray {
     /// The sum. Integers wrap, and those narrower than 32 bits are added as 32, as `bool` is.
     /// Floats are added in blocks and trees, so that rounding error grows slowly; `f16` in `f32`.
     pub fn sum(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.reduce("sum", axes, |over| over.fold(Reducer::Sum, &self.accumulable()))
+        self.over("sum", axes, |over| over.fold(Reducer::Sum, &self.accumulable()))
     }
 
     /// The sum of the elements as `dtype`, such as a wider one that does not overflow.
     pub fn sum_as(&self, axes: impl Into<Axes>, dtype: DType) -> Result<DynArray> {
-        self.reduce("sum", axes, |over| over.fold(Reducer::Sum, &self.cast(dtype)))
+        self.over("sum", axes, |over| over.fold(Reducer::Sum, &self.cast(dtype)))
     }
 
     /// The product, in the dtype of a sum.
     pub fn prod(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.reduce("prod", axes, |over| over.fold(Reducer::Product, &self.accumulable()))
+        self.over("prod", axes, |over| over.fold(Reducer::Product, &self.accumulable()))
     }
 
     /// The smallest element, or NaN if there is one. It is an error if there are no elements.
@@ -37,36 +37,36 @@ impl DynArray {
 
     /// Whether every element is nonzero.
     pub fn all(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.reduce("all", axes, |over| over.fold(Reducer::Min, &self.cast(DType::Bool)))
+        self.over("all", axes, |over| over.fold(Reducer::Min, &self.cast(DType::Bool)))
     }
 
     /// Whether any element is nonzero.
     pub fn any(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.reduce("any", axes, |over| over.fold(Reducer::Max, &self.cast(DType::Bool)))
+        self.over("any", axes, |over| over.fold(Reducer::Max, &self.cast(DType::Bool)))
     }
 
     /// How many elements are nonzero, as `i32`.
     pub fn count_nonzero(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         let flags = self.cast(DType::Bool).cast(DType::I32);
-        self.reduce("count_nonzero", axes, |over| over.countable()?.fold(Reducer::Sum, &flags))
+        self.over("count_nonzero", axes, |over| over.countable()?.fold(Reducer::Sum, &flags))
     }
 
     /// The position of the first largest element, or of the first NaN, as `i32`. Over several
     /// axes, positions count through them in row-major order.
     pub fn argmax(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.reduce("argmax", axes, |over| over.position_of_max(&self.widened()))
+        self.over("argmax", axes, |over| over.position_of_max(&self.widened()))
     }
 
     /// The position of the first smallest element, counted as for [`argmax`](Self::argmax).
     pub fn argmin(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         let reversed = self.widened().in_reverse_order()?;
-        self.reduce("argmin", axes, |over| over.position_of_max(&reversed))
+        self.over("argmin", axes, |over| over.position_of_max(&reversed))
     }
 
     /// The arithmetic mean, as a float. It is NaN if there are no elements.
     pub fn mean(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         let dtype = self.dtype().at_least(DTypeKind::Float);
-        self.reduce("mean", axes, |over| {
+        self.over("mean", axes, |over| {
             let sum = over.fold(Reducer::Sum, &self.cast(dtype.widened()))?;
             Ok(sum.divide(over.count() as f64)?.cast(dtype))
         })
@@ -86,14 +86,14 @@ impl DynArray {
     /// The variance with `n - correction` as its divisor. A correction of 1 is Bessel's.
     #[doc(alias = "ddof")]
     pub fn var_corrected(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
-        self.reduce("var", axes, |over| {
+        self.over("var", axes, |over| {
             Ok(over.variance(self, correction)?.cast(self.spread_dtype()))
         })
     }
 
     /// The square root of [`var_corrected`](Self::var_corrected).
     pub fn std_corrected(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
-        self.reduce("std", axes, |over| {
+        self.over("std", axes, |over| {
             Ok(over.variance(self, correction)?.sqrt()?.cast(self.spread_dtype()))
         })
     }
@@ -104,7 +104,7 @@ impl DynArray {
         reducer: Reducer,
         axes: Axes,
     ) -> Result<DynArray> {
-        self.reduce(op, axes, |over| over.nonempty()?.fold(reducer, self))
+        self.over(op, axes, |over| over.nonempty()?.fold(reducer, self))
     }
 
     fn spread_dtype(&self) -> DType {
@@ -134,37 +134,70 @@ impl DynArray {
         if self.dtype().kind() <= DTypeKind::Integer { self.widened() } else { self.clone() }
     }
 
-    /// Resolves the axes, computes, and puts kept axes back last of all: that leaves sibling
-    /// reductions with one shape, whichever of them keep axes.
-    fn reduce(
+    fn over(
         &self,
         op: &'static str,
         axes: impl Into<Axes>,
         compute: impl FnOnce(&Over) -> Result<DynArray>,
     ) -> Result<DynArray> {
-        let axes = axes.into();
-        let reduced = axes.resolve(op, self.ndim())?;
-        let order = sorted_by_key(0..self.ndim(), |axis| reduced.contains(&axis).into());
-        let shape = order.iter().map(|&axis| self.shape()[axis]).collect();
-        let result = compute(&Over { op, order, shape, kept: self.ndim() - reduced.len() })?;
-        if !axes.keep {
-            return Ok(result);
-        }
-        let mut shape = self.node.shape.clone();
-        reduced.iter().for_each(|&axis| shape[axis] = 1);
-        Ok(result.reshaped(&shape))
+        let over = Over::new(op, self.shape(), &axes.into())?;
+        Ok(over.finished(compute(&over)?))
     }
 }
 
+/// An item for each of 256 threads must fit in workgroup memory.
+pub(super) fn check_item(op: &'static str, operator: &Operator) -> Result<()> {
+    let widest = operator.combine.result_dtypes().map(DType::size).max().unwrap_or(0).min(8);
+    let bytes = operator.combine.result_dtypes().map(|dtype| dtype.size().max(widest) as u64);
+    within_limit(op, bytes.sum::<u64>(), "bytes in an accumulator", 64)
+}
+
 /// The axes of one reduction, with the reduced ones moved to the end.
-struct Over {
+pub(super) struct Over {
     op: &'static str,
     order: Shape,
     shape: Shape,
     kept: usize,
+    keeps_axes: bool,
 }
 
 impl Over {
+    pub fn new(op: &'static str, shape: &[usize], axes: &Axes) -> Result<Over> {
+        let reduced = axes.resolve(op, shape.len())?;
+        let order = sorted_by_key(0..shape.len(), |axis| reduced.contains(&axis).into());
+        let (kept, shape) =
+            (shape.len() - reduced.len(), order.iter().map(|&axis| shape[axis]).collect());
+        Ok(Over { op, order, shape, kept, keeps_axes: axes.keep })
+    }
+
+    /// Puts the reduced axes back, if they are to be kept. Doing this last of all leaves sibling
+    /// reductions with one shape.
+    pub fn finished(&self, result: DynArray) -> DynArray {
+        if !self.keeps_axes {
+            return result;
+        }
+        let mut shape = Shape::from_elem(1, self.order.len());
+        self.order.iter().zip(result.shape()).for_each(|(&axis, &len)| shape[axis] = len);
+        result.reshaped(&shape)
+    }
+
+    /// Reduces `fields`, which have one shape. `neutral` has an array with no axes for each.
+    pub fn apply(
+        &self,
+        fields: &[DynArray],
+        operator: Operator,
+        neutral: &[DynArray],
+    ) -> Result<Vec<DynArray>> {
+        check_item(self.op, &operator)?;
+        let shape = &self.shape[..self.kept];
+        if self.count() == 0 {
+            return neutral.iter().map(|field| field.broadcast_to(shape)).collect();
+        }
+        let (inputs, dtypes): (Vec<_>, Vec<_>) =
+            fields.iter().map(|field| (self.field(field), field.dtype())).unzip();
+        Ok(DynArray::results(fields[0].device(), Method::Reduce(operator), &inputs, &dtypes, shape))
+    }
+
     /// Elements in each fold.
     fn count(&self) -> u64 {
         count(&self.shape[self.kept..])
@@ -208,13 +241,8 @@ impl Over {
             let identity = reducer.identity(fields.len() - 1, dtype);
             return DynArray::of_view(x.device(), dtype, View::constant(identity, shape));
         }
-        DynArray::computed(
-            x.device(),
-            dtype,
-            shape,
-            Kind::Core(Method::Reduce, Some(reducer)),
-            fields,
-        )
+        let operator = reducer.operator(&fields.iter().map(View::dtype).collect::<Vec<_>>());
+        x.result(Method::Reduce(operator), fields.len() - 1, &fields, dtype, shape)
     }
 
     fn position_of_max(&self, x: &DynArray) -> Result<DynArray> {

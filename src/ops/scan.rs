@@ -3,8 +3,7 @@
 use super::{DynArray, common_device};
 use crate::dtype::{DType, Scalar};
 use crate::error::{Error, Result};
-use crate::expr::{Method, Reducer, Sweep};
-use crate::graph::Kind;
+use crate::expr::{Method, Operator, Reducer, Sweep};
 
 /// How a running result goes along an axis. A bare axis is the plain, forward scan.
 ///
@@ -62,73 +61,89 @@ impl DynArray {
     /// The running sum, in the dtype of [`sum`](Self::sum).
     #[doc(alias = "cumsum")]
     pub fn cumulative_sum(&self, scan: impl Into<Scan>) -> Result<DynArray> {
-        self.accumulable().scan("cumulative_sum", &Reducer::Sum, scan.into())
+        self.accumulable().scan_by("cumulative_sum", Reducer::Sum, scan.into())
     }
 
     /// The running product, in the dtype of [`sum`](Self::sum).
     #[doc(alias = "cumprod")]
     pub fn cumulative_prod(&self, scan: impl Into<Scan>) -> Result<DynArray> {
-        self.accumulable().scan("cumulative_prod", &Reducer::Product, scan.into())
+        self.accumulable().scan_by("cumulative_prod", Reducer::Product, scan.into())
     }
 
     /// The smallest element so far, which stays NaN once it is.
     pub fn cumulative_min(&self, scan: impl Into<Scan>) -> Result<DynArray> {
-        self.scan("cumulative_min", &Reducer::Min, scan.into())
+        self.scan_by("cumulative_min", Reducer::Min, scan.into())
     }
 
     /// The largest element so far, which stays NaN once it is.
     pub fn cumulative_max(&self, scan: impl Into<Scan>) -> Result<DynArray> {
-        self.scan("cumulative_max", &Reducer::Max, scan.into())
+        self.scan_by("cumulative_max", Reducer::Max, scan.into())
     }
 
-    pub(super) fn scan(
+    pub(super) fn scan_by(
         &self,
         op: &'static str,
-        reducer: &'static Reducer,
+        reducer: Reducer,
         scan: Scan,
     ) -> Result<DynArray> {
-        let Scan { reverse, exclusive, include_initial, .. } = scan;
-        let sweep = Sweep { axis: self.axis(op, scan.axis)?, reverse, exclusive };
-        if include_initial && (exclusive || scan.starts.is_some()) {
+        let (x, dtype) = (self.in_whole_words(), self.dtype());
+        let neutral =
+            DynArray::full(&self.device, [], reducer.identity(0, dtype).to_scalar(), x.dtype())?;
+        let operator = reducer.operator(&[x.dtype()]);
+        let mut result = scan.apply(op, &[x], operator, &[neutral])?.remove(0);
+        if let Some(info) = dtype.iinfo().filter(|_| scan.exclusive && dtype != result.dtype()) {
+            // The wider type's neutral extreme would wrap.
+            result = result.clip(Scalar::Int(info.min), Scalar::Int(info.max))?;
+        }
+        Ok(result.cast(dtype))
+    }
+}
+
+impl Scan {
+    /// Whether the results have the shape of the inputs.
+    pub(super) fn keeps_shape(&self) -> bool {
+        !self.include_initial
+    }
+
+    /// Scans `fields`, which have one shape. `neutral` has an array with no axes for each.
+    pub(super) fn apply(
+        &self,
+        op: &'static str,
+        fields: &[DynArray],
+        mut operator: Operator,
+        neutral: &[DynArray],
+    ) -> Result<Vec<DynArray>> {
+        let (&Scan { reverse, exclusive, include_initial, .. }, lead) = (self, &fields[0]);
+        let sweep = Sweep { axis: lead.axis(op, self.axis)?, reverse, exclusive };
+        if include_initial && (exclusive || self.starts.is_some()) {
             return Err(Error::invalid(
                 op,
                 "include_initial goes with neither exclusive nor segments",
             ));
         }
-        let (x, dtype) = (self.in_whole_words(), self.dtype());
-        let neutral = reducer.identity(0, dtype).to_scalar();
-        let scanned = |reducer, fields| {
-            DynArray::computed(
-                &x.device,
-                x.dtype(),
-                x.shape(),
-                Kind::Core(Method::Scan(sweep), Some(reducer)),
-                fields,
-            )
-        };
+        let mut inputs: Vec<_> = fields.iter().map(|field| field.node.view()).collect();
+        if let Some(starts) = &self.starts {
+            common_device(op, [lead, starts])?;
+            inputs
+                .push(starts.cast(DType::Bool).cast(DType::U32).broadcast_view(op, lead.shape())?);
+            operator = operator.segmented();
+        }
+        super::reduce::check_item(op, &operator)?;
+        let dtypes: Vec<_> = fields.iter().map(DynArray::dtype).collect();
+        let method = Method::Scan(operator, sweep);
+        let results = DynArray::results(&lead.device, method, &inputs, &dtypes, lead.shape());
 
-        let mut result = match &scan.starts {
-            None => scanned(*reducer, vec![x.node.view()]),
-            Some(starts) => {
-                common_device(op, [self, starts])?;
-                let starts = starts.cast(DType::Bool);
-                let flags = starts.cast(DType::U32).broadcast_view(op, x.shape())?;
-                let result = scanned(Reducer::Segmented(reducer), vec![flags, x.node.view()]);
-                if exclusive { starts.select(neutral, result)? } else { result }
+        let finish = |(result, neutral): (DynArray, &DynArray)| match &self.starts {
+            Some(starts) if exclusive => starts.select(neutral, result),
+            None if include_initial => {
+                let mut shape = lead.node.shape.clone();
+                shape[sweep.axis] = 1;
+                let mut pieces = [neutral.broadcast_to(&shape[..])?, result];
+                pieces.rotate_left(reverse.into());
+                DynArray::concat(&pieces, self.axis)
             }
+            _ => Ok(result),
         };
-        if let Some(info) = dtype.iinfo().filter(|_| exclusive && dtype != x.dtype()) {
-            // The wider type's neutral extreme would wrap.
-            result = result.clip(Scalar::Int(info.min), Scalar::Int(info.max))?;
-        }
-        if !include_initial {
-            return Ok(result.cast(dtype));
-        }
-        let mut shape = self.node.shape.clone();
-        shape[sweep.axis] = 1;
-        let mut pieces =
-            [DynArray::full(&self.device, &shape[..], neutral, dtype)?, result.cast(dtype)];
-        pieces.rotate_left(reverse.into());
-        DynArray::concat(&pieces, scan.axis)
+        results.into_iter().zip(neutral).map(finish).collect()
     }
 }

@@ -7,7 +7,7 @@ use crate::dtype::{Constant, DType, Kind as DTypeKind};
 use crate::error::Result;
 use crate::expr::{Function, Merge, Method, Reducer};
 use crate::graph::{Kind, View};
-use crate::layout::{Axis, Layout, Shape, length};
+use crate::layout::{Axis, Layout, Shape};
 
 /// A position that no array has.
 pub(super) const NOWHERE: u32 = u32::MAX;
@@ -26,7 +26,7 @@ impl DynArray {
         index: impl AsRef<[Index]>,
         values: impl Into<DynOperand<'a>>,
     ) -> Result<DynArray> {
-        self.scatter("scatter_add", &Reducer::Sum, index.as_ref(), values.into())
+        self.scatter("scatter_add", Reducer::Sum, index.as_ref(), values.into())
     }
 
     /// This array, lowered to `values` at `index`.
@@ -35,7 +35,7 @@ impl DynArray {
         index: impl AsRef<[Index]>,
         values: impl Into<DynOperand<'a>>,
     ) -> Result<DynArray> {
-        self.scatter("scatter_min", &Reducer::Min, index.as_ref(), values.into())
+        self.scatter("scatter_min", Reducer::Min, index.as_ref(), values.into())
     }
 
     /// This array, raised to `values` at `index`.
@@ -44,7 +44,7 @@ impl DynArray {
         index: impl AsRef<[Index]>,
         values: impl Into<DynOperand<'a>>,
     ) -> Result<DynArray> {
-        self.scatter("scatter_max", &Reducer::Max, index.as_ref(), values.into())
+        self.scatter("scatter_max", Reducer::Max, index.as_ref(), values.into())
     }
 
     pub(super) fn assigned_by_arrays(&self, index: &[Index], value: &DynArray) -> Result<DynArray> {
@@ -52,40 +52,58 @@ impl DynArray {
         let values = value.fitted("assign", &selection.origins.shape())?;
         let (mut positions, moves) = (selection.positions()?, &selection.moves);
         if values.node.view().layout.axes[selection.picked.clone()].iter().any(|a| a.stride != 0) {
-            let turns = DynArray::positions(&self.device, Layout::dense(moves.shape()));
-            let last =
-                moves.tally(Merge::Max, &turns, length("assign", selection.reach.into())?)?;
-            let wins = selection.aligned(&last.at(moves).equal(turns)?);
-            positions = wins.select(positions, NOWHERE)?;
+            positions =
+                selection.aligned(&moves.is_last(selection.reach)?).select(positions, NOWHERE)?;
         }
         Ok(self.overwritten(&positions, &values))
+    }
+
+    /// Whether no later element equals each of these, which are below `limit`.
+    fn is_last(&self, limit: u64) -> Result<DynArray> {
+        if self.suits_tally(limit) {
+            let turns = DynArray::positions(&self.device, Layout::dense(self.shape()));
+            return self.tally(Merge::Max, &turns, limit as usize)?.at(self).equal(turns);
+        }
+        let flat = self.flatten()?;
+        let order = flat.order_below(limit);
+        let ends = flat.at(&order).differs_from_neighbour(-1)?;
+        Ok(ends.placed(&order, flat.shape()[0]).reshaped(self.shape()))
+    }
+
+    /// Whether these updates are worth a pass over so many bins. If not, they are sorted.
+    fn suits_tally(&self, bins: u64) -> bool {
+        bins <= (32 * self.size()).max(1 << 16)
+            && 4 * bins <= self.device.capabilities().max_binding_bytes
     }
 
     fn scatter(
         &self,
         op: &'static str,
-        reducer: &'static Reducer,
+        reducer: Reducer,
         index: &[Index],
         values: DynOperand<'_>,
     ) -> Result<DynArray> {
         let selection = Selection::new(op, self, &Layout::dense(self.shape()), index)?;
         let values = self.operand(op, values)?.fitted(op, &selection.origins.shape())?;
-        let (dtype, adds) = (self.dtype(), *reducer == Reducer::Sum);
+        let (dtype, adds) = (self.dtype(), reducer == Reducer::Sum);
         if values.size() == 0 {
             return Ok(self.clone());
         }
-        if dtype.size() > 4 || (adds && dtype.kind() == DTypeKind::Float) {
+        if dtype.size() > 4
+            || (adds && dtype.kind() == DTypeKind::Float)
+            || !values.suits_tally(self.size())
+        {
             return self.scatter_in_order(op, reducer, &selection, &values);
         }
 
-        let (positions, bins) = (selection.positions()?, length(op, self.size().into())?);
+        let (positions, bins) = (selection.positions()?, self.size() as usize);
         let tally = |merge, amounts: DynArray| -> Result<DynArray> {
             Ok(positions.tally(merge, &amounts, bins)?.reshaped(self.shape()))
         };
         if adds {
             return self.add(tally(Merge::Add, values.cast(DType::U32))?.cast(dtype));
         }
-        let upward = |x: &DynArray| match *reducer {
+        let upward = |x: &DynArray| match reducer {
             Reducer::Min => x.widened().in_reverse_order(),
             _ => Ok(x.widened()),
         };
@@ -97,7 +115,7 @@ impl DynArray {
     fn scatter_in_order(
         &self,
         op: &'static str,
-        reducer: &'static Reducer,
+        reducer: Reducer,
         selection: &Selection,
         values: &DynArray,
     ) -> Result<DynArray> {
@@ -125,7 +143,7 @@ impl DynArray {
             Reducer::Max => Function::Maximum,
             _ => Function::Add,
         };
-        let operands = [self.at(&positions).into(), values.scan(op, reducer, runs)?.into()];
+        let operands = [self.at(&positions).into(), values.scan_by(op, reducer, runs)?.into()];
         let results = DynArray::apply(function, &operands)?.cast(self.dtype());
         Ok(self.overwritten(&ends.select(positions, NOWHERE)?, &results))
     }
@@ -153,8 +171,7 @@ impl DynArray {
             return DynArray::full(&self.device, bins, 0, DType::U32);
         }
         let inputs = [self.node.view(), amounts.broadcast_view("tally", self.shape())?];
-        let kind = Kind::Core(Method::Tally(merge), None);
-        Ok(DynArray::computed(&self.device, DType::U32, &[bins], kind, inputs))
+        Ok(self.result(Method::Tally(merge), 0, &inputs, DType::U32, &[bins]))
     }
 
     /// A `u32` that rises with these 32-bit numbers, from 0 for the lowest. NaN is above them all.

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::args::Form;
 use super::elementwise::promote;
 use super::{DynArray, DynOperand, common_device};
-use crate::dtype::{Constant, DType, Kind as DTypeKind};
+use crate::dtype::{Constant, DType, Kind as DTypeKind, Scalar};
 use crate::error::{Error, Result, within_limit};
-use crate::expr::{Method, Order};
+use crate::expr::{Invocation, Method, Order};
 use crate::graph::{Kind, View};
 use crate::layout::Layout;
 
@@ -104,6 +105,16 @@ impl DynArray {
         common_device(op, values.array().into_iter().chain([self]))?;
         within_limit(op, self.size(), "elements to number in int32", i32::MAX as u64)?;
         let dtype = promote(op, &[self.into(), values.clone()])?;
+        if let (&Form::Scalar(Scalar::Int(n)), Some(info)) = (&values.0, dtype.iinfo())
+            && !(info.min..=info.max).contains(&n)
+        {
+            return DynArray::full(
+                &self.device,
+                [],
+                if n < 0 { 0 } else { self.size() },
+                DType::I32,
+            );
+        }
         let values = self.cast(dtype).operand(op, values)?;
         if self.size() == 0 {
             return DynArray::full(&self.device, values.shape(), 0, DType::I32);
@@ -114,7 +125,8 @@ impl DynArray {
             values.node.view(),
             View::constant(after_equals, values.shape()),
         ];
-        let kind = Kind::Call(Arc::new(crate::wgsl::search(dtype)), 0);
+        let routine = Arc::new(crate::wgsl::search(dtype));
+        let kind = Kind::Call(Arc::new(Invocation { routine, blocks: Vec::new() }), 0);
         Ok(DynArray::computed(&self.device, DType::I32, values.shape(), kind, inputs))
     }
 
@@ -161,9 +173,10 @@ impl DynArray {
         let as_bits = |x: &DynArray| x.reinterpreted(x.dtype().unsigned().unwrap_or(x.dtype()));
         let fields = [Some(self), values].into_iter().flatten().map(DynArray::in_whole_words);
         let fields: Vec<_> = fields.map(|field| as_bits(&field)).collect();
-        let (kind, last) = (Kind::Core(Method::Sort(order), None), &fields[fields.len() - 1]);
-        let inputs = fields.iter().map(|field| field.node.view());
-        let bits = DynArray::computed(&self.device, last.dtype(), self.shape(), kind, inputs);
+        let (inputs, last): (Vec<_>, _) =
+            (fields.iter().map(|x| x.node.view()).collect(), fields.len() - 1);
+        let bits =
+            self.result(Method::Sort(order), last, &inputs, fields[last].dtype(), self.shape());
         let result = values.unwrap_or(self);
         bits.reinterpreted(result.in_whole_words().dtype()).cast(result.dtype())
     }

@@ -2,7 +2,7 @@
 //!
 //! Scalar values, sizes, strides and offsets are not here: they are [`Parameter`]s.
 
-use crate::expr::{Expr, Value};
+use crate::expr::{Call, Expr, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Key {
@@ -17,9 +17,23 @@ pub(crate) struct Key {
     /// How many of them are outer axes, which stay fixed while a thread loops.
     pub outer: usize,
     pub bindings: Vec<Binding>,
-    pub load: Hook,
-    pub combine: Option<Expr>,
+    pub loads: Vec<Hook>,
+    pub guest: Guest,
     pub store: Hook,
+}
+
+/// The code that a kernel has beside its template and its hooks.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Guest {
+    None,
+    /// The parts of an [`Operator`](crate::expr::Operator).
+    Operator {
+        combine: Expr,
+        neutral: Expr,
+        coefficients: usize,
+    },
+    /// A raw kernel. Its blocks come after those of the store hook.
+    Raw(Call),
 }
 
 /// Which variants of the functions a device gets.
@@ -43,6 +57,8 @@ pub(crate) enum Template {
     RadixSerial,
     RadixShared,
     Tally,
+    /// None at all: the guest is the algorithm.
+    Raw,
     TransposeTile,
     TransposeRegisters,
 }
@@ -108,6 +124,8 @@ pub(crate) struct Hook {
     pub writes: Vec<Access>,
     /// How many [`Value::Check`]s it has.
     pub checks: usize,
+    /// In the blocks of all its calls.
+    pub words: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -132,7 +150,7 @@ pub(crate) enum Class {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Side {
-    Load,
+    Load(usize),
     Store,
 }
 
@@ -146,8 +164,9 @@ pub(crate) enum Parameter {
     Hop(usize),
     /// Always zero, which a shader's compiler cannot know.
     Zero,
-    /// A word of a field.
-    Identity(usize, usize),
+    Coefficient(usize),
+    /// A word of a hook's blocks. These come first of all.
+    Word(Side, usize),
     /// A word of a scalar.
     Scalar(Side, usize, usize),
     /// The last position in a table.
@@ -159,28 +178,36 @@ pub(crate) enum Parameter {
 impl Key {
     pub fn hook(&self, side: Side) -> &Hook {
         match side {
-            Side::Load => &self.load,
+            Side::Load(n) => &self.loads[n],
             Side::Store => &self.store,
         }
     }
 
+    pub fn hooks(&self) -> impl Iterator<Item = (Side, &Hook)> {
+        let sides = (0..self.loads.len()).map(Side::Load).chain([Side::Store]);
+        sides.map(|side| (side, self.hook(side)))
+    }
+
     /// Whether it has a last binding, for what its checks report.
     pub fn has_checks(&self) -> bool {
-        self.load.checks + self.store.checks > 0
+        self.hooks().any(|(_, hook)| hook.checks > 0)
     }
 
     /// The fields of the uniform buffer, in order. Both its WGSL struct and its contents come
     /// from this list.
     pub fn parameters(&self) -> Vec<Parameter> {
-        let mut all = vec![Parameter::Zero];
+        let mut all = Vec::new();
+        for (side, hook) in self.hooks() {
+            all.extend((0..hook.words).map(|word| Parameter::Word(side, word)));
+        }
+        all.push(Parameter::Zero);
         all.extend((0..self.settings.len()).map(Parameter::Setting));
         all.extend((0..self.rank).map(Parameter::Extent));
         all.extend((self.outer..self.rank).map(Parameter::Hop));
-        for (n, dtype) in self.combine.iter().flat_map(Expr::result_dtypes).enumerate() {
-            all.extend((0..dtype.words()).map(|word| Parameter::Identity(n, word)));
+        if let Guest::Operator { coefficients, .. } = self.guest {
+            all.extend((0..coefficients).map(Parameter::Coefficient));
         }
-        for side in [Side::Load, Side::Store] {
-            let hook = self.hook(side);
+        for (side, hook) in self.hooks() {
             for step in &hook.expr.steps {
                 if let Value::Scalar(n) = step.value {
                     all.extend(
@@ -206,14 +233,21 @@ impl Key {
             Template::Bitonic => "sort",
             Template::RadixSerial | Template::RadixShared => "radix",
             Template::Tally => "tally",
+            Template::Raw => "raw",
             Template::TransposeTile | Template::TransposeRegisters => "transpose",
         };
         let mut names = Vec::new();
-        for expr in [Some(&self.load.expr), self.combine.as_ref(), Some(&self.store.expr)] {
-            for step in expr.iter().flat_map(|expr| &expr.steps) {
+        let mut exprs: Vec<_> = self.hooks().map(|(_, hook)| &hook.expr).collect();
+        match &self.guest {
+            Guest::Operator { combine, .. } => exprs.insert(self.loads.len(), combine),
+            Guest::Raw(call) => names.push(&call.routine.name[..]),
+            Guest::None => {}
+        }
+        for expr in exprs {
+            for step in &expr.steps {
                 let name = match &step.value {
                     Value::Apply(function, _) => function.name(),
-                    Value::Call(routine, ..) => &routine.name,
+                    Value::Call(call) => &call.routine.name,
                     Value::Gather(..) => "gather",
                     Value::Scatter(..) => "scatter",
                     _ => continue,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 pub(crate) use check::{Check, Fault};
 pub(crate) use key::{
-    Access, Binding, Class, Dialect, Granule, Hook, Key, Parameter, Side, Team, Template,
+    Access, Binding, Class, Dialect, Granule, Guest, Hook, Key, Parameter, Side, Team, Template,
 };
 
 /// The family of kernel shapes to use.
@@ -26,6 +26,8 @@ pub(crate) struct Capabilities {
     pub tuning: Tuning,
     pub subgroups: bool,
     pub dialect: Dialect,
+    /// Whether every operation is stored, and searched for a new NaN or infinity.
+    pub debug_floats: bool,
     /// Storage buffers in one kernel.
     pub max_bindings: usize,
     pub max_binding_bytes: u64,
@@ -62,9 +64,9 @@ pub(crate) struct Dispatch {
     pub slots: Vec<(Slot, u64)>,
     /// The value of each of [`Key::parameters`].
     pub parameters: Vec<u32>,
-    /// Those of the load hook, and then those of the store hook.
+    /// Those of each hook in turn.
     pub checks: Vec<Arc<Check>>,
-    pub workgroups: [u32; 2],
+    pub workgroups: [u32; 3],
     pub bytes_read: u64,
     pub bytes_written: u64,
 }

@@ -29,7 +29,7 @@ pub(super) fn of_each(graph: &Graph) -> Vec<Cost> {
         let mut cost = match &op.kind {
             Kind::Core(..) => Cost::CORE,
             Kind::Map(f) => Cost { arithmetic: f.cost(vertex.node.dtype), loads: 0 },
-            Kind::Call(routine, _) => Cost { arithmetic: routine.cost, loads: 0 },
+            Kind::Call(call, _) => Cost { arithmetic: call.routine.cost, loads: 0 },
             Kind::Gather => Cost::LOAD,
             _ => Cost { arithmetic: 0, loads: 0 },
         };

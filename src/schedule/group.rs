@@ -6,10 +6,10 @@ use smallvec::SmallVec;
 
 use super::Cut;
 use crate::dtype::{Constant, DType};
-use crate::expr::{Function, Method, Reducer, Routine};
+use crate::expr::{Function, Invocation, Method};
 use crate::graph::{Graph, Kind, Op};
-use crate::layout::{Layout, Shape};
-use crate::program::Check;
+use crate::layout::{Layout, Shape, Turn};
+use crate::program::{Check, Side};
 
 /// Larger kernels take long to compile and run out of registers. A costly operation counts as several.
 pub(super) const MAX_OPERATIONS: usize = 128;
@@ -27,11 +27,13 @@ pub(crate) enum Term {
     Apply(Function, DType, SmallVec<[TermId; 3]>),
     /// An element of a stored node.
     Gather(usize, DType, TermId),
-    /// The nth result of a routine, with the stored nodes that are its tables.
-    Call(Arc<Routine>, usize, SmallVec<[usize; 2]>, SmallVec<[TermId; 3]>),
+    /// All the results of a routine, with the stored nodes that are its tables.
+    Call(Arc<Invocation>, SmallVec<[usize; 2]>, SmallVec<[TermId; 3]>),
     Check(Arc<Check>, [TermId; 2]),
-    /// What the group's core makes of these fields. Terms beneath it have the core's shape.
-    Core(Option<Reducer>, SmallVec<[TermId; 3]>),
+    /// All the results of a method. The terms beneath it have the shapes of its inputs.
+    Core(Arc<Method>, SmallVec<[TermId; 3]>),
+    /// The nth result of a call or a method.
+    Field(TermId, usize, DType),
 }
 
 pub(crate) struct Output {
@@ -54,9 +56,11 @@ impl Output {
 
 /// What a kernel does between the maps before and after it.
 pub(crate) struct Core {
-    pub method: Method,
+    pub method: Arc<Method>,
     /// For a reduction, the axes that are folded away. Otherwise, those of the inputs.
     pub shape: Shape,
+    /// How its results lie in the group's index space, unless they lie as they are.
+    pub turn: Option<Turn>,
     /// Whether it runs along memory. Siblings that differ in this want different kernels.
     along_memory: bool,
     /// In its item.
@@ -67,11 +71,13 @@ impl Core {
     /// That of an operation whose result has `rank` axes, if it needs one.
     pub(super) fn of(op: &Op, rank: usize) -> Option<Core> {
         let (Kind::Core(method, _), inputs) = (&op.kind, &op.inputs) else { return None };
-        let lead = &inputs.iter().find(|input| input.node().is_some()).unwrap_or(&inputs[0]).layout;
-        let kept = if *method == Method::Reduce { rank } else { 0 };
+        let lead = inputs.iter().find(|input| input.node().is_some()).or(inputs.first());
+        let lead = lead.map_or_else(|| Layout::dense(&[]), |lead| lead.layout.clone());
+        let kept = if matches!(**method, Method::Reduce(_)) { rank } else { 0 };
         Some(Core {
-            method: *method,
+            method: method.clone(),
             shape: lead.shape()[kept..].into(),
+            turn: None,
             along_memory: lead.fastest_axis().is_none_or(|axis| axis >= kept),
             words: inputs.iter().map(|input| input.dtype().words()).sum(),
         })
@@ -89,11 +95,13 @@ pub(crate) struct Group {
     pub buffers: SmallVec<[usize; 8]>,
     pub(super) operations: usize,
     has_checks: bool,
+    /// Each call and method in it: its family, where it is read, and its term.
+    families: Vec<(*const (), Side, Layout, TermId)>,
 }
 
 impl Group {
     pub(super) fn new(level: u32, shape: Shape) -> Group {
-        let (terms, outputs, buffers) = Default::default();
+        let (terms, outputs, buffers, families, operations, has_checks) = Default::default();
         Group {
             level,
             shape,
@@ -101,8 +109,9 @@ impl Group {
             terms,
             outputs,
             buffers,
-            operations: 0,
-            has_checks: false,
+            operations,
+            has_checks,
+            families,
         }
     }
 
@@ -115,7 +124,9 @@ impl Group {
     pub(super) fn define(&mut self, id: TermId, term: Term, core: Option<Core>) {
         self.operations += match &term {
             Term::Apply(function, dtype, _) => 1 + function.cost(*dtype) as usize / 32,
-            Term::Call(routine, ..) => 1 + (routine.cost as usize / 32).min(8),
+            Term::Call(call, ..) => 1 + (call.routine.cost as usize / 32).min(8),
+            Term::Check(..) => 8,
+            Term::Field(..) => 0,
             _ => 1,
         };
         self.has_checks |= matches!(term, Term::Check(..));
@@ -124,6 +135,24 @@ impl Group {
             core.words += self.core.as_ref().map_or(0, |own| own.words);
             self.core = Some(core);
         }
+    }
+
+    /// The term that already has all the results of a family, under this layout.
+    pub(super) fn relatives(
+        &self,
+        family: *const (),
+        side: Side,
+        layout: &Layout,
+    ) -> Option<TermId> {
+        let is_it = |known: &&(_, _, _, _)| (known.0, known.1, &known.2) == (family, side, layout);
+        self.families.iter().find(is_it).map(|known| known.3)
+    }
+
+    /// Returns the term that is to have all its results.
+    pub(super) fn adopt(&mut self, family: *const (), side: Side, layout: &Layout) -> TermId {
+        let term = self.push(Term::Positions(layout.clone()));
+        self.families.push((family, side, layout.clone(), term));
+        term
     }
 
     pub(super) fn write(&mut self, output: Output) {
@@ -147,14 +176,15 @@ impl Group {
     /// Whether it can take in an operation with this core.
     pub(super) fn accepts(&self, core: &Option<Core>) -> bool {
         let (Some(own), Some(new)) = (&self.core, core) else { return true };
-        (own.method, &own.shape, own.along_memory) == (new.method, &new.shape, new.along_memory)
-            && own.method.is_fold()
+        own.method.is_sibling(&new.method)
+            && (&own.shape, own.along_memory) == (&new.shape, new.along_memory)
             && own.words + new.words <= MAX_ITEM_WORDS
     }
 
     /// Whether work that has nothing to do with it should share its kernel.
     pub(super) fn welcomes(&self, core: &Option<Core>) -> bool {
-        self.accepts(core) && self.core.iter().chain(core).all(|core| core.method.is_fold())
+        let folds = |core: &Core| core.method.operator().is_some();
+        self.accepts(core) && self.core.iter().chain(core).all(folds)
     }
 
     pub(super) fn bindings(&self) -> usize {
@@ -174,8 +204,8 @@ impl Group {
             }
         }
         let method = match kind {
-            Some(Kind::Core(method, _)) => Some(*method),
-            _ => self.core.as_ref().map(|core| core.method),
+            Some(Kind::Core(method, _)) => Some(&**method),
+            _ => self.core.as_ref().map(|core| &*core.method),
         };
         let has_checks = self.has_checks || matches!(kind, Some(Kind::Check(_)));
         let own = method.map_or(0, Method::scratch_bindings) + usize::from(has_checks);
@@ -190,7 +220,7 @@ impl Group {
                 *layout == output.layout && output.positions.is_none() && self.core.is_none()
             }
             Term::Gather(v, ..) => *v != vertex,
-            Term::Call(_, _, tables, _) => !tables.contains(&vertex),
+            Term::Call(_, tables, _) => !tables.contains(&vertex),
             _ => true,
         })
     }

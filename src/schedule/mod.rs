@@ -13,8 +13,8 @@ use smallvec::SmallVec;
 
 use crate::expr::Method;
 use crate::graph::{Graph, Kind, Op, Source};
-use crate::layout::Layout;
-use crate::program::Capabilities;
+use crate::layout::{Layout, Turn};
+use crate::program::{Capabilities, Side};
 use cost::Cost;
 pub(crate) use cut::Cut;
 use group::{Core, MAX_OPERATIONS};
@@ -46,8 +46,8 @@ struct Use {
     group: usize,
     term: TermId,
     layout: Layout,
-    /// Whether it is before the group's core.
-    folded: bool,
+    /// The hook that it is in. A group with no core has only a store hook.
+    side: Side,
 }
 
 #[derive(Default)]
@@ -70,11 +70,11 @@ struct Scheduler<'a> {
     observable: Vec<bool>,
     groups: Vec<Group>,
     max_bindings: usize,
-    max_stored_bytes: u64,
+    device: &'a Capabilities,
 }
 
 impl<'a> Scheduler<'a> {
-    fn new(graph: &'a Graph, device: &Capabilities, max_bindings: usize) -> Scheduler<'a> {
+    fn new(graph: &'a Graph, device: &'a Capabilities, max_bindings: usize) -> Scheduler<'a> {
         Scheduler {
             graph,
             costs: cost::of_each(graph),
@@ -82,7 +82,7 @@ impl<'a> Scheduler<'a> {
             observable: graph.vertices.iter().map(|vertex| vertex.held).collect(),
             groups: Vec::new(),
             max_bindings,
-            max_stored_bytes: device.max_binding_bytes,
+            device,
         }
     }
 
@@ -138,12 +138,14 @@ impl<'a> Scheduler<'a> {
             return false;
         };
 
+        let is_core = matches!(op.kind, Kind::Core(..));
         // The first kernel to need the node may be able to store it on the way.
         let mut first =
             demand.uses.iter().filter(|u| self.groups[u.group].level + 1 == demand.level);
         if let (Some(only), None, None) = (first.next(), first.next(), demand.cut)
-            && !only.folded
-            && only.layout.covers(node.count())
+            && only.side == Side::Store
+            && (only.layout.covers(node.count())
+                || is_core && Turn::of(&only.layout, &node.shape).is_some())
             && let Ok(layouts) = self.fit(v, op, only, 1, true)
         {
             self.inline(v, op, only, layouts);
@@ -159,7 +161,7 @@ impl<'a> Scheduler<'a> {
         let output = Output { vertex: v, layout: layout.clone(), positions: None, term, cut };
         self.groups[group].write(output);
         let layouts = op.inputs.iter().map(|input| input.layout.clone()).collect();
-        self.inline(v, op, &Use { group, term, layout, folded: false }, layouts);
+        self.inline(v, op, &Use { group, term, layout, side: Side::Store }, layouts);
         true
     }
 
@@ -170,6 +172,15 @@ impl<'a> Scheduler<'a> {
         }
         if demand.cut.is_some() {
             return demand.cut;
+        }
+        let can_be_stored = vertex.node.bytes() <= self.device.max_binding_bytes;
+        if self.device.debug_floats && can_be_stored && !matches!(op.kind, Kind::View) {
+            return Some(Cut::Debugged);
+        }
+        let reads_all = |u: &Use| u.layout.footprint() >= vertex.node.count();
+        if matches!(op.kind, Kind::Check(_)) && can_be_stored && !demand.uses.iter().any(reads_all)
+        {
+            return Some(Cut::Checked);
         }
         if self.costs[v].is_trivial() {
             return None;
@@ -187,13 +198,15 @@ impl<'a> Scheduler<'a> {
             Cut::Broadcast
         } else if vertex.was_inlined() && demand.fresh_reader {
             Cut::Reused
-        } else if matches!(op.kind, Kind::Core(..)) && self.observable[v] {
+        } else if self.observable[v]
+            && matches!(&op.kind, Kind::Core(method, _) if !matches!(**method, Method::Raw(..)))
+        {
             Cut::Reduced
         } else {
             return None;
         };
         // These reasons only save work, so what cannot be stored is computed again.
-        (vertex.node.bytes() <= self.max_stored_bytes).then_some(cut)
+        can_be_stored.then_some(cut)
     }
 
     fn inline_everywhere(&mut self, v: usize, op: &Op, uses: &[Use]) -> Result<(), Cut> {
@@ -209,21 +222,32 @@ impl<'a> Scheduler<'a> {
     /// The layouts under which `u` would read the node's inputs, or why it cannot.
     fn fit(&self, v: usize, op: &Op, u: &Use, copies: usize, stored: bool) -> Result<Layouts, Cut> {
         let (group, vertex) = (&self.groups[u.group], &self.graph.vertices[v]);
-        let core = self.core(v);
-        let is_whole = || u.layout == Layout::dense(&vertex.node.shape);
-        let (follows, composes) = match core.as_ref().map(|core| core.method) {
-            None | Some(Method::Reduce) => (true, true),
+        if self.relatives(op, u.group, u.side, &u.layout).is_some() {
+            let has_room = !stored || group.bindings() <= self.max_bindings;
+            return if has_room { Ok(Layouts::new()) } else { Err(Cut::Bindings) };
+        }
+        let (core, shape) = (self.core(v), &vertex.node.shape);
+        // Whether it can store through this view, and whether the view goes down to its inputs.
+        let (follows, composes) = match core.as_ref().map(|core| &*core.method) {
+            None | Some(Method::Reduce(_)) => (true, true),
+            Some(Method::Scan(..)) => (u.layout == Layout::dense(shape), false),
             Some(Method::Tally(_)) => (false, false),
-            Some(_) => (is_whole(), false),
+            Some(_) => (Turn::of(&u.layout, shape).is_some(), false),
         };
-        if core.is_some() && (!follows || u.folded || copies > 1 || !group.accepts(&core)) {
+        if core.is_some()
+            && (!follows || u.side != Side::Store || copies > 1 || !group.accepts(&core))
+        {
             return Err(Cut::Reduced);
         }
         if group.operations + copies > MAX_OPERATIONS {
             return Err(Cut::Operations);
         }
-        let inputs = vertex.inputs.iter().flatten().copied();
-        if group.bindings_with(inputs, Some(&op.kind)) - usize::from(!stored) > self.max_bindings {
+        let inputs = || vertex.inputs.iter().flatten().copied();
+        let bindings = group.bindings_with(inputs(), Some(&op.kind)) - usize::from(!stored);
+        // A group starts with too many only for a wide accumulator, which it must go on to inline.
+        let is_wide = group.bindings() > self.max_bindings;
+        if bindings - if is_wide { self.followers(group, inputs()) } else { 0 } > self.max_bindings
+        {
             return Err(Cut::Bindings);
         }
         let compose = |(n, input): (usize, &crate::graph::View)| match n >= op.kind.tables() {
@@ -235,32 +259,45 @@ impl<'a> Scheduler<'a> {
 
     /// Makes the term of `u` compute the node.
     fn inline(&mut self, v: usize, op: &Op, u: &Use, layouts: Layouts) {
-        let (core, dtype) = (self.core(v), self.graph.vertices[v].node.dtype);
-        let folded = u.folded || core.is_some();
+        let node = &self.graph.vertices[v].node;
+        let (mut core, dtype, mut id) = (self.core(v), node.dtype, u.term);
+        if let Some((family, n)) = op.kind.family() {
+            let group = &mut self.groups[u.group];
+            let known = group.relatives(family, u.side, &u.layout);
+            id = known.unwrap_or_else(|| group.adopt(family, u.side, &u.layout));
+            group.define(u.term, Term::Field(id, n, dtype), None);
+            if known.is_some() {
+                return;
+            }
+        }
+        if let Some(core) = core.as_mut().filter(|core| core.method.operator().is_none()) {
+            core.turn = Turn::of(&u.layout, &node.shape);
+        }
+        let side = |n| core.as_ref().map_or(u.side, |core| Side::Load(core.method.hook_of(n)));
         let tables: SmallVec<[_; 2]> = (0..op.kind.tables()).map(|n| self.input(v, n)).collect();
         for &table in &tables {
             self.require_buffer(table, self.groups[u.group].level, Cut::Gathered);
             self.groups[u.group].bind(table);
         }
         let args: SmallVec<_> = (layouts.into_iter().enumerate().skip(tables.len()))
-            .map(|(n, layout)| self.read(u.group, v, n, layout, folded))
+            .map(|(n, layout)| self.read(u.group, v, n, layout, side(n)))
             .collect();
         let term = match &op.kind {
             Kind::View => Term::Same(args[0]),
             Kind::Map(function) => Term::Apply(*function, dtype, args),
             Kind::Gather => Term::Gather(tables[0], dtype, args[0]),
-            Kind::Call(routine, n) => Term::Call(routine.clone(), *n, tables, args),
+            Kind::Call(call, _) => Term::Call(call.clone(), tables, args),
             Kind::Check(check) => Term::Check(check.clone(), [args[0], args[1]]),
-            Kind::Core(_, reducer) => Term::Core(*reducer, args),
+            Kind::Core(method, _) => Term::Core(method.clone(), args),
             Kind::Join(_) | Kind::Update(_) | Kind::Scatter => {
                 unreachable!("these are always stored")
             }
         };
-        self.groups[u.group].define(u.term, term, core);
+        self.groups[u.group].define(id, term, core);
     }
 
     /// The term by which a group reads the nth input of a node.
-    fn read(&mut self, group: usize, v: usize, n: usize, layout: Layout, folded: bool) -> TermId {
+    fn read(&mut self, group: usize, v: usize, n: usize, layout: Layout, side: Side) -> TermId {
         let op = self.graph.vertices[v].op().expect("only a pending node has inputs");
         let input = match op.inputs[n].source {
             Source::Constant(constant) => return self.groups[group].push(Term::Constant(constant)),
@@ -268,7 +305,7 @@ impl<'a> Scheduler<'a> {
             Source::Node(_) => self.input(v, n),
         };
         let demand = &mut self.demands[input];
-        let same = |u: &&Use| u.group == group && u.folded == folded && u.layout == layout;
+        let same = |u: &&Use| u.group == group && u.side == side && u.layout == layout;
         if let Some(known) = demand.uses.iter().rev().find(same) {
             return known.term;
         }
@@ -276,7 +313,7 @@ impl<'a> Scheduler<'a> {
         let term = reader.push(Term::Load(input, layout.clone()));
         reader.bind(input);
         demand.level = demand.level.max(reader.level + 1);
-        demand.uses.push(Use { group, term, layout, folded });
+        demand.uses.push(Use { group, term, layout, side });
         term
     }
 
@@ -286,7 +323,7 @@ impl<'a> Scheduler<'a> {
         let (inputs, scatters) = (&self.graph.vertices[v].inputs, matches!(op.kind, Kind::Scatter));
         let buffers = [Some(v), inputs[n], inputs[n - usize::from(scatters)]];
         let group = self.group_with_room(target, level, v, &buffers);
-        let mut read = |n: usize| self.read(group, v, n, op.inputs[n].layout.clone(), false);
+        let mut read = |n: usize| self.read(group, v, n, op.inputs[n].layout.clone(), Side::Store);
         let (positions, term) = (scatters.then(|| read(1)), read(n));
         self.groups[group].write(Output {
             vertex: v,
@@ -313,18 +350,33 @@ impl<'a> Scheduler<'a> {
         buffers: &[Option<usize>],
     ) -> usize {
         let (shape, core) = (layout.shape(), self.core(v));
-        let kind = self.graph.vertices[v].op().map(|op| &op.kind);
+        let op = self.graph.vertices[v].op().expect("only a pending node is placed");
         let has_room = |&g: &usize| {
             let (group, buffers) = (&self.groups[g], buffers.iter().flatten().copied());
             (group.level, &group.shape) == (level, &shape)
-                && group.operations < MAX_OPERATIONS / 2
-                && group.welcomes(&core)
-                && group.bindings_with(buffers, kind) <= self.max_bindings
+                && (self.relatives(op, g, Side::Store, layout).is_some()
+                    || group.operations < MAX_OPERATIONS / 2 && group.welcomes(&core))
+                && group.bindings_with(buffers, Some(&op.kind)) <= self.max_bindings
         };
         (0..self.groups.len()).rev().take(JOIN_WINDOW).find(has_room).unwrap_or_else(|| {
             self.groups.push(Group::new(level, shape));
             self.groups.len() - 1
         })
+    }
+
+    /// How many of a group's buffers and of `more` are further results of one call or method. Those
+    /// are inlined all together or not at all.
+    fn followers(&self, group: &Group, more: impl Iterator<Item = usize>) -> usize {
+        let unplaced = |&v: &usize| group.outputs.iter().all(|output| output.vertex != v);
+        let all = group.buffers.iter().copied().chain(more.filter(|v| !group.buffers.contains(v)));
+        let family = |v: usize| Some(self.graph.vertices[v].op()?.kind.family()?.0);
+        let families: Vec<_> = all.filter(unplaced).filter_map(family).collect();
+        (0..families.len()).filter(|&n| families[..n].contains(&families[n])).count()
+    }
+
+    /// The term in which a group computes an operation already, for another of its results.
+    fn relatives(&self, op: &Op, group: usize, side: Side, layout: &Layout) -> Option<TermId> {
+        self.groups[group].relatives(op.kind.family()?.0, side, layout)
     }
 
     fn core(&self, v: usize) -> Option<Core> {

@@ -6,7 +6,7 @@ use crate::expr::Function;
 use crate::program::Dialect;
 
 /// The end of the names of a dtype's functions.
-fn suffix(dtype: DType) -> String {
+pub(crate) fn suffix(dtype: DType) -> String {
     match dtype {
         DType::Bool => "bool".into(),
         _ => format!("{}{}", &dtype.name()[..1], 8 * dtype.size()),
@@ -14,8 +14,8 @@ fn suffix(dtype: DType) -> String {
 }
 
 /// The WGSL type in which a dtype computes.
-pub(super) fn type_name(dtype: DType) -> String {
-    suffix(if dtype == DType::Bool { dtype } else { dtype.widened() })
+pub(crate) fn type_name(dtype: DType) -> String {
+    suffix(dtype.in_registers())
 }
 
 pub(super) fn decode(dtype: DType, bits: &str) -> String {

@@ -2,23 +2,35 @@
 //! step of its expression, inside a wrapper that moves four elements at a time.
 
 use super::call::{apply, decode, encode, type_name};
-use super::{emit, hook_name, list, memory, operand_name, param};
+use super::{emit, hook_name, list, memory, operand_name, param, routine};
 use crate::dtype::DType;
-use crate::expr::{Expr, Id, Routine, Step, Value};
-use crate::program::{Key, Parameter, Side, Team, Template};
+use crate::expr::{Expr, Id, Step, Value};
+use crate::program::{Guest, Key, Parameter, Side, Team, Template};
 
 pub(super) fn define(out: &mut String, key: &Key) {
-    define_struct(out, "Item", &key.load.expr);
+    match &key.guest {
+        Guest::Raw(call) => define_struct(out, "Item", call.routine.results.iter().copied()),
+        _ => define_struct(out, "Item", key.loads[0].expr.result_dtypes()),
+    }
     emit!(out, "alias Pack = array<Item, 4>;");
-    match open_hook(out, key, Side::Load) {
-        1 => emit!(out, "    return Pack(results[0], Item(), Item(), Item());\n}}"),
-        _ => emit!(out, "    return results;\n}}"),
+    for (n, hook) in key.loads.iter().enumerate() {
+        // The inputs of a raw kernel have types of their own.
+        let item = if key.template == Template::Raw { format!("Input{n}") } else { "Item".into() };
+        if item != "Item" {
+            define_struct(out, &item, hook.expr.result_dtypes());
+        }
+        match open_hook(out, key, Side::Load(n), &item) {
+            1 => emit!(out, "    return array(results[0], {item}(), {item}(), {item}());\n}}"),
+            _ => emit!(out, "    return results;\n}}"),
+        }
     }
-    if let Some(combine) = &key.combine {
-        define_combine(out, key, combine);
+    match &key.guest {
+        Guest::Operator { combine, neutral, .. } => define_operator(out, key, combine, neutral),
+        Guest::Raw(call) => routine::include(out, key, Side::Store, call, routine::RAW_PREFIX),
+        Guest::None => {}
     }
-    define_struct(out, "Results", &key.store.expr);
-    let lanes = open_hook(out, key, Side::Store);
+    define_struct(out, "Results", key.store.expr.result_dtypes());
+    let lanes = open_hook(out, key, Side::Store, "Results");
     for (n, dtype) in key.store.expr.result_dtypes().enumerate() {
         let bits: Vec<_> =
             (0..lanes).map(|k| encode(dtype, &format!("results[{k}].f{n}"))).collect();
@@ -34,18 +46,18 @@ fn is_bulky(key: &Key, expr: &Expr) -> bool {
     expr.cost() >= if expr.steps.iter().any(is_emulated) { 12 } else { 160 }
 }
 
-fn define_struct(out: &mut String, name: &str, expr: &Expr) {
-    let fields = expr.result_dtypes().enumerate().map(|(n, t)| format!("f{n}: {}", type_name(t)));
+fn define_struct(out: &mut String, name: &str, dtypes: impl Iterator<Item = DType>) {
+    let fields = dtypes.enumerate().map(|(n, t)| format!("f{n}: {}", type_name(t)));
     emit!(out, "\nstruct {name} {{ {} }}", list(fields));
 }
 
 /// Defines a hook's scalar function, and its wrapper as far as the `results` of its lanes. Returns
 /// how many lanes there are.
-fn open_hook(out: &mut String, key: &Key, side: Side) -> usize {
+fn open_hook(out: &mut String, key: &Key, side: Side, results: &str) -> usize {
     let (hook, name) = (key.hook(side), hook_name(side));
-    let (item, results, signature) = match side {
-        Side::Load => (None, "Item", "(at: Index) -> Pack"),
-        Side::Store => (Some("item: Item".to_string()), "Results", "(at: Index, pack: Pack)"),
+    let (item, signature) = match side {
+        Side::Load(_) => (None, format!("(at: Index) -> array<{results}, 4>")),
+        Side::Store => (Some("item: Item".to_string()), "(at: Index, pack: Pack)".into()),
     };
     let operands = || hook.reads.iter().enumerate().map(|(n, read)| (operand_name(side, n), read));
     let typed =
@@ -54,7 +66,7 @@ fn open_hook(out: &mut String, key: &Key, side: Side) -> usize {
     let has_effect = |step: &Step| matches!(step.value, Value::Scatter(..) | Value::Check(..));
     let live = hook.expr.steps.iter().any(has_effect).then(|| "live: bool".to_string());
     let parameters = list(item.iter().cloned().chain(typed).chain(live.clone()));
-    define_function(out, key, side, &hook.expr, &format!("{name}_one"), &parameters, results);
+    define_function(out, key, side, &hook.expr, &scalar_name(side), &parameters, results);
 
     memory::define_lanes(out, key, side);
     emit!(out, "\nfn {name}{signature} {{\n    let lanes = {name}_lanes(at);");
@@ -65,7 +77,7 @@ fn open_hook(out: &mut String, key: &Key, side: Side) -> usize {
         let item = item.iter().map(|_| format!("pack[{lane}]"));
         let elements = operands().map(|(x, _)| format!("{x}[{lane}]"));
         let live = live.iter().map(|_| format!("{lane} < lanes"));
-        format!("{name}_one({})", list(item.chain(elements).chain(live)))
+        format!("{}({})", scalar_name(side), list(item.chain(elements).chain(live)))
     };
     let lanes = if hook.lane_axis.is_some() { 4 } else { 1 };
     if lanes > 1 && is_bulky(key, &hook.expr) {
@@ -80,19 +92,25 @@ fn open_hook(out: &mut String, key: &Key, side: Side) -> usize {
             (0..lanes).map(|k| format!("\n        {},", call(&k.to_string()))).collect();
         emit!(out, "    let results = array({calls}\n    );");
     }
+    let first: usize =
+        key.hooks().take_while(|hook| hook.0 != side).map(|hook| hook.1.checks).sum();
+    for n in 0..hook.checks {
+        let (worst, word) = (format!("{}_worst{n}", scalar_name(side)), first + n);
+        emit!(out, "    if {worst} != 0u {{ atomicMax(&complaints[{word}], {worst}); }}");
+    }
     lanes
 }
 
-fn define_combine(out: &mut String, key: &Key, combine: &Expr) {
+pub(super) fn scalar_name(side: Side) -> String {
+    hook_name(side) + "_one"
+}
+
+fn define_operator(out: &mut String, key: &Key, combine: &Expr, neutral: &Expr) {
     emit!(out, "\nconst BULKY = {};", is_bulky(key, combine));
-    define_function(out, key, Side::Load, combine, "combine", "item: Item, other: Item", "Item");
-
-    let fields = || combine.result_dtypes().enumerate();
-    let identity = fields().map(|(n, dtype)| parameter(key, dtype, |k| Parameter::Identity(n, k)));
-    emit!(out, "\nfn identity() -> Item {{\n    return Item({});\n}}", list(identity));
-
+    define_function(out, key, Side::Load(0), combine, "combine", "item: Item, other: Item", "Item");
+    define_function(out, key, Side::Load(0), neutral, "identity", "", "Item");
     if key.template == Template::Reduce(Team::Subgroups) {
-        let shuffled = fields().map(|(n, dtype)| {
+        let shuffled = combine.result_dtypes().enumerate().map(|(n, dtype)| {
             let own = encode(dtype, &format!("item.f{n}"));
             decode(dtype, &format!("subgroupShuffleXor({own}, bits)"))
         });
@@ -112,9 +130,9 @@ fn define_function(
 ) {
     let mut body = String::new();
     for (id, step) in expr.steps.iter().enumerate() {
-        let prefix = format!("{name}{id}_");
+        let prefix = routine::prefix(name, id);
         match step.value {
-            Value::Call(ref routine, first, _) => include(out, key, side, routine, first, &prefix),
+            Value::Call(ref call) => routine::include(out, key, side, call, &prefix),
             Value::Scatter(n, [at, value]) => {
                 let (table, end) = (key.hook(side).tables[n], Parameter::TableEnd(side, n));
                 let bits = encode(step.dtype, &format!("v{value}"));
@@ -122,9 +140,10 @@ fn define_function(
                 emit!(body, "    if live & (v{at} <= {}) {{ {store} }}", param(key, end));
             }
             Value::Check(n, [value, bound]) => {
-                let word = if side == Side::Load { n } else { key.load.checks + n };
-                let report = format!("atomicMax(&complaints[{word}], v{value});");
-                emit!(body, "    if live & (v{value} >= v{bound}) {{ {report} }}");
+                let (worst, fails) =
+                    (format!("{name}_worst{n}"), format!("live & (v{value} >= v{bound})"));
+                emit!(out, "var<private> {worst}: u32;");
+                emit!(body, "    {worst} = max({worst}, select(0u, v{value}, {fails}));");
             }
             _ => {}
         }
@@ -134,19 +153,8 @@ fn define_function(
     emit!(out, "{body}    return {results}({});\n}}", variables(&expr.results));
 }
 
-/// Copies in a routine under names of its own, and connects it to its tables.
-fn include(out: &mut String, key: &Key, side: Side, routine: &Routine, first: usize, prefix: &str) {
-    emit!(out, "{}", routine.source.replace(Routine::PREFIX, prefix));
-    for (k, &dtype) in routine.tables.iter().enumerate() {
-        let (ty, element) = (type_name(dtype), gather(key, side, first + k, dtype, "position"));
-        let end = param(key, Parameter::TableEnd(side, first + k));
-        emit!(out, "fn {prefix}table{k}(position: u32) -> {ty} {{ return {element}; }}");
-        emit!(out, "fn {prefix}length{k}() -> u32 {{ return {end} + 1u; }}");
-    }
-}
-
 /// A position past the end of the table reads its last element.
-fn gather(key: &Key, side: Side, n: usize, dtype: DType, position: &str) -> String {
+pub(super) fn gather(key: &Key, side: Side, n: usize, dtype: DType, position: &str) -> String {
     let (table, end) = (key.hook(side).tables[n], param(key, Parameter::TableEnd(side, n)));
     decode(dtype, &memory::element(key, table, &format!("min({position}, {end})")))
 }
@@ -156,6 +164,7 @@ fn value(key: &Key, side: Side, expr: &Expr, step: &Step, prefix: &str) -> Strin
     match value {
         Value::Read(n) => decode(dtype, &operand_name(side, *n)),
         Value::Scalar(n) => parameter(key, dtype, |k| Parameter::Scalar(side, *n, k)),
+        Value::Coefficient(n) => parameter(key, dtype, |k| Parameter::Coefficient(n + k)),
         Value::Literal(constant) => decode(
             dtype,
             &memory::from_words(dtype.size(), |k| format!("{:#x}u", constant.words[k])),
@@ -164,7 +173,7 @@ fn value(key: &Key, side: Side, expr: &Expr, step: &Step, prefix: &str) -> Strin
         Value::Other(n) => format!("other.f{n}"),
         Value::Gather(n, position) => gather(key, side, *n, dtype, &format!("v{position}")),
         Value::Scatter(_, [_, value]) | Value::Check(_, [value, _]) => format!("v{value}"),
-        Value::Call(_, _, args) => format!("{prefix}main({})", variables(args)),
+        Value::Call(call) => format!("{prefix}main({})", variables(&call.args)),
         Value::Field(n, call) => format!("v{call}.f{n}"),
         Value::Apply(function, args) => {
             let operands = expr.step(args[args.len() - 1]).dtype;

@@ -1,14 +1,17 @@
 //! Generates the functions that walk an index space.
 //!
-//! An index counts elements. Along the load hook's lane axis it moves a pack of four at a time.
+//! An index counts elements. Along the first load hook's lane axis it moves a pack of four at a time.
 
 use std::ops::Range;
 
 use super::{emit, param};
-use crate::program::{Key, Parameter};
+use crate::program::{Key, Parameter, Template};
 
 pub(super) fn define(out: &mut String, key: &Key) {
     emit!(out, "\nalias Index = array<u32, {}>;", key.rank);
+    if key.template == Template::Raw {
+        return;
+    }
     if key.outer > 0 {
         emit!(out, "\nfn seek_outer(n: u32) -> Index {{\n    var at = Index();");
         unravel(out, key, 0..key.outer);
@@ -21,7 +24,7 @@ pub(super) fn define(out: &mut String, key: &Key) {
 /// How many stops there are along an axis, and how many elements apart they are.
 fn stops(key: &Key, axis: usize) -> (String, u32) {
     let extent = param(key, Parameter::Extent(axis));
-    match key.load.lane_axis == Some(axis) {
+    match key.loads[0].lane_axis == Some(axis) {
         true => (format!("(({extent} + 3u) / 4u)"), 4),
         false => (extent, 1),
     }

@@ -74,6 +74,10 @@ fn words(code: &str) -> impl Iterator<Item = &str> {
     without_comments.flat_map(|line| line.split(|c| !is_word(c))).filter(|word| !word.is_empty())
 }
 
+pub(super) fn uses_subgroups(code: &str) -> bool {
+    words(code).any(|word| word.len() > "subgroups".len() && word.starts_with("subgroup"))
+}
+
 /// The item of exactly this name. A variant's comes before the usual one.
 pub(super) fn written(name: &str, dialect: Dialect) -> Option<&'static str> {
     let layers = [

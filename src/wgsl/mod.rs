@@ -5,12 +5,17 @@ mod hook;
 mod index;
 mod library;
 mod memory;
+mod routine;
 mod soft;
 mod syntax;
+#[cfg(not(target_family = "wasm"))]
+mod validate;
 
-use crate::dtype::DType;
-use crate::expr::Routine;
-use crate::program::{Key, Parameter, Side, Team, Template};
+use crate::program::{Dialect, Key, Parameter, Side, Team, Template};
+pub(crate) use call::{suffix, type_name};
+pub(crate) use routine::{search, standalone};
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use validate::validate;
 
 /// Appends a formatted line to a `String`.
 macro_rules! emit {
@@ -30,6 +35,8 @@ macro_rules! shader {
     };
 }
 
+use shader;
+
 pub(crate) fn source(key: &Key) -> String {
     let mut out = String::new();
     for (name, value) in &key.constants {
@@ -43,28 +50,21 @@ pub(crate) fn source(key: &Key) -> String {
         out += without_stubs(file);
     }
     library::link(&mut out, key.dialect);
-    directives(key, &out) + &out
-}
-
-/// Binary search, in a table of `dtype`.
-pub(crate) fn search(dtype: DType) -> Routine {
-    let source = library::instantiate(without_stubs(shader!("search")), &call::type_name(dtype));
-    let (name, tables, results) = ("search".into(), vec![dtype], vec![DType::I32]);
-    Routine { name, source, tables, results, cost: 64 }
+    directives(key.dialect, &out) + &out
 }
 
 fn without_stubs(file: &str) -> &str {
     file.split_once(MARKER).expect("every template has the marker").1
 }
 
-fn directives(key: &Key, code: &str) -> String {
+fn directives(dialect: Dialect, code: &str) -> String {
     let mut out = String::new();
     // Browsers require this and naga refuses it. Their analysis also fails to see that a loop up
     // to the subgroup's size is uniform.
-    if cfg!(target_family = "wasm") && key.template == Template::Reduce(Team::Subgroups) {
+    if cfg!(target_family = "wasm") && library::uses_subgroups(code) {
         emit!(out, "enable subgroups;\ndiagnostic(off, subgroup_uniformity);");
     }
-    if !key.dialect.soft_floats && code.contains("f64") {
+    if !dialect.soft_floats && code.contains("f64") {
         emit!(out, "enable wgpu_f64;");
     }
     out
@@ -79,6 +79,7 @@ fn files(template: Template) -> [&'static str; 2] {
         Template::Bitonic => [shader!("sort/bitonic"), MARKER],
         Template::RadixSerial => [shader!("sort/radix_serial"), shader!("sort/radix")],
         Template::RadixShared => [shader!("sort/radix_shared"), shader!("sort/radix")],
+        Template::Raw => [MARKER, MARKER],
         Template::Tally => [shader!("tally"), MARKER],
         Template::TransposeTile => [shader!("transpose_tile"), shader!("tiling")],
         Template::TransposeRegisters => [shader!("transpose_registers"), shader!("tiling")],
@@ -87,7 +88,8 @@ fn files(template: Template) -> [&'static str; 2] {
 
 fn declare_parameters(out: &mut String, key: &Key) {
     emit!(out, "\nstruct Params {{");
-    for parameter in key.parameters() {
+    routine::declare_blocks(out, key);
+    for parameter in key.parameters().into_iter().filter(|p| !matches!(p, Parameter::Word(..))) {
         emit!(out, "    {}: u32,", field(key, parameter));
     }
     emit!(out, "}}\n@group(0) @binding(0) var<uniform> params: Params;");
@@ -104,7 +106,8 @@ fn field(key: &Key, parameter: Parameter) -> String {
         Parameter::Extent(axis) => format!("extent{axis}"),
         Parameter::Hop(axis) => format!("hop{axis}"),
         Parameter::Zero => "zero".into(),
-        Parameter::Identity(n, word) => format!("identity{n}_{word}"),
+        Parameter::Coefficient(word) => format!("coefficient{word}"),
+        Parameter::Word(..) => unreachable!("a block is read whole"),
         Parameter::Scalar(side, n, word) => format!("{}_scalar{n}_{word}", hook_name(side)),
         Parameter::TableEnd(side, n) => format!("{}_table{n}_end", hook_name(side)),
         Parameter::Offset(side, n) => format!("{}_offset", operand_name(side, n)),
@@ -112,16 +115,18 @@ fn field(key: &Key, parameter: Parameter) -> String {
     }
 }
 
-fn hook_name(side: Side) -> &'static str {
+fn hook_name(side: Side) -> String {
     match side {
-        Side::Load => "load",
-        Side::Store => "store",
+        Side::Load(0) => "load".into(),
+        Side::Load(hook) => format!("load{hook}"),
+        Side::Store => "store".into(),
     }
 }
 
 fn operand_name(side: Side, n: usize) -> String {
     match side {
-        Side::Load => format!("x{n}"),
+        Side::Load(0) => format!("x{n}"),
+        Side::Load(hook) => format!("x{hook}_{n}"),
         Side::Store => format!("y{n}"),
     }
 }

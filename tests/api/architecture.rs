@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-const ORDER: [&str; 13] = [
-    "dtype", "error", "layout", "expr", "program", "wgsl", "kernels", "gpu", "graph", "schedule",
-    "eval", "ops", "array",
+const ORDER: [&str; 14] = [
+    "dtype", "error", "layout", "expr", "program", "wgsl", "source", "kernels", "gpu", "graph",
+    "schedule", "eval", "ops", "array",
 ];
 
 /// Each line of code in the library's modules, with its module and its place.

@@ -1,11 +1,13 @@
 //! The library as a user sees it. Values are held against NumPy by the suite in `tests/numpy`.
 
 mod architecture;
+mod closures;
 mod devices;
 mod dtypes;
 mod emulation;
 mod errors;
 mod fusion;
+mod kernels;
 mod memory;
 mod primitives;
 mod printing;

@@ -19,6 +19,10 @@ fn an_index_out_of_range_spoils_only_what_depends_on_it() -> Result<()> {
         let error = spoilt.to_vec().unwrap_err();
         assert!(matches!(error, Error::Index { index: 7, axis: 0, len: 3, .. }), "{error}");
     }
+    let usage = wgarray::wgpu::BufferUsages::COPY_DST;
+    let descriptor =
+        wgarray::wgpu::BufferDescriptor { label: None, size: 8, usage, mapped_at_creation: false };
+    assert!(bad.write_to(&gpu.wgpu_device().create_buffer(&descriptor), 0).is_err());
     assert!(bad.greater(0).nonzero().wait().is_err());
     assert_eq!(x.to_vec()?, [10, 20, 30]);
     gpu.sync() // The reads have told of it.
@@ -120,5 +124,17 @@ fn each_permutation_is_as_likely_as_the_others() -> Result<()> {
     let counts = codes.unique_counts().wait()?.1.to_vec()?;
     let chi_square: f64 = counts.iter().map(|&n| f64::from(n - 200).powi(2) / 200.0).sum();
     assert!(counts.len() == 6 && chi_square < 20.5, "{counts:?}");
+    Ok(())
+}
+
+#[test]
+fn many_short_rows_sort_within_the_binding_that_they_fill() -> Result<()> {
+    let gpu = wgarray::DeviceOptions::new().max_binding(1 << 20).open()?;
+    for len in [65, 257, 1025] {
+        let x = gpu.rng(1).integers(0..1000, [(1 << 18) / len, len]).eval()?;
+        assert!(x.sort(1).diff(1, 1).greater_equal(0).all(..).item()?);
+    }
+    let bytes = gpu.zeros::<u8>(1 << 20).eval()?.scatter_add(s![gpu.array(&[7, 7], 2)?], 2);
+    assert_eq!(bytes.slice(s![6..9]).to_vec()?, [0, 4, 0]);
     Ok(())
 }

@@ -1,6 +1,6 @@
 // Carries JavaScript values into the WebAssembly module, which checks them against its tables.
 
-import { Call } from "./generated/core.js";
+import { Call, KernelHandle } from "./generated/core.js";
 import { NDArray } from "./ndarray.js";
 
 /** No parameter nests deeper, and a list that holds itself must end somewhere. */
@@ -76,6 +76,7 @@ export function withCall<T>(op: string, args: readonly unknown[], run: (call: Ca
   function push(value: unknown, depth: number): void {
     if (++values > MAX_VALUES) throw new RangeError(`${op}: more than ${MAX_VALUES} values`);
     if (value instanceof NDArray) call.array(value.handle(op));
+    else if (value instanceof KernelHandle) call.kernel(value);
     else if (value === null || value === undefined) call.null();
     else if (typeof value === "boolean") call.boolean(value);
     else if (Object.is(value, -0) && !args.some(isWhole)) call.float(-0);

@@ -5,6 +5,8 @@ import { bytesOf, checkDType, fromHost, itemsize, product } from "./elements.js"
 import type { Nested, TypedArray } from "./elements.js";
 import { can_cast, finfo, iinfo, result_type, type Gpu, type Handle } from "./generated/core.js";
 import { FUNCTIONS, RETURN_MANY, type DType, type Functions } from "./generated/operations.js";
+import { Kernel } from "./kernel.js";
+import type * as kernel from "./kernel.js";
 import { define, defineDisposal } from "./methods.js";
 import { NDArray } from "./ndarray.js";
 import { open } from "./open.js";
@@ -121,6 +123,27 @@ export class Device {
     return new Rng(this, seed);
   }
 
+  /** Defines an elementwise kernel in WGSL. A mistake in it rejects, with its line and column. */
+  async elementwise_kernel<Outputs extends NDArray | NDArray[] = NDArray>(
+    source: kernel.ElementwiseSource,
+  ): Promise<Kernel<never, Outputs>> {
+    return checked(new Kernel(this, "elementwise", source), source);
+  }
+
+  /** Defines a reduction in WGSL. */
+  async reduction_kernel<Outputs extends NDArray | NDArray[] = NDArray>(
+    source: kernel.ReductionSource,
+  ): Promise<Kernel<kernel.ReductionOptions, Outputs>> {
+    return checked(new Kernel(this, "reduction", source), source);
+  }
+
+  /** Defines a scan in WGSL. */
+  async scan_kernel<Outputs extends NDArray | NDArray[] = NDArray>(
+    source: kernel.ScanSource,
+  ): Promise<Kernel<kernel.ScanOptions, Outputs>> {
+    return checked(new Kernel(this, "scan", source), source);
+  }
+
   /** Evaluates arrays together, so that they share kernels. It queues the work and does not wait. */
   eval(...arrays: NDArray[]): void {
     withCall("eval", [arrays], (call) => call.eval(this.core));
@@ -180,6 +203,13 @@ export class Device {
     this.#core?.free();
     this.#core = undefined;
   }
+}
+
+function checked<Options, Outputs extends NDArray | NDArray[]>(
+  defined: Kernel<Options, Outputs>,
+  { dtypes = ["float32"] }: kernel.KernelSource,
+): Promise<Kernel<Options, Outputs>> {
+  return defined.check(...[dtypes].flat());
 }
 
 function dtypeOf(op: string, given: unknown): DType {

@@ -4,6 +4,7 @@
 export { Device } from "./device.js";
 export { NDArray } from "./ndarray.js";
 export { Complex, float, type Float } from "./call.js";
+export type * from "./kernel.js";
 export type { Rng } from "./random.js";
 export type { DType } from "./generated/operations.js";
 export type { Elements, Item, Nested, TypedArray } from "./elements.js";

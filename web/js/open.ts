@@ -14,6 +14,7 @@ const RULES: Record<keyof DeviceOptions, [expected: string, test: (value: unknow
   limits: ["an object of counts", (v) => isOptions(v) && Object.values(v).every(isCount)],
   webgpu_limits: ["true or false", (v) => typeof v === "boolean"],
   fast_math: ["true or false", (v) => typeof v === "boolean"],
+  debug_floats: ["true or false", (v) => typeof v === "boolean"],
   tuning: ['"gpu" or "cpu"', (v) => v === "gpu" || v === "cpu"],
   max_binding: ["a number of bytes", isCount],
   cached_pipelines: ["a count", isCount],
@@ -36,11 +37,12 @@ export async function open(options: DeviceOptions): Promise<Gpu> {
   }));
 
   const { features = [], limits = {}, webgpu_limits = false, fast_math = false, ...rest } = options;
-  const { tuning, max_binding, cached_pipelines } = rest;
+  const { debug_floats = false, tuning, max_binding, cached_pipelines } = rest;
   const gpu = await Gpu.request(
     [...features],
     webgpu_limits,
     fast_math,
+    debug_floats,
     tuning,
     max_binding,
     cached_pipelines,

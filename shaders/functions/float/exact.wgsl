@@ -33,6 +33,8 @@ fn replaced_if_F(condition: bool, bits: U, x: F) -> F {
 }
 
 fn nan_if_F(condition: bool, x: F) -> F { return replaced_if_F(condition, NAN_F, x); }
+fn highest_F() -> F { return replaced_if_F(true, INFINITY_F, 0.0); }
+fn lowest_F() -> F { return replaced_if_F(true, INFINITY_F | SIGN_F, 0.0); }
 
 fn isnan_F(x: F) -> bool { return magnitude_F(x) > INFINITY_F; }
 fn isinf_F(x: F) -> bool { return magnitude_F(x) == INFINITY_F; }

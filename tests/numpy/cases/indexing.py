@@ -48,6 +48,10 @@ def index_forms(rng: Rng) -> Cases:
         yield single(f"setitem/{name}", "setitem", x, index, spread(rng, shape, "float32"))
         yield single(f"setitem/{name}/scalar", "setitem", x, index, 0.5)
     yield single("getitem/two-masks", "getitem", x, (three[:5] | True, np.arange(6) < 5))
+    two, one, none = (np.arange(5) % 4 == 0, np.arange(6) == 4, np.zeros(6, bool))
+    for n, index in enumerate([(two, one), (two, np.arange(6) > 3), (two, picks(3, 1)), (2, none, picks()), (picks(9), one)]):
+        yield single(f"setitem/masks/{n}", "setitem", x, index, 0.5)
+        yield single(f"setitem/masks/{n}/values", "setitem", x, index, -x[index])
     yield single("setitem/mask/row", "setitem", x, (mask(5, 6, 7),), x[0, 0, 0])
     yield single("getitem/mask/no-axes", "getitem", np.array(2.0, "float32"), (np.array(True),))
 
@@ -97,6 +101,9 @@ def scatter_forms(rng: Rng) -> Cases:
         for name, index in [("two", (rows, columns)), ("middle", (ALONG, columns, slice(1, 3)))]:
             values = whole(rng, x[index].shape, dtype)
             yield single(f"scatter_add/{name}/{dtype}", "scatter_add", x, index, values)
+        few, large = np.int32([70_000, 5, 70_000]), whole(rng, 100_000, dtype)
+        for name in ["scatter_add", "scatter_min", "setitem"]:
+            yield single(f"{name}/few/{dtype}", name, large, (few,), large[:3] + 1)
         same = np.full(200_000, 7, "int32")
         yield single(f"scatter_add/same/{dtype}", "scatter_add", np.zeros(9000, dtype), same, 1)
         yield single(f"scatter_add/none/{dtype}", "scatter_add", x, same[:0], 1)
@@ -130,14 +137,20 @@ def refusals(rng: Rng) -> Cases:
         ("along-shape", "take_along_axis", [np.zeros((3, 1), "int32")], "take_along_axis 3 4"),
         ("assign", "setitem", [(np.int32([4]),), 0], "index 4"),
         ("mask-shape", "getitem", [(np.ones(5, bool),)], "mask 5 4"),
-        ("mask-count", "setitem", [(np.arange(4) < 3,), x[:2]], "mask 3 2"),
-        ("mask-count-zero", "setitem", [(np.arange(4) < 3,), x[:0]], "mask 3 0"),
+        ("mask-count", "setitem", [(np.arange(4) < 3,), x[:2]], "mask 3"),
+        ("mask-count-zero", "setitem", [(np.arange(4) < 3,), x[:0]], "mask 3"),
+        ("mask-one", "setitem", [(np.arange(4) < 1,), x[:2]], "mask 1"),
+        ("masks", "setitem", [(np.arange(4) < 3, np.arange(5) < 2), 0], "mask 2"),
         ("scatter", "scatter_max", [np.int32([1, 7]), 0], "scatter_max 7 4"),
         ("repeat", "repeat", [np.arange(20, dtype="int32") - 2], "repeat negative"),
         ("histogram", "histogram", [3, (1.0, 0.0)], "histogram 3"),
     ]:
         c = Case(f"refuse/index/{name}")
         yield c.refuse(op, c.input(x), *uploaded(c, args), naming=naming)
+    c = Case("refuse/index/unread")
+    taken = c.op("take", c.input(x), c.input([0, 1], "int32"), axis=0)
+    c.inputs["in1"] = np.int32([0, 7])
+    yield c.refuse("getitem", taken, (slice(1),), naming="take 7")
     for label in [-1, 3]:
         c = Case(f"refuse/bincount/{label}")
         yield c.refuse("bincount", c.input([0, label], "int32"), 3, naming=f"bincount {label}")

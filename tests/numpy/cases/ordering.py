@@ -19,7 +19,7 @@ def awkward(rng: Rng, shape: int | tuple[int, ...], dtype: str) -> np.ndarray:
 
 
 def sort_forms(rng: Rng) -> Cases:
-    shapes = [(1, 64), (300, 65), (3, 1024), (2, 1025), (40, 5, 130), (4100, 1), (0, 5)]
+    shapes = [(1, 64), (30, 257), (3, 1024), (2, 1025), (40, 5, 130), (4100, 1), (0, 5)]
     for shape in shapes:
         for axis in range(len(shape)):
             keys, values = whole(rng, shape, "int32", top=300), spread(rng, shape, "float32")
@@ -37,6 +37,10 @@ def sort_forms(rng: Rng) -> Cases:
         a, b = (c.input(spread(rng, n, "int32")) for _ in range(2))
         ordered = c.op("sort", c.op("multiply", a, c.op("flip", b)))
         yield c.expect(c.op("astype", c.op("subtract", ordered, a), "int8"))
+    c = Case("sort/costly", ulps=8)
+    x = c.op("pow", c.input(rng.random(5000) + 1, "float32"), 0.7)
+    y = c.op("exp", c.op("sort", c.op("hypot", c.op("log", c.op("exp", x)), 1)))
+    yield c.expect(c.op("pow", c.op("log", y), 0.3))
     c = Case("sort/both-axes")
     x = c.input(spread(rng, (1100, 70), "int32"))
     rows, columns = c.op("sort", x, axis=1), c.op("argsort", x, axis=0)
@@ -59,6 +63,8 @@ def searches(rng: Rng) -> Cases:
     values = whole(rng, 40, "float32") / 2
     for n in [0, 1, 2, 3, 4]:
         yield single(f"searchsorted/{n}", "searchsorted", np.arange(n, dtype="int16"), values)
+    for n in [-1, 300]:
+        yield single(f"searchsorted/beyond/{n}", "searchsorted", np.uint8([0, 9, 255]), n)
     yield single("searchsorted/scalar", "searchsorted", np.sort(values), 1.0, side="right")
 
 

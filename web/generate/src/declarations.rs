@@ -12,6 +12,7 @@ const WRAPPED: &[&str] = &[
     "slice",
     "get",
     "assign",
+    "call",
     "uniform",
     "normal",
     "integers",

@@ -6,6 +6,7 @@ use wgarray::{Complex, DType, DynArray, Scalar};
 
 use super::array::Handle;
 use super::device::Gpu;
+use super::kernel::KernelHandle;
 use super::{Outcome, hand_over, promise, thrown};
 use crate::calls::{FromValue, Reply, Value, call};
 
@@ -49,6 +50,10 @@ impl Call {
 
     pub fn array(&mut self, value: &Handle) {
         self.stack.push(Value::Array(value.0.clone()));
+    }
+
+    pub fn kernel(&mut self, value: &KernelHandle) {
+        self.stack.push(Value::Kernel(value.0.clone()));
     }
 
     /// Gathers the last `count` values into a list.

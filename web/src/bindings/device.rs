@@ -16,6 +16,7 @@ impl Gpu {
         features: Vec<String>,
         webgpu_limits: bool,
         fast_math: bool,
+        debug_floats: bool,
         tuning: Option<String>,
         max_binding: Option<f64>,
         cached_pipelines: Option<f64>,
@@ -31,7 +32,8 @@ impl Gpu {
         let mut options = DeviceOptions::new()
             .features(features)
             .webgpu_limits(webgpu_limits)
-            .fast_math(fast_math);
+            .fast_math(fast_math)
+            .debug_floats(debug_floats);
         if let Some(name) = tuning {
             options = options.tuning(if name == "cpu" { Tuning::Cpu } else { Tuning::Gpu });
         }

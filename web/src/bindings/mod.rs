@@ -5,6 +5,7 @@ mod array;
 mod call;
 mod device;
 mod dtype;
+mod kernel;
 
 use wasm_bindgen::prelude::*;
 

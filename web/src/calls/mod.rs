@@ -1,12 +1,14 @@
 //! Calls operations by name, with positional and named arguments as in Python.
 
 mod index;
+mod kernel;
 mod operation;
 mod table;
 mod value;
 
 use wgarray::{DType, Device, DynArray, DynOperand, ELEMENTWISE, Scalar};
 
+pub use kernel::Kernel;
 use operation::Converted;
 pub use operation::{Operation, Reply};
 pub use table::OPERATIONS;

@@ -1,14 +1,17 @@
 //! The operations that are not elementwise, under the names and keywords of the Python Array API
 //! standard, or NumPy's where it has none.
 
+use std::rc::Rc;
+
 use wgarray::{
     Axes, DType, DynArray, DynOperand, Index, Indexing, Ints, Pad, Pending, Scalar, Scan, Side,
     Sort, Tolerance, keep,
 };
 
-use super::FromValue;
+use super::kernel::arguments;
 use super::operation::*;
 use super::value::Numbers;
+use super::{FromValue, Kernel};
 
 type Operand = DynOperand<'static>;
 type Shape = Vec<usize>;
@@ -33,17 +36,21 @@ fn scan(
     flags: [bool; 3],
     segments: Option<DynArray>,
 ) -> wgarray::Result<DynArray> {
-    let mut scan = Scan::along(axis.unwrap_or(0));
+    let flat = |starts: DynArray| {
+        if axis.is_some() { Ok(starts) } else { starts.broadcast_to(x.shape())?.flatten() }
+    };
+    let scan = way(axis.unwrap_or(0), flags, segments.map(flat).transpose()?);
+    run(&along(x, axis)?.0, scan)
+}
+
+fn way(axis: isize, flags: [bool; 3], segments: Option<DynArray>) -> Scan {
+    let mut scan = Scan::along(axis);
     for (wanted, set) in
         flags.into_iter().zip([Scan::include_initial, Scan::exclusive, Scan::reverse])
     {
         scan = if wanted { set(scan) } else { scan };
     }
-    if let Some(starts) = segments {
-        let starts = if axis.is_some() { starts } else { starts.broadcast_to(x.shape())? };
-        scan = scan.segmented(along(starts, axis)?.0);
-    }
-    run(&along(x, axis)?.0, scan)
+    segments.into_iter().fold(scan, Scan::segmented)
 }
 
 /// Every sort is stable, whether or not that is asked for.
@@ -275,6 +282,16 @@ operations! { |gpu|
     logsumexp(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.logsumexp(over(axis, keepdims)) }
     /// The exponentials, each divided by their sum along the axes.
     softmax(x: DynArray, axis: Axes = all()) { x.softmax(axis) }
+
+    /// Calls a custom kernel: a scan along `along`, and a reduction over `axis`.
+    call(kernel: Rc<Kernel>, inputs: Vec<Operand>, axis: Axes = all(), keepdims: bool = false, along: isize = -1,
+        include_initial: bool = false, exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None) -> Many {
+        match (&*kernel, &arguments(&inputs)) {
+            (Kernel::Elementwise(kernel), inputs) => kernel.call(inputs),
+            (Kernel::Reduction(kernel), inputs) => kernel.call(inputs, over(axis, keepdims)),
+            (Kernel::Scan(kernel), inputs) => kernel.call(inputs, way(along, [include_initial, exclusive, reverse], segments)),
+        }
+    }
 
     /// The running sum. It starts afresh wherever `segments` is nonzero.
     cumulative_sum(x: DynArray, axis: Option<isize> = None, include_initial: bool = false,

@@ -1,10 +1,13 @@
 //! Dynamically typed arguments, and their conversion to those of the library.
 
 use std::fmt;
+use std::rc::Rc;
 
 use wgarray::{
     Axes, DType, Device, DynArray, DynOperand, Index, Indexing, Ints, Pad, Scalar, Side, Slice,
 };
+
+use super::Kernel;
 
 #[derive(Clone)]
 pub enum Value {
@@ -12,6 +15,7 @@ pub enum Value {
     Scalar(Scalar),
     Text(String),
     Array(DynArray),
+    Kernel(Rc<Kernel>),
     List(Vec<Value>),
 }
 
@@ -41,6 +45,7 @@ impl fmt::Display for Value {
             Value::Scalar(scalar) => scalar.fmt(f),
             Value::Text(text) => write!(f, "{:?}", text.chars().take(80).collect::<String>()),
             Value::Array(array) => write!(f, "{array:?}"),
+            Value::Kernel(_) => f.write_str("a kernel"),
             Value::List(items) => {
                 let shown: Vec<_> = items.iter().take(8).map(Value::to_string).collect();
                 write!(f, "[{}{}]", shown.join(", "), if items.len() > 8 { ", ..." } else { "" })
@@ -119,6 +124,11 @@ conversions! {
             _ => integer::<i64>(part).map(|position| vec![position.into()]),
         });
         parts.map(|parts| parts.into_iter().flatten().collect())
+    };
+    Vec<DynOperand<'static>>: "readonly Operand[]", "arrays and numbers", |value| each(value, one);
+    Rc<Kernel>: "Kernel", "a kernel", |value| match value {
+        Value::Kernel(kernel) => Some(kernel.clone()),
+        _ => None,
     };
     [f64; 2]: "readonly [number, number]", "a pair of numbers", |value| {
         each(value, one).and_then(|list| list.try_into().ok())

@@ -1,0 +1,74 @@
+//! The associative operators that reductions and scans fold with.
+
+use super::{Expr, Function, Id, Value};
+use crate::dtype::{Constant, DType};
+
+/// An operator on items, which are tuples of fields.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Operator {
+    /// From [`Value::Item`] and the later [`Value::Other`], the item that stands for both.
+    pub combine: Expr,
+    /// The item that changes nothing.
+    pub neutral: Expr,
+    /// The words of each [`Value::Coefficient`] of the two.
+    pub coefficients: Vec<u32>,
+    pub commutative: bool,
+}
+
+impl Operator {
+    /// An operator that has yet to be given its results, and the steps of its two items.
+    pub fn on(fields: &[DType], commutative: bool) -> (Operator, [Vec<Id>; 2]) {
+        let mut combine = Expr::default();
+        let items = [Value::Item, Value::Other].map(|side| {
+            fields.iter().enumerate().map(|(n, &dtype)| combine.push(dtype, side(n))).collect()
+        });
+        (Operator { combine, commutative, ..Operator::default() }, items)
+    }
+
+    pub fn coefficient(&mut self, constant: Constant) -> Value {
+        let first = self.coefficients.len();
+        self.coefficients.extend(&constant.words[..constant.dtype.words()]);
+        Value::Coefficient(first)
+    }
+
+    /// Gives the next field its neutral value.
+    pub fn push_neutral(&mut self, constant: Constant) {
+        let value = self.coefficient(constant);
+        let id = self.neutral.push(constant.dtype, value);
+        self.neutral.results.push(id);
+    }
+
+    /// Folds the fields of `sibling` too, after its own.
+    pub fn absorb(&mut self, sibling: &Operator) {
+        let (fields, words) = (self.combine.results.len(), self.coefficients.len());
+        let moved = |expr: &mut Expr, dtype, value: &Value| match *value {
+            Value::Item(n) => Some(expr.push(dtype, Value::Item(fields + n))),
+            Value::Other(n) => Some(expr.push(dtype, Value::Other(fields + n))),
+            Value::Coefficient(n) => Some(expr.push(dtype, Value::Coefficient(words + n))),
+            _ => None,
+        };
+        for (own, its) in
+            [(&mut self.combine, &sibling.combine), (&mut self.neutral, &sibling.neutral)]
+        {
+            let results = own.inline(its, moved);
+            own.results.extend(results);
+        }
+        self.coefficients.extend(&sibling.coefficients);
+        self.commutative &= sibling.commutative;
+    }
+
+    /// The operator with a further `u32` field, at which it starts afresh if that is not zero.
+    pub fn segmented(mut self) -> Operator {
+        let (expr, flag) = (&mut self.combine, self.neutral.results.len());
+        let flags = [Value::Item, Value::Other].map(|side| expr.push(DType::U32, side(flag)));
+        let restarts = expr.convert(Function::Cast, flags[1], DType::Bool);
+        for n in 0..flag {
+            let later = expr.push(expr.step(expr.results[n]).dtype, Value::Other(n));
+            expr.results[n] = expr.apply(Function::Where, &[restarts, later, expr.results[n]]);
+        }
+        let flagged = expr.apply(Function::BitwiseOr, &flags);
+        expr.results.push(flagged);
+        self.push_neutral(Constant::whole(0, DType::U32));
+        Operator { commutative: false, ..self }
+    }
+}

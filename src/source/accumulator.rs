@@ -1,0 +1,135 @@
+//! The accumulator of a custom fold: one WGSL value to the user, and a tuple of scalars to kernels.
+
+use super::signature::{Parameter, Type, fields};
+use super::text::{Mistake, Text};
+use super::writer::Writer;
+use super::{Definition, Types};
+use crate::dtype::DType;
+use crate::wgsl::type_name;
+
+pub(super) struct Accumulator(Vec<Field>);
+
+struct Field {
+    /// Empty if the accumulator is no struct.
+    name: String,
+    ty: String,
+    dtype: DType,
+    /// What selects each scalar in it.
+    parts: Vec<String>,
+}
+
+impl Accumulator {
+    pub const NAME: &str = "Accumulator";
+
+    /// By default it is the one output, or a struct of all of them.
+    pub fn declare<'a>(
+        text: Text<'a>,
+        kernel: &'a Definition,
+        types: &Types,
+        writer: &mut Writer<'a>,
+    ) -> Result<Accumulator, Mistake> {
+        let (text, listed) = match &kernel.signature.outputs[..] {
+            _ if !text.code.trim().is_empty() => (text, fields(text)?),
+            [only] => (kernel.signature(), vec![Parameter { name: String::new(), ..only.clone() }]),
+            outputs => (kernel.signature(), outputs.to_vec()),
+        };
+        let refuse =
+            |at| text.mistake(at, "an accumulator holds numbers, vectors and matrices of them");
+        let field = |given: &Parameter| Field::of(given, types).ok_or_else(|| refuse(given.at[1]));
+        let fields: Vec<Field> = listed.iter().map(field).collect::<Result<_, _>>()?;
+
+        let name = writer.name(Self::NAME);
+        writer.mark(text, 0);
+        writer.push(&match &fields[..] {
+            [] => return Err(refuse(0)),
+            [only] if only.name.is_empty() => format!("alias {name} = {};\n", only.ty),
+            _ => {
+                let members = fields.iter().map(|field| format!("{}: {}, ", field.name, field.ty));
+                format!("struct {name} {{ {}}}\n", members.collect::<String>())
+            }
+        });
+        Ok(Accumulator(fields))
+    }
+
+    pub fn dtypes(&self) -> impl Iterator<Item = DType> {
+        self.0.iter().flat_map(|field| field.parts.iter().map(|_| field.dtype))
+    }
+
+    pub fn define_flattening(&self, writer: &mut Writer<'_>) {
+        let scalars = |field: &Field| {
+            let each =
+                field.parts.iter().map(|part| format!("{}{part}, ", field.of_value("value")));
+            each.collect::<String>()
+        };
+        let (ty, scalars) =
+            (writer.name(Self::NAME), self.0.iter().map(scalars).collect::<String>());
+        writer.push(&format!(
+            "fn own_flat(value: {ty}) -> own_Results {{ return own_Results({scalars}); }}\n"
+        ));
+    }
+
+    /// Writes a function's parameters for the scalars of `item`, and returns the value of them.
+    pub fn taken(&self, item: &str, writer: &mut Writer<'_>) -> String {
+        let mut values = String::new();
+        for (n, field) in self.0.iter().enumerate() {
+            let names = || (0..field.parts.len()).map(|k| format!("own_{item}{n}_{k}"));
+            names().for_each(|name| writer.push(&format!("{name}: {}, ", type_name(field.dtype))));
+            let scalars = names().collect::<Vec<_>>().join(", ");
+            let value =
+                if field.parts.len() > 1 { format!("{}({scalars})", field.ty) } else { scalars };
+            if field.name.is_empty() {
+                return value;
+            }
+            values += &format!("{value}, ");
+        }
+        format!("{}({values})", writer.name(Self::NAME))
+    }
+
+    /// With no final expression, an output is the field of its name, or the whole accumulator.
+    pub fn outputs(
+        &self,
+        kernel: &Definition,
+        writer: &Writer<'_>,
+    ) -> Result<Vec<String>, Mistake> {
+        let source = |output: &Parameter| {
+            let fits = |field: &&Field| {
+                field.parts.len() == 1 && ["", &output.name].contains(&&field.name[..])
+            };
+            let reason = "the accumulator has no such number, so a final expression must set this";
+            let refuse = || kernel.signature().mistake(output.at[0], reason);
+            Ok(self.0.iter().find(fits).ok_or_else(refuse)?.of_value(&writer.name("acc")))
+        };
+        kernel.signature.outputs.iter().map(source).collect()
+    }
+}
+
+impl Field {
+    fn of(given: &Parameter, types: &Types) -> Option<Field> {
+        let (name, mut parts) = (given.name.clone(), vec![String::new()]);
+        let Type::Other(ty) = &given.ty else {
+            let dtype = given.dtype(types).filter(|&dtype| dtype != DType::Bool)?.in_registers();
+            return Some(Field { name, ty: type_name(dtype), dtype, parts });
+        };
+        let (shape, sizes) = match ty.as_bytes() {
+            &[b'v', b'e', b'c', n @ b'2'..=b'4', ..] => (&ty[..4], vec![n]),
+            &[b'm', b'a', b't', n @ b'2'..=b'4', b'x', m @ b'2'..=b'4', ..] => {
+                (&ty[..6], vec![n, m])
+            }
+            _ => return None,
+        };
+        let scalar = match &ty[shape.len()..] {
+            short @ ("f" | "i" | "u") => Type::named(&format!("{short}32")),
+            long => Type::named(long.strip_prefix('<')?.strip_suffix('>')?),
+        };
+        let dtype = Field::of(&Parameter { ty: scalar, ..given.clone() }, types)?.dtype;
+        for size in sizes {
+            let indexed = |part: String| (0..size - b'0').map(move |k| format!("{part}[{k}]"));
+            parts = parts.into_iter().flat_map(indexed).collect();
+        }
+        Some(Field { name, ty: format!("{shape}<{}>", type_name(dtype)), dtype, parts })
+    }
+
+    fn of_value(&self, value: &str) -> String {
+        if self.name.is_empty() { value.into() } else { format!("{value}.{}", self.name) }
+    }
+}

@@ -1,0 +1,93 @@
+//! The hooks that a raw kernel is written against.
+
+use super::text::{Mistake, Text};
+use super::{Parameter, Signature, Written};
+use crate::wgsl::type_name;
+
+impl Signature {
+    /// The distinct names of axes. The last block of a raw routine holds their lengths.
+    pub fn axes(&self) -> Vec<&str> {
+        let mut axes = Vec::new();
+        for axis in self.all().flat_map(|parameter| &parameter.axes) {
+            if !axes.contains(&&axis[..]) {
+                axes.push(&axis[..]);
+            }
+        }
+        axes
+    }
+}
+
+impl<'a> Written<'a> {
+    pub(super) fn raw(mut self, preamble: Text<'a>, source: Text<'a>) -> Result<Self, Mistake> {
+        let (text, signature) = (self.kernel.signature(), &self.kernel.signature);
+        let (axes, outputs) = (signature.axes(), &signature.outputs);
+        let load = |input: &Parameter| format!("load_{}", input.name);
+        let store =
+            outputs.iter().fold("store".into(), |name, output| format!("{name}_{}", output.name));
+        let hooks = signature
+            .inputs
+            .iter()
+            .map(load)
+            .chain(axes.iter().map(|axis| format!("length_{axis}")));
+        self.writer.declared.extend(hooks.chain([store.clone()]));
+        self.writer.module(&[preamble, source], 1)?;
+        self.declare_results(self.output_dtypes());
+
+        let rank = signature.all().map(|parameter| parameter.axes.len()).fold(1, usize::max);
+        let mut dtypes = Vec::new();
+        for (n, input) in signature.inputs.iter().enumerate() {
+            let (name, [parameters, is_inside, at]) = (load(input), self.addressing(input, rank));
+            let (ty, value) = match input.dtype(self.types) {
+                Some(dtype) => {
+                    dtypes.push(dtype.in_registers());
+                    (type_name(dtype), format!("own_load{}({at})", dtypes.len() - 1))
+                }
+                None => {
+                    let value = self.block(input)?;
+                    (self.routine.blocks[self.routine.blocks.len() - 1].clone(), value)
+                }
+            };
+            let name = self.writer.name(&name);
+            self.inputs.push(n);
+            self.writer.mark(text, input.at[0]);
+            self.writer.push(&format!(
+                "fn {name}({parameters}) -> {ty} {{\n    if {is_inside} {{ return {value}; }}\n    return {ty}();\n}}\n"
+            ));
+        }
+
+        let [mut parameters, is_inside, at] = self.addressing(&outputs[0], rank);
+        let mut values = String::new();
+        for (n, &dtype) in self.routine.results.iter().enumerate() {
+            parameters += &format!("value{n}: {}, ", type_name(dtype));
+            values += &format!("value{n}, ");
+        }
+        let name = self.writer.name(&store);
+        self.writer.push(&format!(
+            "fn {name}({parameters}) {{\n    if {is_inside} {{ own_store({at}, own_Results({values})); }}\n}}\n"
+        ));
+
+        let block = self.routine.blocks.len();
+        self.routine.blocks.push(format!("array<vec4u, {}>", axes.len() / 4 + 1));
+        for (n, axis) in axes.iter().enumerate() {
+            let (name, row, column) = (self.writer.name(&format!("length_{axis}")), n / 4, n % 4);
+            self.writer.push(&format!(
+                "fn {name}() -> u32 {{ return own_block{block}()[{row}][{column}]; }}\n"
+            ));
+        }
+        self.routine.raw = Some((dtypes, rank));
+        self.routine.source = std::mem::take(&mut self.writer.code);
+        Ok(self)
+    }
+
+    /// For a hook: its parameters, whether they are within the array, and the index of them.
+    fn addressing(&self, array: &Parameter, rank: usize) -> [String; 3] {
+        let (mut parameters, mut is_inside, mut at) =
+            (String::new(), "true".to_string(), vec!["0u".into(); rank]);
+        for (n, axis) in array.axes.iter().enumerate() {
+            at[n] = format!("at{n}");
+            parameters += &format!("at{n}: u32, ");
+            is_inside += &format!(" & (at{n} < {}())", self.writer.name(&format!("length_{axis}")));
+        }
+        [parameters, is_inside, format!("array({})", at.join(", "))]
+    }
+}

@@ -1,0 +1,120 @@
+// Kernels written in WGSL by the page.
+
+import { checkOptions, isOptions, withCall } from "./call.js";
+import type { Device } from "./device.js";
+import { checkDType } from "./elements.js";
+import { KernelHandle, type Handle } from "./generated/core.js";
+import type { DType } from "./generated/operations.js";
+import { NDArray } from "./ndarray.js";
+import type { Axes, Operand } from "./types.js";
+
+/** One dtype for all the placeholders, or one for each in the order of the signature. */
+export type Typing = DType | readonly DType[];
+
+export interface KernelSource {
+  name: string;
+  /** Inputs and outputs, such as `"x: T, table[n]: f32 -> y: T"`. */
+  signature: string;
+  /** WGSL functions, structs and constants. */
+  preamble?: string;
+  /** What the placeholders may stand for in a call. By default only float32. */
+  dtypes?: readonly Typing[];
+}
+
+export interface ElementwiseSource extends KernelSource {
+  /** Statements that set the outputs, or an expression for them. */
+  body: string;
+}
+
+export interface ScanSource extends KernelSource {
+  /** Makes an accumulator from the inputs. */
+  map: string;
+  /** Combines the accumulators `a` and `b`, of which `a` is the earlier. It must be associative. */
+  reduce: string;
+  neutral: string;
+  /** One type, or the fields of a struct. By default that of the output, or a struct of them. */
+  accumulator?: string;
+  /** Sets the outputs from the accumulator `acc`. */
+  finish?: string;
+}
+
+export interface ReductionSource extends ScanSource {
+  /** Promises that `a` and `b` may swap places, which lets a GPU read memory in its best order. */
+  commutative?: boolean;
+}
+
+export interface ReductionOptions {
+  axis?: Axes;
+  keepdims?: boolean;
+}
+
+export interface ScanOptions {
+  /** By default the last. */
+  axis?: number;
+  include_initial?: boolean;
+  exclusive?: boolean;
+  reverse?: boolean;
+  segments?: NDArray;
+}
+
+const FOLD = ["map", "reduce", "neutral", "accumulator", "finish"];
+const OPTIONAL = ["preamble", "accumulator", "finish"];
+const KINDS = {
+  elementwise: { parts: ["body"], flags: [], options: [] },
+  reduction: { parts: FOLD, flags: ["commutative"], options: ["axis", "keepdims"] },
+  scan: {
+    parts: FOLD,
+    flags: [],
+    options: ["axis", "include_initial", "exclusive", "reverse", "segments"],
+  },
+};
+
+/** A custom kernel. Its results are lazy, and fuse with their neighbours. */
+export class Kernel<Options = never, Outputs extends NDArray | NDArray[] = NDArray> {
+  readonly #device: Device;
+  readonly #kind: keyof typeof KINDS;
+  readonly #handle: KernelHandle;
+  readonly #placeholders: number;
+
+  /** @internal */
+  constructor(device: Device, kind: keyof typeof KINDS, source: KernelSource) {
+    const [op, { parts, flags }] = [`${kind}_kernel`, KINDS[kind]];
+    const names = ["name", "signature", "preamble", ...parts];
+    checkOptions(op, source, [...names, ...flags, "dtypes"]);
+    const given: Record<string, unknown> = { ...source };
+    const texts = names.map((name) => {
+      const text = given[name] ?? (OPTIONAL.includes(name) ? "" : undefined);
+      if (typeof text !== "string") throw new TypeError(`${op}: ${name} must be a string`);
+      return text;
+    });
+    this.#device = device;
+    this.#kind = kind;
+    this.#handle = new KernelHandle(kind, texts, given.commutative === true);
+    this.#placeholders = new Set(source.signature.match(/(?<=:\s*)[A-Z]\b/g)).size;
+  }
+
+  /** Has the browser look for mistakes in the WGSL, after which calls may use these dtypes too. */
+  async check(...typings: Typing[]): Promise<this> {
+    const check = (typing: Typing) => {
+      const dtypes = Array.isArray(typing) ? typing : Array(this.#placeholders).fill(typing);
+      for (const dtype of dtypes) checkDType("check", dtype);
+      return this.#handle.check(this.#device.core, dtypes);
+    };
+    await Promise.all(typings.map(check));
+    return this;
+  }
+
+  /** Takes the inputs in order, and then any options. Several outputs come as a list. */
+  call(...args: Operand[] | [...Operand[], Options]): Outputs {
+    const inputs: unknown[] = [...args];
+    const options = isOptions(inputs.at(-1)) ? (inputs.pop() as Record<string, unknown>) : {};
+    checkOptions("call", options, KINDS[this.#kind].options);
+    const { axis, ...named } = options;
+    named[this.#kind === "scan" ? "along" : "axis"] = axis;
+    const handles: Handle[] = withCall("call", [this.#handle, inputs, named], (call) =>
+      call.run(this.#device.core, "call"),
+    );
+    const arrays = handles.map((handle) => NDArray.wrap(this.#device, handle));
+    return (arrays.length === 1 ? arrays[0] : arrays) as Outputs;
+  }
+}
