@@ -14,7 +14,7 @@ use crate::program::Dialect;
 macro_rules! layer {
     ($($name:literal),*) => {
         LazyLock::new(|| {
-            let files = [$(include_str!(concat!("../../shaders/functions/", $name, ".wgsl"))),*];
+            let files = [$(super::embed::embed!("functions/", $name)),*];
             files.into_iter().flat_map(items).collect()
         })
     };

@@ -1,6 +1,7 @@
 //! From a key to WGSL source: generated hooks, a template, and the functions that they call.
 
 mod call;
+mod embed;
 mod hook;
 mod index;
 mod library;
@@ -31,7 +32,7 @@ const MARKER: &str = "// ---- Generated code replaces everything above this line
 
 macro_rules! shader {
     ($name:literal) => {
-        include_str!(concat!("../../shaders/", $name, ".wgsl"))
+        embed::embed!($name)
     };
 }
 
