@@ -3,7 +3,7 @@
 use half::f16;
 use num_complex::Complex;
 
-use super::{DType, Kind, Scalar};
+use super::{DType, Kind, Scalar, decimal, parse_float};
 
 /// A value of one dtype, as the bits that the device stores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -76,16 +76,8 @@ impl DType {
         debug_assert_eq!(self.kind(), Kind::Float);
         let same = |&near: &f64| Constant::nearest(near, self) == Constant::nearest(value, self);
         (0..17)
-            .filter_map(|digits| parse_float(&format!("{value:.digits$e}")))
+            .filter_map(|digits| parse_float(&format!("{:.digits$e}", decimal(value))))
             .find(same)
             .unwrap_or(value)
     }
-}
-
-/// A browser has its own, and Rust's would add 12 KB to the gzipped module.
-pub(crate) fn parse_float(text: &str) -> Option<f64> {
-    #[cfg(target_family = "wasm")]
-    return Some(js_sys::parse_float(text)).filter(|value| !value.is_nan());
-    #[cfg(not(target_family = "wasm"))]
-    text.parse().ok()
 }

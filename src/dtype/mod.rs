@@ -1,13 +1,15 @@
 //! Element types, and the rules by which they mix.
 
 mod constant;
+mod decimal;
 mod element;
 mod info;
 mod scalar;
 
 use std::fmt;
 
-pub(crate) use constant::{Constant, parse_float};
+pub(crate) use constant::Constant;
+pub(crate) use decimal::{decimal, parse_float};
 pub use element::{Bitwise, Element, Float, Inexact, Integer, Number, Real};
 pub use info::{FloatInfo, IntInfo};
 pub use scalar::Scalar;

@@ -1,7 +1,7 @@
 //! Counting elements into bins.
 
 use super::DynArray;
-use crate::dtype::{Constant, DType, Kind};
+use crate::dtype::{Constant, DType, Kind, decimal};
 use crate::error::{Error, Result, within_limit};
 use crate::expr::Merge;
 
@@ -45,6 +45,7 @@ impl DynArray {
         let mut edges: Vec<f64> = (0..=bins).map(edge).collect();
         let is_sound = |pair: &[f64]| pair[0] < pair[1] && (pair[1] - pair[0]).is_finite();
         if bins == 0 || !edges.windows(2).all(is_sound) {
+            let [low, high] = [low, high].map(decimal);
             let reason =
                 format!("cannot cut the range from {low} to {high} into {bins} bins of {rounded}");
             return Err(Error::invalid(op, reason));

@@ -1,7 +1,7 @@
 //! Statistics of sorted elements.
 
 use super::{Axes, DynArray, Sort};
-use crate::dtype::{DType, Kind};
+use crate::dtype::{DType, Kind, decimal};
 use crate::error::{Error, Result};
 use crate::layout::{Shape, check_shape, count, length, sorted_by_key};
 
@@ -29,7 +29,7 @@ impl DynArray {
             return Err(Error::DType { op, dtype });
         }
         if let Some(fraction) = fractions.iter().find(|fraction| !(0.0..=1.0).contains(*fraction)) {
-            return Err(Error::invalid(op, format!("{fraction} is not from 0 to 1")));
+            return Err(Error::invalid(op, format!("{} is not from 0 to 1", decimal(*fraction))));
         }
         let lines = self.sorted_lines(op, axes.into())?;
         let each = |of: fn(f64) -> f64, dtype| {
