@@ -9,6 +9,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message says what its fields are")]
+// A tag of a whole word lets each `?` copy an error in fewer pieces, which is less code.
+#[cfg_attr(target_family = "wasm", repr(u32))]
 pub enum Error {
     /// No GPU and no software driver could be opened.
     #[error("no GPU adapter found ({cause}). {INSTALL_ADVICE}")]
