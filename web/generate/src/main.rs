@@ -1,6 +1,7 @@
 //! Writes the generated part of the npm package: `wgarray-generate MODULE.wasm FOLDER`.
 
 mod declarations;
+mod panics;
 
 use std::path::Path;
 
@@ -13,7 +14,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let mut bindgen = Bindgen::new();
     bindgen.input_path(module).out_name("core").web(true)?.typescript(true);
-    bindgen.omit_default_module_path(false).generate(folder)?;
+    let mut output = bindgen.omit_default_module_path(false).generate_output()?;
+    panics::strip(output.wasm_mut());
+    output.emit(folder)?;
 
     let folder = Path::new(folder);
     std::fs::write(folder.join("operations.ts"), declarations::write())?;
