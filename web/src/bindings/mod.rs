@@ -9,6 +9,10 @@ mod kernel;
 
 use wasm_bindgen::prelude::*;
 
+/// Smaller than the standard library's.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 /// Thrown as it is.
 type Outcome<T> = Result<T, JsValue>;
 
