@@ -59,6 +59,7 @@ pub use {encase, half::f16, num_complex::Complex, wgpu};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/guide.md")]
+#[doc = include_str!("../docs/kernels.md")]
 struct Manual;
 
 /// What most programs need: `use wgarray::prelude::*`.

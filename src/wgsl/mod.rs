@@ -14,6 +14,7 @@ mod validate;
 
 use crate::program::{Dialect, Key, Parameter, Side, Team, Template};
 pub(crate) use call::{suffix, type_name};
+use embed::embed;
 pub(crate) use routine::{search, standalone};
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use validate::validate;
@@ -29,14 +30,6 @@ use emit;
 
 /// In a template, this line ends the stubs that document its hooks.
 const MARKER: &str = "// ---- Generated code replaces everything above this line. ----\n";
-
-macro_rules! shader {
-    ($name:literal) => {
-        embed::embed!($name)
-    };
-}
-
-use shader;
 
 pub(crate) fn source(key: &Key) -> String {
     let mut out = String::new();
@@ -73,17 +66,17 @@ fn directives(dialect: Dialect, code: &str) -> String {
 
 fn files(template: Template) -> [&'static str; 2] {
     match template {
-        Template::Map => [shader!("map"), MARKER],
-        Template::Reduce(Team::Tree) => [shader!("reduce"), shader!("teams/tree")],
-        Template::Reduce(Team::Subgroups) => [shader!("reduce"), shader!("teams/subgroups")],
-        Template::Scan => [shader!("scan"), MARKER],
-        Template::Bitonic => [shader!("sort/bitonic"), MARKER],
-        Template::RadixSerial => [shader!("sort/radix_serial"), shader!("sort/radix")],
-        Template::RadixShared => [shader!("sort/radix_shared"), shader!("sort/radix")],
+        Template::Map => [embed!("map"), MARKER],
+        Template::Reduce(Team::Tree) => [embed!("reduce"), embed!("teams/tree")],
+        Template::Reduce(Team::Subgroups) => [embed!("reduce"), embed!("teams/subgroups")],
+        Template::Scan => [embed!("scan"), MARKER],
+        Template::Bitonic => [embed!("sort/bitonic"), MARKER],
+        Template::RadixSerial => [embed!("sort/radix_serial"), embed!("sort/radix")],
+        Template::RadixShared => [embed!("sort/radix_shared"), embed!("sort/radix")],
         Template::Raw => [MARKER, MARKER],
-        Template::Tally => [shader!("tally"), MARKER],
-        Template::TransposeTile => [shader!("transpose_tile"), shader!("tiling")],
-        Template::TransposeRegisters => [shader!("transpose_registers"), shader!("tiling")],
+        Template::Tally => [embed!("tally"), MARKER],
+        Template::TransposeTile => [embed!("transpose_tile"), embed!("tiling")],
+        Template::TransposeRegisters => [embed!("transpose_registers"), embed!("tiling")],
     }
 }
 

@@ -1,14 +1,15 @@
 //! Connects a routine to the kernel that it is part of, or to stubs so that it can be checked alone.
 
 use super::call::type_name;
-use super::{directives, emit, hook, hook_name, library, list, param, shader, without_stubs};
+use super::embed::embed;
+use super::{directives, emit, hook, hook_name, library, list, param, without_stubs};
 use crate::dtype::DType;
 use crate::expr::{Call, Routine, Value};
 use crate::program::{Dialect, Guest, Key, Parameter, Side};
 
 /// Binary search, in a table of `dtype`.
 pub(crate) fn search(dtype: DType) -> Routine {
-    let source = library::instantiate(without_stubs(shader!("search")), &type_name(dtype));
+    let source = library::instantiate(without_stubs(embed!("search")), &type_name(dtype));
     let (name, tables, results) = ("search".into(), vec![dtype], vec![DType::I32]);
     Routine { name, source, tables, results, cost: 64, ..Routine::default() }
 }

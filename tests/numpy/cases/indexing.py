@@ -49,7 +49,15 @@ def index_forms(rng: Rng) -> Cases:
         yield single(f"setitem/{name}/scalar", "setitem", x, index, 0.5)
     yield single("getitem/two-masks", "getitem", x, (three[:5] | True, np.arange(6) < 5))
     two, one, none = (np.arange(5) % 4 == 0, np.arange(6) == 4, np.zeros(6, bool))
-    for n, index in enumerate([(two, one), (two, np.arange(6) > 3), (two, picks(3, 1)), (2, none, picks()), (picks(9), one)]):
+    for n, index in enumerate(
+        [
+            (two, one),
+            (two, np.arange(6) > 3),
+            (two, picks(3, 1)),
+            (2, none, picks()),
+            (picks(9), one),
+        ]
+    ):
         yield single(f"setitem/masks/{n}", "setitem", x, index, 0.5)
         yield single(f"setitem/masks/{n}/values", "setitem", x, index, -x[index])
     yield single("setitem/mask/row", "setitem", x, (mask(5, 6, 7),), x[0, 0, 0])
