@@ -37,7 +37,7 @@ mod schedule;
 mod source;
 mod wgsl;
 
-pub use array::{Array, Operand, concat, meshgrid, stack};
+pub use array::{Array, Operand, concat, einsum, meshgrid, stack};
 pub use dtype::{
     Bitwise, DType, Element, Float, FloatInfo, Inexact, IntInfo, Integer, Number, Real, Scalar,
 };
@@ -48,9 +48,9 @@ pub use expr::{ELEMENTWISE, Signature};
 pub use gpu::{Device, DeviceOptions, Stats};
 pub use layout::Slice;
 pub use ops::{
-    Argument, Axes, DynArray, DynOperand, ElementwiseKernel, Index, Indexing, IntoShape, Ints,
-    Outputs, Pad, Parameters, Pending, RawKernel, ReductionKernel, Rng, Scan, ScanKernel, Side,
-    Sort, Tolerance, keep,
+    Argument, Axes, DynArray, DynOperand, ElementwiseKernel, Fft, Index, Indexing, IntoShape, Ints,
+    Norm, Outputs, Overlap, Pad, Parameters, Pending, RawKernel, ReductionKernel, Rng, Scan,
+    ScanKernel, Side, Sort, Tolerance, keep,
 };
 pub use program::Tuning;
 pub use {encase, half::f16, num_complex::Complex, wgpu};
@@ -65,7 +65,7 @@ struct Manual;
 /// What most programs need: `use wgarray::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Array, Complex, DType, Device, DynArray, Indexing, Pad, Scan, Side, Sort, Tolerance,
-        concat, f16, keep, meshgrid, s, stack,
+        Array, Complex, DType, Device, DynArray, Fft, Indexing, Norm, Overlap, Pad, Scan, Side,
+        Sort, Tolerance, concat, einsum, f16, keep, meshgrid, s, stack,
     };
 }

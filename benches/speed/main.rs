@@ -2,6 +2,7 @@
 //!
 //! `cargo bench -- sum` runs the rows whose names contain `sum`.
 
+mod algebra;
 mod custom;
 mod dtypes;
 mod hand;
@@ -16,6 +17,9 @@ use wgarray::prelude::*;
 fn main() -> wgarray::Result<()> {
     let filter = std::env::args().skip(1).find(|arg| !arg.starts_with('-')).unwrap_or_default();
     let gpu = Device::new()?;
+    if std::env::args().any(|arg| arg == algebra::FIRST_PRODUCT) {
+        return algebra::first_product(&gpu);
+    }
     let mut rng = fastrand::Rng::with_seed(1);
     let host: [Vec<f32>; 3] = [0; 3].map(|_| (0..LEN).map(|_| rng.f32()).collect());
     let upload = |k: usize| gpu.array(&host[k], [SIDE, SIDE]);
@@ -38,6 +42,8 @@ fn main() -> wgarray::Result<()> {
     }
     let copy = yardsticks.compile(include_str!("hand/copy.wgsl"), [1024, 16]);
     primitives::run(&gpu, &host[0], copy.expect("a copy needs no feature"), &filter)?;
+    algebra::products(&gpu, &host[0], &yardsticks, &filter)?;
+    algebra::transforms(&gpu, &host[0], &yardsticks, &filter)?;
     custom::run(&inputs[0], &filter)?;
     dtypes::run(&gpu, &host[0], &filter)
 }

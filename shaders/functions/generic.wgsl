@@ -34,6 +34,9 @@ fn add_T(a: T, b: T) -> T { return a + b; }
 fn subtract_T(a: T, b: T) -> T { return a - b; }
 fn multiply_T(a: T, b: T) -> T { return a * b; }
 fn fma_T(a: T, b: T, c: T) -> T { return add_T(multiply_T(a, b), c); }
+// A step of a matrix product.
+fn accumulate_T(sum: T, a: T, b: T) -> T { return add_T(sum, multiply_T(a, b)); }
+fn accumulate_f32(sum: f32, a: f32, b: f32) -> f32 { return fma(a, b, sum); }
 fn negative_T(x: T) -> T { return T() - x; }
 fn positive_T(x: T) -> T { return x; }
 fn abs_T(x: T) -> T { return select(x, T() - x, x < T()); }

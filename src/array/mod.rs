@@ -1,9 +1,11 @@
 //! [`Array<T>`]: a typed shell over [`DynArray`], with operators and printing.
 
+mod algebra;
 mod create;
 mod custom;
 mod digits;
 mod elementwise;
+mod fourier;
 mod indexing;
 mod methods;
 mod operators;
@@ -18,6 +20,7 @@ use crate::dtype::{DType, Element};
 use crate::error::{Error, Result};
 use crate::gpu::Device;
 use crate::ops::DynArray;
+pub use algebra::einsum;
 pub use create::{concat, meshgrid, stack};
 pub use elementwise::Operand;
 

@@ -8,7 +8,7 @@ mod scalar;
 
 use std::fmt;
 
-pub(crate) use constant::Constant;
+pub(crate) use constant::{Constant, sin_cos};
 pub(crate) use decimal::{decimal, parse_float};
 pub use element::{Bitwise, Element, Float, Inexact, Integer, Number, Real};
 pub use info::{FloatInfo, IntInfo};

@@ -65,6 +65,8 @@ impl<'a> Stages<'a> {
             Method::Tally(merge) => {
                 builder.tally(loads.remove(0), &core.shape, *merge, &store.writes[0])
             }
+            Method::Product => builder.product(loads, &core.shape, store),
+            Method::Fourier(transform) => builder.fourier(loads, &core.shape, transform, store),
             Method::Raw(invocation, grid) => builder.raw(&loads, invocation, *grid, store),
         }
     }

@@ -1,6 +1,6 @@
 //! The algorithms that combine elements from different positions.
 
-use super::{Invocation, Operator};
+use super::{Invocation, Operator, Transform};
 use crate::dtype::DType;
 
 /// What a kernel does between its loads and its store. Unless a variant says otherwise, its inputs
@@ -15,6 +15,11 @@ pub(crate) enum Method {
     Sort(Order),
     /// Over `u32` (bin, amount), of any shape: each amount is merged into its bin, if there is one.
     Tally(Merge),
+    /// The sums of the products of two inputs over a further, last axis. Each is broadcast along
+    /// the other's side of the matrix.
+    Product,
+    /// The inputs are complex rows, the roots of unity for a whole row, and [`Transform::places`].
+    Fourier(Transform),
     /// A user's algorithm, in this grid of workgroups. Each input has a shape of its own.
     Raw(Invocation, [u32; 3]),
 }
@@ -23,9 +28,9 @@ impl Method {
     /// The buffers that one of its kernels may need for itself.
     pub fn scratch_bindings(&self) -> usize {
         match self {
-            Method::Reduce(_) | Method::Scan(..) => 1,
+            Method::Reduce(_) | Method::Scan(..) | Method::Product => 1,
             Method::Sort(_) => 3,
-            Method::Tally(_) | Method::Raw(..) => 0,
+            Method::Tally(_) | Method::Fourier(_) | Method::Raw(..) => 0,
         }
     }
 
@@ -34,6 +39,11 @@ impl Method {
             Method::Reduce(operator) | Method::Scan(operator, _) => Some(operator),
             _ => None,
         }
+    }
+
+    /// Whether its inputs have the axes of its results, and then further ones.
+    pub fn contracts(&self) -> bool {
+        matches!(self, Method::Reduce(_) | Method::Product)
     }
 
     /// Whether one kernel can do both, if their shapes agree.
@@ -47,7 +57,11 @@ impl Method {
 
     /// Which load hook reads the nth input.
     pub fn hook_of(&self, input: usize) -> usize {
-        if matches!(self, Method::Raw(..)) { input } else { 0 }
+        if matches!(self, Method::Product | Method::Fourier(_) | Method::Raw(..)) {
+            input
+        } else {
+            0
+        }
     }
 }
 

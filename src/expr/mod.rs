@@ -5,6 +5,7 @@ mod operator;
 mod reducer;
 mod routine;
 mod table;
+mod transform;
 
 use smallvec::SmallVec;
 
@@ -15,6 +16,7 @@ pub(crate) use reducer::Reducer;
 pub(crate) use routine::{Call, Invocation, Routine};
 pub(crate) use table::{Domain, Function, elementwise_functions};
 pub use table::{ELEMENTWISE, Signature};
+pub(crate) use transform::{Real, Transform};
 
 /// The position of a step in its expression.
 pub(crate) type Id = u16;

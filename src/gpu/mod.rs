@@ -7,6 +7,7 @@ mod options;
 mod pipelines;
 mod pool;
 mod queue;
+mod tables;
 mod transfer;
 mod watchlist;
 
@@ -25,6 +26,7 @@ pub use options::DeviceOptions;
 pub(crate) use pool::Buffer;
 use pool::Pool;
 use queue::Queue;
+pub(crate) use tables::TableKey;
 pub(crate) use transfer::{Contents, Wait};
 pub(crate) use watchlist::{Watched, Watchlist};
 
@@ -46,6 +48,7 @@ struct Shared {
     graph: Mutex<Watchlist>,
     queue: Mutex<Queue>,
     pool: Arc<Pool>,
+    tables: Mutex<tables::Tables>,
     health: Health,
     /// Last, so that it outlives everything made from it.
     connection: Connection,
@@ -102,6 +105,7 @@ impl Device {
             graph: Mutex::default(),
             queue: Mutex::new(Queue::new(connection.device(), options.cache_capacity())),
             pool: Arc::default(),
+            tables: Mutex::default(),
             health,
             connection,
         }))

@@ -166,6 +166,8 @@ impl DeviceOptions {
             debug_floats: self.debug_floats == Some(true),
             subgroups: features.contains(Features::SUBGROUP),
             max_bindings: limits.max_storage_buffers_per_shader_stage.min(16) as usize,
+            // More would leave a GPU too few workgroups to hide its latencies with.
+            workgroup_bytes: limits.max_compute_workgroup_storage_size.min(32 << 10) as usize,
             max_binding_bytes: addressable.min(self.max_binding.unwrap_or(u64::MAX)),
             max_buffer_bytes: limits.max_buffer_size,
         }

@@ -18,6 +18,8 @@ pub(crate) use snapshot::Graph;
 pub(crate) struct Node {
     pub dtype: DType,
     pub shape: Shape,
+    /// Whether its buffer is one of the device's tables, which outlives it.
+    is_constant: bool,
     state: Mutex<State>,
 }
 
@@ -139,8 +141,8 @@ impl View {
 }
 
 impl Node {
-    pub fn stored(dtype: DType, shape: Shape, buffer: Arc<Buffer>) -> Arc<Node> {
-        Arc::new(Node { dtype, shape, state: Mutex::new(State::Stored(buffer, None)) })
+    pub fn stored(dtype: DType, shape: Shape, buffer: Arc<Buffer>, is_constant: bool) -> Arc<Node> {
+        Arc::new(Node { dtype, shape, is_constant, state: Mutex::new(State::Stored(buffer, None)) })
     }
 
     pub fn pending(dtype: DType, shape: Shape, mut op: Op) -> Arc<Node> {
@@ -156,7 +158,7 @@ impl Node {
             backlog.bytes = backlog.bytes.saturating_add(input.bytes);
         }
         let state = State::Pending { op: Arc::new(op), backlog, inlined: false };
-        Arc::new(Node { dtype, shape, state: Mutex::new(state) })
+        Arc::new(Node { dtype, shape, is_constant: false, state: Mutex::new(state) })
     }
 
     pub fn count(&self) -> u64 {

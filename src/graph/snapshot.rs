@@ -86,7 +86,7 @@ fn views(state: &State) -> &[View] {
 fn mark_held(vertices: &mut [Vertex]) {
     let mut known = vec![1; vertices.len()];
     for (place, vertex) in vertices.iter_mut().enumerate().rev() {
-        vertex.held = Arc::strong_count(&vertex.node) > known[place];
+        vertex.held = Arc::strong_count(&vertex.node) > known[place] || vertex.node.is_constant;
         fence(Ordering::Acquire);
         vertex.inputs.iter().flatten().for_each(|&input| known[input] += 1);
     }

@@ -1,8 +1,10 @@
 //! The algorithms. Each chooses a kernel shape for the device and appends commands to a program.
 
 mod fold;
+mod fourier;
 mod launch;
 mod map;
+mod product;
 mod raw;
 mod reduce;
 mod scan;

@@ -61,31 +61,36 @@ fn digits(runs: &[Axis], mut position: i64) -> Digits {
     digits
 }
 
-/// How the axes of an array lie in a view that only reorders and flips them.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Turn(SmallVec<[Option<(usize, bool)>; 4]>);
+/// How the axes of an array lie in a view that only merges, reorders and flips them: for each, the
+/// view's axis and how many of its steps make one.
+#[derive(Clone, Debug)]
+pub(crate) struct Turn(Layout, SmallVec<[(Axis, Option<usize>); 4]>);
 
 impl Turn {
     /// `None` unless `view` is such a view of a dense array of `shape`.
     pub fn of(view: &Layout, shape: &[usize]) -> Option<Turn> {
         let place = |own: &Axis| {
-            let is_it = |axis: &Axis| axis.size == own.size && axis.stride.abs() == own.stride;
-            let found = view.axes.iter().position(is_it).map(|k| (k, view.axes[k].stride < 0));
-            if own.size == 1 { Some(None) } else { found.map(Some) }
+            let span = |axis: &Axis| axis.stride.abs() * axis.size as i64;
+            let holds = |axis: &Axis| {
+                axis.stride != 0 && own.stride % axis.stride == 0 && span(axis) % span(own) == 0
+            };
+            if own.size == 1 {
+                return Some((Axis::UNIT, None));
+            }
+            let k = view.axes.iter().position(holds)?;
+            Some((Axis::new(own.size, own.stride / view.axes[k].stride), Some(k)))
         };
         let places = Layout::dense(shape).axes.iter().map(place).collect::<Option<_>>()?;
-        (view.count() == super::count(shape)).then_some(Turn(places))
+        (view.count() == super::count(shape)).then(|| Turn(view.clone(), places))
     }
 
     /// A layout over the view's axes, as one over the array's.
     pub fn back(&self, layout: &Layout) -> Layout {
-        let mut turned = Layout { offset: layout.offset, axes: AxisList::new() };
-        for (axis, place) in self.0.iter().enumerate() {
-            turned.axes.push(place.map_or(Axis::UNIT, |(k, _)| layout.axes[k]));
-            if let Some((_, true)) = place {
-                turned.flip(axis);
-            }
-        }
-        turned
+        let flipped = layout.axes.iter().zip(&self.0.axes).filter(|(_, view)| view.stride < 0);
+        let start: i64 = flipped.map(|(axis, _)| axis.stride * (axis.size as i64 - 1)).sum();
+        let axis = |&(steps, k): &(Axis, Option<usize>)| {
+            Axis::new(steps.size, k.map_or(0, |k| steps.stride * layout.axes[k].stride))
+        };
+        Layout { offset: layout.offset + start, axes: self.1.iter().map(axis).collect() }
     }
 }

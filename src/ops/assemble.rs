@@ -79,8 +79,13 @@ impl DynArray {
         if !may_read_base || self.size() < CHEAP_TO_COPY.max(8 * piece.size()) {
             return view;
         }
-        let whole = Kind::Join(vec![Layout::dense(piece.shape())]);
-        DynArray::computed(&self.device, piece.dtype(), piece.shape(), whole, [view]).node.view()
+        piece.unfused().node.view()
+    }
+
+    /// The same array, which is stored and not fused into what reads it.
+    pub(super) fn unfused(&self) -> DynArray {
+        let whole = Kind::Join(vec![Layout::dense(self.shape())]);
+        DynArray::computed(&self.device, self.dtype(), self.shape(), whole, [self.node.view()])
     }
 
     /// Joins arrays along an axis that they have. All their other lengths must agree.

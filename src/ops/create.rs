@@ -72,7 +72,10 @@ impl DynArray {
             return DynArray::full(device, &shape[..], 0, dtype);
         }
         within_limit("array", bytes, "bytes in one array", device.capabilities().max_buffer_bytes)?;
-        Ok(DynArray { device: device.clone(), node: Node::stored(dtype, shape, provide(bytes)?) })
+        Ok(DynArray {
+            device: device.clone(),
+            node: Node::stored(dtype, shape, provide(bytes)?, false),
+        })
     }
 
     /// An array with `value` everywhere.

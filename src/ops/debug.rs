@@ -60,6 +60,8 @@ fn culprit(kind: &Kind) -> Option<String> {
             Method::Scan(_, sweep) if sweep.exclusive => return None,
             Method::Reduce(_) => "a reduction".into(),
             Method::Scan(..) => "a scan".into(),
+            Method::Product => "a matrix product".into(),
+            Method::Fourier(_) => "a Fourier transform".into(),
             Method::Raw(call, _) => call.routine.name.clone(),
             Method::Sort(_) | Method::Tally(_) => return None,
         },

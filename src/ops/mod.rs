@@ -3,16 +3,21 @@
 mod args;
 mod assemble;
 mod compare;
+mod convolve;
 mod create;
 mod custom;
 mod debug;
+mod einsum;
 mod elementwise;
+mod fourier;
 mod gather;
 mod histogram;
 mod index;
 mod interop;
+mod linalg;
 mod mask;
 mod pending;
+mod product;
 mod quantile;
 mod random;
 mod read;
@@ -38,11 +43,13 @@ use crate::layout::Layout;
 use crate::program::Check;
 pub use args::{Axes, DynOperand, IntoShape, Ints, keep};
 pub use compare::Tolerance;
+pub use convolve::Overlap;
 pub use create::Indexing;
 pub(crate) use custom::Given;
 pub use custom::{
     Argument, ElementwiseKernel, Outputs, Parameters, RawKernel, ReductionKernel, ScanKernel,
 };
+pub use fourier::{Fft, Norm};
 pub use index::Index;
 pub use pending::Pending;
 pub use random::Rng;

@@ -57,6 +57,9 @@ pub(crate) enum Template {
     RadixSerial,
     RadixShared,
     Tally,
+    ProductRegisters,
+    ProductShared,
+    Fourier,
     /// None at all: the guest is the algorithm.
     Raw,
     TransposeTile,
@@ -233,6 +236,8 @@ impl Key {
             Template::Bitonic => "sort",
             Template::RadixSerial | Template::RadixShared => "radix",
             Template::Tally => "tally",
+            Template::ProductRegisters | Template::ProductShared => "matmul",
+            Template::Fourier => "fft",
             Template::Raw => "raw",
             Template::TransposeTile | Template::TransposeRegisters => "transpose",
         };

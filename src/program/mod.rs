@@ -30,6 +30,7 @@ pub(crate) struct Capabilities {
     pub debug_floats: bool,
     /// Storage buffers in one kernel.
     pub max_bindings: usize,
+    pub workgroup_bytes: usize,
     pub max_binding_bytes: u64,
     pub max_buffer_bytes: u64,
 }

@@ -71,9 +71,11 @@ impl Core {
     /// That of an operation whose result has `rank` axes, if it needs one.
     pub(super) fn of(op: &Op, rank: usize) -> Option<Core> {
         let (Kind::Core(method, _), inputs) = (&op.kind, &op.inputs) else { return None };
-        let lead = inputs.iter().find(|input| input.node().is_some()).or(inputs.first());
+        let fields =
+            inputs.iter().enumerate().filter(|(n, _)| method.hook_of(*n) == 0).map(|field| field.1);
+        let lead = fields.into_iter().find(|input| input.node().is_some()).or(inputs.first());
         let lead = lead.map_or_else(|| Layout::dense(&[]), |lead| lead.layout.clone());
-        let kept = if matches!(**method, Method::Reduce(_)) { rank } else { 0 };
+        let kept = if method.contracts() { rank } else { 0 };
         Some(Core {
             method: method.clone(),
             shape: lead.shape()[kept..].into(),

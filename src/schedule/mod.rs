@@ -194,7 +194,10 @@ impl<'a> Scheduler<'a> {
             Cut::Shared
         } else if uses.len() > 1 {
             Cut::Layouts
-        } else if uses.iter().any(|u| u.layout.is_broadcast()) {
+        } else if uses
+            .iter()
+            .any(|u| u.layout.is_broadcast() || u.layout.count() > vertex.node.count())
+        {
             Cut::Broadcast
         } else if vertex.was_inlined() && demand.fresh_reader {
             Cut::Reused
@@ -229,7 +232,7 @@ impl<'a> Scheduler<'a> {
         let (core, shape) = (self.core(v), &vertex.node.shape);
         // Whether it can store through this view, and whether the view goes down to its inputs.
         let (follows, composes) = match core.as_ref().map(|core| &*core.method) {
-            None | Some(Method::Reduce(_)) => (true, true),
+            None | Some(Method::Reduce(_) | Method::Product) => (true, true),
             Some(Method::Scan(..)) => (u.layout == Layout::dense(shape), false),
             Some(Method::Tally(_)) => (false, false),
             Some(_) => (Turn::of(&u.layout, shape).is_some(), false),
@@ -270,7 +273,10 @@ impl<'a> Scheduler<'a> {
                 return;
             }
         }
-        if let Some(core) = core.as_mut().filter(|core| core.method.operator().is_none()) {
+        if let Some(core) = core
+            .as_mut()
+            .filter(|core| core.method.operator().is_none() && !core.method.contracts())
+        {
             core.turn = Turn::of(&u.layout, &node.shape);
         }
         let side = |n| core.as_ref().map_or(u.side, |core| Side::Load(core.method.hook_of(n)));

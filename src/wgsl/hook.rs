@@ -14,8 +14,12 @@ pub(super) fn define(out: &mut String, key: &Key) {
     }
     emit!(out, "alias Pack = array<Item, 4>;");
     for (n, hook) in key.loads.iter().enumerate() {
-        // The inputs of a raw kernel have types of their own.
-        let item = if key.template == Template::Raw { format!("Input{n}") } else { "Item".into() };
+        let is_item = hook.expr.result_dtypes().eq(key.loads[0].expr.result_dtypes());
+        let item = if is_item && key.template != Template::Raw {
+            "Item".into()
+        } else {
+            format!("Input{n}")
+        };
         if item != "Item" {
             define_struct(out, &item, hook.expr.result_dtypes());
         }

@@ -41,7 +41,9 @@ pub(crate) fn source(key: &Key) -> String {
     index::define(&mut out, key);
     hook::define(&mut out, key);
     for file in files(key.template) {
-        out += without_stubs(file);
+        // In a template, the placeholders stand for the type of an item's first field.
+        let first = key.loads.first().and_then(|load| load.expr.result_dtypes().next());
+        out += &library::instantiate(without_stubs(file), &first.map_or("u32".into(), type_name));
     }
     library::link(&mut out, key.dialect);
     directives(key.dialect, &out) + &out
@@ -73,6 +75,9 @@ fn files(template: Template) -> [&'static str; 2] {
         Template::Bitonic => [embed!("sort/bitonic"), MARKER],
         Template::RadixSerial => [embed!("sort/radix_serial"), embed!("sort/radix")],
         Template::RadixShared => [embed!("sort/radix_shared"), embed!("sort/radix")],
+        Template::ProductRegisters => [embed!("product/registers"), embed!("product/blocks")],
+        Template::ProductShared => [embed!("product/shared"), embed!("product/blocks")],
+        Template::Fourier => [embed!("fourier"), MARKER],
         Template::Raw => [MARKER, MARKER],
         Template::Tally => [embed!("tally"), MARKER],
         Template::TransposeTile => [embed!("transpose_tile"), embed!("tiling")],

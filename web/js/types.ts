@@ -13,6 +13,9 @@ export type Axes = Ints | null;
 export type Shape = Ints;
 /** One width, a `[before, after]` pair, or a pair for each axis. */
 export type PadWidths = Ints | readonly (readonly [number, number])[];
+/** Which direction of a Fourier transform is divided by its length; "ortho" is both, by the root. */
+export type Norm = "backward" | "ortho" | "forward";
+export type Overlap = "full" | "same" | "valid";
 export type PadMode = "constant" | "edge" | "wrap" | "reflect" | "symmetric";
 
 /**

@@ -4,13 +4,13 @@
 use std::rc::Rc;
 
 use wgarray::{
-    Axes, DType, DynArray, DynOperand, Index, Indexing, Ints, Pad, Pending, Scalar, Scan, Side,
-    Sort, Tolerance, keep,
+    Axes, DType, DynArray, DynOperand, Fft, Index, Indexing, Ints, Norm, Overlap, Pad, Pending,
+    Scalar, Scan, Side, Sort, Tolerance, keep,
 };
 
 use super::kernel::arguments;
 use super::operation::*;
-use super::value::Numbers;
+use super::value::{Contracted, Numbers};
 use super::{FromValue, Kernel};
 
 type Operand = DynOperand<'static>;
@@ -56,6 +56,31 @@ fn way(axis: isize, flags: [bool; 3], segments: Option<DynArray>) -> Scan {
 /// Every sort is stable, whether or not that is asked for.
 fn sort(axis: isize, descending: bool, _stable: bool) -> Sort {
     if descending { Sort::along(axis).descending() } else { Sort::along(axis) }
+}
+
+type Transform = fn(&DynArray, Fft) -> wgarray::Result<DynArray>;
+
+/// Lengths with no axes are those of the last axes.
+fn fft(
+    run: Transform,
+    x: DynArray,
+    lengths: Option<Vec<i64>>,
+    axes: Option<Axes>,
+    norm: Norm,
+) -> wgarray::Result<DynArray> {
+    let last = |lengths: &Vec<i64>| Vec::from_iter(-(lengths.len() as i64)..0).into();
+    let fft = Fft::along(axes.or(lengths.as_ref().map(last)).unwrap_or(all())).norm(norm);
+    run(&x, lengths.into_iter().fold(fft, Fft::lengths))
+}
+
+fn fft1(
+    run: Transform,
+    x: DynArray,
+    len: Option<usize>,
+    axis: isize,
+    norm: Norm,
+) -> wgarray::Result<DynArray> {
+    fft(run, x, len.map(|len| vec![len as i64]), Some(axis.into()), norm)
 }
 
 operations! { |gpu|
@@ -282,6 +307,62 @@ operations! { |gpu|
     logsumexp(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.logsumexp(over(axis, keepdims)) }
     /// The exponentials, each divided by their sum along the axes.
     softmax(x: DynArray, axis: Axes = all()) { x.softmax(axis) }
+
+    /// The matrix product over the last two axes, with the others broadcast.
+    matmul(x1: DynArray, x2: DynArray) { x1.matmul(x2) }
+    /// The dot product along an axis, with `x1` conjugated.
+    vecdot(x1: DynArray, x2: DynArray, axis: isize = -1) { x1.vecdot(x2, axis) }
+    /// Sums the products over so many axes at the end of `x1` and the start of `x2`, or over two lists of axes.
+    tensordot(x1: DynArray, x2: DynArray, axes: Contracted = Contracted::last(2)) { x1.tensordot(x2, axes.0, axes.1) }
+    /// Sums products as subscripts such as "ij,jk->ik" say.
+    einsum(subscripts: String, operands: Many) { DynArray::einsum(&subscripts, &operands) }
+    /// The matrix of each element of one vector times each of another.
+    outer(x1: DynArray, x2: DynArray) { x1.outer(x2) }
+    /// The cross product of the 3-vectors along an axis.
+    cross(x1: DynArray, x2: DynArray, axis: isize = -1) { x1.cross(x2, axis) }
+    /// The diagonal of each matrix in the last two axes, `offset` above the main one.
+    diagonal(x: DynArray, offset: isize = 0) { x.diagonal(offset) }
+    /// The sum of each diagonal.
+    trace(x: DynArray, offset: isize = 0, dtype: Option<DType> = None) {
+        dtype.map_or_else(|| x.trace(offset), |dtype| x.diagonal(offset)?.sum_as(-1, dtype))
+    }
+    /// The `ord`-norm over some axes; by default, the Euclidean length of all.
+    vector_norm(x: DynArray, axis: Axes = all(), keepdims: bool = false, ord: f64 = 2.0) { x.vector_norm(over(axis, keepdims), ord) }
+    /// The Frobenius norm of each matrix in the last two axes.
+    matrix_norm(x: DynArray, keepdims: bool = false) { if keepdims { x.vector_norm(keep([-2, -1]), 2.0) } else { x.matrix_norm() } }
+    /// The linear convolution of two vectors or two matrices.
+    convolve(a: DynArray, v: DynArray, mode: Overlap = Overlap::Full) { a.convolve(v, mode) }
+    /// The convolution with `v` reversed and conjugated.
+    correlate(a: DynArray, v: DynArray, mode: Overlap = Overlap::Valid) { a.correlate(v, mode) }
+
+    /// The discrete Fourier transform of length `n` along an axis.
+    fft(x: DynArray, n: Option<usize> = None, axis: isize = -1, norm: Norm = Norm::Backward) { fft1(DynArray::fft, x, n, axis, norm) }
+    /// Undoes `fft`.
+    ifft(x: DynArray, n: Option<usize> = None, axis: isize = -1, norm: Norm = Norm::Backward) { fft1(DynArray::ifft, x, n, axis, norm) }
+    /// The first `n / 2 + 1` elements of the transform of a real array.
+    rfft(x: DynArray, n: Option<usize> = None, axis: isize = -1, norm: Norm = Norm::Backward) { fft1(DynArray::rfft, x, n, axis, norm) }
+    /// Undoes `rfft`, to a real array of length `n`.
+    irfft(x: DynArray, n: Option<usize> = None, axis: isize = -1, norm: Norm = Norm::Backward) { fft1(DynArray::irfft, x, n, axis, norm) }
+    /// The real transform of a signal with Hermitian symmetry, from its first half.
+    hfft(x: DynArray, n: Option<usize> = None, axis: isize = -1, norm: Norm = Norm::Backward) { fft1(DynArray::hfft, x, n, axis, norm) }
+    /// Undoes `hfft`.
+    ihfft(x: DynArray, n: Option<usize> = None, axis: isize = -1, norm: Norm = Norm::Backward) { fft1(DynArray::ihfft, x, n, axis, norm) }
+    /// The discrete Fourier transform of lengths `s` along several axes.
+    fftn(x: DynArray, s: Option<Vec<i64>> = None, axes: Option<Axes> = None, norm: Norm = Norm::Backward) { fft(DynArray::fftn, x, s, axes, norm) }
+    /// Undoes `fftn`.
+    ifftn(x: DynArray, s: Option<Vec<i64>> = None, axes: Option<Axes> = None, norm: Norm = Norm::Backward) { fft(DynArray::ifftn, x, s, axes, norm) }
+    /// `rfft` along the last of the axes, and `fft` along the others.
+    rfftn(x: DynArray, s: Option<Vec<i64>> = None, axes: Option<Axes> = None, norm: Norm = Norm::Backward) { fft(DynArray::rfftn, x, s, axes, norm) }
+    /// Undoes `rfftn`.
+    irfftn(x: DynArray, s: Option<Vec<i64>> = None, axes: Option<Axes> = None, norm: Norm = Norm::Backward) { fft(DynArray::irfftn, x, s, axes, norm) }
+    /// The frequency of each element of a transform of `n` samples that are `d` apart.
+    fftfreq(n: usize, d: f64 = 1.0, dtype: DType = DType::F32) { DynArray::fftfreq(gpu, n, d, dtype) }
+    /// As `fftfreq`, for the elements that `rfft` gives.
+    rfftfreq(n: usize, d: f64 = 1.0, dtype: DType = DType::F32) { DynArray::rfftfreq(gpu, n, d, dtype) }
+    /// Moves the zero frequency to the middle of each axis.
+    fftshift(x: DynArray, axes: Axes = all()) { x.fftshift(axes) }
+    /// Undoes `fftshift`.
+    ifftshift(x: DynArray, axes: Axes = all()) { x.ifftshift(axes) }
 
     /// Calls a custom kernel: a scan along `along`, and a reduction over `axis`.
     call(kernel: Rc<Kernel>, inputs: Vec<Operand>, axis: Axes = all(), keepdims: bool = false, along: isize = -1,

@@ -4,7 +4,8 @@ use std::fmt;
 use std::rc::Rc;
 
 use wgarray::{
-    Axes, DType, Device, DynArray, DynOperand, Index, Indexing, Ints, Pad, Scalar, Side, Slice,
+    Axes, DType, Device, DynArray, DynOperand, Index, Indexing, Ints, Norm, Overlap, Pad, Scalar,
+    Side, Slice,
 };
 
 use super::Kernel;
@@ -57,6 +58,16 @@ impl fmt::Display for Value {
 pub enum Numbers {
     One(f64),
     List(Vec<f64>),
+}
+
+/// The axes of each operand of `tensordot`.
+pub struct Contracted(pub Vec<i64>, pub Vec<i64>);
+
+impl Contracted {
+    /// So many at the end of the first, and at the start of the second.
+    pub fn last(count: u8) -> Contracted {
+        Contracted((-i64::from(count)..0).collect(), (0..count.into()).collect())
+    }
 }
 
 pub trait FromValue: Sized {
@@ -130,24 +141,28 @@ conversions! {
         Value::Kernel(kernel) => Some(kernel.clone()),
         _ => None,
     };
+    String: "string", "text", |value| text(value).map(Into::into);
+    Vec<i64>: "Ints", "an integer or a list of them", |value| each(value, integer);
+    Contracted: "number | readonly [types.Ints, types.Ints]", "a count, or a pair of lists of axes", |value| match value {
+        Value::List(pair) if pair.len() == 2 => one(&pair[0]).zip(one(&pair[1])).map(|(a, b)| Contracted(a, b)),
+        _ => integer(value).map(Contracted::last),
+    };
+    Norm: "Norm", "backward, ortho or forward", |value| {
+        choice(value, &[("backward", Norm::Backward), ("ortho", Norm::Ortho), ("forward", Norm::Forward)])
+    };
+    Overlap: "Overlap", "full, same or valid", |value| {
+        choice(value, &[("full", Overlap::Full), ("same", Overlap::Same), ("valid", Overlap::Valid)])
+    };
     [f64; 2]: "readonly [number, number]", "a pair of numbers", |value| {
         each(value, one).and_then(|list| list.try_into().ok())
     };
     Numbers: "number | readonly number[]", "a number or a list of them", |value| {
         one(value).map(Numbers::One).or_else(|| each(value, one).map(Numbers::List))
     };
-    Side: "\"left\" | \"right\"", "\"left\" or \"right\"", |value| match text(value) {
-        Some("left") => Some(Side::Left),
-        Some("right") => Some(Side::Right),
-        _ => None,
-    };
+    Side: "\"left\" | \"right\"", "\"left\" or \"right\"", |value| choice(value, &[("left", Side::Left), ("right", Side::Right)]);
     DType: "DType", format!("one of {:?}", DType::ALL.iter().map(|d| d.name()).collect::<Vec<_>>()),
         |value| text(value).and_then(DType::from_name);
-    Indexing: "\"xy\" | \"ij\"", "\"xy\" or \"ij\"", |value| match text(value) {
-        Some("xy") => Some(Indexing::Xy),
-        Some("ij") => Some(Indexing::Ij),
-        _ => None,
-    };
+    Indexing: "\"xy\" | \"ij\"", "\"xy\" or \"ij\"", |value| choice(value, &[("xy", Indexing::Xy), ("ij", Indexing::Ij)]);
     Pad: "PadMode", "constant, edge, wrap, reflect or symmetric", |value| match text(value) {
         Some("constant") => Some(Pad::Constant(0.into())),
         Some("edge") => Some(Pad::Edge),
@@ -194,4 +209,8 @@ fn integer<T: TryFrom<i128>>(value: &Value) -> Option<T> {
 
 fn text(value: &Value) -> Option<&str> {
     if let Value::Text(text) = value { Some(text) } else { None }
+}
+
+fn choice<T: Copy>(value: &Value, choices: &[(&str, T)]) -> Option<T> {
+    choices.iter().find(|choice| Some(choice.0) == text(value)).map(|choice| choice.1)
 }

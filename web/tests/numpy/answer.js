@@ -27,6 +27,7 @@ const SPELLED = {
   repeat: (_, x, counts, named) => x[counts.dtype ? "repeat_by" : "repeat"](counts, named),
   setitem: (_, x, index, value) => x.copy().assign(index, value),
   broadcast_arrays: (gpu, ...args) => gpu.broadcast_arrays(args.slice(0, -1)),
+  einsum: (gpu, subscripts, ...args) => gpu.einsum(subscripts, args.slice(0, -1)),
   meshgrid: (gpu, ...args) => gpu.meshgrid(args.slice(0, -1), args.at(-1)),
 };
 
@@ -37,6 +38,7 @@ function exactly(_, parsed, { source }) {
 
 export async function answer(gpu, text) {
   const request = JSON.parse(text, exactly);
+  for (const step of request.steps) step.op = step.op.split(".").at(-1);
   const unsupported = [
     ...request.steps.map(({ op }) => op).filter((op) => !(op in SPELLED || op in gpu)),
     ...Object.values(request.inputs).flatMap(({ dtype }) => (dtype in STORAGE ? [] : dtype)),

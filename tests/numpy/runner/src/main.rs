@@ -69,11 +69,15 @@ fn apply(gpu: &Device, step: &Json, scope: &Scope) -> Result<Vec<DynArray>, Refu
         ("getitem", _) => "slice",
         ("setitem", _) => "assign",
         ("repeat", Some(Value::Array(_))) => "repeat_by",
-        (op, _) => op,
+        (op, _) => op.rsplit_once('.').map_or(op, |(_, name)| name),
     };
     // Python takes these arrays one by one.
     if ["meshgrid", "broadcast_arrays"].contains(&op) {
         positional = vec![Value::List(positional)];
+    }
+    if op == "einsum" {
+        let operands = Value::List(positional.split_off(1));
+        positional.push(operands);
     }
     let named = step["kwargs"].as_object().expect("arguments by name").iter();
     let named = named.map(|(name, arg)| (name.clone(), value(arg, scope))).collect();

@@ -1,0 +1,296 @@
+// Discrete Fourier transforms of rows that fit in workgroup memory. A workgroup takes several.
+//
+// The stages decimate in frequency and work in place, so one row of memory is enough, and the
+// results end up with their digits reversed. A real row is transformed as a complex one of half its
+// length, with the even elements as the real parts and the odd ones as the imaginary parts.
+
+alias F = f32;
+struct T { re: F, im: F }
+
+const THREADS = 64u;
+// Complex numbers in workgroup memory.
+const TILE = 1024u;
+// The axis along the rows.
+const LAST = 1u;
+// 1 when the row that is loaded is real, or the one that is stored. The other is half a spectrum.
+const REAL_IN = 0u;
+const REAL_OUT = 0u;
+// 1 when neighbouring threads should take neighbouring rows, to load or to store.
+const LOADS_ACROSS = 0u;
+const STORES_ACROSS = 0u;
+// Bit r is set if radix r has a butterfly of its own here. Bit 0 stands for all other radices.
+const RADICES = 0x13du;
+
+struct Params {
+    rows: u32,
+    // Rows in one workgroup, and complex numbers in each.
+    together: u32,
+    len: u32,
+    // Elements of a row to load, after which it is zero, and to store.
+    loaded: u32,
+    stored: u32,
+    // The radix of each stage, five bits to each and six to a word.
+    radices: u32,
+    more_radices: u32,
+}
+@group(0) @binding(0) var<uniform> params: Params;
+
+alias Index = array<u32, 2>;
+struct Item { f0: T }
+alias Pack = array<Item, 4>;
+struct Input2 { f0: u32 }
+
+// The index at which the nth row starts.
+fn seek_outer(n: u32) -> Index { return Index(); }
+// These move one item, the first of the pack. A real one has no imaginary part.
+fn load(at: Index) -> Pack { return Pack(); }
+fn store(at: Index, pack: Pack) {}
+// Along the first axis: the roots of unity for a whole row, and where each result ends up.
+fn load1(at: Index) -> Pack { return Pack(); }
+fn load2(at: Index) -> array<Input2, 4> { return array<Input2, 4>(); }
+
+fn add_T(a: T, b: T) -> T { return a; }
+fn subtract_T(a: T, b: T) -> T { return a; }
+fn multiply_T(a: T, b: T) -> T { return a; }
+fn conj_T(z: T) -> T { return z; }
+fn clockwise_T(z: T) -> T { return z; }
+fn halved_T(z: T) -> T { return z; }
+fn mixed_T(a: T, x: F, b: T, y: F) -> T { return a; }
+fn times_T(z: T, x: F) -> T { return z; }
+const SIN_THIRD_F = 0.866;
+const SIN_EIGHTH_F = 0.707;
+
+// ---- Generated code replaces everything above this line. ----
+
+const MAX_RADIX = 31u;
+// A real row has twice as many roots as complex numbers.
+const ROOTS_EACH = 1u + REAL_IN + REAL_OUT;
+
+var<workgroup> tile: array<T, TILE>;
+
+fn first_axis(n: u32) -> Index {
+    var at = Index();
+    at[0] = n;
+    return at;
+}
+
+fn root(n: u32) -> T { return load1(first_axis(n))[0].f0; }
+
+// The quotient and the remainder, exactly for numbers of a tile's size. Software drivers divide
+// integers one at a time.
+fn divided(n: u32, by: u32) -> vec2u {
+    let quotient = u32((f32(n) + 0.5) * (1.0 / f32(by)));
+    return vec2u(quotient, n - quotient * by);
+}
+
+// The row and the position in it of a workgroup's nth element.
+fn element(n: u32, rows: u32, len: u32, across: u32) -> vec2u {
+    if across == 1u { return divided(n, rows).yx; }
+    return divided(n, len);
+}
+
+// A butterfly reads and writes elements that are `gap` apart. Its qth result turns by root q·`turn`.
+struct Wings { first: u32, gap: u32, turn: u32 }
+
+fn take(wings: Wings, p: u32) -> T { return tile[wings.first + p * wings.gap]; }
+
+fn put(wings: Wings, q: u32, z: T) {
+    var turned = z;
+    if q > 0u && wings.gap > 1u {
+        turned = multiply_T(z, root(q * wings.turn));
+    }
+    tile[wings.first + q * wings.gap] = turned;
+}
+
+fn of_four(a: T, b: T, c: T, d: T) -> array<T, 4> {
+    let sums = array(add_T(a, c), add_T(b, d));
+    let gaps = array(subtract_T(a, c), clockwise_T(subtract_T(b, d)));
+    return array(add_T(sums[0], sums[1]), add_T(gaps[0], gaps[1]), subtract_T(sums[0], sums[1]), subtract_T(gaps[0], gaps[1]));
+}
+
+// The results q and radix - q of an odd radix.
+fn put_pair(wings: Wings, q: u32, opposite: u32, even: T, odd: T) {
+    put(wings, q, add_T(even, clockwise_T(odd)));
+    put(wings, opposite, subtract_T(even, clockwise_T(odd)));
+}
+
+fn radix_2(wings: Wings) {
+    let z = array(take(wings, 0u), take(wings, 1u));
+    put(wings, 0u, add_T(z[0], z[1]));
+    put(wings, 1u, subtract_T(z[0], z[1]));
+}
+
+fn radix_3(wings: Wings) {
+    let z = array(take(wings, 0u), take(wings, 1u), take(wings, 2u));
+    let sum = add_T(z[1], z[2]);
+    put(wings, 0u, add_T(z[0], sum));
+    put_pair(wings, 1u, 2u, subtract_T(z[0], halved_T(sum)), times_T(subtract_T(z[1], z[2]), SIN_THIRD_F));
+}
+
+fn radix_4(wings: Wings) {
+    let z = of_four(take(wings, 0u), take(wings, 1u), take(wings, 2u), take(wings, 3u));
+    put(wings, 0u, z[0]);
+    put(wings, 1u, z[1]);
+    put(wings, 2u, z[2]);
+    put(wings, 3u, z[3]);
+}
+
+fn radix_5(wings: Wings) {
+    let z = array(take(wings, 0u), take(wings, 1u), take(wings, 2u), take(wings, 3u), take(wings, 4u));
+    let sums = array(add_T(z[1], z[4]), add_T(z[2], z[3]));
+    let gaps = array(subtract_T(z[1], z[4]), subtract_T(z[2], z[3]));
+    let one = root(params.len * ROOTS_EACH / 5u);
+    let two = root(params.len * ROOTS_EACH / 5u * 2u);
+    put(wings, 0u, add_T(z[0], add_T(sums[0], sums[1])));
+    put_pair(wings, 4u, 1u, add_T(z[0], mixed_T(sums[0], one.re, sums[1], two.re)), mixed_T(gaps[0], one.im, gaps[1], two.im));
+    put_pair(wings, 3u, 2u, add_T(z[0], mixed_T(sums[0], two.re, sums[1], one.re)), mixed_T(gaps[0], two.im, gaps[1], conj_T(one).im));
+}
+
+fn put_halves(wings: Wings, q: u32, even: T, odd: T) {
+    put(wings, q, add_T(even, odd));
+    put(wings, q + 4u, subtract_T(even, odd));
+}
+
+fn radix_8(wings: Wings) {
+    let even = of_four(take(wings, 0u), take(wings, 2u), take(wings, 4u), take(wings, 6u));
+    let odd = of_four(take(wings, 1u), take(wings, 3u), take(wings, 5u), take(wings, 7u));
+    put_halves(wings, 0u, even[0], odd[0]);
+    put_halves(wings, 1u, even[1], times_T(add_T(clockwise_T(odd[1]), odd[1]), SIN_EIGHTH_F));
+    put_halves(wings, 2u, even[2], clockwise_T(odd[2]));
+    put_halves(wings, 3u, even[3], times_T(subtract_T(clockwise_T(odd[3]), odd[3]), SIN_EIGHTH_F));
+}
+
+// By the definition.
+fn radix_any(wings: Wings, radix: u32) {
+    var z: array<T, MAX_RADIX>;
+    for (var p = 0u; p < radix; p++) {
+        z[p] = take(wings, p);
+    }
+    let roots = params.len * ROOTS_EACH;
+    let step = divided(roots, radix).x;
+    for (var q = 0u; q < radix; q++) {
+        var sum = T();
+        var angle = q * wings.turn;
+        for (var p = 0u; p < radix; p++) {
+            sum = add_T(sum, multiply_T(z[p], root(angle)));
+            angle += q * step;
+            angle -= select(0u, roots, angle >= roots);
+        }
+        tile[wings.first + q * wings.gap] = sum;
+    }
+}
+
+fn has(radix: u32) -> bool { return (RADICES >> radix) % 2u == 1u; }
+
+fn transform(count: u32, thread: u32) {
+    var span = params.len;
+    for (var stage = 0u; span > 1u; stage++) {
+        let radix = (select(params.radices, params.more_radices, stage >= 6u) >> (stage % 6u * 5u)) % 32u;
+        let gap = span / radix;
+        let step = params.len * ROOTS_EACH / span;
+        let butterflies = count / radix;
+        for (var n = thread; n < butterflies; n += THREADS) {
+            let at = divided(n, gap);
+            let wings = Wings(at.x * span + at.y, gap, at.y * step);
+            if has(8u) & (radix == 8u) {
+                radix_8(wings);
+            } else if has(5u) & (radix == 5u) {
+                radix_5(wings);
+            } else if has(4u) & (radix == 4u) {
+                radix_4(wings);
+            } else if has(3u) & (radix == 3u) {
+                radix_3(wings);
+            } else if has(2u) & (radix == 2u) {
+                radix_2(wings);
+            } else if has(0u) {
+                radix_any(wings, radix);
+            }
+        }
+        span = gap;
+        workgroupBarrier();
+    }
+}
+
+// Twice the kth element of a real row's spectrum, from elements k and len - k of the transform of
+// its pairs. With conjugates, the same formula also leads back.
+fn untangled(z: T, mirror: T, k: u32) -> T {
+    let other = conj_T(mirror);
+    return add_T(add_T(z, other), multiply_T(clockwise_T(subtract_T(z, other)), root(k)));
+}
+
+fn load_rows(first_row: u32, rows: u32, thread: u32) {
+    let len = params.len * (1u + REAL_IN) + REAL_OUT;
+    for (var n = thread; n < rows * len; n += THREADS) {
+        let place = element(n, rows, len, LOADS_ACROSS);
+        var z = T();
+        if place.y < params.loaded {
+            var at = seek_outer(first_row + place.x);
+            at[LAST] = place.y;
+            z = load(at)[0].f0;
+        }
+        let start = place.x * params.len;
+        if REAL_IN == 1u {
+            if place.y % 2u == 0u { tile[start + place.y / 2u].re = z.re; } else { tile[start + place.y / 2u].im = z.re; }
+        } else if REAL_OUT == 1u && place.y == 0u {
+            // Both ends of the spectrum are real, and share one place.
+            tile[start].re = z.re;
+        } else if REAL_OUT == 1u && place.y == params.len {
+            tile[start].im = z.re;
+        } else {
+            tile[start + place.y] = z;
+        }
+    }
+}
+
+// From half a spectrum, to what transforms into the conjugates of the real row's pairs.
+fn tangle(rows: u32, thread: u32) {
+    let pairs = params.len / 2u + 1u;
+    for (var n = thread; n < rows * pairs; n += THREADS) {
+        let place = divided(n, pairs);
+        let ends = place.x * params.len + vec2u(place.y, select(params.len - place.y, 0u, place.y == 0u));
+        var z = array(tile[ends.x], tile[ends.y]);
+        if place.y == 0u {
+            z = array(T(z[0].re, F()), T(z[0].im, F()));
+        }
+        tile[ends.y] = untangled(z[1], z[0], params.len - place.y);
+        tile[ends.x] = untangled(z[0], z[1], place.y);
+    }
+}
+
+fn result(start: u32, k: u32) -> T {
+    return tile[start + load2(first_axis(select(k, 0u, k == params.len)))[0].f0];
+}
+
+fn store_rows(first_row: u32, rows: u32, thread: u32) {
+    for (var n = thread; n < rows * params.stored; n += THREADS) {
+        let place = element(n, rows, params.stored, STORES_ACROSS);
+        let start = place.x * params.len;
+        var z = result(start, place.y >> REAL_OUT);
+        if REAL_IN == 1u {
+            z = halved_T(untangled(z, result(start, params.len - place.y), place.y));
+        } else if REAL_OUT == 1u && place.y % 2u == 1u {
+            z.re = conj_T(z).im;
+        }
+        var at = seek_outer(first_row + place.x);
+        at[LAST] = place.y;
+        store(at, Pack(Item(z), Item(), Item(), Item()));
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) grid: vec3u,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    let first_row = (group.y * grid.x + group.x) * params.together;
+    let rows = min(first_row + params.together, params.rows) - min(first_row, params.rows);
+    load_rows(first_row, rows, thread);
+    workgroupBarrier();
+    if REAL_OUT == 1u {
+        tangle(rows, thread);
+        workgroupBarrier();
+    }
+    transform(rows * params.len, thread);
+    store_rows(first_row, rows, thread);
+}

@@ -1,0 +1,113 @@
+// A matrix product through workgroup memory; see blocks.wgsl. A square of 16×16 threads loads a slab
+// of each operand, and then each thread adds its own part of their product.
+
+const THREADS = 256u;
+// The length of a slab along the inner dimension: a multiple of four.
+const DEPTH = 16u;
+// 1 when the packs of an operand lie along the inner dimension. Otherwise those of the left one lie
+// down a column, and those of the right one along a row.
+const LEFT_INNER = 1u;
+const RIGHT_INNER = 0u;
+
+struct Params {
+    size_y: u32,
+    size_x: u32,
+    tiles: u32,
+}
+@group(0) @binding(0) var<uniform> params: Params;
+
+alias Index = array<u32, 4>;
+struct Item { f0: f32 }
+alias Pack = array<Item, 4>;
+
+// The items of the left and of the right operand that start at an index.
+fn load(at: Index) -> Pack { return Pack(); }
+fn load1(at: Index) -> Pack { return Pack(); }
+
+// From blocks.wgsl.
+const BLOCKS = 2u;
+alias Block = array<Pack, 4>;
+alias Column = array<Block, BLOCKS>;
+struct Tile { matrix: Index, y: u32, x: u32, first: u32, end: u32 }
+fn nth_tile(n: u32) -> Tile { return Tile(); }
+fn placed(matrix: Index, y: u32, x: u32, k: u32) -> Index { return matrix; }
+fn add_outer(sums: Block, a: Pack, b: Pack) -> Block { return sums; }
+fn store_column(matrix: Index, y: u32, x: u32, sums: Column) {}
+
+// ---- Generated code replaces everything above this line. ----
+
+const SIDE = 16u;
+const HEIGHT = SIDE * BLOCKS;
+
+// For each step along the inner dimension, packs down a column of the left operand and along a row
+// of the right one. The extra pack spreads the writes of a turned operand over the memory banks.
+var<workgroup> lefts: array<array<Pack, HEIGHT + 1u>, DEPTH>;
+var<workgroup> rights: array<array<Pack, SIDE + 1u>, DEPTH>;
+
+// Where the nth pack of a slab starts: across it, and along the inner dimension. Neighbouring
+// threads take neighbouring packs.
+fn in_slab(n: u32, packs_across: u32, inner: u32) -> vec2u {
+    if inner == 1u { return vec2u(n / (DEPTH / 4u), n % (DEPTH / 4u) * 4u); }
+    return vec2u(n % packs_across * 4u, n / packs_across);
+}
+
+// Where its lane goes: the step, the pack, and the lane of that.
+fn in_memory(start: vec2u, lane: u32, inner: u32) -> vec3u {
+    let at = start + select(vec2u(lane, 0u), vec2u(0u, lane), inner == 1u);
+    return vec3u(at.y, at.x / 4u, at.x % 4u);
+}
+
+// What lies past an edge is left as it was. No result that is stored depends on it.
+fn load_slabs(tile: Tile, y: u32, x: u32, k: u32, thread: u32) {
+    for (var n = thread; n < HEIGHT * DEPTH; n += THREADS) {
+        let start = in_slab(n, HEIGHT, LEFT_INNER);
+        if (y + start.x < params.size_y) & (k + start.y < tile.end) {
+            var pack = load(placed(tile.matrix, y + start.x, 0u, k + start.y));
+            for (var lane = 0u; lane < 4u; lane++) {
+                let to = in_memory(start, lane, LEFT_INNER);
+                lefts[to.x][to.y][to.z] = pack[lane];
+            }
+        }
+    }
+    for (var n = thread; n < SIDE * DEPTH; n += THREADS) {
+        let start = in_slab(n, SIDE, RIGHT_INNER);
+        if (x + start.x < params.size_x) & (k + start.y < tile.end) {
+            var pack = load1(placed(tile.matrix, 0u, x + start.x, k + start.y));
+            for (var lane = 0u; lane < 4u; lane++) {
+                let to = in_memory(start, lane, RIGHT_INNER);
+                rights[to.x][to.y][to.z] = pack[lane];
+            }
+        }
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) grid: vec3u,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    let n = group.y * grid.x + group.x;
+    if n >= params.tiles {
+        return;
+    }
+    let tile = nth_tile(n);
+    let y = tile.y * 4u * HEIGHT;
+    let x = tile.x * 4u * SIDE;
+    let own = vec2u(thread % SIDE, thread / SIDE * BLOCKS);
+
+    var sums = Column();
+    for (var k = tile.first; k < tile.end; k += DEPTH) {
+        load_slabs(tile, y, x, k, thread);
+        workgroupBarrier();
+        for (var step = 0u; step < min(DEPTH, tile.end - k); step++) {
+            let b = rights[step][own.x];
+            sums[0] = add_outer(sums[0], lefts[step][own.y], b);
+            if BLOCKS > 1u {
+                sums[1u % BLOCKS] = add_outer(sums[1u % BLOCKS], lefts[step][own.y + 1u], b);
+            }
+        }
+        workgroupBarrier();
+    }
+    store_column(tile.matrix, y + 4u * own.y, x + 4u * own.x, sums);
+}
