@@ -63,6 +63,9 @@ fn floor_divide_T(a: T, b: T) -> T {
     return select(quotient - T(rounded_up), T(), b == T());
 }
 
+// Only custom kernels divide integers by this name.
+fn divide_T(a: T, b: T) -> T { return floor_divide_T(a, b); }
+
 fn remainder_T(a: T, b: T) -> T {
     return select(a - floor_divide_T(a, b) * b, T(), b == T());
 }

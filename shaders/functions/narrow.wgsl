@@ -63,3 +63,12 @@ fn nextafter_f16(x: f32, toward: f32) -> f32 {
     let stays = equal_f32(x, toward) | isnan_f32(next);
     return select(copysign_f32(decode_f16(size), next), next, stays);
 }
+
+fn highest_i8() -> i32 { return 127; }
+fn lowest_i8() -> i32 { return -128; }
+fn highest_i16() -> i32 { return 32767; }
+fn lowest_i16() -> i32 { return -32768; }
+fn highest_u8() -> u32 { return 255; }
+fn lowest_u8() -> u32 { return 0; }
+fn highest_u16() -> u32 { return 65535; }
+fn lowest_u16() -> u32 { return 0; }

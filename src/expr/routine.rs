@@ -32,6 +32,9 @@ pub(crate) struct Routine {
 
 impl Routine {
     pub const PREFIX: &str = "own_";
+    /// The cost of a loop that a user wrote. Nothing says how long it runs, so a thread gets as few
+    /// elements as can be.
+    pub const UNBOUNDED: u32 = 8192;
 }
 
 /// A routine with the contents of its blocks, each padded to four words.

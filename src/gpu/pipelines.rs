@@ -82,14 +82,29 @@ fn compile(device: &wgpu::Device, key: &Key) -> Pipeline {
 #[cfg(target_family = "wasm")]
 impl Device {
     /// Where the browser finds the first mistake in a module, and what it says. It spoils nothing.
-    pub(crate) async fn diagnose(&self, code: &str) -> Option<(Vec<usize>, String)> {
-        let scope = self.wgpu_device().push_error_scope(wgpu::ErrorFilter::Validation);
+    /// Only a `whole` shader's pipeline shows whether it is within the device's limits.
+    pub(crate) async fn diagnose(&self, code: &str, whole: bool) -> Option<(Vec<usize>, String)> {
+        let (device, label) = (self.wgpu_device(), Some("wgarray check"));
+        let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
         let source = wgpu::ShaderSource::Wgsl(code.into());
-        let descriptor = wgpu::ShaderModuleDescriptor { label: Some("wgarray check"), source };
-        let module = self.wgpu_device().create_shader_module(descriptor);
-        drop(scope);
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+        if whole {
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: None,
+                module: &module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                cache: None,
+            });
+        }
+        let refusal = scope.pop().await?;
         let mut messages = module.get_compilation_info().await.messages.into_iter();
-        let error = messages.find(|m| m.message_type == wgpu::CompilationMessageType::Error)?;
-        Some((error.location.iter().map(|at| at.offset as usize).collect(), error.message))
+        Some(match messages.find(|m| m.message_type == wgpu::CompilationMessageType::Error) {
+            Some(error) => {
+                (error.location.iter().map(|at| at.offset as usize).collect(), error.message)
+            }
+            None => (Vec::new(), refusal.to_string()),
+        })
     }
 }

@@ -84,6 +84,17 @@ impl Kind {
         }
     }
 
+    /// Whether it is one of several results of a routine or a fold.
+    pub fn has_relatives(&self) -> bool {
+        match self {
+            Kind::Call(call, _) => call.routine.results.len() > 1,
+            Kind::Core(method, _) => {
+                method.operator().is_some_and(|fold| fold.combine.results.len() > 1)
+            }
+            _ => false,
+        }
+    }
+
     /// Whether kernels write it in parts, so that it is always stored.
     pub fn is_pieced(&self) -> bool {
         matches!(self, Kind::Join(_) | Kind::Update(_) | Kind::Scatter)

@@ -1,30 +1,51 @@
 //! Finding the operation that first made a NaN or an infinity.
 
 use super::DynArray;
-use crate::dtype::Kind as DTypeKind;
+use crate::dtype::{DType, Kind as DTypeKind};
 use crate::error::{Error, Result};
 use crate::expr::{Function, Method};
-use crate::graph::{Kind, Op, View};
+use crate::graph::{Kind, View};
 use crate::layout::Layout;
 
 impl DynArray {
     /// This new result, on the condition that its operation has made neither out of numbers.
     pub(super) fn watched(self) -> DynArray {
-        let is_small = self.node.bytes() <= self.device.capabilities().max_binding_bytes;
-        let op = self.node.op().filter(|_| is_small && self.dtype().kind() >= DTypeKind::Float);
-        // The checks are of valid shapes and dtypes.
-        op.and_then(|op| self.watching(&op, culprit(&op.kind)?).ok()).unwrap_or(self)
+        let Some(op) = self.node.op() else { return self };
+        let Some(name) = culprit(&op.kind) else { return self };
+        let array = |view: &View| DynArray::of_view(&self.device, view.dtype(), view.clone());
+        let inputs: Vec<_> = op.inputs.iter().map(array).collect();
+        let whole = if matches!(op.kind, Kind::Core(..)) { inputs.len() } else { op.kind.tables() };
+        self.blamed_on(name, &inputs[..whole], &inputs[whole..])
     }
 
-    fn watching(&self, op: &Op, name: String) -> Result<DynArray> {
-        let tables = op.kind.tables();
+    /// The result of several operations, which is watched as if it were of one called `name`.
+    pub(super) fn as_one_operation(
+        name: &str,
+        inputs: &[DynArray],
+        compute: impl FnOnce() -> Result<Vec<DynArray>>,
+    ) -> Result<Vec<DynArray>> {
+        if !inputs[0].device.capabilities().debug_floats {
+            return compute();
+        }
+        let results = super::trace::undisturbed(compute)?;
+        Ok(results.into_iter().map(|result| result.blamed_on(name.into(), inputs, &[])).collect())
+    }
+
+    /// An element may inherit from anywhere in `whole`, and from its own place in `each`.
+    fn blamed_on(self, name: String, whole: &[DynArray], each: &[DynArray]) -> DynArray {
+        let is_small = self.node.bytes() <= self.device.capabilities().max_binding_bytes;
+        if !is_small || self.dtype().kind() < DTypeKind::Float {
+            return self;
+        }
+        // The checks are of valid shapes and dtypes.
+        self.checks(name, whole, each).unwrap_or(self)
+    }
+
+    fn checks(&self, name: String, whole: &[DynArray], each: &[DynArray]) -> Result<DynArray> {
         let inherits = |test: fn(&DynArray) -> Result<DynArray>| {
-            let none = DynArray::full(&self.device, [], false, crate::dtype::DType::Bool)?;
-            op.inputs.iter().enumerate().try_fold(none, |any, (n, view): (_, &View)| {
-                let found = test(&DynArray::of_view(&self.device, view.dtype(), view.clone()))?;
-                let is_elementwise = n >= tables && !matches!(op.kind, Kind::Core(..));
-                any.logical_or(if is_elementwise { found } else { found.any(..)? })
-            })
+            let none = DynArray::full(&self.device, [], false, DType::Bool)?;
+            let mut found = whole.iter().map(|x| test(x)?.any(..)).chain(each.iter().map(test));
+            found.try_fold(none, |any, found| any.logical_or(found?))
         };
         let positions = DynArray::positions(&self.device, Layout::dense(self.shape()));
         // The largest complaint is reported, which should be the first position.

@@ -93,7 +93,9 @@ impl DynArray {
             || (adds && dtype.kind() == DTypeKind::Float)
             || !values.suits_tally(self.size())
         {
-            return self.scatter_in_order(op, reducer, &selection, &values);
+            let in_order = || Ok(vec![self.scatter_in_order(op, reducer, &selection, &values)?]);
+            return Ok(DynArray::as_one_operation(op, &[self.clone(), values.clone()], in_order)?
+                .remove(0));
         }
 
         let (positions, bins) = (selection.positions()?, self.size() as usize);

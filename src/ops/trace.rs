@@ -16,18 +16,20 @@ thread_local! {
     static TRACING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// While a closure is traced, nothing that it makes may be evaluated unasked.
+/// Whether new arrays are left as they are, and neither evaluated unasked nor watched.
 pub(super) fn is_tracing() -> bool {
     TRACING.get()
 }
 
-/// Holds what the flag was before.
-struct Tracing(bool);
-
-impl Drop for Tracing {
-    fn drop(&mut self) {
-        TRACING.set(self.0);
+pub(super) fn undisturbed<T>(work: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            TRACING.set(self.0);
+        }
     }
+    let _restore = Restore(TRACING.replace(true));
+    work()
 }
 
 /// Reductions and scans with an operator of your own. It must be associative, but need not be
@@ -112,18 +114,17 @@ impl Traced {
     ) -> Result<Traced> {
         let device = common_device(op, fields)?;
         let inputs = DynArray::broadcast_arrays(&fields.map(DynArray::in_whole_words))?;
-        let tracing = Tracing(TRACING.replace(true));
-        let wide: Vec<_> =
-            inputs.iter().chain(&inputs).map(|x| x.stand_in(op)).collect::<Result<_>>()?;
-        let [a, b] =
-            [0, N].map(|first| std::array::from_fn(|n| wide[first + n].cast(fields[n].dtype())));
-        let results = combine(a.clone(), b.clone())?;
-        let commutative = (0..N).all(|n| commutes(&results[n], [&a[n], &b[n]]));
-        let results: Vec<_> =
-            (0..N).map(|n| results[n].cast(fields[n].dtype()).in_whole_words()).collect();
-        drop(tracing);
-
-        let mut operator = recorded(op, &wide, &results, commutative)?;
+        let mut operator = undisturbed(|| {
+            let stand_ins = inputs.iter().chain(&inputs).map(|x| x.stand_in(op));
+            let wide: Vec<_> = stand_ins.collect::<Result<_>>()?;
+            let item =
+                |first: usize| std::array::from_fn(|n| wide[first + n].cast(fields[n].dtype()));
+            let [a, b] = [item(0), item(N)];
+            let results = combine(a.clone(), b.clone())?;
+            let commutative = (0..N).all(|n| commutes(&results[n], [&a[n], &b[n]]));
+            let widened = |n: usize| results[n].cast(fields[n].dtype()).in_whole_words();
+            recorded(op, &wide, &Vec::from_iter((0..N).map(widened)), commutative)
+        })?;
         let mut neutral = Vec::new();
         for ((field, input), value) in fields.iter().zip(&inputs).zip(identity) {
             let value =

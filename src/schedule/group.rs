@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Cut;
 use crate::dtype::{Constant, DType};
-use crate::expr::{Function, Invocation, Method};
+use crate::expr::{Function, Invocation, Method, Routine};
 use crate::graph::{Graph, Kind, Op};
 use crate::layout::{Layout, Shape, Turn};
 use crate::program::{Check, Side};
@@ -97,6 +97,8 @@ pub(crate) struct Group {
     pub buffers: SmallVec<[usize; 8]>,
     pub(super) operations: usize,
     has_checks: bool,
+    /// Whether it calls a routine of unbounded cost.
+    loops: bool,
     /// Each call and method in it: its family, where it is read, and its term.
     families: Vec<(*const (), Side, Layout, TermId)>,
 }
@@ -114,6 +116,7 @@ impl Group {
             operations,
             has_checks,
             families,
+            loops: false,
         }
     }
 
@@ -132,6 +135,8 @@ impl Group {
             _ => 1,
         };
         self.has_checks |= matches!(term, Term::Check(..));
+        self.loops |=
+            matches!(&term, Term::Call(call, ..) if call.routine.cost >= Routine::UNBOUNDED);
         self.terms[id] = term;
         if let Some(mut core) = core {
             core.words += self.core.as_ref().map_or(0, |own| own.words);
@@ -181,6 +186,19 @@ impl Group {
         own.method.is_sibling(&new.method)
             && (&own.shape, own.along_memory) == (&new.shape, new.along_memory)
             && own.words + new.words <= MAX_ITEM_WORDS
+    }
+
+    /// Whether a thread would still know its budget of iterations with this operation too. Only maps
+    /// and folds can give each thread few elements.
+    pub(super) fn can_budget(&self, kind: &Kind) -> bool {
+        let is_fixed = |method: &Method| method.operator().is_none();
+        match kind {
+            Kind::Call(call, _) if call.routine.cost >= Routine::UNBOUNDED => {
+                !self.loops && !self.core.as_ref().is_some_and(|core| is_fixed(&core.method))
+            }
+            Kind::Core(method, _) => !(self.loops && is_fixed(method)),
+            _ => true,
+        }
     }
 
     /// Whether work that has nothing to do with it should share its kernel.

@@ -174,7 +174,11 @@ impl<'a> Scheduler<'a> {
             return demand.cut;
         }
         let can_be_stored = vertex.node.bytes() <= self.device.max_binding_bytes;
-        if self.device.debug_floats && can_be_stored && !matches!(op.kind, Kind::View) {
+        if self.device.debug_floats
+            && can_be_stored
+            && !matches!(op.kind, Kind::View)
+            && !op.kind.has_relatives()
+        {
             return Some(Cut::Debugged);
         }
         let reads_all = |u: &Use| u.layout.footprint() >= vertex.node.count();
@@ -242,7 +246,7 @@ impl<'a> Scheduler<'a> {
         {
             return Err(Cut::Reduced);
         }
-        if group.operations + copies > MAX_OPERATIONS {
+        if group.operations + copies > MAX_OPERATIONS || !group.can_budget(&op.kind) {
             return Err(Cut::Operations);
         }
         let inputs = || vertex.inputs.iter().flatten().copied();
@@ -361,7 +365,9 @@ impl<'a> Scheduler<'a> {
             let (group, buffers) = (&self.groups[g], buffers.iter().flatten().copied());
             (group.level, &group.shape) == (level, &shape)
                 && (self.relatives(op, g, Side::Store, layout).is_some()
-                    || group.operations < MAX_OPERATIONS / 2 && group.welcomes(&core))
+                    || group.operations < MAX_OPERATIONS / 2
+                        && group.welcomes(&core)
+                        && group.can_budget(&op.kind))
                 && group.bindings_with(buffers, Some(&op.kind)) <= self.max_bindings
         };
         (0..self.groups.len()).rev().take(JOIN_WINDOW).find(has_room).unwrap_or_else(|| {

@@ -33,8 +33,12 @@ impl Accumulator {
             [only] => (kernel.signature(), vec![Parameter { name: String::new(), ..only.clone() }]),
             outputs => (kernel.signature(), outputs.to_vec()),
         };
-        let refuse =
-            |at| text.mistake(at, "an accumulator holds numbers, vectors and matrices of them");
+        let refuse = |at| {
+            text.mistake(
+                at,
+                "an accumulator holds bools and numbers, and vectors and matrices of numbers",
+            )
+        };
         let field = |given: &Parameter| Field::of(given, types).ok_or_else(|| refuse(given.at[1]));
         let fields: Vec<Field> = listed.iter().map(field).collect::<Result<_, _>>()?;
 
@@ -57,8 +61,11 @@ impl Accumulator {
 
     pub fn define_flattening(&self, writer: &mut Writer<'_>) {
         let scalars = |field: &Field| {
-            let each =
-                field.parts.iter().map(|part| format!("{}{part}, ", field.of_value("value")));
+            let cast = if field.ty == "bool" { "u32" } else { "" };
+            let each = field
+                .parts
+                .iter()
+                .map(|part| format!("{cast}({}{part}), ", field.of_value("value")));
             each.collect::<String>()
         };
         let (ty, scalars) =
@@ -75,8 +82,11 @@ impl Accumulator {
             let names = || (0..field.parts.len()).map(|k| format!("own_{item}{n}_{k}"));
             names().for_each(|name| writer.push(&format!("{name}: {}, ", type_name(field.dtype))));
             let scalars = names().collect::<Vec<_>>().join(", ");
-            let value =
-                if field.parts.len() > 1 { format!("{}({scalars})", field.ty) } else { scalars };
+            let value = if field.ty != type_name(field.dtype) {
+                format!("{}({scalars})", field.ty)
+            } else {
+                scalars
+            };
             if field.name.is_empty() {
                 return value;
             }
@@ -107,8 +117,10 @@ impl Field {
     fn of(given: &Parameter, types: &Types) -> Option<Field> {
         let (name, mut parts) = (given.name.clone(), vec![String::new()]);
         let Type::Other(ty) = &given.ty else {
-            let dtype = given.dtype(types).filter(|&dtype| dtype != DType::Bool)?.in_registers();
-            return Some(Field { name, ty: type_name(dtype), dtype, parts });
+            // Partial results are whole words.
+            let dtype = given.dtype(types)?;
+            let held = if dtype == DType::Bool { DType::U32 } else { dtype.widened() };
+            return Some(Field { name, ty: type_name(dtype), dtype: held, parts });
         };
         let (shape, sizes) = match ty.as_bytes() {
             &[b'v', b'e', b'c', n @ b'2'..=b'4', ..] => (&ty[..4], vec![n]),
@@ -121,7 +133,8 @@ impl Field {
             short @ ("f" | "i" | "u") => Type::named(&format!("{short}32")),
             long => Type::named(long.strip_prefix('<')?.strip_suffix('>')?),
         };
-        let dtype = Field::of(&Parameter { ty: scalar, ..given.clone() }, types)?.dtype;
+        let scalar = Parameter { ty: scalar, ..given.clone() }.dtype(types);
+        let dtype = scalar.filter(|&dtype| dtype != DType::Bool)?.widened();
         for size in sizes {
             let indexed = |part: String| (0..size - b'0').map(move |k| format!("{part}[{k}]"));
             parts = parts.into_iter().flat_map(indexed).collect();

@@ -30,7 +30,8 @@ impl<'a> Written<'a> {
             .map(load)
             .chain(axes.iter().map(|axis| format!("length_{axis}")));
         self.writer.declared.extend(hooks.chain([store.clone()]));
-        self.writer.module(&[preamble, source], 1)?;
+        self.writer.module(&[preamble, source])?;
+        self.writer.subject = Some(source);
         self.declare_results(self.output_dtypes());
 
         let rank = signature.all().map(|parameter| parameter.axes.len()).fold(1, usize::max);

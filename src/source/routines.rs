@@ -8,9 +8,7 @@ use crate::dtype::DType;
 use crate::expr::Routine;
 use crate::wgsl::type_name;
 
-/// Nothing says how long a user's loop runs, so a thread gets as few elements as can be. An
-/// operator runs too often for that.
-const LOOP_COST: u32 = 8192;
+/// An operator runs too often to have the cost of an unbounded loop.
 const OPERATOR_LOOP_COST: u32 = 160;
 
 /// The dtype that each placeholder stands for.
@@ -48,6 +46,8 @@ pub(crate) struct Written<'a> {
     pub inputs: Vec<usize>,
     /// Whether it takes the element's index, last of all.
     pub indexed: bool,
+    /// Arguments with which to call it, so that it is checked as part of a compute shader.
+    pub probe: String,
     pub(super) writer: Writer<'a>,
     pub(super) kernel: &'a Definition,
     pub(super) types: &'a Types,
@@ -58,19 +58,26 @@ impl Definition {
     /// element and its finish.
     pub fn routines<'a>(&'a self, types: &'a Types) -> Result<Vec<Written<'a>>, Mistake> {
         let routine = Routine { name: self.name.clone(), ..Routine::default() };
-        let (writer, inputs) = (Writer::new(types), Vec::new());
-        let mut start = Written { routine, inputs, indexed: false, writer, kernel: self, types };
-        start.writer.mark(self.signature(), 0);
+        let (writer, inputs) = (Writer::new(types, matches!(self.form, Form::Raw(_))), Vec::new());
+        let mut start = Written {
+            routine,
+            inputs,
+            indexed: false,
+            probe: String::new(),
+            writer,
+            kernel: self,
+            types,
+        };
         let preamble = Text { part: "preamble", code: &self.preamble };
         match &self.form {
             Form::Elementwise(code) => {
-                start.writer.module(&[preamble], 0)?;
+                start.writer.module(&[preamble])?;
                 Ok(vec![start.assigning(Text { part: "body", code }, None)?])
             }
             Form::Raw(code) => Ok(vec![start.raw(preamble, Text { part: "source", code })?]),
             Form::Fold { map, reduce, neutral, accumulator, finish, .. } => {
                 start.writer.declared.push(Accumulator::NAME.into());
-                start.writer.module(&[preamble], 0)?;
+                start.writer.module(&[preamble])?;
                 let text = Text { part: "accumulator", code: accumulator };
                 let accumulator = Accumulator::declare(text, self, types, &mut start.writer)?;
                 let part = |part, code, items| {
@@ -95,16 +102,18 @@ impl Definition {
 }
 
 impl<'a> Written<'a> {
-    pub fn mistake(&self, offset: usize, message: &str) -> Mistake {
-        let origins = &self.writer.origins;
-        let (_, text, at) =
-            origins.iter().rfind(|origin| origin.0 <= offset).unwrap_or(&origins[0]);
-        text.mistake(*at, message.replace(PREFIX, "").replace(Routine::PREFIX, ""))
+    /// What a compiler says of a place in the source, or of no place.
+    pub fn mistake(&self, offset: Option<usize>, message: &str) -> Mistake {
+        let origin = self.writer.origins.iter().rfind(|origin| Some(origin.0) <= offset);
+        let subject = self.writer.subject.unwrap_or(self.kernel.signature());
+        let (text, at) = origin.map_or((subject, 0), |&(_, text, at)| (text, at));
+        text.mistake(at, message.replace(PREFIX, ""))
     }
 
     /// The routine whose text sets the outputs.
     fn assigning(mut self, text: Text<'a>, from: Option<&Accumulator>) -> Result<Self, Mistake> {
         let (signature, outputs) = (self.kernel.signature(), &self.kernel.signature.outputs);
+        self.writer.mark(text, 0);
         self.declare_results(self.output_dtypes());
         self.open(Some(text), from.map(|accumulator| (accumulator, &["acc"][..])))?;
         let results = match from.filter(|_| text.code.trim().is_empty()) {
@@ -113,8 +122,8 @@ impl<'a> Written<'a> {
                 accumulator.outputs(self.kernel, &self.writer)?
             }
             None if !has_statements(text) => {
-                self.writer.body(text, "own_Results(")?;
-                return Ok(self.closed(LOOP_COST));
+                self.writer.body(text, "own_Results")?;
+                return Ok(self.closed(Routine::UNBOUNDED));
             }
             None => {
                 let mut names = Vec::new();
@@ -124,12 +133,13 @@ impl<'a> Written<'a> {
                     self.writer.push(&format!("    var {name} = {}();\n", type_name(dtype)));
                     names.push(name);
                 }
-                self.writer.body(text, &format!("own_Results({}", names.join(", ")))?;
+                self.writer.outputs = outputs.iter().map(|output| output.name.clone()).collect();
+                self.writer.body(text, "own_Results")?;
                 names
             }
         };
         self.writer.push(&format!("    return own_Results({});\n", results.join(", ")));
-        Ok(self.closed(LOOP_COST))
+        Ok(self.closed(Routine::UNBOUNDED))
     }
 
     /// The routine whose text gives an accumulator: from these others, or else from the inputs.
@@ -139,11 +149,12 @@ impl<'a> Written<'a> {
         accumulator: &Accumulator,
         items: Option<&[&str]>,
     ) -> Result<Self, Mistake> {
+        self.writer.mark(text, 0);
         self.declare_results(accumulator.dtypes().collect());
         accumulator.define_flattening(&mut self.writer);
         self.open(Some(text).filter(|_| items.is_none()), items.map(|items| (accumulator, items)))?;
-        self.writer.body(text, "own_flat(")?;
-        Ok(self.closed(if items.is_none() { LOOP_COST } else { OPERATOR_LOOP_COST }))
+        self.writer.body(text, "own_flat")?;
+        Ok(self.closed(if items.is_none() { Routine::UNBOUNDED } else { OPERATOR_LOOP_COST }))
     }
 
     pub(super) fn output_dtypes(&self) -> Vec<DType> {
@@ -165,7 +176,12 @@ impl<'a> Written<'a> {
             let reason = format!("`{ty}` is no dtype, nor a struct that the preamble declares");
             return Err(self.kernel.signature().mistake(input.at[1], reason));
         }
-        self.routine.blocks.push(self.writer.name(ty));
+        let pieces = ty
+            .split_inclusive(['<', '>'])
+            .map(|piece| piece.split_at(piece.trim_end_matches(['<', '>']).len()));
+        self.routine
+            .blocks
+            .push(pieces.map(|(name, bracket)| self.writer.name(name) + bracket).collect());
         Ok(format!("own_block{}()", self.routine.blocks.len() - 1))
     }
 
@@ -182,6 +198,7 @@ impl<'a> Written<'a> {
         };
         let mut lets = Vec::new();
         self.writer.push("fn own_main(");
+        let first = self.writer.code.len();
         if let Some((accumulator, items)) = items {
             lets.extend(
                 items.iter().map(|&item| (item, accumulator.taken(item, &mut self.writer), 0)),
@@ -219,6 +236,9 @@ impl<'a> Written<'a> {
         if self.indexed {
             self.writer.push(&format!("{}: u32", self.writer.name("index")));
         }
+        let types =
+            self.writer.code[first..].split(',').filter_map(|declared| declared.split_once(':'));
+        self.probe = types.map(|(_, ty)| format!("{ty}(),")).collect();
         self.writer.push(") -> own_Results {\n");
         for (name, value, at) in lets {
             self.writer.mark(self.kernel.signature(), at);
@@ -229,8 +249,11 @@ impl<'a> Written<'a> {
 
     fn closed(mut self, loop_cost: u32) -> Self {
         self.writer.push("}\n");
-        self.routine.cost =
-            self.writer.cost.max(if self.writer.loops { loop_cost } else { 0 }).min(LOOP_COST);
+        self.routine.cost = self
+            .writer
+            .cost
+            .max(if self.writer.loops { loop_cost } else { 0 })
+            .min(Routine::UNBOUNDED);
         self.routine.source = std::mem::take(&mut self.writer.code);
         self
     }

@@ -47,8 +47,9 @@ fn linked(routine: &Routine, body: impl Fn(Link) -> String) -> String {
     out
 }
 
-/// A whole module, and where the routine's source starts in it.
-pub(crate) fn standalone(routine: &Routine, dialect: Dialect) -> (String, usize) {
+/// A whole module, and where the routine's source starts in it. Unless the routine is raw, some
+/// threads call it with `arguments`.
+pub(crate) fn standalone(routine: &Routine, arguments: &str, dialect: Dialect) -> (String, usize) {
     let mut out = linked(routine, |link| match link {
         Link::Table(n) => format!("return {}();", type_name(routine.tables[n])),
         Link::Length(_) => "return params.zero;".into(),
@@ -65,6 +66,13 @@ pub(crate) fn standalone(routine: &Routine, dialect: Dialect) -> (String, usize)
         out,
         "struct own_Zero {{ zero: u32 }}\n@group(0) @binding(0) var<uniform> params: own_Zero;"
     );
+    if routine.raw.is_none() {
+        emit!(
+            out,
+            "@compute @workgroup_size(2) fn own_probe(@builtin(local_invocation_index) n: u32) {{"
+        );
+        emit!(out, "    if n == 0u {{ _ = own_main({arguments}); }}\n}}");
+    }
     library::link(&mut out, dialect);
     let directives = directives(dialect, &out);
     (directives.clone() + &out, directives.len())

@@ -36,7 +36,9 @@ pub(crate) fn validate(
         let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&e| e.source());
         let mut places: Vec<_> = error.spans().filter_map(|span| start(span.0)).collect();
         places.reverse();
-        (places, causes.last().map(ToString::to_string).unwrap_or_default())
+        let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+        // Of a struct's operator, naga goes on to list the members.
+        (places, cause.split(" with [").next().unwrap_or_default().into())
     })?;
 
     let blocks = module.global_variables.iter().map(|global| global.1);

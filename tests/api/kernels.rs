@@ -117,7 +117,7 @@ fn a_users_names_are_their_own() -> Result<()> {
     let gpu = device();
     let preamble = |k: u32| {
         format!(
-            "struct Item {{ x: f32, load: f32 }} const params = {k}.0; const x = 0.0; var<private> buffer0 = 1.0;
+            "struct Item {{ x: f32, load: f32 }} const params = {k}.0; const x = 0.0; const buffer0 = 1.0;
              fn load(at: Item) -> f32 {{ return at.load + at.x + x; }} /* fn /* store */ }} */
              fn add_f32(a: f32) -> f32 {{ return load(Item(params, a)) * buffer0; }} fn main() {{}}"
         )
@@ -163,9 +163,18 @@ fn mistakes_point_into_the_users_text() -> Result<()> {
             ("preamble", 1, 1),
             "signature",
         ),
+        (map(plain, "let y = x + 1;", ""), ("body", 1, 5), "hide"),
+        (map(plain, " ", ""), ("body", 1, 1), "empty"),
+        (map(plain, "y = down_left;", ""), ("body", 1, 5), "down_left"),
+        (map(plain, "y = x; workgroupBarrier();", ""), ("body", 1, 8), "raw"),
+        (map(plain, "dpdx(x)", ""), ("body", 1, 1), ""),
+        (map(plain, "x", "enable f16;"), ("preamble", 1, 1), "directives"),
+        (map(plain, "x", "var<private> seed: u32;"), ("preamble", 1, 1), "no state"),
+        (fold(["x", "if a > b { return a; }", "0", "", ""]), ("reduce expression", 1, 1), ""),
+        (raw("fn load_x() {}"), ("source", 1, 1), "already"),
         (fold(["x", "a + x", "0", "", ""]), ("reduce expression", 1, 5), "`x`"),
         (fold(["x", "a + b", "true", "", ""]), ("neutral element", 1, 1), ""),
-        (fold(["x", "a + b", "0", "sum: bool", ""]), ("accumulator", 1, 6), "numbers"),
+        (fold(["x", "a + b", "0", "sum: vec2<bool>", ""]), ("accumulator", 1, 6), "numbers"),
         (fold(["x", "a + b", "0", "", "acc / x"]), ("signature", 1, 1), "has axes"),
         (raw("fn main() {}"), ("source", 1, 1), "@compute"),
         (
@@ -265,6 +274,54 @@ fn debugging_names_the_first_operation_to_leave_the_numbers() -> Result<()> {
     ] {
         assert_eq!(array.to_vec().unwrap_err().to_string(), message);
     }
+    let least = ReductionKernel::new(
+        "least",
+        "x: T -> y: T",
+        "select(highest_T(), x, x > 0)",
+        "min(a, b)",
+        "highest_T()",
+    )?;
+    assert_eq!(least.call::<Array<f32>>(&[&x], ..)?.item()?, 1.0);
+    let error = least.finish("sqrt(-acc)").call::<Array<f32>>(&[&x], ..)?.item().unwrap_err();
+    assert!(error.to_string().starts_with("least made NaN"), "{error}");
     assert_eq!(x.reduce(.., 0.0, |a, b| a + b).item()?, 15.0);
+    Ok(())
+}
+
+#[test]
+fn texts_may_be_written_in_the_usual_loose_ways() -> Result<()> {
+    let gpu = device();
+    let x = counting(&gpu, [3]);
+    for body in [
+        "y = x * 2.",
+        "x * 2.;",
+        "return x * 2.;",
+        "return x + x",
+        "y = t[x / 1.] + x;",
+        "select(x, 2 * x, x >= 0)",
+    ] {
+        let kernel = ElementwiseKernel::new("double", "x: T, t[n]: T -> y: T", body)?;
+        assert_eq!(kernel.call::<Array<f32>>(&[&x, &x])?.to_vec()?, [0.0, 2.0, 4.0], "{body}");
+    }
+    Ok(())
+}
+
+#[test]
+fn an_accumulator_may_be_narrow_or_a_bool() -> Result<()> {
+    let x = device().array(&[5i8, -3, 7], 3)?;
+    let least = ScanKernel::new("least", "x: T -> y: T", "x", "min(a, b)", "highest_T()")?;
+    assert_eq!(least.call::<Array<i8>>(&[&x], Scan::along(0).exclusive())?.to_vec()?, [127, 5, -3]);
+    let any = ScanKernel::new("any", "x: T -> y: bool", "divide_T(x, 4) < 0", "a || b", "false")?;
+    assert_eq!(any.call::<Array<bool>>(&[&x], 0)?.to_vec()?, [false, true, true]);
+    Ok(())
+}
+
+#[test]
+fn two_loops_never_share_a_threads_iterations() -> Result<()> {
+    let body = "for (var i = 0u; i < u32(x) * 7000u; i++) { y += 1.0; }";
+    let count = ElementwiseKernel::new("count", "x: f32 -> y: f32", body)?;
+    let once: Array<f32> = count.call(&[&device().ones::<f32>(2000)])?;
+    let twice: Array<f32> = count.call(&[&(once / 7000.0).round()])?;
+    assert_eq!((kernels(&twice), twice.min(..).item()?), (2, 7000.0));
     Ok(())
 }

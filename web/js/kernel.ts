@@ -19,6 +19,8 @@ export interface KernelSource {
   preamble?: string;
   /** What the placeholders may stand for in a call. By default only float32. */
   dtypes?: readonly Typing[];
+  /** Placeholders that do not follow the arguments, such as `{ U: "int32" }` for an output. */
+  with_type?: Readonly<Record<string, DType>>;
 }
 
 export interface ElementwiseSource extends KernelSource {
@@ -74,13 +76,12 @@ export class Kernel<Options = never, Outputs extends NDArray | NDArray[] = NDArr
   readonly #device: Device;
   readonly #kind: keyof typeof KINDS;
   readonly #handle: KernelHandle;
-  readonly #placeholders: number;
 
   /** @internal */
   constructor(device: Device, kind: keyof typeof KINDS, source: KernelSource) {
     const [op, { parts, flags }] = [`${kind}_kernel`, KINDS[kind]];
     const names = ["name", "signature", "preamble", ...parts];
-    checkOptions(op, source, [...names, ...flags, "dtypes"]);
+    checkOptions(op, source, [...names, ...flags, "dtypes", "with_type"]);
     const given: Record<string, unknown> = { ...source };
     const texts = names.map((name) => {
       const text = given[name] ?? (OPTIONAL.includes(name) ? "" : undefined);
@@ -89,14 +90,17 @@ export class Kernel<Options = never, Outputs extends NDArray | NDArray[] = NDArr
     });
     this.#device = device;
     this.#kind = kind;
-    this.#handle = new KernelHandle(kind, texts, given.commutative === true);
-    this.#placeholders = new Set(source.signature.match(/(?<=:\s*)[A-Z]\b/g)).size;
+    const fixed = source.with_type ?? {};
+    checkOptions(op, fixed, [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"]);
+    const [letters, dtypes] = [Object.keys(fixed).join(""), Object.values(fixed)];
+    for (const dtype of dtypes) checkDType(op, dtype);
+    this.#handle = new KernelHandle(kind, texts, given.commutative === true, letters, dtypes);
   }
 
   /** Has the browser look for mistakes in the WGSL, after which calls may use these dtypes too. */
   async check(...typings: Typing[]): Promise<this> {
     const check = (typing: Typing) => {
-      const dtypes = Array.isArray(typing) ? typing : Array(this.#placeholders).fill(typing);
+      const dtypes = [typing].flat();
       for (const dtype of dtypes) checkDType("check", dtype);
       return this.#handle.check(this.#device.core, dtypes);
     };

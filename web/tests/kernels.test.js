@@ -57,10 +57,27 @@ test("a mistake rejects with its place, and harms nothing", async () => {
     const root = await define("sqrt(x)");
     const unchecked = await (async () => root.call(gpu.arange(3)))().catch(String);
     const wrongType = await root.check("int32").catch(String);
-    return { mistake, unchecked, wrongType, after: await root.call(gpu.array([9])).item() };
+    const unfit = ["y = x; discard;", "dpdx(x)", "y = subgroupAdd(x);"].map((body) =>
+      define(body).catch(String),
+    );
+    const whole = await gpu.elementwise_kernel({
+      name: "whole",
+      signature: "x: T -> y: U",
+      body: "U(x)",
+      with_type: { U: "int8" },
+    });
+    return {
+      unfit: await Promise.all(unfit),
+      dtype: whole.call(gpu.ones(1)).dtype,
+      mistake,
+      unchecked,
+      wrongType,
+      after: await root.call(gpu.array([9])).item(),
+    };
   });
   assert.match(got.mistake, /k: in the body, at 2:14: .*nothing/);
-  assert.match(got.unchecked, /await `check` .* T = int32/);
+  assert.match(got.unchecked, /await `check` .* with T = int32/);
   assert.match(got.wrongType, /in the body, at 1:1: .*sqrt/);
-  assert.equal(got.after, 3);
+  for (const refusal of got.unfit) assert.match(refusal, /in the body/);
+  assert.deepEqual([got.dtype, got.after], ["int8", 3]);
 });

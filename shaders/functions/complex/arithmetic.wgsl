@@ -90,6 +90,8 @@ fn precedes_C(a: C, b: C) -> bool {
 }
 
 fn less_equal_C(a: C, b: C) -> bool { return less_C(a, b) | equal_C(a, b); }
+fn highest_C() -> C { return C(highest_F(), highest_F()); }
+fn lowest_C() -> C { return C(lowest_F(), lowest_F()); }
 fn maximum_C(a: C, b: C) -> C { return where_C(isnan_C(a) | less_equal_C(b, a), a, b); }
 fn minimum_C(a: C, b: C) -> C { return where_C(isnan_C(a) | less_equal_C(a, b), a, b); }
 

@@ -151,7 +151,9 @@ impl Kernel {
                 |why: &str| Err(self.mistake(input.at[0], format!("`{}` {why}", input.name)));
             match (input.dtype(&types), given.operand()) {
                 (None, None) => Ok(None),
-                (None, Some(_)) => refuse("is of no dtype, and so takes `Parameters`"),
+                (None, Some(_)) => {
+                    refuse("has no dtype such as f32 or u8 as its type, and so takes `Parameters`")
+                }
                 (Some(_), None) => refuse("takes an array or a number"),
                 (Some(dtype), Some(operand)) => match promote(OP, std::slice::from_ref(operand))? {
                     own if own.kind() > dtype.kind() => {
@@ -211,6 +213,13 @@ impl Bound<'_> {
             (Vec::new(), Vec::from_iter(fields.iter().map(|x| x.node.view())));
         for &n in &part.inputs {
             let (input, Some(array)) = (self.input(n), &self.arrays[n]) else { continue };
+            let differs = |(other, x): (&Parameter, &DynArray)| {
+                other.axes == input.axes && x.size() != array.size()
+            };
+            if !input.axes.is_empty() && self.arrays().any(differs) {
+                let reason = format!("the tables of length `{}` differ in it", input.axes[0]);
+                return Err(self.kernel.mistake(input.at[0], reason));
+            }
             match input.axes.is_empty() {
                 true => views.push(array.broadcast_view(OP, shape)?),
                 false if array.size() > 0 => tables.push(View::whole(&array.node.owner())),

@@ -147,12 +147,13 @@ impl Bound<'_> {
         operator.combine.results =
             operator.combine.call(Call::plain(routine(REDUCE), &items.concat()));
         operator.neutral.results = operator.neutral.call(Call::plain(routine(NEUTRAL), &[]));
-        let fields = fold(
-            &self.apply(MAP, &[], &self.shape()?)?,
-            operator,
-            &self.apply(NEUTRAL, &[], &[])?,
-        )?;
-        self.apply(FINISH, &fields, fields[0].shape())
+        let inputs: Vec<_> = self.arrays().map(|(_, array)| array.clone()).collect();
+        DynArray::as_one_operation(&self.kernel.definition.name, &inputs, || {
+            let (mapped, neutral) =
+                (self.apply(MAP, &[], &self.shape()?)?, self.apply(NEUTRAL, &[], &[])?);
+            let fields = fold(&mapped, operator, &neutral)?;
+            self.apply(FINISH, &fields, fields[0].shape())
+        })
     }
 
     fn expect_no_axes(&self, fold: &str) -> Result<()> {

@@ -91,7 +91,7 @@ macro_rules! common_methods {
             }
 
             /// Looks for mistakes in the WGSL, given a dtype for each placeholder that is not
-            /// fixed, in the order in which the signature first has them.
+            /// fixed, in the order in which the signature first has them. One dtype stands for all.
             ///
             /// Natively a first call does this by itself. A browser's compiler answers later, so
             /// there this must come before a call with those dtypes.

@@ -35,7 +35,7 @@ use crate::source::Form;
 ///   share their axes and one hook, such as `store_y_z(i, j, y, z)`.
 /// - `length_n()` for each axis `n`.
 ///
-/// The kernel must store every element of the outputs, and any that it leaves out is unspecified.
+/// The kernel must store every element of the outputs once, and any that it leaves out is unspecified.
 #[derive(Clone, Debug)]
 pub struct RawKernel(Kernel);
 

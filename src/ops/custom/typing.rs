@@ -46,9 +46,10 @@ impl Kernel {
     }
 
     pub(super) async fn check(&self, device: &Device, dtypes: &[DType]) -> Result<()> {
-        let mut dtypes = dtypes.iter().copied();
-        let types = self.types(|_| Ok(dtypes.next()))?;
-        if dtypes.next().is_some() {
+        let (mut each, for_all) =
+            (dtypes.iter().copied(), dtypes.first().filter(|_| dtypes.len() == 1));
+        let types = self.types(|_| Ok(for_all.copied().or_else(|| each.next())))?;
+        if for_all.is_none() && each.next().is_some() {
             return Err(self.mistake(0, "there are more dtypes than placeholders"));
         }
         #[cfg(target_family = "wasm")]
@@ -56,7 +57,8 @@ impl Kernel {
             let mut parts = Vec::new();
             for written in self.written(&types)? {
                 let (code, start, _) = module(device, &written);
-                if let Some(diagnosis) = device.diagnose(&code).await {
+                if let Some(diagnosis) = device.diagnose(&code, written.routine.raw.is_some()).await
+                {
                     return Err(self.diagnosed(device, &written, start, diagnosis));
                 }
                 parts.push(Part::new(written, Vec::new()));
@@ -87,11 +89,8 @@ impl Kernel {
     pub(super) fn typing(&self, device: &Device, types: &Types) -> Result<Arc<Typing>> {
         self.known(device, types).ok_or_else(|| {
             let types: String =
-                types.iter().map(|(letter, dtype)| format!(" {letter} = {dtype}")).collect();
-            self.mistake(
-                0,
-                format!("in a browser, await `check` before the first call with{types}"),
-            )
+                types.iter().map(|(letter, dtype)| format!(", with {letter} = {dtype}")).collect();
+            self.mistake(0, format!("in a browser, await `check` before the first call{types}"))
         })
     }
 
@@ -128,7 +127,7 @@ impl Kernel {
                 " (this device emulates {name}, which then has functions such as `add_{name}` but no operators)"
             );
         }
-        let offset = offsets.find(|&offset| offset < source.len()).unwrap_or(0);
+        let offset = offsets.find(|&offset| offset < source.len());
         written.mistake(offset, &message).of(&self.definition.name)
     }
 }
@@ -150,6 +149,6 @@ fn module(device: &Device, written: &Written<'_>) -> (String, usize, Dialect) {
     // An emulated f64 is otherwise a u64, on which operators would compile and mean nothing.
     dialect.soft_integers |=
         dialect.soft_floats && (source.contains("f64") || source.contains("c128"));
-    let (code, start) = crate::wgsl::standalone(&written.routine, dialect);
+    let (code, start) = crate::wgsl::standalone(&written.routine, &written.probe, dialect);
     (code, start, dialect)
 }

@@ -15,10 +15,20 @@ pub struct KernelHandle(pub(super) Rc<Kernel>);
 #[wasm_bindgen]
 impl KernelHandle {
     #[wasm_bindgen(constructor)]
-    pub fn new(kind: &str, parts: Vec<String>, commutative: bool) -> Outcome<KernelHandle> {
+    pub fn new(
+        kind: &str,
+        parts: Vec<String>,
+        commutative: bool,
+        placeholders: &str,
+        dtypes: Vec<String>,
+    ) -> Outcome<KernelHandle> {
         let kernel =
             Kernel::new(kind, &parts, commutative).ok_or_else(|| thrown("no such kernel"))?;
-        Ok(KernelHandle(Rc::new(kernel.map_err(thrown)?)))
+        let mut kernel = kernel.map_err(thrown)?;
+        for (placeholder, dtype) in placeholders.chars().zip(dtypes) {
+            kernel = kernel.with_type(placeholder, super::dtype::named(&dtype)?);
+        }
+        Ok(KernelHandle(Rc::new(kernel)))
     }
 
     pub fn check(&self, gpu: &Gpu, dtypes: Vec<String>) -> Outcome<Promise> {

@@ -35,6 +35,16 @@ impl Kernel {
         })
     }
 
+    pub fn with_type(self, placeholder: char, dtype: DType) -> Kernel {
+        match self {
+            Kernel::Elementwise(kernel) => {
+                Kernel::Elementwise(kernel.with_type(placeholder, dtype))
+            }
+            Kernel::Reduction(kernel) => Kernel::Reduction(kernel.with_type(placeholder, dtype)),
+            Kernel::Scan(kernel) => Kernel::Scan(kernel.with_type(placeholder, dtype)),
+        }
+    }
+
     pub async fn check(&self, device: &Device, dtypes: &[DType]) -> Result<()> {
         match self {
             Kernel::Elementwise(kernel) => kernel.check(device, dtypes).await,
