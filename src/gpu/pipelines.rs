@@ -89,7 +89,7 @@ impl Device {
         let source = wgpu::ShaderSource::Wgsl(code.into());
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         if whole {
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            _ = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,
                 layout: None,
                 module: &module,

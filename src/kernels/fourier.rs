@@ -36,7 +36,6 @@ impl Builder<'_> {
         let tile = if across.contains(&true) { 16 * len } else { len }.next_power_of_two();
         let tile = tile.max(1024).min(1 << room.ilog2()).max(len);
         let together = ((tile / len) as u64).min(rows);
-        // Drivers take too long over emulated butterflies that are written out.
         let is_emulated = self.device.dialect.soft_floats && dtype.size() > 8;
         let bit = |radix: &usize| {
             if WRITTEN_OUT.contains(radix) && !is_emulated { 1 << radix } else { 1 }
@@ -50,7 +49,7 @@ impl Builder<'_> {
             |radices: &[usize]| radices.iter().rfold(0, |word, &radix| word << 5 | radix as u64);
         let (first, more) = transform.radices.split_at(transform.radices.len().min(6));
         self.launch(Launch {
-            template: Template::Fourier,
+            template: if is_emulated { Template::FourierCompact } else { Template::Fourier },
             constants: vec![
                 ("THREADS", threads),
                 ("TILE", tile as u32),

@@ -6,7 +6,7 @@ use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities as Allowed, ValidationFlags, Validator};
 
 use super::*;
-use crate::expr::{ELEMENTWISE, Function, Merge, Order, Reducer, Sweep};
+use crate::expr::{ELEMENTWISE, Function, Merge, Order, Real, Reducer, Sweep, Transform};
 use crate::layout::{Slice, count};
 use crate::program::{Class, Command, Dialect, Granule, Key, Team, Template, Tuning};
 
@@ -90,7 +90,8 @@ fn with_writes(builder: &mut Builder<'_>, mut stage: Stage, layout: &Layout) -> 
 #[test]
 fn each_template_is_valid_by_itself() {
     let shaders = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
-    let files = [shaders.join("teams"), shaders.join("sort"), shaders]
+    let files = ["", "teams", "sort", "product", "fourier"]
+        .map(|folder| shaders.join(folder))
         .into_iter()
         .flat_map(|folder| folder.read_dir().unwrap());
     let files: Vec<_> =
@@ -269,6 +270,53 @@ fn searches_checks_and_scatters_translate_for_every_dtype() {
         }
     });
     assert_eq!(keys.len(), 4 * DType::ALL.len());
+}
+
+#[test]
+fn every_kind_of_product_translates() {
+    let keys = translated(|builder| {
+        for (dtype, [m, n, k]) in
+            [(DType::F32, [1024, 1024, 65]), (DType::C64, [30, 30, 9000]), (DType::I32, [5, 5, 8])]
+        {
+            for order in [[0, 1], [1, 0]] {
+                let loads = [[m, 1], [1, n]].map(|[m, n]| {
+                    let matrix = Layout::dense(&order.map(|axis| [m * n, k][axis])).permute(&order);
+                    let layout = matrix.reshape(&[m, n, k]).unwrap();
+                    reading(builder, &[dtype], &layout)
+                });
+                let mut loads = Vec::from(loads);
+                let layouts = loads.iter_mut().flat_map(Stage::layouts);
+                layouts.for_each(|layout| *layout = layout.broadcast(&[m, n, k]).unwrap());
+                let store =
+                    with_writes(builder, Stage::writing([dtype], vec![]), &Layout::dense(&[m, n]));
+                builder.product(loads, &[k], store).unwrap();
+            }
+        }
+    });
+    for template in [Template::ProductRegisters, Template::ProductShared] {
+        assert!(keys.iter().any(|key| key.template == template), "{template:?}");
+    }
+}
+
+#[test]
+fn every_kind_of_transform_translates() {
+    let keys = translated(|builder| {
+        for (dtype, real, axis) in [
+            (DType::C64, Real::Input, 0),
+            (DType::C64, Real::Output, 1),
+            (DType::C128, Real::Neither, 1),
+        ] {
+            let (rows, table) = (Layout::dense(&[840, 840]), Layout::dense(&[1680]));
+            let loads = [(dtype, &rows), (dtype, &table), (DType::U32, &table)];
+            let loads = loads.map(|(dtype, layout)| reading(builder, &[dtype], layout)).into();
+            let store = with_writes(builder, Stage::writing([dtype], vec![]), &rows);
+            let transform = Transform { axis, real, radices: Transform::factors(840).unwrap() };
+            builder.fourier(loads, &[840, 840], &transform, store).unwrap();
+        }
+    });
+    for template in [Template::Fourier, Template::FourierCompact] {
+        assert!(keys.iter().any(|key| key.template == template), "{template:?}");
+    }
 }
 
 #[test]

@@ -60,6 +60,7 @@ pub(crate) enum Template {
     ProductRegisters,
     ProductShared,
     Fourier,
+    FourierCompact,
     /// None at all: the guest is the algorithm.
     Raw,
     TransposeTile,
@@ -237,7 +238,7 @@ impl Key {
             Template::RadixSerial | Template::RadixShared => "radix",
             Template::Tally => "tally",
             Template::ProductRegisters | Template::ProductShared => "matmul",
-            Template::Fourier => "fft",
+            Template::Fourier | Template::FourierCompact => "fft",
             Template::Raw => "raw",
             Template::TransposeTile | Template::TransposeRegisters => "transpose",
         };

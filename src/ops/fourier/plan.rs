@@ -88,7 +88,7 @@ impl DynArray {
             .reshaped(&shape))
     }
 
-    /// As `untangled` in `fourier.wgsl`.
+    /// As `untangled` in `fourier/rows.wgsl`.
     fn untangled(&self, mirror: &DynArray, axis: usize, len: usize) -> Result<DynArray> {
         let (other, roots) = (mirror.conj()?, self.roots_at(&self.indices_along(axis), len)?);
         let clockwise = roots.imag()?.complex(roots.real()?.negative()?)?;
