@@ -26,7 +26,9 @@ def shapes(rng: Rng) -> Cases:
     for dtype in ALL:
         a, b = whole(rng, (26, 7), dtype), whole(rng, (7, 25), dtype)
         yield single(f"matmul/whole/{dtype}", "matmul", a, b)
-    yield single("matmul/mixed", "matmul", whole(rng, (9, 9), "int8"), whole(rng, (9, 9), "float32"))
+    yield single(
+        "matmul/mixed", "matmul", whole(rng, (9, 9), "int8"), whole(rng, (9, 9), "float32")
+    )
     a, b = whole(rng, (29, 30), "float32"), whole(rng, (30, 31), "float32")
     a[3, 0], b[0, 0], b[29, 30] = np.inf, np.nan, -np.inf
     yield single("matmul/special", "matmul", a, b)
@@ -51,10 +53,14 @@ def views(rng: Rng) -> Cases:
     a, b = (c.input(whole(rng, (40, 40), "int32")) for _ in range(2))
     square = c.op("matmul", c.op("add", a, b), c.op("multiply", a, 2))
     cube = c.op("matmul", square, square)
-    yield c.expect(c.op("sum", cube, axis=0), c.op("getitem", cube, (3,)), c.op("linalg.trace", square))
+    yield c.expect(
+        c.op("sum", cube, axis=0), c.op("getitem", cube, (3,)), c.op("linalg.trace", square)
+    )
     c = Case("matmul/of-constants")
     ones = c.op("full", (30, 30), 2, "float32")
-    yield c.expect(c.op("matmul", ones, c.op("eye", 30, 30, 1, "float32")), c.op("matmul", ones, ones))
+    yield c.expect(
+        c.op("matmul", ones, c.op("eye", 30, 30, 1, "float32")), c.op("matmul", ones, ones)
+    )
 
 
 def subscripts(rng: Rng) -> Cases:
@@ -69,11 +75,18 @@ def subscripts(rng: Rng) -> Cases:
         other = b[..., 0, :] if spec == "i...,j...k" else b
         yield single(f"einsum/{spec}", "einsum", spec, a, other)
     yield single("einsum/broadcast", "einsum", "ij,ij->i", a[0, 0, :, :1], b[0, :1, :])
-    yield single("einsum/narrow", "einsum", "ij,ij", *(spread(rng, (9, 9), "int8") for _ in range(2)))
+    yield single(
+        "einsum/narrow", "einsum", "ij,ij", *(spread(rng, (9, 9), "int8") for _ in range(2))
+    )
     # From left to right, this would need 2^36 products.
     vectors = [whole(rng, 4096, "int32") for _ in range(6)]
     c = Case("einsum/order")
-    c.expect(Var("t0_0", np.prod([u @ v for u, v in zip(vectors[:3], vectors[3:], strict=True)], dtype="int32")))
+    c.expect(
+        Var(
+            "t0_0",
+            np.prod([u @ v for u, v in zip(vectors[:3], vectors[3:], strict=True)], dtype="int32"),
+        )
+    )
     c.record("einsum", ["i,j,k,i,j,k", *map(c.input, vectors)], {}, ["t0_0"])
     yield c
 
@@ -92,7 +105,12 @@ def subscripts(rng: Rng) -> Cases:
     ]:
         c = Case(f"refuse/einsum/{spec}")
         yield c.refuse("einsum", spec, *[c.input(x)] * count, naming=f"einsum {naming}")
-    for name, naming in [("tensordot", "3 4"), ("vecdot", "3 4"), ("linalg.cross", "3 4"), ("linalg.outer", "3 4")]:
+    for name, naming in [
+        ("tensordot", "3 4"),
+        ("vecdot", "3 4"),
+        ("linalg.cross", "3 4"),
+        ("linalg.outer", "3 4"),
+    ]:
         c = Case(f"refuse/{name}")
         yield c.refuse(name, c.input(x), c.input(x.T), naming=f"{name.split('.')[-1]} {naming}")
 
@@ -109,7 +127,9 @@ def small_algebra(rng: Rng) -> Cases:
     yield single("trace/narrow", "linalg.trace", spread(rng, (9, 9), "int8"))
     for dtype in ["int16", "float16", "float64", "complex64"]:
         x = whole(rng, (4, 5, 6), dtype)
-        yield single(f"matrix_norm/{dtype}", "linalg.matrix_norm", x, keepdims=dtype == "int16", ulps=4)
+        yield single(
+            f"matrix_norm/{dtype}", "linalg.matrix_norm", x, keepdims=dtype == "int16", ulps=4
+        )
     for order in [0, 3, 0.5, -1, -np.inf]:
         x, over = whole(rng, (4, 5, 6), "complex64"), {"axis": (0, 2), "keepdims": order == 3}
         yield single(f"vector_norm/{order}", "linalg.vector_norm", x, ord=order, ulps=16, **over)
@@ -124,7 +144,10 @@ def convolutions(rng: Rng) -> Cases:
         a, v = (c.input(spread(rng, shape, dtype)) for shape in (first, second))
         yield c.expect(*(c.op(name, a, v, mode=mode) for mode in ["full", "same", "valid"]))
     for dtype in ["uint8", "int32", "float16"]:
-        a, v = whole(rng, 900, dtype, top=2), whole(rng, 5 if dtype == "float16" else 300, dtype, top=2)
+        a, v = (
+            whole(rng, 900, dtype, top=2),
+            whole(rng, 5 if dtype == "float16" else 300, dtype, top=2),
+        )
         yield single(f"convolve/{dtype}", "convolve", a, v)
     c = Case("refuse/convolve")
     a, v = c.input(np.ones((2, 9), "float32")), c.input(np.ones((5, 5), "float32"))

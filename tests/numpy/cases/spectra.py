@@ -27,7 +27,9 @@ def forms(rng: Rng) -> Cases:
         c = Case(f"{name}/forms", norm=16)
         x = c.input(z.real if name in ("rfft", "ihfft") else z)
         ways = [(4, 0, "ortho"), (21, 1, "forward"), (26, 1, "backward"), (8200, -1, "ortho")]
-        yield c.expect(*(c.op(f"fft.{name}", x, n=n, axis=axis, norm=norm) for n, axis, norm in ways))
+        yield c.expect(
+            *(c.op(f"fft.{name}", x, n=n, axis=axis, norm=norm) for n, axis, norm in ways)
+        )
     for name in ["fftn", "ifftn", "rfftn", "irfftn"]:
         c = Case(f"{name}/forms", norm=16)
         x = c.input(z.real if name == "rfftn" else z)

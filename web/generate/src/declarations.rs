@@ -90,9 +90,18 @@ fn rows() -> Vec<Row> {
 
 pub fn write() -> String {
     let rows = rows();
-    let functions: String = rows.iter().map(|row| row.signatures(0)).collect();
-    let methods: String =
-        rows.iter().filter(|row| row.is_method()).map(|row| row.signatures(1)).collect();
+    // Interfaces of one name merge. Side by side, the two forms of an operation compress well.
+    let both = |row: &Row| {
+        let method = row
+            .is_method()
+            .then(|| format!("export interface Methods {{\n{}}}\n", row.signatures(1)));
+        format!(
+            "export interface Functions {{\n{}}}\n{}",
+            row.signatures(0),
+            method.unwrap_or_default()
+        )
+    };
+    let interfaces: String = rows.iter().map(both).collect();
     let names = |wanted: fn(&Row) -> bool| -> Vec<_> {
         rows.iter().filter(|row| wanted(row)).map(|row| row.name).collect()
     };
@@ -102,10 +111,7 @@ pub fn write() -> String {
 /** The type of an array's elements. */
 export type DType = {};
 
-export interface Functions {{\n{functions}}}
-
-export interface Methods {{\n{methods}}}
-
+{interfaces}
 export const FUNCTIONS: readonly string[] = {:?};
 export const METHODS: readonly string[] = {:?};
 export const RETURN_MANY: readonly string[] = {:?};
