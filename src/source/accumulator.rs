@@ -122,9 +122,9 @@ impl Field {
             let held = if dtype == DType::Bool { DType::U32 } else { dtype.widened() };
             return Some(Field { name, ty: type_name(dtype), dtype: held, parts });
         };
-        let (shape, sizes) = match ty.as_bytes() {
-            &[b'v', b'e', b'c', n @ b'2'..=b'4', ..] => (&ty[..4], vec![n]),
-            &[b'm', b'a', b't', n @ b'2'..=b'4', b'x', m @ b'2'..=b'4', ..] => {
+        let (shape, sizes) = match *ty.as_bytes() {
+            [b'v', b'e', b'c', n @ b'2'..=b'4', ..] => (&ty[..4], vec![n]),
+            [b'm', b'a', b't', n @ b'2'..=b'4', b'x', m @ b'2'..=b'4', ..] => {
                 (&ty[..6], vec![n, m])
             }
             _ => return None,

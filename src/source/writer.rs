@@ -110,12 +110,14 @@ impl<'a> Writer<'a> {
         let tokens = text.tokens()?;
         for (n, token) in tokens.iter().enumerate() {
             let is_given = self.tables.iter().chain(&self.outputs).any(|name| name == token.text);
+            let is_collective = matches!(token.text, "workgroupBarrier" | "storageBarrier")
+                || token.text.starts_with("subgroup") && near(&tokens, n, 1) == "(";
             let reason = match (near(&tokens, n, -1), token.text) {
                 ("let" | "var" | "const", _) if is_given => {
                     "this would hide the output or the table of that name"
                 }
-                (_, "workgroupBarrier" | "storageBarrier") if !self.is_raw => {
-                    "only a raw kernel can have barriers"
+                _ if is_collective && !self.is_raw => {
+                    "only in a raw kernel can threads work together"
                 }
                 _ => continue,
             };

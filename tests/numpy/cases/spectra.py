@@ -1,6 +1,5 @@
 """Fourier transforms in all their forms."""
 
-import numpy as np
 
 from program import Case, single
 
