@@ -1,4 +1,4 @@
-// The butterflies of the small radices, written out.
+// The butterflies: written out for the small radices, and one with loops for the larger primes.
 
 alias F = f32;
 struct T { re: F, im: F }
@@ -21,12 +21,13 @@ const SIN_THIRD_F = 0.866;
 const SIN_EIGHTH_F = 0.707;
 
 // From rows.wgsl.
+const MAX_RADIX = 31u;
 const ROOTS_EACH = 1u;
 var<workgroup> tile: array<T, 1024>;
 struct Wings { first: u32, gap: u32, turn: u32 }
 fn root(n: u32) -> T { return T(); }
 fn take(wings: Wings, p: u32) -> T { return T(); }
-fn radix_any(wings: Wings, radix: u32) {}
+fn divided(n: u32, by: u32) -> vec2u { return vec2u(); }
 
 // ---- Generated code replaces everything above this line. ----
 
@@ -96,6 +97,35 @@ fn radix_8(wings: Wings) {
     put_halves(wings, 3u, even[3], times_T(subtract_T(clockwise_T(odd[3]), odd[3]), SIN_EIGHTH_F));
 }
 
+// Opposite elements share their roots, and so do opposite results.
+fn radix_odd(wings: Wings, radix: u32) {
+    // The sum of each pair, and its difference.
+    var pairs: array<array<T, 2>, MAX_RADIX / 2u>;
+    let first = take(wings, 0u);
+    var total = first;
+    for (var p = 0u; p < radix / 2u; p++) {
+        let z = array(take(wings, p + 1u), take(wings, radix - 1u - p));
+        pairs[p] = array(add_T(z[0], z[1]), subtract_T(z[0], z[1]));
+        total = add_T(total, add_T(z[0], z[1]));
+    }
+    put(wings, 0u, total);
+    let roots = params.len * ROOTS_EACH;
+    let step = divided(roots, radix).x;
+    for (var q = 1u; q <= radix / 2u; q++) {
+        var even = first;
+        var odd = T();
+        var angle = 0u;
+        for (var p = 0u; p < radix / 2u; p++) {
+            angle += q * step;
+            angle -= select(0u, roots, angle >= roots);
+            let turn = root(angle);
+            even = add_T(even, times_T(pairs[p][0], turn.re));
+            odd = add_T(odd, times_T(pairs[p][1], turn.im));
+        }
+        put_pair(wings, radix - q, q, even, odd);
+    }
+}
+
 fn has(radix: u32) -> bool { return (RADICES >> radix) % 2u == 1u; }
 
 fn butterfly(wings: Wings, radix: u32) {
@@ -110,6 +140,6 @@ fn butterfly(wings: Wings, radix: u32) {
     } else if has(2u) & (radix == 2u) {
         radix_2(wings);
     } else if has(0u) {
-        radix_any(wings, radix);
+        radix_odd(wings, radix);
     }
 }

@@ -1,9 +1,40 @@
-// One looped butterfly for every radix. Drivers take too long over emulated ones that are written out.
+// One butterfly for every radix, by the definition. Drivers take too long over emulated ones that are
+// written out.
+
+alias T = f32;
+
+struct Params { len: u32 }
+@group(0) @binding(0) var<uniform> params: Params;
+
+fn add_T(a: T, b: T) -> T { return a; }
+fn multiply_T(a: T, b: T) -> T { return a; }
 
 // From rows.wgsl.
+const MAX_RADIX = 31u;
+const ROOTS_EACH = 1u;
+var<workgroup> tile: array<T, 1024>;
 struct Wings { first: u32, gap: u32, turn: u32 }
-fn radix_any(wings: Wings, radix: u32) {}
+fn root(n: u32) -> T { return T(); }
+fn take(wings: Wings, p: u32) -> T { return T(); }
+fn divided(n: u32, by: u32) -> vec2u { return vec2u(); }
 
 // ---- Generated code replaces everything above this line. ----
 
-fn butterfly(wings: Wings, radix: u32) { radix_any(wings, radix); }
+fn butterfly(wings: Wings, radix: u32) {
+    var z: array<T, MAX_RADIX>;
+    for (var p = 0u; p < radix; p++) {
+        z[p] = take(wings, p);
+    }
+    let roots = params.len * ROOTS_EACH;
+    let step = divided(roots, radix).x;
+    for (var q = 0u; q < radix; q++) {
+        var sum = T();
+        var angle = q * wings.turn;
+        for (var p = 0u; p < radix; p++) {
+            sum = add_T(sum, multiply_T(z[p], root(angle)));
+            angle += q * step;
+            angle -= select(0u, roots, angle >= roots);
+        }
+        tile[wings.first + q * wings.gap] = sum;
+    }
+}

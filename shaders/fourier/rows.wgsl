@@ -91,26 +91,6 @@ struct Wings { first: u32, gap: u32, turn: u32 }
 
 fn take(wings: Wings, p: u32) -> T { return tile[wings.first + p * wings.gap]; }
 
-// By the definition.
-fn radix_any(wings: Wings, radix: u32) {
-    var z: array<T, MAX_RADIX>;
-    for (var p = 0u; p < radix; p++) {
-        z[p] = take(wings, p);
-    }
-    let roots = params.len * ROOTS_EACH;
-    let step = divided(roots, radix).x;
-    for (var q = 0u; q < radix; q++) {
-        var sum = T();
-        var angle = q * wings.turn;
-        for (var p = 0u; p < radix; p++) {
-            sum = add_T(sum, multiply_T(z[p], root(angle)));
-            angle += q * step;
-            angle -= select(0u, roots, angle >= roots);
-        }
-        tile[wings.first + q * wings.gap] = sum;
-    }
-}
-
 fn transform(count: u32, thread: u32) {
     var span = params.len;
     for (var stage = 0u; span > 1u; stage++) {

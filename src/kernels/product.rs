@@ -7,9 +7,14 @@ use crate::expr::Reducer;
 use crate::layout::{Axis, Layout, Shape, collapse, count, sort_axes};
 use crate::program::{Template, Tuning};
 
-/// Keeps chains of float additions short, and a thread within the iterations that Mesa 22 allows.
-const LONGEST_PART: u64 = 16_384;
+/// An inner dimension of this length or more is cut into parts, which keeps chains of float additions
+/// short and gives a few results many threads.
+const LONG: u64 = 2048;
 const SHORTEST_PART: u64 = 256;
+/// It keeps a thread within the iterations that Mesa 22 allows.
+const LONGEST_PART: u64 = 16_384;
+/// For accuracy alone, parts are made only while their results have no more elements than this.
+const CHEAP_PARTS: u64 = 1 << 21;
 
 /// How the results are spread over threads.
 struct Tiling {
@@ -41,7 +46,9 @@ impl Builder<'_> {
 
         let cost = loads.iter().map(|load| load.expr.cost()).max().unwrap_or(0);
         let longest = LONGEST_PART.min(if cost > 12 { loop_budget(cost) / 4 } else { u64::MAX });
-        let part = size_k.div_ceil(tiling.teams.div_ceil(tiles)).max(SHORTEST_PART).min(longest);
+        let for_accuracy = (size_k / (LONG / 2)).min(CHEAP_PARTS / count(&shape));
+        let wanted = if size_k < LONG { 1 } else { tiling.teams.div_ceil(tiles).max(for_accuracy) };
+        let part = size_k.div_ceil(wanted).max(SHORTEST_PART).min(longest);
         let part = part.max(1).next_multiple_of(16);
         let parts = size_k.div_ceil(part) as usize;
         shape.insert(0, parts);
@@ -124,9 +131,9 @@ impl Tiling {
             Tuning::Gpu if rows.min(columns) >= 24 => {
                 let blocks = if words == 1 && rows * columns >= 1 << 20 { 2 } else { 1 };
                 let (template, tile) = (Template::ProductShared, [64 * blocks, 64]);
-                Tiling { template, threads: 256, team: 256, blocks, tile, teams: 4 }
+                Tiling { template, threads: 256, team: 256, blocks, tile, teams: 256 }
             }
-            Tuning::Gpu => in_registers(64, 1, 1, 512),
+            Tuning::Gpu => in_registers(64, 1, 1, 1 << 15),
             Tuning::Cpu if columns >= 16 => {
                 in_registers(8, 8, if rows >= 12 { 4 / words } else { 1 }, 8)
             }

@@ -22,8 +22,9 @@ pub enum Overlap {
 }
 
 /// These take two vectors, as NumPy's functions do, or two matrices, as those of `scipy.signal` do.
-/// Large filters of floats go by Fourier transforms, so that errors are relative to the largest
-/// result and one NaN spreads to all.
+/// Floats go by Fourier transforms from about 96 products for each element on. Errors are then
+/// relative to the largest result, and a NaN, an infinity or an overflow spreads to all. With fewer,
+/// a filter's NaN or infinity still meets the zeros beyond the edges.
 impl DynArray {
     /// The linear convolution.
     pub fn convolve(&self, other: impl AsRef<DynArray>, overlap: Overlap) -> Result<DynArray> {

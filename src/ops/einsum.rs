@@ -38,7 +38,7 @@ fn einsum(subscripts: &str, operands: &[&DynArray]) -> Result<DynArray> {
             }
             lengths[label] = if len == 1 { lengths[label] } else { len };
         }
-        terms.push(Term::diagonal(&x.cast(dtype), labels)?);
+        terms.push(Term::diagonal(&x.cast(dtype).cast(dtype.in_registers()), labels)?);
     }
 
     // The labels of these terms that the output or another term has.

@@ -1,10 +1,12 @@
 //! Reductions over any set of axes.
 
+use std::sync::Arc;
+
 use super::{Axes, DynArray};
 use crate::dtype::{Constant, DType, Kind as DTypeKind};
 use crate::error::{Error, Result, within_limit};
 use crate::expr::{Function, Method, Operator, Reducer};
-use crate::graph::{Source, View};
+use crate::graph::{Kind, Node, Op, Source, View};
 use crate::layout::{Layout, Shape, count, sorted_by_key};
 
 /// Reductions. They take `..`, an axis or a list of axes; see [`Axes`] and [`keep`](crate::keep).
@@ -219,7 +221,16 @@ impl Over {
     }
 
     fn field(&self, x: &DynArray) -> View {
-        let view = x.node.view();
+        // A fold cannot take in another, but a view alone can, and then computes only its own part.
+        let is_small_part = |node: &Arc<Node>| {
+            let contracts =
+                |op: Arc<Op>| matches!(&op.kind, Kind::Core(method, _) if method.contracts());
+            x.size() <= node.count() / 4 && node.op().is_some_and(contracts)
+        };
+        let mut view = x.node.view();
+        if view.node().is_some_and(is_small_part) {
+            view = x.unfused().node.view();
+        }
         View { layout: view.layout.permute(&self.order), ..view }
     }
 

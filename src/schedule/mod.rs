@@ -6,12 +6,12 @@
 
 mod cost;
 mod cut;
+mod fit;
 mod group;
 mod order;
 
 use smallvec::SmallVec;
 
-use crate::expr::Method;
 use crate::graph::{Graph, Kind, Op, Source};
 use crate::layout::{Layout, Turn};
 use crate::program::{Capabilities, Side};
@@ -120,13 +120,8 @@ impl<'a> Scheduler<'a> {
                 return true;
             }
             Kind::Scatter => {
-                self.write_piece(
-                    v,
-                    2,
-                    &Layout::dense(&op.inputs[1].layout.shape()),
-                    demand.level,
-                    Cut::Updated,
-                );
+                let updates = Layout::dense(&op.inputs[1].layout.shape());
+                self.write_piece(v, 2, &updates, demand.level, Cut::Updated);
                 if let Some(base) = self.graph.vertices[v].inputs[0] {
                     self.require_buffer(base, demand.level, Cut::Updated);
                 }
@@ -165,57 +160,6 @@ impl<'a> Scheduler<'a> {
         true
     }
 
-    fn reason_to_store(&self, v: usize, op: &Op, demand: &Demand) -> Option<Cut> {
-        let vertex = &self.graph.vertices[v];
-        if vertex.root {
-            return Some(Cut::Output);
-        }
-        if demand.cut.is_some() {
-            return demand.cut;
-        }
-        let can_be_stored = vertex.node.bytes() <= self.device.max_binding_bytes;
-        if self.device.debug_floats
-            && can_be_stored
-            && !matches!(op.kind, Kind::View)
-            && !op.kind.has_relatives()
-        {
-            return Some(Cut::Debugged);
-        }
-        let reads_all = |u: &Use| u.layout.footprint() >= vertex.node.count();
-        if matches!(op.kind, Kind::Check(_)) && can_be_stored && !demand.uses.iter().any(reads_all)
-        {
-            return Some(Cut::Checked);
-        }
-        if self.costs[v].is_trivial() {
-            return None;
-        }
-        let uses = &demand.uses;
-        let needed = uses.iter().fold(0, |sum: u64, u| sum.saturating_add(u.layout.count()));
-        if needed <= vertex.node.count() / 2 {
-            return None;
-        }
-        let cut = if uses.iter().any(|u| u.group != uses[0].group) {
-            Cut::Shared
-        } else if uses.len() > 1 {
-            Cut::Layouts
-        } else if uses
-            .iter()
-            .any(|u| u.layout.is_broadcast() || u.layout.count() > vertex.node.count())
-        {
-            Cut::Broadcast
-        } else if vertex.was_inlined() && demand.fresh_reader {
-            Cut::Reused
-        } else if self.observable[v]
-            && matches!(&op.kind, Kind::Core(method, _) if !matches!(**method, Method::Raw(..)))
-        {
-            Cut::Reduced
-        } else {
-            return None;
-        };
-        // These reasons only save work, so what cannot be stored is computed again.
-        can_be_stored.then_some(cut)
-    }
-
     fn inline_everywhere(&mut self, v: usize, op: &Op, uses: &[Use]) -> Result<(), Cut> {
         let fits = uses.iter().map(|u| self.fit(v, op, u, uses.len(), false));
         let layouts: SmallVec<[_; 1]> = fits.collect::<Result<_, _>>()?;
@@ -224,44 +168,6 @@ impl<'a> Scheduler<'a> {
             self.inline(v, op, u, layouts);
         }
         Ok(())
-    }
-
-    /// The layouts under which `u` would read the node's inputs, or why it cannot.
-    fn fit(&self, v: usize, op: &Op, u: &Use, copies: usize, stored: bool) -> Result<Layouts, Cut> {
-        let (group, vertex) = (&self.groups[u.group], &self.graph.vertices[v]);
-        if self.relatives(op, u.group, u.side, &u.layout).is_some() {
-            let has_room = !stored || group.bindings() <= self.max_bindings;
-            return if has_room { Ok(Layouts::new()) } else { Err(Cut::Bindings) };
-        }
-        let (core, shape) = (self.core(v), &vertex.node.shape);
-        // Whether it can store through this view, and whether the view goes down to its inputs.
-        let (follows, composes) = match core.as_ref().map(|core| &*core.method) {
-            None | Some(Method::Reduce(_) | Method::Product) => (true, true),
-            Some(Method::Scan(..)) => (u.layout == Layout::dense(shape), false),
-            Some(Method::Tally(_)) => (false, false),
-            Some(_) => (Turn::of(&u.layout, shape).is_some(), false),
-        };
-        if core.is_some()
-            && (!follows || u.side != Side::Store || copies > 1 || !group.accepts(&core))
-        {
-            return Err(Cut::Reduced);
-        }
-        if group.operations + copies > MAX_OPERATIONS || !group.can_budget(&op.kind) {
-            return Err(Cut::Operations);
-        }
-        let inputs = || vertex.inputs.iter().flatten().copied();
-        let bindings = group.bindings_with(inputs(), Some(&op.kind)) - usize::from(!stored);
-        // A group starts with too many only for a wide accumulator, which it must go on to inline.
-        let is_wide = group.bindings() > self.max_bindings;
-        if bindings - if is_wide { self.followers(group, inputs()) } else { 0 } > self.max_bindings
-        {
-            return Err(Cut::Bindings);
-        }
-        let compose = |(n, input): (usize, &crate::graph::View)| match n >= op.kind.tables() {
-            true if composes => input.layout.compose(vertex.node.shape.len(), &u.layout),
-            _ => Some(input.layout.clone()),
-        };
-        op.inputs.iter().enumerate().map(compose).collect::<Option<_>>().ok_or(Cut::Reshaped)
     }
 
     /// Makes the term of `u` compute the node.
@@ -374,16 +280,6 @@ impl<'a> Scheduler<'a> {
             self.groups.push(Group::new(level, shape));
             self.groups.len() - 1
         })
-    }
-
-    /// How many of a group's buffers and of `more` are further results of one call or method. Those
-    /// are inlined all together or not at all.
-    fn followers(&self, group: &Group, more: impl Iterator<Item = usize>) -> usize {
-        let unplaced = |&v: &usize| group.outputs.iter().all(|output| output.vertex != v);
-        let all = group.buffers.iter().copied().chain(more.filter(|v| !group.buffers.contains(v)));
-        let family = |v: usize| Some(self.graph.vertices[v].op()?.kind.family()?.0);
-        let families: Vec<_> = all.filter(unplaced).filter_map(family).collect();
-        (0..families.len()).filter(|&n| families[..n].contains(&families[n])).count()
     }
 
     /// The term in which a group computes an operation already, for another of its results.

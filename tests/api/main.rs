@@ -1,5 +1,6 @@
 //! The library as a user sees it. Values are held against NumPy by the suite in `tests/numpy`.
 
+mod algebra;
 mod architecture;
 mod closures;
 mod devices;

@@ -2,12 +2,12 @@
 //!
 //! Every array here is complex, and is first cut or padded with zeros to the transform's length.
 
-use crate::error::Result;
+use crate::error::{Result, within_limit};
 use crate::expr::{Method, Real, Transform};
 use crate::layout::Layout;
 use crate::ops::{DynArray, Pad};
 
-/// The first length from `least` on that has only the factors 2, 3 and 5.
+/// A length with only the factors 2, 3 and 5, from `least` to a sixth more.
 pub(in crate::ops) fn smooth_length(least: usize) -> usize {
     let odd = [1, 3, 5, 9, 15, 25, 27, 45];
     odd.map(|odd| odd * least.div_ceil(odd).next_power_of_two()).into_iter().min().unwrap_or(least)
@@ -98,6 +98,10 @@ impl DynArray {
     /// Bluestein's algorithm: the transform as a convolution, of a length that suits.
     fn by_chirps(&self, axis: usize, len: usize, kept: usize) -> Result<DynArray> {
         let (padded, given) = (smooth_length(2 * len - 1), self.shape()[axis].min(len));
+        let bytes =
+            u128::from(self.node.bytes() / self.shape()[axis].max(1) as u64) * padded as u128;
+        let what = "bytes once a length with a large prime factor is padded";
+        within_limit("fft", bytes, what, self.device.capabilities().max_binding_bytes)?;
         let along =
             |x: &DynArray, len| x.narrowed(0, 0, len).with_trailing_axes(self.ndim() - 1 - axis);
         let (chirp, filter) = (self.chirp(len)?, self.chirp_spectrum(len, padded)?);

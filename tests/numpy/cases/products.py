@@ -29,6 +29,8 @@ def shapes(rng: Rng) -> Cases:
     yield single(
         "matmul/mixed", "matmul", whole(rng, (9, 9), "int8"), whole(rng, (9, 9), "float32")
     )
+    tenths, ones = np.full((64, 16_384), 0.1, "float32"), np.ones((16_384, 64), "float32")
+    yield single("matmul/drift", "matmul", tenths, ones, ulps=256)
     a, b = whole(rng, (29, 30), "float32"), whole(rng, (30, 31), "float32")
     a[3, 0], b[0, 0], b[29, 30] = np.inf, np.nan, -np.inf
     yield single("matmul/special", "matmul", a, b)
@@ -77,6 +79,10 @@ def subscripts(rng: Rng) -> Cases:
     yield single("einsum/broadcast", "einsum", "ij,ij->i", a[0, 0, :, :1], b[0, :1, :])
     yield single(
         "einsum/narrow", "einsum", "ij,ij", *(spread(rng, (9, 9), "int8") for _ in range(2))
+    )
+    large = np.full(4, 300, "float16")
+    yield single(
+        "einsum/float16", "einsum", "i,i,i->", large, large, np.full(4, 0.001, "float16"), ulps=1
     )
     # From left to right, this would need 2^36 products.
     vectors = [whole(rng, 4096, "int32") for _ in range(6)]
@@ -130,6 +136,7 @@ def small_algebra(rng: Rng) -> Cases:
         yield single(
             f"matrix_norm/{dtype}", "linalg.matrix_norm", x, keepdims=dtype == "int16", ulps=4
         )
+    yield single("matrix_norm/fro", "linalg.matrix_norm", b, ord="fro", ulps=4)
     for order in [0, 3, 0.5, -1, -np.inf]:
         x, over = whole(rng, (4, 5, 6), "complex64"), {"axis": (0, 2), "keepdims": order == 3}
         yield single(f"vector_norm/{order}", "linalg.vector_norm", x, ord=order, ulps=16, **over)

@@ -1,6 +1,5 @@
 """Fourier transforms in all their forms."""
 
-
 from program import Case, single
 
 from .data import Cases, Rng, spread, whole

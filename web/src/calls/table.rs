@@ -10,7 +10,7 @@ use wgarray::{
 
 use super::kernel::arguments;
 use super::operation::*;
-use super::value::{Contracted, Numbers};
+use super::value::{Contracted, Frobenius, Numbers};
 use super::{FromValue, Kernel};
 
 type Operand = DynOperand<'static>;
@@ -329,7 +329,10 @@ operations! { |gpu|
     /// The `ord`-norm over some axes; by default, the Euclidean length of all.
     vector_norm(x: DynArray, axis: Axes = all(), keepdims: bool = false, ord: f64 = 2.0) { x.vector_norm(over(axis, keepdims), ord) }
     /// The Frobenius norm of each matrix in the last two axes.
-    matrix_norm(x: DynArray, keepdims: bool = false) { if keepdims { x.vector_norm(keep([-2, -1]), 2.0) } else { x.matrix_norm() } }
+    matrix_norm(x: DynArray, keepdims: bool = false, ord: Frobenius = Frobenius) {
+        let (Frobenius, norm) = (ord, x.matrix_norm());
+        if keepdims { norm.and_then(|norm| norm.expand_dims(-1)?.expand_dims(-1)) } else { norm }
+    }
     /// The linear convolution of two vectors or two matrices.
     convolve(a: DynArray, v: DynArray, mode: Overlap = Overlap::Full) { a.convolve(v, mode) }
     /// The convolution with `v` reversed and conjugated.

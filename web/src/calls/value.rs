@@ -60,6 +60,10 @@ pub enum Numbers {
     List(Vec<f64>),
 }
 
+/// The only matrix norm that there is.
+#[derive(Clone, Copy)]
+pub struct Frobenius;
+
 /// The axes of each operand of `tensordot`.
 pub struct Contracted(pub Vec<i64>, pub Vec<i64>);
 
@@ -147,6 +151,7 @@ conversions! {
         Value::List(pair) if pair.len() == 2 => one(&pair[0]).zip(one(&pair[1])).map(|(a, b)| Contracted(a, b)),
         _ => integer(value).map(Contracted::last),
     };
+    Frobenius: "\"fro\"", "\"fro\"", |value| choice(value, &[("fro", Frobenius)]);
     Norm: "Norm", "backward, ortho or forward", |value| {
         choice(value, &[("backward", Norm::Backward), ("ortho", Norm::Ortho), ("forward", Norm::Forward)])
     };

@@ -1,0 +1,65 @@
+//! Whether a group can take in a node.
+
+use super::group::MAX_OPERATIONS;
+use super::{Cut, Group, Layouts, Scheduler, Use};
+use crate::expr::Method;
+use crate::graph::{Op, View};
+use crate::layout::{Layout, Turn};
+use crate::program::Side;
+
+impl Scheduler<'_> {
+    /// The layouts under which `u` would read the node's inputs, or why it cannot.
+    pub(super) fn fit(
+        &self,
+        v: usize,
+        op: &Op,
+        u: &Use,
+        copies: usize,
+        stored: bool,
+    ) -> Result<Layouts, Cut> {
+        let (group, vertex) = (&self.groups[u.group], &self.graph.vertices[v]);
+        if self.relatives(op, u.group, u.side, &u.layout).is_some() {
+            let has_room = !stored || group.bindings() <= self.max_bindings;
+            return if has_room { Ok(Layouts::new()) } else { Err(Cut::Bindings) };
+        }
+        let (core, shape) = (self.core(v), &vertex.node.shape);
+        // Whether it can store through this view, and whether the view goes down to its inputs.
+        let (follows, composes) = match core.as_ref().map(|core| &*core.method) {
+            None | Some(Method::Reduce(_) | Method::Product) => (true, true),
+            Some(Method::Scan(..)) => (u.layout == Layout::dense(shape), false),
+            Some(Method::Tally(_)) => (false, false),
+            Some(_) => (Turn::of(&u.layout, shape).is_some(), false),
+        };
+        if core.is_some()
+            && (!follows || u.side != Side::Store || copies > 1 || !group.accepts(&core))
+        {
+            return Err(Cut::Reduced);
+        }
+        if group.operations + copies > MAX_OPERATIONS || !group.can_budget(&op.kind) {
+            return Err(Cut::Operations);
+        }
+        let inputs = || vertex.inputs.iter().flatten().copied();
+        let bindings = group.bindings_with(inputs(), Some(&op.kind)) - usize::from(!stored);
+        // A group starts with too many only for a wide accumulator, which it must go on to inline.
+        let is_wide = group.bindings() > self.max_bindings;
+        if bindings - if is_wide { self.followers(group, inputs()) } else { 0 } > self.max_bindings
+        {
+            return Err(Cut::Bindings);
+        }
+        let compose = |(n, input): (usize, &View)| match n >= op.kind.tables() {
+            true if composes => input.layout.compose(vertex.node.shape.len(), &u.layout),
+            _ => Some(input.layout.clone()),
+        };
+        op.inputs.iter().enumerate().map(compose).collect::<Option<_>>().ok_or(Cut::Reshaped)
+    }
+
+    /// How many of a group's buffers and of `more` are further results of one call or method. Those
+    /// are inlined all together or not at all.
+    fn followers(&self, group: &Group, more: impl Iterator<Item = usize>) -> usize {
+        let unplaced = |&v: &usize| group.outputs.iter().all(|output| output.vertex != v);
+        let all = group.buffers.iter().copied().chain(more.filter(|v| !group.buffers.contains(v)));
+        let family = |v: usize| Some(self.graph.vertices[v].op()?.kind.family()?.0);
+        let families: Vec<_> = all.filter(unplaced).filter_map(family).collect();
+        (0..families.len()).filter(|&n| families[..n].contains(&families[n])).count()
+    }
+}

@@ -1,0 +1,64 @@
+//! Products and transforms: what the NumPy suite cannot see.
+
+use wgarray::prelude::*;
+use wgarray::{DeviceOptions, Result};
+
+use crate::{assert_close, counting, device};
+
+#[test]
+fn a_part_of_a_product_costs_only_that_part() -> Result<()> {
+    let gpu = device();
+    let a = gpu.ones::<f32>([200, 200]).eval()?;
+    let trace = a.matmul(&a).trace(0);
+    assert!(trace.explain().kernels.iter().all(|kernel| kernel.bytes_written <= 4 * 200));
+    assert_eq!(trace.item()?, 40_000.0);
+    Ok(())
+}
+
+#[test]
+fn new_sizes_compile_nothing() -> Result<()> {
+    let gpu = device();
+    let run = |side: usize, len: usize| {
+        let (a, x) = (counting(&gpu, [side, side]), counting(&gpu, [4, len]));
+        gpu.eval(&[&a.matmul(&a), &x.rfft(1)]).map(|()| gpu.stats().compiles)
+    };
+    assert_eq!(run(64, 128)?, run(100, 1024)?);
+    Ok(())
+}
+
+#[test]
+fn tables_of_roots_are_kept_unharmed_and_bounded() -> Result<()> {
+    let gpu = device();
+    let round_trip = |len: usize| {
+        let x = counting(&gpu, [len]) + 100.0;
+        let back = x.rfft(0).irfft(Fft::along(0).lengths(len)).to_vec()?;
+        assert_close(&back, &Vec::from_iter((100..100 + len).map(|n| n as f64)), 1e-5);
+        Ok(gpu.stats().bytes_live)
+    };
+    assert_eq!(round_trip(37)?, round_trip(37)?);
+    let live: Vec<u64> = (1..150).map(round_trip).collect::<Result<_>>()?;
+    assert!(live.iter().all(|&bytes| bytes <= 64 * 4096));
+    Ok(())
+}
+
+#[test]
+fn a_transform_too_large_once_padded_says_so() -> Result<()> {
+    let gpu = DeviceOptions::new().max_binding(1 << 20).open()?;
+    let error = gpu.zeros::<f32>([200, 469]).as_dyn().fft(1).unwrap_err();
+    assert!(error.to_string().contains("large prime factor"), "{error}");
+    Ok(())
+}
+
+#[test]
+fn the_typed_forms_have_numpys_dtypes() -> Result<()> {
+    let gpu = device();
+    let x = counting(&gpu, [4]);
+    let spectrum: Array<Complex<f32>> = x.cast::<f16>().fft(0);
+    let back: Array<f64> = x.cast::<f64>().ihfft(0).hfft(0);
+    assert_eq!(spectrum.fftshift(0).real().to_vec()?, [-2.0, -2.0, 6.0, -2.0]);
+    assert_eq!(back.round().to_vec()?, [0.0, 1.0, 2.0, 3.0]);
+    assert_eq!(gpu.fftfreq::<f32>(4, 0.5).to_vec()?, [0.0, 0.5, -1.0, -0.5]);
+    assert_eq!(x.convolve(gpu.ones::<f32>(2), Overlap::Valid).to_vec()?, [1.0, 3.0, 5.0]);
+    assert_eq!(x.cast::<i8>().vector_norm(0, 1.0).item()?, 6f32);
+    Ok(())
+}
