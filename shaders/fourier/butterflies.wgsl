@@ -3,8 +3,13 @@
 alias F = f32;
 struct T { re: F, im: F }
 
-// Bit r is set if radix r has a butterfly of its own here. Bit 0 stands for all other radices.
-const RADICES = 0x13du;
+// 1 for each butterfly that a stage needs.
+const RADIX_2 = 1u;
+const RADIX_3 = 1u;
+const RADIX_4 = 1u;
+const RADIX_5 = 1u;
+const RADIX_8 = 1u;
+const RADIX_ODD = 1u;
 
 struct Params { len: u32 }
 @group(0) @binding(0) var<uniform> params: Params;
@@ -126,20 +131,11 @@ fn radix_odd(wings: Wings, radix: u32) {
     }
 }
 
-fn has(radix: u32) -> bool { return (RADICES >> radix) % 2u == 1u; }
-
 fn butterfly(wings: Wings, radix: u32) {
-    if has(8u) & (radix == 8u) {
-        radix_8(wings);
-    } else if has(5u) & (radix == 5u) {
-        radix_5(wings);
-    } else if has(4u) & (radix == 4u) {
-        radix_4(wings);
-    } else if has(3u) & (radix == 3u) {
-        radix_3(wings);
-    } else if has(2u) & (radix == 2u) {
-        radix_2(wings);
-    } else if has(0u) {
-        radix_odd(wings, radix);
-    }
+    if RADIX_2 == 1u && radix == 2u { radix_2(wings); }
+    if RADIX_3 == 1u && radix == 3u { radix_3(wings); }
+    if RADIX_4 == 1u && radix == 4u { radix_4(wings); }
+    if RADIX_5 == 1u && radix == 5u { radix_5(wings); }
+    if RADIX_8 == 1u && radix == 8u { radix_8(wings); }
+    if RADIX_ODD == 1u && radix > 5u && radix != 8u { radix_odd(wings, radix); }
 }

@@ -7,8 +7,15 @@ use crate::expr::{Real, Transform};
 use crate::layout::{Layout, count};
 use crate::program::{Template, Tuning};
 
-/// The radices that have butterflies of their own.
-const WRITTEN_OUT: [usize; 5] = [2, 3, 4, 5, 8];
+/// The radices that each butterfly serves.
+const BUTTERFLIES: [(&str, &[usize]); 6] = [
+    ("RADIX_2", &[2]),
+    ("RADIX_3", &[3]),
+    ("RADIX_4", &[4]),
+    ("RADIX_5", &[5]),
+    ("RADIX_8", &[8]),
+    ("RADIX_ODD", &[7, 11, 13, 17, 19, 23, 29, 31]),
+];
 
 impl Builder<'_> {
     /// The first of `loads` has the shape `input`.
@@ -37,9 +44,10 @@ impl Builder<'_> {
         let tile = tile.max(1024).min(1 << room.ilog2()).max(len);
         let together = ((tile / len) as u64).min(rows);
         let is_emulated = self.device.dialect.soft_floats && dtype.size() > 8;
-        let bit = |radix: &usize| {
-            if WRITTEN_OUT.contains(radix) && !is_emulated { 1 << radix } else { 1 }
-        };
+        let is_needed =
+            |served: &[usize]| transform.radices.iter().any(|radix| served.contains(radix));
+        let butterflies =
+            BUTTERFLIES.map(|(name, served)| (name, (!is_emulated && is_needed(served)).into()));
         let cost = loads[0].expr.cost() + store.expr.cost();
         let threads = match self.device.tuning {
             Tuning::Cpu if loop_budget(cost) >= tile as u64 / 8 => 8,
@@ -50,7 +58,7 @@ impl Builder<'_> {
         let (first, more) = transform.radices.split_at(transform.radices.len().min(6));
         self.launch(Launch {
             template: if is_emulated { Template::FourierCompact } else { Template::Fourier },
-            constants: vec![
+            constants: [
                 ("THREADS", threads),
                 ("TILE", tile as u32),
                 ("LAST", last as u32),
@@ -58,8 +66,10 @@ impl Builder<'_> {
                 ("REAL_OUT", (real == Real::Output).into()),
                 ("LOADS_ACROSS", across[0].into()),
                 ("STORES_ACROSS", across[1].into()),
-                ("RADICES", transform.radices.iter().map(bit).fold(0, |all, bit| all | bit)),
-            ],
+            ]
+            .into_iter()
+            .chain(butterflies)
+            .collect(),
             settings: vec![
                 ("rows", rows),
                 ("together", together),

@@ -43,10 +43,23 @@ pub(crate) fn source(key: &Key) -> String {
     for file in files(key.template) {
         // In a template, the placeholders stand for the type of an item's first field.
         let first = key.loads.first().and_then(|load| load.expr.result_dtypes().next());
-        out += &library::instantiate(without_stubs(file), &first.map_or("u32".into(), type_name));
+        let lines = without_stubs(file).split_inclusive('\n').filter(|line| !is_dead(key, line));
+        out += &library::instantiate(
+            &lines.collect::<String>(),
+            &first.map_or("u32".into(), type_name),
+        );
     }
     library::link(&mut out, key.dialect);
     directives(key.dialect, &out) + &out
+}
+
+/// Whether a line is a whole `if` that needs a constant to be 1, which is 0. Drivers would compile
+/// what it calls before they see that.
+fn is_dead(key: &Key, line: &str) -> bool {
+    let constant = line.trim().strip_prefix("if ").and_then(|rest| rest.split_once(" == 1u && "));
+    constant.is_some_and(|(name, rest)| {
+        key.constants.contains(&(name, 0)) && rest.ends_with("; }") && !rest.contains("else")
+    })
 }
 
 fn without_stubs(file: &str) -> &str {

@@ -36,8 +36,12 @@ fn tables_of_roots_are_kept_unharmed_and_bounded() -> Result<()> {
         Ok(gpu.stats().bytes_live)
     };
     assert_eq!(round_trip(37)?, round_trip(37)?);
-    let live: Vec<u64> = (1..150).map(round_trip).collect::<Result<_>>()?;
-    assert!(live.iter().all(|&bytes| bytes <= 64 * 4096));
+    // Two tables for each of 36 lengths, of 12 bytes an element. The first and longest must go.
+    let primes = [31, 29, 23, 19, 17, 13, 11, 7];
+    let lengths: Vec<_> =
+        (0..8).flat_map(|i| primes[i..].iter().map(move |p| p * primes[i])).collect();
+    let live: Vec<u64> = lengths.iter().map(|&len| round_trip(len)).collect::<Result<_>>()?;
+    assert!(live[35] < 12 * lengths.iter().sum::<usize>() as u64);
     Ok(())
 }
 

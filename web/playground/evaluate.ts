@@ -14,13 +14,16 @@ const NOT_FUNCTIONS = [
   "call",
   "can_cast",
   "check",
+  "elementwise_kernel",
   "emulates",
   "finfo",
   "iinfo",
   "dispose",
   "eval",
   "from_buffer",
+  "reduction_kernel",
   "rng",
+  "scan_kernel",
   "scope",
   "stats",
   "sync",
@@ -33,6 +36,7 @@ const ALIASES = new Map(
     concatenate: "concat",
     mod: "remainder",
     power: "pow",
+    cumsum: "cumulative_sum",
     transpose: "permute_dims",
   }),
 );
@@ -52,6 +56,9 @@ export function evaluate(gpu: Device, statements: Statement[], seconds: number):
     if (name === "shape") return asArray(args[0]).shape;
     if (name === "array" && args.length + named.length === 1) return asArray(args[0]);
     if (name === "reshape") args = [args[0], args.slice(1).flat()];
+    if (/^(nonzero|repeat_by|unique_.*)$/.test(name)) {
+      throw new Error(`“${written}” waits for a count, which a formula cannot do`);
+    }
     const method: unknown = Object.getOwnPropertyDescriptor(Device.prototype, name)?.value;
     if (typeof method !== "function" || NOT_FUNCTIONS.includes(name)) {
       throw new Error(`there is no function “${written}”`);
