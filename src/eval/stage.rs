@@ -87,7 +87,8 @@ impl<'a> Stages<'a> {
                 (DType::U32, Value::Read(append(&mut self.stage(side).reads, read)))
             }
             Term::Constant(constant) => {
-                (constant.dtype, Value::Scalar(append(&mut self.stage(side).scalars, *constant)))
+                let id = self.stage(side).scalar(*constant);
+                return *self.steps[term].insert(id);
             }
             Term::Apply(function, dtype, args) => (
                 *dtype,

@@ -45,17 +45,24 @@ impl Reducer {
         operator
     }
 
+    /// The elementwise function that it is, if it has one field.
+    pub fn function(self) -> Option<Function> {
+        match self {
+            Reducer::Sum => Some(Function::Add),
+            Reducer::Product => Some(Function::Multiply),
+            Reducer::Min => Some(Function::Minimum),
+            Reducer::Max => Some(Function::Maximum),
+            Reducer::ArgMax | Reducer::Deviations => None,
+        }
+    }
+
     /// Appends the steps that combine tuples `a` and `b`, and returns the combined tuple.
     fn combine(self, expr: &mut Expr, a: &[Id], b: &[Id]) -> SmallVec<[Id; 4]> {
-        let function = match self {
-            Reducer::Sum => Function::Add,
-            Reducer::Product => Function::Multiply,
-            Reducer::Min => Function::Minimum,
-            Reducer::Max => Function::Maximum,
-            Reducer::ArgMax => return first_largest(expr, a, b),
-            Reducer::Deviations => return pooled_deviations(expr, a, b),
-        };
-        smallvec![expr.apply(function, &[a[0], b[0]])]
+        match self.function() {
+            Some(function) => smallvec![expr.apply(function, &[a[0], b[0]])],
+            None if self == Reducer::ArgMax => first_largest(expr, a, b),
+            None => pooled_deviations(expr, a, b),
+        }
     }
 }
 

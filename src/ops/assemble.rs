@@ -67,7 +67,7 @@ impl DynArray {
         let (extra, own) = self.shape().split_at(self.ndim().saturating_sub(shape.len()));
         let is_padded = !extra.is_empty() && extra.iter().all(|&len| len == 1);
         let value = if is_padded { &self.reshaped(own) } else { self };
-        Ok(DynArray::of_view(&self.device, self.dtype(), value.broadcast_view(op, shape)?))
+        value.broadcast_for(op, shape)
     }
 
     /// An input of a write to this array. A small one that may read the array is stored first, so

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::index::{Index, Selection, basic};
 use super::{DynArray, common_device};
+use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::graph::{Kind, Node, View};
 use crate::layout::{Axis, Layout, Shape, broadcast_shapes, check_shape};
@@ -58,7 +59,9 @@ impl DynArray {
             return check_shape(op, view.shape()).map(|()| view);
         }
         let table = self.table();
-        Ok(self.gathered(&table, &Selection::new(op, self, &table.layout, index)?.positions()?))
+        Ok(Selection::new(op, self, &table.layout, index)?
+            .positions()?
+            .looked_up(&table, self.dtype()))
     }
 
     /// The array of `shape` that takes its index along each listed axis from a `u32` array.
@@ -73,12 +76,12 @@ impl DynArray {
             layout.axes[axis] = Axis::new(shape[axis], 0);
         }
         let start = DynArray::positions(&self.device, layout);
-        Ok(self.gathered(&table, &terms.iter().try_fold(start, |sum, term| sum.add(term))?))
+        Ok(terms.iter().try_fold(start, |sum, term| sum.add(term))?.looked_up(&table, self.dtype()))
     }
 
     /// The elements at `u32` positions in row-major order, which need no check.
     pub(super) fn at(&self, positions: &DynArray) -> DynArray {
-        self.gathered(&View::whole(&self.node.owner()), positions)
+        positions.looked_up(&View::whole(&self.node.owner()), self.dtype())
     }
 
     /// This array as a view of a node that is worth storing. A small part of a lazy array is better
@@ -90,9 +93,10 @@ impl DynArray {
         view.unwrap_or_else(|| View::whole(&self.node))
     }
 
-    fn gathered(&self, table: &View, positions: &DynArray) -> DynArray {
+    /// The elements at these `u32` positions in the bytes of a node, read as `dtype`.
+    pub(super) fn looked_up(&self, table: &View, dtype: DType) -> DynArray {
         let table = View { source: table.source.clone(), layout: Layout::uniform(&[]) };
-        let inputs = [table, positions.node.view()];
-        DynArray::computed(&self.device, self.dtype(), positions.shape(), Kind::Gather, inputs)
+        let inputs = [table, self.node.view()];
+        DynArray::computed(&self.device, dtype, self.shape(), Kind::Gather, inputs)
     }
 }

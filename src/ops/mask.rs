@@ -13,7 +13,22 @@ impl DynArray {
     /// `x[mask]`.
     #[doc(alias = "compress", alias = "extract", alias = "masked_select")]
     pub fn get(&self, index: impl AsRef<[Index]>) -> Pending<DynArray> {
-        self.selected(index.as_ref().into())
+        let (x, index) = (self.clone(), index.as_ref().to_vec());
+        Pending::new(|| {
+            x.check_masks("get", &index)?;
+            let counts = index.iter().filter_map(Index::mask).map(|mask| mask.count("get"));
+            Ok((counts.collect::<Result<_>>()?, move |counts: &[usize]| {
+                if let [only] = &index[..]
+                    && let Some(mask) = only.mask().filter(|mask| mask.ndim() == x.ndim())
+                {
+                    return x.compacted(mask, counts[0]);
+                }
+                let mut counts = counts.iter();
+                let positions =
+                    |mask: &DynArray| mask.true_positions(*counts.next().expect("one each"));
+                x.indexed("get", &without_masks(&index, positions)?)
+            }))
+        })
     }
 
     /// For each axis, the `i32` coordinates of the nonzero elements, in row-major order.
@@ -50,25 +65,6 @@ impl DynArray {
                 let sources = counts.cumulative_sum(0)?.searchsorted(places, Side::Right)?;
                 let sources = sources.cast(DType::U32).with_trailing_axes(x.ndim() - 1 - axis);
                 x.gather(&shape, vec![(axis, sources)])
-            }))
-        })
-    }
-
-    fn selected(&self, index: Vec<Index>) -> Pending<DynArray> {
-        let x = self.clone();
-        Pending::new(|| {
-            x.check_masks("get", &index)?;
-            let counts = index.iter().filter_map(Index::mask).map(|mask| mask.count("get"));
-            Ok((counts.collect::<Result<_>>()?, move |counts: &[usize]| {
-                if let [only] = &index[..]
-                    && let Some(mask) = only.mask().filter(|mask| mask.ndim() == x.ndim())
-                {
-                    return x.compacted(mask, counts[0]);
-                }
-                let mut counts = counts.iter();
-                let positions =
-                    |mask: &DynArray| mask.true_positions(*counts.next().expect("one each"));
-                x.indexed("get", &without_masks(&index, positions)?)
             }))
         })
     }
@@ -145,7 +141,7 @@ impl DynArray {
 
     /// How many elements of this mask are true.
     pub(super) fn count(&self, op: &'static str) -> Result<DynArray> {
-        within_limit(op, self.size(), "elements to number in int32", i32::MAX as u64)?;
+        super::numberable(op, self.size())?;
         self.count_nonzero(..)
     }
 

@@ -35,7 +35,7 @@ mod views;
 use std::sync::Arc;
 
 use crate::dtype::{Constant, DType, Scalar};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, within_limit};
 use crate::expr::Method;
 use crate::gpu::Device;
 use crate::graph::{Kind, Node, Op, Source, View};
@@ -102,10 +102,7 @@ impl DynArray {
         kind: Kind,
         inputs: impl IntoIterator<Item = View>,
     ) -> DynArray {
-        DynArray::of_op(device, dtype, shape, Op { kind, inputs: inputs.into_iter().collect() })
-    }
-
-    fn of_op(device: &Device, dtype: DType, shape: &[usize], op: Op) -> DynArray {
+        let op = Op { kind, inputs: inputs.into_iter().collect() };
         let array =
             DynArray { device: device.clone(), node: Node::pending(dtype, shape.into(), op) };
         if trace::is_tracing() {
@@ -195,6 +192,11 @@ impl AsRef<DynArray> for DynArray {
 fn constant(op: &'static str, scalar: Scalar, dtype: DType) -> Result<Constant> {
     let refuse = || Error::invalid(op, format!("{scalar} is out of range for {dtype}"));
     scalar.to_constant(dtype).ok_or_else(refuse)
+}
+
+/// Refuses more elements than `i32` can number.
+fn numberable(op: &'static str, count: u64) -> Result<()> {
+    within_limit(op, count, "elements to number in int32", i32::MAX as u64)
 }
 
 /// The device that all of `arrays` live on.

@@ -216,7 +216,7 @@ impl Over {
     }
 
     fn countable(&self) -> Result<&Over> {
-        within_limit(self.op, self.count(), "elements to number in int32", i32::MAX as u64)?;
+        super::numberable(self.op, self.count())?;
         Ok(self)
     }
 

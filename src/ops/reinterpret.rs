@@ -4,7 +4,7 @@ use super::DynArray;
 use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::expr::Function;
-use crate::graph::{Kind, View};
+use crate::graph::View;
 use crate::layout::{Layout, length};
 
 impl DynArray {
@@ -32,16 +32,8 @@ impl DynArray {
                 };
                 shape.push(length("reinterpret", bytes / to.size() as u128)?);
                 let shape = super::args::shape("reinterpret", &shape[..])?;
-                let table =
-                    View { layout: Layout::uniform(&[]), ..View::whole(&self.node.owner()) };
                 let positions = DynArray::positions(&self.device, Layout::dense(&shape));
-                Ok(DynArray::computed(
-                    &self.device,
-                    to,
-                    &shape,
-                    Kind::Gather,
-                    [table, positions.node.view()],
-                ))
+                Ok(positions.looked_up(&View::whole(&self.node.owner()), to))
             }
         }
     }

@@ -5,7 +5,7 @@ use super::index::{Index, Selection};
 use super::{DynArray, DynOperand, Scan};
 use crate::dtype::{Constant, DType, Kind as DTypeKind};
 use crate::error::Result;
-use crate::expr::{Function, Merge, Method, Reducer};
+use crate::expr::{Merge, Method, Reducer};
 use crate::graph::{Kind, View};
 use crate::layout::{Axis, Layout, Shape};
 
@@ -140,11 +140,7 @@ impl DynArray {
         let ends = column(moves.differs_from_neighbour(-1)?);
         let moves = column(moves.scaled(selection.unit)?);
         let positions = DynArray::positions(&self.device, origins).add(moves)?;
-        let function = match reducer {
-            Reducer::Min => Function::Minimum,
-            Reducer::Max => Function::Maximum,
-            _ => Function::Add,
-        };
+        let function = reducer.function().expect("a scatter has one field");
         let operands = [self.at(&positions).into(), values.scan_by(op, reducer, runs)?.into()];
         let results = DynArray::apply(function, &operands)?.cast(self.dtype());
         Ok(self.overwritten(&ends.select(positions, NOWHERE)?, &results))

@@ -70,9 +70,7 @@ impl DynArray {
     pub fn sort_by_key(&self, keys: impl AsRef<DynArray>, sort: impl Into<Sort>) -> Result<Self> {
         let (op, keys) = ("sort_by_key", keys.as_ref());
         common_device(op, [self, keys])?;
-        let keys =
-            DynArray::of_view(&self.device, keys.dtype(), keys.broadcast_view(op, self.shape())?);
-        keys.reorder(op, Some(self), sort.into())
+        keys.broadcast_for(op, self.shape())?.reorder(op, Some(self), sort.into())
     }
 
     /// The `k` largest elements along an axis, from the largest down, and their `i32` positions.
@@ -103,7 +101,7 @@ impl DynArray {
             return Err(Error::invalid(op, format!("shape {:?} is not a vector", self.shape())));
         }
         common_device(op, values.array().into_iter().chain([self]))?;
-        within_limit(op, self.size(), "elements to number in int32", i32::MAX as u64)?;
+        super::numberable(op, self.size())?;
         let dtype = promote(op, &[self.into(), values.clone()])?;
         if let (&Form::Scalar(Scalar::Int(n)), Some(info)) = (&values.0, dtype.iinfo())
             && !(info.min..=info.max).contains(&n)

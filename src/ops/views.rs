@@ -107,8 +107,11 @@ impl DynArray {
 
     /// Repeats the elements along new leading axes and along axes of length 1.
     pub fn broadcast_to(&self, shape: impl IntoShape) -> Result<DynArray> {
-        let view = self.broadcast_view("broadcast_to", &args::shape("broadcast_to", shape)?)?;
-        Ok(DynArray::of_view(&self.device, self.dtype(), view))
+        self.broadcast_for("broadcast_to", &args::shape("broadcast_to", shape)?)
+    }
+
+    pub(super) fn broadcast_for(&self, op: &'static str, shape: &[usize]) -> Result<DynArray> {
+        Ok(DynArray::of_view(&self.device, self.dtype(), self.broadcast_view(op, shape)?))
     }
 
     /// Broadcasts arrays to their common shape.
