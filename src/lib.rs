@@ -17,7 +17,7 @@
 //! [`Device`] makes arrays, [`Array`] has the operations, and [`DynArray`] is the same with a
 //! run-time dtype and errors in place of panics.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 #![warn(missing_docs)]
 // In a browser wgpu's handles belong to one thread, and so do arrays.
 #![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
@@ -37,7 +37,7 @@ mod schedule;
 mod source;
 mod wgsl;
 
-pub use array::{Array, Operand, concat, einsum, meshgrid, stack};
+pub use array::{Array, Operand, Prepared, Values, concat, einsum, meshgrid, stack};
 pub use dtype::{
     Bitwise, DType, Element, Float, FloatInfo, Inexact, IntInfo, Integer, Number, Real, Scalar,
 };
@@ -49,8 +49,8 @@ pub use gpu::{Device, DeviceOptions, Stats};
 pub use layout::Slice;
 pub use ops::{
     Argument, Axes, DynArray, DynOperand, ElementwiseKernel, Fft, Index, Indexing, IntoShape, Ints,
-    Norm, Outputs, Overlap, Pad, Parameters, Pending, RawKernel, ReductionKernel, Rng, Scan,
-    ScanKernel, Side, Sort, Tolerance, keep,
+    KernelTime, Norm, Outputs, Overlap, Pad, Parameters, Pending, Profile, Profiler, RawKernel,
+    ReductionKernel, Rng, Scan, ScanKernel, Side, Sort, Tolerance, keep,
 };
 pub use program::Tuning;
 pub use {encase, half::f16, num_complex::Complex, wgpu};
@@ -59,6 +59,7 @@ pub use {encase, half::f16, num_complex::Complex, wgpu};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/guide.md")]
+#[doc = include_str!("../docs/applications.md")]
 #[doc = include_str!("../docs/kernels.md")]
 struct Manual;
 

@@ -5,6 +5,7 @@
 mod algebra;
 mod custom;
 mod dtypes;
+mod frames;
 mod hand;
 mod primitives;
 mod rows;
@@ -45,6 +46,7 @@ fn main() -> wgarray::Result<()> {
     algebra::products(&gpu, &host[0], &yardsticks, &filter)?;
     algebra::transforms(&gpu, &host[0], &yardsticks, &filter)?;
     custom::run(&inputs[0], &filter)?;
+    frames::run(&gpu, &filter)?;
     dtypes::run(&gpu, &host[0], &filter)
 }
 

@@ -15,9 +15,13 @@ pub struct Race {
 
 impl Race {
     pub fn of(first: impl Fn(), second: impl Fn()) -> Race {
+        Race::of_times(|| milliseconds(&first), || milliseconds(&second))
+    }
+
+    /// For jobs that time themselves.
+    pub fn of_times(first: impl Fn() -> f64, second: impl Fn() -> f64) -> Race {
         // The first round compiles.
-        let rounds: Vec<_> =
-            (0..=ROUNDS).map(|_| (milliseconds(&first), milliseconds(&second))).collect();
+        let rounds: Vec<_> = (0..=ROUNDS).map(|_| (first(), second())).collect();
         let median = |of: fn(&(f64, f64)) -> f64| {
             let mut values: Vec<_> = rounds[1..].iter().map(of).collect();
             *values.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
@@ -26,7 +30,7 @@ impl Race {
     }
 }
 
-fn milliseconds(work: impl Fn()) -> f64 {
+pub fn milliseconds(work: impl Fn()) -> f64 {
     let start = Instant::now();
     work();
     start.elapsed().as_secs_f64() * 1e3

@@ -7,8 +7,10 @@ mod digits;
 mod elementwise;
 mod fourier;
 mod indexing;
+mod interop;
 mod methods;
 mod operators;
+mod prepared;
 mod print;
 mod random;
 mod read;
@@ -23,6 +25,7 @@ use crate::ops::DynArray;
 pub use algebra::einsum;
 pub use create::{concat, meshgrid, stack};
 pub use elementwise::Operand;
+pub use prepared::{Prepared, Values};
 
 /// An n-dimensional array of `T` on a [`Device`].
 ///

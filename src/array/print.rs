@@ -6,7 +6,6 @@ use super::Array;
 use super::digits::{cells, lone};
 use crate::dtype::{Constant, Element, Scalar};
 use crate::error::Result;
-use crate::gpu::Wait;
 use crate::ops::DynArray;
 
 /// An array with more elements than this shows only `EDGE` at both ends of each axis.
@@ -18,16 +17,16 @@ const PRECISION: usize = 8;
 impl DynArray {
     /// The text that `Display` gives on native targets, without blocking the thread.
     pub async fn read_text(&self) -> Result<String> {
-        self.text(Wait::Yield, None).await
+        self.device().drive(self.text(None)).await
     }
 
     /// Computes and reads only the elements that are shown.
-    async fn text(&self, wait: Wait, precision: Option<usize>) -> Result<String> {
+    async fn text(&self, precision: Option<usize>) -> Result<String> {
         let elided = self.size() > THRESHOLD;
         let shown = if elided { self.corners(EDGE) } else { self.clone() };
         let decode = |bytes: &[u8]| Constant::from_bytes(bytes, self.dtype()).to_scalar();
         let decode_all = |bytes: &[u8]| bytes.chunks(self.dtype().size()).map(decode).collect();
-        let values: Vec<Scalar> = shown.with_bytes(wait, decode_all).await?;
+        let values: Vec<Scalar> = shown.with_bytes(decode_all).await?;
 
         let mut out = String::new();
         match (self.ndim(), &values[..]) {
@@ -56,7 +55,7 @@ impl fmt::Display for DynArray {
         #[cfg(target_family = "wasm")]
         return write!(f, "{self:?}");
         #[cfg(not(target_family = "wasm"))]
-        match pollster::block_on(self.text(Wait::Block, f.precision())) {
+        match self.device().block_on(self.text(f.precision())) {
             Ok(text) => f.write_str(&text),
             Err(error) => write!(f, "<{self:?} cannot be read: {error}>"),
         }

@@ -2,18 +2,20 @@
 
 mod explain;
 mod lower;
+mod recording;
 mod relieve;
 mod stage;
 
 use std::sync::Arc;
 
-use crate::error::Result;
-use crate::gpu::Device;
+use crate::error::{Error, Result};
+use crate::gpu::{Device, Pace};
 use crate::graph::{Graph, Kind, Node, State};
 use crate::program::Fault;
 pub(crate) use explain::explain;
 pub use explain::{Explanation, KernelReport};
 use lower::Plan;
+pub(crate) use recording::{Given, Recording};
 pub(crate) use relieve::relieve;
 
 /// Queues the work that stores each of `nodes`. On an error they are as they were.
@@ -22,7 +24,13 @@ pub(crate) fn evaluate<'a>(
     nodes: impl IntoIterator<Item = &'a Arc<Node>>,
 ) -> Result<()> {
     let _still = device.lock_graph();
-    run(device, &Graph::behind(&unevaluated(nodes)))
+    let roots = unevaluated(nodes);
+    if roots.iter().any(|root| root.is_symbolic) {
+        let reason = "the array depends on an argument of `prepare`, and so has no elements; \
+                      return it from the function instead";
+        return Err(Error::invalid("eval", reason));
+    }
+    if roots.is_empty() { Ok(()) } else { run(device, &Graph::behind(&roots)) }
 }
 
 fn unevaluated<'a>(nodes: impl IntoIterator<Item = &'a Arc<Node>>) -> Vec<Arc<Node>> {
@@ -38,7 +46,7 @@ fn run(device: &Device, graph: &Graph) -> Result<()> {
             given[*slot] = Some(buffer.clone());
         }
     }
-    let buffers = device.run(&plan.program, given)?;
+    let buffers = device.run(&plan.program, &device.compile(&plan.program)?, given, Pace::Eager)?;
     let mut faults = faults(device, graph);
     for (v, vertex) in graph.vertices.iter().enumerate() {
         match plan.slots[v] {
@@ -60,8 +68,7 @@ fn faults(device: &Device, graph: &Graph) -> Vec<Option<Fault>> {
             _ => None,
         };
         let inherited = vertex.inputs.iter().flatten().filter_map(|&input| faults[input].as_ref());
-        let either = |a: Fault, b: Fault| if Arc::ptr_eq(&a, &b) { a } else { device.either(a, b) };
-        faults.push(inherited.chain(own).cloned().reduce(either));
+        faults.push(device.first_of(inherited.chain(own).cloned()));
     }
     faults
 }

@@ -14,6 +14,9 @@ const MAX_PINNED_BYTES: u64 = 256 << 20;
 /// Evaluates a new node if too much has piled up behind it, so that a loop which never calls
 /// `eval` runs in bounded memory.
 pub(crate) fn relieve(device: &Device, node: &Arc<Node>) {
+    if node.is_symbolic {
+        return;
+    }
     if node.shrinks() {
         device.lock_graph().add(device, Arc::<Node>::downgrade(node));
     }

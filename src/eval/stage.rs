@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use crate::dtype::DType;
+use crate::dtype::{Constant, DType};
 use crate::error::Result;
 use crate::expr::{Id, Method, Operator, Value};
 use crate::graph::Graph;
@@ -89,6 +89,12 @@ impl<'a> Stages<'a> {
             Term::Constant(constant) => {
                 let id = self.stage(side).scalar(*constant);
                 return *self.steps[term].insert(id);
+            }
+            &Term::Variable(variable, dtype) => {
+                let stage = self.stage(side);
+                let n = append(&mut stage.scalars, Constant::whole(0, dtype));
+                stage.variables.push((n, variable));
+                (dtype, Value::Scalar(n))
             }
             Term::Apply(function, dtype, args) => (
                 *dtype,

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use futures_channel::oneshot;
 use parking_lot::Mutex;
 
-use super::pool::Pool;
-use crate::error::Error;
+use super::Mapped;
+use crate::error::{Error, Result};
 use crate::program::{Check, Fault};
 
 /// A kernel's part of the buffer of complaints. It has a word for each operation of a kernel, and
@@ -48,36 +47,25 @@ impl Inquest {
         heir
     }
 
-    /// Starts to map `copy`, into which a submitted batch copies the complaints. The future gives
-    /// every fault its error, and itself ends with one only if the device has failed.
-    pub fn conclude(
+    /// Gives every fault its error, from the `complaints` of a submitted batch. It ends with an
+    /// error itself only if the device has failed.
+    pub async fn conclude(
         self,
-        copy: Option<wgpu::Buffer>,
-        pool: Arc<Pool>,
+        complaints: Option<impl Future<Output = Result<Mapped>>>,
         news: News,
-    ) -> impl Future<Output = Option<Error>> {
-        let (bytes, (sender, mapped)) = (self.bytes(), oneshot::channel());
-        if let Some(copy) = &copy {
-            copy.map_async(wgpu::MapMode::Read, ..bytes, |result| drop(sender.send(result)));
-        }
-        async move {
-            if let Some(copy) = copy {
-                let mapped = mapped.await.ok().and_then(Result::ok);
-                let Some(view) = mapped.and_then(|()| copy.get_mapped_range(..bytes).ok()) else {
-                    return Some(super::transfer::unmappable());
-                };
-                self.report(bytemuck::cast_slice(&view), &mut news.lock());
-                drop(view);
-                copy.unmap();
-                pool.give_back(copy, 0);
+    ) -> Option<Error> {
+        if let Some(complaints) = complaints {
+            match complaints.await {
+                Ok(words) => self.report(bytemuck::cast_slice(words.view()), &mut news.lock()),
+                Err(error) => return Some(error),
             }
-            for (heir, causes) in &self.heirs {
-                if let Some(error) = causes.iter().find_map(|cause| cause.get()) {
-                    _ = heir.set(error.clone());
-                }
-            }
-            None
         }
+        for (heir, causes) in &self.heirs {
+            if let Some(error) = causes.iter().find_map(|cause| cause.get()) {
+                _ = heir.set(error.clone());
+            }
+        }
+        None
     }
 
     fn report(&self, words: &[[u8; 4]], news: &mut Vec<Error>) {

@@ -1,14 +1,21 @@
 //! The only caller of wgpu: buffers, pipelines, submissions and transfers.
 
 mod connect;
+#[cfg(not(target_family = "wasm"))]
+mod disk;
+mod encode;
 mod health;
 mod inquest;
+mod limits;
 mod options;
 mod pipelines;
 mod pool;
 mod queue;
+mod staging;
+mod stopwatch;
 mod tables;
 mod transfer;
+mod wait;
 mod watchlist;
 
 use std::fmt;
@@ -23,11 +30,16 @@ use connect::Connection;
 use health::Health;
 pub(crate) use health::Risk;
 pub use options::DeviceOptions;
+pub(crate) use pipelines::Compiled;
+use pipelines::Pipelines;
 pub(crate) use pool::Buffer;
 use pool::Pool;
+pub(crate) use queue::Pace;
 use queue::Queue;
+pub(crate) use staging::Mapped;
+pub(crate) use stopwatch::Span;
 pub(crate) use tables::TableKey;
-pub(crate) use transfer::{Contents, Wait};
+pub(crate) use transfer::Contents;
 pub(crate) use watchlist::{Watched, Watchlist};
 
 pub(crate) use wgpu::WasmNotSend as NativeSend;
@@ -46,6 +58,7 @@ pub struct Device(Arc<Shared>);
 struct Shared {
     capabilities: Capabilities,
     graph: Mutex<Watchlist>,
+    pipelines: Mutex<Pipelines>,
     queue: Mutex<Queue>,
     pool: Arc<Pool>,
     tables: Mutex<tables::Tables>,
@@ -72,7 +85,7 @@ pub struct Stats {
     pub cache_evictions: u64,
     /// Buffers asked of the driver because the pool had none to fit.
     pub buffers_created: u64,
-    /// Bytes in buffers that arrays use.
+    /// Bytes in buffers that arrays, prepared functions and unfinished reads use.
     pub bytes_live: u64,
     /// Bytes in idle buffers kept for reuse.
     pub bytes_pooled: u64,
@@ -94,21 +107,27 @@ impl Device {
     }
 
     /// Works on a device that the application opened, with whatever features and limits it has.
-    /// Its error handler and its lost callback stay the application's.
+    /// Its error handler and its lost callback stay the application's. See also
+    /// [`helpful_features`](Self::helpful_features).
+    ///
+    /// # Errors
+    /// When the device cannot run compute shaders, as under the limits of WebGL.
     pub fn from_wgpu(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Device> {
         DeviceOptions::new().with_wgpu(device, queue)
     }
 
-    fn start(connection: Connection, options: &DeviceOptions, health: Health) -> Device {
-        Device(Arc::new(Shared {
-            capabilities: options.capabilities(connection.device()),
+    fn start(connection: Connection, options: &DeviceOptions, health: Health) -> Result<Device> {
+        let wgpu = connection.device();
+        Ok(Device(Arc::new(Shared {
+            capabilities: options.capabilities(wgpu)?,
             graph: Mutex::default(),
-            queue: Mutex::new(Queue::new(connection.device(), options.cache_capacity())),
+            pipelines: Mutex::new(Pipelines::new(wgpu, options)),
+            queue: Mutex::new(health.guard(wgpu, Risk::None, 0, || Queue::new(wgpu))?),
             pool: Arc::default(),
             tables: Mutex::default(),
             health,
             connection,
-        }))
+        })))
     }
 
     /// The underlying wgpu device, on which to make buffers for `write_to`.
@@ -140,8 +159,19 @@ impl Device {
     /// What the device has done so far.
     pub fn stats(&self) -> Stats {
         let mut stats = self.0.queue.lock().stats();
+        self.0.pipelines.lock().report(&mut stats);
         self.0.pool.report(&mut stats);
         stats
+    }
+
+    /// Writes the file of [`DeviceOptions::pipeline_cache`] now, if there is one and it lacks
+    /// something. Dropping the device and all its arrays does that too, but tells of no failure.
+    ///
+    /// # Errors
+    /// When the file cannot be written.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn save_pipelines(&self) -> Result<()> {
+        self.0.pipelines.lock().disk.as_mut().map_or(Ok(()), disk::Disk::save)
     }
 
     /// Waits for all evaluated work to finish. Arrays that are still lazy stay so.
@@ -151,12 +181,14 @@ impl Device {
     /// range, is returned once, unless a read has returned it.
     #[cfg(not(target_family = "wasm"))]
     pub fn sync(&self) -> Result<()> {
-        pollster::block_on(self.finish(Wait::Block))
+        self.block_on(self.finish())?;
+        self.0.health.tell_news()
     }
 
     /// As `sync`, without blocking the thread.
     pub async fn sync_async(&self) -> Result<()> {
-        self.finish(Wait::Yield).await
+        self.drive(self.finish()).await?;
+        self.0.health.tell_news()
     }
 
     /// Starts all evaluated work and reports any failure known so far, without waiting for that
@@ -181,33 +213,34 @@ impl Device {
         self.0.graph.lock()
     }
 
+    /// A buffer for an array, or for scratch.
+    pub(crate) fn allocate(&self, bytes: u64) -> Result<Arc<Buffer>> {
+        self.0.health.check()?;
+        self.0.pool.allocate(self, bytes, u64::MAX)
+    }
+
     /// Queues a program, and returns the buffer in each of its slots. Those that `given` leaves
     /// empty are allocated. On an error nothing has been queued.
     pub(crate) fn run(
         &self,
         program: &Program,
+        compiled: &Compiled,
         given: Vec<Option<Arc<Buffer>>>,
+        pace: Pace,
     ) -> Result<Vec<Arc<Buffer>>> {
         self.0.health.check()?;
-        let provide = |(given, &bytes): (Option<_>, _)| match given {
-            Some(buffer) => Ok(buffer),
-            None => self.0.pool.allocate(self, bytes, u64::MAX),
-        };
+        let provide =
+            |(given, &bytes): (Option<_>, _)| given.map_or_else(|| self.allocate(bytes), Ok);
         let buffers: Vec<_> =
             given.into_iter().zip(&program.slots).map(provide).collect::<Result<_>>()?;
-        self.0.queue.lock().record(self, program, &buffers)?;
+        self.0.queue.lock().record(self, program, compiled, &buffers, pace);
         Ok(buffers)
     }
 
     /// The fault that follows the first of these, once the work queued so far has run.
-    pub(crate) fn either(&self, a: Fault, b: Fault) -> Fault {
-        self.0.queue.lock().inquest.either([a, b])
-    }
-
-    fn poll(&self, how: wgpu::PollType) {
-        if let Err(error) = self.wgpu_device().poll(how) {
-            self.0.health.fail(crate::error::Error::device(error));
-        }
+    pub(crate) fn first_of(&self, faults: impl Iterator<Item = Fault>) -> Option<Fault> {
+        let either = |causes| self.0.queue.lock().inquest.either(causes);
+        faults.reduce(|a, b| if Arc::ptr_eq(&a, &b) { a } else { either([a, b]) })
     }
 }
 

@@ -4,8 +4,8 @@ use std::num::NonZeroUsize;
 
 use wgpu::Features;
 
-use super::connect::{self, Connection};
-use super::{Device, Health};
+use super::connect::Connection;
+use super::{Device, Health, limits};
 use crate::error::{Error, Result};
 use crate::program::{Capabilities, Dialect, Tuning};
 
@@ -28,6 +28,8 @@ pub struct DeviceOptions {
     fast_math: Option<bool>,
     debug_floats: Option<bool>,
     extra_features: wgpu::Features,
+    #[cfg(not(target_family = "wasm"))]
+    pub(super) cache_folder: Option<std::path::PathBuf>,
 }
 
 impl DeviceOptions {
@@ -69,6 +71,14 @@ impl DeviceOptions {
         DeviceOptions { cached_pipelines: Some(count), ..self }
     }
 
+    /// Keeps compiled pipelines in a file in this folder, so that the next run starts sooner. Only
+    /// Vulkan has such a cache, and elsewhere this does nothing. A damaged file, or one from another
+    /// driver, is ignored. Choose a folder that other users cannot write to.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn pipeline_cache(self, folder: impl Into<std::path::PathBuf>) -> DeviceOptions {
+        DeviceOptions { cache_folder: Some(folder.into()), ..self }
+    }
+
     /// Turns on features that the application needs for its own work on the device. Opening
     /// fails if the adapter lacks one.
     pub fn features(self, features: wgpu::Features) -> DeviceOptions {
@@ -90,13 +100,13 @@ impl DeviceOptions {
         let connection = Connection::open(|adapter| options.descriptor(adapter)).await?;
         let health = Health::default();
         health.watch(connection.device());
-        Ok(Device::start(connection, &options, health))
+        Device::start(connection, &options, health)
     }
 
     /// As [`Device::from_wgpu`], with these options.
     pub fn with_wgpu(self, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Device> {
         let connection = Connection::new(device.clone(), queue.clone());
-        Ok(Device::start(connection, &self.with_environment()?, Health::default()))
+        Device::start(connection, &self.with_environment()?, Health::default())
     }
 
     fn with_environment(&self) -> Result<DeviceOptions> {
@@ -129,12 +139,9 @@ impl DeviceOptions {
         }
     }
 
-    /// The features that kernels will use, among those `offered`.
+    /// The features to use, among those `offered`.
     fn used_features(&self, offered: wgpu::Features) -> wgpu::Features {
-        let mut useful = Features::SHADER_INT64;
-        useful.set(Features::SHADER_F64, offered.contains(Features::SHADER_INT64));
-        useful.set(Features::SUBGROUP, connect::wgsl_has_subgroup_id());
-        if self.is_bare() { Features::empty() } else { offered & useful }
+        if self.is_bare() { Features::empty() } else { limits::helpful(offered) }
     }
 
     fn descriptor(&self, adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
@@ -146,16 +153,23 @@ impl DeviceOptions {
         }
     }
 
-    pub(super) fn capabilities(&self, device: &wgpu::Device) -> Capabilities {
+    pub(super) fn capabilities(&self, device: &wgpu::Device) -> Result<Capabilities> {
         let limits = self.limits(device.limits());
+        limits::suffice(&limits)?;
         let software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
         // Kernels address one-byte elements with 32 bits.
         let addressable = limits.max_storage_buffer_binding_size.min(1 << 32);
-        let tuning = self.tuning.unwrap_or(if software { Tuning::Cpu } else { Tuning::Gpu });
+        let max_threads =
+            limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+        let tuning = match self.tuning {
+            _ if max_threads < 256 => Tuning::Cpu,
+            chosen => chosen.unwrap_or(if software { Tuning::Cpu } else { Tuning::Gpu }),
+        };
         let (features, fast_math) =
             (self.used_features(device.features()), self.fast_math == Some(true));
-        Capabilities {
+        Ok(Capabilities {
             tuning,
+            max_threads: if max_threads < 256 { 128 } else { 256 },
             dialect: Dialect {
                 soft_floats: !features.contains(Features::SHADER_F64),
                 soft_integers: !features.contains(Features::SHADER_INT64),
@@ -170,7 +184,7 @@ impl DeviceOptions {
             workgroup_bytes: limits.max_compute_workgroup_storage_size.min(32 << 10) as usize,
             max_binding_bytes: addressable.min(self.max_binding.unwrap_or(u64::MAX)),
             max_buffer_bytes: limits.max_buffer_size,
-        }
+        })
     }
 
     pub(super) fn cache_capacity(&self) -> NonZeroUsize {

@@ -1,44 +1,80 @@
 //! The pipeline cache, which drops what was used least recently.
 
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use lru::LruCache;
 
-use super::{Device, Risk, Stats};
+use super::{Device, DeviceOptions, Risk, Stats};
 use crate::error::Result;
-use crate::program::{Key, Template};
+use crate::program::{Key, Program, Template};
 
 pub(super) struct Pipeline {
     pub raw: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
+    pub label: Arc<str>,
 }
 
-pub(super) struct Pipelines(LruCache<Key, Arc<Pipeline>>);
+/// The pipeline of each dispatch of a program.
+pub(crate) struct Compiled(pub(super) Vec<Arc<Pipeline>>);
+
+pub(super) struct Pipelines {
+    cache: LruCache<Key, Arc<Pipeline>>,
+    #[cfg(not(target_family = "wasm"))]
+    pub disk: Option<super::disk::Disk>,
+    stats: Stats,
+}
 
 impl Pipelines {
-    pub fn new(capacity: NonZeroUsize) -> Pipelines {
+    #[cfg_attr(target_family = "wasm", expect(unused_variables))]
+    pub fn new(device: &wgpu::Device, options: &DeviceOptions) -> Pipelines {
         let mut cache = LruCache::unbounded();
-        cache.resize(capacity);
-        Pipelines(cache)
+        cache.resize(options.cache_capacity());
+        Pipelines {
+            cache,
+            #[cfg(not(target_family = "wasm"))]
+            disk: options.cache_folder.as_ref().and_then(|at| super::disk::Disk::open(device, at)),
+            stats: Stats::default(),
+        }
     }
 
-    pub fn get(&mut self, device: &Device, key: &Key, stats: &mut Stats) -> Result<Arc<Pipeline>> {
-        if let Some(pipeline) = self.0.get(key) {
-            stats.cache_hits += 1;
+    pub fn report(&self, stats: &mut Stats) {
+        let Stats { compiles, cache_hits, cache_evictions, .. } = self.stats;
+        *stats = Stats { compiles, cache_hits, cache_evictions, ..*stats };
+    }
+
+    fn get(&mut self, device: &Device, key: &Key) -> Result<Arc<Pipeline>> {
+        if let Some(pipeline) = self.cache.get(key) {
+            self.stats.cache_hits += 1;
             return Ok(pipeline.clone());
         }
+        #[cfg(target_family = "wasm")]
+        let disk = None;
+        #[cfg(not(target_family = "wasm"))]
+        let disk = self.disk.as_mut().map(|disk| {
+            disk.is_stale = true;
+            &disk.cache
+        });
         let wgpu = device.wgpu_device();
-        let pipeline = Arc::new(device.0.health.guard(wgpu, Risk::Any, 0, || compile(wgpu, key))?);
-        stats.compiles += 1;
-        if self.0.push(key.clone(), pipeline.clone()).is_some() {
-            stats.cache_evictions += 1;
+        let pipeline = device.0.health.guard(wgpu, Risk::Any, 0, || compile(wgpu, key, disk))?;
+        let pipeline = Arc::new(pipeline);
+        self.stats.compiles += 1;
+        if self.cache.push(key.clone(), pipeline.clone()).is_some() {
+            self.stats.cache_evictions += 1;
         }
         Ok(pipeline)
     }
 }
 
-fn compile(device: &wgpu::Device, key: &Key) -> Pipeline {
+impl Device {
+    pub(crate) fn compile(&self, program: &Program) -> Result<Compiled> {
+        self.0.health.check()?;
+        let mut pipelines = self.0.pipelines.lock();
+        let all = program.dispatches().map(|dispatch| pipelines.get(self, &dispatch.key));
+        all.collect::<Result<_>>().map(Compiled)
+    }
+}
+
+fn compile(device: &wgpu::Device, key: &Key, cache: Option<&wgpu::PipelineCache>) -> Pipeline {
     let label = key.label();
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
         label: Some(&label),
@@ -53,7 +89,11 @@ fn compile(device: &wgpu::Device, key: &Key) -> Pipeline {
     let entry = |(ty, binding)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+        ty: wgpu::BindingType::Buffer {
+            ty,
+            has_dynamic_offset: binding == 0,
+            min_binding_size: None,
+        },
         count: None,
     };
     let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
@@ -74,9 +114,9 @@ fn compile(device: &wgpu::Device, key: &Key) -> Pipeline {
             zero_initialize_workgroup_memory: key.template == Template::Raw,
             ..Default::default()
         },
-        cache: None,
+        cache,
     });
-    Pipeline { layout, raw }
+    Pipeline { layout, raw, label: label.into() }
 }
 
 #[cfg(target_family = "wasm")]

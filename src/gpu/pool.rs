@@ -15,20 +15,33 @@ use crate::program::padded;
 const IDLE_BYTES: u64 = 512 << 20;
 const IDLE_BUFFERS: usize = 256;
 
-const STORAGE: BufferUsages =
-    BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
+/// An application may draw straight from an array.
+const STORAGE: BufferUsages = BufferUsages::STORAGE
+    .union(BufferUsages::VERTEX)
+    .union(BufferUsages::COPY_SRC)
+    .union(BufferUsages::COPY_DST);
 const READBACK: BufferUsages = BufferUsages::MAP_READ.union(BufferUsages::COPY_DST);
 
-/// The device memory of one array. It returns to the pool when dropped, even if queued commands
-/// still use it: whatever is queued next runs after them.
+/// The device memory of one array, or of one read. It returns to the pool when dropped, even if
+/// queued commands still use it: whatever is queued next runs after them.
 pub(crate) struct Buffer {
     pub(super) raw: wgpu::Buffer,
     /// The number of the last batch with a command that uses it.
     last_batch: AtomicU64,
-    pool: Arc<Pool>,
+    /// A buffer of the application's has none.
+    pool: Option<Arc<Pool>>,
+    pub(super) reusable: bool,
 }
 
 impl Buffer {
+    pub fn borrowed(raw: &wgpu::Buffer) -> Buffer {
+        Buffer { raw: raw.clone(), last_batch: 0.into(), pool: None, reusable: false }
+    }
+
+    pub fn is_borrowed(&self) -> bool {
+        self.pool.is_none()
+    }
+
     pub(super) fn used_in(&self, batch: u64) -> wgpu::Buffer {
         self.last_batch.store(batch, Ordering::Relaxed);
         self.raw.clone()
@@ -37,8 +50,14 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        self.pool.0.lock().live -= self.raw.size();
-        self.pool.give_back(self.raw.clone(), *self.last_batch.get_mut());
+        let Some(pool) = &self.pool else { return };
+        let mut shelf = pool.0.lock();
+        shelf.live -= self.raw.size();
+        if self.reusable {
+            shelf.pooled += self.raw.size();
+            shelf.idle.push_back((self.raw.clone(), *self.last_batch.get_mut()));
+            shelf.trim();
+        }
     }
 }
 
@@ -64,21 +83,12 @@ impl Pool {
         bytes: u64,
         before: u64,
     ) -> Result<Arc<Buffer>> {
-        let (raw, last_batch) = self.take(device, bytes, STORAGE, before)?;
-        self.0.lock().live += raw.size();
-        Ok(Arc::new(Buffer { raw, last_batch: last_batch.into(), pool: self.clone() }))
+        self.take(device, bytes, STORAGE, before).map(Arc::new)
     }
 
-    /// A buffer that the host can map. Give it back once it is unmapped.
-    pub fn readback(&self, device: &Device, bytes: u64) -> Result<wgpu::Buffer> {
-        Ok(self.take(device, bytes, READBACK, u64::MAX)?.0)
-    }
-
-    pub fn give_back(&self, raw: wgpu::Buffer, last_batch: u64) {
-        let mut shelf = self.0.lock();
-        shelf.pooled += raw.size();
-        shelf.idle.push_back((raw, last_batch));
-        shelf.trim();
+    /// A buffer that the host can map.
+    pub fn readback(self: &Arc<Self>, device: &Device, bytes: u64) -> Result<Buffer> {
+        self.take(device, bytes, READBACK, u64::MAX)
     }
 
     pub fn batch_submitted(&self, batch: u64) {
@@ -99,12 +109,12 @@ impl Pool {
     }
 
     fn take(
-        &self,
+        self: &Arc<Self>,
         device: &Device,
         bytes: u64,
         usage: BufferUsages,
         before: u64,
-    ) -> Result<(wgpu::Buffer, u64)> {
+    ) -> Result<Buffer> {
         let limit = device.capabilities().max_buffer_bytes;
         within_limit("eval", padded(bytes), "bytes in one array", limit)?;
         let size = size_class(bytes).min(limit / 32 * 32);
@@ -112,28 +122,45 @@ impl Pool {
         let fits = |(raw, batch): &(wgpu::Buffer, u64)| {
             raw.size() == size && raw.usage() == usage && *batch < before
         };
-        if let Some(at) = shelf.idle.iter().rposition(fits) {
-            return Ok(shelf.remove(at));
-        }
+        let (raw, last_batch) = match shelf.idle.iter().rposition(fits) {
+            Some(at) => shelf.remove(at),
+            None => (shelf.create(device, size, usage)?, 0),
+        };
+        shelf.live += size;
+        Ok(Buffer { raw, last_batch: last_batch.into(), pool: Some(self.clone()), reusable: true })
+    }
+}
 
-        let label = Some(if usage == STORAGE { "wgarray array" } else { "wgarray readback" });
+impl Device {
+    pub(crate) fn create_buffer(
+        &self,
+        label: &str,
+        size: u64,
+        usage: BufferUsages,
+        risk: Risk,
+    ) -> Result<wgpu::Buffer> {
+        let (wgpu, label) = (self.wgpu_device(), Some(label));
         let descriptor = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
-        let wgpu = device.wgpu_device();
-        let create =
-            || device.0.health.guard(wgpu, Risk::Memory, size, || wgpu.create_buffer(&descriptor));
-        let raw = match create() {
-            Err(Error::OutOfMemory { .. }) if !shelf.idle.is_empty() => {
-                while shelf.evict() {}
-                create()
-            }
-            result => result,
-        }?;
-        shelf.created += 1;
-        Ok((raw, 0))
+        self.0.health.guard(wgpu, risk, size, || wgpu.create_buffer(&descriptor))
     }
 }
 
 impl Shelf {
+    fn create(&mut self, device: &Device, size: u64, usage: BufferUsages) -> Result<wgpu::Buffer> {
+        let kind = if usage == STORAGE { "array" } else { "readback" };
+        let label = format!("wgarray {kind} {} ({size} bytes)", self.created);
+        let create = || device.create_buffer(&label, size, usage, Risk::Memory);
+        let raw = match create() {
+            Err(Error::OutOfMemory { .. }) if !self.idle.is_empty() => {
+                while self.evict() {}
+                create()
+            }
+            result => result,
+        }?;
+        self.created += 1;
+        Ok(raw)
+    }
+
     fn trim(&mut self) {
         while (self.pooled > IDLE_BYTES.max(self.live) || self.idle.len() > IDLE_BUFFERS)
             && self.evict()

@@ -1,41 +1,45 @@
 //! Gathers commands into batches and submits them.
 
 use std::collections::VecDeque;
-use std::num::{NonZeroU64, NonZeroUsize};
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use wgpu::BufferUsages;
 
+use super::encode::{Encoder, Launch, Operands, Queued};
 use super::inquest::{Inquest, WINDOW_BYTES};
-use super::pipelines::{Pipeline, Pipelines};
+use super::pipelines::Compiled;
+use super::staging::Staging;
+use super::stopwatch::Stopwatch;
 use super::{Buffer, Device, Risk, Stats};
 use crate::error::Result;
-use crate::program::{Command, Program};
+use crate::program::{Command, Dispatch, Program};
 
-/// A batch is submitted unasked when it has this many commands, or moves this many bytes.
-const BATCH_COMMANDS: usize = 128;
-const BATCH_BYTES: u64 = 64 << 20;
+/// A batch is worth starting unasked once it has this many commands, or moves this many bytes.
+const RIPE_COMMANDS: usize = 128;
+const RIPE_BYTES: u64 = 64 << 20;
+/// A batch is full with this many commands, or this many kernels that have checks.
+pub(super) const MAX_COMMANDS: usize = 1024;
+const MAX_WINDOWS: u64 = 128;
 /// Past this many unfinished batches, the host waits.
 const IN_FLIGHT: usize = 4;
 const PARAMETER_BYTES: usize = 256 << 10;
 /// The largest alignment that a device may ask of a uniform binding.
 const PARAMETER_ALIGNMENT: usize = 256;
 
-pub(super) enum Queued {
-    Dispatch(Launch),
-    Copy { from: (wgpu::Buffer, u64), to: (wgpu::Buffer, u64), bytes: u64 },
-    Clear(wgpu::Buffer, u64),
+/// When the commands of a program start, if nothing asks for them.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pace {
+    /// Once their batch is ripe, so that the device works while the host goes on.
+    Eager,
+    /// Once their batch is full, so that a frame is one submission.
+    Patient,
 }
 
-pub(super) struct Launch {
-    pipeline: Arc<Pipeline>,
-    /// Each binding's buffer, offset and size, starting with the parameters.
-    bindings: Vec<(wgpu::Buffer, u64, u64)>,
-    workgroups: [u32; 3],
-}
+/// What ends a batch, after its own commands.
+type Last<'a> = Option<&'a dyn Fn(&mut wgpu::CommandEncoder)>;
 
 pub(super) struct Queue {
-    pipelines: Pipelines,
     commands: Vec<Queued>,
     /// Written to `uniforms` at submission, which the queue orders after all earlier batches.
     parameters: Vec<u8>,
@@ -45,29 +49,32 @@ pub(super) struct Queue {
     pub inquest: Inquest,
     /// Moved by the open batch, its uploads included.
     bytes: u64,
+    encoder: Encoder,
+    pub stopwatch: Option<Stopwatch>,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
     stats: Stats,
 }
 
 impl Queue {
-    pub fn new(device: &wgpu::Device, cache_capacity: NonZeroUsize) -> Queue {
+    pub fn new(device: &wgpu::Device) -> Queue {
         let buffer = |label, size, usage| {
             let (label, usage) = (Some(label), usage | BufferUsages::COPY_DST);
             let mapped_at_creation = false;
             device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation })
         };
         Queue {
-            pipelines: Pipelines::new(cache_capacity),
             commands: Vec::new(),
             parameters: Vec::new(),
             uniforms: buffer("wgarray parameters", PARAMETER_BYTES as u64, BufferUsages::UNIFORM),
             complaints: buffer(
-                "wgarray complaints",
-                BATCH_COMMANDS as u64 * WINDOW_BYTES,
+                "wgarray failed checks",
+                MAX_WINDOWS * WINDOW_BYTES,
                 BufferUsages::STORAGE | BufferUsages::COPY_SRC,
             ),
             inquest: Inquest::default(),
             bytes: 0,
+            encoder: Encoder::new(),
+            stopwatch: None,
             in_flight: VecDeque::new(),
             stats: Stats::default(),
         }
@@ -82,105 +89,123 @@ impl Queue {
         self.stats.submissions + 1
     }
 
-    /// Queues every command of a program or, if one of its pipelines fails, none.
     pub fn record(
         &mut self,
         device: &Device,
         program: &Program,
+        compiled: &Compiled,
         buffers: &[Arc<Buffer>],
-    ) -> Result<()> {
-        let mut pipelines = VecDeque::new();
+        pace: Pace,
+    ) {
+        let mut pipelines = compiled.0.iter();
         for command in &program.commands {
-            if let Command::Dispatch(dispatch) = command {
-                pipelines.push_back(self.pipelines.get(device, &dispatch.key, &mut self.stats)?);
+            if !self.has_room_for(command) {
+                self.submit(device);
             }
-        }
-        for command in &program.commands {
+            let batch = self.batch();
+            let place = |(slot, offset): (usize, u64)| (buffers[slot].used_in(batch), offset);
+            let (read, written) = command.traffic();
             let queued = match command {
                 Command::Dispatch(dispatch) => {
                     self.stats.dispatches += 1;
-                    let mut bindings = vec![self.stage_parameters(device, &dispatch.parameters)];
-                    bindings.extend(
-                        dispatch
-                            .slots
-                            .iter()
-                            .map(|&(slot, bytes)| (buffers[slot].used_in(self.batch()), 0, bytes)),
-                    );
-                    if !dispatch.checks.is_empty() {
-                        let start = self.inquest.open_window(&dispatch.checks);
-                        bindings.push((self.complaints.clone(), start, WINDOW_BYTES));
-                    }
-                    let pipeline = pipelines.pop_front().expect("one for each dispatch");
-                    Queued::Dispatch(Launch { pipeline, bindings, workgroups: dispatch.workgroups })
+                    let pipeline = pipelines.next().expect("one for each dispatch").clone();
+                    let parameters = self.parameters.len() as u32;
+                    let bindings = self.bindings(dispatch, buffers);
+                    Queued::Dispatch(Launch {
+                        operands: Operands { layout: pipeline.layout.clone(), bindings },
+                        borrows: dispatch.slots.iter().any(|bound| buffers[bound.0].is_borrowed()),
+                        pipeline,
+                        parameters,
+                        workgroups: dispatch.workgroups,
+                        bytes: read + written,
+                    })
                 }
                 &Command::Copy { from, to, bytes } => {
                     self.stats.copies += 1;
-                    let place =
-                        |(slot, offset): (usize, _)| (buffers[slot].used_in(self.batch()), offset);
                     Queued::Copy { from: place(from), to: place(to), bytes }
                 }
-                &Command::Clear(slot, bytes) => {
-                    Queued::Clear(buffers[slot].used_in(self.batch()), bytes)
-                }
+                &Command::Clear(slot, bytes) => Queued::Clear(place((slot, 0)).0, bytes),
             };
-            self.push(queued);
-            let (read, written) = command.traffic();
-            self.account(device, read + written);
-        }
-        Ok(())
-    }
-
-    pub fn push(&mut self, command: Queued) {
-        self.commands.push(command);
-    }
-
-    /// Counts `bytes` against the open batch, and submits it if it is full.
-    pub fn account(&mut self, device: &Device, bytes: u64) {
-        self.bytes += bytes;
-        if self.bytes >= BATCH_BYTES || self.commands.len() >= BATCH_COMMANDS {
-            self.submit(device);
+            self.commands.push(queued);
+            self.account(read + written);
+            if pace == Pace::Eager {
+                self.submit_if_ripe(device);
+            }
         }
     }
 
-    fn stage_parameters(&mut self, device: &Device, words: &[u32]) -> (wgpu::Buffer, u64, u64) {
+    fn has_room_for(&self, command: &Command) -> bool {
+        let fits = |dispatch: &Dispatch| {
+            self.parameters.len() + size_of_val(&dispatch.parameters[..]) <= PARAMETER_BYTES
+                && self.inquest.bytes() < self.complaints.size()
+        };
+        self.commands.len() < MAX_COMMANDS
+            && if let Command::Dispatch(dispatch) = command { fits(dispatch) } else { true }
+    }
+
+    /// Stages the parameters of a dispatch, and gives its checks a window.
+    fn bindings(
+        &mut self,
+        dispatch: &Dispatch,
+        buffers: &[Arc<Buffer>],
+    ) -> SmallVec<[(wgpu::Buffer, u64, u64); 4]> {
+        let (start, words) = (self.parameters.len(), &dispatch.parameters[..]);
         let size = size_of_val(words).next_multiple_of(PARAMETER_ALIGNMENT);
-        if self.parameters.len() + size > PARAMETER_BYTES {
+        self.parameters.extend_from_slice(bytemuck::cast_slice(words));
+        self.parameters.resize(start + size, 0);
+
+        let mut bindings = SmallVec::new();
+        bindings.push((self.uniforms.clone(), 0, size as u64));
+        for &(slot, bytes) in &dispatch.slots {
+            bindings.push((buffers[slot].used_in(self.batch()), 0, bytes));
+        }
+        if !dispatch.checks.is_empty() {
+            let start = self.inquest.open_window(&dispatch.checks);
+            bindings.push((self.complaints.clone(), start, WINDOW_BYTES));
+        }
+        bindings
+    }
+
+    /// Queues the copy of a buffer's first bytes for the host, and returns the number of its batch.
+    pub fn stage(&mut self, device: &Device, source: &Buffer, staging: &Staging) -> u64 {
+        if self.commands.len() >= MAX_COMMANDS {
             self.submit(device);
         }
-        let offset = self.parameters.len();
-        self.parameters.extend_from_slice(bytemuck::cast_slice(words));
-        self.parameters.resize(offset + size, 0);
-        (self.uniforms.clone(), offset as u64, size as u64)
+        let [from, to] = [source, &staging.buffer].map(|buffer| (buffer.used_in(self.batch()), 0));
+        self.commands.push(Queued::Copy { from, to, bytes: staging.bytes });
+        self.batch()
     }
 
-    /// Ends the open batch by moving its complaints, if it can have any, to a buffer for the host.
-    fn collect_complaints(&mut self, device: &Device, bytes: u64) -> Option<wgpu::Buffer> {
-        let copy = (bytes > 0).then(|| device.0.pool.readback(device, bytes))?;
-        let copy = copy.map_err(|error| device.0.health.fail(error)).ok()?;
-        self.push(Queued::Copy {
-            from: (self.complaints.clone(), 0),
-            to: (copy.clone(), 0),
-            bytes,
-        });
-        self.push(Queued::Clear(self.complaints.clone(), bytes));
-        Some(copy)
+    /// Counts `bytes` against the open batch.
+    pub fn account(&mut self, bytes: u64) {
+        self.bytes += bytes;
     }
 
-    /// Submits the open batch, if it has anything. Returns the latest submission.
-    pub fn submit(&mut self, device: &Device) -> Option<wgpu::SubmissionIndex> {
-        let inquest = std::mem::take(&mut self.inquest);
+    pub fn submit_if_ripe(&mut self, device: &Device) {
+        if self.bytes >= RIPE_BYTES || self.commands.len() >= RIPE_COMMANDS {
+            self.submit(device);
+        }
+    }
+
+    /// Submits the open batch, if it has anything.
+    pub fn submit(&mut self, device: &Device) {
+        _ = self.submit_with(device, None);
+    }
+
+    /// Returns wgpu's objection to `last`, if it has one. The batch runs either way.
+    pub fn submit_with(&mut self, device: &Device, last: Last<'_>) -> Result<()> {
+        let (inquest, health) = (std::mem::take(&mut self.inquest), &device.0.health);
         let complaints = self.collect_complaints(device, inquest.bytes());
-        if self.bytes > 0 || !self.commands.is_empty() {
-            let (wgpu, queue) = (device.wgpu_device(), device.wgpu_queue());
-            let submitted = device.0.health.guard(wgpu, Risk::Any, self.bytes, || {
-                if !self.parameters.is_empty() {
-                    queue.write_buffer(&self.uniforms, 0, &self.parameters);
-                }
-                queue.submit([encode(wgpu, &self.commands)])
-            });
-            match submitted {
-                Ok(index) => self.in_flight.extend(index),
-                Err(error) => device.0.health.fail(error),
+        let mut accepted = Ok(());
+        if self.bytes > 0 || !self.commands.is_empty() || last.is_some() {
+            if last.is_some() {
+                accepted = self.send(device, last);
+            }
+            // A refused submission has run none of its commands.
+            if (last.is_none() || accepted.is_err())
+                && let Err(error) = self.send(device, None)
+            {
+                health.fail(error);
             }
             self.commands.clear();
             self.parameters.clear();
@@ -189,61 +214,42 @@ impl Queue {
             device.0.pool.batch_submitted(self.stats.submissions);
         }
         if !inquest.is_empty() {
-            let (health, pool) = (&device.0.health, device.0.pool.clone());
-            let conclude = || inquest.conclude(complaints, pool, health.news.clone());
-            match health.guard(device.wgpu_device(), Risk::None, 0, conclude) {
-                Ok(verdict) => health.expect(Box::pin(verdict)),
-                Err(error) => health.fail(error),
-            }
+            let complaints = complaints.map(|staging| staging.map(device));
+            health.expect(Box::pin(inquest.conclude(complaints, health.news.clone())));
         }
         if self.in_flight.len() > IN_FLIGHT {
             let submission_index = self.in_flight.pop_front();
             device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
         }
-        self.in_flight.back().cloned()
+        accepted
     }
-}
 
-pub(super) fn encode(device: &wgpu::Device, commands: &[Queued]) -> wgpu::CommandBuffer {
-    let label = Some("wgarray");
-    let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
-    let mut pass = None;
-    for command in commands {
-        match command {
-            Queued::Copy { from, to, bytes } => {
-                pass = None;
-                encoder.copy_buffer_to_buffer(&from.0, from.1, &to.0, to.1, *bytes);
+    fn send(&mut self, device: &Device, last: Last<'_>) -> Result<()> {
+        let (wgpu, queue) = (device.wgpu_device(), device.wgpu_queue());
+        let lap = |stopwatch| Stopwatch::lap(stopwatch, device, self.commands.len());
+        let lap = self.stopwatch.as_ref().map_or(Ok(None), lap)?;
+        let index = device.0.health.guard(wgpu, Risk::Any, self.bytes, || {
+            if !self.parameters.is_empty() {
+                queue.write_buffer(&self.uniforms, 0, &self.parameters);
             }
-            Queued::Clear(buffer, bytes) => {
-                pass = None;
-                encoder.clear_buffer(buffer, 0, Some(*bytes));
-            }
-            Queued::Dispatch(launch) => {
-                let descriptor = wgpu::ComputePassDescriptor { label, timestamp_writes: None };
-                let begin = || encoder.begin_compute_pass(&descriptor).forget_lifetime();
-                launch.encode(device, pass.get_or_insert_with(begin));
-            }
-        }
+            let clock = lap.as_ref().map(|lap| lap.clock);
+            let mut encoder = self.encoder.encode(wgpu, &self.commands, clock);
+            lap.iter().for_each(|lap| lap.collect(&mut encoder));
+            last.iter().for_each(|last| last(&mut encoder));
+            queue.submit([encoder.finish()])
+        })?;
+        self.in_flight.extend(index);
+        lap.into_iter().for_each(|lap| lap.report(device, &self.commands));
+        Ok(())
     }
-    drop(pass);
-    encoder.finish()
-}
 
-impl Launch {
-    fn encode(&self, device: &wgpu::Device, pass: &mut wgpu::ComputePass<'_>) {
-        let entries: Vec<_> = (self.bindings.iter().zip(0..))
-            .map(|(&(ref buffer, offset, size), binding)| {
-                let range = wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(size) };
-                wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(range) }
-            })
-            .collect();
-        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("wgarray operands"),
-            layout: &self.pipeline.layout,
-            entries: &entries,
-        });
-        pass.set_pipeline(&self.pipeline.raw);
-        pass.set_bind_group(0, &group, &[]);
-        pass.dispatch_workgroups(self.workgroups[0], self.workgroups[1], self.workgroups[2]);
+    /// Ends the open batch by moving its complaints, if it can have any, to a buffer for the host.
+    fn collect_complaints(&mut self, device: &Device, bytes: u64) -> Option<Staging> {
+        let copy = (bytes > 0).then(|| Staging::new(device, bytes))?;
+        let copy = copy.map_err(|error| device.0.health.fail(error)).ok()?;
+        let (from, to) = ((self.complaints.clone(), 0), (copy.buffer.used_in(self.batch()), 0));
+        self.commands.push(Queued::Copy { from, to, bytes });
+        self.commands.push(Queued::Clear(self.complaints.clone(), bytes));
+        Some(copy)
     }
 }

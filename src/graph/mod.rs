@@ -9,17 +9,19 @@ use smallvec::SmallVec;
 
 use crate::dtype::{Constant, DType};
 use crate::expr::{Function, Invocation, Method};
-use crate::gpu::Buffer;
+use crate::gpu::{Buffer, Contents};
 use crate::layout::{Layout, Shape, count};
-use crate::program::{Check, Fault};
-pub(crate) use snapshot::Graph;
+use crate::program::{Check, Fault, Variable};
+pub(crate) use snapshot::{Graph, Vertex};
 
 /// An array whose elements are numbered, and if need be stored, in row-major order.
 pub(crate) struct Node {
     pub dtype: DType,
     pub shape: Shape,
-    /// Whether its buffer is one of the device's tables, which outlives it.
+    /// Whether its buffer outlives it, as a table of the device's or as the application's own.
     is_constant: bool,
+    /// Whether it depends on an argument of a function that is being prepared.
+    pub is_symbolic: bool,
     state: Mutex<State>,
 }
 
@@ -27,6 +29,8 @@ pub(crate) struct Node {
 pub(crate) enum State {
     /// The fault is that of any check on the way to this array.
     Stored(Arc<Buffer>, Option<Fault>),
+    /// An array that each run of a prepared function gives anew.
+    Argument(Variable),
     Pending {
         op: Arc<Op>,
         backlog: Backlog,
@@ -112,6 +116,8 @@ pub(crate) enum Source {
     Node(Arc<Node>),
     /// The same value at every position.
     Constant(Constant),
+    /// The same, with a value that each run of a prepared function gives anew.
+    Variable(Variable, DType),
     /// Each position, as a `u32`.
     Positions,
 }
@@ -139,8 +145,13 @@ impl View {
         match &self.source {
             Source::Node(node) => node.dtype,
             Source::Constant(constant) => constant.dtype,
+            Source::Variable(_, dtype) => *dtype,
             Source::Positions => DType::U32,
         }
+    }
+
+    fn is_symbolic(&self) -> bool {
+        self.node().map_or(matches!(self.source, Source::Variable(..)), |node| node.is_symbolic)
     }
 
     pub fn node(&self) -> Option<&Arc<Node>> {
@@ -152,8 +163,14 @@ impl View {
 }
 
 impl Node {
-    pub fn stored(dtype: DType, shape: Shape, buffer: Arc<Buffer>, is_constant: bool) -> Arc<Node> {
-        Arc::new(Node { dtype, shape, is_constant, state: Mutex::new(State::Stored(buffer, None)) })
+    pub fn stored(dtype: DType, shape: Shape, contents: Contents, is_constant: bool) -> Arc<Node> {
+        let state = Mutex::new(State::Stored(contents.0, contents.1));
+        Arc::new(Node { dtype, shape, is_constant, is_symbolic: false, state })
+    }
+
+    pub fn argument(dtype: DType, shape: Shape, variable: Variable) -> Arc<Node> {
+        let state = Mutex::new(State::Argument(variable));
+        Arc::new(Node { dtype, shape, is_constant: true, is_symbolic: true, state })
     }
 
     pub fn pending(dtype: DType, shape: Shape, mut op: Op) -> Arc<Node> {
@@ -168,8 +185,9 @@ impl Node {
             backlog.nodes = backlog.nodes.saturating_add(input.nodes);
             backlog.bytes = backlog.bytes.saturating_add(input.bytes);
         }
-        let state = State::Pending { op: Arc::new(op), backlog, inlined: false };
-        Arc::new(Node { dtype, shape, is_constant: false, state: Mutex::new(state) })
+        let is_symbolic = op.inputs.iter().any(View::is_symbolic);
+        let state = Mutex::new(State::Pending { op: Arc::new(op), backlog, inlined: false });
+        Arc::new(Node { dtype, shape, is_constant: false, is_symbolic, state })
     }
 
     pub fn count(&self) -> u64 {
@@ -206,28 +224,28 @@ impl Node {
     pub fn buffer(&self) -> Option<Arc<Buffer>> {
         match &*self.state.lock() {
             State::Stored(buffer, _) => Some(buffer.clone()),
-            State::Pending { .. } => None,
+            _ => None,
         }
     }
 
     pub fn op(&self) -> Option<Arc<Op>> {
         match &*self.state.lock() {
-            State::Stored(..) => None,
             State::Pending { op, .. } => Some(op.clone()),
+            _ => None,
         }
     }
 
     pub fn fault(&self) -> Option<Fault> {
         match &*self.state.lock() {
             State::Stored(_, fault) => fault.clone(),
-            State::Pending { .. } => None,
+            _ => None,
         }
     }
 
     pub fn backlog(&self) -> Backlog {
         match &*self.state.lock() {
-            State::Stored(..) => Backlog { bytes: self.bytes(), ..Backlog::default() },
             State::Pending { backlog, .. } => *backlog,
+            _ => Backlog { bytes: self.bytes(), ..Backlog::default() },
         }
     }
 

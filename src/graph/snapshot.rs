@@ -29,7 +29,7 @@ impl Vertex {
     pub fn op(&self) -> Option<&Op> {
         match &self.state {
             State::Pending { op, .. } => Some(op),
-            State::Stored(..) => None,
+            _ => None,
         }
     }
 
@@ -77,7 +77,7 @@ impl Graph {
 fn views(state: &State) -> &[View] {
     match state {
         State::Pending { op, .. } => &op.inputs,
-        State::Stored(..) => &[],
+        _ => &[],
     }
 }
 

@@ -51,7 +51,7 @@ impl Builder<'_> {
         let cost = loads[0].expr.cost() + store.expr.cost();
         let threads = match self.device.tuning {
             Tuning::Cpu if loop_budget(cost) >= tile as u64 / 8 => 8,
-            _ => (tile as u32 / 8).clamp(64, 256),
+            _ => (tile as u32 / 8).clamp(64, self.device.max_threads as u32),
         };
         let packed =
             |radices: &[usize]| radices.iter().rfold(0, |word, &radix| word << 5 | radix as u64);

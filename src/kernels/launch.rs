@@ -7,7 +7,7 @@ use crate::expr::{Call, Operator, Value};
 use crate::layout::{Layout, count};
 use crate::program::{
     Access, Binding, Class, Command, Dispatch, Granule, Guest, Hook, Key, Parameter, Side, Slot,
-    Template, padded,
+    Template, Variable, padded,
 };
 
 /// Counters in kernels have 32 bits, and need room to run past their end.
@@ -97,8 +97,10 @@ impl Builder<'_> {
             }
         }
         let rows = launch.workgroups.div_ceil(MAX_GRID_SIDE);
+        let parameters = key.parameters();
         self.program.commands.push(Command::Dispatch(Box::new(Dispatch {
-            parameters: key.parameters().into_iter().map(|p| launch.value(p)).collect(),
+            parameters: parameters.iter().map(|&p| launch.value(p)).collect(),
+            variables: launch.variables(&parameters),
             key,
             slots,
             checks: laned().flat_map(|stage| stage.0.checks.iter().cloned()).collect(),
@@ -114,9 +116,21 @@ impl Builder<'_> {
 }
 
 impl Launch<'_> {
+    fn stage(&self, side: Side) -> &Stage {
+        if let Side::Load(n) = side { self.loads[n].0 } else { self.store.0 }
+    }
+
+    fn variables(&self, parameters: &[Parameter]) -> Vec<(usize, Variable, usize)> {
+        let variable = |(at, parameter): (usize, &Parameter)| {
+            let &Parameter::Scalar(side, n, word) = parameter else { return None };
+            Some((at, self.stage(side).variables.iter().find(|known| known.0 == n)?.1, word))
+        };
+        parameters.iter().enumerate().filter_map(variable).collect()
+    }
+
     /// Signed values wrap, as the kernel's arithmetic does.
     fn value(&self, parameter: Parameter) -> u32 {
-        let stage = |side| if let Side::Load(n) = side { self.loads[n].0 } else { self.store.0 };
+        let stage = |side| self.stage(side);
         let layout = |side, n: usize| {
             let Stage { reads, writes, .. } = stage(side);
             &reads.get(n).unwrap_or_else(|| &writes[n - reads.len()]).layout

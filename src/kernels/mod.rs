@@ -19,7 +19,7 @@ use std::sync::Arc;
 use crate::dtype::{Constant, DType};
 use crate::expr::{Call, Expr, Id, Invocation, Value};
 use crate::layout::{Layout, Shape, collapse, count, sort_axes};
-use crate::program::{Capabilities, Check, Program, Slot};
+use crate::program::{Capabilities, Check, Program, Slot, Variable};
 pub(crate) use fold::Fold;
 pub(crate) use launch::MAX_GRID_SIDE;
 
@@ -54,6 +54,8 @@ pub(crate) struct Stage {
     /// Whole buffers, to be indexed at computed positions.
     pub tables: Vec<Operand>,
     pub scalars: Vec<Constant>,
+    /// Those of the scalars that only hold the place of a variable.
+    pub variables: Vec<(usize, Variable)>,
     /// The blocks of its calls, in their order.
     pub words: Vec<u32>,
     pub checks: Vec<Arc<Check>>,

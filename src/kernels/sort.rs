@@ -71,7 +71,7 @@ impl Builder<'_> {
         };
         // A costly load needs more threads to stay within the budget of each.
         let budget = loop_budget(load.expr.cost() + store.expr.cost());
-        let threads = if TILE / threads > budget { 256 } else { threads };
+        let threads = if TILE / threads > budget { self.device.max_threads } else { threads };
         let together = (most / span).clamp(1, rows);
         self.launch(Launch {
             template: Template::Bitonic,

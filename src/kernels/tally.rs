@@ -32,7 +32,8 @@ impl Builder<'_> {
             Tuning::Cpu => (8, (packs >> 7).clamp(512, 2048)),
         };
         let packs_per_group = threads * loads.min(loop_budget(load.expr.cost()));
-        let local = LOCAL_BINS.into_iter().find(|&local| bins <= local).unwrap_or(0);
+        let fits = |&local: &u64| bins <= local && 4 * local <= self.device.workgroup_bytes as u64;
+        let local = LOCAL_BINS.into_iter().find(fits).unwrap_or(0);
         self.program.commands.push(Command::Clear(slot, 4 * bins));
         self.launch(Launch {
             template: Template::Tally,

@@ -62,6 +62,7 @@ fn translated(build: impl Fn(&mut Builder<'_>)) -> HashSet<Key> {
             dialect,
             debug_floats: false,
             max_bindings: 8,
+            max_threads: 256,
             workgroup_bytes: 16 << 10,
             max_binding_bytes,
             max_buffer_bytes,

@@ -72,10 +72,10 @@ impl DynArray {
             return DynArray::full(device, &shape[..], 0, dtype);
         }
         within_limit("array", bytes, "bytes in one array", device.capabilities().max_buffer_bytes)?;
-        Ok(DynArray {
-            device: device.clone(),
-            node: Node::stored(dtype, shape, provide(bytes)?, false),
-        })
+        let buffer = provide(bytes)?;
+        let is_constant = buffer.is_borrowed();
+        let node = Node::stored(dtype, shape, (buffer, None), is_constant);
+        Ok(DynArray { device: device.clone(), node })
     }
 
     /// An array with `value` everywhere.

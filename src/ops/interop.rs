@@ -1,34 +1,135 @@
 //! Exchanging elements with the buffers of an application.
 
-use super::DynArray;
-use crate::error::{Error, Result};
+use std::sync::Arc;
 
+use wgpu::BufferUsages;
+
+use super::{DynArray, IntoShape, args};
+use crate::dtype::DType;
+use crate::error::{Error, Result};
+use crate::gpu::{Buffer, Device, Risk};
+use crate::layout::count;
+use crate::program::padded;
+
+/// Exchanging elements with the application's buffers, which must be of the same wgpu device. They
+/// are in row-major order, with no gaps.
+///
+/// Each call that copies submits the copy before it returns. So the copy sees what the application
+/// has submitted, and what the application submits later sees the copy.
 impl DynArray {
-    /// Copies the elements into a buffer of the same wgpu device, from byte `offset` on. The copy
-    /// is submitted before this returns, so the application's later submissions see it.
+    /// Copies the elements into a buffer, from byte `offset` on.
     ///
     /// # Errors
     /// When the buffer lacks `COPY_DST` or is too short, or when the offset or the array's size
     /// in bytes is not a multiple of four. This does not wait, so an index out of range is an error
     /// here only if it is known already, and otherwise from [`check`](crate::Device::check).
     pub fn write_to(&self, buffer: &wgpu::Buffer, offset: u64) -> Result<()> {
-        let (bytes, room) = (self.node.bytes(), buffer.size());
-        let refuse = |reason| Err(Error::invalid("write_to", reason));
-        if !buffer.usage().contains(wgpu::BufferUsages::COPY_DST) {
-            return refuse("the buffer lacks the usage COPY_DST".into());
-        }
-        if !(bytes | offset).is_multiple_of(4) {
-            return refuse(format!(
-                "offset {offset} and size {bytes} must be multiples of 4 bytes"
-            ));
-        }
-        if offset.saturating_add(bytes) > room {
-            return refuse(format!(
-                "{bytes} bytes at offset {offset} overrun a buffer of {room} bytes"
-            ));
-        }
-        self.stored()?.map_or(Ok(()), |source| self.device.export(source, bytes, buffer, offset))
+        let bytes = self.node.bytes();
+        check_range("write_to", buffer, BufferUsages::COPY_DST, offset, bytes)?;
+        self.copy_to(buffer, offset, bytes)
     }
+
+    /// Copies the elements into a new buffer, which has `usage` and `COPY_DST`. Its size is rounded
+    /// up to a multiple of four bytes.
+    pub fn to_buffer(&self, usage: BufferUsages) -> Result<wgpu::Buffer> {
+        let (bytes, usage) =
+            (self.node.bytes().next_multiple_of(4), usage | BufferUsages::COPY_DST);
+        self.eval()?;
+        let buffer = self.device.create_buffer("wgarray result", bytes, usage, Risk::Any)?;
+        self.copy_to(&buffer, 0, bytes).map(|()| buffer)
+    }
+
+    /// Lends the array's own memory, with no copy, as a vertex buffer, a read-only storage buffer or
+    /// the source of a copy. `submit` must submit all the commands that use it, and none may write it.
+    ///
+    /// # Errors
+    /// When the array is empty, and for anything that an evaluation can fail by.
+    pub fn with_buffer<R>(&self, submit: impl FnOnce(wgpu::BufferSlice<'_>) -> R) -> Result<R> {
+        let contents = self.stored()?;
+        let contents =
+            contents.ok_or_else(|| Error::invalid("with_buffer", "the array is empty"))?;
+        let bytes = self.node.bytes().next_multiple_of(4);
+        self.device.lend(contents, |buffer| submit(buffer.slice(..bytes)))
+    }
+
+    /// Copies elements out of a buffer, from byte `offset` on.
+    ///
+    /// # Errors
+    /// When the buffer lacks `COPY_SRC` or is too short, or the offset is not a multiple of four.
+    pub fn from_buffer(
+        device: &Device,
+        buffer: &wgpu::Buffer,
+        offset: u64,
+        shape: impl IntoShape,
+        dtype: DType,
+    ) -> Result<DynArray> {
+        let (op, shape) = ("from_buffer", args::shape("from_buffer", shape)?);
+        let bytes = (count(&shape) * dtype.size() as u64).next_multiple_of(4);
+        check_range(op, buffer, BufferUsages::COPY_SRC, offset, bytes)?;
+        let copy = |encoder: &mut wgpu::CommandEncoder, own: &wgpu::Buffer| {
+            encoder.copy_buffer_to_buffer(buffer, offset, own, 0, bytes);
+        };
+        let provide = |_| device.import(bytes, &copy);
+        DynArray::imported(device, &shape, as_stored(dtype), provide)?.reinterpret(dtype)
+    }
+
+    /// The elements at the start of a buffer, which kernels read where they are and never write.
+    ///
+    /// **You promise** not to write, map or destroy the buffer until everything made from the array
+    /// has been evaluated and then submitted, as by [`check`](crate::Device::check), and the array
+    /// is no longer used. Otherwise results may have either contents, or the device may fail.
+    ///
+    /// Kernels read 32 bytes at a time, so a buffer that ends before such a boundary is copied.
+    ///
+    /// # Errors
+    /// When the buffer lacks `STORAGE` or `COPY_SRC`, or is too short.
+    pub fn borrow_buffer(
+        device: &Device,
+        buffer: &wgpu::Buffer,
+        shape: impl IntoShape,
+        dtype: DType,
+    ) -> Result<DynArray> {
+        let (op, shape) = ("borrow_buffer", args::shape("borrow_buffer", shape)?);
+        let bytes = (count(&shape) * dtype.size() as u64).next_multiple_of(4);
+        check_range(op, buffer, BufferUsages::STORAGE | BufferUsages::COPY_SRC, 0, bytes)?;
+        if padded(bytes) > buffer.size() {
+            return DynArray::from_buffer(device, buffer, 0, &shape[..], dtype);
+        }
+        let provide = |_| Ok(Arc::new(Buffer::borrowed(buffer)));
+        DynArray::imported(device, &shape, as_stored(dtype), provide)?.reinterpret(dtype)
+    }
+
+    fn copy_to(&self, buffer: &wgpu::Buffer, offset: u64, bytes: u64) -> Result<()> {
+        let copy = |encoder: &mut wgpu::CommandEncoder, own: &wgpu::Buffer| {
+            encoder.copy_buffer_to_buffer(own, 0, buffer, offset, bytes);
+        };
+        self.stored()?.map_or(Ok(()), |contents| self.device.export(contents, &copy))
+    }
+}
+
+/// Kernels count on a `bool` being 0 or 1, which another program's bytes need not be.
+fn as_stored(dtype: DType) -> DType {
+    if dtype == DType::Bool { DType::U8 } else { dtype }
+}
+
+fn check_range(
+    op: &'static str,
+    buffer: &wgpu::Buffer,
+    usage: BufferUsages,
+    offset: u64,
+    bytes: u64,
+) -> Result<()> {
+    let (missing, room) = ((usage - buffer.usage()).iter_names().next(), buffer.size());
+    let reason = if let Some((name, _)) = missing {
+        format!("the buffer lacks the usage {name}")
+    } else if !(bytes | offset).is_multiple_of(4) {
+        format!("offset {offset} and size {bytes} must be multiples of 4 bytes")
+    } else if offset.saturating_add(bytes) > room {
+        format!("{bytes} bytes at offset {offset} overrun a buffer of {room} bytes")
+    } else {
+        return Ok(());
+    };
+    Err(Error::invalid(op, reason))
 }
 
 /// For the JavaScript binding. wgpu cannot import a page's buffers, so the page is handed ours.
@@ -38,14 +139,14 @@ impl DynArray {
     /// The array whose elements `fill` writes through the queue. An empty one needs no call.
     /// A fill that `may_fail` is watched for errors.
     pub fn filled_by(
-        device: &crate::gpu::Device,
+        device: &Device,
         shape: &[usize],
-        dtype: crate::dtype::DType,
+        dtype: DType,
         may_fail: bool,
         fill: impl FnOnce(&wgpu::Buffer),
     ) -> Result<DynArray> {
-        let risk = if may_fail { crate::gpu::Risk::Any } else { crate::gpu::Risk::None };
-        DynArray::imported(device, shape, dtype, |bytes| device.import(bytes, risk, fill))
+        let risk = if may_fail { Risk::Any } else { Risk::None };
+        DynArray::imported(device, shape, dtype, |bytes| device.fill(bytes, risk, fill))
     }
 
     /// Lends the elements to commands that `submit` submits, unless there are none.
@@ -55,8 +156,6 @@ impl DynArray {
 
     /// Lends the elements to the host, padded to whole words, unless there are none.
     pub async fn map<T>(&self, consume: impl FnOnce(&wgpu::BufferView) -> T) -> Result<Option<T>> {
-        let Some(buffer) = self.stored()? else { return Ok(None) };
-        let wait = crate::gpu::Wait::Yield;
-        self.device.download(buffer, self.node.bytes(), wait, consume).await.map(Some)
+        Ok(self.download().await?.map(|mapped| consume(mapped.view())))
     }
 }

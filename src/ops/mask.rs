@@ -14,7 +14,7 @@ impl DynArray {
     #[doc(alias = "compress", alias = "extract", alias = "masked_select")]
     pub fn get(&self, index: impl AsRef<[Index]>) -> Pending<DynArray> {
         let (x, index) = (self.clone(), index.as_ref().to_vec());
-        Pending::new(|| {
+        Pending::counting(&self.device, || {
             x.check_masks("get", &index)?;
             let counts = index.iter().filter_map(Index::mask).map(|mask| mask.count("get"));
             Ok((counts.collect::<Result<_>>()?, move |counts: &[usize]| {
@@ -34,7 +34,7 @@ impl DynArray {
     /// For each axis, the `i32` coordinates of the nonzero elements, in row-major order.
     #[doc(alias = "argwhere")]
     pub fn nonzero(&self) -> Pending<Vec<DynArray>> {
-        Pending::new(|| {
+        Pending::counting(&self.device, || {
             if self.ndim() == 0 {
                 return Err(Error::invalid("nonzero", "an array with no axes has no coordinates"));
             }
@@ -49,7 +49,7 @@ impl DynArray {
     #[doc(alias = "repeat_interleave")]
     pub fn repeat_by(&self, counts: impl AsRef<DynArray>, axis: isize) -> Pending<DynArray> {
         let (op, x, counts) = ("repeat", self.clone(), counts.as_ref());
-        Pending::new(|| {
+        Pending::counting(&self.device, || {
             let axis = x.axis(op, axis)?;
             common_device(op, [&x, counts])?;
             let counts = counts.as_indices(op)?.fitted(op, &x.shape()[axis..=axis])?;

@@ -17,7 +17,9 @@ mod interop;
 mod linalg;
 mod mask;
 mod pending;
+mod prepare;
 mod product;
+mod profile;
 mod quantile;
 mod random;
 mod read;
@@ -29,6 +31,7 @@ mod scatter;
 mod sets;
 mod sort;
 mod statistics;
+mod texture;
 mod trace;
 mod views;
 
@@ -52,6 +55,8 @@ pub use custom::{
 pub use fourier::{Fft, Norm};
 pub use index::Index;
 pub use pending::Pending;
+pub(crate) use prepare::{Function as PreparedFunction, Value as PreparedValue};
+pub use profile::{KernelTime, Profile, Profiler};
 pub use random::Rng;
 pub use remap::Pad;
 pub use scan::Scan;

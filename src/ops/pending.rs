@@ -1,16 +1,21 @@
-//! Results whose shape depends on the elements of an array.
+//! Results that the device must first deliver.
 
 use std::fmt;
 
+use futures_util::TryFutureExt;
+
 use super::DynArray;
 use crate::dtype::Constant;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::eval::evaluate;
-use crate::gpu::{BoxFuture, NativeSend, Wait};
+use crate::gpu::{BoxFuture, Device, NativeSend};
 use crate::layout::length;
 
-/// A result whose shape the device must first count. Only the count comes back to the host, and the
-/// result is lazy like any other. Call [`wait`](Self::wait), or `.await` it.
+/// A result that needs an answer from the device. Call [`wait`](Self::wait), `.await` it, or
+/// [`poll`](Self::poll) it once a frame. Dropping it is safe at any time.
+///
+/// Where the result is an array whose shape depends on the data, only a count comes back to the
+/// host, and the array is lazy like any other.
 ///
 /// ```
 /// # use wgarray::prelude::*;
@@ -20,8 +25,11 @@ use crate::layout::length;
 /// assert_eq!(positive.to_vec()?, [3, 4, 5]);
 /// # Ok::<(), wgarray::Error>(())
 /// ```
-#[must_use = "nothing is counted until this is waited for"]
-pub struct Pending<T>(Result<(Vec<DynArray>, Box<dyn Finish<T>>)>);
+#[must_use = "it has no result until it is waited for or polled"]
+pub struct Pending<T> {
+    device: Device,
+    work: BoxFuture<Result<T>>,
+}
 
 /// Makes the result from the counts.
 pub(super) trait Finish<T>: FnOnce(&[usize]) -> Result<T> + NativeSend {}
@@ -29,51 +37,74 @@ pub(super) trait Finish<T>: FnOnce(&[usize]) -> Result<T> + NativeSend {}
 impl<T, F: FnOnce(&[usize]) -> Result<T> + NativeSend> Finish<T> for F {}
 
 impl<T: 'static> Pending<T> {
-    /// `start` gives the counts, as integer arrays of one element, and what to do with them.
-    pub(super) fn new<F: Finish<T> + 'static>(
-        start: impl FnOnce() -> Result<(Vec<DynArray>, F)>,
+    pub(super) fn on(
+        device: &Device,
+        work: impl Future<Output = Result<T>> + NativeSend + 'static,
     ) -> Pending<T> {
-        Pending(start().map(|(counts, finish)| (counts, Box::new(finish) as _)))
+        Pending { device: device.clone(), work: Box::pin(work) }
     }
 
-    /// Waits for the count, and returns the result.
+    /// `start` gives the counts, as integer arrays of one element, and what to do with them.
+    pub(super) fn counting<F: Finish<T> + 'static>(
+        device: &Device,
+        start: impl FnOnce() -> Result<(Vec<DynArray>, F)>,
+    ) -> Pending<T> {
+        let started = start().map(|(counts, finish)| (counts, Box::new(finish) as _));
+        Pending::on(device, Pending::count(started))
+    }
+
+    async fn count(started: Result<(Vec<DynArray>, Box<dyn Finish<T>>)>) -> Result<T> {
+        let (arrays, finish) = started?;
+        finish(&counts(&arrays).await?)
+    }
+
+    /// Waits for the result.
     ///
     /// # Errors
     /// For a mistake in the arguments, and for anything that a read can fail by.
     #[cfg(not(target_family = "wasm"))]
     pub fn wait(self) -> Result<T> {
-        pollster::block_on(self.finish(Wait::Block))
+        self.device.block_on(self.work)
+    }
+
+    /// The result if it has arrived, without waiting. It starts any work that the result needs.
+    ///
+    /// # Errors
+    /// As for `wait`, and when an earlier call has returned the result.
+    pub fn poll(&mut self) -> Result<Option<T>> {
+        let result = self.device.advance(&mut self.work);
+        if result.is_some() {
+            self.work =
+                Box::pin(async { Err(Error::invalid("poll", "the result has been taken")) });
+        }
+        result.transpose()
     }
 
     /// The same, with `convert` applied to the result.
     pub fn map<U: 'static>(self, convert: fn(T) -> U) -> Pending<U> {
-        Pending::new(|| {
-            let (counts, finish) = self.0?;
-            Ok((counts, move |counts: &[usize]| finish(counts).map(convert)))
-        })
-    }
-
-    async fn finish(self, wait: Wait) -> Result<T> {
-        let (arrays, finish) = self.0?;
-        if let Some(first) = arrays.first() {
-            evaluate(&first.device, arrays.iter().map(|array| &array.node))?;
-        }
-        let mut counts = Vec::new();
-        for array in &arrays {
-            let read = |bytes: &[u8]| Constant::from_bytes(bytes, array.dtype()).to_scalar();
-            let count = array.with_bytes(wait, read).await?.to_integer().unwrap_or(0);
-            counts.push(length("count", count.unsigned_abs())?);
-        }
-        finish(&counts)
+        Pending { device: self.device, work: Box::pin(self.work.map_ok(convert)) }
     }
 }
 
-impl<T: 'static> IntoFuture for Pending<T> {
+async fn counts(arrays: &[DynArray]) -> Result<Vec<usize>> {
+    if let Some(first) = arrays.first() {
+        evaluate(&first.device, arrays.iter().map(|array| &array.node))?;
+    }
+    let mut counts = Vec::new();
+    for array in arrays {
+        let read = |bytes: &[u8]| Constant::from_bytes(bytes, array.dtype()).to_scalar();
+        let count = array.with_bytes(read).await?.to_integer().unwrap_or(0);
+        counts.push(length("count", count.unsigned_abs())?);
+    }
+    Ok(counts)
+}
+
+impl<T: NativeSend + 'static> IntoFuture for Pending<T> {
     type Output = Result<T>;
     type IntoFuture = BoxFuture<Result<T>>;
 
     fn into_future(self) -> Self::IntoFuture {
-        Box::pin(self.finish(Wait::Yield))
+        Box::pin(async move { self.device.drive(self.work).await })
     }
 }
 

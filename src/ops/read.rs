@@ -1,9 +1,11 @@
 //! Evaluating arrays and getting their elements out.
 
-use super::{DynArray, common_device};
+use futures_util::future::OptionFuture;
+
+use super::{DynArray, Pending, common_device};
 use crate::error::{Error, Result};
 use crate::eval::{Explanation, evaluate, explain};
-use crate::gpu::{Contents, Device, Wait};
+use crate::gpu::{Contents, Device, Mapped, NativeSend};
 
 impl Device {
     /// Evaluates several arrays together, so that they share kernels and passes over their inputs.
@@ -45,23 +47,37 @@ impl DynArray {
     /// Waits for the elements, and returns them as [`from_bytes`](Self::from_bytes) takes them.
     #[cfg(not(target_family = "wasm"))]
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        pollster::block_on(self.with_bytes(Wait::Block, <[u8]>::to_vec))
+        self.device.block_on(self.with_bytes(<[u8]>::to_vec))
     }
 
     /// As `to_bytes`, without blocking the thread.
     pub async fn read_bytes(&self) -> Result<Vec<u8>> {
-        self.with_bytes(Wait::Yield, <[u8]>::to_vec).await
+        self.device.drive(self.with_bytes(<[u8]>::to_vec)).await
     }
 
-    pub(crate) async fn with_bytes<T>(
+    /// Queues a read of the bytes now, whose result a frame loop can [`poll`](Pending::poll) for.
+    pub fn start_read_bytes(&self) -> Pending<Vec<u8>> {
+        self.start_reading(|bytes| Ok(bytes.to_vec()))
+    }
+
+    pub(crate) fn start_reading<T: 'static>(
         &self,
-        wait: Wait,
-        consume: impl FnOnce(&[u8]) -> T,
-    ) -> Result<T> {
-        let (Some(buffer), bytes) = (self.stored()?, self.node.bytes()) else {
-            return Ok(consume(&[]));
-        };
-        self.device.download(buffer, bytes, wait, |mapped| consume(&mapped[..bytes as usize])).await
+        consume: impl FnOnce(&[u8]) -> Result<T> + NativeSend + 'static,
+    ) -> Pending<T> {
+        let (mapped, len) = (self.download(), self.node.bytes() as usize);
+        Pending::on(&self.device, async move { consume(contents(&mapped.await?, len)) })
+    }
+
+    /// The caller must see to it that the device is polled.
+    pub(crate) async fn with_bytes<T>(&self, consume: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        Ok(consume(contents(&self.download().await?, self.node.bytes() as usize)))
+    }
+
+    /// Queues the evaluation and the copy at once. An empty array maps nothing.
+    pub(super) fn download(&self) -> impl Future<Output = Result<Option<Mapped>>> + use<> {
+        let start = |contents| self.device.download(contents, self.node.bytes());
+        let started = self.stored().and_then(|stored| stored.map(start).transpose());
+        async move { OptionFuture::from(started?).await.transpose() }
     }
 
     /// What the device holds of this array, unless the array is empty.
@@ -70,4 +86,8 @@ impl DynArray {
         let owner = self.node.owner();
         Ok(owner.buffer().map(|buffer| (buffer, owner.fault())))
     }
+}
+
+fn contents(mapped: &Option<Mapped>, len: usize) -> &[u8] {
+    mapped.as_ref().map_or(&[], |mapped| &mapped.view()[..len])
 }

@@ -43,7 +43,7 @@ impl DynArray {
     /// wanted, the elements are sorted without them.
     fn unique(&self, positions: bool) -> Pending<[DynArray; 4]> {
         let (op, shape) = ("unique", self.node.shape.clone());
-        Pending::new(|| {
+        Pending::counting(&self.device, || {
             let flat = self.flatten()?;
             let order = flat.order(op, Sort::along(0))?.cast(DType::U32);
             let sorted = if positions { flat.at(&order) } else { flat.sort(0)? };

@@ -11,12 +11,17 @@ pub(crate) type Fault = Arc<OnceLock<Error>>;
 /// A bound on the `u32` elements of an array. The largest that breaks it reaches the host.
 pub(crate) struct Check {
     pub fault: Fault,
-    describe: Box<dyn Fn(u32) -> Error + Send + Sync>,
+    describe: Arc<dyn Fn(u32) -> Error + Send + Sync>,
 }
 
 impl Check {
     pub fn new(describe: impl Fn(u32) -> Error + Send + Sync + 'static) -> Check {
-        Check { fault: Fault::default(), describe: Box::new(describe) }
+        Check { fault: Fault::default(), describe: Arc::new(describe) }
+    }
+
+    /// The same bound, for another run.
+    pub fn renewed(&self) -> Check {
+        Check { fault: Fault::default(), describe: self.describe.clone() }
     }
 
     /// Takes a kernel's report, and returns the error if it is a new one.

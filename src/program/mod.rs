@@ -30,6 +30,8 @@ pub(crate) struct Capabilities {
     pub debug_floats: bool,
     /// Storage buffers in one kernel.
     pub max_bindings: usize,
+    /// In one workgroup. Only the `cpu` tuning can do with fewer than 256.
+    pub max_threads: u64,
     pub workgroup_bytes: usize,
     pub max_binding_bytes: u64,
     pub max_buffer_bytes: u64,
@@ -37,6 +39,9 @@ pub(crate) struct Capabilities {
 
 /// The position of a buffer in [`Program::slots`].
 pub(crate) type Slot = usize;
+
+/// An argument of a prepared function. The upper half numbers the function, and the lower its place.
+pub(crate) type Variable = u64;
 
 #[derive(Debug, Default)]
 pub(crate) struct Program {
@@ -65,11 +70,22 @@ pub(crate) struct Dispatch {
     pub slots: Vec<(Slot, u64)>,
     /// The value of each of [`Key::parameters`].
     pub parameters: Vec<u32>,
+    /// The parameters that a prepared function sets: where each is, and which word of what it is.
+    pub variables: Vec<(usize, Variable, usize)>,
     /// Those of each hook in turn.
     pub checks: Vec<Arc<Check>>,
     pub workgroups: [u32; 3],
     pub bytes_read: u64,
     pub bytes_written: u64,
+}
+
+impl Program {
+    pub fn dispatches(&self) -> impl Iterator<Item = &Dispatch> {
+        self.commands.iter().filter_map(|command| match command {
+            Command::Dispatch(dispatch) => Some(&**dispatch),
+            _ => None,
+        })
+    }
 }
 
 impl Command {

@@ -9,7 +9,7 @@ use crate::dtype::{Constant, DType};
 use crate::expr::{Function, Invocation, Method, Routine};
 use crate::graph::{Graph, Kind, Op};
 use crate::layout::{Layout, Shape, Turn};
-use crate::program::{Check, Side};
+use crate::program::{Check, Side, Variable};
 
 /// Larger kernels take long to compile and run out of registers. A costly operation counts as several.
 pub(super) const MAX_OPERATIONS: usize = 128;
@@ -22,6 +22,7 @@ pub(crate) type TermId = usize;
 pub(crate) enum Term {
     Load(usize, Layout),
     Constant(Constant),
+    Variable(Variable, DType),
     Positions(Layout),
     Same(TermId),
     Apply(Function, DType, SmallVec<[TermId; 3]>),

@@ -217,6 +217,7 @@ impl<'a> Scheduler<'a> {
         let op = self.graph.vertices[v].op().expect("only a pending node has inputs");
         let input = match op.inputs[n].source {
             Source::Constant(constant) => return self.groups[group].push(Term::Constant(constant)),
+            Source::Variable(n, dtype) => return self.groups[group].push(Term::Variable(n, dtype)),
             Source::Positions => return self.groups[group].push(Term::Positions(layout)),
             Source::Node(_) => self.input(v, n),
         };

@@ -64,7 +64,17 @@ fn each_module_imports_only_those_above_it() {
 #[test]
 fn only_gpu_and_the_interop_calls_name_wgpu() {
     for (module, place, line) in lines() {
-        let is_interop = place.contains("interop.rs") || line.contains("fn write_to");
+        let is_interop = place.contains("interop.rs") || place.contains("texture.rs");
         assert!(!line.contains("wgpu::") || ORDER[module] == "gpu" || is_interop, "{place}");
+    }
+}
+
+#[test]
+fn every_wgpu_object_has_a_label() {
+    for (_, place, line) in lines() {
+        assert!(
+            !line.contains("label: None") && !line.contains("(&Default::default())"),
+            "{place}"
+        );
     }
 }

@@ -8,14 +8,17 @@ mod dtypes;
 mod emulation;
 mod errors;
 mod fusion;
+mod interop;
 mod kernels;
 mod memory;
+mod prepared;
 mod primitives;
 mod printing;
 mod random;
 mod typed;
 
 use wgarray::prelude::*;
+use wgarray::wgpu;
 
 /// A device of the test's own, so that its counters are too. No adapter is a failure.
 fn device() -> Device {
@@ -37,4 +40,19 @@ fn assert_close(got: &[f32], want: &[f64], tolerance: f64) {
             "[{i}] is {got}, not {want}"
         );
     }
+}
+
+fn texture(gpu: &Device, size: [u32; 3], format: wgpu::TextureFormat) -> wgpu::Texture {
+    let [depth_or_array_layers, height, width] = size;
+    gpu.wgpu_device().create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width, height, depth_or_array_layers },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST,
+        view_formats: &[],
+        texture_binding_view_dimension: None,
+    })
 }

@@ -125,7 +125,7 @@ fn every_way_of_reading_agrees() -> Result<()> {
         gpu.sync_async().await
     })?;
     assert_eq!((blocking, awaited), (want, want));
-    assert_eq!(x.slice(s![..0]).to_vec()?, []);
+    assert!(x.slice(s![..0]).to_vec()?.is_empty());
     Ok(())
 }
 

@@ -91,7 +91,7 @@ impl DynArray {
         let node = Node::stored(
             dtype,
             [len][..].into(),
-            self.device.table((name, numbers), &store)?,
+            (self.device.table((name, numbers), &store)?, None),
             true,
         );
         Ok(DynArray { device: self.device.clone(), node })

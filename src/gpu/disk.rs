@@ -1,0 +1,94 @@
+//! Keeps the driver's compiled pipelines in a file between runs.
+//!
+//! The file holds a checksum of eight bytes, and then what wgpu gave.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use crate::error::{Error, Result};
+
+/// A larger file is not ours.
+const MAX_BYTES: u64 = 1 << 30;
+
+pub(super) struct Disk {
+    pub cache: wgpu::PipelineCache,
+    path: PathBuf,
+    /// Whether a pipeline has been compiled since the file was read or written.
+    pub is_stale: bool,
+}
+
+impl Disk {
+    /// `None` where wgpu has no such cache.
+    pub fn open(device: &wgpu::Device, folder: &Path) -> Option<Disk> {
+        let name = wgpu::util::pipeline_cache_key(&device.adapter_info())
+            .filter(|_| device.features().contains(wgpu::Features::PIPELINE_CACHE))?;
+        let path = folder.join(format!("wgarray_{name}"));
+        let is_ours = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_BYTES);
+        let file = is_ours.then(|| std::fs::read(&path).ok()).flatten().unwrap_or_default();
+        let (label, data) = (Some("wgarray pipelines"), verified(&file));
+        let descriptor = wgpu::PipelineCacheDescriptor { label, data, fallback: true };
+        // SAFETY: the data must have come from `get_data`, and the checksum shows that it is what
+        // `save` wrote from there. wgpu itself discards that of another adapter or driver.
+        #[allow(unsafe_code)]
+        let cache = unsafe { device.create_pipeline_cache(&descriptor) };
+        Some(Disk { cache, path, is_stale: false })
+    }
+
+    pub fn save(&mut self) -> Result<()> {
+        let Some(data) = self.is_stale.then(|| self.cache.get_data()).flatten() else {
+            return Ok(());
+        };
+        // Other devices and other processes may be saving too.
+        static SAVES: AtomicU32 = AtomicU32::new(0);
+        let unique = format!("{}-{}", std::process::id(), SAVES.fetch_add(1, Ordering::Relaxed));
+        let draft = self.path.with_extension(unique);
+        let write = || {
+            self.path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+            let mut file = std::fs::File::create(&draft)?;
+            file.write_all(&checksum(&data))?;
+            file.write_all(&data)?;
+            drop(file);
+            std::fs::rename(&draft, &self.path)
+        };
+        write().map_err(|error| {
+            _ = std::fs::remove_file(&draft);
+            Error::invalid(
+                "save_pipelines",
+                format!("cannot write {}: {error}", self.path.display()),
+            )
+        })?;
+        self.is_stale = false;
+        Ok(())
+    }
+}
+
+impl Drop for Disk {
+    fn drop(&mut self) {
+        // The next run compiles again, and loses nothing else.
+        _ = self.save();
+    }
+}
+
+fn verified(file: &[u8]) -> Option<&[u8]> {
+    let (sum, data) = file.split_first_chunk()?;
+    (*sum == checksum(data)).then_some(data)
+}
+
+/// FNV-1a.
+fn checksum(data: &[u8]) -> [u8; 8] {
+    let mix = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    data.iter().fold(0xcbf2_9ce4_8422_2325, mix).to_le_bytes()
+}
+
+#[test]
+fn only_an_intact_file_reaches_the_driver() {
+    let data = b"compiled pipelines";
+    let file = [&checksum(data)[..], data].concat();
+    assert_eq!(verified(&file), Some(&data[..]));
+    for at in 0..file.len() {
+        let mut damaged = file.clone();
+        damaged[at] ^= 0x10;
+        assert_eq!((verified(&damaged), verified(&file[..at])), (None, None));
+    }
+}

@@ -1,0 +1,117 @@
+//! Times the commands of each batch with timestamp queries.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::encode::Queued;
+use super::queue::MAX_COMMANDS;
+use super::staging::Staging;
+use super::{Device, Risk};
+use crate::error::{Error, Result};
+
+/// Two for each command, with those that collect a batch's complaints.
+const TIMESTAMPS: u32 = 2 * (MAX_COMMANDS as u32 + 2);
+
+/// One command, with its times in ticks of the device's clock.
+pub(crate) struct Span {
+    pub name: Arc<str>,
+    pub bytes: u64,
+    pub ticks: [u64; 2],
+}
+
+type Spans = Arc<Mutex<Vec<Span>>>;
+
+/// It is made once, so that a program can time every frame.
+pub(super) struct Stopwatch {
+    clock: wgpu::QuerySet,
+    readings: wgpu::Buffer,
+    /// Present while it runs.
+    spans: Option<Spans>,
+}
+
+/// The timing of one batch.
+pub(super) struct Lap<'a> {
+    pub clock: &'a wgpu::QuerySet,
+    readings: &'a wgpu::Buffer,
+    spans: Spans,
+    staging: Staging,
+}
+
+impl Stopwatch {
+    fn new(device: &Device) -> Result<Stopwatch> {
+        let (wgpu, label) = (device.wgpu_device(), "wgarray timestamps");
+        let ty = wgpu::QueryType::Timestamp;
+        let descriptor = wgpu::QuerySetDescriptor { label: Some(label), ty, count: TIMESTAMPS };
+        let clock =
+            device.0.health.guard(wgpu, Risk::Any, 0, || wgpu.create_query_set(&descriptor))?;
+        let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
+        let readings =
+            device.create_buffer(label, 8 * u64::from(TIMESTAMPS), usage, Risk::Memory)?;
+        Ok(Stopwatch { clock, readings, spans: None })
+    }
+
+    pub fn lap(&self, device: &Device, commands: usize) -> Result<Option<Lap<'_>>> {
+        let Some(spans) = self.spans.clone().filter(|_| commands > 0) else { return Ok(None) };
+        let staging = Staging::new(device, 16 * commands as u64)?;
+        Ok(Some(Lap { clock: &self.clock, readings: &self.readings, spans, staging }))
+    }
+}
+
+impl Lap<'_> {
+    pub fn collect(&self, encoder: &mut wgpu::CommandEncoder) {
+        let Staging { buffer, bytes } = &self.staging;
+        encoder.resolve_query_set(self.clock, 0..*bytes as u32 / 8, self.readings, 0);
+        encoder.copy_buffer_to_buffer(self.readings, 0, &buffer.raw, 0, *bytes);
+    }
+
+    /// Adds the spans of a submitted batch when its verdict is heard.
+    pub fn report(self, device: &Device, commands: &[Queued]) {
+        let describe = |command: &Queued| match command {
+            Queued::Dispatch(launch) => (launch.pipeline.label.clone(), launch.bytes),
+            Queued::Copy { bytes, .. } => ("block copy".into(), 2 * bytes),
+            Queued::Clear(_, bytes) => ("clear".into(), *bytes),
+        };
+        let commands: Vec<_> = commands.iter().map(describe).collect();
+        let (mapped, spans) = (self.staging.map(device), self.spans);
+        device.0.health.expect(Box::pin(async move {
+            let record = |mapped: super::Mapped| {
+                let ticks = mapped.view().chunks(16).map(bytemuck::pod_read_unaligned);
+                let span = |((name, bytes), ticks)| Span { name, bytes, ticks };
+                spans.lock().extend(commands.into_iter().zip(ticks).map(span));
+            };
+            mapped.await.map(record).err()
+        }));
+    }
+}
+
+impl Device {
+    /// Times all the work that is queued from now on.
+    pub(crate) fn start_stopwatch(&self) -> Result<()> {
+        let refuse = |reason| Err(Error::invalid("profiler", reason));
+        if !self.wgpu_device().features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+            return refuse("the device was opened without the feature TIMESTAMP_QUERY");
+        }
+        let mut queue = self.0.queue.lock();
+        if queue.stopwatch.as_ref().is_some_and(|stopwatch| stopwatch.spans.is_some()) {
+            return refuse("another one is running on this device");
+        }
+        queue.submit(self);
+        let stopwatch = queue.stopwatch.take().map_or_else(|| Stopwatch::new(self), Ok)?;
+        queue.stopwatch = Some(Stopwatch { spans: Some(Spans::default()), ..stopwatch });
+        Ok(())
+    }
+
+    /// The future gives what was timed, and the nanoseconds in a tick.
+    pub(crate) fn stop_stopwatch(&self) -> impl Future<Output = Result<(Vec<Span>, f64)>> + use<> {
+        let mut queue = self.0.queue.lock();
+        queue.submit(self);
+        let spans = queue.stopwatch.as_mut().and_then(|stopwatch| stopwatch.spans.take());
+        let (device, undecided) = (self.clone(), self.0.health.undecided());
+        async move {
+            device.0.health.settle(undecided).await?;
+            let spans = std::mem::take(&mut *spans.unwrap_or_default().lock());
+            Ok((spans, device.wgpu_queue().get_timestamp_period().into()))
+        }
+    }
+}

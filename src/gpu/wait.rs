@@ -1,0 +1,67 @@
+//! The three ways to wait for the device. Natively, wgpu answers only while someone polls it.
+
+use futures_util::FutureExt;
+
+use super::Device;
+use crate::error::{Error, Result};
+
+impl Device {
+    /// Runs `work` on this thread, which sleeps while the device is busy.
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn block_on<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let mut work = std::pin::pin!(work);
+        loop {
+            if let Some(result) = work.as_mut().now_or_never() {
+                return result;
+            }
+            self.0.health.check()?;
+            self.poll(wgpu::PollType::wait_indefinitely());
+        }
+    }
+
+    /// Runs `work` on any executor, while another thread does the sleeping.
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) async fn drive<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let mut work = std::pin::pin!(work);
+        loop {
+            if let Some(result) = work.as_mut().now_or_never() {
+                return result;
+            }
+            self.0.health.check()?;
+            let (device, (sender, idle)) = (self.clone(), futures_channel::oneshot::channel());
+            let sleep = move || {
+                device.poll(wgpu::PollType::wait_indefinitely());
+                drop(device);
+                sender.send(())
+            };
+            std::thread::Builder::new()
+                .name("wgarray".into())
+                .spawn(sleep)
+                .map_err(Error::device)?;
+            _ = idle.await;
+        }
+    }
+
+    /// The browser's event loop delivers the answers.
+    #[cfg(target_family = "wasm")]
+    pub(crate) fn drive<F>(&self, work: F) -> F {
+        work
+    }
+
+    /// Takes `work` as far as it goes without waiting.
+    pub(crate) fn advance<T>(
+        &self,
+        work: &mut (impl Future<Output = Result<T>> + Unpin),
+    ) -> Option<Result<T>> {
+        work.now_or_never().or_else(|| {
+            self.poll(wgpu::PollType::Poll);
+            work.now_or_never().or_else(|| self.0.health.check().err().map(Err))
+        })
+    }
+
+    pub(super) fn poll(&self, how: wgpu::PollType) {
+        if let Err(error) = self.wgpu_device().poll(how) {
+            self.0.health.fail(Error::device(error));
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Functions that are recorded once: their stand-ins, their signatures and their results.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use parking_lot::Mutex;
+
+use super::DynArray;
+use crate::dtype::{Constant, DType};
+use crate::error::{Error, Result};
+use crate::eval::{Given, Recording, evaluate};
+use crate::gpu::Device;
+use crate::graph::{Node, Source, View};
+use crate::layout::{Layout, Shape};
+use crate::program::Variable;
+
+pub(crate) enum Value {
+    Array(DynArray),
+    Number(Constant),
+}
+
+pub(crate) struct Function {
+    device: Device,
+    /// The dtype and shape of each argument.
+    signature: Vec<(DType, Shape)>,
+    results: Vec<(Origin, Shape)>,
+    recording: Mutex<Recording>,
+}
+
+/// Where the elements of a result are.
+enum Origin {
+    Output(usize),
+    Argument(usize),
+    /// It depends on no argument.
+    Fixed(Arc<Node>),
+}
+
+impl Value {
+    fn kind(&self) -> (DType, &[usize]) {
+        match self {
+            Value::Array(array) => (array.dtype(), array.shape()),
+            Value::Number(number) => (number.dtype, &[]),
+        }
+    }
+
+    fn array(&self) -> Option<&DynArray> {
+        if let Value::Array(array) = self { Some(array) } else { None }
+    }
+
+    fn stand_in(&self, device: &Device, variable: Variable) -> DynArray {
+        let (dtype, shape) = self.kind();
+        let source = match self {
+            Value::Array(array) if array.size() > 0 => {
+                let node = Node::argument(dtype, shape.into(), variable);
+                return DynArray { device: device.clone(), node };
+            }
+            Value::Array(_) => Source::Constant(Constant::whole(0, dtype)),
+            Value::Number(_) => Source::Variable(variable, dtype),
+        };
+        DynArray::of_view(device, dtype, View { source, layout: Layout::uniform(shape) })
+    }
+
+    fn into_array(self, device: &Device) -> DynArray {
+        match self {
+            Value::Array(array) => array,
+            Value::Number(x) => DynArray::of_view(device, x.dtype, View::constant(x, &[])),
+        }
+    }
+}
+
+impl Function {
+    pub fn record(
+        device: &Device,
+        examples: &[Value],
+        function: impl FnOnce(Vec<DynArray>) -> Result<Vec<Value>>,
+    ) -> Result<Function> {
+        static FUNCTIONS: AtomicU32 = AtomicU32::new(0);
+        let first = u64::from(FUNCTIONS.fetch_add(1, Ordering::Relaxed)) << 32;
+        on_device("prepare", device, examples)?;
+        let stand_ins: Vec<_> = examples
+            .iter()
+            .zip(first..)
+            .map(|(x, variable)| x.stand_in(device, variable))
+            .collect();
+        let values = function(stand_ins.clone())?;
+        on_device("prepare", device, &values)?;
+
+        let (mut outputs, mut results) = (Vec::new(), Vec::new());
+        for result in values.into_iter().map(|value| value.into_array(device)) {
+            let owner = result.node.owner();
+            let is_it = |node: &Arc<Node>| Arc::ptr_eq(node, &owner);
+            let is_argument = |x: &DynArray| is_it(&x.node) && owner.op().is_none();
+            let origin = match stand_ins.iter().position(is_argument) {
+                Some(n) => Origin::Argument(n),
+                None if !owner.is_symbolic => Origin::Fixed(result.eval()?.node),
+                // Results that share a buffer must share its node.
+                None => Origin::Output(outputs.iter().position(is_it).unwrap_or_else(|| {
+                    outputs.push(owner.clone());
+                    outputs.len() - 1
+                })),
+            };
+            results.push((origin, result.node.shape.clone()));
+        }
+        let signature =
+            examples.iter().map(Value::kind).map(|(t, shape)| (t, shape.into())).collect();
+        let recording = Mutex::new(Recording::new(device, first, &outputs)?);
+        Ok(Function { device: device.clone(), signature, results, recording })
+    }
+
+    /// `arguments` are arrays and numbers just where the examples were.
+    pub fn run(&self, arguments: &[Value]) -> Result<Vec<DynArray>> {
+        on_device("run", &self.device, arguments)?;
+        for (n, (argument, (dtype, shape))) in arguments.iter().zip(&self.signature).enumerate() {
+            let (given, size) = argument.kind();
+            if (given, size) != (*dtype, shape) {
+                let reason = format!(
+                    "argument {n} is {given} {size:?}, but the function was prepared for {dtype} {shape:?}"
+                );
+                return Err(Error::invalid("run", reason));
+            }
+        }
+        evaluate(&self.device, arguments.iter().filter_map(Value::array).map(|x| &x.node))?;
+        let given = |argument: &Value| match argument {
+            Value::Array(array) => Given::Array(array.node.owner()),
+            Value::Number(number) => Given::Number(*number),
+        };
+        let given: Vec<_> = arguments.iter().map(given).collect();
+        let outputs = self.recording.lock().run(&self.device, &given)?;
+        let result = |(origin, shape): &(Origin, Shape)| {
+            let node = match origin {
+                Origin::Output(n) => &outputs[*n],
+                Origin::Argument(n) => &arguments[*n].array().expect("as its example was").node,
+                Origin::Fixed(node) => node,
+            };
+            let array = DynArray { device: self.device.clone(), node: node.clone() };
+            if array.shape() == &shape[..] { array } else { array.reshaped(shape) }
+        };
+        Ok(self.results.iter().map(result).collect())
+    }
+}
+
+fn on_device(op: &'static str, device: &Device, values: &[Value]) -> Result<()> {
+    match values.iter().filter_map(Value::array).all(|array| array.device() == device) {
+        true => Ok(()),
+        false => Err(Error::invalid(op, "an array is on another device")),
+    }
+}
