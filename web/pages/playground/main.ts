@@ -1,15 +1,14 @@
-import { Device } from "wgarray";
+import type { Device } from "wgarray";
 
+import { choices, element, nextFrame, showError, still, withDevice } from "../page.js";
 import { evaluate } from "./evaluate.js";
 import { EXAMPLES } from "./examples.js";
 import { FormulaError, parse, type Statement } from "./formula.js";
-import { choices, element, showError, showKernels, showResult } from "./view.js";
+import { showKernels, showResult } from "./view.js";
 
 const TYPING_PAUSE_MS = 200;
 
 const editor = element<HTMLTextAreaElement>("formula");
-const still = matchMedia("(prefers-reduced-motion: reduce)");
-const nextFrame = (): Promise<number> => new Promise(requestAnimationFrame);
 
 /** Counts edits, so that a run can tell that it is out of date. */
 let edits = 0;
@@ -64,8 +63,6 @@ async function run(gpu: Device): Promise<void> {
 }
 
 function start(gpu: Device): void {
-  const { vendor, architecture, description } = gpu.webgpu.adapterInfo;
-  element("adapter").textContent = description || `${vendor} ${architecture}`;
   let typing = 0;
   editor.addEventListener("input", () => {
     document.body.dataset.state = "typing";
@@ -79,8 +76,4 @@ function start(gpu: Device): void {
   });
 }
 
-Device.request().then(start, (error: Error) => {
-  element("cause").textContent = error.message;
-  element("unsupported").hidden = false;
-  element("playground").hidden = true;
-});
+withDevice(start);

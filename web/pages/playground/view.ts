@@ -1,37 +1,12 @@
-// Everything that touches the page. Text only ever enters it as text nodes.
+// Shows a result and its kernels.
 
 import type { Explanation, NDArray } from "wgarray";
+
+import { choices, element, highlighted, inBytes } from "../page.js";
 
 const PALETTE = [0x0b0d1e, 0x27206b, 0x6b2a91, 0xc23d7d, 0xf7775a, 0xfdc56b, 0xfff8dc];
 /** A matrix with a side shorter than this is shown as numbers. */
 const MIN_PICTURE_SIDE = 16;
-const SYNTAX =
-  /(\/\/.*)|\b(fn|let|var|const|struct|alias|return|if|else|for|while)\b|(@\w+|\b\d[\w.]*)/g;
-
-export function element<T extends HTMLElement = HTMLElement>(id: string): T {
-  return document.getElementById(id) as T;
-}
-
-function create<K extends keyof HTMLElementTagNameMap>(
-  tag: K,
-  text: string,
-  className = "",
-): HTMLElementTagNameMap[K] {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
-}
-
-/** Fills a container with buttons, of which at most one is pressed. */
-export function choices(id: string, labels: string[], choose: (n: number) => void): void {
-  const buttons = labels.map((label) => create("button", label));
-  for (const [n, button] of buttons.entries()) {
-    button.addEventListener("click", () => {
-      for (const other of buttons) other.ariaPressed = String(other === button);
-      choose(n);
-    });
-  }
-  element(id).replaceChildren(...buttons);
-  buttons[0]?.click();
-}
 
 /** Starts to show a result, which may then be disposed. */
 export async function showResult(result: NDArray): Promise<void> {
@@ -60,8 +35,7 @@ function stretched(x: NDArray): NDArray {
 export function showKernels({ kernels }: Explanation): void {
   const moved = kernels.reduce((sum, kernel) => sum + kernel.bytes_read + kernel.bytes_written, 0);
   element("kernel-count").textContent = String(kernels.length);
-  element("bytes").textContent =
-    moved < 1 << 16 ? `${moved} B` : `${(moved / 2 ** 20).toFixed(1)} MiB`;
+  element("bytes").textContent = inBytes(moved);
   element("wgsl").replaceChildren();
   const labels = kernels.map(({ name }, n) => `${n + 1} ${name.split("(")[0]}`);
   choices("kernels", labels, (n) => {
@@ -70,17 +44,4 @@ export function showKernels({ kernels }: Explanation): void {
     const source = `${notes.map((note) => `// ${note}\n`).join("")}\n${wgsl ?? ""}`;
     element("wgsl").replaceChildren(...highlighted(source));
   });
-}
-
-function highlighted(source: string): (Node | string)[] {
-  // Splitting on three groups gives plain text, and then one entry for each group.
-  const classes = ["", "comment", "keyword", "literal"];
-  return source
-    .split(SYNTAX)
-    .flatMap((text, n) => (!text ? [] : n % 4 ? create("span", text, classes[n % 4]) : text));
-}
-
-export function showError(message: string): void {
-  element("error").textContent = message;
-  element("result").classList.toggle("stale", message !== "");
 }

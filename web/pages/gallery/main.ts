@@ -1,0 +1,117 @@
+import type { Device } from "wgarray";
+
+import { element, highlighted, inBytes, nextFrame, showError, still, withDevice } from "../page.js";
+import type { Demo, Start } from "./demo.js";
+import { trackPointer } from "./pointer.js";
+
+const FRAME_MS = 1000 / 60;
+const DEMOS = import.meta.glob<Start>("./demos/*.ts", { eager: true, import: "start" });
+const SOURCES = import.meta.glob<string>("./demos/*.ts", {
+  eager: true,
+  import: "default",
+  query: "?raw",
+});
+
+const canvas = element<HTMLCanvasElement>("picture");
+const links = [...element("demos").querySelectorAll("a")];
+const pointerAt = trackPointer(canvas);
+
+let paused = false;
+/** Frames to run although paused. */
+let steps = 0;
+/** Ends the loop's sleep while it is paused. */
+let wake = (): void => {};
+
+function pause(on: boolean): void {
+  paused = on;
+  steps = 0;
+  element("pause").textContent = on ? "Play" : "Pause";
+  element("step").hidden = !on;
+  wake();
+}
+
+function step(): void {
+  if (paused) steps++;
+  wake();
+}
+
+function chosen(): HTMLAnchorElement {
+  return links.find(({ hash }) => hash === location.hash) ?? (links[0] as HTMLAnchorElement);
+}
+
+/** Shows the source of a link's demo, and returns the demo. */
+function show(link: HTMLAnchorElement): Start {
+  const file = `${link.hash.slice(1)}.ts`;
+  for (const other of links) other.ariaCurrent = other === link ? "true" : null;
+  canvas.ariaLabel = link.text;
+  element("file").textContent = file;
+  element("code").replaceChildren(...highlighted(SOURCES[`./demos/${file}`] as string));
+  element("code").scrollTo(0, 0);
+  element("frames").textContent = "0";
+  for (const id of ["time", "kernel-count", "bytes"]) element(id).textContent = "–";
+  showError("");
+  return DEMOS[`./demos/${file}`] as Start;
+}
+
+/** Runs one frame until the GPU is idle, so that frames cannot pile up on a slow device. */
+async function frame(gpu: Device, demo: Demo, n: number): Promise<void> {
+  const [start, before, seconds] = [performance.now(), gpu.stats(), (n * FRAME_MS) / 1000];
+  gpu.scope(() => demo.frame(pointerAt(seconds), seconds));
+  await gpu.sync();
+  const { dispatches, bytes_live } = gpu.stats();
+  element("frames").textContent = String(n + 1);
+  element("time").textContent = `${(performance.now() - start).toFixed(1)} ms`;
+  element("kernel-count").textContent = String(dispatches - before.dispatches);
+  element("bytes").textContent = inBytes(bytes_live);
+}
+
+const sleep = (): Promise<void> => new Promise((resolve) => (wake = resolve));
+
+/** Runs a link's demo until another is chosen. */
+async function play(gpu: Device, link: HTMLAnchorElement): Promise<void> {
+  const start = show(link);
+  const demo = await gpu.scope(() => start(gpu, canvas));
+  steps = 1;
+  try {
+    for (let n = 0, due = 0; chosen() === link;) {
+      if (paused && steps === 0) {
+        await sleep();
+        continue;
+      }
+      const now = await nextFrame();
+      // A display faster than 60 Hz must not hurry the demo.
+      if (now < due) continue;
+      due = Math.max(due + FRAME_MS, now + FRAME_MS / 2);
+      steps = Math.max(steps - 1, 0);
+      await frame(gpu, demo, n++);
+    }
+  } finally {
+    for (const array of demo.state) array.dispose();
+  }
+}
+
+withDevice(async (gpu) => {
+  // For the console, and the tests.
+  Object.assign(window, { gpu });
+  pause(still.matches);
+  still.addEventListener("change", () => pause(still.matches));
+  addEventListener("hashchange", () => wake());
+  element("pause").addEventListener("click", () => pause(!paused));
+  element("step").addEventListener("click", step);
+  canvas.addEventListener("keydown", (event) => {
+    if (event.key === ".") step();
+    if (event.key !== " ") return;
+    event.preventDefault();
+    pause(!paused);
+  });
+
+  for (;;) {
+    const link = chosen();
+    try {
+      await play(gpu, link);
+    } catch (error) {
+      showError(`The demo stopped: ${(error as Error).message}. Reload the page to try again.`);
+      while (chosen() === link) await sleep();
+    }
+  }
+});

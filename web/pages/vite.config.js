@@ -1,0 +1,10 @@
+export default {
+  base: "./",
+  build: {
+    outDir: "../site",
+    emptyOutDir: true,
+    rolldownOptions: {
+      input: ["index.html", "gallery.html"],
+    },
+  },
+};
