@@ -51,8 +51,8 @@ export async function serve(folder = WEB, routes = {}) {
 }
 
 /** Opens a page, and gathers its errors and warnings in `page.complaints`. */
-export async function visit(browser, url, prepare = () => {}) {
-  const page = await browser.newPage({ viewport: { width: 1360, height: 860 } });
+export async function visit(browser, url, prepare = () => {}, options = {}) {
+  const page = await browser.newPage({ viewport: { width: 1360, height: 860 }, ...options });
   page.setDefaultTimeout(60_000);
   page.complaints = [];
   page.on("pageerror", (error) => page.complaints.push(String(error)));
@@ -63,6 +63,9 @@ export async function visit(browser, url, prepare = () => {}) {
   await page.goto(url);
   return page;
 }
+
+export const shoot = (page, name) =>
+  page.screenshot({ path: `${WEB}../target/screenshots/${name}.png` });
 
 /** The colours of an element's screenshot, at points given as fractions of its sides. */
 export async function colorsAt(locator, points) {

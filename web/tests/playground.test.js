@@ -3,13 +3,12 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
-import { colorsAt, launch, serve, visit, WEB } from "./browser.js";
+import { colorsAt, launch, serve, shoot, visit, WEB } from "./browser.js";
 
 let browser, server;
 before(async () => ([browser, server] = await Promise.all([launch(), serve(`${WEB}site`)])));
 after(() => Promise.all([browser.close(), server.close()]));
 
-const shoot = (page, name) => page.screenshot({ path: `${WEB}../target/screenshots/${name}.png` });
 const settled = (page) => page.waitForSelector("[data-state=shown], [data-state=failed]");
 
 async function open(t) {

@@ -48,7 +48,8 @@ function show(link: HTMLAnchorElement): Start {
   element("code").replaceChildren(...highlighted(SOURCES[`./demos/${file}`] as string));
   element("code").scrollTo(0, 0);
   element("frames").textContent = "0";
-  for (const id of ["time", "kernel-count", "bytes"]) element(id).textContent = "–";
+  element("time").textContent = "Compiling…";
+  for (const id of ["kernel-count", "bytes"]) element(id).textContent = "–";
   showError("");
   return DEMOS[`./demos/${file}`] as Start;
 }
@@ -110,7 +111,8 @@ withDevice(async (gpu) => {
     try {
       await play(gpu, link);
     } catch (error) {
-      showError(`The demo stopped: ${(error as Error).message}. Reload the page to try again.`);
+      element("time").textContent = "–";
+      showError(`The demo stopped, and a reload may help: ${(error as Error).message}`);
       while (chosen() === link) await sleep();
     }
   }

@@ -3,7 +3,7 @@
 
 import type { Start } from "../demo.js";
 
-const [SIDE, STEPS] = [640, 160];
+const [SIDE, STEPS] = [640, 200];
 const COLORS = [0x070818, 0x27206b, 0x6b2a91, 0xc23d7d, 0xf7775a, 0xfdc56b, 0xfff8dc];
 
 export const start: Start = async (gpu, canvas) => {
@@ -19,7 +19,7 @@ export const start: Start = async (gpu, canvas) => {
       }
       // How far z overshot smooths the bands between whole steps.
       let overshoot = log2(log2(max(dot(z, z), 256.0)) / 8.0);
-      time = select(f32(n) - overshoot, 0.0, n == ${STEPS});`,
+      time = f32(n) - overshoot;`,
   });
 
   return {
@@ -27,14 +27,14 @@ export const start: Start = async (gpu, canvas) => {
     frame({ x, y }) {
       // The richest sets have c near the rim of the Mandelbrot set's cardioid.
       // x goes along that rim, and y away from it.
-      const [turn, r] = [2.4 + 0.7 * x, 1.05 + 0.04 * y];
+      const [turn, r] = [2.3 + 0.6 * x, 1.04 + 0.035 * y];
       const re = (r * Math.cos(turn)) / 2 - (r * r * Math.cos(2 * turn)) / 4;
       const im = (r * Math.sin(turn)) / 2 - (r * r * Math.sin(2 * turn)) / 4;
 
       // The axis, the kernel and the square root fuse into one launch.
       const axis = gpu.linspace(-1.5, 1.5, SIDE);
       const time = escapeTime.call(axis, axis.slice(":", null), re, im);
-      time.sqrt().draw(canvas, { range: [1.5, 11], colors: COLORS });
+      time.sqrt().draw(canvas, { range: [1.5, 14], colors: COLORS });
     },
   };
 };

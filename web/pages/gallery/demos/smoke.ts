@@ -1,62 +1,65 @@
-// Smoke in a fluid that wraps around: Stam's stable fluids, with an FFT.
+// Smoke in a fluid that wraps around at the edges: Stam's stable fluids.
 
 import type { NDArray } from "wgarray";
 import type { Start } from "../demo.js";
 
 const N = 256;
+const [X, Y] = [-1, -2];
+
+const mix = (a: NDArray, b: NDArray, t: NDArray) => b.subtract(a).multiply(t).add(a);
+const beside = (a: NDArray, axis: number) => a.roll(-1, axis).add(a.roll(1, axis));
+const slope = (a: NDArray, axis: number) =>
+  a.roll(-1, axis).subtract(a.roll(1, axis)).divide(2);
+
+/** A field's values at places between its cells. */
+function sample(field: NDArray, places: NDArray): NDArray {
+  const [cell, part] = [places.floor().astype("int32"), places.subtract(places.floor())];
+  const wrap = (index: NDArray) => index.bitwise_and(N - 1);
+  const at = (i: number, j: number) =>
+    field.slice(":", wrap(cell.slice(1).add(i)), wrap(cell.slice(0).add(j)));
+  const row = (i: number) => mix(at(i, 0), at(i, 1), part.slice(0));
+  return mix(row(0), row(1), part.slice(1));
+}
 
 export const start: Start = (gpu, canvas) => {
-  const pair = (a: NDArray, b: NDArray) => gpu.stack(gpu.meshgrid([a, b]));
   const column = (...values: number[]) => gpu.array(values, [values.length, 1, 1]);
-  const grid = pair(gpu.arange(N), gpu.arange(N)).astype("float32"); // [2, N, N]
-  const waves = pair(gpu.rfftfreq(N), gpu.fftfreq(N));
-  const k = waves.divide(waves.square().sum(0).sqrt().maximum(1e-9));
-  const phase = grid.multiply((2 * Math.PI) / N).add(1);
-  const flow = phase.flip(0).multiply(column(2, 3)).sin().multiply(0.6);
-  const stripes = phase
-    .sum(0)
-    .multiply(2)
-    .add(column(0, 0.5, 1));
-  const dye = stripes
-    .sin()
-    .maximum(0)
-    .pow(4)
-    .multiply(column(0.2, 0.2, 0.5));
-  gpu.eval(grid, k, flow, dye);
+  const color = (hue: NDArray | number) => column(0, 2.1, 4.2).add(hue).cos().add(1.2);
 
-  /** Each cell takes the value from upstream, blended between four cells. */
-  function carried(field: NDArray): NDArray {
-    const from = grid.subtract(flow);
-    const [x, y] = from.floor().astype("int32").unstack() as [NDArray, NDArray];
-    const [s, t] = from.subtract(from.floor()).unstack() as [NDArray, NDArray];
-    const wrap = (index: NDArray, by: number) => index.add(by).bitwise_and(N - 1);
-    const at = (i: number, j: number) => field.slice(":", wrap(y, i), wrap(x, j));
-    const mix = (a: NDArray, b: NDArray, by: NDArray) => b.subtract(a).multiply(by).add(a);
-    return mix(mix(at(0, 0), at(0, 1), s), mix(at(1, 0), at(1, 1), s), t);
-  }
+  const grid = gpu.stack(gpu.meshgrid([gpu.arange(N), gpu.arange(N)])); // [2, N, N]
+  const angle = grid.astype("float32").multiply((2 * Math.PI) / N);
+  const flow = angle.flip(0).multiply(column(2, 3)).sin().multiply(0.7);
+  const bands = angle.sum(0).multiply(2).sin().maximum(0).square().multiply(0.25);
+  const dye = bands.multiply(color(angle.slice(0)));
+  const pressure = gpu.zeros([N, N]);
+  gpu.eval(grid, flow, dye, pressure);
 
   return {
-    state: [grid, k, flow, dye],
+    state: [grid, flow, dye, pressure],
     frame({ x, y, dx, dy }, seconds) {
-      const offset = grid.subtract(
-        column(x, y)
-          .add(1)
-          .multiply(N / 2),
-      );
-      const brush = offset.square().sum(0).divide(-60).exp();
-      const color = column(0, 2.1, 4.2)
-        .add(1.5 * seconds)
-        .cos()
-        .add(1.1);
+      const places = grid.astype("float32");
+      const offset = places.divide(N / 2).subtract(column(x + 1, y + 1));
+      const brush = offset.square().sum(0).multiply(-250).exp();
 
-      // The part of each wave along its own direction would compress the fluid.
-      const pushed = carried(flow).add(brush.multiply(column(dx, dy)).multiply(N / 2));
-      const spectrum = pushed.rfftn({ axes: [1, 2] });
-      const swirls = spectrum.subtract(k.multiply(k.multiply(spectrum).sum(0)));
-      flow.assign("...", swirls.irfftn({ axes: [1, 2] }).multiply(0.995)).eval();
+      // The flow carries itself and the dye, and the pointer adds to both.
+      const upstream = places.subtract(flow);
+      const push = brush.multiply(column(dx, dy)).multiply(N / 3);
+      const puff = brush.multiply(color(2 * seconds)).multiply(0.3);
+      flow.assign("...", sample(flow, upstream).multiply(0.996).add(push));
+      dye.assign("...", sample(dye, upstream).multiply(0.996).add(puff));
+      gpu.eval(flow, dye);
 
-      dye.assign("...", carried(dye).multiply(0.994).add(brush.multiply(color).multiply(0.3)));
-      dye.eval().tanh().permute_dims([1, 2, 0]).draw(canvas);
+      // Pressure keeps the fluid from piling up. Jacobi's method refines the last one.
+      const divergence = slope(flow.slice(0), X)
+        .add(slope(flow.slice(1), Y))
+        .eval();
+      for (let n = 0; n < 16; n++) {
+        const around = beside(pressure, X).add(beside(pressure, Y));
+        pressure.assign("...", around.subtract(divergence).divide(4.005)).eval();
+      }
+      const gradient = gpu.stack([slope(pressure, X), slope(pressure, Y)]);
+      flow.assign("...", flow.subtract(gradient)).eval();
+
+      dye.tanh().permute_dims([1, 2, 0]).draw(canvas);
     },
   };
 };

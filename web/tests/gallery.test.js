@@ -1,0 +1,232 @@
+// Drives the built gallery, mostly paused and frame by frame. Screenshots go to target/screenshots.
+
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { after, before, test } from "node:test";
+
+import { colorsAt, launch, serve, shoot, visit, WEB } from "./browser.js";
+
+let browser, server;
+before(async () => ([browser, server] = await Promise.all([launch(), serve(`${WEB}site`)])));
+after(() => Promise.all([browser.close(), server.close()]));
+
+/** The centres of a 48×48 grid of squares. */
+const POINTS = Array.from({ length: 48 * 48 }, (_, n) =>
+  [n % 48, Math.floor(n / 48)].map((index) => (index + 0.5) / 48),
+);
+
+const sum = (values) => values.reduce((a, b) => a + b, 0);
+const picture = (page, points = POINTS) => colorsAt(page.locator("#picture"), points);
+const differ = (a, b) => a.some((channel, n) => Math.abs(channel - b[n]) > 6);
+const changed = (a, b) => a.filter((color, n) => differ(color, b[n])).length / a.length;
+const frames = async (page) => Number(await page.textContent("#frames"));
+const stats = (page) => page.evaluate(() => gpu.stats());
+
+/** Where the light is, from 0 at the left to 1 at the right. */
+const centre = (colors) =>
+  sum(colors.map((color, n) => sum(color) * POINTS[n][0])) / sum(colors.flat());
+
+async function reach(page, count) {
+  await page.waitForFunction((n) => {
+    const text = (id) => document.getElementById(id)?.textContent;
+    return Number(text("frames")) >= n || text("error");
+  }, count);
+  assert.equal(await page.textContent("#error"), "");
+}
+
+/** Lets the display refresh ten times. */
+const linger = (page) =>
+  page.evaluate(async () => {
+    for (let n = 0; n < 10; n++) await new Promise(requestAnimationFrame);
+  });
+
+async function open(t, path, options) {
+  const count = () => {
+    const { mapAsync } = GPUBuffer.prototype;
+    window.readbacks = 0;
+    GPUBuffer.prototype.mapAsync = function (...args) {
+      readbacks++;
+      return mapAsync.apply(this, args);
+    };
+  };
+  const url = `${server.url}/${path}`;
+  const page = await visit(browser, url, count, { reducedMotion: "reduce", ...options });
+  t.after(() => page.close().then(() => assert.deepEqual(page.complaints, [])));
+  await reach(page, 1);
+  return page;
+}
+
+async function step(page, count) {
+  const goal = (await frames(page)) + count;
+  await page.$eval("#step", (button, n) => Array.from({ length: n }, () => button.click()), count);
+  await reach(page, goal);
+}
+
+async function choose(page, name) {
+  await page.click(`a[href="#${name}"]`);
+  await page.waitForSelector(`a[href="#${name}"][aria-current]`);
+  await reach(page, 1);
+}
+
+async function point(page, x, y) {
+  const { width, height } = await page.locator("#picture").boundingBox();
+  await page.hover("#picture", { position: { x: x * width, y: y * height } });
+}
+
+/** Steps a demo on, and checks all that the three have in common. */
+async function checkRun(page, name, count) {
+  const source = await readFile(`${WEB}pages/gallery/demos/${name}.ts`, "utf8");
+  assert.equal(await page.textContent("#code"), source);
+  const first = await picture(page);
+  assert.ok(new Set(first.map(String)).size > 20, "the first frame has structure");
+
+  await step(page, 2);
+  const warm = await stats(page);
+  await step(page, count - 2);
+  const now = await stats(page);
+  for (const counter of ["compiles", "buffers_created", "bytes_live"])
+    assert.equal(now[counter], warm[counter], counter);
+  const kernels = Number(await page.textContent("#kernel-count"));
+  assert.ok(kernels > 0);
+  assert.equal(now.dispatches - warm.dispatches, (count - 2) * kernels);
+  assert.equal(await page.evaluate(() => readbacks), 0);
+  assert.match(await page.textContent("#time"), /^\d+\.\d ms$/);
+
+  const last = await picture(page);
+  assert.ok(changed(first, last) > 0.05, "the picture moves");
+  await shoot(page, `gallery-${name}`);
+  return last;
+}
+
+for (const name of ["smoke", "particles"]) {
+  test(`${name}: the picture moves, leans to the pointer, and leaves nothing behind`, async (t) => {
+    const page = await open(t, `gallery.html#${name}`);
+    await point(page, 0.15, 0.5);
+    const left = centre(await checkRun(page, name, 14));
+
+    await choose(page, "fractal");
+    assert.equal((await stats(page)).bytes_live, 0);
+
+    // The same frames again, so only the pointer makes a difference.
+    await choose(page, name);
+    await point(page, 0.85, 0.5);
+    await step(page, 14);
+    const right = centre(await picture(page));
+    assert.ok(right - left > 0.002, `the light's centre went from ${left} to ${right}`);
+  });
+}
+
+/** The colour of the fractal at a point of the canvas, for a pointer from -1 to 1. */
+function julia(point, [across, down]) {
+  const colors = [0x070818, 0x27206b, 0x6b2a91, 0xc23d7d, 0xf7775a, 0xfdc56b, 0xfff8dc];
+  const [turn, r] = [2.3 + 0.6 * across, 1.04 + 0.035 * down];
+  const [re, im] = [Math.cos, Math.sin].map((f) => (r * f(turn)) / 2 - (r * r * f(2 * turn)) / 4);
+  let [x, y] = point.map((fraction) => 3 * fraction - 1.5);
+  let n = 0;
+  for (; n < 200 && Math.hypot(x, y) < 16; n++) [x, y] = [x * x - y * y + re, 2 * x * y + im];
+  const time = n - Math.log2(Math.log2(Math.max(Math.hypot(x, y), 16)) / 4);
+  const at = Math.min(Math.max((Math.sqrt(time) - 1.5) / 12.5, 0), 1) * 6;
+  const [low, high] = [Math.floor(at), Math.ceil(at)].map((index) => colors[index]);
+  const channel = (color, bit) => (color >> bit) & 255;
+  return [16, 8, 0].map(
+    (bit) => channel(low, bit) * (1 - (at % 1)) + channel(high, bit) * (at % 1),
+  );
+}
+
+/** Compares the points at which the colour is steady within a pixel or two. */
+async function assertJulia(page, pointer) {
+  const steady = POINTS.filter(([x, y]) =>
+    [-0.003, 0.003].every((dx) =>
+      [-0.003, 0.003].every(
+        (dy) => !differ(julia([x, y], pointer), julia([x + dx, y + dy], pointer)),
+      ),
+    ),
+  ).filter((point) => sum(julia(point, pointer)) > 120);
+  assert.ok(steady.length > 100, `${steady.length} points`);
+  const wrong = changed(
+    await picture(page, steady),
+    steady.map((point) => julia(point, pointer)),
+  );
+  assert.ok(wrong < 0.02, `${wrong} of the points are wrong`);
+}
+
+test("fractal: the picture is the Julia set that the mouse or the keys choose", async (t) => {
+  const page = await open(t, "gallery.html#fractal");
+  await assertJulia(page, [0, 0]);
+  await point(page, 0.25, 0.75);
+  await checkRun(page, "fractal", 14);
+  await assertJulia(page, [-0.5, 0.5]);
+
+  for (let n = 0; n < 12; n++) await page.press("#picture", "ArrowRight");
+  for (let n = 0; n < 14; n++) await page.keyboard.press(".");
+  await reach(page, 29);
+  await assertJulia(page, [0.7, 0.5]);
+});
+
+test("on a phone the page fits, and a finger steers", async (t) => {
+  const viewport = { width: 360, height: 740 };
+  const page = await open(t, "gallery.html#fractal", { viewport, hasTouch: true });
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), viewport.width);
+  const { x, y, width, height } = await page.locator("#picture").boundingBox();
+  assert.ok(width > 280);
+  const touchPoints = [{ x: x + 0.9 * width, y: y + 0.5 * height }];
+  const session = await page.context().newCDPSession(page);
+  await session.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints });
+  await step(page, 14);
+  await assertJulia(page, [0.8, 0]);
+  await shoot(page, "gallery-phone");
+});
+
+test("it plays unless paused, waits for the device, and reports its loss", async (t) => {
+  const page = await open(t, "gallery.html#fractal");
+  await linger(page);
+  assert.equal(await frames(page), 1, "reduced motion starts it paused");
+  await page.press("#picture", "Space");
+  await reach(page, 3);
+
+  // A device that does not finish a frame is given no other.
+  await page.evaluate(
+    () =>
+      new Promise((stalled) => {
+        gpu.webgpu.queue.onSubmittedWorkDone = () =>
+          new Promise((finish) => {
+            delete gpu.webgpu.queue.onSubmittedWorkDone;
+            window.finish = finish;
+            stalled();
+          });
+      }),
+  );
+  const { dispatches } = await stats(page);
+  await linger(page);
+  assert.equal((await stats(page)).dispatches, dispatches);
+  await page.click("#pause");
+  await page.evaluate(() => finish());
+  await linger(page);
+  assert.equal((await stats(page)).dispatches, dispatches, "Pause stops it");
+
+  await page.evaluate(() => gpu.webgpu.destroy());
+  await page.click("#pause");
+  assert.match(await page.textContent("#error:not(:empty)"), /^The demo stopped.*lost/);
+  await shoot(page, "gallery-lost");
+});
+
+test("the pages link to each other, and an unknown hash plays the first demo", async (t) => {
+  const page = await open(t, "gallery.html#nothing", { reducedMotion: "no-preference" });
+  assert.equal(await page.textContent("#file"), "smoke.ts");
+  await reach(page, 2);
+  await page.click("text=Playground");
+  await page.waitForSelector("#formula");
+  await page.click("text=Gallery");
+  await page.waitForSelector("#demos");
+});
+
+test("without WebGPU the gallery says what to do", async () => {
+  const page = await visit(
+    browser,
+    `${server.url}/gallery.html`,
+    () => delete Navigator.prototype.gpu,
+  );
+  assert.match(await page.textContent("#cause"), /offers no WebGPU/);
+  assert.equal(await page.isVisible("#gallery"), false);
+  assert.deepEqual(page.complaints, []);
+});
