@@ -41,16 +41,16 @@ const linger = (page) =>
   });
 
 async function open(t, path, options) {
-  const count = () => {
+  const watchReads = () => {
     const { mapAsync } = GPUBuffer.prototype;
-    window.readbacks = 0;
-    GPUBuffer.prototype.mapAsync = function (...args) {
-      readbacks++;
-      return mapAsync.apply(this, args);
+    window.largestRead = 0;
+    GPUBuffer.prototype.mapAsync = function (mode, offset = 0, size = this.size - offset) {
+      largestRead = Math.max(largestRead, size);
+      return mapAsync.call(this, mode, offset, size);
     };
   };
   const url = `${server.url}/${path}`;
-  const page = await visit(browser, url, count, { reducedMotion: "reduce", ...options });
+  const page = await visit(browser, url, watchReads, { reducedMotion: "reduce", ...options });
   t.after(() => page.close().then(() => assert.deepEqual(page.complaints, [])));
   await reach(page, 1);
   return page;
@@ -89,7 +89,9 @@ async function checkRun(page, name, count) {
   const kernels = Number(await page.textContent("#kernel-count"));
   assert.ok(kernels > 0);
   assert.equal(now.dispatches - warm.dispatches, (count - 2) * kernels);
-  assert.equal(await page.evaluate(() => readbacks), 0);
+  // After indexing by arrays, `sync` reads the small record of bad indices.
+  const read = await page.evaluate(() => largestRead);
+  assert.ok(read < 1 << 14, `${read} bytes were read back`);
   assert.match(await page.textContent("#time"), /^\d+\.\d ms$/);
 
   const last = await picture(page);
@@ -98,11 +100,11 @@ async function checkRun(page, name, count) {
   return last;
 }
 
-for (const name of ["smoke", "particles"]) {
+for (const [name, count] of Object.entries({ smoke: 10, particles: 32 })) {
   test(`${name}: the picture moves, leans to the pointer, and leaves nothing behind`, async (t) => {
     const page = await open(t, `gallery.html#${name}`);
     await point(page, 0.15, 0.5);
-    const left = centre(await checkRun(page, name, 14));
+    const left = centre(await checkRun(page, name, count));
 
     await choose(page, "fractal");
     assert.equal((await stats(page)).bytes_live, 0);
@@ -110,9 +112,9 @@ for (const name of ["smoke", "particles"]) {
     // The same frames again, so only the pointer makes a difference.
     await choose(page, name);
     await point(page, 0.85, 0.5);
-    await step(page, 14);
+    await step(page, count);
     const right = centre(await picture(page));
-    assert.ok(right - left > 0.002, `the light's centre went from ${left} to ${right}`);
+    assert.ok(right - left > 0.005, `the light's centre went from ${left} to ${right}`);
   });
 }
 

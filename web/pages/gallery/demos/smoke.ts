@@ -5,6 +5,7 @@ import type { Start } from "../demo.js";
 
 const N = 256;
 const [X, Y] = [-1, -2];
+const COLORS = [0x04040f, 0x27206b, 0x6b2a91, 0xc23d7d, 0xf7775a, 0xfdc56b, 0xfff8dc];
 
 const mix = (a: NDArray, b: NDArray, t: NDArray) => b.subtract(a).multiply(t).add(a);
 const beside = (a: NDArray, axis: number) => a.roll(-1, axis).add(a.roll(1, axis));
@@ -16,39 +17,38 @@ function sample(field: NDArray, places: NDArray): NDArray {
   const [cell, part] = [places.floor().astype("int32"), places.subtract(places.floor())];
   const wrap = (index: NDArray) => index.bitwise_and(N - 1);
   const at = (i: number, j: number) =>
-    field.slice(":", wrap(cell.slice(1).add(i)), wrap(cell.slice(0).add(j)));
+    field.slice("...", wrap(cell.slice(1).add(i)), wrap(cell.slice(0).add(j)));
   const row = (i: number) => mix(at(i, 0), at(i, 1), part.slice(0));
   return mix(row(0), row(1), part.slice(1));
 }
 
 export const start: Start = (gpu, canvas) => {
-  const column = (...values: number[]) => gpu.array(values, [values.length, 1, 1]);
-  const color = (hue: NDArray | number) => column(0, 2.1, 4.2).add(hue).cos().add(1.2);
-
-  const grid = gpu.stack(gpu.meshgrid([gpu.arange(N), gpu.arange(N)])); // [2, N, N]
-  const angle = grid.astype("float32").multiply((2 * Math.PI) / N);
-  const flow = angle.flip(0).multiply(column(2, 3)).sin().multiply(0.7);
-  const bands = angle.sum(0).multiply(2).sin().maximum(0).square().multiply(0.25);
-  const dye = bands.multiply(color(angle.slice(0)));
+  const vector = (x: number, y: number) => gpu.array([x, y], [2, 1, 1]);
+  const axis = gpu.arange(N, { dtype: "float32" });
+  const grid = gpu.stack(gpu.meshgrid([axis, axis])); // [2, N, N]
+  const angle = grid.multiply((2 * Math.PI) / N);
+  const flow = angle.flip(0).multiply(vector(2, 3)).sin().multiply(0.6);
+  const bands = angle.add(flow).sum(0).multiply(3).sin();
+  const dye = bands.maximum(0).square().multiply(0.8);
   const pressure = gpu.zeros([N, N]);
   gpu.eval(grid, flow, dye, pressure);
 
   return {
     state: [grid, flow, dye, pressure],
-    frame({ x, y, dx, dy }, seconds) {
-      const places = grid.astype("float32");
-      const offset = places.divide(N / 2).subtract(column(x + 1, y + 1));
-      const brush = offset.square().sum(0).multiply(-250).exp();
+    frame({ x, y, dx, dy }) {
+      const offset = grid.divide(N / 2).subtract(vector(x + 1, y + 1));
+      const brush = offset.square().sum(0).multiply(-450).exp();
 
       // The flow carries itself and the dye, and the pointer adds to both.
-      const upstream = places.subtract(flow);
-      const push = brush.multiply(column(dx, dy)).multiply(N / 3);
-      const puff = brush.multiply(color(2 * seconds)).multiply(0.3);
-      flow.assign("...", sample(flow, upstream).multiply(0.996).add(push));
-      dye.assign("...", sample(dye, upstream).multiply(0.996).add(puff));
+      const upstream = grid.subtract(flow);
+      const push = brush.multiply(vector(dx, dy)).multiply(N / 8);
+      flow.assign("...", sample(flow, upstream).multiply(0.999).add(push));
+      dye.assign("...", sample(dye, upstream).multiply(0.997).maximum(brush));
       gpu.eval(flow, dye);
+      dye.draw(canvas, { colors: COLORS });
 
-      // Pressure keeps the fluid from piling up. Jacobi's method refines the last one.
+      // Pressure keeps the fluid from piling up. Jacobi's method refines that of the
+      // last frame, and dividing by a little over 4 damps its echoes.
       const divergence = slope(flow.slice(0), X)
         .add(slope(flow.slice(1), Y))
         .eval();
@@ -58,8 +58,6 @@ export const start: Start = (gpu, canvas) => {
       }
       const gradient = gpu.stack([slope(pressure, X), slope(pressure, Y)]);
       flow.assign("...", flow.subtract(gradient)).eval();
-
-      dye.tanh().permute_dims([1, 2, 0]).draw(canvas);
     },
   };
 };
