@@ -57,6 +57,13 @@ pub enum Error {
     #[non_exhaustive]
     NotFinite { culprit: String, what: &'static str, position: u64, shape: Vec<usize> },
 
+    /// A file could not be read or written, or its contents were refused. `kind` tells a missing
+    /// file or array (`NotFound`) from a damaged or unsupported one (mostly `InvalidData`).
+    #[cfg(feature = "npy")]
+    #[error("{op}: {file}: {cause}")]
+    #[non_exhaustive]
+    File { op: &'static str, file: String, kind: std::io::ErrorKind, cause: String },
+
     /// The device had no room for a buffer. Existing arrays are unharmed.
     #[error("out of device memory while allocating {bytes} bytes")]
     #[non_exhaustive]

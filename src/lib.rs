@@ -26,6 +26,7 @@ mod array;
 mod dtype;
 mod error;
 mod eval;
+mod exchange;
 mod expr;
 mod gpu;
 mod graph;
@@ -43,10 +44,14 @@ pub use dtype::{
 };
 pub use error::{Error, Result};
 pub use eval::{Explanation, KernelReport};
+#[cfg(feature = "npy")]
+pub use exchange::{NpzReader, NpzWriter};
 #[doc(hidden)]
 pub use expr::{ELEMENTWISE, Signature};
 pub use gpu::{Device, DeviceOptions, Stats};
 pub use layout::Slice;
+#[cfg(feature = "ndarray")]
+pub use ndarray;
 pub use ops::{
     Argument, Axes, DynArray, DynOperand, ElementwiseKernel, Fft, Index, Indexing, IntoShape, Ints,
     KernelTime, Norm, Outputs, Overlap, Pad, Parameters, Pending, Profile, Profiler, RawKernel,
@@ -62,6 +67,10 @@ pub use {encase, half::f16, num_complex::Complex, wgpu};
 #[doc = include_str!("../docs/applications.md")]
 #[doc = include_str!("../docs/kernels.md")]
 struct Manual;
+
+#[cfg(all(doctest, feature = "ndarray", feature = "npy"))]
+#[doc = include_str!("../docs/files.md")]
+struct FilesManual;
 
 /// What most programs need: `use wgarray::prelude::*`.
 pub mod prelude {

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-const ORDER: [&str; 14] = [
+const ORDER: [&str; 15] = [
     "dtype", "error", "layout", "expr", "program", "wgsl", "source", "kernels", "gpu", "graph",
-    "schedule", "eval", "ops", "array",
+    "schedule", "eval", "ops", "array", "exchange",
 ];
 
 /// Each line of code in the library's modules, with its module and its place.

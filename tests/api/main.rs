@@ -7,10 +7,14 @@ mod devices;
 mod dtypes;
 mod emulation;
 mod errors;
+#[cfg(feature = "npy")]
+mod files;
 mod fusion;
 mod interop;
 mod kernels;
 mod memory;
+#[cfg(feature = "ndarray")]
+mod ndarrays;
 mod prepared;
 mod primitives;
 mod printing;

@@ -1,0 +1,90 @@
+//! Writing a file so that its path holds all of the old contents or all of the new.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind};
+use std::path::{self, Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::failure::Attempt;
+
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// A draft beside its target. Dropping it removes the draft.
+pub(super) struct Replacement {
+    draft: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Replacement {
+    pub fn begin(path: &Path) -> Attempt<Replacement> {
+        let old = replaceable(path)?;
+        let target = behind_links(path)?;
+        let folder = target.parent().ok_or(io::Error::from(ErrorKind::IsADirectory))?;
+        let draft = tempfile::Builder::new()
+            .prefix(".wgarray-")
+            .make_in(folder, |draft| create(draft, old.is_some()))?;
+        if let Some(old) = old {
+            inherit(draft.as_file(), &old)?;
+        }
+        Ok(Replacement { draft, target })
+    }
+
+    pub fn file(&mut self) -> &mut File {
+        self.draft.as_file_mut()
+    }
+
+    pub fn commit(self) -> Attempt<()> {
+        // Otherwise a power cut could keep the rename and lose the contents.
+        self.draft.as_file().sync_all()?;
+        self.draft.persist(&self.target).map_err(io::Error::from)?;
+        // This makes the rename last. Not every system can sync a folder, and the file is in place.
+        _ = self.target.parent().map(|folder| File::open(folder)?.sync_all());
+        Ok(())
+    }
+}
+
+/// The file at `path`, if any. A rename would replace even a pipe or a read-only file.
+fn replaceable(path: &Path) -> io::Result<Option<Metadata>> {
+    match fs::metadata(path) {
+        Ok(old) if old.is_file() => File::options().write(true).open(path).map(|_| Some(old)),
+        Ok(_) => Err(io::Error::new(ErrorKind::InvalidInput, "it is not a regular file")),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// Where symbolic links lead. Unlike with `canonicalize`, nothing need be there yet.
+fn behind_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path::absolute(path)?;
+    for _ in 0..=MAX_LINKS {
+        if !path.is_symlink() {
+            return Ok(path);
+        }
+        let link = path.read_link()?;
+        path.pop();
+        path.push(link);
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
+
+/// A draft that is to inherit permissions is `private` until it has them.
+#[cfg_attr(not(unix), allow(unused_variables))]
+fn create(path: &Path, private: bool) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if private { 0o600 } else { 0o666 });
+    options.write(true).create_new(true).open(path)
+}
+
+fn inherit(draft: &File, old: &Metadata) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only a member of the group may keep it, and only root the owner.
+        _ = fchown(draft, None, Some(old.gid()));
+        _ = fchown(draft, Some(old.uid()), None);
+    }
+    draft.set_permissions(old.permissions())
+}
