@@ -1,5 +1,7 @@
 //! Answers the requests of the NumPy conformance suite; the suite's README has the protocol.
 
+mod files;
+
 use std::collections::HashMap;
 use std::io::{BufRead, Write};
 
@@ -61,6 +63,9 @@ fn answer(gpu: &Device, request: &Json) -> Result<Json, Refusal> {
 }
 
 fn apply(gpu: &Device, step: &Json, scope: &Scope) -> Result<Vec<DynArray>, Refusal> {
+    if let Some(result) = files::apply(gpu, step, scope) {
+        return Ok(result?);
+    }
     let mut positional: Vec<_> = list(&step["args"]).iter().map(|arg| value(arg, scope)).collect();
     let is_mask =
         |part: &Value| matches!(part, Value::Array(array) if array.dtype() == DType::Bool);
