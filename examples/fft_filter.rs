@@ -1,0 +1,63 @@
+//! Splits a PNG or JPEG image into its low and high frequencies. The picture shows the blur above
+//! the detail. With no input, it filters rings that get finer from the centre outwards.
+//!
+//! `cargo run --example fft_filter [INPUT [OUTPUT.png]]`
+
+mod common;
+
+use std::f32::consts::PI;
+
+use image::{Rgb, RgbImage};
+use wgarray::prelude::*;
+
+/// The blur's standard deviation in pixels.
+const SIGMA: f32 = 3.0;
+
+fn main() -> common::Result {
+    let file = match std::env::args_os().nth(1) {
+        Some(path) => image::open(&path)
+            .map_err(|error| format!("cannot read {}: {error}", path.display()))?
+            .into_rgb8(),
+        None => rings(),
+    };
+    let (height, width) = (file.height() as usize, file.width() as usize);
+
+    let gpu = Device::new()?;
+    let image = gpu.array(&file, [height, width, 3])?.cast::<f32>() / 255.0;
+
+    let fy = gpu.fftfreq::<f32>(height, 1.0).slice(s![.., NewAxis]);
+    let fx = gpu.rfftfreq::<f32>(width, 1.0);
+    let gain = (-2.0 * (PI * SIGMA).powi(2) * (fy.square() + fx.square())).exp();
+    let low_pass = |channel: &Array<f32>| {
+        let spectrum = channel.rfftn(..) * gain.cast::<Complex<f32>>();
+        spectrum.irfftn(Fft::along(..).lengths([height, width]))
+    };
+    // One channel at a time, so that a large photograph fits the device's limit on a binding.
+    let channels = image.unstack(2);
+    let low: Vec<_> = channels.iter().map(|c| low_pass(c).eval()).collect::<Result<_, _>>()?;
+
+    let blur = stack(&low, 2);
+    let detail = 0.5 + &image - &blur;
+    common::save_png(&concat(&[blur, detail], 0), 2)?;
+
+    let gap = (&low[0] - blur_directly(&channels[0])).abs().max(..);
+    common::check("largest gap from a direct convolution", gap.item()?, 1e-4)
+}
+
+/// The same Gaussian blur with no transform: down the columns, and then along the rows.
+fn blur_directly(channel: &Array<f32>) -> Array<f32> {
+    let reach = (5.0 * SIGMA) as usize;
+    let x = channel.device().linspace(-(reach as f32), reach as f32, 2 * reach + 1);
+    let weights = (-0.5 * (x / SIGMA).square()).softmax(0);
+    channel
+        .pad(&[[reach, reach]], Pad::Wrap)
+        .convolve(weights.expand_dims(1), Overlap::Valid)
+        .convolve(weights.expand_dims(0), Overlap::Valid)
+}
+
+fn rings() -> RgbImage {
+    RgbImage::from_fn(512, 256, |x, y| {
+        let phase = (x as f32 - 256.0).hypot(y as f32 - 128.0).powi(2) / 400.0;
+        Rgb([0.0, 0.8, 1.6].map(|shift| (127.5 + 127.5 * (phase + shift).cos()) as u8))
+    })
+}
