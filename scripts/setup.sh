@@ -39,6 +39,19 @@ need_adapter() {
     apt_install mesa-vulkan-drivers libvulkan1
 }
 
+# The desktop example's test, which is for Linux only, needs an X server and what winit loads at run time.
+need_xvfb() {
+    [ "$(uname)" = Linux ] || return 0
+    local library known
+    known=$(PATH=$PATH:/sbin ldconfig -p)
+    for library in libX11-xcb libXcursor libXi libxkbcommon-x11; do
+        if ! has Xvfb || [[ $known != *"$library.so"* ]]; then
+            apt_install xvfb libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
+            return
+        fi
+    done
+}
+
 # Puts Python with NumPy and the linters first on the PATH.
 need_python() {
     local env=$TOOLS/python
