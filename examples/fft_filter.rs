@@ -28,19 +28,19 @@ fn main() -> common::Result {
     let fy = gpu.fftfreq::<f32>(height, 1.0).slice(s![.., NewAxis]);
     let fx = gpu.rfftfreq::<f32>(width, 1.0);
     let gain = (-2.0 * (PI * SIGMA).powi(2) * (fy.square() + fx.square())).exp();
-    let low_pass = |channel: &Array<f32>| {
-        let spectrum = channel.rfftn(..) * gain.cast::<Complex<f32>>();
-        spectrum.irfftn(Fft::along(..).lengths([height, width]))
-    };
+
     // One channel at a time, so that a large photograph fits the device's limit on a binding.
-    let channels = image.unstack(2);
-    let low: Vec<_> = channels.iter().map(|c| low_pass(c).eval()).collect::<Result<_, _>>()?;
+    let (mut pictures, mut gaps) = (Vec::new(), Vec::new());
+    for channel in image.unstack(2) {
+        let spectrum = channel.rfftn(..) * gain.cast::<Complex<f32>>();
+        let blur = spectrum.irfftn(Fft::along(..).lengths([height, width])).eval()?;
+        let detail = 0.5 + &channel - &blur;
+        gaps.push((&blur - blur_directly(&channel)).abs().max(..).eval()?);
+        pictures.push(common::bytes(concat(&[blur, detail], 0)).eval()?);
+    }
+    common::save_png(&stack(&pictures, 2), 2)?;
 
-    let blur = stack(&low, 2);
-    let detail = 0.5 + &image - &blur;
-    common::save_png(&concat(&[blur, detail], 0), 2)?;
-
-    let gap = (&low[0] - blur_directly(&channels[0])).abs().max(..);
+    let gap = stack(&gaps, 0).max(..);
     common::check("largest gap from a direct convolution", gap.item()?, 1e-4)
 }
 

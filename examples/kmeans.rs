@@ -42,7 +42,7 @@ fn main() -> common::Result {
     let pixel = ((&points + 1.0) * (PIXELS / 2) as f32).cast::<i32>();
     let pixel = pixel.clip(0, PIXELS as i32 - 1).unstack(1);
     let light = gpu.zeros([PIXELS, PIXELS, 3]).scatter_add(s![&pixel[0], &pixel[1]], colours);
-    common::save_png(&(light * 0.5f32).tanh(), 1)?;
+    common::save_png(&common::bytes((light * 0.5).tanh()), 1)?;
 
     let miss = distances(&truth, &centres).min(1).max(..).sqrt();
     common::check("farthest true centre from one found", miss.item()?, 1e-2)

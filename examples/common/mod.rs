@@ -49,20 +49,25 @@ pub fn progress(gpu: &Device, steps: usize) -> impl Iterator<Item = usize> {
 }
 
 /// Colours values from 0 to 1 as glowing metal, along a new last axis.
-pub fn glow(values: &Array<f32>) -> Result<Array<f32>> {
+pub fn glow(values: &Array<f32>) -> Result<Array<u8>> {
     let onset = values.device().array(&[0.0, 0.3, 0.65], 3)?;
     let night = values.device().array(&[0.02, 0.02, 0.1], 3)?;
-    Ok((values.expand_dims(-1) - onset).clip(0.0, 0.5) * 2.0 + night)
+    Ok(bytes((values.expand_dims(-1) - onset).clip(0.0, 0.5) * 2.0 + night))
 }
 
-/// Writes a picture of shape `[height, width, 3]`, with values from 0 to 1. The path is the
-/// program's `argument`th argument, or else lies beside the program.
-pub fn save_png(picture: &Array<f32>, argument: usize) -> Result {
+/// Scales values from 0 to 1 for a picture.
+pub fn bytes(values: Array<f32>) -> Array<u8> {
+    (values * 255.0).round().clip(0.0, 255.0).cast()
+}
+
+/// Writes a picture of shape `[height, width, 3]`. The path is the program's `argument`th
+/// argument, or else lies beside the program.
+pub fn save_png(picture: &Array<u8>, argument: usize) -> Result {
     let path = match std::env::args_os().nth(argument) {
         Some(path) => PathBuf::from(path),
         None => std::env::current_exe()?.with_extension("png"),
     };
-    let bytes = (picture * 255.0).round().clip(0.0, 255.0).cast::<u8>().to_vec()?;
+    let bytes = picture.to_vec()?;
     let (height, width) = (picture.shape()[0] as u32, picture.shape()[1] as u32);
     let image = RgbImage::from_raw(width, height, bytes).ok_or("a picture has three channels")?;
     let saved = image.save_with_format(&path, ImageFormat::Png);
