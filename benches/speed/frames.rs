@@ -37,11 +37,12 @@ pub fn run(gpu: &Device, filter: &str) -> wgarray::Result<()> {
     let u = RefCell::new(ours);
     println!("\n| {:32} | host µs | raw wgpu µs | ratio |", "work");
     println!("| {:-<32} | ------: | ----------: | ----: |", "");
-    let ways: [(_, &dyn Fn(&Array<f32>) -> _); 2] = [
-        ("frame of 20 kernels, prepared", &|u| prepared.run((u, DT))),
-        ("frame of 20 kernels, unprepared", &|u| step(u.clone(), &gpu.full([], DT)).eval()),
-    ];
-    for (name, advance) in ways {
+    for (how, is_prepared) in [("prepared", true), ("unprepared", false)] {
+        let name = format!("frame of 20 kernels, {how}");
+        let advance = |u: &Array<f32>| match is_prepared {
+            true => prepared.run((u, DT)),
+            false => step(u.clone(), &gpu.full([], DT)).eval(),
+        };
         let frame = || {
             u.replace_with(|u| advance(u).expect("it ran above"));
             gpu.check().expect("the device works");

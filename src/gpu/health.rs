@@ -38,8 +38,11 @@ impl Health {
     pub fn watch(&self, device: &wgpu::Device) {
         let failure = self.failure.clone();
         device.set_device_lost_callback(move |reason, message| {
-            let cause = format!("it was lost ({reason:?}) {message}");
-            failure.get_or_init(|| Error::device(cause.trim_end()));
+            let cause = match reason {
+                wgpu::DeviceLostReason::Destroyed => "it was lost, because it was destroyed".into(),
+                _ => format!("it was lost: {message}"),
+            };
+            failure.get_or_init(|| Error::device(cause.trim_end_matches([':', ' '])));
         });
     }
 

@@ -7,7 +7,7 @@ use std::io::{BufRead, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};
-use wgarray::{Complex, DType, Device, DynArray, Scalar};
+use wgarray::{Complex, DType, Device, DynArray, Scalar, wgpu};
 use wgarray_web::calls::{Reply, Value, call};
 
 /// The reply to a request that did not succeed.
@@ -22,7 +22,8 @@ impl From<wgarray::Error> for Refusal {
 type Scope = HashMap<String, DynArray>;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let gpu = Device::new()?;
+    let is_downlevel = std::env::args().any(|arg| arg == "--downlevel");
+    let gpu = if is_downlevel { pollster::block_on(downlevel())? } else { Device::new()? };
     eprintln!("{gpu}, {:?} tuning", gpu.tuning());
     let mut out = std::io::stdout().lock();
     for line in std::io::stdin().lock().lines() {
@@ -32,6 +33,20 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         out.flush()?;
     }
     Ok(())
+}
+
+/// An application's device, with the lowest limits that the library accepts.
+async fn downlevel() -> Result<Device, Box<dyn std::error::Error>> {
+    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    let adapter = wgpu::Instance::new(descriptor).request_adapter(&Default::default()).await?;
+    let required_limits = wgpu::Limits {
+        max_compute_invocations_per_workgroup: 128,
+        max_compute_workgroup_size_x: 128,
+        ..wgpu::Limits::downlevel_defaults()
+    };
+    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    let (device, queue) = adapter.request_device(&descriptor).await?;
+    Ok(Device::from_wgpu(&device, &queue)?)
 }
 
 fn answer(gpu: &Device, request: &Json) -> Result<Json, Refusal> {
