@@ -4,6 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 TOOLS=${WGARRAY_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/wgarray}
+TARGET=${CARGO_TARGET_DIR:-target}
 # Mesa prints an error when this is unset, as it is in containers.
 export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
 
@@ -25,11 +26,18 @@ need_rust() {
     has cc || apt_install build-essential
 }
 
+# Builds some targets with the features of `cargo test --workspace`, so that one build of wgpu serves all.
+build_as_tested() {
+    need_rust
+    cargo build --workspace --example adapter "$@" >&2
+}
+
+# Its arguments go to cargo.
 need_adapter() {
     need_rust
-    cargo build --example adapter
+    cargo build --example adapter "$@"
     local answer
-    if ! answer=$(cargo run --quiet --example adapter 2>&1); then
+    if ! answer=$("$TARGET/debug/examples/adapter" 2>&1); then
         [[ $answer == *"no GPU adapter found"* ]] || die "$answer"
     elif [[ $answer != *llvmpipe*", gl, "* || -n ${WGPU_BACKEND:-} ]]; then
         return
