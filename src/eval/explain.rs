@@ -60,7 +60,7 @@ fn reports(device: &Device, graph: &Graph) -> Result<Vec<KernelReport>> {
                 Command::Clear(..) => continue,
             };
             let stores = match wgsl.is_some() && n + 1 < commands.end {
-                true => vec!["partial results, because several workgroups share each row".into()],
+                true => vec!["partial results, because the work takes several launches".into()],
                 false => stored_by(graph, group),
             };
             let (bytes_read, bytes_written) = command.traffic();

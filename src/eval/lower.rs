@@ -6,7 +6,7 @@ use super::stage::Stages;
 use crate::error::{Result, within_limit};
 use crate::graph::Graph;
 use crate::kernels::Builder;
-use crate::program::{Capabilities, Command, Program, Slot, padded};
+use crate::program::{Capabilities, Program, Slot, padded};
 use crate::schedule::{Group, Output, Schedule, schedule};
 
 pub(super) struct Plan {
@@ -92,9 +92,7 @@ impl Lowering<'_> {
         }
         let slot = self.builder.slot(bytes);
         if let Some(base) = base {
-            let copy =
-                Command::Copy { from: (self.slot(base), 0), to: (slot, 0), bytes: padded(bytes) };
-            self.builder.program.commands.push(copy);
+            self.builder.copy((self.slot(base), 0), (slot, 0), padded(bytes));
         }
         slot
     }

@@ -25,7 +25,7 @@ pub(crate) fn relieve(device: &Device, node: &Arc<Node>) {
     {
         return;
     }
-    if node.bytes() > device.capabilities().max_binding_bytes {
+    if node.bytes() > device.capabilities().max_buffer_bytes {
         return;
     }
     let _still = device.lock_graph();

@@ -6,14 +6,15 @@
 use smallvec::SmallVec;
 
 use crate::dtype::{Constant, DType};
-use crate::error::Result;
-use crate::expr::{Id, Method, Operator, Value};
+use crate::error::{Result, within_limit};
+use crate::expr::{Function, Id, Method, Operator, Value};
 use crate::graph::Graph;
 use crate::kernels::{Builder, Fold, Operand, Stage};
 use crate::layout::Layout;
 use crate::program::{Side, Slot};
 use crate::schedule::{Group, Term, TermId};
 
+#[derive(Clone)]
 pub(super) struct Stages<'a> {
     graph: &'a Graph,
     group: &'a Group,
@@ -33,19 +34,54 @@ impl<'a> Stages<'a> {
         Stages { graph, group, slots, loads, store, operator, steps: vec![None; group.terms.len()] }
     }
 
+    /// A scatter into an array past one binding is run once for each window of that array.
     pub fn emit(mut self, builder: &mut Builder<'_>) -> Result<()> {
+        // Each such table, with the scalar that holds the start of its window, and its windows.
+        let mut large = Vec::new();
         for output in &self.group.outputs {
             let mut result = self.step(Side::Store, output.term);
             let (dtype, mut write) = self.operand(output.vertex, output.layout.clone());
             if let Some(positions) = output.positions {
-                let position = self.step(Side::Store, positions);
-                let table = self.table(Side::Store, output.vertex, dtype);
-                result = self.store.expr.push(dtype, Value::Scatter(table, [position, result]));
+                let mut position = self.step(Side::Store, positions);
+                let (table, store) =
+                    (self.table(Side::Store, output.vertex, dtype), &mut self.store);
+                if builder.is_large(&write) {
+                    let len = store.tables[table].layout.count();
+                    within_limit(
+                        "eval",
+                        len,
+                        "elements in the target of a scatter",
+                        u32::MAX.into(),
+                    )?;
+                    large.push((
+                        table,
+                        store.scalars.len(),
+                        builder.table_windows(&store.tables[table]),
+                    ));
+                    let start = store.scalar(Constant::whole(0, DType::U32));
+                    position = store.expr.apply(Function::Subtract, &[position, start]);
+                }
+                result = store.expr.push(dtype, Value::Scatter(table, [position, result]));
                 write = Operand::unbound(write.layout);
             }
             self.store.expr.results.push(result);
             self.store.writes.push(write);
         }
+        let Some(passes) = large.iter().map(|table| table.2.len()).max() else {
+            return self.launch(builder);
+        };
+        (0..passes).try_for_each(|pass| {
+            let mut stages = self.clone();
+            for &(table, scalar, ref windows) in &large {
+                let window = &windows[pass.min(windows.len() - 1)];
+                stages.store.tables[table].layout.narrow(0, window.start, window.len());
+                stages.store.scalars[scalar] = Constant::whole(window.start as i128, DType::U32);
+            }
+            stages.launch(builder)
+        })
+    }
+
+    fn launch(self, builder: &mut Builder<'_>) -> Result<()> {
         let Stages { group, mut loads, mut store, operator, .. } = self;
         let Some(core) = &group.core else { return builder.map(store) };
         if let Some(turn) = &core.turn {

@@ -7,7 +7,9 @@ use wgpu::Features;
 use super::connect::Connection;
 use super::{Device, Health, limits};
 use crate::error::{Error, Result};
-use crate::program::{Capabilities, Dialect, Tuning};
+use crate::program::{BINDING_ALIGNMENT, Capabilities, Dialect, Tuning};
+
+const LEAST_BINDING: u64 = 4096;
 
 /// How to open a [`Device`]. What is not set here comes from the environment variable named.
 ///
@@ -48,7 +50,7 @@ impl DeviceOptions {
         DeviceOptions { tuning: Some(tuning), ..self }
     }
 
-    /// Lowers the limit on the bytes in one binding: `WGARRAY_MAX_BINDING=BYTES`.
+    /// Lowers the limit on the bytes in one binding, to no less than 4,096: `WGARRAY_MAX_BINDING=BYTES`.
     pub fn max_binding(self, bytes: u64) -> DeviceOptions {
         DeviceOptions { max_binding: Some(bytes), ..self }
     }
@@ -159,6 +161,12 @@ impl DeviceOptions {
         let software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
         // Kernels address one-byte elements with 32 bits.
         let addressable = limits.max_storage_buffer_binding_size.min(1 << 32);
+        let binding = addressable.min(self.max_binding.unwrap_or(u64::MAX));
+        if binding < LEAST_BINDING {
+            let reason =
+                format!("a binding of {binding} bytes is below the least, {LEAST_BINDING}");
+            return Err(Error::invalid("open", reason));
+        }
         let max_threads =
             limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
         let tuning = match self.tuning {
@@ -182,7 +190,7 @@ impl DeviceOptions {
             max_bindings: limits.max_storage_buffers_per_shader_stage.min(16) as usize,
             // More would leave a GPU too few workgroups to hide its latencies with.
             workgroup_bytes: limits.max_compute_workgroup_storage_size.min(32 << 10) as usize,
-            max_binding_bytes: addressable.min(self.max_binding.unwrap_or(u64::MAX)),
+            max_binding_bytes: binding - binding % BINDING_ALIGNMENT,
             max_buffer_bytes: limits.max_buffer_size,
         })
     }

@@ -13,7 +13,7 @@ use super::staging::Staging;
 use super::stopwatch::Stopwatch;
 use super::{Buffer, Device, Risk, Stats};
 use crate::error::Result;
-use crate::program::{Command, Dispatch, Program};
+use crate::program::{BINDING_ALIGNMENT, Bound, Command, Dispatch, MAX_WORK, Program};
 
 /// A batch is worth starting unasked once it has this many commands, or moves this many bytes.
 const RIPE_COMMANDS: usize = 128;
@@ -24,8 +24,6 @@ const MAX_WINDOWS: u64 = 128;
 /// Past this many unfinished batches, the host waits.
 const IN_FLIGHT: usize = 4;
 const PARAMETER_BYTES: usize = 256 << 10;
-/// The largest alignment that a device may ask of a uniform binding.
-const PARAMETER_ALIGNMENT: usize = 256;
 
 /// When the commands of a program start, if nothing asks for them.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,6 +47,7 @@ pub(super) struct Queue {
     pub inquest: Inquest,
     /// Moved by the open batch, its uploads included.
     bytes: u64,
+    work: u64,
     encoder: Encoder,
     pub stopwatch: Option<Stopwatch>,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
@@ -73,6 +72,7 @@ impl Queue {
             ),
             inquest: Inquest::default(),
             bytes: 0,
+            work: 0,
             encoder: Encoder::new(),
             stopwatch: None,
             in_flight: VecDeque::new(),
@@ -113,7 +113,10 @@ impl Queue {
                     let bindings = self.bindings(dispatch, buffers);
                     Queued::Dispatch(Launch {
                         operands: Operands { layout: pipeline.layout.clone(), bindings },
-                        borrows: dispatch.slots.iter().any(|bound| buffers[bound.0].is_borrowed()),
+                        borrows: dispatch
+                            .bounds
+                            .iter()
+                            .any(|bound| buffers[bound.slot].is_borrowed()),
                         pipeline,
                         parameters,
                         workgroups: dispatch.workgroups,
@@ -128,6 +131,7 @@ impl Queue {
             };
             self.commands.push(queued);
             self.account(read + written);
+            self.work += command.work();
             if pace == Pace::Eager {
                 self.submit_if_ripe(device);
             }
@@ -140,6 +144,7 @@ impl Queue {
                 && self.inquest.bytes() < self.complaints.size()
         };
         self.commands.len() < MAX_COMMANDS
+            && self.work.saturating_add(command.work()) <= MAX_WORK
             && if let Command::Dispatch(dispatch) = command { fits(dispatch) } else { true }
     }
 
@@ -150,14 +155,14 @@ impl Queue {
         buffers: &[Arc<Buffer>],
     ) -> SmallVec<[(wgpu::Buffer, u64, u64); 4]> {
         let (start, words) = (self.parameters.len(), &dispatch.parameters[..]);
-        let size = size_of_val(words).next_multiple_of(PARAMETER_ALIGNMENT);
+        let size = size_of_val(words).next_multiple_of(BINDING_ALIGNMENT as usize);
         self.parameters.extend_from_slice(bytemuck::cast_slice(words));
         self.parameters.resize(start + size, 0);
 
         let mut bindings = SmallVec::new();
         bindings.push((self.uniforms.clone(), 0, size as u64));
-        for &(slot, bytes) in &dispatch.slots {
-            bindings.push((buffers[slot].used_in(self.batch()), 0, bytes));
+        for &Bound { slot, start, end } in &dispatch.bounds {
+            bindings.push((buffers[slot].used_in(self.batch()), start, end - start));
         }
         if !dispatch.checks.is_empty() {
             let start = self.inquest.open_window(&dispatch.checks);
@@ -209,7 +214,7 @@ impl Queue {
             }
             self.commands.clear();
             self.parameters.clear();
-            self.bytes = 0;
+            (self.bytes, self.work) = (0, 0);
             self.stats.submissions += 1;
             device.0.pool.batch_submitted(self.stats.submissions);
         }

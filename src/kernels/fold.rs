@@ -3,7 +3,7 @@
 use super::{Builder, Operand, Stage};
 use crate::dtype::DType;
 use crate::expr::Operator;
-use crate::layout::{Axis, Layout, Shape, count};
+use crate::layout::{Axis, Layout, Shape};
 use crate::program::Slot;
 
 /// A reduction or a scan, with the maps before and after it.
@@ -50,26 +50,30 @@ impl Builder<'_> {
     /// kept axes and then the part.
     pub(super) fn planes(
         &mut self,
-        fold: &Fold,
+        kept: &[usize],
+        operator: &Operator,
         parts: usize,
         along_rows: bool,
     ) -> (Slot, Vec<Operand>) {
-        let shape: Shape = fold.shape[..fold.kept].iter().copied().chain([parts]).collect();
+        let shape: Shape = kept.iter().copied().chain([parts]).collect();
         let mut layout = Layout::dense(&shape);
         if !along_rows {
-            layout = Layout::dense(&shape[..fold.kept]);
+            layout = Layout::dense(kept);
             layout.axes.push(Axis::new(parts, layout.count() as i64));
         }
+        self.fields(&Vec::from_iter(operator.combine.result_dtypes()), &layout)
+    }
+
+    /// One scratch buffer with a plane for each field, which `layout` covers.
+    pub(super) fn fields(&mut self, dtypes: &[DType], layout: &Layout) -> (Slot, Vec<Operand>) {
         // Each plane starts where a pack of any dtype can.
-        let plane = count(&shape).next_multiple_of(16);
-        let bytes = |dtype: DType| plane * dtype.size() as u64;
-        let slot = self.slot(fold.operator.combine.result_dtypes().map(bytes).sum());
-        let mut start = 0;
-        let place = |dtype: DType| {
+        let bytes = |dtype: &DType| layout.count().next_multiple_of(16) * dtype.size() as u64;
+        let (slot, mut start) = (self.slot(dtypes.iter().map(bytes).sum()), 0);
+        let place = |dtype: &DType| {
             let offset = (start / dtype.size() as u64) as i64;
             start += bytes(dtype);
-            Operand::new(slot, dtype, Layout { offset, ..layout.clone() })
+            Operand::new(slot, *dtype, Layout { offset, ..layout.clone() })
         };
-        (slot, fold.operator.combine.result_dtypes().map(place).collect())
+        (slot, dtypes.iter().map(place).collect())
     }
 }

@@ -18,8 +18,7 @@ const BUTTERFLIES: [(&str, &[usize]); 6] = [
 ];
 
 impl Builder<'_> {
-    /// The first of `loads` has the shape `input`.
-    pub fn fourier(
+    pub(super) fn fourier_whole(
         &mut self,
         mut loads: Vec<Stage>,
         input: &[usize],

@@ -5,21 +5,23 @@ use super::{Builder, Stage, loop_budget};
 use crate::error::Result;
 use crate::expr::Value;
 use crate::layout::{CopyKind, classify, collapse, sort_axes};
-use crate::program::{Command, Template, Tuning};
+use crate::program::{Slot, Template, Tuning};
 
 impl Builder<'_> {
-    /// Computes and stores a stage at every index of its operands.
-    pub fn map(&mut self, mut stage: Stage) -> Result<()> {
+    /// Simplifies a map, and returns it unless block copies have done its work.
+    pub(super) fn unless_copied(&mut self, mut stage: Stage) -> Option<Stage> {
         stage.expr.move_floats_as_bits();
         let lead = stage.writes[0].layout.clone();
         let mut layouts: Vec<_> = stage.layouts().collect();
         sort_axes(&mut layouts, 0..lead.rank(), &lead);
         collapse(&mut layouts, 0..lead.rank());
 
-        if let Some(copies) = block_copies(&stage) {
-            self.program.commands.extend(copies);
-            return Ok(());
-        }
+        let Some(copies) = block_copies(&stage) else { return Some(stage) };
+        copies.into_iter().for_each(|([from, to], bytes)| self.copy(from, to, bytes));
+        None
+    }
+
+    pub(super) fn map_whole(&mut self, stage: Stage) -> Result<()> {
         match super::transpose::worthwhile_axis(&stage) {
             Some(axis) => self.transpose(stage, axis),
             None => self.strided(stage),
@@ -53,8 +55,11 @@ impl Builder<'_> {
     }
 }
 
-/// One buffer copy for each result, if each is a run of whole words from another buffer.
-fn block_copies(stage: &Stage) -> Option<Vec<Command>> {
+/// A slot, and a byte in it.
+type Place = (Slot, u64);
+
+/// The two ends and the bytes of a copy for each result, if each is a run of whole words from another buffer.
+fn block_copies(stage: &Stage) -> Option<Vec<([Place; 2], u64)>> {
     let copy = |(&id, target): (_, &super::Operand)| {
         let Value::Read(n) = stage.expr.step(id).value else { return None };
         let source = &stage.reads[n];
@@ -66,7 +71,7 @@ fn block_copies(stage: &Stage) -> Option<Vec<Command>> {
         let is_block = classify(&source.layout, &target.layout) == CopyKind::Block;
         let overwritten = stage.writes.iter().any(|write| write.slot == source.slot);
         (is_block && !overwritten && (from.1 | to.1 | bytes).is_multiple_of(4))
-            .then_some(Command::Copy { from, to, bytes })
+            .then_some(([from, to], bytes))
     };
     stage.expr.results.iter().zip(&stage.writes).map(copy).collect()
 }

@@ -1,5 +1,7 @@
 //! The algorithms. Each chooses a kernel shape for the device and appends commands to a program.
+//! They are entered through `windows`, which sees to it that the work fits a launch.
 
+mod bind;
 mod fold;
 mod fourier;
 mod launch;
@@ -13,13 +15,16 @@ mod tally;
 #[cfg(test)]
 mod tests;
 mod transpose;
+mod windows;
 
 use std::sync::Arc;
 
 use crate::dtype::{Constant, DType};
 use crate::expr::{Call, Expr, Id, Invocation, Value};
 use crate::layout::{Layout, Shape, collapse, count, sort_axes};
-use crate::program::{Capabilities, Check, Program, Slot, Variable};
+use crate::program::{
+    Capabilities, Check, Command, MAX_WORK, Program, Slot, Variable, WORK_PER_BYTE,
+};
 pub(crate) use fold::Fold;
 pub(crate) use launch::MAX_GRID_SIDE;
 
@@ -117,11 +122,23 @@ pub(crate) struct Builder<'a> {
     given: usize,
     /// Slots whose contents no later command needs.
     spare: Vec<Slot>,
+    /// That of the job in hand, with which each of its launches is charged.
+    work: u64,
 }
+
+/// A builder's commands, slots, their contents and spare slots, as they once were.
+struct Mark(usize, Vec<u64>, Vec<u64>, Vec<Slot>);
 
 impl<'a> Builder<'a> {
     pub fn new(device: &'a Capabilities) -> Builder<'a> {
-        Builder { program: Program::default(), device, used: vec![], given: 0, spare: vec![] }
+        Builder {
+            program: Program::default(),
+            device,
+            used: vec![],
+            given: 0,
+            spare: vec![],
+            work: 0,
+        }
     }
 
     /// The slot of a stored array. These come before all others.
@@ -150,13 +167,33 @@ impl<'a> Builder<'a> {
         self.spare.push(slot);
     }
 
+    /// Copies bytes between two slots, in parts that a watchdog allows.
+    pub fn copy(&mut self, from: (Slot, u64), to: (Slot, u64), bytes: u64) {
+        let most = MAX_WORK / (2 * WORK_PER_BYTE);
+        self.program.commands.extend((0..bytes.div_ceil(most)).map(|n| {
+            let [from, to] = [from, to].map(|(slot, start)| (slot, start + n * most));
+            Command::Copy { from, to, bytes: most.min(bytes - n * most) }
+        }));
+    }
+
+    fn mark(&self) -> Mark {
+        let Program { slots, commands } = &self.program;
+        Mark(commands.len(), slots.clone(), self.used.clone(), self.spare.clone())
+    }
+
+    fn return_to(&mut self, Mark(commands, slots, used, spare): Mark) {
+        self.program.commands.truncate(commands);
+        (self.program.slots, self.used, self.spare) = (slots, used, spare);
+    }
+
     /// A dense array for one algorithm's own use.
     fn scratch(&mut self, dtype: DType, shape: &[usize]) -> Operand {
         Operand::new(self.slot(count(shape) * dtype.size() as u64), dtype, Layout::dense(shape))
     }
 
     fn release_all(&mut self, scratch: &[Operand]) {
-        self.spare.extend(scratch.iter().filter_map(|operand| operand.slot));
+        let buffers = scratch.chunk_by(|a, b| a.slot == b.slot);
+        self.spare.extend(buffers.filter_map(|planes| planes[0].slot));
     }
 }
 

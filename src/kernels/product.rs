@@ -29,8 +29,7 @@ struct Tiling {
 }
 
 impl Builder<'_> {
-    /// The operands of the two `loads` have the axes of `store`, and then the `inner` one.
-    pub fn product(
+    pub(super) fn product_whole(
         &mut self,
         mut loads: Vec<Stage>,
         inner: &[usize],

@@ -8,7 +8,7 @@ use crate::layout::{Axis, Layout, collapse, sort_axes};
 use crate::program::{Capabilities, Slot, Team, Template, Tuning};
 
 impl Builder<'_> {
-    pub fn reduce(&mut self, mut fold: Fold) -> Result<()> {
+    pub(super) fn reduce_whole(&mut self, mut fold: Fold) -> Result<()> {
         let mut scratch = None;
         loop {
             let along_rows = fold.simplify();
@@ -30,7 +30,8 @@ impl Builder<'_> {
         parts: usize,
         along_rows: bool,
     ) -> (Slot, Fold) {
-        let (slot, planes) = self.planes(fold, parts, along_rows);
+        let (slot, planes) =
+            self.planes(&fold.shape[..fold.kept], &fold.operator, parts, along_rows);
         let (shape, dtypes) =
             (planes[0].layout.shape(), Vec::from_iter(fold.operator.combine.result_dtypes()));
         let store =

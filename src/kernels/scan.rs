@@ -5,7 +5,7 @@ use super::fold::Spread;
 use super::launch::{Laned, Launch, With, stops};
 use super::{Builder, Fold, Operand, Stage, into_rows, loop_budget};
 use crate::error::Result;
-use crate::expr::{Expr, Sweep, Value};
+use crate::expr::{Expr, Value};
 use crate::layout::Axis;
 use crate::program::{Capabilities, Template, Tuning};
 
@@ -18,25 +18,33 @@ enum Pass {
 }
 
 impl Builder<'_> {
-    /// Both stages of `fold` have all its axes.
-    pub fn scan(&mut self, fold: Fold, sweep: Sweep) -> Result<()> {
-        self.scan_level(fold, sweep, true)
-    }
-
-    fn scan_level(&mut self, mut fold: Fold, sweep: Sweep, first: bool) -> Result<()> {
-        let along_rows = orient(&mut fold, sweep);
+    /// Forward along the last axis. `carries`, if there are any, hold the item before each row.
+    pub(super) fn scan_whole(
+        &mut self,
+        mut fold: Fold,
+        mut carries: Vec<Operand>,
+        exclusive: bool,
+        first: bool,
+    ) -> Result<()> {
+        let along_rows = orient(&mut fold, &mut carries);
         let spread = Spread::of_scan(&fold, along_rows, self.device, first);
-        let pass = if sweep.exclusive { Pass::Exclusive } else { Pass::Inclusive };
+        let (parts, pass) =
+            (spread.parts(), if exclusive { Pass::Exclusive } else { Pass::Inclusive });
         for layout in fold.load.layouts().chain(fold.store.layouts()) {
-            layout.axes.insert(0, Axis::new(spread.parts(), 0));
+            layout.axes.insert(0, Axis::new(parts, 0));
         }
-        if spread.parts() == 1 {
+        let (dtypes, kept) = (|| fold.operator.combine.result_dtypes(), fold.kept);
+        let row = Some(Axis::new(fold.shape[kept], 0));
+        carries.iter_mut().for_each(|carry| carry.layout.narrow(kept, 0, parts));
+        if parts == 1 && carries.is_empty() {
             return self.launch_scan(&fold, &fold.store, &spread, pass);
+        } else if parts == 1 {
+            let store = after_prefixes(&fold, parts_first(carries, row));
+            return self.launch_scan(&fold, &store, &spread, pass);
         }
 
-        let (dtypes, kept) = (|| fold.operator.combine.result_dtypes(), fold.kept);
-        let (totals_slot, totals) = self.planes(&fold, spread.parts(), along_rows);
-        let (prefixes_slot, prefixes) = self.planes(&fold, spread.parts(), along_rows);
+        let mut planes = || self.planes(&fold.shape[..kept], &fold.operator, parts, along_rows);
+        let ((totals_slot, totals), (prefixes_slot, prefixes)) = (planes(), planes());
         let store = Stage::writing(dtypes(), parts_first(totals.clone(), None));
         self.launch_scan(&fold, &store, &spread, Pass::Totals)?;
 
@@ -46,10 +54,9 @@ impl Builder<'_> {
             store: Stage::writing(dtypes(), prefixes.clone()),
             ..fold.clone()
         };
-        self.scan_level(of_totals, Sweep { axis: kept, reverse: false, exclusive: true }, false)?;
+        self.scan_whole(of_totals, carries, true, false)?;
 
-        let prefixes = parts_first(prefixes, Some(Axis::new(fold.shape[kept], 0)));
-        self.launch_scan(&fold, &after_prefixes(&fold, prefixes), &spread, pass)?;
+        self.launch_scan(&fold, &after_prefixes(&fold, parts_first(prefixes, row)), &spread, pass)?;
         self.release(totals_slot);
         self.release(prefixes_slot);
         Ok(())
@@ -87,14 +94,13 @@ impl Builder<'_> {
     }
 }
 
-/// Makes the scan run forward along the last axis. Returns whether packs should lie along it.
-fn orient(fold: &mut Fold, sweep: Sweep) -> bool {
-    let along_memory =
-        fold.store.writes[0].layout.fastest_axis().is_none_or(|axis| axis == sweep.axis);
-    if sweep.reverse {
-        fold.load.layouts().chain(fold.store.layouts()).for_each(|layout| layout.flip(sweep.axis));
-    }
-    fold.shape = into_rows(&mut fold.load, &mut fold.store, sweep.axis);
+/// Simplifies the axes before the last. Returns whether packs should lie along that one.
+fn orient(fold: &mut Fold, carries: &mut Vec<Operand>) -> bool {
+    let (last, reads) = (fold.shape.len() - 1, fold.load.reads.len());
+    let along_memory = fold.store.writes[0].layout.fastest_axis().is_none_or(|axis| axis == last);
+    fold.load.reads.append(carries);
+    fold.shape = into_rows(&mut fold.load, &mut fold.store, last);
+    *carries = fold.load.reads.split_off(reads);
     fold.kept = fold.shape.len() - 1;
     fold.suits_rows(along_memory)
 }

@@ -5,7 +5,7 @@ use super::{Builder, Fold, Operand, Stage, into_rows, loop_budget};
 use crate::dtype::{Constant, DType, Kind};
 use crate::error::Result;
 use crate::expr::{Function, Order, Reducer, Sweep, Value};
-use crate::layout::{Axis, count};
+use crate::layout::{Axis, Layout, count};
 use crate::program::{Granule, Template, Tuning};
 
 /// Keys of 64 bits and their positions fill 12 KiB of workgroup memory.
@@ -17,7 +17,12 @@ const DIGIT_BITS: u32 = 8;
 const KEY_FIELDS: usize = 2;
 
 impl Builder<'_> {
-    pub fn sort(&mut self, mut load: Stage, mut store: Stage, order: Order) -> Result<()> {
+    pub(super) fn sort_whole(
+        &mut self,
+        mut load: Stage,
+        mut store: Stage,
+        order: Order,
+    ) -> Result<()> {
         let shape = into_rows(&mut load, &mut store, order.axis);
         let len = shape[shape.len() - 1] as u64;
         // A radix pass counts into 1 KiB for each row, which a shorter one does not repay.
@@ -40,7 +45,10 @@ impl Builder<'_> {
         for (n, &shift) in passes.iter().enumerate() {
             let read = std::mem::take(&mut planes);
             let target = if n + 1 < passes.len() {
-                planes = dtypes.iter().map(|&dtype| self.scratch(dtype, &shape)).collect();
+                planes = match 2 * dtypes.len() < self.device.max_bindings {
+                    true => dtypes.iter().map(|&dtype| self.scratch(dtype, &shape)).collect(),
+                    false => self.fields(&dtypes, &Layout::dense(&shape)).1,
+                };
                 Stage::writing(dtypes.clone(), planes.clone())
             } else {
                 std::mem::take(&mut store)

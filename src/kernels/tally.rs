@@ -5,21 +5,21 @@ use super::{Builder, Operand, Stage, loop_budget};
 use crate::error::Result;
 use crate::expr::Merge;
 use crate::layout::collapse;
-use crate::program::{Command, Granule, Template, Tuning};
+use crate::program::{Granule, Template, Tuning};
 
 /// The sizes of a workgroup's own copy of the bins. The largest fills 16 KiB.
 const LOCAL_BINS: [u64; 2] = [256, 4096];
 
 impl Builder<'_> {
-    /// `load` gives a bin and an amount at each index of `shape`.
-    pub fn tally(
+    /// Merges into what the bins hold already.
+    pub(super) fn tally_whole(
         &mut self,
         mut load: Stage,
         shape: &[usize],
         merge: Merge,
         target: &Operand,
     ) -> Result<()> {
-        let (slot, bins) = (target.slot.expect("bins are stored"), target.layout.count());
+        let bins = target.layout.count();
         let mut store = Stage::idle(shape);
         let mut layouts: Vec<_> = load.layouts().chain(store.layouts()).collect();
         collapse(&mut layouts, 0..shape.len());
@@ -34,7 +34,6 @@ impl Builder<'_> {
         let packs_per_group = threads * loads.min(loop_budget(load.expr.cost()));
         let fits = |&local: &u64| bins <= local && 4 * local <= self.device.workgroup_bytes as u64;
         let local = LOCAL_BINS.into_iter().find(fits).unwrap_or(0);
-        self.program.commands.push(Command::Clear(slot, 4 * bins));
         self.launch(Launch {
             template: Template::Tally,
             constants: vec![

@@ -91,6 +91,15 @@ impl Layout {
         self.axes.iter().filter(|axis| axis.stride != 0).map(|axis| axis.size as u64).product()
     }
 
+    /// The lowest position, and the one after the highest.
+    pub fn span(&self) -> [u64; 2] {
+        let reach = |axis: &Axis| axis.stride * (axis.size as i64 - 1);
+        let end =
+            |bound: fn(i64, i64) -> i64| self.axes.iter().map(move |axis| bound(reach(axis), 0));
+        [end(i64::min).sum::<i64>(), end(i64::max).sum::<i64>() + 1]
+            .map(|at| (self.offset + at) as u64)
+    }
+
     pub fn is_broadcast(&self) -> bool {
         self.axes.iter().any(|axis| axis.size > 1 && axis.stride == 0)
     }

@@ -33,7 +33,7 @@ impl DynArray {
 
     /// An element may inherit from anywhere in `whole`, and from its own place in `each`.
     fn blamed_on(self, name: String, whole: &[DynArray], each: &[DynArray]) -> DynArray {
-        let is_small = self.node.bytes() <= self.device.capabilities().max_binding_bytes;
+        let is_small = self.node.bytes() <= self.device.capabilities().max_buffer_bytes;
         if !is_small || self.dtype().kind() < DTypeKind::Float {
             return self;
         }

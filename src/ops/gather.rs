@@ -95,6 +95,10 @@ impl DynArray {
 
     /// The elements at these `u32` positions in the bytes of a node, read as `dtype`.
     pub(super) fn looked_up(&self, table: &View, dtype: DType) -> DynArray {
+        let whole = |node: &Arc<Node>| DynArray { device: self.device.clone(), node: node.clone() };
+        if let Some(windows) = table.node().map(whole).and_then(|table| table.windows()) {
+            return self.looked_up_in(&windows, dtype);
+        }
         let table = View { source: table.source.clone(), layout: Layout::uniform(&[]) };
         let inputs = [table, self.node.view()];
         DynArray::computed(&self.device, dtype, self.shape(), Kind::Gather, inputs)

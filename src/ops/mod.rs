@@ -34,6 +34,7 @@ mod statistics;
 mod texture;
 mod trace;
 mod views;
+mod windows;
 
 use std::sync::Arc;
 

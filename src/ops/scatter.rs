@@ -65,7 +65,7 @@ impl DynArray {
             return self.tally(Merge::Max, &turns, limit as usize)?.at(self).equal(turns);
         }
         let flat = self.flatten()?;
-        let order = flat.order_below(limit);
+        let order = flat.order_below(limit)?;
         let ends = flat.at(&order).differs_from_neighbour(-1)?;
         Ok(ends.placed(&order, flat.shape()[0]).reshaped(self.shape()))
     }
@@ -122,7 +122,7 @@ impl DynArray {
         values: &DynArray,
     ) -> Result<DynArray> {
         let moves = selection.moves.flatten()?;
-        let order = moves.order_below(selection.reach);
+        let order = moves.order_below(selection.reach)?;
         let moves = moves.at(&order);
 
         // One axis for the updates, and then those of each.
@@ -147,7 +147,7 @@ impl DynArray {
     }
 
     /// This array with `values` at `u32` positions in row-major order. Both have one shape.
-    fn overwritten(&self, positions: &DynArray, values: &DynArray) -> DynArray {
+    pub(super) fn overwritten(&self, positions: &DynArray, values: &DynArray) -> DynArray {
         if values.size() == 0 {
             return self.clone();
         }

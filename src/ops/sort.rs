@@ -117,13 +117,21 @@ impl DynArray {
         if self.size() == 0 {
             return DynArray::full(&self.device, values.shape(), 0, DType::I32);
         }
+        self.cast(dtype).places_of(&values, side)
+    }
+
+    /// As `searchsorted`, for values of the same dtype and a vector that is not empty.
+    pub(super) fn places_of(&self, values: &DynArray, side: Side) -> Result<DynArray> {
+        if let Some(windows) = self.windows() {
+            return values.places_in(&windows, side);
+        }
         let after_equals = Constant::whole((side == Side::Right).into(), DType::Bool);
         let inputs = [
-            View::whole(&self.cast(dtype).node.owner()),
+            View::whole(&self.node.owner()),
             values.node.view(),
             View::constant(after_equals, values.shape()),
         ];
-        let routine = Arc::new(crate::wgsl::search(dtype));
+        let routine = Arc::new(crate::wgsl::search(self.dtype()));
         let kind = Kind::Call(Arc::new(Invocation { routine, blocks: Vec::new() }), 0);
         Ok(DynArray::computed(&self.device, DType::I32, values.shape(), kind, inputs))
     }
@@ -135,7 +143,7 @@ impl DynArray {
     }
 
     /// The `u32` positions that sort a vector of unsigned integers, all below `limit`.
-    pub(super) fn order_below(&self, limit: u64) -> DynArray {
+    pub(super) fn order_below(&self, limit: u64) -> Result<DynArray> {
         let bits = (u64::BITS - (limit - 1).leading_zeros()).max(1);
         let order = Order { axis: 0, descending: false, key: self.dtype(), bits };
         self.sorted(order, Some(&DynArray::positions(&self.device, Layout::dense(self.shape()))))
@@ -153,7 +161,7 @@ impl DynArray {
         if dtype.kind() != DTypeKind::Complex {
             let (key, bits) = (self.in_whole_words().dtype(), 8 * dtype.size() as u32);
             let bits = if dtype == DType::F16 { 32 } else { bits };
-            return Ok(self.sorted(Order { axis, descending: sort.descending, key, bits }, values));
+            return self.sorted(Order { axis, descending: sort.descending, key, bits }, values);
         }
         // Stable sorts by ever weightier keys. The weightiest says which parts are NaN.
         let (real, imag) = (self.real()?, self.imag()?);
@@ -167,7 +175,12 @@ impl DynArray {
     }
 
     /// Fields move as whole words of bits.
-    fn sorted(&self, order: Order, values: Option<&DynArray>) -> DynArray {
+    pub(super) fn sorted(&self, order: Order, values: Option<&DynArray>) -> Result<DynArray> {
+        let widest = values.unwrap_or(self).dtype().size().max(self.dtype().size()).max(4);
+        let longest = self.device.capabilities().max_binding_bytes / widest as u64;
+        if self.shape()[order.axis] as u64 > longest && self.size() > 0 {
+            return self.merged(order, values, longest as usize);
+        }
         let as_bits = |x: &DynArray| x.reinterpreted(x.dtype().unsigned().unwrap_or(x.dtype()));
         let fields = [Some(self), values].into_iter().flatten().map(DynArray::in_whole_words);
         let fields: Vec<_> = fields.map(|field| as_bits(&field)).collect();
@@ -176,6 +189,6 @@ impl DynArray {
         let bits =
             self.result(Method::Sort(order), last, &inputs, fields[last].dtype(), self.shape());
         let result = values.unwrap_or(self);
-        bits.reinterpreted(result.in_whole_words().dtype()).cast(result.dtype())
+        Ok(bits.reinterpreted(result.in_whole_words().dtype()).cast(result.dtype()))
     }
 }

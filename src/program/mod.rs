@@ -33,6 +33,7 @@ pub(crate) struct Capabilities {
     /// In one workgroup. Only the `cpu` tuning can do with fewer than 256.
     pub max_threads: u64,
     pub workgroup_bytes: usize,
+    /// A multiple of [`BINDING_ALIGNMENT`].
     pub max_binding_bytes: u64,
     pub max_buffer_bytes: u64,
 }
@@ -66,8 +67,8 @@ pub(crate) enum Command {
 #[derive(Debug)]
 pub(crate) struct Dispatch {
     pub key: Key,
-    /// The buffer behind each of the key's bindings, and how many of its bytes are bound.
-    pub slots: Vec<(Slot, u64)>,
+    /// One for each of the key's bindings.
+    pub bounds: Vec<Bound>,
     /// The value of each of [`Key::parameters`].
     pub parameters: Vec<u32>,
     /// The parameters that a prepared function sets: where each is, and which word of what it is.
@@ -77,7 +78,25 @@ pub(crate) struct Dispatch {
     pub workgroups: [u32; 3],
     pub bytes_read: u64,
     pub bytes_written: u64,
+    /// An estimate, in the units of [`MAX_WORK`].
+    pub work: u64,
 }
+
+/// The bytes of a buffer that a binding has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Bound {
+    pub slot: Slot,
+    pub start: u64,
+    pub end: u64,
+}
+
+/// The largest alignment that a device may ask of a binding.
+pub(crate) const BINDING_ALIGNMENT: u64 = 256;
+
+/// The most for one launch, and for one submission, counted in simple operations. A weak integrated
+/// GPU, of 100 GFLOP/s and 12 GB/s, takes a tenth of a second; watchdogs bite from 0.6 s on.
+pub(crate) const MAX_WORK: u64 = 1 << 33;
+pub(crate) const WORK_PER_BYTE: u64 = 8;
 
 impl Program {
     pub fn dispatches(&self) -> impl Iterator<Item = &Dispatch> {
@@ -89,6 +108,12 @@ impl Program {
 }
 
 impl Command {
+    pub fn work(&self) -> u64 {
+        let (read, written) = self.traffic();
+        let estimate = if let Command::Dispatch(dispatch) = self { dispatch.work } else { 0 };
+        estimate.max((read + written).saturating_mul(WORK_PER_BYTE))
+    }
+
     /// Bytes read and bytes written.
     pub fn traffic(&self) -> (u64, u64) {
         match self {

@@ -54,7 +54,7 @@ impl Scheduler<'_> {
         if demand.cut.is_some() {
             return demand.cut;
         }
-        let can_be_stored = vertex.node.bytes() <= self.device.max_binding_bytes;
+        let can_be_stored = vertex.node.bytes() <= self.device.max_buffer_bytes;
         if self.device.debug_floats
             && can_be_stored
             && !matches!(op.kind, Kind::View)

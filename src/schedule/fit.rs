@@ -39,7 +39,11 @@ impl Scheduler<'_> {
             return Err(Cut::Operations);
         }
         let inputs = || vertex.inputs.iter().flatten().copied();
-        let bindings = group.bindings_with(inputs(), Some(&op.kind)) - usize::from(!stored);
+        // Each further copy of the node may be in this group too, with views of its own.
+        let large = inputs().filter(|&input| self.is_large(input)).count();
+        let further = (copies - 1) * large.saturating_sub(self.is_large(v).into());
+        let bindings =
+            self.bindings_with(group, inputs(), &op.kind) + further - usize::from(!stored);
         // A group starts with too many only for a wide accumulator, which it must go on to inline.
         let is_wide = group.bindings() > self.max_bindings;
         if bindings - if is_wide { self.followers(group, inputs()) } else { 0 } > self.max_bindings

@@ -94,7 +94,7 @@ pub(crate) struct Group {
     pub core: Option<Core>,
     pub terms: Vec<Term>,
     pub outputs: Vec<Output>,
-    /// The vertices that it loads or stores.
+    /// The vertices that it loads or stores. One that passes a binding is here for each view of it.
     pub buffers: SmallVec<[usize; 8]>,
     pub(super) operations: usize,
     has_checks: bool,
@@ -163,14 +163,14 @@ impl Group {
         term
     }
 
-    pub(super) fn write(&mut self, output: Output) {
-        self.bind(output.vertex);
+    pub(super) fn write(&mut self, output: Output, is_large: bool) {
+        self.bind(output.vertex, is_large);
         self.operations += 1;
         self.outputs.push(output);
     }
 
-    pub(super) fn bind(&mut self, vertex: usize) {
-        if !self.buffers.contains(&vertex) {
+    pub(super) fn bind(&mut self, vertex: usize, is_large: bool) {
+        if is_large || !self.buffers.contains(&vertex) {
             self.buffers.push(vertex);
         }
     }
@@ -234,11 +234,12 @@ impl Group {
     }
 
     /// Whether each thread reads `vertex` only at the positions that it writes for `output`, so
-    /// that the two can share a buffer.
+    /// that the two can share a buffer. A kernel that scatters may run more than once.
     pub fn reads_in_step(&self, vertex: usize, output: &Output) -> bool {
         self.terms.iter().all(|term| match term {
             Term::Load(v, layout) if *v == vertex => {
-                *layout == output.layout && output.positions.is_none() && self.core.is_none()
+                let scatters = self.outputs.iter().any(|output| output.positions.is_some());
+                *layout == output.layout && !scatters && self.core.is_none()
             }
             Term::Gather(v, ..) => *v != vertex,
             Term::Call(_, tables, _) => !tables.contains(&vertex),

@@ -145,7 +145,8 @@ impl<'a> Scheduler<'a> {
         {
             self.inline(v, op, only, layouts);
             let (layout, term) = (only.layout.clone(), only.term);
-            self.groups[only.group].write(Output { vertex: v, layout, positions: None, term, cut });
+            self.groups[only.group].buffers.retain(|buffer| *buffer != v);
+            self.write(only.group, Output { vertex: v, layout, positions: None, term, cut });
             return true;
         }
 
@@ -154,7 +155,7 @@ impl<'a> Scheduler<'a> {
         let group = self.group_with_room(&layout, demand.level, v, &buffers);
         let term = self.groups[group].push(Term::Positions(layout.clone()));
         let output = Output { vertex: v, layout: layout.clone(), positions: None, term, cut };
-        self.groups[group].write(output);
+        self.write(group, output);
         let layouts = op.inputs.iter().map(|input| input.layout.clone()).collect();
         self.inline(v, op, &Use { group, term, layout, side: Side::Store }, layouts);
         true
@@ -193,7 +194,7 @@ impl<'a> Scheduler<'a> {
         let tables: SmallVec<[_; 2]> = (0..op.kind.tables()).map(|n| self.input(v, n)).collect();
         for &table in &tables {
             self.require_buffer(table, self.groups[u.group].level, Cut::Gathered);
-            self.groups[u.group].bind(table);
+            self.groups[u.group].bind(table, false);
         }
         let args: SmallVec<_> = (layouts.into_iter().enumerate().skip(tables.len()))
             .map(|(n, layout)| self.read(u.group, v, n, layout, side(n)))
@@ -221,14 +222,14 @@ impl<'a> Scheduler<'a> {
             Source::Positions => return self.groups[group].push(Term::Positions(layout)),
             Source::Node(_) => self.input(v, n),
         };
-        let demand = &mut self.demands[input];
+        let (is_large, demand) = (self.is_large(input), &mut self.demands[input]);
         let same = |u: &&Use| u.group == group && u.side == side && u.layout == layout;
         if let Some(known) = demand.uses.iter().rev().find(same) {
             return known.term;
         }
         let reader = &mut self.groups[group];
         let term = reader.push(Term::Load(input, layout.clone()));
-        reader.bind(input);
+        reader.bind(input, is_large);
         demand.level = demand.level.max(reader.level + 1);
         demand.uses.push(Use { group, term, layout, side });
         term
@@ -242,13 +243,28 @@ impl<'a> Scheduler<'a> {
         let group = self.group_with_room(target, level, v, &buffers);
         let mut read = |n: usize| self.read(group, v, n, op.inputs[n].layout.clone(), Side::Store);
         let (positions, term) = (scatters.then(|| read(1)), read(n));
-        self.groups[group].write(Output {
-            vertex: v,
-            layout: target.clone(),
-            positions,
-            term,
-            cut,
-        });
+        self.write(group, Output { vertex: v, layout: target.clone(), positions, term, cut });
+    }
+
+    fn write(&mut self, group: usize, output: Output) {
+        let is_large = self.is_large(output.vertex);
+        self.groups[group].write(output, is_large);
+    }
+
+    /// Whether it passes a binding, so that each view of it may need a binding of its own.
+    fn is_large(&self, v: usize) -> bool {
+        self.graph.vertices[v].node.bytes() > self.device.max_binding_bytes
+    }
+
+    /// The bindings that a group needs after adding views of `vertices`, and an operation.
+    fn bindings_with(
+        &self,
+        group: &Group,
+        vertices: impl Iterator<Item = usize> + Clone,
+        kind: &Kind,
+    ) -> usize {
+        let large = vertices.clone().filter(|&v| self.is_large(v)).count();
+        large + group.bindings_with(vertices.filter(|&v| !self.is_large(v)), Some(kind))
     }
 
     fn require_buffer(&mut self, v: usize, reader_level: u32, cut: Cut) {
@@ -275,7 +291,7 @@ impl<'a> Scheduler<'a> {
                     || group.operations < MAX_OPERATIONS / 2
                         && group.welcomes(&core)
                         && group.can_budget(&op.kind))
-                && group.bindings_with(buffers, Some(&op.kind)) <= self.max_bindings
+                && self.bindings_with(group, buffers, &op.kind) <= self.max_bindings
         };
         (0..self.groups.len()).rev().take(JOIN_WINDOW).find(has_room).unwrap_or_else(|| {
             self.groups.push(Group::new(level, shape));

@@ -208,7 +208,7 @@ impl DynArray {
             ));
         }
         let (mut shape, mut lengths) = (self.node.shape.clone(), Shape::new());
-        let most = self.device.capabilities().max_binding_bytes.min(1 << 30)
+        let most = self.device.capabilities().max_buffer_bytes.min(1 << 30)
             / self.dtype().real().size().max(4) as u64;
         for (&axis, &given) in axes.iter().zip(given) {
             let is_half = sides == Sides::HalfToReal && Some(&axis) == axes.last();

@@ -101,7 +101,7 @@ impl DynArray {
         let bytes =
             u128::from(self.node.bytes() / self.shape()[axis].max(1) as u64) * padded as u128;
         let what = "bytes once a length with a large prime factor is padded";
-        within_limit("fft", bytes, what, self.device.capabilities().max_binding_bytes)?;
+        within_limit("fft", bytes, what, self.device.capabilities().max_buffer_bytes)?;
         let along =
             |x: &DynArray, len| x.narrowed(0, 0, len).with_trailing_axes(self.ndim() - 1 - axis);
         let (chirp, filter) = (self.chirp(len)?, self.chirp_spectrum(len, padded)?);

@@ -1,0 +1,188 @@
+//! Decides which bytes of which buffer each binding of a kernel has, and classifies each access.
+
+use super::launch::Laned;
+use super::{Operand, Stage};
+use crate::error::{Result, within_limit};
+use crate::expr::Value;
+use crate::layout::{Axis, Layout};
+use crate::program::{Access, BINDING_ALIGNMENT, Binding, Bound, Class, Granule, Hook, padded};
+
+/// Binds each buffer once, with the widest granule that all its accesses allow. Of a buffer that is
+/// too large for that, operands share a binding only if they lie close together.
+pub(super) struct Binder<'a> {
+    /// The bytes in each slot, and the most in one binding.
+    sizes: &'a [u64],
+    limit: u64,
+    pub bounds: Vec<Bound>,
+    pub bindings: Vec<Binding>,
+    /// For each binding, that of its first operand, and whether it may yet grow.
+    firsts: Vec<(usize, bool)>,
+}
+
+/// How a kernel uses an operand.
+#[derive(Clone, Copy)]
+struct Usage {
+    lane_axis: Option<usize>,
+    writes: bool,
+    /// A table counts its positions from the start of its binding.
+    is_table: bool,
+}
+
+impl<'a> Binder<'a> {
+    pub fn new(sizes: &'a [u64], limit: u64) -> Binder<'a> {
+        Binder { sizes, limit, bounds: Vec::new(), bindings: Vec::new(), firsts: Vec::new() }
+    }
+
+    pub fn hook(&mut self, Laned(stage, lane_axis): Laned<'_>) -> Hook {
+        let mut bind = |operands: &[Operand], usage: &dyn Fn(usize) -> Usage| {
+            operands.iter().enumerate().map(|(n, x)| self.access(x, usage(n))).collect()
+        };
+        let strided = |writes| Usage { lane_axis, writes, is_table: false };
+        let table = |n| Usage { lane_axis: None, writes: scatters(stage, n), is_table: true };
+        Hook {
+            expr: stage.expr.clone(),
+            rank: stage.reads.iter().chain(&stage.writes).next().map_or(0, |x| x.layout.rank()),
+            lane_axis,
+            reads: bind(&stage.reads, &|_| strided(false)),
+            tables: bind(&stage.tables, &table),
+            writes: bind(&stage.writes, &|_| strided(true)),
+            checks: stage.checks.len(),
+            words: stage.words.len(),
+        }
+    }
+
+    /// Adds a buffer that the template itself reads and writes. These come after all the hooks.
+    pub fn named(&mut self, name: &'static str, operand: &Operand, granule: Granule) {
+        self.bounds.extend(self.needed(operand));
+        self.bindings.push(Binding { granule, writable: true, name: Some(name) });
+    }
+
+    /// Refuses what a device would.
+    pub fn check(&mut self) -> Result<()> {
+        for (n, own) in self.bounds.iter().enumerate() {
+            let mut span = own.end - own.start;
+            for (k, other) in
+                self.bounds.iter().enumerate().filter(|other| other.1.slot == own.slot)
+            {
+                // A buffer is writable in all its bindings or in none, and those must not overlap.
+                self.bindings[n].writable |= self.bindings[k].writable;
+                if self.bindings[n].writable && other.start < own.end && own.start < other.end {
+                    span = span.max(own.end.max(other.end) - own.start.min(other.start));
+                }
+            }
+            within_limit("eval", span, "bytes that a kernel must reach at once", self.limit)?;
+        }
+        Ok(())
+    }
+
+    fn needed(&self, operand: &Operand) -> Option<Bound> {
+        let (slot, bytes) = (operand.slot?, operand.element_bytes as u64);
+        let (start, end) = match self.sizes[slot] {
+            whole if whole <= self.limit => (0, whole),
+            _ => operand.layout.span().map(|position| position * bytes).into(),
+        };
+        Some(Bound { slot, start: start - start % BINDING_ALIGNMENT, end: padded(end) })
+    }
+
+    /// The binding that now has these bytes.
+    fn bind(&mut self, needed: Bound, element_bytes: usize, may_grow: bool) -> usize {
+        for (n, bound) in self.bounds.iter_mut().enumerate() {
+            let both = Bound {
+                start: bound.start.min(needed.start),
+                end: bound.end.max(needed.end),
+                ..needed
+            };
+            let is_near = may_grow && self.firsts[n].1 && both.end - both.start <= self.limit;
+            if bound.slot == needed.slot && (is_near || *bound == needed) {
+                *bound = both;
+                self.firsts[n].1 &= may_grow;
+                return n;
+            }
+        }
+        self.bounds.push(needed);
+        self.bindings.push(Binding { granule: Granule::Vector, writable: false, name: None });
+        self.firsts.push((element_bytes, may_grow));
+        self.bounds.len() - 1
+    }
+
+    fn access(
+        &mut self,
+        operand: &Operand,
+        Usage { lane_axis, writes, is_table }: Usage,
+    ) -> Access {
+        let element_bytes = operand.element_bytes;
+        let Some(needed) = self.needed(operand) else {
+            let is_aligned = |axis| read_class(&operand.layout, axis) == Class::Aligned;
+            let class = lane_axis.map_or(Class::Splat, |axis| {
+                if is_aligned(axis) { Class::Aligned } else { Class::Strided }
+            });
+            return Access { binding: None, element_bytes, class };
+        };
+        let elements = self.sizes[needed.slot] / element_bytes as u64;
+        let class = match lane_axis {
+            None => Class::Splat,
+            Some(axis) if writes => write_class(&operand.layout, axis, elements),
+            Some(axis) => read_class(&operand.layout, axis),
+        };
+
+        let n = self.bind(needed, element_bytes, !is_table);
+        let widest = match class {
+            // A write to part of a granule may rewrite the rest of it, and so race.
+            _ if writes && class != Class::Aligned => Granule::of(element_bytes),
+            Class::Aligned => pack_granule(element_bytes),
+            _ if element_bytes > 4 => Granule::of(element_bytes),
+            _ => pack_granule(element_bytes),
+        };
+        let is_mixed = self.firsts[n].0 != element_bytes;
+        let binding = &mut self.bindings[n];
+        binding.writable |= writes;
+        binding.granule =
+            binding.granule.min(if is_mixed { widest.min(Granule::Word) } else { widest });
+        Access { binding: Some(n), element_bytes, class }
+    }
+
+    /// Falls back to single elements wherever a buffer's granule turned out not to suit packs.
+    pub fn settle(&self, hook: &mut Hook) {
+        for access in hook.reads.iter_mut().chain(&mut hook.writes) {
+            let (Some(n), bytes) = (access.binding, access.element_bytes) else { continue };
+            let by_pack = self.bindings[n].granule == pack_granule(bytes);
+            access.class = match access.class {
+                Class::Aligned if !by_pack || bytes > 8 => Class::Strided,
+                Class::Shifted if !by_pack || bytes > 4 => Class::Strided,
+                class => class,
+            };
+        }
+    }
+}
+
+pub(super) fn scatters(stage: &Stage, table: usize) -> bool {
+    stage.expr.steps.iter().any(|step| matches!(step.value, Value::Scatter(n, _) if n == table))
+}
+
+/// The granule that holds four elements, or as many of them as any can.
+fn pack_granule(element_bytes: usize) -> Granule {
+    Granule::of(4 * element_bytes)
+}
+
+fn read_class(layout: &Layout, lane_axis: usize) -> Class {
+    let rows_align = |(k, axis): (usize, &Axis)| k == lane_axis || axis.stride % 4 == 0;
+    match layout.axes[lane_axis].stride {
+        0 => Class::Splat,
+        1 if layout.offset % 4 == 0 && layout.axes.iter().enumerate().all(rows_align) => {
+            Class::Aligned
+        }
+        1 => Class::Shifted,
+        _ => Class::Strided,
+    }
+}
+
+/// A short last pack may be written whole only where it spills into the buffer's padding.
+fn write_class(layout: &Layout, lane_axis: usize, elements: u64) -> Class {
+    let size = layout.axes[lane_axis].size as u64;
+    let ends_buffer = layout.count() == size && layout.offset as u64 + size == elements;
+    match read_class(layout, lane_axis) {
+        Class::Aligned if size.is_multiple_of(4) || ends_buffer => Class::Aligned,
+        Class::Splat => Class::Splat,
+        _ => Class::Strided,
+    }
+}
