@@ -64,10 +64,11 @@ pub enum Error {
     #[non_exhaustive]
     File { op: &'static str, file: String, kind: std::io::ErrorKind, cause: String },
 
-    /// The device had no room for a buffer. Existing arrays are unharmed.
-    #[error("out of device memory while allocating {bytes} bytes")]
+    /// There was no room for a buffer, within the `budget` if there is one and otherwise on the
+    /// device. Existing arrays are unharmed.
+    #[error("out of memory: cannot allocate {bytes} bytes{}", beside(*in_use, *budget))]
     #[non_exhaustive]
-    OutOfMemory { bytes: u64 },
+    OutOfMemory { bytes: u64, in_use: u64, budget: Option<u64> },
 
     /// The device was lost, or refused a shader or a command.
     #[error("the device failed: {cause}")]
@@ -83,7 +84,19 @@ const INSTALL_ADVICE: &str = if cfg!(target_family = "wasm") {
      `sudo dnf install mesa-vulkan-drivers` on Fedora."
 };
 
+fn beside(in_use: u64, budget: Option<u64>) -> String {
+    match budget {
+        Some(budget) => format!(" with {in_use} in use and a budget of {budget}"),
+        None if in_use > 0 => format!(" with {in_use} in use"),
+        None => String::new(),
+    }
+}
+
 impl Error {
+    pub(crate) fn out_of_memory(bytes: u64) -> Error {
+        Error::OutOfMemory { bytes, in_use: 0, budget: None }
+    }
+
     pub(crate) fn invalid(op: &'static str, reason: impl Into<String>) -> Error {
         Error::Invalid { op, reason: reason.into() }
     }

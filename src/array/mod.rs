@@ -5,6 +5,8 @@ mod create;
 mod custom;
 mod digits;
 mod elementwise;
+#[cfg(test)]
+mod faults;
 mod fourier;
 mod indexing;
 mod interop;

@@ -25,8 +25,8 @@ impl DynArray {
         let elided = self.size() > THRESHOLD;
         let shown = if elided { self.corners(EDGE) } else { self.clone() };
         let decode = |bytes: &[u8]| Constant::from_bytes(bytes, self.dtype()).to_scalar();
-        let decode_all = |bytes: &[u8]| bytes.chunks(self.dtype().size()).map(decode).collect();
-        let values: Vec<Scalar> = shown.with_bytes(decode_all).await?;
+        let bytes = shown.elements::<u8>().await?;
+        let values: Vec<Scalar> = bytes.chunks(self.dtype().size()).map(decode).collect();
 
         let mut out = String::new();
         match (self.ndim(), &values[..]) {

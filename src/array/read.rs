@@ -4,6 +4,7 @@ use super::Array;
 use crate::dtype::Element;
 use crate::error::{Error, Result};
 use crate::eval::Explanation;
+use crate::gpu::Device;
 use crate::ops::Pending;
 
 /// Getting results. Each of these fails when the array is too large for the device, when memory
@@ -23,7 +24,7 @@ impl<T: Element> Array<T> {
     /// Waits for the elements, and returns them in row-major order.
     #[cfg(not(target_family = "wasm"))]
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        self.device().block_on(self.with_elements(<[T]>::to_vec))
+        self.device().block_on(self.inner.elements())
     }
 
     /// Waits for the elements, and copies them into a slice of just their number.
@@ -40,7 +41,7 @@ impl<T: Element> Array<T> {
 
     /// As `to_vec`, without blocking the thread.
     pub async fn read(&self) -> Result<Vec<T>> {
-        self.device().drive(self.with_elements(<[T]>::to_vec)).await
+        self.device().drive(self.inner.elements()).await
     }
 
     /// As `copy_to_slice`, without blocking the thread.
@@ -68,17 +69,27 @@ impl<T: Element> Array<T> {
     /// # Ok::<(), wgarray::Error>(())
     /// ```
     pub fn start_read(&self) -> Pending<Vec<T>> {
-        self.inner.start_reading(|bytes| typed(bytes).map(<[T]>::to_vec))
+        Pending::on(self.device(), self.inner.elements())
+    }
+
+    /// The same array on another device, by way of the host: `x.to_device(&other).wait()?`.
+    pub fn to_device(&self, device: &Device) -> Pending<Array<T>> {
+        self.inner.to_device(device).map(Array::new)
     }
 
     async fn fill(&self, op: &'static str, slice: &mut [T]) -> Result<()> {
         self.expect_size(op, slice.len())?;
-        self.with_elements(|elements| slice.copy_from_slice(elements)).await
+        let copy = |at: &mut usize, part: &[T]| {
+            slice[*at..][..part.len()].copy_from_slice(part);
+            *at += part.len();
+            Ok(())
+        };
+        self.inner.parts(0, copy).await.map(drop)
     }
 
     async fn only_element(&self) -> Result<T> {
         self.expect_size("item", 1)?;
-        self.with_elements(|elements| elements[0]).await
+        Ok(self.inner.elements().await?[0])
     }
 
     fn expect_size(&self, op: &'static str, expected: usize) -> Result<()> {
@@ -90,17 +101,5 @@ impl<T: Element> Array<T> {
                 format!("shape {shape:?} has {size} elements, not {expected}"),
             )),
         }
-    }
-
-    async fn with_elements<R>(&self, consume: impl FnOnce(&[T]) -> R) -> Result<R> {
-        self.inner.with_bytes(|bytes| typed(bytes).map(consume)).await?
-    }
-}
-
-fn typed<T: Element>(bytes: &[u8]) -> Result<&[T]> {
-    match bytes {
-        // An empty slice of bytes need not be aligned.
-        [] => Ok(&[]),
-        _ => bytemuck::checked::try_cast_slice(bytes).map_err(Error::device),
     }
 }

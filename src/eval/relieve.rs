@@ -6,10 +6,9 @@ use super::{run, unevaluated};
 use crate::gpu::{Device, Watched};
 use crate::graph::{Backlog, Graph, Node};
 
-/// Past any of these, an array is evaluated unasked.
+/// Past either of these, or the device's slack, an array is evaluated unasked.
 const MAX_DEPTH: u32 = 64;
 const MAX_NODES: u32 = 4096;
-const MAX_PINNED_BYTES: u64 = 256 << 20;
 
 /// Evaluates a new node if too much has piled up behind it, so that a loop which never calls
 /// `eval` runs in bounded memory.
@@ -20,9 +19,8 @@ pub(crate) fn relieve(device: &Device, node: &Arc<Node>) {
     if node.shrinks() {
         device.lock_graph().add(device, Arc::<Node>::downgrade(node));
     }
-    let estimate = node.backlog();
-    if estimate.depth < MAX_DEPTH && estimate.nodes < MAX_NODES && estimate.bytes < MAX_PINNED_BYTES
-    {
+    let (estimate, slack) = (node.backlog(), device.slack());
+    if estimate.depth < MAX_DEPTH && estimate.nodes < MAX_NODES && estimate.bytes < slack {
         return;
     }
     if node.bytes() > device.capabilities().max_buffer_bytes {
@@ -49,9 +47,8 @@ pub(crate) fn relieve(device: &Device, node: &Arc<Node>) {
 
     // An array larger than any it comes from, such as all pairs, is likely to be reduced soon.
     let patience = if largest > 0 && node.count() > largest { 4 } else { 1 };
-    let piled_up = backlog.depth >= MAX_DEPTH * patience
-        || backlog.nodes >= MAX_NODES / 2
-        || pinned >= MAX_PINNED_BYTES;
+    let piled_up =
+        backlog.depth >= MAX_DEPTH * patience || backlog.nodes >= MAX_NODES / 2 || pinned >= slack;
     if piled_up && run(device, &graph).is_err() {
         // Nothing is lost, and the read will report the error. Until then, try less often.
         node.set_backlog(Backlog::default());

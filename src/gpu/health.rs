@@ -29,13 +29,15 @@ pub(super) struct Health {
     /// A browser reports errors some time after the call, and checks report after their batch.
     undecided: Mutex<Verdicts>,
     pub news: News,
+    pub is_watching: bool,
 }
 
 pub(super) type Verdicts = VecDeque<Shared<Verdict>>;
 
 impl Health {
     /// Takes over the lost callback of a device that this library opened.
-    pub fn watch(&self, device: &wgpu::Device) {
+    pub fn watch(&mut self, device: &wgpu::Device) {
+        self.is_watching = true;
         let failure = self.failure.clone();
         device.set_device_lost_callback(move |reason, message| {
             let cause = match reason {
@@ -73,7 +75,7 @@ impl Health {
             for answer in answers {
                 match answer.await {
                     Some(wgpu::Error::OutOfMemory { .. }) => {
-                        return Some(Error::OutOfMemory { bytes });
+                        return Some(Error::out_of_memory(bytes));
                     }
                     Some(error) => return Some(Error::device(error)),
                     None => {}

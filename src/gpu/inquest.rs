@@ -51,14 +51,19 @@ impl Inquest {
     /// error itself only if the device has failed.
     pub async fn conclude(
         self,
-        complaints: Option<impl Future<Output = Result<Mapped>>>,
+        complaints: Option<Result<impl Future<Output = Result<Mapped>>>>,
         news: News,
     ) -> Option<Error> {
-        if let Some(complaints) = complaints {
-            match complaints.await {
+        match complaints {
+            Some(Ok(mapped)) => match mapped.await {
                 Ok(words) => self.report(bytemuck::cast_slice(words.view()), &mut news.lock()),
                 Err(error) => return Some(error),
+            },
+            // With no buffer to hear them through, the checks cannot be said to have passed.
+            Some(Err(error)) => {
+                self.windows.iter().flatten().for_each(|check| _ = check.fault.set(error.clone()));
             }
+            None => {}
         }
         for (heir, causes) in &self.heirs {
             if let Some(error) = causes.iter().find_map(|cause| cause.get()) {

@@ -34,12 +34,14 @@ pub(crate) use pipelines::Compiled;
 use pipelines::Pipelines;
 pub(crate) use pool::Buffer;
 use pool::Pool;
+#[cfg(test)]
+pub(crate) use pool::REFUSALS;
 pub(crate) use queue::Pace;
 use queue::Queue;
-pub(crate) use staging::Mapped;
+use staging::Mapped;
 pub(crate) use stopwatch::Span;
 pub(crate) use tables::TableKey;
-pub(crate) use transfer::Contents;
+pub(crate) use transfer::{Contents, PART_BYTES};
 pub(crate) use watchlist::{Watched, Watchlist};
 
 pub(crate) use wgpu::WasmNotSend as NativeSend;
@@ -117,13 +119,14 @@ impl Device {
     }
 
     fn start(connection: Connection, options: &DeviceOptions, health: Health) -> Result<Device> {
-        let wgpu = connection.device();
+        let (wgpu, pool) = (connection.device(), Arc::<Pool>::default());
+        pool.set_budget(options.memory_budget);
         Ok(Device(Arc::new(Shared {
             capabilities: options.capabilities(wgpu)?,
             graph: Mutex::default(),
             pipelines: Mutex::new(Pipelines::new(wgpu, options)),
             queue: Mutex::new(health.guard(wgpu, Risk::None, 0, || Queue::new(wgpu))?),
-            pool: Arc::default(),
+            pool,
             tables: Mutex::default(),
             health,
             connection,
@@ -162,6 +165,15 @@ impl Device {
         self.0.pipelines.lock().report(&mut stats);
         self.0.pool.report(&mut stats);
         stats
+    }
+
+    /// Limits the bytes in arrays, scratch and idle buffers together; `None` lifts the limit.
+    ///
+    /// When a buffer would pass it, idle ones are freed and cached tables dropped. If that is not
+    /// enough, the call returns [`OutOfMemory`](crate::Error::OutOfMemory), and the device and all
+    /// arrays still work. Transfers pass through buffers of the host's, which it does not limit.
+    pub fn set_memory_budget(&self, bytes: Option<u64>) {
+        self.0.pool.set_budget(bytes);
     }
 
     /// Writes the file of [`DeviceOptions::pipeline_cache`] now, if there is one and it lacks
@@ -208,6 +220,11 @@ impl Device {
         self.0.pool.live()
     }
 
+    /// How much memory lazy arrays may keep alive before they are evaluated unasked.
+    pub(crate) fn slack(&self) -> u64 {
+        self.0.pool.budget().map_or(u64::MAX, |budget| budget / 4).min(256 << 20)
+    }
+
     /// Held while the graph of lazy arrays is examined or evaluated.
     pub(crate) fn lock_graph(&self) -> MutexGuard<'_, Watchlist> {
         self.0.graph.lock()
@@ -215,8 +232,7 @@ impl Device {
 
     /// A buffer for an array, or for scratch.
     pub(crate) fn allocate(&self, bytes: u64) -> Result<Arc<Buffer>> {
-        self.0.health.check()?;
-        self.0.pool.allocate(self, bytes, u64::MAX)
+        self.with_room(|| self.0.pool.allocate(self, bytes, u64::MAX))
     }
 
     /// Queues a program, and returns the buffer in each of its slots. Those that `given` leaves

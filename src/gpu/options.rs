@@ -26,6 +26,7 @@ pub struct DeviceOptions {
     webgpu_limits: Option<bool>,
     tuning: Option<Tuning>,
     max_binding: Option<u64>,
+    pub(super) memory_budget: Option<u64>,
     cached_pipelines: Option<usize>,
     fast_math: Option<bool>,
     debug_floats: Option<bool>,
@@ -53,6 +54,11 @@ impl DeviceOptions {
     /// Lowers the limit on the bytes in one binding, to no less than 4,096: `WGARRAY_MAX_BINDING=BYTES`.
     pub fn max_binding(self, bytes: u64) -> DeviceOptions {
         DeviceOptions { max_binding: Some(bytes), ..self }
+    }
+
+    /// Starts with a [memory budget](Device::set_memory_budget): `WGARRAY_MEMORY_BUDGET=BYTES`.
+    pub fn memory_budget(self, bytes: u64) -> DeviceOptions {
+        DeviceOptions { memory_budget: Some(bytes), ..self }
     }
 
     /// Uses the driver's own `f32` functions, which can be faster and far less accurate:
@@ -100,7 +106,7 @@ impl DeviceOptions {
     pub async fn request(self) -> Result<Device> {
         let options = self.with_environment()?;
         let connection = Connection::open(|adapter| options.descriptor(adapter)).await?;
-        let health = Health::default();
+        let mut health = Health::default();
         health.watch(connection.device());
         Device::start(connection, &options, health)
     }
@@ -116,12 +122,12 @@ impl DeviceOptions {
         let tuning = choice("WGARRAY_TUNING", [("gpu", Tuning::Gpu), ("cpu", Tuning::Cpu)])?;
         let fast_math = choice("WGARRAY_MATH", [("fast", true), ("accurate", false)])?;
         let debug_floats = choice("WGARRAY_DEBUG", [("floats", true), ("off", false)])?;
-        let binding =
-            variable("WGARRAY_MAX_BINDING", "a number of bytes", |text| text.parse().ok())?;
+        let bytes = |name| variable(name, "a number of bytes", |text| text.parse().ok());
         Ok(DeviceOptions {
             webgpu_limits: self.webgpu_limits.or(limits),
             tuning: self.tuning.or(tuning),
-            max_binding: self.max_binding.or(binding),
+            max_binding: self.max_binding.or(bytes("WGARRAY_MAX_BINDING")?),
+            memory_budget: self.memory_budget.or(bytes("WGARRAY_MEMORY_BUDGET")?),
             fast_math: self.fast_math.or(fast_math),
             debug_floats: self.debug_floats.or(debug_floats),
             ..self.clone()

@@ -1,4 +1,4 @@
-//! The buffer pool.
+//! The buffer pool, and the budget that it keeps to.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -73,6 +73,7 @@ struct Shelf {
     created: u64,
     /// The number of the last batch that has been submitted.
     submitted: u64,
+    budget: Option<u64>,
 }
 
 impl Pool {
@@ -95,6 +96,22 @@ impl Pool {
         let mut shelf = self.0.lock();
         shelf.submitted = batch;
         shelf.trim();
+    }
+
+    pub fn budget(&self) -> Option<u64> {
+        self.0.lock().budget
+    }
+
+    pub fn set_budget(&self, budget: Option<u64>) {
+        let mut shelf = self.0.lock();
+        shelf.budget = budget;
+        shelf.trim();
+    }
+
+    /// Frees every idle buffer that the open batch does not use.
+    pub fn drain(&self) {
+        let mut shelf = self.0.lock();
+        while shelf.evict() {}
     }
 
     pub fn live(&self) -> u64 {
@@ -131,7 +148,29 @@ impl Pool {
     }
 }
 
+#[cfg(test)]
+thread_local! {
+    /// Whether the driver is to refuse each of this thread's next buffers.
+    pub(crate) static REFUSALS: std::cell::RefCell<std::vec::IntoIter<bool>> = Default::default();
+}
+
 impl Device {
+    /// If `allocate` runs out of memory, gives back all that can be spared and calls it again.
+    /// The queue must not be locked.
+    pub(super) fn with_room<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
+        self.0.health.check()?;
+        let first = allocate();
+        if !matches!(first, Err(Error::OutOfMemory { .. })) {
+            return first;
+        }
+        self.0.queue.lock().submit(self);
+        drop(std::mem::take(&mut *self.0.tables.lock()));
+        self.0.pool.drain();
+        // The driver frees a buffer once the work on it has run.
+        self.poll(wgpu::PollType::wait_indefinitely());
+        allocate()
+    }
+
     pub(crate) fn create_buffer(
         &self,
         label: &str,
@@ -139,6 +178,10 @@ impl Device {
         usage: BufferUsages,
         risk: Risk,
     ) -> Result<wgpu::Buffer> {
+        #[cfg(test)]
+        if REFUSALS.with_borrow_mut(|refusals| refusals.next()) == Some(true) {
+            return Err(Error::out_of_memory(size));
+        }
         let (wgpu, label) = (self.wgpu_device(), Some(label));
         let descriptor = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
         self.0.health.guard(wgpu, risk, size, || wgpu.create_buffer(&descriptor))
@@ -147,24 +190,37 @@ impl Device {
 
 impl Shelf {
     fn create(&mut self, device: &Device, size: u64, usage: BufferUsages) -> Result<wgpu::Buffer> {
+        while self.exceeds_budget(size) && self.evict() {}
+        // Reads use the host's memory, and must work however full the budget is.
+        if usage == STORAGE && self.exceeds_budget(size) {
+            return Err(Error::OutOfMemory { bytes: size, in_use: self.live, budget: self.budget });
+        }
         let kind = if usage == STORAGE { "array" } else { "readback" };
         let label = format!("wgarray {kind} {} ({size} bytes)", self.created);
-        let create = || device.create_buffer(&label, size, usage, Risk::Memory);
-        let raw = match create() {
-            Err(Error::OutOfMemory { .. }) if !self.idle.is_empty() => {
-                while self.evict() {}
-                create()
-            }
-            result => result,
-        }?;
+        let raw =
+            device.create_buffer(&label, size, usage, Risk::Memory).map_err(
+                |error| match error {
+                    Error::OutOfMemory { bytes, budget, .. } => {
+                        Error::OutOfMemory { bytes, in_use: self.live, budget }
+                    }
+                    other => other,
+                },
+            )?;
         self.created += 1;
         Ok(raw)
     }
 
+    fn exceeds_budget(&self, further: u64) -> bool {
+        self.budget.is_some_and(|budget| self.live + self.pooled + further > budget)
+    }
+
     fn trim(&mut self) {
-        while (self.pooled > IDLE_BYTES.max(self.live) || self.idle.len() > IDLE_BUFFERS)
-            && self.evict()
-        {}
+        let is_full = |shelf: &Shelf| {
+            shelf.pooled > IDLE_BYTES.max(shelf.live)
+                || shelf.idle.len() > IDLE_BUFFERS
+                || shelf.exceeds_budget(0)
+        };
+        while is_full(self) && self.evict() {}
     }
 
     /// Frees the oldest idle buffer that the open batch does not use, if there is one. Merely

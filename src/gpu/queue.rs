@@ -45,8 +45,10 @@ pub(super) struct Queue {
     /// Where the kernels of a batch report failed checks. It is zero between batches.
     complaints: wgpu::Buffer,
     pub inquest: Inquest,
-    /// Moved by the open batch, its uploads included.
+    /// Moved by the uploads and the eager commands of the open batch.
     bytes: u64,
+    /// Whether it has a patient command, and so is likely to be submitted when a frame ends.
+    is_patient: bool,
     work: u64,
     encoder: Encoder,
     pub stopwatch: Option<Stopwatch>,
@@ -72,6 +74,7 @@ impl Queue {
             ),
             inquest: Inquest::default(),
             bytes: 0,
+            is_patient: false,
             work: 0,
             encoder: Encoder::new(),
             stopwatch: None,
@@ -130,9 +133,10 @@ impl Queue {
                 &Command::Clear(slot, bytes) => Queued::Clear(place((slot, 0)).0, bytes),
             };
             self.commands.push(queued);
-            self.account(read + written);
             self.work += command.work();
+            self.is_patient |= pace == Pace::Patient;
             if pace == Pace::Eager {
+                self.account(read + written);
                 self.submit_if_ripe(device);
             }
         }
@@ -171,12 +175,19 @@ impl Queue {
         bindings
     }
 
-    /// Queues the copy of a buffer's first bytes for the host, and returns the number of its batch.
-    pub fn stage(&mut self, device: &Device, source: &Buffer, staging: &Staging) -> u64 {
+    /// Queues the copy of a buffer's bytes from `start` on for the host, and returns the number of its batch.
+    pub fn stage(
+        &mut self,
+        device: &Device,
+        source: &Buffer,
+        start: u64,
+        staging: &Staging,
+    ) -> u64 {
         if self.commands.len() >= MAX_COMMANDS {
             self.submit(device);
         }
-        let [from, to] = [source, &staging.buffer].map(|buffer| (buffer.used_in(self.batch()), 0));
+        let (from, to) =
+            ((source.used_in(self.batch()), start), (staging.buffer.used_in(self.batch()), 0));
         self.commands.push(Queued::Copy { from, to, bytes: staging.bytes });
         self.batch()
     }
@@ -187,7 +198,10 @@ impl Queue {
     }
 
     pub fn submit_if_ripe(&mut self, device: &Device) {
-        if self.bytes >= RIPE_BYTES || self.commands.len() >= RIPE_COMMANDS {
+        let patience = if self.is_patient { MAX_COMMANDS / RIPE_COMMANDS } else { 1 };
+        if self.bytes >= RIPE_BYTES * patience as u64
+            || self.commands.len() >= RIPE_COMMANDS * patience
+        {
             self.submit(device);
         }
     }
@@ -200,26 +214,27 @@ impl Queue {
     /// Returns wgpu's objection to `last`, if it has one. The batch runs either way.
     pub fn submit_with(&mut self, device: &Device, last: Last<'_>) -> Result<()> {
         let (inquest, health) = (std::mem::take(&mut self.inquest), &device.0.health);
+        let timed = self.commands.len();
         let complaints = self.collect_complaints(device, inquest.bytes());
         let mut accepted = Ok(());
         if self.bytes > 0 || !self.commands.is_empty() || last.is_some() {
             if last.is_some() {
-                accepted = self.send(device, last);
+                accepted = self.send(device, timed, last);
             }
             // A refused submission has run none of its commands.
             if (last.is_none() || accepted.is_err())
-                && let Err(error) = self.send(device, None)
+                && let Err(error) = self.send(device, timed, None)
             {
                 health.fail(error);
             }
             self.commands.clear();
             self.parameters.clear();
-            (self.bytes, self.work) = (0, 0);
+            (self.bytes, self.work, self.is_patient) = (0, 0, false);
             self.stats.submissions += 1;
             device.0.pool.batch_submitted(self.stats.submissions);
         }
         if !inquest.is_empty() {
-            let complaints = complaints.map(|staging| staging.map(device));
+            let complaints = complaints.map(|copy| copy.map(|copy| copy.map(device)));
             health.expect(Box::pin(inquest.conclude(complaints, health.news.clone())));
         }
         if self.in_flight.len() > IN_FLIGHT {
@@ -229,10 +244,10 @@ impl Queue {
         accepted
     }
 
-    fn send(&mut self, device: &Device, last: Last<'_>) -> Result<()> {
+    /// A profile has only the first `timed` commands.
+    fn send(&mut self, device: &Device, timed: usize, last: Last<'_>) -> Result<()> {
         let (wgpu, queue) = (device.wgpu_device(), device.wgpu_queue());
-        let lap = |stopwatch| Stopwatch::lap(stopwatch, device, self.commands.len());
-        let lap = self.stopwatch.as_ref().map_or(Ok(None), lap)?;
+        let lap = self.stopwatch.as_ref().and_then(|watch| watch.lap(device, self.commands.len()));
         let index = device.0.health.guard(wgpu, Risk::Any, self.bytes, || {
             if !self.parameters.is_empty() {
                 queue.write_buffer(&self.uniforms, 0, &self.parameters);
@@ -244,16 +259,17 @@ impl Queue {
             queue.submit([encoder.finish()])
         })?;
         self.in_flight.extend(index);
-        lap.into_iter().for_each(|lap| lap.report(device, &self.commands));
+        lap.into_iter().for_each(|lap| lap.report(device, &self.commands[..timed]));
         Ok(())
     }
 
     /// Ends the open batch by moving its complaints, if it can have any, to a buffer for the host.
-    fn collect_complaints(&mut self, device: &Device, bytes: u64) -> Option<Staging> {
+    fn collect_complaints(&mut self, device: &Device, bytes: u64) -> Option<Result<Staging>> {
         let copy = (bytes > 0).then(|| Staging::new(device, bytes))?;
-        let copy = copy.map_err(|error| device.0.health.fail(error)).ok()?;
-        let (from, to) = ((self.complaints.clone(), 0), (copy.buffer.used_in(self.batch()), 0));
-        self.commands.push(Queued::Copy { from, to, bytes });
+        if let Ok(copy) = &copy {
+            let (from, to) = ((self.complaints.clone(), 0), (copy.buffer.used_in(self.batch()), 0));
+            self.commands.push(Queued::Copy { from, to, bytes });
+        }
         self.commands.push(Queued::Clear(self.complaints.clone(), bytes));
         Some(copy)
     }

@@ -20,7 +20,8 @@ pub(crate) struct Span {
     pub ticks: [u64; 2],
 }
 
-type Spans = Arc<Mutex<Vec<Span>>>;
+/// Or why a batch could not be timed.
+type Spans = Arc<Mutex<Result<Vec<Span>>>>;
 
 /// It is made once, so that a program can time every frame.
 pub(super) struct Stopwatch {
@@ -51,10 +52,11 @@ impl Stopwatch {
         Ok(Stopwatch { clock, readings, spans: None })
     }
 
-    pub fn lap(&self, device: &Device, commands: usize) -> Result<Option<Lap<'_>>> {
-        let Some(spans) = self.spans.clone().filter(|_| commands > 0) else { return Ok(None) };
-        let staging = Staging::new(device, 16 * commands as u64)?;
-        Ok(Some(Lap { clock: &self.clock, readings: &self.readings, spans, staging }))
+    pub fn lap(&self, device: &Device, commands: usize) -> Option<Lap<'_>> {
+        let spans = self.spans.clone().filter(|_| commands > 0)?;
+        let staging = Staging::new(device, 16 * commands as u64);
+        let staging = staging.map_err(|error| *spans.lock() = Err(error)).ok()?;
+        Some(Lap { clock: &self.clock, readings: &self.readings, spans, staging })
     }
 }
 
@@ -78,7 +80,9 @@ impl Lap<'_> {
             let record = |mapped: super::Mapped| {
                 let ticks = mapped.view().chunks(16).map(bytemuck::pod_read_unaligned);
                 let span = |((name, bytes), ticks)| Span { name, bytes, ticks };
-                spans.lock().extend(commands.into_iter().zip(ticks).map(span));
+                if let Ok(spans) = &mut *spans.lock() {
+                    spans.extend(commands.into_iter().zip(ticks).map(span));
+                }
             };
             mapped.await.map(record).err()
         }));
@@ -98,7 +102,8 @@ impl Device {
         }
         queue.submit(self);
         let stopwatch = queue.stopwatch.take().map_or_else(|| Stopwatch::new(self), Ok)?;
-        queue.stopwatch = Some(Stopwatch { spans: Some(Spans::default()), ..stopwatch });
+        queue.stopwatch =
+            Some(Stopwatch { spans: Some(Arc::new(Mutex::new(Ok(Vec::new())))), ..stopwatch });
         Ok(())
     }
 
@@ -110,7 +115,8 @@ impl Device {
         let (device, undecided) = (self.clone(), self.0.health.undecided());
         async move {
             device.0.health.settle(undecided).await?;
-            let spans = std::mem::take(&mut *spans.unwrap_or_default().lock());
+            let take = |spans: Spans| std::mem::replace(&mut *spans.lock(), Ok(Vec::new()));
+            let spans = spans.map_or(Ok(Vec::new()), take)?;
             Ok((spans, device.wgpu_queue().get_timestamp_period().into()))
         }
     }

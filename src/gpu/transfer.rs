@@ -1,5 +1,6 @@
 //! Moving bytes between the host, arrays and the application's buffers and textures.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use futures_channel::oneshot;
@@ -15,17 +16,30 @@ pub(crate) type Contents = (Arc<Buffer>, Option<Fault>);
 /// A command on one of our buffers and something of the application's, which wgpu may refuse.
 type Exchange<'a> = &'a dyn Fn(&mut wgpu::CommandEncoder, &wgpu::Buffer);
 
+/// Large transfers go in parts of this many bytes, so that their staging memory stays small.
+pub(crate) const PART_BYTES: u64 = 16 << 20;
+
 impl Device {
     pub(crate) fn upload(&self, data: &[u8]) -> Result<Arc<Buffer>> {
-        let (words, rest) = data.split_at(data.len() / 4 * 4);
-        self.fill(data.len() as u64, Risk::None, |buffer| {
-            self.wgpu_queue().write_buffer(buffer, 0, words);
-            if !rest.is_empty() {
+        let (first, rest) = data.split_at(data.len().min(PART_BYTES as usize));
+        let write = |buffer: &wgpu::Buffer, offset: u64, part: &[u8]| {
+            let (words, odd) = part.split_at(part.len() / 4 * 4);
+            self.wgpu_queue().write_buffer(buffer, offset, words);
+            if !odd.is_empty() {
                 let mut last = [0; 4];
-                last[..rest.len()].copy_from_slice(rest);
-                self.wgpu_queue().write_buffer(buffer, words.len() as u64, &last);
+                last[..odd.len()].copy_from_slice(odd);
+                self.wgpu_queue().write_buffer(buffer, offset + words.len() as u64, &last);
             }
-        })
+        };
+        let buffer = self.fill(data.len() as u64, Risk::None, |buffer| write(buffer, 0, first))?;
+        for (part, n) in rest.chunks(PART_BYTES as usize).zip(1..) {
+            let (mut queue, bytes) = (self.0.queue.lock(), part.len() as u64);
+            let write = || write(&buffer.raw, n * PART_BYTES, part);
+            self.0.health.guard(self.wgpu_device(), Risk::None, bytes, write)?;
+            queue.account(bytes);
+            queue.submit(self);
+        }
+        Ok(buffer)
     }
 
     /// A buffer of at least `bytes`, which `fill` writes straight through the device's queue.
@@ -35,10 +49,12 @@ impl Device {
         risk: Risk,
         fill: impl FnOnce(&wgpu::Buffer),
     ) -> Result<Arc<Buffer>> {
-        self.0.health.check()?;
-        let mut queue = self.0.queue.lock();
         // A write overtakes the open batch, so it needs a buffer which that batch does not use.
-        let buffer = self.0.pool.allocate(self, bytes, queue.batch())?;
+        let buffer = self.with_room(|| {
+            let batch = self.0.queue.lock().batch();
+            self.0.pool.allocate(self, bytes, batch)
+        })?;
+        let mut queue = self.0.queue.lock();
         self.0.health.guard(self.wgpu_device(), risk, bytes, || fill(&buffer.raw))?;
         // Each write holds staging memory, at least a page of it, until its batch has run.
         queue.account(bytes.max(64 << 10));
@@ -46,16 +62,16 @@ impl Device {
         Ok(buffer)
     }
 
-    /// Queues a copy of the first `bytes` of a buffer for the host. The future submits it, unless
-    /// something else has by then.
+    /// Queues a copy of some bytes of a buffer for the host. The future submits it, unless something
+    /// else has by then.
     pub(crate) fn download(
         &self,
         (buffer, fault): Contents,
-        bytes: u64,
+        bytes: Range<u64>,
     ) -> Result<impl Future<Output = Result<Mapped>> + use<>> {
-        self.0.health.check()?;
-        let (device, staging) = (self.clone(), Staging::new(self, bytes)?);
-        let batch = self.0.queue.lock().stage(self, &buffer, &staging);
+        let staging = self.with_room(|| Staging::new(self, bytes.end - bytes.start))?;
+        let batch = self.0.queue.lock().stage(self, &buffer, bytes.start, &staging);
+        let device = self.clone();
         Ok(async move {
             let undecided = {
                 let mut queue = device.0.queue.lock();
@@ -66,7 +82,9 @@ impl Device {
             };
             let mapped = staging.map(&device).await;
             device.0.health.settle(undecided).await?;
-            device.0.health.disclose(fault).and(mapped)
+            // On an application's device, this is the only sign of a loss.
+            let mapped = mapped.inspect_err(|error| device.0.health.fail(error.clone()))?;
+            device.0.health.disclose(fault).map(|()| mapped)
         })
     }
 
@@ -82,16 +100,40 @@ impl Device {
     }
 
     /// Submits the open batch, ending with a command that reads an array's buffer.
-    pub(crate) fn export(&self, (buffer, fault): Contents, copy: Exchange<'_>) -> Result<()> {
+    pub(crate) fn export(
+        &self,
+        op: &'static str,
+        contents: Contents,
+        copy: Exchange<'_>,
+    ) -> Result<()> {
         self.0.health.check()?;
-        self.0.health.disclose(fault)?;
-        self.0.queue.lock().submit_with(self, Some(&|encoder| copy(encoder, &buffer.raw)))
+        self.0.health.disclose(contents.1)?;
+        let last = |encoder: &mut _| copy(encoder, &contents.0.raw);
+        let submitted = self.0.queue.lock().submit_with(self, Some(&last));
+        self.0.health.check()?;
+        submitted.map_err(|error| refused(op, error))
     }
 
     /// Submits the open batch, ending with a command that fills a new buffer of `bytes`.
-    pub(crate) fn import(&self, bytes: u64, copy: Exchange<'_>) -> Result<Arc<Buffer>> {
+    pub(crate) fn import(
+        &self,
+        op: &'static str,
+        bytes: u64,
+        copy: Exchange<'_>,
+    ) -> Result<Arc<Buffer>> {
         let buffer = self.allocate(bytes)?;
-        self.export((buffer.clone(), None), copy).map(|()| buffer)
+        self.export(op, (buffer.clone(), None), copy).map(|()| buffer)
+    }
+
+    /// A buffer that is the application's to keep.
+    pub(crate) fn new_buffer(
+        &self,
+        op: &'static str,
+        size: u64,
+        usage: wgpu::BufferUsages,
+    ) -> Result<wgpu::Buffer> {
+        let create = || self.create_buffer("wgarray result", size, usage, Risk::Any);
+        self.with_room(create).or_else(|error| self.0.health.check().and(Err(refused(op, error))))
     }
 
     /// Ends once all the work queued so far has run, and its verdicts are in.
@@ -103,10 +145,26 @@ impl Device {
         };
         let (device, (sender, done)) = (self.clone(), oneshot::channel());
         self.wgpu_queue().on_submitted_work_done(move || _ = sender.send(()));
+        // The lost callback of an application's device is not ours, but a map fails too.
+        let probe = (!self.0.health.is_watching).then(|| Staging::new(self, 4).ok()).flatten();
         async move {
             let done = done.await;
+            if let Some(probe) = probe {
+                probe
+                    .map(&device)
+                    .await
+                    .inspect_err(|error| device.0.health.fail(error.clone()))?;
+            }
             device.0.health.settle(undecided).await?;
             done.map_err(|_| Error::device("its work never finished"))
         }
+    }
+}
+
+/// wgpu's objection to something of the application's, which leaves the device as it was.
+fn refused(op: &'static str, error: Error) -> Error {
+    match error {
+        Error::Device { cause } => Error::invalid(op, format!("wgpu refused it: {cause}")),
+        other => other,
     }
 }

@@ -1,5 +1,7 @@
 //! The three ways to wait for the device. Natively, wgpu answers only while someone polls it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use futures_util::FutureExt;
 
 use super::Device;
@@ -60,8 +62,11 @@ impl Device {
     }
 
     pub(super) fn poll(&self, how: wgpu::PollType) {
-        if let Err(error) = self.wgpu_device().poll(how) {
-            self.0.health.fail(Error::device(error));
+        let poll = || self.wgpu_device().poll(how).map_err(Error::device);
+        // wgpu panics when a driver reports a loss in the middle of a wait.
+        let lost = |_| Err(Error::device("it was lost during a wait"));
+        if let Err(error) = catch_unwind(AssertUnwindSafe(poll)).unwrap_or_else(lost) {
+            self.0.health.fail(error);
         }
     }
 }

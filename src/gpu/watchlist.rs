@@ -5,9 +5,6 @@ use std::sync::{Arc, Weak};
 
 use super::Device;
 
-/// How much memory may grow between sweeps.
-const GROWTH_BYTES: u64 = 256 << 20;
-
 pub(crate) trait Watched: wgpu::WasmNotSendSync {
     fn is_pending(&self) -> bool;
     /// Evaluates it, under the lock that holds the list.
@@ -26,7 +23,7 @@ pub(crate) struct Watchlist {
 impl Watchlist {
     pub fn add(&mut self, device: &Device, entry: Weak<dyn Watched>) {
         self.low_water = self.low_water.min(device.bytes_live());
-        if device.bytes_live() >= self.low_water + GROWTH_BYTES {
+        if device.bytes_live() >= self.low_water + device.slack() {
             let alive = self.entries.drain(..).filter_map(|entry| entry.upgrade());
             alive.for_each(|entry| entry.settle(device));
             self.low_water = device.bytes_live();

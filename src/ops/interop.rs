@@ -7,7 +7,7 @@ use wgpu::BufferUsages;
 use super::{DynArray, IntoShape, args};
 use crate::dtype::DType;
 use crate::error::{Error, Result};
-use crate::gpu::{Buffer, Device, Risk};
+use crate::gpu::{Buffer, Device};
 use crate::layout::count;
 use crate::program::padded;
 
@@ -26,7 +26,7 @@ impl DynArray {
     pub fn write_to(&self, buffer: &wgpu::Buffer, offset: u64) -> Result<()> {
         let bytes = self.node.bytes();
         check_range("write_to", buffer, BufferUsages::COPY_DST, offset, bytes)?;
-        self.copy_to(buffer, offset, bytes)
+        self.copy_to("write_to", buffer, offset, bytes)
     }
 
     /// Copies the elements into a new buffer, which has `usage` and `COPY_DST`. Its size is rounded
@@ -35,12 +35,13 @@ impl DynArray {
         let (bytes, usage) =
             (self.node.bytes().next_multiple_of(4), usage | BufferUsages::COPY_DST);
         self.eval()?;
-        let buffer = self.device.create_buffer("wgarray result", bytes, usage, Risk::Any)?;
-        self.copy_to(&buffer, 0, bytes).map(|()| buffer)
+        let buffer = self.device.new_buffer("to_buffer", bytes, usage)?;
+        self.copy_to("to_buffer", &buffer, 0, bytes).map(|()| buffer)
     }
 
     /// Lends the array's own memory, with no copy, as a vertex buffer, a read-only storage buffer or
     /// the source of a copy. `submit` must submit all the commands that use it, and none may write it.
+    /// A borrowed buffer has only the usages that the application gave it.
     ///
     /// # Errors
     /// When the array is empty, and for anything that an evaluation can fail by.
@@ -69,15 +70,16 @@ impl DynArray {
         let copy = |encoder: &mut wgpu::CommandEncoder, own: &wgpu::Buffer| {
             encoder.copy_buffer_to_buffer(buffer, offset, own, 0, bytes);
         };
-        let provide = |_| device.import(bytes, &copy);
+        let provide = |_| device.import(op, bytes, &copy);
         DynArray::imported(device, &shape, as_stored(dtype), provide)?.reinterpret(dtype)
     }
 
     /// The elements at the start of a buffer, which kernels read where they are and never write.
     ///
-    /// **You promise** not to write, map or destroy the buffer until everything made from the array
-    /// has been evaluated and then submitted, as by [`check`](crate::Device::check), and the array
-    /// is no longer used. Otherwise results may have either contents, or the device may fail.
+    /// **You promise** not to write, map or destroy the buffer until what is computed from it has been
+    /// evaluated and then submitted, as by [`check`](crate::Device::check). Otherwise results may have
+    /// either contents, or the device may fail. The array, its clones and its views, evaluated or not,
+    /// are the buffer itself for as long as they live; [`from_buffer`](Self::from_buffer) keeps a copy.
     ///
     /// Kernels read 32 bytes at a time, so a buffer that ends before such a boundary is copied.
     ///
@@ -99,11 +101,17 @@ impl DynArray {
         DynArray::imported(device, &shape, as_stored(dtype), provide)?.reinterpret(dtype)
     }
 
-    fn copy_to(&self, buffer: &wgpu::Buffer, offset: u64, bytes: u64) -> Result<()> {
+    fn copy_to(
+        &self,
+        op: &'static str,
+        buffer: &wgpu::Buffer,
+        offset: u64,
+        bytes: u64,
+    ) -> Result<()> {
         let copy = |encoder: &mut wgpu::CommandEncoder, own: &wgpu::Buffer| {
             encoder.copy_buffer_to_buffer(own, 0, buffer, offset, bytes);
         };
-        self.stored()?.map_or(Ok(()), |contents| self.device.export(contents, &copy))
+        self.stored()?.map_or(Ok(()), |contents| self.device.export(op, contents, &copy))
     }
 }
 
@@ -145,7 +153,7 @@ impl DynArray {
         may_fail: bool,
         fill: impl FnOnce(&wgpu::Buffer),
     ) -> Result<DynArray> {
-        let risk = if may_fail { Risk::Any } else { Risk::None };
+        let risk = if may_fail { crate::gpu::Risk::Any } else { crate::gpu::Risk::None };
         DynArray::imported(device, shape, dtype, |bytes| device.fill(bytes, risk, fill))
     }
 
@@ -156,6 +164,7 @@ impl DynArray {
 
     /// Lends the elements to the host, padded to whole words, unless there are none.
     pub async fn map<T>(&self, consume: impl FnOnce(&wgpu::BufferView) -> T) -> Result<Option<T>> {
-        Ok(self.download().await?.map(|mapped| consume(mapped.view())))
+        let Some(contents) = self.stored()? else { return Ok(None) };
+        Ok(Some(consume(self.device.download(contents, 0..self.node.bytes())?.await?.view())))
     }
 }

@@ -70,8 +70,9 @@ pub use sort::{Side, Sort};
 /// until a result is needed, and no array ever sees a write to another.
 #[derive(Clone)]
 pub struct DynArray {
-    device: Device,
+    /// First, because a device must be dropped after its buffers.
     node: Arc<Node>,
+    device: Device,
 }
 
 impl DynArray {

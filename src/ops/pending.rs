@@ -27,8 +27,8 @@ use crate::layout::length;
 /// ```
 #[must_use = "it has no result until it is waited for or polled"]
 pub struct Pending<T> {
-    device: Device,
     work: BoxFuture<Result<T>>,
+    device: Device,
 }
 
 /// Makes the result from the counts.
@@ -37,7 +37,7 @@ pub(super) trait Finish<T>: FnOnce(&[usize]) -> Result<T> + NativeSend {}
 impl<T, F: FnOnce(&[usize]) -> Result<T> + NativeSend> Finish<T> for F {}
 
 impl<T: 'static> Pending<T> {
-    pub(super) fn on(
+    pub(crate) fn on(
         device: &Device,
         work: impl Future<Output = Result<T>> + NativeSend + 'static,
     ) -> Pending<T> {
@@ -67,7 +67,8 @@ impl<T: 'static> Pending<T> {
         self.device.block_on(self.work)
     }
 
-    /// The result if it has arrived, without waiting. It starts any work that the result needs.
+    /// The result if it has arrived, without waiting for it. Unless the frame has submitted the work
+    /// already, the first call does, and may first have to compile it.
     ///
     /// # Errors
     /// As for `wait`, and when an earlier call has returned the result.
@@ -92,8 +93,8 @@ async fn counts(arrays: &[DynArray]) -> Result<Vec<usize>> {
     }
     let mut counts = Vec::new();
     for array in arrays {
-        let read = |bytes: &[u8]| Constant::from_bytes(bytes, array.dtype()).to_scalar();
-        let count = array.with_bytes(read).await?.to_integer().unwrap_or(0);
+        let count = Constant::from_bytes(&array.elements().await?, array.dtype()).to_scalar();
+        let count = count.to_integer().unwrap_or(0);
         counts.push(length("count", count.unsigned_abs())?);
     }
     Ok(counts)

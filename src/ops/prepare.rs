@@ -20,11 +20,11 @@ pub(crate) enum Value {
 }
 
 pub(crate) struct Function {
-    device: Device,
     /// The dtype and shape of each argument.
     signature: Vec<(DType, Shape)>,
     results: Vec<(Origin, Shape)>,
     recording: Mutex<Recording>,
+    device: Device,
 }
 
 /// Where the elements of a result are.
@@ -118,6 +118,9 @@ impl Function {
                 );
                 return Err(Error::invalid("run", reason));
             }
+        }
+        if arguments.iter().filter_map(Value::array).any(|x| x.node.is_symbolic) {
+            return Err(Error::invalid("run", "one prepared function cannot run inside another"));
         }
         evaluate(&self.device, arguments.iter().filter_map(Value::array).map(|x| &x.node))?;
         let given = |argument: &Value| match argument {

@@ -1,11 +1,10 @@
 //! Evaluating arrays and getting their elements out.
 
-use futures_util::future::OptionFuture;
-
 use super::{DynArray, Pending, common_device};
+use crate::dtype::Element;
 use crate::error::{Error, Result};
 use crate::eval::{Explanation, evaluate, explain};
-use crate::gpu::{Contents, Device, Mapped, NativeSend};
+use crate::gpu::{Contents, Device, PART_BYTES};
 
 impl Device {
     /// Evaluates several arrays together, so that they share kernels and passes over their inputs.
@@ -47,37 +46,65 @@ impl DynArray {
     /// Waits for the elements, and returns them as [`from_bytes`](Self::from_bytes) takes them.
     #[cfg(not(target_family = "wasm"))]
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        self.device.block_on(self.with_bytes(<[u8]>::to_vec))
+        self.device.block_on(self.elements())
     }
 
     /// As `to_bytes`, without blocking the thread.
     pub async fn read_bytes(&self) -> Result<Vec<u8>> {
-        self.device.drive(self.with_bytes(<[u8]>::to_vec)).await
+        self.device.drive(self.elements()).await
     }
 
     /// Queues a read of the bytes now, whose result a frame loop can [`poll`](Pending::poll) for.
     pub fn start_read_bytes(&self) -> Pending<Vec<u8>> {
-        self.start_reading(|bytes| Ok(bytes.to_vec()))
+        Pending::on(&self.device, self.elements())
     }
 
-    pub(crate) fn start_reading<T: 'static>(
+    /// The same array on another device, by way of the host.
+    pub fn to_device(&self, device: &Device) -> Pending<DynArray> {
+        let (x, target) = (self.clone(), device.clone());
+        let bytes = (x.device != target).then(|| self.elements::<u8>());
+        Pending::on(&self.device, async move {
+            let Some(bytes) = bytes else { return Ok(x) };
+            DynArray::from_bytes(&target, &bytes.await?, x.shape(), x.dtype())
+        })
+    }
+
+    /// The bytes as elements of `T`. As for [`parts`](Self::parts), the caller polls the device.
+    pub(crate) fn elements<T: Element>(&self) -> impl Future<Output = Result<Vec<T>>> + use<T> {
+        let bytes = self.node.bytes();
+        self.parts(Vec::new(), move |all: &mut Vec<T>, part| {
+            let len = usize::try_from(bytes / size_of::<T>() as u64).unwrap_or(usize::MAX);
+            all.try_reserve_exact(len - all.len()).map_err(|_| Error::out_of_memory(bytes))?;
+            all.extend_from_slice(part);
+            Ok(())
+        })
+    }
+
+    /// Hands each part of the elements in turn to `consume`, with `state`. The evaluation and the
+    /// first copy are queued at once. The caller must see to it that the device is polled.
+    pub(crate) fn parts<T: Element, S, F: FnMut(&mut S, &[T]) -> Result<()>>(
         &self,
-        consume: impl FnOnce(&[u8]) -> Result<T> + NativeSend + 'static,
-    ) -> Pending<T> {
-        let (mapped, len) = (self.download(), self.node.bytes() as usize);
-        Pending::on(&self.device, async move { consume(contents(&mapped.await?, len)) })
-    }
-
-    /// The caller must see to it that the device is polled.
-    pub(crate) async fn with_bytes<T>(&self, consume: impl FnOnce(&[u8]) -> T) -> Result<T> {
-        Ok(consume(contents(&self.download().await?, self.node.bytes() as usize)))
-    }
-
-    /// Queues the evaluation and the copy at once. An empty array maps nothing.
-    pub(super) fn download(&self) -> impl Future<Output = Result<Option<Mapped>>> + use<> {
-        let start = |contents| self.device.download(contents, self.node.bytes());
-        let started = self.stored().and_then(|stored| stored.map(start).transpose());
-        async move { OptionFuture::from(started?).await.transpose() }
+        mut state: S,
+        mut consume: F,
+    ) -> impl Future<Output = Result<S>> + use<T, S, F> {
+        // While this clone lives, nothing overwrites the parts that are still to be copied.
+        let (x, bytes) = (self.clone(), self.node.bytes());
+        let part = move |n: u64| n * PART_BYTES..bytes.min((n + 1) * PART_BYTES);
+        let request = move |n: u64| {
+            let contents = if part(n).is_empty() { None } else { x.stored()? };
+            contents.map(|contents| x.device.download(contents, part(n))).transpose()
+        };
+        let mut next = request(0);
+        async move {
+            for n in 0.. {
+                let Some(mapped) = next? else { break };
+                next = request(n + 1);
+                let (mapped, len) = (mapped.await?, (part(n).end - part(n).start) as usize);
+                let elements = bytemuck::checked::try_cast_slice(&mapped.view()[..len]);
+                consume(&mut state, elements.map_err(Error::device)?)?;
+            }
+            Ok(state)
+        }
     }
 
     /// What the device holds of this array, unless the array is empty.
@@ -86,8 +113,4 @@ impl DynArray {
         let owner = self.node.owner();
         Ok(owner.buffer().map(|buffer| (buffer, owner.fault())))
     }
-}
-
-fn contents(mapped: &Option<Mapped>, len: usize) -> &[u8] {
-    mapped.as_ref().map_or(&[], |mapped| &mapped.view()[..len])
 }

@@ -2,7 +2,7 @@
 
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::{DynArray, Pad};
+use super::DynArray;
 use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result};
 use crate::gpu::Device;
@@ -25,12 +25,7 @@ impl DynArray {
     /// When the texture lacks `COPY_DST`, or its size or format does not fit the array.
     pub fn write_to_texture(&self, texture: &wgpu::Texture) -> Result<()> {
         let texels = Texels::of("write_to_texture", texture, TextureUsages::COPY_DST)?;
-        let picture = texels.in_channel_order(texels.with_channels(&texels.converted(self)?)?)?;
-        let rows = picture.reshaped(&[texels.rows(), texels.row()]);
-        let rows = match texels.pitch() - texels.row() {
-            0 => rows,
-            gap => rows.pad(&[[0, 0], [0, gap]], Pad::Edge)?,
-        };
+        let rows = texels.laid_out(&texels.converted(self)?)?;
         let copy = |encoder: &mut wgpu::CommandEncoder, own: &wgpu::Buffer| {
             encoder.copy_buffer_to_texture(
                 texels.within(own),
@@ -38,7 +33,7 @@ impl DynArray {
                 texture.size(),
             );
         };
-        rows.stored()?.map_or(Ok(()), |contents| self.device.export(contents, &copy))
+        rows.stored()?.map_or(Ok(()), |contents| self.device.export(texels.op, contents, &copy))
     }
 
     /// Copies a texture into an array of `dtype`, which is the channels' own type or a float.
@@ -60,10 +55,15 @@ impl DynArray {
                 texture.size(),
             );
         };
-        let (padded, provide) = ([texels.rows(), texels.pitch()], |n| device.import(n, &copy));
+        let (padded, provide) =
+            ([texels.rows(), texels.pitch()], |n| device.import(texels.op, n, &copy));
         let rows = DynArray::imported(device, &padded, texels.dtype, provide)?;
         let picture = rows.narrowed(1, 0, texels.row()).reshaped(&texels.shape(texels.channels));
-        let picture = texels.in_channel_order(picture)?;
+        let picture = match texels.swaps_colours() {
+            true => picture
+                .gather(picture.shape(), vec![(picture.ndim() - 1, texels.channel(device, 4)?)])?,
+            false => picture,
+        };
         let picture = match scale {
             Some(scale) => picture.cast(dtype.in_registers()).divide(scale)?.maximum(-1)?,
             None => picture,
@@ -153,34 +153,44 @@ impl Texels {
         Ok(wide.maximum(-1)?.multiply(scale)?.round()?.cast(self.dtype))
     }
 
-    fn with_channels(&self, x: &DynArray) -> Result<DynArray> {
+    /// The elements as they lie in the buffer: with every channel in its place, and rows padded.
+    fn laid_out(&self, x: &DynArray) -> Result<DynArray> {
         let given = match x.shape().strip_prefix(&self.extent[..]) {
             Some([]) => 1,
             Some(&[channels]) => channels,
             _ => 0,
         };
-        if given == self.channels {
-            return Ok(x.reshaped(&self.shape(given)));
-        }
-        if self.channels != 4 || ![1, 3].contains(&given) {
+        if given != self.channels && (self.channels != 4 || ![1, 3].contains(&given)) {
             let (shape, own, format) = (x.shape(), self.shape(self.channels), self.format);
             let reason = format!("shape {shape:?} does not fit a texture of {own:?} in {format:?}");
             return Err(Error::invalid(self.op, reason));
         }
-        let channel = DynArray::positions(&x.device, Layout::dense(&[4]));
-        let colours = match given {
-            1 => x.reshaped(&self.shape(1)),
-            _ => x.take(&channel.minimum(2)?, -1)?,
-        };
-        channel.equal(3)?.select(self.one(), colours)
+        let (width, room) = (self.row() / self.channels, self.pitch() / self.channels);
+        let mut sources = Vec::new();
+        if room > width {
+            let columns = DynArray::positions(&x.device, Layout::dense(&[room, 1]));
+            sources.push((1, columns.minimum(width - 1)?));
+        }
+        if given != self.channels || self.swaps_colours() {
+            sources.push((2, self.channel(&x.device, given)?));
+        }
+        let shape = [self.rows(), room, self.channels];
+        let texels = x.reshaped(&[self.rows(), width, given]).gather(&shape, sources)?;
+        match given == self.channels {
+            true => Ok(texels),
+            false => self.channel(&x.device, 4)?.equal(3)?.select(self.one(), texels),
+        }
     }
 
-    /// Swaps red and blue, where the format has them so.
-    fn in_channel_order(&self, x: DynArray) -> Result<DynArray> {
-        match self.format.remove_srgb_suffix() {
-            TextureFormat::Bgra8Unorm => x.flip(-1)?.roll(-1, -1),
-            _ => Ok(x),
-        }
+    fn swaps_colours(&self) -> bool {
+        self.format.remove_srgb_suffix() == TextureFormat::Bgra8Unorm
+    }
+
+    /// For each of four channels, which of the `given` ones of an array it has.
+    fn channel(&self, device: &Device, given: usize) -> Result<DynArray> {
+        let own = DynArray::positions(device, Layout::dense(&[4]));
+        let swapped = || own.multiply(3)?.add(2)?.bitwise_and(3);
+        if self.swaps_colours() { swapped()? } else { own.clone() }.minimum(given - 1)
     }
 }
 

@@ -1,6 +1,6 @@
 // oxlint-disable no-unsafe-declaration-merging -- the static block defines the merged methods
 
-import { checkOptions, isOptions, withCall } from "./call.js";
+import { checkOptions, describe, isOptions, withCall } from "./call.js";
 import { bytesOf, checkDType, fromHost, itemsize, product } from "./elements.js";
 import type { Nested, TypedArray } from "./elements.js";
 import { can_cast, finfo, iinfo, result_type, type Gpu, type Handle } from "./generated/core.js";
@@ -9,7 +9,7 @@ import { Kernel } from "./kernel.js";
 import type * as kernel from "./kernel.js";
 import { define, defineDisposal } from "./methods.js";
 import { NDArray } from "./ndarray.js";
-import { open } from "./open.js";
+import { isCount, open } from "./open.js";
 import { Rng } from "./random.js";
 import { scope } from "./scope.js";
 import { checkBuffer, copy, upload } from "./transfer.js";
@@ -191,6 +191,17 @@ export class Device {
   /** Starts all evaluated work and throws any failure known so far, without waiting. */
   check(): void {
     this.core.check();
+  }
+
+  /**
+   * Limits the bytes in arrays, scratch and idle buffers together; `null` lifts the limit. Work that
+   * would pass it throws, and leaves the device and all arrays as they were.
+   */
+  set_memory_budget(bytes: number | null): void {
+    if (bytes !== null && !isCount(bytes)) {
+      throw new TypeError(`set_memory_budget: needs a number of bytes, not ${describe(bytes)}`);
+    }
+    this.core.set_memory_budget(bytes);
   }
 
   stats(): Stats {

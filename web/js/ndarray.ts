@@ -144,6 +144,13 @@ export class NDArray {
     return into ?? allocate(dtype, 0);
   }
 
+  /** The same array on another device, by way of the host. */
+  async to_device(device: Device): Promise<NDArray> {
+    this.handle("to_device");
+    const { dtype, shape } = this;
+    return device.array(await this.read(), shape, dtype);
+  }
+
   /** The only element of an array that has one, as a number. `tolist` keeps its own type. */
   async item(): Promise<number> {
     this.handle("item");

@@ -4,7 +4,8 @@ import { checkOptions, describe, isOptions } from "./call.js";
 import load, { Gpu } from "./generated/core.js";
 import type { DeviceOptions } from "./types.js";
 
-const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= 0;
+/** @internal */
+export const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= 0;
 
 const RULES: Record<keyof DeviceOptions, [expected: string, test: (value: unknown) => boolean]> = {
   features: [

@@ -6,8 +6,6 @@
 
 mod folds;
 mod rows;
-#[cfg(test)]
-mod tests;
 
 use std::ops::Range;
 

@@ -67,6 +67,10 @@ impl Gpu {
         fields!(dispatches copies submissions compiles cache_hits cache_evictions buffers_created bytes_live bytes_pooled)
     }
 
+    pub fn set_memory_budget(&self, bytes: Option<f64>) {
+        self.0.set_memory_budget(bytes.map(|bytes| bytes as u64));
+    }
+
     pub fn check(&self) -> Outcome<()> {
         self.0.check().map_err(thrown)
     }
