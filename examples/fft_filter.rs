@@ -29,7 +29,7 @@ fn main() -> common::Result {
     let fx = gpu.rfftfreq::<f32>(width, 1.0);
     let gain = (-2.0 * (PI * SIGMA).powi(2) * (fy.square() + fx.square())).exp();
 
-    // One channel at a time, so that a large photograph fits the device's limit on a binding.
+    // One channel at a time, so that a large photograph fits the device's largest buffer.
     let (mut pictures, mut gaps) = (Vec::new(), Vec::new());
     for channel in image.unstack(2) {
         let spectrum = channel.rfftn(..) * gain.cast::<Complex<f32>>();

@@ -66,6 +66,7 @@ pub use {encase, half::f16, num_complex::Complex, wgpu};
 #[doc = include_str!("../docs/guide.md")]
 #[doc = include_str!("../docs/applications.md")]
 #[doc = include_str!("../docs/kernels.md")]
+#[doc = include_str!("../docs/limits.md")]
 struct Manual;
 
 #[cfg(all(doctest, feature = "ndarray", feature = "npy"))]

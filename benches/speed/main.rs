@@ -7,6 +7,7 @@ mod custom;
 mod dtypes;
 mod frames;
 mod hand;
+mod large;
 mod primitives;
 mod rows;
 mod timing;
@@ -47,6 +48,7 @@ fn main() -> wgarray::Result<()> {
     algebra::transforms(&gpu, &host[0], &yardsticks, &filter)?;
     custom::run(&inputs[0], &filter)?;
     frames::run(&gpu, &filter)?;
+    large::run(&filter)?;
     dtypes::run(&gpu, &host[0], &filter)
 }
 

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::stage::Stages;
-use crate::error::{Result, within_limit};
-use crate::graph::Graph;
+use crate::error::{Error, Result, within_limit};
+use crate::graph::{Graph, State};
 use crate::kernels::Builder;
 use crate::program::{Capabilities, Program, Slot, padded};
 use crate::schedule::{Group, Output, Schedule, schedule};
@@ -20,6 +20,11 @@ pub(super) struct Plan {
 
 impl Plan {
     pub fn new(graph: &Graph, device: &Capabilities) -> Result<Plan> {
+        for vertex in &graph.vertices {
+            if let State::Missing(cause) = &vertex.state {
+                return Err(Error::clone(cause));
+            }
+        }
         let Schedule { groups, observable } = schedule(graph, device);
         let mut last_use = vec![None; graph.vertices.len()];
         for (g, group) in groups.iter().enumerate() {

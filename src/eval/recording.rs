@@ -77,7 +77,7 @@ impl Recording {
                 }
                 State::Argument(n) => slots[slot] = Some(Filling::Argument((n - first) as usize)),
                 State::Pending { .. } if vertex.root => slots[slot] = Some(Filling::Output),
-                State::Pending { .. } => {}
+                _ => {}
             }
         }
         let fill = |(filling, &bytes): (Option<_>, _)| {

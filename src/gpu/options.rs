@@ -194,8 +194,10 @@ impl DeviceOptions {
             debug_floats: self.debug_floats == Some(true),
             subgroups: features.contains(Features::SUBGROUP),
             max_bindings: limits.max_storage_buffers_per_shader_stage.min(16) as usize,
-            // More would leave a GPU too few workgroups to hide its latencies with.
-            workgroup_bytes: limits.max_compute_workgroup_storage_size.min(32 << 10) as usize,
+            // More would leave a GPU too few workgroups to hide its latencies with. What fits
+            // there must also fit a binding.
+            workgroup_bytes: u64::from(limits.max_compute_workgroup_storage_size.min(32 << 10))
+                .min(binding / 2) as usize,
             max_binding_bytes: binding - binding % BINDING_ALIGNMENT,
             max_buffer_bytes: limits.max_buffer_size,
         })

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use crate::dtype::{Constant, DType};
+use crate::error::Error;
 use crate::expr::{Function, Invocation, Method};
 use crate::gpu::{Buffer, Contents};
 use crate::layout::{Layout, Shape, count};
@@ -31,6 +32,8 @@ pub(crate) enum State {
     Stored(Arc<Buffer>, Option<Fault>),
     /// An array that each run of a prepared function gives anew.
     Argument(Variable),
+    /// An operation's own table, which could not be uploaded. Evaluations report why.
+    Missing(Arc<Error>),
     Pending {
         op: Arc<Op>,
         backlog: Backlog,
@@ -171,6 +174,11 @@ impl Node {
     pub fn argument(dtype: DType, shape: Shape, variable: Variable) -> Arc<Node> {
         let state = Mutex::new(State::Argument(variable));
         Arc::new(Node { dtype, shape, is_constant: true, is_symbolic: true, state })
+    }
+
+    pub fn missing(dtype: DType, shape: Shape, cause: Error) -> Arc<Node> {
+        let state = Mutex::new(State::Missing(cause.into()));
+        Arc::new(Node { dtype, shape, is_constant: true, is_symbolic: false, state })
     }
 
     pub fn pending(dtype: DType, shape: Shape, mut op: Op) -> Arc<Node> {

@@ -56,7 +56,25 @@ impl DynArray {
             let words = Constant::nearest(value, dtype).words;
             bytes.extend_from_slice(&bytemuck::bytes_of(&words)[..dtype.size()]);
         }
-        DynArray::from_bytes(device, &bytes, values.len(), dtype)
+        let upload = DynArray::from_bytes(device, &bytes, values.len(), dtype);
+        DynArray::or_missing(device, upload, values.len(), dtype)
+    }
+
+    /// A vector that an operation made for itself. If the device could not hold it, the error waits
+    /// for the read like any other of the device's, since the typed form of the call would panic.
+    pub(super) fn or_missing(
+        device: &Device,
+        made: Result<DynArray>,
+        len: usize,
+        dtype: DType,
+    ) -> Result<DynArray> {
+        match made {
+            Err(cause @ (Error::OutOfMemory { .. } | Error::Device { .. })) => Ok(DynArray {
+                node: Node::missing(dtype, [len][..].into(), cause),
+                device: device.clone(),
+            }),
+            other => other,
+        }
     }
 
     /// The array in the buffer that `provide` makes for so many bytes.

@@ -7,12 +7,11 @@ use crate::graph::{Graph, Kind};
 pub(super) struct Cost {
     arithmetic: u32,
     loads: u32,
+    /// The most elements that it reads from any one array.
+    pub source: u64,
 }
 
 impl Cost {
-    const LOAD: Cost = Cost { arithmetic: 0, loads: 1 };
-    const CORE: Cost = Cost { arithmetic: u32::MAX, loads: u32::MAX };
-
     /// Whether computing it is about as cheap as loading it would be.
     pub fn is_trivial(self) -> bool {
         self.loads <= 1 && self.arithmetic <= 12
@@ -22,19 +21,23 @@ impl Cost {
 pub(super) fn of_each(graph: &Graph) -> Vec<Cost> {
     let mut costs: Vec<Cost> = Vec::with_capacity(graph.vertices.len());
     for vertex in &graph.vertices {
+        let load = Cost { arithmetic: 0, loads: 1, source: vertex.node.count() };
         let Some(op) = vertex.op().filter(|op| !op.kind.is_pieced()) else {
-            costs.push(Cost::LOAD);
+            costs.push(load);
             continue;
         };
+        let computed = |arithmetic| Cost { arithmetic, loads: 0, source: 0 };
         let mut cost = match &op.kind {
-            Kind::Core(..) => Cost::CORE,
-            Kind::Map(f) => Cost { arithmetic: f.cost(vertex.node.dtype), loads: 0 },
-            Kind::Call(call, _) => Cost { arithmetic: call.routine.cost, loads: 0 },
-            Kind::Gather => Cost::LOAD,
-            _ => Cost { arithmetic: 0, loads: 0 },
+            Kind::Core(..) => Cost { arithmetic: u32::MAX, loads: u32::MAX, ..load },
+            Kind::Map(f) => computed(f.cost(vertex.node.dtype)),
+            Kind::Call(call, _) => computed(call.routine.cost),
+            Kind::Gather => load,
+            _ => computed(0),
         };
         let inputs = op.inputs.iter().zip(&vertex.inputs).skip(op.kind.tables());
         for (view, input) in inputs {
+            let source = input.map_or(u64::MAX, |v| costs[v].source).min(view.layout.footprint());
+            cost.source = cost.source.max(source);
             let Some(input) = input.map(|v| costs[v]) else { continue };
             // A broadcast operand comes from the cache, and is stored unless it is trivial.
             let broadcast = view.layout.is_broadcast();

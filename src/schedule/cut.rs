@@ -91,7 +91,9 @@ impl Scheduler<'_> {
         } else {
             return None;
         };
-        // These reasons only save work, so what cannot be stored is computed again.
-        can_be_stored.then_some(cut)
+        // These reasons only save work. A large array made from far smaller ones, such as all pairs,
+        // is better computed again.
+        let is_blown_up = self.is_large(v) && self.costs[v].source < vertex.node.count() / 16;
+        (can_be_stored && !is_blown_up).then_some(cut)
     }
 }

@@ -47,8 +47,8 @@ fn tables_of_roots_are_kept_unharmed_and_bounded() -> Result<()> {
 
 #[test]
 fn a_transform_too_large_once_padded_says_so() -> Result<()> {
-    let gpu = DeviceOptions::new().max_binding(1 << 20).open()?;
-    let error = gpu.zeros::<f32>([200, 469]).as_dyn().fft(1).unwrap_err();
+    let gpu = DeviceOptions::new().webgpu_limits(true).open()?;
+    let error = gpu.zeros::<f32>([50_000, 469]).as_dyn().fft(1).unwrap_err();
     assert!(error.to_string().contains("large prime factor"), "{error}");
     Ok(())
 }

@@ -66,16 +66,17 @@ fn an_applications_device_is_shared() -> Result<()> {
 }
 
 #[test]
-fn a_lost_device_is_an_error_and_never_zeros() -> Result<()> {
-    let owner = device();
-    let borrowed = Device::from_wgpu(owner.wgpu_device(), owner.wgpu_queue())?;
-    let arrays = [&owner, &borrowed].map(|gpu| counting(gpu, [4]));
-    owner.wgpu_device().destroy();
-    for x in arrays {
-        assert!(matches!(x.to_vec(), Err(Error::Device { .. })));
-        assert!((&x + 1.0).to_vec().is_err());
-    }
-    assert!(owner.sync().is_err() && owner.check().is_err());
+fn arrays_move_between_devices_and_do_not_mix() -> Result<()> {
+    let (here, there) = (device(), device());
+    let (x, y) = (counting(&here, [2, 3]).t(), counting(&there, [3, 2]));
+    let mixed = [x.as_dyn().add(y.as_dyn()).err(), there.eval(&[&x]).err()];
+    assert!(mixed.iter().all(|error| error.as_ref().unwrap().to_string().contains(" device")));
+    let moved = x.to_device(&there).wait()?;
+    assert_eq!((moved + &y).to_vec()?, [0.0, 4.0, 3.0, 7.0, 6.0, 10.0]);
+    let before = there.stats();
+    assert_eq!(y.to_device(&there).wait()?.device(), &there);
+    assert_eq!(there.stats(), before);
+    assert_eq!(here.zeros::<u8>([0, 4]).to_device(&there).wait()?.shape(), [0, 4]);
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! Each refusal names the operation and what was wrong.
 
 use wgarray::prelude::*;
-use wgarray::{DeviceOptions, Result, wgpu};
+use wgarray::{DeviceOptions, ElementwiseKernel, Result, wgpu};
 
 use crate::{counting, device};
 
@@ -68,8 +68,16 @@ fn an_update_keeps_its_shape() {
 #[test]
 fn limits_are_refused_and_nothing_is_lost() -> Result<()> {
     let gpu = DeviceOptions::new().webgpu_limits(true).max_binding(4096).open()?;
-    let big = counting(&gpu, [2000]) + 1.0;
-    refused(big.to_vec(), "eval: 8000 bytes in one operand of a kernel, but the limit is 4096");
+    let first = ElementwiseKernel::new("first", "x: T, table[n]: T -> y: T", "x + table[0]")?;
+    let big = counting(&gpu, [2000]);
+    refused(
+        first.call::<DynArray>(&[&big, &big])?.eval(),
+        "eval: 8000 bytes that a kernel must reach at once, but the limit is 4096",
+    );
+    let endless = gpu.ones::<f32>([1 << 28, 1 << 28]).sum(..).item().unwrap_err().to_string();
+    assert!(endless.starts_with("eval: 72057594037927936 steps in one operation"), "{endless}");
+    let long = gpu.zeros::<f32>(1 << 20).as_dyn().sort(0);
+    refused(long, "sort: 1048576 elements along one axis, but the limit is 262144");
     let huge = gpu.ones::<f32>([1 << 20, 1 << 20]);
     refused(huge.eval(), "eval: 4398046511104 bytes in one array, but the limit is 268435456");
     assert!(huge.explain().to_string().starts_with("cannot run: eval: 4398046511104 bytes"));

@@ -87,6 +87,7 @@ fn all_pairs_are_never_stored() -> Result<()> {
     let x = counting(&gpu, [1000]);
     let squared = (x.expand_dims(1) - &x).square().sqrt().round();
     assert_eq!((squared.max(..) - squared.sum(1).min(..)).item()?, 999.0 - 250_000.0);
+    assert!(gpu.stats().bytes_pooled < 1 << 20);
     Ok(())
 }
 

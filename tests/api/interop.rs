@@ -121,7 +121,7 @@ fn a_refused_buffer_spoils_nothing_in_its_batch() -> Result<()> {
     for bad in [mapped, destroyed] {
         let mut x = counting(&gpu, [4]);
         x += 1.0;
-        assert!(x.write_to(&bad, 0).is_err());
+        assert!(x.write_to(&bad, 0).unwrap_err().to_string().starts_with("write_to: wgpu refused"));
         x *= 2.0;
         x.eval()?;
         assert!(gpu.array_from_buffer::<f32>(&bad, 0, 4).is_err());
@@ -160,7 +160,9 @@ fn textures_of_any_width_come_back_as_they_went() -> Result<()> {
         let bytes = counting(&gpu, [layers, height, width, 4]).cast::<i32>().cast::<u8>();
         let bytes = if layers == 1 { bytes.squeeze(0) } else { bytes };
         let picture = texture(&gpu, size, TextureFormat::Bgra8Unorm);
+        let before = gpu.stats().dispatches;
         bytes.write_to_texture(&picture)?;
+        assert_eq!(gpu.stats().dispatches, before + 2);
         let back = gpu.array_from_texture::<u8>(&picture)?;
         assert_eq!((back.shape(), back.to_vec()?), (bytes.shape(), bytes.to_vec()?));
         let fractions = gpu.array_from_texture::<f32>(&picture)?;

@@ -7,11 +7,13 @@ mod devices;
 mod dtypes;
 mod emulation;
 mod errors;
+mod faults;
 #[cfg(feature = "npy")]
 mod files;
 mod fusion;
 mod interop;
 mod kernels;
+mod large;
 mod memory;
 #[cfg(feature = "ndarray")]
 mod ndarrays;
@@ -19,6 +21,8 @@ mod prepared;
 mod primitives;
 mod printing;
 mod random;
+#[cfg(target_os = "linux")]
+mod soak;
 mod typed;
 
 use wgarray::prelude::*;

@@ -1,6 +1,7 @@
 //! Prepared functions, polled reads and the profiler: what a frame loop uses.
 
 use wgarray::prelude::*;
+use wgarray::wgpu::TextureFormat::Bgra8Unorm;
 use wgarray::{DeviceOptions, Error, Pending, Prepared, Result};
 
 use crate::{counting, device, texture};
@@ -20,7 +21,7 @@ fn polled<T: 'static>(mut pending: Pending<T>) -> Result<T> {
 #[test]
 fn frames_compile_nothing_create_no_buffers_and_submit_once() -> Result<()> {
     let gpu = device();
-    let screen = texture(&gpu, [1, 48, 50], wgarray::wgpu::TextureFormat::Bgra8Unorm);
+    let screen = texture(&gpu, [1, 48, 50], Bgra8Unorm);
     let mut u = counting(&gpu, [48, 50]).sin().abs();
     let mut plain = u.clone();
     let step: Prepared<(Field, f32), Field> = gpu.prepare((&u, 0.0), |(u, dt)| diffuse(&u, dt))?;
@@ -50,13 +51,15 @@ fn a_run_schedules_nothing_and_even_a_large_one_waits_for_its_frame() -> Result<
     let step = gpu.prepare(&x, |x| (0..12).fold(x, |x, _| diffuse(&x, 0.1)))?;
     gpu.sync()?;
     let before = gpu.stats();
-    let _next = step.run(&x)?;
+    let next = step.run(&x)?;
     let after = gpu.stats();
     assert!(after.dispatches >= before.dispatches + 24);
     assert_eq!(
         (after.compiles, after.cache_hits, after.submissions),
         (before.compiles, before.cache_hits, before.submissions)
     );
+    next.write_to_texture(&texture(&gpu, [1, 1024, 1024], Bgra8Unorm))?;
+    assert_eq!(gpu.stats().submissions, before.submissions + 1);
     Ok(())
 }
 
@@ -165,6 +168,7 @@ fn misuse_of_a_prepared_function_is_named() -> Result<()> {
     assert!(message(escaped.to_vec().err()).contains("depends on an argument of `prepare`"));
     assert!(message(gpu.prepare(&x, |x| x * &escaped).err()).contains("another `prepare`"));
     assert!(message(gpu.prepare(1.0f32, |dt| dt.item()).err()).contains("has no elements"));
+    assert!(message(gpu.prepare(&x, |x| f.run(x)).err()).contains("inside another"));
     assert_eq!(f.run(&x)?.to_vec()?, [1.0, 2.0, 3.0, 4.0]);
     Ok(())
 }

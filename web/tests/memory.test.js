@@ -96,3 +96,20 @@ test("buffers that leave the pool are destroyed", async () => {
   assert.equal(sums, 400);
   assert.ok(created > 400 && created - destroyed <= 260, `${created} made, ${destroyed} destroyed`);
 });
+
+test("past the memory budget comes an error, and then everything still works", async () => {
+  const got = await page.evaluate(async () => {
+    const other = await gpu.constructor.request();
+    other.set_memory_budget(1 << 20);
+    const x = await gpu.arange(0, 100_000).to_device(other);
+    const refused = await refusal(() => x.tile([3]).add(1).eval());
+    const largest = await x.add(1).max().item();
+    other.set_memory_budget(null);
+    const lifted = await x.tile([3]).add(1).eval().max().item();
+    other.dispose();
+    return { refused, largest, lifted, lost: await refusal(() => x.read()) };
+  });
+  assert.match(got.refused, /out of memory: .* a budget of 1048576/);
+  assert.deepEqual([got.largest, got.lifted], [100_000, 100_000]);
+  assert.match(got.lost, /the device failed/);
+});

@@ -74,8 +74,8 @@ impl Job {
 impl Cut {
     /// Windows of at most `most` indices, which keep packs and tiles whole where they can.
     fn new(axis: usize, most: usize) -> Cut {
-        let unit = [(2048, 256), (16, 4)].into_iter().find(|&(from, _)| most >= from);
-        Cut { axis, step: unit.map_or(most.max(1), |(_, unit)| most / unit * unit) }
+        let unit = (most / 4).clamp(1, 256).next_power_of_two();
+        Cut { axis, step: most.max(1) / unit * unit }
     }
 }
 

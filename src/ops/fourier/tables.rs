@@ -88,12 +88,10 @@ impl DynArray {
     ) -> Result<Self> {
         numbers[3] = dtype.size();
         let store = || Ok(make()?.stored()?.expect("no table is empty").0);
-        let node = Node::stored(
-            dtype,
-            [len][..].into(),
-            (self.device.table((name, numbers), &store)?, None),
-            true,
-        );
-        Ok(DynArray { device: self.device.clone(), node })
+        let array = self.device.table((name, numbers), &store).map(|buffer| {
+            let node = Node::stored(dtype, [len][..].into(), (buffer, None), true);
+            DynArray { device: self.device.clone(), node }
+        });
+        DynArray::or_missing(&self.device, array, len, dtype)
     }
 }

@@ -1,0 +1,173 @@
+//! Bad days: too little memory, lost devices, abandoned reads and busy threads.
+
+use std::sync::RwLock;
+use std::task::{Context, Waker};
+
+use wgarray::prelude::*;
+use wgarray::{DeviceOptions, Error, Result};
+
+use crate::{counting, device};
+
+fn held(gpu: &Device) -> u64 {
+    gpu.stats().bytes_live + gpu.stats().bytes_pooled
+}
+
+#[test]
+fn every_budget_gives_the_answer_or_an_error_that_harms_nothing() -> Result<()> {
+    let gpu = device();
+    let x = (counting(&gpu, [4096]) * 37.0 % 101.0).eval()?;
+    let program = || {
+        let mut y = x.sort(0) + gpu.array(&[0.5f32; 4096], 4096)?;
+        y.assign(s![..100], x.argsort(0).slice(s![..100]).cast::<f32>());
+        (y.cumulative_sum(0) - y.mean(..) + x.rfft(0).abs().max(..).round()).to_vec()
+    };
+    let (want, original) = (program()?, x.to_vec()?);
+    let mut outcomes = Vec::new();
+    for budget in (0..256 << 10).step_by(4096) {
+        gpu.set_memory_budget(Some(budget));
+        match program() {
+            Err(Error::OutOfMemory { budget: told, .. }) => assert_eq!(told, Some(budget)),
+            other => outcomes.push(other? == want),
+        }
+        assert!(held(&gpu) <= budget.max(gpu.stats().bytes_live), "{budget}: {:?}", gpu.stats());
+        assert_eq!(x.to_vec()?, original);
+    }
+    assert!((20..60).contains(&outcomes.len()) && outcomes.iter().all(|&is_right| is_right));
+    Ok(())
+}
+
+#[test]
+fn a_lazy_array_survives_a_failed_evaluation() -> Result<()> {
+    let gpu = DeviceOptions::new().memory_budget(100_000).open()?;
+    let mut x = counting(&gpu, [20_000]);
+    x += 1.0;
+    let tiled = x.tile(2);
+    assert_eq!(
+        tiled.eval().unwrap_err().to_string(),
+        "out of memory: cannot allocate 163840 bytes with 81920 in use and a budget of 100000"
+    );
+    gpu.set_memory_budget(None);
+    assert_eq!((tiled.sum(..).item()?, x.max(..).item()?), (400_020_000.0, 20_000.0));
+    Ok(())
+}
+
+#[test]
+fn under_pressure_idle_and_lazily_held_memory_comes_back() -> Result<()> {
+    let gpu = DeviceOptions::new().memory_budget(4 << 20).open()?;
+    for mebibytes in [3, 2, 3, 1, 4] {
+        gpu.ones::<u8>(mebibytes << 20).eval()?; // Still queued when the next one needs its room.
+        assert!(held(&gpu) <= 4 << 20);
+    }
+    let (mut total, chunk) = (gpu.zeros::<f32>([]), vec![1.0f32; 1 << 16]);
+    for _ in 0..100 {
+        total += gpu.array(&chunk, chunk.len())?.sum(..);
+    }
+    assert_eq!(total.item()?, 6_553_600.0);
+    Ok(())
+}
+
+#[test]
+fn a_device_destroyed_in_mid_flight_fails_every_read() -> Result<()> {
+    for is_borrowed in [false, true] {
+        let owner = device();
+        let borrowed = Device::from_wgpu(owner.wgpu_device(), owner.wgpu_queue())?;
+        let gpu = if is_borrowed { &borrowed } else { &owner };
+        let x = counting(gpu, [1 << 20]);
+        let busy = || (0..20).fold(x.clone(), |x, _| x.cumulative_max(0).eval().unwrap());
+        let step = gpu.prepare(&x, |x| x + 1.0)?;
+        let (started, counting) = (busy().start_read(), x.get(s![x.greater(5.0)]));
+        let mut polled = busy().take(gpu.array(&[3], 1)?, 0).start_read();
+        let early = polled.poll()?;
+
+        std::thread::scope(|threads| {
+            let reader = threads.spawn(|| {
+                // Each read is right until one fails.
+                std::iter::repeat_with(|| (&x + 1.0).max(..).item())
+                    .find_map(|read| read.map(|top| assert_eq!(top, 1_048_576.0)).err())
+            });
+            owner.wgpu_device().destroy();
+            assert!(matches!(reader.join().unwrap(), Some(Error::Device { .. })));
+        });
+        assert!(early.is_some() || polled.wait().is_err());
+        assert!(started.wait().is_err() && pollster::block_on(counting.into_future()).is_err());
+        assert!(x.to_vec().is_err() && pollster::block_on(x.read()).is_err());
+        assert!(x.rfft(0).to_vec().is_err() && x.histogram(3, [0.0, 1.0]).to_vec().is_err());
+        assert!(step.run(&x).is_err() && gpu.array(&[1], 1).is_err());
+        assert!(gpu.sync().is_err() && gpu.check().is_err());
+    }
+    Ok(())
+}
+
+#[test]
+fn sync_finds_the_loss_of_an_applications_device() -> Result<()> {
+    let owner = device();
+    let gpu = Device::from_wgpu(owner.wgpu_device(), owner.wgpu_queue())?;
+    gpu.sync()?;
+    owner.wgpu_device().destroy();
+    assert!(matches!(gpu.sync(), Err(Error::Device { .. })));
+    Ok(())
+}
+
+#[test]
+fn a_read_may_be_dropped_at_any_point() -> Result<()> {
+    let gpu = device();
+    let x = counting(&gpu, [50_000]);
+    for round in 0..60 {
+        let y = &x + round as f32;
+        let mut future = Box::pin(y.read());
+        for _ in 0..round % 3 {
+            if future.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_ready() {
+                break;
+            }
+        }
+        drop((future, y.start_read()));
+        assert_eq!((&y * 2.0).to_vec()?[49_999], 2.0 * (49_999 + round) as f32);
+    }
+    assert_eq!(gpu.stats().bytes_live, 204_800);
+    Ok(())
+}
+
+#[test]
+fn eight_threads_read_while_one_replaces_the_array() {
+    let gpu = device();
+    let shared = RwLock::new(gpu.zeros::<i32>(5000));
+    std::thread::scope(|threads| {
+        for reader in 0..8 {
+            let shared = &shared;
+            threads.spawn(move || {
+                let mut seen = 0;
+                while seen < 300 {
+                    let x = shared.read().unwrap().clone();
+                    let values = if reader % 2 == 0 { x } else { x.flip(0) * 1 }.to_vec().unwrap();
+                    assert!(values[0] >= seen && values.iter().all(|&value| value == values[0]));
+                    seen = values[0];
+                }
+            });
+        }
+        for step in 1..=300 {
+            let mut x = shared.write().unwrap();
+            x.assign(s![..2000], step - 1);
+            *x += 1;
+            if step % 3 == 0 {
+                x.eval().unwrap();
+            }
+            drop(x);
+            gpu.sync().unwrap();
+        }
+    });
+}
+
+#[test]
+fn devices_come_and_go_on_many_threads() {
+    let open_use_and_drop = |k: i32| {
+        // The array outlives the handle, and so is what closes the device.
+        let x = device().array(&[k, 1], 2).unwrap();
+        assert_eq!(x.sum(..).item().unwrap(), k + 1);
+        drop((&x + 1).start_read());
+    };
+    std::thread::scope(|threads| {
+        for _ in 0..8 {
+            threads.spawn(|| (0..4).for_each(open_use_and_drop));
+        }
+    });
+}
