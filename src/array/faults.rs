@@ -29,11 +29,10 @@ fn a_refusal_of_each_buffer_in_turn_harms_nothing() -> Result<()> {
         let result = program(&x);
         Ok::<_, Error>((result, REFUSALS.take().len() < refused))
     };
-    let mut failures = 0;
     for sound in 0.. {
         let (once, was_refused) = attempt(sound, 1)?;
         if !was_refused {
-            assert!(failures >= 12, "only {failures} allocations were tried");
+            assert!(sound >= 12, "only {sound} allocations were tried");
             break;
         }
         let (always, _) = attempt(sound, 1000)?;
@@ -41,7 +40,6 @@ fn a_refusal_of_each_buffer_in_turn_harms_nothing() -> Result<()> {
         // One refusal is overcome, unless it is of the buffer that checks report through.
         assert!(matches!(once, Err(Error::OutOfMemory { .. })) || once? == want);
         assert_eq!((program(&x)?, x.to_vec()?), (want.clone(), values.clone()));
-        failures += 1;
     }
     Ok(())
 }

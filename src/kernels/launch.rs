@@ -10,7 +10,7 @@ use crate::program::{
 };
 
 /// Counters in kernels have 32 bits, and need room to run past their end.
-pub(super) const MAX_COUNT: u64 = 1 << 31;
+const MAX_COUNT: u64 = 1 << 31;
 pub(crate) const MAX_GRID_SIDE: u64 = 65_535;
 
 pub(super) struct Launch<'a> {

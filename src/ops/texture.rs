@@ -48,6 +48,13 @@ impl DynArray {
     ) -> Result<DynArray> {
         let texels = Texels::of("from_texture", texture, TextureUsages::COPY_SRC)?;
         let scale = texels.scale_for(dtype)?;
+        let is_gl = device.wgpu_device().adapter_info().backend == wgpu::Backend::Gl;
+        if is_gl && texels.is_normalised && texels.dtype.iinfo().is_some_and(|info| info.min < 0) {
+            return Err(Error::invalid(
+                texels.op,
+                "OpenGL would read negative Snorm channels as zero",
+            ));
+        }
         let copy = |encoder: &mut wgpu::CommandEncoder, own: &wgpu::Buffer| {
             encoder.copy_texture_to_buffer(
                 texture.as_image_copy(),

@@ -156,13 +156,12 @@ impl Builder<'_> {
             within_limit("eval", indices, "steps in one operation of this cost", limit)?;
         }
         within_limit("eval", self.program.commands.len() as u64, "launches at once", MAX_COMMANDS)?;
-        let launches = launches.max(indices.div_ceil(super::launch::MAX_COUNT).into());
         let for_time = || job.cut_into(launches, axes).filter(|_| launches > 1);
         if let Some(cut) = self.cut_to_bind(&job, axes).or_else(for_time) {
             return Ok(Some((job, cut)));
         }
 
-        // Only the algorithm knows its scratch, so work that may need too much is given a try.
+        // Only the algorithm knows its scratch and its counters, so large work is given a try.
         let may_fail = indices * SCRATCH_BYTES > self.device.max_binding_bytes
             || job.operands().any(|operand| self.is_large(operand));
         let halves = job.cut_into(2, axes).filter(|_| may_fail);
