@@ -21,6 +21,7 @@ pub(super) struct Pipelines {
     cache: LruCache<Key, Arc<Pipeline>>,
     #[cfg(not(target_family = "wasm"))]
     pub disk: Option<super::disk::Disk>,
+    rewrite: fn(String) -> String,
     stats: Stats,
 }
 
@@ -33,6 +34,7 @@ impl Pipelines {
             cache,
             #[cfg(not(target_family = "wasm"))]
             disk: options.cache_folder.as_ref().and_then(|at| super::disk::Disk::open(device, at)),
+            rewrite: |source| source,
             stats: Stats::default(),
         }
     }
@@ -55,8 +57,9 @@ impl Pipelines {
             &disk.cache
         });
         let wgpu = device.wgpu_device();
-        let pipeline = device.0.health.guard(wgpu, Risk::Any, 0, || compile(wgpu, key, disk))?;
-        let pipeline = Arc::new(pipeline);
+        let source = (self.rewrite)(crate::wgsl::source(key));
+        let build = || compile(wgpu, key, &source, disk);
+        let pipeline = Arc::new(device.0.health.guard(wgpu, Risk::Any, 0, build)?);
         self.stats.compiles += 1;
         if self.cache.push(key.clone(), pipeline.clone()).is_some() {
             self.stats.cache_evictions += 1;
@@ -66,6 +69,12 @@ impl Pipelines {
 }
 
 impl Device {
+    /// For the conformance runner: each new shader passes through `rewrite` on its way to wgpu.
+    #[doc(hidden)]
+    pub fn rewrite_shaders(&self, rewrite: fn(String) -> String) {
+        self.0.pipelines.lock().rewrite = rewrite;
+    }
+
     pub(crate) fn compile(&self, program: &Program) -> Result<Compiled> {
         self.0.health.check()?;
         let mut pipelines = self.0.pipelines.lock();
@@ -74,11 +83,16 @@ impl Device {
     }
 }
 
-fn compile(device: &wgpu::Device, key: &Key, cache: Option<&wgpu::PipelineCache>) -> Pipeline {
+fn compile(
+    device: &wgpu::Device,
+    key: &Key,
+    source: &str,
+    cache: Option<&wgpu::PipelineCache>,
+) -> Pipeline {
     let label = key.label();
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
         label: Some(&label),
-        source: wgpu::ShaderSource::Wgsl(crate::wgsl::source(key).into()),
+        source: wgpu::ShaderSource::Wgsl(source.into()),
     });
     // A derived layout would lack the buffers that a user's code happens not to use.
     let storage = |writable: bool| wgpu::BufferBindingType::Storage { read_only: !writable };

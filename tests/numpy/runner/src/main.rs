@@ -1,13 +1,15 @@
 //! Answers the requests of the NumPy conformance suite; the suite's README has the protocol.
 
 mod files;
+mod translate;
 
 use std::collections::HashMap;
 use std::io::{BufRead, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};
-use wgarray::{Complex, DType, Device, DynArray, Scalar, wgpu};
+use translate::{Dx12, Metal};
+use wgarray::{Complex, DType, Device, DeviceOptions, DynArray, Scalar, wgpu};
 use wgarray_web::calls::{Reply, Value, call};
 
 /// The reply to a request that did not succeed.
@@ -20,36 +22,65 @@ impl From<wgarray::Error> for Refusal {
 }
 
 type Scope = HashMap<String, DynArray>;
+type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let is_downlevel = std::env::args().any(|arg| arg == "--downlevel");
-    let gpu = if is_downlevel { pollster::block_on(downlevel())? } else { Device::new()? };
-    eprintln!("{gpu}, {:?} tuning", gpu.tuning());
-    let mut out = std::io::stdout().lock();
-    for line in std::io::stdin().lock().lines() {
-        let reply =
-            answer(&gpu, &serde_json::from_str(&line?)?).unwrap_or_else(|refusal| refusal.0);
-        writeln!(out, "{reply}")?;
-        out.flush()?;
+/// Enough that a long run, such as the fuzzer's, compiles nothing twice.
+const CACHED_PIPELINES: usize = 16_384;
+
+fn main() -> Outcome<()> {
+    let args: Vec<_> = std::env::args().skip(1).collect();
+    let gpu = match args.join(" ").as_str() {
+        "" => DeviceOptions::new().cached_pipelines(CACHED_PIPELINES).open()?,
+        "--downlevel" => downlevel()?,
+        "--metal" | "--metal --dry" => return translate::serve::<Metal>(args.len() > 1),
+        "--dx12" | "--dx12 --dry" => return translate::serve::<Dx12>(args.len() > 1),
+        _ => return Err("usage: numpy-runner [--downlevel | --metal|--dx12 [--dry]]".into()),
+    };
+    Runner { gpu, hollow: None }.serve()
+}
+
+struct Runner {
+    gpu: Device,
+    /// A device whose kernels do nothing. If there is one, `gpu` gets only what it refuses.
+    hollow: Option<Device>,
+}
+
+impl Runner {
+    fn serve(&self) -> Outcome<()> {
+        eprintln!("{}, {:?} tuning", self.gpu, self.gpu.tuning());
+        let mut out = std::io::stdout().lock();
+        for line in std::io::stdin().lock().lines() {
+            let request = serde_json::from_str(&line?)?;
+            let dry = self.hollow.as_ref().and_then(|hollow| answer(hollow, &request, true).ok());
+            let reply = dry.map_or_else(|| answer(&self.gpu, &request, false), Ok);
+            writeln!(out, "{}", reply.unwrap_or_else(|refusal| refusal.0))?;
+            out.flush()?;
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 /// An application's device, with the lowest limits that the library accepts.
-async fn downlevel() -> Result<Device, Box<dyn std::error::Error>> {
-    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-    let adapter = wgpu::Instance::new(descriptor).request_adapter(&Default::default()).await?;
+fn downlevel() -> Outcome<Device> {
     let required_limits = wgpu::Limits {
         max_compute_invocations_per_workgroup: 128,
         max_compute_workgroup_size_x: 128,
         ..wgpu::Limits::downlevel_defaults()
     };
-    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
-    let (device, queue) = adapter.request_device(&descriptor).await?;
-    Ok(Device::from_wgpu(&device, &queue)?)
+    open(&adapter()?, &wgpu::DeviceDescriptor { required_limits, ..Default::default() })
 }
 
-fn answer(gpu: &Device, request: &Json) -> Result<Json, Refusal> {
+fn adapter() -> Outcome<wgpu::Adapter> {
+    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    Ok(pollster::block_on(wgpu::Instance::new(descriptor).request_adapter(&Default::default()))?)
+}
+
+fn open(adapter: &wgpu::Adapter, descriptor: &wgpu::DeviceDescriptor<'_>) -> Outcome<Device> {
+    let (device, queue) = pollster::block_on(adapter.request_device(descriptor))?;
+    Ok(DeviceOptions::new().cached_pipelines(CACHED_PIPELINES).with_wgpu(&device, &queue)?)
+}
+
+fn answer(gpu: &Device, request: &Json, is_hollow: bool) -> Result<Json, Refusal> {
     let before = gpu.stats();
     let mut scope = Scope::new();
     for (name, array) in request["inputs"].as_object().expect("inputs by name") {
@@ -63,7 +94,7 @@ fn answer(gpu: &Device, request: &Json) -> Result<Json, Refusal> {
     last_use.extend(wanted.iter().map(|name| (text(name), steps.len())));
 
     for (n, step) in steps.iter().enumerate() {
-        let results = apply(gpu, step, &scope)?;
+        let results = apply(gpu, step, &scope, is_hollow)?;
         scope.extend(list(&step["let"]).iter().map(|name| text(name).to_string()).zip(results));
         scope.retain(|name, _| last_use.get(name.as_str()).is_some_and(|&last| last > n));
     }
@@ -77,7 +108,12 @@ fn answer(gpu: &Device, request: &Json) -> Result<Json, Refusal> {
     Ok(json!({ "outputs": outputs, "stats": { "dispatches": dispatches, "compiles": compiles } }))
 }
 
-fn apply(gpu: &Device, step: &Json, scope: &Scope) -> Result<Vec<DynArray>, Refusal> {
+fn apply(
+    gpu: &Device,
+    step: &Json,
+    scope: &Scope,
+    is_hollow: bool,
+) -> Result<Vec<DynArray>, Refusal> {
     if let Some(result) = files::apply(gpu, step, scope) {
         return Ok(result?);
     }
@@ -104,6 +140,8 @@ fn apply(gpu: &Device, step: &Json, scope: &Scope) -> Result<Vec<DynArray>, Refu
     let result = call(gpu, op, positional, named).ok_or_else(|| unsupported(op))?;
     match result.map_err(|message| Refusal(json!({ "error": message })))? {
         Reply::Now(arrays) => Ok(arrays),
+        // These shapes depend on the elements, and the next shaders on the shapes.
+        Reply::Later(_) if is_hollow => Err(unsupported(op)),
         Reply::Later(arrays) => Ok(arrays.wait()?),
     }
 }
