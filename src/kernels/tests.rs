@@ -19,6 +19,7 @@ fn translate(source: &str, dialect: Dialect) {
     let info = Validator::new(ValidationFlags::all(), allowed)
         .validate(&module)
         .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    assert_eq!(crate::wgsl::aliases::mixer(&module, &info), None, "{source}");
     let options = spv::Options { lang_version: (1, 3), ..Default::default() };
     spv::write_vec(&module, &info, &options, None).expect("SPIR-V");
     if !dialect.soft_floats {

@@ -23,8 +23,9 @@ pub(super) fn define(out: &mut String, key: &Key) {
         if item != "Item" {
             define_struct(out, &item, hook.expr.result_dtypes());
         }
+        let pack = array_of(&item, 4);
         match open_hook(out, key, Side::Load(n), &item) {
-            1 => emit!(out, "    return array(results[0], {item}(), {item}(), {item}());\n}}"),
+            1 => emit!(out, "    return {pack}(results[0], {item}(), {item}(), {item}());\n}}"),
             _ => emit!(out, "    return results;\n}}"),
         }
     }
@@ -41,6 +42,11 @@ pub(super) fn define(out: &mut String, key: &Key) {
         memory::write(out, key, n, &bits);
     }
     emit!(out, "}}");
+}
+
+/// naga writes an array and its alias as different types, so a pack is always spelled `Pack`.
+fn array_of(item: &str, len: usize) -> String {
+    if (item, len) == ("Item", 4) { "Pack".into() } else { format!("array<{item}, {len}>") }
 }
 
 /// Whether an expression is so much code that a loop over the lanes should stand for four copies.
@@ -60,7 +66,7 @@ fn define_struct(out: &mut String, name: &str, dtypes: impl Iterator<Item = DTyp
 fn open_hook(out: &mut String, key: &Key, side: Side, results: &str) -> usize {
     let (hook, name) = (key.hook(side), hook_name(side));
     let (item, signature) = match side {
-        Side::Load(_) => (None, format!("(at: Index) -> array<{results}, 4>")),
+        Side::Load(_) => (None, format!("(at: Index) -> {}", array_of(results, 4))),
         Side::Store => (Some("item: Item".to_string()), "(at: Index, pack: Pack)".into()),
     };
     let operands = || hook.reads.iter().enumerate().map(|(n, read)| (operand_name(side, n), read));
@@ -84,8 +90,9 @@ fn open_hook(out: &mut String, key: &Key, side: Side, results: &str) -> usize {
         format!("{}({})", scalar_name(side), list(item.chain(elements).chain(live)))
     };
     let lanes = if hook.lane_axis.is_some() { 4 } else { 1 };
+    let array = array_of(results, lanes);
     if lanes > 1 && is_bulky(key, &hook.expr) {
-        emit!(out, "    var results: array<{results}, 4>;");
+        emit!(out, "    var results: {array};");
         emit!(
             out,
             "    for (var lane = 0u; lane < lanes; lane++) {{ results[lane] = {}; }}",
@@ -94,7 +101,7 @@ fn open_hook(out: &mut String, key: &Key, side: Side, results: &str) -> usize {
     } else {
         let calls: String =
             (0..lanes).map(|k| format!("\n        {},", call(&k.to_string()))).collect();
-        emit!(out, "    let results = array({calls}\n    );");
+        emit!(out, "    let results = {array}({calls}\n    );");
     }
     let first: usize =
         key.hooks().take_while(|hook| hook.0 != side).map(|hook| hook.1.checks).sum();

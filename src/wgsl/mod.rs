@@ -1,5 +1,7 @@
 //! From a key to WGSL source: generated hooks, a template, and the functions that they call.
 
+#[cfg(test)]
+pub(crate) mod aliases;
 mod call;
 mod embed;
 mod hook;

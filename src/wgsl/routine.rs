@@ -87,6 +87,8 @@ pub(super) const RAW_PREFIX: &str = "raw_";
 
 pub(super) fn include(out: &mut String, key: &Key, side: Side, call: &Call, prefix: &str) {
     let Call { routine, first_table, .. } = call;
+    // naga writes an array and its alias as different types, so an index is copied.
+    let index = || format!("Index({})", list((0..key.rank).map(|axis| format!("at[{axis}]"))));
     let text = linked(routine, |link| match link {
         Link::Table(n) => {
             format!(
@@ -98,10 +100,10 @@ pub(super) fn include(out: &mut String, key: &Key, side: Side, call: &Call, pref
             format!("return {} + 1u;", param(key, Parameter::TableEnd(side, first_table + n)))
         }
         Link::Block(n) => format!("return params.own_block{n};"),
-        Link::Load(n) => format!("return {}(at)[0].f0;", hook_name(Side::Load(n))),
+        Link::Load(n) => format!("return {}({})[0].f0;", hook_name(Side::Load(n)), index()),
         Link::Store => {
             let fields = list((0..routine.results.len()).map(|n| format!("results.f{n}")));
-            format!("store(at, Pack(Item({fields}), Item(), Item(), Item()));")
+            format!("store({}, Pack(Item({fields}), Item(), Item(), Item()));", index())
         }
     });
     emit!(out, "\n{}", text.replace(Routine::PREFIX, prefix));

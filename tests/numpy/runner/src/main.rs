@@ -1,5 +1,7 @@
 //! Answers the requests of the NumPy conformance suite; the suite's README has the protocol.
 
+#[path = "../../../../src/wgsl/aliases.rs"]
+mod aliases;
 mod files;
 mod translate;
 

@@ -8,7 +8,7 @@ use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy::Restrict};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use wgarray::wgpu::{self, Features};
 
-use crate::{Outcome, Runner, adapter, open};
+use crate::{Outcome, Runner, adapter, aliases, open};
 
 static TRANSLATED: AtomicUsize = AtomicUsize::new(0);
 
@@ -86,7 +86,11 @@ fn translated<B: Backend>(source: String) -> String {
     allowed.set(Capabilities::SUBGROUP, B::FEATURES.contains(Features::SUBGROUP));
     let translate = || {
         let module = naga::front::wgsl::parse_str(&source)?;
-        B::write(&module, &Validator::new(ValidationFlags::all(), allowed).validate(&module)?)
+        let info = Validator::new(ValidationFlags::all(), allowed).validate(&module)?;
+        match aliases::mixer(&module, &info) {
+            Some(function) => Err(format!("{function} mixes an array type and its alias").into()),
+            None => B::write(&module, &info),
+        }
     };
     if let Err(error) = translate() {
         panic!("{source}\nThe shader above has no {}: {error:?}", B::LANGUAGE);
