@@ -12,6 +12,12 @@ say() { echo "==> $*" >&2; }
 die() { echo "error: $*" >&2; exit 1; }
 has() { command -v "$1" >/dev/null; }
 
+has_libraries() {
+    local library known
+    known=$(PATH=$PATH:/sbin ldconfig -p)
+    for library; do [[ $known == *"$library.so"* ]] || return; done
+}
+
 apt_install() {
     has apt-get || die "please install the equivalent of these Debian packages: $*"
     say "Installing $* with apt-get"
@@ -50,14 +56,15 @@ need_adapter() {
 # The desktop example's test, which is for Linux only, needs an X server and what winit loads at run time.
 need_xvfb() {
     [ "$(uname)" = Linux ] || return 0
-    local library known
-    known=$(PATH=$PATH:/sbin ldconfig -p)
-    for library in libX11-xcb libXcursor libXi libxkbcommon-x11; do
-        if ! has Xvfb || [[ $known != *"$library.so"* ]]; then
-            apt_install xvfb libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
-            return
-        fi
-    done
+    if ! has Xvfb || ! has_libraries libX11-xcb libXcursor libXi libxkbcommon-x11; then
+        apt_install xvfb libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
+    fi
+}
+
+# Mesa's OpenGL, which needs no display.
+need_egl() {
+    has_libraries libEGL libEGL_mesa && compgen -G '/usr/lib*/*/dri/swrast_dri.so' >/dev/null && return
+    apt_install libegl1 libegl-mesa0 libgl1-mesa-dri
 }
 
 # Puts Python with NumPy and the linters first on the PATH.
@@ -85,25 +92,37 @@ conda_install() {
     echo "$*" >"$prefix/packages"
 }
 
+need_new_lavapipe() {
+    has_libraries libvulkan || apt_install libvulkan1
+    conda_install mesa 'mesa-lavapipe=26'
+}
+
 # Runs a command on the lavapipe of Mesa 26, which is newer and faster than Debian's.
 on_new_lavapipe() {
-    conda_install mesa 'mesa-lavapipe=26'
+    need_new_lavapipe
     VK_ICD_FILENAMES=$(echo "$TOOLS"/mesa/share/vulkan/icd.d/lvp_icd.*.json) "$@"
 }
 
-# Runs cargo for the browser. The target comes from rustup or else, with a toolchain, from conda-forge.
-cargo_wasm() {
-    local target=wasm32-unknown-unknown path=$PATH
+# cargo_for TARGET COMMAND [OPTION...]: the target comes from rustup or else, with a toolchain, from conda-forge.
+cargo_for() {
+    local target=$1 path=$PATH
     need_rust
-    if [ ! -d "$(rustc --print target-libdir --target $target)" ]; then
-        if [ -d "$TOOLS/rust-wasm" ] || ! rustup target add $target >/dev/null 2>&1; then
-            conda_install rust-wasm rust=1.96.0 rust-std-$target=1.96.0
-            path=$TOOLS/rust-wasm/bin:$PATH
+    if [ ! -d "$(rustc --print target-libdir --target "$target")" ]; then
+        if [ -d "$TOOLS/rust-cross" ] || ! rustup target add "$target" >/dev/null 2>&1; then
+            # One toolchain for all, so that they share their build scripts and macros.
+            conda_install rust-cross rust=1.96.0 \
+                rust-std-{wasm32-unknown-unknown,aarch64-apple-darwin,x86_64-pc-windows-msvc}=1.96.0
+            path=$TOOLS/rust-cross/bin:$PATH
         fi
     fi
+    PATH=$path cargo "$2" --target "$target" "${@:3}"
+}
+
+# Runs cargo for the browser.
+cargo_wasm() {
     # Panic messages would otherwise carry the builder's home folder into the package.
     RUSTFLAGS="${RUSTFLAGS:-} --remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src=" \
-        PATH=$path cargo "$1" --package wgarray-web --target $target --profile web "${@:2}"
+        cargo_for wasm32-unknown-unknown "$1" --package wgarray-web --profile web "${@:2}"
 }
 
 # Puts the tools of web/package.json first on the PATH.
