@@ -17,6 +17,7 @@ mod large;
 mod memory;
 #[cfg(feature = "ndarray")]
 mod ndarrays;
+mod parsers;
 mod prepared;
 mod primitives;
 mod printing;
