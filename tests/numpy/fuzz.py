@@ -1,0 +1,104 @@
+#!/usr/bin/env python3
+"""Runs random programs through a runner, fused and unfused, and holds both against NumPy."""
+
+import argparse
+import os
+import sys
+import warnings
+from collections import Counter
+from dataclasses import dataclass, field
+
+from check import Runner
+from fuzzing.generate import generate
+from fuzzing.shrink import shrink
+from fuzzing.trace import Trace
+
+MOST_FAILURES = 20
+PROGRESS_EVERY = 1000
+
+
+@dataclass
+class Coverage:
+    formulas: set[int] = field(default_factory=set)
+    ops: Counter[str] = field(default_factory=Counter)
+    dtypes: Counter[str] = field(default_factory=Counter)
+    outputs: Counter[str] = field(default_factory=Counter)
+    programs: Counter[str] = field(default_factory=Counter)
+
+    def add(self, trace: Trace) -> None:
+        steps = [(step.name, step.results[0].value.dtype.name) for step in trace.steps]
+        self.formulas.add(hash(tuple(steps)))
+        self.ops.update(name for name, _ in steps)
+        self.dtypes.update(dtype for _, dtype in steps)
+        self.outputs.update("bounded" if trace.errors[var] else "exact" for var in trace.outputs)
+        arrays = [var.value for step in trace.steps for var in step.operands() + step.results]
+        self.programs["an empty array"] += any(x.size == 0 for x in arrays)
+        self.programs["a 0-d array"] += any(x.ndim == 0 for x in arrays)
+        self.programs["2,000 elements or more"] += any(x.size >= 2000 for x in arrays)
+
+    def show(self) -> None:
+        for title, counts in [
+            (f"steps of {len(self.ops)} operations", self.ops),
+            (f"steps of {len(self.dtypes)} dtypes", self.dtypes),
+            ("outputs", self.outputs),
+            ("programs with", self.programs),
+        ]:
+            print(f"{title}: {', '.join(f'{name} {n}' for name, n in counts.most_common())}")
+
+
+@dataclass
+class Tester:
+    runner: Runner
+    compiles: int = 0
+
+    def fault(self, trace: Trace, fused: bool) -> str | None:
+        reply = self.runner.ask(trace.request(fused))
+        self.compiles += reply.get("stats", {}).get("compiles", 0)
+        return trace.fault(reply)
+
+    def failure(self, trace: Trace) -> str | None:
+        """The fault and the shortest program found that has one, or None."""
+        for fused in (True, False):
+            if why := self.fault(trace, fused):
+                short = shrink(trace, lambda t, fused=fused: bool(self.fault(t, fused)))
+                why = self.fault(short, fused) or f"not repeatable: {why}"
+                return f"{'fused' if fused else 'unfused'}: {why}\n{short}\n"
+        return None
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--programs", type=int, default=100)
+    parser.add_argument("--start", type=int, default=0, help="the number of the first program")
+    parser.add_argument("--family", type=int, default=1, help="programs that share a formula")
+    parser.add_argument("--layouts", type=int, help="sets of shapes in a family; default: all differ")
+    parser.add_argument("runner", nargs="*", help="after --; without one, print the programs")
+    args = parser.parse_args()
+    warnings.simplefilter("ignore")
+    layouts = args.layouts or args.family
+    replay = f"--seed {args.seed} --family {args.family} --layouts {layouts} --programs 1 --start"
+    tester, coverage, done, failed = Tester(Runner(args.runner)), Coverage(), 0, 0
+    while done < args.programs and failed < MOST_FAILURES:
+        number, done = args.start + done, done + 1
+        trace = generate(args.seed, number, args.family, layouts)
+        coverage.add(trace)
+        if not args.runner:
+            print(f"# {number}\n{trace}\n")
+        elif failure := tester.failure(trace):
+            failed += 1
+            print(f"FAIL {replay} {number}\n{failure}", flush=True)
+        if done % PROGRESS_EVERY == 0:
+            print(f"{done} programs, {failed} failed, {tester.compiles} compiles", flush=True)
+    tester.runner.close()
+    coverage.show()
+    drawn = (args.start + done - 1) // args.family - args.start // args.family + 1
+    print(f"{drawn} formulas drawn, {len(coverage.formulas)} distinct lists of operations and dtypes")
+    own, runner = sum(os.times()[:2]), sum(os.times()[2:4])
+    print(f"{tester.compiles} compiles; CPU time {own:.0f} s here and {runner:.0f} s in the runner")
+    print(f"{done - failed} passed, {failed} failed")
+    return 0 if done and not failed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
