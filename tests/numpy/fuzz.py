@@ -72,7 +72,9 @@ def main() -> int:
     parser.add_argument("--programs", type=int, default=100)
     parser.add_argument("--start", type=int, default=0, help="the number of the first program")
     parser.add_argument("--family", type=int, default=1, help="programs that share a formula")
-    parser.add_argument("--layouts", type=int, help="sets of shapes in a family; default: all differ")
+    parser.add_argument(
+        "--layouts", type=int, help="sets of shapes in a family; default: all differ"
+    )
     parser.add_argument("runner", nargs="*", help="after --; without one, print the programs")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
@@ -93,7 +95,9 @@ def main() -> int:
     tester.runner.close()
     coverage.show()
     drawn = (args.start + done - 1) // args.family - args.start // args.family + 1
-    print(f"{drawn} formulas drawn, {len(coverage.formulas)} distinct lists of operations and dtypes")
+    print(
+        f"{drawn} formulas drawn, {len(coverage.formulas)} distinct lists of operations and dtypes"
+    )
     own, runner = sum(os.times()[:2]), sum(os.times()[2:4])
     print(f"{tester.compiles} compiles; CPU time {own:.0f} s here and {runner:.0f} s in the runner")
     print(f"{done - failed} passed, {failed} failed")

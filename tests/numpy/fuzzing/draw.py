@@ -106,7 +106,11 @@ class Draw:
             return self.like(x)
         other, shape = self.form.choice(self.pool), x.value.shape
         ends = list(zip(other.value.shape[::-1], shape[::-1], strict=False))
-        if way == "earlier" and other.value.ndim <= len(shape) and all(a in (1, b) for a, b in ends):
+        if (
+            way == "earlier"
+            and other.value.ndim <= len(shape)
+            and all(a in (1, b) for a, b in ends)
+        ):
             return other
         thin = [self.size.choice([1, n, n]) for n in shape[self.size.randint(0, 1) :]]
         return self.input(tuple(thin), self.dtype() if self.chance(0.4) else x.value.dtype)

@@ -84,7 +84,11 @@ def function(d: Draw, x: Var) -> Var:
         return d.trace.op(name, x, d.trace.variable(counts))
     name = d.pick(ANALYTIC if kind(x) == "c" else f"{ANALYTIC} {REAL_ONLY}")
     require(not name.startswith("erf") or x.value.size < SLOW)
-    args = [x, d.like(x)] if name in "divide hypot atan2 logaddexp pow remainder".split() else [x]
+    args = (
+        [x, d.like(x)]
+        if name in ["divide", "hypot", "atan2", "logaddexp", "pow", "remainder"]
+        else [x]
+    )
     if name in [*SIGNED, "remainder"] or kind(x) == "c":
         args = [nonzero(d, arg) for arg in args]
     return d.trace.op(name, *args)

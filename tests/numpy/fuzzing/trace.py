@@ -104,7 +104,9 @@ class Trace:
             named = [f"{key}={shown(arg)}" for key, arg in step.kwargs.items()]
             call = f"{step.name}({', '.join([*map(shown, step.args), *named])})"
             first = step.results[0].value
-            lines.append(f"{shown(step.results)[1:-1]} = {call}  # {first.dtype}{list(first.shape)}")
+            lines.append(
+                f"{shown(step.results)[1:-1]} = {call}  # {first.dtype}{list(first.shape)}"
+            )
         return "\n".join([*lines, f"return {shown(self.outputs)[1:-1]}"])
 
 
