@@ -19,23 +19,19 @@ class Unfit(Exception):
     """The step cannot be applied to these operands, or its result could not be judged."""
 
 
-def words(text: str) -> list[str]:
-    return text.split()
-
-
 # These pass an error on and add none.
-COPIES = words(
+COPIES = (
     "getitem setitem flip permute_dims broadcast_to reshape concat stack roll pad tile repeat tril "
     "triu linalg.diagonal take take_along_axis where astype negative positive real imag conj complex"
-)
-CHOICES = words(
+).split()
+CHOICES = (
     "max min maximum minimum clip sort cumulative_max cumulative_min scatter_max scatter_min"
-)
+).split()
 # The limits of docs/numerics.md, for exact arguments.
 ROUNDED = set(oracle.TO_FLOAT) - {"complex", "copysign", "nextafter"} | {"pow", "remainder"}
 ULPS = {"f": 4, "c": 64}
 # A device may lose the sign of a zero or a NaN.
-SIGNED = words("divide reciprocal rsqrt atan2 angle signbit copysign nextafter pow")
+SIGNED = "divide reciprocal rsqrt atan2 angle signbit copysign nextafter pow".split()
 
 # Each polynomial with its signs made positive. On magnitudes, that bounds every partial result.
 MAJORANTS: dict[str, Callable[..., Any]] = {
@@ -66,6 +62,11 @@ def is_inexact(x: Array) -> bool:
     return x.dtype.kind in "fc"
 
 
+def parts(x: Array) -> Array:
+    """The real and imaginary parts along a new last axis, or a real array as it is."""
+    return np.stack([x.real, x.imag], -1) if x.dtype.kind == "c" else x
+
+
 def magnitude(x: Array) -> Array:
     """Zero for NaN and infinity, whose sums and products do not depend on the order."""
     size = np.abs(x.real.astype(float))
@@ -80,7 +81,7 @@ def largest(x: Array) -> float:
 
 def grain(x: Array) -> float:
     """A power of two that divides every element, or else zero."""
-    size = magnitude(np.stack([x.real, x.imag]) if x.dtype.kind == "c" else x)
+    size = magnitude(parts(x))
     return next((2.0**-k for k in (0, 1, 3, 6, 12) if not ((size * 2**k) % 1).any()), 0)
 
 
@@ -116,7 +117,8 @@ def bound(
     is_finite = all(np.isfinite(x).all() for x in operands)
     if name in COPIES or (dtype.kind == "f" and name in [*CHOICES, "abs"]):
         return error
-    require(is_finite or (dtype.kind == "f" and not error and name != "fma"))
+    # `einsum` may sum before it multiplies, which changes what an infinity makes.
+    require(is_finite or (dtype.kind == "f" and not error and name not in ("fma", "einsum")))
     info = np.finfo(dtype)
     eps, tiny = float(info.eps), float(info.tiny)
     require(largest(result) < float(info.max) / 2)
@@ -133,8 +135,7 @@ def bound(
     require(not any(((x != 0) & (np.abs(x) < tiny)).any() for x in operands))
     is_rounded = name in ROUNDED or (dtype.kind == "c" and name in ("abs", "sign"))
     if name in SIGNED or (is_rounded and dtype.kind == "c" and name not in ("abs", "sign")):
-        parts = [p for x in operands for p in ([x.real, x.imag] if dtype.kind == "c" else [x])]
-        require(is_finite and all(part.all() for part in parts))
+        require(is_finite and all(parts(x).all() for x in operands))
     if not is_rounded:
         return 0
     if dtype.kind == "c":
@@ -160,17 +161,15 @@ def polynomial(
     top = peak(lambda x: np.maximum(magnitude(x), 1))
     require(top < float(info.max) / 2)
     unit = math.prod(map(grain, data.values())) ** (2 if name == "square" else 1)
-    if name.endswith("prod"):
-        require(unit == 1 and not error)
+    is_product = name.endswith("prod")
+    require(not is_product or (unit == 1 and not error))
     if not error and top <= unit / float(info.eps) and unit >= info.tiny and name != "mean":
         return 0
     inherited = peak(lambda x: np.maximum(magnitude(x), 1) + error) - top
     terms = peak(lambda x: np.ones(x.shape))
-    roundings = math.log2(top + 1) * 2 if name.endswith("prod") else terms
-    # Sums of `f16` are made in `f32`, and rounded once.
+    # Only a factor above one rounds a product. Sums of `f16` are made in `f32`, and rounded once.
     eps = float(info.eps)
-    total = 2 * inherited + (4 * eps + roundings * min(eps, 2**-23) * 2) * (top + inherited)
-    if name.endswith("prod"):
-        total += roundings * eps * top
+    drift = 4 * math.log2(top + 1) * eps if is_product else 2 * terms * min(eps, 2**-23)
+    total = 2 * inherited + (4 * eps + drift) * (top + inherited)
     require(top + total < float(info.max))
     return total / max(terms, 1) if name == "mean" else total

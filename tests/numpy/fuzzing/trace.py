@@ -10,7 +10,7 @@ import oracle
 from judge import difference
 from program import Case, Var, decode, value_of
 
-from .bounds import bound, require
+from .bounds import bound, parts, require
 
 MOST_ELEMENTS = 120_000
 MOST_AXES = 5
@@ -90,8 +90,9 @@ class Trace:
         for var, output in zip(self.outputs, reply["outputs"], strict=True):
             got, want, error = decode(output), var.value, self.errors[var]
             if (got.dtype, got.shape) == (want.dtype, want.shape):
+                got, want = parts(got), parts(want)
                 if error:
-                    got = np.where(np.abs(got.astype(complex) - want) <= error, want, got)
+                    got = np.where(np.abs(got.astype(float) - want) <= error, want, got)
                 if (got == want).all():
                     continue
             if why := difference(got, want, Case("exact")):
