@@ -20,18 +20,17 @@ class Unfit(Exception):
 
 
 # These pass an error on and add none.
-COPIES = (
-    "getitem setitem flip permute_dims broadcast_to reshape concat stack roll pad tile repeat tril "
-    "triu linalg.diagonal take take_along_axis where astype negative positive real imag conj complex"
-).split()
-CHOICES = (
-    "max min maximum minimum clip sort cumulative_max cumulative_min scatter_max scatter_min"
-).split()
+COPIES = ["getitem", "setitem", "flip", "permute_dims", "broadcast_to", "reshape", "concat",
+          "stack", "roll", "pad", "tile", "repeat", "tril", "triu", "linalg.diagonal", "take",
+          "take_along_axis", "where", "astype", "negative", "positive", "real", "imag", "conj",
+          "complex"]  # fmt: skip
+CHOICES = ["max", "min", "maximum", "minimum", "clip", "sort", "cumulative_max", "cumulative_min",
+           "scatter_max", "scatter_min"]  # fmt: skip
 # The limits of docs/numerics.md, for exact arguments.
-ROUNDED = set(oracle.TO_FLOAT) - {"complex", "copysign", "nextafter"} | {"pow", "remainder"}
+ROUNDED = set(oracle.TO_FLOAT) - {"complex", "copysign"} | {"pow", "remainder"}
 ULPS = {"f": 4, "c": 64}
 # A device may lose the sign of a zero or a NaN.
-SIGNED = "divide reciprocal rsqrt atan2 angle signbit copysign nextafter pow".split()
+SIGNED = ["divide", "reciprocal", "rsqrt", "atan2", "angle", "signbit", "copysign", "pow"]
 
 # Each polynomial with its signs made positive. On magnitudes, that bounds every partial result.
 MAJORANTS: dict[str, Callable[..., Any]] = {
