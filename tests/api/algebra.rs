@@ -46,6 +46,18 @@ fn tables_of_roots_are_kept_unharmed_and_bounded() -> Result<()> {
 }
 
 #[test]
+fn a_short_transform_reads_the_start_of_a_row_past_one_binding() -> Result<()> {
+    let gpu = DeviceOptions::new().max_binding(1 << 14).open()?;
+    let (x, eight) = (counting(&gpu, [40_000]), || Fft::along(0).lengths(8));
+    let start = x.slice(s![..8]);
+    assert_eq!(x.fft(eight()).to_vec()?, start.fft(0).to_vec()?);
+    assert_eq!(x.rfft(eight()).to_vec()?, start.rfft(0).to_vec()?);
+    let z = x.complex(&x);
+    assert_eq!(z.irfft(eight()).to_vec()?, z.slice(s![..5]).irfft(0).to_vec()?);
+    Ok(())
+}
+
+#[test]
 fn a_transform_too_large_once_padded_says_so() -> Result<()> {
     let gpu = DeviceOptions::new().webgpu_limits(true).open()?;
     let error = gpu.zeros::<f32>([50_000, 469]).as_dyn().fft(1).unwrap_err();

@@ -125,9 +125,16 @@ impl DynArray {
             self.roots(if real == Real::Neither { len } else { 2 * len }),
             self.places(&transform),
         ];
+        // Only what is read has to fit a binding.
+        let read = match real {
+            Real::Neither => len,
+            Real::Input => 2 * len,
+            Real::Output => len + 1,
+        };
         let result = || {
-            let [roots, places] = tables;
-            let inputs = [self, &roots?, &places?].map(|x| x.node.view());
+            let ([roots, places], row) =
+                (tables, self.narrowed(axis, 0, read.min(self.shape()[axis])));
+            let inputs = [&row, &roots?, &places?].map(|x| x.node.view());
             Ok(self.result(Method::Fourier(transform), 0, &inputs, self.dtype(), &shape))
         };
         Some(result())
