@@ -28,9 +28,9 @@ pub trait Values {
     type Arrays;
 
     #[doc(hidden)]
-    fn flatten(self, list: &mut List) -> Result<()>;
+    fn append_to(self, list: &mut List) -> Result<()>;
     #[doc(hidden)]
-    fn typed(arrays: &mut Arrays) -> Self::Arrays;
+    fn take_from(arrays: &mut Arrays) -> Self::Arrays;
 }
 
 pub struct List(Vec<Value>);
@@ -67,9 +67,9 @@ impl Device {
         examples: A,
         function: impl FnOnce(A::Arrays) -> R,
     ) -> Result<Prepared<A::Owned, R::Arrays>> {
-        let erased = |arrays: Vec<_>| flat(function(A::typed(&mut Arrays(arrays.into_iter()))));
+        let erased = |arrays: Vec<_>| flat(function(A::take_from(&mut Arrays(arrays.into_iter()))));
         let function = PreparedFunction::record(self, &flat(examples)?, erased)?;
-        Ok(Prepared { function, typed: R::typed, arguments: PhantomData })
+        Ok(Prepared { function, typed: R::take_from, arguments: PhantomData })
     }
 }
 
@@ -95,7 +95,7 @@ impl<A, R> fmt::Debug for Prepared<A, R> {
 
 fn flat(values: impl Values) -> Result<Vec<Value>> {
     let mut list = List(Vec::new());
-    values.flatten(&mut list).map(|()| list.0)
+    values.append_to(&mut list).map(|()| list.0)
 }
 
 macro_rules! leaves {
@@ -104,12 +104,12 @@ macro_rules! leaves {
             type Owned = $owned;
             type Arrays = $arrays;
 
-            fn flatten(self, list: &mut List) -> Result<()> {
+            fn append_to(self, list: &mut List) -> Result<()> {
                 list.0.push($flat(self));
                 Ok(())
             }
 
-            fn typed(arrays: &mut Arrays) -> $arrays {
+            fn take_from(arrays: &mut Arrays) -> $arrays {
                 $typed(arrays.0.next().expect("as many as were flattened"))
             }
         }
@@ -136,12 +136,12 @@ impl<V: Values> Values for Result<V> {
     type Owned = V::Owned;
     type Arrays = V::Arrays;
 
-    fn flatten(self, list: &mut List) -> Result<()> {
-        self?.flatten(list)
+    fn append_to(self, list: &mut List) -> Result<()> {
+        self?.append_to(list)
     }
 
-    fn typed(arrays: &mut Arrays) -> V::Arrays {
-        V::typed(arrays)
+    fn take_from(arrays: &mut Arrays) -> V::Arrays {
+        V::take_from(arrays)
     }
 }
 
@@ -149,12 +149,12 @@ impl<V: Values, const N: usize> Values for [V; N] {
     type Owned = [V::Owned; N];
     type Arrays = [V::Arrays; N];
 
-    fn flatten(self, list: &mut List) -> Result<()> {
-        self.into_iter().try_for_each(|value| value.flatten(list))
+    fn append_to(self, list: &mut List) -> Result<()> {
+        self.into_iter().try_for_each(|value| value.append_to(list))
     }
 
-    fn typed(arrays: &mut Arrays) -> Self::Arrays {
-        std::array::from_fn(|_| V::typed(arrays))
+    fn take_from(arrays: &mut Arrays) -> Self::Arrays {
+        std::array::from_fn(|_| V::take_from(arrays))
     }
 }
 
@@ -170,14 +170,14 @@ macro_rules! tuples {
             type Arrays = ($($part::Arrays,)*);
 
             #[allow(non_snake_case)]
-            fn flatten(self, list: &mut List) -> Result<()> {
+            fn append_to(self, list: &mut List) -> Result<()> {
                 let ($($part,)*) = self;
-                $($part.flatten(list)?;)*
+                $($part.append_to(list)?;)*
                 Ok(())
             }
 
-            fn typed(arrays: &mut Arrays) -> Self::Arrays {
-                ($($part::typed(arrays),)*)
+            fn take_from(arrays: &mut Arrays) -> Self::Arrays {
+                ($($part::take_from(arrays),)*)
             }
         }
     };

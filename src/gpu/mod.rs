@@ -206,8 +206,10 @@ impl Device {
     /// Starts all evaluated work and reports any failure known so far, without waiting for that
     /// work. A frame loop that never reads calls this.
     pub fn check(&self) -> Result<()> {
-        self.0.queue.lock().submit(self);
-        self.poll(wgpu::PollType::Poll);
+        // A submission polls the device by itself.
+        if !self.0.queue.lock().submit(self) {
+            self.poll(wgpu::PollType::Poll);
+        }
         self.0.health.check()?;
         self.0.health.tell_news()
     }

@@ -206,9 +206,11 @@ impl Queue {
         }
     }
 
-    /// Submits the open batch, if it has anything.
-    pub fn submit(&mut self, device: &Device) {
+    /// Submits the open batch if it has anything, and says whether it had.
+    pub fn submit(&mut self, device: &Device) -> bool {
+        let batch = self.batch();
         _ = self.submit_with(device, None);
+        self.batch() > batch
     }
 
     /// Returns wgpu's objection to `last`, if it has one. The batch runs either way.

@@ -70,7 +70,12 @@ impl<'a> Binder<'a> {
                     span = span.max(own.end.max(other.end) - own.start.min(other.start));
                 }
             }
-            within_limit("eval", span, "bytes that a kernel must reach at once", self.limit)?;
+            within_limit(
+                "eval",
+                span,
+                "bytes in a table, a row or a raw kernel's operand",
+                self.limit,
+            )?;
         }
         Ok(())
     }

@@ -62,7 +62,7 @@ impl DynArray {
         let dtype = self.dtype().at_least(Kind::Float);
         let x = self.cast(dtype.widened());
         let norm = match order {
-            0.0 => x.not_equal(0)?.sum(axes)?,
+            0.0 => x.not_equal(0)?.count_along(axes)?,
             1.0 => x.abs()?.sum(axes)?,
             2.0 if dtype.kind() == Kind::Complex => {
                 x.real()?.square()?.add(x.imag()?.square()?)?.sum(axes)?.sqrt()?

@@ -189,6 +189,9 @@ impl DynArray {
         let bits =
             self.result(Method::Sort(order), last, &inputs, fields[last].dtype(), self.shape());
         let result = values.unwrap_or(self);
-        Ok(bits.reinterpreted(result.in_whole_words().dtype()).cast(result.dtype()))
+        let result = bits.reinterpreted(result.in_whole_words().dtype()).cast(result.dtype());
+        // Whatever reads the result, it must not be the widened form that is stored.
+        let is_too_wide = bits.node.bytes() > self.device.capabilities().max_buffer_bytes;
+        Ok(if is_too_wide { result.unfused() } else { result })
     }
 }

@@ -14,8 +14,13 @@ impl DynArray {
     /// The mean of the elements that are not NaN, or NaN if there are none.
     pub fn nanmean(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         let (axes, dtype) = (self.known_axes("nanmean", axes)?, self.dtype().at_least(Kind::Float));
-        let count = self.isnan()?.logical_not()?.sum(axes.clone())?;
+        let count = self.isnan()?.logical_not()?.count_along(axes.clone())?;
         Ok(self.cast(dtype.widened()).nansum(axes)?.divide(count)?.cast(dtype))
+    }
+
+    /// How many elements of this mask are true, in an integer that is wide enough.
+    pub(super) fn count_along(&self, axes: Axes) -> Result<DynArray> {
+        self.sum_as(axes, if self.size() > i32::MAX as u64 { DType::I64 } else { DType::I32 })
     }
 
     /// The smallest element that is not NaN, or NaN if there is none.

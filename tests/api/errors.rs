@@ -72,7 +72,7 @@ fn limits_are_refused_and_nothing_is_lost() -> Result<()> {
     let big = counting(&gpu, [2000]);
     refused(
         first.call::<DynArray>(&[&big, &big])?.eval(),
-        "eval: 8000 bytes that a kernel must reach at once, but the limit is 4096",
+        "eval: 8000 bytes in a table, a row or a raw kernel's operand, but the limit is 4096",
     );
     let endless = gpu.ones::<f32>([1 << 28, 1 << 28]).sum(..).item().unwrap_err().to_string();
     assert!(endless.starts_with("eval: 72057594037927936 steps in one operation"), "{endless}");

@@ -143,3 +143,24 @@ fn a_map_and_a_sum_need_little_more_than_their_operands() -> Result<()> {
     assert_eq!((x.sum(..).item()?, y.sum(..).item()?), (8_388_608.0, 25_165_824.0));
     Ok(())
 }
+
+#[test]
+fn counts_inside_other_operations_do_not_wrap() -> Result<()> {
+    let x = device().ones::<f32>(1).eval()?.broadcast_to([1 << 16, (1 << 15) + 1]);
+    for counting in [x.nanmean(..), x.vector_norm(.., 0.0)] {
+        let kernels = counting.explain().kernels;
+        assert!(
+            kernels.iter().flat_map(|kernel| &kernel.wgsl).any(|wgsl| wgsl.contains("add_i64"))
+        );
+    }
+    assert_eq!(x.vector_norm(.., 0.0).item()?, 2_147_549_184.0);
+    Ok(())
+}
+
+#[test]
+fn a_narrow_array_is_never_stored_in_the_width_that_it_is_sorted_in() -> Result<()> {
+    let gpu = DeviceOptions::new().webgpu_limits(true).open()?;
+    let x = gpu.ones::<u8>([200_000, 1000]);
+    assert_eq!(x.median(1).explain().error, None);
+    Ok(())
+}

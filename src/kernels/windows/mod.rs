@@ -18,6 +18,8 @@ use crate::program::{BINDING_ALIGNMENT, Command, MAX_WORK, WORK_PER_BYTE};
 
 /// Planning more than this would take the host seconds and gigabytes.
 const MAX_COMMANDS: u64 = 1 << 18;
+/// For the work of one operation. Cuts come out uneven, and folds add launches of their own.
+const MAX_LAUNCHES: u64 = MAX_COMMANDS / 32;
 /// More windows along one axis would be slivers, so the next cut may choose another.
 const MAX_PIECES: u128 = 16;
 /// No algorithm needs more scratch than this for each index.
@@ -151,8 +153,8 @@ impl Builder<'_> {
         whole: Algorithm<'_>,
     ) -> Result<Option<(Job, Cut)>> {
         let (indices, launches) = (count(&job.shape), work.div_ceil(MAX_WORK.into()));
-        if launches > (MAX_COMMANDS / 4).into() {
-            let limit = (u128::from(indices) * u128::from(MAX_COMMANDS / 4) / launches) as u64;
+        if launches > (MAX_LAUNCHES).into() {
+            let limit = (u128::from(indices) * u128::from(MAX_LAUNCHES) / launches) as u64;
             within_limit("eval", indices, "steps in one operation of this cost", limit)?;
         }
         within_limit("eval", self.program.commands.len() as u64, "launches at once", MAX_COMMANDS)?;
