@@ -62,6 +62,10 @@ impl Device {
     }
 
     pub(super) fn poll(&self, how: wgpu::PollType) {
+        // A browser needs no polling, and takes a wait for an error.
+        if cfg!(target_family = "wasm") {
+            return;
+        }
         let poll = || self.wgpu_device().poll(how).map_err(Error::device);
         // wgpu panics when a driver reports a loss in the middle of a wait.
         let lost = |_| Err(Error::device("it was lost during a wait"));

@@ -5,7 +5,8 @@ import load, { Gpu } from "./generated/core.js";
 import type { DeviceOptions } from "./types.js";
 
 /** @internal */
-export const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= 0;
+export const isCount = (value: unknown): boolean =>
+  Number.isSafeInteger(value) && (value as number) >= 0;
 
 const RULES: Record<keyof DeviceOptions, [expected: string, test: (value: unknown) => boolean]> = {
   features: [
