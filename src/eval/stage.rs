@@ -22,16 +22,24 @@ pub(super) struct Stages<'a> {
     /// Before the core, if there is one.
     loads: Vec<Stage>,
     store: Stage,
-    /// Those of all the sibling folds together.
-    operator: Option<Operator>,
+    /// For each of the loads that is folded, that of all its sibling folds together.
+    operators: Vec<Operator>,
     /// For a call, the step of its first result. For a method, the field of its first.
     steps: Vec<Option<Id>>,
 }
 
 impl<'a> Stages<'a> {
     pub fn new(graph: &'a Graph, group: &'a Group, slots: &'a [Option<Slot>]) -> Stages<'a> {
-        let (loads, store, operator) = Default::default();
-        Stages { graph, group, slots, loads, store, operator, steps: vec![None; group.terms.len()] }
+        let (loads, store, operators) = Default::default();
+        Stages {
+            graph,
+            group,
+            slots,
+            loads,
+            store,
+            operators,
+            steps: vec![None; group.terms.len()],
+        }
     }
 
     /// A scatter into an array past one binding is run once for each window of that array.
@@ -82,12 +90,15 @@ impl<'a> Stages<'a> {
     }
 
     fn launch(self, builder: &mut Builder<'_>) -> Result<()> {
-        let Stages { group, mut loads, mut store, operator, .. } = self;
+        let Stages { group, mut loads, mut store, mut operators, .. } = self;
+        if let Some(phases) = &group.phases {
+            return builder.rowwise(loads, &operators, phases.kept, store);
+        }
         let Some(core) = &group.core else { return builder.map(store) };
         if let Some(turn) = &core.turn {
             store.layouts().for_each(|layout| *layout = turn.back(layout));
         }
-        let (kept, operator) = (group.shape.len(), operator.unwrap_or_default());
+        let (kept, operator) = (group.shape.len(), operators.pop().unwrap_or_default());
         match &*core.method {
             Method::Reduce(_) => {
                 let shape = group.shape.iter().chain(&core.shape).copied().collect();
@@ -153,6 +164,7 @@ impl<'a> Stages<'a> {
                 let field = self.step(side, all) + n as Id;
                 match self.group.terms[all] {
                     Term::Call(..) => return field,
+                    Term::Phase(phase, ..) => (dtype, Value::Total(phase, field.into())),
                     _ => (dtype, Value::Item(field.into())),
                 }
             }
@@ -162,22 +174,28 @@ impl<'a> Stages<'a> {
                 let n = append(&mut stage.checks, check.clone());
                 (stage.expr.step(args[0]).dtype, Value::Check(n, args))
             }
-            Term::Core(method, inputs) => {
-                let first = self.operator.as_ref().map_or(0, |known| known.combine.results.len());
-                for (n, &input) in inputs.iter().enumerate() {
-                    let side = Side::Load(method.hook_of(n));
-                    let field = self.step(side, input);
-                    self.stage(side).expr.results.push(field);
-                }
-                match (&mut self.operator, method.operator()) {
-                    (Some(known), Some(sibling)) => known.absorb(sibling),
-                    (known, first) => *known = first.cloned(),
-                }
-                return *self.steps[term].insert(first as Id);
-            }
+            Term::Core(method, inputs) => return self.feed(term, 0, method, inputs),
+            Term::Phase(phase, method, inputs) => return self.feed(term, *phase, method, inputs),
         };
         let id = self.stage(side).expr.push(dtype, value);
         *self.steps[term].insert(id)
+    }
+
+    /// Gives a method its inputs, in the loads from `first` on, and returns its first field.
+    fn feed(&mut self, term: TermId, first: usize, method: &Method, inputs: &[TermId]) -> Id {
+        for (n, &input) in inputs.iter().enumerate() {
+            let side = Side::Load(first + method.hook_of(n));
+            let field = self.step(side, input);
+            self.stage(side).expr.results.push(field);
+        }
+        let field = method.operator().map_or(0, |sibling| {
+            let nothing = || Operator { commutative: true, ..Operator::default() };
+            self.operators.resize_with(self.operators.len().max(first + 1), nothing);
+            let known = self.operators[first].combine.results.len();
+            self.operators[first].absorb(sibling);
+            known
+        });
+        *self.steps[term].insert(field as Id)
     }
 
     /// Adds the bytes of a stored node as a table of `dtype`.

@@ -35,6 +35,8 @@ pub(crate) enum Value {
     Item(usize),
     /// The nth field of the second item, when two are combined.
     Other(usize),
+    /// Of the fold of this element's row in a phase, the nth field.
+    Total(usize, usize),
     /// The element of the nth table at a computed position.
     Gather(usize, Id),
     /// The second step, after storing it in the nth table if the first is a position there.

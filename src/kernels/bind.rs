@@ -5,7 +5,9 @@ use super::{Operand, Stage};
 use crate::error::{Result, within_limit};
 use crate::expr::Value;
 use crate::layout::{Axis, Layout};
-use crate::program::{Access, BINDING_ALIGNMENT, Binding, Bound, Class, Granule, Hook, padded};
+use crate::program::{
+    Access, BINDING_ALIGNMENT, Binding, Bound, Class, Granule, Hook, Tuning, padded,
+};
 
 /// Binds each buffer once, with the widest granule that all its accesses allow. Of a buffer that is
 /// too large for that, operands share a binding only if they lie close together.
@@ -147,13 +149,15 @@ impl<'a> Binder<'a> {
     }
 
     /// Falls back to single elements wherever a buffer's granule turned out not to suit packs.
-    pub fn settle(&self, hook: &mut Hook) {
+    /// Software drivers pay for each word that they load, so a shifted pack is cheaper word by word.
+    pub fn settle(&self, hook: &mut Hook, tuning: Tuning) {
+        let widest_shifted = if tuning == Tuning::Cpu { 2 } else { 4 };
         for access in hook.reads.iter_mut().chain(&mut hook.writes) {
             let (Some(n), bytes) = (access.binding, access.element_bytes) else { continue };
             let by_pack = self.bindings[n].granule == pack_granule(bytes);
             access.class = match access.class {
                 Class::Aligned if !by_pack || bytes > 8 => Class::Strided,
-                Class::Shifted if !by_pack || bytes > 4 => Class::Strided,
+                Class::Shifted if !by_pack || bytes > widest_shifted => Class::Strided,
                 class => class,
             };
         }

@@ -4,7 +4,7 @@ use super::{Builder, Operand, Stage};
 use crate::dtype::DType;
 use crate::expr::Operator;
 use crate::layout::{Axis, Layout, Shape};
-use crate::program::Slot;
+use crate::program::{Slot, Team};
 
 /// A reduction or a scan, with the maps before and after it.
 #[derive(Clone, Debug)]
@@ -45,7 +45,17 @@ impl Fold {
     }
 }
 
+/// The largest power of four, up to `most`, that leaves each member of a team four loads.
+pub(super) fn team_for(loads: u64, most: u64) -> u64 {
+    (1 << ((loads / 4).max(1).ilog2() & !1)).min(most)
+}
+
 impl Builder<'_> {
+    pub(super) fn teamwork(&self, threads: u64, team: u64) -> Team {
+        let by_subgroups = self.device.subgroups && team == threads && threads >= 128;
+        if by_subgroups { Team::Subgroups } else { Team::Tree }
+    }
+
     /// A scratch buffer for an item from each part of each fold: a plane for each field, with the
     /// kept axes and then the part.
     pub(super) fn planes(

@@ -51,7 +51,7 @@ impl Builder<'_> {
         let mut binder = Binder::new(&self.used, self.device.max_binding_bytes);
         let laned = || launch.loads.iter().chain([&launch.store]);
         let mut loads: Vec<_> = laned().map(|&stage| binder.hook(stage)).collect();
-        loads.iter_mut().for_each(|hook| binder.settle(hook));
+        loads.iter_mut().for_each(|hook| binder.settle(hook, self.device.tuning));
         let store = loads.pop().expect("the last hook");
         launch.buffers.iter().for_each(|&(name, x, granule)| binder.named(name, x, granule));
         binder.check()?;
@@ -79,8 +79,10 @@ impl Builder<'_> {
         let buffers = (key.bindings.len() + usize::from(key.has_checks())) as u64;
         within_limit("eval", buffers, "buffers in one kernel", self.device.max_bindings as u64)?;
         let mut traffic = [0; 2];
-        for &Laned(stage, _) in laned() {
-            traffic[0] += stage.reads.iter().map(Operand::bytes).sum::<u64>();
+        for (k, &Laned(stage, _)) in laned().enumerate() {
+            // What another hook has just read is in the cache.
+            let is_new = |x: &&Operand| !launch.loads[..k].iter().any(|l| l.0.reads.contains(x));
+            traffic[0] += stage.reads.iter().filter(is_new).map(Operand::bytes).sum::<u64>();
             traffic[1] += stage.writes.iter().map(Operand::bytes).sum::<u64>();
             for (n, table) in stage.tables.iter().enumerate() {
                 let reached = count(launch.extents).saturating_mul(table.element_bytes as u64);

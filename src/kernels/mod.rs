@@ -9,6 +9,7 @@ mod map;
 mod product;
 mod raw;
 mod reduce;
+mod rowwise;
 mod scan;
 mod sort;
 mod tally;
@@ -29,7 +30,7 @@ pub(crate) use fold::Fold;
 pub(crate) use launch::MAX_GRID_SIDE;
 
 /// A strided view of a buffer, over the index space of a kernel.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Operand {
     /// Without a buffer, each element is its own position, and writes go nowhere.
     pub slot: Option<Slot>,
@@ -85,11 +86,16 @@ impl Stage {
     }
 
     /// This store stage as a map, with the fields of its item read from `fields`.
-    fn reading_items(mut self, fields: Vec<Operand>) -> Stage {
+    fn reading_items(self, fields: Vec<Operand>) -> Stage {
+        self.with_reads(|value| if let Value::Item(n) = value { Some(&fields[*n]) } else { None })
+    }
+
+    /// This stage with a read in the place of each value that `operand_for` has one for.
+    fn with_reads<'a>(mut self, operand_for: impl Fn(&Value) -> Option<&'a Operand>) -> Stage {
         for step in &mut self.expr.steps {
-            if let Value::Item(n) = step.value {
+            if let Some(operand) = operand_for(&step.value) {
                 step.value = Value::Read(self.reads.len());
-                self.reads.push(fields[n].clone());
+                self.reads.push(operand.clone());
             }
         }
         self

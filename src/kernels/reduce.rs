@@ -1,11 +1,11 @@
 //! Reductions: one launch, or more when a few long folds must be cut into parts.
 
-use super::fold::Spread;
+use super::fold::{Spread, team_for};
 use super::launch::{Laned, Launch, With, stops};
 use super::{Builder, Fold, Stage, loop_budget};
 use crate::error::Result;
 use crate::layout::{Axis, Layout, collapse, sort_axes};
-use crate::program::{Capabilities, Slot, Team, Template, Tuning};
+use crate::program::{Capabilities, Slot, Template, Tuning};
 
 impl Builder<'_> {
     pub(super) fn reduce_whole(&mut self, mut fold: Fold) -> Result<()> {
@@ -55,9 +55,8 @@ impl Builder<'_> {
         let lane_axis = spread.lane_axis + 1;
         let ragged = along_rows && !fold.shape[lane_axis].is_multiple_of(4);
         let tasks = spread.tasks * parts as u64;
-        let by_subgroups = self.device.subgroups && team == threads && threads >= 128;
         self.launch(Launch {
-            template: Template::Reduce(if by_subgroups { Team::Subgroups } else { Team::Tree }),
+            template: Template::Reduce(self.teamwork(threads, team)),
             constants: vec![
                 ("THREADS", threads as u32),
                 ("TEAM", team as u32),
@@ -107,8 +106,6 @@ impl Spread {
         let lane_axis = if along_rows { fold.shape.len() - 1 } else { fold.kept - 1 };
         let tasks = stops(&fold.shape, 0..fold.kept, Some(lane_axis));
         let loads = stops(&fold.shape, fold.kept..fold.shape.len(), Some(lane_axis));
-        // The largest power of four, up to `most`, that leaves each member four loads.
-        let team_for = |most: u64| (1 << ((loads / 4).max(1).ilog2() & !1)).min(most);
         let side_by_side = |most: u64| tasks.next_power_of_two().min(most);
 
         // Workgroup size, team size, workgroups to aim for, and the range of loads for a thread.
@@ -117,8 +114,8 @@ impl Spread {
             (Tuning::Gpu, _) if !fold.operator.commutative => (64, 1, 4096, 16, 64),
             (Tuning::Cpu, true) if !fold.operator.commutative => (8, 1, 1, 1036, 1036),
             (Tuning::Cpu, false) if !fold.operator.commutative => (8, 1, 1, 64, 64),
-            (Tuning::Gpu, true) => (256, team_for(256), 1024, 8, 4096),
-            (Tuning::Gpu, false) => (256, team_for(256 / side_by_side(32)), 1024, 8, 4096),
+            (Tuning::Gpu, true) => (256, team_for(loads, 256), 1024, 8, 4096),
+            (Tuning::Gpu, false) => (256, team_for(loads, 256 / side_by_side(32)), 1024, 8, 4096),
             (Tuning::Cpu, true) if loads < 256 => (64, 1, 1, 256, 256),
             (Tuning::Cpu, true) => (8, 8, 64, 256, 1024),
             (Tuning::Cpu, false) if loads < 32 => (64, 1, 1, 32, 32),

@@ -211,6 +211,25 @@ fn every_kind_of_reduction_translates() {
 }
 
 #[test]
+fn every_kind_of_rowwise_map_translates() {
+    let keys = translated(|builder| {
+        for shape in [[900, 7], [900, 1024], [900, 4099]] {
+            let (fields, layout) = ([DType::F64], Layout::dense(&shape));
+            for phases in 1..=3 {
+                let loads = (0..phases).map(|_| reading(builder, &fields, &layout)).collect();
+                let operators = vec![Reducer::Sum.operator(&fields); phases];
+                let expr = Expr::forwarding(vec![fields[0]; phases], |n| Value::Total(n, 0));
+                let store = with_writes(builder, Stage { expr, ..Stage::default() }, &layout);
+                builder.rowwise(loads, &operators, 1, store).unwrap();
+            }
+        }
+    });
+    for team in [Team::Tree, Team::Subgroups] {
+        assert!(keys.iter().any(|key| key.template == Template::Rowwise(team)));
+    }
+}
+
+#[test]
 fn every_kind_of_scan_translates() {
     let keys = translated(|builder| {
         for (shape, axis) in [([1, 1 << 22], 1), ([900, 70], 1), ([70_001, 8], 0)] {

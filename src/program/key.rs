@@ -52,6 +52,7 @@ pub(crate) struct Dialect {
 pub(crate) enum Template {
     Map,
     Reduce(Team),
+    Rowwise(Team),
     Scan,
     Bitonic,
     RadixSerial,
@@ -233,6 +234,7 @@ impl Key {
         let template = match self.template {
             Template::Map => "map",
             Template::Reduce(_) => "reduce",
+            Template::Rowwise(_) => "rowwise",
             Template::Scan => "scan",
             Template::Bitonic => "sort",
             Template::RadixSerial | Template::RadixShared => "radix",

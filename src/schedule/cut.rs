@@ -76,13 +76,16 @@ impl Scheduler<'_> {
             return None;
         }
         let repeats = |u: &Use| u.layout.is_broadcast() || u.layout.count() > vertex.node.count();
+        let is_reused = vertex.was_inlined() && demand.fresh_reader;
         let cut = if uses.iter().any(|u| u.group != uses[0].group) {
             Cut::Shared
+        } else if !is_reused && self.belongs_to_phases(v, uses) {
+            return None;
         } else if uses.len() > 1 {
             Cut::Layouts
         } else if uses.iter().any(repeats) {
             Cut::Broadcast
-        } else if vertex.was_inlined() && demand.fresh_reader {
+        } else if is_reused {
             Cut::Reused
         } else if self.observable[v]
             && matches!(&op.kind, Kind::Core(method, _) if !matches!(**method, Method::Raw(..)))

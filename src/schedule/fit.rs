@@ -3,7 +3,7 @@
 use super::group::MAX_OPERATIONS;
 use super::{Cut, Group, Layouts, Scheduler, Use};
 use crate::expr::Method;
-use crate::graph::{Op, View};
+use crate::graph::{Kind, Op, View};
 use crate::layout::{Layout, Turn};
 use crate::program::Side;
 
@@ -23,18 +23,31 @@ impl Scheduler<'_> {
             return if has_room { Ok(Layouts::new()) } else { Err(Cut::Bindings) };
         }
         let (core, shape) = (self.core(v), &vertex.node.shape);
-        // Whether it can store through this view, and whether the view goes down to its inputs.
-        let (follows, composes) = match core.as_ref().map(|core| &*core.method) {
-            None | Some(Method::Reduce(_) | Method::Product) => (true, true),
-            Some(Method::Scan(..)) => (u.layout == Layout::dense(shape), false),
-            Some(Method::Tally(_)) => (false, false),
-            Some(_) => (Turn::of(&u.layout, shape).is_some(), false),
+        // Whether it can store through this view.
+        let follows = match core.as_ref().map(|core| &*core.method) {
+            None | Some(Method::Reduce(_) | Method::Product) => true,
+            Some(Method::Scan(..)) => u.layout == Layout::dense(shape),
+            Some(Method::Tally(_)) => false,
+            Some(_) => Turn::of(&u.layout, shape).is_some(),
         };
         if core.is_some()
             && (!follows || u.side != Side::Store || copies > 1 || !group.accepts(&core))
         {
             return Err(Cut::Reduced);
         }
+        self.room_for(v, op, u, copies, stored)
+    }
+
+    /// The same, once the group is known to accept the node's method, if it has one.
+    pub(super) fn room_for(
+        &self,
+        v: usize,
+        op: &Op,
+        u: &Use,
+        copies: usize,
+        stored: bool,
+    ) -> Result<Layouts, Cut> {
+        let (group, vertex) = (&self.groups[u.group], &self.graph.vertices[v]);
         if group.operations + copies > MAX_OPERATIONS || !group.can_budget(&op.kind) {
             return Err(Cut::Operations);
         }
@@ -50,6 +63,8 @@ impl Scheduler<'_> {
         {
             return Err(Cut::Bindings);
         }
+        // Whether the view goes down to its inputs.
+        let composes = !matches!(&op.kind, Kind::Core(method, _) if !method.contracts());
         let compose = |(n, input): (usize, &View)| match n >= op.kind.tables() {
             true if composes => input.layout.compose(vertex.node.shape.len(), &u.layout),
             _ => Some(input.layout.clone()),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::Cut;
+use super::phases::Phases;
 use crate::dtype::{Constant, DType};
 use crate::expr::{Function, Invocation, Method, Routine};
 use crate::graph::{Graph, Kind, Op};
@@ -33,6 +34,8 @@ pub(crate) enum Term {
     Check(Arc<Check>, [TermId; 2]),
     /// All the results of a method. The terms beneath it have the shapes of its inputs.
     Core(Arc<Method>, SmallVec<[TermId; 3]>),
+    /// All the results of a reduction of the group's own rows, in a phase before its store.
+    Phase(usize, Arc<Method>, SmallVec<[TermId; 3]>),
     /// The nth result of a call or a method.
     Field(TermId, usize, DType),
 }
@@ -63,9 +66,9 @@ pub(crate) struct Core {
     /// How its results lie in the group's index space, unless they lie as they are.
     pub turn: Option<Turn>,
     /// Whether it runs along memory. Siblings that differ in this want different kernels.
-    along_memory: bool,
+    pub(super) along_memory: bool,
     /// In its item.
-    words: usize,
+    pub(super) words: usize,
 }
 
 impl Core {
@@ -92,6 +95,8 @@ pub(crate) struct Group {
     pub(super) level: u32,
     pub shape: Shape,
     pub core: Option<Core>,
+    /// Never beside a core.
+    pub phases: Option<Phases>,
     pub terms: Vec<Term>,
     pub outputs: Vec<Output>,
     /// The vertices that it loads or stores. One that passes a binding is here for each view of it.
@@ -111,6 +116,7 @@ impl Group {
             level,
             shape,
             core: None,
+            phases: None,
             terms,
             outputs,
             buffers,
@@ -183,7 +189,8 @@ impl Group {
 
     /// Whether it can take in an operation with this core.
     pub(super) fn accepts(&self, core: &Option<Core>) -> bool {
-        let (Some(own), Some(new)) = (&self.core, core) else { return true };
+        let Some(new) = core else { return true };
+        let Some(own) = &self.core else { return self.phases.is_none() };
         own.method.is_sibling(&new.method)
             && (&own.shape, own.along_memory) == (&new.shape, new.along_memory)
             && own.words + new.words <= MAX_ITEM_WORDS
@@ -229,7 +236,8 @@ impl Group {
             _ => self.core.as_ref().map(|core| &*core.method),
         };
         let has_checks = self.has_checks || matches!(kind, Some(Kind::Check(_)));
-        let own = method.map_or(0, Method::scratch_bindings) + usize::from(has_checks);
+        let scratch = method.map_or(self.phases.is_some().into(), Method::scratch_bindings);
+        let own = scratch + usize::from(has_checks);
         self.buffers.len() + added.len() + own
     }
 

@@ -9,6 +9,7 @@ mod cut;
 mod fit;
 mod group;
 mod order;
+mod phases;
 
 use smallvec::SmallVec;
 
@@ -162,6 +163,9 @@ impl<'a> Scheduler<'a> {
     }
 
     fn inline_everywhere(&mut self, v: usize, op: &Op, uses: &[Use]) -> Result<(), Cut> {
+        if let Some(phase) = self.phase_for(v, uses) {
+            return self.inline_as_phase(v, op, uses, phase);
+        }
         let fits = uses.iter().map(|u| self.fit(v, op, u, uses.len(), false));
         let layouts: SmallVec<[_; 1]> = fits.collect::<Result<_, _>>()?;
         for (u, layouts) in uses.iter().zip(layouts) {

@@ -120,7 +120,7 @@ fn define_operator(out: &mut String, key: &Key, combine: &Expr, neutral: &Expr) 
     emit!(out, "\nconst BULKY = {};", is_bulky(key, combine));
     define_function(out, key, Side::Load(0), combine, "combine", "item: Item, other: Item", "Item");
     define_function(out, key, Side::Load(0), neutral, "identity", "", "Item");
-    if key.template == Template::Reduce(Team::Subgroups) {
+    if let Template::Reduce(Team::Subgroups) | Template::Rowwise(Team::Subgroups) = key.template {
         let shuffled = combine.result_dtypes().enumerate().map(|(n, dtype)| {
             let own = encode(dtype, &format!("item.f{n}"));
             decode(dtype, &format!("subgroupShuffleXor({own}, bits)"))
@@ -182,6 +182,7 @@ fn value(key: &Key, side: Side, expr: &Expr, step: &Step, prefix: &str) -> Strin
         ),
         Value::Item(n) => format!("item.f{n}"),
         Value::Other(n) => format!("other.f{n}"),
+        Value::Total(phase, n) => format!("totals[{phase}].f{n}"),
         Value::Gather(n, position) => gather(key, side, *n, dtype, &format!("v{position}")),
         Value::Scatter(_, [_, value]) | Value::Check(_, [value, _]) => format!("v{value}"),
         Value::Call(call) => format!("{prefix}main({})", variables(&call.args)),

@@ -58,9 +58,10 @@ pub(crate) fn source(key: &Key) -> String {
 /// Whether a line is a whole `if` that needs a constant to be 1, which is 0. Drivers would compile
 /// what it calls before they see that.
 fn is_dead(key: &Key, line: &str) -> bool {
-    let constant = line.trim().strip_prefix("if ").and_then(|rest| rest.split_once(" == 1u && "));
+    let constant = line.trim().strip_prefix("if ").and_then(|rest| rest.split_once(" == 1u "));
     constant.is_some_and(|(name, rest)| {
-        key.constants.contains(&(name, 0)) && rest.ends_with("; }") && !rest.contains("else")
+        let is_whole = rest.ends_with("; }") && !rest.contains("else");
+        key.constants.contains(&(name, 0)) && rest.starts_with(['&', '{']) && is_whole
     })
 }
 
@@ -81,23 +82,30 @@ fn directives(dialect: Dialect, code: &str) -> String {
     out
 }
 
-fn files(template: Template) -> [&'static str; 2] {
+fn files(template: Template) -> Vec<&'static str> {
+    let folding = |own, team| {
+        let team = match team {
+            Team::Tree => embed!("teams/tree"),
+            Team::Subgroups => embed!("teams/subgroups"),
+        };
+        vec![own, embed!("folding"), team]
+    };
     match template {
-        Template::Map => [embed!("map"), MARKER],
-        Template::Reduce(Team::Tree) => [embed!("reduce"), embed!("teams/tree")],
-        Template::Reduce(Team::Subgroups) => [embed!("reduce"), embed!("teams/subgroups")],
-        Template::Scan => [embed!("scan"), MARKER],
-        Template::Bitonic => [embed!("sort/bitonic"), MARKER],
-        Template::RadixSerial => [embed!("sort/radix_serial"), embed!("sort/radix")],
-        Template::RadixShared => [embed!("sort/radix_shared"), embed!("sort/radix")],
-        Template::ProductRegisters => [embed!("product/registers"), embed!("product/blocks")],
-        Template::ProductShared => [embed!("product/shared"), embed!("product/blocks")],
-        Template::Fourier => [embed!("fourier/rows"), embed!("fourier/butterflies")],
-        Template::FourierCompact => [embed!("fourier/rows"), embed!("fourier/compact")],
-        Template::Raw => [MARKER, MARKER],
-        Template::Tally => [embed!("tally"), MARKER],
-        Template::TransposeTile => [embed!("transpose_tile"), embed!("tiling")],
-        Template::TransposeRegisters => [embed!("transpose_registers"), embed!("tiling")],
+        Template::Map => vec![embed!("map")],
+        Template::Reduce(team) => folding(embed!("reduce"), team),
+        Template::Rowwise(team) => folding(embed!("rowwise"), team),
+        Template::Scan => vec![embed!("scan")],
+        Template::Bitonic => vec![embed!("sort/bitonic")],
+        Template::RadixSerial => vec![embed!("sort/radix_serial"), embed!("sort/radix")],
+        Template::RadixShared => vec![embed!("sort/radix_shared"), embed!("sort/radix")],
+        Template::ProductRegisters => vec![embed!("product/registers"), embed!("product/blocks")],
+        Template::ProductShared => vec![embed!("product/shared"), embed!("product/blocks")],
+        Template::Fourier => vec![embed!("fourier/rows"), embed!("fourier/butterflies")],
+        Template::FourierCompact => vec![embed!("fourier/rows"), embed!("fourier/compact")],
+        Template::Raw => vec![],
+        Template::Tally => vec![embed!("tally")],
+        Template::TransposeTile => vec![embed!("transpose_tile"), embed!("tiling")],
+        Template::TransposeRegisters => vec![embed!("transpose_registers"), embed!("tiling")],
     }
 }
 

@@ -36,7 +36,7 @@ fn explain_predicts_the_run_and_runs_nothing() -> Result<()> {
 fn each_cut_has_its_reason() {
     let x = counting(&device(), [8, 8]);
     let e = x.exp();
-    assert!(reasons(&(&e / e.sum(keep(1)))).contains("several kernels need it"));
+    assert!(reasons(&(&e / e.sum(keep(0)))).contains("several kernels need it"));
     assert!(reasons(&(&e + e.t())).contains("several different views"));
     assert!(reasons(&(&x + e.slice(s![0]))).contains("it is broadcast"));
     assert!(reasons(&(x.t().flatten() + 1.0)).contains("strides cannot express"));
@@ -93,14 +93,28 @@ fn all_pairs_are_never_stored() -> Result<()> {
 
 #[test]
 fn contiguous_runs_move_sixteen_bytes_at_a_time() -> Result<()> {
-    for tuning in [Tuning::Cpu, Tuning::Gpu] {
+    // Software drivers are faster word by word on a run that starts within sixteen bytes.
+    for (tuning, start) in [(Tuning::Cpu, 4), (Tuning::Gpu, 1)] {
         let x = counting(&DeviceOptions::new().tuning(tuning).open()?, [1001]);
-        let source =
-            (x.slice(s![1..]) * x.slice(s![..-1])).explain().kernels.remove(0).wgsl.unwrap();
+        let product = x.slice(s![start..]) * x.slice(s![..-start]);
+        let source = product.explain().kernels.remove(0).wgsl.unwrap();
         assert_eq!(source.matches(": array<vec4u>;").count(), 2, "{source}");
         assert!(!source.contains("% 4u]"), "{source}");
     }
     Ok(())
+}
+
+#[test]
+fn a_map_finds_the_totals_of_its_rows_itself_unless_they_are_few_and_long() {
+    let gpu = device();
+    let x = counting(&gpu, [256, 8192]);
+    assert_eq!(names(&x.softmax(1)), ["rowwise(subtract, exp, add, maximum, divide)"]);
+    let centred = &x - x.mean(keep(1));
+    assert_eq!(names(&(&centred / centred.square().mean(keep(1)).sqrt())).len(), 1);
+    assert_eq!(names(&(centred * 2.0).softmax(1)).len(), 1);
+    for apart in [x.softmax(0), x.slice(s![..9]).softmax(1), x.reshape([16, -1]).softmax(1)] {
+        assert!(names(&apart).iter().all(|name| !name.starts_with("rowwise")));
+    }
 }
 
 #[test]

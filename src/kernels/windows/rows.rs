@@ -3,7 +3,8 @@
 
 use super::{Algorithm, Job};
 use crate::error::Result;
-use crate::expr::{Expr, Order, Transform, Value};
+use crate::expr::{Expr, Operator, Order, Transform, Value};
+use crate::kernels::rowwise::Rowwise;
 use crate::kernels::{Builder, Operand, Stage};
 use crate::layout::count;
 
@@ -33,6 +34,33 @@ impl Builder<'_> {
                 builder.fourier_whole(job.loads, &job.shape, transform, job.store)
             },
         )
+    }
+
+    /// A map whose rows, the axes after `kept`, are folded first: by each of `loads` with its operator.
+    pub fn rowwise(
+        &mut self,
+        loads: Vec<Stage>,
+        operators: &[Operator],
+        kept: usize,
+        store: Stage,
+    ) -> Result<()> {
+        let job = Job { shape: store.writes[0].layout.shape(), loads, store };
+        let work = |Job { shape, loads, store }| Rowwise { shape, kept, loads, operators, store };
+        let (limit, others) = (self.device.max_binding_bytes, |axis| axis < kept);
+        let reach = |x: &Operand| (kept..job.shape.len()).map(|axis| x.reach(axis)).sum::<u64>();
+        if !job.operands().any(|operand| self.is_large(operand) && reach(operand) > limit / 2) {
+            let cost = operators.iter().map(|operator| operator.combine.cost()).sum();
+            return self
+                .apart(job, cost, &others, &|builder, job| builder.rowwise_whole(work(job)));
+        }
+        let fields = operators.iter().flat_map(|operator| operator.combine.result_dtypes());
+        let item: u64 = fields.map(|dtype| dtype.size() as u64).sum();
+        let bindings = (count(&job.shape[..kept]).next_multiple_of(16) * item).div_ceil(limit);
+        let Some(cut) = job.cut_into(bindings.into(), &others).filter(|_| bindings > 1) else {
+            return self.phase_by_phase(work(job));
+        };
+        let mut windows = (0..job.pieces(cut)).map(|n| job.window(cut, n));
+        windows.try_for_each(|window| self.rowwise(window.loads, operators, kept, window.store))
     }
 
     fn by_rows(&mut self, job: Job, row: usize, whole: Algorithm<'_>) -> Result<()> {

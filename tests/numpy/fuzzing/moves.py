@@ -151,6 +151,18 @@ def reduce(d: Draw, x: Var) -> Var:
     return d.trace.op(name, x, axis=None if d.chance(0.1) else axis, keepdims=d.chance(0.5))
 
 
+def against_rows(d: Draw, x: Var) -> Var:
+    """Uses the totals of its own rows, which a kernel may find on its way."""
+    x, op = ranked(d, x), d.trace.op
+    axis = tuple(range(-min(d.form.choice([1, 1, 1, 2]), x.value.ndim), 0))
+    for _ in range(d.form.choice([1, 1, 2, 4])):
+        total = op(
+            d.pick("sum max min"), d.like(x) if d.chance(0.2) else x, axis=axis, keepdims=True
+        )
+        x = op(d.pick("add maximum minimum"), x, total)
+    return x
+
+
 def scan(d: Draw, x: Var) -> Var:
     name, x = d.pick("sum sum prod max min"), ranked(d, x)
     axis = d.axis(x)
@@ -272,6 +284,7 @@ MOVES: dict[Callable[[Draw, Var], Var], float] = {
     view: 8,
     rearrange: 3,
     reduce: 4,
+    against_rows: 1.5,
     scan: 2,
     order: 2,
     gather: 2,

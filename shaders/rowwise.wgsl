@@ -1,0 +1,87 @@
+// A map that needs totals of its own rows, such as a softmax. A team of threads goes along each
+// row once for each phase of totals, and a last time to store. By then the row is in the cache.
+
+const THREADS = 64u;
+// Threads in a team: a power of two.
+const TEAM = 8u;
+// 1 when there is a phase of that number. Higher phases run first.
+const HAS_PHASE_1 = 1u;
+const HAS_PHASE_2 = 0u;
+
+struct Params {
+    rows: u32,
+    // In one row.
+    loads: u32,
+}
+@group(0) @binding(0) var<uniform> params: Params;
+
+alias Index = array<u32, 2>;
+// The fields of all phases. Each phase fills its own, and compilers drop the work on the others.
+struct Item { f0: f32 }
+alias Pack = array<Item, 4>;
+
+// The index at which the nth row starts, that of its nth load, and the one TEAM loads further on.
+fn seek_outer(n: u32) -> Index { return Index(); }
+fn seek_inner(outer: Index, n: u32) -> Index { return outer; }
+fn advance(at: Index) -> Index { return at; }
+// The items of each phase. These may read the `totals` of higher phases.
+fn load(at: Index) -> Pack { return Pack(); }
+fn load1(at: Index) -> Pack { return Pack(); }
+fn load2(at: Index) -> Pack { return Pack(); }
+// Computes and writes four elements. It may read all `totals`.
+fn store(at: Index, unused: Pack) {}
+
+// From folding.wgsl.
+fn fold(phase: u32, outer: Index, first: u32, end: u32) -> Pack { return Pack(); }
+fn combine_lanes(pack: Pack) -> Item { return pack[0]; }
+
+// From a file in teams/.
+struct Thread { @builtin(local_invocation_index) index: u32 }
+fn combine_team(item: Item, thread: Thread, member: u32, spacing: u32) -> Item { return item; }
+
+// ---- Generated code replaces everything above this line. ----
+
+const TEAMS = THREADS / TEAM;
+
+var<private> totals: array<Item, 3>;
+var<workgroup> announced: array<Item, select(TEAMS, 1u, TEAM == 1u)>;
+
+fn load_in(phase: u32, at: Index) -> Pack {
+    if HAS_PHASE_2 == 1u && phase == 2u { return load2(at); }
+    if HAS_PHASE_1 == 1u && phase == 1u { return load1(at); }
+    return load(at);
+}
+
+// Every member gets the total. The barriers in `combine_team` keep one phase's announcement
+// from overtaking the reads of the last.
+fn total_of(phase: u32, row: Index, end: u32, thread: Thread) -> Item {
+    let member = thread.index % TEAM;
+    let total = combine_team(combine_lanes(fold(phase, row, member, end)), thread, member, 1u);
+    if TEAM == 1u {
+        return total;
+    }
+    if member == 0u {
+        announced[thread.index / TEAM] = total;
+    }
+    workgroupBarrier();
+    return announced[thread.index / TEAM];
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) grid: vec3u, thread: Thread) {
+    let task = (group.y * grid.x + group.x) * TEAMS + thread.index / TEAM;
+    let row = seek_outer(task);
+    // A team with no row still has to reach the barriers.
+    let end = select(0u, params.loads, task < params.rows);
+
+    if HAS_PHASE_2 == 1u { totals[2] = total_of(2u, row, end, thread); }
+    if HAS_PHASE_1 == 1u { totals[1] = total_of(1u, row, end, thread); }
+    totals[0] = total_of(0u, row, end, thread);
+
+    let member = thread.index % TEAM;
+    var at = seek_inner(row, member);
+    for (var n = member; n < end; n += TEAM) {
+        store(at, Pack());
+        at = advance(at);
+    }
+}
