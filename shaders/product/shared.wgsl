@@ -40,9 +40,15 @@ const SIDE = 16u;
 const HEIGHT = SIDE * BLOCKS;
 
 // For each step along the inner dimension, packs down a column of the left operand and along a row
-// of the right one. The extra pack spreads the writes of a turned operand over the memory banks.
-var<workgroup> lefts: array<array<Pack, HEIGHT + 1u>, DEPTH>;
-var<workgroup> rights: array<array<Pack, SIDE + 1u>, DEPTH>;
+// of the right one.
+var<workgroup> lefts: array<array<Pack, HEIGHT + 2u>, DEPTH>;
+var<workgroup> rights: array<array<Pack, SIDE + 2u>, DEPTH>;
+
+// Neighbouring threads write steps that are four apart. With those in neighbouring lines, and two
+// extra packs in each line, they meet different memory banks.
+fn line_of(step: u32) -> u32 {
+    return step % 4u * (DEPTH / 4u) + step / 4u;
+}
 
 // Where the nth pack of a slab starts: across it, and along the inner dimension. Neighbouring
 // threads take neighbouring packs.
@@ -51,21 +57,18 @@ fn in_slab(n: u32, packs_across: u32, inner: u32) -> vec2u {
     return vec2u(n % packs_across * 4u, n / packs_across);
 }
 
-// Where its lane goes: the step, the pack, and the lane of that.
-fn in_memory(start: vec2u, lane: u32, inner: u32) -> vec3u {
-    let at = start + select(vec2u(lane, 0u), vec2u(0u, lane), inner == 1u);
-    return vec3u(at.y, at.x / 4u, at.x % 4u);
-}
-
 // What lies past an edge is left as it was. No result that is stored depends on it.
 fn load_slabs(tile: Tile, y: u32, x: u32, k: u32, thread: u32) {
     for (var n = thread; n < HEIGHT * DEPTH; n += THREADS) {
         let start = in_slab(n, HEIGHT, LEFT_INNER);
         if (y + start.x < params.size_y) & (k + start.y < tile.end) {
             var pack = load(placed(tile.matrix, y + start.x, 0u, k + start.y));
+            if LEFT_INNER == 0u {
+                lefts[line_of(start.y)][start.x / 4u] = pack;
+                continue;
+            }
             for (var lane = 0u; lane < 4u; lane++) {
-                let to = in_memory(start, lane, LEFT_INNER);
-                lefts[to.x][to.y][to.z] = pack[lane];
+                lefts[line_of(start.y + lane)][start.x / 4u][start.x % 4u] = pack[lane];
             }
         }
     }
@@ -73,9 +76,12 @@ fn load_slabs(tile: Tile, y: u32, x: u32, k: u32, thread: u32) {
         let start = in_slab(n, SIDE, RIGHT_INNER);
         if (x + start.x < params.size_x) & (k + start.y < tile.end) {
             var pack = load1(placed(tile.matrix, 0u, x + start.x, k + start.y));
+            if RIGHT_INNER == 0u {
+                rights[line_of(start.y)][start.x / 4u] = pack;
+                continue;
+            }
             for (var lane = 0u; lane < 4u; lane++) {
-                let to = in_memory(start, lane, RIGHT_INNER);
-                rights[to.x][to.y][to.z] = pack[lane];
+                rights[line_of(start.y + lane)][start.x / 4u][start.x % 4u] = pack[lane];
             }
         }
     }
@@ -101,10 +107,11 @@ fn main(
         load_slabs(tile, y, x, k, thread);
         workgroupBarrier();
         for (var step = 0u; step < min(DEPTH, tile.end - k); step++) {
-            let b = rights[step][own.x];
-            sums[0] = add_outer(sums[0], lefts[step][own.y], b);
+            let line = line_of(step);
+            let b = rights[line][own.x];
+            sums[0] = add_outer(sums[0], lefts[line][own.y], b);
             if BLOCKS > 1u {
-                sums[1u % BLOCKS] = add_outer(sums[1u % BLOCKS], lefts[step][own.y + 1u], b);
+                sums[1u % BLOCKS] = add_outer(sums[1u % BLOCKS], lefts[line][own.y + 1u], b);
             }
         }
         workgroupBarrier();

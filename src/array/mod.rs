@@ -1,5 +1,7 @@
 //! [`Array<T>`]: a typed shell over [`DynArray`], with operators and printing.
 
+#[cfg(test)]
+mod accesses;
 mod algebra;
 mod create;
 mod custom;

@@ -33,6 +33,11 @@ pub(crate) fn evaluate<'a>(
     if roots.is_empty() { Ok(()) } else { run(device, &Graph::behind(&roots)) }
 }
 
+#[cfg(test)]
+pub(crate) fn program(device: &Device, node: &Arc<Node>) -> Result<crate::program::Program> {
+    Ok(Plan::new(&Graph::behind(&unevaluated([node])), device.capabilities())?.program)
+}
+
 fn unevaluated<'a>(nodes: impl IntoIterator<Item = &'a Arc<Node>>) -> Vec<Arc<Node>> {
     let owners = nodes.into_iter().map(Node::owner);
     owners.filter(|node| node.count() > 0 && node.buffer().is_none()).collect()

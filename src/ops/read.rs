@@ -43,6 +43,11 @@ impl DynArray {
         explain(&self.device, &self.node)
     }
 
+    #[cfg(test)]
+    pub(crate) fn program(&self) -> Result<crate::program::Program> {
+        crate::eval::program(&self.device, &self.node)
+    }
+
     /// Waits for the elements, and returns them as [`from_bytes`](Self::from_bytes) takes them.
     #[cfg(not(target_family = "wasm"))]
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
