@@ -1,88 +1,150 @@
-//! Runs the hand-written kernels. Each is a ceiling, not a complete operation: it has fixed sizes
-//! and a preallocated output, and of a reduction it does only the first stage.
+//! The hand-written kernels. Each is a ceiling, not a complete operation: its sizes are constants,
+//! its output is allocated ahead, and the host does the last stage of a reduction, untimed.
 
-use wgarray::prelude::*;
-use wgarray::wgpu;
+use wgarray::wgpu::{Buffer, Features};
+use wgarray::{Device, Tuning};
 
-pub struct Yardsticks {
-    gpu: Device,
-    layout: wgpu::PipelineLayout,
-    operands: wgpu::BindGroup,
+use crate::check::{Expected, Tolerance};
+use crate::common::Result;
+use crate::common::job::{Job, Sample};
+use crate::common::task::{Input, Work, noise};
+use crate::race::Problem;
+use crate::raw::{Dispatch, Raw};
+use crate::row::Side;
+
+macro_rules! source {
+    ($name:literal) => {
+        include_str!(concat!("hand/", $name, ".wgsl"))
+    };
 }
 
-impl Yardsticks {
-    pub fn new(gpu: &Device, inputs: &[Array<f32>; 3]) -> wgarray::Result<Yardsticks> {
-        let device = gpu.wgpu_device();
-        let buffers = [0; 4].map(|_| {
-            device.create_buffer(&wgpu::BufferDescriptor {
-                label: None,
-                size: inputs[0].size() * 4,
-                usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST,
-                mapped_at_creation: false,
-            })
-        });
-        for (input, buffer) in inputs.iter().zip(&buffers[1..]) {
-            input.write_to(buffer, 0)?;
+/// The rows that each thread of `column_sums.wgsl` adds.
+const BAND: usize = 64;
+
+/// The kernel for some work on as many elements as a square has, whose side is a power of two.
+pub fn job(gpu: &Device, work: Work, inputs: &[Input]) -> Result<Job> {
+    let raw = Raw::new(gpu);
+    if matches!(work, Work::Softmax | Work::CumulativeSum)
+        && !raw.device.features().contains(Features::SUBGROUP)
+    {
+        return Ok(Box::new(|| Err(Problem::Unavailable("it needs subgroups".into()).into())));
+    }
+    let len = inputs[0].values().len();
+    let (side, vectors) = (len.isqrt(), len / 4);
+    let (threads, blocks) = if gpu.tuning() == Tuning::Cpu { (8, 512) } else { (64, 4096) };
+    let (threads, lanes) = (threads.min(side / 4), subgroup_size(&raw).min(side / 4));
+    let blocks = blocks.min(vectors / threads.max(lanes));
+
+    let operands = inputs.iter().map(|input| raw.upload(input.values()));
+    let kernels = Kernels { operands: operands.collect::<Result<_>>()?, raw, side };
+    let sum = |term| format!("fn term(i: u32) -> vec4f {{ return {term}; }}\n{}", source!("sum"));
+    Ok(match work {
+        Work::MultiplyAdd => kernels.whole(source!("fma"), threads, [blocks, 1], len),
+        Work::MathChain => kernels.whole(source!("math"), 256, one_vector_each(len), len),
+        Work::Sum => kernels.partial(&sum("a[i]"), threads, [blocks, 1], blocks, 1),
+        Work::Dot => kernels.partial(&sum("a[i] * b[i]"), threads, [blocks, 1], blocks, 1),
+        Work::RowSums => kernels.whole(&sum("a[i]"), threads, [side, 1], side),
+        Work::ColumnSums => {
+            let groups = [side / 4 / threads, side / BAND];
+            kernels.partial(source!("column_sums"), threads, groups, len / BAND, side)
         }
-        let entries = [0, 1, 2, 3].map(|binding| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility: wgpu::ShaderStages::COMPUTE,
-            ty: wgpu::BindingType::Buffer {
-                ty: wgpu::BufferBindingType::Storage { read_only: binding > 0 },
-                has_dynamic_offset: false,
-                min_binding_size: None,
-            },
-            count: None,
-        });
-        let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label: None,
-            entries: &entries,
-        });
-        let entries = [0, 1, 2, 3].map(|binding| wgpu::BindGroupEntry {
-            binding,
-            resource: buffers[binding as usize].as_entire_binding(),
-        });
-        Ok(Yardsticks {
-            gpu: gpu.clone(),
-            operands: device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: None,
-                layout: &group,
-                entries: &entries,
-            }),
-            layout: device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                bind_group_layouts: &[Some(&group)],
-                ..Default::default()
-            }),
+        Work::Argmax => kernels.argmax(threads, blocks, inputs[0].values()),
+        Work::Transpose => kernels.whole(source!("transpose"), 64, [side / 32; 2], len),
+        Work::Softmax => kernels.whole(source!("softmax"), lanes, [side, 1], len),
+        Work::Matmul => {
+            kernels.whole(source!("matmul"), threads, [side / 4 / threads, side / 16], len)
+        }
+        Work::CumulativeSum => kernels.scan(&sum("a[i]"), lanes, blocks),
+        _ => return Err(format!("{work:?} has no hand-written kernel").into()),
+    })
+}
+
+/// A kernel that copies `len` floats.
+pub fn copy(label: &'static str, gpu: &Device, len: usize) -> Result<Side> {
+    let (raw, values) = (Raw::new(gpu), noise(0, len));
+    let kernels = Kernels { operands: vec![raw.upload(&values)?], raw, side: len.isqrt() };
+    let job = kernels.whole(source!("copy"), 256, one_vector_each(len), len);
+    Ok(Side::new(label, job, Expected::sampled(len, Tolerance::Exact, |i| values[i].into())))
+}
+
+/// A workgroup of this size is one subgroup, or part of one.
+fn subgroup_size(raw: &Raw) -> usize {
+    raw.device.adapter_info().subgroup_min_size as usize
+}
+
+/// Workgroups of 256, in two dimensions because one holds only 65,535.
+fn one_vector_each(len: usize) -> [usize; 2] {
+    [len / 4 / 256 / 16, 16]
+}
+
+struct Kernels {
+    raw: Raw,
+    operands: Vec<Buffer>,
+    side: usize,
+}
+
+impl Kernels {
+    /// A kernel whose output is the result.
+    fn whole(self, source: &str, threads: usize, groups: [usize; 2], len: usize) -> Job {
+        let output = self.raw.storage(len);
+        let dispatch = self.dispatch(source, threads, groups, &output);
+        self.raw.job(output, run(vec![dispatch]))
+    }
+
+    /// A kernel whose output has rows of `width` that add up to the result.
+    fn partial(
+        self,
+        source: &str,
+        threads: usize,
+        groups: [usize; 2],
+        len: usize,
+        width: usize,
+    ) -> Job {
+        let output = self.raw.storage(len);
+        let dispatch = self.dispatch(source, threads, groups, &output);
+        self.raw.staged_job(output, run(vec![dispatch]), move |partials, positions| {
+            let column = |j| partials[j..].iter().step_by(width).map(|&x| f64::from(x)).sum();
+            Sample::of(&(0..width).map(column).collect::<Vec<f64>>(), positions)
         })
     }
 
-    /// A function that runs the kernel to completion, unless the device lacks what it needs.
-    pub fn compile(&self, source: &str, [x, y]: [u32; 2]) -> Option<impl Fn()> {
-        let device = self.gpu.wgpu_device();
-        if source.contains("subgroupAdd") && !device.features().contains(wgpu::Features::SUBGROUP) {
-            return None;
-        }
-        let source = wgpu::ShaderSource::Wgsl(
-            format!("{}{source}", include_str!("hand/inputs.wgsl")).into(),
-        );
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: Some(&self.layout),
-            module: &device
-                .create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
-        });
-        Some(move || {
-            let mut encoder = device.create_command_encoder(&Default::default());
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            pass.set_pipeline(&pipeline);
-            pass.set_bind_group(0, &self.operands, &[]);
-            pass.dispatch_workgroups(x, y, 1);
-            drop(pass);
-            self.gpu.wgpu_queue().submit([encoder.finish()]);
-            device.poll(wgpu::PollType::wait_indefinitely()).expect("the device works");
+    fn argmax(self, threads: usize, blocks: usize, values: &[f32]) -> Job {
+        let output = self.raw.storage(4 * threads * blocks);
+        let dispatch = self.dispatch(source!("argmax"), threads, [blocks, 1], &output);
+        let values: std::rc::Rc<[f32]> = values.into();
+        self.raw.staged_job(output, run(vec![dispatch]), move |candidates, positions| {
+            let indices = candidates.iter().map(|index| index.to_bits());
+            let best = indices.max_by(|&i, &j| values[i as usize].total_cmp(&values[j as usize]));
+            Sample::of(best.as_slice(), positions)
         })
+    }
+
+    fn scan(mut self, sum: &str, threads: usize, blocks: usize) -> Job {
+        let (totals, output) = (self.raw.storage(blocks), self.raw.storage(self.side * self.side));
+        let first = self.dispatch(sum, threads, [blocks, 1], &totals);
+        self.operands.push(totals);
+        let second = self.dispatch(source!("scan"), threads, [blocks, 1], &output);
+        self.raw.job(output, run(vec![first, second]))
+    }
+
+    fn dispatch(
+        &self,
+        source: &str,
+        threads: usize,
+        groups: [usize; 2],
+        output: &Buffer,
+    ) -> Dispatch {
+        let sizes =
+            [("SIDE", self.side), ("THREADS", threads), ("GROUPS", groups[0]), ("BAND", BAND)];
+        let constants = sizes.map(|(name, size)| format!("const {name} = {size}u;\n")).concat();
+        let pipeline = self.raw.compile(&format!("{constants}{}{source}", source!("common")));
+        self.raw.bind(&pipeline, [output].into_iter().chain(&self.operands), groups)
+    }
+}
+
+fn run(dispatches: Vec<Dispatch>) -> impl Fn(&Raw) -> Result<()> {
+    move |raw| {
+        raw.submit(&dispatches);
+        raw.wait()
     }
 }

@@ -1,67 +1,48 @@
-//! Times wgarray against hand-written WGSL, turn and turn about, and checks its results.
-//!
-//! `cargo bench -- sum` runs the rows whose names contain `sum`.
+//! Times wgarray beside hand-written WGSL and other libraries, turn and turn about, and checks
+//! every result. `--help` lists the options.
 
-mod algebra;
-mod custom;
-mod dtypes;
-mod frames;
+mod check;
+mod child;
+#[path = "../common/mod.rs"]
+mod common;
 mod hand;
-mod large;
-mod primitives;
+mod options;
+mod ours;
+mod peers;
+mod race;
+mod raw;
+mod reference;
+mod report;
+mod rig;
+mod row;
 mod rows;
-mod timing;
 
-use rows::{LEN, ROWS, Row, SIDE};
-use timing::{ROUNDS, Race, finish};
-use wgarray::prelude::*;
+use std::process::ExitCode;
 
-fn main() -> wgarray::Result<()> {
-    let filter = std::env::args().skip(1).find(|arg| !arg.starts_with('-')).unwrap_or_default();
-    let gpu = Device::new()?;
-    if std::env::args().any(|arg| arg == algebra::FIRST_PRODUCT) {
-        return algebra::first_product(&gpu);
-    }
-    let mut rng = fastrand::Rng::with_seed(1);
-    let host: [Vec<f32>; 3] = [0; 3].map(|_| (0..LEN).map(|_| rng.f32()).collect());
-    let upload = |k: usize| gpu.array(&host[k], [SIDE, SIDE]);
-    let inputs = [upload(0)?, upload(1)?, upload(2)?];
-    let yardsticks = hand::Yardsticks::new(&gpu, &inputs)?;
+use common::Result;
+use options::{Command, Options};
+use report::Report;
+use rig::Rig;
 
-    println!("{gpu}; {:?} tuning; {SIDE}×{SIDE} f32; medians of {ROUNDS} rounds\n", gpu.tuning());
-    println!("| {:20} | wgarray ms |   GB/s | hand ms | ratio |", "work");
-    println!("| {:-<20} | ---------: | -----: | ------: | ----: |", "");
-    for row in ROWS.iter().filter(|row| row.name.contains(&filter)) {
-        check(row, &inputs, &host)?;
-        let ours = || finish(Ok((row.build)(&inputs)));
-        let Race { first: time, second: hand, ratio } =
-            match yardsticks.compile(row.hand.0, row.hand.1) {
-                Some(hand) => Race::of(ours, hand),
-                None => Race { second: f64::NAN, ratio: f64::NAN, ..Race::of(ours, || ()) },
-            };
-        let rate = (row.traffic * LEN * 4) as f64 / time / 1e6;
-        println!("| {:20} | {time:10.2} | {rate:6.1} | {hand:7.2} | {ratio:5.2} |", row.name);
-    }
-    let copy = yardsticks.compile(include_str!("hand/copy.wgsl"), [1024, 16]);
-    primitives::run(&gpu, &host[0], copy.expect("a copy needs no feature"), &filter)?;
-    algebra::products(&gpu, &host[0], &yardsticks, &filter)?;
-    algebra::transforms(&gpu, &host[0], &yardsticks, &filter)?;
-    custom::run(&inputs[0], &filter)?;
-    frames::run(&gpu, &filter)?;
-    large::run(&filter)?;
-    dtypes::run(&gpu, &host[0], &filter)
+fn main() -> ExitCode {
+    let done = Command::parse(std::env::args().skip(1)).and_then(|command| {
+        match command {
+            Command::Help => println!("{}", options::USAGE),
+            Command::Serve(task) => common::serve::serve(ours::job_on_new_device(&task)),
+            Command::Measure(options) => measure(&options)?,
+        }
+        Ok(())
+    });
+    done.inspect_err(|error| eprintln!("error: {error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
-/// Compares elements from all over the result with the host's.
-fn check(row: &Row, inputs: &[Array<f32>; 3], host: &[Vec<f32>; 3]) -> wgarray::Result<()> {
-    let result = Array::<f32>::try_from((row.build)(inputs).cast(DType::F32))?.to_vec()?;
-    for i in (0..result.len()).rev().step_by((result.len() / 200) | 1) {
-        let (got, want) = (f64::from(result[i]), (row.expected)(host, i));
-        assert!(
-            (got - want).abs() <= row.tolerance * want.abs(),
-            "{}[{i}] is {got}, not {want}",
-            row.name
-        );
+fn measure(options: &Options) -> Result<()> {
+    let rig = Rig::new(options)?;
+    let mut report = Report::begin(&rig, options.rounds);
+    for (title, entries) in rows::SECTIONS {
+        let chosen = entries(&rig).into_iter().filter(|entry| options.chooses(&entry.name));
+        report.add(title, chosen.map(|entry| race::run(entry, options.rounds)).collect());
     }
-    Ok(())
+    report.finish(&options.folder)
 }

@@ -1,9 +1,12 @@
-// Yardstick: first stage of the column sums of 4096x4096.
+// The column sums of each band of rows.
 @group(0) @binding(0) var<storage, read_write> o: array<vec4f>;
-@compute @workgroup_size(8) fn main(@builtin(workgroup_id) g: vec3u, @builtin(local_invocation_index) l: u32){
-    var acc=vec4f(0);
-    for(var k=0u;k<64u;k++){
-        acc+=a[(g.y*64u+k)*1024u+g.x*8u+l];
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) g: vec3u, @builtin(local_invocation_index) l: u32) {
+    let x = g.x * THREADS + l;
+    var sum = vec4f(0);
+    for (var k = 0u; k < BAND; k++) {
+        sum += a[(g.y * BAND + k) * ROW + x];
     }
-    o[g.y*1024u+g.x*8u+l]=acc;
+    o[g.y * ROW + x] = sum;
 }

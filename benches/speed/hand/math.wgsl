@@ -1,6 +1,9 @@
-// Yardstick: math chain over 2^24.
+// A chain of the driver's own math functions.
 @group(0) @binding(0) var<storage, read_write> o: array<vec4f>;
-@compute @workgroup_size(256) fn main(@builtin(workgroup_id) g: vec3u, @builtin(local_invocation_index) l: u32){
-    let i=(g.x*16u+g.y)*256u+l;
-    o[i]=sin(a[i])*exp(-a[i]*a[i])+sqrt(a[i])*log(a[i]+1.0);
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) g: vec3u, @builtin(local_invocation_index) l: u32) {
+    let i = (g.y * GROUPS + g.x) * THREADS + l;
+    let x = a[i];
+    o[i] = sin(x) * exp(-x * x) + sqrt(x) * log(x + 1.0);
 }

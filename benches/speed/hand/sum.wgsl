@@ -1,21 +1,20 @@
-// Yardstick: first stage of a sum of 2^24.
+// The sum of `term` over each workgroup's block.
 @group(0) @binding(0) var<storage, read_write> o: array<f32>;
-var<workgroup> s: array<f32,64>;
-@compute @workgroup_size(64) fn main(@builtin(workgroup_id) g: vec3u, @builtin(local_invocation_index) l: u32){
-    let gi=g.x*4u+g.y;
-    var acc=vec4f(0);
-    for(var k=0u;k<1024u;k++){
-        acc+=a[(gi*1024u+k)*64u+l];
+var<workgroup> sums: array<f32, THREADS>;
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) g: vec3u, @builtin(local_invocation_index) l: u32) {
+    var sum = vec4f(0);
+    for (var k = 0u; k < STEPS; k++) {
+        sum += term((g.x * STEPS + k) * THREADS + l);
     }
-    s[l]=acc.x+acc.y+acc.z+acc.w;
+    sums[l] = sum.x + sum.y + sum.z + sum.w;
     workgroupBarrier();
-    for(var d=32u;d>0u;d>>=1u){
-        if l<d {
-            s[l]+=s[l+d];
+    if l == 0u {
+        var total = 0.0;
+        for (var k = 0u; k < THREADS; k++) {
+            total += sums[k];
         }
-        workgroupBarrier();
-    }
-    if l==0u {
-        o[gi]=s[0];
+        o[g.x] = total;
     }
 }

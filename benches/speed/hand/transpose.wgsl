@@ -1,13 +1,15 @@
-// Yardstick: transposed copy of 4096x4096.
+// A transposed copy, with a 4×4 block in each of 8×8 threads.
 @group(0) @binding(0) var<storage, read_write> o: array<vec4f>;
-@compute @workgroup_size(64) fn main(@builtin(workgroup_id) g: vec3u, @builtin(local_invocation_index) l: u32){
-    let x=g.x*8u+(l&7u);
-    let y=g.y*8u+(l>>3u);
-    let p=y*4096u+x;
-    let m=transpose(mat4x4f(a[p],a[p+1024u],a[p+2048u],a[p+3072u]));
-    let r=x*4096u+y;
-    o[r]=m[0];
-    o[r+1024u]=m[1];
-    o[r+2048u]=m[2];
-    o[r+3072u]=m[3];
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) g: vec3u, @builtin(local_invocation_index) l: u32) {
+    let x = g.x * 8u + (l & 7u);
+    let y = g.y * 8u + (l >> 3u);
+    let p = y * SIDE + x;
+    let block = transpose(mat4x4f(a[p], a[p + ROW], a[p + 2u * ROW], a[p + 3u * ROW]));
+    let q = x * SIDE + y;
+    o[q] = block[0];
+    o[q + ROW] = block[1];
+    o[q + 2u * ROW] = block[2];
+    o[q + 3u * ROW] = block[3];
 }

@@ -1,15 +1,17 @@
 //! Scans, masks, histograms and sorts: against a copy kernel, and at ten times the size.
 
-use wgarray::Result;
 use wgarray::prelude::*;
 
-use crate::timing::{Race, finish};
+use crate::check::{Expected, Tolerance};
+use crate::common::Result;
+use crate::common::task::noise;
+use crate::rig::Rig;
+use crate::row::{Entry, Row, Side};
+use crate::{hand, ours};
 
-const SMALL: usize = 1 << 20;
-
-struct Job {
+struct Primitive {
     name: &'static str,
-    run: fn(&Array<f32>) -> Result<DynArray>,
+    run: fn(&Array<f32>) -> wgarray::Result<DynArray>,
     /// The same on the host.
     expected: fn(&[f32]) -> Vec<f32>,
 }
@@ -26,8 +28,8 @@ fn order(x: &[f32]) -> Vec<usize> {
     order
 }
 
-const JOBS: &[Job] = &[
-    Job {
+const PRIMITIVES: &[Primitive] = &[
+    Primitive {
         name: "cumulative max",
         run: |x| Ok(x.cumulative_max(0).into()),
         expected: |x| {
@@ -38,22 +40,22 @@ const JOBS: &[Job] = &[
             x.iter().scan(0.0, raise).collect()
         },
     },
-    Job {
+    Primitive {
         name: "mask selection",
         run: |x| Ok(x.get(s![x.less(0.5)]).wait()?.into()),
         expected: |x| x.iter().copied().filter(|&x| x < 0.5).collect(),
     },
-    Job {
+    Primitive {
         name: "histogram, 256 bins",
         run: |x| Ok(x.histogram(256, [0.0, 1.0]).into()),
         expected: |x| counted(x.iter().map(|x| (x * 256.0) as usize), 256),
     },
-    Job {
+    Primitive {
         name: "bincount, one index",
         run: |x| Ok(x.cast::<i32>().bincount(100_000).into()),
         expected: |x| counted(x.iter().map(|_| 0), 100_000),
     },
-    Job {
+    Primitive {
         name: "f32 scatter_add",
         run: |x| {
             let bins = (x * 4096.0).cast::<i32>();
@@ -61,31 +63,32 @@ const JOBS: &[Job] = &[
         },
         expected: |x| counted(x.iter().map(|x| (x * 4096.0) as usize), 4096),
     },
-    Job {
-        name: "sort",
+    Primitive {
+        name: "sort, by size",
         run: |x| Ok(x.sort(0).into()),
         expected: |x| order(x).into_iter().map(|i| x[i]).collect(),
     },
-    Job {
+    Primitive {
         name: "argsort",
         run: |x| Ok(x.argsort(0).into()),
         expected: |x| order(x).into_iter().map(|i| i as f32).collect(),
     },
 ];
 
-pub fn run(gpu: &Device, values: &[f32], copy: impl Fn(), filter: &str) -> Result<()> {
-    let [small, large] = [SMALL, 10 * SMALL].map(|len| gpu.array(&values[..len], len));
-    let (small, large) = (small?, large?);
-    println!("\n| {:20} | 2^20, ms | to a copy of 2^24 | ten times the size, ms | ratio |", "work");
-    println!("| {:-<20} | -------: | ----------------: | ---------------------: | ----: |", "");
-    for Job { name, run, expected } in JOBS.iter().filter(|job| job.name.contains(filter)) {
-        for x in [&small, &large] {
-            let result = Array::<f32>::try_from(run(x)?.cast(DType::F32))?.to_vec()?;
-            assert!(result == expected(&values[..x.shape()[0]]), "{name} is wrong");
-        }
-        let Race { first: time, ratio: to_copy, .. } = Race::of(|| finish(run(&small)), &copy);
-        let Race { first, ratio, .. } = Race::of(|| finish(run(&large)), || finish(run(&small)));
-        println!("| {name:20} | {time:8.2} | {to_copy:17.2} | {first:22.2} | {ratio:5.2} |");
-    }
-    Ok(())
+pub fn entries(rig: &Rig) -> Vec<Entry<'_>> {
+    PRIMITIVES.iter().map(|primitive| Entry::new(primitive.name, || row(rig, primitive))).collect()
+}
+
+fn row(rig: &Rig, &Primitive { run, expected, .. }: &Primitive) -> Result<Row> {
+    let prepare = |len| -> Result<_> {
+        let values = noise(0, len);
+        let x = rig.gpu.array(&values, len)?;
+        Ok((ours::formula(move || run(&x)), Expected::whole(expected(&values), Tolerance::Exact)))
+    };
+    let len = rig.modest_side().pow(2) / 16;
+    let ((job, expected), (larger_job, larger_expected)) = (prepare(len)?, prepare(10 * len)?);
+    Ok(Row::new(&[len], job, expected).against([
+        hand::copy("a copy of 16 times as many", &rig.gpu, 16 * len)?,
+        Side::new("ten times the size", larger_job, larger_expected).doing(10, 1),
+    ]))
 }

@@ -1,0 +1,145 @@
+//! The tasks that every library is given, and their inputs.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::serve::{numbers, words};
+
+pub const SMALL_STEPS: usize = 1000;
+/// One alone is too brief to time.
+pub const TINY_REPEATS: usize = 100;
+pub const JACOBI_STEPS: usize = 20;
+pub const RATE: f32 = 0.05;
+pub const VOLATILITY: f32 = 0.3;
+/// Added to the square of each distance between bodies.
+pub const SOFTENING: f32 = 0.01;
+pub const CLUSTERS: usize = 16;
+pub const EPSILON: f32 = 1e-5;
+
+macro_rules! works {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub enum Work {
+            $($(#[$doc])* $name,)*
+        }
+
+        const WORKS: &[Work] = &[$(Work::$name),*];
+    };
+}
+
+works! {
+    /// `a*b + c`
+    MultiplyAdd,
+    /// `sin(a)*exp(-a*a) + sqrt(a)*log(a + 1)`
+    MathChain,
+    Sum,
+    /// `sum(a*b)`
+    Dot,
+    RowSums,
+    ColumnSums,
+    /// Along the second of three axes.
+    MiddleSums,
+    Argmax,
+    /// A copy, in row-major order.
+    Transpose,
+    /// A copy from NHWC to NCHW.
+    ChannelsFirst,
+    /// Of each row.
+    Softmax,
+    Matmul,
+    CumulativeSum,
+    Sort,
+    /// `x = x*0.5 + t`, again and again.
+    SmallSteps,
+    /// `x*0.5 + t`, read back each time.
+    Tiny,
+    Upload,
+    Readback,
+    /// Each inner cell becomes the mean of its four neighbours, again and again.
+    Jacobi,
+    /// The prices of calls, from spots, strikes and years.
+    BlackScholes,
+    /// The pull of all the unit masses on each, from their coordinates in three rows.
+    NBody,
+    /// The mean of the points that are nearest to each centre.
+    KMeans,
+    /// Of each row, with a gain and a bias.
+    LayerNorm,
+}
+
+#[derive(Clone)]
+pub struct Task {
+    pub work: Work,
+    /// Of the first input.
+    pub shape: Vec<usize>,
+    /// Each input is a view that starts this many elements into its storage.
+    pub offset: usize,
+}
+
+pub struct Input {
+    pub shape: Vec<usize>,
+    pub offset: usize,
+    pub storage: Vec<f32>,
+}
+
+impl Input {
+    pub fn values(&self) -> &[f32] {
+        &self.storage[self.offset..]
+    }
+}
+
+impl Task {
+    pub fn inputs(&self) -> Vec<Input> {
+        use Work::*;
+        let first = self.shape.clone();
+        let shapes = match self.work {
+            MultiplyAdd | BlackScholes => vec![first; 3],
+            Dot | Matmul | SmallSteps | Tiny => vec![first; 2],
+            KMeans => vec![first, vec![CLUSTERS, self.shape[1]]],
+            LayerNorm => vec![first, vec![self.shape[1]], vec![self.shape[1]]],
+            _ => vec![first],
+        };
+        let input = |(shape, seed): (Vec<usize>, u64)| {
+            let len: usize = shape.iter().product();
+            let mut storage = noise(seed, self.offset + len);
+            match self.work {
+                // Libraries break ties differently, so one element is the greatest.
+                Argmax => storage[len / 3 * 2] = 1.0,
+                BlackScholes => storage.iter_mut().for_each(|x| *x += 0.5),
+                _ => {}
+            }
+            Input { shape, offset: self.offset, storage }
+        };
+        shapes.into_iter().zip(0..).map(input).collect()
+    }
+}
+
+/// Uniform in [0, 1), from SplitMix64.
+pub fn noise(seed: u64, len: usize) -> Vec<f32> {
+    let draw = |i: usize| {
+        let z = ((seed << 32) + i as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        (z >> 40) as f32 / (1 << 24) as f32
+    };
+    (0..len).map(draw).collect()
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} {} {}", self.work, self.offset, words(&self.shape))
+    }
+}
+
+impl FromStr for Task {
+    type Err = Box<dyn std::error::Error>;
+
+    fn from_str(text: &str) -> super::Result<Task> {
+        let refusal = || format!("{text:?} is not a task");
+        let (name, sizes) = text.split_once(' ').ok_or_else(refusal)?;
+        let work = *WORKS.iter().find(|work| format!("{work:?}") == name).ok_or_else(refusal)?;
+        let sizes = numbers(sizes)?;
+        let (&offset, shape) = sizes.split_first().ok_or_else(refusal)?;
+        Ok(Task { work, shape: shape.to_vec(), offset })
+    }
+}

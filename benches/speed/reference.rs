@@ -1,0 +1,151 @@
+//! What each task must give, worked out on the host in `f64`.
+
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
+
+use crate::check::Expected;
+use crate::check::Tolerance::{Exact, Relative, Typical};
+use crate::common::task::*;
+
+pub fn expected(work: Work, inputs: &[Input]) -> Expected {
+    let (a, shape) = (inputs[0].values(), &inputs[0].shape[..]);
+    let (len, width) = (a.len(), shape[shape.len() - 1]);
+    let at = |input: usize, i: usize| f64::from(inputs[input].values()[i]);
+    let row_of = |i: usize| a[i / width * width..][..width].iter().map(|&x| f64::from(x));
+    let each =
+        |tolerance, element: &dyn Fn(usize) -> f64| Expected::sampled(len, tolerance, element);
+    match work {
+        Work::MultiplyAdd => each(Relative(1e-6), &|i| at(0, i) * at(1, i) + at(2, i)),
+        Work::MathChain => each(Relative(1e-5), &|i| math_chain(a[i])),
+        Work::Sum => sums(a, len, 1),
+        Work::Dot => {
+            Expected::whole([(0..len).map(|i| at(0, i) * at(1, i)).sum::<f64>()], Relative(1e-6))
+        }
+        Work::RowSums => sums(a, width, 1),
+        Work::ColumnSums => sums(a, shape[0], width),
+        Work::MiddleSums => sums(a, shape[1], width),
+        Work::Argmax => Expected::whole(
+            (0..len).max_by(|&i, &j| a[i].total_cmp(&a[j])).map(|i| i as f64),
+            Exact,
+        ),
+        Work::Transpose => transposes(a, shape[0], width),
+        Work::ChannelsFirst => transposes(a, shape[1] * shape[2], width),
+        Work::Softmax => {
+            each(Relative(1e-5), &|i| at(0, i).exp() / row_of(i).map(f64::exp).sum::<f64>())
+        }
+        Work::Matmul => products(a, inputs[1].values(), [1, width, width, width]),
+        Work::CumulativeSum => {
+            let (mut sum, mut done) = (0.0, 0);
+            Expected::sampled(len, Relative(1e-5), |i| {
+                (sum, done) = (sum + total(&a[done..i + 1]), i + 1);
+                sum
+            })
+        }
+        Work::Sort => {
+            let mut sorted = a.to_vec();
+            sorted.sort_unstable_by(f32::total_cmp);
+            each(Exact, &|i| sorted[i].into())
+        }
+        Work::SmallSteps => {
+            each(Relative(1e-6), &|i| (0..SMALL_STEPS).fold(at(0, i), |x, _| x * 0.5 + at(1, i)))
+        }
+        Work::Tiny => each(Relative(1e-6), &|i| at(0, i) * 0.5 + at(1, i)),
+        Work::Upload | Work::Readback => each(Exact, &|i| at(0, i)),
+        Work::Jacobi => {
+            let u = jacobi(a, width);
+            each(Relative(1e-5), &|i| u[i])
+        }
+        Work::BlackScholes => each(Typical(1e-5), &|i| call_price(at(0, i), at(1, i), at(2, i))),
+        Work::NBody => each(Typical(1e-5), &|i| pull(a, i / width, i % width)),
+        // A point almost midway between two centres may round to either.
+        Work::KMeans => Expected::whole(k_means(a, inputs[1].values(), width), Relative(1e-3)),
+        Work::LayerNorm => each(Typical(1e-5), &|i| {
+            let mean = row_of(i).sum::<f64>() / width as f64;
+            let variance = row_of(i).map(|x| (x - mean).powi(2)).sum::<f64>() / width as f64;
+            let standard = (at(0, i) - mean) / (variance + f64::from(EPSILON)).sqrt();
+            standard * at(1, i % width) + at(2, i % width)
+        }),
+    }
+}
+
+pub fn total<'a>(values: impl IntoIterator<Item = &'a f32>) -> f64 {
+    values.into_iter().map(|&x| f64::from(x)).sum()
+}
+
+pub fn math_chain(a: f32) -> f64 {
+    // The sum rounds in `f32`, which shows in the logarithm where `a` is small.
+    let (a, next) = (f64::from(a), f64::from(a + 1.0));
+    a.sin() * (-a * a).exp() + a.sqrt() * next.ln()
+}
+
+/// Down the columns of each matrix in a batch.
+pub fn sums(a: &[f32], rows: usize, columns: usize) -> Expected {
+    Expected::sampled(a.len() / rows, Relative(1e-6), |i| {
+        total(a[i / columns * rows * columns + i % columns..].iter().step_by(columns).take(rows))
+    })
+}
+
+/// Of each matrix in a batch.
+fn transposes(a: &[f32], rows: usize, columns: usize) -> Expected {
+    Expected::sampled(a.len(), Exact, |i| {
+        let within = i % (rows * columns);
+        a[i - within + within % rows * columns + within / rows].into()
+    })
+}
+
+/// Of a batch of `m×k` matrices by as many of `k×n`.
+pub fn products(a: &[f32], b: &[f32], [batch, m, k, n]: [usize; 4]) -> Expected {
+    Expected::sampled(batch * m * n, Relative(1e-5), |i| {
+        let (row, column) = (&a[i / n * k..][..k], b[i / (m * n) * k * n + i % n..].iter());
+        row.iter().zip(column.step_by(n)).map(|(&x, &y)| f64::from(x) * f64::from(y)).sum()
+    })
+}
+
+fn jacobi(start: &[f32], side: usize) -> Vec<f64> {
+    let mut u: Vec<_> = start.iter().map(|&x| f64::from(x)).collect();
+    let mut next = u.clone();
+    for _ in 0..JACOBI_STEPS {
+        for i in (1..side - 1).flat_map(|row| row * side + 1..(row + 1) * side - 1) {
+            next[i] = (u[i - side] + u[i + side] + u[i - 1] + u[i + 1]) / 4.0;
+        }
+        std::mem::swap(&mut u, &mut next);
+    }
+    u
+}
+
+fn call_price(spot: f64, strike: f64, years: f64) -> f64 {
+    let normal_cdf = |x: f64| (1.0 + erf(x * FRAC_1_SQRT_2)) / 2.0;
+    let (growth, spread) = (f64::from(RATE) * years, f64::from(VOLATILITY) * years.sqrt());
+    let d1 = ((spot / strike).ln() + growth) / spread + spread / 2.0;
+    spot * normal_cdf(d1) - strike * (-growth).exp() * normal_cdf(d1 - spread)
+}
+
+/// By the series whose terms all have one sign. It has enough of them up to 5.
+fn erf(x: f64) -> f64 {
+    let series = (1..100).rev().fold(1.0, |rest, n| 1.0 + rest * x * x / (f64::from(n) + 0.5));
+    FRAC_2_SQRT_PI * x * (-x * x).exp() * series
+}
+
+fn pull(position: &[f32], axis: usize, body: usize) -> f64 {
+    let bodies = position.len() / 3;
+    let towards = |other: usize| {
+        let offset = [0, 1, 2]
+            .map(|row| row * bodies)
+            .map(|row| f64::from(position[row + other]) - f64::from(position[row + body]));
+        offset[axis] * (offset.iter().map(|x| x * x).sum::<f64>() + f64::from(SOFTENING)).powf(-1.5)
+    };
+    (0..bodies).map(towards).sum()
+}
+
+fn k_means(points: &[f32], centres: &[f32], width: usize) -> Vec<f64> {
+    let (mut sums, mut counts) = (vec![0.0; centres.len()], [0.0; CLUSTERS]);
+    for point in points.chunks(width) {
+        let distances = centres.chunks(width).map(|centre| -> f64 {
+            point.iter().zip(centre).map(|(&x, &y)| f64::from(x - y).powi(2)).sum()
+        });
+        let (nearest, _) =
+            distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).expect("there are centres");
+        counts[nearest] += 1.0;
+        sums[nearest * width..].iter_mut().zip(point).for_each(|(sum, &x)| *sum += f64::from(x));
+    }
+    sums.iter().enumerate().map(|(i, sum)| sum / counts[i / width]).collect()
+}

@@ -1,0 +1,37 @@
+//! Everything that is measured, section by section.
+
+mod algebra;
+mod custom;
+mod dtypes;
+mod frames;
+mod large;
+mod primitives;
+mod startup;
+mod tasks;
+mod transfers;
+
+pub use startup::FIRST_SUM;
+pub use transfers::SMALL_STEPS;
+
+use crate::rig::Rig;
+use crate::row::Entry;
+
+pub const COLD_STARTS: &str = "From process start, with cold caches";
+
+type Entries = fn(&Rig) -> Vec<Entry<'_>>;
+
+pub const SECTIONS: [(&str, Entries); 13] = [
+    ("Kernels", tasks::kernels),
+    ("Odd sizes and offset views", tasks::unaligned),
+    ("Other shapes", tasks::shapes),
+    ("Whole programs", tasks::programs),
+    ("Transfers and small work", transfers::entries),
+    (COLD_STARTS, startup::entries),
+    ("Primitives", primitives::entries),
+    ("Matrix products", algebra::products),
+    ("Fourier transforms", algebra::transforms),
+    ("Custom kernels", custom::entries),
+    ("The host's part of a frame", frames::entries),
+    ("Large arrays", large::entries),
+    ("Dtypes and accuracy", dtypes::entries),
+];
