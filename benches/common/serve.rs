@@ -7,13 +7,18 @@
 //!
 //! A failure answers `error MESSAGE` and ends the conversation.
 
+use std::panic::{UnwindSafe, catch_unwind};
+
 use super::Result;
 use super::job::{Job, Run};
 
-pub fn serve(job: Result<Job>) {
-    if let Err(error) = job.and_then(answer_requests) {
-        println!("error {}", error.to_string().replace('\n', " "));
-    }
+pub fn serve(job: impl FnOnce() -> Result<Job> + UnwindSafe) {
+    let message = match catch_unwind(|| answer_requests(job()?)) {
+        Ok(Ok(())) => return,
+        Ok(Err(error)) => error.to_string(),
+        Err(panic) => panic.downcast_ref::<String>().map_or("it panicked", |why| why).to_owned(),
+    };
+    println!("error {}", words(message.split_whitespace()));
 }
 
 fn answer_requests(mut job: Job) -> Result<()> {
@@ -32,8 +37,8 @@ fn answer_requests(mut job: Job) -> Result<()> {
     Ok(())
 }
 
-pub fn words(numbers: &[impl ToString]) -> String {
-    numbers.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
+pub fn words(items: impl IntoIterator<Item: ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(" ")
 }
 
 pub fn numbers<T: std::str::FromStr>(words: &str) -> Result<Vec<T>> {

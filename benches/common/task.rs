@@ -86,6 +86,11 @@ impl Input {
     pub fn values(&self) -> &[f32] {
         &self.storage[self.offset..]
     }
+
+    /// The shape to upload the storage in.
+    pub fn stored_shape(&self) -> Vec<usize> {
+        if self.offset == 0 { self.shape.clone() } else { vec![self.storage.len()] }
+    }
 }
 
 impl Task {

@@ -28,7 +28,7 @@ fn main() -> ExitCode {
     let done = Command::parse(std::env::args().skip(1)).and_then(|command| {
         match command {
             Command::Help => println!("{}", options::USAGE),
-            Command::Serve(task) => common::serve::serve(ours::job_on_new_device(&task)),
+            Command::Serve(task) => common::serve::serve(|| ours::job_on_new_device(&task)),
             Command::Measure(options) => measure(&options)?,
         }
         Ok(())

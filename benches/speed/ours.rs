@@ -131,9 +131,9 @@ impl Operands<'_> {
 
     /// Views are taken anew in each run, so that no copy of one can outlive the timing.
     fn views<const N: usize>(&self) -> Result<impl Fn() -> [Array<f32>; N] + use<N>> {
-        let upload = |Input { shape, offset, storage }: &Input| {
-            let stored_shape = if *offset == 0 { shape } else { &vec![storage.len()] };
-            Ok((self.gpu.array(storage, stored_shape)?, *offset, shape.clone()))
+        let upload = |input: &Input| {
+            let array = self.gpu.array(&input.storage, input.stored_shape())?;
+            Ok((array, input.offset, input.shape.clone()))
         };
         let stored = self.inputs.iter().map(upload).collect::<Result<Vec<_>>>()?;
         Ok(move || {

@@ -24,18 +24,22 @@ impl Raw {
         Raw { device: gpu.wgpu_device().clone(), queue: gpu.wgpu_queue().clone() }
     }
 
-    /// Room for `len` floats, with `COPY_DST` besides `usage`.
+    /// Room for `len` floats.
     pub fn buffer(&self, len: usize, usage: BufferUsages) -> wgpu::Buffer {
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
             size: 4 * len as u64,
-            usage: usage | BufferUsages::COPY_DST,
+            usage,
             mapped_at_creation: false,
         })
     }
 
     pub fn storage(&self, len: usize) -> wgpu::Buffer {
-        self.buffer(len, BufferUsages::STORAGE | BufferUsages::COPY_SRC)
+        self.buffer(len, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
+    }
+
+    pub fn readable(&self, len: usize) -> wgpu::Buffer {
+        self.buffer(len, BufferUsages::MAP_READ | BufferUsages::COPY_DST)
     }
 
     pub fn upload(&self, values: &[f32]) -> Result<wgpu::Buffer> {
@@ -49,17 +53,25 @@ impl Raw {
         self.wait()
     }
 
+    pub fn copy(&self, from: &wgpu::Buffer, to: &wgpu::Buffer) {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(from, 0, to, 0, None);
+        self.queue.submit([encoder.finish()]);
+    }
+
+    /// If the map fails, so does asking for its range.
+    pub fn map(&self, buffer: &wgpu::Buffer, mode: wgpu::MapMode) -> Result<()> {
+        buffer.map_async(mode, .., drop);
+        self.wait()
+    }
+
     pub fn read(&self, buffer: &wgpu::Buffer) -> Result<Vec<f32>> {
-        self.read_through(buffer, &self.buffer(buffer.size() as usize / 4, BufferUsages::MAP_READ))
+        self.read_through(buffer, &self.readable(buffer.size() as usize / 4))
     }
 
     pub fn read_through(&self, buffer: &wgpu::Buffer, staging: &wgpu::Buffer) -> Result<Vec<f32>> {
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        encoder.copy_buffer_to_buffer(buffer, 0, staging, 0, None);
-        self.queue.submit([encoder.finish()]);
-        // If the map fails, so does asking for its range.
-        staging.map_async(wgpu::MapMode::Read, .., drop);
-        self.wait()?;
+        self.copy(buffer, staging);
+        self.map(staging, wgpu::MapMode::Read)?;
         let values = bytemuck::cast_slice(&staging.get_mapped_range(..)?).to_vec();
         staging.unmap();
         Ok(values)

@@ -65,7 +65,8 @@ fn mean_frame(gpu: &Device, mut frame: impl FnMut() -> Result<()>) -> Result<f64
 
 fn raw_frames(gpu: Device, start: Vec<f32>) -> Job {
     let raw = Raw::new(&gpu);
-    let (fields, dt) = ([0; 2].map(|_| raw.storage(CELLS)), raw.buffer(1, BufferUsages::UNIFORM));
+    let fields = [0; 2].map(|_| raw.storage(CELLS));
+    let dt = raw.buffer(1, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
     let pipeline = raw.compile(include_str!("../hand/diffuse.wgsl"));
     let there_and_back = [0, 1]
         .map(|from| raw.bind(&pipeline, [&dt, &fields[from], &fields[1 - from]], [CELLS / 64, 1]));

@@ -3,7 +3,7 @@
 use crate::check::Expected;
 use crate::common::Result;
 use crate::common::task::Work::{self, *};
-use crate::common::task::{Input, Task};
+use crate::common::task::{Input, JACOBI_STEPS, Task};
 use crate::rig::Rig;
 use crate::row::{Entry, Pace, Row, Side, label};
 use crate::{hand, ours, peers, reference};
@@ -72,7 +72,7 @@ pub fn shapes(rig: &Rig) -> Vec<Entry<'_>> {
 
 pub fn programs(rig: &Rig) -> Vec<Entry<'_>> {
     let (side, len) = (rig.side, rig.elements());
-    let jacobi = format!("{} Jacobi steps", crate::common::task::JACOBI_STEPS);
+    let jacobi = format!("{JACOBI_STEPS} Jacobi steps");
     vec![
         plain(rig, &jacobi, Jacobi, &[side / 4, side / 4]),
         plain(rig, "Black-Scholes", BlackScholes, &[len / 4]),

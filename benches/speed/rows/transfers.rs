@@ -1,6 +1,6 @@
 //! Moving data to and from the device, and work so small that only the overhead shows.
 
-use wgarray::wgpu::BufferUsages;
+use wgarray::wgpu::{BufferUsages, MapMode};
 
 use super::tasks::{plain, row};
 use crate::common::Result;
@@ -31,15 +31,23 @@ pub fn entries(rig: &Rig) -> Vec<Entry<'_>> {
     ]
 }
 
+/// Through a buffer that it keeps, since `write_buffer` spends most of its time allocating one.
 fn upload(raw: Raw, inputs: &[Input]) -> Result<Job> {
     let values = inputs[0].values().to_vec();
     let buffer = raw.storage(values.len());
-    Ok(raw.job(buffer.clone(), move |raw| raw.write(&buffer, &values)))
+    let staging = raw.buffer(values.len(), BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC);
+    Ok(raw.job(buffer.clone(), move |raw| {
+        raw.map(&staging, MapMode::Write)?;
+        staging.get_mapped_range_mut(..)?.copy_from_slice(bytemuck::cast_slice(&values));
+        staging.unmap();
+        raw.copy(&staging, &buffer);
+        raw.wait()
+    }))
 }
 
 fn readback(raw: Raw, inputs: &[Input]) -> Result<Job> {
     let values = inputs[0].values();
-    let (buffer, staging) = (raw.upload(values)?, raw.buffer(values.len(), BufferUsages::MAP_READ));
+    let (buffer, staging) = (raw.upload(values)?, raw.readable(values.len()));
     Ok(Box::new(move || Run::to_host(|| raw.read_through(&buffer, &staging))))
 }
 
