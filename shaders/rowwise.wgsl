@@ -16,7 +16,7 @@ struct Params {
 @group(0) @binding(0) var<uniform> params: Params;
 
 alias Index = array<u32, 2>;
-// The fields of all phases. Each phase fills its own, and compilers drop the work on the others.
+// The fields of all phases. Each phase fills its own.
 struct Item { f0: f32 }
 alias Pack = array<Item, 4>;
 
@@ -28,6 +28,8 @@ fn advance(at: Index) -> Index { return at; }
 fn load(at: Index) -> Pack { return Pack(); }
 fn load1(at: Index) -> Pack { return Pack(); }
 fn load2(at: Index) -> Pack { return Pack(); }
+// The item with zeros in the fields of other phases, so that compilers drop the work on those.
+fn own_fields(phase: u32, item: Item) -> Item { return item; }
 // Computes and writes four elements. It may read all `totals`.
 fn store(at: Index, unused: Pack) {}
 
@@ -56,7 +58,8 @@ fn load_in(phase: u32, at: Index) -> Pack {
 // from overtaking the reads of the last.
 fn total_of(phase: u32, row: Index, end: u32, thread: Thread) -> Item {
     let member = thread.index % TEAM;
-    let total = combine_team(combine_lanes(fold(phase, row, member, end)), thread, member, 1u);
+    let share = own_fields(phase, combine_lanes(fold(phase, row, member, end)));
+    let total = combine_team(share, thread, member, 1u);
     if TEAM == 1u {
         return total;
     }

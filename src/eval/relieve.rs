@@ -6,8 +6,9 @@ use super::{run, unevaluated};
 use crate::gpu::{Device, Watched};
 use crate::graph::{Backlog, Graph, Node};
 
-/// Past either of these, or the device's slack, an array is evaluated unasked.
-const MAX_DEPTH: u32 = 64;
+/// Past either of these, or the device's slack, an array is evaluated unasked. A chain of this depth
+/// about fills a kernel.
+const MAX_DEPTH: u32 = 120;
 const MAX_NODES: u32 = 4096;
 
 /// Evaluates a new node if too much has piled up behind it, so that a loop which never calls

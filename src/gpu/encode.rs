@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::pipelines::Pipeline;
 
-const CACHED_GROUPS: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
+const CACHED_GROUPS: NonZeroUsize = NonZeroUsize::new(2048).unwrap();
 
 pub(super) enum Queued {
     Dispatch(Launch),
@@ -21,8 +21,6 @@ pub(super) struct Launch {
     pub operands: Operands,
     /// Whether an operand is the application's buffer, which no cache may keep alive.
     pub borrows: bool,
-    /// Where its parameters start.
-    pub parameters: u32,
     pub workgroups: [u32; 3],
     pub bytes: u64,
 }
@@ -36,6 +34,7 @@ pub(super) struct Operands {
 }
 
 /// Making a bind group costs the host more than the dispatch does, and loops meet the same buffers.
+/// Parameters have no dynamic offset, for which lavapipe would copy the group in every dispatch.
 pub(super) struct Encoder(LruCache<Operands, wgpu::BindGroup>);
 
 impl Encoder {
@@ -96,10 +95,10 @@ impl Encoder {
     fn dispatch(&mut self, device: &wgpu::Device, launch: &Launch, pass: &mut wgpu::ComputePass) {
         pass.set_pipeline(&launch.pipeline.raw);
         if let Some(group) = self.0.get(&launch.operands) {
-            pass.set_bind_group(0, group, &[launch.parameters]);
+            pass.set_bind_group(0, group, &[]);
         } else {
             let group = launch.operands.bind(device, &launch.pipeline.label);
-            pass.set_bind_group(0, &group, &[launch.parameters]);
+            pass.set_bind_group(0, &group, &[]);
             if !launch.borrows {
                 self.0.put(launch.operands.clone(), group);
             }

@@ -112,7 +112,6 @@ impl Queue {
                 Command::Dispatch(dispatch) => {
                     self.stats.dispatches += 1;
                     let pipeline = pipelines.next().expect("one for each dispatch").clone();
-                    let parameters = self.parameters.len() as u32;
                     let bindings = self.bindings(dispatch, buffers);
                     Queued::Dispatch(Launch {
                         operands: Operands { layout: pipeline.layout.clone(), bindings },
@@ -121,7 +120,6 @@ impl Queue {
                             .iter()
                             .any(|bound| buffers[bound.slot].is_borrowed()),
                         pipeline,
-                        parameters,
                         workgroups: dispatch.workgroups,
                         bytes: read + written,
                     })
@@ -164,7 +162,7 @@ impl Queue {
         self.parameters.resize(start + size, 0);
 
         let mut bindings = SmallVec::new();
-        bindings.push((self.uniforms.clone(), 0, size as u64));
+        bindings.push((self.uniforms.clone(), start as u64, size as u64));
         for &Bound { slot, start, end } in &dispatch.bounds {
             bindings.push((buffers[slot].used_in(self.batch()), start, end - start));
         }

@@ -40,24 +40,26 @@ impl Vertex {
 
 impl Graph {
     pub fn behind(roots: &[Arc<Node>]) -> Graph {
-        let mut vertices: Vec<Vertex> = Vec::new();
-        let mut places: HashMap<*const Node, usize> = HashMap::default();
+        let expected = roots.first().map_or(0, |root| root.backlog().depth as usize) + 8;
+        let mut vertices: Vec<Vertex> = Vec::with_capacity(expected);
+        let mut places = HashMap::with_capacity_and_hasher(expected, Default::default());
         // A node is pushed twice: to find its inputs, and then, with its state, to follow them.
         let mut stack: Vec<_> = roots.iter().rev().map(|root| (root.clone(), None)).collect();
         while let Some((node, state)) = stack.pop() {
             let Some(state) = state else {
                 if !places.contains_key(&Arc::as_ptr(&node)) {
-                    let state = node.state.lock().clone();
-                    let mut inputs: SmallVec<[_; 3]> =
-                        views(&state).iter().filter_map(View::node).cloned().collect();
+                    let (state, first) = (node.state.lock().clone(), stack.len() + 1);
+                    stack.push((node, None));
+                    let inputs = views(&state).iter().filter_map(View::node);
+                    let unseen = inputs.filter(|input| !places.contains_key(&Arc::as_ptr(input)));
+                    stack.extend(unseen.map(|input| (input.clone(), None)));
+                    stack[first - 1].1 = Some(state);
                     // Deepest first: an accumulation then meets its terms one at a time.
-                    if let Some(deepest) =
-                        (0..inputs.len()).max_by_key(|&n| inputs[n].backlog().depth)
-                    {
-                        inputs[deepest..].rotate_left(1);
+                    if stack.len() > first + 1 {
+                        let depth = |&n: &usize| stack[n].0.backlog().depth;
+                        let deepest = (first..stack.len()).max_by_key(depth).unwrap_or(first);
+                        stack[deepest..].rotate_left(1);
                     }
-                    stack.push((node, Some(state)));
-                    stack.extend(inputs.into_iter().map(|input| (input, None)));
                 }
                 continue;
             };

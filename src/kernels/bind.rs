@@ -148,11 +148,15 @@ impl<'a> Binder<'a> {
         Access { binding: Some(n), element_bytes, class }
     }
 
-    /// Falls back to single elements wherever a buffer's granule turned out not to suit packs.
-    /// Software drivers pay for each word that they load, so a shifted pack is cheaper word by word.
-    pub fn settle(&self, hook: &mut Hook, tuning: Tuning) {
+    /// Falls back to single elements wherever a buffer's granule turned out not to suit packs, and
+    /// to words wherever no packs are left.
+    pub fn settle(&mut self, hooks: &mut [Hook], tuning: Tuning) {
+        // Software drivers pay for each word that they load, so two granules cost more than four words.
         let widest_shifted = if tuning == Tuning::Cpu { 2 } else { 4 };
-        for access in hook.reads.iter_mut().chain(&mut hook.writes) {
+        let mut has_packs = vec![false; self.bindings.len()];
+        for access in
+            hooks.iter_mut().flat_map(|hook| hook.reads.iter_mut().chain(&mut hook.writes))
+        {
             let (Some(n), bytes) = (access.binding, access.element_bytes) else { continue };
             let by_pack = self.bindings[n].granule == pack_granule(bytes);
             access.class = match access.class {
@@ -160,6 +164,10 @@ impl<'a> Binder<'a> {
                 Class::Shifted if !by_pack || bytes > widest_shifted => Class::Strided,
                 class => class,
             };
+            has_packs[n] |= matches!(access.class, Class::Aligned | Class::Shifted);
+        }
+        for (n, binding) in self.bindings.iter_mut().enumerate().filter(|(n, _)| !has_packs[*n]) {
+            binding.granule = binding.granule.min(Granule::of(self.firsts[n].0.max(4)));
         }
     }
 }

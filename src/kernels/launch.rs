@@ -51,7 +51,7 @@ impl Builder<'_> {
         let mut binder = Binder::new(&self.used, self.device.max_binding_bytes);
         let laned = || launch.loads.iter().chain([&launch.store]);
         let mut loads: Vec<_> = laned().map(|&stage| binder.hook(stage)).collect();
-        loads.iter_mut().for_each(|hook| binder.settle(hook, self.device.tuning));
+        binder.settle(&mut loads, self.device.tuning);
         let store = loads.pop().expect("the last hook");
         launch.buffers.iter().for_each(|&(name, x, granule)| binder.named(name, x, granule));
         binder.check()?;

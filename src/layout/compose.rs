@@ -14,6 +14,13 @@ impl Layout {
     /// when a step of `view` sometimes carries from one axis into the next and sometimes does not.
     pub fn compose(&self, rank: usize, view: &Layout) -> Option<Layout> {
         let (own, carried) = self.axes.split_at(rank);
+        let same_size = |(a, b): (&Axis, &Axis)| a.size == b.size;
+        if view.rank() == rank
+            && own.iter().zip(&view.axes).all(same_size)
+            && view.covers(view.count())
+        {
+            return Some(self.clone());
+        }
         let runs = merge_runs(own);
         let mut layout = match runs[..] {
             [] => Layout::uniform(&view.shape()),

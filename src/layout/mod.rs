@@ -43,10 +43,17 @@ impl Axis {
 
 type AxisList = SmallVec<[Axis; 4]>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Layout {
     pub offset: i64,
     pub axes: AxisList,
+}
+
+/// Every operation clones layouts, and a `SmallVec` would go item by item.
+impl Clone for Layout {
+    fn clone(&self) -> Layout {
+        Layout { offset: self.offset, axes: AxisList::from_slice(&self.axes) }
+    }
 }
 
 impl Layout {
@@ -63,7 +70,9 @@ impl Layout {
 
     /// Position 0 at every index.
     pub fn uniform(shape: &[usize]) -> Layout {
-        Layout { offset: 0, axes: shape.iter().map(|&size| Axis::new(size, 0)).collect() }
+        let mut axes = AxisList::from_elem(Axis::UNIT, shape.len());
+        axes.iter_mut().zip(shape).for_each(|(axis, &size)| axis.size = size);
+        Layout { offset: 0, axes }
     }
 
     /// The index along `axis` as the position.

@@ -38,6 +38,10 @@ pub(crate) fn broadcast_shapes<'a>(
 ) -> Result<Shape> {
     let mut joint = Shape::new();
     for shape in shapes {
+        if joint.is_empty() || joint[..] == *shape {
+            joint = Shape::from_slice(shape);
+            continue;
+        }
         let clash = |(&a, &b): (&usize, &usize)| a != b && a != 1 && b != 1;
         if joint.iter().rev().zip(shape.iter().rev()).any(clash) {
             let (left, right) = (joint.to_vec(), shape.to_vec());

@@ -8,7 +8,7 @@ use crate::dtype::{self, DType, Scalar};
 use crate::error::{Error, Result};
 use crate::expr::{Domain, ELEMENTWISE, Function, elementwise_functions};
 use crate::gpu::Device;
-use crate::graph::{Kind, View};
+use crate::graph::{Kind, Op, View};
 use crate::layout::broadcast_shapes;
 
 macro_rules! methods {
@@ -114,27 +114,27 @@ fn map(function: Function, operands: &[DynOperand<'_>], dtypes: [DType; 3]) -> R
     let arrays = || operands.iter().filter_map(DynOperand::array);
     let device = common_device(op, arrays())?;
     let shape = broadcast_shapes(op, arrays().map(DynArray::shape))?;
-    let views = operands.iter().zip(dtypes).map(|(operand, dtype)| operand.view(op, dtype, &shape));
-    let views: SmallVec<[View; 2]> = views.collect::<Result<_>>()?;
-    Ok(DynArray::computed(device, function.result(dtypes[2]), &shape, Kind::Map(function), views))
+    let mut work = Op { kind: Kind::Map(function), inputs: SmallVec::new() };
+    for (operand, dtype) in operands.iter().zip(dtypes) {
+        work.inputs.push(operand.view(op, dtype, &shape)?);
+    }
+    Ok(DynArray::of_op(device, function.result(dtypes[2]), &shape, work))
 }
 
 /// Arrays decide the dtype. Plain numbers can only raise its kind.
 pub(super) fn promote(op: &'static str, operands: &[DynOperand<'_>]) -> Result<DType> {
-    let (mut dtypes, mut kind) = (SmallVec::<[DType; 4]>::new(), dtype::Kind::Bool);
-    for operand in operands {
-        match &operand.0 {
-            Form::Array(array) => dtypes.push(array.dtype()),
-            Form::Scalar(scalar) => kind = kind.max(scalar.kind()),
-        }
-    }
+    let dtypes = || operands.iter().filter_map(DynOperand::array).map(DynArray::dtype);
+    let kinds = operands.iter().map(|operand| match &operand.0 {
+        Form::Array(_) => dtype::Kind::Bool,
+        Form::Scalar(scalar) => scalar.kind(),
+    });
     // A float goes first, so that integers which have no common type need none.
-    let first = dtypes.iter().copied().find(|dtype| dtype.kind() > dtype::Kind::Integer);
-    let common = dtypes.into_iter().try_fold(first.unwrap_or(DType::Bool), |a, b| {
+    let first = dtypes().find(|dtype| dtype.kind() > dtype::Kind::Integer);
+    let common = dtypes().try_fold(first.unwrap_or(DType::Bool), |a, b| {
         let refuse = || Error::invalid(op, format!("no dtype holds both {a} and {b}; cast one"));
         a.result_type(b).ok_or_else(refuse)
     });
-    Ok(common?.at_least(kind))
+    Ok(kinds.fold(common?, DType::at_least))
 }
 
 impl DynOperand<'_> {

@@ -43,7 +43,7 @@ use crate::error::{Error, Result, within_limit};
 use crate::expr::Method;
 use crate::gpu::Device;
 use crate::graph::{Kind, Node, Op, Source, View};
-use crate::layout::Layout;
+use crate::layout::{Layout, Shape};
 use crate::program::Check;
 pub use args::{Axes, DynOperand, IntoShape, Ints, keep};
 pub use compare::Tolerance;
@@ -109,9 +109,12 @@ impl DynArray {
         kind: Kind,
         inputs: impl IntoIterator<Item = View>,
     ) -> DynArray {
-        let op = Op { kind, inputs: inputs.into_iter().collect() };
-        let array =
-            DynArray { device: device.clone(), node: Node::pending(dtype, shape.into(), op) };
+        DynArray::of_op(device, dtype, shape, Op { kind, inputs: inputs.into_iter().collect() })
+    }
+
+    fn of_op(device: &Device, dtype: DType, shape: &[usize], op: Op) -> DynArray {
+        let node = Node::pending(dtype, Shape::from_slice(shape), op);
+        let array = DynArray { device: device.clone(), node };
         if trace::is_tracing() {
             return array;
         }

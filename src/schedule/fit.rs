@@ -65,11 +65,14 @@ impl Scheduler<'_> {
         }
         // Whether the view goes down to its inputs.
         let composes = !matches!(&op.kind, Kind::Core(method, _) if !method.contracts());
-        let compose = |(n, input): (usize, &View)| match n >= op.kind.tables() {
-            true if composes => input.layout.compose(vertex.node.shape.len(), &u.layout),
-            _ => Some(input.layout.clone()),
-        };
-        op.inputs.iter().enumerate().map(compose).collect::<Option<_>>().ok_or(Cut::Reshaped)
+        let mut layouts = Layouts::new();
+        for (n, View { layout, .. }) in op.inputs.iter().enumerate() {
+            layouts.push(match composes && n >= op.kind.tables() {
+                true => layout.compose(vertex.node.shape.len(), &u.layout).ok_or(Cut::Reshaped)?,
+                false => layout.clone(),
+            });
+        }
+        Ok(layouts)
     }
 
     /// How many of a group's buffers and of `more` are further results of one call or method. Those

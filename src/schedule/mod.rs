@@ -91,7 +91,7 @@ impl<'a> Scheduler<'a> {
         for (v, vertex) in self.graph.vertices.iter().enumerate().rev() {
             let Some(op) = vertex.op() else { continue };
             let demand = std::mem::take(&mut self.demands[v]);
-            let stored = self.place(v, op, demand);
+            let stored = self.place(v, op, &demand);
             // Until a view is stored, another thread can reach through it to what lies beneath.
             let keeps_inputs = !stored || matches!(op.kind, Kind::View);
             for &input in vertex.inputs.iter().flatten() {
@@ -106,8 +106,8 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Puts a node into one or more groups. Returns whether it is stored.
-    fn place(&mut self, v: usize, op: &Op, demand: Demand) -> bool {
-        let (cut, node) = (self.reason_to_store(v, op, &demand), &self.graph.vertices[v].node);
+    fn place(&mut self, v: usize, op: &Op, demand: &Demand) -> bool {
+        let (cut, node) = (self.reason_to_store(v, op, demand), &self.graph.vertices[v].node);
         match &op.kind {
             Kind::Join(targets) => {
                 for (n, target) in targets.iter().enumerate() {
@@ -144,7 +144,7 @@ impl<'a> Scheduler<'a> {
                 || is_core && Turn::of(&only.layout, &node.shape).is_some())
             && let Ok(layouts) = self.fit(v, op, only, 1, true)
         {
-            self.inline(v, op, only, layouts);
+            self.inline(v, op, only, &layouts);
             let (layout, term) = (only.layout.clone(), only.term);
             self.groups[only.group].buffers.retain(|buffer| *buffer != v);
             self.write(only.group, Output { vertex: v, layout, positions: None, term, cut });
@@ -157,8 +157,8 @@ impl<'a> Scheduler<'a> {
         let term = self.groups[group].push(Term::Positions(layout.clone()));
         let output = Output { vertex: v, layout: layout.clone(), positions: None, term, cut };
         self.write(group, output);
-        let layouts = op.inputs.iter().map(|input| input.layout.clone()).collect();
-        self.inline(v, op, &Use { group, term, layout, side: Side::Store }, layouts);
+        let layouts: Layouts = op.inputs.iter().map(|input| input.layout.clone()).collect();
+        self.inline(v, op, &Use { group, term, layout, side: Side::Store }, &layouts);
         true
     }
 
@@ -166,9 +166,11 @@ impl<'a> Scheduler<'a> {
         if let Some(phase) = self.phase_for(v, uses) {
             return self.inline_as_phase(v, op, uses, phase);
         }
-        let fits = uses.iter().map(|u| self.fit(v, op, u, uses.len(), false));
-        let layouts: SmallVec<[_; 1]> = fits.collect::<Result<_, _>>()?;
-        for (u, layouts) in uses.iter().zip(layouts) {
+        let mut fits = SmallVec::<[Layouts; 1]>::new();
+        for u in uses {
+            fits.push(self.fit(v, op, u, uses.len(), false)?);
+        }
+        for (u, layouts) in uses.iter().zip(&fits) {
             self.groups[u.group].buffers.retain(|buffer| *buffer != v);
             self.inline(v, op, u, layouts);
         }
@@ -176,7 +178,7 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Makes the term of `u` compute the node.
-    fn inline(&mut self, v: usize, op: &Op, u: &Use, layouts: Layouts) {
+    fn inline(&mut self, v: usize, op: &Op, u: &Use, layouts: &[Layout]) {
         let node = &self.graph.vertices[v].node;
         let (mut core, dtype, mut id) = (self.core(v), node.dtype, u.term);
         if let Some((family, n)) = op.kind.family() {
@@ -195,14 +197,16 @@ impl<'a> Scheduler<'a> {
             core.turn = Turn::of(&u.layout, &node.shape);
         }
         let side = |n| core.as_ref().map_or(u.side, |core| Side::Load(core.method.hook_of(n)));
-        let tables: SmallVec<[_; 2]> = (0..op.kind.tables()).map(|n| self.input(v, n)).collect();
-        for &table in &tables {
-            self.require_buffer(table, self.groups[u.group].level, Cut::Gathered);
-            self.groups[u.group].bind(table, false);
+        let (mut tables, mut args) = (SmallVec::<[_; 2]>::new(), SmallVec::new());
+        for (n, layout) in layouts.iter().enumerate() {
+            if n >= op.kind.tables() {
+                args.push(self.read(u.group, v, n, layout, side(n)));
+                continue;
+            }
+            tables.push(self.input(v, n));
+            self.require_buffer(tables[n], self.groups[u.group].level, Cut::Gathered);
+            self.groups[u.group].bind(tables[n], false);
         }
-        let args: SmallVec<_> = (layouts.into_iter().enumerate().skip(tables.len()))
-            .map(|(n, layout)| self.read(u.group, v, n, layout, side(n)))
-            .collect();
         let term = match &op.kind {
             Kind::View => Term::Same(args[0]),
             Kind::Map(function) => Term::Apply(*function, dtype, args),
@@ -218,16 +222,16 @@ impl<'a> Scheduler<'a> {
     }
 
     /// The term by which a group reads the nth input of a node.
-    fn read(&mut self, group: usize, v: usize, n: usize, layout: Layout, side: Side) -> TermId {
+    fn read(&mut self, group: usize, v: usize, n: usize, layout: &Layout, side: Side) -> TermId {
         let op = self.graph.vertices[v].op().expect("only a pending node has inputs");
         let input = match op.inputs[n].source {
             Source::Constant(constant) => return self.groups[group].push(Term::Constant(constant)),
             Source::Variable(n, dtype) => return self.groups[group].push(Term::Variable(n, dtype)),
-            Source::Positions => return self.groups[group].push(Term::Positions(layout)),
+            Source::Positions => return self.groups[group].push(Term::Positions(layout.clone())),
             Source::Node(_) => self.input(v, n),
         };
         let (is_large, demand) = (self.is_large(input), &mut self.demands[input]);
-        let same = |u: &&Use| u.group == group && u.side == side && u.layout == layout;
+        let same = |u: &&Use| u.group == group && u.side == side && u.layout == *layout;
         if let Some(known) = demand.uses.iter().rev().find(same) {
             return known.term;
         }
@@ -235,7 +239,7 @@ impl<'a> Scheduler<'a> {
         let term = reader.push(Term::Load(input, layout.clone()));
         reader.bind(input, is_large);
         demand.level = demand.level.max(reader.level + 1);
-        demand.uses.push(Use { group, term, layout, side });
+        demand.uses.push(Use { group, term, layout: layout.clone(), side });
         term
     }
 
@@ -245,7 +249,7 @@ impl<'a> Scheduler<'a> {
         let (inputs, scatters) = (&self.graph.vertices[v].inputs, matches!(op.kind, Kind::Scatter));
         let buffers = [Some(v), inputs[n], inputs[n - usize::from(scatters)]];
         let group = self.group_with_room(target, level, v, &buffers);
-        let mut read = |n: usize| self.read(group, v, n, op.inputs[n].layout.clone(), Side::Store);
+        let mut read = |n: usize| self.read(group, v, n, &op.inputs[n].layout, Side::Store);
         let (positions, term) = (scatters.then(|| read(1)), read(n));
         self.write(group, Output { vertex: v, layout: target.clone(), positions, term, cut });
     }

@@ -80,7 +80,7 @@ impl Scheduler<'_> {
         let rows = Layout { offset: *offset, axes: axes[..kept].into() };
         let layouts = self.room_for(v, op, &Use { layout: rows, ..uses[0] }, 1, false)?;
         let read = |(n, layout)| self.read(g, v, n, layout, Side::Load(phase));
-        let inputs = layouts.into_iter().enumerate().map(read).collect();
+        let inputs = layouts.iter().enumerate().map(read).collect();
 
         let (group, dtype) = (&mut self.groups[g], self.graph.vertices[v].node.dtype);
         group.buffers.retain(|buffer| *buffer != v);

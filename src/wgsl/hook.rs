@@ -5,7 +5,7 @@ use super::call::{apply, decode, encode, type_name};
 use super::{emit, hook_name, list, memory, operand_name, param, routine};
 use crate::dtype::DType;
 use crate::expr::{Expr, Id, Step, Value};
-use crate::program::{Guest, Key, Parameter, Side, Team, Template};
+use crate::program::{Guest, Hook, Key, Parameter, Side, Team, Template};
 
 pub(super) fn define(out: &mut String, key: &Key) {
     match &key.guest {
@@ -120,6 +120,9 @@ fn define_operator(out: &mut String, key: &Key, combine: &Expr, neutral: &Expr) 
     emit!(out, "\nconst BULKY = {};", is_bulky(key, combine));
     define_function(out, key, Side::Load(0), combine, "combine", "item: Item, other: Item", "Item");
     define_function(out, key, Side::Load(0), neutral, "identity", "", "Item");
+    if let Template::Rowwise(_) = key.template {
+        define_own_fields(out, key);
+    }
     if let Template::Reduce(Team::Subgroups) | Template::Rowwise(Team::Subgroups) = key.template {
         let shuffled = combine.result_dtypes().enumerate().map(|(n, dtype)| {
             let own = encode(dtype, &format!("item.f{n}"));
@@ -128,6 +131,19 @@ fn define_operator(out: &mut String, key: &Key, combine: &Expr, neutral: &Expr) 
         emit!(out, "\nfn shuffle(item: Item, bits: u32) -> Item {{");
         emit!(out, "    return Item({});\n}}", list(shuffled));
     }
+}
+
+/// The fields that a phase does not fill are literals in its load.
+fn define_own_fields(out: &mut String, key: &Key) {
+    emit!(out, "\nfn own_fields(phase: u32, item: Item) -> Item {{\n    var own = Item();");
+    for (phase, Hook { expr, .. }) in key.loads.iter().enumerate() {
+        for (n, &id) in expr.results.iter().enumerate() {
+            if !matches!(expr.step(id).value, Value::Literal(_)) {
+                emit!(out, "    if phase == {phase}u {{ own.f{n} = item.f{n}; }}");
+            }
+        }
+    }
+    emit!(out, "    return own;\n}}");
 }
 
 fn define_function(
