@@ -37,16 +37,16 @@ fn store(at: Index, unused: Pack) {}
 fn fold(phase: u32, outer: Index, first: u32, end: u32) -> Pack { return Pack(); }
 fn combine_lanes(pack: Pack) -> Item { return pack[0]; }
 
-// From a file in teams/.
+// From files in teams/.
 struct Thread { @builtin(local_invocation_index) index: u32 }
 fn combine_team(item: Item, thread: Thread, member: u32, spacing: u32) -> Item { return item; }
+fn announce(total: Item, thread: Thread) -> Item { return total; }
 
 // ---- Generated code replaces everything above this line. ----
 
 const TEAMS = THREADS / TEAM;
 
 var<private> totals: array<Item, 3>;
-var<workgroup> announced: array<Item, select(TEAMS, 1u, TEAM == 1u)>;
 
 fn load_in(phase: u32, at: Index) -> Pack {
     if HAS_PHASE_2 == 1u && phase == 2u { return load2(at); }
@@ -54,20 +54,10 @@ fn load_in(phase: u32, at: Index) -> Pack {
     return load(at);
 }
 
-// Every member gets the total. The barriers in `combine_team` keep one phase's announcement
-// from overtaking the reads of the last.
 fn total_of(phase: u32, row: Index, end: u32, thread: Thread) -> Item {
     let member = thread.index % TEAM;
     let share = own_fields(phase, combine_lanes(fold(phase, row, member, end)));
-    let total = combine_team(share, thread, member, 1u);
-    if TEAM == 1u {
-        return total;
-    }
-    if member == 0u {
-        announced[thread.index / TEAM] = total;
-    }
-    workgroupBarrier();
-    return announced[thread.index / TEAM];
+    return announce(combine_team(share, thread, member, 1u), thread);
 }
 
 @compute @workgroup_size(THREADS)

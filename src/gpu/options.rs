@@ -192,7 +192,10 @@ impl DeviceOptions {
                 fast_math,
             },
             debug_floats: self.debug_floats == Some(true),
-            subgroups: features.contains(Features::SUBGROUP),
+            subgroups: features.contains(Features::SUBGROUP).then(|| {
+                let info = device.adapter_info();
+                [info.subgroup_min_size, info.subgroup_max_size].map(u64::from)
+            }),
             max_bindings: limits.max_storage_buffers_per_shader_stage.min(16) as usize,
             // More would leave a GPU too few workgroups to hide its latencies with. What fits
             // there must also fit a binding.

@@ -181,7 +181,7 @@ fn pack_granule(element_bytes: usize) -> Granule {
     Granule::of(4 * element_bytes)
 }
 
-fn read_class(layout: &Layout, lane_axis: usize) -> Class {
+pub(super) fn read_class(layout: &Layout, lane_axis: usize) -> Class {
     let rows_align = |(k, axis): (usize, &Axis)| k == lane_axis || axis.stride % 4 == 0;
     match layout.axes[lane_axis].stride {
         0 => Class::Splat,

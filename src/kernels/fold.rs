@@ -52,8 +52,11 @@ pub(super) fn team_for(loads: u64, most: u64) -> u64 {
 
 impl Builder<'_> {
     pub(super) fn teamwork(&self, threads: u64, team: u64) -> Team {
-        let by_subgroups = self.device.subgroups && team == threads && threads >= 128;
-        if by_subgroups { Team::Subgroups } else { Team::Tree }
+        match self.device.subgroups.filter(|_| team == threads) {
+            Some([least, most]) if least == threads && most == threads => Team::Lanes,
+            Some(_) if threads >= 128 => Team::Subgroups,
+            _ => Team::Tree,
+        }
     }
 
     /// A scratch buffer for an item from each part of each fold: a plane for each field, with the

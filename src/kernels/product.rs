@@ -1,11 +1,12 @@
 //! Matrix products: one launch, and a reduction too if a long inner dimension is cut into parts.
 
+use super::bind::read_class;
 use super::launch::{Laned, Launch, With};
-use super::{Builder, Fold, Stage, loop_budget};
+use super::{Builder, Fold, Operand, Stage, loop_budget};
 use crate::error::Result;
 use crate::expr::Reducer;
 use crate::layout::{Axis, Layout, Shape, collapse, count, sort_axes};
-use crate::program::{Template, Tuning};
+use crate::program::{Class, Template, Tuning};
 
 /// An inner dimension of this length or more is cut into parts, which keeps chains of float additions
 /// short and gives a few results many threads.
@@ -15,6 +16,9 @@ const SHORTEST_PART: u64 = 256;
 const LONGEST_PART: u64 = 16_384;
 /// For accuracy alone, parts are made only while their results have no more elements than this.
 const CHEAP_PARTS: u64 = 1 << 21;
+
+/// An operand whose every element is used this often repays a copy with aligned lines.
+const WORTH_ALIGNING: u64 = 256;
 
 /// How the results are spread over threads.
 struct Tiling {
@@ -78,6 +82,13 @@ impl Builder<'_> {
             load.reads.first().is_some_and(|read| step(&read.layout, k) <= step(&read.layout, side))
         };
         let inners = [is_inner(&loads[0], y), is_inner(&loads[1], x)];
+        let lanes = [if inners[0] { k } else { y }, if inners[1] { k } else { x }];
+        let mut copies = Vec::new();
+        for (n, uses) in [size_x, size_y].into_iter().enumerate() {
+            if uses >= WORTH_ALIGNING && self.should_align(&loads, n, lanes[n], &store) {
+                copies.push(self.align(&mut loads[n], lanes[n])?);
+            }
+        }
         let Tiling { template, threads, team, blocks, .. } = tiling;
         self.launch(Launch {
             template,
@@ -105,10 +116,7 @@ impl Builder<'_> {
             extents: &[&shape[..], inner].concat(),
             outer: y,
             hop: 0,
-            loads: &[
-                Laned(&loads[0], Some(if inners[0] { k } else { y })),
-                Laned(&loads[1], Some(if inners[1] { k } else { x })),
-            ],
+            loads: &[0, 1].map(|n| Laned(&loads[n], Some(lanes[n]))),
             with: With::Nothing,
             store: Laned(&store, Some(x)),
             buffers: &[],
@@ -116,7 +124,38 @@ impl Builder<'_> {
         })?;
         finish.map_or(Ok(()), |fold| self.reduce(fold))?;
         self.release_all(&planes);
+        self.release_all(&copies);
         Ok(())
+    }
+
+    /// Whether the nth operand's packs straddle granules, where that is slow, and the kernel has
+    /// bindings to spare.
+    fn should_align(&self, loads: &[Stage], n: usize, lane_axis: usize, store: &Stage) -> bool {
+        let operands = |x: &Stage| x.reads.len() + x.tables.len() + x.writes.len() + x.checks.len();
+        let is_shifted = |x: &Operand| read_class(&x.layout, lane_axis) == Class::Shifted;
+        self.device.tuning == Tuning::Cpu
+            && loads[n].reads.iter().any(is_shifted)
+            && loads.iter().chain([store]).map(operands).sum::<usize>() <= self.device.max_bindings
+    }
+
+    /// Stores an operand in scratch whose lines are whole packs, and makes `load` read that.
+    fn align(&mut self, load: &mut Stage, lane_axis: usize) -> Result<Operand> {
+        let dtype = load.expr.result_dtypes().next().expect("an operand");
+        let mut read = Layout::uniform(&load.reads[0].layout.shape());
+        let (mut len, all) = (1, 0..read.rank());
+        for axis in [lane_axis].into_iter().chain(all.rev().filter(|&axis| axis != lane_axis)) {
+            if load.layouts().all(|layout| layout.axes[axis].stride == 0) {
+                load.layouts().for_each(|layout| layout.narrow(axis, 0, 1));
+            } else {
+                read.axes[axis].stride = len as i64;
+                len = (len * read.axes[axis].size as u64).next_multiple_of(4);
+            }
+        }
+        let copy = Operand::new(self.slot(len * dtype.size() as u64), dtype, read);
+        let mut write = copy.clone();
+        write.layout.axes.iter_mut().filter(|axis| axis.stride == 0).for_each(|axis| axis.size = 1);
+        let original = std::mem::replace(load, Stage::reading([dtype], vec![copy.clone()]));
+        self.map(Stage { writes: vec![write], ..original }).map(|()| copy)
     }
 }
 

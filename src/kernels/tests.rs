@@ -51,10 +51,10 @@ fn translated(build: impl Fn(&mut Builder<'_>)) -> HashSet<Key> {
         fast_math,
     };
     for (tuning, subgroups, dialect) in [
-        (Tuning::Cpu, false, dialect(false, false, false, false)),
-        (Tuning::Cpu, false, dialect(true, true, false, true)),
-        (Tuning::Gpu, false, dialect(true, true, true, false)),
-        (Tuning::Gpu, true, dialect(true, false, true, false)),
+        (Tuning::Cpu, None, dialect(false, false, false, false)),
+        (Tuning::Cpu, Some([8, 8]), dialect(true, true, false, true)),
+        (Tuning::Gpu, None, dialect(true, true, true, false)),
+        (Tuning::Gpu, Some([4, 128]), dialect(true, false, true, false)),
     ] {
         let (max_binding_bytes, max_buffer_bytes) = (1 << 30, 1 << 30);
         let device = Capabilities {
@@ -202,7 +202,7 @@ fn every_kind_of_reduction_translates() {
             }
         }
     });
-    for team in [Team::Tree, Team::Subgroups] {
+    for team in [Team::Tree, Team::Subgroups, Team::Lanes] {
         for along_rows in [0, 1] {
             let is_it = |key: &Key| key.constants.contains(&("ALONG_ROWS", along_rows));
             assert!(keys.iter().any(|key| key.template == Template::Reduce(team) && is_it(key)));
@@ -224,7 +224,7 @@ fn every_kind_of_rowwise_map_translates() {
             }
         }
     });
-    for team in [Team::Tree, Team::Subgroups] {
+    for team in [Team::Tree, Team::Subgroups, Team::Lanes] {
         assert!(keys.iter().any(|key| key.template == Template::Rowwise(team)));
     }
 }

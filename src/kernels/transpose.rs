@@ -47,7 +47,7 @@ impl Builder<'_> {
         let extents = store.writes[0].layout.shape();
         let (y, x) = (extents.len() - 2, extents.len() - 1);
         let (size_y, size_x) = (extents[y] as u64, extents[x] as u64);
-        let (tile_y, tile_x) = tile_shape(size_y, size_x);
+        let (tile_y, tile_x) = tile_shape(size_y, size_x, self.device.tuning);
         let (tiles_y, tiles_x) = (size_y.div_ceil(tile_y), size_x.div_ceil(tile_x));
         let tiles = crate::layout::count(&extents[..y]) * tiles_y * tiles_x;
         self.launch(Launch {
@@ -80,10 +80,13 @@ impl Builder<'_> {
     }
 }
 
-/// Square, unless one side is too narrow to fill that.
-fn tile_shape(size_y: u64, size_x: u64) -> (u64, u64) {
-    let short = size_y.min(size_x).next_power_of_two().clamp(4, 32);
-    if size_y < size_x { (short, TILE / short) } else { (TILE / short, short) }
+/// Square, unless one side is too narrow to fill that. A processor's cache does better with fewer
+/// and longer lines to write.
+fn tile_shape(size_y: u64, size_x: u64, tuning: Tuning) -> (u64, u64) {
+    let usual_y = if tuning == Tuning::Cpu { 16 } else { 32 };
+    let side = |size: u64, usual: u64| size.next_power_of_two().clamp(4, usual);
+    let tile_x = side(size_x, TILE / side(size_y, usual_y));
+    (TILE / tile_x, tile_x)
 }
 
 /// Moves the reads that run along `axis` into a stage of their own, whose item replaces them.

@@ -73,6 +73,8 @@ pub(crate) enum Template {
 pub(crate) enum Team {
     Tree,
     Subgroups,
+    /// The team, the workgroup and the subgroup are one.
+    Lanes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -24,7 +24,8 @@ pub enum Tuning {
 #[derive(Clone, Debug)]
 pub(crate) struct Capabilities {
     pub tuning: Tuning,
-    pub subgroups: bool,
+    /// The fewest and the most threads in a subgroup, if it has them.
+    pub subgroups: Option<[u64; 2]>,
     pub dialect: Dialect,
     /// Whether every operation is stored, and searched for a new NaN or infinity.
     pub debug_floats: bool,

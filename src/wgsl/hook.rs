@@ -123,7 +123,9 @@ fn define_operator(out: &mut String, key: &Key, combine: &Expr, neutral: &Expr) 
     if let Template::Rowwise(_) = key.template {
         define_own_fields(out, key);
     }
-    if let Template::Reduce(Team::Subgroups) | Template::Rowwise(Team::Subgroups) = key.template {
+    if let Template::Reduce(team) | Template::Rowwise(team) = key.template
+        && team != Team::Tree
+    {
         let shuffled = combine.result_dtypes().enumerate().map(|(n, dtype)| {
             let own = encode(dtype, &format!("item.f{n}"));
             decode(dtype, &format!("subgroupShuffleXor({own}, bits)"))

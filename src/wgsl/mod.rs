@@ -85,6 +85,7 @@ fn directives(dialect: Dialect, code: &str) -> String {
 fn files(template: Template) -> Vec<&'static str> {
     let folding = |own, team| {
         let team = match team {
+            Team::Lanes => embed!("teams/lanes"),
             Team::Tree => embed!("teams/tree"),
             Team::Subgroups => embed!("teams/subgroups"),
         };
@@ -93,7 +94,10 @@ fn files(template: Template) -> Vec<&'static str> {
     match template {
         Template::Map => vec![embed!("map")],
         Template::Reduce(team) => folding(embed!("reduce"), team),
-        Template::Rowwise(team) => folding(embed!("rowwise"), team),
+        Template::Rowwise(team) => {
+            let announce = (team != Team::Lanes).then_some(embed!("teams/announce"));
+            folding(embed!("rowwise"), team).into_iter().chain(announce).collect()
+        }
         Template::Scan => vec![embed!("scan")],
         Template::Bitonic => vec![embed!("sort/bitonic")],
         Template::RadixSerial => vec![embed!("sort/radix_serial"), embed!("sort/radix")],

@@ -72,7 +72,8 @@ impl Kernel {
     pub(super) fn typing(&self, device: &Device, types: &Types) -> Result<Arc<Typing>> {
         let checked = |written: Written<'_>| {
             let (code, start, dialect) = module(device, &written);
-            let sizes = crate::wgsl::validate(&code, dialect, device.capabilities().subgroups);
+            let sizes =
+                crate::wgsl::validate(&code, dialect, device.capabilities().subgroups.is_some());
             let sizes =
                 sizes.map_err(|diagnosis| self.diagnosed(device, &written, start, diagnosis))?;
             Ok(Part::new(written, sizes))
@@ -140,7 +141,7 @@ impl Part {
 }
 
 fn traits(device: &Device) -> (Dialect, bool) {
-    (device.capabilities().dialect, device.capabilities().subgroups)
+    (device.capabilities().dialect, device.capabilities().subgroups.is_some())
 }
 
 /// The routine as a module to check, where its source starts, and the dialect of that.
