@@ -29,8 +29,8 @@ pub fn warm(mut command: Command, seconds: u64) -> Job {
 /// Each round is a new process with empty caches, timed until its result is on the host.
 pub fn cold(mut command: Command, seconds: u64, positions: Rc<[usize]>) -> Job {
     Box::new(move || {
-        // Burn keeps its tunings in the project around the working folder, or else with the
-        // drivers' shaders in the user's cache.
+        // Drivers keep shaders in the user's cache. So does Burn its tunings, if it is built to
+        // keep them and the working folder is in no project.
         let empty = tempfile::tempdir()?;
         command.current_dir(&empty);
         for cache in ["XDG_CACHE_HOME", "LOCALAPPDATA", "MESA_SHADER_CACHE_DIR"] {

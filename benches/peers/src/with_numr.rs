@@ -1,0 +1,161 @@
+//! The tasks in numr, on wgpu. It is eager, so each uses its fused kernels where it has them.
+
+use std::f64::consts::FRAC_1_SQRT_2;
+
+use numr::prelude::*;
+
+use crate::common;
+use crate::common::job::{Job, Run, Sample};
+use crate::common::task::*;
+
+type Array = Tensor<WgpuRuntime>;
+
+pub fn job(work: Work, inputs: &[Input], adapter: &str) -> common::Result<Job> {
+    let on = Operands { client: client_on(adapter)?, inputs };
+    match work {
+        Work::MultiplyAdd => on.formula(|gpu, [a, b, c]| gpu.fused_mul_add(a, b, c)),
+        Work::MathChain => on.formula(|gpu, [a]| {
+            let wave = gpu.mul(&gpu.sin(a)?, &gpu.exp(&gpu.neg(&gpu.square(a)?)?)?)?;
+            gpu.fused_mul_add(&gpu.sqrt(a)?, &gpu.log1p(a)?, &wave)
+        }),
+        Work::Sum | Work::ColumnSums => on.formula(|gpu, [a]| gpu.sum(a, &[0], false)),
+        Work::Dot => on.formula(|gpu, [a, b]| gpu.sum(&gpu.mul(a, b)?, &[0], false)),
+        Work::RowSums | Work::MiddleSums => on.formula(|gpu, [a]| gpu.sum(a, &[1], false)),
+        Work::Argmax => on.formula(|gpu, [a]| gpu.argmax(a, 0, false)),
+        Work::Transpose => on.formula(|_, [a]| a.t()?.contiguous()),
+        Work::ChannelsFirst => on.formula(|_, [a]| a.permute(&[0, 3, 1, 2])?.contiguous()),
+        Work::Softmax => on.formula(|gpu, [a]| gpu.softmax(a, 1)),
+        Work::Matmul => on.formula(|gpu, [a, b]| gpu.matmul(a, b)),
+        Work::CumulativeSum => on.formula(|gpu, [a]| gpu.cumsum(a, 0)),
+        Work::Sort => on.formula(|gpu, [a]| gpu.sort(a, 0, false)),
+        Work::SmallSteps => {
+            let half = on.halves()?;
+            on.formula(move |gpu, [x, t]| {
+                (0..SMALL_STEPS).try_fold(x.clone(), |x, _| gpu.fused_mul_add(&x, &half, t))
+            })
+        }
+        Work::Tiny => {
+            let (x, half, t) = (on.upload(0)?, on.halves()?, on.upload(1)?);
+            let gpu = on.client;
+            let once = move |_, _| Ok(gpu.fused_mul_add(&x, &half, &t)?.try_to_vec()?);
+            Ok(Box::new(move || Run::to_host(|| (0..TINY_REPEATS).try_fold(Vec::new(), &once))))
+        }
+        Work::Upload => {
+            let values = inputs[0].storage.clone();
+            on.formula(move |gpu, []| {
+                let array = Array::from_slice(&values, &[values.len()], gpu.device());
+                // It leaves the write for its next submission.
+                gpu.wgpu_queue().submit([]);
+                array
+            })
+        }
+        Work::Readback => {
+            let a = on.upload(0)?;
+            Ok(Box::new(move || Run::to_host(|| Ok(a.try_to_vec()?))))
+        }
+        Work::Jacobi => on.formula(jacobi),
+        Work::BlackScholes => on.formula(black_scholes),
+        Work::NBody => on.formula(n_body),
+        Work::KMeans => on.formula(k_means),
+        Work::LayerNorm => {
+            on.formula(|gpu, [x, gain, bias]| gpu.layer_norm(x, gain, bias, EPSILON))
+        }
+    }
+}
+
+fn jacobi(gpu: &WgpuClient, [start]: &[Array; 1]) -> Result<Array> {
+    let inner = start.shape()[0] - 2;
+    (0..JACOBI_STEPS).try_fold(start.clone(), |u, _| {
+        let at = |row, column| u.narrow(0, row, inner)?.narrow(1, column, inner);
+        let sum = gpu.add(&gpu.add(&at(0, 1)?, &at(2, 1)?)?, &gpu.add(&at(1, 0)?, &at(1, 2)?)?)?;
+        // An assignment takes a range of only one axis.
+        let rows = gpu.slice_assign(&u.narrow(0, 1, inner)?, &gpu.mul_scalar(&sum, 0.25)?, 1, 1)?;
+        gpu.slice_assign(&u, &rows, 0, 1)
+    })
+}
+
+fn black_scholes(gpu: &WgpuClient, [spot, strike, years]: &[Array; 3]) -> Result<Array> {
+    let (rate, volatility) = (f64::from(RATE), f64::from(VOLATILITY));
+    let normal_cdf =
+        |x| gpu.fused_mul_add_scalar(&gpu.erf(&gpu.mul_scalar(x, FRAC_1_SQRT_2)?)?, 0.5, 0.5);
+    let spread = gpu.mul_scalar(&gpu.sqrt(years)?, volatility)?;
+    let drift = gpu.mul_scalar(years, rate + volatility * volatility / 2.0)?;
+    let d1 = gpu.div(&gpu.add(&gpu.log(&gpu.div(spot, strike)?)?, &drift)?, &spread)?;
+    let d2 = gpu.sub(&d1, &spread)?;
+    let discounted = gpu.mul(strike, &gpu.exp(&gpu.mul_scalar(years, -rate)?)?)?;
+    gpu.sub(&gpu.mul(spot, &normal_cdf(&d1)?)?, &gpu.mul(&discounted, &normal_cdf(&d2)?)?)
+}
+
+fn n_body(gpu: &WgpuClient, [position]: &[Array; 1]) -> Result<Array> {
+    let bodies = position.t()?.contiguous()?;
+    let square = gpu.cdist(&bodies, &bodies, DistanceMetric::SquaredEuclidean)?;
+    let weight = gpu.pow_scalar(&gpu.add_scalar(&square, SOFTENING.into())?, -1.5)?;
+    // The weighted sum of the others' positions, less the body's own as many times.
+    gpu.sub(&gpu.matmul(position, &weight)?, &gpu.mul(position, &gpu.sum(&weight, &[1], false)?)?)
+}
+
+fn k_means(gpu: &WgpuClient, [points, centres]: &[Array; 2]) -> Result<Array> {
+    let distances = gpu.cdist(points, centres, DistanceMetric::SquaredEuclidean)?;
+    let members = gpu.one_hot(&gpu.argmin(&distances, 1, false)?, CLUSTERS)?.t()?.contiguous()?;
+    gpu.div(&gpu.matmul(&members, points)?, &gpu.sum(&members, &[1], true)?)
+}
+
+fn client_on(adapter: &str) -> common::Result<WgpuClient> {
+    // It numbers the adapters, and fails past the last.
+    let mut index = 0;
+    loop {
+        let client = WgpuClient::new(WgpuDevice::new(index))?;
+        if client.wgpu_device().adapter_info().name == adapter {
+            return Ok(client);
+        }
+        index += 1;
+    }
+}
+
+fn sample(result: Array, positions: &[usize]) -> common::Result<Sample> {
+    Ok(match result.dtype() {
+        DType::I32 => Sample::of(&result.try_to_vec::<i32>()?, positions),
+        _ => Sample::of(&result.try_to_vec::<f32>()?, positions),
+    })
+}
+
+struct Operands<'a> {
+    client: WgpuClient,
+    inputs: &'a [Input],
+}
+
+impl Operands<'_> {
+    fn formula<const N: usize>(
+        &self,
+        build: impl Fn(&WgpuClient, &[Array; N]) -> Result<Array> + 'static,
+    ) -> common::Result<Job> {
+        let views = (0..N).map(|k| self.view(k)).collect::<Result<Vec<_>>>()?;
+        let gpu = self.client.clone();
+        let work = move || {
+            let operands = views.iter().map(|view| view()).collect::<Result<Vec<_>>>()?;
+            let result = build(&gpu, operands[..].try_into()?)?;
+            gpu.synchronize();
+            Ok(result)
+        };
+        Ok(Box::new(move || Run::of(&work, sample)))
+    }
+
+    fn upload(&self, k: usize) -> Result<Array> {
+        let input = &self.inputs[k];
+        Array::from_slice(&input.storage, &input.stored_shape(), self.client.device())
+    }
+
+    fn view(&self, k: usize) -> Result<impl Fn() -> Result<Array> + use<>> {
+        let (stored, input) = (self.upload(k)?, &self.inputs[k]);
+        let (offset, len, shape) = (input.offset, input.values().len(), input.shape.clone());
+        Ok(move || match offset {
+            0 => Ok(stored.clone()),
+            _ => stored.narrow(0, offset, len)?.contiguous()?.reshape(&shape),
+        })
+    }
+
+    /// With these, `x*0.5 + t` is one kernel.
+    fn halves(&self) -> Result<Array> {
+        self.client.fill(&self.inputs[0].shape, 0.5, DType::F32)
+    }
+}
