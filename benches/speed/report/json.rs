@@ -43,7 +43,7 @@ fn target(target: &Target) -> Value {
         "measure": target.measure,
         "bound": target.bound.to_string(),
         "verdict": target.verdict(),
-        "rows": object(target.scores.iter().map(|(row, figure)| (&row[..], *figure))),
+        "rows": object(target.scores.iter().map(|score| (&score.row[..], score.figure))),
     })
 }
 

@@ -42,7 +42,10 @@ pub fn targets(targets: &[Target]) -> String {
     };
     let notes = targets.iter().flat_map(|target| {
         let misses: Vec<_> = target.misses().iter().map(score).collect();
-        let lists = [("Missed", misses.join("; ")), ("No figure", target.unjudged().join("; "))];
+        let lists = [
+            ("Missed", misses.join("; ")),
+            ("A side has no figure", target.incomplete().join("; ")),
+        ];
         let lists = lists.into_iter().filter(|(_, rows)| !rows.is_empty());
         lists.map(|(what, rows)| format!("- {what}, {}: {rows}", target.measure))
     });

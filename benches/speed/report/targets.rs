@@ -5,8 +5,12 @@ use crate::race::Record;
 use crate::row::label::{ALIGNED, BARE_DISPATCH, BURN, HAND, NUMR, RAW_TRANSFER};
 use crate::rows::{COLD_STARTS, FIRST_SUM, SMALL_STEPS};
 
-/// A row's name and its figure, which a failure leaves it without.
-type Score = (String, Option<f64>);
+pub struct Score {
+    pub row: String,
+    pub figure: Option<f64>,
+    /// Whether every side that the target names has a ratio.
+    is_complete: bool,
+}
 
 pub struct Target {
     pub measure: &'static str,
@@ -51,17 +55,22 @@ fn scores<'a>(
 ) -> Vec<Score> {
     let score = |record: &Record| {
         let sides = labels.iter().filter_map(|label| record.outcome(label));
-        let ratio = sides.map(|side| side.ratio).reduce(|a, b| if a > b { a } else { b })?;
-        Some((record.name.clone(), ratio.map(of)))
+        let ratios: Vec<_> = sides.map(|side| side.ratio).collect();
+        (!ratios.is_empty()).then(|| Score {
+            row: record.name.clone(),
+            figure: ratios.iter().flatten().copied().reduce(f64::max).map(of),
+            is_complete: !ratios.contains(&None),
+        })
     };
     records.filter_map(score).collect()
 }
 
 fn geometric_mean(scores: &[Score]) -> Vec<Score> {
-    let logs: Vec<_> = scores.iter().filter_map(|score| score.1).map(f64::ln).collect();
+    let logs: Vec<_> = scores.iter().filter_map(|score| score.figure).map(f64::ln).collect();
     let mean = (logs.iter().sum::<f64>() / logs.len() as f64).exp();
-    let name = format!("{} of {} rows", logs.len(), scores.len());
-    if logs.is_empty() { Vec::new() } else { vec![(name, Some(mean))] }
+    let row = format!("{} of {} rows", logs.len(), scores.len());
+    let is_complete = scores.iter().all(|score| score.is_complete);
+    if logs.is_empty() { Vec::new() } else { vec![Score { row, figure: Some(mean), is_complete }] }
 }
 
 impl Bound {
@@ -87,7 +96,7 @@ impl Target {
     /// The rows that have a figure, the worst first.
     pub fn ranked(&self) -> Vec<(&str, f64)> {
         let mut ranked: Vec<_> =
-            self.scores.iter().filter_map(|(row, figure)| Some((&row[..], (*figure)?))).collect();
+            self.scores.iter().filter_map(|score| Some((&score.row[..], score.figure?))).collect();
         ranked.sort_by(|a, b| self.bound.excess(b.1).total_cmp(&self.bound.excess(a.1)));
         ranked
     }
@@ -96,8 +105,8 @@ impl Target {
         self.ranked().into_iter().filter(|score| self.bound.excess(score.1) > 1.0).collect()
     }
 
-    pub fn unjudged(&self) -> Vec<&str> {
-        self.scores.iter().filter(|score| score.1.is_none()).map(|score| &score.0[..]).collect()
+    pub fn incomplete(&self) -> Vec<&str> {
+        self.scores.iter().filter(|score| !score.is_complete).map(|score| &score.row[..]).collect()
     }
 
     pub fn verdict(&self) -> &'static str {
@@ -105,7 +114,7 @@ impl Target {
             "not measured"
         } else if !self.misses().is_empty() {
             "missed"
-        } else if !self.unjudged().is_empty() {
+        } else if !self.incomplete().is_empty() {
             "met where measured"
         } else {
             "met"
