@@ -49,7 +49,7 @@ works! {
     Matmul,
     CumulativeSum,
     Sort,
-    /// `x = x*0.5 + t`, again and again.
+    /// `x = x*0.5 + t`, where `t` counts the steps.
     SmallSteps,
     /// `x*0.5 + t`, read back each time.
     Tiny,
@@ -99,7 +99,7 @@ impl Task {
         let first = self.shape.clone();
         let shapes = match self.work {
             MultiplyAdd | BlackScholes => vec![first; 3],
-            Dot | Matmul | SmallSteps | Tiny => vec![first; 2],
+            Dot | Matmul | Tiny => vec![first; 2],
             KMeans => vec![first, vec![CLUSTERS, self.shape[1]]],
             LayerNorm => vec![first, vec![self.shape[1]], vec![self.shape[1]]],
             _ => vec![first],

@@ -50,7 +50,7 @@ pub fn job(gpu: &Device, work: Work, inputs: &[Input]) -> Result<Job> {
         Work::Matmul => on.formula(|[a, b]| a.matmul(&b)),
         Work::CumulativeSum => on.formula(|[a]| a.cumulative_sum(0)),
         Work::Sort => on.formula(|[a]| a.sort(0)),
-        Work::SmallSteps => on.formula(|[x, t]| (0..SMALL_STEPS).fold(x, |x, _| x * 0.5 + &t)),
+        Work::SmallSteps => on.formula(|[x]| (0..SMALL_STEPS).fold(x, |x, t| x * 0.5 + t as f32)),
         Work::Tiny => on.read_back(|[x, t]| {
             (0..TINY_REPEATS).try_fold(Vec::new(), |_, _| (&x * 0.5 + &t).to_vec())
         }),

@@ -46,7 +46,7 @@ pub fn expected(work: Work, inputs: &[Input]) -> Expected {
             each(Exact, &|i| sorted[i].into())
         }
         Work::SmallSteps => {
-            each(Relative(1e-6), &|i| (0..SMALL_STEPS).fold(at(0, i), |x, _| x * 0.5 + at(1, i)))
+            each(Relative(1e-6), &|i| (0..SMALL_STEPS).fold(at(0, i), |x, t| x * 0.5 + t as f64))
         }
         Work::Tiny => each(Relative(1e-6), &|i| at(0, i) * 0.5 + at(1, i)),
         Work::Upload | Work::Readback => each(Exact, &|i| at(0, i)),

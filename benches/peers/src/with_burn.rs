@@ -37,8 +37,9 @@ pub fn job(work: Work, inputs: &[Input], adapter: &str) -> Result<Job> {
         Work::Matmul => on.formula(|[a, b]: [Tensor<2>; 2]| a.matmul(b)),
         Work::CumulativeSum => on.formula(|[a]: [Tensor<1>; 1]| a.cumsum(0)),
         Work::Sort => on.formula(|[a]: [Tensor<1>; 1]| a.sort(0)),
-        Work::SmallSteps => on
-            .formula(|[x, t]: [Tensor<1>; 2]| (0..SMALL_STEPS).fold(x, |x, _| x * 0.5 + t.clone())),
+        Work::SmallSteps => {
+            on.formula(|[x]: [Tensor<1>; 1]| (0..SMALL_STEPS).fold(x, |x, t| x * 0.5 + t as f32))
+        }
         Work::Tiny => {
             let (x, t) = (on.upload::<1>(0), on.upload::<1>(1));
             let once = move |_, _| to_host(x.clone() * 0.5 + t.clone());

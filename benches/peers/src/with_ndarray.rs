@@ -49,8 +49,8 @@ pub fn job(work: Work, inputs: Vec<Input>) -> Result<Job> {
             sorted.par_sort_unstable_by(f32::total_cmp);
             Array::from(sorted)
         }),
-        Work::SmallSteps => formula(inputs, |[x, t]: [ArrayView1<f32>; 2]| {
-            (0..SMALL_STEPS).fold(x.to_owned(), |x, _| x * 0.5 + t)
+        Work::SmallSteps => formula(inputs, |[x]: [ArrayView1<f32>; 1]| {
+            (0..SMALL_STEPS).fold(x.to_owned(), |x, t| x * 0.5 + t as f32)
         }),
         Work::Tiny | Work::Upload | Work::Readback => return Err("it has no device".into()),
         Work::Jacobi => formula(inputs, jacobi),

@@ -28,15 +28,13 @@ pub fn job(work: Work, inputs: &[Input], adapter: &str) -> common::Result<Job> {
         Work::Matmul => on.formula(|gpu, [a, b]| gpu.matmul(a, b)),
         Work::CumulativeSum => on.formula(|gpu, [a]| gpu.cumsum(a, 0)),
         Work::Sort => on.formula(|gpu, [a]| gpu.sort(a, 0, false)),
-        Work::SmallSteps => {
-            let half = on.halves()?;
-            on.formula(move |gpu, [x, t]| {
-                (0..SMALL_STEPS).try_fold(x.clone(), |x, _| gpu.fused_mul_add(&x, &half, t))
-            })
-        }
+        Work::SmallSteps => on.formula(|gpu, [x]| {
+            (0..SMALL_STEPS).try_fold(x.clone(), |x, t| gpu.fused_mul_add_scalar(&x, 0.5, t as f64))
+        }),
         Work::Tiny => {
-            let (x, half, t) = (on.upload(0)?, on.halves()?, on.upload(1)?);
-            let gpu = on.client;
+            let (x, t, gpu) = (on.upload(0)?, on.upload(1)?, on.client);
+            // With an array of halves, it is one kernel.
+            let half = gpu.fill(x.shape(), 0.5, DType::F32)?;
             let once = move |_, _| Ok(gpu.fused_mul_add(&x, &half, &t)?.try_to_vec()?);
             Ok(Box::new(move || Run::to_host(|| (0..TINY_REPEATS).try_fold(Vec::new(), &once))))
         }
@@ -152,10 +150,5 @@ impl Operands<'_> {
             0 => Ok(stored.clone()),
             _ => stored.narrow(0, offset, len)?.contiguous()?.reshape(&shape),
         })
-    }
-
-    /// With these, `x*0.5 + t` is one kernel.
-    fn halves(&self) -> Result<Array> {
-        self.client.fill(&self.inputs[0].shape, 0.5, DType::F32)
     }
 }
