@@ -9,7 +9,7 @@ use crate::rig::Rig;
 use crate::row::{Pace, Side, label};
 
 /// How long an answer may take. Burn can tune for minutes before its first.
-pub const PATIENCE_SECONDS: u64 = 180;
+pub const PATIENCE_SECONDS: u64 = 300;
 /// A scan has nothing to tune, and Burn's takes quadratic time.
 const SCAN_PATIENCE_SECONDS: u64 = 15;
 

@@ -6,7 +6,7 @@ use crate::common::job::Run;
 use crate::row::{Entry, Pace, Row, Side, label};
 
 /// The milliseconds after which a rationed side leaves the race.
-const RATION: f64 = 1500.0;
+const RATION: f64 = 1000.0;
 
 pub struct Record {
     pub name: String,
@@ -103,12 +103,7 @@ impl Runner {
     }
 
     fn goes_on(&self) -> bool {
-        let has_time = self.times.iter().sum::<f64>() < RATION;
-        let is_due = match self.side.pace {
-            Pace::Steady => true,
-            Pace::Rationed => has_time || self.times.len() < 2,
-            Pace::Cold => has_time,
-        };
+        let is_due = self.side.pace == Pace::Steady || self.times.iter().sum::<f64>() < RATION;
         is_due && !matches!(self.last, Some(Err(_)))
     }
 
