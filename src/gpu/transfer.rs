@@ -16,8 +16,9 @@ pub(crate) type Contents = (Arc<Buffer>, Option<Fault>);
 /// A command on one of our buffers and something of the application's, which wgpu may refuse.
 type Exchange<'a> = &'a dyn Fn(&mut wgpu::CommandEncoder, &wgpu::Buffer);
 
-/// Large transfers go in parts of this many bytes, so that their staging memory stays small.
-pub(crate) const PART_BYTES: u64 = 16 << 20;
+/// Large transfers go in parts of this many bytes, so that their staging memory stays small
+/// and in the cache.
+pub(crate) const PART_BYTES: u64 = 4 << 20;
 
 impl Device {
     pub(crate) fn upload(&self, data: &[u8]) -> Result<Arc<Buffer>> {
@@ -86,6 +87,11 @@ impl Device {
             let mapped = mapped.inspect_err(|error| device.0.health.fail(error.clone()))?;
             device.0.health.disclose(fault).map(|()| mapped)
         })
+    }
+
+    /// Starts the work that is queued, so that the device does it while the host is busy.
+    pub(crate) fn start_queued(&self) {
+        self.0.queue.lock().submit(self);
     }
 
     /// Submits the open batch, and lends a buffer to commands that `submit` submits by itself.

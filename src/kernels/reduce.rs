@@ -116,7 +116,7 @@ impl Spread {
             (Tuning::Cpu, false) if !fold.operator.commutative => (8, 1, 1, 64, 64),
             (Tuning::Gpu, true) => (256, team_for(loads, 256), 1024, 8, 4096),
             (Tuning::Gpu, false) => (256, team_for(loads, 256 / side_by_side(32)), 1024, 8, 4096),
-            (Tuning::Cpu, true) if loads < 256 => (64, 1, 1, 256, 256),
+            (Tuning::Cpu, true) if loads < 256 && tasks >= 8 => (64, 1, 1, 256, 256),
             (Tuning::Cpu, true) => (8, 8, 64, 256, 1024),
             (Tuning::Cpu, false) if loads < 32 => (64, 1, 1, 32, 32),
             // Each load is in another page, so a short fold keeps its pages in the TLB.

@@ -95,6 +95,7 @@ impl DynArray {
         // While this clone lives, nothing overwrites the parts that are still to be copied.
         let (x, bytes) = (self.clone(), self.node.bytes());
         let part = move |n: u64| n * PART_BYTES..bytes.min((n + 1) * PART_BYTES);
+        let device = self.device.clone();
         let request = move |n: u64| {
             let contents = if part(n).is_empty() { None } else { x.stored()? };
             contents.map(|contents| x.device.download(contents, part(n))).transpose()
@@ -103,8 +104,11 @@ impl DynArray {
         async move {
             for n in 0.. {
                 let Some(mapped) = next? else { break };
-                next = request(n + 1);
                 let (mapped, len) = (mapped.await?, (part(n).end - part(n).start) as usize);
+                next = request(n + 1);
+                if matches!(next, Ok(Some(_))) {
+                    device.start_queued();
+                }
                 let elements = bytemuck::checked::try_cast_slice(&mapped.view()[..len]);
                 consume(&mut state, elements.map_err(Error::device)?)?;
             }

@@ -74,6 +74,13 @@ fn fast_mode_uses_the_drivers_functions() -> Result<()> {
     assert!(wgsl.contains("sin(x)") && !wgsl.contains("series"));
     let want = gpu.array(&[0.0, 1f32.sin(), 2f32.sin()], 3)?;
     assert!(y.allclose(&want, Tolerance::new(0.0, 1e-3)).item()?);
+
+    let x = gpu.linspace::<f32>(-6.0, 6.0, 100_001).eval()?;
+    let exact = x.cast::<f64>().erf();
+    assert!(x.erf().cast::<f64>().allclose(&exact, Tolerance::new(1e-5, 0.0)).item()?);
+    assert!((x.erf().cast::<f64>() - exact).abs().max(..).item()? < 1e-6);
+    let edges = gpu.array(&[f32::NEG_INFINITY, f32::NAN], 2)?.erf().to_vec()?;
+    assert!(edges[0] == -1.0 && edges[1].is_nan(), "{edges:?}");
     Ok(())
 }
 
