@@ -138,6 +138,24 @@ def horner(series: Series, form: Format) -> Iterator[str]:
     yield "    return sum;\n}"
 
 
+def erf_quotient(top: int, bottom: int) -> Iterator[str]:
+    """Two polynomials of these degrees, whose quotient is right at Chebyshev's points."""
+    count = top + bottom + 1
+    roots = [4 * mp.cos(mp.pi * (n + 0.5) / (2 * count)) for n in range(count)]
+    values = [mp.erf(r) / r for r in roots]
+    equations = [
+        [r ** (2 * k) for k in range(top + 1)] + [-y * r ** (2 * k) for k in range(1, bottom + 1)]
+        for r, y in zip(roots, values, strict=True)
+    ]
+    solved = [FORMATS[0].text(c) for c in mp.lu_solve(equations, values)]
+    yield "\n// For fast mode, erf(r) / r, where x is r² and at most 16."
+    yield "fn erf_quotient_f32(x: f32) -> f32 {"
+    for name, terms in [("top", solved[: top + 1]), ("bottom", ["1.0", *solved[top + 1 :]])]:
+        yield f"    var {name} = f32({terms.pop()});"
+        yield from (f"    {name} = fma({name}, x, {c});" for c in reversed(terms))
+    yield "    return top / bottom;\n}"
+
+
 def parts(x: mp.mpf, places: list[int], form: Format) -> str:
     """Parts that end at so many binary places, and the rest."""
     texts = []
@@ -177,6 +195,7 @@ def lines() -> Iterator[str]:
         yield f"\n// {series.formula}."
         for form in FORMATS:
             yield from horner(series, form)
+    yield from erf_quotient(5, 6)
 
 
 if __name__ == "__main__":

@@ -189,3 +189,21 @@ fn erfc_series_f64(x: f64) -> f64 {
     for (var n = 0; n < 23; n++) { sum = sum * x + terms[n]; }
     return sum;
 }
+
+// For fast mode, erf(r) / r, where x is r² and at most 16.
+fn erf_quotient_f32(x: f32) -> f32 {
+    var top = f32(8.085055e-06);
+    top = fma(top, x, 0.00044109276);
+    top = fma(top, x, 0.0041896105);
+    top = fma(top, x, 0.056070425);
+    top = fma(top, x, 0.18986);
+    top = fma(top, x, 1.1283792);
+    var bottom = f32(3.3016534e-07);
+    bottom = fma(bottom, x, 8.183436e-05);
+    bottom = fma(bottom, x, 0.0014505248);
+    bottom = fma(bottom, x, 0.01633457);
+    bottom = fma(bottom, x, 0.11688263);
+    bottom = fma(bottom, x, 0.5015942);
+    bottom = fma(bottom, x, 1.0);
+    return top / bottom;
+}

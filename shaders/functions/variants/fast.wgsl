@@ -32,12 +32,9 @@ fn cosh_f32(x: f32) -> f32 { return defined_if(true, x, cosh(x)); }
 // Some drivers overflow inside tanh; at 10 it has already rounded to 1.
 fn tanh_f32(x: f32) -> f32 { return defined_if(true, x, tanh(clamp(x, -10.0, 10.0))); }
 
-// Abramowitz and Stegun's formula 7.1.26, and Taylor's series where that would cancel.
+// At 4 it has already rounded to 1.
 fn erf_f32(x: f32) -> f32 {
-    let size = min(abs(x), 4.0);
-    let square = size * size;
-    let t = 1.0 / (1.0 + 0.3275911 * size);
-    let series = t * (0.254829592 + t * (-0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429))));
-    let near = size * (1.128379167 + square * (-0.376126389 + square * 0.112837917));
-    return defined_if(true, x, copysign_f32(select(1.0 - series * exp(-square), near, size < 0.125), x));
+    let within = clamp(x, -4.0, 4.0);
+    let result = select(within * erf_quotient_f32(within * within), sign(x), abs(x) >= 4.0);
+    return defined_if(true, x, clamp(result, -1.0, 1.0));
 }
