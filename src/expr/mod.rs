@@ -18,6 +18,9 @@ pub(crate) use table::{Domain, Function, elementwise_functions};
 pub use table::{ELEMENTWISE, Signature};
 pub(crate) use transform::{Real, Transform};
 
+/// Arithmetic of at most this [cost](Expr::cost) is about as cheap as a load, and has no loop.
+pub(crate) const TRIVIAL_COST: u32 = 12;
+
 /// The position of a step in its expression.
 pub(crate) type Id = u16;
 

@@ -156,10 +156,16 @@ impl Queue {
         dispatch: &Dispatch,
         buffers: &[Arc<Buffer>],
     ) -> SmallVec<[(wgpu::Buffer, u64, u64); 4]> {
-        let (start, words) = (self.parameters.len(), &dispatch.parameters[..]);
-        let size = size_of_val(words).next_multiple_of(BINDING_ALIGNMENT as usize);
-        self.parameters.extend_from_slice(bytemuck::cast_slice(words));
-        self.parameters.resize(start + size, 0);
+        let bytes: &[u8] = bytemuck::cast_slice(&dispatch.parameters);
+        let size = bytes.len().next_multiple_of(BINDING_ALIGNMENT as usize);
+        // The steps of a loop often have the same ones, and can then share bind groups too.
+        let last = self.parameters.len().saturating_sub(size);
+        if !self.parameters[last..].starts_with(bytes) {
+            let end = self.parameters.len() + size;
+            self.parameters.extend_from_slice(bytes);
+            self.parameters.resize(end, 0);
+        }
+        let start = self.parameters.len() - size;
 
         let mut bindings = SmallVec::new();
         bindings.push((self.uniforms.clone(), start as u64, size as u64));

@@ -4,7 +4,7 @@ use super::bind::read_class;
 use super::launch::{Laned, Launch, With};
 use super::{Builder, Fold, Operand, Stage, loop_budget};
 use crate::error::Result;
-use crate::expr::Reducer;
+use crate::expr::{Reducer, TRIVIAL_COST};
 use crate::layout::{Axis, Layout, Shape, collapse, count, sort_axes};
 use crate::program::{Class, Template, Tuning};
 
@@ -48,7 +48,8 @@ impl Builder<'_> {
         let tiles = count(&shape[..y - 1]) * tiles_y * tiles_x;
 
         let cost = loads.iter().map(|load| load.expr.cost()).max().unwrap_or(0);
-        let longest = LONGEST_PART.min(if cost > 12 { loop_budget(cost) / 4 } else { u64::MAX });
+        let longest =
+            LONGEST_PART.min(if cost > TRIVIAL_COST { loop_budget(cost) / 4 } else { u64::MAX });
         let for_accuracy = (size_k / (LONG / 2)).min(CHEAP_PARTS / count(&shape));
         let wanted = if size_k < LONG { 1 } else { tiling.teams.div_ceil(tiles).max(for_accuracy) };
         let part = size_k.div_ceil(wanted).max(SHORTEST_PART).min(longest);

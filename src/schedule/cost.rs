@@ -1,5 +1,6 @@
 //! What it costs to compute a node again instead of storing it.
 
+use crate::expr::TRIVIAL_COST;
 use crate::graph::{Graph, Kind};
 
 /// Work for one element, as if everything behind the node were inlined.
@@ -19,7 +20,7 @@ const LIGHT: u32 = 48;
 impl Cost {
     /// Whether computing it is about as cheap as loading it would be.
     pub fn is_trivial(self) -> bool {
-        self.loads <= 1 && self.arithmetic <= 12
+        self.loads <= 1 && self.arithmetic <= TRIVIAL_COST
     }
 
     /// Whether computing it again is cheaper than storing it in a kernel of its own.

@@ -24,11 +24,8 @@ impl<'a> Written<'a> {
         let load = |input: &Parameter| format!("load_{}", input.name);
         let store =
             outputs.iter().fold("store".into(), |name, output| format!("{name}_{}", output.name));
-        let hooks = signature
-            .inputs
-            .iter()
-            .map(load)
-            .chain(axes.iter().map(|axis| format!("length_{axis}")));
+        let hooks =
+            signature.inputs.iter().map(load).chain(axes.iter().map(|axis| length_hook(axis)));
         self.writer.declared.extend(hooks.chain([store.clone()]));
         self.writer.module(&[preamble, source])?;
         self.writer.subject = Some(source);
@@ -70,7 +67,7 @@ impl<'a> Written<'a> {
         let block = self.routine.blocks.len();
         self.routine.blocks.push(format!("array<vec4u, {}>", axes.len() / 4 + 1));
         for (n, axis) in axes.iter().enumerate() {
-            let (name, row, column) = (self.writer.name(&format!("length_{axis}")), n / 4, n % 4);
+            let (name, row, column) = (self.writer.name(&length_hook(axis)), n / 4, n % 4);
             self.writer.push(&format!(
                 "fn {name}() -> u32 {{ return own_block{block}()[{row}][{column}]; }}\n"
             ));
@@ -87,8 +84,12 @@ impl<'a> Written<'a> {
         for (n, axis) in array.axes.iter().enumerate() {
             at[n] = format!("at{n}");
             parameters += &format!("at{n}: u32, ");
-            is_inside += &format!(" & (at{n} < {}())", self.writer.name(&format!("length_{axis}")));
+            is_inside += &format!(" & (at{n} < {}())", self.writer.name(&length_hook(axis)));
         }
         [parameters, is_inside, format!("array({})", at.join(", "))]
     }
+}
+
+fn length_hook(axis: &str) -> String {
+    format!("length_{axis}")
 }
