@@ -1,14 +1,10 @@
 //! [`Array<T>`]: a typed shell over [`DynArray`], with operators and printing.
 
-#[cfg(test)]
-mod accesses;
 mod algebra;
 mod create;
 mod custom;
 mod digits;
 mod elementwise;
-#[cfg(test)]
-mod faults;
 mod fourier;
 mod indexing;
 mod interop;
@@ -19,6 +15,8 @@ mod print;
 mod random;
 mod read;
 mod sorting;
+#[cfg(test)]
+mod tests;
 
 use std::marker::PhantomData;
 

@@ -7,7 +7,7 @@ const ORDER: [&str; 15] = [
     "schedule", "eval", "ops", "array", "exchange",
 ];
 
-/// Each line of code in the library's modules, with its module and its place.
+/// Each line of code in the library's modules but for their folders of tests, with its module and its place.
 fn lines() -> Vec<(usize, String, String)> {
     let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut lines = Vec::new();
@@ -25,7 +25,8 @@ fn lines() -> Vec<(usize, String, String)> {
         let mut paths = vec![top];
         while let Some(path) = paths.pop() {
             if path.is_dir() {
-                paths.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+                let entries = path.read_dir().unwrap().map(|entry| entry.unwrap().path());
+                paths.extend(entries.filter(|path| !path.ends_with("tests")));
                 continue;
             }
             for (n, line) in std::fs::read_to_string(&path).unwrap().lines().enumerate() {

@@ -1,6 +1,6 @@
 //! What only a hook inside the crate can bring about: a driver that refuses a buffer.
 
-use super::Array;
+use crate::array::Array;
 use crate::error::{Error, Result};
 use crate::gpu::{Device, REFUSALS};
 

@@ -1,16 +1,14 @@
 //! Holds the `gpu` tuning to what makes a kernel fast on a GPU and can be seen on any device.
 
-mod trace;
-
 use std::collections::BTreeSet;
 
-use super::Array;
+use super::trace::{self, Access};
+use crate::array::Array;
 use crate::error::Result;
 use crate::gpu::DeviceOptions;
 use crate::ops::keep;
 use crate::program::{Program, Tuning};
 use crate::s;
-use trace::Access;
 
 const SIDE: usize = 2048;
 const CACHE_LINE: u32 = 64;

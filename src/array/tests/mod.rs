@@ -1,0 +1,5 @@
+//! Tests of whole programs that need the crate's insides.
+
+mod accesses;
+mod faults;
+mod trace;
