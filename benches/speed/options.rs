@@ -8,12 +8,13 @@ use crate::common::task::Task;
 
 pub const USAGE: &str = "\
 usage: speed [OPTION...] [NAME...]
-  NAME           runs only the rows whose names contain one of these
+  NAME           runs only the rows whose names contain one of these, in any case
   --exact        a NAME must be the whole of a row's name
   --rounds N     timed rounds for each row (21)
   --size N       arrays of 2^N elements, for an even N from 16 to 28
                  (24 on a software driver, and on a GPU the most that fits)
   --peers PATH   also times Burn, numr and ndarray, with the program built from benches/peers
+                 (scripts/bench builds that, and takes no PATH)
   --out FOLDER   where speed.json and speed.svg go (target/bench)";
 
 /// The benchmark starts itself with this, to time a cold start.
@@ -48,7 +49,7 @@ impl Command {
         // `cargo bench` adds this one.
         let mut args = args.filter(|arg| arg != "--bench");
         while let Some(arg) = args.next() {
-            let refusal = || format!("cannot use {arg} like that\n{USAGE}");
+            let refusal = || format!("{arg} needs a value as below\n{USAGE}");
             let mut value = || args.next().ok_or_else(refusal);
             match arg.as_str() {
                 "--help" | "-h" => return Ok(Command::Help),
@@ -64,8 +65,10 @@ impl Command {
                 }
                 "--peers" => options.peers = Some(std::path::absolute(value()?)?),
                 "--out" => options.folder = value()?.into(),
-                _ if arg.starts_with('-') => return Err(refusal().into()),
-                _ => options.names.push(arg),
+                _ if arg.starts_with('-') => {
+                    return Err(format!("{arg} is no option\n{USAGE}").into());
+                }
+                _ => options.names.push(arg.to_lowercase()),
             }
         }
         Ok(Command::Measure(options))
@@ -74,7 +77,8 @@ impl Command {
 
 impl Options {
     pub fn chooses(&self, row: &str) -> bool {
-        let matches = |name: &String| if self.exact { row == name } else { row.contains(name) };
+        let row = row.to_lowercase();
+        let matches = |name: &String| if self.exact { row == *name } else { row.contains(name) };
         self.names.is_empty() || self.names.iter().any(matches)
     }
 }

@@ -41,7 +41,7 @@ use queue::Queue;
 use staging::Mapped;
 pub(crate) use stopwatch::Span;
 pub(crate) use tables::TableKey;
-pub(crate) use transfer::{Contents, PART_BYTES};
+pub(crate) use transfer::{Contents, READ_PART_BYTES};
 pub(crate) use watchlist::{Watched, Watchlist};
 
 pub(crate) use wgpu::WasmNotSend as NativeSend;

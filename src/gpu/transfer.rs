@@ -16,9 +16,10 @@ pub(crate) type Contents = (Arc<Buffer>, Option<Fault>);
 /// A command on one of our buffers and something of the application's, which wgpu may refuse.
 type Exchange<'a> = &'a dyn Fn(&mut wgpu::CommandEncoder, &wgpu::Buffer);
 
-/// Large transfers go in parts of this many bytes, so that their staging memory stays small
-/// and in the cache.
-pub(crate) const PART_BYTES: u64 = 4 << 20;
+/// Large transfers go in parts, so that their staging memory stays small. Those of an upload stay
+/// in the cache too. Those of a read are larger, because a frame loop may get only one in a frame.
+const PART_BYTES: u64 = 4 << 20;
+pub(crate) const READ_PART_BYTES: u64 = 16 << 20;
 
 impl Device {
     pub(crate) fn upload(&self, data: &[u8]) -> Result<Arc<Buffer>> {

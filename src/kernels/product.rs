@@ -129,13 +129,17 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// Whether the nth operand's packs straddle granules, where that is slow, and the kernel has
-    /// bindings to spare.
+    /// Whether the nth operand's packs straddle granules, where that is slow; its copy would be no
+    /// larger than what it reads; and the kernel has bindings to spare.
     fn should_align(&self, loads: &[Stage], n: usize, lane_axis: usize, store: &Stage) -> bool {
         let operands = |x: &Stage| x.reads.len() + x.tables.len() + x.writes.len() + x.checks.len();
-        let is_shifted = |x: &Operand| read_class(&x.layout, lane_axis) == Class::Shifted;
+        let moves = |axis: usize| loads[n].reads.iter().any(|x| x.layout.axes[axis].stride != 0);
+        let is_shifted = |Operand { layout, .. }: &Operand| {
+            read_class(layout, lane_axis) == Class::Shifted
+                && (0..layout.rank()).all(|axis| layout.axes[axis].stride != 0 || !moves(axis))
+        };
         self.device.tuning == Tuning::Cpu
-            && loads[n].reads.iter().any(is_shifted)
+            && loads[n].reads.iter().filter(|x| x.slot.is_some()).any(is_shifted)
             && loads.iter().chain([store]).map(operands).sum::<usize>() <= self.device.max_bindings
     }
 

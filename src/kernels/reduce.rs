@@ -108,6 +108,9 @@ impl Spread {
         let loads = stops(&fold.shape, fold.kept..fold.shape.len(), Some(lane_axis));
         let side_by_side = |most: u64| tasks.next_power_of_two().min(most);
 
+        // So many lines lie in few enough pages for a processor's TLB.
+        let near = ((64 << 10) / fold.shape[lane_axis] as u64).clamp(64, 1024);
+
         // Workgroup size, team size, workgroups to aim for, and the range of loads for a thread.
         let (threads, team, groups, fewest, most) = match (device.tuning, along_rows) {
             // To keep the order, each thread folds a run of its own.
@@ -119,8 +122,9 @@ impl Spread {
             (Tuning::Cpu, true) if loads < 256 && tasks >= 8 => (64, 1, 1, 256, 256),
             (Tuning::Cpu, true) => (8, 8, 64, 256, 1024),
             (Tuning::Cpu, false) if loads < 32 => (64, 1, 1, 32, 32),
-            // Each load is in another page, so a short fold keeps its pages in the TLB.
-            (Tuning::Cpu, false) => (8, 8 / side_by_side(8), 64, 64, if first { 64 } else { 1024 }),
+            (Tuning::Cpu, false) => {
+                (8, 8 / side_by_side(8), 64, 64, if first { near } else { 1024 })
+            }
         };
         let parts = if first { u64::div_ceil(groups, tasks.div_ceil(threads / team)) } else { 1 };
         let budget = loop_budget(fold.load.expr.cost() + fold.operator.combine.cost());

@@ -33,7 +33,7 @@ impl Builder<'_> {
             Tuning::Cpu if packs <= 8 * budget => (8, 8),
             Tuning::Cpu => (64, 64),
         };
-        if packs > team * budget {
+        if packs > team * budget || work.has_turned_operand() {
             return self.phase_by_phase(work);
         }
 
@@ -62,7 +62,7 @@ impl Builder<'_> {
         })
     }
 
-    /// For rows that are too much for one team: a reduction for each phase, and then a map.
+    /// For rows that do not suit a team each: a reduction for each phase, and then a map.
     pub(super) fn phase_by_phase(&mut self, work: Rowwise<'_>) -> Result<()> {
         let (dtypes, starts) = work.fields();
         let Rowwise { shape, kept, loads, operators, store } = work;
@@ -111,6 +111,14 @@ impl Rowwise<'_> {
         let phases = self.loads.iter().zip(self.operators);
         let folding = phases.map(|(load, operator)| load.expr.cost() + operator.combine.cost() + 1);
         folding.sum::<u32>() + self.store.expr.cost()
+    }
+
+    /// Whether a large operand runs across the rows, which reductions and transposes suit better.
+    fn has_turned_operand(&mut self) -> bool {
+        let (kept, all) = (self.kept, count(&self.shape));
+        self.stages().flat_map(Stage::layouts).any(|layout| {
+            layout.footprint() == all && layout.fastest_axis().is_some_and(|axis| axis < kept)
+        })
     }
 
     /// Orders and collapses the axes to suit the results.

@@ -4,7 +4,7 @@ use super::{DynArray, Pending, common_device};
 use crate::dtype::Element;
 use crate::error::{Error, Result};
 use crate::eval::{Explanation, evaluate, explain};
-use crate::gpu::{Contents, Device, PART_BYTES};
+use crate::gpu::{Contents, Device, READ_PART_BYTES};
 
 impl Device {
     /// Evaluates several arrays together, so that they share kernels and passes over their inputs.
@@ -94,7 +94,7 @@ impl DynArray {
     ) -> impl Future<Output = Result<S>> + use<T, S, F> {
         // While this clone lives, nothing overwrites the parts that are still to be copied.
         let (x, bytes) = (self.clone(), self.node.bytes());
-        let part = move |n: u64| n * PART_BYTES..bytes.min((n + 1) * PART_BYTES);
+        let part = move |n: u64| n * READ_PART_BYTES..bytes.min((n + 1) * READ_PART_BYTES);
         let device = self.device.clone();
         let request = move |n: u64| {
             let contents = if part(n).is_empty() { None } else { x.stored()? };

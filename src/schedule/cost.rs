@@ -16,6 +16,8 @@ pub(super) struct Cost {
 
 /// The most arithmetic that is worth repeating to save a kernel.
 const LIGHT: u32 = 48;
+/// The same, for what would otherwise be done once for a whole row.
+const FINISH: u32 = 20;
 
 impl Cost {
     /// Whether computing it is about as cheap as loading it would be.
@@ -30,7 +32,7 @@ impl Cost {
 
     /// The vertex of a method whose results it only finishes, as a mean does those of a sum.
     pub fn last_fold(self) -> Option<usize> {
-        self.since_fold.filter(|since| since.1 <= LIGHT).map(|since| since.0)
+        self.since_fold.filter(|since| since.1 <= FINISH).map(|since| since.0)
     }
 }
 

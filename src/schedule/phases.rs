@@ -4,10 +4,11 @@
 
 use super::group::Core;
 use super::{Cut, Scheduler, Term, Use};
-use crate::expr::Method;
+use crate::dtype::DType;
+use crate::expr::{Method, Operator, Step, Value};
 use crate::graph::{Kind, Op};
 use crate::layout::{Layout, count};
-use crate::program::Side;
+use crate::program::{Side, Tuning};
 
 const MAX_PHASES: usize = 3;
 /// The items of a workgroup and of its teams must fit in workgroup memory.
@@ -17,6 +18,10 @@ const SHORT_ROW: u64 = 4096;
 const MANY_ROWS: u64 = 256;
 /// and a longer one than this leaves the cache before its next phase.
 const LONG_ROW: u64 = 1 << 16;
+/// A software driver spends more on starting shorter rows than it saves, unless the whole array is
+/// so small that launches are what counts.
+const BRIEF_ROW: u64 = 128;
+const SMALL: u64 = 1 << 15;
 
 /// What all the phases of a group have in common.
 pub(crate) struct Phases {
@@ -38,15 +43,30 @@ impl Scheduler<'_> {
         let kept = group.shape.strip_suffix(&shape[..])?.len();
         let (rows, len) = (count(&group.shape[..kept]), count(&shape));
         let phase_after = |u: &Use| if let Side::Load(n) = u.side { n + 1 } else { 0 };
-        let suits = matches!(&*method, Method::Reduce(operator) if operator.commutative)
+        let suits = matches!(&*method, Method::Reduce(operator) if self.can_share(operator))
             && along_memory
-            && (len <= SHORT_ROW || rows >= MANY_ROWS && len <= LONG_ROW)
+            && self.repays(rows, len)
             && are_alike(uses)
             && first.layout.footprint() == rows
             && first.layout.axes[kept..].iter().all(|axis| axis.stride == 0)
             && group.phases.as_ref().is_none_or(|known| known.kept == kept)
             && group.phases.as_ref().map_or(0, |known| known.words) + words <= MAX_WORDS;
         uses.iter().map(phase_after).max().filter(|&phase| suits && phase < MAX_PHASES)
+    }
+
+    /// Other phases may run an operator on zeros, on which a user's own might never end. Emulated
+    /// arithmetic costs more to repeat than a kernel does.
+    fn can_share(&self, Operator { combine, commutative, .. }: &Operator) -> bool {
+        let is_emulated =
+            |dtype: DType| self.device.dialect.soft_floats && dtype.real() == DType::F64;
+        let is_plain =
+            |step: &Step| !matches!(step.value, Value::Call(_)) && !is_emulated(step.dtype);
+        *commutative && combine.steps.iter().all(is_plain)
+    }
+
+    fn repays(&self, rows: u64, len: u64) -> bool {
+        let is_brief = self.device.tuning == Tuning::Cpu && len < BRIEF_ROW && rows * len > SMALL;
+        !is_brief && (len <= SHORT_ROW || rows >= MANY_ROWS && len <= LONG_ROW)
     }
 
     /// Whether a node that `uses` read again and again is better computed each time, because that

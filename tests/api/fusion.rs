@@ -1,7 +1,7 @@
 //! What runs, as `explain` and the counters tell it.
 
 use wgarray::prelude::*;
-use wgarray::{DeviceOptions, Result, Tuning};
+use wgarray::{DeviceOptions, ReductionKernel, Result, Tuning};
 
 use crate::{counting, device};
 
@@ -112,9 +112,35 @@ fn a_map_finds_the_totals_of_its_rows_itself_unless_they_are_few_and_long() {
     let centred = &x - x.mean(keep(1));
     assert_eq!(names(&(&centred / centred.square().mean(keep(1)).sqrt())).len(), 1);
     assert_eq!(names(&(centred * 2.0).softmax(1)).len(), 1);
-    for apart in [x.softmax(0), x.slice(s![..9]).softmax(1), x.reshape([16, -1]).softmax(1)] {
+    for apart in [
+        x.softmax(0),
+        (x.t() * 2.0).softmax(1),
+        x.slice(s![..9]).softmax(1),
+        x.reshape([16, -1]).softmax(1),
+    ] {
         assert!(names(&apart).iter().all(|name| !name.starts_with("rowwise")));
     }
+}
+
+#[test]
+fn a_custom_operator_meets_only_its_own_elements() -> Result<()> {
+    let endless_on_zero = "var m = a * b; while m < 1.0 { m *= 2.0; } return m;";
+    let kernel = ReductionKernel::new("scaled", "x: f32 -> m: f32", "x", endless_on_zero, "1.0")?;
+    let x = device().full([64, 64], 0.5f32).eval()?;
+    let scale: Array<f32> = kernel.commutative().call(&[&x], keep(1))?;
+    let z = &x + scale;
+    assert_eq!((&z + z.sum(keep(1))).to_vec()?, [97.5; 64 * 64]);
+    Ok(())
+}
+
+#[test]
+fn a_product_aligns_an_odd_operand_only_if_that_is_no_larger_than_its_source() -> Result<()> {
+    let gpu = DeviceOptions::new().tuning(Tuning::Cpu).open()?;
+    let (odd, right) = (counting(&gpu, [300, 301]), counting(&gpu, [300, 256]));
+    assert_eq!(names(&odd.slice(s![.., 1..]).matmul(&right)), ["map", "matmul"]);
+    let line = odd.slice(s![0, 1..]);
+    assert_eq!(names(&(line.expand_dims(1) - &line).matmul(&right)), ["matmul(subtract)"]);
+    Ok(())
 }
 
 #[test]
