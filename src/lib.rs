@@ -46,8 +46,6 @@ pub use error::{Error, Result};
 pub use eval::{Explanation, KernelReport};
 #[cfg(feature = "npy")]
 pub use exchange::{NpzReader, NpzWriter};
-#[doc(hidden)]
-pub use expr::{ELEMENTWISE, Signature};
 pub use gpu::{Device, DeviceOptions, Stats};
 pub use layout::Slice;
 #[cfg(feature = "ndarray")]
@@ -59,6 +57,17 @@ pub use ops::{
 };
 pub use program::Tuning;
 pub use {encase, half::f16, num_complex::Complex, wgpu};
+
+/// For this repository's JavaScript binding and conformance runner. It is no part of the API, and
+/// may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::expr::{ELEMENTWISE, Signature};
+    pub use crate::gpu::rewrite_shaders;
+    pub use crate::ops::apply_by_name;
+    #[cfg(target_family = "wasm")]
+    pub use crate::ops::page;
+}
 
 /// The code in the README and the guides runs as tests.
 #[cfg(doctest)]

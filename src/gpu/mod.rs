@@ -32,6 +32,7 @@ pub(crate) use health::Risk;
 pub use options::DeviceOptions;
 pub(crate) use pipelines::Compiled;
 use pipelines::Pipelines;
+pub use pipelines::rewrite_shaders;
 pub(crate) use pool::Buffer;
 use pool::Pool;
 #[cfg(test)]

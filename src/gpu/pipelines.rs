@@ -68,13 +68,12 @@ impl Pipelines {
     }
 }
 
-impl Device {
-    /// For the conformance runner: each new shader passes through `rewrite` on its way to wgpu.
-    #[doc(hidden)]
-    pub fn rewrite_shaders(&self, rewrite: fn(String) -> String) {
-        self.0.pipelines.lock().rewrite = rewrite;
-    }
+/// Passes each new shader through `rewrite` on its way to wgpu.
+pub fn rewrite_shaders(device: &Device, rewrite: fn(String) -> String) {
+    device.0.pipelines.lock().rewrite = rewrite;
+}
 
+impl Device {
     pub(crate) fn compile(&self, program: &Program) -> Result<Compiled> {
         self.0.health.check()?;
         let mut pipelines = self.0.pipelines.lock();

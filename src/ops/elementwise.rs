@@ -28,20 +28,20 @@ macro_rules! methods {
 }
 elementwise_functions!(methods);
 
-impl DynArray {
-    /// Applies the elementwise function called `name`, such as `"subtract"`. Unlike the methods,
-    /// this lets the first operand be a plain number.
-    pub fn elementwise(name: &str, operands: &[DynOperand<'_>]) -> Result<DynArray> {
-        let Some(row) = ELEMENTWISE.iter().find(|row| row.name == name) else {
-            return Err(Error::invalid("elementwise", format!("there is no function {name:?}")));
-        };
-        let (takes, given) = (row.arguments.len() + 1, operands.len());
-        if given != takes {
-            return Err(Error::invalid(row.name, format!("takes {takes} operands, not {given}")));
-        }
-        DynArray::apply(row.function, operands)
+/// Applies the elementwise function called `name`, such as `"subtract"`. Unlike the methods,
+/// this lets the first operand be a plain number.
+pub fn apply_by_name(name: &str, operands: &[DynOperand<'_>]) -> Result<DynArray> {
+    let Some(row) = ELEMENTWISE.iter().find(|row| row.name == name) else {
+        return Err(Error::invalid("elementwise", format!("there is no function {name:?}")));
+    };
+    let (takes, given) = (row.arguments.len() + 1, operands.len());
+    if given != takes {
+        return Err(Error::invalid(row.name, format!("takes {takes} operands, not {given}")));
     }
+    DynArray::apply(row.function, operands)
+}
 
+impl DynArray {
     /// Elements of `if_true` where this array is nonzero, and of `if_false` elsewhere.
     #[doc(alias = "where")]
     pub fn select<'a>(

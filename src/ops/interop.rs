@@ -142,8 +142,9 @@ fn check_range(
 
 /// For the JavaScript binding. wgpu cannot import a page's buffers, so the page is handed ours.
 #[cfg(target_family = "wasm")]
-#[doc(hidden)]
-impl DynArray {
+pub mod page {
+    use super::{DType, Device, DynArray, Result};
+
     /// The array whose elements `fill` writes through the queue. An empty one needs no call.
     /// A fill that `may_fail` is watched for errors.
     pub fn filled_by(
@@ -158,13 +159,16 @@ impl DynArray {
     }
 
     /// Lends the elements to commands that `submit` submits, unless there are none.
-    pub fn lend<T>(&self, submit: impl FnOnce(&wgpu::Buffer) -> T) -> Result<Option<T>> {
-        self.stored()?.map(|buffer| self.device.lend(buffer, submit)).transpose()
+    pub fn lend<T>(array: &DynArray, submit: impl FnOnce(&wgpu::Buffer) -> T) -> Result<Option<T>> {
+        array.stored()?.map(|buffer| array.device.lend(buffer, submit)).transpose()
     }
 
     /// Lends the elements to the host, padded to whole words, unless there are none.
-    pub async fn map<T>(&self, consume: impl FnOnce(&wgpu::BufferView) -> T) -> Result<Option<T>> {
-        let Some(contents) = self.stored()? else { return Ok(None) };
-        Ok(Some(consume(self.device.download(contents, 0..self.node.bytes())?.await?.view())))
+    pub async fn map<T>(
+        array: &DynArray,
+        consume: impl FnOnce(&wgpu::BufferView) -> T,
+    ) -> Result<Option<T>> {
+        let Some(contents) = array.stored()? else { return Ok(None) };
+        Ok(Some(consume(array.device.download(contents, 0..array.node.bytes())?.await?.view())))
     }
 }

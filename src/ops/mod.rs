@@ -53,8 +53,11 @@ pub(crate) use custom::Given;
 pub use custom::{
     Argument, ElementwiseKernel, Outputs, Parameters, RawKernel, ReductionKernel, ScanKernel,
 };
+pub use elementwise::apply_by_name;
 pub use fourier::{Fft, Norm};
 pub use index::Index;
+#[cfg(target_family = "wasm")]
+pub use interop::page;
 pub use pending::Pending;
 pub(crate) use prepare::{Function as PreparedFunction, Value as PreparedValue};
 pub use profile::{KernelTime, Profile, Profiler};

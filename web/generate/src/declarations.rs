@@ -3,7 +3,8 @@
 //! Each operation is a function of the device, and also a method of its first argument if that can
 //! be an array. Optional arguments come in order, and the rest of them by name in a last object.
 
-use wgarray::{DType, ELEMENTWISE};
+use wgarray::DType;
+use wgarray::internal::ELEMENTWISE;
 use wgarray_web::calls::OPERATIONS;
 
 /// These have forms written by hand.

@@ -2,6 +2,7 @@
 
 use js_sys::{Array, Function, Promise};
 use wasm_bindgen::prelude::*;
+use wgarray::internal::page;
 use wgarray::{DynArray, KernelReport};
 
 use super::{Outcome, hand_over, number, object, promise, thrown};
@@ -30,7 +31,10 @@ impl Handle {
 
     /// Calls `submit` with the `GPUBuffer` of the elements, unless there are none.
     pub fn lend(&self, submit: &Function) -> Outcome<()> {
-        self.0.lend(|buffer| hand_over(buffer, submit)).map_err(thrown)?.transpose().map(drop)
+        page::lend(&self.0, |buffer| hand_over(buffer, submit))
+            .map_err(thrown)?
+            .transpose()
+            .map(drop)
     }
 
     /// Calls `consume` with a `Uint8Array` of the mapped elements, unless there are none.
@@ -38,7 +42,8 @@ impl Handle {
         // A clone, so that this handle can be freed while the read is under way.
         let array = self.0.clone();
         promise(async move {
-            let read = array.map(|mapped| consume.call1(&JsValue::NULL, mapped.as_uint8array()));
+            let read =
+                page::map(&array, |mapped| consume.call1(&JsValue::NULL, mapped.as_uint8array()));
             read.await.map_err(thrown)?.unwrap_or(Ok(JsValue::UNDEFINED))
         })
     }

@@ -2,6 +2,7 @@
 
 use js_sys::{Array, Function};
 use wasm_bindgen::prelude::*;
+use wgarray::internal::page;
 use wgarray::{Complex, DType, DynArray, Scalar};
 
 use super::array::Handle;
@@ -92,9 +93,8 @@ impl Call {
         let shape: Vec<usize> = self.pop(op, "shape")?;
         let from_buffer = op == "from_buffer";
         let mut filled = Ok(JsValue::UNDEFINED);
-        let array = DynArray::filled_by(&gpu.0, &shape, dtype, from_buffer, |to| {
-            filled = hand_over(to, fill)
-        });
+        let array =
+            page::filled_by(&gpu.0, &shape, dtype, from_buffer, |to| filled = hand_over(to, fill));
         filled.and(array.map(Handle).map_err(thrown))
     }
 }

@@ -6,7 +6,8 @@ mod operation;
 mod table;
 mod value;
 
-use wgarray::{DType, Device, DynArray, DynOperand, ELEMENTWISE, Scalar};
+use wgarray::internal::{ELEMENTWISE, apply_by_name};
+use wgarray::{DType, Device, DynArray, DynOperand, Scalar};
 
 pub use kernel::Kernel;
 use operation::Converted;
@@ -45,7 +46,7 @@ pub fn call(
         }
         let operands = given.iter().zip(names).map(|(value, key)| value.convert(name, key));
         let operands: Vec<DynOperand> = operands.collect::<Result<_, _>>()?;
-        let result = DynArray::elementwise(name, &operands).map_err(|error| error.to_string())?;
+        let result = apply_by_name(name, &operands).map_err(|error| error.to_string())?;
         Ok(Reply::Now(vec![result]))
     };
     Some(apply())

@@ -9,7 +9,7 @@ use wgarray::{Device, DynArray, Pending};
 
 use super::{FromValue, Value};
 
-/// An operation that is not elementwise. Those come from [`ELEMENTWISE`](wgarray::ELEMENTWISE).
+/// An operation that is not elementwise. Those come from [`wgarray::internal::ELEMENTWISE`].
 pub struct Operation {
     pub name: &'static str,
     /// Empty in the WebAssembly module, as the TypeScript types are.

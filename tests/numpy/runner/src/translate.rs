@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use naga::back::{hlsl, msl};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy::Restrict};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use wgarray::internal::rewrite_shaders;
 use wgarray::wgpu::{self, Features};
 
 use crate::{Outcome, Runner, adapter, aliases, open};
@@ -67,7 +68,7 @@ pub fn serve<B: Backend>(is_dry: bool) -> Outcome<()> {
         required_limits: adapter.limits(),
         ..Default::default()
     };
-    let device = |rewrite| open(&adapter, &descriptor).inspect(|gpu| gpu.rewrite_shaders(rewrite));
+    let device = |rewrite| open(&adapter, &descriptor).inspect(|gpu| rewrite_shaders(gpu, rewrite));
     let hollow = is_dry.then(|| device(hollowed::<B>)).transpose()?;
     Runner { gpu: device(translated::<B>)?, hollow }.serve()?;
     let count = TRANSLATED.load(Relaxed);
