@@ -20,12 +20,18 @@ pub enum Error {
     /// Two shapes do not broadcast together, or the first does not broadcast to the second.
     #[error("{op}: cannot broadcast shape {left:?} {relation} {right:?}")]
     #[non_exhaustive]
-    Broadcast { op: &'static str, left: Vec<usize>, relation: &'static str, right: Vec<usize> },
+    Broadcast {
+        op: &'static str,
+        left: Vec<usize>,
+        #[doc(hidden)]
+        relation: &'static str,
+        right: Vec<usize>,
+    },
 
     /// The array has no such axis.
-    #[error("{op}: axis {axis} is out of range for an array of {rank} dimensions")]
+    #[error("{op}: axis {axis} is out of range for an array of {ndim} dimensions")]
     #[non_exhaustive]
-    Axis { op: &'static str, axis: i64, rank: usize },
+    Axis { op: &'static str, axis: i64, ndim: usize },
 
     /// An index lies outside its axis.
     #[error("{op}: index {index} is out of range for axis {axis} of length {len}")]

@@ -3,7 +3,7 @@
 use super::{Array, or_panic};
 use crate::dtype::Element;
 use crate::error::Result;
-use crate::ops::{Argument, Axes, DynArray, Given, Outputs, Scan};
+use crate::ops::{Argument, Axes, DynArray, Given, Outputs, Private, Scan};
 
 impl<T: Element> Argument for Array<T> {
     fn given(&self) -> Given<'_> {
@@ -12,8 +12,8 @@ impl<T: Element> Argument for Array<T> {
 }
 
 impl<T: Element> Outputs for Array<T> {
-    fn take(arrays: &mut std::vec::IntoIter<DynArray>) -> Result<Self> {
-        <DynArray as Outputs>::take(arrays)?.try_into()
+    fn take(arrays: &mut std::vec::IntoIter<DynArray>, _: Private) -> Result<Self> {
+        <DynArray as Outputs>::take(arrays, Private)?.try_into()
     }
 }
 

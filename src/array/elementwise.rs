@@ -5,28 +5,30 @@ use crate::dtype::{
     Bitwise, Element, Element as Truth, Float, Inexact, Integer, Number, Real, Real as NotComplex,
 };
 use crate::expr::elementwise_functions;
-use crate::ops::{DynOperand, Tolerance};
+use crate::ops::{DynOperand, Private, Tolerance};
 
 /// An operand beside an `Array<T>`: another one, a reference to one, or a plain `T`.
+///
+/// It cannot be implemented outside this crate.
 pub trait Operand<T> {
     #[doc(hidden)]
-    fn erased(&self) -> DynOperand<'_>;
+    fn erased(&self, _: Private) -> DynOperand<'_>;
 }
 
 impl<T: Element> Operand<T> for T {
-    fn erased(&self) -> DynOperand<'_> {
+    fn erased(&self, _: Private) -> DynOperand<'_> {
         (*self).into().into()
     }
 }
 
 impl<T: Element> Operand<T> for Array<T> {
-    fn erased(&self) -> DynOperand<'_> {
+    fn erased(&self, _: Private) -> DynOperand<'_> {
         self.as_dyn().into()
     }
 }
 
 impl<T: Element> Operand<T> for &Array<T> {
-    fn erased(&self) -> DynOperand<'_> {
+    fn erased(&self, _: Private) -> DynOperand<'_> {
         self.as_dyn().into()
     }
 }
@@ -51,7 +53,7 @@ macro_rules! methods {
             #[track_caller]
             #[must_use]
             pub fn $name(&self $(, $arg: impl Operand<T>)*) -> result!($yields) where T: $domain {
-                Array::or_panic(self.inner.$name($($arg.erased()),*))
+                Array::or_panic(self.inner.$name($($arg.erased(Private)),*))
             }
         )*}
     };
@@ -85,14 +87,14 @@ impl<T: Element> Array<T> {
     #[track_caller]
     #[must_use]
     pub fn isclose(&self, other: impl Operand<T>, tolerance: Tolerance) -> Array<bool> {
-        Array::or_panic(self.inner.isclose(other.erased(), tolerance))
+        Array::or_panic(self.inner.isclose(other.erased(Private), tolerance))
     }
 
     /// Whether all of [`isclose`](Self::isclose) is true, as an array with no axes.
     #[track_caller]
     #[must_use]
     pub fn allclose(&self, other: impl Operand<T>, tolerance: Tolerance) -> Array<bool> {
-        Array::or_panic(self.inner.allclose(other.erased(), tolerance))
+        Array::or_panic(self.inner.allclose(other.erased(Private), tolerance))
     }
 }
 
@@ -110,7 +112,9 @@ impl Array<bool> {
         if_false: impl Operand<T>,
     ) -> Array<T> {
         // Two plain numbers say nothing of the dtype, so a plain first choice becomes an array.
-        let typed = if_true.erased().into_array(self.device(), T::DTYPE);
-        Array::or_panic(typed.and_then(|if_true| self.inner.select(if_true, if_false.erased())))
+        let typed = if_true.erased(Private).into_array(self.device(), T::DTYPE);
+        Array::or_panic(
+            typed.and_then(|if_true| self.inner.select(if_true, if_false.erased(Private))),
+        )
     }
 }

@@ -3,7 +3,7 @@
 use super::methods::forward;
 use super::{Array, Operand};
 use crate::dtype::{Bitwise, Element, Integer, Real};
-use crate::ops::{Index, Pending};
+use crate::ops::{Index, Pending, Private};
 
 impl<T: Bitwise> From<Array<T>> for Index {
     fn from(array: Array<T>) -> Index {
@@ -72,21 +72,21 @@ impl<T: Element> Array<T> {
     #[track_caller]
     #[must_use]
     pub fn scatter_add(&self, index: impl AsRef<[Index]>, values: impl Operand<T>) -> Array<T> {
-        Array::or_panic(self.inner.scatter_add(index, values.erased()))
+        Array::or_panic(self.inner.scatter_add(index, values.erased(Private)))
     }
 
     /// This array, lowered to `values` at `index`.
     #[track_caller]
     #[must_use]
     pub fn scatter_min(&self, index: impl AsRef<[Index]>, values: impl Operand<T>) -> Array<T> {
-        Array::or_panic(self.inner.scatter_min(index, values.erased()))
+        Array::or_panic(self.inner.scatter_min(index, values.erased(Private)))
     }
 
     /// This array, raised to `values` at `index`.
     #[track_caller]
     #[must_use]
     pub fn scatter_max(&self, index: impl AsRef<[Index]>, values: impl Operand<T>) -> Array<T> {
-        Array::or_panic(self.inner.scatter_max(index, values.erased()))
+        Array::or_panic(self.inner.scatter_max(index, values.erased(Private)))
     }
 }
 

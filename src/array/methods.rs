@@ -2,7 +2,7 @@
 
 use super::{Array, Operand, or_panic};
 use crate::dtype::{Element, Float, Number};
-use crate::ops::{Axes, Index, IntoShape, Ints, Pad, Scan};
+use crate::ops::{Axes, Index, IntoShape, Ints, Pad, Private, Scan};
 
 /// Methods that call the `DynArray` method of the same name.
 macro_rules! forward {
@@ -79,7 +79,7 @@ impl<T: Element> Array<T> {
     /// When the index or the value does not fit the shape.
     #[track_caller]
     pub fn assign(&mut self, index: impl AsRef<[Index]>, value: impl Operand<T>) {
-        or_panic(self.inner.assign(index, value.erased()));
+        or_panic(self.inner.assign(index, value.erased(Private)));
     }
 
     /// Adds `[before, after]` elements along each axis. One pair serves for all the axes.

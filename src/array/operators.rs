@@ -8,11 +8,11 @@ use num_complex::Complex;
 use super::{Array, Operand};
 use crate::dtype::{Bitwise, Element, Inexact, Integer, Number, Real};
 use crate::expr::Function;
-use crate::ops::DynArray;
+use crate::ops::{DynArray, Private};
 
 #[track_caller]
 fn binary<T: Element>(function: Function, a: &impl Operand<T>, b: &impl Operand<T>) -> Array<T> {
-    Array::or_panic(DynArray::apply(function, &[a.erased(), b.erased()]))
+    Array::or_panic(DynArray::apply(function, &[a.erased(Private), b.erased(Private)]))
 }
 
 macro_rules! operator {

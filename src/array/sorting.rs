@@ -3,7 +3,7 @@
 use super::methods::forward;
 use super::{Array, Operand, or_panic};
 use crate::dtype::{Element, Real};
-use crate::ops::{Axes, DynArray, Pending, Side, Sort};
+use crate::ops::{Axes, DynArray, Pending, Private, Side, Sort};
 
 /// Sorting, which is stable. These take an axis or a [`Sort`].
 impl<T: Element> Array<T> {
@@ -35,7 +35,7 @@ impl<T: Element> Array<T> {
     #[track_caller]
     #[must_use]
     pub fn searchsorted(&self, values: impl Operand<T>, side: Side) -> Array<i32> {
-        Array::or_panic(self.inner.searchsorted(values.erased(), side))
+        Array::or_panic(self.inner.searchsorted(values.erased(Private), side))
     }
 }
 

@@ -10,45 +10,50 @@ use crate::dtype::Scalar;
 use crate::error::{Error, Result};
 use crate::layout::{Shape, check_shape};
 
+/// Seals a trait: users cannot name it, and so can neither call nor implement a method that takes it.
+pub struct Private;
+
 /// A shape: `[2, 3]`, a slice or vector of lengths, or one length.
+///
+/// It cannot be implemented outside this crate.
 pub trait IntoShape {
     #[doc(hidden)]
-    fn lengths(&self) -> &[usize];
+    fn lengths(&self, _: Private) -> &[usize];
 }
 
 impl IntoShape for usize {
-    fn lengths(&self) -> &[usize] {
+    fn lengths(&self, _: Private) -> &[usize] {
         std::slice::from_ref(self)
     }
 }
 
 impl<const N: usize> IntoShape for [usize; N] {
-    fn lengths(&self) -> &[usize] {
+    fn lengths(&self, _: Private) -> &[usize] {
         self
     }
 }
 
 impl IntoShape for [usize] {
-    fn lengths(&self) -> &[usize] {
+    fn lengths(&self, _: Private) -> &[usize] {
         self
     }
 }
 
 impl IntoShape for Vec<usize> {
-    fn lengths(&self) -> &[usize] {
+    fn lengths(&self, _: Private) -> &[usize] {
         self
     }
 }
 
 impl<S: IntoShape + ?Sized> IntoShape for &S {
-    fn lengths(&self) -> &[usize] {
-        (**self).lengths()
+    fn lengths(&self, _: Private) -> &[usize] {
+        (**self).lengths(Private)
     }
 }
 
 pub(super) fn shape(op: &'static str, shape: impl IntoShape) -> Result<Shape> {
-    check_shape(op, shape.lengths())?;
-    Ok(shape.lengths().into())
+    check_shape(op, shape.lengths(Private))?;
+    Ok(shape.lengths(Private).into())
 }
 
 /// One integer, or an array, slice or vector of them, signed or not. `()` is the empty list.
@@ -167,7 +172,7 @@ pub(super) use from_axis;
 
 pub(super) fn axis(op: &'static str, axis: i64, rank: usize) -> Result<usize> {
     let position = if axis < 0 { axis + rank as i64 } else { axis };
-    usize::try_from(position).ok().filter(|&p| p < rank).ok_or(Error::Axis { op, axis, rank })
+    usize::try_from(position).ok().filter(|&p| p < rank).ok_or(Error::Axis { op, axis, ndim: rank })
 }
 
 /// An operand of a [`DynArray`] method: an array, a reference to one, or a plain number.

@@ -12,6 +12,7 @@ const MOST_DIRECT_TAPS: u64 = 96;
 
 /// Which results of a convolution to keep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Overlap {
     /// All at which the two overlap at all.
     Full,

@@ -45,6 +45,7 @@ use crate::gpu::Device;
 use crate::graph::{Kind, Node, Op, Source, View};
 use crate::layout::{Layout, Shape};
 use crate::program::Check;
+pub(crate) use args::Private;
 pub use args::{Axes, DynOperand, IntoShape, Ints, keep};
 pub use compare::Tolerance;
 pub use convolve::Overlap;

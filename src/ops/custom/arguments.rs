@@ -11,7 +11,7 @@ use crate::gpu::Device;
 use crate::graph::{Kind, View};
 use crate::layout::{Layout, Shape, broadcast_shapes, count};
 use crate::ops::elementwise::promote;
-use crate::ops::{DynArray, DynOperand, common_device};
+use crate::ops::{DynArray, DynOperand, Private, common_device};
 use crate::source::{Parameter, Type};
 
 const OP: &str = "call";
@@ -19,6 +19,8 @@ const OP: &str = "call";
 const MAX_BLOCK_BYTES: u64 = 256;
 
 /// An argument of a custom kernel: an array, a plain number or [`Parameters`].
+///
+/// It cannot be implemented outside this crate.
 pub trait Argument {
     #[doc(hidden)]
     fn given(&self) -> Given<'_>;
@@ -74,14 +76,17 @@ impl Parameters {
 }
 
 /// What a call returns: an array, or a tuple, a list or a fixed-size array of them. Each may be a
-/// [`DynArray`] or an [`Array<T>`](crate::Array) of the right type.
+/// [`DynArray`] or an [`Array<T>`](crate::Array) of the right type. The kernel's signature is text,
+/// so the caller names this type: `kernel.call::<Array<T>>(..)`.
+///
+/// It cannot be implemented outside this crate.
 pub trait Outputs: Sized {
     #[doc(hidden)]
-    fn take(arrays: &mut std::vec::IntoIter<DynArray>) -> Result<Self>;
+    fn take(arrays: &mut std::vec::IntoIter<DynArray>, _: Private) -> Result<Self>;
 }
 
 impl Outputs for DynArray {
-    fn take(arrays: &mut std::vec::IntoIter<DynArray>) -> Result<Self> {
+    fn take(arrays: &mut std::vec::IntoIter<DynArray>, _: Private) -> Result<Self> {
         arrays
             .next()
             .ok_or_else(|| Error::invalid(OP, "the kernel has fewer outputs than are asked for"))
@@ -89,14 +94,14 @@ impl Outputs for DynArray {
 }
 
 impl<A: Outputs> Outputs for Vec<A> {
-    fn take(arrays: &mut std::vec::IntoIter<DynArray>) -> Result<Self> {
-        (0..arrays.len()).map(|_| A::take(arrays)).collect()
+    fn take(arrays: &mut std::vec::IntoIter<DynArray>, _: Private) -> Result<Self> {
+        (0..arrays.len()).map(|_| A::take(arrays, Private)).collect()
     }
 }
 
 impl<A: Outputs, const N: usize> Outputs for [A; N] {
-    fn take(arrays: &mut std::vec::IntoIter<DynArray>) -> Result<Self> {
-        let list: Vec<A> = (0..N).map(|_| A::take(arrays)).collect::<Result<_>>()?;
+    fn take(arrays: &mut std::vec::IntoIter<DynArray>, _: Private) -> Result<Self> {
+        let list: Vec<A> = (0..N).map(|_| A::take(arrays, Private)).collect::<Result<_>>()?;
         Ok(list.try_into().ok().expect("so many were taken"))
     }
 }
@@ -104,8 +109,8 @@ impl<A: Outputs, const N: usize> Outputs for [A; N] {
 macro_rules! tuples {
     ($(($($type:ident)*))*) => {$(
         impl<$($type: Outputs),*> Outputs for ($($type),*) {
-            fn take(arrays: &mut std::vec::IntoIter<DynArray>) -> Result<Self> {
-                Ok(($($type::take(arrays)?),*))
+            fn take(arrays: &mut std::vec::IntoIter<DynArray>, _: Private) -> Result<Self> {
+                Ok(($($type::take(arrays, Private)?),*))
             }
         }
     )*};
@@ -247,7 +252,7 @@ impl Bound<'_> {
             |output: &Parameter| output.dtype(&self.typing.types).expect("every output is typed");
         let arrays = results.iter().zip(outputs).map(|(result, output)| result.cast(dtype(output)));
         let mut arrays = arrays.collect::<Vec<_>>().into_iter();
-        let taken = O::take(&mut arrays)?;
+        let taken = O::take(&mut arrays, Private)?;
         match arrays.len() {
             0 => Ok(taken),
             _ => Err(Error::invalid(OP, "the kernel has more outputs than are asked for")),

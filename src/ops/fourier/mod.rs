@@ -31,6 +31,7 @@ pub struct Fft {
 
 /// Which direction of a transform is divided by its length.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Norm {
     /// The inverse.
     #[default]
