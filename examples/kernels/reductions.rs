@@ -9,7 +9,7 @@ pub fn dot_product(gpu: &Device) -> Result<()> {
     let dot = ReductionKernel::new("dot", "x: T, y: T -> total: T", "x * y", "a + b", "0")?;
     let mut rng = gpu.rng(1);
     let (x, y) = (rng.integers(-9..9, N), rng.integers(-9..9, N));
-    let total: Array<i32> = dot.commutative().call(&[&x, &y], ..)?;
+    let total: Array<i32> = dot.commutative(true).call(&[&x, &y], ..)?;
 
     println!("dot product: {total}");
     let want: i32 = x.to_vec()?.iter().zip(y.to_vec()?).map(|(x, y)| x * y).sum();
@@ -22,7 +22,7 @@ pub fn subset_minimum(gpu: &Device) -> Result<()> {
     let least = ReductionKernel::new("least", signature, "values[i]", "min(a, b)", "highest_T()")?;
     let mut rng = gpu.rng(2);
     let (values, subset) = (rng.uniform::<f32>(N), rng.integers(0..N as u32, 5000));
-    let least: Array<f32> = least.commutative().call(&[&values, &subset], ..)?;
+    let least: Array<f32> = least.commutative(true).call(&[&values, &subset], ..)?;
 
     println!("subset minimum: {least}");
     let values = values.to_vec()?;
@@ -41,7 +41,7 @@ pub fn bounding_box(gpu: &Device) -> Result<()> {
     )?
     .accumulator("low: vec2f, high: vec2f")
     .finish("width = acc.high.x - acc.low.x; height = acc.high.y - acc.low.y;")
-    .commutative();
+    .commutative(true);
     let points = gpu.rng(3).normal::<f32>([N, 2]).eval()?;
     let (x, y) = (points.slice(s![.., 0]), points.slice(s![.., 1]));
     let (width, height): (Array<f32>, Array<f32>) = bounds.call(&[&x, &y], 0)?;

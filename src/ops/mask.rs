@@ -160,7 +160,7 @@ impl DynArray {
     /// The `count` elements of this array at which a mask of its shape is true.
     pub(super) fn compacted(&self, mask: &DynArray, count: usize) -> Result<DynArray> {
         let mask = mask.flatten()?;
-        let places = mask.cast(DType::U32).cumulative_sum(Scan::along(0).exclusive())?;
+        let places = mask.cast(DType::U32).cumulative_sum(Scan::along(0).exclusive(true))?;
         Ok(self.flatten()?.placed(&mask.select(places, NOWHERE)?, count))
     }
 

@@ -12,7 +12,7 @@ use crate::expr::{Method, Operator, Reducer, Sweep};
 /// # let gpu = Device::new()?;
 /// let x = gpu.array(&[1, 2, 3, 4], 4)?;
 /// assert_eq!(x.cumulative_sum(0).to_vec()?, [1, 3, 6, 10]);
-/// assert_eq!(x.cumulative_sum(Scan::along(0).exclusive().reverse()).to_vec()?, [9, 7, 4, 0]);
+/// assert_eq!(x.cumulative_sum(Scan::along(0).exclusive(true).reverse(true)).to_vec()?, [9, 7, 4, 0]);
 /// assert_eq!(x.cumulative_sum(Scan::along(0).segmented(x.equal(3))).to_vec()?, [1, 3, 3, 7]);
 /// # Ok::<(), wgarray::Error>(())
 /// ```
@@ -32,20 +32,20 @@ impl Scan {
         Scan { axis, reverse: false, exclusive: false, include_initial: false, starts: None }
     }
 
-    /// From the end of the axis to its start.
-    pub fn reverse(self) -> Scan {
-        Scan { reverse: true, ..self }
+    /// Whether to go from the end of the axis to its start.
+    pub fn reverse(self, reverse: bool) -> Scan {
+        Scan { reverse, ..self }
     }
 
-    /// Leaves out each result's own element, so that the first result is the neutral one.
-    pub fn exclusive(self) -> Scan {
-        Scan { exclusive: true, ..self }
+    /// Whether to leave out each result's own element, so that the first result is the neutral one.
+    pub fn exclusive(self, exclusive: bool) -> Scan {
+        Scan { exclusive, ..self }
     }
 
-    /// Puts the neutral result first, which makes the axis one longer. Such a scan cannot also be
-    /// exclusive or segmented.
-    pub fn include_initial(self) -> Scan {
-        Scan { include_initial: true, ..self }
+    /// Whether to put the neutral result first, which makes the axis one longer. Such a scan cannot
+    /// also be exclusive or segmented.
+    pub fn include_initial(self, include_initial: bool) -> Scan {
+        Scan { include_initial, ..self }
     }
 
     /// Starts afresh at each element where `starts`, broadcast to the array, is nonzero.

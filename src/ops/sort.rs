@@ -21,7 +21,7 @@ use crate::layout::Layout;
 /// # let gpu = Device::new()?;
 /// let x = gpu.array(&[3, 1, 4, 1], 4)?;
 /// assert_eq!(x.sort(0).to_vec()?, [1, 1, 3, 4]);
-/// assert_eq!(x.argsort(Sort::along(0).descending()).to_vec()?, [2, 0, 1, 3]);
+/// assert_eq!(x.argsort(Sort::along(0).descending(true)).to_vec()?, [2, 0, 1, 3]);
 /// # Ok::<(), wgarray::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
@@ -37,9 +37,9 @@ impl Sort {
         Sort { axis, descending: false }
     }
 
-    /// From the largest element to the smallest.
-    pub fn descending(self) -> Sort {
-        Sort { descending: true, ..self }
+    /// Whether to go from the largest element to the smallest.
+    pub fn descending(self, descending: bool) -> Sort {
+        Sort { descending, ..self }
     }
 }
 
@@ -75,7 +75,7 @@ impl DynArray {
 
     /// The `k` largest elements along an axis, from the largest down, and their `i32` positions.
     pub fn top_k(&self, k: usize, axis: isize) -> Result<(DynArray, DynArray)> {
-        let (sort, axis) = (Sort::along(axis).descending(), self.axis("top_k", axis)?);
+        let (sort, axis) = (Sort::along(axis).descending(true), self.axis("top_k", axis)?);
         let len = self.shape()[axis];
         if k > len {
             let reason = format!("cannot take {k} elements from axis {axis} of length {len}");

@@ -29,10 +29,10 @@ fn every_form_of_scan_takes_a_closure() -> Result<()> {
     let gpu = device();
     let x = gpu.array(&[4, 0, 0, 7, 0], 5)?;
     let filled = |scan: Scan| x.scan(scan, 0, |a, b| b.equal(0).select(a, &b)).to_vec();
-    assert_eq!(filled(Scan::along(0).reverse())?, [4, 7, 7, 7, 0]);
-    assert_eq!(filled(Scan::along(0).include_initial())?, [0, 4, 4, 4, 7, 7]);
+    assert_eq!(filled(Scan::along(0).reverse(true))?, [4, 7, 7, 7, 0]);
+    assert_eq!(filled(Scan::along(0).include_initial(true))?, [0, 4, 4, 4, 7, 7]);
     let starts = gpu.array(&[false, false, true, false, false], 5)?;
-    assert_eq!(filled(Scan::along(0).segmented(starts).exclusive())?, [0, 4, 0, 0, 7]);
+    assert_eq!(filled(Scan::along(0).segmented(starts).exclusive(true))?, [0, 4, 0, 0, 7]);
     Ok(())
 }
 

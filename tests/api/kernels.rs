@@ -310,7 +310,10 @@ fn texts_may_be_written_in_the_usual_loose_ways() -> Result<()> {
 fn an_accumulator_may_be_narrow_or_a_bool() -> Result<()> {
     let x = device().array(&[5i8, -3, 7], 3)?;
     let least = ScanKernel::new("least", "x: T -> y: T", "x", "min(a, b)", "highest_T()")?;
-    assert_eq!(least.call::<Array<i8>>(&[&x], Scan::along(0).exclusive())?.to_vec()?, [127, 5, -3]);
+    assert_eq!(
+        least.call::<Array<i8>>(&[&x], Scan::along(0).exclusive(true))?.to_vec()?,
+        [127, 5, -3]
+    );
     let any = ScanKernel::new("any", "x: T -> y: bool", "divide_T(x, 4) < 0", "a || b", "false")?;
     assert_eq!(any.call::<Array<bool>>(&[&x], 0)?.to_vec()?, [false, true, true]);
     Ok(())

@@ -36,8 +36,8 @@ fn custom_kernels_keep_their_order_across_windows() -> Result<()> {
             affine.call(&[x], ..)?,
             affine.call(&[&x.t()], ..)?,
             affine.call(&[x], 0)?,
-            running.call(&[&x.flatten()], Scan::along(0).reverse())?,
-            running.call(&[x], Scan::along(0).exclusive())?,
+            running.call(&[&x.flatten()], Scan::along(0).reverse(true))?,
+            running.call(&[x], Scan::along(0).exclusive(true))?,
             numbered.call(&[&x.t()])?,
         ])
     })
@@ -57,7 +57,7 @@ fn far_apart_views_of_one_array_each_get_a_binding() -> Result<()> {
 #[test]
 fn what_depends_on_the_data_works_across_windows() -> Result<()> {
     same_across_windows(|x| {
-        let (flat, down) = (x.flatten(), Sort::along(0).descending());
+        let (flat, down) = (x.flatten(), Sort::along(0).descending(true));
         let places = (&flat * 90).abs() * 2;
         Ok(vec![
             flat.sort(0).searchsorted(x, Side::Right),

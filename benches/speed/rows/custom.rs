@@ -18,7 +18,7 @@ pub fn entries(rig: &Rig) -> Vec<Entry<'_>> {
     let closure = |x: Array<f32>| ours::formula(move || x.as_dyn().reduce(.., 0, |a, b| a.add(b)));
     vec![
         Entry::new("custom sum, commutative", move || {
-            row(rig, |x| Ok(call(kernel()?.commutative(), x)))
+            row(rig, |x| Ok(call(kernel()?.commutative(true), x)))
         }),
         Entry::new("custom sum, in order", move || row(rig, |x| Ok(call(kernel()?, x)))),
         Entry::new("custom sum, a closure", move || row(rig, |x| Ok(closure(x)))),

@@ -20,7 +20,7 @@ const FINISH: usize = 3;
 /// # use wgarray::prelude::*;
 /// # let gpu = Device::new()?;
 /// let norm = wgarray::ReductionKernel::new("norm", "x: T -> y: T", "x * x", "a + b", "0")?;
-/// let norm = norm.finish("sqrt(acc)").commutative();
+/// let norm = norm.finish("sqrt(acc)").commutative(true);
 /// let lengths: Array<f32> = norm.call(&[&gpu.array(&[3f32, 4.0, 0.0, 2.0], [2, 2])?], 1)?;
 /// assert_eq!(lengths.to_vec()?, [5.0, 2.0]);
 /// # Ok::<(), wgarray::Error>(())
@@ -90,12 +90,12 @@ macro_rules! fold_methods {
 fold_methods!(ReductionKernel ScanKernel);
 
 impl ReductionKernel {
-    /// Promises that `a` and `b` may swap places, which lets a GPU read memory in its best order.
+    /// Whether `a` and `b` may swap places, which lets a GPU read memory in its best order.
     #[must_use]
-    pub fn commutative(self) -> Self {
+    pub fn commutative(self, promised: bool) -> Self {
         ReductionKernel(self.0.changed(|definition| {
             if let Form::Fold { commutative, .. } = &mut definition.form {
-                *commutative = true;
+                *commutative = promised;
             }
         }))
     }

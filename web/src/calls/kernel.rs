@@ -24,7 +24,7 @@ impl Kernel {
                 [name, signature, preamble, map, reduce, neutral, accumulator, finish],
             ) => ReductionKernel::new(name, signature, map, reduce, neutral).map(|kernel| {
                 let kernel = kernel.preamble(preamble).accumulator(accumulator).finish(finish);
-                Kernel::Reduction(if commutative { kernel.commutative() } else { kernel })
+                Kernel::Reduction(kernel.commutative(commutative))
             }),
             ("scan", [name, signature, preamble, map, reduce, neutral, accumulator, finish]) => {
                 ScanKernel::new(name, signature, map, reduce, neutral).map(|k| {

@@ -44,18 +44,15 @@ fn scan(
 }
 
 fn way(axis: isize, flags: [bool; 3], segments: Option<DynArray>) -> Scan {
-    let mut scan = Scan::along(axis);
-    for (wanted, set) in
-        flags.into_iter().zip([Scan::include_initial, Scan::exclusive, Scan::reverse])
-    {
-        scan = if wanted { set(scan) } else { scan };
-    }
+    let [include_initial, exclusive, reverse] = flags;
+    let scan =
+        Scan::along(axis).include_initial(include_initial).exclusive(exclusive).reverse(reverse);
     segments.into_iter().fold(scan, Scan::segmented)
 }
 
 /// Every sort is stable, whether or not that is asked for.
 fn sort(axis: isize, descending: bool, _stable: bool) -> Sort {
-    if descending { Sort::along(axis).descending() } else { Sort::along(axis) }
+    Sort::along(axis).descending(descending)
 }
 
 type Transform = fn(&DynArray, Fft) -> wgarray::Result<DynArray>;
