@@ -11,15 +11,18 @@ use crate::gpu::Device;
 use crate::ops::DynArray;
 
 /// With the `ndarray` feature.
-impl<T: Element> Array<T> {
+impl Device {
     /// Uploads an array or a view with any strides. Transposed, reversed and broadcast axes become
     /// a view on the device; only elements with gaps between them are first packed on the host.
     ///
     /// # Errors
     /// Past 32 dimensions, or when the device has no room.
-    pub fn from_ndarray<D: Dimension>(device: &Device, host: &ArrayRef<T, D>) -> Result<Array<T>> {
+    pub fn array_from_ndarray<T: Element, D: Dimension>(
+        &self,
+        host: &ArrayRef<T, D>,
+    ) -> Result<Array<T>> {
         if let Some(elements) = host.as_slice() {
-            return device.array(elements, host.shape());
+            return self.array(elements, host.shape());
         }
         let (mut view, mut reversed) = (host.view().into_dyn(), Vec::new());
         for (axis, &stride) in host.strides().iter().enumerate() {
@@ -38,14 +41,17 @@ impl<T: Element> Array<T> {
 
         // Overlapping strides can describe far more elements than the host has room to pack.
         let bytes = view.len() as u128 * size_of::<T>() as u128;
-        let limit = device.capabilities().max_buffer_bytes;
-        within_limit("from_ndarray", bytes, "bytes in one array", limit)?;
+        let limit = self.capabilities().max_buffer_bytes;
+        within_limit("array_from_ndarray", bytes, "bytes in one array", limit)?;
         let packed = view.as_standard_layout();
         let elements = packed.as_slice().expect("the standard layout is a slice");
-        let stored = DynArray::from(device.array(elements, packed.shape())?);
+        let stored = DynArray::from(self.array(elements, packed.shape())?);
         stored.permute_dims(back)?.flip(reversed)?.broadcast_to(host.shape())?.try_into()
     }
+}
 
+/// With the `ndarray` feature.
+impl<T: Element> Array<T> {
     /// Waits for the elements, and returns them in the standard layout.
     ///
     /// # Errors

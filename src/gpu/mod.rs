@@ -116,7 +116,7 @@ impl Device {
     /// # Errors
     /// When the device cannot run compute shaders, as under the limits of WebGL.
     pub fn from_wgpu(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Device> {
-        DeviceOptions::new().with_wgpu(device, queue)
+        DeviceOptions::new().open_on(device, queue)
     }
 
     fn start(connection: Connection, options: &DeviceOptions, health: Health) -> Result<Device> {

@@ -27,7 +27,7 @@ pub struct DeviceOptions {
     tuning: Option<Tuning>,
     max_binding: Option<u64>,
     pub(super) memory_budget: Option<u64>,
-    cached_pipelines: Option<usize>,
+    max_pipelines: Option<usize>,
     fast_math: Option<bool>,
     debug_floats: Option<bool>,
     extra_features: wgpu::Features,
@@ -75,8 +75,8 @@ impl DeviceOptions {
     }
 
     /// How many compiled pipelines to keep: 512 by default, and at least one.
-    pub fn cached_pipelines(self, count: usize) -> DeviceOptions {
-        DeviceOptions { cached_pipelines: Some(count), ..self }
+    pub fn max_pipelines(self, count: usize) -> DeviceOptions {
+        DeviceOptions { max_pipelines: Some(count), ..self }
     }
 
     /// Keeps compiled pipelines in a file in this folder, so that the next run starts sooner. Only
@@ -112,7 +112,7 @@ impl DeviceOptions {
     }
 
     /// As [`Device::from_wgpu`], with these options.
-    pub fn with_wgpu(self, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Device> {
+    pub fn open_on(self, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Device> {
         let connection = Connection::new(device.clone(), queue.clone());
         Device::start(connection, &self.with_environment()?, Health::default())
     }
@@ -207,7 +207,7 @@ impl DeviceOptions {
     }
 
     pub(super) fn cache_capacity(&self) -> NonZeroUsize {
-        NonZeroUsize::new(self.cached_pipelines.unwrap_or(512)).unwrap_or(NonZeroUsize::MIN)
+        NonZeroUsize::new(self.max_pipelines.unwrap_or(512)).unwrap_or(NonZeroUsize::MIN)
     }
 }
 

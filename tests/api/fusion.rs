@@ -157,7 +157,7 @@ fn the_cache_is_keyed_by_expression_and_dtype() -> Result<()> {
 
 #[test]
 fn the_cache_is_bounded() -> Result<()> {
-    let gpu = DeviceOptions::new().cached_pipelines(2).open()?;
+    let gpu = DeviceOptions::new().max_pipelines(2).open()?;
     let x = gpu.array(&[-2, 3], 2)?;
     let results = [x.abs().eval()?, x.sign().eval()?, x.square().eval()?, x.abs().eval()?];
     assert_eq!((gpu.stats().compiles, gpu.stats().cache_evictions), (4, 2));

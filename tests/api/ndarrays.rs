@@ -24,14 +24,14 @@ fn any_strides_keep_their_values() -> Result<()> {
         let mut shape = view.shape().to_vec();
         shape[new] = rng.usize(..4);
         let view = view.broadcast(shape).unwrap();
-        let back: ArrayD<i32> = Array::from_ndarray(&gpu, &view)?.to_ndarray()?;
+        let back: ArrayD<i32> = gpu.array_from_ndarray(&view)?.to_ndarray()?;
         assert_eq!(back, view, "strides {:?}", view.strides());
     }
     let windows =
         ArrayView::from_shape((3, 2).strides((1, 1)), &[true, false, false, true]).unwrap();
-    assert_eq!(Array::from_ndarray(&gpu, &windows)?.to_ndarray::<ndarray::Ix2>()?, windows);
+    assert_eq!(gpu.array_from_ndarray(&windows)?.to_ndarray::<ndarray::Ix2>()?, windows);
     let lone = ndarray::arr0(Complex::new(1.0f32, 2.0));
-    assert_eq!(Array::from_ndarray(&gpu, &lone)?.to_ndarray::<Ix0>()?, lone);
+    assert_eq!(gpu.array_from_ndarray(&lone)?.to_ndarray::<Ix0>()?, lone);
     Ok(())
 }
 
@@ -39,12 +39,12 @@ fn any_strides_keep_their_values() -> Result<()> {
 fn the_device_turns_and_broadcasts() -> Result<()> {
     let gpu = device();
     let host = Array2::from_shape_fn((20, 30), |(y, x)| (y * 30 + x) as f32);
-    let turned = Array::from_ndarray(&gpu, &host.t())?;
+    let turned = gpu.array_from_ndarray(&host.t())?;
     assert_eq!(gpu.stats().dispatches, 0);
     let back: Array2<f32> = pollster::block_on(turned.read_ndarray())?;
     assert_eq!((back.view(), gpu.stats().dispatches), (host.t(), 1));
 
-    let wide = Array::from_ndarray(&gpu, &host.broadcast((1 << 30, 20, 30)).unwrap())?;
+    let wide = gpu.array_from_ndarray(&host.broadcast((1 << 30, 20, 30)).unwrap())?;
     assert_eq!(wide.slice(s![-1, 2, 3]).item()?, 63.0);
     Ok(())
 }

@@ -82,6 +82,6 @@ fn more_expressions_than_the_cache_holds() {
         let want = (0..9).fold(1, |x, bit| if n >> bit & 1 == 1 { x + 3 } else { x ^ 5 });
         assert_eq!((0..9).fold(gpu.ones([]), apply).item().unwrap(), want);
     };
-    let options = DeviceOptions::new().cached_pipelines(16);
+    let options = DeviceOptions::new().max_pipelines(16);
     soak(options, 300, step, |end| assert_eq!((end.compiles, end.cache_evictions), (300, 284)));
 }

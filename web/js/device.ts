@@ -98,11 +98,11 @@ export class Device {
    * Copies elements out of a buffer of `webgpu`, from byte `offset` on. The copy follows the page's
    * earlier submissions, and the buffer may be reused at once.
    */
-  from_buffer(buffer: GPUBuffer, shape: Shape, dtype: DType, offset = 0): NDArray {
+  array_from_buffer(buffer: GPUBuffer, shape: Shape, dtype: DType, offset = 0): NDArray {
     const stored = dtype === "bool" ? "uint8" : dtype;
-    const array = this.#import("from_buffer", shape, stored, (to, count) => {
+    const array = this.#import("array_from_buffer", shape, stored, (to, count) => {
       const bytes = Math.ceil((count * itemsize(dtype)) / 4) * 4;
-      checkBuffer("from_buffer", buffer, "COPY_SRC", offset, bytes);
+      checkBuffer("array_from_buffer", buffer, "COPY_SRC", offset, bytes);
       if (to) copy(this.webgpu, [buffer, offset], [to, 0], bytes);
     });
     return converted(array, dtype);
@@ -204,6 +204,7 @@ export class Device {
     this.core.set_memory_budget(bytes);
   }
 
+  /** What the device has done so far. */
   stats(): Stats {
     return this.core.stats() as Stats;
   }

@@ -21,6 +21,7 @@ export interface Elements {
   complex128: Float64Array<ArrayBuffer>;
 }
 
+/** Any typed array that can be uploaded or read into. */
 export type TypedArray =
   | Int8Array
   | Int16Array

@@ -11,6 +11,7 @@ import type { Axes, Operand } from "./types.js";
 /** One dtype for all the placeholders, or one for each in the order of the signature. */
 export type Typing = DType | readonly DType[];
 
+/** What every custom kernel has. */
 export interface KernelSource {
   name: string;
   /** Inputs and outputs, such as `"x: T, table[n]: f32 -> y: T"`. */
@@ -23,11 +24,13 @@ export interface KernelSource {
   with_type?: Readonly<Record<string, DType>>;
 }
 
+/** The parts of an elementwise kernel. */
 export interface ElementwiseSource extends KernelSource {
   /** Statements that set the outputs, or an expression for them. */
   body: string;
 }
 
+/** The parts of a scan. */
 export interface ScanSource extends KernelSource {
   /** Makes an accumulator from the inputs. */
   map: string;
@@ -40,16 +43,19 @@ export interface ScanSource extends KernelSource {
   finish?: string;
 }
 
+/** The parts of a reduction. */
 export interface ReductionSource extends ScanSource {
   /** Promises that `a` and `b` may swap places, which lets a GPU read memory in its best order. */
   commutative?: boolean;
 }
 
+/** As for `sum`. */
 export interface ReductionOptions {
   axis?: Axes;
   keepdims?: boolean;
 }
 
+/** As for `cumulative_sum`. */
 export interface ScanOptions {
   /** By default the last. */
   axis?: number;

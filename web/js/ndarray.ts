@@ -61,6 +61,7 @@ export class NDArray {
     throw new Error(`${op}: the array has been disposed, by \`dispose\`, \`using\` or a scope`);
   }
 
+  /** The type of the elements. */
   get dtype(): DType {
     return this.handle("dtype").dtype() as DType;
   }
@@ -70,6 +71,7 @@ export class NDArray {
     return Array.from(this.handle("shape").shape());
   }
 
+  /** The number of axes. */
   get ndim(): number {
     return this.shape.length;
   }
@@ -169,11 +171,11 @@ export class NDArray {
   }
 
   /** The elements as NumPy prints them. Only those that are shown are computed. */
-  async text(): Promise<string> {
-    return (await this.handle("text").text()) as string;
+  async read_text(): Promise<string> {
+    return (await this.handle("read_text").text()) as string;
   }
 
-  /** The dtype and the shape; see `text` for the elements. */
+  /** The dtype and the shape; see `read_text` for the elements. */
   toString(): string {
     return this.#handle
       ? `NDArray(${this.dtype}, [${this.shape.join(", ")}])`

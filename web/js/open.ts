@@ -19,7 +19,7 @@ const RULES: Record<keyof DeviceOptions, [expected: string, test: (value: unknow
   debug_floats: ["true or false", (v) => typeof v === "boolean"],
   tuning: ['"gpu" or "cpu"', (v) => v === "gpu" || v === "cpu"],
   max_binding: ["a number of bytes", isCount],
-  cached_pipelines: ["a count", isCount],
+  max_pipelines: ["a count", isCount],
 };
 
 let loading: Promise<unknown> | undefined;
@@ -39,7 +39,7 @@ export async function open(options: DeviceOptions): Promise<Gpu> {
   }));
 
   const { features = [], limits = {}, webgpu_limits = false, fast_math = false, ...rest } = options;
-  const { debug_floats = false, tuning, max_binding, cached_pipelines } = rest;
+  const { debug_floats = false, tuning, max_binding, max_pipelines } = rest;
   const gpu = await Gpu.request(
     [...features],
     webgpu_limits,
@@ -47,7 +47,7 @@ export async function open(options: DeviceOptions): Promise<Gpu> {
     debug_floats,
     tuning,
     max_binding,
-    cached_pipelines,
+    max_pipelines,
   );
   const device = gpu.device() as GPUDevice;
   for (const [name, needed] of Object.entries(limits)) {

@@ -19,17 +19,22 @@ export class Rng {
   }
 
   /** Floats from 0 up to but without 1. By default float32. */
-  uniform(shape: Shape, dtype?: DType): NDArray {
+  uniform(shape: Shape, dtype?: DType | { dtype?: DType }): NDArray {
     return this.#draw("uniform", shape, dtype);
   }
 
   /** Normally distributed floats, with mean 0 and standard deviation 1. By default float32. */
-  normal(shape: Shape, dtype?: DType): NDArray {
+  normal(shape: Shape, dtype?: DType | { dtype?: DType }): NDArray {
     return this.#draw("normal", shape, dtype);
   }
 
   /** Integers from `low` up to but without `high`, each as likely as the others. By default int32. */
-  integers(low: number | bigint, high: number | bigint, shape: Shape, dtype?: DType): NDArray {
+  integers(
+    low: number | bigint,
+    high: number | bigint,
+    shape: Shape,
+    dtype?: DType | { dtype?: DType },
+  ): NDArray {
     return this.#draw("integers", low, high, shape, dtype);
   }
 

@@ -6,16 +6,21 @@ import type { NDArray } from "./ndarray.js";
 
 /** A plain number. One that is whole counts as an integer, unless `float` marks it. */
 export type Scalar = number | bigint | boolean | Float | Complex;
+/** An array or a plain number. */
 export type Operand = NDArray | Scalar;
+/** One integer, or a list of them. */
 export type Ints = number | readonly number[];
 /** `null` is all axes. A negative axis counts from the end. */
 export type Axes = Ints | null;
+/** The length of each axis, or of the only one. */
 export type Shape = Ints;
 /** One width, a `[before, after]` pair, or a pair for each axis. */
 export type PadWidths = Ints | readonly (readonly [number, number])[];
 /** Which direction of a Fourier transform is divided by its length; "ortho" is both, by the root. */
 export type Norm = "backward" | "ortho" | "forward";
+/** Which results of a convolution to keep. */
 export type Overlap = "full" | "same" | "valid";
+/** What padding holds, as in NumPy. */
 export type PadMode = "constant" | "edge" | "wrap" | "reflect" | "symmetric";
 
 /**
@@ -23,8 +28,10 @@ export type PadMode = "constant" | "edge" | "wrap" | "reflect" | "symmetric";
  * `"1:-1, ::2, ..."`.
  */
 export type IndexPart = number | string | NDArray | null;
+/** What Python has between square brackets. */
 export type Index = IndexPart | readonly IndexPart[];
 
+/** How to open a device. */
 export interface DeviceOptions {
   /** Features that the page's own work on the `GPUDevice` needs. */
   features?: readonly GPUFeatureName[];
@@ -41,7 +48,7 @@ export interface DeviceOptions {
   /** Lowers the limit on the bytes in one binding. */
   max_binding?: number;
   /** How many compiled pipelines to keep: 512 by default. */
-  cached_pipelines?: number;
+  max_pipelines?: number;
 }
 
 /** Counters since the device was opened, and the memory that it holds now. */
@@ -66,12 +73,14 @@ export interface Stats {
   bytes_pooled: number;
 }
 
+/** The limits of an integer type. */
 export interface IntInfo {
   bits: number;
   max: bigint;
   min: bigint;
 }
 
+/** The limits of a float type. */
 export interface FloatInfo {
   bits: number;
   /** The gap between 1 and the next value. */
@@ -90,6 +99,7 @@ export interface Explanation {
   kernels: KernelReport[];
 }
 
+/** One kernel, or one block copy. */
 export interface KernelReport {
   /** Its template and the functions fused into it, such as `reduce(multiply, add)`. */
   name: string;
@@ -108,6 +118,7 @@ export interface Canvas {
   getContext(kind: "webgpu"): GPUCanvasContext | null;
 }
 
+/** How values become colours. */
 export interface DrawOptions {
   /** The values that are darkest and brightest. By default `[0, 1]`; for uint8, `[0, 255]`. */
   range?: readonly [number, number];

@@ -24,7 +24,7 @@ test("chains, slices and options follow NumPy", async () => {
         .scope(() => [gpu.arange(4).clip({ max: 2 }).keep()].values())
         .next()
         .value.tolist(),
-      text: await before.divide(4).text(),
+      text: await before.divide(4).read_text(),
       dtypes: [2, 2.5, float(2), 2n, true].map((k) => gpu.arange(3).multiply(k).dtype),
       kernels: x
         .exp()
@@ -81,7 +81,7 @@ test("every dtype has its JavaScript values", async () => {
         .array([2n ** 62n + 1n])
         .add(2n)
         .tolist(),
-      complex: [z.dtype, (await z.tolist()).join(), [...(await z.read())], await z.text()],
+      complex: [z.dtype, (await z.tolist()).join(), [...(await z.read())], await z.read_text()],
       pairs: gpu.array(new Float64Array(6), "complex128").shape,
       pixels: [gpu.array(pixels).dtype, await gpu.array(pixels, "float32").tolist()],
       third: [

@@ -17,7 +17,7 @@ test("the page shares the device, with the features and limits that it asks for"
     const source = device.createBuffer({ size: 32, usage: COPY_SRC | COPY_DST });
     const target = device.createBuffer({ size: 20, usage: MAP_READ | COPY_DST });
     device.queue.writeBuffer(source, 8, new Float32Array([1, 2, 3, 4]));
-    const x = shared.from_buffer(source, [2, 2], "float32", 8);
+    const x = shared.array_from_buffer(source, [2, 2], "float32", 8);
     device.queue.writeBuffer(source, 0, new Float32Array(8));
     x.T.multiply(10).write_to(target, 4);
     await target.mapAsync(GPUMapMode.READ);
@@ -39,7 +39,10 @@ test("the page shares the device, with the features and limits that it asks for"
     [() => Device.request({ tuning: "fast" }), /tuning must be "gpu" or "cpu"/],
     [() => gpu.ones(2).write_to(window.buffer("STORAGE")), /lacks the usage COPY_DST/],
     [() => gpu.ones(2).write_to(window.buffer("COPY_DST"), 4), /8 bytes at offset 4 overrun/],
-    [() => gpu.from_buffer(window.buffer("COPY_SRC"), 3, "int32"), /12 bytes at offset 0 overrun/],
+    [
+      () => gpu.array_from_buffer(window.buffer("COPY_SRC"), 3, "int32"),
+      /12 bytes at offset 0 overrun/,
+    ],
   );
 });
 
@@ -49,7 +52,7 @@ test("a failure never reads back as zeros", () =>
       () => {
         const buffer = gpu.webgpu.createBuffer({ size: 8, usage: GPUBufferUsage.COPY_SRC });
         buffer.destroy();
-        return gpu.from_buffer(buffer, 2, "int32").read();
+        return gpu.array_from_buffer(buffer, 2, "int32").read();
       },
       /^the device failed: .*destroyed/s,
     ],

@@ -20,7 +20,7 @@ const NOT_FUNCTIONS = [
   "iinfo",
   "dispose",
   "eval",
-  "from_buffer",
+  "array_from_buffer",
   "reduction_kernel",
   "rng",
   "scan_kernel",

@@ -18,7 +18,7 @@ export async function showResult(result: NDArray): Promise<void> {
     const image = channels === 1 ? stretched(result.astype("float32")) : result;
     image.draw(element<HTMLCanvasElement>("picture"), { colors: PALETTE });
   } else {
-    element("numbers").textContent = await result.text();
+    element("numbers").textContent = await result.read_text();
   }
   element("shape").textContent = description;
   element("picture").hidden = !isPicture;

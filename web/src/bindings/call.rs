@@ -91,7 +91,7 @@ impl Call {
     pub fn import(&mut self, gpu: &Gpu, op: &str, fill: &Function) -> Outcome<Handle> {
         let dtype: DType = self.pop(op, "dtype")?;
         let shape: Vec<usize> = self.pop(op, "shape")?;
-        let from_buffer = op == "from_buffer";
+        let from_buffer = op == "array_from_buffer";
         let mut filled = Ok(JsValue::UNDEFINED);
         let array =
             page::filled_by(&gpu.0, &shape, dtype, from_buffer, |to| filled = hand_over(to, fill));

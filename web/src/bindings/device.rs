@@ -19,7 +19,7 @@ impl Gpu {
         debug_floats: bool,
         tuning: Option<String>,
         max_binding: Option<f64>,
-        cached_pipelines: Option<f64>,
+        max_pipelines: Option<f64>,
     ) -> Outcome<Gpu> {
         let feature = |name: &String| {
             let known = Features::ALLOWED_ON_WEB_BACKEND;
@@ -40,8 +40,8 @@ impl Gpu {
         if let Some(bytes) = max_binding {
             options = options.max_binding(bytes as u64);
         }
-        if let Some(count) = cached_pipelines {
-            options = options.cached_pipelines(count as usize);
+        if let Some(count) = max_pipelines {
+            options = options.max_pipelines(count as usize);
         }
         options.request().await.map(Gpu).map_err(thrown)
     }

@@ -285,11 +285,11 @@ operations! { |gpu|
     /// The arithmetic mean.
     mean(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.mean(over(axis, keepdims)) }
     /// The variance, with `n - correction` as its divisor.
-    var(x: DynArray, axis: Axes = all(), correction: f64 = 0.0, keepdims: bool = false) {
+    var(x: DynArray, axis: Axes = all(), keepdims: bool = false, correction: f64 = 0.0) {
         x.var_corrected(over(axis, keepdims), correction)
     }
     /// The standard deviation: the square root of the variance.
-    std(x: DynArray, axis: Axes = all(), correction: f64 = 0.0, keepdims: bool = false) {
+    std(x: DynArray, axis: Axes = all(), keepdims: bool = false, correction: f64 = 0.0) {
         x.std_corrected(over(axis, keepdims), correction)
     }
     /// The sum, with NaN counted as zero.

@@ -27,12 +27,12 @@ type Scope = HashMap<String, DynArray>;
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 /// Enough that a long run, such as the fuzzer's, compiles nothing twice.
-const CACHED_PIPELINES: usize = 16_384;
+const MAX_PIPELINES: usize = 16_384;
 
 fn main() -> Outcome<()> {
     let args: Vec<_> = std::env::args().skip(1).collect();
     let gpu = match args.join(" ").as_str() {
-        "" => DeviceOptions::new().cached_pipelines(CACHED_PIPELINES).open()?,
+        "" => DeviceOptions::new().max_pipelines(MAX_PIPELINES).open()?,
         "--downlevel" => downlevel()?,
         "--metal" | "--metal --dry" => return translate::serve::<Metal>(args.len() > 1),
         "--dx12" | "--dx12 --dry" => return translate::serve::<Dx12>(args.len() > 1),
@@ -79,7 +79,7 @@ fn adapter() -> Outcome<wgpu::Adapter> {
 
 fn open(adapter: &wgpu::Adapter, descriptor: &wgpu::DeviceDescriptor<'_>) -> Outcome<Device> {
     let (device, queue) = pollster::block_on(adapter.request_device(descriptor))?;
-    Ok(DeviceOptions::new().cached_pipelines(CACHED_PIPELINES).with_wgpu(&device, &queue)?)
+    Ok(DeviceOptions::new().max_pipelines(MAX_PIPELINES).open_on(&device, &queue)?)
 }
 
 fn answer(gpu: &Device, request: &Json, is_hollow: bool) -> Result<Json, Refusal> {
