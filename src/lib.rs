@@ -38,9 +38,11 @@ mod schedule;
 mod source;
 mod wgsl;
 
-pub use array::{Array, Operand, Prepared, Values, concat, einsum, meshgrid, stack};
+pub use array::{
+    Array, ComplexFloat, Float, Operand, Prepared, Values, concat, einsum, meshgrid, stack,
+};
 pub use dtype::{
-    Bitwise, DType, Element, Float, FloatInfo, Inexact, IntInfo, Integer, Number, Real, Scalar,
+    Bitwise, DType, Element, FloatInfo, Inexact, IntInfo, Integer, Number, Real, Scalar,
 };
 pub use error::{Error, Result};
 pub use eval::{Explanation, KernelReport};

@@ -1,7 +1,7 @@
 //! Making typed arrays.
 
-use super::{Array, or_panic};
-use crate::dtype::{Element, Float, Real, Scalar};
+use super::{Array, Float, or_panic};
+use crate::dtype::{Element, Real, Scalar};
 use crate::error::Result;
 use crate::gpu::Device;
 use crate::ops::{DynArray, Indexing, IntoShape};
@@ -62,7 +62,7 @@ impl Device {
     /// When `count` is 2^31 or more.
     #[track_caller]
     pub fn linspace<T: Float>(&self, start: T, stop: T, count: usize) -> Array<T> {
-        let (start, stop) = (start.into().to_f64(), stop.into().to_f64());
+        let (start, stop) = (start.to_f64(), stop.to_f64());
         Array::or_panic(DynArray::linspace(self, start, stop, count, true, T::DTYPE))
     }
 

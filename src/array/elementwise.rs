@@ -1,8 +1,8 @@
 //! The typed methods of the table of elementwise functions.
 
-use super::Array;
+use super::{Array, Float};
 use crate::dtype::{
-    Bitwise, Element, Element as Truth, Float, Inexact, Integer, Number, Real, Real as NotComplex,
+    Bitwise, Element, Element as Truth, Inexact, Integer, Number, Real, Real as NotComplex,
 };
 use crate::expr::elementwise_functions;
 use crate::ops::{DynOperand, Private, Tolerance};

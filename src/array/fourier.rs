@@ -1,10 +1,8 @@
 //! The typed forms of Fourier transforms.
 
-use num_complex::Complex;
-
-use super::Array;
 use super::methods::forward;
-use crate::dtype::{Element, Float, Inexact};
+use super::{Array, ComplexFloat, Float};
+use crate::dtype::{Element, Inexact};
 use crate::gpu::Device;
 use crate::ops::{Axes, DynArray, Fft};
 
@@ -34,17 +32,14 @@ impl<T: Float> Array<T> {
     }
 }
 
-impl<T: Float> Array<Complex<T>>
-where
-    Complex<T>: Element,
-{
+impl<T: ComplexFloat> Array<T> {
     forward! {
         /// Undoes [`rfft`](Array::rfft). By default the result has an even length.
-        fn irfft(fft: impl Into<Fft>) -> T;
+        fn irfft(fft: impl Into<Fft>) -> T::Part;
         /// Undoes [`rfftn`](Array::rfftn).
-        fn irfftn(fft: impl Into<Fft>) -> T;
+        fn irfftn(fft: impl Into<Fft>) -> T::Part;
         /// The real transform of a signal with Hermitian symmetry, from its first half.
-        fn hfft(fft: impl Into<Fft>) -> T;
+        fn hfft(fft: impl Into<Fft>) -> T::Part;
     }
 }
 

@@ -1,7 +1,7 @@
 //! The typed forms of views, rearrangements and reductions.
 
-use super::{Array, Operand, or_panic};
-use crate::dtype::{Element, Float, Number};
+use super::{Array, Float, Operand, or_panic};
+use crate::dtype::{Element, Number};
 use crate::ops::{Axes, Index, IntoShape, Ints, Pad, Private, Scan};
 
 /// Methods that call the `DynArray` method of the same name.

@@ -5,6 +5,7 @@ mod create;
 mod custom;
 mod digits;
 mod elementwise;
+mod float;
 mod fourier;
 mod indexing;
 mod interop;
@@ -27,6 +28,7 @@ use crate::ops::DynArray;
 pub use algebra::einsum;
 pub use create::{concat, meshgrid, stack};
 pub use elementwise::Operand;
+pub use float::{ComplexFloat, Float};
 pub use prepared::{Prepared, Values};
 
 /// An n-dimensional array of `T` on a [`Device`].

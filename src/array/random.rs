@@ -2,8 +2,8 @@
 
 use std::ops::{Bound, RangeBounds};
 
-use super::Array;
-use crate::dtype::{Float, Integer};
+use super::{Array, Float};
+use crate::dtype::Integer;
 use crate::ops::{DynArray, IntoShape, Rng};
 
 /// Drawing arrays.

@@ -1,6 +1,6 @@
 //! The Rust types that stand for dtypes.
 
-use std::fmt::Debug;
+use std::fmt::{Debug, Display};
 
 use half::f16;
 use num_complex::Complex;
@@ -13,7 +13,7 @@ mod sealed {
 
 /// A type that arrays can hold. It cannot be implemented outside this crate.
 pub trait Element:
-    sealed::Sealed + Copy + Debug + PartialEq + Into<Scalar> + Send + Sync + 'static
+    sealed::Sealed + Copy + Debug + Default + Display + PartialEq + Into<Scalar> + Send + Sync + 'static
 {
     /// The run-time name of this type.
     const DTYPE: DType;
@@ -29,7 +29,7 @@ pub trait Element:
 pub trait Number: Element {}
 
 /// An integer or a float.
-pub trait Real: Number + Element<Part = Self> {}
+pub trait Real: Number + Element<Part = Self> + PartialOrd {}
 
 /// An integer or `bool`.
 pub trait Bitwise: Element<Part = Self> {}
@@ -39,12 +39,6 @@ pub trait Integer: Real + Bitwise {}
 
 /// A float or a complex number.
 pub trait Inexact: Number + Element<Sum = Self, Mean = Self> {}
-
-/// A real floating-point number.
-pub trait Float: Real + Inexact {
-    /// The complex type that holds it.
-    type Complex: Inexact;
-}
 
 macro_rules! elements {
     ($($type:ty = $dtype:ident, sum $sum:ty, mean $mean:ty, part $part:ty: $($family:ident),*;)*) => {$(
@@ -74,16 +68,4 @@ elements! {
     f64 = F64, sum Self, mean Self, part Self: Number, Real, Inexact;
     Complex<f32> = C64, sum Self, mean Self, part f32: Number, Inexact;
     Complex<f64> = C128, sum Self, mean Self, part f64: Number, Inexact;
-}
-
-impl Float for f16 {
-    type Complex = Complex<f32>;
-}
-
-impl Float for f32 {
-    type Complex = Complex<f32>;
-}
-
-impl Float for f64 {
-    type Complex = Complex<f64>;
 }

@@ -10,7 +10,7 @@ use std::fmt;
 
 pub(crate) use constant::{Constant, sin_cos};
 pub(crate) use decimal::{decimal, parse_float};
-pub use element::{Bitwise, Element, Float, Inexact, Integer, Number, Real};
+pub use element::{Bitwise, Element, Inexact, Integer, Number, Real};
 pub use info::{FloatInfo, IntInfo};
 pub use scalar::Scalar;
 

@@ -127,7 +127,7 @@ fn a_custom_operator_meets_only_its_own_elements() -> Result<()> {
     let endless_on_zero = "var m = a * b; while m < 1.0 { m *= 2.0; } return m;";
     let kernel = ReductionKernel::new("scaled", "x: f32 -> m: f32", "x", endless_on_zero, "1.0")?;
     let x = device().full([64, 64], 0.5f32).eval()?;
-    let scale: Array<f32> = kernel.commutative().call(&[&x], keep(1))?;
+    let scale: Array<f32> = kernel.commutative(true).call(&[&x], keep(1))?;
     let z = &x + scale;
     assert_eq!((&z + z.sum(keep(1))).to_vec()?, [97.5; 64 * 64]);
     Ok(())

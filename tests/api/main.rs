@@ -11,6 +11,7 @@ mod faults;
 #[cfg(feature = "npy")]
 mod files;
 mod fusion;
+mod generic;
 mod interop;
 mod kernels;
 mod large;

@@ -1,7 +1,7 @@
 //! `Array<T>`: that programs read as intended, and reach the right operations.
 
 use wgarray::prelude::*;
-use wgarray::{Float, Result, wgpu};
+use wgarray::{Result, wgpu};
 
 use crate::{assert_close, counting, device};
 
@@ -98,15 +98,6 @@ fn arrays_are_made_and_joined() -> Result<()> {
     assert_eq!(gpu.linspace::<f32>(-1.0, 1.0, 101).slice(s![..;50]).to_vec()?, [-1.0, 0.0, 1.0]);
     let [x, y] = meshgrid([&a, &gpu.ones(2)], Indexing::Xy);
     assert_eq!((x.shape(), (&x + y).to_vec()?), (&[2, 3][..], vec![4, 3, 2, 4, 3, 2]));
-    Ok(())
-}
-
-#[test]
-fn generic_code_needs_one_bound() -> Result<()> {
-    fn centred<T: Float>(x: &Array<T>) -> Array<T> {
-        (x - x.mean(..)) / x.abs().max(..)
-    }
-    assert_eq!(centred(&counting(&device(), [5])).to_vec()?, [-0.5, -0.25, 0.0, 0.25, 0.5]);
     Ok(())
 }
 
