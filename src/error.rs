@@ -6,6 +6,15 @@ use crate::dtype::DType;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong. `op` is the name of the operation that found the fault.
+///
+/// ```
+/// # use wgarray::{Error, prelude::*};
+/// # let gpu = Device::new()?;
+/// let error = gpu.ones::<f32>([2, 3]).as_dyn().sum(2).unwrap_err();
+/// assert!(matches!(error, Error::Axis { axis: 2, ndim: 2, .. }));
+/// assert_eq!(error.to_string(), "sum: axis 2 is out of range for an array of 2 dimensions");
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message says what its fields are")]

@@ -22,18 +22,21 @@ impl Device {
     /// # Panics
     /// Past 32 dimensions or 2^56 elements, as `zeros` and `ones` do.
     #[track_caller]
+    #[must_use]
     pub fn full<T: Element>(&self, shape: impl IntoShape, value: T) -> Array<T> {
         Array::or_panic(DynArray::full(self, shape, value, T::DTYPE))
     }
 
     /// An array of zeros.
     #[track_caller]
+    #[must_use]
     pub fn zeros<T: Element>(&self, shape: impl IntoShape) -> Array<T> {
         Array::or_panic(DynArray::full(self, shape, 0, T::DTYPE))
     }
 
     /// An array of ones.
     #[track_caller]
+    #[must_use]
     pub fn ones<T: Element>(&self, shape: impl IntoShape) -> Array<T> {
         Array::or_panic(DynArray::full(self, shape, 1, T::DTYPE))
     }
@@ -43,6 +46,7 @@ impl Device {
     /// # Panics
     /// When the step is zero, a bound is not finite, or there would be 2^31 elements or more.
     #[track_caller]
+    #[must_use]
     pub fn arange<T: Real>(&self, start: T, stop: T, step: T) -> Array<T> {
         let range =
             |[start, stop, step]: [Scalar; 3]| DynArray::arange(self, start, stop, step, T::DTYPE);
@@ -61,6 +65,7 @@ impl Device {
     /// # Panics
     /// When `count` is 2^31 or more.
     #[track_caller]
+    #[must_use]
     pub fn linspace<T: Float>(&self, start: T, stop: T, count: usize) -> Array<T> {
         let (start, stop) = (start.to_f64(), stop.to_f64());
         Array::or_panic(DynArray::linspace(self, start, stop, count, true, T::DTYPE))
@@ -71,6 +76,7 @@ impl Device {
     /// # Panics
     /// When `n` is more than 2^28.
     #[track_caller]
+    #[must_use]
     pub fn eye<T: Element>(&self, n: usize) -> Array<T> {
         Array::or_panic(DynArray::eye(self, n, n, 0, T::DTYPE))
     }
@@ -86,6 +92,7 @@ fn erased<T: Element>(arrays: &[impl AsRef<Array<T>>]) -> Vec<&DynArray> {
 /// When there are no arrays, or their other lengths differ.
 #[track_caller]
 #[doc(alias = "concatenate")]
+#[must_use]
 pub fn concat<T: Element>(arrays: &[impl AsRef<Array<T>>], axis: isize) -> Array<T> {
     Array::or_panic(DynArray::concat(&erased(arrays), axis))
 }
@@ -95,6 +102,7 @@ pub fn concat<T: Element>(arrays: &[impl AsRef<Array<T>>], axis: isize) -> Array
 /// # Panics
 /// When there are no arrays, or their shapes differ.
 #[track_caller]
+#[must_use]
 pub fn stack<T: Element>(arrays: &[impl AsRef<Array<T>>], axis: isize) -> Array<T> {
     Array::or_panic(DynArray::stack(&erased(arrays), axis))
 }
@@ -105,6 +113,7 @@ pub fn stack<T: Element>(arrays: &[impl AsRef<Array<T>>], axis: isize) -> Array<
 /// # Panics
 /// When one is not a vector.
 #[track_caller]
+#[must_use]
 pub fn meshgrid<T: Element, const N: usize>(
     vectors: [&Array<T>; N],
     indexing: Indexing,

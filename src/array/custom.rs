@@ -65,6 +65,7 @@ impl<T: Element> Array<T> {
     /// As [`reduce`](Self::reduce), for tuples of an element from each of `fields`, which broadcast
     /// together.
     #[track_caller]
+    #[must_use]
     pub fn reduce_tuple<const N: usize>(
         fields: [&Self; N],
         axes: impl Into<Axes>,
@@ -78,6 +79,7 @@ impl<T: Element> Array<T> {
     /// As [`scan`](Self::scan), for tuples of an element from each of `fields`, which broadcast
     /// together.
     #[track_caller]
+    #[must_use]
     pub fn scan_tuple<const N: usize>(
         fields: [&Self; N],
         scan: impl Into<Scan>,

@@ -62,6 +62,7 @@ impl<T: Element> Array<T> {
     /// # Panics
     /// When there is no such axis.
     #[track_caller]
+    #[must_use]
     pub fn unstack(&self, axis: isize) -> Vec<Array<T>> {
         or_panic(self.inner.unstack(axis)).into_iter().map(Array::new).collect()
     }

@@ -14,18 +14,21 @@ impl Rng {
     /// Floats from 0 up to but without 1, evenly spread.
     #[track_caller]
     #[doc(alias = "random")]
+    #[must_use]
     pub fn uniform<T: Float>(&mut self, shape: impl IntoShape) -> Array<T> {
         Array::or_panic(DynArray::uniform(self, shape, T::DTYPE))
     }
 
     /// Normally distributed floats, with mean 0 and standard deviation 1.
     #[track_caller]
+    #[must_use]
     pub fn normal<T: Float>(&mut self, shape: impl IntoShape) -> Array<T> {
         Array::or_panic(DynArray::normal(self, shape, T::DTYPE))
     }
 
     /// Integers in a range such as `1..=6` or `..`, each as likely as the others.
     #[track_caller]
+    #[must_use]
     pub fn integers<T: Integer>(
         &mut self,
         range: impl RangeBounds<T>,
@@ -50,12 +53,14 @@ impl Rng {
     /// [`take`](Array::take) them from it.
     #[track_caller]
     #[doc(alias = "shuffle")]
+    #[must_use]
     pub fn permutation(&mut self, len: usize) -> Array<i32> {
         Array::or_panic(DynArray::permutation(self, len))
     }
 
     /// Flags that are each true with `probability`, to the nearest 2^-32.
     #[track_caller]
+    #[must_use]
     pub fn bernoulli(&mut self, probability: f64, shape: impl IntoShape) -> Array<bool> {
         Array::or_panic(DynArray::bernoulli(self, probability, shape))
     }

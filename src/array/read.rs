@@ -17,6 +17,7 @@ impl<T: Element> Array<T> {
     }
 
     /// The kernels that evaluating this array would run now. It runs nothing.
+    #[must_use]
     pub fn explain(&self) -> Explanation {
         self.inner.explain()
     }

@@ -55,6 +55,15 @@ pub(crate) type BoxFuture<T> = futures_util::future::LocalBoxFuture<'static, T>;
 /// A GPU, or a software driver standing in for one. It makes arrays and runs their work.
 ///
 /// Clones share one device, with its pipeline cache and its buffer pool.
+///
+/// ```
+/// let gpu = wgarray::Device::new()?; // or `Device::request().await?`
+/// let x = gpu.array::<f32>(&[1.0, 2.0, 3.0], 3)? + gpu.ones(3);
+/// assert_eq!(gpu.stats().dispatches, 0);
+/// assert_eq!(x.to_vec()?, [2.0, 3.0, 4.0]);
+/// assert_eq!(gpu.stats().dispatches, 1);
+/// # Ok::<(), wgarray::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Device(Arc<Shared>);
 

@@ -69,6 +69,17 @@ pub struct Axes {
 }
 
 /// Makes a reduction keep these axes with length 1, as NumPy's `keepdims=True` does.
+///
+/// ```
+/// # use wgarray::prelude::*;
+/// # let gpu = Device::new()?;
+/// let x = gpu.ones::<f32>([2, 3, 4]);
+/// assert_eq!(x.sum([0, -1]).shape(), [3]);
+/// assert_eq!(x.sum(keep([0, -1])).shape(), [1, 3, 1]);
+/// assert_eq!(x.sum(keep(..)).shape(), [1, 1, 1]);
+/// # Ok::<(), wgarray::Error>(())
+/// ```
+#[must_use]
 pub fn keep(axes: impl Into<Axes>) -> Axes {
     Axes { keep: true, ..axes.into() }
 }
@@ -87,6 +98,16 @@ macro_rules! ints {
         }
         impl<const N: usize> From<[$int; N]> for Ints {
             fn from(list: [$int; N]) -> Ints {
+                list[..].into()
+            }
+        }
+        impl<const N: usize> From<&[$int; N]> for Ints {
+            fn from(list: &[$int; N]) -> Ints {
+                list[..].into()
+            }
+        }
+        impl From<&Vec<$int>> for Ints {
+            fn from(list: &Vec<$int>) -> Ints {
                 list[..].into()
             }
         }

@@ -57,6 +57,7 @@ impl DynArray {
     /// The elements in another dtype. A float becomes an integer as with Rust's `as`: rounded
     /// toward zero, saturating, and NaN to 0. A complex number becomes real by its real part.
     #[doc(alias = "astype")]
+    #[must_use]
     pub fn cast(&self, dtype: DType) -> DynArray {
         if dtype == self.dtype() { self.clone() } else { self.mapped(Function::Cast, dtype) }
     }

@@ -32,6 +32,16 @@ enum Part {
 /// | `x[:, mask]` | `x.get(s![.., &mask]).wait()?` |
 ///
 /// With a negative step the range starts at its first bound, as in Python and unlike ndarray.
+///
+/// ```
+/// # use wgarray::prelude::*;
+/// # let gpu = Device::new()?;
+/// let mut x = gpu.arange(0, 6, 1).reshape([2, 3]);
+/// assert_eq!(x.slice(s![-1, ..;-2]).to_vec()?, [5, 3]);
+/// x.assign(s![.., 1..], 9);
+/// assert_eq!(x.to_vec()?, [0, 9, 9, 3, 9, 9]);
+/// # Ok::<(), wgarray::Error>(())
+/// ```
 #[macro_export]
 macro_rules! s {
     (@$type:ident: $($part:expr $(; $step:expr)?),*) => {{

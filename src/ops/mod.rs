@@ -72,6 +72,18 @@ pub use sort::{Side, Sort};
 /// Its operations promote mixed dtypes and return errors. [`Array`](crate::Array) is the same
 /// thing with a static dtype and operators. Both are lazy values: cloning is cheap, nothing runs
 /// until a result is needed, and no array ever sees a write to another.
+///
+/// ```
+/// use wgarray::prelude::*;
+///
+/// let gpu = Device::new()?;
+/// let counts = DynArray::arange(&gpu, 1, 4, 1, DType::U8)?;
+/// let halves = counts.multiply(0.5)?;
+/// assert_eq!(halves.dtype(), DType::F32);
+/// assert!(halves.sum(1).is_err());
+/// assert_eq!(Array::<f32>::try_from(halves)?.to_vec()?, [0.5, 1.0, 1.5]);
+/// # Ok::<(), wgarray::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct DynArray {
     /// First, because a device must be dropped after its buffers.

@@ -31,6 +31,7 @@ pub struct Rng {
 
 impl Device {
     /// A source of random arrays.
+    #[must_use]
     pub fn rng(&self, seed: u64) -> Rng {
         Rng { device: self.clone(), seed, draws: 0 }
     }

@@ -39,6 +39,7 @@ impl DynArray {
     }
 
     /// The kernels that evaluating this array would run now. It runs nothing.
+    #[must_use]
     pub fn explain(&self) -> Explanation {
         explain(&self.device, &self.node)
     }

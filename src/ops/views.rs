@@ -51,6 +51,7 @@ impl DynArray {
     }
 
     /// Reverses the order of the axes, as NumPy's `.T` does.
+    #[must_use]
     pub fn t(&self) -> DynArray {
         let mut view = self.node.view();
         view.layout.axes.reverse();

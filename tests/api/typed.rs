@@ -142,3 +142,11 @@ fn huge_steps_and_repeated_axes_mean_what_they_do_in_numpy() {
     assert_eq!(x.slice(s![..;usize::MAX]).to_vec().unwrap(), [0.0]);
     assert_eq!(x.roll([1, 2], [0, -1]).to_vec().unwrap(), [1.0, 2.0, 3.0, 0.0]);
 }
+
+#[test]
+fn whatever_is_a_shape_also_reshapes() {
+    let (gpu, list, array) = (device(), &vec![2, 3], &[3, 2]);
+    let x = gpu.zeros::<f32>(list).reshape(array);
+    assert_eq!(x.shape(), array);
+    assert_eq!(x.reshape(list).shape(), list);
+}
