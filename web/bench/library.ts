@@ -1,6 +1,7 @@
 import type { RowName } from "./rows.js";
 
-export type Formula<T> = (a: T, b: T, c: T) => T;
+/** As a method, so that libraries with different arrays fit one list. */
+export type Formula<T> = { apply(a: T, b: T, c: T): T }["apply"];
 
 /** A contestant, whose arrays are of type `T`. */
 export interface Library<T = unknown> {

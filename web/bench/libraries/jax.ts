@@ -5,7 +5,7 @@ import { dependencies } from "../package.json";
 import { EPSILON, type RowName, STEPS } from "../rows.js";
 
 // An operation consumes its arguments; `ref` lends one.
-const FORMULAS: Record<RowName, Formula<np.Array>> = {
+const FORMULAS: Partial<Record<RowName, Formula<np.Array>>> = {
   "a*b+c": (a, b, c) => a.mul(b).add(c),
   "sin, exp, sqrt and log chain"(a) {
     const wave = np.sin(a.ref).mul(np.exp(a.ref.neg().mul(a.ref)));
@@ -22,11 +22,20 @@ const FORMULAS: Record<RowName, Formula<np.Array>> = {
   "layer norm": (a, gain, bias) => nn.standardize(a, 1, { epsilon: EPSILON }).mul(gain).add(bias),
   matmul: (a, b) => np.matmul(a, b),
   "cumulative sum": (a) => np.cumsum(a, 0),
-  "1,000 steps of x*0.5+t"(x) {
-    for (let t = 0; t < STEPS; t++) x = x.mul(0.5).add(t);
-    return x;
-  },
 };
+
+// `jit` overflows the stack on the whole chain, so it gets a part at a time.
+const PART = 50;
+const somePart = jit((x: np.Array, first: np.Array) => {
+  for (let t = 0; t < PART; t++) x = x.mul(0.5).add(first.ref.add(t));
+  first.dispose();
+  return x;
+});
+
+function steps(x: np.Array): np.Array {
+  for (let t = 0; t < STEPS; t += PART) x = somePart(x, t);
+  return x;
+}
 
 export async function open(): Promise<Library<np.Array>> {
   await init("webgpu");
@@ -35,7 +44,10 @@ export async function open(): Promise<Library<np.Array>> {
     name: "jax-js",
     version: dependencies["@jax-js/jax"],
     device: getWebGPUDevice(),
-    formulas: Object.fromEntries(Object.entries(FORMULAS).map(([name, f]) => [name, jit(f)])),
+    formulas: {
+      ...Object.fromEntries(Object.entries(FORMULAS).map(([name, f]) => [name, jit(f)])),
+      "1,000 steps of x*0.5+t": steps,
+    },
     upload: (values, shape) => np.array(values, { shape }),
     run: (formula, inputs) =>
       formula(...(inputs.map((x) => x.ref) as typeof inputs)).blockUntilReady(),

@@ -28,7 +28,7 @@ export async function open(): Promise<Library<tf.Tensor>> {
       "row softmax": (a) => tf.softmax(a),
       "layer norm"(a, gain, bias) {
         const { mean, variance } = tf.moments(a, 1, true);
-        return tf.batchNorm(a, mean, variance, bias, gain, EPSILON);
+        return tf.batchNorm(a, mean, variance, tf.expandDims(bias), tf.expandDims(gain), EPSILON);
       },
       matmul: (a, b) => tf.matMul(a, b),
       "cumulative sum": (a) => tf.cumsum(a),
