@@ -108,18 +108,25 @@ mod native {
 
     fn instance(backends: Backends) -> Instance {
         let mut descriptor = InstanceDescriptor::new_without_display_handle_from_env();
-        descriptor.backends &= backends;
+        descriptor.backends = backends & allowed_backends();
         // No launch is indirect, and this check compiles pipelines when a device opens.
         descriptor.flags -= InstanceFlags::VALIDATION_INDIRECT_CALL;
         Instance::new(descriptor)
     }
 
     pub fn adapter() -> Result<Adapter> {
-        let Some(name) = std::env::var("WGPU_ADAPTER_NAME").ok().filter(|name| !name.is_empty())
-        else {
-            let fastest = |instance| pollster::block_on(super::fastest_adapter(&instance)).ok();
-            return instances().find_map(fastest).ok_or_else(none_found);
-        };
+        if let Some(text) = variable("WGPU_BACKEND").filter(|_| allowed_backends().is_empty()) {
+            let reason = format!("WGPU_BACKEND is {text:?}, but must be vulkan, metal, dx12 or gl");
+            return Err(Error::invalid("open", reason));
+        }
+        let fastest = |instance| pollster::block_on(super::fastest_adapter(&instance)).ok();
+        match variable("WGPU_ADAPTER_NAME") {
+            Some(name) => named(&name),
+            None => instances().find_map(fastest).ok_or_else(none_found),
+        }
+    }
+
+    fn named(name: &str) -> Result<Adapter> {
         let mut seen = Vec::new();
         let all =
             |instance: Instance| pollster::block_on(instance.enumerate_adapters(Backends::all()));
@@ -129,15 +136,22 @@ mod native {
                 return Ok(adapter);
             }
         }
-        Err(Error::NoAdapter {
-            cause: format!("WGPU_ADAPTER_NAME is {name:?}, but there are only {seen:?}"),
-        })
+        let reason = format!("WGPU_ADAPTER_NAME is {name:?}, but there are only {seen:?}");
+        Err(if seen.is_empty() { none_found() } else { Error::invalid("open", reason) })
+    }
+
+    fn allowed_backends() -> Backends {
+        variable("WGPU_BACKEND").map_or(Backends::all(), |list| Backends::from_comma_list(&list))
+    }
+
+    fn variable(name: &str) -> Option<String> {
+        std::env::var(name).ok().filter(|text| !text.is_empty())
     }
 
     fn none_found() -> Error {
-        let cause = match std::env::var("WGPU_BACKEND") {
-            Ok(backend) => format!("WGPU_BACKEND is {backend:?}"),
-            Err(_) => "no Vulkan, Metal, DX12 or OpenGL driver answered".into(),
+        let cause = match variable("WGPU_BACKEND") {
+            Some(backend) => format!("WGPU_BACKEND is {backend:?}"),
+            None => "no Vulkan, Metal, DX12 or OpenGL driver answered".into(),
         };
         Error::NoAdapter { cause }
     }

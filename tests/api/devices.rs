@@ -32,7 +32,11 @@ fn the_environment_is_honoured_or_refused() {
             .contains("WGARRAY_TUNING is \"tpu\", but must be gpu or cpu")
     );
     assert!(opened_with("WGARRAY_MAX_BINDING", "1M").contains("must be a number of bytes"));
-    assert!(opened_with("WGPU_ADAPTER_NAME", "no such card").contains("but there are only"));
+    assert!(opened_with("WGPU_BACKEND", "").contains("Ok(("));
+    for (name, advice) in [("WGPU_ADAPTER_NAME", "there are only"), ("WGPU_BACKEND", "must be")] {
+        let message = opened_with(name, "mistyped");
+        assert!(message.contains(advice) && !message.contains("Install"), "{message}");
+    }
 }
 
 #[test]
