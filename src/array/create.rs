@@ -82,6 +82,27 @@ impl Device {
     }
 }
 
+/// Arrays of the same shape and type as another.
+impl<T: Element> Array<T> {
+    /// One with `value` everywhere.
+    #[must_use]
+    pub fn full_like(&self, value: T) -> Array<T> {
+        Array::or_panic(self.inner.full_like(value))
+    }
+
+    /// One of zeros.
+    #[must_use]
+    pub fn zeros_like(&self) -> Array<T> {
+        self.device().zeros(self.shape())
+    }
+
+    /// One of ones.
+    #[must_use]
+    pub fn ones_like(&self) -> Array<T> {
+        self.device().ones(self.shape())
+    }
+}
+
 fn erased<T: Element>(arrays: &[impl AsRef<Array<T>>]) -> Vec<&DynArray> {
     arrays.iter().map(|array| array.as_ref().as_dyn()).collect()
 }

@@ -108,6 +108,11 @@ impl DynArray {
         Ok(DynArray::of_view(device, dtype, view))
     }
 
+    /// An array of this shape and dtype, with `value` everywhere.
+    pub fn full_like(&self, value: impl Into<Scalar>) -> Result<DynArray> {
+        DynArray::full(&self.device, self.shape(), value, self.dtype())
+    }
+
     /// `start`, `start + step` and so on, up to but without `stop`.
     pub fn arange(
         device: &Device,

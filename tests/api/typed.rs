@@ -93,6 +93,8 @@ fn arrays_are_made_and_joined() -> Result<()> {
     let (a, b) = (gpu.arange(3, 0, -1), gpu.full(3, 9));
     assert_eq!(concat(&[&a, &b], 0).to_vec()?, [3, 2, 1, 9, 9, 9]);
     assert_eq!(stack(&[a.clone(), b], -1).to_vec()?, [3, 9, 2, 9, 1, 9]);
+    let likes = [a.zeros_like(), a.ones_like(), a.full_like(7)];
+    assert_eq!(stack(&likes, 0).sum(1).to_vec()?, [0, 3, 21]);
     assert_eq!(a.pad(&[[1, 2]], Pad::Constant(-1)).to_vec()?, [-1, 3, 2, 1, -1, -1]);
     assert_eq!(gpu.eye::<bool>(2).to_vec()?, [true, false, false, true]);
     assert_eq!(gpu.linspace::<f32>(-1.0, 1.0, 101).slice(s![..;50]).to_vec()?, [-1.0, 0.0, 1.0]);
