@@ -19,6 +19,7 @@ const RULES: Record<keyof DeviceOptions, [expected: string, test: (value: unknow
   debug_floats: ["true or false", (v) => typeof v === "boolean"],
   tuning: ['"gpu" or "cpu"', (v) => v === "gpu" || v === "cpu"],
   max_binding: ["a number of bytes", isCount],
+  memory_budget: ["a number of bytes", isCount],
   max_pipelines: ["a count", isCount],
 };
 
@@ -49,6 +50,7 @@ export async function open(options: DeviceOptions): Promise<Gpu> {
     max_binding,
     max_pipelines,
   );
+  gpu.set_memory_budget(options.memory_budget);
   const device = gpu.device() as GPUDevice;
   for (const [name, needed] of Object.entries(limits)) {
     const offered: unknown = device.limits[name as keyof GPUSupportedLimits];

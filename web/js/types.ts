@@ -47,6 +47,8 @@ export interface DeviceOptions {
   debug_floats?: boolean;
   /** Lowers the limit on the bytes in one binding. */
   max_binding?: number;
+  /** Starts with a budget, as `set_memory_budget` sets. */
+  memory_budget?: number;
   /** How many compiled pipelines to keep: 512 by default. */
   max_pipelines?: number;
 }

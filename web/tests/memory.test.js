@@ -99,8 +99,7 @@ test("buffers that leave the pool are destroyed", async () => {
 
 test("past the memory budget comes an error, and then everything still works", async () => {
   const got = await page.evaluate(async () => {
-    const other = await gpu.constructor.request();
-    other.set_memory_budget(1 << 20);
+    const other = await gpu.constructor.request({ memory_budget: 1 << 20 });
     const x = await gpu.arange(0, 100_000).to_device(other);
     const refused = await refusal(() => x.tile([3]).add(1).eval());
     const largest = await x.add(1).max().item();
