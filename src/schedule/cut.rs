@@ -30,7 +30,7 @@ impl Cut {
             Cut::Reduced => "it is the result of a reduction or another algorithm",
             Cut::Shared => "several kernels need it",
             Cut::Layouts => "it is read through several different views",
-            Cut::Broadcast => "it is broadcast",
+            Cut::Broadcast => "it is broadcast, or an operand of a product",
             Cut::Reshaped => "it is reshaped in a way that strides cannot express",
             Cut::Reused => "an earlier evaluation has already computed it once",
             Cut::Gathered => "it is read at computed positions",
