@@ -29,20 +29,16 @@ pub enum Overlap {
 impl DynArray {
     /// The linear convolution.
     pub fn convolve(&self, other: impl AsRef<DynArray>, overlap: Overlap) -> Result<DynArray> {
-        self.convolution("convolve", other.as_ref(), overlap)
+        self.convolution(other.as_ref(), false, overlap)
     }
 
     /// The cross-correlation: the convolution with `other` reversed and conjugated.
     pub fn correlate(&self, other: impl AsRef<DynArray>, overlap: Overlap) -> Result<DynArray> {
-        self.convolution("correlate", &other.as_ref().conj()?.flip(..)?, overlap)
+        self.convolution(&other.as_ref().conj()?.flip(..)?, true, overlap)
     }
 
-    fn convolution(
-        &self,
-        op: &'static str,
-        other: &DynArray,
-        overlap: Overlap,
-    ) -> Result<DynArray> {
+    fn convolution(&self, other: &DynArray, is_flipped: bool, overlap: Overlap) -> Result<Self> {
+        let op = if is_flipped { "correlate" } else { "convolve" };
         common_device(op, [self, other])?;
         let dtype = promote(op, &[self.into(), other.into()])?;
         let (own, others) = (self.shape(), other.shape());
@@ -69,9 +65,7 @@ impl DynArray {
             Overlap::Full => [0, m + n - 1],
             Overlap::Valid => [m.min(n) - 1, m.abs_diff(n) + 1],
             // NumPy swaps the two, and then reverses a correlation.
-            Overlap::Same if m < n && own.len() == 1 => {
-                [(m - usize::from(op == "convolve")) / 2, n]
-            }
+            Overlap::Same if m < n && own.len() == 1 => [(m - usize::from(!is_flipped)) / 2, n],
             Overlap::Same => [(n - 1) / 2, m],
         };
         let windows: Vec<_> = own.iter().zip(others).map(window).collect();

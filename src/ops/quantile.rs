@@ -1,9 +1,10 @@
 //! Statistics of sorted elements.
 
+use super::reduce::Over;
 use super::{Axes, DynArray, Sort};
 use crate::dtype::{DType, Kind, decimal};
 use crate::error::{Error, Result};
-use crate::layout::{Shape, check_shape, count, length, sorted_by_key};
+use crate::layout::{Shape, check_shape, count, length};
 
 /// These take axes as reductions do. The result is a float, and NaN if any element is NaN or if
 /// there are none.
@@ -52,20 +53,12 @@ impl DynArray {
     }
 
     fn sorted_lines(&self, op: &'static str, axes: Axes) -> Result<Lines> {
-        let reduced = axes.resolve(op, self.ndim())?;
-        let is_kept = |axis: usize| !reduced.contains(&axis);
-        let listed = (0..self.ndim()).filter(|&axis| axes.keep || is_kept(axis));
-        let shape: Shape =
-            listed.map(|axis| if is_kept(axis) { self.shape()[axis] } else { 1 }).collect();
-        let len = length(op, reduced.iter().map(|&axis| self.shape()[axis] as u128).product())?;
-        let (lines, dtype) =
-            (length(op, count(&shape).into())?, self.dtype().at_least(Kind::Float));
+        let over = Over::new(op, self.shape(), &axes)?;
+        let (shape, dtype) = (over.result_shape(), self.dtype().at_least(Kind::Float));
+        let (lines, len) = (length(op, count(&shape).into())?, length(op, over.count().into())?);
         let rows = match len {
             0 => DynArray::full(&self.device, [lines, 1], f64::NAN, dtype)?,
-            _ => {
-                let order = sorted_by_key(0..self.ndim(), |axis| (!is_kept(axis)).into());
-                self.permute_dims(&order[..])?.reshaped(&[lines, len])
-            }
+            _ => self.permute_dims(over.order())?.reshaped(&[lines, len]),
         };
         let sorted = rows.reorder(op, None, Sort::along(1))?.t();
         Ok(Lines { op, sorted, len: len.max(1), shape, dtype, float: dtype.widened() })

@@ -175,12 +175,21 @@ impl Over {
     /// Puts the reduced axes back, if they are to be kept. Doing this last of all leaves sibling
     /// reductions with one shape.
     pub fn finished(&self, result: DynArray) -> DynArray {
+        if self.keeps_axes { result.reshaped(&self.result_shape()) } else { result }
+    }
+
+    pub fn result_shape(&self) -> Shape {
+        let kept = &self.shape[..self.kept];
         if !self.keeps_axes {
-            return result;
+            return kept.into();
         }
         let mut shape = Shape::from_elem(1, self.order.len());
-        self.order.iter().zip(result.shape()).for_each(|(&axis, &len)| shape[axis] = len);
-        result.reshaped(&shape)
+        self.order.iter().zip(kept).for_each(|(&axis, &len)| shape[axis] = len);
+        shape
+    }
+
+    pub fn order(&self) -> &[usize] {
+        &self.order
     }
 
     /// Reduces `fields`, which have one shape. `neutral` has an array with no axes for each.
@@ -201,7 +210,7 @@ impl Over {
     }
 
     /// Elements in each fold.
-    fn count(&self) -> u64 {
+    pub fn count(&self) -> u64 {
         count(&self.shape[self.kept..])
     }
 

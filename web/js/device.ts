@@ -50,13 +50,13 @@ export class Device {
   }
 
   /** @internal */
-  call(name: string, args: readonly unknown[]): unknown {
+  call(name: string, args: readonly unknown[], many = RETURN_MANY.includes(name)): unknown {
     const reply: Handle[] | Promise<Handle[]> = withCall(name, args, (call) =>
       call.run(this.core, name),
     );
     const wrap = (handles: Handle[]) => {
       const arrays = handles.map((handle) => NDArray.wrap(this, handle));
-      return RETURN_MANY.includes(name) ? arrays : arrays[0];
+      return many ? arrays : arrays[0];
     };
     return Array.isArray(reply) ? wrap(reply) : reply.then(wrap);
   }

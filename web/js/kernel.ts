@@ -1,11 +1,11 @@
 // Kernels written in WGSL by the page.
 
-import { checkOptions, isOptions, withCall } from "./call.js";
+import { checkOptions, isOptions } from "./call.js";
 import type { Device } from "./device.js";
 import { checkDType } from "./elements.js";
-import { KernelHandle, type Handle } from "./generated/core.js";
+import { KernelHandle } from "./generated/core.js";
 import type { DType } from "./generated/operations.js";
-import { NDArray } from "./ndarray.js";
+import type { NDArray } from "./ndarray.js";
 import type { Axes, Operand } from "./types.js";
 
 /** One dtype for all the placeholders, or one for each in the order of the signature. */
@@ -121,10 +121,7 @@ export class Kernel<Options = never, Outputs extends NDArray | NDArray[] = NDArr
     checkOptions("call", options, KINDS[this.#kind].options);
     const { axis, ...named } = options;
     named[this.#kind === "scan" ? "along" : "axis"] = axis;
-    const handles: Handle[] = withCall("call", [this.#handle, inputs, named], (call) =>
-      call.run(this.#device.core, "call"),
-    );
-    const arrays = handles.map((handle) => NDArray.wrap(this.#device, handle));
+    const arrays = this.#device.call("call", [this.#handle, inputs, named], true) as NDArray[];
     return (arrays.length === 1 ? arrays[0] : arrays) as Outputs;
   }
 }
