@@ -162,13 +162,13 @@ impl<'a> Writer<'a> {
                     width = 5;
                     format!("own_length{k}()")
                 }
-                ("return", next, ..) if let Some(wrapper) = wrapper => {
+                ("return", next, ..) if wrapper.is_some() => {
                     let outputs = self
                         .outputs
                         .iter()
                         .filter(|_| next == ";")
                         .map(|name| self.name(name) + ",");
-                    format!("return {wrapper}({}", outputs.collect::<String>())
+                    format!("return {}({}", wrapper.unwrap_or_default(), String::from_iter(outputs))
                 }
                 (";", ..) if in_return => ");".into(),
                 ("]", ..) => closers.pop().unwrap_or("]").into(),
