@@ -12,7 +12,7 @@ use crate::graph::Graph;
 use crate::kernels::{Builder, Fold, Operand, Stage};
 use crate::layout::Layout;
 use crate::program::{Side, Slot};
-use crate::schedule::{Group, Term, TermId};
+use crate::schedule::{Group, Table, Term, TermId};
 
 #[derive(Clone)]
 pub(super) struct Stages<'a> {
@@ -51,10 +51,10 @@ impl<'a> Stages<'a> {
             let (dtype, mut write) = self.operand(output.vertex, output.layout.clone());
             if let Some(positions) = output.positions {
                 let mut position = self.step(Side::Store, positions);
-                let (table, store) =
-                    (self.table(Side::Store, output.vertex, dtype), &mut self.store);
+                let len = self.graph.vertices[output.vertex].node.count();
+                let whole = Table { vertex: output.vertex, start: 0, len };
+                let (table, store) = (self.table(Side::Store, whole, dtype), &mut self.store);
                 if builder.is_large(&write) {
-                    let len = store.tables[table].layout.count();
                     within_limit(
                         "eval",
                         len,
@@ -147,15 +147,15 @@ impl<'a> Stages<'a> {
                 *dtype,
                 Value::Apply(*function, args.iter().map(|&a| self.step(side, a)).collect()),
             ),
-            &Term::Gather(v, dtype, position) => {
+            &Term::Gather(table, dtype, position) => {
                 let position = self.step(side, position);
-                (dtype, Value::Gather(self.table(side, v, dtype), position))
+                (dtype, Value::Gather(self.table(side, table, dtype), position))
             }
             Term::Call(invocation, tables, args) => {
                 let args: SmallVec<[Id; 4]> = args.iter().map(|&a| self.step(side, a)).collect();
                 let call = self.stage(side).call(invocation, &args);
-                for (&v, &dtype) in tables.iter().zip(&invocation.routine.tables) {
-                    self.table(side, v, dtype);
+                for (&table, &dtype) in tables.iter().zip(&invocation.routine.tables) {
+                    self.table(side, table, dtype);
                 }
                 let first = self.stage(side).expr.call(call)[0];
                 return *self.steps[term].insert(first);
@@ -198,11 +198,13 @@ impl<'a> Stages<'a> {
         *self.steps[term].insert(field as Id)
     }
 
-    /// Adds the bytes of a stored node as a table of `dtype`.
-    fn table(&mut self, side: Side, v: usize, dtype: DType) -> usize {
-        let len = self.graph.vertices[v].node.bytes() / dtype.size() as u64;
-        let (_, whole) = self.operand(v, Layout::dense(&[len as usize]));
-        append(&mut self.stage(side).tables, Operand { element_bytes: dtype.size(), ..whole })
+    /// Adds the bytes of a table as elements of `dtype`.
+    fn table(&mut self, side: Side, Table { vertex, start, len }: Table, dtype: DType) -> usize {
+        let own = self.graph.vertices[vertex].node.dtype.size() as u64;
+        let [start, len] = [start, len].map(|count| count * own / dtype.size() as u64);
+        let (_, run) =
+            self.operand(vertex, Layout { offset: start as i64, ..Layout::dense(&[len as usize]) });
+        append(&mut self.stage(side).tables, Operand { element_bytes: dtype.size(), ..run })
     }
 
     fn stage(&mut self, side: Side) -> &mut Stage {

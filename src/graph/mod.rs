@@ -52,11 +52,11 @@ pub(crate) enum Kind {
     /// The input itself.
     View,
     Map(Function),
-    /// Elements of the node behind the first input, at the `u32` positions in the second. Its
-    /// bytes are read as the dtype of this node.
+    /// Elements of the first input, a table, at the `u32` positions in the second. Its bytes are
+    /// read as the dtype of this node.
     Gather,
-    /// The nth result of a routine. The first inputs are its tables, which are whole nodes. The
-    /// nodes of its other results share the `Arc`.
+    /// The nth result of a routine. The first inputs are its tables. The nodes of its other results
+    /// share the `Arc`.
     Call(Arc<Invocation>, usize),
     /// The first input, a `u32`. Where it is not below the second, the check fails.
     Check(Arc<Check>),
@@ -73,7 +73,8 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    /// How many of the first inputs are read at computed positions, and so must be stored.
+    /// How many of the first inputs are read at computed positions, and so must be stored. Each is a
+    /// whole node, or a window of one.
     pub fn tables(&self) -> usize {
         match self {
             Kind::Gather => 1,

@@ -57,7 +57,7 @@ impl Operand {
 pub(crate) struct Stage {
     pub expr: Expr,
     pub reads: Vec<Operand>,
-    /// Whole buffers, to be indexed at computed positions.
+    /// Runs of buffers, to be indexed at computed positions.
     pub tables: Vec<Operand>,
     pub scalars: Vec<Constant>,
     /// Those of the scalars that only hold the place of a variable.

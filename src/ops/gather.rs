@@ -95,12 +95,19 @@ impl DynArray {
 
     /// The elements at these `u32` positions in the bytes of a node, read as `dtype`.
     pub(super) fn looked_up(&self, table: &View, dtype: DType) -> DynArray {
-        let whole = |node: &Arc<Node>| DynArray { device: self.device.clone(), node: node.clone() };
-        if let Some(windows) = table.node().map(whole).and_then(|table| table.windows()) {
-            return self.looked_up_in(&windows, dtype);
-        }
-        let table = View { source: table.source.clone(), layout: Layout::uniform(&[]) };
-        let inputs = [table, self.node.view()];
-        DynArray::computed(&self.device, dtype, self.shape(), Kind::Gather, inputs)
+        let windows = self.windows_of(table.node().expect("a table is a node"));
+        let within = |window: &View, positions: &DynArray| {
+            let inputs = [window.clone(), positions.node.view()];
+            DynArray::computed(&self.device, dtype, self.shape(), Kind::Gather, inputs)
+        };
+        let further = |earlier: DynArray, window: &View| {
+            let start =
+                window.layout.offset as u64 * window.dtype().size() as u64 / dtype.size() as u64;
+            self.less(start)?.select(earlier, within(window, &self.subtract(start)?))
+        };
+        windows[1..]
+            .iter()
+            .try_fold(within(&windows[0], self), further)
+            .expect("all have one shape")
     }
 }

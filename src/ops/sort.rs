@@ -122,18 +122,22 @@ impl DynArray {
 
     /// As `searchsorted`, for values of the same dtype and a vector that is not empty.
     pub(super) fn places_of(&self, values: &DynArray, side: Side) -> Result<DynArray> {
-        if let Some(windows) = self.windows() {
-            return values.places_in(&windows, side);
-        }
         let after_equals = Constant::whole((side == Side::Right).into(), DType::Bool);
-        let inputs = [
-            View::whole(&self.node.owner()),
-            values.node.view(),
-            View::constant(after_equals, values.shape()),
-        ];
         let routine = Arc::new(crate::wgsl::search(self.dtype()));
-        let kind = Kind::Call(Arc::new(Invocation { routine, blocks: Vec::new() }), 0);
-        Ok(DynArray::computed(&self.device, DType::I32, values.shape(), kind, inputs))
+        let within = |window: &View| {
+            let call = Arc::new(Invocation { routine: routine.clone(), blocks: Vec::new() });
+            let inputs =
+                [window.clone(), values.node.view(), View::constant(after_equals, values.shape())];
+            DynArray::computed(
+                &self.device,
+                DType::I32,
+                values.shape(),
+                Kind::Call(call, 0),
+                inputs,
+            )
+        };
+        let windows = self.windows_of(&self.node.owner());
+        windows[1..].iter().try_fold(within(&windows[0]), |sum, window| sum.add(within(window)))
     }
 
     pub(super) fn order(&self, op: &'static str, sort: Sort) -> Result<DynArray> {

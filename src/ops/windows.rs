@@ -1,11 +1,15 @@
 //! Gathers, searches and sorts over more than one binding. Where they read depends on the data, so
 //! they are put together from the same operation on each window.
 
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
 use super::{DynArray, Side};
 use crate::dtype::DType;
 use crate::error::{Result, within_limit};
 use crate::expr::Order;
-use crate::graph::View;
+use crate::graph::{Node, View};
 use crate::layout::Layout;
 
 /// A table with more windows is left whole, for its evaluation to refuse.
@@ -14,39 +18,26 @@ const MAX_WINDOWS: u64 = 1 << 12;
 const MAX_RUNS: u64 = 256;
 
 impl DynArray {
-    /// The elements in row-major order as vectors that each fit a binding, if they pass one.
-    pub(super) fn windows(&self) -> Option<Vec<DynArray>> {
-        let (device, bytes) = (self.device.capabilities(), self.node.bytes());
+    /// A node in runs that each fit a binding, to be read as tables.
+    pub(super) fn windows_of(&self, node: &Arc<Node>) -> SmallVec<[View; 1]> {
+        let (device, bytes) = (self.device.capabilities(), node.bytes());
         let most = device.max_buffer_bytes.min(MAX_WINDOWS * device.max_binding_bytes);
         if bytes <= device.max_binding_bytes || bytes > most.min(u32::MAX.into()) {
-            return None;
+            return [View::whole(node)].into();
         }
-        let (flat, step) =
-            (self.reshaped(&[self.size() as usize]), device.max_binding_bytes as usize);
-        Some(flat.runs(step / self.dtype().size()))
+        let (len, step) =
+            (node.count() as usize, device.max_binding_bytes as usize / node.dtype.size());
+        let window = |start: usize| View {
+            layout: Layout { offset: start as i64, ..Layout::dense(&[step.min(len - start)]) },
+            ..View::whole(node)
+        };
+        (0..len).step_by(step).map(window).collect()
     }
 
     /// A vector, cut into parts of `len`.
     fn runs(&self, len: usize) -> Vec<DynArray> {
         let total = self.shape()[0];
         (0..total).step_by(len).map(|at| self.narrowed(0, at, len.min(total - at))).collect()
-    }
-
-    /// The elements at these `u32` positions in the bytes of some windows, read as `dtype`.
-    pub(super) fn looked_up_in(&self, windows: &[DynArray], dtype: DType) -> DynArray {
-        let step = windows[0].node.bytes() / dtype.size() as u64;
-        let first = self.looked_up(&View::whole(&windows[0].node), dtype);
-        let further = |earlier: DynArray, (window, n): (&DynArray, u64)| {
-            let found = self.subtract(n * step)?.looked_up(&View::whole(&window.node), dtype);
-            self.less(n * step)?.select(earlier, found)
-        };
-        windows[1..].iter().zip(1..).try_fold(first, further).expect("all have one shape")
-    }
-
-    /// The places of these values in the sorted vector that has these windows.
-    pub(super) fn places_in(&self, windows: &[DynArray], side: Side) -> Result<DynArray> {
-        let first = windows[0].places_of(self, side)?;
-        windows[1..].iter().try_fold(first, |sum, window| sum.add(window.places_of(self, side)?))
     }
 
     /// As `sorted`, for lines of more than `longest` elements.

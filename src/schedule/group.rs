@@ -27,10 +27,9 @@ pub(crate) enum Term {
     Positions(Layout),
     Same(TermId),
     Apply(Function, DType, SmallVec<[TermId; 3]>),
-    /// An element of a stored node.
-    Gather(usize, DType, TermId),
-    /// All the results of a routine, with the stored nodes that are its tables.
-    Call(Arc<Invocation>, SmallVec<[usize; 2]>, SmallVec<[TermId; 3]>),
+    Gather(Table, DType, TermId),
+    /// All the results of a routine.
+    Call(Arc<Invocation>, Vec<Table>, SmallVec<[TermId; 3]>),
     Check(Arc<Check>, [TermId; 2]),
     /// All the results of a method. The terms beneath it have the shapes of its inputs.
     Core(Arc<Method>, SmallVec<[TermId; 3]>),
@@ -38,6 +37,20 @@ pub(crate) enum Term {
     Phase(usize, Arc<Method>, SmallVec<[TermId; 3]>),
     /// The nth result of a call or a method.
     Field(TermId, usize, DType),
+}
+
+/// A run of a stored node's elements, to be indexed at computed positions.
+#[derive(Clone, Copy)]
+pub(crate) struct Table {
+    pub vertex: usize,
+    pub start: u64,
+    pub len: u64,
+}
+
+impl Table {
+    pub fn of(vertex: usize, run: &Layout) -> Table {
+        Table { vertex, start: run.offset as u64, len: run.count() }
+    }
 }
 
 pub(crate) struct Output {
@@ -249,8 +262,8 @@ impl Group {
                 let scatters = self.outputs.iter().any(|output| output.positions.is_some());
                 *layout == output.layout && !scatters && self.core.is_none()
             }
-            Term::Gather(v, ..) => *v != vertex,
-            Term::Call(_, tables, _) => !tables.contains(&vertex),
+            Term::Gather(table, ..) => table.vertex != vertex,
+            Term::Call(_, tables, _) => tables.iter().all(|table| table.vertex != vertex),
             _ => true,
         })
     }

@@ -19,7 +19,7 @@ use crate::program::{Capabilities, Side};
 use cost::Cost;
 pub(crate) use cut::Cut;
 use group::{Core, MAX_OPERATIONS};
-pub(crate) use group::{Group, Output, Term, TermId};
+pub(crate) use group::{Group, Output, Table, Term, TermId};
 
 /// How many of the latest groups a new output considers joining.
 const JOIN_WINDOW: usize = 64;
@@ -203,15 +203,16 @@ impl<'a> Scheduler<'a> {
                 args.push(self.read(u.group, v, n, layout, side(n)));
                 continue;
             }
-            tables.push(self.input(v, n));
-            self.require_buffer(tables[n], self.groups[u.group].level, Cut::Gathered);
-            self.groups[u.group].bind(tables[n], false);
+            let (table, is_large) = (self.input(v, n), self.is_large(self.input(v, n)));
+            tables.push(Table::of(table, layout));
+            self.require_buffer(table, self.groups[u.group].level, Cut::Gathered);
+            self.groups[u.group].bind(table, is_large);
         }
         let term = match &op.kind {
             Kind::View => Term::Same(args[0]),
             Kind::Map(function) => Term::Apply(*function, dtype, args),
             Kind::Gather => Term::Gather(tables[0], dtype, args[0]),
-            Kind::Call(call, _) => Term::Call(call.clone(), tables, args),
+            Kind::Call(call, _) => Term::Call(call.clone(), tables.into_vec(), args),
             Kind::Check(check) => Term::Check(check.clone(), [args[0], args[1]]),
             Kind::Core(method, _) => Term::Core(method.clone(), args),
             Kind::Join(_) | Kind::Update(_) | Kind::Scatter => {

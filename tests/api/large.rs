@@ -73,6 +73,17 @@ fn what_depends_on_the_data_works_across_windows() -> Result<()> {
 }
 
 #[test]
+fn a_batch_from_an_array_of_several_bindings_moves_only_its_own_rows() -> Result<()> {
+    let gpu = DeviceOptions::new().max_binding(1 << 16).open()?;
+    let x = gpu.arange(0, 40_000, 1).reshape([400, 100]) * 3;
+    let batch = |rows: [i32; 3]| Ok::<_, wgarray::Error>(x.take(gpu.array(&rows, 3)?, 0));
+    assert_eq!(batch([399, 0, 200])?.min(1).to_vec()?, [119_700, 0, 60_000]);
+    let [kernel] = &batch([1, 2, 3])?.explain().kernels[..] else { panic!("x was not kept") };
+    assert!(kernel.bytes_read < 4000, "{}", kernel.bytes_read);
+    Ok(())
+}
+
+#[test]
 fn all_pairs_of_70000_points_are_right_and_take_several_submissions() -> Result<()> {
     let (gpu, n) = (device(), 70_000u32);
     let x = gpu.arange(0, n, 1).eval()?;
