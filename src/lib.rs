@@ -53,9 +53,10 @@ pub use layout::Slice;
 #[cfg(feature = "ndarray")]
 pub use ndarray;
 pub use ops::{
-    Argument, Axes, DynArray, DynOperand, ElementwiseKernel, Fft, Index, Indexing, IntoShape, Ints,
-    KernelTime, Norm, Outputs, Overlap, Pad, Parameters, Pending, Profile, Profiler, RawKernel,
-    ReductionKernel, Rng, Scan, ScanKernel, Side, Sort, Tolerance, keep,
+    Argument, Axes, DynArray, DynOperand, ElementwiseKernel, Fft, Index, Indexing, IntoAxis,
+    IntoShape, Ints, KernelTime, Norm, Outputs, Overlap, Pad, Parameters, Pending, Profile,
+    Profiler, RawKernel, ReductionKernel, Rng, Scan, ScanKernel, Side, Sort, Tolerance, UniqueAll,
+    keep,
 };
 pub use program::Tuning;
 pub use {encase, half::f16, num_complex::Complex, wgpu};

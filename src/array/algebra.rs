@@ -3,7 +3,7 @@
 use super::Array;
 use super::methods::forward;
 use crate::dtype::{Element, Number};
-use crate::ops::{Axes, DynArray, Ints, Overlap};
+use crate::ops::{Axes, DynArray, IntoAxis, Ints, Overlap};
 
 /// Sums products as `subscripts` such as `"ij,jk->ik"` say, with NumPy's meaning.
 ///
@@ -49,13 +49,13 @@ impl<T: Number> Array<T> {
         #[doc(alias = "dot", alias = "gemm")]
         fn matmul();
         /// The dot product along an axis, with this array conjugated and the other axes broadcast.
-        fn vecdot(axis: isize);
+        fn vecdot(axis: impl IntoAxis);
         /// Sums the products over these `axes` and as many of `other`.
         fn tensordot(axes: impl Into<Ints>, other_axes: impl Into<Ints>);
         /// The matrix of each element of this vector times each of another.
         fn outer();
         /// The cross product of the 3-vectors along an axis.
-        fn cross(axis: isize);
+        fn cross(axis: impl IntoAxis);
         /// The linear convolution of two vectors or two matrices; see [`DynArray::convolve`].
         fn convolve(overlap: Overlap);
         /// The convolution with `other` reversed and conjugated.

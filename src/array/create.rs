@@ -4,7 +4,7 @@ use super::{Array, Float, or_panic};
 use crate::dtype::{Element, Real, Scalar};
 use crate::error::Result;
 use crate::gpu::Device;
-use crate::ops::{DynArray, Indexing, IntoShape};
+use crate::ops::{DynArray, Indexing, IntoAxis, IntoShape};
 
 /// Making arrays. Only [`array`](Self::array) takes memory at once; the others are formulas, and
 /// fuse into whatever uses them.
@@ -114,7 +114,7 @@ fn erased<T: Element>(arrays: &[impl AsRef<Array<T>>]) -> Vec<&DynArray> {
 #[track_caller]
 #[doc(alias = "concatenate")]
 #[must_use]
-pub fn concat<T: Element>(arrays: &[impl AsRef<Array<T>>], axis: isize) -> Array<T> {
+pub fn concat<T: Element>(arrays: &[impl AsRef<Array<T>>], axis: impl IntoAxis) -> Array<T> {
     Array::or_panic(DynArray::concat(&erased(arrays), axis))
 }
 
@@ -124,7 +124,7 @@ pub fn concat<T: Element>(arrays: &[impl AsRef<Array<T>>], axis: isize) -> Array
 /// When there are no arrays, or their shapes differ.
 #[track_caller]
 #[must_use]
-pub fn stack<T: Element>(arrays: &[impl AsRef<Array<T>>], axis: isize) -> Array<T> {
+pub fn stack<T: Element>(arrays: &[impl AsRef<Array<T>>], axis: impl IntoAxis) -> Array<T> {
     Array::or_panic(DynArray::stack(&erased(arrays), axis))
 }
 

@@ -3,7 +3,7 @@
 use super::methods::forward;
 use super::{Array, Operand};
 use crate::dtype::{Bitwise, Element, Integer, Real};
-use crate::ops::{Index, Pending, Private};
+use crate::ops::{Index, IntoAxis, Pending, Private};
 
 impl<T: Bitwise> From<Array<T>> for Index {
     fn from(array: Array<T>) -> Index {
@@ -26,14 +26,18 @@ impl<T: Element> Array<T> {
     /// The subarrays at `indices` along an axis, whose place the axes of `indices` take.
     #[track_caller]
     #[must_use]
-    pub fn take<I: Integer>(&self, indices: impl AsRef<Array<I>>, axis: isize) -> Array<T> {
+    pub fn take<I: Integer>(&self, indices: impl AsRef<Array<I>>, axis: impl IntoAxis) -> Array<T> {
         Array::or_panic(self.inner.take(indices.as_ref(), axis))
     }
 
     /// From each line along an axis, the elements that the same line of `indices` names.
     #[track_caller]
     #[must_use]
-    pub fn take_along_axis<I: Integer>(&self, indices: impl AsRef<Array<I>>, axis: isize) -> Self {
+    pub fn take_along_axis<I: Integer>(
+        &self,
+        indices: impl AsRef<Array<I>>,
+        axis: impl IntoAxis,
+    ) -> Self {
         Array::or_panic(self.inner.take_along_axis(indices.as_ref(), axis))
     }
 }
@@ -56,7 +60,7 @@ impl<T: Element> Array<T> {
     pub fn repeat_by<I: Integer>(
         &self,
         counts: impl AsRef<Array<I>>,
-        axis: isize,
+        axis: impl IntoAxis,
     ) -> Pending<Self> {
         self.inner.repeat_by(counts.as_ref(), axis).map(Array::new)
     }

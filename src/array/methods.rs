@@ -2,7 +2,7 @@
 
 use super::{Array, Float, Operand, or_panic};
 use crate::dtype::{Element, Number};
-use crate::ops::{Axes, Index, IntoShape, Ints, Pad, Private, Scan};
+use crate::ops::{Axes, Index, IntoAxis, IntoShape, Ints, Pad, Private, Scan};
 
 /// Methods that call the `DynArray` method of the same name.
 macro_rules! forward {
@@ -40,11 +40,11 @@ impl<T: Element> Array<T> {
         /// Swaps the last two axes.
         fn matrix_transpose() -> T;
         /// Moves one axis to another place, leaving the others in order.
-        fn moveaxis(source: isize, destination: isize) -> T;
+        fn moveaxis(source: impl IntoAxis, destination: impl IntoAxis) -> T;
         /// Reverses the elements along some axes.
         fn flip(axes: impl Into<Axes>) -> T;
         /// Inserts an axis of length 1.
-        fn expand_dims(axis: isize) -> T;
+        fn expand_dims(axis: impl IntoAxis) -> T;
         /// Removes axes of length 1: those listed, or with `..` all that there are.
         fn squeeze(axes: impl Into<Axes>) -> T;
         /// Repeats the elements along new leading axes and along axes of length 1.
@@ -63,7 +63,7 @@ impl<T: Element> Array<T> {
     /// When there is no such axis.
     #[track_caller]
     #[must_use]
-    pub fn unstack(&self, axis: isize) -> Vec<Array<T>> {
+    pub fn unstack(&self, axis: impl IntoAxis) -> Vec<Array<T>> {
         or_panic(self.inner.unstack(axis)).into_iter().map(Array::new).collect()
     }
 }
@@ -99,13 +99,13 @@ impl<T: Element> Array<T> {
         /// Repeats the whole array along each axis.
         fn tile(counts: impl Into<Ints>) -> T;
         /// Repeats each element `count` times along an axis.
-        fn repeat(count: usize, axis: isize) -> T;
+        fn repeat(count: usize, axis: impl IntoAxis) -> T;
         /// Zeroes the elements above the `k`th diagonal.
         fn tril(k: isize) -> T;
         /// Zeroes the elements below the `k`th diagonal.
         fn triu(k: isize) -> T;
         /// The differences between neighbours along an axis, taken `n` times.
-        fn diff(n: usize, axis: isize) -> T;
+        fn diff(n: usize, axis: impl IntoAxis) -> T;
     }
 }
 

@@ -82,7 +82,7 @@ impl<T: Element> Array<T> {
         self.inner.ndim()
     }
 
-    /// The number of elements.
+    /// The number of elements. That of a lazy array may pass `usize` on wasm.
     pub fn size(&self) -> u64 {
         self.inner.size()
     }

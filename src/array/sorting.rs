@@ -3,7 +3,7 @@
 use super::methods::forward;
 use super::{Array, Operand, or_panic};
 use crate::dtype::{Element, Real};
-use crate::ops::{Axes, DynArray, Pending, Private, Side, Sort};
+use crate::ops::{Axes, DynArray, IntoAxis, Pending, Private, Side, Sort, UniqueAll};
 
 /// Sorting, which is stable. These take an axis or a [`Sort`].
 impl<T: Element> Array<T> {
@@ -24,7 +24,7 @@ impl<T: Element> Array<T> {
     /// When there is no such axis, or it has fewer elements.
     #[track_caller]
     #[must_use]
-    pub fn top_k(&self, k: usize, axis: isize) -> (Array<T>, Array<i32>) {
+    pub fn top_k(&self, k: usize, axis: impl IntoAxis) -> (Array<T>, Array<i32>) {
         with_indices(or_panic(self.inner.top_k(k, axis)))
     }
 
@@ -68,12 +68,13 @@ impl<T: Element> Array<T> {
         self.inner.unique_inverse().map(with_indices)
     }
 
-    /// The distinct elements, the flat position at which each first occurs, the position among them
-    /// of each element of this array, and how often each occurs.
-    #[allow(clippy::type_complexity, reason = "the standard's tuple")]
-    pub fn unique_all(&self) -> Pending<(Array<T>, Array<i32>, Array<i32>, Array<i32>)> {
-        self.inner.unique_all().map(|(values, indices, inverse, counts)| {
-            (Array::new(values), Array::new(indices), Array::new(inverse), Array::new(counts))
+    /// The distinct elements, with their first positions, the inverse and the counts.
+    pub fn unique_all(&self) -> Pending<UniqueAll<Array<T>, Array<i32>>> {
+        self.inner.unique_all().map(|all| UniqueAll {
+            values: Array::new(all.values),
+            indices: Array::new(all.indices),
+            inverse_indices: Array::new(all.inverse_indices),
+            counts: Array::new(all.counts),
         })
     }
 

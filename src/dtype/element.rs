@@ -38,6 +38,10 @@ pub trait Bitwise: Element<Part = Self> {}
 pub trait Integer: Real + Bitwise {}
 
 /// A float or a complex number.
+#[diagnostic::on_unimplemented(
+    message = "this needs floats or complex numbers, not `{Self}`",
+    note = "convert the array first, as with `cast::<f32>()`"
+)]
 pub trait Inexact: Number + Element<Sum = Self, Mean = Self> {}
 
 macro_rules! elements {

@@ -16,6 +16,9 @@ pub struct Private;
 /// A shape: `[2, 3]`, a slice or vector of lengths, or one length.
 ///
 /// It cannot be implemented outside this crate.
+#[diagnostic::on_unimplemented(
+    message = "a shape is `[2, 3]`, a slice of `usize` or one `usize`, not `{Self}`"
+)]
 pub trait IntoShape {
     #[doc(hidden)]
     fn lengths(&self, _: Private) -> &[usize];
@@ -55,6 +58,26 @@ pub(super) fn shape(op: &'static str, shape: impl IntoShape) -> Result<Shape> {
     check_shape(op, shape.lengths(Private))?;
     Ok(shape.lengths(Private).into())
 }
+
+/// One axis, as an integer that is signed or not. A negative one counts from the end.
+///
+/// It cannot be implemented outside this crate.
+#[diagnostic::on_unimplemented(message = "this takes one axis, such as `0` or `-1`, not `{Self}`")]
+pub trait IntoAxis: Copy {
+    #[doc(hidden)]
+    fn signed(self, _: Private) -> isize;
+}
+
+macro_rules! axes {
+    ($($int:ty),*) => {$(
+        impl IntoAxis for $int {
+            fn signed(self, _: Private) -> isize {
+                isize::try_from(self).unwrap_or(isize::MAX)
+            }
+        }
+    )*};
+}
+axes!(i32, i64, isize, usize);
 
 /// One integer, or an array, slice or vector of them, signed or not. `()` is the empty list.
 #[derive(Clone, Debug, Default)]
@@ -119,7 +142,7 @@ macro_rules! ints {
     )*};
 }
 
-ints!(i32, i64, isize, usize);
+ints!(i32, i64, isize, u64, usize);
 
 impl From<()> for Ints {
     fn from((): ()) -> Ints {
@@ -175,21 +198,6 @@ impl Ints {
         Ok(axes)
     }
 }
-
-/// Lets a bare axis stand for options that have `along`.
-macro_rules! from_axis {
-    ($options:ty) => {
-        super::args::from_axis!($options: i32, isize, usize);
-    };
-    ($options:ty: $($int:ty),*) => {$(
-        impl From<$int> for $options {
-            fn from(axis: $int) -> Self {
-                Self::along(isize::try_from(axis).unwrap_or(isize::MAX))
-            }
-        }
-    )*};
-}
-pub(super) use from_axis;
 
 pub(super) fn axis(op: &'static str, axis: i64, rank: usize) -> Result<usize> {
     let position = if axis < 0 { axis + rank as i64 } else { axis };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::elementwise::promote;
 use super::index::{Index, basic};
-use super::{DynArray, DynOperand, common_device};
+use super::{DynArray, DynOperand, IntoAxis, Private, common_device};
 use crate::error::{Error, Result};
 use crate::graph::{Kind, View};
 use crate::layout::{Layout, check_shape, length};
@@ -90,13 +90,13 @@ impl DynArray {
 
     /// Joins arrays along an axis that they have. All their other lengths must agree.
     #[doc(alias = "concatenate")]
-    pub fn concat(arrays: &[impl AsRef<DynArray>], axis: isize) -> Result<DynArray> {
-        join("concat", &arrays.iter().map(AsRef::as_ref).collect::<Vec<_>>(), axis)
+    pub fn concat(arrays: &[impl AsRef<DynArray>], axis: impl IntoAxis) -> Result<DynArray> {
+        join("concat", &arrays.iter().map(AsRef::as_ref).collect::<Vec<_>>(), axis.signed(Private))
     }
 
     /// Joins arrays of one shape along a new axis.
-    pub fn stack(arrays: &[impl AsRef<DynArray>], axis: isize) -> Result<DynArray> {
-        let mut expanded = Vec::new();
+    pub fn stack(arrays: &[impl AsRef<DynArray>], axis: impl IntoAxis) -> Result<DynArray> {
+        let (mut expanded, axis) = (Vec::new(), axis.signed(Private));
         for array in arrays.iter().map(AsRef::as_ref) {
             let first = arrays[0].as_ref().shape();
             if array.shape() != first {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::index::{Index, Selection, basic};
-use super::{DynArray, common_device};
+use super::{DynArray, IntoAxis, common_device};
 use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::graph::{Kind, Node, View};
@@ -23,7 +23,7 @@ impl DynArray {
     }
 
     /// The subarrays at `indices` along an axis, whose place the axes of `indices` take.
-    pub fn take(&self, indices: impl AsRef<DynArray>, axis: isize) -> Result<DynArray> {
+    pub fn take(&self, indices: impl AsRef<DynArray>, axis: impl IntoAxis) -> Result<DynArray> {
         let mut index = vec![Index::from(..); self.axis("take", axis)?];
         index.push(indices.as_ref().as_indices("take")?.into());
         self.indexed("take", &index)
@@ -31,7 +31,11 @@ impl DynArray {
 
     /// From each line along an axis, the elements that the same line of `indices` names. The other
     /// axes of the two broadcast together.
-    pub fn take_along_axis(&self, indices: impl AsRef<DynArray>, axis: isize) -> Result<DynArray> {
+    pub fn take_along_axis(
+        &self,
+        indices: impl AsRef<DynArray>,
+        axis: impl IntoAxis,
+    ) -> Result<DynArray> {
         let (op, indices) = ("take_along_axis", indices.as_ref());
         let axis = self.axis(op, axis)?;
         common_device(op, [self, indices])?;

@@ -1,6 +1,6 @@
 //! Small linear algebra that is made of views, maps and sums.
 
-use super::{Axes, DynArray};
+use super::{Axes, DynArray, IntoAxis, Private};
 use crate::dtype::Kind;
 use crate::error::{Error, Result};
 use crate::layout::Axis;
@@ -18,7 +18,8 @@ impl DynArray {
     }
 
     /// The cross product of the 3-vectors along an axis, with the other axes broadcast.
-    pub fn cross(&self, other: impl AsRef<DynArray>, axis: isize) -> Result<DynArray> {
+    pub fn cross(&self, other: impl AsRef<DynArray>, axis: impl IntoAxis) -> Result<DynArray> {
+        let axis = axis.signed(Private);
         let [a, b] = self.along("cross", other.as_ref(), axis)?;
         if a.shape().last() != Some(&3) {
             return Err(Error::invalid(

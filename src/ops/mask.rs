@@ -2,7 +2,7 @@
 
 use super::index::{Index, Selection, basic, places};
 use super::scatter::NOWHERE;
-use super::{DynArray, Pending, Scan, Side, common_device};
+use super::{DynArray, IntoAxis, Pending, Scan, Side, common_device};
 use crate::dtype::DType;
 use crate::error::{Error, Result, within_limit};
 use crate::layout::{Layout, check_shape};
@@ -47,7 +47,11 @@ impl DynArray {
 
     /// Repeats each subarray along an axis as often as the vector `counts` says.
     #[doc(alias = "repeat_interleave")]
-    pub fn repeat_by(&self, counts: impl AsRef<DynArray>, axis: isize) -> Pending<DynArray> {
+    pub fn repeat_by(
+        &self,
+        counts: impl AsRef<DynArray>,
+        axis: impl IntoAxis,
+    ) -> Pending<DynArray> {
         let (op, x, counts) = ("repeat", self.clone(), counts.as_ref());
         Pending::counting(&self.device, || {
             let axis = x.axis(op, axis)?;

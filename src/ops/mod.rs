@@ -46,7 +46,7 @@ use crate::graph::{Kind, Node, Op, Source, View};
 use crate::layout::{Layout, Shape};
 use crate::program::Check;
 pub(crate) use args::Private;
-pub use args::{Axes, DynOperand, IntoShape, Ints, keep};
+pub use args::{Axes, DynOperand, IntoAxis, IntoShape, Ints, keep};
 pub use compare::Tolerance;
 pub use convolve::Overlap;
 pub use create::Indexing;
@@ -65,6 +65,7 @@ pub use profile::{KernelTime, Profile, Profiler};
 pub use random::Rng;
 pub use remap::Pad;
 pub use scan::Scan;
+pub use sets::UniqueAll;
 pub use sort::{Side, Sort};
 
 /// An array whose dtype is known at run time.
@@ -204,8 +205,8 @@ impl DynArray {
     }
 
     /// The position of an axis, counted from the end if it is negative.
-    fn axis(&self, op: &'static str, axis: isize) -> Result<usize> {
-        args::axis(op, axis as i64, self.ndim())
+    fn axis(&self, op: &'static str, axis: impl IntoAxis) -> Result<usize> {
+        args::axis(op, axis.signed(Private) as i64, self.ndim())
     }
 }
 

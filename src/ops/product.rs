@@ -1,7 +1,7 @@
 //! Sums of products: `matmul` and its relatives.
 
 use super::elementwise::promote;
-use super::{DynArray, Ints, common_device};
+use super::{DynArray, IntoAxis, Ints, Private, common_device};
 use crate::error::{Error, Result};
 use crate::expr::Method;
 use crate::layout::{Shape, broadcast_shapes, check_shape, count, length};
@@ -35,8 +35,8 @@ impl DynArray {
     }
 
     /// The dot product along an axis, with the first operand conjugated and the other axes broadcast.
-    pub fn vecdot(&self, other: impl AsRef<DynArray>, axis: isize) -> Result<DynArray> {
-        let [a, b] = self.along("vecdot", other.as_ref(), axis)?;
+    pub fn vecdot(&self, other: impl AsRef<DynArray>, axis: impl IntoAxis) -> Result<DynArray> {
+        let [a, b] = self.along("vecdot", other.as_ref(), axis.signed(Private))?;
         a.conj()?.contract("vecdot", &b, 1)
     }
 

@@ -1,6 +1,6 @@
 //! Operations defined by each element's coordinates. They are expressions, and fuse like any other.
 
-use super::{Axes, DynArray, Ints, constant};
+use super::{Axes, DynArray, IntoAxis, Ints, constant};
 use crate::dtype::{DType, Kind, Scalar};
 use crate::error::{Error, Result, within_limit};
 use crate::layout::{Axis, Layout, Shape, check_shape, length};
@@ -129,7 +129,7 @@ impl DynArray {
     }
 
     /// The differences between neighbours along an axis, taken `n` times.
-    pub fn diff(&self, n: usize, axis: isize) -> Result<DynArray> {
+    pub fn diff(&self, n: usize, axis: impl IntoAxis) -> Result<DynArray> {
         let (axis, mut result) = (self.axis("diff", axis)?, self.clone());
         within_limit("diff", n as u64, "differences", MAX_DIFFERENCES)?;
         for len in (0..self.shape()[axis]).rev().take(n) {

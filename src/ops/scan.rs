@@ -1,6 +1,6 @@
 //! Running sums, products and extremes.
 
-use super::{DynArray, common_device};
+use super::{DynArray, IntoAxis, Private, common_device};
 use crate::dtype::{DType, Scalar};
 use crate::error::{Error, Result};
 use crate::expr::{Method, Operator, Reducer, Sweep};
@@ -28,8 +28,14 @@ pub struct Scan {
 
 impl Scan {
     /// Forward along an axis, each result including its own element.
-    pub fn along(axis: isize) -> Scan {
-        Scan { axis, reverse: false, exclusive: false, include_initial: false, starts: None }
+    pub fn along(axis: impl IntoAxis) -> Scan {
+        Scan {
+            axis: axis.signed(Private),
+            reverse: false,
+            exclusive: false,
+            include_initial: false,
+            starts: None,
+        }
     }
 
     /// Whether to go from the end of the axis to its start.
@@ -54,7 +60,11 @@ impl Scan {
     }
 }
 
-super::args::from_axis!(Scan);
+impl<A: IntoAxis> From<A> for Scan {
+    fn from(axis: A) -> Scan {
+        Scan::along(axis)
+    }
+}
 
 /// Scans. They take an axis or a [`Scan`].
 impl DynArray {

@@ -5,6 +5,19 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::Layout;
 
+/// What `unique_all` gives, under the standard's names.
+#[derive(Clone, Debug)]
+pub struct UniqueAll<V = DynArray, I = DynArray> {
+    /// The distinct elements, in order.
+    pub values: V,
+    /// The flat position at which each first occurs.
+    pub indices: I,
+    /// For each element of the array, its position among the values.
+    pub inverse_indices: I,
+    /// How often each value occurs.
+    pub counts: I,
+}
+
 impl DynArray {
     /// The distinct elements, in order.
     #[doc(alias = "unique")]
@@ -22,10 +35,14 @@ impl DynArray {
         self.unique(true).map(|[values, _, inverse, _]| (values, inverse))
     }
 
-    /// The distinct elements, the flat position at which each first occurs, the position among them
-    /// of each element of this array, and how often each occurs.
-    pub fn unique_all(&self) -> Pending<(DynArray, DynArray, DynArray, DynArray)> {
-        self.unique(true).map(Into::into)
+    /// The distinct elements, with their first positions, the inverse and the counts.
+    pub fn unique_all(&self) -> Pending<UniqueAll> {
+        self.unique(true).map(|[values, indices, inverse_indices, counts]| UniqueAll {
+            values,
+            indices,
+            inverse_indices,
+            counts,
+        })
     }
 
     /// Whether each element equals any of `set`.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::args::Form;
 use super::elementwise::promote;
-use super::{DynArray, DynOperand, common_device};
+use super::{DynArray, DynOperand, IntoAxis, Private, common_device};
 use crate::dtype::{Constant, DType, Kind as DTypeKind, Scalar};
 use crate::error::{Error, Result, within_limit};
 use crate::expr::{Invocation, Method, Order};
@@ -33,8 +33,8 @@ pub struct Sort {
 
 impl Sort {
     /// From the smallest element to the largest.
-    pub fn along(axis: isize) -> Sort {
-        Sort { axis, descending: false }
+    pub fn along(axis: impl IntoAxis) -> Sort {
+        Sort { axis: axis.signed(Private), descending: false }
     }
 
     /// Whether to go from the largest element to the smallest.
@@ -43,7 +43,11 @@ impl Sort {
     }
 }
 
-super::args::from_axis!(Sort);
+impl<A: IntoAxis> From<A> for Sort {
+    fn from(axis: A) -> Sort {
+        Sort::along(axis)
+    }
+}
 
 /// On which side of equal elements a value belongs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,7 +78,7 @@ impl DynArray {
     }
 
     /// The `k` largest elements along an axis, from the largest down, and their `i32` positions.
-    pub fn top_k(&self, k: usize, axis: isize) -> Result<(DynArray, DynArray)> {
+    pub fn top_k(&self, k: usize, axis: impl IntoAxis) -> Result<(DynArray, DynArray)> {
         let (sort, axis) = (Sort::along(axis).descending(true), self.axis("top_k", axis)?);
         let len = self.shape()[axis];
         if k > len {

@@ -1,6 +1,6 @@
 //! Operations that only change a layout.
 
-use super::{Axes, DynArray, IntoShape, Ints, args};
+use super::{Axes, DynArray, IntoAxis, IntoShape, Ints, Private, args};
 use crate::error::{Error, Result};
 use crate::graph::{Kind, View};
 use crate::layout::{Axis, Layout, Shape, broadcast_shapes, check_shape, count, length};
@@ -65,7 +65,7 @@ impl DynArray {
     }
 
     /// Moves one axis to another place, leaving the others in order.
-    pub fn moveaxis(&self, source: isize, destination: isize) -> Result<DynArray> {
+    pub fn moveaxis(&self, source: impl IntoAxis, destination: impl IntoAxis) -> Result<DynArray> {
         let (from, to) = (self.axis("moveaxis", source)?, self.axis("moveaxis", destination)?);
         self.restrided(|mut layout| {
             let axis = layout.axes.remove(from);
@@ -84,9 +84,9 @@ impl DynArray {
     }
 
     /// Inserts an axis of length 1, so that it is axis `axis` of the result.
-    pub fn expand_dims(&self, axis: isize) -> Result<DynArray> {
+    pub fn expand_dims(&self, axis: impl IntoAxis) -> Result<DynArray> {
         let mut shape = self.node.shape.clone();
-        shape.insert(args::axis("expand_dims", axis as i64, self.ndim() + 1)?, 1);
+        shape.insert(args::axis("expand_dims", axis.signed(Private) as i64, self.ndim() + 1)?, 1);
         check_shape("expand_dims", &shape)?;
         Ok(self.reshaped(&shape))
     }
@@ -123,7 +123,7 @@ impl DynArray {
     }
 
     /// The subarrays at each position along an axis.
-    pub fn unstack(&self, axis: isize) -> Result<Vec<DynArray>> {
+    pub fn unstack(&self, axis: impl IntoAxis) -> Result<Vec<DynArray>> {
         let len = self.shape()[self.axis("unstack", axis)?];
         crate::error::within_limit("unstack", len as u64, "arrays", 1 << 20)?;
         let rows = self.moveaxis(axis, 0)?;
@@ -147,7 +147,7 @@ impl DynArray {
     }
 
     /// Repeats each element `count` times along an axis.
-    pub fn repeat(&self, count: usize, axis: isize) -> Result<DynArray> {
+    pub fn repeat(&self, count: usize, axis: impl IntoAxis) -> Result<DynArray> {
         let mut counts = Shape::from_elem(1, self.ndim());
         counts[self.axis("repeat", axis)?] = count;
         self.repeated("repeat", &counts, 1)

@@ -47,7 +47,7 @@ impl DynArray {
         values: Option<&DynArray>,
         longest: usize,
     ) -> Result<Self> {
-        let (axis, len) = (order.axis as isize, self.shape()[order.axis]);
+        let (axis, len) = (order.axis, self.shape()[order.axis]);
         let result = values.unwrap_or(self);
         let most = self.device.capabilities().max_buffer_bytes;
         within_limit("sort", result.node.bytes(), "bytes in one array", most)?;

@@ -76,9 +76,9 @@ fn async_forms_can_move_between_threads() -> Result<()> {
     let npz = NpzWriter::new().array("x", &x);
     let work = async {
         x.save_npy_async(&path).await?;
-        assert_eq!(fs::read(&path).unwrap(), x.read_npy().await?);
+        assert_eq!(fs::read(&path).unwrap(), x.to_npy_async().await?);
         npz.save_async(&path).await?;
-        assert_eq!(fs::read(&path).unwrap(), npz.read_bytes().await?);
+        assert_eq!(fs::read(&path).unwrap(), npz.to_bytes_async().await?);
         Ok(())
     };
     std::thread::scope(|scope| scope.spawn(|| pollster::block_on(work)).join().unwrap())

@@ -88,6 +88,27 @@ fn writes_change_only_their_own_handle() -> Result<()> {
 }
 
 #[test]
+fn unique_all_names_its_results() -> Result<()> {
+    let all = device().array(&[7u8, 3, 7], 3)?.unique_all().wait()?;
+    assert_eq!((all.values.to_vec()?, all.indices.to_vec()?), (vec![3, 7], vec![1, 0]));
+    assert_eq!((all.inverse_indices.to_vec()?, all.counts.to_vec()?), (vec![1, 0, 1], vec![1, 2]));
+    Ok(())
+}
+
+#[test]
+fn an_axis_is_any_integer() {
+    let x = device().ones::<f32>([2, 3]);
+    for axis in 0..x.ndim() {
+        let back = axis as i64 - 2;
+        assert_eq!(x.expand_dims(axis).shape(), stack(&[&x], back - 1).shape());
+        assert_eq!(x.repeat(2, axis).shape(), concat(&[&x, &x], back).shape());
+        assert_eq!(x.sort(axis).diff(1, back).shape()[axis], x.shape()[axis] - 1);
+    }
+    assert_eq!(x.reshape(x.size()).shape(), [6]);
+    assert!(x.as_dyn().expand_dims(usize::MAX).is_err());
+}
+
+#[test]
 fn arrays_are_made_and_joined() -> Result<()> {
     let gpu = device();
     let (a, b) = (gpu.arange(3, 0, -1), gpu.full(3, 9));

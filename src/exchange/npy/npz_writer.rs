@@ -72,11 +72,11 @@ impl NpzWriter {
     /// Waits for each array in turn, and returns the bytes of the archive.
     #[cfg(not(target_family = "wasm"))]
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        pollster::block_on(self.read_bytes())
+        pollster::block_on(self.to_bytes_async())
     }
 
     /// As `to_bytes`, without blocking the thread.
-    pub async fn read_bytes(&self) -> Result<Vec<u8>> {
+    pub async fn to_bytes_async(&self) -> Result<Vec<u8>> {
         let written = self.write(Cursor::new(Vec::new())).await;
         written.map(Cursor::into_inner).map_err(|failure| failure.at("npz.to_bytes", UNNAMED))
     }

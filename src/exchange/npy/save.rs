@@ -40,11 +40,11 @@ impl DynArray {
     /// Waits for the elements, and returns the bytes of a `.npy` file.
     #[cfg(not(target_family = "wasm"))]
     pub fn to_npy(&self) -> Result<Vec<u8>> {
-        pollster::block_on(self.read_npy())
+        pollster::block_on(self.to_npy_async())
     }
 
     /// As `to_npy`, without blocking the thread.
-    pub async fn read_npy(&self) -> Result<Vec<u8>> {
+    pub async fn to_npy_async(&self) -> Result<Vec<u8>> {
         let (header, mut bytes) = (Header::encode(self), self.read_bytes().await?);
         // Left to itself the vector would double.
         bytes.reserve_exact(header.len());
@@ -74,8 +74,8 @@ impl<T: Element> Array<T> {
     }
 
     /// As `to_npy`, without blocking the thread.
-    pub async fn read_npy(&self) -> Result<Vec<u8>> {
-        self.as_dyn().read_npy().await
+    pub async fn to_npy_async(&self) -> Result<Vec<u8>> {
+        self.as_dyn().to_npy_async().await
     }
 }
 

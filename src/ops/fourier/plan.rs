@@ -34,9 +34,7 @@ impl DynArray {
         let matrix =
             self.resized(axis, len)?.split(axis, [height, width]).forward(axis, height, height)?;
         let angles = matrix.indices_along(axis).multiply(matrix.indices_along(axis + 1))?;
-        let turned = matrix
-            .multiply(self.roots_at(&angles, len)?)?
-            .moveaxis(axis as isize, axis as isize + 1)?;
+        let turned = matrix.multiply(self.roots_at(&angles, len)?)?.moveaxis(axis, axis + 1)?;
         let mut shape = self.node.shape.clone();
         shape[axis] = len;
         Ok(turned.forward(axis, width, width)?.reshaped(&shape).narrowed(axis, 0, kept))
@@ -84,8 +82,7 @@ impl DynArray {
         let z = low?.untangled(&high?, axis, len)?.forward(axis, half, half)?;
         let mut shape = z.node.shape.clone();
         shape[axis] = len;
-        Ok(DynArray::stack(&[z.real()?, z.imag()?.negative()?], axis as isize + 1)?
-            .reshaped(&shape))
+        Ok(DynArray::stack(&[z.real()?, z.imag()?.negative()?], axis + 1)?.reshaped(&shape))
     }
 
     /// As `untangled` in `fourier/rows.wgsl`.

@@ -5,7 +5,7 @@
 
 use std::any::Any;
 
-use wgarray::{Device, DynArray, Pending};
+use wgarray::{Device, DynArray, Pending, UniqueAll};
 
 use super::{FromValue, Value};
 
@@ -82,13 +82,13 @@ macro_rules! returned {
 
 pub(super) type Many = Vec<DynArray>;
 pub(super) type Two = (DynArray, DynArray);
-pub(super) type Four = (DynArray, DynArray, DynArray, DynArray);
 
 returned! {
     DynArray: "NDArray", |one| vec![one];
     Many: "NDArray[]", |many| many;
     Two: "[NDArray, NDArray]", |two| <[_; 2]>::from(two).into();
-    Four: "[NDArray, NDArray, NDArray, NDArray]", |four| <[_; 4]>::from(four).into();
+    UniqueAll: "[values: NDArray, indices: NDArray, inverse_indices: NDArray, counts: NDArray]",
+        |all: UniqueAll| vec![all.values, all.indices, all.inverse_indices, all.counts];
 }
 
 #[inline(never)]

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use wgarray::{
     Axes, DType, DynArray, DynOperand, Fft, Index, Indexing, Ints, Norm, Overlap, Pad, Pending,
-    Scalar, Scan, Side, Sort, Tolerance, keep,
+    Scalar, Scan, Side, Sort, Tolerance, UniqueAll, keep,
 };
 
 use super::kernel::arguments;
@@ -213,7 +213,7 @@ operations! { |gpu|
     /// The distinct elements, and the position among them of each element.
     unique_inverse(x: DynArray) -> Pending<Two> { Ok(x.unique_inverse()) }
     /// The distinct elements, where each first occurs, the position among them of each element, and their counts.
-    unique_all(x: DynArray) -> Pending<Four> { Ok(x.unique_all()) }
+    unique_all(x: DynArray) -> Pending<UniqueAll> { Ok(x.unique_all()) }
     /// Whether each element of `x1` equals any of `x2`, or with `invert` none.
     isin(x1: DynArray, x2: DynArray, invert: bool = false) {
         x1.isin(x2).and_then(|found| if invert { found.logical_not() } else { Ok(found) })
