@@ -160,7 +160,11 @@ export class NDArray {
       throw new Error(`item: shape [${this.shape.join(", ")}] has ${this.size} elements, not 1`);
     }
     if (isComplex(this.dtype)) throw new TypeError("item: a complex element needs `tolist`");
-    return Number((await this.read(this.dtype === "float16" ? "float32" : this.dtype))[0]);
+    const [value] = await this.read(this.dtype === "float16" ? "float32" : this.dtype);
+    if (typeof value === "bigint" && !Number.isSafeInteger(Number(value))) {
+      throw new RangeError(`item: a number cannot hold ${value}, which needs \`tolist\``);
+    }
+    return Number(value);
   }
 
   /** The elements as nested lists. */

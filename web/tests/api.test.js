@@ -142,6 +142,7 @@ test("mistakes are errors that name the cause", () =>
     [() => gpu.zeros(3).slice("1:x"), /index must be .*"1:x"/],
     [() => gpu.zeros(3).add(new Float32Array(3)), /upload it with `array`/],
     [() => gpu.zeros(3) + 1, /operators do not work/],
+    [() => gpu.array([2n ** 53n + 1n]).item(), /^item: a number cannot hold 9007199254740993/],
     [() => gpu.zeros(3).item(), /^item: shape \[3\] has 3 elements/],
     [() => gpu.zeros(3).read(new Int32Array(3)), /does not hold 3 elements of float32/],
     [() => gpu.zeros([2 ** 21, 2 ** 21]).read(), /bytes in one array, but the limit/],
