@@ -28,7 +28,8 @@ pub struct Explanation {
 pub struct KernelReport {
     /// Its template and the functions fused into it, such as `reduce(multiply, add)`.
     pub name: String,
-    /// Each array that it stores, and why that is not fused into what follows.
+    /// Each array that it stores, and why that is not fused into what follows, in words that may
+    /// change. The first of a run of block copies speaks for them all.
     pub stores: Vec<String>,
     /// Bytes read, counting a broadcast element once.
     pub bytes_read: u64,
@@ -59,9 +60,14 @@ fn reports(device: &Device, graph: &Graph) -> Result<Vec<KernelReport>> {
                 Command::Copy { .. } => ("block copy".into(), None),
                 Command::Clear(..) => continue,
             };
-            let stores = match wgsl.is_some() && n + 1 < commands.end {
-                true => vec!["partial results, because the work takes several launches".into()],
-                false => stored_by(graph, group),
+            let follows_a_copy =
+                n > commands.start && matches!(plan.program.commands[n - 1], Command::Copy { .. });
+            let stores = match wgsl {
+                Some(_) if n + 1 < commands.end => {
+                    vec!["partial results, because the work takes several launches".into()]
+                }
+                None if follows_a_copy => Vec::new(),
+                _ => stored_by(graph, group),
             };
             let (bytes_read, bytes_written) = command.traffic();
             reports.push(KernelReport { name, stores, bytes_read, bytes_written, wgsl });

@@ -41,6 +41,8 @@ fn each_cut_has_its_reason() {
     assert!(reasons(&(&x + e.slice(s![0]))).contains("it is broadcast"));
     assert!(reasons(&(x.t().flatten() + 1.0)).contains("strides cannot express"));
     assert!(reasons(&e.roll(1, 0)).contains("computed positions"));
+    let rolled = reasons(&stack(&[0, 2, 4].map(|n| e.slice(s![n..n + 2]).roll(1, 0)), 0));
+    assert!(rolled.matches("computed positions").count() <= 3, "{rolled}");
     assert!(reasons(&x.sum(0).sum(0)).contains("result of a reduction"));
 }
 
