@@ -7,7 +7,7 @@ use super::{DynArray, IntoAxis, common_device};
 use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::graph::{Kind, Node, View};
-use crate::layout::{Axis, Layout, Shape, broadcast_shapes, check_shape};
+use crate::layout::{Axis, Shape, broadcast_shapes, check_shape};
 
 /// Indexing. A negative index counts from the end. One in an array that is out of range touches no
 /// other memory, and is an error when a result is read.
