@@ -36,6 +36,7 @@ def forms(rng: Rng) -> Cases:
         yield single(f"rfft/{dtype}", "fft.rfft", whole(rng, 50, dtype), norm=16)
     yield single("fft/no-rows", "fft.fft", z[:0])
     yield single("fft/padded-from-nothing", "fft.fft", z[..., :0], n=4)
+    yield single("irfft/padded-from-nothing", "fft.irfft", z[..., :0], n=3)
     for n in [1, 8, 9]:
         for name in ["fft.fftfreq", "fft.rfftfreq"]:
             yield single(f"{name}/{n}", name, n, d=0.3, ulps=2)
