@@ -24,8 +24,8 @@ const FORMULAS: Partial<Record<RowName, Formula<np.Array>>> = {
   "cumulative sum": (a) => np.cumsum(a, 0),
 };
 
-// `jit` overflows the stack on the whole chain, so it gets a part at a time.
-const PART = 50;
+// `jit` writes a chain as one expression, which WGSL limits in depth, so it gets a part at a time.
+const PART = 25;
 const somePart = jit((x: np.Array, first: np.Array) => {
   for (let t = 0; t < PART; t++) x = x.mul(0.5).add(first.ref.add(t));
   first.dispose();
