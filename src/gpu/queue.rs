@@ -18,6 +18,8 @@ use crate::program::{BINDING_ALIGNMENT, Bound, Command, Dispatch, MAX_WORK, Prog
 /// A batch is worth starting unasked once it has this many commands, or moves this many bytes.
 const RIPE_COMMANDS: usize = 128;
 const RIPE_BYTES: u64 = 64 << 20;
+/// Or once its uploads hold this much staging memory, which is freed only when it has run.
+const RIPE_STAGING: u64 = 4 << 20;
 /// A batch is full with this many commands, or this many kernels that have checks.
 pub(super) const MAX_COMMANDS: usize = 1024;
 const MAX_WINDOWS: u64 = 128;
@@ -47,6 +49,8 @@ pub(super) struct Queue {
     pub inquest: Inquest,
     /// Moved by the uploads and the eager commands of the open batch.
     bytes: u64,
+    /// Those of the uploads alone.
+    staging: u64,
     /// Whether it has a patient command, and so is likely to be submitted when a frame ends.
     is_patient: bool,
     work: u64,
@@ -74,6 +78,7 @@ impl Queue {
             ),
             inquest: Inquest::default(),
             bytes: 0,
+            staging: 0,
             is_patient: false,
             work: 0,
             encoder: Encoder::new(),
@@ -134,7 +139,7 @@ impl Queue {
             self.work += command.work();
             self.is_patient |= pace == Pace::Patient;
             if pace == Pace::Eager {
-                self.account(read + written);
+                self.bytes += read + written;
                 self.submit_if_ripe(device);
             }
         }
@@ -196,14 +201,16 @@ impl Queue {
         self.batch()
     }
 
-    /// Counts `bytes` against the open batch.
+    /// Counts an upload against the open batch.
     pub fn account(&mut self, bytes: u64) {
         self.bytes += bytes;
+        self.staging += bytes;
     }
 
     pub fn submit_if_ripe(&mut self, device: &Device) {
         let patience = if self.is_patient { MAX_COMMANDS / RIPE_COMMANDS } else { 1 };
         if self.bytes >= RIPE_BYTES * patience as u64
+            || self.staging >= RIPE_STAGING * patience as u64
             || self.commands.len() >= RIPE_COMMANDS * patience
         {
             self.submit(device);
@@ -235,7 +242,7 @@ impl Queue {
             }
             self.commands.clear();
             self.parameters.clear();
-            (self.bytes, self.work, self.is_patient) = (0, 0, false);
+            (self.bytes, self.staging, self.work, self.is_patient) = (0, 0, 0, false);
             self.stats.submissions += 1;
             device.0.pool.batch_submitted(self.stats.submissions);
         }

@@ -63,7 +63,9 @@ fn uploads_with_no_compute() {
     let data = vec![7u8; 100_000];
     let step =
         |gpu: &Device, n: usize| drop(gpu.array(&data[n % 9..], data.len() - n % 9).unwrap());
-    soak(DeviceOptions::new(), 30_000, step, |end| assert!(end.buffers_created < 10));
+    // Each batch holds about 4 MiB of staging memory.
+    let end = |end: Stats| assert!(end.buffers_created < 10 && end.submissions > 700, "{end:?}");
+    soak(DeviceOptions::new(), 30_000, step, end);
 }
 
 #[test]
