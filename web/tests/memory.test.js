@@ -103,12 +103,15 @@ test("past the memory budget comes an error, and then everything still works", a
     const x = await gpu.arange(0, 100_000).to_device(other);
     const refused = await refusal(() => x.tile([3]).add(1).eval());
     const largest = await x.add(1).max().item();
+    other.set_memory_budget(1 << 19);
+    const lowered = await refusal(() => x.tile([3]).add(1).eval());
     other.set_memory_budget(null);
     const lifted = await x.tile([3]).add(1).eval().max().item();
     other.dispose();
-    return { refused, largest, lifted, lost: await refusal(() => x.read()) };
+    return { refused, lowered, largest, lifted, lost: await refusal(() => x.read()) };
   });
   assert.match(got.refused, /out of memory: .* a budget of 1048576/);
+  assert.match(got.lowered, /out of memory: .* a budget of 524288/);
   assert.deepEqual([got.largest, got.lifted], [100_000, 100_000]);
   assert.match(got.lost, /the device failed/);
 });
