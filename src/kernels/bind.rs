@@ -6,7 +6,7 @@ use crate::error::{Result, within_limit};
 use crate::expr::Value;
 use crate::layout::{Axis, Layout};
 use crate::program::{
-    Access, BINDING_ALIGNMENT, Binding, Bound, Class, Granule, Hook, Tuning, padded,
+    Access, BINDING_ALIGNMENT, Binding, BindingWidth, Bound, Class, Hook, Tuning, padded,
 };
 
 /// Binds each buffer once, with the widest granule that all its accesses allow. Of a buffer that is
@@ -54,9 +54,9 @@ impl<'a> Binder<'a> {
     }
 
     /// Adds a buffer that the template itself reads and writes. These come after all the hooks.
-    pub fn named(&mut self, name: &'static str, operand: &Operand, granule: Granule) {
+    pub fn named(&mut self, name: &'static str, operand: &Operand, width: BindingWidth) {
         self.bounds.extend(self.needed(operand));
-        self.bindings.push(Binding { granule, writable: true, name: Some(name) });
+        self.bindings.push(Binding { width, writable: true, name: Some(name) });
     }
 
     /// Refuses what a device would.
@@ -107,7 +107,7 @@ impl<'a> Binder<'a> {
             }
         }
         self.bounds.push(needed);
-        self.bindings.push(Binding { granule: Granule::Vector, writable: false, name: None });
+        self.bindings.push(Binding { width: BindingWidth::Vector, writable: false, name: None });
         self.firsts.push((element_bytes, may_grow));
         self.bounds.len() - 1
     }
@@ -135,16 +135,16 @@ impl<'a> Binder<'a> {
         let n = self.bind(needed, element_bytes, !is_table);
         let widest = match class {
             // A write to part of a granule may rewrite the rest of it, and so race.
-            _ if writes && class != Class::Aligned => Granule::of(element_bytes),
-            Class::Aligned => pack_granule(element_bytes),
-            _ if element_bytes > 4 => Granule::of(element_bytes),
-            _ => pack_granule(element_bytes),
+            _ if writes && class != Class::Aligned => BindingWidth::of(element_bytes),
+            Class::Aligned => pack_width(element_bytes),
+            _ if element_bytes > 4 => BindingWidth::of(element_bytes),
+            _ => pack_width(element_bytes),
         };
         let is_mixed = self.firsts[n].0 != element_bytes;
         let binding = &mut self.bindings[n];
         binding.writable |= writes;
-        binding.granule =
-            binding.granule.min(if is_mixed { widest.min(Granule::Word) } else { widest });
+        binding.width =
+            binding.width.min(if is_mixed { widest.min(BindingWidth::Word) } else { widest });
         Access { binding: Some(n), element_bytes, class }
     }
 
@@ -158,7 +158,7 @@ impl<'a> Binder<'a> {
             hooks.iter_mut().flat_map(|hook| hook.reads.iter_mut().chain(&mut hook.writes))
         {
             let (Some(n), bytes) = (access.binding, access.element_bytes) else { continue };
-            let by_pack = self.bindings[n].granule == pack_granule(bytes);
+            let by_pack = self.bindings[n].width == pack_width(bytes);
             access.class = match access.class {
                 Class::Aligned if !by_pack || bytes > 8 => Class::Strided,
                 Class::Shifted if !by_pack || bytes > widest_shifted => Class::Strided,
@@ -167,7 +167,7 @@ impl<'a> Binder<'a> {
             has_packs[n] |= matches!(access.class, Class::Aligned | Class::Shifted);
         }
         for (n, binding) in self.bindings.iter_mut().enumerate().filter(|(n, _)| !has_packs[*n]) {
-            binding.granule = binding.granule.min(Granule::of(self.firsts[n].0.max(4)));
+            binding.width = binding.width.min(BindingWidth::of(self.firsts[n].0.max(4)));
         }
     }
 }
@@ -177,8 +177,8 @@ pub(super) fn scatters(stage: &Stage, table: usize) -> bool {
 }
 
 /// The granule that holds four elements, or as many of them as any can.
-fn pack_granule(element_bytes: usize) -> Granule {
-    Granule::of(4 * element_bytes)
+fn pack_width(element_bytes: usize) -> BindingWidth {
+    BindingWidth::of(4 * element_bytes)
 }
 
 pub(super) fn read_class(layout: &Layout, lane_axis: usize) -> Class {

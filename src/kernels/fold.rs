@@ -4,7 +4,7 @@ use super::{Builder, Operand, Stage};
 use crate::dtype::DType;
 use crate::expr::Operator;
 use crate::layout::{Axis, Layout, Shape};
-use crate::program::{Slot, Team};
+use crate::program::{ReduceStrategy, Slot};
 
 /// A reduction or a scan, with the maps before and after it.
 #[derive(Clone, Debug)]
@@ -20,7 +20,7 @@ pub(crate) struct Fold {
 }
 
 /// How a fold is spread over threads.
-pub(super) struct Spread {
+pub(super) struct LaunchConfig {
     pub along_rows: bool,
     pub lane_axis: usize,
     pub threads: u64,
@@ -31,7 +31,7 @@ pub(super) struct Spread {
     pub loads_per_part: u64,
 }
 
-impl Spread {
+impl LaunchConfig {
     pub fn parts(&self) -> usize {
         self.loads.div_ceil(self.loads_per_part) as usize
     }
@@ -51,11 +51,11 @@ pub(super) fn team_for(loads: u64, most: u64) -> u64 {
 }
 
 impl Builder<'_> {
-    pub(super) fn teamwork(&self, threads: u64, team: u64) -> Team {
+    pub(super) fn teamwork(&self, threads: u64, team: u64) -> ReduceStrategy {
         match self.device.subgroups.filter(|_| team == threads) {
-            Some([least, most]) if least == threads && most == threads => Team::Lanes,
-            Some(_) if threads >= 128 => Team::Subgroups,
-            _ => Team::Tree,
+            Some([least, most]) if least == threads && most == threads => ReduceStrategy::Lanes,
+            Some(_) if threads >= 128 => ReduceStrategy::Subgroups,
+            _ => ReduceStrategy::Tree,
         }
     }
 

@@ -80,7 +80,7 @@ impl Builder<'_> {
             ],
             extents: &shape,
             outer: last,
-            hop: 0,
+            loop_step: 0,
             loads: &loads.iter().map(|load| Laned(load, None)).collect::<Vec<_>>(),
             with: With::Nothing,
             store: Laned(&store, None),

@@ -6,7 +6,7 @@ use crate::error::{Result, within_limit};
 use crate::expr::{Call, Operator};
 use crate::layout::count;
 use crate::program::{
-    Bound, Command, Dispatch, Granule, Guest, Key, Parameter, Side, Template, Variable,
+    BindingWidth, Bound, Command, Dispatch, InjectedCode, Key, Parameter, Side, Template, Variable,
 };
 
 /// Counters in kernels have 32 bits, and need room to run past their end.
@@ -20,16 +20,16 @@ pub(super) struct Launch<'a> {
     pub extents: &'a [usize],
     pub outer: usize,
     /// How many loads `advance` moves on by.
-    pub hop: u64,
+    pub loop_step: u64,
     pub loads: &'a [Laned<'a>],
     pub with: With<'a>,
     pub store: Laned<'a>,
     /// Buffers that the template itself writes or reads, by its names for them.
-    pub buffers: &'a [(&'static str, &'a Operand, Granule)],
+    pub buffers: &'a [(&'static str, &'a Operand, BindingWidth)],
     pub workgroups: u64,
 }
 
-/// What becomes the [`Guest`] of a kernel.
+/// What becomes the [`InjectedCode`] of a kernel.
 #[derive(Clone, Copy)]
 pub(super) enum With<'a> {
     Nothing,
@@ -53,7 +53,7 @@ impl Builder<'_> {
         let mut loads: Vec<_> = laned().map(|&stage| binder.hook(stage)).collect();
         binder.settle(&mut loads, self.device.tuning);
         let store = loads.pop().expect("the last hook");
-        launch.buffers.iter().for_each(|&(name, x, granule)| binder.named(name, x, granule));
+        launch.buffers.iter().for_each(|&(name, x, width)| binder.named(name, x, width));
         binder.check()?;
         let Binder { bounds, bindings, .. } = binder;
 
@@ -66,13 +66,13 @@ impl Builder<'_> {
             outer: launch.outer,
             bindings,
             loads,
-            guest: match launch.with {
-                With::Nothing => Guest::None,
+            injected: match launch.with {
+                With::Nothing => InjectedCode::None,
                 With::Operator(Operator { combine, neutral, coefficients, .. }) => {
                     let (combine, neutral) = (combine.clone(), neutral.clone());
-                    Guest::Operator { combine, neutral, coefficients: coefficients.len() }
+                    InjectedCode::Operator { combine, neutral, coefficients: coefficients.len() }
                 }
-                With::Raw(call, _) => Guest::Raw(call.clone()),
+                With::Raw(call, _) => InjectedCode::Raw(call.clone()),
             },
             store,
         };
@@ -132,10 +132,10 @@ impl Launch<'_> {
         match parameter {
             Parameter::Setting(n) => self.settings[n].1 as u32,
             Parameter::Extent(axis) => self.extents[axis] as u32,
-            Parameter::Hop(axis) => {
+            Parameter::LoopStep(axis) => {
                 let within: u64 = (axis + 1..self.extents.len()).map(|a| self.stops(a)).product();
-                let hops = self.hop / within;
-                (if axis == self.outer { hops } else { hops % self.stops(axis) }) as u32
+                let steps = self.loop_step / within;
+                (if axis == self.outer { steps } else { steps % self.stops(axis) }) as u32
             }
             Parameter::Zero => 0,
             Parameter::Coefficient(word) => match self.with {

@@ -45,7 +45,7 @@ impl Builder<'_> {
             settings: vec![("packs", packs), ("packs_per_group", packs_per_group)],
             extents: &extents,
             outer: 0,
-            hop: threads,
+            loop_step: threads,
             loads: &[Laned(&load, lane_axis)],
             with: With::Nothing,
             store: Laned(&store, lane_axis),

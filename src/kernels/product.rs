@@ -116,7 +116,7 @@ impl Builder<'_> {
             ],
             extents: &[&shape[..], inner].concat(),
             outer: y,
-            hop: 0,
+            loop_step: 0,
             loads: &[0, 1].map(|n| Laned(&loads[n], Some(lanes[n]))),
             with: With::Nothing,
             store: Laned(&store, Some(x)),

@@ -22,7 +22,7 @@ impl Builder<'_> {
             settings: vec![],
             extents: &extents,
             outer: extents.len(),
-            hop: 0,
+            loop_step: 0,
             loads: &loads.iter().map(|load| Laned(load, None)).collect::<Vec<_>>(),
             with: With::Raw(&call, grid),
             store: Laned(&store, None),

@@ -1,6 +1,6 @@
 //! Reductions: one launch, or more when a few long folds must be cut into parts.
 
-use super::fold::{Spread, team_for};
+use super::fold::{LaunchConfig, team_for};
 use super::launch::{Laned, Launch, With, stops};
 use super::{Builder, Fold, Stage, loop_budget};
 use crate::error::Result;
@@ -12,10 +12,11 @@ impl Builder<'_> {
         let mut scratch = None;
         loop {
             let along_rows = fold.simplify();
-            let spread = Spread::of_reduction(&fold, along_rows, self.device, scratch.is_none());
-            let parts = spread.parts();
+            let config =
+                LaunchConfig::of_reduction(&fold, along_rows, self.device, scratch.is_none());
+            let parts = config.parts();
             let rest = (parts > 1).then(|| self.divert_to_scratch(&mut fold, parts, along_rows));
-            self.launch_fold(fold, &spread, parts)?;
+            self.launch_fold(fold, &config, parts)?;
             scratch.into_iter().for_each(|slot| self.release(slot));
             let Some((slot, next)) = rest else { return Ok(()) };
             (scratch, fold) = (Some(slot), next);
@@ -40,7 +41,7 @@ impl Builder<'_> {
         (slot, Fold { shape, kept: fold.kept, load, operator: fold.operator.clone(), store })
     }
 
-    fn launch_fold(&mut self, mut fold: Fold, spread: &Spread, parts: usize) -> Result<()> {
+    fn launch_fold(&mut self, mut fold: Fold, config: &LaunchConfig, parts: usize) -> Result<()> {
         // The template numbers parts by a new first axis.
         for layout in fold.load.layouts() {
             layout.axes.insert(0, Axis::new(parts, 0));
@@ -51,10 +52,10 @@ impl Builder<'_> {
         }
         fold.shape.insert(0, parts);
 
-        let &Spread { along_rows, threads, team, loads, loads_per_part, .. } = spread;
-        let lane_axis = spread.lane_axis + 1;
+        let &LaunchConfig { along_rows, threads, team, loads, loads_per_part, .. } = config;
+        let lane_axis = config.lane_axis + 1;
         let ragged = along_rows && !fold.shape[lane_axis].is_multiple_of(4);
-        let tasks = spread.tasks * parts as u64;
+        let tasks = config.tasks * parts as u64;
         self.launch(Launch {
             template: Template::Reduce(self.teamwork(threads, team)),
             constants: vec![
@@ -67,7 +68,7 @@ impl Builder<'_> {
             settings: vec![("tasks", tasks), ("loads", loads), ("loads_per_part", loads_per_part)],
             extents: &fold.shape,
             outer: fold.kept + 1,
-            hop: team,
+            loop_step: team,
             loads: &[Laned(&fold.load, Some(lane_axis))],
             with: With::Operator(&fold.operator),
             store: Laned(&fold.store, (!along_rows).then_some(lane_axis)),
@@ -100,9 +101,14 @@ impl Fold {
     }
 }
 
-impl Spread {
+impl LaunchConfig {
     /// Only the first launch is cut into parts for the sake of parallelism.
-    fn of_reduction(fold: &Fold, along_rows: bool, device: &Capabilities, first: bool) -> Spread {
+    fn of_reduction(
+        fold: &Fold,
+        along_rows: bool,
+        device: &Capabilities,
+        first: bool,
+    ) -> LaunchConfig {
         let lane_axis = if along_rows { fold.shape.len() - 1 } else { fold.kept - 1 };
         let tasks = stops(&fold.shape, 0..fold.kept, Some(lane_axis));
         let loads = stops(&fold.shape, fold.kept..fold.shape.len(), Some(lane_axis));
@@ -129,6 +135,14 @@ impl Spread {
         let parts = if first { u64::div_ceil(groups, tasks.div_ceil(threads / team)) } else { 1 };
         let budget = loop_budget(fold.load.expr.cost() + fold.operator.combine.cost());
         let each = loads.div_ceil(parts * team).clamp(fewest, most).min(budget);
-        Spread { along_rows, lane_axis, threads, team, tasks, loads, loads_per_part: each * team }
+        LaunchConfig {
+            along_rows,
+            lane_axis,
+            threads,
+            team,
+            tasks,
+            loads,
+            loads_per_part: each * team,
+        }
     }
 }

@@ -53,7 +53,7 @@ impl Builder<'_> {
             settings: vec![("rows", rows), ("loads", packs)],
             extents: &work.shape,
             outer: kept,
-            hop: team,
+            loop_step: team,
             loads: &loads,
             with: With::Operator(&operator),
             store: Laned(&work.store, Some(last)),

@@ -1,7 +1,7 @@
 //! Scans: one launch, or for a few long rows the totals of their parts, a scan of those, and then
 //! the results.
 
-use super::fold::Spread;
+use super::fold::LaunchConfig;
 use super::launch::{Laned, Launch, With, stops};
 use super::{Builder, Fold, Operand, Stage, into_rows, loop_budget};
 use crate::error::Result;
@@ -27,9 +27,9 @@ impl Builder<'_> {
         first: bool,
     ) -> Result<()> {
         let along_rows = orient(&mut fold, &mut carries);
-        let spread = Spread::of_scan(&fold, along_rows, self.device, first);
+        let config = LaunchConfig::of_scan(&fold, along_rows, self.device, first);
         let (parts, pass) =
-            (spread.parts(), if exclusive { Pass::Exclusive } else { Pass::Inclusive });
+            (config.parts(), if exclusive { Pass::Exclusive } else { Pass::Inclusive });
         for layout in fold.load.layouts().chain(fold.store.layouts()) {
             layout.axes.insert(0, Axis::new(parts, 0));
         }
@@ -37,16 +37,16 @@ impl Builder<'_> {
         let row = Some(Axis::new(fold.shape[kept], 0));
         carries.iter_mut().for_each(|carry| carry.layout.narrow(kept, 0, parts));
         if parts == 1 && carries.is_empty() {
-            return self.launch_scan(&fold, &fold.store, &spread, pass);
+            return self.launch_scan(&fold, &fold.store, &config, pass);
         } else if parts == 1 {
             let store = after_prefixes(&fold, parts_first(carries, row));
-            return self.launch_scan(&fold, &store, &spread, pass);
+            return self.launch_scan(&fold, &store, &config, pass);
         }
 
         let mut planes = || self.planes(&fold.shape[..kept], &fold.operator, parts, along_rows);
         let ((totals_slot, totals), (prefixes_slot, prefixes)) = (planes(), planes());
         let store = Stage::writing(dtypes(), parts_first(totals.clone(), None));
-        self.launch_scan(&fold, &store, &spread, Pass::Totals)?;
+        self.launch_scan(&fold, &store, &config, Pass::Totals)?;
 
         let of_totals = Fold {
             shape: totals[0].layout.shape(),
@@ -56,7 +56,7 @@ impl Builder<'_> {
         };
         self.scan_whole(of_totals, carries, true, false)?;
 
-        self.launch_scan(&fold, &after_prefixes(&fold, parts_first(prefixes, row)), &spread, pass)?;
+        self.launch_scan(&fold, &after_prefixes(&fold, parts_first(prefixes, row)), &config, pass)?;
         self.release(totals_slot);
         self.release(prefixes_slot);
         Ok(())
@@ -66,12 +66,12 @@ impl Builder<'_> {
         &mut self,
         fold: &Fold,
         store: &Stage,
-        spread: &Spread,
+        config: &LaunchConfig,
         pass: Pass,
     ) -> Result<()> {
-        let &Spread { along_rows, threads, team, loads, loads_per_part, .. } = spread;
-        let (parts, tiles) = (spread.parts(), loads_per_part.min(loads).div_ceil(team));
-        let (lane_axis, tasks) = (Some(spread.lane_axis + 1), spread.tasks * parts as u64);
+        let &LaunchConfig { along_rows, threads, team, loads, loads_per_part, .. } = config;
+        let (parts, tiles) = (config.parts(), loads_per_part.min(loads).div_ceil(team));
+        let (lane_axis, tasks) = (Some(config.lane_axis + 1), config.tasks * parts as u64);
         self.launch(Launch {
             template: Template::Scan,
             constants: vec![
@@ -84,7 +84,7 @@ impl Builder<'_> {
             settings: vec![("tasks", tasks), ("loads", loads), ("tiles", tiles)],
             extents: &[&[parts], &fold.shape[..]].concat(),
             outer: fold.kept + 1,
-            hop: team,
+            loop_step: team,
             loads: &[Laned(&fold.load, lane_axis)],
             with: With::Operator(&fold.operator),
             store: Laned(store, lane_axis.filter(|_| pass != Pass::Totals || !along_rows)),
@@ -131,9 +131,9 @@ fn after_prefixes(fold: &Fold, prefixes: Vec<Operand>) -> Stage {
     Stage { expr, ..store }
 }
 
-impl Spread {
+impl LaunchConfig {
     /// Only the first level is cut into parts for the sake of parallelism.
-    fn of_scan(fold: &Fold, along_rows: bool, device: &Capabilities, first: bool) -> Spread {
+    fn of_scan(fold: &Fold, along_rows: bool, device: &Capabilities, first: bool) -> LaunchConfig {
         let lane_axis = if along_rows { fold.kept } else { fold.kept - 1 };
         let tasks = stops(&fold.shape, 0..fold.kept, Some(lane_axis));
         let loads = stops(&fold.shape, fold.kept..fold.kept + 1, Some(lane_axis));
@@ -151,6 +151,14 @@ impl Spread {
         let cost =
             fold.load.expr.cost() + fold.store.expr.cost() + 5 * fold.operator.combine.cost();
         let tiles = loads.div_ceil(wanted * team).clamp(fewest, most).min(loop_budget(cost));
-        Spread { along_rows, lane_axis, threads, team, tasks, loads, loads_per_part: tiles * team }
+        LaunchConfig {
+            along_rows,
+            lane_axis,
+            threads,
+            team,
+            tasks,
+            loads,
+            loads_per_part: tiles * team,
+        }
     }
 }

@@ -6,7 +6,7 @@ use crate::dtype::{Constant, DType, Kind};
 use crate::error::Result;
 use crate::expr::{Function, Order, Reducer, Sweep, Value};
 use crate::layout::{Axis, Layout, count};
-use crate::program::{Granule, Template, Tuning};
+use crate::program::{BindingWidth, Template, Tuning};
 
 /// Keys of 64 bits and their positions fill 12 KiB of workgroup memory.
 const TILE: u64 = 1024;
@@ -96,7 +96,7 @@ impl Builder<'_> {
             ],
             extents: shape,
             outer: last,
-            hop: 0,
+            loop_step: 0,
             loads: &[Laned(load, None)],
             with: With::Nothing,
             store: Laned(store, None),
@@ -141,11 +141,11 @@ impl Builder<'_> {
                 ],
                 extents: &extents,
                 outer: last,
-                hop: team,
+                loop_step: team,
                 loads: &[Laned(&load, lane_axis)],
                 with: With::Nothing,
                 store: Laned(store, None),
-                buffers: &[("counts", counts, Granule::Word)],
+                buffers: &[("counts", counts, BindingWidth::Word)],
                 workgroups: (rows * parts as u64).div_ceil(threads / team),
             })
         };

@@ -5,7 +5,7 @@ use super::{Builder, Operand, Stage, loop_budget};
 use crate::error::Result;
 use crate::expr::Merge;
 use crate::layout::collapse;
-use crate::program::{Granule, Template, Tuning};
+use crate::program::{BindingWidth, Template, Tuning};
 
 /// The sizes of a workgroup's own copy of the bins. The largest fills 16 KiB.
 const LOCAL_BINS: [u64; 2] = [256, 4096];
@@ -35,7 +35,7 @@ impl Builder<'_> {
         let fits = |&local: &u64| bins <= local && 4 * local <= self.device.workgroup_bytes as u64;
         let local = LOCAL_BINS.into_iter().find(fits).unwrap_or(0);
         self.launch(Launch {
-            template: Template::Tally,
+            template: Template::AtomicScatter,
             constants: vec![
                 ("THREADS", threads as u32),
                 ("LOCAL_BINS", local as u32),
@@ -44,11 +44,11 @@ impl Builder<'_> {
             settings: vec![("packs", packs), ("packs_per_group", packs_per_group), ("bins", bins)],
             extents: &extents,
             outer: 0,
-            hop: threads,
+            loop_step: threads,
             loads: &[Laned(&load, lane_axis)],
             with: With::Nothing,
             store: Laned(&store, None),
-            buffers: &[("bins", target, Granule::Atomic)],
+            buffers: &[("bins", target, BindingWidth::Atomic)],
             workgroups: packs.div_ceil(packs_per_group),
         })
     }

@@ -8,7 +8,9 @@ use naga::valid::{Capabilities as Allowed, ValidationFlags, Validator};
 use super::*;
 use crate::expr::{ELEMENTWISE, Function, Merge, Order, Real, Reducer, Sweep, Transform};
 use crate::layout::{Slice, count};
-use crate::program::{Class, Command, Dialect, Granule, Key, Team, Template, Tuning};
+use crate::program::{
+    BindingWidth, Class, Command, Dialect, Key, ReduceStrategy, Template, Tuning,
+};
 
 fn translate(source: &str, dialect: Dialect) {
     let mut allowed = Allowed::SUBGROUP;
@@ -160,8 +162,10 @@ fn every_kind_of_copy_translates() {
     for class in [Class::Aligned, Class::Shifted, Class::Splat, Class::Strided] {
         assert!(keys.iter().any(|key| key.loads[0].reads[0].class == class), "{class:?}");
     }
-    for granule in [Granule::Vector, Granule::Pair, Granule::Word, Granule::Atomic] {
-        assert!(keys.iter().any(|key| key.bindings[1].granule == granule), "{granule:?}");
+    for width in
+        [BindingWidth::Vector, BindingWidth::Pair, BindingWidth::Word, BindingWidth::Atomic]
+    {
+        assert!(keys.iter().any(|key| key.bindings[1].width == width), "{width:?}");
     }
 }
 
@@ -202,7 +206,7 @@ fn every_kind_of_reduction_translates() {
             }
         }
     });
-    for team in [Team::Tree, Team::Subgroups, Team::Lanes] {
+    for team in [ReduceStrategy::Tree, ReduceStrategy::Subgroups, ReduceStrategy::Lanes] {
         for along_rows in [0, 1] {
             let is_it = |key: &Key| key.constants.contains(&("ALONG_ROWS", along_rows));
             assert!(keys.iter().any(|key| key.template == Template::Reduce(team) && is_it(key)));
@@ -224,7 +228,7 @@ fn every_kind_of_rowwise_map_translates() {
             }
         }
     });
-    for team in [Team::Tree, Team::Subgroups, Team::Lanes] {
+    for team in [ReduceStrategy::Tree, ReduceStrategy::Subgroups, ReduceStrategy::Lanes] {
         assert!(keys.iter().any(|key| key.template == Template::Rowwise(team)));
     }
 }
@@ -267,8 +271,8 @@ fn every_kind_of_sort_and_tally_translates() {
             }
         }
     });
-    use Template::{Bitonic, RadixSerial, RadixShared, Tally};
-    for template in [Bitonic, RadixSerial, RadixShared, Tally] {
+    use Template::{AtomicScatter, Bitonic, RadixSerial, RadixShared};
+    for template in [Bitonic, RadixSerial, RadixShared, AtomicScatter] {
         assert!(keys.iter().any(|key| key.template == template), "{template:?}");
     }
 }

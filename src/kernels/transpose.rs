@@ -70,7 +70,7 @@ impl Builder<'_> {
             ],
             extents: &extents,
             outer: y,
-            hop: 0,
+            loop_step: 0,
             loads: &[Laned(&load, Some(y))],
             with: With::Nothing,
             store: Laned(&store, Some(x)),

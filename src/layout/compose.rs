@@ -71,11 +71,11 @@ fn digits(runs: &[Axis], mut position: i64) -> Digits {
 /// How the axes of an array lie in a view that only merges, reorders and flips them: for each, the
 /// view's axis and how many of its steps make one.
 #[derive(Clone, Debug)]
-pub(crate) struct Turn(Layout, SmallVec<[(Axis, Option<usize>); 4]>);
+pub(crate) struct AxisPermutation(Layout, SmallVec<[(Axis, Option<usize>); 4]>);
 
-impl Turn {
+impl AxisPermutation {
     /// `None` unless `view` is such a view of a dense array of `shape`.
-    pub fn of(view: &Layout, shape: &[usize]) -> Option<Turn> {
+    pub fn of(view: &Layout, shape: &[usize]) -> Option<AxisPermutation> {
         let place = |own: &Axis| {
             let span = |axis: &Axis| axis.stride.abs() * axis.size as i64;
             let holds = |axis: &Axis| {
@@ -88,7 +88,7 @@ impl Turn {
             Some((Axis::new(own.size, own.stride / view.axes[k].stride), Some(k)))
         };
         let places = Layout::dense(shape).axes.iter().map(place).collect::<Option<_>>()?;
-        (view.count() == super::count(shape)).then(|| Turn(view.clone(), places))
+        (view.count() == super::count(shape)).then(|| AxisPermutation(view.clone(), places))
     }
 
     /// A layout over the view's axes, as one over the array's.

@@ -12,7 +12,7 @@ mod tests;
 
 use smallvec::SmallVec;
 
-pub(crate) use compose::Turn;
+pub(crate) use compose::AxisPermutation;
 pub(crate) use joint::{CopyKind, classify, collapse, sort_axes, sorted_by_key};
 pub(crate) use shape::{Shape, broadcast_shapes, check_shape, count, length};
 pub use slice::Slice;

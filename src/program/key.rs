@@ -18,13 +18,13 @@ pub(crate) struct Key {
     pub outer: usize,
     pub bindings: Vec<Binding>,
     pub loads: Vec<Hook>,
-    pub guest: Guest,
+    pub injected: InjectedCode,
     pub store: Hook,
 }
 
 /// The code that a kernel has beside its template and its hooks.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Guest {
+pub(crate) enum InjectedCode {
     None,
     /// The parts of an [`Operator`](crate::expr::Operator).
     Operator {
@@ -51,13 +51,13 @@ pub(crate) struct Dialect {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Template {
     Map,
-    Reduce(Team),
-    Rowwise(Team),
+    Reduce(ReduceStrategy),
+    Rowwise(ReduceStrategy),
     Scan,
     Bitonic,
     RadixSerial,
     RadixShared,
-    Tally,
+    AtomicScatter,
     ProductRegisters,
     ProductShared,
     Fourier,
@@ -70,7 +70,7 @@ pub(crate) enum Template {
 
 /// How the threads that share a reduction combine their results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Team {
+pub(crate) enum ReduceStrategy {
     Tree,
     Subgroups,
     /// The team, the workgroup and the subgroup are one.
@@ -79,7 +79,7 @@ pub(crate) enum Team {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Binding {
-    pub granule: Granule,
+    pub width: BindingWidth,
     pub writable: bool,
     /// If the template itself reads or writes the buffer, what it calls it.
     pub name: Option<&'static str>,
@@ -87,7 +87,7 @@ pub(crate) struct Binding {
 
 /// The element type with which a buffer is declared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Granule {
+pub(crate) enum BindingWidth {
     /// A word that several threads may each write a part of.
     Atomic,
     Word,
@@ -96,22 +96,22 @@ pub(crate) enum Granule {
     Vector,
 }
 
-impl Granule {
+impl BindingWidth {
     /// The one of this size, or the nearest.
-    pub fn of(bytes: usize) -> Granule {
+    pub fn of(bytes: usize) -> BindingWidth {
         match bytes {
-            ..4 => Granule::Atomic,
-            4 => Granule::Word,
-            8 => Granule::Pair,
-            _ => Granule::Vector,
+            ..4 => BindingWidth::Atomic,
+            4 => BindingWidth::Word,
+            8 => BindingWidth::Pair,
+            _ => BindingWidth::Vector,
         }
     }
 
     pub fn bytes(self) -> usize {
         match self {
-            Granule::Atomic | Granule::Word => 4,
-            Granule::Pair => 8,
-            Granule::Vector => 16,
+            BindingWidth::Atomic | BindingWidth::Word => 4,
+            BindingWidth::Pair => 8,
+            BindingWidth::Vector => 16,
         }
     }
 }
@@ -168,7 +168,7 @@ pub(crate) enum Parameter {
     Setting(usize),
     Extent(usize),
     /// How far `advance` moves along an inner axis, before carries.
-    Hop(usize),
+    LoopStep(usize),
     /// Always zero, which a shader's compiler cannot know.
     Zero,
     Coefficient(usize),
@@ -210,8 +210,8 @@ impl Key {
         all.push(Parameter::Zero);
         all.extend((0..self.settings.len()).map(Parameter::Setting));
         all.extend((0..self.rank).map(Parameter::Extent));
-        all.extend((self.outer..self.rank).map(Parameter::Hop));
-        if let Guest::Operator { coefficients, .. } = self.guest {
+        all.extend((self.outer..self.rank).map(Parameter::LoopStep));
+        if let InjectedCode::Operator { coefficients, .. } = self.injected {
             all.extend((0..coefficients).map(Parameter::Coefficient));
         }
         for (side, hook) in self.hooks() {
@@ -240,7 +240,7 @@ impl Key {
             Template::Scan => "scan",
             Template::Bitonic => "sort",
             Template::RadixSerial | Template::RadixShared => "radix",
-            Template::Tally => "tally",
+            Template::AtomicScatter => "atomic_scatter",
             Template::ProductRegisters | Template::ProductShared => "matmul",
             Template::Fourier | Template::FourierCompact => "fft",
             Template::Raw => "raw",
@@ -248,10 +248,10 @@ impl Key {
         };
         let mut names = Vec::new();
         let mut exprs: Vec<_> = self.hooks().map(|(_, hook)| &hook.expr).collect();
-        match &self.guest {
-            Guest::Operator { combine, .. } => exprs.insert(self.loads.len(), combine),
-            Guest::Raw(call) => names.push(&call.routine.name[..]),
-            Guest::None => {}
+        match &self.injected {
+            InjectedCode::Operator { combine, .. } => exprs.insert(self.loads.len(), combine),
+            InjectedCode::Raw(call) => names.push(&call.routine.name[..]),
+            InjectedCode::None => {}
         }
         for expr in exprs {
             for step in &expr.steps {

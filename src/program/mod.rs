@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 pub(crate) use check::{Check, Fault};
 pub(crate) use key::{
-    Access, Binding, Class, Dialect, Granule, Guest, Hook, Key, Parameter, Side, Team, Template,
+    Access, Binding, BindingWidth, Class, Dialect, Hook, InjectedCode, Key, Parameter,
+    ReduceStrategy, Side, Template,
 };
 
 /// The family of kernel shapes to use.

@@ -4,7 +4,7 @@ use super::group::MAX_OPERATIONS;
 use super::{Cut, Group, Layouts, Scheduler, Use};
 use crate::expr::Method;
 use crate::graph::{Kind, Op, View};
-use crate::layout::{Layout, Turn};
+use crate::layout::{AxisPermutation, Layout};
 use crate::program::Side;
 
 impl Scheduler<'_> {
@@ -28,7 +28,7 @@ impl Scheduler<'_> {
             None | Some(Method::Reduce(_) | Method::Product) => true,
             Some(Method::Scan(..)) => u.layout == Layout::dense(shape),
             Some(Method::Tally(_)) => false,
-            Some(_) => Turn::of(&u.layout, shape).is_some(),
+            Some(_) => AxisPermutation::of(&u.layout, shape).is_some(),
         };
         if core.is_some()
             && (!follows || u.side != Side::Store || copies > 1 || !group.accepts(&core))

@@ -9,7 +9,7 @@ use super::phases::Phases;
 use crate::dtype::{Constant, DType};
 use crate::expr::{Function, Invocation, Method, Routine};
 use crate::graph::{Graph, Kind, Op};
-use crate::layout::{Layout, Shape, Turn};
+use crate::layout::{AxisPermutation, Layout, Shape};
 use crate::program::{Check, Side, Variable};
 
 /// Larger kernels take long to compile and run out of registers. A costly operation counts as several.
@@ -77,7 +77,7 @@ pub(crate) struct Core {
     /// For a reduction, the axes that are folded away. Otherwise, those of the inputs.
     pub shape: Shape,
     /// How its results lie in the group's index space, unless they lie as they are.
-    pub turn: Option<Turn>,
+    pub turn: Option<AxisPermutation>,
     /// Whether it runs along memory. Siblings that differ in this want different kernels.
     pub(super) along_memory: bool,
     /// In its item.

@@ -14,7 +14,7 @@ mod phases;
 use smallvec::SmallVec;
 
 use crate::graph::{Graph, Kind, Op, Source};
-use crate::layout::{Layout, Turn};
+use crate::layout::{AxisPermutation, Layout};
 use crate::program::{Capabilities, Side};
 use cost::Cost;
 pub(crate) use cut::Cut;
@@ -141,7 +141,7 @@ impl<'a> Scheduler<'a> {
         if let (Some(only), None, None) = (first.next(), first.next(), demand.cut)
             && only.side == Side::Store
             && (only.layout.covers(node.count())
-                || is_core && Turn::of(&only.layout, &node.shape).is_some())
+                || is_core && AxisPermutation::of(&only.layout, &node.shape).is_some())
             && let Ok(layouts) = self.fit(v, op, only, 1, true)
         {
             self.inline(v, op, only, &layouts);
@@ -194,7 +194,7 @@ impl<'a> Scheduler<'a> {
             .as_mut()
             .filter(|core| core.method.operator().is_none() && !core.method.contracts())
         {
-            core.turn = Turn::of(&u.layout, &node.shape);
+            core.turn = AxisPermutation::of(&u.layout, &node.shape);
         }
         let side = |n| core.as_ref().map_or(u.side, |core| Side::Load(core.method.hook_of(n)));
         let (mut tables, mut args) = (SmallVec::<[_; 2]>::new(), SmallVec::new());

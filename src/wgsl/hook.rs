@@ -5,11 +5,11 @@ use super::call::{apply, decode, encode, type_name};
 use super::{emit, hook_name, list, memory, operand_name, param, routine};
 use crate::dtype::DType;
 use crate::expr::{Expr, Id, Step, Value};
-use crate::program::{Guest, Hook, Key, Parameter, Side, Team, Template};
+use crate::program::{Hook, InjectedCode, Key, Parameter, ReduceStrategy, Side, Template};
 
 pub(super) fn define(out: &mut String, key: &Key) {
-    match &key.guest {
-        Guest::Raw(call) => define_struct(out, "Item", call.routine.results.iter().copied()),
+    match &key.injected {
+        InjectedCode::Raw(call) => define_struct(out, "Item", call.routine.results.iter().copied()),
         _ => define_struct(out, "Item", key.loads[0].expr.result_dtypes()),
     }
     emit!(out, "alias Pack = array<Item, 4>;");
@@ -29,10 +29,14 @@ pub(super) fn define(out: &mut String, key: &Key) {
             _ => emit!(out, "    return results;\n}}"),
         }
     }
-    match &key.guest {
-        Guest::Operator { combine, neutral, .. } => define_operator(out, key, combine, neutral),
-        Guest::Raw(call) => routine::include(out, key, Side::Store, call, routine::RAW_PREFIX),
-        Guest::None => {}
+    match &key.injected {
+        InjectedCode::Operator { combine, neutral, .. } => {
+            define_operator(out, key, combine, neutral)
+        }
+        InjectedCode::Raw(call) => {
+            routine::include(out, key, Side::Store, call, routine::RAW_PREFIX)
+        }
+        InjectedCode::None => {}
     }
     define_struct(out, "Results", key.store.expr.result_dtypes());
     let lanes = open_hook(out, key, Side::Store, "Results");
@@ -124,7 +128,7 @@ fn define_operator(out: &mut String, key: &Key, combine: &Expr, neutral: &Expr) 
         define_own_fields(out, key);
     }
     if let Template::Reduce(team) | Template::Rowwise(team) = key.template
-        && team != Team::Tree
+        && team != ReduceStrategy::Tree
     {
         let shuffled = combine.result_dtypes().enumerate().map(|(n, dtype)| {
             let own = encode(dtype, &format!("item.f{n}"));

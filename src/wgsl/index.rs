@@ -48,7 +48,7 @@ fn advance(out: &mut String, key: &Key) {
     emit!(out, "\nfn advance(start: Index) -> Index {{\n    var at = start;");
     for axis in (key.outer..key.rank).rev() {
         let (count, width) = stops(key, axis);
-        emit!(out, "    at[{axis}] += {} * {width}u;", param(key, Parameter::Hop(axis)));
+        emit!(out, "    at[{axis}] += {} * {width}u;", param(key, Parameter::LoopStep(axis)));
         if axis > key.outer {
             let (before, end) = (axis - 1, format!("{count} * {width}u"));
             emit!(out, "    at[{before}] += u32(at[{axis}] >= {end});");

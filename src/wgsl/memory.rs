@@ -3,19 +3,20 @@
 //! Elements move as bits: a `u32` for up to four bytes, a `vec2u` for eight and a `vec4u` for 16.
 
 use super::{emit, hook_name, list, operand_name, param};
-use crate::program::{Access, Binding, Class, Granule, Key, Parameter, Side};
+use crate::program::{Access, Binding, BindingWidth, Class, Key, Parameter, Side};
 
 pub(super) fn declare_buffers(out: &mut String, key: &Key) {
-    let complaints = Binding { granule: Granule::Atomic, writable: true, name: Some("complaints") };
+    let complaints =
+        Binding { width: BindingWidth::Atomic, writable: true, name: Some("complaints") };
     let all = key.bindings.iter().chain(key.has_checks().then_some(&complaints));
     for (n, binding) in all.enumerate() {
         let mode = if binding.writable { "read_write" } else { "read" };
-        let granule = match binding.granule {
-            Granule::Atomic => "atomic<u32>",
+        let width = match binding.width {
+            BindingWidth::Atomic => "atomic<u32>",
             plain => bits_type(plain.bytes()),
         };
         let (slot, name) = (n + 1, binding.name.map_or(format!("buffer{n}"), Into::into));
-        emit!(out, "@group(0) @binding({slot}) var<storage, {mode}> {name}: array<{granule}>;");
+        emit!(out, "@group(0) @binding({slot}) var<storage, {mode}> {name}: array<{width}>;");
     }
 }
 
@@ -55,9 +56,9 @@ pub(super) fn define_lanes(out: &mut String, key: &Key, side: Side) {
 /// The expression for the bits of the element at `position`.
 pub(super) fn element(key: &Key, access: Access, position: &str) -> String {
     let Some(n) = access.binding else { return position.into() };
-    let (granule, bytes) = (key.bindings[n].granule, access.element_bytes);
-    let word = |index: &str| match (granule, granule.bytes() / 4) {
-        (Granule::Atomic, _) => format!("atomicLoad(&buffer{n}[{index}])"),
+    let (width, bytes) = (key.bindings[n].width, access.element_bytes);
+    let word = |index: &str| match (width, width.bytes() / 4) {
+        (BindingWidth::Atomic, _) => format!("atomicLoad(&buffer{n}[{index}])"),
         (_, 1) => format!("buffer{n}[{index}]"),
         (_, words) => format!("buffer{n}[{index} / {words}u][{index} % {words}u]"),
     };
@@ -67,7 +68,7 @@ pub(super) fn element(key: &Key, access: Access, position: &str) -> String {
             format!("part_from_word({word}, {position}, {}u)", 8 * bytes)
         }
         4 => word(position),
-        _ if bytes == granule.bytes() => format!("buffer{n}[{position}]"),
+        _ if bytes == width.bytes() => format!("buffer{n}[{position}]"),
         _ => from_words(bytes, |k| word(&format!("({position} * {}u + {k}u)", bytes / 4))),
     }
 }
@@ -77,11 +78,11 @@ pub(super) fn read(out: &mut String, key: &Key, side: Side, n: usize) {
     let (access, name) = (key.hook(side).reads[n], operand_name(side, n));
     let (at, pack) = (declare_position(out, key, side, n, access), pack_type(access.element_bytes));
     let aligned = |position: &str| {
-        let granule = granule(access, position, 0);
+        let width = width(access, position, 0);
         match access.element_bytes {
-            4 => granule,
-            8 => format!("unpack_64({granule}, {})", self::granule(access, position, 1)),
-            bytes => format!("unpack_{}({granule})", 8 * bytes),
+            4 => width,
+            8 => format!("unpack_64({width}, {})", self::width(access, position, 1)),
+            bytes => format!("unpack_{}({width})", 8 * bytes),
         }
     };
     let bits = match access.class {
@@ -120,14 +121,14 @@ pub(super) fn write(out: &mut String, key: &Key, n: usize, lanes: &[String]) {
         ),
     }
     let at = declare_position(out, key, Side::Store, n, access);
-    let granule = |k| granule(access, &at, k);
+    let width = |k| width(access, &at, k);
     match (access.class, access.element_bytes) {
-        (Class::Aligned, 4) => emit!(out, "    {} = {name};", granule(0)),
+        (Class::Aligned, 4) => emit!(out, "    {} = {name};", width(0)),
         (Class::Aligned, 8) => {
-            emit!(out, "    {} = vec4u({name}[0], {name}[1]);", granule(0));
-            emit!(out, "    {} = vec4u({name}[2], {name}[3]);", granule(1));
+            emit!(out, "    {} = vec4u({name}[0], {name}[1]);", width(0));
+            emit!(out, "    {} = vec4u({name}[2], {name}[3]);", width(1));
         }
-        (Class::Aligned, bytes) => emit!(out, "    {} = pack_{}({name});", granule(0), 8 * bytes),
+        (Class::Aligned, bytes) => emit!(out, "    {} = pack_{}({name});", width(0), 8 * bytes),
         (Class::Splat, _) => {
             let bits = if lanes.len() == 1 { name } else { format!("{name}[0]") };
             emit!(out, "    {}", store_element(key, access, &at, &bits));
@@ -151,7 +152,7 @@ pub(super) fn store_element(key: &Key, access: Access, position: &str, bits: &st
             let placed = |bits: &str| format!("part_in_word({bits}, {position}, {}u)", 8 * bytes);
             format!("atomicAnd({word}, ~{}); atomicOr({word}, {});", placed("~0u"), placed(bits))
         }
-        _ if bytes == key.bindings[n].granule.bytes() => format!("buffer{n}[{position}] = {bits};"),
+        _ if bytes == key.bindings[n].width.bytes() => format!("buffer{n}[{position}] = {bits};"),
         _ => {
             let word = |k| format!("buffer{n}[{position} * {}u + {k}u] = {bits}[{k}];", bytes / 4);
             (0..bytes / 4).map(word).collect::<Vec<_>>().join(" ")
@@ -164,7 +165,7 @@ fn binding(access: Access) -> usize {
 }
 
 /// The kth granule of the aligned pack that holds the element at `position`.
-fn granule(access: Access, position: &str, k: usize) -> String {
+fn width(access: Access, position: &str, k: usize) -> String {
     match access.element_bytes {
         8 => format!("buffer{}[{position} / 2u + {k}u]", binding(access)),
         _ => format!("buffer{}[{position} / 4u]", binding(access)),

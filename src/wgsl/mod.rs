@@ -14,7 +14,7 @@ mod syntax;
 #[cfg(not(target_family = "wasm"))]
 mod validate;
 
-use crate::program::{Dialect, Key, Parameter, Side, Team, Template};
+use crate::program::{Dialect, Key, Parameter, ReduceStrategy, Side, Template};
 pub(crate) use call::{suffix, type_name};
 use embed::embed;
 pub(crate) use routine::{search, standalone};
@@ -85,9 +85,9 @@ fn directives(dialect: Dialect, code: &str) -> String {
 fn files(template: Template) -> Vec<&'static str> {
     let folding = |own, team| {
         let team = match team {
-            Team::Lanes => embed!("teams/lanes"),
-            Team::Tree => embed!("teams/tree"),
-            Team::Subgroups => embed!("teams/subgroups"),
+            ReduceStrategy::Lanes => embed!("teams/lanes"),
+            ReduceStrategy::Tree => embed!("teams/tree"),
+            ReduceStrategy::Subgroups => embed!("teams/subgroups"),
         };
         vec![own, embed!("folding"), team]
     };
@@ -95,7 +95,7 @@ fn files(template: Template) -> Vec<&'static str> {
         Template::Map => vec![embed!("map")],
         Template::Reduce(team) => folding(embed!("reduce"), team),
         Template::Rowwise(team) => {
-            let announce = (team != Team::Lanes).then_some(embed!("teams/announce"));
+            let announce = (team != ReduceStrategy::Lanes).then_some(embed!("teams/announce"));
             folding(embed!("rowwise"), team).into_iter().chain(announce).collect()
         }
         Template::Scan => vec![embed!("scan")],
@@ -107,7 +107,7 @@ fn files(template: Template) -> Vec<&'static str> {
         Template::Fourier => vec![embed!("fourier/rows"), embed!("fourier/butterflies")],
         Template::FourierCompact => vec![embed!("fourier/rows"), embed!("fourier/compact")],
         Template::Raw => vec![],
-        Template::Tally => vec![embed!("tally")],
+        Template::AtomicScatter => vec![embed!("atomic_scatter")],
         Template::TransposeTile => vec![embed!("transpose_tile"), embed!("tiling")],
         Template::TransposeRegisters => vec![embed!("transpose_registers"), embed!("tiling")],
     }
@@ -131,7 +131,7 @@ fn field(key: &Key, parameter: Parameter) -> String {
     match parameter {
         Parameter::Setting(n) => key.settings[n].into(),
         Parameter::Extent(axis) => format!("extent{axis}"),
-        Parameter::Hop(axis) => format!("hop{axis}"),
+        Parameter::LoopStep(axis) => format!("step{axis}"),
         Parameter::Zero => "zero".into(),
         Parameter::Coefficient(word) => format!("coefficient{word}"),
         Parameter::Word(..) => unreachable!("a block is read whole"),

@@ -5,7 +5,7 @@ use super::embed::embed;
 use super::{directives, emit, hook, hook_name, library, list, param, without_stubs};
 use crate::dtype::DType;
 use crate::expr::{Call, Routine, Value};
-use crate::program::{Dialect, Guest, Key, Parameter, Side};
+use crate::program::{Dialect, InjectedCode, Key, Parameter, Side};
 
 /// Binary search, in a table of `dtype`.
 pub(crate) fn search(dtype: DType) -> Routine {
@@ -124,7 +124,7 @@ pub(super) fn declare_blocks(out: &mut String, key: &Key) {
             }
         }
     }
-    if let Guest::Raw(call) = &key.guest {
+    if let InjectedCode::Raw(call) = &key.injected {
         declare(call, RAW_PREFIX);
     }
 }
