@@ -23,40 +23,44 @@
 #![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
 
 mod array;
+mod custom;
+mod device;
 mod dtype;
 mod error;
 mod eval;
-mod exchange;
 mod expr;
 mod gpu;
 mod graph;
+mod interop;
+mod io;
 mod kernels;
 mod layout;
 mod ops;
 mod program;
 mod schedule;
-mod source;
 mod wgsl;
 
 pub use array::{
     Array, ComplexFloat, Float, Operand, Prepared, Values, concat, einsum, meshgrid, stack,
 };
+pub use custom::{
+    Argument, ElementwiseKernel, Outputs, Parameters, RawKernel, ReductionKernel, ScanKernel,
+};
+pub use device::{Device, DeviceOptions, KernelTime, Pending, Profile, Profiler};
 pub use dtype::{
     Bitwise, DType, Element, FloatInfo, Inexact, IntInfo, Integer, Number, Real, Scalar,
 };
 pub use error::{Error, Result};
 pub use eval::{Explanation, KernelReport};
+pub use gpu::Stats;
 #[cfg(feature = "npy")]
-pub use exchange::{NpzReader, NpzWriter};
-pub use gpu::{Device, DeviceOptions, Stats};
+pub use io::{NpzReader, NpzWriter};
 pub use layout::Slice;
 #[cfg(feature = "ndarray")]
 pub use ndarray;
 pub use ops::{
-    Argument, Axes, DynArray, DynOperand, ElementwiseKernel, Fft, Index, Indexing, IntoAxis,
-    IntoShape, Ints, KernelTime, Norm, Outputs, Overlap, Pad, Parameters, Pending, Profile,
-    Profiler, RawKernel, ReductionKernel, Rng, Scan, ScanKernel, Side, Sort, Tolerance, UniqueAll,
-    keep,
+    Axes, DynArray, DynOperand, Fft, Index, Indexing, IntoAxis, IntoShape, Ints, Norm, Overlap,
+    Pad, Rng, Scan, Side, Sort, Tolerance, UniqueAll, keep,
 };
 pub use program::Tuning;
 pub use {encase, half::f16, num_complex::Complex, wgpu};
@@ -65,11 +69,11 @@ pub use {encase, half::f16, num_complex::Complex, wgpu};
 /// may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::device::rewrite_shaders;
     pub use crate::expr::{ELEMENTWISE, Signature};
-    pub use crate::gpu::rewrite_shaders;
-    pub use crate::ops::apply_by_name;
     #[cfg(target_family = "wasm")]
-    pub use crate::ops::page;
+    pub use crate::interop::page;
+    pub use crate::ops::apply_by_name;
 }
 
 /// The code in the README and the guides runs as tests.

@@ -1,9 +1,9 @@
 //! Making typed arrays.
 
 use super::{Array, Float, or_panic};
+use crate::device::Device;
 use crate::dtype::{Element, Real, Scalar};
 use crate::error::Result;
-use crate::gpu::Device;
 use crate::ops::{DynArray, Indexing, IntoAxis, IntoShape};
 
 /// Making arrays. Only [`array`](Self::array) takes memory at once; the others are formulas, and

@@ -1,9 +1,10 @@
 //! Typed arrays with custom kernels, and with operators that are closures.
 
 use super::{Array, or_panic};
+use crate::custom::{Argument, Given, Outputs};
 use crate::dtype::Element;
 use crate::error::Result;
-use crate::ops::{Argument, Axes, DynArray, Given, Outputs, Private, Scan};
+use crate::ops::{Axes, DynArray, Private, Scan};
 
 impl<T: Element> Argument for Array<T> {
     fn given(&self) -> Given<'_> {

@@ -2,8 +2,8 @@
 
 use super::methods::forward;
 use super::{Array, ComplexFloat, Float};
+use crate::device::Device;
 use crate::dtype::{Element, Inexact};
-use crate::gpu::Device;
 use crate::ops::{Axes, DynArray, Fft};
 
 /// Fourier transforms, of any length. They take an axis, axes or an [`Fft`].

@@ -2,8 +2,9 @@
 
 use super::methods::forward;
 use super::{Array, Operand};
+use crate::device::Pending;
 use crate::dtype::{Bitwise, Element, Integer, Real};
-use crate::ops::{Index, IntoAxis, Pending, Private};
+use crate::ops::{Index, IntoAxis, Private};
 
 impl<T: Bitwise> From<Array<T>> for Index {
     fn from(array: Array<T>) -> Index {

@@ -1,9 +1,9 @@
 //! The typed forms of the exchanges with an application's buffers and textures.
 
 use super::Array;
+use crate::device::Device;
 use crate::dtype::Element;
 use crate::error::Result;
-use crate::gpu::Device;
 use crate::ops::{DynArray, IntoShape};
 
 /// Handing results to the application, with no trip through the host. The methods of [`DynArray`]

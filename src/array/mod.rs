@@ -21,9 +21,9 @@ mod tests;
 
 use std::marker::PhantomData;
 
+use crate::device::Device;
 use crate::dtype::{DType, Element};
 use crate::error::{Error, Result};
-use crate::gpu::Device;
 use crate::ops::DynArray;
 pub use algebra::einsum;
 pub use create::{concat, meshgrid, stack};

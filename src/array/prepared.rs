@@ -4,9 +4,9 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::Array;
+use crate::device::Device;
 use crate::dtype::{Constant, Element};
 use crate::error::Result;
-use crate::gpu::Device;
 use crate::ops::{DynArray, PreparedFunction, PreparedValue as Value};
 
 /// A function that [`Device::prepare`] has scheduled and compiled. `A` is the type of its arguments

@@ -17,7 +17,7 @@ const PRECISION: usize = 8;
 impl DynArray {
     /// The text that `Display` gives on native targets, without blocking the thread.
     pub async fn read_text(&self) -> Result<String> {
-        self.device().drive(self.text(None)).await
+        self.device().gpu().drive(self.text(None)).await
     }
 
     /// Computes and reads only the elements that are shown.
@@ -55,7 +55,7 @@ impl fmt::Display for DynArray {
         #[cfg(target_family = "wasm")]
         return write!(f, "{self:?}");
         #[cfg(not(target_family = "wasm"))]
-        match self.device().block_on(self.text(f.precision())) {
+        match self.device().gpu().block_on(self.text(f.precision())) {
             Ok(text) => f.write_str(&text),
             Err(error) => write!(f, "<{self:?} cannot be read: {error}>"),
         }

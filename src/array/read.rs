@@ -1,11 +1,10 @@
 //! Evaluating typed arrays and getting their elements out.
 
 use super::Array;
+use crate::device::{Device, Pending};
 use crate::dtype::Element;
 use crate::error::{Error, Result};
 use crate::eval::Explanation;
-use crate::gpu::Device;
-use crate::ops::Pending;
 
 /// Getting results. Each of these fails when the array is too large for the device, when memory
 /// runs out, or when the device has failed; a failure never reads back as zeros.
@@ -25,34 +24,34 @@ impl<T: Element> Array<T> {
     /// Waits for the elements, and returns them in row-major order.
     #[cfg(not(target_family = "wasm"))]
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        self.device().block_on(self.inner.elements())
+        self.device().gpu().block_on(self.inner.elements())
     }
 
     /// Waits for the elements, and copies them into a slice of just their number.
     #[cfg(not(target_family = "wasm"))]
     pub fn copy_to_slice(&self, slice: &mut [T]) -> Result<()> {
-        self.device().block_on(self.fill("copy_to_slice", slice))
+        self.device().gpu().block_on(self.fill("copy_to_slice", slice))
     }
 
     /// Waits for the only element of an array that has one.
     #[cfg(not(target_family = "wasm"))]
     pub fn item(&self) -> Result<T> {
-        self.device().block_on(self.only_element())
+        self.device().gpu().block_on(self.only_element())
     }
 
     /// As `to_vec`, without blocking the thread.
     pub async fn read(&self) -> Result<Vec<T>> {
-        self.device().drive(self.inner.elements()).await
+        self.device().gpu().drive(self.inner.elements()).await
     }
 
     /// As `copy_to_slice`, without blocking the thread.
     pub async fn read_into(&self, slice: &mut [T]) -> Result<()> {
-        self.device().drive(self.fill("read_into", slice)).await
+        self.device().gpu().drive(self.fill("read_into", slice)).await
     }
 
     /// As `item`, without blocking the thread.
     pub async fn read_item(&self) -> Result<T> {
-        self.device().drive(self.only_element()).await
+        self.device().gpu().drive(self.only_element()).await
     }
 
     /// Queues a read now, whose result a frame loop can [`poll`](Pending::poll) for later.

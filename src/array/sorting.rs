@@ -2,8 +2,9 @@
 
 use super::methods::forward;
 use super::{Array, Operand, or_panic};
+use crate::device::Pending;
 use crate::dtype::{Element, Real};
-use crate::ops::{Axes, DynArray, IntoAxis, Pending, Private, Side, Sort, UniqueAll};
+use crate::ops::{Axes, DynArray, IntoAxis, Private, Side, Sort, UniqueAll};
 
 /// Sorting, which is stable. These take an axis or a [`Sort`].
 impl<T: Element> Array<T> {

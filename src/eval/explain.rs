@@ -3,10 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Plan, unevaluated};
+use super::{Evaluator, Plan, unevaluated};
 use crate::dtype::decimal;
 use crate::error::{Error, Result};
-use crate::gpu::Device;
 use crate::graph::{Graph, Node};
 use crate::program::Command;
 use crate::schedule::{Group, Output};
@@ -39,16 +38,16 @@ pub struct KernelReport {
     pub wgsl: Option<String>,
 }
 
-pub(crate) fn explain(device: &Device, node: &Arc<Node>) -> Explanation {
-    let _still = device.lock_graph();
-    match reports(device, &Graph::behind(&unevaluated([node]))) {
+pub(crate) fn explain(evaluator: &Evaluator, node: &Arc<Node>) -> Explanation {
+    let _still = evaluator.lock_graph();
+    match reports(evaluator, &Graph::behind(&unevaluated([node]))) {
         Ok(kernels) => Explanation { kernels, error: None },
         Err(error) => Explanation { kernels: Vec::new(), error: Some(error) },
     }
 }
 
-fn reports(device: &Device, graph: &Graph) -> Result<Vec<KernelReport>> {
-    let plan = Plan::new(graph, device.capabilities())?;
+fn reports(evaluator: &Evaluator, graph: &Graph) -> Result<Vec<KernelReport>> {
+    let plan = Plan::new(graph, evaluator.gpu.capabilities())?;
     let mut reports = Vec::new();
     for (group, commands) in &plan.groups {
         for n in commands.clone() {

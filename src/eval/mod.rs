@@ -1,17 +1,20 @@
 //! Evaluation: schedule, lower to a program, run it, store the results and drop the inputs.
 
+mod evaluator;
 mod explain;
 mod lower;
 mod recording;
 mod relieve;
 mod stage;
+mod watchlist;
 
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::gpu::{Device, Pace};
+use crate::gpu::SubmitPolicy;
 use crate::graph::{Graph, Kind, Node, State};
-use crate::program::Fault;
+use crate::program::DeferredError;
+pub(crate) use evaluator::Evaluator;
 pub(crate) use explain::explain;
 pub use explain::{Explanation, KernelReport};
 use lower::Plan;
@@ -20,22 +23,22 @@ pub(crate) use relieve::relieve;
 
 /// Queues the work that stores each of `nodes`. On an error they are as they were.
 pub(crate) fn evaluate<'a>(
-    device: &Device,
+    evaluator: &Evaluator,
     nodes: impl IntoIterator<Item = &'a Arc<Node>>,
 ) -> Result<()> {
-    let _still = device.lock_graph();
+    let _still = evaluator.lock_graph();
     let roots = unevaluated(nodes);
     if roots.iter().any(|root| root.is_symbolic) {
         let reason = "the array depends on an argument of `prepare`, and so has no elements; \
                       return it from the function instead";
         return Err(Error::invalid("eval", reason));
     }
-    if roots.is_empty() { Ok(()) } else { run(device, &Graph::behind(&roots)) }
+    if roots.is_empty() { Ok(()) } else { run(evaluator, &Graph::behind(&roots)) }
 }
 
 #[cfg(test)]
-pub(crate) fn program(device: &Device, node: &Arc<Node>) -> Result<crate::program::Program> {
-    Ok(Plan::new(&Graph::behind(&unevaluated([node])), device.capabilities())?.program)
+pub(crate) fn program(evaluator: &Evaluator, node: &Arc<Node>) -> Result<crate::program::Program> {
+    Ok(Plan::new(&Graph::behind(&unevaluated([node])), evaluator.gpu.capabilities())?.program)
 }
 
 fn unevaluated<'a>(nodes: impl IntoIterator<Item = &'a Arc<Node>>) -> Vec<Arc<Node>> {
@@ -43,37 +46,43 @@ fn unevaluated<'a>(nodes: impl IntoIterator<Item = &'a Arc<Node>>) -> Vec<Arc<No
     owners.filter(|node| node.count() > 0 && node.buffer().is_none()).collect()
 }
 
-fn run(device: &Device, graph: &Graph) -> Result<()> {
-    let plan = Plan::new(graph, device.capabilities())?;
+fn run(evaluator: &Evaluator, graph: &Graph) -> Result<()> {
+    let plan = Plan::new(graph, evaluator.gpu.capabilities())?;
     let mut given = vec![None; plan.program.slots.len()];
     for (vertex, slot) in graph.vertices.iter().zip(&plan.slots) {
         if let (State::Stored(buffer, _), Some(slot)) = (&vertex.state, slot) {
             given[*slot] = Some(buffer.clone());
         }
     }
-    let buffers = device.run(&plan.program, &device.compile(&plan.program)?, given, Pace::Eager)?;
-    let mut faults = faults(device, graph);
+    let buffers = evaluator.gpu.run(
+        &plan.program,
+        &evaluator.gpu.compile(&plan.program)?,
+        given,
+        SubmitPolicy::Eager,
+    )?;
+    let mut deferred_errors = deferred_errors(evaluator, graph);
     for (v, vertex) in graph.vertices.iter().enumerate() {
         match plan.slots[v] {
             _ if !plan.observable[v] || vertex.op().is_none() => {}
-            Some(slot) => vertex.node.store(buffers[slot].clone(), faults[v].take()),
+            Some(slot) => vertex.node.store(buffers[slot].clone(), deferred_errors[v].take()),
             None => vertex.node.mark_inlined(),
         }
     }
     Ok(())
 }
 
-/// For each vertex, the fault of the checks behind it. Their kernels must be queued already.
-fn faults(device: &Device, graph: &Graph) -> Vec<Option<Fault>> {
-    let mut faults: Vec<Option<Fault>> = Vec::with_capacity(graph.vertices.len());
+/// For each vertex, the deferred error of the checks behind it. Their kernels must be queued already.
+fn deferred_errors(evaluator: &Evaluator, graph: &Graph) -> Vec<Option<DeferredError>> {
+    let mut deferred_errors: Vec<Option<DeferredError>> = Vec::with_capacity(graph.vertices.len());
     for vertex in &graph.vertices {
         let own = match (&vertex.state, vertex.op().map(|op| &op.kind)) {
-            (State::Stored(_, fault), _) => fault.as_ref(),
-            (_, Some(Kind::Check(check))) => Some(&check.fault),
+            (State::Stored(_, error), _) => error.as_ref(),
+            (_, Some(Kind::Check(check))) => Some(&check.error),
             _ => None,
         };
-        let inherited = vertex.inputs.iter().flatten().filter_map(|&input| faults[input].as_ref());
-        faults.push(device.first_of(inherited.chain(own).cloned()));
+        let inherited =
+            vertex.inputs.iter().flatten().filter_map(|&input| deferred_errors[input].as_ref());
+        deferred_errors.push(evaluator.gpu.first_of(inherited.chain(own).cloned()));
     }
-    faults
+    deferred_errors
 }

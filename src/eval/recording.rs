@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{Plan, run, unevaluated};
+use super::{Evaluator, Plan, run, unevaluated};
 use crate::dtype::{Constant, DType};
 use crate::error::{Error, Result};
-use crate::gpu::{Buffer, Compiled, Device, Pace};
+use crate::gpu::{Buffer, Compiled, SubmitPolicy};
 use crate::graph::{Graph, Kind, Node, Source, State, Vertex};
 use crate::layout::Shape;
-use crate::program::{Check, Command, Fault, Program, Slot, Variable};
+use crate::program::{Check, Command, DeferredError, Program, Slot, Variable};
 
 /// The value of a variable in one run.
 pub(crate) enum Given {
@@ -47,21 +47,21 @@ struct Output {
 
 /// Something that may spoil an output.
 enum Cause {
-    Captured(Fault),
+    Captured(DeferredError),
     Argument(usize),
     Check(usize),
 }
 
 impl Recording {
     /// `outputs` are different nodes, each symbolic and the owner of its buffer, but no argument.
-    pub fn new(device: &Device, first: Variable, outputs: &[Arc<Node>]) -> Result<Recording> {
-        let _still = device.lock_graph();
+    pub fn new(evaluator: &Evaluator, first: Variable, outputs: &[Arc<Node>]) -> Result<Recording> {
+        let _still = evaluator.lock_graph();
         // What would be stored in every run, with the same elements, is stored once.
-        let (graph, plan) = planned(device, first, outputs)?;
+        let (graph, plan) = planned(evaluator, first, outputs)?;
         let stored = graph.vertices.iter().zip(&plan.slots).filter(|(_, slot)| slot.is_some());
         let fixed = unevaluated(stored.map(|(v, _)| &v.node).filter(|node| !node.is_symbolic));
-        run(device, &Graph::behind(&fixed))?;
-        let (graph, Plan { program, slots: places, .. }) = planned(device, first, outputs)?;
+        run(evaluator, &Graph::behind(&fixed))?;
+        let (graph, Plan { program, slots: places, .. }) = planned(evaluator, first, outputs)?;
 
         let mut slots: Vec<_> = program.slots.iter().map(|_| None).collect();
         let (mut captured, mut checks) = (Vec::new(), Vec::new());
@@ -81,7 +81,7 @@ impl Recording {
             }
         }
         let fill = |(filling, &bytes): (Option<_>, _)| {
-            filling.map_or_else(|| device.allocate(bytes).map(Filling::Kept), Ok)
+            filling.map_or_else(|| evaluator.gpu.allocate(bytes).map(Filling::Kept), Ok)
         };
         let slots = slots.into_iter().zip(&program.slots).map(fill).collect::<Result<_>>()?;
         let output = |node: &Arc<Node>| {
@@ -90,12 +90,13 @@ impl Recording {
             let (slot, causes) = (places[v].expect("a root is stored"), causes(&graph, v, first));
             Output { slot, dtype: node.dtype, shape: node.shape.clone(), causes }
         };
-        let (outputs, compiled) = (outputs.iter().map(output).collect(), device.compile(&program)?);
+        let (outputs, compiled) =
+            (outputs.iter().map(output).collect(), evaluator.gpu.compile(&program)?);
         Ok(Recording { program, compiled, first, slots, outputs, checks, _captured: captured })
     }
 
     /// Queues the program, and returns its outputs.
-    pub fn run(&mut self, device: &Device, arguments: &[Given]) -> Result<Vec<Arc<Node>>> {
+    pub fn run(&mut self, evaluator: &Evaluator, arguments: &[Given]) -> Result<Vec<Arc<Node>>> {
         self.set_parameters(arguments);
         let array = |n: usize| match &arguments[n] {
             Given::Array(node) => node,
@@ -106,15 +107,20 @@ impl Recording {
             Filling::Argument(n) => array(*n).buffer(),
             Filling::Output => None,
         });
-        let buffers = device.run(&self.program, &self.compiled, given.collect(), Pace::Patient)?;
-        let fault = |cause: &Cause| match cause {
-            Cause::Captured(fault) => Some(fault.clone()),
-            Cause::Argument(n) => array(*n).fault(),
-            Cause::Check(n) => Some(self.checks[*n].fault.clone()),
+        let buffers = evaluator.gpu.run(
+            &self.program,
+            &self.compiled,
+            given.collect(),
+            SubmitPolicy::WhenFull,
+        )?;
+        let error = |cause: &Cause| match cause {
+            Cause::Captured(error) => Some(error.clone()),
+            Cause::Argument(n) => array(*n).deferred_error(),
+            Cause::Check(n) => Some(self.checks[*n].error.clone()),
         };
         let store = |Output { slot, dtype, shape, causes }: &Output| {
             let contents =
-                (buffers[*slot].clone(), device.first_of(causes.iter().filter_map(fault)));
+                (buffers[*slot].clone(), evaluator.gpu.first_of(causes.iter().filter_map(error)));
             Node::stored(*dtype, shape.clone(), contents, false)
         };
         Ok(self.outputs.iter().map(store).collect())
@@ -139,7 +145,7 @@ impl Recording {
     }
 }
 
-fn planned(device: &Device, first: Variable, outputs: &[Arc<Node>]) -> Result<(Graph, Plan)> {
+fn planned(evaluator: &Evaluator, first: Variable, outputs: &[Arc<Node>]) -> Result<(Graph, Plan)> {
     let mut graph = Graph::behind(outputs);
     for vertex in &mut graph.vertices {
         let sources = vertex.op().into_iter().flat_map(|op| &op.inputs).map(|view| &view.source);
@@ -155,11 +161,11 @@ fn planned(device: &Device, first: Variable, outputs: &[Arc<Node>]) -> Result<(G
         // Inputs last from run to run, and nothing can ever read an intermediate result.
         vertex.held = vertex.root || vertex.op().is_none();
     }
-    let plan = Plan::new(&graph, device.capabilities())?;
+    let plan = Plan::new(&graph, evaluator.gpu.capabilities())?;
     Ok((graph, plan))
 }
 
-/// Everything behind a vertex that can have a fault. Checks are numbered in the graph's order.
+/// Everything behind a vertex that can have a deferred error. Checks are numbered in the graph's order.
 fn causes(graph: &Graph, root: usize, first: Variable) -> Vec<Cause> {
     let mut is_behind = vec![false; graph.vertices.len()];
     is_behind[root] = true;
@@ -173,7 +179,7 @@ fn causes(graph: &Graph, root: usize, first: Variable) -> Vec<Cause> {
     let mut checks = 0..;
     let cause = |(vertex, is_behind): (&Vertex, bool)| {
         let cause = match (&vertex.state, vertex.op().map(|op| &op.kind)) {
-            (State::Stored(_, fault), _) => fault.clone().map(Cause::Captured),
+            (State::Stored(_, error), _) => error.clone().map(Cause::Captured),
             (State::Argument(n), _) => Some(Cause::Argument((n - first) as usize)),
             (_, Some(Kind::Check(_))) => checks.next().map(Cause::Check),
             _ => None,

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{run, unevaluated};
-use crate::gpu::{Device, Watched};
+use super::{Evaluator, run};
 use crate::graph::{Backlog, Graph, Node};
 
 /// Past either of these, or the device's slack, an array is evaluated unasked. A chain of this depth
@@ -13,21 +12,21 @@ const MAX_NODES: u32 = 4096;
 
 /// Evaluates a new node if too much has piled up behind it, so that a loop which never calls
 /// `eval` runs in bounded memory.
-pub(crate) fn relieve(device: &Device, node: &Arc<Node>) {
+pub(crate) fn relieve(evaluator: &Evaluator, node: &Arc<Node>) {
     if node.is_symbolic {
         return;
     }
     if node.shrinks() {
-        device.lock_graph().add(device, Arc::<Node>::downgrade(node));
+        evaluator.lock_graph().add(evaluator, Arc::downgrade(node));
     }
-    let (estimate, slack) = (node.backlog(), device.slack());
+    let (estimate, slack) = (node.backlog(), evaluator.gpu.slack());
     if estimate.depth < MAX_DEPTH && estimate.nodes < MAX_NODES && estimate.bytes < slack {
         return;
     }
-    if node.bytes() > device.capabilities().max_buffer_bytes {
+    if node.bytes() > evaluator.gpu.capabilities().max_buffer_bytes {
         return;
     }
-    let _still = device.lock_graph();
+    let _still = evaluator.lock_graph();
     let graph = Graph::behind(std::slice::from_ref(node));
     let mut backlog = Backlog::default();
     let (mut pinned, mut largest) = (0, 0);
@@ -50,19 +49,8 @@ pub(crate) fn relieve(device: &Device, node: &Arc<Node>) {
     let patience = if largest > 0 && node.count() > largest { 4 } else { 1 };
     let piled_up =
         backlog.depth >= MAX_DEPTH * patience || backlog.nodes >= MAX_NODES / 2 || pinned >= slack;
-    if piled_up && run(device, &graph).is_err() {
+    if piled_up && run(evaluator, &graph).is_err() {
         // Nothing is lost, and the read will report the error. Until then, try less often.
         node.set_backlog(Backlog::default());
-    }
-}
-
-impl Watched for Node {
-    fn is_pending(&self) -> bool {
-        self.buffer().is_none()
-    }
-
-    fn settle(self: Arc<Node>, device: &Device) {
-        // On an error nothing is lost, and the read will report it.
-        _ = run(device, &Graph::behind(&unevaluated([&self])));
     }
 }

@@ -49,24 +49,25 @@ impl Encoder {
         &mut self,
         device: &wgpu::Device,
         commands: &[Queued],
-        clock: Option<&wgpu::QuerySet>,
+        query_set: Option<&wgpu::QuerySet>,
     ) -> wgpu::CommandEncoder {
         let label = Some("wgarray batch");
         let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
         let mut pass = None;
         for (command, start) in commands.iter().zip((0..).step_by(2)) {
             let begin = |encoder: &mut wgpu::CommandEncoder, before: bool, after: bool| {
-                let timestamp_writes = clock.map(|query_set| wgpu::ComputePassTimestampWrites {
-                    query_set,
-                    beginning_of_pass_write_index: before.then_some(start),
-                    end_of_pass_write_index: after.then_some(start + 1),
-                });
+                let timestamp_writes =
+                    query_set.map(|query_set| wgpu::ComputePassTimestampWrites {
+                        query_set,
+                        beginning_of_pass_write_index: before.then_some(start),
+                        end_of_pass_write_index: after.then_some(start + 1),
+                    });
                 let label = Some("wgarray kernels");
                 let descriptor = wgpu::ComputePassDescriptor { label, timestamp_writes };
                 encoder.begin_compute_pass(&descriptor).forget_lifetime()
             };
             // Only passes have timestamps everywhere, so a copy is timed by an empty one each side.
-            let is_framed = clock.is_some() && !matches!(command, Queued::Dispatch(_));
+            let is_framed = query_set.is_some() && !matches!(command, Queued::Dispatch(_));
             if is_framed {
                 begin(&mut encoder, true, false);
             }
@@ -82,7 +83,7 @@ impl Encoder {
                 Queued::Dispatch(launch) => {
                     let open = pass.get_or_insert_with(|| begin(&mut encoder, true, true));
                     self.dispatch(device, launch, open);
-                    pass.take_if(|_| clock.is_some());
+                    pass.take_if(|_| query_set.is_some());
                 }
             }
             if is_framed {

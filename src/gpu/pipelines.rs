@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lru::LruCache;
 
-use super::{Device, DeviceOptions, Risk, Stats};
+use super::{ErrorScope, Gpu, Settings, Stats};
 use crate::error::Result;
 use crate::program::{Key, Program, Template};
 
@@ -27,13 +27,13 @@ pub(super) struct Pipelines {
 
 impl Pipelines {
     #[cfg_attr(target_family = "wasm", expect(unused_variables))]
-    pub fn new(device: &wgpu::Device, options: &DeviceOptions) -> Pipelines {
+    pub fn new(device: &wgpu::Device, settings: &Settings) -> Pipelines {
         let mut cache = LruCache::unbounded();
-        cache.resize(options.cache_capacity());
+        cache.resize(settings.cache_capacity());
         Pipelines {
             cache,
             #[cfg(not(target_family = "wasm"))]
-            disk: options.cache_folder.as_ref().and_then(|at| super::disk::Disk::open(device, at)),
+            disk: settings.cache_folder.as_ref().and_then(|at| super::disk::Disk::open(device, at)),
             rewrite: |source| source,
             stats: Stats::default(),
         }
@@ -44,7 +44,7 @@ impl Pipelines {
         *stats = Stats { compiles, cache_hits, cache_evictions, ..*stats };
     }
 
-    fn get(&mut self, device: &Device, key: &Key) -> Result<Arc<Pipeline>> {
+    fn get(&mut self, gpu: &Gpu, key: &Key) -> Result<Arc<Pipeline>> {
         if let Some(pipeline) = self.cache.get(key) {
             self.stats.cache_hits += 1;
             return Ok(pipeline.clone());
@@ -56,10 +56,10 @@ impl Pipelines {
             disk.is_stale = true;
             &disk.cache
         });
-        let wgpu = device.wgpu_device();
+        let wgpu = gpu.wgpu_device();
         let source = (self.rewrite)(crate::wgsl::source(key));
         let build = || compile(wgpu, key, &source, disk);
-        let pipeline = Arc::new(device.0.health.guard(wgpu, Risk::Any, 0, build)?);
+        let pipeline = Arc::new(gpu.0.errors.guard(wgpu, ErrorScope::Any, 0, build)?);
         self.stats.compiles += 1;
         if self.cache.push(key.clone(), pipeline.clone()).is_some() {
             self.stats.cache_evictions += 1;
@@ -68,14 +68,14 @@ impl Pipelines {
     }
 }
 
-/// Passes each new shader through `rewrite` on its way to wgpu.
-pub fn rewrite_shaders(device: &Device, rewrite: fn(String) -> String) {
-    device.0.pipelines.lock().rewrite = rewrite;
-}
+impl Gpu {
+    /// Passes each new shader through `rewrite` on its way to wgpu.
+    pub(crate) fn rewrite_shaders(&self, rewrite: fn(String) -> String) {
+        self.0.pipelines.lock().rewrite = rewrite;
+    }
 
-impl Device {
     pub(crate) fn compile(&self, program: &Program) -> Result<Compiled> {
-        self.0.health.check()?;
+        self.0.errors.check()?;
         let mut pipelines = self.0.pipelines.lock();
         let all = program.dispatches().map(|dispatch| pipelines.get(self, &dispatch.key));
         all.collect::<Result<_>>().map(Compiled)
@@ -129,7 +129,7 @@ fn compile(
 }
 
 #[cfg(target_family = "wasm")]
-impl Device {
+impl Gpu {
     /// Where the browser finds the first mistake in a module, and what it says. It spoils nothing.
     /// Only a `whole` shader's pipeline shows whether it is within the device's limits.
     pub(crate) async fn diagnose(&self, code: &str, whole: bool) -> Option<(Vec<usize>, String)> {

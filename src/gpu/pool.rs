@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::Mutex;
 use wgpu::BufferUsages;
 
-use super::{Device, Risk, Stats};
+use super::{ErrorScope, Gpu, Stats};
 use crate::error::{Error, Result, within_limit};
 use crate::program::padded;
 
@@ -51,21 +51,21 @@ impl Buffer {
 impl Drop for Buffer {
     fn drop(&mut self) {
         let Some(pool) = &self.pool else { return };
-        let mut shelf = pool.0.lock();
-        shelf.live -= self.raw.size();
+        let mut state = pool.0.lock();
+        state.live -= self.raw.size();
         if self.reusable {
-            shelf.pooled += self.raw.size();
-            shelf.idle.push_back((self.raw.clone(), *self.last_batch.get_mut()));
-            shelf.trim();
+            state.pooled += self.raw.size();
+            state.idle.push_back((self.raw.clone(), *self.last_batch.get_mut()));
+            state.trim();
         }
     }
 }
 
 #[derive(Default)]
-pub(super) struct Pool(Mutex<Shelf>);
+pub(super) struct Pool(Mutex<PoolState>);
 
 #[derive(Default)]
-struct Shelf {
+struct PoolState {
     /// Each with its last batch, oldest first.
     idle: VecDeque<(wgpu::Buffer, u64)>,
     pooled: u64,
@@ -78,24 +78,19 @@ struct Shelf {
 
 impl Pool {
     /// A buffer of at least `bytes`, which no batch numbered `before` or later has used.
-    pub fn allocate(
-        self: &Arc<Self>,
-        device: &Device,
-        bytes: u64,
-        before: u64,
-    ) -> Result<Arc<Buffer>> {
-        self.take(device, bytes, STORAGE, before).map(Arc::new)
+    pub fn allocate(self: &Arc<Self>, gpu: &Gpu, bytes: u64, before: u64) -> Result<Arc<Buffer>> {
+        self.take(gpu, bytes, STORAGE, before).map(Arc::new)
     }
 
     /// A buffer that the host can map.
-    pub fn readback(self: &Arc<Self>, device: &Device, bytes: u64) -> Result<Buffer> {
-        self.take(device, bytes, READBACK, u64::MAX)
+    pub fn readback(self: &Arc<Self>, gpu: &Gpu, bytes: u64) -> Result<Buffer> {
+        self.take(gpu, bytes, READBACK, u64::MAX)
     }
 
     pub fn batch_submitted(&self, batch: u64) {
-        let mut shelf = self.0.lock();
-        shelf.submitted = batch;
-        shelf.trim();
+        let mut state = self.0.lock();
+        state.submitted = batch;
+        state.trim();
     }
 
     pub fn budget(&self) -> Option<u64> {
@@ -103,15 +98,15 @@ impl Pool {
     }
 
     pub fn set_budget(&self, budget: Option<u64>) {
-        let mut shelf = self.0.lock();
-        shelf.budget = budget;
-        shelf.trim();
+        let mut state = self.0.lock();
+        state.budget = budget;
+        state.trim();
     }
 
     /// Frees every idle buffer that the open batch does not use.
     pub fn drain(&self) {
-        let mut shelf = self.0.lock();
-        while shelf.evict() {}
+        let mut state = self.0.lock();
+        while state.evict() {}
     }
 
     pub fn live(&self) -> u64 {
@@ -119,31 +114,31 @@ impl Pool {
     }
 
     pub fn report(&self, stats: &mut Stats) {
-        let shelf = self.0.lock();
-        stats.buffers_created = shelf.created;
-        stats.bytes_live = shelf.live;
-        stats.bytes_pooled = shelf.pooled;
+        let state = self.0.lock();
+        stats.buffers_created = state.created;
+        stats.bytes_live = state.live;
+        stats.bytes_pooled = state.pooled;
     }
 
     fn take(
         self: &Arc<Self>,
-        device: &Device,
+        gpu: &Gpu,
         bytes: u64,
         usage: BufferUsages,
         before: u64,
     ) -> Result<Buffer> {
-        let limit = device.capabilities().max_buffer_bytes;
+        let limit = gpu.capabilities().max_buffer_bytes;
         within_limit("eval", padded(bytes), "bytes in one array", limit)?;
         let size = size_class(bytes).min(limit / 32 * 32);
-        let mut shelf = self.0.lock();
+        let mut state = self.0.lock();
         let fits = |(raw, batch): &(wgpu::Buffer, u64)| {
             raw.size() == size && raw.usage() == usage && *batch < before
         };
-        let (raw, last_batch) = match shelf.idle.iter().rposition(fits) {
-            Some(at) => shelf.remove(at),
-            None => (shelf.create(device, size, usage)?, 0),
+        let (raw, last_batch) = match state.idle.iter().rposition(fits) {
+            Some(at) => state.remove(at),
+            None => (state.create(gpu, size, usage)?, 0),
         };
-        shelf.live += size;
+        state.live += size;
         Ok(Buffer { raw, last_batch: last_batch.into(), pool: Some(self.clone()), reusable: true })
     }
 }
@@ -154,11 +149,11 @@ thread_local! {
     pub(crate) static REFUSALS: std::cell::RefCell<std::vec::IntoIter<bool>> = Default::default();
 }
 
-impl Device {
+impl Gpu {
     /// If `allocate` runs out of memory, gives back all that can be spared and calls it again.
     /// The queue must not be locked.
     pub(super) fn with_room<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
-        self.0.health.check()?;
+        self.0.errors.check()?;
         let first = allocate();
         if !matches!(first, Err(Error::OutOfMemory { .. })) {
             return first;
@@ -176,7 +171,7 @@ impl Device {
         label: &str,
         size: u64,
         usage: BufferUsages,
-        risk: Risk,
+        scope: ErrorScope,
     ) -> Result<wgpu::Buffer> {
         #[cfg(test)]
         if REFUSALS.with_borrow_mut(|refusals| refusals.next()) == Some(true) {
@@ -184,12 +179,12 @@ impl Device {
         }
         let (wgpu, label) = (self.wgpu_device(), Some(label));
         let descriptor = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
-        self.0.health.guard(wgpu, risk, size, || wgpu.create_buffer(&descriptor))
+        self.0.errors.guard(wgpu, scope, size, || wgpu.create_buffer(&descriptor))
     }
 }
 
-impl Shelf {
-    fn create(&mut self, device: &Device, size: u64, usage: BufferUsages) -> Result<wgpu::Buffer> {
+impl PoolState {
+    fn create(&mut self, gpu: &Gpu, size: u64, usage: BufferUsages) -> Result<wgpu::Buffer> {
         while self.exceeds_budget(size) && self.evict() {}
         // Reads use the host's memory, and must work however full the budget is.
         if usage == STORAGE && self.exceeds_budget(size) {
@@ -198,7 +193,7 @@ impl Shelf {
         let kind = if usage == STORAGE { "array" } else { "readback" };
         let label = format!("wgarray {kind} {} ({size} bytes)", self.created);
         let raw =
-            device.create_buffer(&label, size, usage, Risk::Memory).map_err(
+            gpu.create_buffer(&label, size, usage, ErrorScope::Memory).map_err(
                 |error| match error {
                     Error::OutOfMemory { bytes, budget, .. } => {
                         Error::OutOfMemory { bytes, in_use: self.live, budget }
@@ -215,10 +210,10 @@ impl Shelf {
     }
 
     fn trim(&mut self) {
-        let is_full = |shelf: &Shelf| {
-            shelf.pooled > IDLE_BYTES.max(shelf.live)
-                || shelf.idle.len() > IDLE_BUFFERS
-                || shelf.exceeds_budget(0)
+        let is_full = |state: &PoolState| {
+            state.pooled > IDLE_BYTES.max(state.live)
+                || state.idle.len() > IDLE_BUFFERS
+                || state.exceeds_budget(0)
         };
         while is_full(self) && self.evict() {}
     }
@@ -231,7 +226,7 @@ impl Shelf {
     }
 
     fn remove(&mut self, at: usize) -> (wgpu::Buffer, u64) {
-        let entry = self.idle.remove(at).expect("the position is on the shelf");
+        let entry = self.idle.remove(at).expect("the position is in the list");
         self.pooled -= entry.0.size();
         entry
     }

@@ -6,34 +6,34 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use wgpu::BufferUsages;
 
+use super::checks::{FLAG_BLOCK_BYTES, PendingChecks};
 use super::encode::{Encoder, Launch, Operands, Queued};
-use super::inquest::{Inquest, WINDOW_BYTES};
 use super::pipelines::Compiled;
 use super::staging::Staging;
-use super::stopwatch::Stopwatch;
-use super::{Buffer, Device, Risk, Stats};
+use super::timestamps::TimestampQueries;
+use super::{Buffer, ErrorScope, Gpu, Stats};
 use crate::error::Result;
 use crate::program::{BINDING_ALIGNMENT, Bound, Command, Dispatch, MAX_WORK, Program};
 
 /// A batch is worth starting unasked once it has this many commands, or moves this many bytes.
-const RIPE_COMMANDS: usize = 128;
-const RIPE_BYTES: u64 = 64 << 20;
+const SUBMIT_COMMANDS: usize = 128;
+const SUBMIT_BYTES: u64 = 64 << 20;
 /// Or once its uploads hold this much staging memory, which is freed only when it has run.
-const RIPE_STAGING: u64 = 4 << 20;
+const SUBMIT_STAGING: u64 = 4 << 20;
 /// A batch is full with this many commands, or this many kernels that have checks.
 pub(super) const MAX_COMMANDS: usize = 1024;
-const MAX_WINDOWS: u64 = 128;
+const MAX_FLAG_BLOCKS: u64 = 128;
 /// Past this many unfinished batches, the host waits.
 const IN_FLIGHT: usize = 4;
 const PARAMETER_BYTES: usize = 256 << 10;
 
 /// When the commands of a program start, if nothing asks for them.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Pace {
+pub(crate) enum SubmitPolicy {
     /// Once their batch is ripe, so that the device works while the host goes on.
     Eager,
     /// Once their batch is full, so that a frame is one submission.
-    Patient,
+    WhenFull,
 }
 
 /// What ends a batch, after its own commands.
@@ -45,17 +45,17 @@ pub(super) struct Queue {
     parameters: Vec<u8>,
     uniforms: wgpu::Buffer,
     /// Where the kernels of a batch report failed checks. It is zero between batches.
-    complaints: wgpu::Buffer,
-    pub inquest: Inquest,
+    error_flags: wgpu::Buffer,
+    pub checks: PendingChecks,
     /// Moved by the uploads and the eager commands of the open batch.
     bytes: u64,
     /// Those of the uploads alone.
     staging: u64,
     /// Whether it has a patient command, and so is likely to be submitted when a frame ends.
-    is_patient: bool,
+    waits_until_full: bool,
     work: u64,
     encoder: Encoder,
-    pub stopwatch: Option<Stopwatch>,
+    pub timestamps: Option<TimestampQueries>,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
     stats: Stats,
 }
@@ -71,18 +71,18 @@ impl Queue {
             commands: Vec::new(),
             parameters: Vec::new(),
             uniforms: buffer("wgarray parameters", PARAMETER_BYTES as u64, BufferUsages::UNIFORM),
-            complaints: buffer(
+            error_flags: buffer(
                 "wgarray failed checks",
-                MAX_WINDOWS * WINDOW_BYTES,
+                MAX_FLAG_BLOCKS * FLAG_BLOCK_BYTES,
                 BufferUsages::STORAGE | BufferUsages::COPY_SRC,
             ),
-            inquest: Inquest::default(),
+            checks: PendingChecks::default(),
             bytes: 0,
             staging: 0,
-            is_patient: false,
+            waits_until_full: false,
             work: 0,
             encoder: Encoder::new(),
-            stopwatch: None,
+            timestamps: None,
             in_flight: VecDeque::new(),
             stats: Stats::default(),
         }
@@ -99,16 +99,16 @@ impl Queue {
 
     pub fn record(
         &mut self,
-        device: &Device,
+        gpu: &Gpu,
         program: &Program,
         compiled: &Compiled,
         buffers: &[Arc<Buffer>],
-        pace: Pace,
+        policy: SubmitPolicy,
     ) {
         let mut pipelines = compiled.0.iter();
         for command in &program.commands {
             if !self.has_room_for(command) {
-                self.submit(device);
+                self.submit(gpu);
             }
             let batch = self.batch();
             let place = |(slot, offset): (usize, u64)| (buffers[slot].used_in(batch), offset);
@@ -137,10 +137,10 @@ impl Queue {
             };
             self.commands.push(queued);
             self.work += command.work();
-            self.is_patient |= pace == Pace::Patient;
-            if pace == Pace::Eager {
+            self.waits_until_full |= policy == SubmitPolicy::WhenFull;
+            if policy == SubmitPolicy::Eager {
                 self.bytes += read + written;
-                self.submit_if_ripe(device);
+                self.submit_if_due(gpu);
             }
         }
     }
@@ -148,7 +148,7 @@ impl Queue {
     fn has_room_for(&self, command: &Command) -> bool {
         let fits = |dispatch: &Dispatch| {
             self.parameters.len() + size_of_val(&dispatch.parameters[..]) <= PARAMETER_BYTES
-                && self.inquest.bytes() < self.complaints.size()
+                && self.checks.bytes() < self.error_flags.size()
         };
         self.commands.len() < MAX_COMMANDS
             && self.work.saturating_add(command.work()) <= MAX_WORK
@@ -178,22 +178,16 @@ impl Queue {
             bindings.push((buffers[slot].used_in(self.batch()), start, end - start));
         }
         if !dispatch.checks.is_empty() {
-            let start = self.inquest.open_window(&dispatch.checks);
-            bindings.push((self.complaints.clone(), start, WINDOW_BYTES));
+            let start = self.checks.add_kernel(&dispatch.checks);
+            bindings.push((self.error_flags.clone(), start, FLAG_BLOCK_BYTES));
         }
         bindings
     }
 
     /// Queues the copy of a buffer's bytes from `start` on for the host, and returns the number of its batch.
-    pub fn stage(
-        &mut self,
-        device: &Device,
-        source: &Buffer,
-        start: u64,
-        staging: &Staging,
-    ) -> u64 {
+    pub fn stage(&mut self, gpu: &Gpu, source: &Buffer, start: u64, staging: &Staging) -> u64 {
         if self.commands.len() >= MAX_COMMANDS {
-            self.submit(device);
+            self.submit(gpu);
         }
         let (from, to) =
             ((source.used_in(self.batch()), start), (staging.buffer.used_in(self.batch()), 0));
@@ -207,83 +201,87 @@ impl Queue {
         self.staging += bytes;
     }
 
-    pub fn submit_if_ripe(&mut self, device: &Device) {
-        let patience = if self.is_patient { MAX_COMMANDS / RIPE_COMMANDS } else { 1 };
-        if self.bytes >= RIPE_BYTES * patience as u64
-            || self.staging >= RIPE_STAGING * patience as u64
-            || self.commands.len() >= RIPE_COMMANDS * patience
+    pub fn submit_if_due(&mut self, gpu: &Gpu) {
+        let factor = if self.waits_until_full { MAX_COMMANDS / SUBMIT_COMMANDS } else { 1 };
+        if self.bytes >= SUBMIT_BYTES * factor as u64
+            || self.staging >= SUBMIT_STAGING * factor as u64
+            || self.commands.len() >= SUBMIT_COMMANDS * factor
         {
-            self.submit(device);
+            self.submit(gpu);
         }
     }
 
     /// Submits the open batch if it has anything, and says whether it had.
-    pub fn submit(&mut self, device: &Device) -> bool {
+    pub fn submit(&mut self, gpu: &Gpu) -> bool {
         let batch = self.batch();
-        _ = self.submit_with(device, None);
+        _ = self.submit_with(gpu, None);
         self.batch() > batch
     }
 
     /// Returns wgpu's objection to `last`, if it has one. The batch runs either way.
-    pub fn submit_with(&mut self, device: &Device, last: Last<'_>) -> Result<()> {
-        let (inquest, health) = (std::mem::take(&mut self.inquest), &device.0.health);
+    pub fn submit_with(&mut self, gpu: &Gpu, last: Last<'_>) -> Result<()> {
+        let (checks, errors) = (std::mem::take(&mut self.checks), &gpu.0.errors);
         let timed = self.commands.len();
-        let complaints = self.collect_complaints(device, inquest.bytes());
+        let error_flags = self.collect_error_flags(gpu, checks.bytes());
         let mut accepted = Ok(());
         if self.bytes > 0 || !self.commands.is_empty() || last.is_some() {
             if last.is_some() {
-                accepted = self.send(device, timed, last);
+                accepted = self.send(gpu, timed, last);
             }
             // A refused submission has run none of its commands.
             if (last.is_none() || accepted.is_err())
-                && let Err(error) = self.send(device, timed, None)
+                && let Err(error) = self.send(gpu, timed, None)
             {
-                health.fail(error);
+                errors.fail(error);
             }
             self.commands.clear();
             self.parameters.clear();
-            (self.bytes, self.staging, self.work, self.is_patient) = (0, 0, 0, false);
+            (self.bytes, self.staging, self.work, self.waits_until_full) = (0, 0, 0, false);
             self.stats.submissions += 1;
-            device.0.pool.batch_submitted(self.stats.submissions);
+            gpu.0.pool.batch_submitted(self.stats.submissions);
         }
-        if !inquest.is_empty() {
-            let complaints = complaints.map(|copy| copy.map(|copy| copy.map(device)));
-            health.expect(Box::pin(inquest.conclude(complaints, health.news.clone())));
+        if !checks.is_empty() {
+            let error_flags = error_flags.map(|copy| copy.map(|copy| copy.map(gpu)));
+            errors.track(Box::pin(checks.resolve(error_flags, errors.unreported.clone())));
         }
         if self.in_flight.len() > IN_FLIGHT {
             let submission_index = self.in_flight.pop_front();
-            device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+            gpu.poll(wgpu::PollType::Wait { submission_index, timeout: None });
         }
         accepted
     }
 
     /// A profile has only the first `timed` commands.
-    fn send(&mut self, device: &Device, timed: usize, last: Last<'_>) -> Result<()> {
-        let (wgpu, queue) = (device.wgpu_device(), device.wgpu_queue());
-        let lap = self.stopwatch.as_ref().and_then(|watch| watch.lap(device, self.commands.len()));
-        let index = device.0.health.guard(wgpu, Risk::Any, self.bytes, || {
+    fn send(&mut self, gpu: &Gpu, timed: usize, last: Last<'_>) -> Result<()> {
+        let (wgpu, queue) = (gpu.wgpu_device(), gpu.wgpu_queue());
+        let timing = self
+            .timestamps
+            .as_ref()
+            .and_then(|queries| queries.time_batch(gpu, self.commands.len()));
+        let index = gpu.0.errors.guard(wgpu, ErrorScope::Any, self.bytes, || {
             if !self.parameters.is_empty() {
                 queue.write_buffer(&self.uniforms, 0, &self.parameters);
             }
-            let clock = lap.as_ref().map(|lap| lap.clock);
-            let mut encoder = self.encoder.encode(wgpu, &self.commands, clock);
-            lap.iter().for_each(|lap| lap.collect(&mut encoder));
+            let query_set = timing.as_ref().map(|timing| timing.query_set);
+            let mut encoder = self.encoder.encode(wgpu, &self.commands, query_set);
+            timing.iter().for_each(|timing| timing.collect(&mut encoder));
             last.iter().for_each(|last| last(&mut encoder));
             queue.submit([encoder.finish()])
         })?;
         self.in_flight.extend(index);
-        lap.into_iter().for_each(|lap| lap.report(device, &self.commands[..timed]));
+        timing.into_iter().for_each(|timing| timing.report(gpu, &self.commands[..timed]));
         Ok(())
     }
 
     /// Ends the open batch by moving its complaints, if it can have any, to a buffer for the host.
-    fn collect_complaints(&mut self, device: &Device, bytes: u64) -> Option<Result<Staging>> {
-        let copy = (bytes > 0).then(|| Staging::new(device, bytes))?;
+    fn collect_error_flags(&mut self, gpu: &Gpu, bytes: u64) -> Option<Result<Staging>> {
+        let copy = (bytes > 0).then(|| Staging::new(gpu, bytes))?;
         if let Ok(copy) = &copy {
-            let (from, to) = ((self.complaints.clone(), 0), (copy.buffer.used_in(self.batch()), 0));
+            let (from, to) =
+                ((self.error_flags.clone(), 0), (copy.buffer.used_in(self.batch()), 0));
             self.commands.push(Queued::Copy { from, to, bytes });
         }
-        self.commands.push(Queued::Clear(self.complaints.clone(), bytes));
+        self.commands.push(Queued::Clear(self.error_flags.clone(), bytes));
         Some(copy)
     }
 }

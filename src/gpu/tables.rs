@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::{Buffer, Device};
+use super::{Buffer, Gpu};
 use crate::error::Result;
 
 const MAX_TABLES: usize = 64;
@@ -16,7 +16,7 @@ pub(crate) type TableKey = (&'static str, [usize; 4]);
 #[derive(Default)]
 pub(super) struct Tables(VecDeque<(TableKey, Arc<Buffer>)>);
 
-impl Device {
+impl Gpu {
     /// The buffer that `make` gave for this key, now or before. Nothing may overwrite it.
     pub(crate) fn table(
         &self,

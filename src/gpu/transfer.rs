@@ -6,12 +6,12 @@ use std::sync::Arc;
 use futures_channel::oneshot;
 
 use super::staging::{Mapped, Staging};
-use super::{Buffer, Device, Risk};
+use super::{Buffer, ErrorScope, Gpu};
 use crate::error::{Error, Result};
-use crate::program::Fault;
+use crate::program::DeferredError;
 
-/// The buffer of an array, and the fault of the checks behind it.
-pub(crate) type Contents = (Arc<Buffer>, Option<Fault>);
+/// The buffer of an array, and the deferred error of the checks behind it.
+pub(crate) type Contents = (Arc<Buffer>, Option<DeferredError>);
 
 /// A command on one of our buffers and something of the application's, which wgpu may refuse.
 type Exchange<'a> = &'a dyn Fn(&mut wgpu::CommandEncoder, &wgpu::Buffer);
@@ -21,7 +21,7 @@ type Exchange<'a> = &'a dyn Fn(&mut wgpu::CommandEncoder, &wgpu::Buffer);
 const PART_BYTES: u64 = 4 << 20;
 pub(crate) const READ_PART_BYTES: u64 = 16 << 20;
 
-impl Device {
+impl Gpu {
     pub(crate) fn upload(&self, data: &[u8]) -> Result<Arc<Buffer>> {
         let (first, rest) = data.split_at(data.len().min(PART_BYTES as usize));
         let write = |buffer: &wgpu::Buffer, offset: u64, part: &[u8]| {
@@ -33,11 +33,12 @@ impl Device {
                 self.wgpu_queue().write_buffer(buffer, offset + words.len() as u64, &last);
             }
         };
-        let buffer = self.fill(data.len() as u64, Risk::None, |buffer| write(buffer, 0, first))?;
+        let buffer =
+            self.fill(data.len() as u64, ErrorScope::None, |buffer| write(buffer, 0, first))?;
         for (part, n) in rest.chunks(PART_BYTES as usize).zip(1..) {
             let (mut queue, bytes) = (self.0.queue.lock(), part.len() as u64);
             let write = || write(&buffer.raw, n * PART_BYTES, part);
-            self.0.health.guard(self.wgpu_device(), Risk::None, bytes, write)?;
+            self.0.errors.guard(self.wgpu_device(), ErrorScope::None, bytes, write)?;
             queue.account(bytes);
             queue.submit(self);
         }
@@ -48,7 +49,7 @@ impl Device {
     pub(crate) fn fill(
         &self,
         bytes: u64,
-        risk: Risk,
+        scope: ErrorScope,
         fill: impl FnOnce(&wgpu::Buffer),
     ) -> Result<Arc<Buffer>> {
         // A write overtakes the open batch, so it needs a buffer which that batch does not use.
@@ -57,10 +58,10 @@ impl Device {
             self.0.pool.allocate(self, bytes, batch)
         })?;
         let mut queue = self.0.queue.lock();
-        self.0.health.guard(self.wgpu_device(), risk, bytes, || fill(&buffer.raw))?;
+        self.0.errors.guard(self.wgpu_device(), scope, bytes, || fill(&buffer.raw))?;
         // Each write holds staging memory, at least a page of it, until its batch has run.
         queue.account(bytes.max(64 << 10));
-        queue.submit_if_ripe(self);
+        queue.submit_if_due(self);
         Ok(buffer)
     }
 
@@ -68,25 +69,25 @@ impl Device {
     /// else has by then.
     pub(crate) fn download(
         &self,
-        (buffer, fault): Contents,
+        (buffer, deferred): Contents,
         bytes: Range<u64>,
     ) -> Result<impl Future<Output = Result<Mapped>> + use<>> {
         let staging = self.with_room(|| Staging::new(self, bytes.end - bytes.start))?;
         let batch = self.0.queue.lock().stage(self, &buffer, bytes.start, &staging);
-        let device = self.clone();
+        let gpu = self.clone();
         Ok(async move {
-            let undecided = {
-                let mut queue = device.0.queue.lock();
+            let pending = {
+                let mut queue = gpu.0.queue.lock();
                 if queue.batch() == batch {
-                    queue.submit(&device);
+                    queue.submit(&gpu);
                 }
-                device.0.health.undecided()
+                gpu.0.errors.pending()
             };
-            let mapped = staging.map(&device).await;
-            device.0.health.settle(undecided).await?;
+            let mapped = staging.map(&gpu).await;
+            gpu.0.errors.wait_for(pending).await?;
             // On an application's device, this is the only sign of a loss.
-            let mapped = mapped.inspect_err(|error| device.0.health.fail(error.clone()))?;
-            device.0.health.disclose(fault).map(|()| mapped)
+            let mapped = mapped.inspect_err(|error| gpu.0.errors.fail(error.clone()))?;
+            gpu.0.errors.report(deferred).map(|()| mapped)
         })
     }
 
@@ -98,12 +99,12 @@ impl Device {
     /// Submits the open batch, and lends a buffer to commands that `submit` submits by itself.
     pub(crate) fn lend<T>(
         &self,
-        (buffer, fault): Contents,
+        (buffer, deferred): Contents,
         submit: impl FnOnce(&wgpu::Buffer) -> T,
     ) -> Result<T> {
         self.0.queue.lock().submit(self);
-        self.0.health.check()?;
-        self.0.health.disclose(fault).map(|()| submit(&buffer.raw))
+        self.0.errors.check()?;
+        self.0.errors.report(deferred).map(|()| submit(&buffer.raw))
     }
 
     /// Submits the open batch, ending with a command that reads an array's buffer.
@@ -113,11 +114,11 @@ impl Device {
         contents: Contents,
         copy: Exchange<'_>,
     ) -> Result<()> {
-        self.0.health.check()?;
-        self.0.health.disclose(contents.1)?;
+        self.0.errors.check()?;
+        self.0.errors.report(contents.1)?;
         let last = |encoder: &mut _| copy(encoder, &contents.0.raw);
         let submitted = self.0.queue.lock().submit_with(self, Some(&last));
-        self.0.health.check()?;
+        self.0.errors.check()?;
         submitted.map_err(|error| refused(op, error))
     }
 
@@ -139,30 +140,28 @@ impl Device {
         size: u64,
         usage: wgpu::BufferUsages,
     ) -> Result<wgpu::Buffer> {
-        let create = || self.create_buffer("wgarray result", size, usage, Risk::Any);
-        self.with_room(create).or_else(|error| self.0.health.check().and(Err(refused(op, error))))
+        let create = || self.create_buffer("wgarray result", size, usage, ErrorScope::Any);
+        self.with_room(create).or_else(|error| self.0.errors.check().and(Err(refused(op, error))))
     }
 
     /// Ends once all the work queued so far has run, and its verdicts are in.
     pub(super) fn finish(&self) -> impl Future<Output = Result<()>> + use<> {
-        let undecided = {
+        let pending = {
             let mut queue = self.0.queue.lock();
             queue.submit(self);
-            self.0.health.undecided()
+            self.0.errors.pending()
         };
-        let (device, (sender, done)) = (self.clone(), oneshot::channel());
+        let (gpu, (sender, done)) = (self.clone(), oneshot::channel());
         self.wgpu_queue().on_submitted_work_done(move || _ = sender.send(()));
         // The lost callback of an application's device is not ours, but a map fails too.
-        let probe = (!self.0.health.is_watching).then(|| Staging::new(self, 4).ok()).flatten();
+        let probe =
+            (!self.0.errors.has_lost_callback).then(|| Staging::new(self, 4).ok()).flatten();
         async move {
             let done = done.await;
             if let Some(probe) = probe {
-                probe
-                    .map(&device)
-                    .await
-                    .inspect_err(|error| device.0.health.fail(error.clone()))?;
+                probe.map(&gpu).await.inspect_err(|error| gpu.0.errors.fail(error.clone()))?;
             }
-            device.0.health.settle(undecided).await?;
+            gpu.0.errors.wait_for(pending).await?;
             done.map_err(|_| Error::device("its work never finished"))
         }
     }

@@ -4,10 +4,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use futures_util::FutureExt;
 
-use super::Device;
+use super::Gpu;
 use crate::error::{Error, Result};
 
-impl Device {
+#[cfg(not(target_family = "wasm"))]
+pub(crate) type BoxFuture<T> = futures_util::future::BoxFuture<'static, T>;
+#[cfg(target_family = "wasm")]
+pub(crate) type BoxFuture<T> = futures_util::future::LocalBoxFuture<'static, T>;
+
+impl Gpu {
     /// Runs `work` on this thread, which sleeps while the device is busy.
     #[cfg(not(target_family = "wasm"))]
     pub(crate) fn block_on<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
@@ -16,7 +21,7 @@ impl Device {
             if let Some(result) = work.as_mut().now_or_never() {
                 return result;
             }
-            self.0.health.check()?;
+            self.0.errors.check()?;
             self.poll(wgpu::PollType::wait_indefinitely());
         }
     }
@@ -29,11 +34,11 @@ impl Device {
             if let Some(result) = work.as_mut().now_or_never() {
                 return result;
             }
-            self.0.health.check()?;
-            let (device, (sender, idle)) = (self.clone(), futures_channel::oneshot::channel());
+            self.0.errors.check()?;
+            let (gpu, (sender, idle)) = (self.clone(), futures_channel::oneshot::channel());
             let sleep = move || {
-                device.poll(wgpu::PollType::wait_indefinitely());
-                drop(device);
+                gpu.poll(wgpu::PollType::wait_indefinitely());
+                drop(gpu);
                 sender.send(())
             };
             std::thread::Builder::new()
@@ -57,7 +62,7 @@ impl Device {
     ) -> Option<Result<T>> {
         work.now_or_never().or_else(|| {
             self.poll(wgpu::PollType::Poll);
-            work.now_or_never().or_else(|| self.0.health.check().err().map(Err))
+            work.now_or_never().or_else(|| self.0.errors.check().err().map(Err))
         })
     }
 
@@ -70,7 +75,7 @@ impl Device {
         // wgpu panics when a driver reports a loss in the middle of a wait.
         let lost = |_| Err(Error::device("it was lost during a wait"));
         if let Err(error) = catch_unwind(AssertUnwindSafe(poll)).unwrap_or_else(lost) {
-            self.0.health.fail(error);
+            self.0.errors.fail(error);
         }
     }
 }

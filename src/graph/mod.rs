@@ -12,7 +12,7 @@ use crate::error::Error;
 use crate::expr::{Function, Invocation, Method};
 use crate::gpu::{Buffer, Contents};
 use crate::layout::{Layout, Shape, count};
-use crate::program::{Check, Fault, Variable};
+use crate::program::{Check, DeferredError, Variable};
 pub(crate) use snapshot::{Graph, Vertex};
 
 /// An array whose elements are numbered, and if need be stored, in row-major order.
@@ -28,8 +28,8 @@ pub(crate) struct Node {
 
 #[derive(Clone)]
 pub(crate) enum State {
-    /// The fault is that of any check on the way to this array.
-    Stored(Arc<Buffer>, Option<Fault>),
+    /// The deferred error is that of any check on the way to this array.
+    Stored(Arc<Buffer>, Option<DeferredError>),
     /// An array that each run of a prepared function gives anew.
     Argument(Variable),
     /// An operation's own table, which could not be uploaded. Evaluations report why.
@@ -244,9 +244,9 @@ impl Node {
         }
     }
 
-    pub fn fault(&self) -> Option<Fault> {
+    pub fn deferred_error(&self) -> Option<DeferredError> {
         match &*self.state.lock() {
-            State::Stored(_, fault) => fault.clone(),
+            State::Stored(_, error) => error.clone(),
             _ => None,
         }
     }
@@ -271,8 +271,8 @@ impl Node {
     }
 
     /// Gives the node its result, which lets go of its inputs.
-    pub fn store(&self, buffer: Arc<Buffer>, fault: Option<Fault>) {
-        let _old = std::mem::replace(&mut *self.state.lock(), State::Stored(buffer, fault));
+    pub fn store(&self, buffer: Arc<Buffer>, error: Option<DeferredError>) {
+        let _old = std::mem::replace(&mut *self.state.lock(), State::Stored(buffer, error));
     }
 
     /// Moves the inputs onto `orphans`, unless a snapshot still shares them.

@@ -54,7 +54,7 @@ impl<S: IntoShape + ?Sized> IntoShape for &S {
     }
 }
 
-pub(super) fn shape(op: &'static str, shape: impl IntoShape) -> Result<Shape> {
+pub(crate) fn shape(op: &'static str, shape: impl IntoShape) -> Result<Shape> {
     check_shape(op, shape.lengths(Private))?;
     Ok(shape.lengths(Private).into())
 }
@@ -81,14 +81,14 @@ axes!(i32, i64, isize, usize);
 
 /// One integer, or an array, slice or vector of them, signed or not. `()` is the empty list.
 #[derive(Clone, Debug, Default)]
-pub struct Ints(pub(super) SmallVec<[i64; 4]>);
+pub struct Ints(pub(crate) SmallVec<[i64; 4]>);
 
 /// The axes that an operation works along: `..` for all, or anything that makes [`Ints`].
 /// A negative axis counts from the end. See also [`keep`].
 #[derive(Clone, Debug)]
 pub struct Axes {
     listed: Option<Ints>,
-    pub(super) keep: bool,
+    pub(crate) keep: bool,
 }
 
 /// Makes a reduction keep these axes with length 1, as NumPy's `keepdims=True` does.
@@ -163,17 +163,17 @@ impl From<RangeFull> for Axes {
 }
 
 impl Axes {
-    pub(super) fn is_all(&self) -> bool {
+    pub(crate) fn is_all(&self) -> bool {
         self.listed.is_none()
     }
 
     /// The axes as they were listed, which for `..` is none.
-    pub(super) fn listed(&self) -> &[i64] {
+    pub(crate) fn listed(&self) -> &[i64] {
         self.listed.as_ref().map_or(&[], |listed| &listed.0)
     }
 
     /// The axes, in the order given.
-    pub(super) fn resolve(&self, op: &'static str, rank: usize) -> Result<Shape> {
+    pub(crate) fn resolve(&self, op: &'static str, rank: usize) -> Result<Shape> {
         match &self.listed {
             Some(listed) => listed.axes(op, rank),
             None => Ok((0..rank).collect()),
@@ -183,7 +183,7 @@ impl Axes {
 
 impl Ints {
     /// These integers as distinct axes.
-    pub(super) fn axes(&self, op: &'static str, rank: usize) -> Result<Shape> {
+    pub(crate) fn axes(&self, op: &'static str, rank: usize) -> Result<Shape> {
         let mut axes = Shape::new();
         for &given in &self.0 {
             let axis = axis(op, given, rank)?;
@@ -199,23 +199,23 @@ impl Ints {
     }
 }
 
-pub(super) fn axis(op: &'static str, axis: i64, rank: usize) -> Result<usize> {
+pub(crate) fn axis(op: &'static str, axis: i64, rank: usize) -> Result<usize> {
     let position = if axis < 0 { axis + rank as i64 } else { axis };
     usize::try_from(position).ok().filter(|&p| p < rank).ok_or(Error::Axis { op, axis, ndim: rank })
 }
 
 /// An operand of a [`DynArray`] method: an array, a reference to one, or a plain number.
 #[derive(Clone, Debug)]
-pub struct DynOperand<'a>(pub(super) Form<'a>);
+pub struct DynOperand<'a>(pub(crate) Form<'a>);
 
 #[derive(Clone, Debug)]
-pub(super) enum Form<'a> {
+pub(crate) enum Form<'a> {
     Array(Cow<'a, DynArray>),
     Scalar(Scalar),
 }
 
 impl DynOperand<'_> {
-    pub(super) fn array(&self) -> Option<&DynArray> {
+    pub(crate) fn array(&self) -> Option<&DynArray> {
         match &self.0 {
             Form::Array(array) => Some(array),
             Form::Scalar(_) => None,

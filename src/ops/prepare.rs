@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use parking_lot::Mutex;
 
 use super::DynArray;
+use crate::device::Device;
 use crate::dtype::{Constant, DType};
 use crate::error::{Error, Result};
 use crate::eval::{Given, Recording, evaluate};
-use crate::gpu::Device;
 use crate::graph::{Node, Source, View};
 use crate::layout::{Layout, Shape};
 use crate::program::Variable;
@@ -103,7 +103,7 @@ impl Function {
         }
         let signature =
             examples.iter().map(Value::kind).map(|(t, shape)| (t, shape.into())).collect();
-        let recording = Mutex::new(Recording::new(device, first, &outputs)?);
+        let recording = Mutex::new(Recording::new(device.evaluator(), first, &outputs)?);
         Ok(Function { device: device.clone(), signature, results, recording })
     }
 
@@ -122,13 +122,16 @@ impl Function {
         if arguments.iter().filter_map(Value::array).any(|x| x.node.is_symbolic) {
             return Err(Error::invalid("run", "one prepared function cannot run inside another"));
         }
-        evaluate(&self.device, arguments.iter().filter_map(Value::array).map(|x| &x.node))?;
+        evaluate(
+            self.device.evaluator(),
+            arguments.iter().filter_map(Value::array).map(|x| &x.node),
+        )?;
         let given = |argument: &Value| match argument {
             Value::Array(array) => Given::Array(array.node.owner()),
             Value::Number(number) => Given::Number(*number),
         };
         let given: Vec<_> = arguments.iter().map(given).collect();
-        let outputs = self.recording.lock().run(&self.device, &given)?;
+        let outputs = self.recording.lock().run(self.device.evaluator(), &given)?;
         let result = |(origin, shape): &(Origin, Shape)| {
             let node = match origin {
                 Origin::Output(n) => &outputs[*n],

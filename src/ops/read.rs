@@ -1,10 +1,12 @@
 //! Evaluating arrays and getting their elements out.
 
-use super::{DynArray, Pending, common_device};
-use crate::dtype::Element;
+use super::{DynArray, common_device};
+use crate::device::{Device, Pending};
+use crate::dtype::{Constant, Element};
 use crate::error::{Error, Result};
 use crate::eval::{Explanation, evaluate, explain};
-use crate::gpu::{Contents, Device, READ_PART_BYTES};
+use crate::gpu::{Contents, NativeSend, READ_PART_BYTES};
+use crate::layout::length;
 
 impl Device {
     /// Evaluates several arrays together, so that they share kernels and passes over their inputs.
@@ -23,7 +25,7 @@ impl Device {
         if arrays().len() > 0 && common_device("eval", arrays())? != self {
             return Err(Error::invalid("eval", "the arrays are on another device"));
         }
-        evaluate(self, arrays().map(|array| &array.node))
+        evaluate(self.evaluator(), arrays().map(|array| &array.node))
     }
 }
 
@@ -34,30 +36,30 @@ impl DynArray {
     /// # Errors
     /// When the array is too large, memory runs out or the device has failed.
     pub fn eval(&self) -> Result<DynArray> {
-        evaluate(&self.device, [&self.node])?;
+        evaluate(self.device.evaluator(), [&self.node])?;
         Ok(self.clone())
     }
 
     /// The kernels that evaluating this array would run now. It runs nothing.
     #[must_use]
     pub fn explain(&self) -> Explanation {
-        explain(&self.device, &self.node)
+        explain(self.device.evaluator(), &self.node)
     }
 
     #[cfg(test)]
     pub(crate) fn program(&self) -> Result<crate::program::Program> {
-        crate::eval::program(&self.device, &self.node)
+        crate::eval::program(self.device.evaluator(), &self.node)
     }
 
     /// Waits for the elements, and returns them as [`from_bytes`](Self::from_bytes) takes them.
     #[cfg(not(target_family = "wasm"))]
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        self.device.block_on(self.elements())
+        self.device.gpu().block_on(self.elements())
     }
 
     /// As `to_bytes`, without blocking the thread.
     pub async fn read_bytes(&self) -> Result<Vec<u8>> {
-        self.device.drive(self.elements()).await
+        self.device.gpu().drive(self.elements()).await
     }
 
     /// Queues a read of the bytes now, whose result a frame loop can [`poll`](Pending::poll) for.
@@ -99,7 +101,7 @@ impl DynArray {
         let device = self.device.clone();
         let request = move |n: u64| {
             let contents = if part(n).is_empty() { None } else { x.stored()? };
-            contents.map(|contents| x.device.download(contents, part(n))).transpose()
+            contents.map(|contents| x.device.gpu().download(contents, part(n))).transpose()
         };
         let mut next = request(0);
         async move {
@@ -108,7 +110,7 @@ impl DynArray {
                 let (mapped, len) = (mapped.await?, (part(n).end - part(n).start) as usize);
                 next = request(n + 1);
                 if matches!(next, Ok(Some(_))) {
-                    device.start_queued();
+                    device.gpu().start_queued();
                 }
                 let elements = bytemuck::checked::try_cast_slice(&mapped.view()[..len]);
                 consume(&mut state, elements.map_err(Error::device)?)?;
@@ -118,9 +120,43 @@ impl DynArray {
     }
 
     /// What the device holds of this array, unless the array is empty.
-    pub(super) fn stored(&self) -> Result<Option<Contents>> {
-        evaluate(&self.device, [&self.node])?;
+    pub(crate) fn stored(&self) -> Result<Option<Contents>> {
+        evaluate(self.device.evaluator(), [&self.node])?;
         let owner = self.node.owner();
-        Ok(owner.buffer().map(|buffer| (buffer, owner.fault())))
+        Ok(owner.buffer().map(|buffer| (buffer, owner.deferred_error())))
     }
+}
+
+/// Makes the result from the counts.
+pub(crate) trait Finish<T>: FnOnce(&[usize]) -> Result<T> + NativeSend {}
+
+impl<T, F: FnOnce(&[usize]) -> Result<T> + NativeSend> Finish<T> for F {}
+
+impl<T: 'static> Pending<T> {
+    /// `start` gives the counts, as integer arrays of one element, and what to do with them.
+    pub(crate) fn counting<F: Finish<T> + 'static>(
+        device: &Device,
+        start: impl FnOnce() -> Result<(Vec<DynArray>, F)>,
+    ) -> Pending<T> {
+        let started = start().map(|(counts, finish)| (counts, Box::new(finish) as _));
+        Pending::on(device, Pending::count(started))
+    }
+
+    async fn count(started: Result<(Vec<DynArray>, Box<dyn Finish<T>>)>) -> Result<T> {
+        let (arrays, finish) = started?;
+        finish(&counts(&arrays).await?)
+    }
+}
+
+async fn counts(arrays: &[DynArray]) -> Result<Vec<usize>> {
+    if let Some(first) = arrays.first() {
+        evaluate(first.device.evaluator(), arrays.iter().map(|array| &array.node))?;
+    }
+    let mut counts = Vec::new();
+    for array in arrays {
+        let count = Constant::from_bytes(&array.elements().await?, array.dtype()).to_scalar();
+        let count = count.to_integer().unwrap_or(0);
+        counts.push(length("count", count.unsigned_abs())?);
+    }
+    Ok(counts)
 }

@@ -19,7 +19,7 @@ const MAX_RUNS: u64 = 256;
 
 impl DynArray {
     /// A node in runs that each fit a binding, to be read as tables.
-    pub(super) fn windows_of(&self, node: &Arc<Node>) -> SmallVec<[View; 1]> {
+    pub(crate) fn windows_of(&self, node: &Arc<Node>) -> SmallVec<[View; 1]> {
         let (device, bytes) = (self.device.capabilities(), node.bytes());
         let most = device.max_buffer_bytes.min(MAX_WINDOWS * device.max_binding_bytes);
         if bytes <= device.max_binding_bytes || bytes > most.min(u32::MAX.into()) {
@@ -41,7 +41,7 @@ impl DynArray {
     }
 
     /// As `sorted`, for lines of more than `longest` elements.
-    pub(super) fn merged(
+    pub(crate) fn merged(
         &self,
         order: Order,
         values: Option<&DynArray>,

@@ -6,28 +6,28 @@ use std::sync::{Arc, OnceLock};
 use crate::error::Error;
 
 /// What is wrong with some arrays, once the device has said so.
-pub(crate) type Fault = Arc<OnceLock<Error>>;
+pub(crate) type DeferredError = Arc<OnceLock<Error>>;
 
 /// A bound on the `u32` elements of an array. The largest that breaks it reaches the host.
 pub(crate) struct Check {
-    pub fault: Fault,
+    pub error: DeferredError,
     describe: Arc<dyn Fn(u32) -> Error + Send + Sync>,
 }
 
 impl Check {
     pub fn new(describe: impl Fn(u32) -> Error + Send + Sync + 'static) -> Check {
-        Check { fault: Fault::default(), describe: Arc::new(describe) }
+        Check { error: DeferredError::default(), describe: Arc::new(describe) }
     }
 
     /// The same bound, for another run.
     pub fn renewed(&self) -> Check {
-        Check { fault: Fault::default(), describe: self.describe.clone() }
+        Check { error: DeferredError::default(), describe: self.describe.clone() }
     }
 
     /// Takes a kernel's report, and returns the error if it is a new one.
-    pub fn report(&self, complaint: u32) -> Option<&Error> {
-        let is_new = complaint != 0 && self.fault.set((self.describe)(complaint)).is_ok();
-        self.fault.get().filter(|_| is_new)
+    pub fn report(&self, flag: u32) -> Option<&Error> {
+        let is_new = flag != 0 && self.error.set((self.describe)(flag)).is_ok();
+        self.error.get().filter(|_| is_new)
     }
 }
 

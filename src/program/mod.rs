@@ -5,7 +5,7 @@ mod key;
 
 use std::sync::Arc;
 
-pub(crate) use check::{Check, Fault};
+pub(crate) use check::{Check, DeferredError};
 pub(crate) use key::{
     Access, Binding, BindingWidth, Class, Dialect, Hook, InjectedCode, Key, Parameter,
     ReduceStrategy, Side, Template,

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-const ORDER: [&str; 15] = [
-    "dtype", "error", "layout", "expr", "program", "wgsl", "source", "kernels", "gpu", "graph",
-    "schedule", "eval", "ops", "array", "exchange",
+const ORDER: [&str; 17] = [
+    "dtype", "error", "layout", "expr", "program", "wgsl", "kernels", "gpu", "graph", "schedule",
+    "eval", "device", "ops", "custom", "interop", "array", "io",
 ];
 
 /// Each line of code in the library's modules but for their folders of tests, with its module and its place.
@@ -65,8 +65,13 @@ fn each_module_imports_only_those_above_it() {
 #[test]
 fn only_gpu_and_the_interop_calls_name_wgpu() {
     for (module, place, line) in lines() {
-        let is_interop = place.contains("interop.rs") || place.contains("texture.rs");
-        assert!(!line.contains("wgpu::") || ORDER[module] == "gpu" || is_interop, "{place}");
+        let is_interop = ORDER[module] == "interop" || place.contains("interop.rs");
+        // An application hands its device, features and limits to `Device`, which passes them on.
+        let opens = ORDER[module] == "device";
+        assert!(
+            !line.contains("wgpu::") || ORDER[module] == "gpu" || is_interop || opens,
+            "{place}"
+        );
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::trace::{self, Access};
 use crate::array::Array;
+use crate::device::DeviceOptions;
 use crate::error::Result;
-use crate::gpu::DeviceOptions;
 use crate::ops::keep;
 use crate::program::{Program, Tuning};
 use crate::s;

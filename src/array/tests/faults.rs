@@ -1,8 +1,9 @@
 //! What only a hook inside the crate can bring about: a driver that refuses a buffer.
 
 use crate::array::Array;
+use crate::device::Device;
 use crate::error::{Error, Result};
-use crate::gpu::{Device, REFUSALS};
+use crate::gpu::REFUSALS;
 
 /// Uploads, scratch, a cached table, checked indices, a count, a prepared function and reads.
 fn program(x: &Array<f32>) -> Result<Vec<f32>> {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use wgpu::BufferUsages;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
+use crate::device::Device;
 use crate::error::Result;
-use crate::gpu::Device;
 use crate::program::Dispatch;
 
 const THREADS: usize = 256;

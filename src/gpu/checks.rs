@@ -1,0 +1,87 @@
+//! Brings what kernels' checks report to the host, without making it wait.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::Mapped;
+use crate::error::{Error, Result};
+use crate::program::{Check, DeferredError};
+
+/// A kernel's part of the buffer of complaints. It has a word for each operation of a kernel, and
+/// starts where a binding can.
+pub(super) const FLAG_BLOCK_BYTES: u64 = 1024;
+
+/// The checks of one batch. Inquests conclude in the order of their batches.
+#[derive(Default)]
+pub(super) struct PendingChecks {
+    /// For each window in use, the checks of its kernel.
+    kernels: Vec<Vec<Arc<Check>>>,
+    /// Each deferred error that is to follow the first of two others, after any that it depends on.
+    derived_errors: Vec<(DeferredError, [DeferredError; 2])>,
+}
+
+/// The failures of checks that the application has not heard of. Only the first few are kept.
+pub(super) type UnreportedErrors = Arc<Mutex<Vec<Error>>>;
+const MAX_UNREPORTED: usize = 16;
+
+impl PendingChecks {
+    pub fn is_empty(&self) -> bool {
+        self.kernels.is_empty() && self.derived_errors.is_empty()
+    }
+
+    /// Those of the buffer of complaints that are in use.
+    pub fn bytes(&self) -> u64 {
+        self.kernels.len() as u64 * FLAG_BLOCK_BYTES
+    }
+
+    /// Returns where the new window starts.
+    pub fn add_kernel(&mut self, checks: &[Arc<Check>]) -> u64 {
+        self.kernels.push(checks.into());
+        self.bytes() - FLAG_BLOCK_BYTES
+    }
+
+    pub fn either(&mut self, causes: [DeferredError; 2]) -> DeferredError {
+        let derived = DeferredError::default();
+        self.derived_errors.push((derived.clone(), causes));
+        derived
+    }
+
+    /// Gives every deferred error its error, from the `complaints` of a submitted batch. It ends with an
+    /// error itself only if the device has failed.
+    pub async fn resolve(
+        self,
+        error_flags: Option<Result<impl Future<Output = Result<Mapped>>>>,
+        unreported: UnreportedErrors,
+    ) -> Option<Error> {
+        match error_flags {
+            Some(Ok(mapped)) => match mapped.await {
+                Ok(words) => {
+                    self.report(bytemuck::cast_slice(words.view()), &mut unreported.lock())
+                }
+                Err(error) => return Some(error),
+            },
+            // With no buffer to hear them through, the checks cannot be said to have passed.
+            Some(Err(error)) => {
+                self.kernels.iter().flatten().for_each(|check| _ = check.error.set(error.clone()));
+            }
+            None => {}
+        }
+        for (derived, causes) in &self.derived_errors {
+            if let Some(error) = causes.iter().find_map(|cause| cause.get()) {
+                _ = derived.set(error.clone());
+            }
+        }
+        None
+    }
+
+    fn report(&self, words: &[[u8; 4]], unreported: &mut Vec<Error>) {
+        for (checks, words) in self.kernels.iter().zip(words.chunks(FLAG_BLOCK_BYTES as usize / 4))
+        {
+            for (check, &word) in checks.iter().zip(words) {
+                unreported.extend(check.report(u32::from_le_bytes(word)).cloned());
+            }
+        }
+        unreported.truncate(MAX_UNREPORTED);
+    }
+}

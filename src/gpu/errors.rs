@@ -1,0 +1,136 @@
+//! Catches wgpu's errors, so that a failure is an `Err` and never a panic or a buffer of zeros.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock};
+
+use futures_util::FutureExt;
+use futures_util::future::Shared;
+use parking_lot::Mutex;
+use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+
+use super::checks::UnreportedErrors;
+use crate::error::{Error, Result};
+use crate::program::DeferredError;
+
+pub(super) type ErrorFuture = super::BoxFuture<Option<Error>>;
+
+/// What can go wrong with some calls, on a device that is not lost.
+#[derive(Clone, Copy)]
+pub(crate) enum ErrorScope {
+    None,
+    Memory,
+    Any,
+}
+
+#[derive(Default)]
+pub(super) struct ErrorTracker {
+    /// After an error that cannot be tied to one call, no buffer can be trusted.
+    failure: Arc<OnceLock<Error>>,
+    /// A browser reports errors some time after the call, and checks report after their batch.
+    pending: Mutex<ErrorFutures>,
+    pub unreported: UnreportedErrors,
+    pub has_lost_callback: bool,
+}
+
+pub(super) type ErrorFutures = VecDeque<Shared<ErrorFuture>>;
+
+impl ErrorTracker {
+    /// Takes over the lost callback of a device that this library opened.
+    pub fn set_lost_callback(&mut self, device: &wgpu::Device) {
+        self.has_lost_callback = true;
+        let failure = self.failure.clone();
+        device.set_device_lost_callback(move |reason, message| {
+            let cause = match reason {
+                wgpu::DeviceLostReason::Destroyed => "it was lost, because it was destroyed".into(),
+                _ => format!("it was lost: {message}"),
+            };
+            failure.get_or_init(|| Error::device(cause.trim_end_matches([':', ' '])));
+        });
+    }
+
+    pub fn fail(&self, error: Error) {
+        self.failure.get_or_init(|| error);
+    }
+
+    /// Makes wgpu calls that allocate about `bytes`. An error that is known at once is returned;
+    /// one that arrives later fails the device.
+    pub fn guard<T>(
+        &self,
+        device: &wgpu::Device,
+        scope: ErrorScope,
+        bytes: u64,
+        calls: impl FnOnce() -> T,
+    ) -> Result<T> {
+        // Natively even a sound call is refused once the device is lost. A browser is silent then,
+        // and takes quadratic time over the scopes of one task.
+        let kinds: &[_] = match if cfg!(target_family = "wasm") { scope } else { ErrorScope::Any } {
+            ErrorScope::None => &[],
+            ErrorScope::Memory => &[OutOfMemory],
+            ErrorScope::Any => &[Validation, Internal, OutOfMemory],
+        };
+        let scopes: Vec<_> = kinds.iter().map(|&kind| device.push_error_scope(kind)).collect();
+        let value = calls();
+        let answers: Vec<_> = scopes.into_iter().rev().map(|scope| scope.pop()).collect();
+        let mut future: ErrorFuture = Box::pin(async move {
+            for answer in answers {
+                match answer.await {
+                    Some(wgpu::Error::OutOfMemory { .. }) => {
+                        return Some(Error::out_of_memory(bytes));
+                    }
+                    Some(error) => return Some(Error::device(error)),
+                    None => {}
+                }
+            }
+            None
+        });
+        match (&mut future).now_or_never() {
+            Some(Some(error)) => return Err(error),
+            Some(None) => {}
+            None => self.track(future),
+        }
+        Ok(value)
+    }
+
+    /// Adds a verdict, which is polled only once all before it are in.
+    pub fn track(&self, future: ErrorFuture) {
+        self.pending.lock().push_back(future.shared());
+    }
+
+    /// The verdicts on the calls made so far.
+    pub fn pending(&self) -> ErrorFutures {
+        self.pending.lock().clone()
+    }
+
+    /// Any failure that is known by now.
+    pub fn check(&self) -> Result<()> {
+        let mut pending = self.pending.lock();
+        while let Some(future) = pending.front().and_then(|first| first.clone().now_or_never()) {
+            future.into_iter().for_each(|error| self.fail(error));
+            pending.pop_front();
+        }
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Any failure that is known once these verdicts are in.
+    pub async fn wait_for(&self, pending: ErrorFutures) -> Result<()> {
+        for future in pending {
+            future.await;
+        }
+        self.check()
+    }
+
+    /// The error of a deferred error, of which the application has then heard.
+    pub fn report(&self, deferred: Option<DeferredError>) -> Result<()> {
+        let Some(error) = deferred.as_ref().and_then(|deferred| deferred.get()) else {
+            return Ok(());
+        };
+        self.unreported.lock().retain(|known| known != error);
+        Err(error.clone())
+    }
+
+    /// The oldest failed check that the application has not heard of.
+    pub fn take_unreported(&self) -> Result<()> {
+        let mut unreported = self.unreported.lock();
+        if unreported.is_empty() { Ok(()) } else { Err(unreported.remove(0)) }
+    }
+}

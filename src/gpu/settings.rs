@@ -1,0 +1,98 @@
+//! The settings with which a device opens, and the capabilities that follow from them.
+
+use std::num::NonZeroUsize;
+
+use wgpu::Features;
+
+use super::limits;
+use crate::error::{Error, Result};
+use crate::program::{BINDING_ALIGNMENT, Capabilities, Dialect, Tuning};
+
+const LEAST_BINDING: u64 = 4096;
+
+/// `DeviceOptions`, which documents each field, after the environment has filled its gaps.
+pub(crate) struct Settings {
+    pub webgpu_limits: bool,
+    pub tuning: Option<Tuning>,
+    pub max_binding: Option<u64>,
+    pub memory_budget: Option<u64>,
+    pub max_pipelines: Option<usize>,
+    pub fast_math: bool,
+    pub debug_floats: bool,
+    pub extra_features: Features,
+    #[cfg(not(target_family = "wasm"))]
+    pub cache_folder: Option<std::path::PathBuf>,
+}
+
+impl Settings {
+    /// The limits to work within, on an adapter or a device that offers `offered`.
+    fn limits(&self, offered: wgpu::Limits) -> wgpu::Limits {
+        if self.webgpu_limits {
+            wgpu::Limits::default().or_worse_values_from(&offered)
+        } else {
+            offered
+        }
+    }
+
+    /// The features to use, among those `offered`.
+    fn used_features(&self, offered: wgpu::Features) -> wgpu::Features {
+        if self.webgpu_limits { Features::empty() } else { limits::helpful_features(offered) }
+    }
+
+    pub(super) fn descriptor(&self, adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+        wgpu::DeviceDescriptor {
+            label: Some("wgarray"),
+            required_features: self.used_features(adapter.features()) | self.extra_features,
+            required_limits: self.limits(adapter.limits()),
+            ..Default::default()
+        }
+    }
+
+    pub(super) fn capabilities(&self, device: &wgpu::Device) -> Result<Capabilities> {
+        let limits = self.limits(device.limits());
+        limits::suffice(&limits)?;
+        let software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        // Kernels address one-byte elements with 32 bits.
+        let addressable = limits.max_storage_buffer_binding_size.min(1 << 32);
+        let binding = addressable.min(self.max_binding.unwrap_or(u64::MAX));
+        if binding < LEAST_BINDING {
+            let reason =
+                format!("a binding of {binding} bytes is below the least, {LEAST_BINDING}");
+            return Err(Error::invalid("open", reason));
+        }
+        let max_threads =
+            limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+        let tuning = match self.tuning {
+            _ if max_threads < 256 => Tuning::Cpu,
+            chosen => chosen.unwrap_or(if software { Tuning::Cpu } else { Tuning::Gpu }),
+        };
+        let (features, fast_math) = (self.used_features(device.features()), self.fast_math);
+        Ok(Capabilities {
+            tuning,
+            max_threads: if max_threads < 256 { 128 } else { 256 },
+            dialect: Dialect {
+                soft_floats: !features.contains(Features::SHADER_F64),
+                soft_integers: !features.contains(Features::SHADER_INT64),
+                // A software driver divides with the processor's own, exact instructions.
+                refined: !(fast_math || (software && tuning == Tuning::Cpu)),
+                fast_math,
+            },
+            debug_floats: self.debug_floats,
+            subgroups: features.contains(Features::SUBGROUP).then(|| {
+                let info = device.adapter_info();
+                [info.subgroup_min_size, info.subgroup_max_size].map(u64::from)
+            }),
+            max_bindings: limits.max_storage_buffers_per_shader_stage.min(16) as usize,
+            // More would leave a GPU too few workgroups to hide its latencies with. What fits
+            // there must also fit a binding.
+            workgroup_bytes: u64::from(limits.max_compute_workgroup_storage_size.min(32 << 10))
+                .min(binding / 2) as usize,
+            max_binding_bytes: binding - binding % BINDING_ALIGNMENT,
+            max_buffer_bytes: limits.max_buffer_size,
+        })
+    }
+
+    pub(super) fn cache_capacity(&self) -> NonZeroUsize {
+        NonZeroUsize::new(self.max_pipelines.unwrap_or(512)).unwrap_or(NonZeroUsize::MIN)
+    }
+}

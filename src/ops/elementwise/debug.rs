@@ -1,0 +1,91 @@
+//! Finding the operation that first made a NaN or an infinity.
+
+use crate::dtype::{DType, Kind as DTypeKind};
+use crate::error::{Error, Result};
+use crate::expr::{Function, Method};
+use crate::graph::{Kind, View};
+use crate::layout::Layout;
+use crate::ops::DynArray;
+
+impl DynArray {
+    /// This new result, on the condition that its operation has made neither out of numbers.
+    pub(crate) fn watched(self) -> DynArray {
+        let Some(op) = self.node.op() else { return self };
+        let Some(name) = culprit(&op.kind) else { return self };
+        let array = |view: &View| DynArray::of_view(&self.device, view.dtype(), view.clone());
+        let inputs: Vec<_> = op.inputs.iter().map(array).collect();
+        let whole = if matches!(op.kind, Kind::Core(..)) { inputs.len() } else { op.kind.tables() };
+        self.blamed_on(name, &inputs[..whole], &inputs[whole..])
+    }
+
+    /// The result of several operations, which is watched as if it were of one called `name`.
+    pub(crate) fn as_one_operation(
+        name: &str,
+        inputs: &[DynArray],
+        compute: impl FnOnce() -> Result<Vec<DynArray>>,
+    ) -> Result<Vec<DynArray>> {
+        if !inputs[0].device.capabilities().debug_floats {
+            return compute();
+        }
+        let results = crate::ops::reduce::undisturbed(compute)?;
+        Ok(results.into_iter().map(|result| result.blamed_on(name.into(), inputs, &[])).collect())
+    }
+
+    /// An element may inherit from anywhere in `whole`, and from its own place in `each`.
+    fn blamed_on(self, name: String, whole: &[DynArray], each: &[DynArray]) -> DynArray {
+        let is_small = self.node.bytes() <= self.device.capabilities().max_buffer_bytes;
+        if !is_small || self.dtype().kind() < DTypeKind::Float {
+            return self;
+        }
+        // The checks are of valid shapes and dtypes.
+        self.checks(name, whole, each).unwrap_or(self)
+    }
+
+    fn checks(&self, name: String, whole: &[DynArray], each: &[DynArray]) -> Result<DynArray> {
+        let inherits = |test: fn(&DynArray) -> Result<DynArray>| {
+            let none = DynArray::full(&self.device, [], false, DType::Bool)?;
+            let mut found = whole.iter().map(|x| test(x)?.any(..)).chain(each.iter().map(test));
+            found.try_fold(none, |any, found| any.logical_or(found?))
+        };
+        let positions = DynArray::positions(&self.device, Layout::dense(self.shape()));
+        // The largest flag is reported, which should be the first position.
+        let flag = positions.bitwise_invert()?;
+        let is_not_finite: fn(&DynArray) -> _ = |x| x.isfinite()?.logical_not();
+        let mut result = self.clone();
+        for (what, made, excuse) in [
+            ("NaN", self.isnan()?, inherits(DynArray::isnan)?),
+            ("an infinity", self.isinf()?, inherits(is_not_finite)?),
+        ] {
+            let (name, shape) = (name.clone(), self.shape().to_vec());
+            let describe = move |flag: u32| Error::NotFinite {
+                culprit: name.clone(),
+                what,
+                position: (!flag).into(),
+                shape: shape.clone(),
+            };
+            let check = made.greater(excuse)?.select(&flag, 0)?.below(1, describe);
+            result = check.select(&result, &result)?;
+        }
+        Ok(result)
+    }
+}
+
+/// The name of an operation that computes, and does not just move, its result.
+fn culprit(kind: &Kind) -> Option<String> {
+    Some(match kind {
+        Kind::Map(Function::Where | Function::Reinterpret) => return None,
+        Kind::Map(function) => function.name().into(),
+        Kind::Call(call, _) => call.routine.name.clone(),
+        Kind::Core(method, _) => match &**method {
+            // The neutral element may be infinite.
+            Method::Scan(_, sweep) if sweep.exclusive => return None,
+            Method::Reduce(_) => "a reduction".into(),
+            Method::Scan(..) => "a scan".into(),
+            Method::Product => "a matrix product".into(),
+            Method::Fourier(_) => "a Fourier transform".into(),
+            Method::Raw(call, _) => call.routine.name.clone(),
+            Method::Sort(_) | Method::Tally(_) => return None,
+        },
+        _ => return None,
+    })
+}

@@ -1,0 +1,158 @@
+//! Elementwise functions: promotion and broadcasting, made explicit as casts and views.
+
+use smallvec::SmallVec;
+
+use crate::device::Device;
+use crate::dtype::{self, DType, Scalar};
+use crate::error::{Error, Result};
+use crate::expr::{Domain, ELEMENTWISE, Function, elementwise_functions};
+use crate::graph::{Kind, Op, View};
+use crate::layout::broadcast_shapes;
+use crate::ops::args::Form;
+use crate::ops::{DynArray, DynOperand, common_device, constant};
+
+macro_rules! methods {
+    ($(#[doc = $doc:literal]
+       $variant:ident $name:ident($($arg:ident),*): $domain:ident -> $yields:ident, $cost:literal;
+    )*) => {
+        /// Elementwise functions. Operands broadcast together and promote to one dtype; it is an
+        /// error if they cannot, or if the function is not defined for that dtype.
+        impl DynArray {$(
+            #[doc = $doc]
+            #[allow(clippy::extra_unused_lifetimes)]
+            pub fn $name<'a>(&self $(, $arg: impl Into<DynOperand<'a>>)*) -> Result<DynArray> {
+                DynArray::apply(Function::$variant, &[self.into() $(, $arg.into())*])
+            }
+        )*}
+    };
+}
+elementwise_functions!(methods);
+
+/// Applies the elementwise function called `name`, such as `"subtract"`. Unlike the methods,
+/// this lets the first operand be a plain number.
+pub fn apply_by_name(name: &str, operands: &[DynOperand<'_>]) -> Result<DynArray> {
+    let Some(row) = ELEMENTWISE.iter().find(|row| row.name == name) else {
+        return Err(Error::invalid("elementwise", format!("there is no function {name:?}")));
+    };
+    let (takes, given) = (row.arguments.len() + 1, operands.len());
+    if given != takes {
+        return Err(Error::invalid(row.name, format!("takes {takes} operands, not {given}")));
+    }
+    DynArray::apply(row.function, operands)
+}
+
+impl DynArray {
+    /// Elements of `if_true` where this array is nonzero, and of `if_false` elsewhere.
+    #[doc(alias = "where")]
+    pub fn select<'a>(
+        &self,
+        if_true: impl Into<DynOperand<'a>>,
+        if_false: impl Into<DynOperand<'a>>,
+    ) -> Result<DynArray> {
+        let operands = [self.into(), if_true.into(), if_false.into()];
+        let dtype = promote("where", &operands[1..])?;
+        map(Function::Where, &operands, [DType::Bool, dtype, dtype])
+    }
+
+    /// The elements in another dtype. A float becomes an integer as with Rust's `as`: rounded
+    /// toward zero, saturating, and NaN to 0. A complex number becomes real by its real part.
+    #[doc(alias = "astype")]
+    #[must_use]
+    pub fn cast(&self, dtype: DType) -> DynArray {
+        if dtype == self.dtype() { self.clone() } else { self.mapped(Function::Cast, dtype) }
+    }
+
+    /// A function of one operand whose result has a dtype of its own.
+    pub(crate) fn mapped(&self, function: Function, dtype: DType) -> DynArray {
+        DynArray::computed(
+            &self.device,
+            dtype,
+            self.shape(),
+            Kind::Map(function),
+            [self.node.view()],
+        )
+    }
+
+    pub(crate) fn apply(function: Function, operands: &[DynOperand<'_>]) -> Result<DynArray> {
+        let row = function.signature().expect("the others have methods of their own");
+        let dtype = match row.domain {
+            Domain::Truth => DType::Bool,
+            _ => promote(row.name, operands)?,
+        };
+        let admitted = row.domain.admit(dtype).ok_or(Error::DType { op: row.name, dtype })?;
+        if let Some(operands) = brought_into_range(function, operands, admitted) {
+            return DynArray::apply(function, &operands);
+        }
+        map(function, operands, [admitted; 3])
+    }
+}
+
+/// A comparison or a clip may have a bound that an integer dtype lacks. If so, these are the
+/// operands with something in its place that has the same effect.
+fn brought_into_range<'a>(
+    function: Function,
+    operands: &[DynOperand<'a>],
+    dtype: DType,
+) -> Option<Vec<DynOperand<'a>>> {
+    let info = dtype.iinfo()?;
+    let (at, n) = operands.iter().enumerate().find_map(|(at, operand)| match operand.0 {
+        Form::Scalar(Scalar::Int(n)) if n < info.min || n > info.max => Some((at, n)),
+        _ => None,
+    })?;
+    let mut operands = operands.to_vec();
+    operands[at] = match (function, at, n < 0) {
+        (Function::Clip, 1, true) => Scalar::Int(info.min).into(),
+        (Function::Clip, 2, false) => Scalar::Int(info.max).into(),
+        _ if function.result(dtype) == DType::Bool => (n as f64 * f64::INFINITY).into(),
+        _ => return None,
+    };
+    Some(operands)
+}
+
+/// Applies a function to operands, each converted to its entry in `dtypes`.
+fn map(function: Function, operands: &[DynOperand<'_>], dtypes: [DType; 3]) -> Result<DynArray> {
+    let op = function.name();
+    let arrays = || operands.iter().filter_map(DynOperand::array);
+    let device = common_device(op, arrays())?;
+    let shape = broadcast_shapes(op, arrays().map(DynArray::shape))?;
+    let mut work = Op { kind: Kind::Map(function), inputs: SmallVec::new() };
+    for (operand, dtype) in operands.iter().zip(dtypes) {
+        work.inputs.push(operand.view(op, dtype, &shape)?);
+    }
+    Ok(DynArray::of_op(device, function.result(dtypes[2]), &shape, work))
+}
+
+/// Arrays decide the dtype. Plain numbers can only raise its kind.
+pub(crate) fn promote(op: &'static str, operands: &[DynOperand<'_>]) -> Result<DType> {
+    let dtypes = || operands.iter().filter_map(DynOperand::array).map(DynArray::dtype);
+    let kinds = operands.iter().map(|operand| match &operand.0 {
+        Form::Array(_) => dtype::Kind::Bool,
+        Form::Scalar(scalar) => scalar.kind(),
+    });
+    // A float goes first, so that integers which have no common type need none.
+    let first = dtypes().find(|dtype| dtype.kind() > dtype::Kind::Integer);
+    let common = dtypes().try_fold(first.unwrap_or(DType::Bool), |a, b| {
+        let refuse = || Error::invalid(op, format!("no dtype holds both {a} and {b}; cast one"));
+        a.result_type(b).ok_or_else(refuse)
+    });
+    Ok(kinds.fold(common?, DType::at_least))
+}
+
+impl DynOperand<'_> {
+    /// The array itself, or a number as an array of `dtype` with no axes.
+    pub(crate) fn into_array(self, device: &Device, dtype: DType) -> Result<DynArray> {
+        match self.0 {
+            Form::Array(array) => Ok(array.into_owned()),
+            Form::Scalar(scalar) => DynArray::full(device, [], scalar, dtype),
+        }
+    }
+
+    /// This operand in `dtype`, broadcast to `shape`.
+    pub(crate) fn view(&self, op: &'static str, dtype: DType, shape: &[usize]) -> Result<View> {
+        match &self.0 {
+            Form::Scalar(scalar) => Ok(View::constant(constant(op, *scalar, dtype)?, shape)),
+            Form::Array(array) if array.dtype() == dtype => array.broadcast_view(op, shape),
+            Form::Array(array) => array.cast(dtype).broadcast_view(op, shape),
+        }
+    }
+}

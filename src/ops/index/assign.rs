@@ -1,0 +1,89 @@
+//! Assignment to the elements that an index selects.
+
+use std::sync::Arc;
+
+use super::selection::{Index, basic};
+use crate::error::Result;
+use crate::graph::{Kind, View};
+use crate::layout::Layout;
+use crate::ops::{DynArray, DynOperand, common_device};
+
+/// Below this many elements, copying an array costs less than one more kernel.
+const CHEAP_TO_COPY: u64 = 1 << 16;
+
+impl DynArray {
+    /// Replaces the elements that `index` selects by `value`, which is broadcast to their shape
+    /// and cast to this dtype. Where arrays in the index repeat a position, the last value wins.
+    /// It never waits, even for a mask.
+    ///
+    /// Only this handle changes: clones, views and unevaluated results keep the old values. The
+    /// buffer is reused when none of those remains.
+    #[doc(alias = "setitem", alias = "put")]
+    pub fn assign<'a>(
+        &mut self,
+        index: impl AsRef<[Index]>,
+        value: impl Into<DynOperand<'a>>,
+    ) -> Result<()> {
+        let value = self.operand("assign", value.into())?;
+        *self = self.assigned(index.as_ref(), &value)?;
+        Ok(())
+    }
+
+    pub(crate) fn assigned(&self, index: &[Index], value: &DynArray) -> Result<DynArray> {
+        if index.iter().any(|part| part.mask().is_some()) {
+            return self.assigned_by_mask(index, value);
+        }
+        if index.iter().any(|part| part.array().is_some()) {
+            return self.assigned_by_arrays(index, value);
+        }
+        self.updated(Layout::dense(self.shape()).slice("assign", &basic(index))?, value)
+    }
+
+    /// This array with `value` at the positions of `target`.
+    pub(crate) fn updated(&self, target: Layout, value: &DynArray) -> Result<DynArray> {
+        let piece = value.fitted("assign", &target.shape())?;
+        if target.count() == 0 {
+            return Ok(self.clone());
+        }
+        if target.covers(self.size()) {
+            return Ok(piece.reshaped(self.shape()));
+        }
+        let inputs = [View::whole(&self.node.owner()), self.ahead_of_write(&piece)];
+        let kind = Kind::Update(Box::new(target));
+        Ok(DynArray::computed(&self.device, self.dtype(), self.shape(), kind, inputs))
+    }
+
+    /// Values to write into this array, in its dtype.
+    pub(crate) fn operand(&self, op: &'static str, value: DynOperand<'_>) -> Result<DynArray> {
+        common_device(op, value.array().into_iter().chain([self]))?;
+        let shape = value.array().map_or(&[][..], DynArray::shape);
+        Ok(DynArray::of_view(&self.device, self.dtype(), value.view(op, self.dtype(), shape)?))
+    }
+
+    /// These values, broadcast to the shape that they are written to.
+    pub(crate) fn fitted(&self, op: &'static str, shape: &[usize]) -> Result<DynArray> {
+        // NumPy ignores leading axes of length 1 that the target lacks.
+        let (extra, own) = self.shape().split_at(self.ndim().saturating_sub(shape.len()));
+        let is_padded = !extra.is_empty() && extra.iter().all(|&len| len == 1);
+        let value = if is_padded { &self.reshaped(own) } else { self };
+        value.broadcast_for(op, shape)
+    }
+
+    /// An input of a write to this array. A small one that may read the array is stored first, so
+    /// that the large array can be written in place.
+    pub(crate) fn ahead_of_write(&self, piece: &DynArray) -> View {
+        let (base, view) = (self.node.owner(), piece.node.view());
+        let may_read_base =
+            view.node().is_some_and(|node| Arc::ptr_eq(node, &base) || node.buffer().is_none());
+        if !may_read_base || self.size() < CHEAP_TO_COPY.max(8 * piece.size()) {
+            return view;
+        }
+        piece.unfused().node.view()
+    }
+
+    /// The same array, which is stored and not fused into what reads it.
+    pub(crate) fn unfused(&self) -> DynArray {
+        let whole = Kind::Join(vec![Layout::dense(self.shape())]);
+        DynArray::computed(&self.device, self.dtype(), self.shape(), whole, [self.node.view()])
+    }
+}

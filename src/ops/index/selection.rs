@@ -1,0 +1,228 @@
+//! Indices that may hold arrays, and the elements that they select.
+
+use std::ops::Range;
+
+use crate::dtype::{DType, Kind};
+use crate::error::{Error, Result, within_limit};
+use crate::expr::Function;
+use crate::graph;
+use crate::layout::{Axis, Layout, Shape, Slice, broadcast_shapes, check_shape};
+use crate::ops::{DynArray, common_device};
+
+/// One part of an index: a [`Slice`], an array of positions or a mask. The [`s!`](crate::s) macro
+/// builds a list of them.
+#[derive(Clone, Debug)]
+pub struct Index(Part);
+
+#[derive(Clone, Debug)]
+enum Part {
+    Slice(Slice),
+    Array(DynArray),
+}
+
+/// Builds an index, with the meaning that it has in NumPy.
+///
+/// | NumPy | wgarray |
+/// | --- | --- |
+/// | `x[3, 1:-1]` | `x.slice(s![3, 1..-1])` |
+/// | `x[::2, ::-1]` | `x.slice(s![..;2, ..;-1])` |
+/// | `x[5:1:-1]` | `x.slice(s![5..1;-1])` |
+/// | `x[..., None]` | `x.slice(s![Ellipsis, NewAxis])` |
+/// | `x[rows, columns]` | `x.slice(s![&rows, &columns])` |
+/// | `x[:, mask]` | `x.get(s![.., &mask]).wait()?` |
+///
+/// With a negative step the range starts at its first bound, as in Python and unlike ndarray.
+///
+/// ```
+/// # use wgarray::prelude::*;
+/// # let gpu = Device::new()?;
+/// let mut x = gpu.arange(0, 6, 1).reshape([2, 3]);
+/// assert_eq!(x.slice(s![-1, ..;-2]).to_vec()?, [5, 3]);
+/// x.assign(s![.., 1..], 9);
+/// assert_eq!(x.to_vec()?, [0, 9, 9, 3, 9, 9]);
+/// # Ok::<(), wgarray::Error>(())
+/// ```
+#[macro_export]
+macro_rules! s {
+    (@$type:ident: $($part:expr $(; $step:expr)?),*) => {{
+        #[allow(unused_imports)]
+        use $crate::Slice::{Ellipsis, NewAxis};
+        #[allow(clippy::reversed_empty_ranges, clippy::unnecessary_fallible_conversions, clippy::useless_conversion)]
+        let index: [$crate::$type; _] = [$($crate::$type::from($crate::s!(@part $part $(; $step)?))),*];
+        index
+    }};
+    (@part $part:expr) => { $part };
+    (@part $range:expr; $step:expr) => { ($range, i64::try_from($step).unwrap_or(i64::MAX)) };
+    ($($part:expr $(; $step:expr)?),* $(,)?) => { $crate::s!(@Index: $($part $(; $step)?),*) };
+}
+
+impl<S: Into<Slice>> From<S> for Index {
+    fn from(slice: S) -> Index {
+        Index(Part::Slice(slice.into()))
+    }
+}
+
+impl From<DynArray> for Index {
+    fn from(array: DynArray) -> Index {
+        Index(Part::Array(array))
+    }
+}
+
+impl From<&DynArray> for Index {
+    fn from(array: &DynArray) -> Index {
+        array.clone().into()
+    }
+}
+
+impl Index {
+    pub(crate) fn array(&self) -> Option<&DynArray> {
+        if let Part::Array(array) = &self.0 { Some(array) } else { None }
+    }
+
+    pub(crate) fn mask(&self) -> Option<&DynArray> {
+        self.array().filter(|array| array.dtype() == DType::Bool)
+    }
+
+    /// How many axes it indexes, unless it is the ellipsis.
+    fn span(&self) -> usize {
+        match self.0 {
+            Part::Slice(Slice::NewAxis | Slice::Ellipsis) => 0,
+            _ => self.mask().map_or(1, DynArray::ndim),
+        }
+    }
+}
+
+/// The index with whole axes in the place of its arrays.
+pub(crate) fn basic(index: &[Index]) -> Vec<Slice> {
+    let slices = |part: &Index| match part.0 {
+        Part::Slice(slice) => std::iter::repeat_n(slice, 1),
+        Part::Array(_) => std::iter::repeat_n((..).into(), part.span()),
+    };
+    index.iter().flat_map(slices).collect()
+}
+
+/// For each part of an index that fits `rank` axes: the first axis that it indexes, and the first
+/// that it leaves in the view of [`basic`].
+pub(crate) fn places(index: &[Index], rank: usize) -> Vec<(usize, usize)> {
+    let left_over = rank - index.iter().map(Index::span).sum::<usize>();
+    let (mut axis, mut kept) = (0, 0);
+    let place = |part: &Index| {
+        let (takes, leaves) = match part.0 {
+            Part::Slice(Slice::Ellipsis) => (left_over, left_over),
+            Part::Slice(Slice::NewAxis) => (0, 1),
+            Part::Slice(Slice::At(_)) => (1, 0),
+            _ => (part.span(), part.span()),
+        };
+        (axis, kept) = (axis + takes, kept + leaves);
+        (axis - takes, kept - leaves)
+    };
+    index.iter().map(place).collect()
+}
+
+/// The elements that an index of slices and integer arrays selects.
+pub(crate) struct Selection {
+    /// Their positions, if every array of the index were zero.
+    pub origins: Layout,
+    /// The axes of those that come from the arrays.
+    pub picked: Range<usize>,
+    /// How far the arrays move each of them, in `unit`s. It has the picked axes.
+    pub moves: DynArray,
+    pub unit: u32,
+    /// If no stride is negative, all the moves are below this.
+    pub reach: u64,
+}
+
+impl Selection {
+    /// `layout` places the elements of `x`.
+    pub fn new(op: &'static str, x: &DynArray, layout: &Layout, index: &[Index]) -> Result<Self> {
+        common_device(op, index.iter().filter_map(Index::array).chain([x]))?;
+        let mut origins = layout.slice(op, &basic(index))?;
+        let places = places(index, x.ndim());
+        let mut picks = Vec::new();
+        for (part, &(axis, kept)) in index.iter().zip(&places) {
+            let Some(array) = part.array() else { continue };
+            let Axis { size, stride } = origins.axes.remove(kept - picks.len());
+            picks.push((array.positions_within(op, axis, size)?, size, stride));
+        }
+        let shape = broadcast_shapes(op, picks.iter().map(|pick| pick.0.shape()))?;
+
+        // NumPy puts the picked axes first, unless the arrays and integers stand side by side.
+        let picks_any =
+            |&n: &usize| matches!(index[n].0, Part::Array(_) | Part::Slice(Slice::At(_)));
+        let picking: Shape = (0..index.len()).filter(picks_any).collect();
+        let together = picking.windows(2).all(|pair| pair[1] == pair[0] + 1);
+        let first = picking.first().filter(|_| together).map_or(0, |&n| places[n].1);
+        origins.axes.insert_from_slice(first, &Layout::uniform(&shape).axes);
+        check_shape(op, &origins.shape())?;
+
+        let strides = || picks.iter().map(|pick| pick.2).filter(|&stride| stride != 0);
+        let shared = |&unit: &i64| unit > 0 && strides().all(|stride| stride % unit == 0);
+        let unit = strides().min().filter(shared).unwrap_or(1);
+        let (mut moves, mut reach) = (DynArray::full(&x.device, [], 0, DType::U32)?, 1);
+        for (n, (positions, size, stride)) in picks.into_iter().enumerate() {
+            let term = positions.scaled((stride / unit) as u32)?;
+            moves = if n == 0 { term } else { moves.add(term)? };
+            reach += size.saturating_sub(1) as u64 * (stride / unit).unsigned_abs();
+        }
+        Ok(Selection {
+            origins,
+            picked: first..first + shape.len(),
+            moves,
+            unit: unit as u32,
+            reach,
+        })
+    }
+
+    /// An array of the picked axes, given the further axes that let it broadcast to the selection.
+    pub fn aligned(&self, picked: &DynArray) -> DynArray {
+        picked.with_trailing_axes(self.origins.rank() - self.picked.end)
+    }
+
+    pub fn positions(&self) -> Result<DynArray> {
+        let origins = DynArray::positions(&self.moves.device, self.origins.clone());
+        origins.add(self.aligned(&self.moves.scaled(self.unit)?))
+    }
+}
+
+impl DynArray {
+    /// These indices into an axis, as `u32`. A negative one counts from the end, and one out of
+    /// range is an error when a result is read.
+    pub(crate) fn positions_within(
+        &self,
+        op: &'static str,
+        axis: usize,
+        len: usize,
+    ) -> Result<Self> {
+        within_limit(op, len as u64, "elements along an indexed axis", i32::MAX as u64)?;
+        let bits = self.as_indices(op)?.cast(DType::U32);
+        if len == 0 && self.size() > 0 {
+            return Err(Error::invalid(
+                op,
+                format!("any index is out of range for the empty axis {axis}"),
+            ));
+        }
+        let positions = bits.beside(graph::Kind::Map(Function::FromEnd), len);
+        Ok(positions.below(len, move |bits| match bits as i32 {
+            i32::MIN | i32::MAX => {
+                let reason = format!("an index at or past the limits of int32 is out of range for axis {axis} of length {len}");
+                Error::invalid(op, reason)
+            }
+            index => Error::Index { op, index: index.into(), axis, len },
+        }))
+    }
+
+    /// These integers as `i32`, or as the nearest that there is.
+    pub(crate) fn as_indices(&self, op: &'static str) -> Result<DynArray> {
+        match self.dtype() {
+            dtype if dtype.kind() != Kind::Integer => {
+                Err(Error::invalid(op, format!("needs an array of integers, not of {dtype}")))
+            }
+            dtype if dtype.can_cast(DType::I32) => Ok(self.cast(DType::I32)),
+            _ => Ok(self.clip(i32::MIN, i32::MAX)?.cast(DType::I32)),
+        }
+    }
+
+    pub(crate) fn scaled(&self, factor: u32) -> Result<DynArray> {
+        if factor == 1 { Ok(self.clone()) } else { self.multiply(factor) }
+    }
+}

@@ -1,0 +1,5 @@
+//! Products and linear algebra.
+
+mod einsum;
+mod matrices;
+mod product;

@@ -1,0 +1,9 @@
+//! Sorting and searching, and the operations that are built on them.
+
+mod histogram;
+mod quantile;
+mod sets;
+mod sort;
+
+pub use sets::UniqueAll;
+pub use sort::{Side, Sort};

@@ -1,0 +1,299 @@
+//! Reductions over any set of axes.
+
+use std::sync::Arc;
+
+use crate::dtype::{Constant, DType, Kind as DTypeKind};
+use crate::error::{Error, Result, within_limit};
+use crate::expr::{Function, Method, Operator, Reducer};
+use crate::graph::{Kind, Node, Op, Source, View};
+use crate::layout::{Layout, Shape, count, sorted_by_key};
+use crate::ops::{Axes, DynArray};
+
+/// Reductions. They take `..`, an axis or a list of axes; see [`Axes`] and [`keep`](crate::keep).
+impl DynArray {
+    /// The sum. Integers wrap, and those narrower than 32 bits are added as 32, as `bool` is.
+    /// Floats are added in blocks and trees, so that rounding error grows slowly; `f16` in `f32`.
+    pub fn sum(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.over("sum", axes, |over| over.fold(Reducer::Sum, &self.accumulable()))
+    }
+
+    /// The sum of the elements as `dtype`, such as a wider one that does not overflow.
+    pub fn sum_as(&self, axes: impl Into<Axes>, dtype: DType) -> Result<DynArray> {
+        self.over("sum", axes, |over| over.fold(Reducer::Sum, &self.cast(dtype)))
+    }
+
+    /// The product, in the dtype of a sum.
+    pub fn prod(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.over("prod", axes, |over| over.fold(Reducer::Product, &self.accumulable()))
+    }
+
+    /// The smallest element, or NaN if there is one. It is an error if there are no elements.
+    pub fn min(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.extreme("min", Reducer::Min, axes.into())
+    }
+
+    /// The largest element, or NaN if there is one. It is an error if there are no elements.
+    pub fn max(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.extreme("max", Reducer::Max, axes.into())
+    }
+
+    /// Whether every element is nonzero.
+    pub fn all(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.over("all", axes, |over| over.fold(Reducer::Min, &self.cast(DType::Bool)))
+    }
+
+    /// Whether any element is nonzero.
+    pub fn any(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.over("any", axes, |over| over.fold(Reducer::Max, &self.cast(DType::Bool)))
+    }
+
+    /// How many elements are nonzero, as `i32`.
+    pub fn count_nonzero(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        let flags = self.cast(DType::Bool).cast(DType::I32);
+        self.over("count_nonzero", axes, |over| over.countable()?.fold(Reducer::Sum, &flags))
+    }
+
+    /// The position of the first largest element, or of the first NaN, as `i32`. Over several
+    /// axes, positions count through them in row-major order.
+    pub fn argmax(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.over("argmax", axes, |over| over.position_of_max(&self.widened()))
+    }
+
+    /// The position of the first smallest element, counted as for [`argmax`](Self::argmax).
+    pub fn argmin(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        let reversed = self.widened().in_reverse_order()?;
+        self.over("argmin", axes, |over| over.position_of_max(&reversed))
+    }
+
+    /// The arithmetic mean, as a float. It is NaN if there are no elements.
+    pub fn mean(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        let dtype = self.dtype().at_least(DTypeKind::Float);
+        self.over("mean", axes, |over| {
+            let sum = over.fold(Reducer::Sum, &self.cast(dtype.widened()))?;
+            Ok(sum.divide(over.count() as f64)?.cast(dtype))
+        })
+    }
+
+    /// The variance: the mean squared deviation from the mean. It takes one pass, and stays
+    /// accurate far from zero.
+    pub fn var(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.var_corrected(axes, 0.0)
+    }
+
+    /// The standard deviation: the square root of [`var`](Self::var).
+    pub fn std(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.std_corrected(axes, 0.0)
+    }
+
+    /// The variance with `n - correction` as its divisor. A correction of 1 is Bessel's.
+    #[doc(alias = "ddof")]
+    pub fn var_corrected(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
+        self.over("var", axes, |over| {
+            Ok(over.variance(self, correction)?.cast(self.spread_dtype()))
+        })
+    }
+
+    /// The square root of [`var_corrected`](Self::var_corrected).
+    pub fn std_corrected(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
+        self.over("std", axes, |over| {
+            Ok(over.variance(self, correction)?.sqrt()?.cast(self.spread_dtype()))
+        })
+    }
+
+    pub(crate) fn extreme(
+        &self,
+        op: &'static str,
+        reducer: Reducer,
+        axes: Axes,
+    ) -> Result<DynArray> {
+        self.over(op, axes, |over| over.nonempty()?.fold(reducer, self))
+    }
+
+    fn spread_dtype(&self) -> DType {
+        self.dtype().at_least(DTypeKind::Float).real()
+    }
+
+    /// Numbers that fall as these rise. Doing it twice gives these again.
+    pub(crate) fn in_reverse_order(&self) -> Result<DynArray> {
+        if self.dtype().kind() == DTypeKind::Integer {
+            self.bitwise_invert()
+        } else {
+            self.negative()
+        }
+    }
+
+    pub(crate) fn widened(&self) -> DynArray {
+        self.cast(self.dtype().widened())
+    }
+
+    /// Partial results are whole words. `bool` is unsigned, so that the identity of `any` is false.
+    pub(crate) fn in_whole_words(&self) -> DynArray {
+        if self.dtype() == DType::Bool { self.cast(DType::U32) } else { self.widened() }
+    }
+
+    /// The elements in the dtype of their sum.
+    pub(crate) fn accumulable(&self) -> DynArray {
+        if self.dtype().kind() <= DTypeKind::Integer { self.widened() } else { self.clone() }
+    }
+
+    fn over(
+        &self,
+        op: &'static str,
+        axes: impl Into<Axes>,
+        compute: impl FnOnce(&Over) -> Result<DynArray>,
+    ) -> Result<DynArray> {
+        let over = Over::new(op, self.shape(), &axes.into())?;
+        Ok(over.finished(compute(&over)?))
+    }
+}
+
+/// An item for each of 256 threads must fit in workgroup memory.
+pub(crate) fn check_item(op: &'static str, operator: &Operator) -> Result<()> {
+    let widest = operator.combine.result_dtypes().map(DType::size).max().unwrap_or(0).min(8);
+    let bytes = operator.combine.result_dtypes().map(|dtype| dtype.size().max(widest) as u64);
+    within_limit(op, bytes.sum::<u64>(), "bytes in an accumulator", 64)
+}
+
+/// The axes of one reduction, with the reduced ones moved to the end.
+pub(crate) struct Over {
+    op: &'static str,
+    order: Shape,
+    shape: Shape,
+    kept: usize,
+    keeps_axes: bool,
+}
+
+impl Over {
+    pub fn new(op: &'static str, shape: &[usize], axes: &Axes) -> Result<Over> {
+        let reduced = axes.resolve(op, shape.len())?;
+        let order = sorted_by_key(0..shape.len(), |axis| reduced.contains(&axis).into());
+        let (kept, shape) =
+            (shape.len() - reduced.len(), order.iter().map(|&axis| shape[axis]).collect());
+        Ok(Over { op, order, shape, kept, keeps_axes: axes.keep })
+    }
+
+    /// Puts the reduced axes back, if they are to be kept. Doing this last of all leaves sibling
+    /// reductions with one shape.
+    pub fn finished(&self, result: DynArray) -> DynArray {
+        if self.keeps_axes { result.reshaped(&self.result_shape()) } else { result }
+    }
+
+    pub fn result_shape(&self) -> Shape {
+        let kept = &self.shape[..self.kept];
+        if !self.keeps_axes {
+            return kept.into();
+        }
+        let mut shape = Shape::from_elem(1, self.order.len());
+        self.order.iter().zip(kept).for_each(|(&axis, &len)| shape[axis] = len);
+        shape
+    }
+
+    pub fn order(&self) -> &[usize] {
+        &self.order
+    }
+
+    /// Reduces `fields`, which have one shape. `neutral` has an array with no axes for each.
+    pub fn apply(
+        &self,
+        fields: &[DynArray],
+        operator: Operator,
+        neutral: &[DynArray],
+    ) -> Result<Vec<DynArray>> {
+        check_item(self.op, &operator)?;
+        let shape = &self.shape[..self.kept];
+        if self.count() == 0 {
+            return neutral.iter().map(|field| field.broadcast_to(shape)).collect();
+        }
+        let (inputs, dtypes): (Vec<_>, Vec<_>) =
+            fields.iter().map(|field| (self.field(field), field.dtype())).unzip();
+        Ok(DynArray::results(fields[0].device(), Method::Reduce(operator), &inputs, &dtypes, shape))
+    }
+
+    /// Elements in each fold.
+    pub fn count(&self) -> u64 {
+        count(&self.shape[self.kept..])
+    }
+
+    fn nonempty(&self) -> Result<&Over> {
+        let Some(k) = (self.kept..self.shape.len()).find(|&k| self.shape[k] == 0) else {
+            return Ok(self);
+        };
+        Err(Error::invalid(
+            self.op,
+            format!("axis {} has no elements to choose from", self.order[k]),
+        ))
+    }
+
+    fn countable(&self) -> Result<&Over> {
+        crate::ops::numberable(self.op, self.count())?;
+        Ok(self)
+    }
+
+    fn field(&self, x: &DynArray) -> View {
+        // A fold cannot take in another, but a view alone can, and then computes only its own part.
+        let is_small_part = |node: &Arc<Node>| {
+            let contracts =
+                |op: Arc<Op>| matches!(&op.kind, Kind::Core(method, _) if method.contracts());
+            x.size() <= node.count() / 4 && node.op().is_some_and(contracts)
+        };
+        let mut view = x.node.view();
+        if view.node().is_some_and(is_small_part) {
+            view = x.unfused().node.view();
+        }
+        View { layout: view.layout.permute(&self.order), ..view }
+    }
+
+    fn fold(&self, reducer: Reducer, x: &DynArray) -> Result<DynArray> {
+        let wide = x.in_whole_words();
+        Ok(self.fold_fields(reducer, x, wide.dtype(), vec![self.field(&wide)]).cast(x.dtype()))
+    }
+
+    /// `dtype` is that of the last field, which is the result.
+    fn fold_fields(
+        &self,
+        reducer: Reducer,
+        x: &DynArray,
+        dtype: DType,
+        fields: Vec<View>,
+    ) -> DynArray {
+        let shape = &self.shape[..self.kept];
+        if self.count() == 0 {
+            let identity = reducer.identity(fields.len() - 1, dtype);
+            return DynArray::of_view(x.device(), dtype, View::constant(identity, shape));
+        }
+        let operator = reducer.operator(&fields.iter().map(View::dtype).collect::<Vec<_>>());
+        x.result(Method::Reduce(operator), fields.len() - 1, &fields, dtype, shape)
+    }
+
+    fn position_of_max(&self, x: &DynArray) -> Result<DynArray> {
+        self.nonempty()?.countable()?;
+        let key = match x.dtype() {
+            DType::F32 => x.mapped(Function::OrderKey, DType::I32),
+            DType::F64 => x.mapped(Function::OrderKey, DType::I64),
+            DType::C64 | DType::C128 => {
+                x.isnan()?.select(Reducer::Min.identity(0, x.dtype()).to_scalar(), x)?
+            }
+            _ => x.clone(),
+        };
+        let layout = Layout::dense(&self.shape[self.kept..]).broadcast(&self.shape);
+        let position =
+            View { source: Source::Positions, layout: layout.expect("a suffix broadcasts") };
+        let fields = vec![self.field(&key), position];
+        Ok(self.fold_fields(Reducer::ArgMax, x, DType::U32, fields).cast(DType::I32))
+    }
+
+    fn variance(&self, x: &DynArray, correction: f64) -> Result<DynArray> {
+        let x = x.cast(x.dtype().at_least(DTypeKind::Float).widened());
+        if x.dtype().kind() == DTypeKind::Complex {
+            return self
+                .variance(&x.real()?, correction)?
+                .add(self.variance(&x.imag()?, correction)?);
+        }
+        let one = View::constant(Constant::nearest(1.0, x.dtype()), &self.shape);
+        let deviation =
+            x.isfinite()?.select(DynArray::full(x.device(), [], 0, x.dtype())?, f64::NAN)?;
+        let fields = vec![one, self.field(&x), self.field(&deviation)];
+        let squares = self.fold_fields(Reducer::Deviations, &x, x.dtype(), fields);
+        squares.divide((self.count() as f64 - correction).max(0.0))
+    }
+}
