@@ -1,6 +1,6 @@
 //! The text of single values, as NumPy writes them.
 
-use crate::dtype::{DType, Scalar, decimal};
+use crate::dtype::{DType, Scalar};
 
 /// The text of each value, all of one width.
 pub(super) fn cells(values: &[Scalar], dtype: DType, precision: usize) -> Vec<String> {
@@ -55,7 +55,7 @@ fn floats(values: &[f64], dtype: DType, precision: usize, signed: bool) -> Vec<S
             let fraction = text.split('e').next().and_then(|digits| digits.split_once('.'));
             fraction.map_or(0, |(_, fraction)| fraction.trim_end_matches('0').len())
         };
-        let (short, x) = (decimal(dtype.shortest(x)), decimal(x));
+        let short = dtype.shortest(x);
         let (shortest, rounded) = match scientific {
             true => (format!("{short:e}"), format!("{x:.precision$e}")),
             false => (format!("{short}"), format!("{x:.precision$}")),
@@ -63,10 +63,10 @@ fn floats(values: &[f64], dtype: DType, precision: usize, signed: bool) -> Vec<S
         if digits(&shortest) <= precision { digits(&shortest) } else { digits(&rounded) }
     };
     let width = values.iter().map(|&x| decimals(x)).max().unwrap_or(0);
-    let exponent = |x: f64| split_exponent(&format!("{:.width$e}", decimal(x))).1.abs();
+    let exponent = |x: f64| split_exponent(&format!("{x:.width$e}")).1.abs();
     let long = values.iter().any(|&x| x.is_finite() && exponent(x) >= 100);
     let text = |&x: &f64| {
-        let (finite, own, x) = (x.is_finite(), decimals(x), decimal(x));
+        let (finite, own) = (x.is_finite(), decimals(x));
         let text = match (finite, scientific, own) {
             (false, ..) => x.to_string().to_ascii_lowercase(),
             (_, true, _) => {
@@ -90,13 +90,13 @@ pub(super) fn lone(value: Scalar, dtype: DType, precision: Option<usize>) -> Str
     let float = |x: f64, point: &str| {
         let short = dtype.real().shortest(x);
         match precision {
-            _ if !x.is_finite() => decimal(x).to_string().to_ascii_lowercase(),
-            Some(precision) => format!("{:.precision$}", decimal(x)),
+            _ if !x.is_finite() => x.to_string().to_ascii_lowercase(),
+            Some(precision) => format!("{x:.precision$}"),
             None if x == 0.0 || (1e-4..scientific_from(dtype.real())).contains(&x.abs()) => {
-                format!("{}{}", decimal(short), if short.fract() == 0.0 { point } else { "" })
+                format!("{short}{}", if short.fract() == 0.0 { point } else { "" })
             }
             None => {
-                let (digits, exponent) = split_exponent(&format!("{:e}", decimal(short)));
+                let (digits, exponent) = split_exponent(&format!("{short:e}"));
                 format!("{digits}e{exponent:+03}")
             }
         }

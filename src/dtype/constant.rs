@@ -3,7 +3,7 @@
 use half::f16;
 use num_complex::Complex;
 
-use super::{DType, Kind, Scalar, decimal, parse_float};
+use super::{DType, Kind, Scalar};
 
 /// A value of one dtype, as the bits that the device stores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -84,7 +84,7 @@ impl DType {
         debug_assert_eq!(self.kind(), Kind::Float);
         let same = |&near: &f64| Constant::nearest(near, self) == Constant::nearest(value, self);
         (0..17)
-            .filter_map(|digits| parse_float(&format!("{:.digits$e}", decimal(value))))
+            .filter_map(|digits| format!("{value:.digits$e}").parse().ok())
             .find(same)
             .unwrap_or(value)
     }

@@ -1,7 +1,6 @@
 //! Element types, and the rules by which they mix.
 
 mod constant;
-mod decimal;
 mod element;
 mod info;
 mod scalar;
@@ -9,7 +8,6 @@ mod scalar;
 use std::fmt;
 
 pub(crate) use constant::{Constant, sin_cos};
-pub(crate) use decimal::{decimal, parse_float};
 pub use element::{Bitwise, Element, Inexact, Integer, Number, Real};
 pub use info::{FloatInfo, IntInfo};
 pub use scalar::Scalar;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use num_complex::Complex;
 
-use super::{Constant, DType, Kind, decimal};
+use super::{Constant, DType, Kind};
 
 /// A plain number. Like a Python number in NumPy, it takes the dtype of the array it meets.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,8 +92,8 @@ impl fmt::Display for Scalar {
         match self {
             Scalar::Bool(value) => value.fmt(f),
             Scalar::Int(value) => value.fmt(f),
-            Scalar::Float(value) => write!(f, "{:?}", decimal(*value)),
-            Scalar::Complex(value) => write!(f, "{:?}{:+?}j", decimal(value.re), decimal(value.im)),
+            Scalar::Float(value) => write!(f, "{value:?}"),
+            Scalar::Complex(value) => write!(f, "{:?}{:+?}j", value.re, value.im),
         }
     }
 }

@@ -4,7 +4,6 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Evaluator, Plan, unevaluated};
-use crate::dtype::decimal;
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Node};
 use crate::program::Command;
@@ -119,7 +118,7 @@ impl fmt::Display for Bytes {
             0 => write!(f, "{} B", self.0),
             n => {
                 let unit = ["KiB", "MiB", "GiB"][n as usize - 1];
-                write!(f, "{:.1} {unit}", decimal(self.0 as f64 / f64::from(1 << (10 * n))))
+                write!(f, "{:.1} {unit}", self.0 as f64 / f64::from(1 << (10 * n)))
             }
         }
     }

@@ -1,7 +1,6 @@
 //! Just enough of WGSL's syntax to follow the library's own items.
 
 use super::library::is_word;
-use crate::dtype::parse_float;
 
 /// The text that is still to be read.
 pub(super) struct Cursor<'a>(pub &'a str);
@@ -110,7 +109,7 @@ impl Number {
         let split = |(suffix, ty)| Some((hex.unwrap_or(token).strip_suffix(suffix)?, ty));
         let (digits, ty) = suffixes.into_iter().find_map(split)?;
         let whole = i128::from_str_radix(digits, if hex.is_some() { 16 } else { 10 });
-        Some((whole.map(Number::Int).ok().or_else(|| parse_float(digits).map(Number::Float))?, ty))
+        Some((whole.map(Number::Int).ok().or_else(|| digits.parse().ok().map(Number::Float))?, ty))
     }
 
     pub fn negated(self) -> Number {

@@ -1,7 +1,7 @@
 //! Random arrays. They are formulas of each element's position, so they fuse and take no memory.
 
 use crate::device::Device;
-use crate::dtype::{Constant, DType, Kind as DTypeKind, Scalar, decimal};
+use crate::dtype::{Constant, DType, Kind as DTypeKind, Scalar};
 use crate::error::{Error, Result, within_limit};
 use crate::expr::Function;
 use crate::graph::{Kind, View};
@@ -163,10 +163,7 @@ impl DynArray {
     /// Flags that are each true with `probability`, to the nearest 2^-32.
     pub fn bernoulli(rng: &mut Rng, probability: f64, shape: impl IntoShape) -> Result<DynArray> {
         if !(0.0..=1.0).contains(&probability) {
-            return Err(Error::invalid(
-                "bernoulli",
-                format!("{} is not a probability", decimal(probability)),
-            ));
+            return Err(Error::invalid("bernoulli", format!("{probability} is not a probability")));
         }
         let threshold = (probability * 2f64.powi(32)).round() as u64;
         rng.draw("bernoulli", shape, |draw| draw.bits(0, DType::U32).less(threshold))

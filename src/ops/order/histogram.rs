@@ -1,6 +1,6 @@
 //! Counting elements into bins.
 
-use crate::dtype::{Constant, DType, Kind, decimal};
+use crate::dtype::{Constant, DType, Kind};
 use crate::error::{Error, Result, within_limit};
 use crate::expr::Merge;
 use crate::ops::DynArray;
@@ -45,7 +45,6 @@ impl DynArray {
         let mut edges: Vec<f64> = (0..=bins).map(edge).collect();
         let is_sound = |pair: &[f64]| pair[0] < pair[1] && (pair[1] - pair[0]).is_finite();
         if bins == 0 || !edges.windows(2).all(is_sound) {
-            let [low, high] = [low, high].map(decimal);
             let reason =
                 format!("cannot cut the range from {low} to {high} into {bins} bins of {rounded}");
             return Err(Error::invalid(op, reason));

@@ -1,6 +1,6 @@
 //! Statistics of sorted elements.
 
-use crate::dtype::{DType, Kind, decimal};
+use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result};
 use crate::layout::{Shape, check_shape, count, length};
 use crate::ops::reduce::Over;
@@ -30,7 +30,7 @@ impl DynArray {
             return Err(Error::DType { op, dtype });
         }
         if let Some(fraction) = fractions.iter().find(|fraction| !(0.0..=1.0).contains(*fraction)) {
-            return Err(Error::invalid(op, format!("{} is not from 0 to 1", decimal(*fraction))));
+            return Err(Error::invalid(op, format!("{fraction} is not from 0 to 1")));
         }
         let lines = self.sorted_lines(op, axes.into())?;
         let each = |of: fn(f64) -> f64, dtype| {
