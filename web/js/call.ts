@@ -1,81 +1,29 @@
-// Carries JavaScript values into the WebAssembly module, which checks them against its tables.
+// Carries a call's arguments into the WebAssembly module, which checks them against the table of
+// calls. `Device` and `NDArray` make every call through here.
 
+import { isNDArray } from "./brand.js";
+import { describe, isOptions } from "./checks.js";
 import { Call, KernelHandle } from "./generated/core.js";
-import { NDArray } from "./ndarray.js";
+import { Complex, Float } from "./scalars.js";
 
-/** No parameter nests deeper, and a list that holds itself must end somewhere. */
+/** The deepest nesting of lists that a parameter takes. The limit also stops a circular list. */
 const MAX_DEPTH = 3;
 const MAX_VALUES = 1 << 20;
 const MAX_TEXT = 1 << 16;
 
-/** A number that counts as a float even if it is whole. */
-export class Float {
-  readonly #value: number;
-
-  constructor(value: number) {
-    this.#value = Number(value);
-  }
-
-  valueOf(): number {
-    return this.#value;
-  }
-}
-
-/** Marks a number as Python's `2.0` rather than its `2`: with integers, it gives floats. */
-export function float(value: number): Float {
-  return new Float(value);
-}
-
-/** A complex number, as an operand or an element. */
-export class Complex {
-  readonly re: number;
-  readonly im: number;
-
-  constructor(re: number, im = 0) {
-    this.re = Number(re);
-    this.im = Number(im);
-  }
-
-  toString(): string {
-    return `${this.re}${this.im < 0 ? "" : "+"}${this.im}j`;
-  }
-}
-
-export function isOptions(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && isPlain(Object.getPrototypeOf(value));
-}
-
-/** Compares no prototypes, because each frame and worker has its own. */
-function isPlain(prototype: object | null): boolean {
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
-}
-
-/** Refuses options that are not `known`. */
-export function checkOptions(op: string, options: unknown, known: readonly string[]): void {
-  if (!isOptions(options)) throw new TypeError(`${op}: the options must be an object`);
-  const unknown = Object.keys(options).find((name) => !known.includes(name));
-  if (unknown !== undefined) throw new TypeError(`${op}: there is no option ${unknown}`);
-}
-
-export function describe(value: unknown): string {
-  if (typeof value === "string") return JSON.stringify(value.slice(0, 80));
-  if (Object(value) !== value || value instanceof NDArray) return String(value);
-  return `an instance of ${Object.prototype.toString.call(value).slice(8, -1)}`;
-}
-
-/** Beside such an array, -0 must count as an integer. */
+/** Whether a value is an array of integers or flags, beside which -0 must count as an integer. */
 function isWhole(value: unknown): boolean {
-  return value instanceof NDArray && /^(u?int|bool)/.test(value.dtype);
+  return isNDArray(value) && /^(u?int|bool)/.test(value.dtype);
 }
 
-/** @internal Hands `run` a call that holds `args`. An object at their end has named arguments. */
+/** @internal Hands `run` a call that holds `args`. A last plain object has the named arguments. */
 export function withCall<T>(op: string, args: readonly unknown[], run: (call: Call) => T): T {
   const call = new Call();
   let values = 0;
 
   function push(value: unknown, depth: number): void {
     if (++values > MAX_VALUES) throw new RangeError(`${op}: more than ${MAX_VALUES} values`);
-    if (value instanceof NDArray) call.array(value.handle(op));
+    if (isNDArray(value)) call.array(value.handle(op));
     else if (value instanceof KernelHandle) call.kernel(value);
     else if (value === null || value === undefined) call.null();
     else if (typeof value === "boolean") call.boolean(value);

@@ -1,9 +1,23 @@
-// Drawing an array on a canvas, by `shaders/draw.wgsl`.
+// Draws an array on a canvas by `shaders/draw.wgsl`, for `NDArray.draw`.
 
-import { checkOptions, describe } from "./call.js";
+import type { Branded } from "./brand.js";
+import { checkOptions, describe } from "./checks.js";
 import { DRAW } from "./generated/shaders.js";
-import type { NDArray } from "./ndarray.js";
-import type { Canvas, DrawOptions } from "./types.js";
+
+/** An `HTMLCanvasElement` or an `OffscreenCanvas`. */
+export interface Canvas {
+  width: number;
+  height: number;
+  getContext(kind: "webgpu"): GPUCanvasContext | null;
+}
+
+/** How values become colours. */
+export interface DrawOptions {
+  /** The values that are darkest and brightest. By default `[0, 1]`; for uint8, `[0, 255]`. */
+  range?: readonly [number, number];
+  /** For a matrix: 2 to 32 evenly spaced `0xRRGGBB` colours over the range. By default grey. */
+  colors?: readonly number[];
+}
 
 const MAX_COLORS = 32;
 /** The word at which `colors` starts in the shader's parameters. */
@@ -18,14 +32,14 @@ interface Painter {
 
 const painters = new WeakMap<GPUDevice, Painter>();
 
-/** `image` holds float32. */
+/** @internal Draws `image`, which holds float32 and lives on `device`. */
 export function draw(
-  image: NDArray,
+  device: GPUDevice,
+  image: Branded,
   canvas: Canvas,
   options: DrawOptions,
   brightest: number,
 ): void {
-  const device = image.device.webgpu;
   const [height, width, channels] = imageShape(image.shape, device.limits.maxTextureDimension2D);
   const words = parameterWords(width, channels, options, brightest);
   if (typeof canvas?.getContext !== "function") {

@@ -1,6 +1,7 @@
 // oxlint-disable no-unsafe-declaration-merging -- the static block defines the merged methods
 
-import { checkOptions, describe, isOptions, withCall } from "./call.js";
+import { withCall } from "./call.js";
+import { checkOptions, describe, isOptions } from "./checks.js";
 import { bytesOf, checkDType, fromHost, itemsize, product } from "./elements.js";
 import type { Nested, TypedArray } from "./elements.js";
 import { can_cast, finfo, iinfo, result_type, type Gpu, type Handle } from "./generated/core.js";
@@ -9,11 +10,11 @@ import { Kernel } from "./kernel.js";
 import type * as kernel from "./kernel.js";
 import { define, defineDisposal } from "./methods.js";
 import { NDArray } from "./ndarray.js";
-import { isCount, open } from "./open.js";
+import { isCount, open, type DeviceOptions } from "./open.js";
 import { Rng } from "./random.js";
 import { scope } from "./scope.js";
 import { checkBuffer, copy, upload } from "./transfer.js";
-import type { DeviceOptions, FloatInfo, IntInfo, Shape, Stats } from "./types.js";
+import type { FloatInfo, IntInfo, Shape, Stats } from "./types.js";
 
 export interface Device extends Functions, Disposable {}
 

@@ -1,7 +1,8 @@
 // Elements on the host: typed arrays and nested lists.
 
-import { Complex, describe, Float } from "./call.js";
+import { describe } from "./checks.js";
 import type { DType } from "./generated/operations.js";
+import { Complex, Float } from "./scalars.js";
 
 /** The typed array that holds each dtype. A complex number takes two of its elements. */
 export interface Elements {

@@ -3,7 +3,9 @@
 
 export { Device } from "./device.js";
 export { NDArray } from "./ndarray.js";
-export { Complex, float, type Float } from "./call.js";
+export { Complex, float, type Float } from "./scalars.js";
+export type { Canvas, DrawOptions } from "./canvas.js";
+export type { DeviceOptions } from "./open.js";
 export type * from "./kernel.js";
 export type { Rng } from "./random.js";
 export type { DType } from "./generated/operations.js";

@@ -1,6 +1,6 @@
 // Kernels written in WGSL by the page.
 
-import { checkOptions, isOptions } from "./call.js";
+import { checkOptions, isOptions } from "./checks.js";
 import type { Device } from "./device.js";
 import { checkDType } from "./elements.js";
 import { KernelHandle } from "./generated/core.js";

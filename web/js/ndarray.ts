@@ -1,7 +1,9 @@
 // oxlint-disable no-unsafe-declaration-merging -- the static block defines the merged methods
 
-import { describe, withCall } from "./call.js";
-import { draw } from "./canvas.js";
+import { BRAND } from "./brand.js";
+import { withCall } from "./call.js";
+import { draw, type Canvas, type DrawOptions } from "./canvas.js";
+import { describe } from "./checks.js";
 import type { Device } from "./device.js";
 import {
   allocate,
@@ -19,7 +21,7 @@ import { METHODS, type DType, type Methods } from "./generated/operations.js";
 import { define, defineDisposal } from "./methods.js";
 import { track, untrack } from "./scope.js";
 import { checkBuffer, copy } from "./transfer.js";
-import type { Canvas, DrawOptions, Explanation, Index, IndexPart, Operand } from "./types.js";
+import type { Explanation, Index, IndexPart, Operand } from "./types.js";
 
 export interface NDArray extends Methods, Disposable {}
 
@@ -40,6 +42,7 @@ export class NDArray {
         return this.device.call(name, [this, ...args]);
       });
     }
+    define(this, BRAND, true);
     defineDisposal(this);
   }
 
@@ -211,7 +214,8 @@ export class NDArray {
   draw(canvas: Canvas, options: DrawOptions = {}): void {
     this.handle("draw");
     const brightest = this.dtype === "uint8" ? 255 : 1;
-    this.device.scope(() => draw(this.astype("float32"), canvas, options, brightest));
+    const { webgpu } = this.device;
+    this.device.scope(() => draw(webgpu, this.astype("float32"), canvas, options, brightest));
   }
 
   /** Takes the array out of every scope that is running, so that it outlives them. */

@@ -1,8 +1,29 @@
-// Loading the WebAssembly module and opening a device with it.
+// Loads the WebAssembly module and opens a device from a page's options, for `Device.request`.
 
-import { checkOptions, describe, isOptions } from "./call.js";
+import { checkOptions, describe, isOptions } from "./checks.js";
 import load, { Gpu } from "./generated/core.js";
-import type { DeviceOptions } from "./types.js";
+
+/** How to open a device. */
+export interface DeviceOptions {
+  /** Features that the page's own work on the `GPUDevice` needs. */
+  features?: readonly GPUFeatureName[];
+  /** Limits that the page's own work needs. The device gets the adapter's best, so they are only checked. */
+  limits?: Readonly<Partial<Record<keyof GPUSupportedLimits, number>>>;
+  /** Keeps to WebGPU's default limits, and uses no optional feature. */
+  webgpu_limits?: boolean;
+  /** Kernel shapes. By default `"cpu"` for a software adapter and `"gpu"` for all others. */
+  tuning?: "gpu" | "cpu";
+  /** Uses the browser's own float32 functions, which can be faster and far less accurate. */
+  fast_math?: boolean;
+  /** Turns fusion off, and fails a read with the first operation that made a NaN or an infinity. */
+  debug_floats?: boolean;
+  /** Lowers the limit on the bytes in one binding. */
+  max_binding?: number;
+  /** Starts with a budget, as `set_memory_budget` sets. */
+  memory_budget?: number;
+  /** How many compiled pipelines to keep: 512 by default. */
+  max_pipelines?: number;
+}
 
 /** @internal */
 export const isCount = (value: unknown): boolean =>

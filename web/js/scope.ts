@@ -1,16 +1,20 @@
-// Releasing a frame's temporaries.
+// Disposes a frame's temporaries. `NDArray` reports each new array, and `Device.scope` runs the frame.
 
-import { isOptions } from "./call.js";
-import { NDArray } from "./ndarray.js";
+import { isOptions } from "./checks.js";
+
+/** An array, as far as a scope cares. */
+interface Tracked {
+  dispose(): void;
+}
 
 /** The arrays that each running scope has made, the innermost last. */
-const scopes: Set<NDArray>[] = [];
+const scopes: Set<Tracked>[] = [];
 
-export function track(array: NDArray): void {
+export function track(array: Tracked): void {
   scopes.at(-1)?.add(array);
 }
 
-export function untrack(array: NDArray): void {
+export function untrack(array: Tracked): void {
   for (const made of scopes) made.delete(array);
 }
 
@@ -20,7 +24,7 @@ export function scope<T>(work: () => T): T {
       "scope: needs a synchronous function; return the promise of a read from it",
     );
   }
-  const own = new Set<NDArray>();
+  const own = new Set<Tracked>();
   scopes.push(own);
   const returned = new Set<unknown>();
   try {
@@ -36,12 +40,11 @@ export function scope<T>(work: () => T): T {
   }
 }
 
-/** Finds the arrays in a value, looking into lists and plain objects. */
+/** Adds the objects in a value to `found`, looking into lists and plain objects. */
 function collect(value: unknown, found: Set<unknown>): void {
-  if (found.has(value)) return;
-  if (value instanceof NDArray) found.add(value);
-  else if (Array.isArray(value) || isOptions(value)) {
-    found.add(value);
+  if (typeof value !== "object" || found.has(value)) return;
+  found.add(value);
+  if (Array.isArray(value) || isOptions(value)) {
     for (const inner of Object.values(value)) collect(inner, found);
   }
 }

@@ -1,6 +1,6 @@
 // Moving bytes into and out of the device's buffers, with no stop in WebAssembly memory.
 
-import { describe } from "./call.js";
+import { describe } from "./checks.js";
 
 type Place = readonly [buffer: GPUBuffer, offset: number];
 

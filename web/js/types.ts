@@ -1,8 +1,8 @@
 // The forms that arguments and reports take.
 
-import type { Complex, Float } from "./call.js";
 import type { DType } from "./generated/operations.js";
 import type { NDArray } from "./ndarray.js";
+import type { Complex, Float } from "./scalars.js";
 
 /** A plain number. One that is whole counts as an integer, unless `float` marks it. */
 export type Scalar = number | bigint | boolean | Float | Complex;
@@ -30,28 +30,6 @@ export type PadMode = "constant" | "edge" | "wrap" | "reflect" | "symmetric";
 export type IndexPart = number | string | NDArray | null;
 /** What Python has between square brackets. */
 export type Index = IndexPart | readonly IndexPart[];
-
-/** How to open a device. */
-export interface DeviceOptions {
-  /** Features that the page's own work on the `GPUDevice` needs. */
-  features?: readonly GPUFeatureName[];
-  /** Limits that it needs. The device gets the adapter's best, so these are only checked. */
-  limits?: Readonly<Partial<Record<keyof GPUSupportedLimits, number>>>;
-  /** Keeps to WebGPU's default limits, and uses no optional feature. */
-  webgpu_limits?: boolean;
-  /** Kernel shapes. By default `"cpu"` for a software adapter and `"gpu"` for all others. */
-  tuning?: "gpu" | "cpu";
-  /** Uses the browser's own float32 functions, which can be faster and far less accurate. */
-  fast_math?: boolean;
-  /** Turns fusion off, and fails a read with the first operation that made a NaN or an infinity. */
-  debug_floats?: boolean;
-  /** Lowers the limit on the bytes in one binding. */
-  max_binding?: number;
-  /** Starts with a budget, as `set_memory_budget` sets. */
-  memory_budget?: number;
-  /** How many compiled pipelines to keep: 512 by default. */
-  max_pipelines?: number;
-}
 
 /** Counters since the device was opened, and the memory that it holds now. */
 export interface Stats {
@@ -111,19 +89,4 @@ export interface KernelReport {
   bytes_written: number;
   /** Its source. A block copy has none. */
   wgsl: string | null;
-}
-
-/** An `HTMLCanvasElement` or an `OffscreenCanvas`. */
-export interface Canvas {
-  width: number;
-  height: number;
-  getContext(kind: "webgpu"): GPUCanvasContext | null;
-}
-
-/** How values become colours. */
-export interface DrawOptions {
-  /** The values that are darkest and brightest. By default `[0, 1]`; for uint8, `[0, 255]`. */
-  range?: readonly [number, number];
-  /** For a matrix: 2 to 32 evenly spaced `0xRRGGBB` colours over the range. By default grey. */
-  colors?: readonly number[];
 }
