@@ -23,6 +23,8 @@
 #![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
 
 mod array;
+#[cfg(feature = "_calls")]
+mod calls;
 mod custom;
 mod device;
 mod dtype;
@@ -65,10 +67,15 @@ pub use ops::{
 pub use program::Tuning;
 pub use {encase, half::f16, num_complex::Complex, wgpu};
 
-/// For this repository's JavaScript binding and conformance runner. It is no part of the API, and
-/// may change in any release.
+/// What this repository's bindings and conformance runner need. This module is no part of the API,
+/// and may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    /// Every operation by name.
+    #[cfg(feature = "_calls")]
+    pub mod calls {
+        pub use crate::calls::*;
+    }
     pub use crate::device::rewrite_shaders;
     pub use crate::expr::{ELEMENTWISE, Signature};
     #[cfg(target_family = "wasm")]

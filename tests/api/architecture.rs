@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-const ORDER: [&str; 17] = [
+const ORDER: [&str; 18] = [
     "dtype", "error", "layout", "expr", "program", "wgsl", "kernels", "gpu", "graph", "schedule",
-    "eval", "device", "ops", "custom", "interop", "array", "io",
+    "eval", "device", "ops", "custom", "interop", "array", "io", "calls",
 ];
 
 /// Each line of code in the library's modules but for their folders of tests, with its module and its place.

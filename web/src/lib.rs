@@ -1,5 +1,14 @@
-//! wgarray for JavaScript. The classes in `js/` wrap `bindings`, which runs `calls`.
+//! The exports of the WebAssembly module, which the classes in `js/` call.
+//!
+//! Names, numbers and handles go in and come out. Elements never pass through the module's memory:
+//! JavaScript is handed the device's buffers, and does the copying itself.
 
-#[cfg(target_family = "wasm")]
-mod bindings;
-pub mod calls;
+#![cfg(target_family = "wasm")]
+
+mod array;
+mod call;
+mod convert;
+mod device;
+mod dtype;
+mod kernel;
+mod runtime;

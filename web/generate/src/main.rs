@@ -6,6 +6,7 @@ mod frame;
 mod imports;
 mod order;
 mod panics;
+mod types;
 
 use std::path::Path;
 

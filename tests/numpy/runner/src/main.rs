@@ -11,8 +11,8 @@ use std::io::{BufRead, Write};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};
 use translate::{Dx12, Metal};
+use wgarray::internal::calls::{CallError, Reply, Value, call};
 use wgarray::{Complex, DType, Device, DeviceOptions, DynArray, Scalar, wgpu};
-use wgarray_web::calls::{Reply, Value, call};
 
 /// The reply to a request that did not succeed.
 struct Refusal(Json);
@@ -20,6 +20,15 @@ struct Refusal(Json);
 impl From<wgarray::Error> for Refusal {
     fn from(error: wgarray::Error) -> Refusal {
         Refusal(json!({ "error": error.to_string() }))
+    }
+}
+
+impl From<CallError> for Refusal {
+    fn from(error: CallError) -> Refusal {
+        match error {
+            CallError::UnknownOperation { op } => unsupported(&op),
+            _ => Refusal(json!({ "error": error.to_string() })),
+        }
     }
 }
 
@@ -139,8 +148,7 @@ fn apply(
     }
     let named = step["kwargs"].as_object().expect("arguments by name").iter();
     let named = named.map(|(name, arg)| (name.clone(), value(arg, scope))).collect();
-    let result = call(gpu, op, positional, named).ok_or_else(|| unsupported(op))?;
-    match result.map_err(|message| Refusal(json!({ "error": message })))? {
+    match call(gpu, op, positional, named)? {
         Reply::Now(arrays) => Ok(arrays),
         // These shapes depend on the elements, and the next shaders on the shapes.
         Reply::Later(_) if is_hollow => Err(unsupported(op)),

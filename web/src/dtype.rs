@@ -1,11 +1,11 @@
-//! Questions about dtypes.
+//! Answers `js/device.ts` about dtypes: names go in, and promotions and limits come out.
 
 use wasm_bindgen::prelude::*;
 use wgarray::DType;
 
-use super::{Outcome, object, thrown};
+use crate::convert::{Outcome, object, thrown};
 
-pub(super) fn named(name: &str) -> Outcome<DType> {
+pub(crate) fn named(name: &str) -> Outcome<DType> {
     DType::from_name(name).ok_or_else(|| thrown(format!("there is no dtype {name}")))
 }
 

@@ -1,20 +1,27 @@
 //! The operations that are not elementwise, under the names and keywords of the Python Array API
-//! standard, or NumPy's where it has none.
+//! standard, or NumPy's where the standard has none.
+//!
+//! A row gives the parameters and defaults, and hands the arguments to `DynArray`. `lookup` reads
+//! the rows, and so each row becomes a function in every binding.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use wgarray::{
-    Axes, DType, DynArray, DynOperand, Fft, Index, Indexing, Ints, Norm, Overlap, Pad, Pending,
-    Scalar, Scan, Side, Sort, Tolerance, UniqueAll, keep,
+use super::convert::{Contracted, Frobenius, Numbers};
+use super::kernel::Kernel;
+use super::operation::operations;
+use crate::custom::Argument;
+use crate::device::Pending;
+use crate::dtype::{DType, Scalar};
+use crate::error::Result;
+use crate::ops::{
+    Axes, DynArray, DynOperand, Fft, Index, Indexing, Ints, Norm, Overlap, Pad, Scan, Side, Sort,
+    Tolerance, UniqueAll, keep,
 };
-
-use super::kernel::arguments;
-use super::operation::*;
-use super::value::{Contracted, Frobenius, Numbers};
-use super::{FromValue, Kernel};
 
 type Operand = DynOperand<'static>;
 type Shape = Vec<usize>;
+type Many = Vec<DynArray>;
+type Two = (DynArray, DynArray);
 
 fn all() -> Axes {
     (..).into()
@@ -24,47 +31,47 @@ fn over(axes: Axes, keepdims: bool) -> Axes {
     if keepdims { keep(axes) } else { axes }
 }
 
-/// With no axis, an operation works on the flattened array.
-fn along(x: DynArray, axis: Option<isize>) -> wgarray::Result<(DynArray, isize)> {
+/// The array and the axis to work along. With no `axis`, the array is flattened first.
+fn along(x: DynArray, axis: Option<isize>) -> Result<(DynArray, isize)> {
     axis.map_or_else(|| Ok((x.flatten()?, 0)), |axis| Ok((x.clone(), axis)))
 }
 
 fn scan(
-    run: fn(&DynArray, Scan) -> wgarray::Result<DynArray>,
+    run: fn(&DynArray, Scan) -> Result<DynArray>,
     x: DynArray,
     axis: Option<isize>,
     flags: [bool; 3],
     segments: Option<DynArray>,
-) -> wgarray::Result<DynArray> {
+) -> Result<DynArray> {
     let flat = |starts: DynArray| {
         if axis.is_some() { Ok(starts) } else { starts.broadcast_to(x.shape())?.flatten() }
     };
-    let scan = way(axis.unwrap_or(0), flags, segments.map(flat).transpose()?);
+    let scan = scan_options(axis.unwrap_or(0), flags, segments.map(flat).transpose()?);
     run(&along(x, axis)?.0, scan)
 }
 
-fn way(axis: isize, flags: [bool; 3], segments: Option<DynArray>) -> Scan {
+fn scan_options(axis: isize, flags: [bool; 3], segments: Option<DynArray>) -> Scan {
     let [include_initial, exclusive, reverse] = flags;
     let scan =
         Scan::along(axis).include_initial(include_initial).exclusive(exclusive).reverse(reverse);
     segments.into_iter().fold(scan, Scan::segmented)
 }
 
-/// Every sort is stable, whether or not that is asked for.
+/// The options of a sort. Every sort is stable, whatever `_stable` asks for.
 fn sort(axis: isize, descending: bool, _stable: bool) -> Sort {
     Sort::along(axis).descending(descending)
 }
 
-type Transform = fn(&DynArray, Fft) -> wgarray::Result<DynArray>;
+type Transform = fn(&DynArray, Fft) -> Result<DynArray>;
 
-/// Lengths with no axes are those of the last axes.
+/// Runs a Fourier transform. With `lengths` and no `axes`, the last axes are transformed.
 fn fft(
     run: Transform,
     x: DynArray,
     lengths: Option<Vec<i64>>,
     axes: Option<Axes>,
     norm: Norm,
-) -> wgarray::Result<DynArray> {
+) -> Result<DynArray> {
     let last = |lengths: &Vec<i64>| Vec::from_iter(-(lengths.len() as i64)..0).into();
     let fft = Fft::along(axes.or(lengths.as_ref().map(last)).unwrap_or(all())).norm(norm);
     run(&x, lengths.into_iter().fold(fft, Fft::lengths))
@@ -76,7 +83,7 @@ fn fft1(
     len: Option<usize>,
     axis: isize,
     norm: Norm,
-) -> wgarray::Result<DynArray> {
+) -> Result<DynArray> {
     fft(run, x, len.map(|len| vec![len as i64]), Some(axis.into()), norm)
 }
 
@@ -365,12 +372,13 @@ operations! { |gpu|
     ifftshift(x: DynArray, axes: Axes = all()) { x.ifftshift(axes) }
 
     /// Calls a custom kernel: a scan along `along`, and a reduction over `axis`.
-    call(kernel: Rc<Kernel>, inputs: Vec<Operand>, axis: Axes = all(), keepdims: bool = false, along: isize = -1,
+    call(kernel: Arc<Kernel>, inputs: Vec<Operand>, axis: Axes = all(), keepdims: bool = false, along: isize = -1,
         include_initial: bool = false, exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None) -> Many {
-        match (&*kernel, &arguments(&inputs)) {
-            (Kernel::Elementwise(kernel), inputs) => kernel.call(inputs),
-            (Kernel::Reduction(kernel), inputs) => kernel.call(inputs, over(axis, keepdims)),
-            (Kernel::Scan(kernel), inputs) => kernel.call(inputs, way(along, [include_initial, exclusive, reverse], segments)),
+        let inputs: Vec<&dyn Argument> = inputs.iter().map(|input| input as _).collect();
+        match &*kernel {
+            Kernel::Elementwise(kernel) => kernel.call(&inputs),
+            Kernel::Reduction(kernel) => kernel.call(&inputs, over(axis, keepdims)),
+            Kernel::Scan(kernel) => kernel.call(&inputs, scan_options(along, [include_initial, exclusive, reverse], segments)),
         }
     }
 

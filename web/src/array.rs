@@ -1,14 +1,15 @@
-//! One reference to an array.
+//! The handle behind `NDArray` in `js/ndarray.ts`: an array's shape, plan and elements come out.
 
 use js_sys::{Array, Function, Promise};
 use wasm_bindgen::prelude::*;
 use wgarray::internal::page;
 use wgarray::{DynArray, KernelReport};
 
-use super::{Outcome, hand_over, number, object, promise, thrown};
+use crate::convert::{Outcome, hand_over, number, object, promise, thrown};
 
+/// One reference to an array.
 #[wasm_bindgen]
-pub struct Handle(pub(super) DynArray);
+pub struct Handle(pub(crate) DynArray);
 
 #[wasm_bindgen]
 impl Handle {
@@ -29,7 +30,7 @@ impl Handle {
         object([("summary", format!("{explanation:#}").into()), ("kernels", kernels.into())])
     }
 
-    /// Calls `submit` with the `GPUBuffer` of the elements, unless there are none.
+    /// Calls `submit` with the `GPUBuffer` of the elements, unless the array is empty.
     pub fn lend(&self, submit: &Function) -> Outcome<()> {
         page::lend(&self.0, |buffer| hand_over(buffer, submit))
             .map_err(thrown)?
@@ -37,7 +38,7 @@ impl Handle {
             .map(drop)
     }
 
-    /// Calls `consume` with a `Uint8Array` of the mapped elements, unless there are none.
+    /// Calls `consume` with a `Uint8Array` of the mapped elements, unless the array is empty.
     pub fn read(&self, consume: Function) -> Promise {
         // A clone, so that this handle can be freed while the read is under way.
         let array = self.0.clone();

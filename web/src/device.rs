@@ -1,14 +1,16 @@
-//! Opening a device and watching it.
+//! The handle behind `Device` in `js/device.ts`: options go in, and counters and errors come out.
 
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 use wgarray::wgpu::Features;
 use wgarray::{Device, DeviceOptions, Tuning};
 
-use super::{Outcome, number, object, promise, thrown};
+use crate::convert::{Outcome, number, object, promise, thrown};
+use crate::dtype;
 
+/// One reference to an open device.
 #[wasm_bindgen]
-pub struct Gpu(pub(super) Device);
+pub struct Gpu(pub(crate) Device);
 
 #[wasm_bindgen]
 impl Gpu {
@@ -46,7 +48,7 @@ impl Gpu {
         options.request().await.map(Gpu).map_err(thrown)
     }
 
-    /// The `GPUDevice`.
+    /// The browser's `GPUDevice` under this device.
     pub fn device(&self) -> JsValue {
         self.0.wgpu_device().as_webgpu().expect("the only backend is WebGPU").into()
     }
@@ -56,7 +58,7 @@ impl Gpu {
     }
 
     pub fn emulates(&self, dtype: &str) -> Outcome<bool> {
-        Ok(self.0.emulates(super::dtype::named(dtype)?))
+        Ok(self.0.emulates(dtype::named(dtype)?))
     }
 
     pub fn stats(&self) -> Outcome<JsValue> {

@@ -1,8 +1,11 @@
 //! Seeded fuzzing of indices written as text.
 
 use fastrand::Rng;
-use wgarray::{Device, DynArray};
-use wgarray_web::calls::{Reply, Value, call};
+
+use crate::calls::{Reply, Value, call};
+use crate::device::Device;
+use crate::error::Result;
+use crate::ops::DynArray;
 
 const SHAPE: [i128; 3] = [4, 1, 7];
 
@@ -75,7 +78,7 @@ fn naive_index(text: &str) -> Option<(Vec<usize>, Vec<i128>)> {
 }
 
 #[test]
-fn slice_strings_select_what_python_does() -> wgarray::Result<()> {
+fn slice_strings_select_what_python_does() -> Result<()> {
     let (gpu, mut rng) = (Device::new()?, Rng::with_seed(1));
     let x = DynArray::from(gpu.arange(0, 28, 1).reshape([4, 1, 7]).eval()?);
     let mut accepted = 0;
@@ -83,7 +86,7 @@ fn slice_strings_select_what_python_does() -> wgarray::Result<()> {
         let good = random_index(&mut rng);
         for text in [mutated(&good, &mut rng), good] {
             let arguments = vec![Value::Array(x.clone()), Value::Text(text.clone())];
-            let got = match call(&gpu, "slice", arguments, Vec::new()).unwrap() {
+            let got = match call(&gpu, "slice", arguments, Vec::new()) {
                 Ok(Reply::Now(mut arrays)) => arrays.pop(),
                 _ => None,
             };

@@ -1,16 +1,17 @@
-//! The arguments of one call, which JavaScript pushes one by one.
+//! Calls by name: `js/call.ts` pushes the arguments one by one, and handles of arrays come out.
 
 use js_sys::{Array, Function};
 use wasm_bindgen::prelude::*;
+use wgarray::internal::calls::{FromValue, Reply, Value, argument, call};
 use wgarray::internal::page;
 use wgarray::{Complex, DType, DynArray, Scalar};
 
-use super::array::Handle;
-use super::device::Gpu;
-use super::kernel::KernelHandle;
-use super::{Outcome, hand_over, promise, thrown};
-use crate::calls::{FromValue, Reply, Value, call};
+use crate::array::Handle;
+use crate::convert::{Outcome, hand_over, promise, thrown};
+use crate::device::Gpu;
+use crate::kernel::KernelHandle;
 
+/// The arguments of one call.
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Call {
@@ -68,12 +69,10 @@ impl Call {
         self.named.extend(self.stack.pop().map(|value| (name, value)));
     }
 
-    /// Returns a list of handles, or the promise of one.
+    /// Runs the operation `name`, and returns a list of handles or the promise of such a list.
     pub fn run(&mut self, gpu: &Gpu, name: &str) -> Outcome<JsValue> {
         let Call { stack, named } = std::mem::take(self);
-        let result = call(&gpu.0, name, stack, named);
-        let reply = result.ok_or_else(|| thrown(format!("there is no operation {name}")))?;
-        Ok(match reply.map_err(thrown)? {
+        Ok(match call(&gpu.0, name, stack, named).map_err(thrown)? {
             Reply::Now(arrays) => handles(arrays),
             Reply::Later(arrays) => {
                 promise(async { arrays.await.map(handles).map_err(thrown) }).into()
@@ -100,8 +99,8 @@ impl Call {
 }
 
 impl Call {
-    fn pop<T: FromValue>(&mut self, op: &str, name: &str) -> Outcome<T> {
-        self.stack.pop().unwrap_or(Value::Null).convert(op, name).map_err(thrown)
+    fn pop<T: FromValue>(&mut self, op: &str, parameter: &'static str) -> Outcome<T> {
+        argument(op, parameter, self.stack.pop().unwrap_or(Value::Null)).map_err(thrown)
     }
 }
 

@@ -1,8 +1,11 @@
-//! Indices written as text, as between Python's square brackets: `"1:-1, ::2, ..., None"`.
+//! Parses an index written as between Python's square brackets, such as `"1:-1, ::2, ..., None"`,
+//! into the library's [`Index`] parts, for `convert`.
 
-use wgarray::{Index, Slice};
+use crate::layout::Slice;
+use crate::ops::Index;
 
-pub fn parse(text: &str) -> Option<Vec<Index>> {
+/// The parts of the index `text`, or `None` if `text` is no index.
+pub(super) fn parse(text: &str) -> Option<Vec<Index>> {
     let text = text.trim();
     text.strip_suffix(',')
         .unwrap_or(text)

@@ -1,0 +1,200 @@
+//! Conversions from a [`Value`] to each Rust type that a parameter in the table has. `arguments`
+//! runs them.
+
+use std::sync::Arc;
+
+use super::index;
+use super::kernel::Kernel;
+use super::types::Type;
+use super::value::Value;
+use crate::dtype::{DType, Scalar};
+use crate::layout::Slice;
+use crate::ops::{Axes, DynArray, DynOperand, Index, Indexing, Ints, Norm, Overlap, Pad, Side};
+
+/// A Rust type that a parameter may have.
+pub trait FromValue: Sized {
+    /// The values that convert to this Rust type.
+    const TYPE: &Type;
+
+    /// The converted value, or `None` if `value` is not of [`Self::TYPE`].
+    fn from_value(value: &Value) -> Option<Self>;
+}
+
+/// An operand whose form, unlike a `DynOperand`'s, can be asked.
+pub(super) enum ArrayOrScalar {
+    Array(DynArray),
+    Scalar(Scalar),
+}
+
+impl From<ArrayOrScalar> for DynOperand<'_> {
+    fn from(operand: ArrayOrScalar) -> Self {
+        match operand {
+            ArrayOrScalar::Array(array) => array.into(),
+            ArrayOrScalar::Scalar(scalar) => scalar.into(),
+        }
+    }
+}
+
+/// Real numbers, where one number alone means something else than a list of one.
+pub(super) enum Numbers {
+    One(f64),
+    List(Vec<f64>),
+}
+
+/// The only norm that `matrix_norm` offers.
+pub(super) struct Frobenius;
+
+/// The axes of each operand of `tensordot`.
+pub(super) struct Contracted(pub Vec<i64>, pub Vec<i64>);
+
+impl Contracted {
+    /// The last `count` axes of the first operand, and the first `count` axes of the second.
+    pub fn last(count: u8) -> Contracted {
+        Contracted((-i64::from(count)..0).collect(), (0..count.into()).collect())
+    }
+}
+
+/// Implements [`FromValue`] for each row: `Rust type: variant of Type, |value| conversion;`.
+macro_rules! conversions {
+    ($($rust:ty: $type:ident, |$value:ident| $convert:expr;)*) => {$(
+        impl FromValue for $rust {
+            const TYPE: &Type = &Type::$type;
+
+            fn from_value($value: &Value) -> Option<Self> {
+                $convert
+            }
+        }
+    )*};
+}
+
+conversions! {
+    DynArray: Array, |value| match value {
+        Value::Array(array) => Some(array.clone()),
+        _ => None,
+    };
+    Vec<DynArray>: Arrays, |value| each(value, one);
+    Scalar: Scalar, |value| match value {
+        Value::Scalar(scalar) => Some(*scalar),
+        _ => None,
+    };
+    ArrayOrScalar: Operand, |value| {
+        one(value).map(ArrayOrScalar::Array).or_else(|| one(value).map(ArrayOrScalar::Scalar))
+    };
+    DynOperand<'static>: Operand, |value| one::<ArrayOrScalar>(value).map(Into::into);
+    Vec<DynOperand<'static>>: Operands, |value| each(value, one);
+    bool: Bool, |value| match one(value)? {
+        Scalar::Bool(flag) => Some(flag),
+        _ => None,
+    };
+    f64: Float, |value| match one(value)? {
+        Scalar::Float(x) => Some(x),
+        _ => integer::<i128>(value).map(|n| n as f64),
+    };
+    Numbers: Floats, |value| {
+        one(value).map(Numbers::One).or_else(|| each(value, one).map(Numbers::List))
+    };
+    [f64; 2]: Interval, |value| each(value, one)?.try_into().ok();
+    isize: Int, |value| integer(value);
+    Vec<i64>: Ints, |value| each(value, integer);
+    Ints: Ints, |value| one::<Vec<i64>>(value).map(Into::into);
+    usize: Count, |value| integer(value);
+    u64: U64, |value| integer(value);
+    i128: WideInt, |value| integer(value);
+    Axes: Axes, |value| match value {
+        Value::Null => Some((..).into()),
+        _ => one::<Ints>(value).map(Into::into),
+    };
+    Vec<usize>: Shape, |value| each(value, integer);
+    Vec<[usize; 2]>: PadWidths, |value| {
+        let pair = |value: &Value| match each(value, integer)?[..] {
+            [both] => Some([both; 2]),
+            [before, after] => Some([before, after]),
+            _ => None,
+        };
+        pair(value).map(|pair| vec![pair]).or_else(|| each(value, pair))
+    };
+    Contracted: ContractedAxes, |value| match value {
+        Value::List(pair) if pair.len() == 2 => Some(Contracted(one(&pair[0])?, one(&pair[1])?)),
+        _ => integer(value).map(Contracted::last),
+    };
+    Vec<Index>: Index, |value| {
+        let parts = each(value, |part| match part {
+            Value::Null => Some(vec![Slice::NewAxis.into()]),
+            Value::Array(array) => Some(vec![array.into()]),
+            Value::Text(text) => index::parse(text),
+            _ => integer::<i64>(part).map(|position| vec![position.into()]),
+        });
+        parts.map(|parts| parts.into_iter().flatten().collect())
+    };
+    String: Text, |value| text(value).map(Into::into);
+    DType: DType, |value| text(value).and_then(DType::from_name);
+    Arc<Kernel>: Kernel, |value| match value {
+        Value::Kernel(kernel) => Some(kernel.clone()),
+        _ => None,
+    };
+}
+
+/// Implements [`FromValue`] for each row: `Rust type: "name of the set" { "word" => meaning }`.
+macro_rules! choices {
+    ($($rust:ty: $name:literal { $($word:literal => $meaning:expr),* $(,)? })*) => {$(
+        impl FromValue for $rust {
+            const TYPE: &Type = &Type::Choice { name: $name, words: &[$($word),*] };
+
+            fn from_value(value: &Value) -> Option<Self> {
+                match text(value)? {
+                    $($word => Some($meaning),)*
+                    _ => None,
+                }
+            }
+        }
+    )*};
+}
+
+choices! {
+    Frobenius: "MatrixNorm" { "fro" => Frobenius }
+    Indexing: "Indexing" { "xy" => Indexing::Xy, "ij" => Indexing::Ij }
+    Norm: "Norm" { "backward" => Norm::Backward, "ortho" => Norm::Ortho, "forward" => Norm::Forward }
+    Overlap: "Overlap" { "full" => Overlap::Full, "same" => Overlap::Same, "valid" => Overlap::Valid }
+    Pad: "PadMode" {
+        "constant" => Pad::Constant(0.into()),
+        "edge" => Pad::Edge,
+        "wrap" => Pad::Wrap,
+        "reflect" => Pad::Reflect,
+        "symmetric" => Pad::Symmetric,
+    }
+    Side: "Side" { "left" => Side::Left, "right" => Side::Right }
+}
+
+/// An `Option` is the type of a parameter whose default depends on the other arguments.
+impl<T: FromValue> FromValue for Option<T> {
+    const TYPE: &Type = T::TYPE;
+
+    fn from_value(value: &Value) -> Option<Self> {
+        T::from_value(value).map(Some)
+    }
+}
+
+fn one<T: FromValue>(value: &Value) -> Option<T> {
+    T::from_value(value)
+}
+
+/// The converted items of a list. Any other value counts as a list of one.
+fn each<T>(value: &Value, convert: impl Fn(&Value) -> Option<T>) -> Option<Vec<T>> {
+    match value {
+        Value::List(items) => items.iter().map(convert).collect(),
+        _ => Some(vec![convert(value)?]),
+    }
+}
+
+fn integer<T: TryFrom<i128>>(value: &Value) -> Option<T> {
+    match one(value)? {
+        Scalar::Int(n) => n.try_into().ok(),
+        // In a language whose integers are floats, arithmetic on integers can give -0.
+        Scalar::Float(0.0) => 0.try_into().ok(),
+        _ => None,
+    }
+}
+
+fn text(value: &Value) -> Option<&str> {
+    if let Value::Text(text) = value { Some(text) } else { None }
+}

@@ -1,0 +1,36 @@
+//! Finds an operation by its name, or lists all operations, for bindings and their generators.
+
+use super::error::CallError;
+use super::operation::Operation;
+use super::reply::Reply;
+use super::value::Value;
+use super::{elementwise, table};
+use crate::device::Device;
+
+/// Every operation, once.
+pub fn operations() -> impl Iterator<Item = &'static Operation> {
+    rows().filter(|&row| find(row.name).is_ok_and(|first| std::ptr::eq(first, row)))
+}
+
+/// The operation called `name`. A binding may keep the result, and save the search at each call.
+pub fn find(name: &str) -> Result<&'static Operation, CallError> {
+    rows()
+        .find(|row| row.name == name)
+        .ok_or_else(|| CallError::UnknownOperation { op: name.into() })
+}
+
+/// Runs the operation called `name` on `device`.
+pub fn call(
+    device: &Device,
+    name: &str,
+    positional: Vec<Value>,
+    named: Vec<(String, Value)>,
+) -> Result<Reply, CallError> {
+    find(name)?.call(device, positional, named)
+}
+
+/// The rows of both lists. A row of `table`, such as `clip` with its optional bounds, comes before
+/// the elementwise function of the same name, and so replaces that function.
+fn rows() -> impl Iterator<Item = &'static Operation> {
+    table::OPERATIONS.iter().chain(elementwise::OPERATIONS)
+}

@@ -1,0 +1,30 @@
+//! Every operation by name, with positional and named arguments as in Python.
+//!
+//! A name and dynamically typed [`Value`]s go in, and arrays or a [`CallError`] come out. The
+//! bindings to other languages and the NumPy suite's runner make the calls, and the bindings'
+//! generators read the signatures from [`operations`].
+
+mod arguments;
+mod convert;
+mod elementwise;
+mod error;
+mod index;
+mod kernel;
+mod lookup;
+mod operation;
+mod reply;
+mod table;
+#[cfg(test)]
+mod tests;
+mod types;
+mod value;
+
+pub use arguments::{Parameter, argument};
+pub use convert::FromValue;
+pub use error::CallError;
+pub use kernel::Kernel;
+pub use lookup::{call, find, operations};
+pub use operation::Operation;
+pub use reply::Reply;
+pub use types::{Arrays, Returns, Type};
+pub use value::Value;

@@ -1,0 +1,4 @@
+//! Tests of calls by name. The NumPy suite holds the operations' values.
+
+mod errors;
+mod slices;
