@@ -23,6 +23,7 @@ mod prepared;
 mod primitives;
 mod printing;
 mod random;
+mod released;
 #[cfg(target_os = "linux")]
 mod soak;
 mod typed;
