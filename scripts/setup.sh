@@ -5,6 +5,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 TOOLS=${WGARRAY_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/wgarray}
 TARGET=${CARGO_TARGET_DIR:-target}
+# The released version. Programs written against it must keep working.
+RELEASED=49681fa
 # Mesa prints an error when this is unset, as it is in containers.
 export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
 
@@ -30,6 +32,30 @@ apt_install() {
 need_rust() {
     has cargo || die "Rust is not installed; see https://rustup.rs"
     has cc || apt_install build-essential
+}
+
+# unpack_released FOLDER [PATH...]: makes the folder anew, with those files of the released commit or with all.
+unpack_released() {
+    git cat-file -e "$RELEASED^{commit}" 2>/dev/null ||
+        die "the released commit, $RELEASED, is not in this clone; if it is shallow, run git fetch --unshallow"
+    rm -rf "$1"
+    mkdir -p "$1"
+    # Cargo tells a changed file by its time, so they all get the present one.
+    git archive "$RELEASED" "${@:2}" | tar -xm -C "$1"
+}
+
+# Puts cargo-semver-checks first on the PATH. Each version reads the JSON of only a few versions of rustdoc.
+need_semver_checks() {
+    local version=0.51.0
+    local root=$TOOLS/semver-checks-$version
+    if [ ! -x "$root/bin/cargo-semver-checks" ]; then
+        need_rust
+        say "Building cargo-semver-checks in $root"
+        # Optimising it takes far longer than its checks do.
+        CARGO_INCREMENTAL=0 cargo install --quiet --locked --root "$root" "cargo-semver-checks@$version" \
+            --debug --config profile.dev.debug=false --config 'profile.dev.package."*".opt-level=0'
+    fi
+    PATH=$root/bin:$PATH
 }
 
 # Builds some targets with the features of `cargo test --workspace`, so that one build of wgpu serves all.
