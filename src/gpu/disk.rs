@@ -2,9 +2,9 @@
 //!
 //! The file holds a checksum of eight bytes, and then what wgpu gave.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::error::{Error, Result};
 
@@ -39,24 +39,9 @@ impl Disk {
         let Some(data) = self.is_stale.then(|| self.cache.get_data()).flatten() else {
             return Ok(());
         };
-        // Other devices and other processes may be saving too.
-        static SAVES: AtomicU32 = AtomicU32::new(0);
-        let unique = format!("{}-{}", std::process::id(), SAVES.fetch_add(1, Ordering::Relaxed));
-        let draft = self.path.with_extension(unique);
-        let write = || {
-            self.path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-            let mut file = std::fs::File::create(&draft)?;
-            file.write_all(&checksum(&data))?;
-            file.write_all(&data)?;
-            drop(file);
-            std::fs::rename(&draft, &self.path)
-        };
-        write().map_err(|error| {
-            _ = std::fs::remove_file(&draft);
-            Error::invalid(
-                "save_pipelines",
-                format!("cannot write {}: {error}", self.path.display()),
-            )
+        replace(&self.path, &data).map_err(|error| {
+            let reason = format!("cannot write {}: {error}", self.path.display());
+            Error::invalid("save_pipelines", reason)
         })?;
         self.is_stale = false;
         Ok(())
@@ -68,6 +53,18 @@ impl Drop for Disk {
         // The next run compiles again, and loses nothing else.
         _ = self.save();
     }
+}
+
+/// Replaces the file in one step, since other devices and other processes may be saving too.
+fn replace(path: &Path, data: &[u8]) -> io::Result<()> {
+    let folder = path.parent().expect("the path was joined to a folder");
+    std::fs::create_dir_all(folder)?;
+    // `tempfile_in` would give the file the permissions of a secret.
+    let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+    draft.write_all(&checksum(data))?;
+    draft.write_all(data)?;
+    draft.persist(path)?;
+    Ok(())
 }
 
 fn verified(file: &[u8]) -> Option<&[u8]> {
