@@ -2,7 +2,7 @@
 
 use super::handle::Device;
 use crate::error::{Error, Result};
-use crate::gpu::{Gpu, Settings};
+use crate::gpu::{Gpu, Settings, variable};
 use crate::program::Tuning;
 
 /// How to open a [`Device`]. What is not set here comes from the environment variable named.
@@ -112,7 +112,7 @@ impl DeviceOptions {
         let tuning = choice("WGARRAY_TUNING", [("gpu", Tuning::Gpu), ("cpu", Tuning::Cpu)])?;
         let fast_math = choice("WGARRAY_MATH", [("fast", true), ("accurate", false)])?;
         let debug_floats = choice("WGARRAY_DEBUG", [("floats", true), ("off", false)])?;
-        let bytes = |name| variable(name, "a number of bytes", |text| text.parse().ok());
+        let bytes = |name| parsed(name, "a number of bytes", |text| text.parse().ok());
         Ok(Settings {
             webgpu_limits: self.webgpu_limits.or(limits) == Some(true),
             tuning: self.tuning.or(tuning),
@@ -156,16 +156,16 @@ impl Device {
 
 fn choice<T: Copy>(name: &str, choices: [(&str, T); 2]) -> Result<Option<T>> {
     let expected = format!("{} or {}", choices[0].0, choices[1].0);
-    variable(name, &expected, |text| {
+    parsed(name, &expected, |text| {
         choices.iter().find(|choice| choice.0 == text).map(|choice| choice.1)
     })
 }
 
-/// An empty variable counts as unset.
-fn variable<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
-    let Some(text) = std::env::var_os(name).filter(|text| !text.is_empty()) else {
+/// The value of an environment variable, if it is set. `expected` says what `parse` accepts.
+fn parsed<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
+    let Some(text) = variable(name) else {
         return Ok(None);
     };
     let refuse = || Error::invalid("open", format!("{name} is {text:?}, but must be {expected}"));
-    parse(&text.to_string_lossy().trim().to_ascii_lowercase()).map(Some).ok_or_else(refuse)
+    parse(&text.trim().to_ascii_lowercase()).map(Some).ok_or_else(refuse)
 }

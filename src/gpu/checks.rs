@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
-use super::Mapped;
+use super::errors::UnreportedErrors;
+use super::staging::Mapped;
 use crate::error::{Error, Result};
 use crate::program::{Check, DeferredError};
 
@@ -21,8 +20,7 @@ pub(super) struct PendingChecks {
     derived_errors: Vec<(DeferredError, [DeferredError; 2])>,
 }
 
-/// The failures of checks that the application has not heard of. Only the first few are kept.
-pub(super) type UnreportedErrors = Arc<Mutex<Vec<Error>>>;
+/// Only this many errors are kept for the application to hear of.
 const MAX_UNREPORTED: usize = 16;
 
 impl PendingChecks {

@@ -97,6 +97,7 @@ mod native {
     use wgpu::{Adapter, Backends, Instance, InstanceDescriptor, InstanceFlags};
 
     use crate::error::{Error, Result};
+    use crate::gpu::environment::variable;
 
     static PRIMARY: LazyLock<Instance> = LazyLock::new(|| instance(Backends::PRIMARY));
 
@@ -142,10 +143,6 @@ mod native {
 
     fn allowed_backends() -> Backends {
         variable("WGPU_BACKEND").map_or(Backends::all(), |list| Backends::from_comma_list(&list))
-    }
-
-    fn variable(name: &str) -> Option<String> {
-        std::env::var(name).ok().filter(|text| !text.is_empty())
     }
 
     fn none_found() -> Error {

@@ -8,11 +8,15 @@ use futures_util::future::Shared;
 use parking_lot::Mutex;
 use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
 
-use super::checks::UnreportedErrors;
+use super::future::BoxFuture;
 use crate::error::{Error, Result};
 use crate::program::DeferredError;
 
-pub(super) type ErrorFuture = super::BoxFuture<Option<Error>>;
+/// The answer about some calls or checks, when it comes: an error if the device has failed.
+pub(super) type ErrorFuture = BoxFuture<Option<Error>>;
+
+/// The errors of failed checks that the application has not heard of, oldest first.
+pub(super) type UnreportedErrors = Arc<Mutex<Vec<Error>>>;
 
 /// What can go wrong with some calls, on a device that is not lost.
 #[derive(Clone, Copy)]

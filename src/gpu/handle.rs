@@ -5,14 +5,17 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::connect::Connection;
+use super::context::Context;
 use super::errors::{ErrorScope, ErrorTracker};
 use super::pipelines::{Compiled, Pipelines};
+#[cfg(not(target_family = "wasm"))]
+use super::poller::Poller;
 use super::pool::{Buffer, Pool};
 use super::queue::{Queue, SubmitPolicy};
 use super::settings::Settings;
 use super::stats::Stats;
-use super::tables::Tables;
-use crate::error::Result;
+use super::tables::{TableKey, Tables};
+use crate::error::{Error, Result};
 use crate::program::{Capabilities, DeferredError, Program};
 
 /// An open device. Clones share everything.
@@ -23,11 +26,11 @@ pub(super) struct Shared {
     pub capabilities: Capabilities,
     pub pipelines: Mutex<Pipelines>,
     pub queue: Mutex<Queue>,
-    pub pool: Arc<Pool>,
     pub tables: Mutex<Tables>,
-    pub errors: ErrorTracker,
-    /// Last, so that it outlives everything made from it.
-    pub connection: Connection,
+    #[cfg(not(target_family = "wasm"))]
+    pub poller: Poller,
+    /// The last field, so that the device outlives everything made from it.
+    pub context: Arc<Context>,
 }
 
 impl Gpu {
@@ -49,36 +52,42 @@ impl Gpu {
     }
 
     fn start(connection: Connection, settings: &Settings, errors: ErrorTracker) -> Result<Gpu> {
-        let (wgpu, pool) = (connection.device(), Arc::<Pool>::default());
-        pool.set_budget(settings.memory_budget);
+        let capabilities = settings.capabilities(connection.device())?;
+        let pool = Arc::new(Pool::new(capabilities.max_buffer_bytes, settings.memory_budget));
+        let context = Arc::new(Context { pool, errors, connection });
+        let device = context.device();
         Ok(Gpu(Arc::new(Shared {
-            capabilities: settings.capabilities(wgpu)?,
-            pipelines: Mutex::new(Pipelines::new(wgpu, settings)),
-            queue: Mutex::new(errors.guard(wgpu, ErrorScope::None, 0, || Queue::new(wgpu))?),
-            pool,
-            tables: Mutex::default(),
-            errors,
-            connection,
+            capabilities,
+            pipelines: Mutex::new(Pipelines::new(device, settings)),
+            queue: Mutex::new(context.guard(ErrorScope::None, 0, || Queue::new(device))?),
+            tables: Mutex::new(Tables::new()),
+            #[cfg(not(target_family = "wasm"))]
+            poller: Poller::default(),
+            context,
         })))
     }
 
+    pub(super) fn context(&self) -> &Context {
+        &self.0.context
+    }
+
     pub fn wgpu_device(&self) -> &wgpu::Device {
-        self.0.connection.device()
+        self.context().device()
     }
 
     pub fn wgpu_queue(&self) -> &wgpu::Queue {
-        self.0.connection.queue()
+        self.context().queue()
     }
 
     pub fn stats(&self) -> Stats {
         let mut stats = self.0.queue.lock().stats();
         self.0.pipelines.lock().report(&mut stats);
-        self.0.pool.report(&mut stats);
+        self.context().pool.report(&mut stats);
         stats
     }
 
     pub fn set_memory_budget(&self, bytes: Option<u64>) {
-        self.0.pool.set_budget(bytes);
+        self.context().pool.set_budget(bytes);
     }
 
     #[cfg(not(target_family = "wasm"))]
@@ -89,21 +98,21 @@ impl Gpu {
     #[cfg(not(target_family = "wasm"))]
     pub fn sync(&self) -> Result<()> {
         self.block_on(self.finish())?;
-        self.0.errors.take_unreported()
+        self.context().errors.take_unreported()
     }
 
     pub async fn sync_async(&self) -> Result<()> {
         self.drive(self.finish()).await?;
-        self.0.errors.take_unreported()
+        self.context().errors.take_unreported()
     }
 
     pub fn check(&self) -> Result<()> {
         // A submission polls the device by itself.
-        if !self.0.queue.lock().submit(self) {
-            self.poll(wgpu::PollType::Poll);
+        if !self.0.queue.lock().submit(self.context()) {
+            self.context().poll(wgpu::PollType::Poll);
         }
-        self.0.errors.check()?;
-        self.0.errors.take_unreported()
+        self.context().errors.check()?;
+        self.context().errors.take_unreported()
     }
 
     pub fn capabilities(&self) -> &Capabilities {
@@ -111,17 +120,57 @@ impl Gpu {
     }
 
     pub fn bytes_live(&self) -> u64 {
-        self.0.pool.live()
+        self.context().pool.live()
     }
 
     /// How much memory lazy arrays may keep alive before they are evaluated unasked.
     pub fn slack(&self) -> u64 {
-        self.0.pool.budget().map_or(u64::MAX, |budget| budget / 4).min(256 << 20)
+        self.context().pool.budget().map_or(u64::MAX, |budget| budget / 4).min(256 << 20)
     }
 
     /// A buffer for an array, or for scratch.
     pub fn allocate(&self, bytes: u64) -> Result<Arc<Buffer>> {
-        self.with_room(|| self.0.pool.allocate(self, bytes, u64::MAX))
+        self.with_room(|| self.context().allocate(bytes, u64::MAX))
+    }
+
+    /// If `allocate` runs out of memory, gives back all that can be spared and calls it again.
+    /// The queue must not be locked.
+    pub(super) fn with_room<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
+        self.context().errors.check()?;
+        let first = allocate();
+        if !matches!(first, Err(Error::OutOfMemory { .. })) {
+            return first;
+        }
+        self.0.queue.lock().submit(self.context());
+        self.0.tables.lock().clear();
+        self.context().pool.drain();
+        // The driver frees a buffer once the work on it has run.
+        self.context().poll(wgpu::PollType::wait_indefinitely());
+        allocate()
+    }
+
+    /// The buffer that `make` gave for this key, now or before. Nothing may overwrite the buffer.
+    pub fn table(
+        &self,
+        key: TableKey,
+        make: &dyn Fn() -> Result<Arc<Buffer>>,
+    ) -> Result<Arc<Buffer>> {
+        if let Some(known) = self.0.tables.lock().get(&key) {
+            return Ok(known);
+        }
+        // `make` runs with the tables unlocked, because running out of memory clears them.
+        make().inspect(|buffer| self.0.tables.lock().insert(key, buffer.clone()))
+    }
+
+    /// Passes each new shader through `rewrite` on its way to wgpu.
+    pub fn rewrite_shaders(&self, rewrite: fn(String) -> String) {
+        self.0.pipelines.lock().rewrite = rewrite;
+    }
+
+    /// Finds or compiles the pipelines of a program.
+    pub fn compile(&self, program: &Program) -> Result<Compiled> {
+        self.context().errors.check()?;
+        self.0.pipelines.lock().compile(self.context(), program)
     }
 
     /// Queues a program, and returns the buffer in each of its slots. Those that `given` leaves
@@ -133,12 +182,12 @@ impl Gpu {
         given: Vec<Option<Arc<Buffer>>>,
         policy: SubmitPolicy,
     ) -> Result<Vec<Arc<Buffer>>> {
-        self.0.errors.check()?;
+        self.context().errors.check()?;
         let provide =
             |(given, &bytes): (Option<_>, _)| given.map_or_else(|| self.allocate(bytes), Ok);
         let buffers: Vec<_> =
             given.into_iter().zip(&program.slots).map(provide).collect::<Result<_>>()?;
-        self.0.queue.lock().record(self, program, compiled, &buffers, policy);
+        self.0.queue.lock().record(self.context(), program, compiled, &buffers, policy);
         Ok(buffers)
     }
 

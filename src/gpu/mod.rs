@@ -2,13 +2,20 @@
 
 mod checks;
 mod connect;
+mod context;
+#[cfg(target_family = "wasm")]
+mod diagnose;
 #[cfg(not(target_family = "wasm"))]
 mod disk;
 mod encode;
+mod environment;
 mod errors;
+mod future;
 mod handle;
 mod limits;
 mod pipelines;
+#[cfg(not(target_family = "wasm"))]
+mod poller;
 mod pool;
 mod queue;
 mod settings;
@@ -16,22 +23,24 @@ mod staging;
 mod stats;
 mod tables;
 mod timestamps;
+mod timing;
 mod transfer;
 mod wait;
 
+#[cfg(test)]
+pub(crate) use context::REFUSALS;
+pub(crate) use environment::variable;
+#[cfg(target_family = "wasm")]
 pub(crate) use errors::ErrorScope;
+pub(crate) use future::BoxFuture;
 pub(crate) use handle::Gpu;
 pub(crate) use limits::{helpful_features, helpful_limits};
 pub(crate) use pipelines::Compiled;
 pub(crate) use pool::Buffer;
-#[cfg(test)]
-pub(crate) use pool::REFUSALS;
 pub(crate) use queue::SubmitPolicy;
 pub(crate) use settings::Settings;
-use staging::Mapped;
 pub use stats::Stats;
 pub(crate) use tables::TableKey;
 pub(crate) use timestamps::Span;
 pub(crate) use transfer::{Contents, READ_PART_BYTES};
-pub(crate) use wait::BoxFuture;
 pub(crate) use wgpu::WasmNotSend as NativeSend;

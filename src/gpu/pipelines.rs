@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use lru::LruCache;
 
-use super::{ErrorScope, Gpu, Settings, Stats};
+use super::context::Context;
+use super::errors::ErrorScope;
+use super::settings::Settings;
+use super::stats::Stats;
 use crate::error::Result;
 use crate::program::{Key, Program, Template};
 
@@ -21,7 +24,8 @@ pub(super) struct Pipelines {
     cache: LruCache<Key, Arc<Pipeline>>,
     #[cfg(not(target_family = "wasm"))]
     pub disk: Option<super::disk::Disk>,
-    rewrite: fn(String) -> String,
+    /// Each new shader passes through this function on its way to wgpu.
+    pub rewrite: fn(String) -> String,
     stats: Stats,
 }
 
@@ -44,7 +48,13 @@ impl Pipelines {
         *stats = Stats { compiles, cache_hits, cache_evictions, ..*stats };
     }
 
-    fn get(&mut self, gpu: &Gpu, key: &Key) -> Result<Arc<Pipeline>> {
+    /// Finds or compiles the pipeline of each dispatch.
+    pub fn compile(&mut self, context: &Context, program: &Program) -> Result<Compiled> {
+        let all = program.dispatches().map(|dispatch| self.get(context, &dispatch.key));
+        all.collect::<Result<_>>().map(Compiled)
+    }
+
+    fn get(&mut self, context: &Context, key: &Key) -> Result<Arc<Pipeline>> {
         if let Some(pipeline) = self.cache.get(key) {
             self.stats.cache_hits += 1;
             return Ok(pipeline.clone());
@@ -56,29 +66,15 @@ impl Pipelines {
             disk.is_stale = true;
             &disk.cache
         });
-        let wgpu = gpu.wgpu_device();
+        let wgpu = context.device();
         let source = (self.rewrite)(crate::wgsl::source(key));
         let build = || compile(wgpu, key, &source, disk);
-        let pipeline = Arc::new(gpu.0.errors.guard(wgpu, ErrorScope::Any, 0, build)?);
+        let pipeline = Arc::new(context.guard(ErrorScope::Any, 0, build)?);
         self.stats.compiles += 1;
         if self.cache.push(key.clone(), pipeline.clone()).is_some() {
             self.stats.cache_evictions += 1;
         }
         Ok(pipeline)
-    }
-}
-
-impl Gpu {
-    /// Passes each new shader through `rewrite` on its way to wgpu.
-    pub(crate) fn rewrite_shaders(&self, rewrite: fn(String) -> String) {
-        self.0.pipelines.lock().rewrite = rewrite;
-    }
-
-    pub(crate) fn compile(&self, program: &Program) -> Result<Compiled> {
-        self.0.errors.check()?;
-        let mut pipelines = self.0.pipelines.lock();
-        let all = program.dispatches().map(|dispatch| pipelines.get(self, &dispatch.key));
-        all.collect::<Result<_>>().map(Compiled)
     }
 }
 
@@ -126,34 +122,4 @@ fn compile(
         cache,
     });
     Pipeline { layout, raw, label: label.into() }
-}
-
-#[cfg(target_family = "wasm")]
-impl Gpu {
-    /// Where the browser finds the first mistake in a module, and what it says. It spoils nothing.
-    /// Only a `whole` shader's pipeline shows whether it is within the device's limits.
-    pub(crate) async fn diagnose(&self, code: &str, whole: bool) -> Option<(Vec<usize>, String)> {
-        let (device, label) = (self.wgpu_device(), Some("wgarray check"));
-        let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let source = wgpu::ShaderSource::Wgsl(code.into());
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
-        if whole {
-            _ = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label,
-                layout: None,
-                module: &module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                cache: None,
-            });
-        }
-        let refusal = scope.pop().await?;
-        let mut messages = module.get_compilation_info().await.messages.into_iter();
-        Some(match messages.find(|m| m.message_type == wgpu::CompilationMessageType::Error) {
-            Some(error) => {
-                (error.location.iter().map(|at| at.offset as usize).collect(), error.message)
-            }
-            None => (Vec::new(), refusal.to_string()),
-        })
-    }
 }

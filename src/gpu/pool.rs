@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::Mutex;
 use wgpu::BufferUsages;
 
-use super::{ErrorScope, Gpu, Stats};
+use super::stats::Stats;
 use crate::error::{Error, Result, within_limit};
 use crate::program::padded;
 
@@ -16,11 +16,11 @@ const IDLE_BYTES: u64 = 512 << 20;
 const IDLE_BUFFERS: usize = 256;
 
 /// An application may draw straight from an array.
-const STORAGE: BufferUsages = BufferUsages::STORAGE
+pub(super) const STORAGE: BufferUsages = BufferUsages::STORAGE
     .union(BufferUsages::VERTEX)
     .union(BufferUsages::COPY_SRC)
     .union(BufferUsages::COPY_DST);
-const READBACK: BufferUsages = BufferUsages::MAP_READ.union(BufferUsages::COPY_DST);
+pub(super) const READBACK: BufferUsages = BufferUsages::MAP_READ.union(BufferUsages::COPY_DST);
 
 /// The device memory of one array, or of one read. It returns to the pool when dropped, even if
 /// queued commands still use it: whatever is queued next runs after them.
@@ -51,7 +51,7 @@ impl Buffer {
 impl Drop for Buffer {
     fn drop(&mut self) {
         let Some(pool) = &self.pool else { return };
-        let mut state = pool.0.lock();
+        let mut state = pool.state.lock();
         state.live -= self.raw.size();
         if self.reusable {
             state.pooled += self.raw.size();
@@ -61,8 +61,13 @@ impl Drop for Buffer {
     }
 }
 
-#[derive(Default)]
-pub(super) struct Pool(Mutex<PoolState>);
+/// Asks the driver for a buffer with this label, size and usage.
+type Create<'a> = &'a dyn Fn(&str, u64, BufferUsages) -> Result<wgpu::Buffer>;
+
+pub(super) struct Pool {
+    state: Mutex<PoolState>,
+    max_buffer_bytes: u64,
+}
 
 #[derive(Default)]
 struct PoolState {
@@ -77,114 +82,74 @@ struct PoolState {
 }
 
 impl Pool {
-    /// A buffer of at least `bytes`, which no batch numbered `before` or later has used.
-    pub fn allocate(self: &Arc<Self>, gpu: &Gpu, bytes: u64, before: u64) -> Result<Arc<Buffer>> {
-        self.take(gpu, bytes, STORAGE, before).map(Arc::new)
-    }
-
-    /// A buffer that the host can map.
-    pub fn readback(self: &Arc<Self>, gpu: &Gpu, bytes: u64) -> Result<Buffer> {
-        self.take(gpu, bytes, READBACK, u64::MAX)
+    pub fn new(max_buffer_bytes: u64, budget: Option<u64>) -> Pool {
+        Pool { state: Mutex::new(PoolState { budget, ..PoolState::default() }), max_buffer_bytes }
     }
 
     pub fn batch_submitted(&self, batch: u64) {
-        let mut state = self.0.lock();
+        let mut state = self.state.lock();
         state.submitted = batch;
         state.trim();
     }
 
     pub fn budget(&self) -> Option<u64> {
-        self.0.lock().budget
+        self.state.lock().budget
     }
 
     pub fn set_budget(&self, budget: Option<u64>) {
-        let mut state = self.0.lock();
+        let mut state = self.state.lock();
         state.budget = budget;
         state.trim();
     }
 
     /// Frees every idle buffer that the open batch does not use.
     pub fn drain(&self) {
-        let mut state = self.0.lock();
+        let mut state = self.state.lock();
         while state.evict() {}
     }
 
     pub fn live(&self) -> u64 {
-        self.0.lock().live
+        self.state.lock().live
     }
 
     pub fn report(&self, stats: &mut Stats) {
-        let state = self.0.lock();
+        let state = self.state.lock();
         stats.buffers_created = state.created;
         stats.bytes_live = state.live;
         stats.bytes_pooled = state.pooled;
     }
 
-    fn take(
+    /// A buffer of at least `bytes`, which no batch numbered `before` or later has used.
+    pub fn take(
         self: &Arc<Self>,
-        gpu: &Gpu,
         bytes: u64,
         usage: BufferUsages,
         before: u64,
+        create: Create<'_>,
     ) -> Result<Buffer> {
-        let limit = gpu.capabilities().max_buffer_bytes;
+        let limit = self.max_buffer_bytes;
         within_limit("eval", padded(bytes), "bytes in one array", limit)?;
         let size = size_class(bytes).min(limit / 32 * 32);
-        let mut state = self.0.lock();
+        let mut state = self.state.lock();
         let fits = |(raw, batch): &(wgpu::Buffer, u64)| {
             raw.size() == size && raw.usage() == usage && *batch < before
         };
         let (raw, last_batch) = match state.idle.iter().rposition(fits) {
             Some(at) => state.remove(at),
-            None => (state.create(gpu, size, usage)?, 0),
+            None => (state.create(size, usage, create)?, 0),
         };
         state.live += size;
         Ok(Buffer { raw, last_batch: last_batch.into(), pool: Some(self.clone()), reusable: true })
     }
 }
 
-#[cfg(test)]
-thread_local! {
-    /// Whether the driver is to refuse each of this thread's next buffers.
-    pub(crate) static REFUSALS: std::cell::RefCell<std::vec::IntoIter<bool>> = Default::default();
-}
-
-impl Gpu {
-    /// If `allocate` runs out of memory, gives back all that can be spared and calls it again.
-    /// The queue must not be locked.
-    pub(super) fn with_room<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
-        self.0.errors.check()?;
-        let first = allocate();
-        if !matches!(first, Err(Error::OutOfMemory { .. })) {
-            return first;
-        }
-        self.0.queue.lock().submit(self);
-        drop(std::mem::take(&mut *self.0.tables.lock()));
-        self.0.pool.drain();
-        // The driver frees a buffer once the work on it has run.
-        self.poll(wgpu::PollType::wait_indefinitely());
-        allocate()
-    }
-
-    pub(crate) fn create_buffer(
-        &self,
-        label: &str,
+impl PoolState {
+    fn create(
+        &mut self,
         size: u64,
         usage: BufferUsages,
-        scope: ErrorScope,
+        create: Create<'_>,
     ) -> Result<wgpu::Buffer> {
-        #[cfg(test)]
-        if REFUSALS.with_borrow_mut(|refusals| refusals.next()) == Some(true) {
-            return Err(Error::out_of_memory(size));
-        }
-        let (wgpu, label) = (self.wgpu_device(), Some(label));
-        let descriptor = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
-        self.0.errors.guard(wgpu, scope, size, || wgpu.create_buffer(&descriptor))
-    }
-}
-
-impl PoolState {
-    fn create(&mut self, gpu: &Gpu, size: u64, usage: BufferUsages) -> Result<wgpu::Buffer> {
         while self.exceeds_budget(size) && self.evict() {}
         // Reads use the host's memory, and must work however full the budget is.
         if usage == STORAGE && self.exceeds_budget(size) {
@@ -192,15 +157,12 @@ impl PoolState {
         }
         let kind = if usage == STORAGE { "array" } else { "readback" };
         let label = format!("wgarray {kind} {} ({size} bytes)", self.created);
-        let raw =
-            gpu.create_buffer(&label, size, usage, ErrorScope::Memory).map_err(
-                |error| match error {
-                    Error::OutOfMemory { bytes, budget, .. } => {
-                        Error::OutOfMemory { bytes, in_use: self.live, budget }
-                    }
-                    other => other,
-                },
-            )?;
+        let raw = create(&label, size, usage).map_err(|error| match error {
+            Error::OutOfMemory { bytes, budget, .. } => {
+                Error::OutOfMemory { bytes, in_use: self.live, budget }
+            }
+            other => other,
+        })?;
         self.created += 1;
         Ok(raw)
     }

@@ -7,11 +7,14 @@ use smallvec::SmallVec;
 use wgpu::BufferUsages;
 
 use super::checks::{FLAG_BLOCK_BYTES, PendingChecks};
+use super::context::Context;
 use super::encode::{Encoder, Launch, Operands, Queued};
+use super::errors::ErrorScope;
 use super::pipelines::Compiled;
+use super::pool::Buffer;
 use super::staging::Staging;
+use super::stats::Stats;
 use super::timestamps::TimestampQueries;
-use super::{Buffer, ErrorScope, Gpu, Stats};
 use crate::error::Result;
 use crate::program::{BINDING_ALIGNMENT, Bound, Command, Dispatch, MAX_WORK, Program};
 
@@ -99,7 +102,7 @@ impl Queue {
 
     pub fn record(
         &mut self,
-        gpu: &Gpu,
+        context: &Context,
         program: &Program,
         compiled: &Compiled,
         buffers: &[Arc<Buffer>],
@@ -108,7 +111,7 @@ impl Queue {
         let mut pipelines = compiled.0.iter();
         for command in &program.commands {
             if !self.has_room_for(command) {
-                self.submit(gpu);
+                self.submit(context);
             }
             let batch = self.batch();
             let place = |(slot, offset): (usize, u64)| (buffers[slot].used_in(batch), offset);
@@ -140,7 +143,7 @@ impl Queue {
             self.waits_until_full |= policy == SubmitPolicy::WhenFull;
             if policy == SubmitPolicy::Eager {
                 self.bytes += read + written;
-                self.submit_if_due(gpu);
+                self.submit_if_due(context);
             }
         }
     }
@@ -185,9 +188,15 @@ impl Queue {
     }
 
     /// Queues the copy of a buffer's bytes from `start` on for the host, and returns the number of its batch.
-    pub fn stage(&mut self, gpu: &Gpu, source: &Buffer, start: u64, staging: &Staging) -> u64 {
+    pub fn stage(
+        &mut self,
+        context: &Context,
+        source: &Buffer,
+        start: u64,
+        staging: &Staging,
+    ) -> u64 {
         if self.commands.len() >= MAX_COMMANDS {
-            self.submit(gpu);
+            self.submit(context);
         }
         let (from, to) =
             ((source.used_in(self.batch()), start), (staging.buffer.used_in(self.batch()), 0));
@@ -201,36 +210,36 @@ impl Queue {
         self.staging += bytes;
     }
 
-    pub fn submit_if_due(&mut self, gpu: &Gpu) {
+    pub fn submit_if_due(&mut self, context: &Context) {
         let factor = if self.waits_until_full { MAX_COMMANDS / SUBMIT_COMMANDS } else { 1 };
         if self.bytes >= SUBMIT_BYTES * factor as u64
             || self.staging >= SUBMIT_STAGING * factor as u64
             || self.commands.len() >= SUBMIT_COMMANDS * factor
         {
-            self.submit(gpu);
+            self.submit(context);
         }
     }
 
     /// Submits the open batch if it has anything, and says whether it had.
-    pub fn submit(&mut self, gpu: &Gpu) -> bool {
+    pub fn submit(&mut self, context: &Context) -> bool {
         let batch = self.batch();
-        _ = self.submit_with(gpu, None);
+        _ = self.submit_with(context, None);
         self.batch() > batch
     }
 
     /// Returns wgpu's objection to `last`, if it has one. The batch runs either way.
-    pub fn submit_with(&mut self, gpu: &Gpu, last: Last<'_>) -> Result<()> {
-        let (checks, errors) = (std::mem::take(&mut self.checks), &gpu.0.errors);
+    pub fn submit_with(&mut self, context: &Context, last: Last<'_>) -> Result<()> {
+        let (checks, errors) = (std::mem::take(&mut self.checks), &context.errors);
         let timed = self.commands.len();
-        let error_flags = self.collect_error_flags(gpu, checks.bytes());
+        let error_flags = self.collect_error_flags(context, checks.bytes());
         let mut accepted = Ok(());
         if self.bytes > 0 || !self.commands.is_empty() || last.is_some() {
             if last.is_some() {
-                accepted = self.send(gpu, timed, last);
+                accepted = self.send(context, timed, last);
             }
             // A refused submission has run none of its commands.
             if (last.is_none() || accepted.is_err())
-                && let Err(error) = self.send(gpu, timed, None)
+                && let Err(error) = self.send(context, timed, None)
             {
                 errors.fail(error);
             }
@@ -238,27 +247,27 @@ impl Queue {
             self.parameters.clear();
             (self.bytes, self.staging, self.work, self.waits_until_full) = (0, 0, 0, false);
             self.stats.submissions += 1;
-            gpu.0.pool.batch_submitted(self.stats.submissions);
+            context.pool.batch_submitted(self.stats.submissions);
         }
         if !checks.is_empty() {
-            let error_flags = error_flags.map(|copy| copy.map(|copy| copy.map(gpu)));
+            let error_flags = error_flags.map(|copy| copy.map(|copy| copy.map(context)));
             errors.track(Box::pin(checks.resolve(error_flags, errors.unreported.clone())));
         }
         if self.in_flight.len() > IN_FLIGHT {
             let submission_index = self.in_flight.pop_front();
-            gpu.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+            context.poll(wgpu::PollType::Wait { submission_index, timeout: None });
         }
         accepted
     }
 
     /// A profile has only the first `timed` commands.
-    fn send(&mut self, gpu: &Gpu, timed: usize, last: Last<'_>) -> Result<()> {
-        let (wgpu, queue) = (gpu.wgpu_device(), gpu.wgpu_queue());
+    fn send(&mut self, context: &Context, timed: usize, last: Last<'_>) -> Result<()> {
+        let (wgpu, queue) = (context.device(), context.queue());
         let timing = self
             .timestamps
             .as_ref()
-            .and_then(|queries| queries.time_batch(gpu, self.commands.len()));
-        let index = gpu.0.errors.guard(wgpu, ErrorScope::Any, self.bytes, || {
+            .and_then(|queries| queries.time_batch(context, self.commands.len()));
+        let index = context.guard(ErrorScope::Any, self.bytes, || {
             if !self.parameters.is_empty() {
                 queue.write_buffer(&self.uniforms, 0, &self.parameters);
             }
@@ -269,13 +278,13 @@ impl Queue {
             queue.submit([encoder.finish()])
         })?;
         self.in_flight.extend(index);
-        timing.into_iter().for_each(|timing| timing.report(gpu, &self.commands[..timed]));
+        timing.into_iter().for_each(|timing| timing.report(context, &self.commands[..timed]));
         Ok(())
     }
 
     /// Ends the open batch by moving its complaints, if it can have any, to a buffer for the host.
-    fn collect_error_flags(&mut self, gpu: &Gpu, bytes: u64) -> Option<Result<Staging>> {
-        let copy = (bytes > 0).then(|| Staging::new(gpu, bytes))?;
+    fn collect_error_flags(&mut self, context: &Context, bytes: u64) -> Option<Result<Staging>> {
+        let copy = (bytes > 0).then(|| Staging::new(context, bytes))?;
         if let Ok(copy) = &copy {
             let (from, to) =
                 ((self.error_flags.clone(), 0), (copy.buffer.used_in(self.batch()), 0));

@@ -2,7 +2,9 @@
 
 use futures_channel::oneshot;
 
-use super::{Buffer, ErrorScope, Gpu};
+use super::context::Context;
+use super::errors::ErrorScope;
+use super::pool::Buffer;
 use crate::error::{Error, Result};
 
 /// The target of a copy.
@@ -19,17 +21,17 @@ pub(crate) struct Mapped {
 
 impl Staging {
     /// For `bytes`, rounded up to whole words.
-    pub fn new(gpu: &Gpu, bytes: u64) -> Result<Staging> {
+    pub fn new(context: &Context, bytes: u64) -> Result<Staging> {
         let bytes = bytes.next_multiple_of(4);
-        Ok(Staging { buffer: gpu.0.pool.readback(gpu, bytes)?, bytes })
+        Ok(Staging { buffer: context.readback(bytes)?, bytes })
     }
 
     /// Starts to map it. The copy must have been submitted.
-    pub fn map(self, gpu: &Gpu) -> impl Future<Output = Result<Mapped>> + use<> {
+    pub fn map(self, context: &Context) -> impl Future<Output = Result<Mapped>> + use<> {
         let (Staging { mut buffer, bytes }, (sender, answer)) = (self, oneshot::channel());
         // If the future is dropped, wgpu's late answer must not meet a later request.
         buffer.reusable = false;
-        let asked = gpu.0.errors.guard(gpu.wgpu_device(), ErrorScope::None, bytes, || {
+        let asked = context.guard(ErrorScope::None, bytes, || {
             buffer.raw.map_async(wgpu::MapMode::Read, ..bytes, |result| drop(sender.send(result)));
         });
         async move {

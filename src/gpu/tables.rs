@@ -1,10 +1,11 @@
-//! Constant arrays that are worth keeping, such as the roots of unity of a Fourier transform.
+//! The cache of constant arrays that are worth keeping, such as the roots of unity of a Fourier
+//! transform: from a key to a buffer. `Gpu::table` fills it.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::{Buffer, Gpu};
-use crate::error::Result;
+use lru::LruCache;
+
+use super::pool::Buffer;
 
 const MAX_TABLES: usize = 64;
 const MAX_BYTES: u64 = 128 << 20;
@@ -12,29 +13,30 @@ const MAX_BYTES: u64 = 128 << 20;
 /// What a table is, and the numbers that decide it.
 pub(crate) type TableKey = (&'static str, [usize; 4]);
 
-/// The most recently used last.
-#[derive(Default)]
-pub(super) struct Tables(VecDeque<(TableKey, Arc<Buffer>)>);
+pub(super) struct Tables(LruCache<TableKey, Arc<Buffer>>);
 
-impl Gpu {
-    /// The buffer that `make` gave for this key, now or before. Nothing may overwrite it.
-    pub(crate) fn table(
-        &self,
-        key: TableKey,
-        make: &dyn Fn() -> Result<Arc<Buffer>>,
-    ) -> Result<Arc<Buffer>> {
-        let known = {
-            let Tables(tables) = &mut *self.0.tables.lock();
-            tables.iter().position(|table| table.0 == key).and_then(|at| tables.remove(at))
-        };
-        let buffer = known.map_or_else(make, |table| Ok(table.1))?;
-        let Tables(tables) = &mut *self.0.tables.lock();
-        tables.push_back((key, buffer.clone()));
-        while tables.len() > MAX_TABLES
-            || tables.iter().map(|table| table.1.raw.size()).sum::<u64>() > MAX_BYTES
-        {
-            tables.pop_front();
+impl Tables {
+    pub fn new() -> Tables {
+        Tables(LruCache::unbounded())
+    }
+
+    pub fn get(&mut self, key: &TableKey) -> Option<Arc<Buffer>> {
+        self.0.get(key).cloned()
+    }
+
+    /// Adds a table, and drops the least recently used until the rest are within the limits.
+    pub fn insert(&mut self, key: TableKey, buffer: Arc<Buffer>) {
+        self.0.put(key, buffer);
+        while self.0.len() > MAX_TABLES || self.bytes() > MAX_BYTES {
+            self.0.pop_lru();
         }
-        Ok(buffer)
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    fn bytes(&self) -> u64 {
+        self.0.iter().map(|(_, buffer)| buffer.raw.size()).sum()
     }
 }

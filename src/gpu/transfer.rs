@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use futures_channel::oneshot;
 
+use super::errors::ErrorScope;
+use super::handle::Gpu;
+use super::pool::Buffer;
 use super::staging::{Mapped, Staging};
-use super::{Buffer, ErrorScope, Gpu};
 use crate::error::{Error, Result};
 use crate::program::DeferredError;
 
@@ -38,9 +40,9 @@ impl Gpu {
         for (part, n) in rest.chunks(PART_BYTES as usize).zip(1..) {
             let (mut queue, bytes) = (self.0.queue.lock(), part.len() as u64);
             let write = || write(&buffer.raw, n * PART_BYTES, part);
-            self.0.errors.guard(self.wgpu_device(), ErrorScope::None, bytes, write)?;
+            self.context().guard(ErrorScope::None, bytes, write)?;
             queue.account(bytes);
-            queue.submit(self);
+            queue.submit(self.context());
         }
         Ok(buffer)
     }
@@ -55,13 +57,13 @@ impl Gpu {
         // A write overtakes the open batch, so it needs a buffer which that batch does not use.
         let buffer = self.with_room(|| {
             let batch = self.0.queue.lock().batch();
-            self.0.pool.allocate(self, bytes, batch)
+            self.context().allocate(bytes, batch)
         })?;
         let mut queue = self.0.queue.lock();
-        self.0.errors.guard(self.wgpu_device(), scope, bytes, || fill(&buffer.raw))?;
+        self.context().guard(scope, bytes, || fill(&buffer.raw))?;
         // Each write holds staging memory, at least a page of it, until its batch has run.
         queue.account(bytes.max(64 << 10));
-        queue.submit_if_due(self);
+        queue.submit_if_due(self.context());
         Ok(buffer)
     }
 
@@ -72,28 +74,28 @@ impl Gpu {
         (buffer, deferred): Contents,
         bytes: Range<u64>,
     ) -> Result<impl Future<Output = Result<Mapped>> + use<>> {
-        let staging = self.with_room(|| Staging::new(self, bytes.end - bytes.start))?;
-        let batch = self.0.queue.lock().stage(self, &buffer, bytes.start, &staging);
+        let staging = self.with_room(|| Staging::new(self.context(), bytes.end - bytes.start))?;
+        let batch = self.0.queue.lock().stage(self.context(), &buffer, bytes.start, &staging);
         let gpu = self.clone();
         Ok(async move {
             let pending = {
                 let mut queue = gpu.0.queue.lock();
                 if queue.batch() == batch {
-                    queue.submit(&gpu);
+                    queue.submit(gpu.context());
                 }
-                gpu.0.errors.pending()
+                gpu.context().errors.pending()
             };
-            let mapped = staging.map(&gpu).await;
-            gpu.0.errors.wait_for(pending).await?;
+            let mapped = staging.map(gpu.context()).await;
+            gpu.context().errors.wait_for(pending).await?;
             // On an application's device, this is the only sign of a loss.
-            let mapped = mapped.inspect_err(|error| gpu.0.errors.fail(error.clone()))?;
-            gpu.0.errors.report(deferred).map(|()| mapped)
+            let mapped = mapped.inspect_err(|error| gpu.context().errors.fail(error.clone()))?;
+            gpu.context().errors.report(deferred).map(|()| mapped)
         })
     }
 
     /// Starts the work that is queued, so that the device does it while the host is busy.
     pub(crate) fn start_queued(&self) {
-        self.0.queue.lock().submit(self);
+        self.0.queue.lock().submit(self.context());
     }
 
     /// Submits the open batch, and lends a buffer to commands that `submit` submits by itself.
@@ -102,9 +104,9 @@ impl Gpu {
         (buffer, deferred): Contents,
         submit: impl FnOnce(&wgpu::Buffer) -> T,
     ) -> Result<T> {
-        self.0.queue.lock().submit(self);
-        self.0.errors.check()?;
-        self.0.errors.report(deferred).map(|()| submit(&buffer.raw))
+        self.0.queue.lock().submit(self.context());
+        self.context().errors.check()?;
+        self.context().errors.report(deferred).map(|()| submit(&buffer.raw))
     }
 
     /// Submits the open batch, ending with a command that reads an array's buffer.
@@ -114,11 +116,11 @@ impl Gpu {
         contents: Contents,
         copy: Exchange<'_>,
     ) -> Result<()> {
-        self.0.errors.check()?;
-        self.0.errors.report(contents.1)?;
+        self.context().errors.check()?;
+        self.context().errors.report(contents.1)?;
         let last = |encoder: &mut _| copy(encoder, &contents.0.raw);
-        let submitted = self.0.queue.lock().submit_with(self, Some(&last));
-        self.0.errors.check()?;
+        let submitted = self.0.queue.lock().submit_with(self.context(), Some(&last));
+        self.context().errors.check()?;
         submitted.map_err(|error| refused(op, error))
     }
 
@@ -140,28 +142,34 @@ impl Gpu {
         size: u64,
         usage: wgpu::BufferUsages,
     ) -> Result<wgpu::Buffer> {
-        let create = || self.create_buffer("wgarray result", size, usage, ErrorScope::Any);
-        self.with_room(create).or_else(|error| self.0.errors.check().and(Err(refused(op, error))))
+        let create =
+            || self.context().create_buffer("wgarray result", size, usage, ErrorScope::Any);
+        self.with_room(create)
+            .or_else(|error| self.context().errors.check().and(Err(refused(op, error))))
     }
 
     /// Ends once all the work queued so far has run, and its verdicts are in.
     pub(super) fn finish(&self) -> impl Future<Output = Result<()>> + use<> {
         let pending = {
             let mut queue = self.0.queue.lock();
-            queue.submit(self);
-            self.0.errors.pending()
+            queue.submit(self.context());
+            self.context().errors.pending()
         };
         let (gpu, (sender, done)) = (self.clone(), oneshot::channel());
         self.wgpu_queue().on_submitted_work_done(move || _ = sender.send(()));
         // The lost callback of an application's device is not ours, but a map fails too.
-        let probe =
-            (!self.0.errors.has_lost_callback).then(|| Staging::new(self, 4).ok()).flatten();
+        let probe = (!self.context().errors.has_lost_callback)
+            .then(|| Staging::new(self.context(), 4).ok())
+            .flatten();
         async move {
             let done = done.await;
             if let Some(probe) = probe {
-                probe.map(&gpu).await.inspect_err(|error| gpu.0.errors.fail(error.clone()))?;
+                probe
+                    .map(gpu.context())
+                    .await
+                    .inspect_err(|error| gpu.context().errors.fail(error.clone()))?;
             }
-            gpu.0.errors.wait_for(pending).await?;
+            gpu.context().errors.wait_for(pending).await?;
             done.map_err(|_| Error::device("its work never finished"))
         }
     }

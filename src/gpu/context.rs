@@ -1,0 +1,87 @@
+//! A wgpu device with its buffer pool and its errors: what the queue, the pipeline cache and the
+//! polling thread need in order to call wgpu.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use wgpu::BufferUsages;
+
+use super::connect::Connection;
+use super::errors::{ErrorScope, ErrorTracker};
+use super::pool::{Buffer, Pool, READBACK, STORAGE};
+use crate::error::{Error, Result};
+
+pub(super) struct Context {
+    pub pool: Arc<Pool>,
+    pub errors: ErrorTracker,
+    /// The last field, so that the device outlives everything made from it.
+    pub connection: Connection,
+}
+
+#[cfg(test)]
+thread_local! {
+    /// Whether the driver is to refuse each of this thread's next buffers.
+    pub(crate) static REFUSALS: std::cell::RefCell<std::vec::IntoIter<bool>> = Default::default();
+}
+
+impl Context {
+    pub fn device(&self) -> &wgpu::Device {
+        self.connection.device()
+    }
+
+    pub fn queue(&self) -> &wgpu::Queue {
+        self.connection.queue()
+    }
+
+    /// Makes wgpu calls that allocate about `bytes`, and catches their errors.
+    pub fn guard<T>(&self, scope: ErrorScope, bytes: u64, calls: impl FnOnce() -> T) -> Result<T> {
+        self.errors.guard(self.device(), scope, bytes, calls)
+    }
+
+    /// A buffer of at least `bytes` for kernels, which no batch numbered `before` or later has used.
+    pub fn allocate(&self, bytes: u64, before: u64) -> Result<Arc<Buffer>> {
+        self.pooled(bytes, STORAGE, before).map(Arc::new)
+    }
+
+    /// A buffer that the host can map.
+    pub fn readback(&self, bytes: u64) -> Result<Buffer> {
+        self.pooled(bytes, READBACK, u64::MAX)
+    }
+
+    fn pooled(&self, bytes: u64, usage: BufferUsages, before: u64) -> Result<Buffer> {
+        self.pool.take(bytes, usage, before, &|label, size, usage| {
+            self.create_buffer(label, size, usage, ErrorScope::Memory)
+        })
+    }
+
+    /// A new buffer from the driver, which the pool does not count.
+    pub fn create_buffer(
+        &self,
+        label: &str,
+        size: u64,
+        usage: BufferUsages,
+        scope: ErrorScope,
+    ) -> Result<wgpu::Buffer> {
+        #[cfg(test)]
+        if REFUSALS.with_borrow_mut(|refusals| refusals.next()) == Some(true) {
+            return Err(Error::out_of_memory(size));
+        }
+        let label = Some(label);
+        let descriptor = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
+        self.guard(scope, size, || self.device().create_buffer(&descriptor))
+    }
+
+    /// Has wgpu deliver its answers. A poll that fails marks the device as failed.
+    pub fn poll(&self, how: wgpu::PollType) {
+        // A browser needs no polling, and takes a wait for an error.
+        if cfg!(target_family = "wasm") {
+            return;
+        }
+        let poll = || self.device().poll(how).map_err(Error::device);
+        // wgpu panics when a driver reports a loss in the middle of a wait.
+        let lost = |_| Err(Error::device("it was lost during a wait"));
+        if let Err(error) = catch_unwind(AssertUnwindSafe(poll)).unwrap_or_else(lost) {
+            self.errors.fail(error);
+        }
+    }
+}
