@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::source::{Definition, Form, Signature};
-use super::typing;
+use super::typing::Typing;
 use crate::dtype::DType;
 use crate::error::Result;
 
@@ -16,7 +16,7 @@ pub(super) struct Kernel {
     /// Placeholders that do not follow the arguments.
     pub fixed: Vec<(char, DType)>,
     /// The forms that have been found sound. Clones share them until one is changed.
-    pub typings: Arc<Mutex<Vec<Arc<typing::Typing>>>>,
+    pub typings: Arc<Mutex<Vec<Arc<Typing>>>>,
 }
 
 impl Kernel {

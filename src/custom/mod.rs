@@ -1,6 +1,7 @@
 //! Kernels written in WGSL by the user. They are nodes of the graph like any other.
 
 mod arguments;
+mod check;
 mod elementwise;
 mod fold;
 mod kernel;

@@ -70,7 +70,25 @@ impl Constant {
     }
 }
 
-/// A browser has its own, and Rust's would add to the module.
+impl Scalar {
+    /// This number in `dtype`, unless that is an integer type too small for it, or a real type
+    /// where this has an imaginary part.
+    pub(crate) fn to_constant(self, dtype: DType) -> Option<Constant> {
+        let value = self.to_complex();
+        match (dtype.kind(), dtype.iinfo()) {
+            (Kind::Bool, _) => Some(Constant::whole((value != 0.0.into()).into(), dtype)),
+            (Kind::Complex, _) => Some(Constant::complex(value, dtype)),
+            _ if value.im != 0.0 => None,
+            (_, Some(info)) => {
+                let fitting = self.to_integer().filter(|n| (info.min..=info.max).contains(n));
+                fitting.map(|n| Constant::whole(n, dtype))
+            }
+            _ => Some(Constant::nearest(value.re, dtype)),
+        }
+    }
+}
+
+/// The sine and cosine. A browser has its own, and Rust's would add to the module.
 pub(crate) fn sin_cos(angle: f64) -> (f64, f64) {
     #[cfg(target_family = "wasm")]
     return (js_sys::Math::sin(angle), js_sys::Math::cos(angle));

@@ -1,6 +1,6 @@
 //! The limits of each dtype.
 
-use super::{Class, DType, Kind};
+use super::table::{Class, DType, Kind};
 
 /// The limits of a float type, as NumPy's `finfo` gives them.
 #[derive(Clone, Copy, Debug, PartialEq)]

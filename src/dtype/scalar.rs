@@ -4,7 +4,7 @@ use std::fmt;
 
 use num_complex::Complex;
 
-use super::{Constant, DType, Kind};
+use super::Kind;
 
 /// A plain number. Like a Python number in NumPy, it takes the dtype of the array it meets.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,22 +67,6 @@ impl Scalar {
         match self {
             Scalar::Int(value) => Some(value),
             _ => self.to_f64().is_finite().then_some(self.to_f64() as i128),
-        }
-    }
-
-    /// This number in `dtype`, unless that is an integer type too small for it, or a real type
-    /// where this has an imaginary part.
-    pub(crate) fn to_constant(self, dtype: DType) -> Option<Constant> {
-        let value = self.to_complex();
-        match (dtype.kind(), dtype.iinfo()) {
-            (Kind::Bool, _) => Some(Constant::whole((value != 0.0.into()).into(), dtype)),
-            (Kind::Complex, _) => Some(Constant::complex(value, dtype)),
-            _ if value.im != 0.0 => None,
-            (_, Some(info)) => {
-                let fitting = self.to_integer().filter(|n| (info.min..=info.max).contains(n));
-                fitting.map(|n| Constant::whole(n, dtype))
-            }
-            _ => Some(Constant::nearest(value.re, dtype)),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Axis, AxisList, Layout, merge_runs};
+use super::lmad::{Axis, AxisList, Layout, merge_runs};
 
 type Digits = SmallVec<[i64; 4]>;
 

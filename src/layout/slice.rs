@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeFrom, RangeFull, RangeTo};
 
-use super::{Axis, AxisList, Layout};
+use super::lmad::{Axis, AxisList, Layout};
 use crate::error::{Error, Result};
 
 /// A part of an [`Index`](crate::Index) that is no array.

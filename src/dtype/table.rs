@@ -1,0 +1,183 @@
+//! The table of dtypes, and the rules by which two of them give a third. Every module uses it.
+
+use std::fmt;
+
+macro_rules! dtypes {
+    ($($(#[$doc:meta])* $variant:ident $name:literal $class:ident $size:literal;)*) => {
+        /// The type of an array's elements. Every device has them all.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum DType {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl DType {
+            /// Every dtype.
+            pub const ALL: &[DType] = &[$(DType::$variant),*];
+            const ROWS: &[(&str, Class, usize)] = &[$(($name, Class::$class, $size)),*];
+        }
+    };
+}
+
+dtypes! {
+    /// `bool`, stored in one byte.
+    Bool "bool" Bool 1;
+    /// `i8`.
+    I8 "int8" Signed 1;
+    /// `i16`.
+    I16 "int16" Signed 2;
+    /// `i32`, the type of indices and counts.
+    I32 "int32" Signed 4;
+    /// `i64`.
+    I64 "int64" Signed 8;
+    /// `u8`.
+    U8 "uint8" Unsigned 1;
+    /// `u16`.
+    U16 "uint16" Unsigned 2;
+    /// `u32`.
+    U32 "uint32" Unsigned 4;
+    /// `u64`.
+    U64 "uint64" Unsigned 8;
+    /// [`f16`](half::f16).
+    F16 "float16" Float 2;
+    /// `f32`, the default float.
+    F32 "float32" Float 4;
+    /// `f64`.
+    F64 "float64" Float 8;
+    /// [`Complex<f32>`](num_complex::Complex).
+    C64 "complex64" Complex 8;
+    /// [`Complex<f64>`](num_complex::Complex).
+    C128 "complex128" Complex 16;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Class {
+    Bool,
+    Signed,
+    Unsigned,
+    Float,
+    Complex,
+}
+
+/// Families of dtypes, in the order in which they win a promotion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Kind {
+    Bool,
+    Integer,
+    Float,
+    Complex,
+}
+
+impl DType {
+    /// NumPy's name, such as `"float32"`.
+    pub fn name(self) -> &'static str {
+        DType::ROWS[self as usize].0
+    }
+
+    /// The dtype that NumPy calls `name`.
+    pub fn from_name(name: &str) -> Option<DType> {
+        DType::ALL.iter().copied().find(|dtype| dtype.name() == name)
+    }
+
+    /// Bytes in one element, on the host and on the device.
+    pub fn size(self) -> usize {
+        DType::ROWS[self as usize].2
+    }
+
+    /// The dtype in which arrays of the two compute together. It is NumPy's, except that an
+    /// integer with a float or a complex number gives that type. `u64` has none with a signed type.
+    #[doc(alias = "promote_types")]
+    pub fn result_type(self, other: DType) -> Option<DType> {
+        let (low, high) = if self.kind() <= other.kind() { (self, other) } else { (other, self) };
+        match (low.kind(), high.kind()) {
+            // Nearly every operation comes here, and is spared the search below.
+            _ if low == high => Some(high),
+            (Kind::Bool, _) | (Kind::Integer, Kind::Float | Kind::Complex) => Some(high),
+            (_, kind) => {
+                let holds_both =
+                    |to: &DType| to.kind() == kind && low.can_cast(*to) && high.can_cast(*to);
+                DType::ALL.iter().copied().filter(holds_both).min_by_key(|dtype| dtype.size())
+            }
+        }
+    }
+
+    /// Whether NumPy calls a cast to `to` safe: it keeps every value, or is from an integer to `f64`.
+    pub fn can_cast(self, to: DType) -> bool {
+        let (size, room) = (self.real().size(), to.real().size());
+        match (self.class(), to.class()) {
+            _ if self.kind() > to.kind() => false,
+            (Class::Bool, _) => true,
+            (Class::Signed, Class::Unsigned) => false,
+            (Class::Unsigned, Class::Signed) => size < room,
+            (Class::Signed | Class::Unsigned, Class::Float | Class::Complex) => {
+                size < room || room == 8
+            }
+            _ => size <= room,
+        }
+    }
+
+    pub(super) fn class(self) -> Class {
+        DType::ROWS[self as usize].1
+    }
+
+    /// The smallest dtype of a class that has at least `size` bytes.
+    fn of(class: Class, size: usize) -> Option<DType> {
+        DType::ALL.iter().copied().find(|dtype| dtype.class() == class && dtype.size() >= size)
+    }
+
+    pub(crate) fn kind(self) -> Kind {
+        match self.class() {
+            Class::Bool => Kind::Bool,
+            Class::Signed | Class::Unsigned => Kind::Integer,
+            Class::Float => Kind::Float,
+            Class::Complex => Kind::Complex,
+        }
+    }
+
+    /// The dtype that a plain number of `kind` raises this one to.
+    pub(crate) fn at_least(self, kind: Kind) -> DType {
+        match kind {
+            _ if self.kind() >= kind => self,
+            Kind::Complex if self == DType::F64 => DType::C128,
+            Kind::Complex => DType::C64,
+            Kind::Float => DType::F32,
+            _ => DType::I32,
+        }
+    }
+
+    /// The dtype of the parts of a complex number. Any other is its own.
+    pub(crate) fn real(self) -> DType {
+        match self {
+            DType::C64 => DType::F32,
+            DType::C128 => DType::F64,
+            _ => self,
+        }
+    }
+
+    /// The dtype that sums and folds are computed in: the same, but of at least 32 bits.
+    pub(crate) fn widened(self) -> DType {
+        let number = self.at_least(Kind::Integer);
+        DType::of(number.class(), number.size().max(4)).expect("each class reaches 32 bits")
+    }
+
+    /// The dtype that a kernel holds an element in.
+    pub(crate) fn in_registers(self) -> DType {
+        if self == DType::Bool { self } else { self.widened() }
+    }
+
+    /// The unsigned integer of the same size, if there is one.
+    pub(crate) fn unsigned(self) -> Option<DType> {
+        DType::of(Class::Unsigned, self.size())
+    }
+
+    /// The 32-bit words that an element takes once it is loaded.
+    pub(crate) fn words(self) -> usize {
+        self.size().div_ceil(4)
+    }
+}
+
+impl fmt::Display for DType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
