@@ -1,7 +1,10 @@
 //! Bad days: too little memory, lost devices, abandoned reads and busy threads.
 
-use std::sync::RwLock;
-use std::task::{Context, Waker};
+use std::cell::Cell;
+use std::sync::{Arc, RwLock, mpsc};
+use std::task::{Context, Wake, Waker};
+use std::thread::ThreadId;
+use std::time::Duration;
 
 use wgarray::prelude::*;
 use wgarray::{DeviceOptions, Error, Result};
@@ -170,4 +173,40 @@ fn devices_come_and_go_on_many_threads() {
             threads.spawn(|| (0..4).for_each(open_use_and_drop));
         }
     });
+}
+
+#[test]
+fn one_thread_serves_every_async_wait_and_ends_with_the_device() {
+    /// Reports the thread of each wake, and keeps its channel open until that thread has ended.
+    struct Spy(mpsc::Sender<ThreadId>);
+    thread_local!(static KEPT: Cell<Option<Arc<Spy>>> = const { Cell::new(None) });
+    impl Wake for Spy {
+        fn wake(self: Arc<Spy>) {
+            _ = self.0.send(std::thread::current().id());
+            KEPT.set(Some(self));
+        }
+    }
+
+    let (gpu, (sender, wakes), patience) = (device(), mpsc::channel(), Duration::from_secs(60));
+    let (waker, mut threads) = (Waker::from(Arc::new(Spy(sender))), Vec::new());
+    let x = counting(&gpu, [1 << 16]);
+    while threads.len() < 20 {
+        let largest = (&x + 1.0).max(..);
+        let mut read = std::pin::pin!(largest.read());
+        let values = loop {
+            match read.as_mut().poll(&mut Context::from_waker(&waker)) {
+                std::task::Poll::Ready(values) => break values,
+                std::task::Poll::Pending => threads.push(wakes.recv_timeout(patience).unwrap()),
+            }
+        };
+        assert_eq!(values.unwrap(), [65536.0]);
+    }
+    assert!(threads.iter().all(|&thread| thread == threads[0]), "{threads:?}");
+    assert_ne!(threads[0], std::thread::current().id());
+
+    // A wait that is abandoned holds neither the device nor the thread.
+    _ = std::pin::pin!(x.sin().read()).poll(&mut Context::from_waker(&waker));
+    drop((x, gpu, waker));
+    let end = std::iter::repeat_with(|| wakes.recv_timeout(patience)).find_map(Result::err);
+    assert_eq!(end, Some(mpsc::RecvTimeoutError::Disconnected));
 }
