@@ -1,4 +1,4 @@
-//! The text of single values, as NumPy writes them.
+//! The text of single values, as NumPy writes them. `print` passes numbers, and gets aligned cells.
 
 use crate::dtype::{DType, Scalar};
 

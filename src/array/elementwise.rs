@@ -9,7 +9,7 @@ use crate::ops::{DynOperand, Private, Tolerance};
 
 /// An operand beside an `Array<T>`: another one, a reference to one, or a plain `T`.
 ///
-/// It cannot be implemented outside this crate.
+/// This trait cannot be implemented outside this crate.
 #[diagnostic::on_unimplemented(
     message = "an `Array<{T}>` needs another one, or a plain `{T}`, beside it, not `{Self}`",
     note = "`cast` converts an array, and a float literal needs its point: `2.0`"

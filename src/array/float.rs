@@ -34,7 +34,7 @@ macro_rules! float_with {
               + $operator<Array<Self>, Output = Array<Self>>
               + for<'a> $operator<&'a Array<Self>, Output = Array<Self>>)*
         {
-            /// The complex type that holds it.
+            /// The complex type that holds this float.
             type Complex: ComplexFloat;
 
             /// `value`, rounded to this type: how generic code writes a literal.

@@ -58,12 +58,12 @@ impl<T: Element> Array<T> {
         self.inner.ndim()
     }
 
-    /// The number of elements. That of a lazy array may pass `usize` on wasm.
+    /// The number of elements. A lazy array may have more than fit `usize` on wasm.
     pub fn size(&self) -> u64 {
         self.inner.size()
     }
 
-    /// The device that it lives on.
+    /// The device that the array lives on.
     pub fn device(&self) -> &Device {
         self.inner.device()
     }

@@ -1,4 +1,6 @@
 //! [`Array<T>`]: a typed shell over [`DynArray`](crate::DynArray), with operators and printing.
+//! Each method that an application calls passes typed arguments to `ops`, and panics on a mistake
+//! in shapes.
 
 mod algebra;
 mod create;

@@ -1,4 +1,5 @@
-//! Printing, as NumPy's `print` does with its default options.
+//! Printing, as NumPy's `print` does with its default options: from an array to the text of
+//! `Display` and `Debug`.
 
 use std::fmt;
 
@@ -62,7 +63,7 @@ impl fmt::Display for DynArray {
     }
 }
 
-/// The dtype and shape. It runs nothing.
+/// The dtype and shape. Printing them runs nothing.
 impl fmt::Debug for DynArray {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Array({}, {:?})", self.dtype(), self.shape())

@@ -1,4 +1,5 @@
-//! What goes into a call of a custom kernel, and what comes out.
+//! What goes into a call of a custom kernel, and what comes out. Each kind of kernel binds its
+//! arguments here.
 
 use std::sync::Arc;
 
@@ -19,7 +20,7 @@ const MAX_BLOCK_BYTES: u64 = 256;
 
 /// An argument of a custom kernel: an array, a plain number or [`Parameters`].
 ///
-/// It cannot be implemented outside this crate.
+/// This trait cannot be implemented outside this crate.
 pub trait Argument {
     #[doc(hidden)]
     fn given(&self) -> Given<'_>;
@@ -78,7 +79,7 @@ impl Parameters {
 /// [`DynArray`] or an [`Array<T>`](crate::Array) of the right type. The kernel's signature is text,
 /// so the caller names this type: `kernel.call::<Array<T>>(..)`.
 ///
-/// It cannot be implemented outside this crate.
+/// This trait cannot be implemented outside this crate.
 pub trait Outputs: Sized {
     #[doc(hidden)]
     fn take(arrays: &mut std::vec::IntoIter<DynArray>, _: Private) -> Result<Self>;

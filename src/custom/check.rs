@@ -71,7 +71,8 @@ impl Kernel {
         Ok(self.remember(device, types, parts))
     }
 
-    /// A shader that a browser refuses would spoil all the work submitted with it.
+    /// The routines for `types`, which `check` must have accepted. A shader that a browser refuses
+    /// would spoil all the work submitted with it.
     #[cfg(target_family = "wasm")]
     pub(super) fn typing(&self, device: &Device, types: &Types) -> Result<Arc<Typing>> {
         self.known(device, types).ok_or_else(|| {
@@ -96,7 +97,8 @@ impl Kernel {
         typing
     }
 
-    /// The routine's source lies from `start` on in the module that the compiler saw.
+    /// The error for a compiler's message. The routine's source lies from `start` on in the module
+    /// that the compiler saw.
     fn diagnosed(
         &self,
         device: &Device,
@@ -123,7 +125,7 @@ fn traits(device: &Device) -> (Dialect, bool) {
     (device.capabilities().dialect, device.capabilities().subgroups.is_some())
 }
 
-/// The routine as a module to check, where its source starts, and the dialect of that.
+/// The routine as a module to check, where its source starts, and the module's dialect.
 fn module(device: &Device, written: &Written<'_>) -> (String, usize, Dialect) {
     let (mut dialect, source) = (device.capabilities().dialect, &written.routine.source);
     // An emulated f64 is otherwise a u64, on which operators would compile and mean nothing.

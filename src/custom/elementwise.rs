@@ -1,4 +1,4 @@
-//! Custom maps.
+//! Custom maps: from a user's signature and WGSL body to an elementwise function of arrays.
 
 use super::arguments::{Argument, Outputs};
 use super::kernel::{Kernel, common_methods};
@@ -31,7 +31,8 @@ impl ElementwiseKernel {
     /// `body` is statements that set the outputs, which start at zero, or an expression for them.
     ///
     /// # Errors
-    /// For a mistake in the signature. Those in the WGSL come from the first call for each dtype.
+    /// For a mistake in the signature. Mistakes in the WGSL come from the first call for each
+    /// dtype.
     pub fn new(name: &str, signature: &str, body: &str) -> Result<ElementwiseKernel> {
         Kernel::new(name, signature, Form::Elementwise(body.into())).map(ElementwiseKernel)
     }

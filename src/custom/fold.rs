@@ -1,4 +1,4 @@
-//! Custom reductions and scans.
+//! Custom reductions and scans: from a user's signature and WGSL operator to a fold of arrays.
 
 use super::arguments::{Argument, Bound, Outputs};
 use super::kernel::{Kernel, common_methods};
@@ -53,7 +53,8 @@ macro_rules! fold_methods {
             /// and must be associative. Each is an expression, or statements that `return`.
             ///
             /// # Errors
-            /// For a mistake in the signature. Those in the WGSL come from the first call for each dtype.
+            /// For a mistake in the signature. Mistakes in the WGSL come from the first call for
+            /// each dtype.
             pub fn new(name: &str, signature: &str, map: &str, reduce: &str, neutral: &str) -> Result<Self> {
                 let [map, reduce, neutral, accumulator, finish] = [map, reduce, neutral, "", ""].map(Into::into);
                 let form = Form::Fold { map, reduce, neutral, accumulator, finish, commutative: false };

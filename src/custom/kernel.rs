@@ -9,7 +9,7 @@ use super::typing::Typing;
 use crate::dtype::DType;
 use crate::error::Result;
 
-/// What all the kinds have.
+/// The state of a custom kernel of any kind.
 #[derive(Clone)]
 pub(super) struct Kernel {
     pub definition: Definition,
@@ -67,7 +67,8 @@ impl std::fmt::Debug for Kernel {
 macro_rules! common_methods {
     ($kind:ident) => {
         impl $kind {
-            /// Gives it WGSL functions, structs and constants to use. Their names are its own.
+            /// Gives the kernel WGSL functions, structs and constants to use. Their names are
+            /// private to the kernel.
             #[must_use]
             pub fn preamble(self, code: &str) -> Self {
                 $kind(self.0.changed(|definition| definition.preamble = code.into()))

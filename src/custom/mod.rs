@@ -1,4 +1,5 @@
-//! Kernels written in WGSL by the user. They are nodes of the graph like any other.
+//! Kernels written in WGSL by the user. An application's text and arrays go in, and arrays come out
+//! whose nodes fuse like any other.
 
 mod arguments;
 mod check;

@@ -1,4 +1,4 @@
-//! Whole algorithms, written against hooks.
+//! Whole algorithms: from a user's entry point, written against hooks, to a function of arrays.
 
 use super::arguments::{Argument, Bound, Outputs};
 use super::kernel::{Kernel, common_methods};
@@ -45,7 +45,8 @@ impl RawKernel {
     /// `source` has one `@compute` function, and no bindings.
     ///
     /// # Errors
-    /// For a mistake in the signature. Those in the WGSL come from the first call for each dtype.
+    /// For a mistake in the signature. Mistakes in the WGSL come from the first call for each
+    /// dtype.
     pub fn new(name: &str, signature: &str, source: &str) -> Result<RawKernel> {
         Kernel::new(name, signature, Form::Raw(source.into())).map(RawKernel)
     }
@@ -103,7 +104,8 @@ impl RawKernel {
 }
 
 impl Bound<'_> {
-    /// That of the first input with this axis, or else the value of the input of this name.
+    /// The length of an axis: as the first input with this axis has it, or else the value of the
+    /// input of this name.
     fn length(&self, axis: &str) -> Result<usize> {
         let along = self.arrays().find_map(|(input, x)| {
             Some(

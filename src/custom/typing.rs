@@ -10,17 +10,17 @@ use crate::program::Dialect;
 /// The routines of a kernel for some dtypes, which the compiler has accepted.
 pub(super) struct Typing {
     pub types: Vec<(char, DType)>,
-    /// What the device that it was checked for has: its dialect, and subgroups or not.
+    /// The dialect of the device that the routines were checked for, and whether it has subgroups.
     pub device: (Dialect, bool),
     pub parts: Vec<Part>,
 }
 
-/// See [`Written`].
+/// One routine of a kernel, with the fields that [`Written`] describes.
 pub(super) struct Part {
     pub routine: Arc<Routine>,
     pub inputs: Vec<usize>,
     pub indexed: bool,
-    /// Those of each block, where the compiler tells them.
+    /// The bytes in each block, where the compiler tells them.
     pub block_bytes: Vec<usize>,
 }
 

@@ -5,7 +5,8 @@ use wgpu::{Features, Limits};
 use super::handle::Device;
 use crate::gpu;
 
-/// For an application that opens its own wgpu device. Everything works without either.
+/// For an application that opens its own wgpu device. Everything works without these features and
+/// limits.
 ///
 /// ```
 /// use wgarray::{Device, wgpu};
@@ -23,14 +24,15 @@ use crate::gpu;
 /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
 /// ```
 impl Device {
-    /// Those of the adapter's features that help: 64-bit integers and floats, which are otherwise
-    /// emulated; subgroups, for reductions; timestamps, for the profiler; and the pipeline cache.
+    /// The adapter's features that help: 64-bit integers and floats, which are otherwise emulated;
+    /// subgroups, for reductions; timestamps, for the profiler; and the pipeline cache.
     pub fn helpful_features(adapter: &wgpu::Adapter) -> Features {
         gpu::helpful_features(adapter.features())
     }
 
-    /// The application's `own` limits, with those that help raised to the adapter's: larger buffers
-    /// and bindings for larger arrays, and more bindings and workgroup memory for fewer kernels.
+    /// The application's `own` limits, with the limits that help raised to the adapter's: larger
+    /// buffers and bindings for larger arrays, and more bindings and workgroup memory for fewer
+    /// kernels.
     pub fn helpful_limits(adapter: &wgpu::Adapter, own: Limits) -> Limits {
         gpu::helpful_limits(adapter, own)
     }

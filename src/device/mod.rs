@@ -1,4 +1,5 @@
-//! The public [`Device`], its options, the profiler, and results that the device must deliver.
+//! The public [`Device`], its options, the profiler, and results that the device must deliver. An
+//! application opens a device here, and `ops` reaches the evaluator and the GPU through it.
 
 mod features;
 mod handle;

@@ -1,4 +1,5 @@
-//! Settings for opening a device, from code and from environment variables.
+//! Settings for opening a device, from code and from environment variables. The application's
+//! [`DeviceOptions`] go in, and a [`Device`] comes out.
 
 use super::handle::Device;
 use crate::error::{Error, Result};
@@ -30,7 +31,7 @@ pub struct DeviceOptions {
 }
 
 impl DeviceOptions {
-    /// Nothing set.
+    /// Options with nothing set.
     pub fn new() -> DeviceOptions {
         DeviceOptions::default()
     }

@@ -1,4 +1,5 @@
-//! Results that the device must first deliver.
+//! Results that the device must first deliver. Reads, masks and the profiler wrap a future in a
+//! [`Pending`], which the application waits for, awaits or polls.
 
 use std::fmt;
 
@@ -59,7 +60,7 @@ impl<T: 'static> Pending<T> {
         result.transpose()
     }
 
-    /// The same, with `convert` applied to the result.
+    /// This pending result, with `convert` applied to the result.
     pub fn map<U: 'static>(self, convert: fn(T) -> U) -> Pending<U> {
         Pending { device: self.device, work: Box::pin(self.work.map_ok(convert)) }
     }

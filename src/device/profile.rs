@@ -1,4 +1,5 @@
-//! The profiler: what each kernel took, as a table and as a trace.
+//! The profiler: from the device's timestamps to what each kernel took, as a table and as a trace
+//! for the application.
 
 use std::fmt;
 use std::time::Duration;
@@ -24,18 +25,19 @@ pub struct Profile {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct KernelTime {
-    /// Its template and the functions fused into it, such as `reduce(multiply, add)`.
+    /// The kernel's template and the functions fused into it, such as `reduce(multiply, add)`.
     pub name: String,
     /// How many launches there were.
     pub calls: u64,
-    /// Their time on the device's own clock.
+    /// The time of the launches on the device's own clock.
     pub time: Duration,
-    /// The bytes that they read and wrote, counting a broadcast element once.
+    /// The bytes that the launches read and wrote, counting a broadcast element once.
     pub bytes: u64,
 }
 
 impl Device {
-    /// Starts to time kernels and copies. Arrays are lazy, so evaluate them before it finishes.
+    /// Starts to time kernels and copies. Arrays are lazy, so evaluate them before the profiler
+    /// finishes.
     ///
     /// ```
     /// # let gpu = wgarray::Device::new()?;
@@ -55,7 +57,7 @@ impl Device {
 }
 
 impl Profiler {
-    /// Stops, and submits the work that is queued. The profile is ready once that has run.
+    /// Stops timing, and submits the work that is queued. The profile is ready once that has run.
     pub fn finish(mut self) -> Pending<Profile> {
         let device = self.0.take().expect("present until finished");
         let timed = device.gpu().stop_timing();

@@ -1,4 +1,5 @@
-//! Single numbers as a kernel receives them.
+//! Single numbers as a kernel receives them: from a [`Scalar`] and a dtype to bits, and back. `ops`
+//! makes them, and printing reads them.
 
 use half::f16;
 use num_complex::Complex;
@@ -9,7 +10,7 @@ use super::{DType, Kind, Scalar};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Constant {
     pub dtype: DType,
-    /// The lowest first. Bits past the dtype's size are zero.
+    /// The bits, lowest word first. Bits past the dtype's size are zero.
     pub words: [u32; 4],
 }
 

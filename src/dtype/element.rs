@@ -1,4 +1,4 @@
-//! The Rust types that stand for dtypes.
+//! The Rust types that stand for dtypes, and the traits by which `Array<T>` bounds its methods.
 
 use std::fmt::{Debug, Display};
 

@@ -1,4 +1,5 @@
-//! The limits of each dtype.
+//! The limits of each dtype, as NumPy's `finfo` and `iinfo` give them, for users and for range
+//! checks.
 
 use super::table::{Class, DType, Kind};
 

@@ -1,4 +1,4 @@
-//! Element types, and the rules by which they mix.
+//! Element types, and the rules by which they mix. Every other module uses them.
 
 mod constant;
 mod element;

@@ -1,4 +1,5 @@
-//! Single numbers as the user gives them.
+//! Single numbers as the user gives them: any Rust number becomes a [`Scalar`], which `ops` gives a
+//! dtype.
 
 use std::fmt;
 

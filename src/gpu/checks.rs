@@ -1,4 +1,5 @@
-//! Brings what kernels' checks report to the host, without making it wait.
+//! From the error flags that a batch's kernels set to the deferred errors of their arrays, without
+//! making the host wait. The queue keeps one [`PendingChecks`] for each batch.
 
 use std::sync::Arc;
 
@@ -7,14 +8,14 @@ use super::staging::Mapped;
 use crate::error::{Error, Result};
 use crate::program::{Check, DeferredError};
 
-/// A kernel's part of the buffer of complaints. It has a word for each operation of a kernel, and
-/// starts where a binding can.
+/// The size of one kernel's block of error flags. A block has a word for each operation of a
+/// kernel, and starts where a binding can.
 pub(super) const FLAG_BLOCK_BYTES: u64 = 1024;
 
-/// The checks of one batch. Inquests conclude in the order of their batches.
+/// The checks of one batch. Batches are resolved in the order of their submission.
 #[derive(Default)]
 pub(super) struct PendingChecks {
-    /// For each window in use, the checks of its kernel.
+    /// The checks of each kernel, in the order of the blocks of error flags.
     kernels: Vec<Vec<Arc<Check>>>,
     /// Each deferred error that is to follow the first of two others, after any that it depends on.
     derived_errors: Vec<(DeferredError, [DeferredError; 2])>,
@@ -28,25 +29,26 @@ impl PendingChecks {
         self.kernels.is_empty() && self.derived_errors.is_empty()
     }
 
-    /// Those of the buffer of complaints that are in use.
+    /// The bytes of error flags that the batch uses.
     pub fn bytes(&self) -> u64 {
         self.kernels.len() as u64 * FLAG_BLOCK_BYTES
     }
 
-    /// Returns where the new window starts.
+    /// Gives a kernel's checks a block of error flags, and returns the block's offset.
     pub fn add_kernel(&mut self, checks: &[Arc<Check>]) -> u64 {
         self.kernels.push(checks.into());
         self.bytes() - FLAG_BLOCK_BYTES
     }
 
+    /// A deferred error that is to follow the first of `causes` that has an error.
     pub fn either(&mut self, causes: [DeferredError; 2]) -> DeferredError {
         let derived = DeferredError::default();
         self.derived_errors.push((derived.clone(), causes));
         derived
     }
 
-    /// Gives every deferred error its error, from the `complaints` of a submitted batch. It ends with an
-    /// error itself only if the device has failed.
+    /// Fills in every deferred error from the `error_flags` of a submitted batch. The future gives
+    /// an error only if the device has failed.
     pub async fn resolve(
         self,
         error_flags: Option<Result<impl Future<Output = Result<Mapped>>>>,
@@ -59,7 +61,7 @@ impl PendingChecks {
                 }
                 Err(error) => return Some(error),
             },
-            // With no buffer to hear them through, the checks cannot be said to have passed.
+            // With no buffer to read the flags through, the checks cannot be said to have passed.
             Some(Err(error)) => {
                 self.kernels.iter().flatten().for_each(|check| _ = check.error.set(error.clone()));
             }

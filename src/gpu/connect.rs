@@ -1,10 +1,11 @@
-//! Finding an adapter and opening it.
+//! Finds an adapter and opens it for `Gpu::open`: from a descriptor to a wgpu device and queue.
 
 use parking_lot::Mutex;
 
 use crate::error::{Error, Result};
 
-/// The Vulkan loader can crash when several threads create or drop devices at once.
+/// Held to create or drop a device. The Vulkan loader can crash when several threads create or drop
+/// devices at once.
 static LOADER: Mutex<()> = Mutex::new(());
 
 pub(super) struct Connection(Option<(wgpu::Device, wgpu::Queue)>);
@@ -63,7 +64,8 @@ impl Drop for Connection {
     }
 }
 
-/// Some browsers have subgroups but not yet the built-in values that number them.
+/// Whether shaders can use `subgroup_id`. Some browsers have subgroups but not yet the built-in
+/// values that number them.
 pub(super) fn wgsl_has_subgroup_id() -> bool {
     #[cfg(target_family = "wasm")]
     {
@@ -101,8 +103,9 @@ mod native {
 
     static PRIMARY: LazyLock<Instance> = LazyLock::new(|| instance(Backends::PRIMARY));
 
-    /// OpenGL is slow to start and the weakest backend, so it is loaded only if all else fails.
-    /// Its instance has one context, which two devices cannot share between threads.
+    /// The instances to try, in order. OpenGL is slow to start and the weakest backend, so it is
+    /// loaded only if all else fails. Its instance has one context, which two devices cannot share
+    /// between threads.
     fn instances() -> impl Iterator<Item = Instance> {
         once(PRIMARY.clone()).chain(once_with(|| instance(Backends::GL)))
     }

@@ -1,4 +1,5 @@
-//! Keeps the driver's compiled pipelines in a file between runs.
+//! Keeps the driver's compiled pipelines in a file between runs. The pipeline cache opens the file,
+//! and saves it on request and when dropped.
 //!
 //! The file holds a checksum of eight bytes, and then what wgpu gave.
 
@@ -8,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 
-/// A larger file is not ours.
+/// The largest cache file. A larger file is not ours.
 const MAX_BYTES: u64 = 1 << 30;
 
 pub(super) struct Disk {
@@ -19,7 +20,7 @@ pub(super) struct Disk {
 }
 
 impl Disk {
-    /// `None` where wgpu has no such cache.
+    /// Loads the cache file in `folder`. Returns `None` where wgpu has no such cache.
     pub fn open(device: &wgpu::Device, folder: &Path) -> Option<Disk> {
         let name = wgpu::util::pipeline_cache_key(&device.adapter_info())
             .filter(|_| device.features().contains(wgpu::Features::PIPELINE_CACHE))?;
@@ -72,7 +73,7 @@ fn verified(file: &[u8]) -> Option<&[u8]> {
     (*sum == checksum(data)).then_some(data)
 }
 
-/// FNV-1a.
+/// The FNV-1a hash of `data`.
 fn checksum(data: &[u8]) -> [u8; 8] {
     let mix = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     data.iter().fold(0xcbf2_9ce4_8422_2325, mix).to_le_bytes()

@@ -1,4 +1,4 @@
-//! Turns the commands of a batch into wgpu's.
+//! Turns the commands of a batch into a wgpu command encoder, which the queue submits.
 
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::sync::Arc;
@@ -33,8 +33,9 @@ pub(super) struct Operands {
     pub bindings: SmallVec<[(wgpu::Buffer, u64, u64); 4]>,
 }
 
-/// Making a bind group costs the host more than the dispatch does, and loops meet the same buffers.
-/// Parameters have no dynamic offset, for which lavapipe would copy the group in every dispatch.
+/// Encodes batches, with a cache of bind groups. Making a bind group costs the host more than the
+/// dispatch does, and loops meet the same buffers. Parameters have no dynamic offset, for which
+/// lavapipe would copy the group in every dispatch.
 pub(super) struct Encoder(LruCache<Operands, wgpu::BindGroup>);
 
 impl Encoder {
@@ -44,7 +45,7 @@ impl Encoder {
         Encoder(groups)
     }
 
-    /// With `clock`, the nth command lies between timestamps 2n and 2n + 1.
+    /// Encodes a batch. With `query_set`, the nth command lies between timestamps 2n and 2n + 1.
     pub fn encode(
         &mut self,
         device: &wgpu::Device,

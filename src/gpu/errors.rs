@@ -1,4 +1,5 @@
 //! Catches wgpu's errors, so that a failure is an `Err` and never a panic or a buffer of zeros.
+//! `Context::guard` passes calls through here, and every read and wait asks for the result.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
@@ -28,9 +29,11 @@ pub(crate) enum ErrorScope {
 
 #[derive(Default)]
 pub(super) struct ErrorTracker {
-    /// After an error that cannot be tied to one call, no buffer can be trusted.
+    /// The first error that cannot be tied to one call. After such an error no buffer can be
+    /// trusted.
     failure: Arc<OnceLock<Error>>,
-    /// A browser reports errors some time after the call, and checks report after their batch.
+    /// The answers still to come, oldest first. A browser reports errors some time after the call,
+    /// and checks report after their batch.
     pending: Mutex<ErrorFutures>,
     pub unreported: UnreportedErrors,
     pub has_lost_callback: bool,
@@ -95,12 +98,12 @@ impl ErrorTracker {
         Ok(value)
     }
 
-    /// Adds a verdict, which is polled only once all before it are in.
+    /// Adds an error future, which is polled only once all earlier futures have ended.
     pub fn track(&self, future: ErrorFuture) {
         self.pending.lock().push_back(future.shared());
     }
 
-    /// The verdicts on the calls made so far.
+    /// The unfinished error futures of the calls made so far.
     pub fn pending(&self) -> ErrorFutures {
         self.pending.lock().clone()
     }
@@ -115,7 +118,7 @@ impl ErrorTracker {
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
-    /// Any failure that is known once these verdicts are in.
+    /// Any failure that is known once the `pending` futures have ended.
     pub async fn wait_for(&self, pending: ErrorFutures) -> Result<()> {
         for future in pending {
             future.await;
@@ -123,7 +126,7 @@ impl ErrorTracker {
         self.check()
     }
 
-    /// The error of a deferred error, of which the application has then heard.
+    /// Returns the error in `deferred`, if there is one, and counts that error as reported.
     pub fn report(&self, deferred: Option<DeferredError>) -> Result<()> {
         let Some(error) = deferred.as_ref().and_then(|deferred| deferred.get()) else {
             return Ok(());
@@ -132,7 +135,7 @@ impl ErrorTracker {
         Err(error.clone())
     }
 
-    /// The oldest failed check that the application has not heard of.
+    /// Returns, once, the error of the oldest failed check that the application has not heard of.
     pub fn take_unreported(&self) -> Result<()> {
         let mut unreported = self.unreported.lock();
         if unreported.is_empty() { Ok(()) } else { Err(unreported.remove(0)) }

@@ -173,8 +173,8 @@ impl Gpu {
         self.0.pipelines.lock().compile(self.context(), program)
     }
 
-    /// Queues a program, and returns the buffer in each of its slots. Those that `given` leaves
-    /// empty are allocated. On an error nothing has been queued.
+    /// Queues a program, and returns the buffer in each of its slots. The slots that `given` leaves
+    /// empty get new buffers. On an error nothing has been queued.
     pub fn run(
         &self,
         program: &Program,
@@ -191,7 +191,8 @@ impl Gpu {
         Ok(buffers)
     }
 
-    /// The deferred error that follows the first of these, once the work queued so far has run.
+    /// The deferred error that follows the first of `errors` to be set, once the work queued so far
+    /// has run.
     pub fn first_of(&self, errors: impl Iterator<Item = DeferredError>) -> Option<DeferredError> {
         let either = |causes| self.0.queue.lock().checks.either(causes);
         errors.reduce(|a, b| if Arc::ptr_eq(&a, &b) { a } else { either([a, b]) })

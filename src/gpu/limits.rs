@@ -1,11 +1,12 @@
-//! What the library needs of a device, and what else it can use.
+//! What the library needs of a device, and what else it can use. `Settings` and `Device` pass in
+//! what an adapter offers.
 
 use wgpu::{Features, Limits};
 
 use super::connect;
 use crate::error::{Error, Result};
 
-/// `own`, with the limits that help raised to those of `adapter`.
+/// `own`, with the limits that help raised to what `adapter` offers.
 pub(crate) fn helpful_limits(adapter: &wgpu::Adapter, own: Limits) -> Limits {
     let best = adapter.limits();
     Limits {
@@ -19,7 +20,7 @@ pub(crate) fn helpful_limits(adapter: &wgpu::Adapter, own: Limits) -> Limits {
     }
 }
 
-/// The features among those `offered` that the library can use.
+/// The features in `offered` that the library can use.
 pub(crate) fn helpful_features(offered: Features) -> Features {
     let mut useful = Features::SHADER_INT64 | Features::TIMESTAMP_QUERY | Features::PIPELINE_CACHE;
     useful.set(Features::SHADER_F64, offered.contains(Features::SHADER_INT64));
@@ -27,7 +28,7 @@ pub(crate) fn helpful_features(offered: Features) -> Features {
     offered & useful
 }
 
-/// Refuses limits below those that every device with compute shaders offers.
+/// Refuses limits below the least that any device with compute shaders offers.
 pub(super) fn suffice(limits: &Limits) -> Result<()> {
     macro_rules! at_least {
         ($($name:ident: $least:literal),*) => { [$((stringify!($name), limits.$name as u64, $least)),*] };

@@ -1,4 +1,5 @@
-//! The only caller of wgpu: buffers, pipelines, submissions and transfers.
+//! The only caller of wgpu. Programs and bytes go in; buffers, bytes and errors come out. `eval`
+//! runs programs through [`Gpu`], and `device`, `ops` and `interop` move data through it.
 
 mod checks;
 mod connect;

@@ -1,4 +1,5 @@
-//! The pipeline cache, which drops what was used least recently.
+//! The pipeline cache, which drops what was used least recently. `Gpu::compile` gives it a
+//! program's keys, and gets their pipelines.
 
 use std::sync::Arc;
 

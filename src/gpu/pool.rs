@@ -1,4 +1,5 @@
-//! The buffer pool, and the budget that it keeps to.
+//! The buffer pool, and the budget that it keeps to. `Context` asks for a size and a usage, and
+//! gets a [`Buffer`] that returns here when dropped.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -15,20 +16,20 @@ use crate::program::padded;
 const IDLE_BYTES: u64 = 512 << 20;
 const IDLE_BUFFERS: usize = 256;
 
-/// An application may draw straight from an array.
+/// The usages of an array. An application may draw straight from an array.
 pub(super) const STORAGE: BufferUsages = BufferUsages::STORAGE
     .union(BufferUsages::VERTEX)
     .union(BufferUsages::COPY_SRC)
     .union(BufferUsages::COPY_DST);
 pub(super) const READBACK: BufferUsages = BufferUsages::MAP_READ.union(BufferUsages::COPY_DST);
 
-/// The device memory of one array, or of one read. It returns to the pool when dropped, even if
-/// queued commands still use it: whatever is queued next runs after them.
+/// The device memory of one array, or of one read. The memory returns to the pool when dropped,
+/// even if queued commands still use it: whatever is queued next runs after them.
 pub(crate) struct Buffer {
     pub(super) raw: wgpu::Buffer,
-    /// The number of the last batch with a command that uses it.
+    /// The number of the last batch with a command that uses this buffer.
     last_batch: AtomicU64,
-    /// A buffer of the application's has none.
+    /// The pool to return to. A buffer of the application's has none.
     pool: Option<Arc<Pool>>,
     pub(super) reusable: bool,
 }
@@ -71,7 +72,7 @@ pub(super) struct Pool {
 
 #[derive(Default)]
 struct PoolState {
-    /// Each with its last batch, oldest first.
+    /// The idle buffers, each with its last batch, oldest first.
     idle: VecDeque<(wgpu::Buffer, u64)>,
     pooled: u64,
     live: u64,

@@ -1,4 +1,5 @@
-//! Gathers commands into batches and submits them.
+//! Gathers the commands of programs and transfers into batches, and submits the batches to wgpu.
+//! `Gpu` keeps the one [`Queue`] behind a lock.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -18,13 +19,16 @@ use super::timestamps::TimestampQueries;
 use crate::error::Result;
 use crate::program::{BINDING_ALIGNMENT, Bound, Command, Dispatch, MAX_WORK, Program};
 
-/// A batch is worth starting unasked once it has this many commands, or moves this many bytes.
+/// A batch is due, and starts unasked, once it has this many commands.
 const SUBMIT_COMMANDS: usize = 128;
+/// A batch is due once it moves this many bytes.
 const SUBMIT_BYTES: u64 = 64 << 20;
-/// Or once its uploads hold this much staging memory, which is freed only when it has run.
+/// A batch is due once its uploads hold this much staging memory, which is freed only when the
+/// batch has run.
 const SUBMIT_STAGING: u64 = 4 << 20;
-/// A batch is full with this many commands, or this many kernels that have checks.
+/// A batch is full with this many commands.
 pub(super) const MAX_COMMANDS: usize = 1024;
+/// A batch is full with this many kernels that have checks.
 const MAX_FLAG_BLOCKS: u64 = 128;
 /// Past this many unfinished batches, the host waits.
 const IN_FLIGHT: usize = 4;
@@ -33,9 +37,9 @@ const PARAMETER_BYTES: usize = 256 << 10;
 /// When the commands of a program start, if nothing asks for them.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum SubmitPolicy {
-    /// Once their batch is ripe, so that the device works while the host goes on.
+    /// Commands start once their batch is due, so that the device works while the host goes on.
     Eager,
-    /// Once their batch is full, so that a frame is one submission.
+    /// Commands start once their batch is full, so that a frame is one submission.
     WhenFull,
 }
 
@@ -44,17 +48,19 @@ type Last<'a> = Option<&'a dyn Fn(&mut wgpu::CommandEncoder)>;
 
 pub(super) struct Queue {
     commands: Vec<Queued>,
-    /// Written to `uniforms` at submission, which the queue orders after all earlier batches.
+    /// The parameters of the open batch. They are written to `uniforms` at submission, which the
+    /// queue orders after all earlier batches.
     parameters: Vec<u8>,
     uniforms: wgpu::Buffer,
-    /// Where the kernels of a batch report failed checks. It is zero between batches.
+    /// Where the kernels of a batch report failed checks. The buffer is zero between batches.
     error_flags: wgpu::Buffer,
     pub checks: PendingChecks,
-    /// Moved by the uploads and the eager commands of the open batch.
+    /// Bytes moved by the uploads and the eager commands of the open batch.
     bytes: u64,
-    /// Those of the uploads alone.
+    /// Bytes of staging memory that the uploads of the open batch hold.
     staging: u64,
-    /// Whether it has a patient command, and so is likely to be submitted when a frame ends.
+    /// Whether the open batch has a `WhenFull` command, and so is likely to be submitted when a
+    /// frame ends.
     waits_until_full: bool,
     work: u64,
     encoder: Encoder,
@@ -158,7 +164,7 @@ impl Queue {
             && if let Command::Dispatch(dispatch) = command { fits(dispatch) } else { true }
     }
 
-    /// Stages the parameters of a dispatch, and gives its checks a window.
+    /// Stages the parameters of a dispatch, and gives its checks a block of error flags.
     fn bindings(
         &mut self,
         dispatch: &Dispatch,
@@ -166,7 +172,7 @@ impl Queue {
     ) -> SmallVec<[(wgpu::Buffer, u64, u64); 4]> {
         let bytes: &[u8] = bytemuck::cast_slice(&dispatch.parameters);
         let size = bytes.len().next_multiple_of(BINDING_ALIGNMENT as usize);
-        // The steps of a loop often have the same ones, and can then share bind groups too.
+        // The steps of a loop often have the same parameters, and can then share bind groups too.
         let last = self.parameters.len().saturating_sub(size);
         if !self.parameters[last..].starts_with(bytes) {
             let end = self.parameters.len() + size;
@@ -227,7 +233,8 @@ impl Queue {
         self.batch() > batch
     }
 
-    /// Returns wgpu's objection to `last`, if it has one. The batch runs either way.
+    /// Submits the open batch, ending with `last`. Returns wgpu's objection to `last`, if it has
+    /// one. The batch runs either way.
     pub fn submit_with(&mut self, context: &Context, last: Last<'_>) -> Result<()> {
         let (checks, errors) = (std::mem::take(&mut self.checks), &context.errors);
         let timed = self.commands.len();
@@ -260,7 +267,7 @@ impl Queue {
         accepted
     }
 
-    /// A profile has only the first `timed` commands.
+    /// Encodes and submits the commands. A profile has only the first `timed` commands.
     fn send(&mut self, context: &Context, timed: usize, last: Last<'_>) -> Result<()> {
         let (wgpu, queue) = (context.device(), context.queue());
         let timing = self
@@ -282,7 +289,7 @@ impl Queue {
         Ok(())
     }
 
-    /// Ends the open batch by moving its complaints, if it can have any, to a buffer for the host.
+    /// Ends the open batch by moving its error flags, if it can have any, to a buffer for the host.
     fn collect_error_flags(&mut self, context: &Context, bytes: u64) -> Option<Result<Staging>> {
         let copy = (bytes > 0).then(|| Staging::new(context, bytes))?;
         if let Ok(copy) = &copy {

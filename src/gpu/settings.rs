@@ -1,4 +1,5 @@
 //! The settings with which a device opens, and the capabilities that follow from them.
+//! `DeviceOptions` makes the settings, and `Gpu` opens with them.
 
 use std::num::NonZeroUsize;
 
@@ -34,7 +35,7 @@ impl Settings {
         }
     }
 
-    /// The features to use, among those `offered`.
+    /// The features to use, out of `offered`.
     fn used_features(&self, offered: wgpu::Features) -> wgpu::Features {
         if self.webgpu_limits { Features::empty() } else { limits::helpful_features(offered) }
     }
@@ -83,8 +84,8 @@ impl Settings {
                 [info.subgroup_min_size, info.subgroup_max_size].map(u64::from)
             }),
             max_bindings: limits.max_storage_buffers_per_shader_stage.min(16) as usize,
-            // More would leave a GPU too few workgroups to hide its latencies with. What fits
-            // there must also fit a binding.
+            // More workgroup memory would leave a GPU too few workgroups to hide its latencies
+            // with. What fits there must also fit a binding.
             workgroup_bytes: u64::from(limits.max_compute_workgroup_storage_size.min(32 << 10))
                 .min(binding / 2) as usize,
             max_binding_bytes: binding - binding % BINDING_ALIGNMENT,

@@ -1,4 +1,5 @@
-//! Buffers through which bytes reach the host.
+//! Buffers through which bytes reach the host. Reads, checks and timestamps copy into a
+//! [`Staging`], and map it to get [`Mapped`] bytes.
 
 use futures_channel::oneshot;
 
@@ -7,7 +8,7 @@ use super::errors::ErrorScope;
 use super::pool::Buffer;
 use crate::error::{Error, Result};
 
-/// The target of a copy.
+/// The target of a copy for the host.
 pub(super) struct Staging {
     pub buffer: Buffer,
     pub bytes: u64,
@@ -20,13 +21,13 @@ pub(crate) struct Mapped {
 }
 
 impl Staging {
-    /// For `bytes`, rounded up to whole words.
+    /// A staging buffer for `bytes`, rounded up to whole words.
     pub fn new(context: &Context, bytes: u64) -> Result<Staging> {
         let bytes = bytes.next_multiple_of(4);
         Ok(Staging { buffer: context.readback(bytes)?, bytes })
     }
 
-    /// Starts to map it. The copy must have been submitted.
+    /// Starts to map the buffer. The copy must have been submitted.
     pub fn map(self, context: &Context) -> impl Future<Output = Result<Mapped>> + use<> {
         let (Staging { mut buffer, bytes }, (sender, answer)) = (self, oneshot::channel());
         // If the future is dropped, wgpu's late answer must not meet a later request.

@@ -1,4 +1,5 @@
-//! Times the commands of each batch with timestamp queries.
+//! Times the commands of each batch with timestamp queries. The queue hands in its batches, and the
+//! profiler gets a [`Span`] for each command.
 
 use std::sync::Arc;
 
@@ -17,14 +18,15 @@ pub(crate) struct Span {
     pub ticks: [u64; 2],
 }
 
-/// Or why a batch could not be timed.
+/// The spans of a running profiler, or why a batch could not be timed.
 pub(super) type Spans = Arc<Mutex<Result<Vec<Span>>>>;
 
-/// It is made once, so that a program can time every frame.
+/// A device's query set and the buffer that it resolves to. Both are made once, so that a program
+/// can time every frame.
 pub(super) struct TimestampQueries {
     query_set: wgpu::QuerySet,
     resolved: wgpu::Buffer,
-    /// Present while it runs.
+    /// The spans so far, while a profiler runs.
     spans: Option<Spans>,
 }
 
@@ -79,7 +81,7 @@ impl TimedBatch<'_> {
         encoder.copy_buffer_to_buffer(self.resolved, 0, &buffer.raw, 0, *bytes);
     }
 
-    /// Adds the spans of a submitted batch when its verdict is heard.
+    /// Adds the spans of a submitted batch once the timestamps have reached the host.
     pub fn report(self, context: &Context, commands: &[Queued]) {
         let describe = |command: &Queued| match command {
             Queued::Dispatch(launch) => (launch.pipeline.label.clone(), launch.bytes),

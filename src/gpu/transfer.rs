@@ -1,4 +1,5 @@
-//! Moving bytes between the host, arrays and the application's buffers and textures.
+//! Moving bytes between the host, arrays and the application's buffers and textures. `ops` calls
+//! the uploads and downloads, and `interop` the rest.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -18,9 +19,11 @@ pub(crate) type Contents = (Arc<Buffer>, Option<DeferredError>);
 /// A command on one of our buffers and something of the application's, which wgpu may refuse.
 type Exchange<'a> = &'a dyn Fn(&mut wgpu::CommandEncoder, &wgpu::Buffer);
 
-/// Large transfers go in parts, so that their staging memory stays small. Those of an upload stay
-/// in the cache too. Those of a read are larger, because a frame loop may get only one in a frame.
+/// The bytes in one part of an upload. Large transfers go in parts, so that their staging memory
+/// stays small. A part of this size also stays in the processor's cache.
 const PART_BYTES: u64 = 4 << 20;
+/// The bytes in one part of a read. A frame loop may get only one part in a frame, so the parts
+/// are larger than an upload's.
 pub(crate) const READ_PART_BYTES: u64 = 16 << 20;
 
 impl Gpu {
@@ -67,8 +70,8 @@ impl Gpu {
         Ok(buffer)
     }
 
-    /// Queues a copy of some bytes of a buffer for the host. The future submits it, unless something
-    /// else has by then.
+    /// Queues a copy of some bytes of a buffer for the host. The future submits the copy, unless
+    /// something else has by then.
     pub(crate) fn download(
         &self,
         (buffer, deferred): Contents,
@@ -148,7 +151,7 @@ impl Gpu {
             .or_else(|error| self.context().errors.check().and(Err(refused(op, error))))
     }
 
-    /// Ends once all the work queued so far has run, and its verdicts are in.
+    /// Ends once all the work queued so far has run, and its errors are known.
     pub(super) fn finish(&self) -> impl Future<Output = Result<()>> + use<> {
         let pending = {
             let mut queue = self.0.queue.lock();

@@ -1,4 +1,5 @@
-//! The three ways to wait for the device. Natively, wgpu answers only while someone polls it.
+//! The three ways to get the result of a future that needs the device: block, await or poll. Reads
+//! and `Pending` call them. Natively, wgpu answers only while someone polls it.
 
 use futures_util::FutureExt;
 
@@ -19,7 +20,7 @@ impl Gpu {
         }
     }
 
-    /// Runs `work` on any executor, while another thread does the sleeping.
+    /// Runs `work` on any executor, while the device's polling thread does the sleeping.
     #[cfg(not(target_family = "wasm"))]
     pub(crate) async fn drive<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let mut work = std::pin::pin!(work);
@@ -32,7 +33,7 @@ impl Gpu {
         }
     }
 
-    /// The browser's event loop delivers the answers.
+    /// Returns `work` as it is, because the browser's event loop delivers the answers.
     #[cfg(target_family = "wasm")]
     pub(crate) fn drive<F>(&self, work: F) -> F {
         work

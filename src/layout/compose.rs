@@ -1,4 +1,5 @@
-//! Composition of layouts, which pushes a view of an expression down to its operands.
+//! Composition of layouts, which pushes a view of an expression down to its operands. Two layouts
+//! go in, and the scheduler gets one, if there is one.
 
 use smallvec::SmallVec;
 

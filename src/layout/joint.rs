@@ -1,4 +1,5 @@
-//! The operands of one kernel share an index space; this simplifies it for all of them at once.
+//! The operands of one kernel share an index space; `kernels` passes their layouts here, to have
+//! that space simplified for all of them at once.
 
 use std::collections::BinaryHeap;
 use std::ops::Range;

@@ -39,7 +39,8 @@ pub(crate) struct Layout {
     pub axes: AxisList,
 }
 
-/// Every operation clones layouts, and a `SmallVec` would go item by item.
+/// Copies the axes in one go. Every operation clones layouts, and a `SmallVec` would go item by
+/// item.
 impl Clone for Layout {
     fn clone(&self) -> Layout {
         Layout { offset: self.offset, axes: AxisList::from_slice(&self.axes) }

@@ -1,4 +1,5 @@
-//! Shapes: their limits, and NumPy's broadcasting rule.
+//! Shapes: their limits, and NumPy's broadcasting rule. `ops` passes the shapes of a call, and gets
+//! a shape or an error.
 
 use smallvec::SmallVec;
 

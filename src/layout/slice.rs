@@ -1,4 +1,5 @@
-//! Basic indexing, with Python's meaning.
+//! Basic indexing, with Python's meaning: `ops` passes a layout and some [`Slice`]s, and gets the
+//! layout of the view.
 
 use std::ops::{Range, RangeFrom, RangeFull, RangeTo};
 

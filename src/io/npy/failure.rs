@@ -14,7 +14,7 @@ pub(super) type Attempt<T> = Result<T, Failure>;
 
 pub(super) enum Failure {
     File(io::Error),
-    /// No fault of the file, so it reaches the caller as it is.
+    /// An error that is no fault of the file, and so reaches the caller as it is.
     Array(Error),
 }
 

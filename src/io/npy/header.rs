@@ -1,4 +1,5 @@
-//! The start of a `.npy` file: a signature, a version, a length, and a Python dictionary.
+//! The start of a `.npy` file: a signature, a version, a length, and a Python dictionary. `load`
+//! gets a dtype and a shape from those bytes, and `save` the reverse.
 
 use std::io::Read;
 

@@ -42,7 +42,7 @@ impl Device {
         open().map_err(|failure| failure.at("load_npz", file))
     }
 
-    /// As `load_npz`, from the bytes of a file, which it borrows or owns.
+    /// As `load_npz`, from the bytes of a file, which the reader borrows or owns.
     pub fn parse_npz<B: AsRef<[u8]>>(&self, bytes: B) -> Result<NpzReader<Cursor<B>>> {
         NpzReader::open(self, Cursor::new(bytes), UNNAMED.into())
             .map_err(|failure| failure.at("parse_npz", UNNAMED))

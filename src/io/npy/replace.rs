@@ -1,4 +1,5 @@
-//! Writing a file so that its path holds all of the old contents or all of the new.
+//! Writing a file so that its path holds all of the old contents or all of the new. The savers of
+//! `.npy` and `.npz` write to a [`Replacement`], and `tempfile` renames it into place.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
@@ -8,7 +9,7 @@ use tempfile::NamedTempFile;
 
 use super::failure::Attempt;
 
-/// As many as Linux follows.
+/// The most symbolic links to follow, as on Linux.
 const MAX_LINKS: usize = 40;
 
 /// A draft beside its target. Dropping it removes the draft.
@@ -69,7 +70,7 @@ fn behind_links(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("too many levels of symbolic links"))
 }
 
-/// A draft that is to inherit permissions is `private` until it has them.
+/// Creates a draft. A draft that is to inherit permissions is `private` until it has them.
 #[cfg_attr(not(unix), allow(unused_variables))]
 fn create(path: &Path, private: bool) -> io::Result<File> {
     let mut options = File::options();
