@@ -69,8 +69,9 @@ impl Device {
         self.gpu().set_memory_budget(bytes);
     }
 
-    /// Writes the file of [`DeviceOptions::pipeline_cache`] now, if there is one and it lacks
-    /// something. Dropping the device and all its arrays does that too, but tells of no failure.
+    /// Writes the file of [`DeviceOptions::pipeline_cache`](crate::DeviceOptions::pipeline_cache)
+    /// now, if there is one and it lacks something. Dropping the device and all its arrays does that
+    /// too, but tells of no failure.
     ///
     /// # Errors
     /// When the file cannot be written.
