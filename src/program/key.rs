@@ -1,9 +1,12 @@
-//! Everything that decides a kernel's source, and so the key of the pipeline cache.
+//! Everything that decides a kernel's source, and so the key of the pipeline cache. `kernels` makes
+//! a key for each launch, `wgsl` writes a shader from it, and `gpu` finds a pipeline by it.
 //!
 //! Scalar values, sizes, strides and offsets are not here: they are [`Parameter`]s.
 
+use super::template::Template;
 use crate::expr::{Call, Expr, Value};
 
+/// A kernel, without the values that may differ between its launches.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Key {
     pub template: Template,
@@ -14,7 +17,7 @@ pub(crate) struct Key {
     pub settings: Vec<&'static str>,
     /// The number of axes in the index space, after collapsing.
     pub rank: usize,
-    /// How many of them are outer axes, which stay fixed while a thread loops.
+    /// The number of outer axes of the index space, which stay fixed while a thread loops.
     pub outer: usize,
     pub bindings: Vec<Binding>,
     pub loads: Vec<Hook>,
@@ -32,56 +35,30 @@ pub(crate) enum InjectedCode {
         neutral: Expr,
         coefficients: usize,
     },
-    /// A raw kernel. Its blocks come after those of the store hook.
+    /// A raw kernel. Among the parameters, its blocks come after the store hook's blocks.
     Raw(Call),
 }
 
 /// Which variants of the functions a device gets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Dialect {
+    /// Whether `f64` is emulated.
     pub soft_floats: bool,
-    /// Never without `soft_floats`, since the functions of `f64` work on its bits.
+    /// Whether `i64` and `u64` are emulated. Never without `soft_floats`, since the functions of
+    /// `f64` work on its bits.
     pub soft_integers: bool,
     /// Whether the driver's `f32` quotients and square roots are corrected.
     pub refined: bool,
+    /// Whether the driver's own `f32` functions stand in for the library's.
     pub fast_math: bool,
 }
 
-/// A hand-written algorithm in `shaders/`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Template {
-    Map,
-    Reduce(ReduceStrategy),
-    Rowwise(ReduceStrategy),
-    Scan,
-    Bitonic,
-    RadixSerial,
-    RadixShared,
-    AtomicScatter,
-    ProductRegisters,
-    ProductShared,
-    Fourier,
-    FourierCompact,
-    /// None at all: the guest is the algorithm.
-    Raw,
-    TransposeTile,
-    TransposeRegisters,
-}
-
-/// How the threads that share a reduction combine their results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum ReduceStrategy {
-    Tree,
-    Subgroups,
-    /// The team, the workgroup and the subgroup are one.
-    Lanes,
-}
-
+/// How a kernel declares one storage buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Binding {
     pub width: BindingWidth,
     pub writable: bool,
-    /// If the template itself reads or writes the buffer, what it calls it.
+    /// The template's name for the buffer, if the template itself reads or writes the buffer.
     pub name: Option<&'static str>,
 }
 
@@ -90,14 +67,16 @@ pub(crate) struct Binding {
 pub(crate) enum BindingWidth {
     /// A word that several threads may each write a part of.
     Atomic,
+    /// One word, a `u32`.
     Word,
+    /// Two words, a `vec2u`.
     Pair,
-    /// Four words.
+    /// Four words, a `vec4u`.
     Vector,
 }
 
 impl BindingWidth {
-    /// The one of this size, or the nearest.
+    /// The width of this many bytes, or the nearest width.
     pub fn of(bytes: usize) -> BindingWidth {
         match bytes {
             ..4 => BindingWidth::Atomic,
@@ -120,24 +99,27 @@ impl BindingWidth {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Hook {
     pub expr: Expr,
-    /// How many leading axes its operands have.
+    /// How many leading axes of the index space the hook's operands have.
     pub rank: usize,
     /// The axis along which the pack lies. Without one, the hook handles a single element.
     pub lane_axis: Option<usize>,
+    /// The operands that are read at the index of the pack.
     pub reads: Vec<Access>,
     /// The operands that are indexed at computed positions. Their class means nothing.
     pub tables: Vec<Access>,
-    /// One for each result of a store hook.
+    /// The operands that a store hook writes, one for each of its results.
     pub writes: Vec<Access>,
-    /// How many [`Value::Check`]s it has.
+    /// The number of [`Value::Check`]s in the hook's expression.
     pub checks: usize,
-    /// In the blocks of all its calls.
+    /// The number of words in the blocks of all the routines that the hook calls.
     pub words: usize,
 }
 
+/// How a hook reaches one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Access {
-    /// Without a binding, the value read is the position itself, and nothing is written.
+    /// The operand's place in [`Key::bindings`]. Without a binding, the value read is the position
+    /// itself, and nothing is written.
     pub binding: Option<usize>,
     pub element_bytes: usize,
     pub class: Class,
@@ -146,15 +128,17 @@ pub(crate) struct Access {
 /// Where the four elements of a pack lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Class {
-    /// In one granule, or two whole ones.
+    /// The pack exactly fills one or two elements of its binding's array.
     Aligned,
-    /// Side by side, across up to two granules.
+    /// The elements lie side by side, across up to two elements of their binding's array.
     Shifted,
-    /// All at one position.
+    /// The elements are all at one position.
     Splat,
+    /// The elements are any stride apart, and each moves by itself.
     Strided,
 }
 
+/// Names one hook of a key: the nth load hook, or the store hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Side {
     Load(usize),
@@ -165,20 +149,25 @@ pub(crate) enum Side {
 /// then writes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Parameter {
+    /// The value of the nth of [`Key::settings`].
     Setting(usize),
+    /// The length of an axis of the index space.
     Extent(usize),
     /// How far `advance` moves along an inner axis, before carries.
     LoopStep(usize),
-    /// Always zero, which a shader's compiler cannot know.
+    /// A word that is always zero, which a shader's compiler cannot know.
     Zero,
+    /// A word of the operator's coefficients.
     Coefficient(usize),
-    /// A word of a hook's blocks. These come first of all.
+    /// A word of a hook's blocks. Such words come before all other parameters.
     Word(Side, usize),
-    /// A word of a scalar.
+    /// A word of a scalar: the hook, the scalar's number in the hook, and the word's number.
     Scalar(Side, usize, usize),
-    /// The last position in a table.
+    /// The last position in the nth table of a hook.
     TableEnd(Side, usize),
+    /// The position of the first element of a hook's nth operand.
     Offset(Side, usize),
+    /// The stride of a hook's nth operand along an axis.
     Stride(Side, usize, usize),
 }
 
@@ -190,12 +179,13 @@ impl Key {
         }
     }
 
+    /// The load hooks in order, and then the store hook.
     pub fn hooks(&self) -> impl Iterator<Item = (Side, &Hook)> {
         let sides = (0..self.loads.len()).map(Side::Load).chain([Side::Store]);
         sides.map(|side| (side, self.hook(side)))
     }
 
-    /// Whether it has a last binding, for what its checks report.
+    /// Whether the kernel has checks, and so one more binding, for their error flags.
     pub fn has_checks(&self) -> bool {
         self.hooks().any(|(_, hook)| hook.checks > 0)
     }
@@ -231,21 +221,9 @@ impl Key {
         all
     }
 
-    /// A short description, for `explain` and for graphics debuggers.
+    /// A short description of the kernel, for `explain` and for graphics debuggers.
     pub fn label(&self) -> String {
-        let template = match self.template {
-            Template::Map => "map",
-            Template::Reduce(_) => "reduce",
-            Template::Rowwise(_) => "rowwise",
-            Template::Scan => "scan",
-            Template::Bitonic => "sort",
-            Template::RadixSerial | Template::RadixShared => "radix",
-            Template::AtomicScatter => "atomic_scatter",
-            Template::ProductRegisters | Template::ProductShared => "matmul",
-            Template::Fourier | Template::FourierCompact => "fft",
-            Template::Raw => "raw",
-            Template::TransposeTile | Template::TransposeRegisters => "transpose",
-        };
+        let template = self.template.label();
         let mut names = Vec::new();
         let mut exprs: Vec<_> = self.hooks().map(|(_, hook)| &hook.expr).collect();
         match &self.injected {

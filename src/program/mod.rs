@@ -2,14 +2,15 @@
 
 mod check;
 mod key;
+mod template;
 
 use std::sync::Arc;
 
 pub(crate) use check::{Check, DeferredError};
 pub(crate) use key::{
-    Access, Binding, BindingWidth, Class, Dialect, Hook, InjectedCode, Key, Parameter,
-    ReduceStrategy, Side, Template,
+    Access, Binding, BindingWidth, Class, Dialect, Hook, InjectedCode, Key, Parameter, Side,
 };
+pub(crate) use template::{ReduceStrategy, Template, template_table};
 
 /// The family of kernel shapes to use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

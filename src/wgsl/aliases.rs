@@ -1,4 +1,5 @@
-//! A check for tests, which the conformance runner shares.
+//! Finds mixed spellings of an array type: a naga module in, the function at fault out. The unit
+//! tests and the conformance runner call this on the shaders that they translate.
 //!
 //! naga accepts an array and its alias as one type, but writes them as two in SPIR-V and in MSL.
 //! A value that passes from one spelling to the other thus makes the translation invalid.

@@ -1,4 +1,5 @@
-//! Which functions of the library a step of an expression calls.
+//! Names library functions: a step's function and dtypes in, the WGSL call out. Hooks are written
+//! with these calls, and custom kernels name their types by the same rules.
 
 use super::library;
 use crate::dtype::{DType, Kind};
@@ -18,15 +19,18 @@ pub(crate) fn type_name(dtype: DType) -> String {
     suffix(dtype.in_registers())
 }
 
+/// The expression that turns stored bits into a value.
 pub(super) fn decode(dtype: DType, bits: &str) -> String {
     format!("decode_{}({bits})", suffix(dtype))
 }
 
+/// The expression that turns a value into the bits to store.
 pub(super) fn encode(dtype: DType, value: &str) -> String {
     format!("encode_{}({value})", suffix(dtype))
 }
 
-/// A narrow dtype borrows the function of the type that it computes in, unless it has its own.
+/// The expression that applies an elementwise function. A narrow dtype borrows the function of the
+/// type that it computes in, unless it has its own.
 pub(super) fn apply(function: Function, operands: DType, result: DType, arguments: &str) -> String {
     let name = |of: fn(DType) -> String| match function {
         Function::Cast => format!("{}_from_{}", of(result), of(operands)),

@@ -1,12 +1,18 @@
-//! Generates `load`, `combine` and `store`. Each hook is a scalar function, one `let` for each
-//! step of its expression, inside a wrapper that moves four elements at a time.
+//! Generates hooks: a key's expressions in, the functions `load`, `combine` and `store` out, for
+//! [`source`](super::source) to put before the template that calls them.
+//!
+//! Each hook is a scalar function, one `let` for each step of its expression, inside a wrapper that
+//! moves four elements at a time.
 
 use super::call::{apply, decode, encode, type_name};
-use super::{emit, hook_name, list, memory, operand_name, param, routine};
+use super::emit::{emit, list};
+use super::names::{hook_name, operand_name, param, scalar_name};
+use super::{memory, routine};
 use crate::dtype::DType;
 use crate::expr::{Expr, Id, Step, Value};
 use crate::program::{Hook, InjectedCode, Key, Parameter, ReduceStrategy, Side, Template};
 
+/// Defines the types `Item` and `Pack`, every hook of the key, and its injected code.
 pub(super) fn define(out: &mut String, key: &Key) {
     match &key.injected {
         InjectedCode::Raw(call) => define_struct(out, "Item", call.routine.results.iter().copied()),
@@ -111,15 +117,12 @@ fn open_hook(out: &mut String, key: &Key, side: Side, results: &str) -> usize {
         key.hooks().take_while(|hook| hook.0 != side).map(|hook| hook.1.checks).sum();
     for n in 0..hook.checks {
         let (worst, word) = (format!("{}_worst{n}", scalar_name(side)), first + n);
-        emit!(out, "    if {worst} != 0u {{ atomicMax(&complaints[{word}], {worst}); }}");
+        emit!(out, "    if {worst} != 0u {{ atomicMax(&error_flags[{word}], {worst}); }}");
     }
     lanes
 }
 
-pub(super) fn scalar_name(side: Side) -> String {
-    hook_name(side) + "_one"
-}
-
+/// Defines `combine` and `identity`, and the helpers that a folding template needs beside them.
 fn define_operator(out: &mut String, key: &Key, combine: &Expr, neutral: &Expr) {
     emit!(out, "\nconst BULKY = {};", is_bulky(key, combine));
     define_function(out, key, Side::Load(0), combine, "combine", "item: Item, other: Item", "Item");
@@ -127,8 +130,8 @@ fn define_operator(out: &mut String, key: &Key, combine: &Expr, neutral: &Expr) 
     if let Template::Rowwise(_) = key.template {
         define_own_fields(out, key);
     }
-    if let Template::Reduce(team) | Template::Rowwise(team) = key.template
-        && team != ReduceStrategy::Tree
+    if let Template::Reduce(strategy) | Template::Rowwise(strategy) = key.template
+        && strategy != ReduceStrategy::Tree
     {
         let shuffled = combine.result_dtypes().enumerate().map(|(n, dtype)| {
             let own = encode(dtype, &format!("item.f{n}"));
@@ -139,7 +142,8 @@ fn define_operator(out: &mut String, key: &Key, combine: &Expr, neutral: &Expr) 
     }
 }
 
-/// The fields that a phase does not fill are literals in its load.
+/// Defines `own_fields`, which zeroes the fields that a phase does not fill. Such fields are
+/// literals in the phase's load.
 fn define_own_fields(out: &mut String, key: &Key) {
     emit!(out, "\nfn own_fields(phase: u32, item: Item) -> Item {{\n    var own = Item();");
     for (phase, Hook { expr, .. }) in key.loads.iter().enumerate() {
@@ -152,6 +156,7 @@ fn define_own_fields(out: &mut String, key: &Key) {
     emit!(out, "    return own;\n}}");
 }
 
+/// Defines the function `name`, which computes `expr` and returns the struct `results`.
 fn define_function(
     out: &mut String,
     key: &Key,
@@ -186,12 +191,7 @@ fn define_function(
     emit!(out, "{body}    return {results}({});\n}}", variables(&expr.results));
 }
 
-/// A position past the end of the table reads its last element.
-pub(super) fn gather(key: &Key, side: Side, n: usize, dtype: DType, position: &str) -> String {
-    let (table, end) = (key.hook(side).tables[n], param(key, Parameter::TableEnd(side, n)));
-    decode(dtype, &memory::element(key, table, &format!("min({position}, {end})")))
-}
-
+/// The WGSL expression for one step. `prefix` starts the names of a routine that the step calls.
 fn value(key: &Key, side: Side, expr: &Expr, step: &Step, prefix: &str) -> String {
     let &Step { dtype, ref value } = step;
     match value {
@@ -205,7 +205,7 @@ fn value(key: &Key, side: Side, expr: &Expr, step: &Step, prefix: &str) -> Strin
         Value::Item(n) => format!("item.f{n}"),
         Value::Other(n) => format!("other.f{n}"),
         Value::Total(phase, n) => format!("totals[{phase}].f{n}"),
-        Value::Gather(n, position) => gather(key, side, *n, dtype, &format!("v{position}")),
+        Value::Gather(n, position) => memory::gather(key, side, *n, dtype, &format!("v{position}")),
         Value::Scatter(_, [_, value]) | Value::Check(_, [value, _]) => format!("v{value}"),
         Value::Call(call) => format!("{prefix}main({})", variables(&call.args)),
         Value::Field(n, call) => format!("v{call}.f{n}"),

@@ -1,12 +1,16 @@
-//! Generates the functions that walk an index space.
+//! Generates the walk of an index space: a key's rank in, and the type `Index` with the functions
+//! `seek_outer`, `seek_inner` and `advance` out. [`source`](super::source) puts them before the
+//! template.
 //!
 //! An index counts elements. Along the first load hook's lane axis it moves a pack of four at a time.
 
 use std::ops::Range;
 
-use super::{emit, param};
+use super::emit::emit;
+use super::names::param;
 use crate::program::{Key, Parameter, Template};
 
+/// Defines `Index`, and unless the kernel is raw, the functions that find and move an index.
 pub(super) fn define(out: &mut String, key: &Key) {
     emit!(out, "\nalias Index = array<u32, {}>;", key.rank);
     if key.template == Template::Raw {
@@ -30,6 +34,7 @@ fn stops(key: &Key, axis: usize) -> (String, u32) {
     }
 }
 
+/// Ends a function that spreads the number `n` over these axes of the index `at`.
 fn unravel(out: &mut String, key: &Key, axes: Range<usize>) {
     emit!(out, "    var rest = n;");
     for axis in axes.clone().rev() {
@@ -43,7 +48,7 @@ fn unravel(out: &mut String, key: &Key, axes: Range<usize>) {
     emit!(out, "    return at;\n}}");
 }
 
-/// Adds with carries, like an odometer, so that loops need no division.
+/// Defines `advance`, which adds with carries like an odometer, so that loops need no division.
 fn advance(out: &mut String, key: &Key) {
     emit!(out, "\nfn advance(start: Index) -> Index {{\n    var at = start;");
     for axis in (key.outer..key.rank).rev() {

@@ -1,25 +1,31 @@
-//! Generates the loads and stores of one operand, by its access class.
+//! Generates memory accesses: an operand's access class in, its loads and stores out. Hooks and
+//! routines reach buffers only through this file.
 //!
 //! Elements move as bits: a `u32` for up to four bytes, a `vec2u` for eight and a `vec4u` for 16.
 
-use super::{emit, hook_name, list, operand_name, param};
+use super::call::decode;
+use super::emit::{emit, list};
+use super::names::{hook_name, operand_name, param};
+use crate::dtype::DType;
 use crate::program::{Access, Binding, BindingWidth, Class, Key, Parameter, Side};
 
+/// Declares the key's bindings, and after them the buffer that checks report to, if there are any.
 pub(super) fn declare_buffers(out: &mut String, key: &Key) {
-    let complaints =
-        Binding { width: BindingWidth::Atomic, writable: true, name: Some("complaints") };
-    let all = key.bindings.iter().chain(key.has_checks().then_some(&complaints));
+    let error_flags =
+        Binding { width: BindingWidth::Atomic, writable: true, name: Some("error_flags") };
+    let all = key.bindings.iter().chain(key.has_checks().then_some(&error_flags));
     for (n, binding) in all.enumerate() {
         let mode = if binding.writable { "read_write" } else { "read" };
-        let width = match binding.width {
+        let ty = match binding.width {
             BindingWidth::Atomic => "atomic<u32>",
             plain => bits_type(plain.bytes()),
         };
         let (slot, name) = (n + 1, binding.name.map_or(format!("buffer{n}"), Into::into));
-        emit!(out, "@group(0) @binding({slot}) var<storage, {mode}> {name}: array<{width}>;");
+        emit!(out, "@group(0) @binding({slot}) var<storage, {mode}> {name}: array<{ty}>;");
     }
 }
 
+/// The type that holds the bits of one element.
 pub(super) fn bits_type(bytes: usize) -> &'static str {
     match bytes {
         16 => "vec4u",
@@ -29,7 +35,7 @@ pub(super) fn bits_type(bytes: usize) -> &'static str {
 }
 
 /// The type that holds the bits of four elements.
-pub(super) fn pack_type(element_bytes: usize) -> String {
+fn pack_type(element_bytes: usize) -> String {
     match element_bytes {
         ..=4 => "vec4u".into(),
         _ => format!("array<{}, 4>", bits_type(element_bytes)),
@@ -54,7 +60,7 @@ pub(super) fn define_lanes(out: &mut String, key: &Key, side: Side) {
 }
 
 /// The expression for the bits of the element at `position`.
-pub(super) fn element(key: &Key, access: Access, position: &str) -> String {
+fn element(key: &Key, access: Access, position: &str) -> String {
     let Some(n) = access.binding else { return position.into() };
     let (width, bytes) = (key.bindings[n].width, access.element_bytes);
     let word = |index: &str| match (width, width.bytes() / 4) {
@@ -73,16 +79,23 @@ pub(super) fn element(key: &Key, access: Access, position: &str) -> String {
     }
 }
 
+/// The expression for an element of a hook's nth table. A position past the end of the table reads
+/// its last element.
+pub(super) fn gather(key: &Key, side: Side, n: usize, dtype: DType, position: &str) -> String {
+    let (table, end) = (key.hook(side).tables[n], param(key, Parameter::TableEnd(side, n)));
+    decode(dtype, &element(key, table, &format!("min({position}, {end})")))
+}
+
 /// Declares the nth read of a hook as the bits of its four elements.
 pub(super) fn read(out: &mut String, key: &Key, side: Side, n: usize) {
     let (access, name) = (key.hook(side).reads[n], operand_name(side, n));
     let (at, pack) = (declare_position(out, key, side, n, access), pack_type(access.element_bytes));
     let aligned = |position: &str| {
-        let width = width(access, position, 0);
+        let first = binding_element(access, position, 0);
         match access.element_bytes {
-            4 => width,
-            8 => format!("unpack_64({width}, {})", self::width(access, position, 1)),
-            bytes => format!("unpack_{}({width})", 8 * bytes),
+            4 => first,
+            8 => format!("unpack_64({first}, {})", binding_element(access, position, 1)),
+            bytes => format!("unpack_{}({first})", 8 * bytes),
         }
     };
     let bits = match access.class {
@@ -121,14 +134,14 @@ pub(super) fn write(out: &mut String, key: &Key, n: usize, lanes: &[String]) {
         ),
     }
     let at = declare_position(out, key, Side::Store, n, access);
-    let width = |k| width(access, &at, k);
+    let target = |k| binding_element(access, &at, k);
     match (access.class, access.element_bytes) {
-        (Class::Aligned, 4) => emit!(out, "    {} = {name};", width(0)),
+        (Class::Aligned, 4) => emit!(out, "    {} = {name};", target(0)),
         (Class::Aligned, 8) => {
-            emit!(out, "    {} = vec4u({name}[0], {name}[1]);", width(0));
-            emit!(out, "    {} = vec4u({name}[2], {name}[3]);", width(1));
+            emit!(out, "    {} = vec4u({name}[0], {name}[1]);", target(0));
+            emit!(out, "    {} = vec4u({name}[2], {name}[3]);", target(1));
         }
-        (Class::Aligned, bytes) => emit!(out, "    {} = pack_{}({name});", width(0), 8 * bytes),
+        (Class::Aligned, bytes) => emit!(out, "    {} = pack_{}({name});", target(0), 8 * bytes),
         (Class::Splat, _) => {
             let bits = if lanes.len() == 1 { name } else { format!("{name}[0]") };
             emit!(out, "    {}", store_element(key, access, &at, &bits));
@@ -143,6 +156,7 @@ pub(super) fn write(out: &mut String, key: &Key, n: usize, lanes: &[String]) {
     }
 }
 
+/// The statements that store the bits of one element at `position`.
 pub(super) fn store_element(key: &Key, access: Access, position: &str, bits: &str) -> String {
     let (n, bytes) = (binding(access), access.element_bytes);
     match bytes {
@@ -161,11 +175,12 @@ pub(super) fn store_element(key: &Key, access: Access, position: &str, bits: &st
 }
 
 fn binding(access: Access) -> usize {
-    access.binding.expect("only a buffer has granules or takes writes")
+    access.binding.expect("only a buffer has aligned packs or takes writes")
 }
 
-/// The kth granule of the aligned pack that holds the element at `position`.
-fn width(access: Access, position: &str, k: usize) -> String {
+/// The aligned pack around `position` fills one or two elements of its binding's array. This is the
+/// expression for the kth of them.
+fn binding_element(access: Access, position: &str, k: usize) -> String {
     match access.element_bytes {
         8 => format!("buffer{}[{position} / 2u + {k}u]", binding(access)),
         _ => format!("buffer{}[{position} / 4u]", binding(access)),

@@ -1,21 +1,27 @@
-//! Connects a routine to the kernel that it is part of, or to stubs so that it can be checked alone.
+//! Connects routines: a routine's own WGSL in, and that WGSL with the functions that it expects out.
+//! Hooks call this to include a routine in a kernel, and custom kernels to check one alone.
 
 use super::call::type_name;
-use super::embed::embed;
-use super::{directives, emit, hook, hook_name, library, list, param, without_stubs};
+use super::embed::{embed, without_stubs};
+use super::emit::{emit, list};
+use super::link::link;
+use super::memory::gather;
+use super::names::{hook_name, param, scalar_name};
+use super::placeholder::instantiate;
+use super::syntax::rename;
 use crate::dtype::DType;
 use crate::expr::{Call, Routine, Value};
 use crate::program::{Dialect, InjectedCode, Key, Parameter, Side};
 
-/// Binary search, in a table of `dtype`.
+/// The routine for a binary search in a table of `dtype`.
 pub(crate) fn search(dtype: DType) -> Routine {
-    let source = library::instantiate(without_stubs(embed!("search")), &type_name(dtype));
+    let source = instantiate(without_stubs(embed!("search")), &type_name(dtype));
     let (name, tables, results) = ("search".into(), vec![dtype], vec![DType::I32]);
     Routine { name, source, tables, results, cost: 64, ..Routine::default() }
 }
 
 /// One of the functions that are generated for a routine.
-enum Link {
+enum Expected {
     Table(usize),
     Length(usize),
     Block(usize),
@@ -23,41 +29,44 @@ enum Link {
     Store,
 }
 
-/// The routine, with the `body` of each function that it expects.
-fn linked(routine: &Routine, body: impl Fn(Link) -> String) -> String {
+/// The source of a routine, followed by each function that the routine expects, with that `body`.
+fn completed(routine: &Routine, body: impl Fn(Expected) -> String) -> String {
     let mut out = routine.source.clone();
     let mut define =
-        |signature: String, link| emit!(out, "fn own_{signature} {{ {} }}", body(link));
+        |signature: String, function| emit!(out, "fn own_{signature} {{ {} }}", body(function));
     for (n, &dtype) in routine.tables.iter().enumerate() {
-        define(format!("table{n}(position: u32) -> {}", type_name(dtype)), Link::Table(n));
-        define(format!("length{n}() -> u32"), Link::Length(n));
+        define(format!("table{n}(position: u32) -> {}", type_name(dtype)), Expected::Table(n));
+        define(format!("length{n}() -> u32"), Expected::Length(n));
     }
     for (n, ty) in routine.blocks.iter().enumerate() {
-        define(format!("block{n}() -> {ty}"), Link::Block(n));
+        define(format!("block{n}() -> {ty}"), Expected::Block(n));
     }
     if let Some((inputs, rank)) = &routine.raw {
         for (n, &dtype) in inputs.iter().enumerate() {
             define(
                 format!("load{n}(at: array<u32, {rank}>) -> {}", type_name(dtype)),
-                Link::Load(n),
+                Expected::Load(n),
             );
         }
-        define(format!("store(at: array<u32, {rank}>, results: own_Results)"), Link::Store);
+        define(format!("store(at: array<u32, {rank}>, results: own_Results)"), Expected::Store);
     }
     out
 }
 
-/// A whole module, and where the routine's source starts in it. Unless the routine is raw, some
-/// threads call it with `arguments`.
+/// A module that holds only a routine and stubs, and the offset at which the routine's source starts.
+/// Unless the routine is raw, some of the module's threads call it with `arguments`.
 pub(crate) fn standalone(routine: &Routine, arguments: &str, dialect: Dialect) -> (String, usize) {
-    let mut out = linked(routine, |link| match link {
-        Link::Table(n) => format!("return {}();", type_name(routine.tables[n])),
-        Link::Length(_) => "return params.zero;".into(),
-        Link::Block(n) => format!("return own_uniform{n};"),
-        Link::Load(n) => {
-            format!("return {}();", type_name(routine.raw.as_ref().expect("it loads").0[n]))
+    let mut out = completed(routine, |function| match function {
+        Expected::Table(n) => format!("return {}();", type_name(routine.tables[n])),
+        Expected::Length(_) => "return params.zero;".into(),
+        Expected::Block(n) => format!("return own_uniform{n};"),
+        Expected::Load(n) => {
+            format!(
+                "return {}();",
+                type_name(routine.raw.as_ref().expect("only a raw routine loads").0[n])
+            )
         }
-        Link::Store => String::new(),
+        Expected::Store => String::new(),
     });
     for (n, ty) in routine.blocks.iter().enumerate() {
         emit!(out, "@group(1) @binding({n}) var<uniform> own_uniform{n}: {ty};");
@@ -73,8 +82,7 @@ pub(crate) fn standalone(routine: &Routine, arguments: &str, dialect: Dialect) -
         );
         emit!(out, "    if n == 0u {{ _ = own_main({arguments}); }}\n}}");
     }
-    library::link(&mut out, dialect);
-    let directives = directives(dialect, &out);
+    let directives = link(&mut out, dialect);
     (directives.clone() + &out, directives.len())
 }
 
@@ -83,44 +91,48 @@ pub(super) fn prefix(name: &str, step: usize) -> String {
     format!("{name}{step}_")
 }
 
+/// What replaces `own_` in a raw kernel.
 pub(super) const RAW_PREFIX: &str = "raw_";
 
+/// A copy of `code` in which `prefix` replaces the `own_` at the start of each name.
+fn with_prefix(code: &str, prefix: &str) -> String {
+    rename(code, |name| Some([prefix, name.strip_prefix(Routine::PREFIX)?].concat()))
+}
+
+/// Appends the routine of a call to a kernel's source, connected to the operands of the hook `side`.
 pub(super) fn include(out: &mut String, key: &Key, side: Side, call: &Call, prefix: &str) {
     let Call { routine, first_table, .. } = call;
     // naga writes an array and its alias as different types, so an index is copied.
     let index = || format!("Index({})", list((0..key.rank).map(|axis| format!("at[{axis}]"))));
-    let text = linked(routine, |link| match link {
-        Link::Table(n) => {
-            format!(
-                "return {};",
-                hook::gather(key, side, first_table + n, routine.tables[n], "position")
-            )
+    let text = completed(routine, |function| match function {
+        Expected::Table(n) => {
+            format!("return {};", gather(key, side, first_table + n, routine.tables[n], "position"))
         }
-        Link::Length(n) => {
+        Expected::Length(n) => {
             format!("return {} + 1u;", param(key, Parameter::TableEnd(side, first_table + n)))
         }
-        Link::Block(n) => format!("return params.own_block{n};"),
-        Link::Load(n) => format!("return {}({})[0].f0;", hook_name(Side::Load(n)), index()),
-        Link::Store => {
+        Expected::Block(n) => format!("return params.own_block{n};"),
+        Expected::Load(n) => format!("return {}({})[0].f0;", hook_name(Side::Load(n)), index()),
+        Expected::Store => {
             let fields = list((0..routine.results.len()).map(|n| format!("results.f{n}")));
             format!("store({}, Pack(Item({fields}), Item(), Item(), Item()));", index())
         }
     });
-    emit!(out, "\n{}", text.replace(Routine::PREFIX, prefix));
+    emit!(out, "\n{}", with_prefix(&text, prefix));
 }
 
 /// Declares each block of each call as a field of the parameters.
 pub(super) fn declare_blocks(out: &mut String, key: &Key) {
     let mut declare = |call: &Call, prefix: &str| {
         for (n, (ty, words)) in call.routine.blocks.iter().zip(&call.blocks).enumerate() {
-            let field = format!("own_block{n}: {ty}").replace(Routine::PREFIX, prefix);
+            let field = with_prefix(&format!("own_block{n}: {ty}"), prefix);
             emit!(out, "    @align(16) @size({}) {field},", 4 * words);
         }
     };
     for (side, hook) in key.hooks() {
         for (id, step) in hook.expr.steps.iter().enumerate() {
             if let Value::Call(call) = &step.value {
-                declare(call, &prefix(&hook::scalar_name(side), id));
+                declare(call, &prefix(&scalar_name(side), id));
             }
         }
     }

@@ -1,16 +1,20 @@
-//! Rewrites a library item for a device that lacks its 64-bit types.
+//! Emulates 64-bit types: a library item in, and the same item for a device that lacks them out.
+//! The linker calls this for each item that it adds to a shader.
 //!
 //! The library is written once, with `i64`, `u64` and `f64` and their operators. Where those are
 //! emulated, `a * 0.5` must become `soft_multiply_f64(a, Pair(0x0u, 0x3fe00000u))`. That takes the
-//! type of each expression, which this follows through the part of WGSL that the library uses.
+//! type of each expression, which is followed through the part of WGSL that the library uses:
+//! `let`, `var`, `const`, `if`, `for` and `return`, with no type annotations in a body.
+
+use std::borrow::Cow;
 
 use foldhash::HashMap;
 
 use super::library::definition;
-use super::syntax::{Cursor, Header, Number};
+use super::syntax::{Cursor, Header, Number, items, tokens};
 use crate::program::Dialect;
 
-/// From the loosest to the tightest, each with the name of its function.
+/// The binary operators from the loosest to the tightest, each with the name of its function.
 const BINARY: [&[(&str, &str)]; 9] = [
     &[("||", "")],
     &[("&&", "")],
@@ -29,38 +33,43 @@ const BINARY: [&[(&str, &str)]; 9] = [
     &[("+", "add"), ("-", "subtract")],
     &[("*", "multiply"), ("/", "divide"), ("%", "remainder")],
 ];
+/// The level of the comparisons in [`BINARY`].
 const COMPARISONS: usize = 5;
+/// The level of the shifts in [`BINARY`].
 const SHIFTS: usize = 6;
 
 const SCALARS: [&str; 7] = ["bool", "i32", "u32", "f32", "i64", "u64", "f64"];
 /// Built-in functions whose result and arguments have one type, a condition aside.
 const UNIFORM: [&str; 6] = ["abs", "clamp", "max", "min", "select", "sqrt"];
 
-pub(super) fn lower(item: String, dialect: Dialect) -> String {
-    // Even a call that returns such a type has it in its name.
-    if !dialect.soft_floats || !["f64", "i64", "u64", "c128"].iter().any(|ty| item.contains(ty)) {
-        return item;
+/// The text of one item, with calls in place of the operators of the types that `dialect` emulates.
+pub(super) fn lower(text: &str, dialect: Dialect) -> Cow<'_, str> {
+    // Even a call that returns such a type has the type in its name.
+    let is_wide = |name: &str| ["f64", "i64", "u64", "c128"].iter().any(|ty| name.contains(ty));
+    if !dialect.soft_floats || !tokens(text).any(|token| is_wide(token.text)) {
+        return text.into();
     }
-    let mut lowering = Lowering::new(&item, dialect);
-    match Header::of(&item) {
-        Some(_) if !item.starts_with("fn ") => item,
-        None if !item.starts_with("const ") => item,
-        Some(header) => {
-            let start = item.find('{').expect("a function has a body");
+    let item = items(text).next().expect("the library holds items");
+    match (item.keyword.text, item.header()) {
+        ("const", _) => Lowering::new(item.text, dialect).statements("").into(),
+        ("fn", Some(header)) => {
+            let body = item.body();
+            let mut lowering = Lowering::new(body, dialect);
             lowering.scope.extend(header.members);
-            lowering.cursor = Cursor(&item[start..]);
-            format!("{}{}", &item[..start], lowering.statements(&header.result))
+            let head = &item.text[..item.text.len() - body.len()];
+            (head.to_string() + &lowering.statements(&header.result)).into()
         }
-        None => lowering.statements(""),
+        _ => text.into(),
     }
 }
 
+/// An expression that has been rewritten.
 #[derive(Clone)]
 struct Operand {
     text: String,
-    /// Empty where it is abstract or does not matter.
+    /// The expression's type. Empty where the type is abstract or does not matter.
     ty: String,
-    /// Its value, if it is an abstract number.
+    /// The expression's value, if the expression is an abstract number.
     number: Option<Number>,
 }
 
@@ -70,6 +79,7 @@ impl Operand {
     }
 }
 
+/// A parser that rewrites statements and expressions as it reads them.
 struct Lowering<'a> {
     cursor: Cursor<'a>,
     dialect: Dialect,
@@ -79,22 +89,24 @@ struct Lowering<'a> {
 
 impl<'a> Lowering<'a> {
     fn new(text: &'a str, dialect: Dialect) -> Lowering<'a> {
-        Lowering { cursor: Cursor(text), dialect, scope: HashMap::default() }
+        Lowering { cursor: Cursor::new(text), dialect, scope: HashMap::default() }
     }
 
     fn is_soft(&self, ty: &str) -> bool {
         ty == "f64" || (self.dialect.soft_integers && matches!(ty, "i64" | "u64"))
     }
 
+    /// Rewrites all that is left, in a function that returns the type `result`.
     fn statements(&mut self, result: &str) -> String {
         let mut out = String::new();
         loop {
             out += self.cursor.blanks();
-            out += &match self.cursor.peek() {
+            out += &match self.cursor.peek_operator() {
                 "" => return out,
-                "{" | "}" | ";" | ")" | "if" | "else" | "break" | "++" | "--" => {
-                    self.cursor.next().into()
+                "{" | "}" | ";" | ")" | "else" | "break" | "++" | "--" => {
+                    self.cursor.next_operator().into()
                 }
+                "if" => format!("{} {}", self.cursor.next(), self.binary(0).text),
                 "for" => format!("{} {}", self.cursor.next(), self.cursor.next()),
                 "return" => format!("{} {}", self.cursor.next(), self.expression_as(result)),
                 "let" | "var" | "const" => {
@@ -111,8 +123,10 @@ impl<'a> Lowering<'a> {
     /// An assignment, or an expression alone.
     fn assignment(&mut self) -> String {
         let target = self.binary(0);
-        let Some(symbol) = self.cursor.peek().strip_suffix('=') else { return target.text };
-        self.cursor.next();
+        let Some(symbol) = self.cursor.peek_operator().strip_suffix('=') else {
+            return target.text;
+        };
+        self.cursor.next_operator();
         let value = self.binary(0);
         let value = match symbol {
             "" => self.coerced(value, &target.ty),
@@ -129,11 +143,12 @@ impl<'a> Lowering<'a> {
         self.coerced(value, ty)
     }
 
+    /// An expression whose operators are of this level in [`BINARY`], or tighter.
     fn binary(&mut self, level: usize) -> Operand {
         let Some(operators) = BINARY.get(level) else { return self.unary() };
         let mut left = self.binary(level + 1);
-        while operators.iter().any(|(symbol, _)| *symbol == self.cursor.peek()) {
-            let symbol = self.cursor.next();
+        while operators.iter().any(|(symbol, _)| *symbol == self.cursor.peek_operator()) {
+            let symbol = self.cursor.next_operator();
             let right = self.binary(level + 1);
             left = self.operation(left, symbol, right);
         }
@@ -156,7 +171,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn unary(&mut self) -> Operand {
-        let name = match self.cursor.peek() {
+        let name = match self.cursor.peek().text {
             "-" => "negative",
             "~" | "!" => "invert",
             _ => return self.postfix(),
@@ -198,7 +213,11 @@ impl<'a> Lowering<'a> {
             self.cursor.next();
             return Operand { text: format!("({})", inner.text), ..inner };
         }
-        let name = self.cursor.name();
+        // After any other name, a `<` is a comparison.
+        let name: &str = &match self.cursor.peek().text {
+            "array" | "bitcast" => Cow::Owned(self.cursor.next_type()),
+            _ => Cow::Borrowed(self.cursor.next()),
+        };
         if let Some((number, ty)) = Number::parse(name) {
             let value = Operand { text: name.into(), ty: ty.into(), number: Some(number) };
             return if ty.is_empty() { value } else { Operand::new(self.coerced(value, ty), ty) };
@@ -219,7 +238,8 @@ impl<'a> Lowering<'a> {
             return Operand::new(name.into(), ty);
         }
         let constant = definition(name, self.dialect).unwrap_or_default();
-        let Some((_, value)) = constant.split_once('=') else {
+        let value = items(&constant).next().and_then(|item| item.body().strip_prefix('='));
+        let Some(value) = value else {
             return Operand::new(name.into(), "");
         };
         Operand { text: name.into(), ..Lowering::new(value, self.dialect).binary(0) }
@@ -266,7 +286,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn header(&self, name: &str) -> Option<Header> {
-        Header::of(&definition(name, self.dialect)?)
+        items(&definition(name, self.dialect)?).next()?.header()
     }
 
     /// The text of an operand where one of type `ty` is expected.

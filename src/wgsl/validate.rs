@@ -1,4 +1,5 @@
-//! Finds the mistakes in a user's WGSL with naga. A browser has a compiler of its own for this.
+//! Checks a user's WGSL with naga: a module in, the sizes of its blocks or a mistake out. Custom
+//! kernels call this before their first launch. A browser has a compiler of its own for the job.
 
 use std::error::Error;
 
@@ -6,10 +7,10 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use crate::program::Dialect;
 
-/// The places that a mistake is at, the most telling first, and its description.
+/// The byte offsets that a mistake is at, the most telling first, and the mistake's description.
 type Diagnosis = (Vec<usize>, String);
 
-/// For a module from [`standalone`](super::standalone), the bytes in each block.
+/// Validates a module from [`standalone`](super::standalone), and returns the bytes in each block.
 pub(crate) fn validate(
     code: &str,
     dialect: Dialect,

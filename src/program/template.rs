@@ -1,0 +1,89 @@
+//! The table of templates, which are the hand-written algorithms in `shaders/`.
+//!
+//! Kernels name a [`Template`] in each key, and `wgsl` embeds the files of the same row. A new
+//! template needs only a row here.
+
+/// Hands the rows of the table to the macro `$reader`.
+///
+/// A row has the variant of [`Template`], the label that `explain` and the profiler show, and the
+/// files in `shaders/` that make up the template. A variant that holds a [`ReduceStrategy`] lists
+/// its files for each strategy.
+macro_rules! template_table {
+    ($reader:ident) => {
+        $reader! {
+            /// Computes and stores each element of an index space.
+            Map: "map", ["map"];
+            /// Folds the inner axes, with a team of threads for each result.
+            Reduce(ReduceStrategy): "reduce",
+                Tree ["reduce", "folding", "teams/tree"],
+                Subgroups ["reduce", "folding", "teams/subgroups"],
+                Lanes ["reduce", "folding", "teams/lanes"];
+            /// A map that first folds its own rows, such as a softmax.
+            Rowwise(ReduceStrategy): "rowwise",
+                Tree ["rowwise", "folding", "teams/tree", "teams/announce"],
+                Subgroups ["rowwise", "folding", "teams/subgroups", "teams/announce"],
+                Lanes ["rowwise", "folding", "teams/lanes"];
+            /// Combines each item with all before it along an axis.
+            Scan: "scan", ["scan"];
+            /// Sorts short rows in workgroup memory.
+            Bitonic: "sort", ["sort/bitonic"];
+            /// A pass of a radix sort in which each thread has a part of a row to itself.
+            RadixSerial: "radix", ["sort/radix_serial", "sort/radix"];
+            /// A pass of a radix sort in which a workgroup shares each part of a row.
+            RadixShared: "radix", ["sort/radix_shared", "sort/radix"];
+            /// Adds integers into bins, or keeps the largest in each, with atomics.
+            AtomicScatter: "atomic_scatter", ["atomic_scatter"];
+            /// A matrix product with no workgroup memory.
+            ProductRegisters: "matmul", ["product/registers", "product/blocks"];
+            /// A matrix product through slabs in workgroup memory.
+            ProductShared: "matmul", ["product/shared", "product/blocks"];
+            /// Fourier transforms of rows that fit workgroup memory.
+            Fourier: "fft", ["fourier/rows", "fourier/butterflies"];
+            /// Fourier transforms with one looped butterfly, which compiles faster where floats are
+            /// emulated.
+            FourierCompact: "fft", ["fourier/rows", "fourier/compact"];
+            /// No template at all: the injected code of a raw kernel is the algorithm.
+            Raw: "raw", [];
+            /// A transpose through a tile in workgroup memory.
+            TransposeTile: "transpose", ["transpose_tile", "tiling"];
+            /// A transpose in which each thread turns a 4×4 block in its registers.
+            TransposeRegisters: "transpose", ["transpose_registers", "tiling"];
+        }
+    };
+}
+pub(crate) use template_table;
+
+/// Defines [`Template`] and its labels from the rows of [`template_table`].
+macro_rules! define_template {
+    ($(
+        $(#[$doc:meta])*
+        $name:ident $(($choice:ident))?: $label:literal $(, $($case:ident)? [$($file:literal),*])+;
+    )*) => {
+        /// A hand-written algorithm in `shaders/`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Template {
+            $($(#[$doc])* $name $(($choice))?,)*
+        }
+
+        impl Template {
+            /// The word that starts the label of each kernel made from the template.
+            pub fn label(self) -> &'static str {
+                match self {
+                    $(Template::$name { .. } => $label,)*
+                }
+            }
+        }
+    };
+}
+template_table!(define_template);
+
+/// How a team, which is the threads that share one row of a reduction, combines their results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ReduceStrategy {
+    /// By a tree in workgroup memory.
+    Tree,
+    /// By shuffles within each subgroup, and then through workgroup memory.
+    Subgroups,
+    /// By shuffles alone, where the team, the workgroup and the subgroup are the same threads.
+    Lanes,
+}

@@ -1,0 +1,49 @@
+//! The linker: code that calls library functions in, that code with those functions out. Linking is
+//! the last step for a kernel's source, and for a routine that is checked alone.
+
+use foldhash::HashSet;
+
+use super::emit::emit;
+use super::library::definition;
+use super::soft;
+use super::syntax::{Token, tokens};
+use crate::program::Dialect;
+
+/// Appends each library item that `code` names, directly or through other items. Returns the
+/// directives that must come before the code.
+#[must_use]
+pub(super) fn link(code: &mut String, dialect: Dialect) -> String {
+    let mut names = HashSet::<String>::default();
+    let mut scanned = 0;
+    while scanned < code.len() {
+        let mut needed = String::new();
+        for Token { text: name, .. } in tokens(&code[scanned..]).filter(Token::is_name) {
+            if names.contains(name) {
+                continue;
+            }
+            names.insert(name.into());
+            if let Some(item) = definition(name, dialect) {
+                needed.extend(["\n", &soft::lower(&item, dialect), "\n"]);
+            }
+        }
+        scanned = code.len();
+        *code += &needed;
+    }
+    directives(&names, dialect)
+}
+
+/// The directives for a shader that has these names in it.
+fn directives(names: &HashSet<String>, dialect: Dialect) -> String {
+    let mut out = String::new();
+    let needs_subgroups =
+        |name: &String| name.starts_with("subgroup") && name.len() > "subgroups".len();
+    // Browsers require this and naga refuses it. Their analysis also fails to see that a loop up
+    // to the subgroup's size is uniform.
+    if cfg!(target_family = "wasm") && names.iter().any(needs_subgroups) {
+        emit!(out, "enable subgroups;\ndiagnostic(off, subgroup_uniformity);");
+    }
+    if !dialect.soft_floats && names.iter().any(|name| name.contains("f64")) {
+        emit!(out, "enable wgpu_f64;");
+    }
+    out
+}

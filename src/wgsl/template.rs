@@ -1,0 +1,70 @@
+//! Specialises templates: a key in, and its template's files out, with their stubs and dead
+//! branches removed and their placeholders filled in. [`source`](super::source) calls this.
+
+use super::call::type_name;
+use super::embed::{embed, without_stubs};
+use super::placeholder::instantiate;
+use super::syntax::{Tokens, tokens};
+use crate::program::{Key, ReduceStrategy, Template, template_table};
+
+/// Defines `files` from the rows of [`template_table`].
+macro_rules! define_files {
+    ($(
+        $(#[$doc:meta])*
+        $name:ident $(($choice:ident))?: $label:literal $(, $($case:ident)? [$($file:literal),*])+;
+    )*) => {
+        /// The text of each file of a template.
+        fn files(template: Template) -> &'static [&'static str] {
+            match template {
+                $($(Template::$name $((ReduceStrategy::$case))? => &[$(embed!($file)),*],)+)*
+            }
+        }
+    };
+}
+template_table!(define_files);
+
+/// Appends the files of the key's template to a kernel's source.
+pub(super) fn include(out: &mut String, key: &Key) {
+    // In a template, `T` stands for the type of an item's first field.
+    let first = key.loads.first().and_then(|load| load.expr.result_dtypes().next());
+    let ty = first.map_or("u32".into(), type_name);
+    for file in files(key.template) {
+        *out += &instantiate(&without_dead_branches(without_stubs(file), &key.constants), &ty);
+    }
+}
+
+/// A copy of `code` without each `if` that needs a constant to be 1 where that constant is 0.
+/// Drivers would compile what such a branch calls before they see that it is dead. A branch of an
+/// `if` with an `else` stays.
+pub(super) fn without_dead_branches(code: &str, constants: &[(&str, u32)]) -> String {
+    let (mut out, mut copied) = (String::with_capacity(code.len()), 0);
+    let (mut tokens, mut previous, mut previous_end) = (tokens(code), "", 0);
+    while let Some(token) = tokens.next() {
+        if token.text == "if"
+            && previous != "else"
+            && let Some(rest) = after_dead_branch(tokens.clone(), constants)
+        {
+            out += &code[copied..previous_end];
+            (copied, tokens) = (rest.offset(), rest);
+        }
+        (previous, previous_end) = (token.text, tokens.offset());
+    }
+    out + &code[copied..]
+}
+
+/// Given the tokens after an `if`, the tokens after its whole statement if that statement is dead.
+fn after_dead_branch<'a>(mut tokens: Tokens<'a>, constants: &[(&str, u32)]) -> Option<Tokens<'a>> {
+    let mut texts = tokens.by_ref().map(|token| token.text);
+    let constant = texts.next()?;
+    if !constants.contains(&(constant, 0)) || !texts.by_ref().take(3).eq(["=", "=", "1u"]) {
+        return None;
+    }
+    match texts.next()? {
+        "{" => {}
+        // WGSL allows no `||` beside a `&&` without brackets, so the whole condition is false.
+        "&" => _ = texts.find(|&text| text == "{")?,
+        _ => return None,
+    }
+    tokens.skip_block();
+    tokens.clone().next().is_none_or(|next| next.text != "else").then_some(tokens)
+}
