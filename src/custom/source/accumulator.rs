@@ -1,27 +1,34 @@
-//! The accumulator of a custom fold: one WGSL value to the user, and a tuple of scalars to kernels.
+//! The accumulator of a custom fold, which is one WGSL value to the user and a tuple of scalars to
+//! kernels. Its declaration goes in, and WGSL that converts between the two forms comes out, for
+//! the fold's routines.
 
-use super::signature::{Parameter, Type, fields};
+use super::definition::Definition;
+use super::signature::{Parameter, Type, Types, fields};
 use super::text::{Mistake, Text};
 use super::writer::Writer;
-use super::{Definition, Types};
 use crate::dtype::DType;
 use crate::wgsl::type_name;
 
+/// The fields of a fold's accumulator.
 pub(super) struct Accumulator(Vec<Field>);
 
 struct Field {
-    /// Empty if the accumulator is no struct.
+    /// The field's name. Empty if the accumulator is no struct.
     name: String,
+    /// The field's WGSL type.
     ty: String,
+    /// The dtype in which kernels hold each scalar of the field.
     dtype: DType,
-    /// What selects each scalar in it.
+    /// The suffix, such as `[1][0]`, that selects each scalar of the field.
     parts: Vec<String>,
 }
 
 impl Accumulator {
+    /// The name by which users' code knows the accumulator's type.
     pub const NAME: &str = "Accumulator";
 
-    /// By default it is the one output, or a struct of all of them.
+    /// Parses the accumulator and declares its type. With an empty text, the accumulator is the one
+    /// output, or a struct of all the outputs.
     pub fn declare<'a>(
         text: Text<'a>,
         kernel: &'a Definition,
@@ -55,10 +62,12 @@ impl Accumulator {
         Ok(Accumulator(fields))
     }
 
+    /// The dtype of each scalar in the accumulator.
     pub fn dtypes(&self) -> impl Iterator<Item = DType> {
         self.0.iter().flat_map(|field| field.parts.iter().map(|_| field.dtype))
     }
 
+    /// Defines `own_flat`, which turns an accumulator into its scalars.
     pub fn define_flattening(&self, writer: &mut Writer<'_>) {
         let scalars = |field: &Field| {
             let cast = if field.ty == "bool" { "u32" } else { "" };
@@ -75,7 +84,8 @@ impl Accumulator {
         ));
     }
 
-    /// Writes a function's parameters for the scalars of `item`, and returns the value of them.
+    /// Writes a function's parameters for the scalars of `item`, and returns the expression that
+    /// makes an accumulator of those parameters.
     pub fn taken(&self, item: &str, writer: &mut Writer<'_>) -> String {
         let mut values = String::new();
         for (n, field) in self.0.iter().enumerate() {
@@ -95,7 +105,8 @@ impl Accumulator {
         format!("{}({values})", writer.name(Self::NAME))
     }
 
-    /// With no final expression, an output is the field of its name, or the whole accumulator.
+    /// The expression for each output of a fold that has no final expression: the field of the
+    /// output's name, or the whole accumulator.
     pub fn outputs(
         &self,
         kernel: &Definition,
@@ -114,6 +125,7 @@ impl Accumulator {
 }
 
 impl Field {
+    /// The field for a parameter, or `None` if no accumulator can hold the parameter's type.
     fn of(given: &Parameter, types: &Types) -> Option<Field> {
         let (name, mut parts) = (given.name.clone(), vec![String::new()]);
         let Type::Other(ty) = &given.ty else {
@@ -142,6 +154,7 @@ impl Field {
         Some(Field { name, ty: format!("{shape}<{}>", type_name(dtype)), dtype, parts })
     }
 
+    /// The expression for this field of the accumulator `value`.
     fn of_value(&self, value: &str) -> String {
         if self.name.is_empty() { value.into() } else { format!("{value}.{}", self.name) }
     }

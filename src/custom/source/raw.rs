@@ -1,23 +1,13 @@
-//! The hooks that a raw kernel is written against.
+//! Raw kernels: a preamble and a source in, one routine out, with the `load_`, `store_` and `length_`
+//! functions that the source is written against. `Definition::routines` calls this.
 
+use super::signature::Parameter;
 use super::text::{Mistake, Text};
-use super::{Parameter, Signature, Written};
+use super::written::Written;
 use crate::wgsl::type_name;
 
-impl Signature {
-    /// The distinct names of axes. The last block of a raw routine holds their lengths.
-    pub fn axes(&self) -> Vec<&str> {
-        let mut axes = Vec::new();
-        for axis in self.all().flat_map(|parameter| &parameter.axes) {
-            if !axes.contains(&&axis[..]) {
-                axes.push(&axis[..]);
-            }
-        }
-        axes
-    }
-}
-
 impl<'a> Written<'a> {
+    /// Completes the routine of a raw kernel.
     pub(super) fn raw(mut self, preamble: Text<'a>, source: Text<'a>) -> Result<Self, Mistake> {
         let (text, signature) = (self.kernel.signature(), &self.kernel.signature);
         let (axes, outputs) = (signature.axes(), &signature.outputs);
@@ -77,7 +67,8 @@ impl<'a> Written<'a> {
         Ok(self)
     }
 
-    /// For a hook: its parameters, whether they are within the array, and the index of them.
+    /// Three pieces of WGSL for the function that loads or stores `array`: its parameters, the test
+    /// that they lie within the array, and the index that they make.
     fn addressing(&self, array: &Parameter, rank: usize) -> [String; 3] {
         let (mut parameters, mut is_inside, mut at) =
             (String::new(), "true".to_string(), vec!["0u".into(); rank]);
@@ -90,6 +81,7 @@ impl<'a> Written<'a> {
     }
 }
 
+/// The name of the function that gives the length of an axis.
 fn length_hook(axis: &str) -> String {
     format!("length_{axis}")
 }

@@ -1,73 +1,23 @@
-//! The routines of a custom kernel.
+//! Writes the routines of a custom kernel: a definition and its dtypes in, routines out. The custom
+//! kernels' type check calls [`Definition::routines`].
 
 use super::accumulator::Accumulator;
-use super::signature::{Parameter, Signature, Type};
+use super::definition::{Definition, Form};
+use super::signature::Types;
 use super::text::{Mistake, Text};
-use super::writer::{PREFIX, Writer, has_statements};
-use crate::dtype::DType;
+use super::writer::has_statements;
+use super::written::Written;
 use crate::expr::Routine;
 use crate::wgsl::type_name;
 
-/// An operator runs too often to have the cost of an unbounded loop.
+/// The cost of a loop in a fold's operator, which runs too often to count as an unbounded loop.
 const OPERATOR_LOOP_COST: u32 = 160;
 
-/// The dtype that each placeholder stands for.
-pub(crate) type Types = [(char, DType)];
-
-#[derive(Clone, Debug)]
-pub(crate) struct Definition {
-    pub name: String,
-    pub signature: Signature,
-    pub signature_code: String,
-    pub preamble: String,
-    pub form: Form,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Form {
-    Elementwise(String),
-    /// An empty accumulator or finish is the default one.
-    Fold {
-        map: String,
-        reduce: String,
-        neutral: String,
-        accumulator: String,
-        finish: String,
-        commutative: bool,
-    },
-    Raw(String),
-}
-
-/// A routine, with the way back from its source to the user's texts.
-#[derive(Clone)]
-pub(crate) struct Written<'a> {
-    pub routine: Routine,
-    /// The inputs of the signature that it takes, after any accumulators.
-    pub inputs: Vec<usize>,
-    /// Whether it takes the element's index, last of all.
-    pub indexed: bool,
-    /// Arguments with which to call it, so that it is checked as part of a compute shader.
-    pub probe: String,
-    pub(super) writer: Writer<'a>,
-    pub(super) kernel: &'a Definition,
-    pub(super) types: &'a Types,
-}
-
 impl Definition {
-    /// An elementwise or a raw kernel has one. A fold has those of its map, its operator, its neutral
-    /// element and its finish.
+    /// The kernel's routines. An elementwise or a raw kernel has one. A fold has four: for its map,
+    /// its operator, its neutral element and its finish.
     pub fn routines<'a>(&'a self, types: &'a Types) -> Result<Vec<Written<'a>>, Mistake> {
-        let routine = Routine { name: self.name.clone(), ..Routine::default() };
-        let (writer, inputs) = (Writer::new(types, matches!(self.form, Form::Raw(_))), Vec::new());
-        let mut start = Written {
-            routine,
-            inputs,
-            indexed: false,
-            probe: String::new(),
-            writer,
-            kernel: self,
-            types,
-        };
+        let mut start = Written::new(self, types);
         let preamble = Text { part: "preamble", code: &self.preamble };
         match &self.form {
             Form::Elementwise(code) => {
@@ -95,22 +45,10 @@ impl Definition {
             }
         }
     }
-
-    pub fn signature(&self) -> Text<'_> {
-        Text { part: "signature", code: &self.signature_code }
-    }
 }
 
 impl<'a> Written<'a> {
-    /// What a compiler says of a place in the source, or of no place.
-    pub fn mistake(&self, offset: Option<usize>, message: &str) -> Mistake {
-        let origin = self.writer.origins.iter().rfind(|origin| Some(origin.0) <= offset);
-        let subject = self.writer.subject.unwrap_or(self.kernel.signature());
-        let (text, at) = origin.map_or((subject, 0), |&(_, text, at)| (text, at));
-        text.mistake(at, message.replace(PREFIX, ""))
-    }
-
-    /// The routine whose text sets the outputs.
+    /// Completes a routine whose text sets the outputs, after a fold `from` its accumulator.
     fn assigning(mut self, text: Text<'a>, from: Option<&Accumulator>) -> Result<Self, Mistake> {
         let (signature, outputs) = (self.kernel.signature(), &self.kernel.signature.outputs);
         self.writer.mark(text, 0);
@@ -142,7 +80,8 @@ impl<'a> Written<'a> {
         Ok(self.closed(Routine::UNBOUNDED))
     }
 
-    /// The routine whose text gives an accumulator: from these others, or else from the inputs.
+    /// Completes a routine whose text gives an accumulator: from the accumulators that `items` names,
+    /// or with no `items` from the inputs.
     fn folding(
         mut self,
         text: Text<'a>,
@@ -157,35 +96,7 @@ impl<'a> Written<'a> {
         Ok(self.closed(if items.is_none() { Routine::UNBOUNDED } else { OPERATOR_LOOP_COST }))
     }
 
-    pub(super) fn output_dtypes(&self) -> Vec<DType> {
-        let dtype = |output: &Parameter| output.dtype(self.types).expect("every output is typed");
-        self.kernel.signature.outputs.iter().map(|output| dtype(output).in_registers()).collect()
-    }
-
-    pub(super) fn declare_results(&mut self, dtypes: Vec<DType>) {
-        let fields = dtypes.iter().enumerate().map(|(n, &t)| format!("f{n}: {}, ", type_name(t)));
-        self.writer.push(&format!("struct own_Results {{ {}}}\n", fields.collect::<String>()));
-        self.routine.results = dtypes;
-    }
-
-    /// Makes an input the next block, and returns the expression for it.
-    pub(super) fn block(&mut self, input: &Parameter) -> Result<String, Mistake> {
-        let Type::Other(ty) = &input.ty else { unreachable!("it has no dtype") };
-        let is_built_in = ty.starts_with("vec") || ty.starts_with("mat");
-        if !input.axes.is_empty() || !(is_built_in || self.writer.declared.contains(ty)) {
-            let reason = format!("`{ty}` is no dtype, nor a struct that the preamble declares");
-            return Err(self.kernel.signature().mistake(input.at[1], reason));
-        }
-        let pieces = ty
-            .split_inclusive(['<', '>'])
-            .map(|piece| piece.split_at(piece.trim_end_matches(['<', '>']).len()));
-        self.routine
-            .blocks
-            .push(pieces.map(|(name, bracket)| self.writer.name(name) + bracket).collect());
-        Ok(format!("own_block{}()", self.routine.blocks.len() - 1))
-    }
-
-    /// Starts the main function. It takes the named accumulators, and those inputs that `text` names.
+    /// Starts the main function, which takes the named accumulators and the inputs that `text` names.
     fn open(
         &mut self,
         text: Option<Text<'a>>,
@@ -247,6 +158,7 @@ impl<'a> Written<'a> {
         Ok(())
     }
 
+    /// Ends the main function. A routine that has a loop costs at least `loop_cost`.
     fn closed(mut self, loop_cost: u32) -> Self {
         self.writer.push("}\n");
         self.routine.cost = self

@@ -1,32 +1,40 @@
-//! Lists of names and types, such as `x: T, table[n]: f32 -> y: T`.
+//! Parses lists of names and types: text such as `x: T, table[n]: f32 -> y: T` in, parameters out.
+//! A custom kernel's constructor parses its signature here, and a fold its accumulator's fields.
 
-use super::Types;
-use super::text::{Mistake, Text, Token};
+use super::text::{Mistake, Text};
 use crate::dtype::DType;
 use crate::wgsl::suffix;
+use crate::wgsl::syntax::Cursor;
 
-/// Every input and output is a binding or a parameter of one function.
+/// The most inputs and outputs of a kernel, each of which is a binding or a parameter of one function.
 const MAX_PARAMETERS: usize = 64;
 
+/// The dtype that each placeholder stands for.
+pub(crate) type Types = [(char, DType)];
+
+/// The inputs and outputs of a custom kernel.
 #[derive(Clone, Debug)]
 pub(crate) struct Signature {
     pub inputs: Vec<Parameter>,
     pub outputs: Vec<Parameter>,
 }
 
+/// An input, an output, or a field of an accumulator.
 #[derive(Clone, Debug)]
 pub(crate) struct Parameter {
     pub name: String,
-    /// The names of its axes, if it is indexed.
+    /// The names of the parameter's axes, if the parameter is indexed.
     pub axes: Vec<String>,
     pub ty: Type,
-    /// Where its name and its type are in the text.
+    /// The byte offsets of the parameter's name and of its type in the text.
     pub at: [usize; 2],
 }
 
+/// The type of a parameter, as the user wrote it.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Type {
     Fixed(DType),
+    /// A capital letter, which stands for a dtype that each call chooses.
     Placeholder(char),
     /// Any other WGSL type.
     Other(String),
@@ -43,7 +51,7 @@ impl Type {
 }
 
 impl Parameter {
-    /// `None` unless its type is a dtype, or one of these placeholders.
+    /// The parameter's dtype. `None` unless its type is a dtype, or a placeholder in `types`.
     pub fn dtype(&self, types: &Types) -> Option<DType> {
         match self.ty {
             Type::Fixed(dtype) => Some(dtype),
@@ -70,15 +78,27 @@ impl Signature {
         parser.finish().map(|()| Signature { inputs, outputs })
     }
 
+    /// The inputs, and then the outputs.
     pub fn all(&self) -> impl Iterator<Item = &Parameter> {
         self.inputs.iter().chain(&self.outputs)
+    }
+
+    /// The distinct names of axes. The last block of a raw routine holds the axes' lengths.
+    pub fn axes(&self) -> Vec<&str> {
+        let mut axes = Vec::new();
+        for axis in self.all().flat_map(|parameter| &parameter.axes) {
+            if !axes.contains(&&axis[..]) {
+                axes.push(&axis[..]);
+            }
+        }
+        axes
     }
 }
 
 /// The fields of an accumulator, or its one type as a field with no name.
 pub(super) fn fields(text: Text<'_>) -> Result<Vec<Parameter>, Mistake> {
     let mut parser = Parser::new(text)?;
-    let fields = match parser.tokens.iter().any(|token| token.text == ":") {
+    let fields = match text.tokens()?.iter().any(|token| token.text == ":") {
         true => parser.parameters()?,
         false => vec![parser.typed(String::new(), Vec::new(), 0)?],
     };
@@ -87,20 +107,20 @@ pub(super) fn fields(text: Text<'_>) -> Result<Vec<Parameter>, Mistake> {
 
 struct Parser<'a> {
     text: Text<'a>,
-    tokens: Vec<Token<'a>>,
-    next: usize,
+    cursor: Cursor<'a>,
+    /// The names of the parameters so far.
     names: Vec<String>,
 }
 
 impl<'a> Parser<'a> {
     fn new(text: Text<'a>) -> Result<Parser<'a>, Mistake> {
-        Ok(Parser { text, tokens: text.tokens()?, next: 0, names: Vec::new() })
+        text.tokens().map(|_| Parser { text, cursor: Cursor::new(text.code), names: Vec::new() })
     }
 
     fn parameters(&mut self) -> Result<Vec<Parameter>, Mistake> {
         let mut list = Vec::new();
-        while self.peek().is_name() {
-            let (at, name, mut axes) = (self.peek().at, self.name("a name")?, Vec::new());
+        while self.cursor.peek().is_name() {
+            let (at, name, mut axes) = (self.cursor.peek().at, self.name("a name")?, Vec::new());
             let problem = match &name[..] {
                 "index" | "acc" => Some("has a meaning of its own"),
                 _ if self.names.contains(&name) => Some("appears twice"),
@@ -111,48 +131,40 @@ impl<'a> Parser<'a> {
                 return Err(self.text.mistake(at, format!("the name `{name}` {problem}")));
             }
             self.names.push(name.clone());
-            if self.accept("[") {
-                while axes.is_empty() || self.accept(",") {
+            if self.cursor.accept("[") {
+                while axes.is_empty() || self.cursor.accept(",") {
                     axes.push(self.name("a name for the length of an axis")?);
                 }
                 self.expect("]", "`,` or `]`")?;
             }
             self.expect(":", "`:` and a type")?;
             list.push(self.typed(name, axes, at)?);
-            if !self.accept(",") {
+            if !self.cursor.accept(",") {
                 break;
             }
         }
         Ok(list)
     }
 
+    /// Reads the type of the parameter whose name is at the offset `at`.
     fn typed(&mut self, name: String, axes: Vec<String>, at: usize) -> Result<Parameter, Mistake> {
-        let (at, mut ty) = ([at, self.peek().at], self.name("a type")?);
-        if self.accept("<") {
+        let (at, mut ty) = ([at, self.cursor.peek().at], self.name("a type")?);
+        if self.cursor.accept("<") {
             ty = format!("{ty}<{}>", self.name("a type")?);
             self.expect(">", "`>`")?;
         }
         Ok(Parameter { name, axes, ty: Type::named(&ty), at })
     }
 
-    fn peek(&self) -> Token<'a> {
-        self.tokens.get(self.next).copied().unwrap_or(Token { text: "", at: self.text.code.len() })
-    }
-
-    fn accept(&mut self, text: &str) -> bool {
-        let is_next = self.peek().text == text;
-        self.next += usize::from(is_next);
-        is_next
-    }
-
     fn name(&mut self, what: &str) -> Result<String, Mistake> {
-        let token = Some(self.peek()).filter(Token::is_name).ok_or_else(|| self.expected(what))?;
-        self.next += 1;
-        Ok(token.text.into())
+        match self.cursor.peek().is_name() {
+            true => Ok(self.cursor.next().into()),
+            false => Err(self.expected(what)),
+        }
     }
 
     fn expect(&mut self, text: &str, what: &str) -> Result<(), Mistake> {
-        if self.accept(text) { Ok(()) } else { Err(self.expected(what)) }
+        if self.cursor.accept(text) { Ok(()) } else { Err(self.expected(what)) }
     }
 
     fn finish(&mut self) -> Result<(), Mistake> {
@@ -160,6 +172,6 @@ impl<'a> Parser<'a> {
     }
 
     fn expected(&self, what: &str) -> Mistake {
-        self.text.mistake(self.peek().at, format!("expected {what}"))
+        self.text.mistake(self.cursor.peek().at, format!("expected {what}"))
     }
 }

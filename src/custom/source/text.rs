@@ -1,21 +1,18 @@
-//! A piece of a user's WGSL, and its tokens.
+//! One text of a custom kernel: the user's WGSL in, and its tokens or a mistake with a line and a
+//! column out. The signature's parser and the writer check each text here before they read it.
 
 use crate::error::Error;
+use crate::wgsl::syntax::{Token, tokens};
 
+/// A piece of a user's WGSL.
 #[derive(Clone, Copy)]
 pub(crate) struct Text<'a> {
-    /// What an error calls it.
+    /// What an error calls this piece, such as "preamble".
     pub part: &'static str,
     pub code: &'a str,
 }
 
-/// A word or a number, or any other character that is not blank.
-#[derive(Clone, Copy)]
-pub(crate) struct Token<'a> {
-    pub text: &'a str,
-    pub at: usize,
-}
-
+/// An error at a place in a [`Text`], which lacks only the name of its kernel.
 pub(crate) struct Mistake {
     part: &'static str,
     line: usize,
@@ -24,24 +21,15 @@ pub(crate) struct Mistake {
 }
 
 impl Mistake {
+    /// The public error for this mistake in the named kernel.
     pub fn of(self, kernel: &str) -> Error {
         let Mistake { part, line, column, message } = self;
         Error::Kernel { kernel: kernel.into(), part, line, column, message }
     }
 }
 
-/// WGSL allows letters beyond ASCII in names. Its compiler refuses any other such character.
-fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
-}
-
-impl Token<'_> {
-    pub fn is_name(&self) -> bool {
-        self.text.bytes().next().is_some_and(|first| is_word(first) && !first.is_ascii_digit())
-    }
-}
-
 impl<'a> Text<'a> {
+    /// A mistake at the byte offset `at` in the text.
     pub fn mistake(&self, at: usize, message: impl Into<String>) -> Mistake {
         let before = &self.code[..at];
         let (line, start) = (before.split('\n').count(), before.rfind('\n').map_or(0, |n| n + 1));
@@ -49,46 +37,28 @@ impl<'a> Text<'a> {
         Mistake { part: self.part, line, column, message: message.into() }
     }
 
-    /// Brackets must pair up, so that no text can reach outside the place that it is put in.
+    /// The text's tokens. Brackets must pair up and comments must end, so that no text can reach
+    /// outside the place that it is put in.
     pub fn tokens(&self) -> Result<Vec<Token<'a>>, Mistake> {
-        let (bytes, mut at) = (self.code.as_bytes(), 0);
-        let (mut tokens, mut open) = (Vec::new(), Vec::new());
-        while let Some(&byte) = bytes.get(at) {
-            let (start, rest) = (at, &bytes[at..]);
-            let run = |within: fn(u8) -> bool| rest.iter().take_while(|&&b| within(b)).count();
-            at += match rest {
-                [b'/', b'/', ..] => run(|byte| byte != b'\n'),
-                [b'/', b'*', ..] => block_comment(rest)
-                    .ok_or_else(|| self.mistake(at, "this comment never ends"))?,
-                _ => run(is_word).max(1),
-            };
-            match byte {
-                b'(' | b'[' | b'{' => open.push(start),
-                b')' | b']' | b'}' => {
-                    let pair = open.pop().map(|opener| [bytes[opener], byte]);
-                    if !matches!(pair.as_ref(), Some(b"()" | b"[]" | b"{}")) {
-                        return Err(self.mistake(start, "this bracket closes nothing"));
+        let (tokens, mut open) = (Vec::from_iter(tokens(self.code)), Vec::new());
+        for token in &tokens {
+            match token.text {
+                "(" | "[" | "{" => open.push(token),
+                ")" | "]" | "}" => {
+                    let pair = open.pop().map(|opener| [opener.text, token.text]);
+                    if !matches!(pair, Some(["(", ")"] | ["[", "]"] | ["{", "}"])) {
+                        return Err(self.mistake(token.at, "this bracket closes nothing"));
                     }
+                }
+                text if text.starts_with("/*") => {
+                    return Err(self.mistake(token.at, "this comment never ends"));
                 }
                 _ => {}
             }
-            if !byte.is_ascii_whitespace() && (byte != b'/' || at == start + 1) {
-                tokens.push(Token { text: &self.code[start..at], at: start });
-            }
         }
-        open.pop().map_or(Ok(tokens), |at| Err(self.mistake(at, "this bracket is never closed")))
+        match open.last() {
+            Some(opener) => Err(self.mistake(opener.at, "this bracket is never closed")),
+            None => Ok(tokens),
+        }
     }
-}
-
-/// The length of the comment at the start of `bytes`. Such comments nest.
-fn block_comment(bytes: &[u8]) -> Option<usize> {
-    let (mut at, mut depth) = (2, 1);
-    while depth > 0 {
-        (at, depth) = match bytes.get(at..at + 2)? {
-            b"/*" => (at + 2, depth + 1),
-            b"*/" => (at + 2, depth - 1),
-            _ => (at + 1, depth),
-        };
-    }
-    Some(at)
 }

@@ -1,30 +1,35 @@
-//! Writes a user's WGSL into a routine: gives its names a prefix, fills in its placeholders, and
-//! remembers where each token came from.
+//! Copies users' code: a kernel's texts in, a routine's source out, for `routines` and `raw`. The
+//! copy gives declared names a prefix, fills in placeholders, and remembers where each token came
+//! from.
 
-use super::Types;
-use super::text::{Mistake, Text, Token};
+use super::signature::Types;
+use super::text::{Mistake, Text};
 use crate::dtype::DType;
 use crate::expr::ELEMENTWISE;
+use crate::wgsl::syntax::{Item, Token, items};
 use crate::wgsl::{suffix, type_name};
 
-/// Starts each name that the user declares outside a function.
+/// The prefix of each name that the user declares outside a function.
 pub(super) const PREFIX: &str = "own_user_";
 
+/// The source of one routine so far, and what is known of the user's names in it.
 #[derive(Clone, Default)]
 pub(super) struct Writer<'a> {
     pub code: String,
-    /// For each token: where it is in the code, and where in which text.
+    /// For each copied token: its offset in `code`, the text that it came from, and its offset there.
     pub origins: Vec<(usize, Text<'a>, usize)>,
-    /// Names that take the prefix.
+    /// The names that take [`PREFIX`].
     pub declared: Vec<String>,
-    /// Names that are indexed as tables from here on.
+    /// The names that are indexed as tables in the code still to be copied.
     pub tables: Vec<String>,
-    /// Variables that hold the results from here on.
+    /// The variables that hold the results in the code still to be copied.
     pub outputs: Vec<String>,
     /// The text to blame for a mistake that has no place.
     pub subject: Option<Text<'a>>,
     is_raw: bool,
+    /// The work of the copied code, in the units of [`Routine::cost`](crate::expr::Routine::cost).
     pub cost: u32,
+    /// Whether the copied code has a loop.
     pub loops: bool,
     types: &'a Types,
 }
@@ -38,15 +43,15 @@ impl<'a> Writer<'a> {
         self.code += code;
     }
 
-    /// Says that what follows stands for this place in a text.
+    /// Records that the code written next stands for the offset `at` in a user's text.
     pub fn mark(&mut self, text: Text<'a>, at: usize) {
         self.origins.push((self.code.len(), text, at));
     }
 
-    /// What a name of the user's becomes.
+    /// A user's name as the routine spells it: with any prefix, and its placeholders filled in.
     pub fn name(&self, name: &str) -> String {
         let prefix = if self.declared.iter().any(|own| own == name) { PREFIX } else { "" };
-        // The ends of a narrow integer are its own, though it computes in 32 bits.
+        // A narrow integer has its own highest and lowest values, though it computes in 32 bits.
         let is_end = name.starts_with("highest_") || name.starts_with("lowest_");
         let filled =
             |piece: &str| match self.types.iter().find(|ty| piece.as_bytes() == [ty.0 as u8]) {
@@ -57,7 +62,7 @@ impl<'a> Writer<'a> {
         format!("{prefix}{}", name.split('_').map(filled).collect::<Vec<_>>().join("_"))
     }
 
-    /// Copies declarations. Those of a raw kernel have its one entry point in the last text.
+    /// Copies texts of declarations. A raw kernel must have its one entry point in the last text.
     pub fn module(&mut self, texts: &[Text<'a>]) -> Result<(), Mistake> {
         for (n, &text) in texts.iter().enumerate() {
             self.declare(text, self.is_raw && n + 1 == texts.len())?;
@@ -67,45 +72,48 @@ impl<'a> Writer<'a> {
             .try_for_each(|&text| text.tokens().map(|tokens| self.copy(text, &tokens, None)))
     }
 
+    /// Notes the names that a text declares, and refuses what a kernel's code may not declare.
     fn declare(&mut self, text: Text<'a>, mut lacks_entry: bool) -> Result<(), Mistake> {
-        let (tokens, mut depth) = (self.allowed(text)?, 0);
+        let (tokens, mut items) = (self.allowed(text)?, items(text.code).peekable());
         for (n, token) in tokens.iter().enumerate() {
-            let near = |k: isize| near(&tokens, n, k);
-            let refuse = |reason| Err(text.mistake(token.at, reason));
-            let name = match (token.text, near(1)) {
-                ("{" | "}", _) => {
-                    depth += if token.text == "{" { 1 } else { -1 };
-                    continue;
-                }
-                ("@", "compute") if std::mem::take(&mut lacks_entry) => continue,
+            let refuse = |reason| text.mistake(token.at, reason);
+            match (token.text, near(&tokens, n, 1)) {
+                ("@", "compute") if std::mem::take(&mut lacks_entry) => {}
                 ("@", "compute" | "vertex" | "fragment") => {
-                    return refuse("this is one entry point too many");
+                    return Err(refuse("this is one entry point too many"));
                 }
                 ("@", "group" | "binding") | ("override", _) => {
-                    return refuse("inputs are declared in the signature");
+                    return Err(refuse("inputs are declared in the signature"));
                 }
-                _ if depth > 0 || near(-1) == "@" => continue,
-                ("enable" | "requires" | "diagnostic", _) => {
-                    return refuse("a kernel can have no directives");
-                }
-                ("var", _) if !self.is_raw => {
-                    return refuse(
-                        "elements share no state, so only a raw kernel can have such a variable",
-                    );
-                }
-                ("var", "<") => near(4),
-                ("fn" | "struct" | "const" | "alias" | "var", name) => name,
-                _ => continue,
-            };
-            if self.declared.iter().any(|known| known == name) {
-                return refuse("this name is declared already");
+                _ => {}
             }
-            self.declared.push(name.into());
+            if let Some(item) = items.next_if(|item| item.keyword.at == token.at) {
+                self.declare_item(item).map_err(refuse)?;
+            }
         }
         if lacks_entry { Err(text.mistake(0, "there is no `@compute` function")) } else { Ok(()) }
     }
 
-    /// The tokens of a text, unless it has a mistake that a compiler would not tell of.
+    /// Notes the name of an item, or gives the reason why the kernel cannot have the item.
+    fn declare_item(&mut self, item: Item<'_>) -> Result<(), &'static str> {
+        match item.keyword.text {
+            "enable" | "requires" | "diagnostic" => Err("a kernel can have no directives"),
+            "var" if !self.is_raw => {
+                Err("elements share no state, so only a raw kernel can have such a variable")
+            }
+            // The compiler tells of a missing name.
+            _ if item.name.is_empty() => Ok(()),
+            _ if self.declared.iter().any(|known| known == item.name) => {
+                Err("this name is declared already")
+            }
+            _ => {
+                self.declared.push(item.name.into());
+                Ok(())
+            }
+        }
+    }
+
+    /// The tokens of a text, unless the text has a mistake that a compiler would not tell of.
     fn allowed(&self, text: Text<'a>) -> Result<Vec<Token<'a>>, Mistake> {
         let tokens = text.tokens()?;
         for (n, token) in tokens.iter().enumerate() {
@@ -126,8 +134,8 @@ impl<'a> Writer<'a> {
         Ok(tokens)
     }
 
-    /// Copies the end of a function: statements, or one expression. What it returns goes to the
-    /// function `wrapper`, and a bare `return` gives that the outputs.
+    /// Copies the end of a function: statements, or one expression. Each returned value is passed
+    /// to the function `wrapper`, and a bare `return` passes the outputs.
     pub fn body(&mut self, text: Text<'a>, wrapper: &str) -> Result<(), Mistake> {
         let (mut tokens, statements) = (self.allowed(text)?, has_statements(text));
         tokens.pop_if(|last| last.text == ";" && !statements);
@@ -142,6 +150,8 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
+    /// Copies the tokens of a text, with the spaces and comments between them. In a function's body,
+    /// `wrapper` is as for [`Writer::body`].
     fn copy(&mut self, text: Text<'a>, tokens: &[Token<'_>], wrapper: Option<&str>) {
         // For each open square bracket, what closes it.
         let mut closers = Vec::new();
@@ -186,7 +196,7 @@ impl<'a> Writer<'a> {
             self.mark(text, token.at);
             self.push(&code);
             n += width;
-            end = tokens[n - 1].at + tokens[n - 1].text.len();
+            end = tokens[n - 1].end();
         }
         self.push(if in_return { "\n)" } else { "\n" });
     }
@@ -197,7 +207,7 @@ fn near<'a>(tokens: &[Token<'a>], n: usize, k: isize) -> &'a str {
     tokens.get(n.wrapping_add_signed(k)).map_or("", |token| token.text)
 }
 
-/// As against one expression. Either may lack its last semicolon, or have it.
+/// Whether a text is statements, as against one expression. Either may end with a semicolon or not.
 pub(super) fn has_statements(text: Text<'_>) -> bool {
     let tokens = text.tokens().unwrap_or_default();
     (0..tokens.len()).any(|n| match [-1, 0, 1].map(|k| near(&tokens, n, k)) {
@@ -207,7 +217,7 @@ pub(super) fn has_statements(text: Text<'_>) -> bool {
     })
 }
 
-/// The work that a token stands for: that of an operator, or of a function of the table.
+/// The work that a token stands for, if the token is an operator or names an elementwise function.
 fn cost(code: &str) -> u32 {
     let (stem, ty) = code.rsplit_once('_').unwrap_or((code, "f32"));
     let function = ELEMENTWISE.iter().find(|row| row.name == stem);
