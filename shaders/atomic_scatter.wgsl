@@ -1,10 +1,11 @@
 // Merges amounts into bins, by an operator on integers whose result is the same in any order.
 //
 // A thread gathers a run of amounts for one bin in a register, so that threads do not queue up
-// when all want the same bin. Where the bins fit, a workgroup has a copy of its own.
+// when all want the same bin. Where the bins fit, each workgroup has its own copy
+// of the bins.
 
 const THREADS = 64u;
-// The size of a workgroup's copy, or 0 for none.
+// The number of bins in a workgroup's copy, or 0 for no copy.
 const LOCAL_BINS = 256u;
 // 1 to add the amounts, and 0 to keep the largest.
 const ADDS = 1u;
@@ -15,7 +16,7 @@ struct Params {
     bins: u32,
 }
 @group(0) @binding(0) var<uniform> params: Params;
-// Zero at the start.
+// The results, which must be zero at the start.
 @group(0) @binding(1) var<storage, read_write> bins: array<atomic<u32>>;
 
 alias Index = array<u32, 1>;

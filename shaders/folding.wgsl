@@ -23,7 +23,7 @@ fn load_lanes(at: Index) -> u32 { return 4u; }
 // An associative operator, and its neutral item.
 fn combine(item: Item, other: Item) -> Item { return item; }
 fn identity() -> Item { return Item(); }
-// Whether it is so much code that loops should stand for copies of it.
+// Whether the operator is so much code that loops should stand for copies of it.
 const BULKY = false;
 
 // ---- Generated code replaces everything above this line. ----

@@ -17,7 +17,7 @@ alias Pack = array<Item, 4>;
 fn seek_inner(outer: Index, n: u32) -> Index { return outer; }
 // The index THREADS packs further on.
 fn advance(at: Index) -> Index { return at; }
-// The items that start at an index. Those past the end of the axis mean nothing.
+// The items that start at an index. Items past the end of the axis mean nothing.
 fn load(at: Index) -> Pack { return Pack(); }
 // Writes the items that lie within the axis.
 fn store(at: Index, pack: Pack) {}

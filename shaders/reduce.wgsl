@@ -5,7 +5,7 @@
 // folds the parts.
 
 const THREADS = 64u;
-// Threads in a team: a power of two.
+// Threads in a team, which shares one task: a power of two.
 const TEAM = 8u;
 // 1 when packs lie along an inner axis and a task has one result. 0 when they lie along an outer
 // axis and a task has four.
@@ -13,7 +13,7 @@ const ALONG_ROWS = 1u;
 
 struct Params {
     tasks: u32,
-    // Loads in a whole fold, and in one part of it.
+    // Loads in a whole fold, and in one part of the fold.
     loads: u32,
     loads_per_part: u32,
 }

@@ -2,7 +2,7 @@
 // row once for each phase of totals, and a last time to store. By then the row is in the cache.
 
 const THREADS = 64u;
-// Threads in a team: a power of two.
+// Threads in a team, which shares one row: a power of two.
 const TEAM = 8u;
 // 1 when there is a phase of that number. Higher phases run first.
 const HAS_PHASE_1 = 1u;
@@ -10,7 +10,7 @@ const HAS_PHASE_2 = 0u;
 
 struct Params {
     rows: u32,
-    // In one row.
+    // Loads in one row.
     loads: u32,
 }
 @group(0) @binding(0) var<uniform> params: Params;
@@ -20,17 +20,19 @@ alias Index = array<u32, 2>;
 struct Item { f0: f32 }
 alias Pack = array<Item, 4>;
 
-// The index at which the nth row starts, that of its nth load, and the one TEAM loads further on.
+// The index at which the nth row starts.
 fn seek_outer(n: u32) -> Index { return Index(); }
+// The index of a row's nth load.
 fn seek_inner(outer: Index, n: u32) -> Index { return outer; }
+// The index TEAM loads further on.
 fn advance(at: Index) -> Index { return at; }
-// The items of each phase. These may read the `totals` of higher phases.
+// The items of each phase. A phase's load may read the `totals` of higher phases.
 fn load(at: Index) -> Pack { return Pack(); }
 fn load1(at: Index) -> Pack { return Pack(); }
 fn load2(at: Index) -> Pack { return Pack(); }
-// The item with zeros in the fields of other phases, so that compilers drop the work on those.
+// The item with zeros in the fields of other phases, so that compilers drop the work on those fields.
 fn own_fields(phase: u32, item: Item) -> Item { return item; }
-// Computes and writes four elements. It may read all `totals`.
+// Computes and writes four elements. The store may read all `totals`.
 fn store(at: Index, unused: Pack) {}
 
 // From folding.wgsl.

@@ -2,7 +2,7 @@
 //
 // A team of threads shares each task, and moves along it a tile at a time: one load for each
 // member. A long axis is cut into parts, numbered by the first outer axis. One launch then stores
-// the total of each part, and after those are scanned, another stores the results.
+// the total of each part, and after the totals are scanned, another stores the results.
 
 const THREADS = 64u;
 // Threads in a team: a power of two, and 1 unless packs lie along the scanned axis.
@@ -16,7 +16,7 @@ const TOTALS = 0u;
 
 struct Params {
     tasks: u32,
-    // Loads along the whole axis, and tiles in one part of it.
+    // Loads along the whole axis, and tiles in one part of the axis.
     loads: u32,
     tiles: u32,
 }
@@ -32,7 +32,7 @@ fn seek_outer(n: u32) -> Index { return Index(); }
 fn seek_inner(outer: Index, n: u32) -> Index { return outer; }
 // The index TEAM loads further on.
 fn advance(at: Index) -> Index { return at; }
-// The items that start at an index. Those past the end of the axis mean nothing.
+// The items that start at an index. Items past the end of the axis mean nothing.
 fn load(at: Index) -> Pack { return Pack(); }
 // An associative operator, and its neutral item.
 fn combine(item: Item, other: Item) -> Item { return item; }
@@ -44,7 +44,7 @@ fn store(at: Index, pack: Pack) {}
 
 var<workgroup> running: array<Item, THREADS>;
 
-// What the members before this one hold together, and what they all do.
+// The combined items of the members before one member, and of the whole team.
 struct Shares { before: Item, total: Item }
 
 // Hillis and Steele's scan: each step doubles how far back a member has seen.

@@ -1,4 +1,4 @@
-// A routine: the place in a sorted table at which a value belongs.
+// A routine that finds the place in a sorted table at which a value belongs, by binary search.
 
 alias T = f32;
 

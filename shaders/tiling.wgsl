@@ -1,9 +1,9 @@
-// Where the tiles of a batched transpose lie. Both transposes start from this.
+// Where the tiles of a batched transpose lie. Both transpose templates include this file.
 
 // The last two axes: loads are contiguous along Y, and stores along X.
 const Y = 1u;
 const X = 2u;
-// The extent of a workgroup's tile along each: powers of two, and at least 4.
+// The extent of a workgroup's tile along Y and along X: powers of two, and at least 4.
 const TILE_Y = 32u;
 const TILE_X = 32u;
 

@@ -8,7 +8,7 @@ alias Index = array<u32, 3>;
 struct Item { f0: f32 }
 alias Pack = array<Item, 4>;
 
-// Four items along Y. Those past the end of the axis mean nothing.
+// Four items along Y. Items past the end of the axis mean nothing.
 fn load(at: Index) -> Pack { return Pack(); }
 // Computes and writes four elements along X, or as many as lie within the axis.
 fn store(at: Index, pack: Pack) {}
@@ -20,7 +20,7 @@ fn inside(at: Index) -> bool { return true; }
 
 // ---- Generated code replaces everything above this line. ----
 
-// Past the edge this loads the block's first line again, which no store will use.
+// Loads the xth line of a block. Past the edge, loads the first line again, which no store will use.
 fn load_line(block: Index, x: u32) -> Pack {
     return load(moved(block, 0u, select(0u, x, inside(moved(block, 0u, x)))));
 }

@@ -7,7 +7,7 @@ alias Index = array<u32, 3>;
 struct Item { f0: f32 }
 alias Pack = array<Item, 4>;
 
-// Four items along Y. Those past the end of the axis mean nothing.
+// Four items along Y. Items past the end of the axis mean nothing.
 fn load(at: Index) -> Pack { return Pack(); }
 // Computes and writes four elements along X, or as many as lie within the axis.
 fn store(at: Index, pack: Pack) {}

@@ -1,4 +1,4 @@
-// The butterflies: written out for the small radices, and one with loops for the larger primes.
+// The butterflies for rows.wgsl: written out for small radices, and one with loops for larger primes.
 
 alias F = f32;
 struct T { re: F, im: F }
@@ -50,7 +50,7 @@ fn of_four(a: T, b: T, c: T, d: T) -> array<T, 4> {
     return array(add_T(sums[0], sums[1]), add_T(gaps[0], gaps[1]), subtract_T(sums[0], sums[1]), subtract_T(gaps[0], gaps[1]));
 }
 
-// The results q and radix - q of an odd radix.
+// Stores the results q and radix - q of an odd radix.
 fn put_pair(wings: Wings, q: u32, opposite: u32, even: T, odd: T) {
     put(wings, q, add_T(even, clockwise_T(odd)));
     put(wings, opposite, subtract_T(even, clockwise_T(odd)));
@@ -102,7 +102,7 @@ fn radix_8(wings: Wings) {
     put_halves(wings, 3u, even[3], times_T(subtract_T(clockwise_T(odd[3]), odd[3]), SIN_EIGHTH_F));
 }
 
-// Opposite elements share their roots, and so do opposite results.
+// The butterfly for any odd radix. Opposite elements share their roots, as do opposite results.
 fn radix_odd(wings: Wings, radix: u32) {
     // The sum of each pair, and its difference.
     var pairs: array<array<T, 2>, MAX_RADIX / 2u>;

@@ -1,5 +1,5 @@
-// One butterfly for every radix, by the definition. Drivers take too long over emulated ones that are
-// written out.
+// One butterfly for every radix of rows.wgsl, by the definition. With emulated floats, drivers take
+// too long to compile butterflies that are written out.
 
 alias T = f32;
 

@@ -1,4 +1,4 @@
-// Discrete Fourier transforms of rows that fit in workgroup memory. A workgroup takes several.
+// Discrete Fourier transforms of rows that fit in workgroup memory. A workgroup takes several rows.
 //
 // The stages decimate in frequency and work in place, so one row of memory is enough, and the
 // results end up with their digits reversed. A real row is transformed as a complex one of half its
@@ -12,7 +12,7 @@ const THREADS = 64u;
 const TILE = 1024u;
 // The axis along the rows.
 const LAST = 1u;
-// 1 when the row that is loaded is real, or the one that is stored. The other is half a spectrum.
+// 1 when the loaded row, or the stored row, is real. The other row is then half a spectrum.
 const REAL_IN = 0u;
 const REAL_OUT = 0u;
 // 1 when neighbouring threads should take neighbouring rows, to load or to store.
@@ -21,10 +21,10 @@ const STORES_ACROSS = 0u;
 
 struct Params {
     rows: u32,
-    // Rows in one workgroup, and complex numbers in each.
+    // Rows in one workgroup, and complex numbers in each row.
     together: u32,
     len: u32,
-    // Elements of a row to load, after which it is zero, and to store.
+    // The elements of a row to load, past which the row is zero, and the elements to store.
     loaded: u32,
     stored: u32,
     // The radix of each stage, five bits to each and six to a word.
@@ -40,7 +40,7 @@ struct Input2 { f0: u32 }
 
 // The index at which the nth row starts.
 fn seek_outer(n: u32) -> Index { return Index(); }
-// These move one item, the first of the pack. A real one has no imaginary part.
+// `load` and `store` move one item, the first of the pack. A real item has no imaginary part.
 fn load(at: Index) -> Pack { return Pack(); }
 fn store(at: Index, pack: Pack) {}
 // Along the first axis: the roots of unity for a whole row, and where each result ends up.
@@ -139,7 +139,7 @@ fn load_rows(first_row: u32, rows: u32, thread: u32) {
     }
 }
 
-// From half a spectrum, to what transforms into the conjugates of the real row's pairs.
+// Turns half a spectrum into the row whose transform is the conjugates of the real row's pairs.
 fn tangle(rows: u32, thread: u32) {
     let pairs = params.len / 2u + 1u;
     for (var n = thread; n < rows * pairs; n += THREADS) {

@@ -23,7 +23,7 @@ fn encode_i16(x: i32) -> u32 { return wrap_u16(u32(x)); }
 
 // WGSL's own f16 conversions may round either way, and leave overflow and subnormals open.
 
-// What turns an f16's exponent into an f32's.
+// The amount that turns an f16's exponent into an f32's.
 const REBIAS = 112u << 23u;
 
 fn decode_f16(bits: u32) -> f32 {
@@ -33,7 +33,7 @@ fn decode_f16(bits: u32) -> f32 {
     return bitcast<f32>(select(normal, subnormal, size < 0x400u) | ((bits & 0x8000u) << 16u));
 }
 
-// For a value that an f16 holds.
+// The bits of an f16, for a value that an f16 holds exactly.
 fn encode_f16(x: f32) -> u32 {
     let size = magnitude_f32(x);
     let normal = ((size - select(REBIAS, 0u, size >= INFINITY_f32)) >> 13u) & 0x7fffu;
@@ -41,7 +41,7 @@ fn encode_f16(x: f32) -> u32 {
     return select(normal, subnormal, size < 0x38800000u) | (sign_bit_f32(x) >> 16u);
 }
 
-// Beside a term 2^13 times as large, only the digits of an f16 are left.
+// Rounds to an f16. Beside a term 2^13 times as large, only the digits of an f16 are left.
 fn wrap_f16(x: f32) -> f32 {
     let term = power_of_two_f32(clamp(exponent_f32(x), -14, 16) + 13);
     let size = fenced_f32(abs_f32(x) + term) - term;

@@ -32,7 +32,7 @@ fn random_T(position: u32, draw0: u32, draw1: u32, seed0: u32, seed1: u32, attem
 }
 
 // Lemire's method: the upper half of a product, tried again where the lower half shows that its
-// value is one of those that come up once too often. Fewer than half the tries are so.
+// value would come up once too often. Fewer than half the tries are repeated.
 fn random_below_T(position: u32, draw0: u32, draw1: u32, seed0: u32, seed1: u32, span: T) -> T {
     var bits = T();
     for (var attempt = 0u; attempt < 64u; attempt++) {

@@ -16,13 +16,13 @@ fn multiply_high_T(a: T, b: T) -> T {
     return (a >> HALF) * (b >> HALF) + (inner >> HALF) + (outer >> HALF);
 }
 
-// Shifts right by any count, and sets the lowest bit if a one was lost, so that it rounds rightly.
+// Shifts right by any count, and sets the lowest bit if a one was lost, so that rounding is right.
 fn sticky_shift_T(x: T, count: u32) -> T {
     let by = min(count, BITS_T - 1u);
     return (x >> by) | T((x >> by) << by != x);
 }
 
-// Within two ULP.
+// An integer as an f32, within two ULP.
 fn roughly_u32(x: u32) -> f32 { return f32(x); }
 fn roughly_u64(x: u64) -> f32 { return f32(u32(x >> 32u)) * 4294967296.0 + f32(u32(x)); }
 
@@ -43,5 +43,6 @@ fn long_division_T(dividend: T, divisor: T, shift: u32) -> Division_T {
     return Division_T(result.quotient + T(short), result.rest - select(T(), divisor, short));
 }
 
-// The sum is the smaller only where it wraps around, so an index out of range stays as it is.
+// Counts a negative index from the end. The sum is the smaller only where it wraps around, so an
+// index out of range stays as it is.
 fn from_end_u32(index: u32, len: u32) -> u32 { return min(index, index + len); }

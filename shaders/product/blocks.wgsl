@@ -1,8 +1,8 @@
 // What the two forms of a matrix product share. A thread keeps its results in registers, as blocks
-// of 4×4. The functions on them are written out, because a loop would put them in memory.
+// of 4×4. The functions on blocks are written out, because a loop would put them in memory.
 
 alias T = f32;
-// The axes of the rows, the columns and the inner dimension. Those before them number the matrices.
+// The axes of the rows, the columns and the inner dimension. Earlier axes number the matrices.
 const Y = 1u;
 const X = 2u;
 const K = 3u;

@@ -2,12 +2,12 @@
 // they all load the same part of the left operand, which a software driver then loads once.
 
 const THREADS = 8u;
-// The whole workgroup, or 1.
+// Threads in a team, which shares one tile: the whole workgroup, or 1.
 const TEAM = 8u;
 // 1 when the inner dimension is no multiple of four.
 const RAGGED = 1u;
-// 1 when the packs of an operand lie along the inner dimension. Otherwise those of the left one lie
-// down a column, and those of the right one along a row.
+// 1 when the packs of an operand lie along the inner dimension. Otherwise the left operand's packs
+// lie down a column, and the right operand's along a row.
 const LEFT_INNER = 1u;
 const RIGHT_INNER = 0u;
 
@@ -47,13 +47,13 @@ fn transposed(b: Block) -> Block {
     );
 }
 
-// Four positions from `first` on, of which those past `end` repeat the last one.
+// Four positions from `first` on. A position past `end` repeats the last one before `end`.
 fn four(first: u32, end: u32) -> vec4u {
     return min(first + vec4u(0u, 1u, 2u, 3u), vec4u(end - 1u));
 }
 
-// Each of these gives a pack for each of four steps along the inner dimension. One that is wholly
-// past the edge repeats the last one.
+// `left` and `right` give a pack for each of four steps along the inner dimension. A pack that is
+// wholly past the edge repeats the last pack.
 fn left(tile: Tile, y: u32, k: u32) -> Block {
     let ys = select(vec4u(min(y, (params.size_y - 1u) & ~3u)), four(y, params.size_y), LEFT_INNER == 1u);
     let ks = select(four(k, tile.end), vec4u(k), LEFT_INNER == 1u);

@@ -4,8 +4,8 @@
 const THREADS = 256u;
 // The length of a slab along the inner dimension: a multiple of four.
 const DEPTH = 16u;
-// 1 when the packs of an operand lie along the inner dimension. Otherwise those of the left one lie
-// down a column, and those of the right one along a row.
+// 1 when the packs of an operand lie along the inner dimension. Otherwise the left operand's packs
+// lie down a column, and the right operand's along a row.
 const LEFT_INNER = 1u;
 const RIGHT_INNER = 0u;
 
@@ -44,20 +44,20 @@ const HEIGHT = SIDE * BLOCKS;
 var<workgroup> lefts: array<array<Pack, HEIGHT + 2u>, DEPTH>;
 var<workgroup> rights: array<array<Pack, SIDE + 2u>, DEPTH>;
 
-// Neighbouring threads write steps that are four apart. With those in neighbouring lines, and two
-// extra packs in each line, they meet different memory banks.
+// Neighbouring threads write steps that are four apart. With such steps in neighbouring lines, and
+// two extra packs in each line, the threads meet different memory banks.
 fn line_of(step: u32) -> u32 {
     return step % 4u * (DEPTH / 4u) + step / 4u;
 }
 
-// Where the nth pack of a slab starts: across it, and along the inner dimension. Neighbouring
-// threads take neighbouring packs.
+// Where the nth pack of a slab starts: across the slab, and along the inner dimension.
+// Neighbouring threads take neighbouring packs.
 fn in_slab(n: u32, packs_across: u32, inner: u32) -> vec2u {
     if inner == 1u { return vec2u(n / (DEPTH / 4u), n % (DEPTH / 4u) * 4u); }
     return vec2u(n % packs_across * 4u, n / packs_across);
 }
 
-// What lies past an edge is left as it was. No result that is stored depends on it.
+// Fills `lefts` and `rights`. Entries past an edge stay as they were: no stored result needs them.
 fn load_slabs(tile: Tile, y: u32, x: u32, k: u32, thread: u32) {
     for (var n = thread; n < HEIGHT * DEPTH; n += THREADS) {
         let start = in_slab(n, HEIGHT, LEFT_INNER);

@@ -23,7 +23,7 @@ alias Pack = array<Item, 4>;
 
 // The index at which the nth row starts.
 fn seek_outer(n: u32) -> Index { return Index(); }
-// These move one item, the first of the pack.
+// `load` and `store` move one item, the first of the pack.
 fn load(at: Index) -> Pack { return Pack(); }
 fn store(at: Index, pack: Pack) {}
 

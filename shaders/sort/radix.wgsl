@@ -32,7 +32,7 @@ fn digit_of(item: Item) -> u32 {
     return (select(item.f0, item.f1, params.shift >= 32u) >> (params.shift % 32u)) % DIGITS;
 }
 
-// Where a task's count of the digit 0 lies. That of each further digit is `parts` further on.
+// Where a task's count of the digit 0 lies. Each further digit's count is `parts` further on.
 fn first_count(task: u32) -> u32 {
     return task % params.rows * DIGITS * params.parts + task / params.rows;
 }

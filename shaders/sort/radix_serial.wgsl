@@ -7,7 +7,7 @@ const COUNTING = 0u;
 struct Params {
     rows: u32,
     parts: u32,
-    // Loads along a whole row, and those of each thread in one part of it.
+    // Loads along a whole row, and each thread's loads in one part of the row.
     loads: u32,
     tiles: u32,
 }
@@ -18,9 +18,11 @@ alias Index = array<u32, 3>;
 struct Item { f0: u32, f1: u32 }
 alias Pack = array<Item, 4>;
 
-// The index at which the nth task starts, that of the nth load in its row, and that of the next.
+// The index at which the nth task starts.
 fn seek_outer(n: u32) -> Index { return Index(); }
+// The index of the nth load in a task's row.
 fn seek_inner(outer: Index, n: u32) -> Index { return outer; }
+// The index of the thread's next load.
 fn advance(at: Index) -> Index { return at; }
 // The items that start at an index, and how many of them lie within the row.
 fn load(at: Index) -> Pack { return Pack(); }

@@ -1,8 +1,8 @@
 // A radix pass in which a workgroup shares a task; see radix.wgsl. It moves along a tile at a
-// time, one item for each thread. A thread finds its rank among those with the same digit from a
-// set of bits in workgroup memory, one bit for each thread.
+// time, one item for each thread. A thread finds its rank among threads with the same digit from
+// a set of bits in workgroup memory, one bit for each thread.
 
-// As many as there are digits.
+// One thread for each digit.
 const THREADS = 256u;
 // 1 when this launch counts, and 0 when it moves.
 const COUNTING = 0u;
@@ -10,7 +10,7 @@ const COUNTING = 0u;
 struct Params {
     rows: u32,
     parts: u32,
-    // Loads along a whole row, and those of each thread in one part of it.
+    // Loads along a whole row, and each thread's loads in one part of the row.
     loads: u32,
     tiles: u32,
 }
@@ -21,9 +21,11 @@ alias Index = array<u32, 3>;
 struct Item { f0: u32, f1: u32 }
 alias Pack = array<Item, 4>;
 
-// The index at which the nth task starts, that of the nth load in its row, and that of the next.
+// The index at which the nth task starts.
 fn seek_outer(n: u32) -> Index { return Index(); }
+// The index of the nth load in a task's row.
 fn seek_inner(outer: Index, n: u32) -> Index { return outer; }
+// The index of the thread's next load.
 fn advance(at: Index) -> Index { return at; }
 // One item, the first of the pack.
 fn load(at: Index) -> Pack { return Pack(); }
@@ -40,8 +42,8 @@ const WORDS = THREADS / 32u;
 
 // For each digit, its count so far, or the place of its next item.
 var<workgroup> next: array<atomic<u32>, DIGITS>;
-// For each digit, the threads whose item has it. The words of one set lie in the same bank, so
-// that different digits meet in different banks.
+// For each digit, the threads whose item has that digit. The words of one set lie in the same bank,
+// so that different digits meet in different banks.
 var<workgroup> peers: array<array<atomic<u32>, DIGITS>, WORDS>;
 
 fn move_tile(outer: Index, item: Item, inside: bool, thread: u32) {

@@ -1,4 +1,4 @@
-// Combines one item from each thread of a workgroup that is exactly one subgroup. It has no
+// Combines one item from each thread of a workgroup that is exactly one subgroup. There is no
 // barrier, with which a software driver would keep every variable of the kernel in memory.
 
 const TEAM = 8u;
@@ -15,7 +15,8 @@ struct Thread {
     @builtin(subgroup_invocation_id) lane: u32,
 }
 
-// Every member gets the team's result. Both of a pair combine in one order, so that they round alike.
+// Every member gets the team's result. The two threads of a pair combine their items in the same
+// order, so that they round alike.
 fn combine_team(item: Item, thread: Thread, member: u32, spacing: u32) -> Item {
     var total = item;
     for (var bits = 1u; bits < TEAM; bits *= 2u) {

@@ -49,7 +49,8 @@ fn add_C(a: C, b: C) -> C { return C(add_F(a.re, b.re), add_F(a.im, b.im)); }
 fn subtract_C(a: C, b: C) -> C { return C(subtract_F(a.re, b.re), subtract_F(a.im, b.im)); }
 fn multiply_C(a: C, b: C) -> C { return C(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re); }
 
-// Smith's method, which squares nothing. Both are turned so that the divisor's real part leads.
+// Smith's method, which squares nothing. Both numbers are turned so that the divisor's real part
+// leads.
 fn divide_C(dividend: C, divisor: C) -> C {
     let turn = magnitude_F(divisor.im) > magnitude_F(divisor.re);
     let a = where_C(turn, over_i_C(dividend), dividend);

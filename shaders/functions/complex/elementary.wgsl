@@ -33,7 +33,7 @@ fn expm1_C(z: C) -> C {
     return C(rise * (1.0 - versine) - versine, stretched_F(exp_F(z.re), 2.0 * half.sin * half.cos));
 }
 
-// ln |z|. Where that is near zero it comes from `excess`, which is |z|² - 1.
+// ln |z|. Near zero, the result comes from `excess`, which is |z|² - 1.
 fn log_size_C(z: C, excess: F) -> F {
     let near = less_F(abs(excess), 0.5);
     let level = select(level_F(larger_F(z.re, z.im)), 0, near);
@@ -102,10 +102,10 @@ fn sin_C(z: C) -> C { return over_i_C(sinh_C(times_i_C(z))); }
 fn cos_C(z: C) -> C { return cosh_C(times_i_C(z)); }
 fn tan_C(z: C) -> C { return over_i_C(tanh_C(times_i_C(z))); }
 
-// So large that 1 is nothing beside it, and that its square might overflow.
+// Whether `z` is so large that 1 is nothing beside it, and that its square might overflow.
 fn is_far_C(z: C) -> bool { return exponent_F(larger_F(z.re, z.im)) > i32(FRACTION_BITS_F) + 2; }
 
-// What asin and acos share. They follow Kahan, from √(1 - z) and √(1 + z).
+// What asin and acos share. Both follow Kahan, from √(1 - z) and √(1 + z).
 struct Roots_C { below: C, above: C, asin_imag: F }
 
 fn roots_C(z: C) -> Roots_C {

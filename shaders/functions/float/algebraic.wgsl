@@ -39,13 +39,13 @@ fn remainder_F(a: F, b: F) -> F { return copysign_F(fmod_F(a, b, true), b); }
 fn floor_divide_F(a: F, b: F) -> F {
     let rest = select(fmod_F(a, b, false), F(), iszero_F(b));
     let opposed = signbit_F(a) != signbit_F(b);
-    // Nearly whole already. As in NumPy, a half goes down.
+    // The quotient is nearly whole already. As in NumPy, a half goes down.
     let quotient = fenced_F(divide_F(fenced_F(a - rest), b)) - F(opposed & !iszero_F(rest));
     let below = floor_F(quotient);
     return negated_if_F(opposed, abs_F(below + F(less_F(0.5, quotient - below))));
 }
 
-// For a normal number, zero or infinity.
+// The square root of a normal number, zero or infinity.
 fn root_F(x: F) -> F { return sqrt(x); }
 
 fn sqrt_F(x: F) -> F {
@@ -58,7 +58,7 @@ fn sqrt_F(x: F) -> F {
 
 fn rsqrt_F(x: F) -> F { return reciprocal_F(fenced_F(sqrt_F(x))); }
 
-// Newton's method, from the driver's rough answer.
+// The cube root by Newton's method, from the driver's rough answer.
 fn cbrt_F(x: F) -> F {
     let parts = split_F(x);
     let thirds = i32(floor((f32(parts.exponent) + 0.5) / 3.0));

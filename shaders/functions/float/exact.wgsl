@@ -8,7 +8,7 @@ const FRACTION_BITS_f64 = 52u;
 const BIAS_f32 = 127i;
 const BIAS_f64 = 1023i;
 
-// Bit patterns.
+// The bit patterns of floats' parts and special values.
 const SIGN_f32 = 0x80000000u;
 const SIGN_f64 = 0x8000000000000000lu;
 const LEAST_NORMAL_f32 = 0x00800000u;
@@ -43,7 +43,7 @@ fn iszero_F(x: F) -> bool { return magnitude_F(x) == 0; }
 fn signbit_F(x: F) -> bool { return bitcast<I>(x) < 0; }
 fn nan_or_negative_F(x: F) -> bool { return (bitcast<U>(x) > INFINITY_F) & !iszero_F(x); }
 
-// An integer that sorts as `x` does, with both zeros at 0. It means nothing for NaN.
+// An integer that sorts as `x` does, with both zeros at 0. The integer means nothing for NaN.
 fn signed_magnitude_F(x: F) -> I {
     let size = bitcast<I>(magnitude_F(x));
     return select(size, -size, signbit_F(x));
@@ -89,7 +89,7 @@ fn nextafter_F(x: F, toward: F) -> F {
     return nan_if_F(!comparable_F(x, toward), replaced_if_F(equal_F(x, toward), bitcast<U>(toward), next));
 }
 
-// For a normal exponent.
+// 2^exponent, for a normal exponent.
 fn power_of_two_F(exponent: i32) -> F {
     return bitcast<F>(U(u32(exponent + BIAS_F)) << FRACTION_BITS_F);
 }
@@ -105,14 +105,14 @@ fn level_F(x: F) -> i32 { return clamp(exponent_F(x), 1 - BIAS_F, BIAS_F - 1); }
 // A size as `fraction · 2^exponent`.
 struct Split_F { fraction: F, exponent: i32 }
 
-// A subnormal is its bits, as an integer, times the least of them. Any other size stays whole.
+// A subnormal is its bits, as an integer, times the least subnormal. Any other size stays whole.
 fn as_normal_F(size: F) -> Split_F {
     let subnormal = bitcast<U>(size) < LEAST_NORMAL_F;
     let least = 1 - BIAS_F - i32(FRACTION_BITS_F);
     return Split_F(select(size, F(bitcast<I>(size)), subnormal), select(0, least, subnormal));
 }
 
-// With the fraction in [1, 2).
+// The size of `x`, with the fraction in [1, 2).
 fn split_F(x: F) -> Split_F {
     let normal = as_normal_F(abs_F(x));
     let fraction = digits_F(normal.fraction) | bitcast<U>(F(1));

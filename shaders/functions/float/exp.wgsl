@@ -22,7 +22,7 @@ fn near_expm1_F(head: F, tail: F) -> F {
     return fenced_F(head + fenced_F(tail + sum * sum * exp_series_F(sum)));
 }
 
-// The value, times 2^shift.
+// The value of `power`, times 2^shift.
 fn expanded_F(power: Exponential_F, shift: i32) -> F {
     return scaled_F(1.0 + power.excess, power.octaves + shift);
 }
@@ -49,7 +49,7 @@ fn sigmoid_F(x: F) -> F {
 
 struct Hyperbolic_F { sinh: F, cosh: F }
 
-// Both are divided by 2^lowered, which must be 0 unless x is far out.
+// sinh x and cosh x, both divided by 2^lowered, which must be 0 unless x is far out.
 fn hyperbolic_F(x: F, lowered: i32) -> Hyperbolic_F {
     let power = exponential_F(abs(x), 0.0);
     let rise = expanded_less_one_F(power);
@@ -70,13 +70,15 @@ fn tanh_F(x: F) -> F {
     return nan_if_F(isnan_F(x), copysign_F(divide_F(rise, rise + 2.0), x));
 }
 
-// For x of at most 1 in size. The sum is the more accurate, unless its second term would be flushed.
+// erf x, for x of at most 1 in size. The sum is the more accurate form, unless its second term would
+// be flushed.
 fn near_erf_F(x: F) -> F {
     let excess = erf_series_F(x * x);
     return select(x * fenced_F(1.0 + excess), x + fenced_F(x * excess), has_room_F(x));
 }
 
-// For x of 0.5 or more. The series gives (1 + 2x) e^(x²) erfc x - 1, which is small everywhere.
+// erfc x, for x of 0.5 or more. The series gives (1 + 2x) e^(x²) erfc x - 1, which is small
+// everywhere.
 fn far_erfc_F(given: F) -> F {
     let x = min(given, 30.0);
     let square = exact_product_F(x, x);

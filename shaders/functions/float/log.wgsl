@@ -77,7 +77,7 @@ fn precise_log_F(x: F) -> Twofold_F {
     return ordered_sum_F(second.high, low + (first.low + second.low));
 }
 
-// For a positive, finite base.
+// The power of a positive, finite base.
 fn plain_pow_F(base: F, exponent: F) -> F {
     let log = precise_log_F(base);
     let product = exact_product_F(exponent, log.high);

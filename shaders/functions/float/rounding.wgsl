@@ -28,8 +28,8 @@ fn round_f64(x: f64) -> f64 {
     return whole_part_f64(x, (mask >> 1u) + u64(odd), less_f64(0.5, abs_f64(x)));
 }
 
-// The whole number nearest to a modest `x`, as both types. Beside a large enough term it is all
-// that is left of `x`, and stands in the lowest bits.
+// The whole number nearest to a modest `x`, as both types. Beside a large enough term, that number
+// is all that is left of `x`, and stands in the lowest bits.
 struct Whole_F { float: F, int: i32 }
 
 const ROUNDER_f32 = 12582912.0;

@@ -3,7 +3,7 @@
 // A size as a whole number of quarter turns, and a rest of at most an eighth of a turn.
 struct Angle_F { quarters: u32, rest: F }
 
-// Below these, a count of quarter turns is short enough to multiply the parts of π/2 exactly.
+// Below these angles, a count of quarter turns is short enough to multiply the parts of π/2 exactly.
 const MODEST_ANGLE_f32 = 2048.0;
 const MODEST_ANGLE_f64 = 524288.0;
 
@@ -77,7 +77,7 @@ fn tan_F(x: F) -> F {
     return divide_F(point.sin, point.cos);
 }
 
-// For x of at most 0.5 in size.
+// atan x, for x of at most 0.5 in size.
 fn near_atan_F(x: F) -> F { return x + fenced_F(x * (x * x) * atan_series_F(x * x)); }
 
 // The nearest multiple of π/4, corrected by the arctangent of a small ratio.

@@ -1,7 +1,7 @@
 // Sums and products with their rounding errors, in a form that survives a fast-math compiler.
 
-// `x`, hidden from the optimiser, which would otherwise turn (a + b) - a into b. It cannot know
-// that this parameter is zero.
+// `x`, hidden from the optimiser, which would otherwise turn (a + b) - a into b. The optimiser
+// cannot know that `params.zero` is zero.
 fn fenced_F(x: F) -> F { return bitcast<F>(bitcast<U>(x) | U(params.zero)); }
 
 // A value as the sum of two.
@@ -20,7 +20,7 @@ fn halves_F(x: F) -> Twofold_F {
     return Twofold_F(high, fenced_F(whole - high));
 }
 
-// For `large` no smaller in size than `small`, or zero.
+// A sum and its rounding error, where `large` is zero or no smaller in size than `small`.
 fn ordered_sum_F(large: F, small: F) -> Twofold_F {
     let a = fenced_F(large);
     let b = fenced_F(small);
@@ -33,7 +33,7 @@ fn exact_sum_F(a: F, b: F) -> Twofold_F {
     return ordered_sum_F(select(b, a, ordered), select(a, b, ordered));
 }
 
-// Dekker's product. WGSL's `fma` may round twice, and so cannot stand in for it.
+// Dekker's product. WGSL's `fma` may round twice, and so cannot stand in for this function.
 fn exact_product_F(a: F, b: F) -> Twofold_F {
     let x = halves_F(a);
     let y = halves_F(b);

@@ -29,10 +29,10 @@ fn atan_f32(x: f32) -> f32 { return defined_if(true, x, atan(x)); }
 
 fn sinh_f32(x: f32) -> f32 { return defined_if(true, x, sinh(x)); }
 fn cosh_f32(x: f32) -> f32 { return defined_if(true, x, cosh(x)); }
-// Some drivers overflow inside tanh; at 10 it has already rounded to 1.
+// Some drivers overflow inside tanh; at 10, tanh has already rounded to 1.
 fn tanh_f32(x: f32) -> f32 { return defined_if(true, x, tanh(clamp(x, -10.0, 10.0))); }
 
-// At 4 it has already rounded to 1.
+// At 4, erf has already rounded to 1.
 fn erf_f32(x: f32) -> f32 {
     let within = clamp(x, -4.0, 4.0);
     let result = select(within * erf_quotient_f32(within * within), sign(x), abs(x) >= 4.0);

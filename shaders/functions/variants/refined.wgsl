@@ -1,5 +1,6 @@
 // A GPU's f32 quotients and square roots may be a few ULP out, so that not even 6 / 3 need be 2.
-// These keep the upper half of its answer, and add what an exact residual says is missing.
+// These functions keep the upper half of the GPU's answer, and add what an exact residual says is
+// missing.
 
 fn divide_f32(dividend: f32, divisor: f32) -> f32 {
     // A GPU multiplies by the reciprocal, which for the largest divisors is subnormal.

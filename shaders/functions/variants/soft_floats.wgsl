@@ -14,7 +14,7 @@ fn soft_equal_f64(a: f64, b: f64) -> bool { return equal_f64(a, b); }
 fn soft_less_f64(a: f64, b: f64) -> bool { return less_f64(a, b); }
 fn soft_less_equal_f64(a: f64, b: f64) -> bool { return less_equal_f64(a, b); }
 
-// These serve the emulated integers too, which never come without this file.
+// The generic functions below serve the emulated integers too, which never come without this file.
 fn soft_not_equal_T(a: T, b: T) -> bool { return !(a == b); }
 fn soft_greater_T(a: T, b: T) -> bool { return b < a; }
 fn soft_greater_equal_T(a: T, b: T) -> bool { return b <= a; }
@@ -31,7 +31,7 @@ fn unpacked(x: f64) -> Unpacked {
     return Unpacked(magnitude_f64(x) - (u64(u32(exponent + 1022)) << 52u), exponent);
 }
 
-// With bit 52 of the digits set, unless `x` is zero.
+// As `unpacked`, with bit 52 of the digits set unless `x` is zero.
 fn normalised(x: f64) -> Unpacked {
     var parts = unpacked(x);
     if parts.digits < LEAST_NORMAL_f64 {
@@ -147,7 +147,7 @@ fn soft_f32_from_f64(x: f64) -> f32 {
     return nan_if_f32(isnan_f64(x), negated_if_f32(signbit_f64(x), bitcast<f32>(size)));
 }
 
-// These need a value that fits.
+// The conversions to integers need a value that fits.
 fn soft_u64_from_f64(x: f64) -> u64 {
     let parts = unpacked(x);
     return select((parts.digits << 11u) >> u32(63 - parts.exponent), u64(), parts.exponent < 0);
