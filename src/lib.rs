@@ -35,11 +35,16 @@ mod gpu;
 mod graph;
 mod interop;
 mod io;
+mod ir;
 mod kernels;
 mod layout;
+mod lower;
 mod ops;
+mod plan;
 mod program;
 mod schedule;
+mod split;
+mod trace;
 mod wgsl;
 
 pub use array::{
@@ -77,10 +82,9 @@ pub mod internal {
         pub use crate::calls::*;
     }
     pub use crate::device::rewrite_shaders;
-    pub use crate::expr::{ELEMENTWISE, Signature};
+
     #[cfg(target_family = "wasm")]
     pub use crate::interop::page;
-    pub use crate::ops::apply_by_name;
 }
 
 /// The code in the README and the guides runs as tests.

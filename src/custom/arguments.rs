@@ -10,9 +10,9 @@ use crate::device::Device;
 use crate::dtype::Scalar;
 use crate::error::{Error, Result, within_limit};
 use crate::expr::Invocation;
-use crate::graph::{Kind, View};
 use crate::layout::{Layout, Shape, broadcast_shapes, count};
 use crate::ops::{DynArray, DynOperand, Private, common_device, promote};
+use crate::trace::Primitive;
 
 const OP: &str = "call";
 /// The blocks of all the kernels that can fuse together fit in one uniform binding.
@@ -227,7 +227,7 @@ impl Bound<'_> {
             }
             match input.axes.is_empty() {
                 true => views.push(array.broadcast_view(OP, shape)?),
-                false if array.size() > 0 => tables.push(View::whole(&array.node.owner())),
+                false if array.size() > 0 => tables.push(array.as_table()),
                 false => return Err(self.kernel.mistake(input.at[0], "this table is empty")),
             }
         }
@@ -236,13 +236,17 @@ impl Bound<'_> {
             views.push(DynArray::positions(&self.device, Layout::dense(shape)).node.view());
         }
 
-        let invocation = Arc::new(self.invocation(part)?);
-        let result = |(n, &dtype)| {
-            let (kind, inputs) =
-                (Kind::Call(invocation.clone(), n), tables.iter().chain(&views).cloned());
-            DynArray::computed(&self.device, dtype, shape, kind, inputs)
-        };
-        Ok(part.routine.results.iter().enumerate().map(result).collect())
+        let (call, dtypes) = (
+            Primitive::Call(Arc::new(self.invocation(part)?)),
+            part.routine.results.iter().copied(),
+        );
+        Ok(DynArray::computed_together(
+            &self.device,
+            dtypes,
+            shape,
+            call,
+            tables.into_iter().chain(views),
+        ))
     }
 
     /// The outputs in their own dtypes, from what the last routine gives.

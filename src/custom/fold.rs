@@ -1,11 +1,14 @@
 //! Custom reductions and scans: from a user's signature and WGSL operator to a fold of arrays.
 
+use std::sync::Arc;
+
 use super::arguments::{Argument, Bound, Outputs};
 use super::kernel::{Kernel, common_methods};
 use super::source::Form;
 use crate::error::Result;
 use crate::expr::{Call, Operator};
 use crate::ops::{Axes, DynArray, Over, Scan};
+use crate::trace::Fold;
 
 /// The places of a fold's routines.
 const MAP: usize = 0;
@@ -109,8 +112,7 @@ impl ReductionKernel {
         let bound = self.0.bind(arguments)?;
         let over = Over::new("call", &bound.shape()?, &axes.into())?;
         bound.expect_no_axes("a reduction")?;
-        let fields =
-            bound.folded(|fields, operator, neutral| over.apply(fields, operator, neutral))?;
+        let fields = bound.folded(|fields, fold, neutral| over.apply(fields, fold, neutral))?;
         bound.outputs(fields.into_iter().map(|field| over.finished(field)).collect())
     }
 }
@@ -127,9 +129,7 @@ impl ScanKernel {
             bound.expect_no_axes("a scan with an initial element")?;
         }
         bound.outputs(
-            bound.folded(|fields, operator, neutral| {
-                scan.apply("call", fields, operator, neutral)
-            })?,
+            bound.folded(|fields, fold, neutral| scan.apply("call", fields, fold, neutral))?,
         )
     }
 }
@@ -138,7 +138,7 @@ impl Bound<'_> {
     /// Maps, folds by `fold`, and finishes.
     fn folded(
         &self,
-        fold: impl FnOnce(&[DynArray], Operator, &[DynArray]) -> Result<Vec<DynArray>>,
+        fold: impl FnOnce(&[DynArray], Fold, &[DynArray]) -> Result<Vec<DynArray>>,
     ) -> Result<Vec<DynArray>> {
         let routine = |n: usize| &self.typing.parts[n].routine;
         let commutative =
@@ -151,7 +151,7 @@ impl Bound<'_> {
         DynArray::as_one_operation(&self.kernel.definition.name, &inputs, || {
             let (mapped, neutral) =
                 (self.apply(MAP, &[], &self.shape()?)?, self.apply(NEUTRAL, &[], &[])?);
-            let fields = fold(&mapped, operator, &neutral)?;
+            let fields = fold(&mapped, Fold::Custom(Arc::new(operator)), &neutral)?;
             self.apply(FINISH, &fields, fields[0].shape())
         })
     }

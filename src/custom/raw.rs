@@ -1,14 +1,15 @@
 //! Whole algorithms: from a user's entry point, written against hooks, to a function of arrays.
 
+use std::sync::Arc;
+
 use super::arguments::{Argument, Bound, Outputs};
 use super::kernel::{Kernel, common_methods};
 use super::source::Form;
 use crate::error::{Error, Result, within_limit};
-use crate::expr::Method;
-use crate::graph::Source;
 use crate::kernels::MAX_GRID_SIDE;
 use crate::layout::{Shape, check_shape};
 use crate::ops::DynArray;
+use crate::trace::{Primitive, Source};
 
 /// A whole compute shader, with workgroup memory and barriers, that reads and writes through
 /// generated hooks. Views and maps of its inputs and outputs fuse into those.
@@ -92,14 +93,9 @@ impl RawKernel {
         let mut block: Vec<_> = lengths.iter().map(|&len| len as u32).collect();
         block.resize(axes.len() / 4 * 4 + 4, 0);
         invocation.blocks.push(block);
-        let method = Method::Raw(invocation, workgroups.map(|side| side as u32));
-        bound.outputs(DynArray::results(
-            &bound.device,
-            method,
-            &inputs,
-            &part.routine.results,
-            &shape,
-        ))
+        let raw = Primitive::Raw(Arc::new(invocation), workgroups.map(|side| side as u32));
+        let dtypes = part.routine.results.iter().copied();
+        bound.outputs(DynArray::computed_together(&bound.device, dtypes, &shape, raw, inputs))
     }
 }
 

@@ -48,11 +48,7 @@ impl Device {
     /// the type. The answers are the same, but come several times slower.
     #[doc(alias = "native")]
     pub fn emulates(&self, dtype: DType) -> bool {
-        match dtype.real() {
-            DType::I64 | DType::U64 => self.capabilities().dialect.soft_integers,
-            DType::F64 => self.capabilities().dialect.soft_floats,
-            _ => false,
-        }
+        self.capabilities().emulates(dtype)
     }
 
     /// What the device has done so far.

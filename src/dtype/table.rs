@@ -160,6 +160,12 @@ impl DType {
         DType::of(number.class(), number.size().max(4)).expect("each class reaches 32 bits")
     }
 
+    /// The dtype in which kernels fold and sort elements. `bool` is unsigned there, so that the
+    /// identity of `any` is false.
+    pub(crate) fn in_whole_words(self) -> DType {
+        if self == DType::Bool { DType::U32 } else { self.widened() }
+    }
+
     /// The dtype that a kernel holds an element in.
     pub(crate) fn in_registers(self) -> DType {
         if self == DType::Bool { self } else { self.widened() }

@@ -3,11 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Evaluator, Plan, unevaluated};
-use crate::error::{Error, Result};
-use crate::graph::{Graph, Node};
+use super::evaluator::{Evaluator, unevaluated};
+use crate::error::Error;
+use crate::graph::{Node, Snapshot};
+use crate::plan::{Plan, Step};
 use crate::program::Command;
-use crate::schedule::{Group, Output};
+use crate::schedule::Cut;
+use crate::trace::Type;
 
 /// What evaluating an array would run. `{}` prints a summary and then the WGSL; `{:#}` prints the
 /// summary alone.
@@ -37,18 +39,23 @@ pub struct KernelReport {
     pub wgsl: Option<String>,
 }
 
-pub(crate) fn explain(evaluator: &Evaluator, node: &Arc<Node>) -> Explanation {
-    let _still = evaluator.lock_graph();
-    match reports(evaluator, &Graph::behind(&unevaluated([node]))) {
-        Ok(kernels) => Explanation { kernels, error: None },
-        Err(error) => Explanation { kernels: Vec::new(), error: Some(error) },
+impl Evaluator {
+    /// What evaluating a node would run now.
+    pub fn explain(&self, node: &Arc<Node>) -> Explanation {
+        let _lock = self.lock_graph();
+        match self.plan(&Snapshot::behind(&unevaluated([node]))) {
+            Ok(plan) => Explanation { kernels: reports(&plan), error: None },
+            Err(error) => Explanation { kernels: Vec::new(), error: Some(error) },
+        }
     }
 }
 
-fn reports(evaluator: &Evaluator, graph: &Graph) -> Result<Vec<KernelReport>> {
-    let plan = Plan::new(graph, evaluator.gpu.capabilities())?;
+fn reports(plan: &Plan) -> Vec<KernelReport> {
+    let describe = |(Type { dtype, shape }, cut): &(Type, Cut)| {
+        format!("{dtype} {shape:?}, because {}", cut.reason())
+    };
     let mut reports = Vec::new();
-    for (group, commands) in &plan.groups {
+    for Step { commands, stores } in &plan.steps {
         for n in commands.clone() {
             let command = &plan.program.commands[n];
             let (name, wgsl) = match command {
@@ -65,23 +72,13 @@ fn reports(evaluator: &Evaluator, graph: &Graph) -> Result<Vec<KernelReport>> {
                     vec!["partial results, because the work takes several launches".into()]
                 }
                 None if follows_a_copy => Vec::new(),
-                _ => stored_by(graph, group),
+                _ => stores.iter().map(describe).collect(),
             };
             let (bytes_read, bytes_written) = command.traffic();
             reports.push(KernelReport { name, stores, bytes_read, bytes_written, wgsl });
         }
     }
-    Ok(reports)
-}
-
-fn stored_by(graph: &Graph, group: &Group) -> Vec<String> {
-    let describe = |output: &Output| {
-        let node = &graph.vertices[output.vertex].node;
-        format!("{} {:?}, because {}", node.dtype, node.shape, output.cut.reason())
-    };
-    let mut outputs: Vec<_> = group.outputs.iter().collect();
-    outputs.dedup_by_key(|output| output.vertex);
-    outputs.into_iter().map(describe).collect()
+    reports
 }
 
 impl fmt::Display for Explanation {

@@ -1,190 +1,184 @@
-//! A program that is planned and compiled once, and then run on new arguments.
+//! A traced function that is planned and compiled once, and then run on new arguments.
 
 use std::sync::Arc;
 
-use super::{Evaluator, Plan, run, unevaluated};
-use crate::dtype::{Constant, DType};
+use super::evaluator::Evaluator;
+use crate::dtype::Constant;
 use crate::error::{Error, Result};
-use crate::gpu::{Buffer, Compiled, SubmitPolicy};
-use crate::graph::{Graph, Kind, Node, Source, State, Vertex};
-use crate::layout::Shape;
-use crate::program::{Check, Command, DeferredError, Program, Slot, Variable};
+use crate::gpu::{Buffer, Compiled, Contents, SubmitPolicy};
+use crate::graph::{Node, Snapshot, State, Tracer};
+use crate::ir::Input;
+use crate::plan::Plan;
+use crate::program::{Check, CheckId, Command, DeferredError, Program, Slot};
+use crate::trace::{Primitive, Type, ValueId};
 
-/// The value of a variable in one run.
+/// The value of an argument in one run.
 pub(crate) enum Given {
-    /// It is stored, or empty.
-    Array(Arc<Node>),
+    /// The contents of an array, unless the array is empty.
+    Array(Option<Contents>),
     Number(Constant),
 }
 
 pub(crate) struct Recording {
     program: Program,
     compiled: Compiled,
-    /// That of the first argument. The others follow it.
-    first: Variable,
+    /// What each slot of the program holds.
     slots: Vec<Filling>,
     outputs: Vec<Output>,
-    /// Those of the latest run.
+    /// The checks of the latest run.
     checks: Vec<Arc<Check>>,
-    /// The arrays that the function captured. Held here, no evaluation overwrites them.
+    /// The arrays whose buffers the program reads. Held here, no evaluation overwrites them.
     _captured: Vec<Arc<Node>>,
 }
 
 /// What a slot holds in a run.
 enum Filling {
-    /// Scratch, or a captured array.
+    /// The same buffer in every run: scratch, or an array that depends on no argument.
     Kept(Arc<Buffer>),
+    /// The buffer of the nth argument.
     Argument(usize),
+    /// A new buffer, for an output.
     Output,
 }
 
 struct Output {
     slot: Slot,
-    dtype: DType,
-    shape: Shape,
+    ty: Type,
+    /// All that may spoil the output.
     causes: Vec<Cause>,
 }
 
-/// Something that may spoil an output.
+/// Where an output's deferred error may come from.
 enum Cause {
     Captured(DeferredError),
     Argument(usize),
-    Check(usize),
+    Check(CheckId),
 }
 
 impl Recording {
     /// `outputs` are different nodes, each symbolic and the owner of its buffer, but no argument.
-    pub fn new(evaluator: &Evaluator, first: Variable, outputs: &[Arc<Node>]) -> Result<Recording> {
-        let _still = evaluator.lock_graph();
-        // What would be stored in every run, with the same elements, is stored once.
-        let (graph, plan) = planned(evaluator, first, outputs)?;
-        let stored = graph.vertices.iter().zip(&plan.slots).filter(|(_, slot)| slot.is_some());
-        let fixed = unevaluated(stored.map(|(v, _)| &v.node).filter(|node| !node.is_symbolic));
-        run(evaluator, &Graph::behind(&fixed))?;
-        let (graph, Plan { program, slots: places, .. }) = planned(evaluator, first, outputs)?;
+    pub fn new(evaluator: &Evaluator, tracer: &Tracer, outputs: &[Arc<Node>]) -> Result<Recording> {
+        let (_lock, gpu) = (evaluator.lock_graph(), &evaluator.gpu);
+        let refuse = || Error::invalid("prepare", "it uses an argument of another `prepare`");
+        let snapshot = tracer.trace(outputs).ok_or_else(refuse)?;
+        let [once, plan] = Plan::hoisted(snapshot.complete_trace()?, gpu.capabilities())?;
+        let hoisted = evaluator.run(&once, &snapshot)?;
 
-        let mut slots: Vec<_> = program.slots.iter().map(|_| None).collect();
-        let (mut captured, mut checks) = (Vec::new(), Vec::new());
-        for (vertex, &place) in graph.vertices.iter().zip(&places) {
-            if let Some(Kind::Check(check)) = vertex.op().map(|op| &op.kind) {
-                checks.push(check.clone());
-            }
-            let Some(slot) = place else { continue };
-            match &vertex.state {
-                State::Stored(buffer, _) => {
-                    captured.push(vertex.node.clone());
-                    slots[slot] = Some(Filling::Kept(buffer.clone()));
-                }
-                State::Argument(n) => slots[slot] = Some(Filling::Argument((n - first) as usize)),
-                State::Pending { .. } if vertex.root => slots[slot] = Some(Filling::Output),
-                _ => {}
-            }
-        }
-        let fill = |(filling, &bytes): (Option<_>, _)| {
-            filling.map_or_else(|| evaluator.gpu.allocate(bytes).map(Filling::Kept), Ok)
+        let fill = |(slot, &bytes): (Slot, &u64)| match plan.inputs.get(slot) {
+            None if plan.roots.contains(&slot) => Ok(Filling::Output),
+            None => gpu.allocate(bytes).map(Filling::Kept),
+            Some(&Input::Hoisted(n)) => Ok(Filling::Kept(hoisted[once.roots[n]].clone())),
+            Some(&input) => match argument(&snapshot, input) {
+                Some(n) => Ok(Filling::Argument(n)),
+                None => evaluator.stored_input(input, &snapshot).map(Filling::Kept),
+            },
         };
-        let slots = slots.into_iter().zip(&program.slots).map(fill).collect::<Result<_>>()?;
+        let slots: Vec<_> =
+            plan.program.slots.iter().enumerate().map(fill).collect::<Result<_>>()?;
         let output = |node: &Arc<Node>| {
-            let v = graph.vertices.iter().position(|vertex| Arc::ptr_eq(&vertex.node, node));
-            let v = v.expect("a root is in its graph");
-            let (slot, causes) = (places[v].expect("a root is stored"), causes(&graph, v, first));
-            Output { slot, dtype: node.dtype, shape: node.shape.clone(), causes }
+            let value = snapshot.value_of(node).expect("a root is in its snapshot");
+            let slot =
+                plan.results.iter().find_map(|&(result, slot)| slot.filter(|_| result == value));
+            let ty = snapshot.trace.values[value].ty.clone();
+            Output { slot: slot.expect("a root is stored"), ty, causes: causes(&snapshot, value) }
         };
-        let (outputs, compiled) =
-            (outputs.iter().map(output).collect(), evaluator.gpu.compile(&program)?);
-        Ok(Recording { program, compiled, first, slots, outputs, checks, _captured: captured })
+        let is_read = |node: &&Arc<Node>| {
+            let has_buffer = |(own, _): Contents| {
+                slots
+                    .iter()
+                    .any(|slot| matches!(slot, Filling::Kept(kept) if Arc::ptr_eq(kept, &own)))
+            };
+            node.contents().is_some_and(has_buffer)
+        };
+        let nodes = (0..snapshot.trace.values.len()).filter_map(|value| snapshot.node(value));
+        Ok(Recording {
+            compiled: gpu.compile(&plan.program)?,
+            outputs: outputs.iter().map(output).collect(),
+            checks: snapshot.checks.clone(),
+            _captured: nodes.filter(is_read).cloned().collect(),
+            slots,
+            program: plan.program,
+        })
     }
 
     /// Queues the program, and returns its outputs.
     pub fn run(&mut self, evaluator: &Evaluator, arguments: &[Given]) -> Result<Vec<Arc<Node>>> {
         self.set_parameters(arguments);
-        let array = |n: usize| match &arguments[n] {
-            Given::Array(node) => node,
-            Given::Number(_) => unreachable!("the arguments fit the signature"),
+        let contents = |n: usize| match &arguments[n] {
+            Given::Array(Some(contents)) => contents,
+            _ => unreachable!("the arguments fit the signature"),
         };
         let given = self.slots.iter().map(|filling| match filling {
             Filling::Kept(buffer) => Some(buffer.clone()),
-            Filling::Argument(n) => array(*n).buffer(),
+            Filling::Argument(n) => Some(contents(*n).0.clone()),
             Filling::Output => None,
         });
-        let buffers = evaluator.gpu.run(
+        let gpu = &evaluator.gpu;
+        let buffers = gpu.run(
             &self.program,
             &self.compiled,
             given.collect(),
+            &self.checks,
             SubmitPolicy::WhenFull,
         )?;
         let error = |cause: &Cause| match cause {
             Cause::Captured(error) => Some(error.clone()),
-            Cause::Argument(n) => array(*n).deferred_error(),
+            Cause::Argument(n) => contents(*n).1.clone(),
             Cause::Check(n) => Some(self.checks[*n].error.clone()),
         };
-        let store = |Output { slot, dtype, shape, causes }: &Output| {
-            let contents =
-                (buffers[*slot].clone(), evaluator.gpu.first_of(causes.iter().filter_map(error)));
-            Node::stored(*dtype, shape.clone(), contents, false)
+        let store = |Output { slot, ty, causes }: &Output| {
+            let contents = (buffers[*slot].clone(), gpu.first_of(causes.iter().filter_map(error)));
+            Node::stored(ty.dtype, ty.shape.clone(), contents)
         };
         Ok(self.outputs.iter().map(store).collect())
     }
 
-    /// Puts in the numbers, and gives every check a clean record.
+    /// Puts the numbers into the program, and gives every check of the program a clean record.
     fn set_parameters(&mut self, arguments: &[Given]) {
-        let renewed: Vec<_> = self.checks.iter().map(|check| Arc::new(check.renewed())).collect();
         for command in &mut self.program.commands {
             let Command::Dispatch(dispatch) = command else { continue };
             for &(at, variable, word) in &dispatch.variables {
-                if let Given::Number(number) = &arguments[(variable - self.first) as usize] {
+                if let Given::Number(number) = &arguments[variable.index as usize] {
                     dispatch.parameters[at] = number.words[word];
                 }
             }
-            for check in &mut dispatch.checks {
-                let n = self.checks.iter().position(|old| Arc::ptr_eq(old, check));
-                *check = renewed[n.expect("every check is in the graph")].clone();
+            for &check in &dispatch.checks {
+                self.checks[check] = Arc::new(self.checks[check].renewed());
             }
         }
-        self.checks = renewed;
     }
 }
 
-fn planned(evaluator: &Evaluator, first: Variable, outputs: &[Arc<Node>]) -> Result<(Graph, Plan)> {
-    let mut graph = Graph::behind(outputs);
-    for vertex in &mut graph.vertices {
-        let sources = vertex.op().into_iter().flat_map(|op| &op.inputs).map(|view| &view.source);
-        let numbers = sources.filter_map(|source| match source {
-            Source::Variable(variable, _) => Some(*variable),
-            _ => None,
-        });
-        let array =
-            if let State::Argument(variable) = vertex.state { Some(variable) } else { None };
-        if numbers.chain(array).any(|variable| variable >> 32 != first >> 32) {
-            return Err(Error::invalid("prepare", "it uses an argument of another `prepare`"));
-        }
-        // Inputs last from run to run, and nothing can ever read an intermediate result.
-        vertex.held = vertex.root || vertex.op().is_none();
-    }
-    let plan = Plan::new(&graph, evaluator.gpu.capabilities())?;
-    Ok((graph, plan))
+/// The position among the function's arguments of a plan's input, if the input is an argument.
+fn argument(snapshot: &Snapshot, input: Input) -> Option<usize> {
+    let Input::Value(value) = input else { return None };
+    let State::Argument(variable) = snapshot.state(value)? else { return None };
+    Some(variable.index as usize)
 }
 
-/// Everything behind a vertex that can have a deferred error. Checks are numbered in the graph's order.
-fn causes(graph: &Graph, root: usize, first: Variable) -> Vec<Cause> {
-    let mut is_behind = vec![false; graph.vertices.len()];
+/// Everything behind a value that can have a deferred error, in the trace's order.
+fn causes(snapshot: &Snapshot, root: ValueId) -> Vec<Cause> {
+    let trace = &snapshot.trace;
+    let (mut is_behind, mut checks) =
+        (vec![false; trace.values.len()], vec![None; trace.values.len()]);
     is_behind[root] = true;
-    for v in (0..=root).rev() {
-        graph.vertices[v]
+    for equation in trace.equations.iter().rev() {
+        let is_needed = is_behind[equation.outputs.clone()].contains(&true);
+        equation
             .inputs
             .iter()
-            .flatten()
-            .for_each(|&input| is_behind[input] |= is_behind[v]);
+            .filter_map(|view| view.array())
+            .for_each(|&input| is_behind[input] |= is_needed);
     }
-    let mut checks = 0..;
-    let cause = |(vertex, is_behind): (&Vertex, bool)| {
-        let cause = match (&vertex.state, vertex.op().map(|op| &op.kind)) {
-            (State::Stored(_, error), _) => error.clone().map(Cause::Captured),
-            (State::Argument(n), _) => Some(Cause::Argument((n - first) as usize)),
-            (_, Some(Kind::Check(_))) => checks.next().map(Cause::Check),
-            _ => None,
-        };
-        cause.filter(|_| is_behind)
+    for (n, check) in
+        trace.equations.iter().filter(|equation| equation.primitive == Primitive::Check).enumerate()
+    {
+        checks[check.outputs.start] = Some(n);
+    }
+    let cause = |value| match snapshot.state(value)? {
+        State::Stored(_, error) => error.clone().map(Cause::Captured),
+        State::Argument(variable) => Some(Cause::Argument(variable.index as usize)),
+        _ => checks[value].map(Cause::Check),
     };
-    graph.vertices.iter().zip(is_behind).filter_map(cause).collect()
+    (0..trace.values.len()).filter(|&value| is_behind[value]).filter_map(cause).collect()
 }

@@ -1,36 +1,36 @@
 //! Small lazy results, such as a loss logged at every step, each of which may be all that keeps a
 //! large array alive. They are evaluated when the device's memory has grown.
 
-use std::sync::Weak;
+use std::sync::{Arc, Weak};
 
-use super::{Evaluator, run, unevaluated};
-use crate::graph::{Graph, Node};
+use crate::gpu::Gpu;
+use crate::graph::Node;
 
-/// It lives inside the graph's lock, because an evaluation may overwrite the inputs of a node that
-/// nothing holds, and such a node must not be revived meanwhile.
 #[derive(Default)]
 pub(crate) struct Watchlist {
-    entries: Vec<Weak<Node>>,
-    /// The fewest live bytes seen since the last sweep.
+    nodes: Vec<Weak<Node>>,
+    /// The fewest live bytes seen since the list was last emptied.
     low_water: u64,
 }
 
 impl Watchlist {
-    pub fn add(&mut self, evaluator: &Evaluator, entry: Weak<Node>) {
-        self.low_water = self.low_water.min(evaluator.gpu.bytes_live());
-        if evaluator.gpu.bytes_live() >= self.low_water + evaluator.gpu.slack() {
-            let alive = self.entries.drain(..).filter_map(|entry| entry.upgrade());
-            for node in alive {
-                // On an error nothing is lost, and the read will report it.
-                _ = run(evaluator, &Graph::behind(&unevaluated([&node])));
-            }
-            self.low_water = evaluator.gpu.bytes_live();
+    /// Adds a node. If memory has grown by `slack`, all earlier nodes first go to `evaluate`.
+    pub(super) fn add(
+        &mut self,
+        node: &Arc<Node>,
+        gpu: &Gpu,
+        slack: u64,
+        evaluate: impl FnMut(Arc<Node>),
+    ) {
+        self.low_water = self.low_water.min(gpu.bytes_live());
+        if gpu.bytes_live() >= self.low_water + slack {
+            self.nodes.drain(..).filter_map(|node| node.upgrade()).for_each(evaluate);
+            self.low_water = gpu.bytes_live();
         }
-        if self.entries.len() == self.entries.capacity() {
-            self.entries
-                .retain(|entry| entry.upgrade().is_some_and(|node| node.buffer().is_none()));
-            self.entries.reserve(self.entries.len());
+        if self.nodes.len() == self.nodes.capacity() {
+            self.nodes.retain(|node| node.upgrade().is_some_and(|node| !node.is_stored()));
+            self.nodes.reserve(self.nodes.len());
         }
-        self.entries.push(entry);
+        self.nodes.push(Arc::downgrade(node));
     }
 }

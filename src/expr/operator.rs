@@ -1,18 +1,28 @@
 //! The associative operators that reductions and scans fold with.
 
-use super::{Expr, Function, Id, Value};
+use super::ssa::{Expr, Id, Value};
+use super::table::Function;
 use crate::dtype::{Constant, DType};
 
 /// An operator on items, which are tuples of fields.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Operator {
     /// From [`Value::Item`] and the later [`Value::Other`], the item that stands for both.
     pub combine: Expr,
     /// The item that changes nothing.
     pub neutral: Expr,
-    /// The words of each [`Value::Coefficient`] of the two.
+    /// The words of each [`Value::Coefficient`] in `combine` and `neutral`.
     pub coefficients: Vec<u32>,
     pub commutative: bool,
+}
+
+/// The way that a scan goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Sweep {
+    pub axis: usize,
+    pub reverse: bool,
+    /// Whether a result leaves out its own element.
+    pub exclusive: bool,
 }
 
 impl Operator {
@@ -25,6 +35,12 @@ impl Operator {
         (Operator { combine, commutative, ..Operator::default() }, items)
     }
 
+    /// The bytes in all the fields of one item.
+    pub fn item_bytes(&self) -> u64 {
+        self.combine.result_dtypes().map(|dtype| dtype.size() as u64).sum()
+    }
+
+    /// The value by which the operator reads a number, which is a parameter of its kernels.
     pub fn coefficient(&mut self, constant: Constant) -> Value {
         let first = self.coefficients.len();
         self.coefficients.extend(&constant.words[..constant.dtype.words()]);

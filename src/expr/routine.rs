@@ -2,9 +2,6 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
-use super::Id;
 use crate::dtype::DType;
 
 /// WGSL for particular dtypes: a function of some scalars, or the whole of a raw kernel.
@@ -24,9 +21,9 @@ pub(crate) struct Routine {
     /// The WGSL types of the parameters that it takes as whole blocks of memory.
     pub blocks: Vec<String>,
     pub results: Vec<DType>,
-    /// For a raw one: the types of its inputs, and the length of the array `at`.
+    /// For a raw kernel: the types of its inputs, and the length of the array `at`.
     pub raw: Option<(Vec<DType>, usize)>,
-    /// As [`Function::cost`](super::Function::cost).
+    /// The work of one call, in the units of [`Function::cost`](crate::expr::Function::cost).
     pub cost: u32,
 }
 
@@ -38,26 +35,8 @@ impl Routine {
 }
 
 /// A routine with the contents of its blocks, each padded to four words.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Invocation {
     pub routine: Arc<Routine>,
     pub blocks: Vec<Vec<u32>>,
-}
-
-/// A routine within a hook.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Call {
-    pub routine: Arc<Routine>,
-    pub args: SmallVec<[Id; 4]>,
-    /// Where its tables start among those of the hook.
-    pub first_table: usize,
-    /// The words in each of its blocks.
-    pub blocks: Vec<usize>,
-}
-
-impl Call {
-    /// That of a routine with neither tables nor blocks.
-    pub fn plain(routine: &Arc<Routine>, args: &[Id]) -> Call {
-        Call { routine: routine.clone(), args: args.into(), first_table: 0, blocks: Vec::new() }
-    }
 }

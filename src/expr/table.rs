@@ -1,7 +1,7 @@
 //! The one table of elementwise functions.
 //!
-//! A row becomes a [`Function`], a method of `DynArray`, a method of `Array<T>` and a JavaScript
-//! method. Kernels call the WGSL function of the same name in `shaders/functions/`.
+//! A row becomes a [`Function`], a method of `DynArray`, a method of `Array<T>` and a row
+//! of the table of calls. Kernels call the WGSL function of the same name in `shaders/functions/`.
 
 use crate::dtype::{DType, Kind};
 
@@ -218,17 +218,16 @@ pub(crate) enum Yields {
     Complex,
 }
 
-/// A row of the table, from which bindings to other languages are generated.
+/// A row of the table, as data.
 #[derive(Debug)]
-pub struct Signature {
+pub(crate) struct Signature {
     /// The name in the Python Array API standard.
     pub name: &'static str,
-    /// The names of the arguments after the first.
-    pub arguments: &'static [&'static str],
-    /// One line of documentation.
-    pub summary: &'static str,
-    pub(crate) function: Function,
-    pub(crate) domain: Domain,
+    pub function: Function,
+    /// How many operands the function takes.
+    #[cfg(test)]
+    pub arity: usize,
+    pub domain: Domain,
     yields: Yields,
     cost: u32,
 }
@@ -257,11 +256,11 @@ macro_rules! define_functions {
         }
 
         /// Every elementwise function.
-        pub static ELEMENTWISE: &[Signature] = &[$(Signature {
+        pub(crate) static ELEMENTWISE: &[Signature] = &[$(Signature {
             name: stringify!($name),
-            arguments: &[$(stringify!($arg)),*],
-            summary: $doc,
             function: Function::$variant,
+            #[cfg(test)]
+            arity: ["x" $(, stringify!($arg))*].len(),
             domain: Domain::$domain,
             yields: Yields::$yields,
             cost: $cost,

@@ -35,8 +35,8 @@ impl PendingChecks {
     }
 
     /// Gives a kernel's checks a block of error flags, and returns the block's offset.
-    pub fn add_kernel(&mut self, checks: &[Arc<Check>]) -> u64 {
-        self.kernels.push(checks.into());
+    pub fn add_kernel(&mut self, checks: Vec<Arc<Check>>) -> u64 {
+        self.kernels.push(checks);
         self.bytes() - FLAG_BLOCK_BYTES
     }
 

@@ -10,8 +10,10 @@ use super::connect::Connection;
 use super::errors::{ErrorScope, ErrorTracker};
 use super::pool::{Buffer, Pool, READBACK, STORAGE};
 use crate::error::{Error, Result};
+use crate::program::TuningProfile;
 
 pub(super) struct Context {
+    pub profile: &'static TuningProfile,
     pub pool: Arc<Pool>,
     pub errors: ErrorTracker,
     /// The last field, so that the device outlives everything made from it.

@@ -8,8 +8,6 @@ use smallvec::SmallVec;
 
 use super::pipelines::Pipeline;
 
-const CACHED_GROUPS: NonZeroUsize = NonZeroUsize::new(2048).unwrap();
-
 pub(super) enum Queued {
     Dispatch(Launch),
     Copy { from: (wgpu::Buffer, u64), to: (wgpu::Buffer, u64), bytes: u64 },
@@ -39,9 +37,9 @@ pub(super) struct Operands {
 pub(super) struct Encoder(LruCache<Operands, wgpu::BindGroup>);
 
 impl Encoder {
-    pub fn new() -> Encoder {
+    pub fn new(capacity: usize) -> Encoder {
         let mut groups = LruCache::unbounded();
-        groups.resize(CACHED_GROUPS);
+        groups.resize(NonZeroUsize::new(capacity).unwrap_or(NonZeroUsize::MIN));
         Encoder(groups)
     }
 

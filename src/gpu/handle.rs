@@ -14,9 +14,9 @@ use super::pool::{Buffer, Pool};
 use super::queue::{Queue, SubmitPolicy};
 use super::settings::Settings;
 use super::stats::Stats;
-use super::tables::{TableKey, Tables};
+use super::tables::Tables;
 use crate::error::{Error, Result};
-use crate::program::{Capabilities, DeferredError, Program};
+use crate::program::{Capabilities, Check, Constants, DeferredError, Program};
 
 /// An open device. Clones share everything.
 #[derive(Clone)]
@@ -53,14 +53,15 @@ impl Gpu {
 
     fn start(connection: Connection, settings: &Settings, errors: ErrorTracker) -> Result<Gpu> {
         let capabilities = settings.capabilities(connection.device())?;
-        let pool = Arc::new(Pool::new(capabilities.max_buffer_bytes, settings.memory_budget));
-        let context = Arc::new(Context { pool, errors, connection });
+        let pool = Arc::new(Pool::new(&capabilities, settings.memory_budget));
+        let profile = capabilities.profile();
+        let context = Arc::new(Context { profile, pool, errors, connection });
         let device = context.device();
         Ok(Gpu(Arc::new(Shared {
             capabilities,
             pipelines: Mutex::new(Pipelines::new(device, settings)),
-            queue: Mutex::new(context.guard(ErrorScope::None, 0, || Queue::new(device))?),
-            tables: Mutex::new(Tables::new()),
+            queue: Mutex::new(context.guard(ErrorScope::None, 0, || Queue::new(device, profile))?),
+            tables: Mutex::new(Tables::new(profile)),
             #[cfg(not(target_family = "wasm"))]
             poller: Poller::default(),
             context,
@@ -123,9 +124,8 @@ impl Gpu {
         self.context().pool.live()
     }
 
-    /// How much memory lazy arrays may keep alive before they are evaluated unasked.
-    pub fn slack(&self) -> u64 {
-        self.context().pool.budget().map_or(u64::MAX, |budget| budget / 4).min(256 << 20)
+    pub fn memory_budget(&self) -> Option<u64> {
+        self.context().pool.budget()
     }
 
     /// A buffer for an array, or for scratch.
@@ -152,7 +152,7 @@ impl Gpu {
     /// The buffer that `make` gave for this key, now or before. Nothing may overwrite the buffer.
     pub fn table(
         &self,
-        key: TableKey,
+        key: Constants,
         make: &dyn Fn() -> Result<Arc<Buffer>>,
     ) -> Result<Arc<Buffer>> {
         if let Some(known) = self.0.tables.lock().get(&key) {
@@ -180,6 +180,7 @@ impl Gpu {
         program: &Program,
         compiled: &Compiled,
         given: Vec<Option<Arc<Buffer>>>,
+        checks: &[Arc<Check>],
         policy: SubmitPolicy,
     ) -> Result<Vec<Arc<Buffer>>> {
         self.context().errors.check()?;
@@ -187,7 +188,7 @@ impl Gpu {
             |(given, &bytes): (Option<_>, _)| given.map_or_else(|| self.allocate(bytes), Ok);
         let buffers: Vec<_> =
             given.into_iter().zip(&program.slots).map(provide).collect::<Result<_>>()?;
-        self.0.queue.lock().record(self.context(), program, compiled, &buffers, policy);
+        self.0.queue.lock().record(self.context(), program, compiled, &buffers, checks, policy);
         Ok(buffers)
     }
 

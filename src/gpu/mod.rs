@@ -41,7 +41,7 @@ pub(crate) use pool::Buffer;
 pub(crate) use queue::SubmitPolicy;
 pub(crate) use settings::Settings;
 pub use stats::Stats;
-pub(crate) use tables::TableKey;
+
 pub(crate) use timestamps::Span;
-pub(crate) use transfer::{Contents, READ_PART_BYTES};
+pub(crate) use transfer::Contents;
 pub(crate) use wgpu::WasmNotSend as NativeSend;

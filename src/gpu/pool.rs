@@ -10,11 +10,7 @@ use wgpu::BufferUsages;
 
 use super::stats::Stats;
 use crate::error::{Error, Result, within_limit};
-use crate::program::padded;
-
-/// Idle memory is kept up to this much, or as much as is live.
-const IDLE_BYTES: u64 = 512 << 20;
-const IDLE_BUFFERS: usize = 256;
+use crate::program::{Capabilities, TuningProfile, padded};
 
 /// The usages of an array. An application may draw straight from an array.
 pub(super) const STORAGE: BufferUsages = BufferUsages::STORAGE
@@ -70,8 +66,8 @@ pub(super) struct Pool {
     max_buffer_bytes: u64,
 }
 
-#[derive(Default)]
 struct PoolState {
+    profile: &'static TuningProfile,
     /// The idle buffers, each with its last batch, oldest first.
     idle: VecDeque<(wgpu::Buffer, u64)>,
     pooled: u64,
@@ -83,8 +79,11 @@ struct PoolState {
 }
 
 impl Pool {
-    pub fn new(max_buffer_bytes: u64, budget: Option<u64>) -> Pool {
-        Pool { state: Mutex::new(PoolState { budget, ..PoolState::default() }), max_buffer_bytes }
+    pub fn new(device: &Capabilities, budget: Option<u64>) -> Pool {
+        let (profile, idle) = (device.profile(), VecDeque::new());
+        let state =
+            PoolState { profile, idle, pooled: 0, live: 0, created: 0, submitted: 0, budget };
+        Pool { state: Mutex::new(state), max_buffer_bytes: device.max_buffer_bytes }
     }
 
     pub fn batch_submitted(&self, batch: u64) {
@@ -174,8 +173,8 @@ impl PoolState {
 
     fn trim(&mut self) {
         let is_full = |state: &PoolState| {
-            state.pooled > IDLE_BYTES.max(state.live)
-                || state.idle.len() > IDLE_BUFFERS
+            state.pooled > state.profile.idle_bytes.max(state.live)
+                || state.idle.len() > state.profile.idle_buffers
                 || state.exceeds_budget(0)
         };
         while is_full(self) && self.evict() {}

@@ -17,21 +17,13 @@ use super::staging::Staging;
 use super::stats::Stats;
 use super::timestamps::TimestampQueries;
 use crate::error::Result;
-use crate::program::{BINDING_ALIGNMENT, Bound, Command, Dispatch, MAX_WORK, Program};
+use crate::program::{BINDING_ALIGNMENT, Bound, Check, Command, Dispatch, Program, TuningProfile};
 
-/// A batch is due, and starts unasked, once it has this many commands.
-const SUBMIT_COMMANDS: usize = 128;
-/// A batch is due once it moves this many bytes.
-const SUBMIT_BYTES: u64 = 64 << 20;
-/// A batch is due once its uploads hold this much staging memory, which is freed only when the
-/// batch has run.
-const SUBMIT_STAGING: u64 = 4 << 20;
-/// A batch is full with this many commands.
+/// A batch is full with this many commands, for which there are timestamps.
 pub(super) const MAX_COMMANDS: usize = 1024;
 /// A batch is full with this many kernels that have checks.
 const MAX_FLAG_BLOCKS: u64 = 128;
-/// Past this many unfinished batches, the host waits.
-const IN_FLIGHT: usize = 4;
+/// A batch is full with this many bytes of parameters.
 const PARAMETER_BYTES: usize = 256 << 10;
 
 /// When the commands of a program start, if nothing asks for them.
@@ -70,7 +62,7 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    pub fn new(device: &wgpu::Device) -> Queue {
+    pub fn new(device: &wgpu::Device, profile: &TuningProfile) -> Queue {
         let buffer = |label, size, usage| {
             let (label, usage) = (Some(label), usage | BufferUsages::COPY_DST);
             let mapped_at_creation = false;
@@ -90,7 +82,7 @@ impl Queue {
             staging: 0,
             waits_until_full: false,
             work: 0,
-            encoder: Encoder::new(),
+            encoder: Encoder::new(profile.cached_bind_groups),
             timestamps: None,
             in_flight: VecDeque::new(),
             stats: Stats::default(),
@@ -112,11 +104,12 @@ impl Queue {
         program: &Program,
         compiled: &Compiled,
         buffers: &[Arc<Buffer>],
+        checks: &[Arc<Check>],
         policy: SubmitPolicy,
     ) {
         let mut pipelines = compiled.0.iter();
         for command in &program.commands {
-            if !self.has_room_for(command) {
+            if !self.has_room_for(command, context.profile) {
                 self.submit(context);
             }
             let batch = self.batch();
@@ -126,7 +119,7 @@ impl Queue {
                 Command::Dispatch(dispatch) => {
                     self.stats.dispatches += 1;
                     let pipeline = pipelines.next().expect("one for each dispatch").clone();
-                    let bindings = self.bindings(dispatch, buffers);
+                    let bindings = self.bindings(dispatch, buffers, checks);
                     Queued::Dispatch(Launch {
                         operands: Operands { layout: pipeline.layout.clone(), bindings },
                         borrows: dispatch
@@ -145,7 +138,7 @@ impl Queue {
                 &Command::Clear(slot, bytes) => Queued::Clear(place((slot, 0)).0, bytes),
             };
             self.commands.push(queued);
-            self.work += command.work();
+            self.work += command.work(context.profile);
             self.waits_until_full |= policy == SubmitPolicy::WhenFull;
             if policy == SubmitPolicy::Eager {
                 self.bytes += read + written;
@@ -154,13 +147,13 @@ impl Queue {
         }
     }
 
-    fn has_room_for(&self, command: &Command) -> bool {
+    fn has_room_for(&self, command: &Command, profile: &TuningProfile) -> bool {
         let fits = |dispatch: &Dispatch| {
             self.parameters.len() + size_of_val(&dispatch.parameters[..]) <= PARAMETER_BYTES
                 && self.checks.bytes() < self.error_flags.size()
         };
         self.commands.len() < MAX_COMMANDS
-            && self.work.saturating_add(command.work()) <= MAX_WORK
+            && self.work.saturating_add(command.work(profile)) <= profile.max_work
             && if let Command::Dispatch(dispatch) = command { fits(dispatch) } else { true }
     }
 
@@ -169,6 +162,7 @@ impl Queue {
         &mut self,
         dispatch: &Dispatch,
         buffers: &[Arc<Buffer>],
+        checks: &[Arc<Check>],
     ) -> SmallVec<[(wgpu::Buffer, u64, u64); 4]> {
         let bytes: &[u8] = bytemuck::cast_slice(&dispatch.parameters);
         let size = bytes.len().next_multiple_of(BINDING_ALIGNMENT as usize);
@@ -187,7 +181,9 @@ impl Queue {
             bindings.push((buffers[slot].used_in(self.batch()), start, end - start));
         }
         if !dispatch.checks.is_empty() {
-            let start = self.checks.add_kernel(&dispatch.checks);
+            let start = self
+                .checks
+                .add_kernel(dispatch.checks.iter().map(|&n| checks[n].clone()).collect());
             bindings.push((self.error_flags.clone(), start, FLAG_BLOCK_BYTES));
         }
         bindings
@@ -217,10 +213,11 @@ impl Queue {
     }
 
     pub fn submit_if_due(&mut self, context: &Context) {
-        let factor = if self.waits_until_full { MAX_COMMANDS / SUBMIT_COMMANDS } else { 1 };
-        if self.bytes >= SUBMIT_BYTES * factor as u64
-            || self.staging >= SUBMIT_STAGING * factor as u64
-            || self.commands.len() >= SUBMIT_COMMANDS * factor
+        let profile = context.profile;
+        let factor = if self.waits_until_full { MAX_COMMANDS / profile.submit_commands } else { 1 };
+        if self.bytes >= profile.submit_bytes * factor as u64
+            || self.staging >= profile.submit_staging_bytes * factor as u64
+            || self.commands.len() >= profile.submit_commands * factor
         {
             self.submit(context);
         }
@@ -260,7 +257,7 @@ impl Queue {
             let error_flags = error_flags.map(|copy| copy.map(|copy| copy.map(context)));
             errors.track(Box::pin(checks.resolve(error_flags, errors.unreported.clone())));
         }
-        if self.in_flight.len() > IN_FLIGHT {
+        if self.in_flight.len() > context.profile.batches_in_flight {
             let submission_index = self.in_flight.pop_front();
             context.poll(wgpu::PollType::Wait { submission_index, timeout: None });
         }

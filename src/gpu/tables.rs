@@ -6,37 +6,37 @@ use std::sync::Arc;
 use lru::LruCache;
 
 use super::pool::Buffer;
+use crate::program::{Constants, TuningProfile};
 
-const MAX_TABLES: usize = 64;
-const MAX_BYTES: u64 = 128 << 20;
-
-/// What a table is, and the numbers that decide it.
-pub(crate) type TableKey = (&'static str, [usize; 4]);
-
-pub(super) struct Tables(LruCache<TableKey, Arc<Buffer>>);
+pub(super) struct Tables {
+    cache: LruCache<Constants, Arc<Buffer>>,
+    profile: &'static TuningProfile,
+}
 
 impl Tables {
-    pub fn new() -> Tables {
-        Tables(LruCache::unbounded())
+    pub fn new(profile: &'static TuningProfile) -> Tables {
+        Tables { cache: LruCache::unbounded(), profile }
     }
 
-    pub fn get(&mut self, key: &TableKey) -> Option<Arc<Buffer>> {
-        self.0.get(key).cloned()
+    pub fn get(&mut self, key: &Constants) -> Option<Arc<Buffer>> {
+        self.cache.get(key).cloned()
     }
 
     /// Adds a table, and drops the least recently used until the rest are within the limits.
-    pub fn insert(&mut self, key: TableKey, buffer: Arc<Buffer>) {
-        self.0.put(key, buffer);
-        while self.0.len() > MAX_TABLES || self.bytes() > MAX_BYTES {
-            self.0.pop_lru();
+    pub fn insert(&mut self, key: Constants, buffer: Arc<Buffer>) {
+        self.cache.put(key, buffer);
+        while self.cache.len() > self.profile.cached_constants
+            || self.bytes() > self.profile.cached_constant_bytes
+        {
+            self.cache.pop_lru();
         }
     }
 
     pub fn clear(&mut self) {
-        self.0.clear();
+        self.cache.clear();
     }
 
     fn bytes(&self) -> u64 {
-        self.0.iter().map(|(_, buffer)| buffer.raw.size()).sum()
+        self.cache.iter().map(|(_, buffer)| buffer.raw.size()).sum()
     }
 }

@@ -19,16 +19,10 @@ pub(crate) type Contents = (Arc<Buffer>, Option<DeferredError>);
 /// A command on one of our buffers and something of the application's, which wgpu may refuse.
 type Exchange<'a> = &'a dyn Fn(&mut wgpu::CommandEncoder, &wgpu::Buffer);
 
-/// The bytes in one part of an upload. Large transfers go in parts, so that their staging memory
-/// stays small. A part of this size also stays in the processor's cache.
-const PART_BYTES: u64 = 4 << 20;
-/// The bytes in one part of a read. A frame loop may get only one part in a frame, so the parts
-/// are larger than an upload's.
-pub(crate) const READ_PART_BYTES: u64 = 16 << 20;
-
 impl Gpu {
     pub(crate) fn upload(&self, data: &[u8]) -> Result<Arc<Buffer>> {
-        let (first, rest) = data.split_at(data.len().min(PART_BYTES as usize));
+        let part_bytes = self.context().profile.upload_part_bytes;
+        let (first, rest) = data.split_at(data.len().min(part_bytes as usize));
         let write = |buffer: &wgpu::Buffer, offset: u64, part: &[u8]| {
             let (words, odd) = part.split_at(part.len() / 4 * 4);
             self.wgpu_queue().write_buffer(buffer, offset, words);
@@ -40,9 +34,9 @@ impl Gpu {
         };
         let buffer =
             self.fill(data.len() as u64, ErrorScope::None, |buffer| write(buffer, 0, first))?;
-        for (part, n) in rest.chunks(PART_BYTES as usize).zip(1..) {
+        for (part, n) in rest.chunks(part_bytes as usize).zip(1..) {
             let (mut queue, bytes) = (self.0.queue.lock(), part.len() as u64);
-            let write = || write(&buffer.raw, n * PART_BYTES, part);
+            let write = || write(&buffer.raw, n * part_bytes, part);
             self.context().guard(ErrorScope::None, bytes, write)?;
             queue.account(bytes);
             queue.submit(self.context());
@@ -65,7 +59,7 @@ impl Gpu {
         let mut queue = self.0.queue.lock();
         self.context().guard(scope, bytes, || fill(&buffer.raw))?;
         // Each write holds staging memory, at least a page of it, until its batch has run.
-        queue.account(bytes.max(64 << 10));
+        queue.account(bytes.max(self.context().profile.least_staging_bytes));
         queue.submit_if_due(self.context());
         Ok(buffer)
     }

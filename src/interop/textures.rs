@@ -68,8 +68,9 @@ impl DynArray {
         let rows = DynArray::imported(device, &padded, texels.dtype, provide)?;
         let picture = rows.narrowed(1, 0, texels.row()).reshaped(&texels.shape(texels.channels));
         let picture = match texels.swaps_colours() {
-            true => picture
-                .gather(picture.shape(), vec![(picture.ndim() - 1, texels.channel(device, 4)?)])?,
+            true => {
+                picture.gather(picture.shape(), &[(picture.ndim() - 1, texels.channel(device, 4)?)])
+            }
             false => picture,
         };
         let picture = match scale {
@@ -183,7 +184,7 @@ impl Texels {
             sources.push((2, self.channel(&x.device, given)?));
         }
         let shape = [self.rows(), room, self.channels];
-        let texels = x.reshaped(&[self.rows(), width, given]).gather(&shape, sources)?;
+        let texels = x.reshaped(&[self.rows(), width, given]).gather(&shape, &sources);
         match given == self.channels {
             true => Ok(texels),
             false => self.channel(&x.device, 4)?.equal(3)?.select(self.one(), texels),

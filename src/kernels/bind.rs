@@ -1,23 +1,23 @@
 //! Decides which bytes of which buffer each binding of a kernel has, and classifies each access.
 
-use super::launch::Laned;
-use super::{Operand, Stage};
+use super::stage::{Laned, Operand};
 use crate::error::{Result, within_limit};
-use crate::expr::Value;
+
 use crate::layout::{Axis, Layout};
 use crate::program::{
-    Access, BINDING_ALIGNMENT, Binding, BindingWidth, Bound, Class, Hook, Tuning, padded,
+    Access, BINDING_ALIGNMENT, Binding, BindingWidth, Bound, Class, Hook, TuningProfile, padded,
 };
 
-/// Binds each buffer once, with the widest granule that all its accesses allow. Of a buffer that is
+/// Binds each buffer once, with the widest element type that all its accesses allow. Of a buffer that is
 /// too large for that, operands share a binding only if they lie close together.
 pub(super) struct Binder<'a> {
-    /// The bytes in each slot, and the most in one binding.
+    /// The bytes in each slot.
     sizes: &'a [u64],
+    /// The most bytes in one binding.
     limit: u64,
     pub bounds: Vec<Bound>,
     pub bindings: Vec<Binding>,
-    /// For each binding, that of its first operand, and whether it may yet grow.
+    /// For each binding, the element size of its first operand, and whether the binding may yet grow.
     firsts: Vec<(usize, bool)>,
 }
 
@@ -40,7 +40,7 @@ impl<'a> Binder<'a> {
             operands.iter().enumerate().map(|(n, x)| self.access(x, usage(n))).collect()
         };
         let strided = |writes| Usage { lane_axis, writes, is_table: false };
-        let table = |n| Usage { lane_axis: None, writes: scatters(stage, n), is_table: true };
+        let table = |n| Usage { lane_axis: None, writes: stage.scatters(n), is_table: true };
         Hook {
             expr: stage.expr.clone(),
             rank: stage.reads.iter().chain(&stage.writes).next().map_or(0, |x| x.layout.rank()),
@@ -134,7 +134,7 @@ impl<'a> Binder<'a> {
 
         let n = self.bind(needed, element_bytes, !is_table);
         let widest = match class {
-            // A write to part of a granule may rewrite the rest of it, and so race.
+            // A write to part of a binding's element may rewrite the rest of that element, and so race.
             _ if writes && class != Class::Aligned => BindingWidth::of(element_bytes),
             Class::Aligned => pack_width(element_bytes),
             _ if element_bytes > 4 => BindingWidth::of(element_bytes),
@@ -148,11 +148,9 @@ impl<'a> Binder<'a> {
         Access { binding: Some(n), element_bytes, class }
     }
 
-    /// Falls back to single elements wherever a buffer's granule turned out not to suit packs, and
+    /// Falls back to single elements wherever a binding's width turned out not to suit packs, and
     /// to words wherever no packs are left.
-    pub fn settle(&mut self, hooks: &mut [Hook], tuning: Tuning) {
-        // Software drivers pay for each word that they load, so two granules cost more than four words.
-        let widest_shifted = if tuning == Tuning::Cpu { 2 } else { 4 };
+    pub fn settle(&mut self, hooks: &mut [Hook], profile: &TuningProfile) {
         let mut has_packs = vec![false; self.bindings.len()];
         for access in
             hooks.iter_mut().flat_map(|hook| hook.reads.iter_mut().chain(&mut hook.writes))
@@ -161,7 +159,9 @@ impl<'a> Binder<'a> {
             let by_pack = self.bindings[n].width == pack_width(bytes);
             access.class = match access.class {
                 Class::Aligned if !by_pack || bytes > 8 => Class::Strided,
-                Class::Shifted if !by_pack || bytes > widest_shifted => Class::Strided,
+                Class::Shifted if !by_pack || bytes > profile.widest_shifted_bytes => {
+                    Class::Strided
+                }
                 class => class,
             };
             has_packs[n] |= matches!(access.class, Class::Aligned | Class::Shifted);
@@ -172,11 +172,7 @@ impl<'a> Binder<'a> {
     }
 }
 
-pub(super) fn scatters(stage: &Stage, table: usize) -> bool {
-    stage.expr.steps.iter().any(|step| matches!(step.value, Value::Scatter(n, _) if n == table))
-}
-
-/// The granule that holds four elements, or as many of them as any can.
+/// The binding width that holds four elements, or else the widest.
 fn pack_width(element_bytes: usize) -> BindingWidth {
     BindingWidth::of(4 * element_bytes)
 }

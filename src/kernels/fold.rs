@@ -1,32 +1,40 @@
 //! What reductions and scans share.
 
-use super::{Builder, Operand, Stage};
+use super::algorithm::Job;
+use super::builder::Builder;
+use super::stage::{Operand, Stage};
 use crate::dtype::DType;
 use crate::expr::Operator;
 use crate::layout::{Axis, Layout, Shape};
-use crate::program::{ReduceStrategy, Slot};
+use crate::program::{ReduceStrategy, TuningProfile};
 
 /// A reduction or a scan, with the maps before and after it.
 #[derive(Clone, Debug)]
-pub(crate) struct Fold {
+pub(super) struct Fold {
     /// The kept axes, and then the reduced ones.
     pub shape: Shape,
+    /// How many axes are kept.
     pub kept: usize,
-    /// Makes an item from each element. Its operands have all the axes.
+    /// Makes an item from each element. The operands have all the axes.
     pub load: Stage,
     pub operator: Operator,
-    /// Finishes each folded item. In a reduction its operands have only the kept axes.
+    /// Finishes each folded item. In a reduction the operands have only the kept axes.
     pub store: Stage,
 }
 
 /// How a fold is spread over threads.
 pub(super) struct LaunchConfig {
+    /// Whether packs lie along a folded axis, and not across several folds.
     pub along_rows: bool,
+    /// The axis along which packs lie.
     pub lane_axis: usize,
+    /// Threads in a workgroup.
     pub threads: u64,
+    /// Threads that share a fold.
     pub team: u64,
     /// Teams needed, before cutting into parts.
     pub tasks: u64,
+    /// The loads of one whole fold.
     pub loads: u64,
     pub loads_per_part: u64,
 }
@@ -37,37 +45,41 @@ impl LaunchConfig {
     }
 }
 
-impl Fold {
-    /// Rows too short to fill packs are better read across.
-    pub(super) fn suits_rows(&self, along_memory: bool) -> bool {
-        let (row, across) = (self.shape[self.shape.len() - 1], self.shape[self.kept - 1]);
-        along_memory && (row >= 8 || across < 4)
+impl From<Job> for Fold {
+    fn from(Job { shape, mut loads, mut operators, store }: Job) -> Fold {
+        let kept = store.writes[0].layout.rank();
+        Fold { shape, kept, load: loads.swap_remove(0), operator: operators.swap_remove(0), store }
     }
 }
 
-/// The largest power of four, up to `most`, that leaves each member of a team four loads.
-pub(super) fn team_for(loads: u64, most: u64) -> u64 {
-    (1 << ((loads / 4).max(1).ilog2() & !1)).min(most)
+impl Fold {
+    /// Rows too short to fill packs are better read across.
+    pub(super) fn suits_rows(&self, along_memory: bool, profile: &TuningProfile) -> bool {
+        let (row, across) = (self.shape[self.shape.len() - 1], self.shape[self.kept - 1]);
+        along_memory && (row >= profile.fold_least_row || across < 4)
+    }
 }
 
 impl Builder<'_> {
-    pub(super) fn teamwork(&self, threads: u64, team: u64) -> ReduceStrategy {
+    pub(super) fn reduce_strategy(&self, threads: u64, team: u64) -> ReduceStrategy {
         match self.device.subgroups.filter(|_| team == threads) {
             Some([least, most]) if least == threads && most == threads => ReduceStrategy::Lanes,
-            Some(_) if threads >= 128 => ReduceStrategy::Subgroups,
+            Some(_) if threads >= self.device.profile().subgroup_least_threads => {
+                ReduceStrategy::Subgroups
+            }
             _ => ReduceStrategy::Tree,
         }
     }
 
-    /// A scratch buffer for an item from each part of each fold: a plane for each field, with the
-    /// kept axes and then the part.
-    pub(super) fn planes(
+    /// Scratch for an item from each part of each fold: an operand for each field, with the kept axes
+    /// and then the part.
+    pub fn partials(
         &mut self,
         kept: &[usize],
         operator: &Operator,
         parts: usize,
         along_rows: bool,
-    ) -> (Slot, Vec<Operand>) {
+    ) -> Vec<Operand> {
         let shape: Shape = kept.iter().copied().chain([parts]).collect();
         let mut layout = Layout::dense(&shape);
         if !along_rows {
@@ -77,9 +89,9 @@ impl Builder<'_> {
         self.fields(&Vec::from_iter(operator.combine.result_dtypes()), &layout)
     }
 
-    /// One scratch buffer with a plane for each field, which `layout` covers.
-    pub(super) fn fields(&mut self, dtypes: &[DType], layout: &Layout) -> (Slot, Vec<Operand>) {
-        // Each plane starts where a pack of any dtype can.
+    /// One scratch buffer with a run for each field, which `layout` covers.
+    pub(super) fn fields(&mut self, dtypes: &[DType], layout: &Layout) -> Vec<Operand> {
+        // Each run starts where a pack of any dtype can.
         let bytes = |dtype: &DType| layout.count().next_multiple_of(16) * dtype.size() as u64;
         let (slot, mut start) = (self.slot(dtypes.iter().map(bytes).sum()), 0);
         let place = |dtype: &DType| {
@@ -87,6 +99,6 @@ impl Builder<'_> {
             start += bytes(dtype);
             Operand::new(slot, *dtype, Layout { offset, ..layout.clone() })
         };
-        (slot, dtypes.iter().map(place).collect())
+        dtypes.iter().map(place).collect()
     }
 }

@@ -1,11 +1,15 @@
 //! Fourier transforms of rows that fit in workgroup memory.
 
-use super::launch::{Laned, Launch, With};
-use super::{Builder, Stage, into_rows, loop_budget};
+use super::algorithm::{Algorithm, Job, Pattern, Traits};
+use super::builder::Builder;
+use super::launch::{Launch, With};
+use super::stage::{Laned, into_rows};
 use crate::error::Result;
-use crate::expr::{Real, Transform};
 use crate::layout::{Layout, count};
-use crate::program::{Template, Tuning};
+use crate::program::{Capabilities, Template};
+
+/// The largest prime that has a butterfly.
+const MAX_RADIX: usize = 31;
 
 /// The radices that each butterfly serves.
 const BUTTERFLIES: [(&str, &[usize]); 6] = [
@@ -17,15 +21,61 @@ const BUTTERFLIES: [(&str, &[usize]); 6] = [
     ("RADIX_ODD", &[7, 11, 13, 17, 19, 23, 29, 31]),
 ];
 
-impl Builder<'_> {
-    pub(super) fn fourier_whole(
-        &mut self,
-        mut loads: Vec<Stage>,
-        input: &[usize],
-        transform: &Transform,
-        mut store: Stage,
-    ) -> Result<()> {
-        let (&Transform { axis, real, .. }, len) = (transform, transform.len());
+/// A forward transform, with no scaling. The input is cut or padded with zeros to the transform's
+/// length, and the output may be cut short. The loads are the complex rows, the roots of unity for a
+/// whole row, and the [`digit_reversal`].
+#[derive(Clone, Debug)]
+pub(crate) struct Fft {
+    pub axis: usize,
+    pub real: RealSide,
+    /// The radices, whose product is the length, or half the length if a side is real.
+    pub radices: Vec<usize>,
+}
+
+/// The side of a transform that is a real row, held as the real parts of complex elements. The other
+/// side is then the first half of a row with Hermitian symmetry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RealSide {
+    Neither,
+    Input,
+    Output,
+}
+
+/// The radices of a length, unless the length has a prime factor with no butterfly.
+pub(crate) fn radices(mut len: usize) -> Option<Vec<usize>> {
+    let mut radices = Vec::new();
+    for radix in [8, 4].into_iter().chain(2..=MAX_RADIX) {
+        // Two stages of 4 are better than 8 and 2.
+        while len.is_multiple_of(radix) && (radix, len.trailing_zeros()) != (8, 4) {
+            radices.push(radix);
+            len /= radix;
+        }
+    }
+    (len == 1).then_some(radices)
+}
+
+/// Where the stages of a transform leave each result: at its index with the digits reversed.
+pub(crate) fn digit_reversal(len: usize) -> impl Iterator<Item = u32> {
+    let radices = radices(len).expect("one kernel can do this length");
+    (0..len).map(move |index| {
+        let moved = |(rest, place), radix| (rest / radix, place * radix + rest % radix);
+        radices.iter().fold((index, 0), moved).1 as u32
+    })
+}
+
+impl Algorithm for Fft {
+    fn traits(&self) -> Traits {
+        Traits { pattern: Pattern::Rows(self.axis), has_hook_per_input: true, scratch_bindings: 0 }
+    }
+
+    fn work(&self, job: &Job, device: &Capabilities) -> u128 {
+        job.work(device, device.profile().work_per_row_element)
+    }
+
+    fn emit(&self, builder: &mut Builder<'_>, job: Job) -> Result<()> {
+        let Job { shape: input, mut loads, mut store, .. } = job;
+        let (&Fft { axis, real, .. }, len) = (self, self.radices.iter().product::<usize>());
+        let (device, profile) = (builder.device, builder.device.profile());
         let is_across =
             |layout: &Layout| layout.fastest_axis().is_some_and(|fastest| fastest != axis);
         let largest = loads[0].reads.iter().max_by_key(|read| read.bytes());
@@ -38,31 +88,30 @@ impl Builder<'_> {
         let rows = count(&shape[..last]);
 
         // Several rows fill a tile, and give a column's loads neighbours.
-        let room = self.device.workgroup_bytes / dtype.size();
-        let tile = if across.contains(&true) { 16 * len } else { len }.next_power_of_two();
-        let tile = tile.max(1024).min(1 << room.ilog2()).max(len);
+        let room = device.workgroup_bytes / dtype.size();
+        let tile = if across.contains(&true) { profile.fourier_columns_abreast * len } else { len }
+            .next_power_of_two();
+        let tile = tile.max(profile.fourier_tile).min(1 << room.ilog2()).max(len);
         let together = ((tile / len) as u64).min(rows);
-        let is_emulated = self.device.dialect.soft_floats && dtype.size() > 8;
-        let is_needed =
-            |served: &[usize]| transform.radices.iter().any(|radix| served.contains(radix));
+        let is_emulated = device.dialect.soft_floats && dtype.size() > 8;
+        let is_needed = |served: &[usize]| self.radices.iter().any(|radix| served.contains(radix));
         let butterflies =
             BUTTERFLIES.map(|(name, served)| (name, (!is_emulated && is_needed(served)).into()));
-        let cost = loads[0].expr.cost() + store.expr.cost();
-        let threads = match self.device.tuning {
-            Tuning::Cpu if loop_budget(cost) >= tile as u64 / 8 => 8,
-            _ => (tile as u32 / 8).clamp(64, self.device.max_threads as u32),
-        };
+        let budget = builder.loop_budget(loads[0].expr.cost() + store.expr.cost());
+        let few = profile.fourier_few_threads.filter(|&threads| budget >= tile as u64 / threads);
+        let many = tile as u64 / profile.fourier_thread_elements;
+        let threads = few.unwrap_or(many.clamp(profile.fourier_least_threads, device.max_threads));
         let packed =
             |radices: &[usize]| radices.iter().rfold(0, |word, &radix| word << 5 | radix as u64);
-        let (first, more) = transform.radices.split_at(transform.radices.len().min(6));
-        self.launch(Launch {
+        let (first, more) = self.radices.split_at(self.radices.len().min(6));
+        builder.launch(Launch {
             template: if is_emulated { Template::FourierCompact } else { Template::Fourier },
             constants: [
-                ("THREADS", threads),
+                ("THREADS", threads as u32),
                 ("TILE", tile as u32),
                 ("LAST", last as u32),
-                ("REAL_IN", (real == Real::Input).into()),
-                ("REAL_OUT", (real == Real::Output).into()),
+                ("REAL_IN", (real == RealSide::Input).into()),
+                ("REAL_OUT", (real == RealSide::Output).into()),
                 ("LOADS_ACROSS", across[0].into()),
                 ("STORES_ACROSS", across[1].into()),
             ]

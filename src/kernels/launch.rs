@@ -1,7 +1,8 @@
 //! Turns a template and its stages into a dispatch, and separates the key from the parameters.
 
-use super::bind::{Binder, scatters};
-use super::{Builder, Operand, Stage};
+use super::bind::Binder;
+use super::builder::Builder;
+use super::stage::{Laned, Operand, Stage};
 use crate::error::{Result, within_limit};
 use crate::expr::{Call, Operator};
 use crate::layout::count;
@@ -11,8 +12,10 @@ use crate::program::{
 
 /// Counters in kernels have 32 bits, and need room to run past their end.
 const MAX_COUNT: u64 = 1 << 31;
+/// The most workgroups along one side of a grid, on any device.
 pub(crate) const MAX_GRID_SIDE: u64 = 65_535;
 
+/// All that an algorithm decides about one dispatch.
 pub(super) struct Launch<'a> {
     pub template: Template,
     pub constants: Vec<(&'static str, u32)>,
@@ -34,13 +37,9 @@ pub(super) struct Launch<'a> {
 pub(super) enum With<'a> {
     Nothing,
     Operator(&'a Operator),
-    /// And its grid, in the place of a number of workgroups.
+    /// A raw kernel and its grid, which takes the place of a number of workgroups.
     Raw(&'a Call, [u32; 3]),
 }
-
-/// A stage, and the axis along which its packs lie.
-#[derive(Clone, Copy)]
-pub(super) struct Laned<'a>(pub &'a Stage, pub Option<usize>);
 
 impl Builder<'_> {
     pub(super) fn launch(&mut self, launch: Launch<'_>) -> Result<()> {
@@ -51,7 +50,7 @@ impl Builder<'_> {
         let mut binder = Binder::new(&self.used, self.device.max_binding_bytes);
         let laned = || launch.loads.iter().chain([&launch.store]);
         let mut loads: Vec<_> = laned().map(|&stage| binder.hook(stage)).collect();
-        binder.settle(&mut loads, self.device.tuning);
+        binder.settle(&mut loads, self.device.profile());
         let store = loads.pop().expect("the last hook");
         launch.buffers.iter().for_each(|&(name, x, width)| binder.named(name, x, width));
         binder.check()?;
@@ -86,7 +85,7 @@ impl Builder<'_> {
             traffic[1] += stage.writes.iter().map(Operand::bytes).sum::<u64>();
             for (n, table) in stage.tables.iter().enumerate() {
                 let reached = count(launch.extents).saturating_mul(table.element_bytes as u64);
-                traffic[usize::from(scatters(stage, n))] += table.bytes().min(reached);
+                traffic[usize::from(stage.scatters(n))] += table.bytes().min(reached);
             }
         }
         let rows = launch.workgroups.div_ceil(MAX_GRID_SIDE);
@@ -96,7 +95,7 @@ impl Builder<'_> {
             variables: launch.variables(&parameters),
             key,
             bounds,
-            checks: laned().flat_map(|stage| stage.0.checks.iter().cloned()).collect(),
+            checks: laned().flat_map(|stage| stage.0.checks.iter().copied()).collect(),
             workgroups: match launch.with {
                 With::Raw(_, grid) => grid,
                 _ => [launch.workgroups.div_ceil(rows) as u32, rows as u32, 1],

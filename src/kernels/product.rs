@@ -1,74 +1,76 @@
 //! Matrix products: one launch, and a reduction too if a long inner dimension is cut into parts.
 
+use super::algorithm::{Algorithm, Job, Pattern, Traits};
 use super::bind::read_class;
-use super::launch::{Laned, Launch, With};
-use super::{Builder, Fold, Operand, Stage, loop_budget};
+use super::builder::Builder;
+use super::launch::{Launch, With};
+use super::map::Map;
+use super::reduce::Reduce;
+use super::stage::{Laned, Operand, Stage};
 use crate::error::Result;
-use crate::expr::{Reducer, TRIVIAL_COST};
+use crate::expr::Reducer;
 use crate::layout::{Axis, Layout, Shape, collapse, count, sort_axes};
-use crate::program::{Class, Template, Tuning};
+use crate::program::{Capabilities, Class, ProductShape, Template, TuningProfile};
 
-/// An inner dimension of this length or more is cut into parts, which keeps chains of float additions
-/// short and gives a few results many threads.
-const LONG: u64 = 2048;
-const SHORTEST_PART: u64 = 256;
-/// It keeps a thread within the iterations that Mesa 22 allows.
-const LONGEST_PART: u64 = 16_384;
-/// For accuracy alone, parts are made only while their results have no more elements than this.
-const CHEAP_PARTS: u64 = 1 << 21;
+/// The sums of the products of two loads over a further, last axis. The kernel finds the rows, the
+/// columns and the batch from the strides, so no operand needs a transposed copy.
+pub(crate) struct Product;
 
-/// An operand whose every element is used this often repays a copy with aligned lines.
-const WORTH_ALIGNING: u64 = 256;
+impl Algorithm for Product {
+    fn traits(&self) -> Traits {
+        Traits { pattern: Pattern::Product, has_hook_per_input: true, scratch_bindings: 1 }
+    }
+
+    fn work(&self, job: &Job, device: &Capabilities) -> u128 {
+        let words = job.loads[0].expr.result_dtypes().next().expect("an operand").words();
+        job.work(device, 0) * words.pow(2) as u128 / u128::from(device.profile().product_speedup)
+    }
+
+    fn emit(&self, builder: &mut Builder<'_>, Job { shape, loads, store, .. }: Job) -> Result<()> {
+        builder.product(loads, &shape[shape.len() - 1..], store)
+    }
+}
 
 /// How the results are spread over threads.
 struct Tiling {
     template: Template,
-    threads: u64,
-    team: u64,
+    shape: ProductShape,
+    /// The 4×4 blocks of results that each thread has.
     blocks: u64,
     /// The rows and the columns of results in a team's tile.
     tile: [u64; 2],
-    /// Teams to aim for.
-    teams: u64,
 }
 
 impl Builder<'_> {
-    pub(super) fn product_whole(
-        &mut self,
-        mut loads: Vec<Stage>,
-        inner: &[usize],
-        mut store: Stage,
-    ) -> Result<()> {
-        let mut shape = into_matrices(&mut loads, &mut store);
+    fn product(&mut self, mut loads: Vec<Stage>, inner: &[usize], mut store: Stage) -> Result<()> {
+        let (mut shape, profile) = (into_matrices(&mut loads, &mut store), self.device.profile());
         let dtype = loads[0].expr.result_dtypes().next().expect("an operand");
         let (y, size_k) = (shape.len() - 1, inner[0] as u64);
         let [size_y, size_x] = [shape[y - 1] as u64, shape[y] as u64];
-        let tiling = Tiling::new(self.device.tuning, size_y, size_x, dtype.words() as u64);
+        let tiling = Tiling::new(profile, size_y, size_x, dtype.words() as u64);
         let [tiles_y, tiles_x] = [size_y.div_ceil(tiling.tile[0]), size_x.div_ceil(tiling.tile[1])];
         let tiles = count(&shape[..y - 1]) * tiles_y * tiles_x;
 
         let cost = loads.iter().map(|load| load.expr.cost()).max().unwrap_or(0);
-        let longest =
-            LONGEST_PART.min(if cost > TRIVIAL_COST { loop_budget(cost) / 4 } else { u64::MAX });
-        let for_accuracy = (size_k / (LONG / 2)).min(CHEAP_PARTS / count(&shape));
-        let wanted = if size_k < LONG { 1 } else { tiling.teams.div_ceil(tiles).max(for_accuracy) };
-        let part = size_k.div_ceil(wanted).max(SHORTEST_PART).min(longest);
+        let ([shortest, longest], long) = (profile.product_part, profile.product_long_axis);
+        let longest = longest.min(if cost > profile.trivial_cost {
+            self.loop_budget(cost) / 4
+        } else {
+            u64::MAX
+        });
+        let for_accuracy =
+            (size_k / (long / 2)).min(profile.product_cheap_partials / count(&shape));
+        let wanted =
+            if size_k < long { 1 } else { tiling.shape.tiles.div_ceil(tiles).max(for_accuracy) };
+        let part = size_k.div_ceil(wanted).max(shortest).min(longest);
         let part = part.max(1).next_multiple_of(16);
         let parts = size_k.div_ceil(part) as usize;
         shape.insert(0, parts);
-        let planes = Vec::from_iter((parts > 1).then(|| self.scratch(dtype, &shape)));
-        let finish = planes.first().map(|plane| {
-            let mut read = plane.clone();
+        let partials = Vec::from_iter((parts > 1).then(|| self.scratch(dtype, &shape)));
+        let finish = partials.first().cloned().map(|mut read| {
             read.layout.axes.rotate_left(1);
-            let store = std::mem::replace(&mut store, Stage::writing([dtype], planes.clone()));
-            let (shape, operator) = (read.layout.shape(), Reducer::Sum.operator(&[dtype]));
-            Fold {
-                kept: shape.len() - 1,
-                shape,
-                load: Stage::reading([dtype], vec![read]),
-                operator,
-                store,
-            }
+            let store = std::mem::replace(&mut store, Stage::writing([dtype], partials.clone()));
+            Job::fold(vec![read], Reducer::Sum.operator(dtype), store)
         });
         let undivided = loads.iter_mut().chain((parts == 1).then_some(&mut store));
         undivided
@@ -86,11 +88,13 @@ impl Builder<'_> {
         let lanes = [if inners[0] { k } else { y }, if inners[1] { k } else { x }];
         let mut copies = Vec::new();
         for (n, uses) in [size_x, size_y].into_iter().enumerate() {
-            if uses >= WORTH_ALIGNING && self.should_align(&loads, n, lanes[n], &store) {
+            if profile.product_aligns_from.is_some_and(|least| uses >= least)
+                && self.should_align(&loads, n, lanes[n], &store)
+            {
                 copies.push(self.align(&mut loads[n], lanes[n])?);
             }
         }
-        let Tiling { template, threads, team, blocks, .. } = tiling;
+        let Tiling { template, shape: ProductShape { threads, team, .. }, blocks, .. } = tiling;
         self.launch(Launch {
             template,
             constants: vec![
@@ -123,13 +127,13 @@ impl Builder<'_> {
             buffers: &[],
             workgroups: (tiles * parts as u64).div_ceil(threads / team),
         })?;
-        finish.map_or(Ok(()), |fold| self.reduce(fold))?;
-        self.release_all(&planes);
+        finish.map_or(Ok(()), |sum| Reduce.run(self, sum))?;
+        self.release_all(&partials);
         self.release_all(&copies);
         Ok(())
     }
 
-    /// Whether the nth operand's packs straddle granules, where that is slow; its copy would be no
+    /// Whether the nth operand's packs straddle vectors; its copy would be no
     /// larger than what it reads; and the kernel has bindings to spare.
     fn should_align(&self, loads: &[Stage], n: usize, lane_axis: usize, store: &Stage) -> bool {
         let operands = |x: &Stage| x.reads.len() + x.tables.len() + x.writes.len() + x.checks.len();
@@ -138,8 +142,7 @@ impl Builder<'_> {
             read_class(layout, lane_axis) == Class::Shifted
                 && (0..layout.rank()).all(|axis| layout.axes[axis].stride != 0 || !moves(axis))
         };
-        self.device.tuning == Tuning::Cpu
-            && loads[n].reads.iter().filter(|x| x.slot.is_some()).any(is_shifted)
+        loads[n].reads.iter().filter(|x| x.slot.is_some()).any(is_shifted)
             && loads.iter().chain([store]).map(operands).sum::<usize>() <= self.device.max_bindings
     }
 
@@ -160,27 +163,35 @@ impl Builder<'_> {
         let mut write = copy.clone();
         write.layout.axes.iter_mut().filter(|axis| axis.stride == 0).for_each(|axis| axis.size = 1);
         let original = std::mem::replace(load, Stage::reading([dtype], vec![copy.clone()]));
-        self.map(Stage { writes: vec![write], ..original }).map(|()| copy)
+        Map.run(self, Job::map(Stage { writes: vec![write], ..original })).map(|()| copy)
     }
 }
 
 impl Tiling {
-    fn new(tuning: Tuning, rows: u64, columns: u64, words: u64) -> Tiling {
-        let in_registers = |threads, team, blocks, teams| {
-            let (template, tile) = (Template::ProductRegisters, [4 * blocks, 4 * team]);
-            Tiling { template, threads, team, blocks, tile, teams }
-        };
-        match tuning {
-            Tuning::Gpu if rows.min(columns) >= 24 => {
-                let blocks = if words == 1 && rows * columns >= 1 << 20 { 2 } else { 1 };
-                let (template, tile) = (Template::ProductShared, [64 * blocks, 64]);
-                Tiling { template, threads: 256, team: 256, blocks, tile, teams: 256 }
-            }
-            Tuning::Gpu => in_registers(64, 1, 1, 1 << 15),
-            Tuning::Cpu if columns >= 16 => {
-                in_registers(8, 8, if rows >= 12 { 4 / words } else { 1 }, 8)
-            }
-            Tuning::Cpu => in_registers(8, 1, 1, 32),
+    fn new(profile: &TuningProfile, rows: u64, columns: u64, words: u64) -> Tiling {
+        let fits = |shape: &ProductShape| rows >= shape.least[0] && columns >= shape.least[1];
+        if let Some(shape) = profile.product_shared.filter(fits) {
+            let blocks = if words == 1 && rows * columns >= profile.product_tall_tile_results {
+                2
+            } else {
+                1
+            };
+            return Tiling {
+                template: Template::ProductShared,
+                shape,
+                blocks,
+                tile: [64 * blocks, 64],
+            };
+        }
+        let wide = profile.product_wide.filter(fits);
+        let blocks =
+            if wide.is_some() && rows >= profile.product_tall_block_rows { 4 / words } else { 1 };
+        let shape = wide.unwrap_or(profile.product_small);
+        Tiling {
+            template: Template::ProductRegisters,
+            shape,
+            blocks,
+            tile: [4 * blocks, 4 * shape.team],
         }
     }
 }

@@ -1,44 +1,48 @@
 //! Reductions: one launch, or more when a few long folds must be cut into parts.
 
-use super::fold::{LaunchConfig, team_for};
-use super::launch::{Laned, Launch, With, stops};
-use super::{Builder, Fold, Stage, loop_budget};
+use super::algorithm::{Algorithm, Job, Pattern, Traits};
+use super::builder::Builder;
+use super::fold::{Fold, LaunchConfig};
+use super::launch::{Launch, With, stops};
+use super::stage::{Laned, Stage};
 use crate::error::Result;
 use crate::layout::{Axis, Layout, collapse, sort_axes};
-use crate::program::{Capabilities, Slot, Template, Tuning};
+use crate::program::{Capabilities, TeamShape, Template, TuningProfile};
 
-impl Builder<'_> {
-    pub(super) fn reduce_whole(&mut self, mut fold: Fold) -> Result<()> {
-        let mut scratch = None;
-        loop {
-            let along_rows = fold.simplify();
-            let config =
-                LaunchConfig::of_reduction(&fold, along_rows, self.device, scratch.is_none());
-            let parts = config.parts();
-            let rest = (parts > 1).then(|| self.divert_to_scratch(&mut fold, parts, along_rows));
-            self.launch_fold(fold, &config, parts)?;
-            scratch.into_iter().for_each(|slot| self.release(slot));
-            let Some((slot, next)) = rest else { return Ok(()) };
-            (scratch, fold) = (Some(slot), next);
-        }
+/// Folds the axes that the job's store stage lacks.
+pub(crate) struct Reduce;
+
+impl Algorithm for Reduce {
+    fn traits(&self) -> Traits {
+        Traits { pattern: Pattern::Reduction, has_hook_per_input: false, scratch_bindings: 1 }
     }
 
-    /// Makes `fold` store each part's item in a scratch buffer, and returns the fold that finishes
-    /// the job.
-    fn divert_to_scratch(
-        &mut self,
-        fold: &mut Fold,
-        parts: usize,
-        along_rows: bool,
-    ) -> (Slot, Fold) {
-        let (slot, planes) =
-            self.planes(&fold.shape[..fold.kept], &fold.operator, parts, along_rows);
-        let (shape, dtypes) =
-            (planes[0].layout.shape(), Vec::from_iter(fold.operator.combine.result_dtypes()));
-        let store =
-            std::mem::replace(&mut fold.store, Stage::writing(dtypes.clone(), planes.clone()));
-        let load = Stage::reading(dtypes, planes);
-        (slot, Fold { shape, kept: fold.kept, load, operator: fold.operator.clone(), store })
+    fn work(&self, job: &Job, device: &Capabilities) -> u128 {
+        job.work(device, job.operator_cost())
+    }
+
+    fn emit(&self, builder: &mut Builder<'_>, job: Job) -> Result<()> {
+        let (mut fold, mut scratch) = (Fold::from(job), Vec::new());
+        loop {
+            let along_rows = fold.simplify(builder.device.profile());
+            let config = builder.reduction_config(&fold, along_rows, scratch.is_empty());
+            let parts = config.parts();
+            let rest =
+                (parts > 1).then(|| builder.divert_to_partials(&mut fold, parts, along_rows));
+            builder.launch_fold(fold, &config, parts)?;
+            builder.release_all(&scratch);
+            let Some(rest) = rest else { return Ok(()) };
+            (scratch, fold) = (rest.load.reads.clone(), rest);
+        }
+    }
+}
+
+impl Builder<'_> {
+    /// Makes `fold` store each part's item in scratch, and returns the fold that finishes the job.
+    fn divert_to_partials(&mut self, fold: &mut Fold, parts: usize, along_rows: bool) -> Fold {
+        let partials = self.partials(&fold.shape[..fold.kept], &fold.operator, parts, along_rows);
+        let store = Stage::writing(fold.operator.combine.result_dtypes(), partials.clone());
+        Job::fold(partials, fold.operator.clone(), std::mem::replace(&mut fold.store, store)).into()
     }
 
     fn launch_fold(&mut self, mut fold: Fold, config: &LaunchConfig, parts: usize) -> Result<()> {
@@ -57,7 +61,7 @@ impl Builder<'_> {
         let ragged = along_rows && !fold.shape[lane_axis].is_multiple_of(4);
         let tasks = config.tasks * parts as u64;
         self.launch(Launch {
-            template: Template::Reduce(self.teamwork(threads, team)),
+            template: Template::Reduce(self.reduce_strategy(threads, team)),
             constants: vec![
                 ("THREADS", threads as u32),
                 ("TEAM", team as u32),
@@ -81,7 +85,7 @@ impl Builder<'_> {
 impl Fold {
     /// Orders and collapses the axes to suit the largest operand. Returns whether packs should
     /// lie along a reduced axis.
-    fn simplify(&mut self) -> bool {
+    fn simplify(&mut self, profile: &TuningProfile) -> bool {
         let mut space = Layout::uniform(&self.shape);
         let largest =
             self.load.reads.iter().filter(|read| read.slot.is_some()).max_by_key(|r| r.bytes());
@@ -97,43 +101,41 @@ impl Fold {
         sort_axes(&mut layouts, 0..self.kept, &lead);
         self.kept = collapse(&mut layouts, 0..self.kept);
         self.shape = space.shape();
-        self.suits_rows(along_memory)
+        self.suits_rows(along_memory, profile)
     }
 }
 
-impl LaunchConfig {
+impl Builder<'_> {
     /// Only the first launch is cut into parts for the sake of parallelism.
-    fn of_reduction(
-        fold: &Fold,
-        along_rows: bool,
-        device: &Capabilities,
-        first: bool,
-    ) -> LaunchConfig {
+    fn reduction_config(&self, fold: &Fold, along_rows: bool, first: bool) -> LaunchConfig {
         let lane_axis = if along_rows { fold.shape.len() - 1 } else { fold.kept - 1 };
         let tasks = stops(&fold.shape, 0..fold.kept, Some(lane_axis));
         let loads = stops(&fold.shape, fold.kept..fold.shape.len(), Some(lane_axis));
-        let side_by_side = |most: u64| tasks.next_power_of_two().min(most);
-
-        // So many lines lie in few enough pages for a processor's TLB.
-        let near = ((64 << 10) / fold.shape[lane_axis] as u64).clamp(64, 1024);
-
-        // Workgroup size, team size, workgroups to aim for, and the range of loads for a thread.
-        let (threads, team, groups, fewest, most) = match (device.tuning, along_rows) {
-            // To keep the order, each thread folds a run of its own.
-            (Tuning::Gpu, _) if !fold.operator.commutative => (64, 1, 4096, 16, 64),
-            (Tuning::Cpu, true) if !fold.operator.commutative => (8, 1, 1, 1036, 1036),
-            (Tuning::Cpu, false) if !fold.operator.commutative => (8, 1, 1, 64, 64),
-            (Tuning::Gpu, true) => (256, team_for(loads, 256), 1024, 8, 4096),
-            (Tuning::Gpu, false) => (256, team_for(loads, 256 / side_by_side(32)), 1024, 8, 4096),
-            (Tuning::Cpu, true) if loads < 256 && tasks >= 8 => (64, 1, 1, 256, 256),
-            (Tuning::Cpu, true) => (8, 8, 64, 256, 1024),
-            (Tuning::Cpu, false) if loads < 32 => (64, 1, 1, 32, 32),
-            (Tuning::Cpu, false) => {
-                (8, 8 / side_by_side(8), 64, 64, if first { near } else { 1024 })
+        let profile = self.device.profile();
+        let if_short = |shape: Option<TeamShape>| shape.filter(|shape| loads < shape.loads[1]);
+        let shape = match (fold.operator.commutative, along_rows) {
+            (false, true) => profile.reduce_rows_in_order,
+            (false, false) => profile.reduce_columns_in_order,
+            (true, true) => {
+                let fills_a_team = |_: &_| tasks >= profile.reduce_rows.team;
+                if_short(profile.reduce_short_rows)
+                    .filter(fills_a_team)
+                    .unwrap_or(profile.reduce_rows)
             }
+            (true, false) => if_short(profile.reduce_short_columns).unwrap_or_else(|| {
+                let mut shape = profile.reduce_columns;
+                shape.team /= tasks.next_power_of_two().min(profile.reduce_columns_abreast);
+                if let Some(span) = profile.reduce_columns_span.filter(|_| first) {
+                    shape.loads[1] =
+                        (span / fold.shape[lane_axis] as u64).clamp(shape.loads[0], shape.loads[1]);
+                }
+                shape
+            }),
         };
-        let parts = if first { u64::div_ceil(groups, tasks.div_ceil(threads / team)) } else { 1 };
-        let budget = loop_budget(fold.load.expr.cost() + fold.operator.combine.cost());
+        let (TeamShape { threads, workgroups, loads: [fewest, most], .. }, team) =
+            (shape, shape.team_for(loads));
+        let parts = if first { workgroups.div_ceil(tasks.div_ceil(threads / team)) } else { 1 };
+        let budget = self.loop_budget(fold.load.expr.cost() + fold.operator.combine.cost());
         let each = loads.div_ceil(parts * team).clamp(fewest, most).min(budget);
         LaunchConfig {
             along_rows,

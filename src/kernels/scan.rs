@@ -1,13 +1,47 @@
 //! Scans: one launch, or for a few long rows the totals of their parts, a scan of those, and then
 //! the results.
 
-use super::fold::LaunchConfig;
-use super::launch::{Laned, Launch, With, stops};
-use super::{Builder, Fold, Operand, Stage, into_rows, loop_budget};
+use super::algorithm::{Algorithm, Job, Pattern, Traits};
+use super::builder::Builder;
+use super::fold::{Fold, LaunchConfig};
+use super::launch::{Launch, With, stops};
+use super::stage::{Laned, Operand, Stage, into_rows};
 use crate::error::Result;
-use crate::expr::{Expr, Value};
+use crate::expr::{Expr, Sweep, Value};
 use crate::layout::Axis;
-use crate::program::{Capabilities, Template, Tuning};
+use crate::program::{Capabilities, TeamShape, Template, TuningProfile};
+
+/// Folds each item with all before it. A normalized job goes forward along its last axis, and has a
+/// second load, whose reads are the item before each row if there is one.
+pub(crate) struct Scan(pub Sweep);
+
+impl Algorithm for Scan {
+    fn traits(&self) -> Traits {
+        Traits { pattern: Pattern::Scan(self.0), has_hook_per_input: false, scratch_bindings: 1 }
+    }
+
+    fn work(&self, job: &Job, device: &Capabilities) -> u128 {
+        job.work(device, device.profile().scan_combines * job.operator_cost())
+    }
+
+    fn normalize(&self, _: &mut Builder<'_>, mut job: Job) -> Option<Job> {
+        let Sweep { axis, reverse, .. } = self.0;
+        job.shape[axis..].rotate_left(1);
+        for layout in job.stages_mut().flat_map(Stage::layouts) {
+            if reverse {
+                layout.flip(axis);
+            }
+            layout.axes[axis..].rotate_left(1);
+        }
+        job.loads.push(Stage::default());
+        Some(job)
+    }
+
+    fn emit(&self, builder: &mut Builder<'_>, mut job: Job) -> Result<()> {
+        let carries = job.loads.remove(1).reads;
+        builder.scan(job.into(), carries, self.0.exclusive, true)
+    }
+}
 
 /// What a launch stores.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,15 +53,15 @@ enum Pass {
 
 impl Builder<'_> {
     /// Forward along the last axis. `carries`, if there are any, hold the item before each row.
-    pub(super) fn scan_whole(
+    fn scan(
         &mut self,
         mut fold: Fold,
         mut carries: Vec<Operand>,
         exclusive: bool,
         first: bool,
     ) -> Result<()> {
-        let along_rows = orient(&mut fold, &mut carries);
-        let config = LaunchConfig::of_scan(&fold, along_rows, self.device, first);
+        let along_rows = orient(&mut fold, &mut carries, self.device.profile());
+        let config = self.scan_config(&fold, along_rows, first);
         let (parts, pass) =
             (config.parts(), if exclusive { Pass::Exclusive } else { Pass::Inclusive });
         for layout in fold.load.layouts().chain(fold.store.layouts()) {
@@ -43,22 +77,27 @@ impl Builder<'_> {
             return self.launch_scan(&fold, &store, &config, pass);
         }
 
-        let mut planes = || self.planes(&fold.shape[..kept], &fold.operator, parts, along_rows);
-        let ((totals_slot, totals), (prefixes_slot, prefixes)) = (planes(), planes());
+        let [totals, prefixes] =
+            [(); 2].map(|()| self.partials(&fold.shape[..kept], &fold.operator, parts, along_rows));
         let store = Stage::writing(dtypes(), parts_first(totals.clone(), None));
         self.launch_scan(&fold, &store, &config, Pass::Totals)?;
 
-        let of_totals = Fold {
-            shape: totals[0].layout.shape(),
-            load: Stage::reading(dtypes(), totals),
-            store: Stage::writing(dtypes(), prefixes.clone()),
-            ..fold.clone()
-        };
-        self.scan_whole(of_totals, carries, true, false)?;
+        let store = Stage::writing(dtypes(), prefixes.clone());
+        self.scan(
+            Job::fold(totals.clone(), fold.operator.clone(), store).into(),
+            carries,
+            true,
+            false,
+        )?;
 
-        self.launch_scan(&fold, &after_prefixes(&fold, parts_first(prefixes, row)), &config, pass)?;
-        self.release(totals_slot);
-        self.release(prefixes_slot);
+        self.launch_scan(
+            &fold,
+            &after_prefixes(&fold, parts_first(prefixes.clone(), row)),
+            &config,
+            pass,
+        )?;
+        self.release_all(&totals);
+        self.release_all(&prefixes);
         Ok(())
     }
 
@@ -94,24 +133,24 @@ impl Builder<'_> {
     }
 }
 
-/// Simplifies the axes before the last. Returns whether packs should lie along that one.
-fn orient(fold: &mut Fold, carries: &mut Vec<Operand>) -> bool {
+/// Simplifies the axes before the last. Returns whether packs should lie along the last axis.
+fn orient(fold: &mut Fold, carries: &mut Vec<Operand>, profile: &TuningProfile) -> bool {
     let (last, reads) = (fold.shape.len() - 1, fold.load.reads.len());
     let along_memory = fold.store.writes[0].layout.fastest_axis().is_none_or(|axis| axis == last);
     fold.load.reads.append(carries);
     fold.shape = into_rows(&mut fold.load, &mut fold.store, last);
     *carries = fold.load.reads.split_off(reads);
     fold.kept = fold.shape.len() - 1;
-    fold.suits_rows(along_memory)
+    fold.suits_rows(along_memory, profile)
 }
 
-/// Moves the last axis of each plane to the front, and may add another in its place.
-fn parts_first(mut planes: Vec<Operand>, last: Option<Axis>) -> Vec<Operand> {
-    for plane in &mut planes {
-        plane.layout.axes.rotate_right(1);
-        plane.layout.axes.extend(last);
+/// Moves the last axis of each field's partials to the front, and may add another in its place.
+fn parts_first(mut partials: Vec<Operand>, last: Option<Axis>) -> Vec<Operand> {
+    for Operand { layout, .. } in &mut partials {
+        layout.axes.rotate_right(1);
+        layout.axes.extend(last);
     }
-    planes
+    partials
 }
 
 /// The store stage, for items that still lack what the parts before their own hold.
@@ -131,26 +170,22 @@ fn after_prefixes(fold: &Fold, prefixes: Vec<Operand>) -> Stage {
     Stage { expr, ..store }
 }
 
-impl LaunchConfig {
+impl Builder<'_> {
     /// Only the first level is cut into parts for the sake of parallelism.
-    fn of_scan(fold: &Fold, along_rows: bool, device: &Capabilities, first: bool) -> LaunchConfig {
+    fn scan_config(&self, fold: &Fold, along_rows: bool, first: bool) -> LaunchConfig {
         let lane_axis = if along_rows { fold.kept } else { fold.kept - 1 };
         let tasks = stops(&fold.shape, 0..fold.kept, Some(lane_axis));
         let loads = stops(&fold.shape, fold.kept..fold.kept + 1, Some(lane_axis));
 
-        // Workgroup size, team size, workgroups to aim for, and the range of tiles in a part. The
-        // most keeps chains of float additions short.
-        let (threads, team, groups, fewest, most) = match (device.tuning, along_rows) {
-            (Tuning::Gpu, true) => (256, (1 << (loads.ilog2() & !1)).min(256), 1024, 4, 256),
-            (Tuning::Gpu, false) => (256, 1, 256, 32, 256),
-            // Not a power of two, so that the threads' streams fall in different cache sets.
-            (Tuning::Cpu, true) => (8, 1, 1, 268, 268),
-            (Tuning::Cpu, false) => (8, 1, 1, 256, 256),
-        };
-        let wanted = if first { u64::div_ceil(groups, tasks.div_ceil(threads / team)) } else { 1 };
-        let cost =
-            fold.load.expr.cost() + fold.store.expr.cost() + 5 * fold.operator.combine.cost();
-        let tiles = loads.div_ceil(wanted * team).clamp(fewest, most).min(loop_budget(cost));
+        let profile = self.device.profile();
+        let shape = if along_rows { profile.scan_rows } else { profile.scan_columns };
+        let (TeamShape { threads, workgroups, loads: [fewest, most], .. }, team) =
+            (shape, shape.team_for(loads));
+        let wanted = if first { workgroups.div_ceil(tasks.div_ceil(threads / team)) } else { 1 };
+        let cost = fold.load.expr.cost()
+            + fold.store.expr.cost()
+            + profile.scan_combines * fold.operator.combine.cost();
+        let tiles = loads.div_ceil(wanted * team).clamp(fewest, most).min(self.loop_budget(cost));
         LaunchConfig {
             along_rows,
             lane_axis,

@@ -1,84 +1,105 @@
 //! Stable sorts: short rows in one launch, and long ones by radix, a byte of the key at a time.
 
-use super::launch::{Laned, Launch, With, stops};
-use super::{Builder, Fold, Operand, Stage, into_rows, loop_budget};
+use super::algorithm::{Algorithm, Job, Pattern, Traits};
+use super::builder::Builder;
+use super::launch::{Launch, With, stops};
+use super::map::Map;
+use super::scan::Scan;
+use super::stage::{Laned, Operand, Stage, into_rows};
 use crate::dtype::{Constant, DType, Kind};
 use crate::error::Result;
-use crate::expr::{Function, Order, Reducer, Sweep, Value};
+use crate::expr::{Function, Reducer, Sweep, Value};
 use crate::layout::{Axis, Layout, count};
-use crate::program::{BindingWidth, Template, Tuning};
+use crate::program::{BindingWidth, Capabilities, TeamShape, Template};
 
-/// Keys of 64 bits and their positions fill 12 KiB of workgroup memory.
+/// The most elements that the bitonic template holds. Keys of 64 bits and their positions fill 12 KiB
+/// of workgroup memory.
 const TILE: u64 = 1024;
-/// The fewest that a thread with a part of its own takes, so that counts take no more room than keys.
-const PART_LOADS: u64 = 256;
+/// The bits of a key that one radix pass sorts by, as its templates assume.
 const DIGIT_BITS: u32 = 8;
 /// The words of the key, which come before an item's own fields.
 const KEY_FIELDS: usize = 2;
 
+/// Puts the items of each row in the order of their first field, an unsigned integer with the bits
+/// of a key. Equal items keep their order.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sort {
+    pub axis: usize,
+    pub descending: bool,
+    /// The dtype of the key: a real one, of whole words.
+    pub key: DType,
+    /// How many of an integer key's low bits hold its value.
+    pub bits: u32,
+}
+
+impl Algorithm for Sort {
+    fn traits(&self) -> Traits {
+        Traits { pattern: Pattern::Rows(self.axis), has_hook_per_input: false, scratch_bindings: 3 }
+    }
+
+    fn work(&self, job: &Job, device: &Capabilities) -> u128 {
+        job.work(device, device.profile().work_per_row_element)
+    }
+
+    fn emit(&self, builder: &mut Builder<'_>, mut job: Job) -> Result<()> {
+        builder.sort(job.loads.remove(0), job.store, *self)
+    }
+}
+
 impl Builder<'_> {
-    pub(super) fn sort_whole(
-        &mut self,
-        mut load: Stage,
-        mut store: Stage,
-        order: Order,
-    ) -> Result<()> {
-        let shape = into_rows(&mut load, &mut store, order.axis);
-        let len = shape[shape.len() - 1] as u64;
-        // A radix pass counts into 1 KiB for each row, which a shorter one does not repay.
-        let longest = match self.device.tuning {
-            Tuning::Cpu if count(&shape) > 4 * TILE => TILE / 4,
-            _ => TILE,
+    fn sort(&mut self, mut load: Stage, mut store: Stage, order: Sort) -> Result<()> {
+        let (shape, profile) =
+            (into_rows(&mut load, &mut store, order.axis), self.device.profile());
+        let longest = if count(&shape) > profile.bitonic_small_array {
+            profile.bitonic_elements
+        } else {
+            TILE
         };
-        if len <= longest {
+        if shape[shape.len() - 1] as u64 <= longest {
             return self.bitonic(&keyed(load, order), &past_key(store), &shape, order);
         }
 
         // A radix pass has long loops, and loads twice. So a costly stage gets a map of its own,
         // which is a pass with no digit.
-        let alone = |stage: &Stage| (loop_budget(stage.expr.cost()) < PART_LOADS).then_some(None);
+        let alone = |stage: &Stage| {
+            (self.loop_budget(stage.expr.cost()) < profile.radix_least_loads).then_some(None)
+        };
         let digits = (0..order.bits).step_by(DIGIT_BITS as usize).map(Some);
         let passes: Vec<_> = alone(&load).into_iter().chain(digits).chain(alone(&store)).collect();
-        // Each pass but the last writes the fields to planes, which the next one reads.
-        let (dtypes, mut planes): (Vec<_>, Vec<Operand>) =
+        // Each pass but the last writes the fields to scratch, which the next one reads.
+        let (dtypes, mut scratch): (Vec<_>, Vec<Operand>) =
             (load.expr.result_dtypes().collect(), vec![]);
         for (n, &shift) in passes.iter().enumerate() {
-            let read = std::mem::take(&mut planes);
+            let read = std::mem::take(&mut scratch);
             let target = if n + 1 < passes.len() {
-                planes = match 2 * dtypes.len() < self.device.max_bindings {
+                scratch = match 2 * dtypes.len() < self.device.max_bindings {
                     true => dtypes.iter().map(|&dtype| self.scratch(dtype, &shape)).collect(),
-                    false => self.fields(&dtypes, &Layout::dense(&shape)).1,
+                    false => self.fields(&dtypes, &Layout::dense(&shape)),
                 };
-                Stage::writing(dtypes.clone(), planes.clone())
+                Stage::writing(dtypes.clone(), scratch.clone())
             } else {
                 std::mem::take(&mut store)
             };
             match shift {
                 Some(shift) => self.radix_pass(keyed(load, order), past_key(target), shift)?,
-                None if n == 0 => self.map(Stage { writes: target.writes, ..load })?,
-                None => self.map(target.reading_items(read.clone()))?,
+                None if n == 0 => {
+                    Map.run(self, Job::map(Stage { writes: target.writes, ..load }))?
+                }
+                None => Map.run(self, Job::map(target.reading_items(read.clone())))?,
             }
             self.release_all(&read);
-            load = Stage::reading(dtypes.clone(), planes.clone());
+            load = Stage::reading(dtypes.clone(), scratch.clone());
         }
         Ok(())
     }
 
-    fn bitonic(
-        &mut self,
-        load: &Stage,
-        store: &Stage,
-        shape: &[usize],
-        order: Order,
-    ) -> Result<()> {
+    fn bitonic(&mut self, load: &Stage, store: &Stage, shape: &[usize], order: Sort) -> Result<()> {
         let last = shape.len() - 1;
         let (rows, span) = (count(&shape[..last]), (shape[last] as u64).next_power_of_two());
-        let (threads, most) = match self.device.tuning {
-            Tuning::Gpu => (256, TILE),
-            Tuning::Cpu => (8, 256),
-        };
+        let (threads, most) =
+            (self.device.profile().bitonic_threads, self.device.profile().bitonic_elements);
         // A costly load needs more threads to stay within the budget of each.
-        let budget = loop_budget(load.expr.cost() + store.expr.cost());
+        let budget = self.loop_budget(load.expr.cost() + store.expr.cost());
         let threads = if TILE / threads > budget { self.device.max_threads } else { threads };
         let together = (most / span).clamp(1, rows);
         self.launch(Launch {
@@ -110,13 +131,15 @@ impl Builder<'_> {
         let mut extents = store.writes[0].layout.shape();
         let last = extents.len();
         let (rows, len) = (count(&extents[..last - 1]), extents[last - 1] as u64);
-        // Workgroup size, team size, teams to aim for, and the range of loads for a thread.
-        let (template, lane_axis, threads, team, teams, fewest, most) = match self.device.tuning {
-            Tuning::Gpu => (Template::RadixShared, None, 256, 256, 1024, 4, 256),
-            Tuning::Cpu => (Template::RadixSerial, Some(last), 8, 1, 64, PART_LOADS, 2048),
+        let TeamShape { threads, team, workgroups: teams, loads: [fewest, most], .. } =
+            self.device.profile().radix;
+        let (template, lane_axis) = if team > 1 {
+            (Template::RadixShared, None)
+        } else {
+            (Template::RadixSerial, Some(last))
         };
         let loads = stops(&[len as usize], 0..1, lane_axis.map(|_| 0));
-        let budget = loop_budget(load.expr.cost() + store.expr.cost());
+        let budget = self.loop_budget(load.expr.cost() + store.expr.cost());
         let tiles = (rows * loads).div_ceil(teams * team).clamp(fewest, most).min(budget);
         let parts = loads.div_ceil(tiles * team) as usize;
         for layout in load.layouts().chain(store.layouts()) {
@@ -152,14 +175,9 @@ impl Builder<'_> {
         let table = [rows as usize, parts << DIGIT_BITS];
         let [counts, starts] = [0; 2].map(|_| self.scratch(DType::U32, &table));
         launch(self, &Stage::idle(&extents), &counts, true)?;
-        let sums = Fold {
-            shape: table[..].into(),
-            kept: 1,
-            load: Stage::reading([DType::U32], vec![counts.clone()]),
-            operator: Reducer::Sum.operator(&[DType::U32]),
-            store: Stage::writing([DType::U32], vec![starts.clone()]),
-        };
-        self.scan(sums, Sweep { axis: 1, reverse: false, exclusive: true })?;
+        let store_starts = Stage::writing([DType::U32], vec![starts.clone()]);
+        let sums = Job::fold(vec![counts.clone()], Reducer::Sum.operator(DType::U32), store_starts);
+        Scan(Sweep { axis: 1, reverse: false, exclusive: true }).run(self, sums)?;
         launch(self, &store, &starts, false)?;
         self.release_all(&[counts, starts]);
         Ok(())
@@ -168,7 +186,7 @@ impl Builder<'_> {
 
 /// Puts in front of each item the low and the high word of an unsigned key that rises as the
 /// items should.
-fn keyed(mut load: Stage, order: Order) -> Stage {
+fn keyed(mut load: Stage, order: Sort) -> Stage {
     let bits = order.key.unsigned().expect("a key is real");
     let used = (1 << order.bits) - 1;
     let is_unsigned = order.key == bits;

@@ -1,15 +1,17 @@
 //! Builds every template, variant and function with no adapter, and puts each through naga.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities as Allowed, ValidationFlags, Validator};
 
 use super::*;
-use crate::expr::{ELEMENTWISE, Function, Merge, Order, Real, Reducer, Sweep, Transform};
-use crate::layout::{Slice, count};
+use crate::dtype::DType;
+use crate::expr::{Call, ELEMENTWISE, Expr, Function, Operator, Reducer, Sweep, Value};
+use crate::layout::{Layout, Slice, count};
 use crate::program::{
-    BindingWidth, Class, Command, Dialect, Key, ReduceStrategy, Template, Tuning,
+    BindingWidth, Capabilities, Class, Command, Dialect, Key, ReduceStrategy, Template, Tuning,
 };
 
 fn translate(source: &str, dialect: Dialect) {
@@ -63,12 +65,9 @@ fn translated(build: impl Fn(&mut Builder<'_>)) -> HashSet<Key> {
             tuning,
             subgroups,
             dialect,
-            debug_floats: false,
-            max_bindings: 8,
-            max_threads: 256,
-            workgroup_bytes: 16 << 10,
             max_binding_bytes,
             max_buffer_bytes,
+            ..Capabilities::webgpu()
         };
         let mut builder = Builder::new(&device);
         build(&mut builder);
@@ -113,7 +112,7 @@ fn every_function_translates_for_every_dtype() {
             let mut stage = Stage::reading([dtype], vec![operand(builder, dtype, layout.clone())]);
             let expr = &mut stage.expr;
             for row in ELEMENTWISE.iter().filter(|row| row.domain.admit(dtype) == Some(dtype)) {
-                expr.apply(row.function, &vec![0; row.arguments.len() + 1]);
+                expr.apply(row.function, &vec![0; row.arity]);
             }
             for &to in DType::ALL.iter().filter(|&&to| to != dtype) {
                 expr.push(to, Value::Apply(Function::Cast, [0][..].into()));
@@ -125,7 +124,7 @@ fn every_function_translates_for_every_dtype() {
             let same = expr.apply(Function::Equal, &[0, 0]);
             expr.results = vec![expr.apply(Function::Where, &[same, 0, 0])];
             let stage = with_writes(builder, stage, &layout);
-            builder.map(stage).unwrap();
+            Map.run(builder, Job::map(stage)).unwrap();
         }
     });
     assert_eq!(keys.len(), 4 * DType::ALL.len());
@@ -152,7 +151,7 @@ fn every_kind_of_copy_translates() {
             for dtype in [DType::Bool, DType::F16, DType::F32, DType::F64, DType::C128] {
                 let stage = Stage::reading([dtype], vec![operand(builder, dtype, from.clone())]);
                 let stage = with_writes(builder, stage, &to);
-                builder.map(stage).unwrap();
+                Map.run(builder, Job::map(stage)).unwrap();
             }
         }
     });
@@ -169,12 +168,15 @@ fn every_kind_of_copy_translates() {
     }
 }
 
-fn fold(builder: &mut Builder<'_>, reducer: Reducer, fields: &[DType], layout: &Layout) -> Fold {
-    let shape = layout.shape();
-    let store = Stage::writing(fields.iter().copied(), vec![]);
-    let store = with_writes(builder, store, &Layout::dense(&shape[..1]));
-    let (load, operator) = (reading(builder, fields, layout), reducer.operator(fields));
-    Fold { shape, kept: 1, load, operator, store }
+/// A job that reads `layout`, and stores all its fields through `results`.
+fn job(builder: &mut Builder<'_>, fields: &[DType], layout: &Layout, results: &Layout) -> Job {
+    let store = with_writes(builder, Stage::writing(fields.iter().copied(), vec![]), results);
+    Job {
+        shape: layout.shape(),
+        loads: vec![reading(builder, fields, layout)],
+        operators: vec![],
+        store,
+    }
 }
 
 fn reading(builder: &mut Builder<'_>, fields: &[DType], layout: &Layout) -> Stage {
@@ -184,24 +186,24 @@ fn reading(builder: &mut Builder<'_>, fields: &[DType], layout: &Layout) -> Stag
 
 #[test]
 fn every_kind_of_reduction_translates() {
-    use DType::{F32, F64, I32, I64, U32};
+    use DType::{F32, F64, I32, I64};
     let keys = translated(|builder| {
-        let reducers: [(_, &[_]); 5] = [
-            (Reducer::Sum, &[F32]),
-            (Reducer::Max, &[I32]),
-            (Reducer::ArgMax, &[I64, U32]),
-            (Reducer::Deviations, &[F64; 3]),
-            (Reducer::Deviations, &[F32; 3]),
+        let operators = [
+            Reducer::Sum.operator(F32),
+            Operator { commutative: false, ..Reducer::Max.operator(I32) },
+            Operator::first_largest(I64),
+            Operator::deviations(F64),
+            Operator::deviations(F32),
         ];
-        for (reducer, fields) in reducers {
+        for operator in operators {
+            let fields: Vec<_> = operator.combine.result_dtypes().collect();
             for shape in
                 [[1, 1 << 22], [3, 70_001], [900, 1100], [5000, 300], [5000, 70], [5000, 3]]
             {
                 let across = Layout::dense(&[shape[1], shape[0]]).permute(&[1, 0]);
                 for layout in [Layout::dense(&shape), across] {
-                    let mut fold = fold(builder, reducer, fields, &layout);
-                    fold.operator.commutative = reducer != Reducer::Max;
-                    builder.reduce(fold).unwrap();
+                    let job = job(builder, &fields, &layout, &Layout::dense(&shape[..1]));
+                    Reduce.run(builder, Job { operators: vec![operator.clone()], ..job }).unwrap();
                 }
             }
         }
@@ -221,10 +223,12 @@ fn every_kind_of_rowwise_map_translates() {
             let (fields, layout) = ([DType::F64], Layout::dense(&shape));
             for phases in 1..=3 {
                 let loads = (0..phases).map(|_| reading(builder, &fields, &layout)).collect();
-                let operators = vec![Reducer::Sum.operator(&fields); phases];
+                let operators = vec![Reducer::Sum.operator(fields[0]); phases];
                 let expr = Expr::forwarding(vec![fields[0]; phases], |n| Value::Total(n, 0));
                 let store = with_writes(builder, Stage { expr, ..Stage::default() }, &layout);
-                builder.rowwise(loads, &operators, 1, store).unwrap();
+                Rowwise(1)
+                    .run(builder, Job { shape: layout.shape(), loads, operators, store })
+                    .unwrap();
             }
         }
     });
@@ -239,10 +243,9 @@ fn every_kind_of_scan_translates() {
         for (shape, axis) in [([1, 1 << 22], 1), ([900, 70], 1), ([70_001, 8], 0)] {
             for exclusive in [false, true] {
                 let (fields, layout) = ([DType::F64, DType::U32], Layout::dense(&shape));
-                let mut fold = fold(builder, Reducer::Sum, &fields, &layout);
-                fold.operator = Reducer::Sum.operator(&fields[..1]).segmented();
-                fold.store = with_writes(builder, fold.store, &layout);
-                builder.scan(fold, Sweep { axis, reverse: exclusive, exclusive }).unwrap();
+                let operators = vec![Reducer::Sum.operator(fields[0]).segmented()];
+                let job = Job { operators, ..job(builder, &fields, &layout, &layout) };
+                Scan(Sweep { axis, reverse: exclusive, exclusive }).run(builder, job).unwrap();
             }
         }
     });
@@ -254,25 +257,28 @@ fn every_kind_of_scan_translates() {
 }
 
 #[test]
-fn every_kind_of_sort_and_tally_translates() {
+fn every_kind_of_sort_and_atomic_scatter_translates() {
     let keys = translated(|builder| {
         for shape in [[900, 7], [3, 70_001]] {
             let layout = Layout::dense(&shape);
             for (key, bits) in [(DType::I32, 8), (DType::F32, 32), (DType::F64, 64)] {
                 let fields = [key.unsigned().unwrap(), DType::U32];
-                let load = reading(builder, &fields, &layout);
-                let store = with_writes(builder, Stage::writing(fields, vec![]), &layout);
-                builder.sort(load, store, Order { axis: 1, descending: true, key, bits }).unwrap();
+                let job = job(builder, &fields, &layout, &layout);
+                Sort { axis: 1, descending: true, key, bits }.run(builder, job).unwrap();
             }
-            for (bins, merge) in [(9, Merge::Add), (4096, Merge::Max), (1 << 20, Merge::Add)] {
-                let load = reading(builder, &[DType::U32; 2], &layout);
-                let target = operand(builder, DType::U32, Layout::dense(&[bins]));
-                builder.tally(load, &shape, merge, &target).unwrap();
+            for (bins, merge) in
+                [(9, AtomicScatter::Add), (4096, AtomicScatter::Max), (1 << 20, AtomicScatter::Add)]
+            {
+                let tables = vec![operand(builder, DType::U32, Layout::dense(&[bins]))];
+                let job = job(builder, &[DType::U32; 2], &layout, &layout);
+                merge
+                    .run(builder, Job { store: Stage { tables, ..Stage::default() }, ..job })
+                    .unwrap();
             }
         }
     });
-    use Template::{AtomicScatter, Bitonic, RadixSerial, RadixShared};
-    for template in [Bitonic, RadixSerial, RadixShared, AtomicScatter] {
+    use Template::{Bitonic, RadixSerial, RadixShared};
+    for template in [Bitonic, RadixSerial, RadixShared, Template::AtomicScatter] {
         assert!(keys.iter().any(|key| key.template == template), "{template:?}");
     }
 }
@@ -284,14 +290,14 @@ fn searches_checks_and_scatters_translate_for_every_dtype() {
             let layout = Layout::dense(&[64]);
             let mut stage = reading(builder, &[dtype, DType::Bool], &layout);
             stage.tables = [0; 2].map(|_| operand(builder, dtype, layout.clone())).into();
-            stage.checks.push(Arc::new(Check::new(|_| unreachable!())));
+            stage.checks.push(0);
             stage.writes.push(Operand::unbound(layout));
             let (expr, search) = (&mut stage.expr, Arc::new(crate::wgsl::search(dtype)));
             let place = expr.call(Call::plain(&search, &[0, 1]))[0];
             let place = expr.convert(Function::Cast, place, DType::U32);
             let place = expr.push(DType::U32, Value::Check(0, [place, place]));
             expr.results = vec![expr.push(dtype, Value::Scatter(1, [place, 0]))];
-            builder.map(stage).unwrap();
+            Map.run(builder, Job::map(stage)).unwrap();
         }
     });
     assert_eq!(keys.len(), 4 * DType::ALL.len());
@@ -314,7 +320,12 @@ fn every_kind_of_product_translates() {
                 layouts.for_each(|layout| *layout = layout.broadcast(&[m, n, k]).unwrap());
                 let store =
                     with_writes(builder, Stage::writing([dtype], vec![]), &Layout::dense(&[m, n]));
-                builder.product(loads, &[k], store).unwrap();
+                Product
+                    .run(
+                        builder,
+                        Job { shape: [m, n, k][..].into(), loads, operators: vec![], store },
+                    )
+                    .unwrap();
             }
         }
     });
@@ -327,16 +338,16 @@ fn every_kind_of_product_translates() {
 fn every_kind_of_transform_translates() {
     let keys = translated(|builder| {
         for (dtype, real, axis) in [
-            (DType::C64, Real::Input, 0),
-            (DType::C64, Real::Output, 1),
-            (DType::C128, Real::Neither, 1),
+            (DType::C64, RealSide::Input, 0),
+            (DType::C64, RealSide::Output, 1),
+            (DType::C128, RealSide::Neither, 1),
         ] {
             let (rows, table) = (Layout::dense(&[840, 840]), Layout::dense(&[1680]));
             let loads = [(dtype, &rows), (dtype, &table), (DType::U32, &table)];
             let loads = loads.map(|(dtype, layout)| reading(builder, &[dtype], layout)).into();
             let store = with_writes(builder, Stage::writing([dtype], vec![]), &rows);
-            let transform = Transform { axis, real, radices: Transform::factors(840).unwrap() };
-            builder.fourier(loads, &[840, 840], &transform, store).unwrap();
+            let job = Job { shape: rows.shape(), loads, operators: vec![], store };
+            Fft { axis, real, radices: radices(840).unwrap() }.run(builder, job).unwrap();
         }
     });
     for template in [Template::Fourier, Template::FourierCompact] {
@@ -350,7 +361,7 @@ fn a_contiguous_run_is_a_buffer_copy() {
         let layout = Layout::dense(&[30, 7]);
         let source = operand(builder, DType::F32, Layout { offset: 5, ..layout.clone() });
         let stage = with_writes(builder, Stage::reading([DType::F32], vec![source]), &layout);
-        builder.map(stage).unwrap();
+        Map.run(builder, Job::map(stage)).unwrap();
         let bytes = count(&[30, 7]) * 4;
         assert!(
             matches!(builder.program.commands[..], [Command::Copy { from: (0, 20), bytes: b, .. }] if b == bytes)

@@ -3,14 +3,15 @@
 //! The load hook reads those operands along their own axis, the template turns them, and the
 //! store hook computes the whole expression.
 
-use super::launch::{Laned, Launch, With};
-use super::{Builder, Operand, Stage};
+use super::builder::Builder;
+use super::launch::{Launch, With};
+use super::stage::{Laned, Operand, Stage};
 use crate::error::Result;
 use crate::expr::Value;
-use crate::layout::{Axis, CopyKind, classify};
-use crate::program::{Template, Tuning};
+use crate::layout::{Axis, CopyKind, classify, count};
+use crate::program::{Template, TuningProfile};
 
-/// Elements in a workgroup's tile.
+/// The elements in a workgroup's tile, as both templates assume.
 const TILE: u64 = 1024;
 /// A tile of items of this size fits, with its padding, in 16 KiB of workgroup memory.
 const MAX_ITEM_BYTES: usize = 12;
@@ -27,10 +28,12 @@ fn turned_axis(read: &Operand, target: &Operand) -> Option<usize> {
 }
 
 /// The axis to swap with the last one, if the matrices are large enough to fill tiles.
-pub(super) fn worthwhile_axis(stage: &Stage) -> Option<usize> {
+pub(super) fn worthwhile_axis(stage: &Stage, profile: &TuningProfile) -> Option<usize> {
     let target = &stage.writes[0];
     let size = |axis: usize| target.layout.axes[axis].size as u64;
-    let fills_tiles = |&axis: &usize| size(axis) * size(target.layout.rank() - 1) >= TILE / 4;
+    let fills_tiles = |&axis: &usize| {
+        size(axis) * size(target.layout.rank() - 1) >= profile.transpose_least_elements
+    };
     stage.reads.iter().filter_map(|read| turned_axis(read, target)).find(fills_tiles)
 }
 
@@ -47,13 +50,14 @@ impl Builder<'_> {
         let extents = store.writes[0].layout.shape();
         let (y, x) = (extents.len() - 2, extents.len() - 1);
         let (size_y, size_x) = (extents[y] as u64, extents[x] as u64);
-        let (tile_y, tile_x) = tile_shape(size_y, size_x, self.device.tuning);
+        let (tile_y, tile_x) =
+            tile_shape(size_y, size_x, self.device.profile().transpose_tile_rows);
         let (tiles_y, tiles_x) = (size_y.div_ceil(tile_y), size_x.div_ceil(tile_x));
-        let tiles = crate::layout::count(&extents[..y]) * tiles_y * tiles_x;
+        let tiles = count(&extents[..y]) * tiles_y * tiles_x;
         self.launch(Launch {
-            template: match self.device.tuning {
-                Tuning::Gpu => Template::TransposeTile,
-                Tuning::Cpu => Template::TransposeRegisters,
+            template: match self.device.profile().transposes_in_workgroup_memory {
+                true => Template::TransposeTile,
+                false => Template::TransposeRegisters,
             },
             constants: vec![
                 ("Y", y as u32),
@@ -80,10 +84,8 @@ impl Builder<'_> {
     }
 }
 
-/// Square, unless one side is too narrow to fill that. A processor's cache does better with fewer
-/// and longer lines to write.
-fn tile_shape(size_y: u64, size_x: u64, tuning: Tuning) -> (u64, u64) {
-    let usual_y = if tuning == Tuning::Cpu { 16 } else { 32 };
+/// The rows and columns of a tile: `usual_y` rows, unless one side is too narrow to fill that.
+fn tile_shape(size_y: u64, size_x: u64, usual_y: u64) -> (u64, u64) {
     let side = |size: u64, usual: u64| size.next_power_of_two().clamp(4, usual);
     let tile_x = side(size_x, TILE / side(size_y, usual_y));
     (TILE / tile_x, tile_x)

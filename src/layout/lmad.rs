@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::shape::Shape;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Axis {
     pub size: usize,
     pub stride: i64,
@@ -33,7 +33,7 @@ impl Axis {
 
 pub(super) type AxisList = SmallVec<[Axis; 4]>;
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layout {
     pub offset: i64,
     pub axes: AxisList,

@@ -1,12 +1,9 @@
 //! The forms that arguments may take.
 
-use std::borrow::Cow;
 use std::ops::RangeFull;
 
 use smallvec::SmallVec;
 
-use super::DynArray;
-use crate::dtype::Scalar;
 use crate::error::{Error, Result};
 use crate::layout::{Shape, check_shape};
 
@@ -202,41 +199,4 @@ impl Ints {
 pub(crate) fn axis(op: &'static str, axis: i64, rank: usize) -> Result<usize> {
     let position = if axis < 0 { axis + rank as i64 } else { axis };
     usize::try_from(position).ok().filter(|&p| p < rank).ok_or(Error::Axis { op, axis, ndim: rank })
-}
-
-/// An operand of a [`DynArray`] method: an array, a reference to one, or a plain number.
-#[derive(Clone, Debug)]
-pub struct DynOperand<'a>(pub(crate) Form<'a>);
-
-#[derive(Clone, Debug)]
-pub(crate) enum Form<'a> {
-    Array(Cow<'a, DynArray>),
-    Scalar(Scalar),
-}
-
-impl DynOperand<'_> {
-    pub(crate) fn array(&self) -> Option<&DynArray> {
-        match &self.0 {
-            Form::Array(array) => Some(array),
-            Form::Scalar(_) => None,
-        }
-    }
-}
-
-impl<'a> From<&'a DynArray> for DynOperand<'a> {
-    fn from(array: &'a DynArray) -> DynOperand<'a> {
-        DynOperand(Form::Array(Cow::Borrowed(array)))
-    }
-}
-
-impl From<DynArray> for DynOperand<'_> {
-    fn from(array: DynArray) -> Self {
-        DynOperand(Form::Array(Cow::Owned(array)))
-    }
-}
-
-impl<S: Into<Scalar>> From<S> for DynOperand<'_> {
-    fn from(scalar: S) -> Self {
-        DynOperand(Form::Scalar(scalar.into()))
-    }
 }

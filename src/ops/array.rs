@@ -1,16 +1,22 @@
 //! The [`DynArray`] handle, and the helpers with which every operation builds its nodes.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::args::{self, IntoAxis, Private};
-use super::reduce::is_tracing;
 use crate::device::Device;
 use crate::dtype::{Constant, DType, Scalar};
 use crate::error::{Error, Result, within_limit};
-use crate::expr::Method;
-use crate::graph::{Kind, Node, Op, Source, View};
-use crate::layout::{Layout, Shape};
+use crate::graph::{Node, Op, View};
+use crate::layout::{Layout, Shape, count};
+use crate::lower::check_limits;
 use crate::program::Check;
+use crate::trace::{Primitive, Type};
+
+thread_local! {
+    /// Whether this thread is inside [`DynArray::undisturbed`].
+    static IS_UNDISTURBED: Cell<bool> = const { Cell::new(false) };
+}
 
 /// An array whose dtype is known at run time.
 ///
@@ -62,65 +68,103 @@ impl DynArray {
         &self.device
     }
 
-    /// The result of an operation.
+    pub(crate) fn of_node(device: &Device, node: Arc<Node>) -> DynArray {
+        DynArray { node, device: device.clone() }
+    }
+
+    pub(crate) fn of_view(device: &Device, view: View) -> DynArray {
+        DynArray::of_node(device, Node::of_view(view))
+    }
+
+    /// The one output of a primitive.
     pub(crate) fn computed(
         device: &Device,
         dtype: DType,
         shape: &[usize],
-        kind: Kind,
+        primitive: Primitive,
         inputs: impl IntoIterator<Item = View>,
     ) -> DynArray {
-        DynArray::of_op(device, dtype, shape, Op { kind, inputs: inputs.into_iter().collect() })
+        let op = Op::new(primitive, inputs.into_iter().collect(), dtype, Shape::from_slice(shape));
+        DynArray::output(device, Arc::new(op), 0)
     }
 
-    pub(crate) fn of_op(device: &Device, dtype: DType, shape: &[usize], op: Op) -> DynArray {
-        let node = Node::pending(dtype, Shape::from_slice(shape), op);
-        let array = DynArray { device: device.clone(), node };
-        if is_tracing() {
+    /// The one output of a primitive whose algorithms may pass a limit of the device.
+    pub(crate) fn computed_within_limits(
+        dtype: DType,
+        shape: &[usize],
+        primitive: Primitive,
+        inputs: &[&DynArray],
+    ) -> Result<DynArray> {
+        let (device, ty) =
+            (&inputs[0].device, |dtype, shape: &[usize]| Type { dtype, shape: shape.into() });
+        if count(shape) > 0 {
+            let types: Vec<_> = inputs.iter().map(|x| ty(x.dtype(), x.shape())).collect();
+            check_limits(&primitive, &types, &ty(dtype, shape), device.capabilities())?;
+        }
+        Ok(DynArray::computed(
+            device,
+            dtype,
+            shape,
+            primitive,
+            inputs.iter().map(|x| x.node.view()),
+        ))
+    }
+
+    /// The outputs of a primitive, which have these dtypes and one shape.
+    pub(crate) fn computed_together(
+        device: &Device,
+        dtypes: impl IntoIterator<Item = DType>,
+        shape: &[usize],
+        primitive: Primitive,
+        inputs: impl IntoIterator<Item = View>,
+    ) -> Vec<DynArray> {
+        let outputs = dtypes.into_iter().map(|dtype| Type { dtype, shape: shape.into() }).collect();
+        let op =
+            Arc::new(Op { primitive, inputs: inputs.into_iter().collect(), outputs, check: None });
+        (0..op.outputs.len()).map(|n| DynArray::output(device, op.clone(), n)).collect()
+    }
+
+    /// The nth output of an operation, which may be checked for NaN or evaluated unasked.
+    pub(crate) fn output(device: &Device, op: Arc<Op>, n: usize) -> DynArray {
+        let array = DynArray::of_node(device, Node::output(op, n));
+        if IS_UNDISTURBED.get() {
             return array;
         }
         let array = if device.capabilities().debug_floats { array.watched() } else { array };
-        crate::eval::relieve(device.evaluator(), &array.node);
+        device.evaluator().auto_eval(&array.node);
         array
     }
 
-    /// Each result of a method, whose dtypes these are.
-    pub(crate) fn results(
-        device: &Device,
-        method: Method,
-        inputs: &[View],
-        dtypes: &[DType],
-        shape: &[usize],
-    ) -> Vec<DynArray> {
-        let method = Arc::new(method);
-        let result = |(n, &dtype)| {
-            DynArray::computed(device, dtype, shape, Kind::Core(method.clone(), n), inputs.to_vec())
-        };
-        dtypes.iter().enumerate().map(result).collect()
+    /// Runs `work`, whose new arrays are neither checked for NaN nor evaluated unasked.
+    pub(crate) fn undisturbed<T>(work: impl FnOnce() -> T) -> T {
+        struct Restore(bool);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                IS_UNDISTURBED.set(self.0);
+            }
+        }
+        let _restore = Restore(IS_UNDISTURBED.replace(true));
+        work()
     }
 
-    /// The nth result of a method, if no other is wanted.
-    pub(crate) fn result(
+    /// A primitive of this array and then `others`, whose output has this dtype and this shape.
+    pub(crate) fn derived(
         &self,
-        method: Method,
-        n: usize,
-        inputs: &[View],
-        dtype: DType,
-        shape: &[usize],
-    ) -> Self {
-        let kind = Kind::Core(Arc::new(method), n);
-        DynArray::computed(&self.device, dtype, shape, kind, inputs.to_vec())
+        primitive: Primitive,
+        others: impl IntoIterator<Item = View>,
+    ) -> DynArray {
+        let inputs = [self.node.view()].into_iter().chain(others);
+        DynArray::computed(&self.device, self.dtype(), self.shape(), primitive, inputs)
     }
 
-    pub(crate) fn of_view(device: &Device, dtype: DType, view: View) -> DynArray {
-        let shape = view.layout.shape();
-        let op = Op { kind: Kind::View, inputs: [view].into_iter().collect() };
-        DynArray { device: device.clone(), node: Node::pending(dtype, shape, op) }
+    /// This array as all of one node, which is how a kernel's table must lie.
+    pub(crate) fn as_table(&self) -> View {
+        View::whole(self.node.owner(), self.shape())
     }
 
     /// The `u32` array of the positions in a layout.
     pub(crate) fn positions(device: &Device, layout: Layout) -> DynArray {
-        DynArray::of_view(device, DType::U32, View { source: Source::Positions, layout })
+        DynArray::of_view(device, View::iota(layout))
     }
 
     /// This `u32` array, on the condition that it is below `bound`, which is not zero. Otherwise a
@@ -130,13 +174,15 @@ impl DynArray {
         bound: usize,
         describe: impl Fn(u32) -> Error + Send + Sync + 'static,
     ) -> Self {
-        self.beside(Kind::Check(Arc::new(Check::new(describe))), bound)
+        let inputs = [self.node.view(), self.number(bound)].into();
+        let mut op = Op::new(Primitive::Check, inputs, DType::U32, self.shape().into());
+        op.check = Some(Arc::new(Check::new(describe)));
+        DynArray::output(&self.device, Arc::new(op), 0)
     }
 
-    /// An operation on this `u32` array and a number.
-    pub(crate) fn beside(&self, kind: Kind, number: usize) -> DynArray {
-        let number = View::constant(Constant::whole(number as i128, DType::U32), self.shape());
-        DynArray::computed(&self.device, DType::U32, self.shape(), kind, [self.node.view(), number])
+    /// A `u32` number, as an input beside this array.
+    pub(crate) fn number(&self, number: usize) -> View {
+        View::constant(Constant::whole(number as i128, DType::U32), self.shape())
     }
 
     /// Another view of the same elements.
@@ -145,7 +191,7 @@ impl DynArray {
         change: impl FnOnce(Layout) -> Result<Layout>,
     ) -> Result<DynArray> {
         let View { source, layout } = self.node.view();
-        Ok(DynArray::of_view(&self.device, self.dtype(), View { source, layout: change(layout)? }))
+        Ok(DynArray::of_view(&self.device, View { source, layout: change(layout)? }))
     }
 
     /// The lengths of the last two axes.

@@ -1,7 +1,6 @@
-//! Functions that are recorded once: their stand-ins, their signatures and their results.
+//! Functions that are recorded once: their arguments, their signatures and their results.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use parking_lot::Mutex;
 
@@ -9,10 +8,9 @@ use super::DynArray;
 use crate::device::Device;
 use crate::dtype::{Constant, DType};
 use crate::error::{Error, Result};
-use crate::eval::{Given, Recording, evaluate};
-use crate::graph::{Node, Source, View};
-use crate::layout::{Layout, Shape};
-use crate::program::Variable;
+use crate::eval::{Given, Recording};
+use crate::graph::{Node, Tracer, View};
+use crate::layout::Shape;
 
 pub(crate) enum Value {
     Array(DynArray),
@@ -31,7 +29,7 @@ pub(crate) struct Function {
 enum Origin {
     Output(usize),
     Argument(usize),
-    /// It depends on no argument.
+    /// A stored array that depends on no argument.
     Fixed(Arc<Node>),
 }
 
@@ -47,23 +45,21 @@ impl Value {
         if let Value::Array(array) = self { Some(array) } else { None }
     }
 
-    fn stand_in(&self, device: &Device, variable: Variable) -> DynArray {
-        let (dtype, shape) = self.kind();
-        let source = match self {
-            Value::Array(array) if array.size() > 0 => {
-                let node = Node::argument(dtype, shape.into(), variable);
-                return DynArray { device: device.clone(), node };
-            }
-            Value::Array(_) => Source::Constant(Constant::whole(0, dtype)),
-            Value::Number(_) => Source::Variable(variable, dtype),
-        };
-        DynArray::of_view(device, dtype, View { source, layout: Layout::uniform(shape) })
+    /// A new argument of a traced function, of the same kind as this example.
+    fn traced(&self, device: &Device, tracer: &mut Tracer) -> DynArray {
+        DynArray::of_node(
+            device,
+            match self {
+                Value::Array(array) => tracer.array(array.dtype(), array.shape()),
+                Value::Number(number) => tracer.number(number.dtype),
+            },
+        )
     }
 
     fn into_array(self, device: &Device) -> DynArray {
         match self {
             Value::Array(array) => array,
-            Value::Number(x) => DynArray::of_view(device, x.dtype, View::constant(x, &[])),
+            Value::Number(x) => DynArray::of_view(device, View::constant(x, &[])),
         }
     }
 }
@@ -74,23 +70,18 @@ impl Function {
         examples: &[Value],
         function: impl FnOnce(Vec<DynArray>) -> Result<Vec<Value>>,
     ) -> Result<Function> {
-        static FUNCTIONS: AtomicU32 = AtomicU32::new(0);
-        let first = u64::from(FUNCTIONS.fetch_add(1, Ordering::Relaxed)) << 32;
         on_device("prepare", device, examples)?;
-        let stand_ins: Vec<_> = examples
-            .iter()
-            .zip(first..)
-            .map(|(x, variable)| x.stand_in(device, variable))
-            .collect();
-        let values = function(stand_ins.clone())?;
+        let mut tracer = Tracer::new();
+        let values =
+            function(examples.iter().map(|example| example.traced(device, &mut tracer)).collect())?;
         on_device("prepare", device, &values)?;
 
         let (mut outputs, mut results) = (Vec::new(), Vec::new());
         for result in values.into_iter().map(|value| value.into_array(device)) {
             let owner = result.node.owner();
             let is_it = |node: &Arc<Node>| Arc::ptr_eq(node, &owner);
-            let is_argument = |x: &DynArray| is_it(&x.node) && owner.op().is_none();
-            let origin = match stand_ins.iter().position(is_argument) {
+            let is_argument = |node: &Arc<Node>| is_it(node) && owner.op().is_none();
+            let origin = match tracer.arguments().iter().position(is_argument) {
                 Some(n) => Origin::Argument(n),
                 None if !owner.is_symbolic => Origin::Fixed(result.eval()?.node),
                 // Results that share a buffer must share its node.
@@ -103,7 +94,7 @@ impl Function {
         }
         let signature =
             examples.iter().map(Value::kind).map(|(t, shape)| (t, shape.into())).collect();
-        let recording = Mutex::new(Recording::new(device.evaluator(), first, &outputs)?);
+        let recording = Mutex::new(Recording::new(device.evaluator(), &tracer, &outputs)?);
         Ok(Function { device: device.clone(), signature, results, recording })
     }
 
@@ -122,12 +113,11 @@ impl Function {
         if arguments.iter().filter_map(Value::array).any(|x| x.node.is_symbolic) {
             return Err(Error::invalid("run", "one prepared function cannot run inside another"));
         }
-        evaluate(
-            self.device.evaluator(),
-            arguments.iter().filter_map(Value::array).map(|x| &x.node),
-        )?;
+        self.device
+            .evaluator()
+            .evaluate(arguments.iter().filter_map(Value::array).map(|x| &x.node))?;
         let given = |argument: &Value| match argument {
-            Value::Array(array) => Given::Array(array.node.owner()),
+            Value::Array(array) => Given::Array(array.node.owner().contents()),
             Value::Number(number) => Given::Number(*number),
         };
         let given: Vec<_> = arguments.iter().map(given).collect();

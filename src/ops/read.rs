@@ -4,8 +4,8 @@ use super::{DynArray, common_device};
 use crate::device::{Device, Pending};
 use crate::dtype::{Constant, Element};
 use crate::error::{Error, Result};
-use crate::eval::{Explanation, evaluate, explain};
-use crate::gpu::{Contents, NativeSend, READ_PART_BYTES};
+use crate::eval::Explanation;
+use crate::gpu::{Contents, NativeSend};
 use crate::layout::length;
 
 impl Device {
@@ -25,7 +25,7 @@ impl Device {
         if arrays().len() > 0 && common_device("eval", arrays())? != self {
             return Err(Error::invalid("eval", "the arrays are on another device"));
         }
-        evaluate(self.evaluator(), arrays().map(|array| &array.node))
+        self.evaluator().evaluate(arrays().map(|array| &array.node))
     }
 }
 
@@ -36,19 +36,19 @@ impl DynArray {
     /// # Errors
     /// When the array is too large, memory runs out or the device has failed.
     pub fn eval(&self) -> Result<DynArray> {
-        evaluate(self.device.evaluator(), [&self.node])?;
+        self.device.evaluator().evaluate([&self.node])?;
         Ok(self.clone())
     }
 
     /// The kernels that evaluating this array would run now. It runs nothing.
     #[must_use]
     pub fn explain(&self) -> Explanation {
-        explain(self.device.evaluator(), &self.node)
+        self.device.evaluator().explain(&self.node)
     }
 
     #[cfg(test)]
     pub(crate) fn program(&self) -> Result<crate::program::Program> {
-        crate::eval::program(self.device.evaluator(), &self.node)
+        self.device.evaluator().program(&self.node)
     }
 
     /// Waits for the elements, and returns them as [`from_bytes`](Self::from_bytes) takes them.
@@ -97,7 +97,8 @@ impl DynArray {
     ) -> impl Future<Output = Result<S>> + use<T, S, F> {
         // While this clone lives, nothing overwrites the parts that are still to be copied.
         let (x, bytes) = (self.clone(), self.node.bytes());
-        let part = move |n: u64| n * READ_PART_BYTES..bytes.min((n + 1) * READ_PART_BYTES);
+        let step = self.device.capabilities().profile().read_part_bytes;
+        let part = move |n: u64| n * step..bytes.min((n + 1) * step);
         let device = self.device.clone();
         let request = move |n: u64| {
             let contents = if part(n).is_empty() { None } else { x.stored()? };
@@ -121,9 +122,8 @@ impl DynArray {
 
     /// What the device holds of this array, unless the array is empty.
     pub(crate) fn stored(&self) -> Result<Option<Contents>> {
-        evaluate(self.device.evaluator(), [&self.node])?;
-        let owner = self.node.owner();
-        Ok(owner.buffer().map(|buffer| (buffer, owner.deferred_error())))
+        self.device.evaluator().evaluate([&self.node])?;
+        Ok(self.node.owner().contents())
     }
 }
 
@@ -150,7 +150,7 @@ impl<T: 'static> Pending<T> {
 
 async fn counts(arrays: &[DynArray]) -> Result<Vec<usize>> {
     if let Some(first) = arrays.first() {
-        evaluate(first.device.evaluator(), arrays.iter().map(|array| &array.node))?;
+        first.device.evaluator().evaluate(arrays.iter().map(|array| &array.node))?;
     }
     let mut counts = Vec::new();
     for array in arrays {

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::Group;
-use crate::graph::Graph;
+use super::group::Group;
+use crate::ir::Graph;
 use crate::layout::sorted_by_key;
 
 type Groups = SmallVec<[usize; 4]>;
@@ -17,7 +17,7 @@ pub(super) fn depth_first(graph: &Graph, groups: Vec<Group>) -> Vec<Group> {
     for (g, group) in groups.iter().enumerate() {
         group.outputs.iter().for_each(|output| writers[output.vertex].push(g));
     }
-    // For each group, those that it needs, by the length of the chain behind them.
+    // For each group, the groups that it needs, by the length of the chain behind them.
     let (mut needs, mut heights) = (vec![Groups::new(); groups.len()], vec![0; groups.len()]);
     for g in sorted_by_key(0..groups.len(), |g| (!groups[g].level).into()) {
         let is_input = |&v: &usize| groups[g].outputs.iter().all(|output| output.vertex != v);
@@ -26,7 +26,7 @@ pub(super) fn depth_first(graph: &Graph, groups: Vec<Group>) -> Vec<Group> {
         heights[g] = needs[g].last().map_or(0, |&highest| heights[highest] + 1);
     }
 
-    // A group is pushed twice: to find those that it needs, and then to follow them.
+    // A group is pushed twice: to find the groups that it needs, and then to follow them.
     let rank = |g: usize| (u64::from(!groups[g].level) << 32) | heights[g];
     let mut stack: Vec<_> =
         sorted_by_key(0..groups.len(), rank).iter().map(|&g| (g, false)).collect();

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-const ORDER: [&str; 18] = [
-    "dtype", "error", "layout", "expr", "program", "wgsl", "kernels", "gpu", "graph", "schedule",
-    "eval", "device", "ops", "custom", "interop", "array", "io", "calls",
+/// Nothing before `gpu` can name a buffer, so the planner, from `trace` to `plan`, is pure.
+const ORDER: [&str; 23] = [
+    "dtype", "error", "layout", "expr", "program", "wgsl", "kernels", "trace", "ir", "split",
+    "lower", "schedule", "plan", "gpu", "graph", "eval", "device", "ops", "custom", "interop",
+    "array", "io", "calls",
 ];
 
 fn src() -> PathBuf {

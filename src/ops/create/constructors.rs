@@ -60,20 +60,10 @@ impl DynArray {
             bytes.extend_from_slice(&bytemuck::bytes_of(&words)[..dtype.size()]);
         }
         let upload = DynArray::from_bytes(device, &bytes, values.len(), dtype);
-        DynArray::or_missing(device, upload, values.len(), dtype)
-    }
-
-    /// A vector that an operation made for itself. If the device could not hold it, the error waits
-    /// for the read like any other of the device's, since the typed form of the call would panic.
-    pub(crate) fn or_missing(
-        device: &Device,
-        made: Result<DynArray>,
-        len: usize,
-        dtype: DType,
-    ) -> Result<DynArray> {
-        match made {
+        // The error waits for the read like any other of the device's, since a typed call would panic.
+        match upload {
             Err(cause @ (Error::OutOfMemory { .. } | Error::Device { .. })) => Ok(DynArray {
-                node: Node::missing(dtype, [len][..].into(), cause),
+                node: Node::missing(dtype, [values.len()][..].into(), cause),
                 device: device.clone(),
             }),
             other => other,
@@ -93,9 +83,7 @@ impl DynArray {
             return DynArray::full(device, &shape[..], 0, dtype);
         }
         within_limit("array", bytes, "bytes in one array", device.capabilities().max_buffer_bytes)?;
-        let buffer = provide(bytes)?;
-        let is_constant = buffer.is_borrowed();
-        let node = Node::stored(dtype, shape, (buffer, None), is_constant);
+        let node = Node::stored(dtype, shape, (provide(bytes)?, None));
         Ok(DynArray { device: device.clone(), node })
     }
 
@@ -108,7 +96,7 @@ impl DynArray {
     ) -> Result<DynArray> {
         let view =
             View::constant(constant("full", value.into(), dtype)?, &args::shape("full", shape)?);
-        Ok(DynArray::of_view(device, dtype, view))
+        Ok(DynArray::of_view(device, view))
     }
 
     /// An array of this shape and dtype, with `value` everywhere.

@@ -4,9 +4,10 @@ use crate::device::Device;
 use crate::dtype::{Constant, DType, Kind as DTypeKind, Scalar};
 use crate::error::{Error, Result, within_limit};
 use crate::expr::Function;
-use crate::graph::{Kind, View};
+use crate::graph::View;
 use crate::layout::{Layout, Shape, count};
 use crate::ops::{DynArray, IntoShape, args, constant};
+use crate::trace::Primitive;
 
 /// A source of random arrays, by Philox 4×32-10. It is not for secrets.
 ///
@@ -75,7 +76,7 @@ impl Draw<'_> {
             device,
             last.dtype,
             &self.shape,
-            Kind::Map(function),
+            Primitive::Elementwise(function),
             [positions].into_iter().chain(constants),
         )
     }

@@ -2,19 +2,24 @@
 
 use crate::dtype::{DType, Kind as DTypeKind};
 use crate::error::{Error, Result};
-use crate::expr::{Function, Method};
-use crate::graph::{Kind, View};
+use crate::expr::{Function, Reducer};
+use crate::graph::View;
 use crate::layout::Layout;
 use crate::ops::DynArray;
+use crate::trace::Primitive;
 
 impl DynArray {
-    /// This new result, on the condition that its operation has made neither out of numbers.
+    /// This new result, on the condition that its operation has made no NaN and no infinity out of numbers.
     pub(crate) fn watched(self) -> DynArray {
         let Some(op) = self.node.op() else { return self };
-        let Some(name) = culprit(&op.kind) else { return self };
-        let array = |view: &View| DynArray::of_view(&self.device, view.dtype(), view.clone());
+        let Some(name) = culprit(&op.primitive) else { return self };
+        let array = |view: &View| DynArray::of_view(&self.device, view.clone());
         let inputs: Vec<_> = op.inputs.iter().map(array).collect();
-        let whole = if matches!(op.kind, Kind::Core(..)) { inputs.len() } else { op.kind.tables() };
+        let whole = match &op.primitive {
+            Primitive::Elementwise(_) => 0,
+            Primitive::Call(call) => call.routine.tables.len(),
+            _ => inputs.len(),
+        };
         self.blamed_on(name, &inputs[..whole], &inputs[whole..])
     }
 
@@ -27,7 +32,7 @@ impl DynArray {
         if !inputs[0].device.capabilities().debug_floats {
             return compute();
         }
-        let results = crate::ops::reduce::undisturbed(compute)?;
+        let results = DynArray::undisturbed(compute)?;
         Ok(results.into_iter().map(|result| result.blamed_on(name.into(), inputs, &[])).collect())
     }
 
@@ -37,8 +42,9 @@ impl DynArray {
         if !is_small || self.dtype().kind() < DTypeKind::Float {
             return self;
         }
-        // The checks are of valid shapes and dtypes.
-        self.checks(name, whole, each).unwrap_or(self)
+        // Stored, the result is the same for the checks and for all its readers. The checks are of valid
+        // shapes and dtypes.
+        self.derived(Primitive::Materialize, []).checks(name, whole, each).unwrap_or(self)
     }
 
     fn checks(&self, name: String, whole: &[DynArray], each: &[DynArray]) -> Result<DynArray> {
@@ -71,21 +77,19 @@ impl DynArray {
 }
 
 /// The name of an operation that computes, and does not just move, its result.
-fn culprit(kind: &Kind) -> Option<String> {
-    Some(match kind {
-        Kind::Map(Function::Where | Function::Reinterpret) => return None,
-        Kind::Map(function) => function.name().into(),
-        Kind::Call(call, _) => call.routine.name.clone(),
-        Kind::Core(method, _) => match &**method {
-            // The neutral element may be infinite.
-            Method::Scan(_, sweep) if sweep.exclusive => return None,
-            Method::Reduce(_) => "a reduction".into(),
-            Method::Scan(..) => "a scan".into(),
-            Method::Product => "a matrix product".into(),
-            Method::Fourier(_) => "a Fourier transform".into(),
-            Method::Raw(call, _) => call.routine.name.clone(),
-            Method::Sort(_) | Method::Tally(_) => return None,
-        },
+fn culprit(primitive: &Primitive) -> Option<String> {
+    let name = match primitive {
+        Primitive::Elementwise(Function::Where | Function::Reinterpret) => return None,
+        Primitive::Elementwise(function) => function.name(),
+        Primitive::Call(call) | Primitive::Raw(call, _) => &call.routine.name,
+        Primitive::Reduce(_) => "a reduction",
+        // The neutral element that starts an exclusive scan may be infinite.
+        Primitive::Scan { sweep, .. } if !sweep.exclusive => "a scan",
+        Primitive::Contract(_) => "a matrix product",
+        Primitive::Convolve(_) => "a convolution",
+        Primitive::Fourier(_) => "a Fourier transform",
+        Primitive::Scatter(_, Some(Reducer::Sum)) => "scatter_add",
         _ => return None,
-    })
+    };
+    Some(name.into())
 }

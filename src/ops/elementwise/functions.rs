@@ -1,15 +1,18 @@
 //! Elementwise functions: promotion and broadcasting, made explicit as casts and views.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use crate::device::Device;
 use crate::dtype::{self, DType, Scalar};
 use crate::error::{Error, Result};
-use crate::expr::{Domain, ELEMENTWISE, Function, elementwise_functions};
-use crate::graph::{Kind, Op, View};
+use crate::expr::{Domain, Function, elementwise_functions};
+use crate::graph::{Op, View};
 use crate::layout::broadcast_shapes;
-use crate::ops::args::Form;
+use crate::ops::operand::Form;
 use crate::ops::{DynArray, DynOperand, common_device, constant};
+use crate::trace::Primitive;
 
 macro_rules! methods {
     ($(#[doc = $doc:literal]
@@ -27,19 +30,6 @@ macro_rules! methods {
     };
 }
 elementwise_functions!(methods);
-
-/// Applies the elementwise function called `name`, such as `"subtract"`. Unlike the methods,
-/// this lets the first operand be a plain number.
-pub fn apply_by_name(name: &str, operands: &[DynOperand<'_>]) -> Result<DynArray> {
-    let Some(row) = ELEMENTWISE.iter().find(|row| row.name == name) else {
-        return Err(Error::invalid("elementwise", format!("there is no function {name:?}")));
-    };
-    let (takes, given) = (row.arguments.len() + 1, operands.len());
-    if given != takes {
-        return Err(Error::invalid(row.name, format!("takes {takes} operands, not {given}")));
-    }
-    DynArray::apply(row.function, operands)
-}
 
 impl DynArray {
     /// Elements of `if_true` where this array is nonzero, and of `if_false` elsewhere.
@@ -68,7 +58,7 @@ impl DynArray {
             &self.device,
             dtype,
             self.shape(),
-            Kind::Map(function),
+            Primitive::Elementwise(function),
             [self.node.view()],
         )
     }
@@ -115,11 +105,12 @@ fn map(function: Function, operands: &[DynOperand<'_>], dtypes: [DType; 3]) -> R
     let arrays = || operands.iter().filter_map(DynOperand::array);
     let device = common_device(op, arrays())?;
     let shape = broadcast_shapes(op, arrays().map(DynArray::shape))?;
-    let mut work = Op { kind: Kind::Map(function), inputs: SmallVec::new() };
+    let mut inputs = SmallVec::new();
     for (operand, dtype) in operands.iter().zip(dtypes) {
-        work.inputs.push(operand.view(op, dtype, &shape)?);
+        inputs.push(operand.view(op, dtype, &shape)?);
     }
-    Ok(DynArray::of_op(device, function.result(dtypes[2]), &shape, work))
+    let op = Op::new(Primitive::Elementwise(function), inputs, function.result(dtypes[2]), shape);
+    Ok(DynArray::output(device, Arc::new(op), 0))
 }
 
 /// Arrays decide the dtype. Plain numbers can only raise its kind.

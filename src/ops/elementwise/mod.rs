@@ -6,5 +6,5 @@ mod functions;
 mod reinterpret;
 
 pub use compare::Tolerance;
-pub use functions::apply_by_name;
+
 pub(crate) use functions::promote;

@@ -3,9 +3,9 @@
 use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::expr::Function;
-use crate::graph::View;
-use crate::layout::{Layout, length};
+use crate::layout::length;
 use crate::ops::DynArray;
+use crate::trace::Primitive;
 
 impl DynArray {
     /// The same bytes as elements of another dtype, as NumPy's `view` gives them. If the sizes
@@ -32,8 +32,13 @@ impl DynArray {
                 };
                 shape.push(length("reinterpret", bytes / to.size() as u128)?);
                 let shape = crate::ops::args::shape("reinterpret", &shape[..])?;
-                let positions = DynArray::positions(&self.device, Layout::dense(&shape));
-                Ok(positions.looked_up(&View::whole(&self.node.owner()), to))
+                Ok(DynArray::computed(
+                    &self.device,
+                    to,
+                    &shape,
+                    Primitive::Bitcast,
+                    [self.as_table()],
+                ))
             }
         }
     }

@@ -1,15 +1,10 @@
 //! Assignment to the elements that an index selects.
 
-use std::sync::Arc;
-
 use super::selection::{Index, basic};
 use crate::error::Result;
-use crate::graph::{Kind, View};
 use crate::layout::Layout;
 use crate::ops::{DynArray, DynOperand, common_device};
-
-/// Below this many elements, copying an array costs less than one more kernel.
-const CHEAP_TO_COPY: u64 = 1 << 16;
+use crate::trace::Primitive;
 
 impl DynArray {
     /// Replaces the elements that `index` selects by `value`, which is broadcast to their shape
@@ -34,7 +29,7 @@ impl DynArray {
             return self.assigned_by_mask(index, value);
         }
         if index.iter().any(|part| part.array().is_some()) {
-            return self.assigned_by_arrays(index, value);
+            return self.scatter("assign", None, index, value.into());
         }
         self.updated(Layout::dense(self.shape()).slice("assign", &basic(index))?, value)
     }
@@ -48,16 +43,14 @@ impl DynArray {
         if target.covers(self.size()) {
             return Ok(piece.reshaped(self.shape()));
         }
-        let inputs = [View::whole(&self.node.owner()), self.ahead_of_write(&piece)];
-        let kind = Kind::Update(Box::new(target));
-        Ok(DynArray::computed(&self.device, self.dtype(), self.shape(), kind, inputs))
+        Ok(self.derived(Primitive::Update(Box::new(target)), [piece.node.view()]))
     }
 
     /// Values to write into this array, in its dtype.
     pub(crate) fn operand(&self, op: &'static str, value: DynOperand<'_>) -> Result<DynArray> {
         common_device(op, value.array().into_iter().chain([self]))?;
         let shape = value.array().map_or(&[][..], DynArray::shape);
-        Ok(DynArray::of_view(&self.device, self.dtype(), value.view(op, self.dtype(), shape)?))
+        Ok(DynArray::of_view(&self.device, value.view(op, self.dtype(), shape)?))
     }
 
     /// These values, broadcast to the shape that they are written to.
@@ -67,23 +60,5 @@ impl DynArray {
         let is_padded = !extra.is_empty() && extra.iter().all(|&len| len == 1);
         let value = if is_padded { &self.reshaped(own) } else { self };
         value.broadcast_for(op, shape)
-    }
-
-    /// An input of a write to this array. A small one that may read the array is stored first, so
-    /// that the large array can be written in place.
-    pub(crate) fn ahead_of_write(&self, piece: &DynArray) -> View {
-        let (base, view) = (self.node.owner(), piece.node.view());
-        let may_read_base =
-            view.node().is_some_and(|node| Arc::ptr_eq(node, &base) || node.buffer().is_none());
-        if !may_read_base || self.size() < CHEAP_TO_COPY.max(8 * piece.size()) {
-            return view;
-        }
-        piece.unfused().node.view()
-    }
-
-    /// The same array, which is stored and not fused into what reads it.
-    pub(crate) fn unfused(&self) -> DynArray {
-        let whole = Kind::Join(vec![Layout::dense(self.shape())]);
-        DynArray::computed(&self.device, self.dtype(), self.shape(), whole, [self.node.view()])
     }
 }

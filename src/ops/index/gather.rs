@@ -1,13 +1,14 @@
-//! Reading at computed positions. A gather fuses into what follows it, and stores its table.
+//! Reading at computed positions.
 
 use std::sync::Arc;
 
-use super::selection::{Index, Selection, basic};
-use crate::dtype::DType;
+use super::selection::{Index, Selected, basic};
+
 use crate::error::{Error, Result};
-use crate::graph::{Kind, Node, View};
-use crate::layout::{Axis, Shape, broadcast_shapes, check_shape};
+use crate::graph::View;
+use crate::layout::{Layout, Shape, broadcast_shapes, check_shape};
 use crate::ops::{DynArray, IntoAxis, common_device};
+use crate::trace::{Primitive, Selection};
 
 /// Indexing. A negative index counts from the end. One in an array that is out of range touches no
 /// other memory, and is an error when a result is read.
@@ -51,7 +52,7 @@ impl DynArray {
         others.clone_from(&shape);
         others[axis] = len;
         let positions = indices.positions_within(op, axis, len)?;
-        self.broadcast_to(&others[..])?.gather(&shape, vec![(axis, positions)])
+        Ok(self.broadcast_to(&others[..])?.gather(&shape, &[(axis, positions)]))
     }
 
     pub(crate) fn indexed(&self, op: &'static str, index: &[Index]) -> Result<DynArray> {
@@ -62,56 +63,44 @@ impl DynArray {
             let view = self.restrided(|layout| layout.slice(op, &basic(index)))?;
             return check_shape(op, view.shape()).map(|()| view);
         }
-        let table = self.table();
-        Ok(Selection::new(op, self, &table.layout, index)?
-            .positions()?
-            .looked_up(&table, self.dtype()))
+        let Selected { selection, indices, shape } = Selected::new(op, self, index)?;
+        Ok(self.selected(self.node.view(), selection, &indices, &shape))
     }
 
-    /// The array of `shape` that takes its index along each listed axis from a `u32` array.
-    pub(crate) fn gather(&self, shape: &[usize], sources: Vec<(usize, DynArray)>) -> Result<Self> {
+    /// The array of `shape` that takes its index along each listed axis from a `u32` array, which needs
+    /// no check.
+    pub(crate) fn gather(&self, shape: &[usize], sources: &[(usize, DynArray)]) -> DynArray {
         if sources.is_empty() {
-            return Ok(self.clone());
+            return self.clone();
         }
-        let (table, mut terms) = (self.table(), Vec::new());
-        let mut layout = table.layout.clone();
-        for (axis, index) in sources {
-            terms.push(index.scaled(layout.axes[axis].stride as u32)?);
-            layout.axes[axis] = Axis::new(shape[axis], 0);
-        }
-        let start = DynArray::positions(&self.device, layout);
-        Ok(terms.iter().try_fold(start, |sum, term| sum.add(term))?.looked_up(&table, self.dtype()))
+        let selection =
+            Selection::along(self.shape(), sources.iter().map(|source| source.0), shape);
+        self.selected(self.node.view(), selection, sources.iter().map(|source| &source.1), shape)
     }
 
-    /// The elements at `u32` positions in row-major order, which need no check.
+    /// The elements of this vector at `u32` positions, which need no check.
     pub(crate) fn at(&self, positions: &DynArray) -> DynArray {
-        positions.looked_up(&View::whole(&self.node.owner()), self.dtype())
+        let mut layout = Layout::uniform(positions.shape());
+        layout.axes.insert_from_slice(0, &Layout::dense(self.shape()).axes);
+        let selection = Selection { layout, picked: 0..positions.ndim() };
+        self.selected(self.as_table(), selection, [positions], positions.shape())
     }
 
-    /// This array as a view of a node that is worth storing. A small part of a lazy array is better
-    /// stored by itself.
-    fn table(&self) -> View {
-        let worth_storing =
-            |node: &Arc<Node>| node.buffer().is_some() || node.count() / 2 < self.size();
-        let view = Some(self.node.view()).filter(|view| view.node().is_some_and(worth_storing));
-        view.unwrap_or_else(|| View::whole(&self.node))
-    }
-
-    /// The elements at these `u32` positions in the bytes of a node, read as `dtype`.
-    pub(crate) fn looked_up(&self, table: &View, dtype: DType) -> DynArray {
-        let windows = self.windows_of(table.node().expect("a table is a node"));
-        let within = |window: &View, positions: &DynArray| {
-            let inputs = [window.clone(), positions.node.view()];
-            DynArray::computed(&self.device, dtype, self.shape(), Kind::Gather, inputs)
-        };
-        let further = |earlier: DynArray, window: &View| {
-            let start =
-                window.layout.offset as u64 * window.dtype().size() as u64 / dtype.size() as u64;
-            self.less(start)?.select(earlier, within(window, &self.subtract(start)?))
-        };
-        windows[1..]
-            .iter()
-            .try_fold(within(&windows[0], self), further)
-            .expect("all have one shape")
+    /// A selection from `table`, which has the elements of this array.
+    fn selected<'a>(
+        &self,
+        table: View,
+        selection: Selection,
+        indices: impl IntoIterator<Item = &'a DynArray>,
+        shape: &[usize],
+    ) -> DynArray {
+        let inputs = [table].into_iter().chain(indices.into_iter().map(|index| index.node.view()));
+        DynArray::computed(
+            &self.device,
+            self.dtype(),
+            shape,
+            Primitive::Gather(Arc::new(selection)),
+            inputs,
+        )
     }
 }

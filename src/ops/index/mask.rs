@@ -1,12 +1,12 @@
 //! Masks, and repeats by counts: each output element finds its place by a scan.
 
-use super::scatter::NOWHERE;
-use super::selection::{Index, Selection, basic, places};
+use super::selection::{Index, Selected, basic, places};
 use crate::device::Pending;
 use crate::dtype::DType;
 use crate::error::{Error, Result, within_limit};
 use crate::layout::{Layout, check_shape};
 use crate::ops::{DynArray, IntoAxis, Scan, Side, common_device};
+use crate::trace::NOWHERE;
 
 /// Operations whose shape depends on the data; see [`Pending`].
 impl DynArray {
@@ -69,7 +69,7 @@ impl DynArray {
                 let places = DynArray::arange(&x.device, 0, total[0], 1, DType::I32)?;
                 let sources = counts.cumulative_sum(0)?.searchsorted(places, Side::Right)?;
                 let sources = sources.cast(DType::U32).with_trailing_axes(x.ndim() - 1 - axis);
-                x.gather(&shape, vec![(axis, sources)])
+                Ok(x.gather(&shape, &[(axis, sources)]))
             }))
         })
     }
@@ -87,8 +87,9 @@ impl DynArray {
         }
         // The masks' coordinates lie along one axis of the selection. Other arrays may say its length.
         let one = |_: &DynArray| DynArray::full(&self.device, 1, 0, DType::U32);
-        let selection = Selection::new(op, self, &dense, &without_masks(index, one)?)?;
-        let (shape, axis) = (selection.origins.shape(), selection.picked.end - 1);
+        let Selected { selection, shape, .. } =
+            Selected::new(op, self, &without_masks(index, one)?)?;
+        let axis = selection.picked.end - 1;
         let in_value = (axis + value.ndim()).checked_sub(shape.len()).map(|k| value.shape()[k]);
         let known = [Some(shape[axis]), in_value].into_iter().flatten().find(|&len| len != 1);
 

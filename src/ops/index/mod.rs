@@ -6,5 +6,4 @@ mod mask;
 mod scatter;
 mod selection;
 
-pub(crate) use scatter::NOWHERE;
 pub use selection::Index;

@@ -1,13 +1,11 @@
 //! Indices that may hold arrays, and the elements that they select.
 
-use std::ops::Range;
-
 use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result, within_limit};
 use crate::expr::Function;
-use crate::graph;
 use crate::layout::{Axis, Layout, Shape, Slice, broadcast_shapes, check_shape};
 use crate::ops::{DynArray, common_device};
+use crate::trace::{Primitive, Selection};
 
 /// One part of an index: a [`Slice`], an array of positions or a mask. The [`s!`](crate::s) macro
 /// builds a list of them.
@@ -120,31 +118,30 @@ pub(crate) fn places(index: &[Index], rank: usize) -> Vec<(usize, usize)> {
 }
 
 /// The elements that an index of slices and integer arrays selects.
-pub(crate) struct Selection {
-    /// Their positions, if every array of the index were zero.
-    pub origins: Layout,
-    /// The axes of those that come from the arrays.
-    pub picked: Range<usize>,
-    /// How far the arrays move each of them, in `unit`s. It has the picked axes.
-    pub moves: DynArray,
-    pub unit: u32,
-    /// If no stride is negative, all the moves are below this.
-    pub reach: u64,
+pub(super) struct Selected {
+    pub selection: Selection,
+    /// The checked `u32` positions along each indexed axis.
+    pub indices: Vec<DynArray>,
+    pub shape: Shape,
 }
 
-impl Selection {
-    /// `layout` places the elements of `x`.
-    pub fn new(op: &'static str, x: &DynArray, layout: &Layout, index: &[Index]) -> Result<Self> {
+impl Selected {
+    pub fn new(op: &'static str, x: &DynArray, index: &[Index]) -> Result<Selected> {
         common_device(op, index.iter().filter_map(Index::array).chain([x]))?;
-        let mut origins = layout.slice(op, &basic(index))?;
+        let mut layout = Layout::dense(x.shape()).slice(op, &basic(index))?;
         let places = places(index, x.ndim());
-        let mut picks = Vec::new();
+        let (mut indices, mut indexed) = (Vec::new(), Vec::new());
         for (part, &(axis, kept)) in index.iter().zip(&places) {
             let Some(array) = part.array() else { continue };
-            let Axis { size, stride } = origins.axes.remove(kept - picks.len());
-            picks.push((array.positions_within(op, axis, size)?, size, stride));
+            let along = layout.axes.remove(kept - indices.len());
+            indices.push(array.positions_within(op, axis, along.size)?);
+            indexed.push(along);
         }
-        let shape = broadcast_shapes(op, picks.iter().map(|pick| pick.0.shape()))?;
+        if indices.is_empty() {
+            indices.push(DynArray::full(&x.device, [], 0, DType::U32)?);
+            indexed.push(Axis::UNIT);
+        }
+        let picked = broadcast_shapes(op, indices.iter().map(DynArray::shape))?;
 
         // NumPy puts the picked axes first, unless the arrays and integers stand side by side.
         let picks_any =
@@ -152,35 +149,15 @@ impl Selection {
         let picking: Shape = (0..index.len()).filter(picks_any).collect();
         let together = picking.windows(2).all(|pair| pair[1] == pair[0] + 1);
         let first = picking.first().filter(|_| together).map_or(0, |&n| places[n].1);
-        origins.axes.insert_from_slice(first, &Layout::uniform(&shape).axes);
-        check_shape(op, &origins.shape())?;
-
-        let strides = || picks.iter().map(|pick| pick.2).filter(|&stride| stride != 0);
-        let shared = |&unit: &i64| unit > 0 && strides().all(|stride| stride % unit == 0);
-        let unit = strides().min().filter(shared).unwrap_or(1);
-        let (mut moves, mut reach) = (DynArray::full(&x.device, [], 0, DType::U32)?, 1);
-        for (n, (positions, size, stride)) in picks.into_iter().enumerate() {
-            let term = positions.scaled((stride / unit) as u32)?;
-            moves = if n == 0 { term } else { moves.add(term)? };
-            reach += size.saturating_sub(1) as u64 * (stride / unit).unsigned_abs();
-        }
-        Ok(Selection {
-            origins,
-            picked: first..first + shape.len(),
-            moves,
-            unit: unit as u32,
-            reach,
+        layout.axes.insert_from_slice(first, &Layout::uniform(&picked).axes);
+        let shape = layout.shape();
+        check_shape(op, &shape)?;
+        layout.axes.insert_from_slice(0, &indexed);
+        Ok(Selected {
+            selection: Selection { layout, picked: first..first + picked.len() },
+            indices,
+            shape,
         })
-    }
-
-    /// An array of the picked axes, given the further axes that let it broadcast to the selection.
-    pub fn aligned(&self, picked: &DynArray) -> DynArray {
-        picked.with_trailing_axes(self.origins.rank() - self.picked.end)
-    }
-
-    pub fn positions(&self) -> Result<DynArray> {
-        let origins = DynArray::positions(&self.moves.device, self.origins.clone());
-        origins.add(self.aligned(&self.moves.scaled(self.unit)?))
     }
 }
 
@@ -201,7 +178,7 @@ impl DynArray {
                 format!("any index is out of range for the empty axis {axis}"),
             ));
         }
-        let positions = bits.beside(graph::Kind::Map(Function::FromEnd), len);
+        let positions = bits.derived(Primitive::Elementwise(Function::FromEnd), [bits.number(len)]);
         Ok(positions.below(len, move |bits| match bits as i32 {
             i32::MIN | i32::MAX => {
                 let reason = format!("an index at or past the limits of int32 is out of range for axis {axis} of length {len}");
@@ -220,9 +197,5 @@ impl DynArray {
             dtype if dtype.can_cast(DType::I32) => Ok(self.cast(DType::I32)),
             _ => Ok(self.clip(i32::MIN, i32::MAX)?.cast(DType::I32)),
         }
-    }
-
-    pub(crate) fn scaled(&self, factor: u32) -> Result<DynArray> {
-        if factor == 1 { Ok(self.clone()) } else { self.multiply(factor) }
     }
 }

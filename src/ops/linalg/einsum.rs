@@ -110,7 +110,7 @@ impl Term {
                 .map_or(Axis::UNIT, |k| view.layout.axes[k])
         };
         view.layout.axes = labels.iter().map(axis).collect();
-        DynArray::of_view(self.array.device(), self.array.dtype(), view)
+        DynArray::of_view(self.array.device(), view)
     }
 
     fn summed(&self, labels: Shape) -> Result<Term> {

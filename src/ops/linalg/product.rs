@@ -1,10 +1,10 @@
 //! Sums of products: `matmul` and its relatives.
 
 use crate::error::{Error, Result};
-use crate::expr::Method;
-use crate::layout::{Shape, broadcast_shapes, check_shape, count, length};
+use crate::layout::{Shape, broadcast_shapes};
 use crate::ops::elementwise::promote;
 use crate::ops::{DynArray, IntoAxis, Ints, Private, common_device};
+use crate::trace::{AxisGroup, Primitive};
 
 /// Products. Their operands promote to one dtype, in which integers wrap; `f16` is added in `f32`.
 impl DynArray {
@@ -103,28 +103,18 @@ impl DynArray {
         let (device, dtype) =
             (common_device(op, [self, other])?, promote(op, &[self.into(), other.into()])?);
         let shape = broadcast_shapes(op, [self.shape(), other.shape()])?;
-        let (kept, summed) = shape.split_at(shape.len() - inner);
-        let [a, b] = [self, other].map(|x| x.cast(dtype).cast(dtype.widened()));
-        let [rows, columns] = [&b, &a].map(|x| count(&shape) / count(x.shape()).max(1));
-
-        // Tiles pay only where each element is used several times, and arithmetic is cheap.
-        let is_thin =
-            rows.min(columns) < 2 || rows.saturating_mul(columns) < 16 || count(summed) < 2;
-        if is_thin || count(&shape) == 0 || device.emulates(dtype) {
-            let axes: Shape = (kept.len()..shape.len()).collect();
-            let products = a.multiply(b)?;
-            return Ok(if inner == 0 { products } else { products.sum(&axes[..])? }.cast(dtype));
-        }
-        let len = length(op, count(summed).into())?;
-        let whole = [kept, &[len]].concat();
-        check_shape(op, &whole)?;
-        let operand = |x: &DynArray| {
-            let own = &x.shape()[..x.ndim().saturating_sub(inner)];
-            let x = x.broadcast_to(&[own, summed].concat()[..])?;
-            x.reshaped(&[own, &[len]].concat()).broadcast_view(op, &whole)
+        let aligned = |x: &DynArray| {
+            let own = [&vec![1; shape.len() - x.ndim()], x.shape()].concat();
+            x.cast(dtype).broadcast_view(op, &own)
         };
-        Ok(self
-            .result(Method::Product, 0, &[operand(&a)?, operand(&b)?], a.dtype(), kept)
-            .cast(dtype))
+        let (a, b, kept) = (aligned(self)?, aligned(other)?, shape.len() - inner);
+        let group = |k: usize| match [&a, &b].map(|x| x.layout.axes[k].size == 1) {
+            _ if k >= kept => AxisGroup::Summed,
+            [false, true] => AxisGroup::Rows,
+            [true, false] => AxisGroup::Columns,
+            _ => AxisGroup::Batch,
+        };
+        let contraction = Primitive::Contract((0..shape.len()).map(group).collect());
+        Ok(DynArray::computed(device, dtype, &shape[..kept], contraction, [a, b]))
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::dtype::{Constant, DType, Kind};
 use crate::error::{Error, Result, within_limit};
-use crate::expr::Merge;
 use crate::ops::DynArray;
+use crate::trace::{NOWHERE, Primitive};
 
 /// The edges are computed on the host.
 const MAX_BINS: u64 = 1 << 24;
@@ -70,12 +70,20 @@ impl DynArray {
         } else {
             table.searchsorted(&x, crate::ops::Side::Right)?.subtract(1)?.cast(DType::U32)
         };
-        x.less_equal(edges[bins])?.select(bin, crate::ops::index::NOWHERE)?.count_in(op, bins)
+        x.less_equal(edges[bins])?.select(bin, NOWHERE)?.count_in(op, bins)
     }
 
     fn count_in(&self, op: &'static str, bins: usize) -> Result<DynArray> {
         within_limit(op, self.size(), "elements to count in int32", i32::MAX as u64)?;
-        let one = DynArray::full(&self.device, [], 1, DType::U32)?;
-        Ok(self.tally(Merge::Add, &one, bins)?.cast(DType::I32))
+        if self.size() == 0 {
+            return DynArray::full(&self.device, bins, 0, DType::I32);
+        }
+        Ok(DynArray::computed(
+            &self.device,
+            DType::I32,
+            &[bins],
+            Primitive::Bincount,
+            [self.node.view()],
+        ))
     }
 }

@@ -39,10 +39,7 @@ impl DynArray {
         };
         let ranked = |rounded| -> Result<DynArray> {
             let shape = [fractions.len(), lines.sorted.shape()[1]];
-            Ok(lines
-                .sorted
-                .gather(&shape, vec![(0, each(rounded, DType::U32)?)])?
-                .cast(lines.float))
+            Ok(lines.sorted.gather(&shape, &[(0, each(rounded, DType::U32)?)]).cast(lines.float))
         };
         // From the nearer of the two, which keeps both ends exact.
         let near = ranked(f64::round)?;

@@ -1,15 +1,12 @@
 //! Sorting and searching.
 
-use std::sync::Arc;
-
-use crate::dtype::{Constant, DType, Kind as DTypeKind, Scalar};
+use crate::dtype::{DType, Scalar};
 use crate::error::{Error, Result, within_limit};
-use crate::expr::{Invocation, Method, Order};
-use crate::graph::{Kind, View};
 use crate::layout::Layout;
-use crate::ops::args::Form;
 use crate::ops::elementwise::promote;
+use crate::ops::operand::Form;
 use crate::ops::{DynArray, DynOperand, IntoAxis, Private, common_device};
+use crate::trace::Primitive;
 
 /// How a sort goes along an axis. A bare axis is the ascending sort.
 ///
@@ -86,7 +83,7 @@ impl DynArray {
             return Err(Error::invalid("top_k", reason));
         }
         let positions = self.order("top_k", sort)?.narrowed(axis, 0, k);
-        Ok((self.gather(positions.shape(), vec![(axis, positions.cast(DType::U32))])?, positions))
+        Ok((self.gather(positions.shape(), &[(axis, positions.cast(DType::U32))]), positions))
     }
 
     /// For each of `values`, the `i32` place in this sorted vector at which it belongs.
@@ -121,40 +118,17 @@ impl DynArray {
         if self.size() == 0 {
             return DynArray::full(&self.device, values.shape(), 0, DType::I32);
         }
-        self.cast(dtype).places_of(&values, side)
-    }
-
-    /// As `searchsorted`, for values of the same dtype and a vector that is not empty.
-    pub(crate) fn places_of(&self, values: &DynArray, side: Side) -> Result<DynArray> {
-        let after_equals = Constant::whole((side == Side::Right).into(), DType::Bool);
-        let routine = Arc::new(crate::wgsl::search(self.dtype()));
-        let within = |window: &View| {
-            let call = Arc::new(Invocation { routine: routine.clone(), blocks: Vec::new() });
-            let inputs =
-                [window.clone(), values.node.view(), View::constant(after_equals, values.shape())];
-            DynArray::computed(
-                &self.device,
-                DType::I32,
-                values.shape(),
-                Kind::Call(call, 0),
-                inputs,
-            )
-        };
-        let windows = self.windows_of(&self.node.owner());
-        windows[1..].iter().try_fold(within(&windows[0]), |sum, window| sum.add(within(window)))
+        let (search, inputs) = (
+            Primitive::Search { after_equals: side == Side::Right },
+            [self.cast(dtype).as_table(), values.node.view()],
+        );
+        Ok(DynArray::computed(&self.device, DType::I32, values.shape(), search, inputs))
     }
 
     pub(crate) fn order(&self, op: &'static str, sort: Sort) -> Result<DynArray> {
         let positions = Layout::coordinate(self.shape(), self.axis(op, sort.axis)?);
         let positions = DynArray::positions(&self.device, positions);
         Ok(self.reorder(op, Some(&positions), sort)?.cast(DType::I32))
-    }
-
-    /// The `u32` positions that sort a vector of unsigned integers, all below `limit`.
-    pub(crate) fn order_below(&self, limit: u64) -> Result<DynArray> {
-        let bits = (u64::BITS - (limit - 1).leading_zeros()).max(1);
-        let order = Order { axis: 0, descending: false, key: self.dtype(), bits };
-        self.sorted(order, Some(&DynArray::positions(&self.device, Layout::dense(self.shape()))))
     }
 
     /// `values`, or else these keys themselves, in the order of these keys.
@@ -164,42 +138,14 @@ impl DynArray {
         values: Option<&DynArray>,
         sort: Sort,
     ) -> Result<Self> {
-        let (axis, dtype) = (self.axis(op, sort.axis)?, self.dtype());
+        let (axis, dtype) = (self.axis(op, sort.axis)?, values.unwrap_or(self).dtype());
         within_limit(op, self.shape()[axis] as u64, "elements along one axis", i32::MAX as u64)?;
-        if dtype.kind() != DTypeKind::Complex {
-            let (key, bits) = (self.in_whole_words().dtype(), 8 * dtype.size() as u32);
-            let bits = if dtype == DType::F16 { 32 } else { bits };
-            return self.sorted(Order { axis, descending: sort.descending, key, bits }, values);
-        }
-        // Stable sorts by ever weightier keys. The weightiest says which parts are NaN.
-        let (real, imag) = (self.real()?, self.imag()?);
-        let class = real.isnan()?.cast(DType::U8).multiply(2)?.add(imag.isnan()?)?;
-        let mut order = imag.order(op, sort)?.cast(DType::U32);
-        for key in [real, class] {
-            let key = key.gather(self.shape(), vec![(axis, order.clone())])?;
-            order = key.reorder(op, Some(&order), sort)?;
-        }
-        values.unwrap_or(self).gather(self.shape(), vec![(axis, order)])
-    }
-
-    /// Fields move as whole words of bits.
-    pub(crate) fn sorted(&self, order: Order, values: Option<&DynArray>) -> Result<DynArray> {
-        let widest = values.unwrap_or(self).dtype().size().max(self.dtype().size()).max(4);
-        let longest = self.device.capabilities().max_binding_bytes / widest as u64;
-        if self.shape()[order.axis] as u64 > longest && self.size() > 0 {
-            return self.merged(order, values, longest as usize);
-        }
-        let as_bits = |x: &DynArray| x.reinterpreted(x.dtype().unsigned().unwrap_or(x.dtype()));
-        let fields = [Some(self), values].into_iter().flatten().map(DynArray::in_whole_words);
-        let fields: Vec<_> = fields.map(|field| as_bits(&field)).collect();
-        let (inputs, last): (Vec<_>, _) =
-            (fields.iter().map(|x| x.node.view()).collect(), fields.len() - 1);
-        let bits =
-            self.result(Method::Sort(order), last, &inputs, fields[last].dtype(), self.shape());
-        let result = values.unwrap_or(self);
-        let result = bits.reinterpreted(result.in_whole_words().dtype()).cast(result.dtype());
-        // Whatever reads the result, it must not be the widened form that is stored.
-        let is_too_wide = bits.node.bytes() > self.device.capabilities().max_buffer_bytes;
-        Ok(if is_too_wide { result.unfused() } else { result })
+        let inputs: Vec<_> = [self].into_iter().chain(values).collect();
+        DynArray::computed_within_limits(
+            dtype,
+            self.shape(),
+            Primitive::Sort { axis, descending: sort.descending },
+            &inputs,
+        )
     }
 }

@@ -1,41 +1,24 @@
 //! Reductions and scans whose operator is a closure, traced once into an expression.
 
-use std::cell::Cell;
 use std::sync::Arc;
 
 use super::reductions::Over;
-use crate::dtype::{DType, Scalar};
+use super::scan::Scan;
+use crate::device::Device;
+use crate::dtype::Scalar;
 use crate::error::{Error, Result, within_limit};
-use crate::expr::{Call, Function, Id, Operator, Value};
-use crate::graph::{Graph, Kind, Op, Source, View};
-use crate::ops::{Axes, DynArray, Scan, common_device, constant};
+use crate::expr::{Function, Operator};
+use crate::graph::{Node, Tracer, View};
+use crate::ops::{Axes, DynArray, common_device, constant};
+use crate::trace::{Fold, Primitive};
 
+/// The most operations in a closure. Kernels have several copies of their operator.
 const MAX_OPERATIONS: u64 = 256;
-
-thread_local! {
-    static TRACING: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Whether new arrays are left as they are, and neither evaluated unasked nor watched.
-pub(crate) fn is_tracing() -> bool {
-    TRACING.get()
-}
-
-pub(crate) fn undisturbed<T>(work: impl FnOnce() -> T) -> T {
-    struct Restore(bool);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            TRACING.set(self.0);
-        }
-    }
-    let _restore = Restore(TRACING.replace(true));
-    work()
-}
 
 /// Reductions and scans with an operator of your own. It must be associative, but need not be
 /// commutative: its first argument stands for earlier elements than its second.
 ///
-/// The closure is called once, on stand-ins with no axes. It may use elementwise functions and
+/// The closure is called once, on arrays with no axes and no elements. It may use elementwise functions and
 /// kernels of them and of plain numbers.
 impl DynArray {
     /// Combines the elements along some axes, in row-major order.
@@ -69,10 +52,9 @@ impl DynArray {
         identity: [Scalar; N],
         combine: impl FnOnce([DynArray; N], [DynArray; N]) -> Result<[DynArray; N]>,
     ) -> Result<[DynArray; N]> {
-        let Traced { inputs, operator, neutral } =
-            Traced::new("reduce", fields, identity, combine)?;
+        let Traced { inputs, fold, neutral } = Traced::new("reduce", fields, identity, combine)?;
         let over = Over::new("reduce", inputs[0].shape(), &axes.into())?;
-        let results = over.apply(&inputs, operator, &neutral)?;
+        let results = over.apply(&inputs, fold, &neutral)?;
         Ok(std::array::from_fn(|n| over.finished(results[n].cast(fields[n].dtype()))))
     }
 
@@ -84,24 +66,16 @@ impl DynArray {
         identity: [Scalar; N],
         combine: impl FnOnce([DynArray; N], [DynArray; N]) -> Result<[DynArray; N]>,
     ) -> Result<[DynArray; N]> {
-        let Traced { inputs, operator, neutral } = Traced::new("scan", fields, identity, combine)?;
-        let results = scan.into().apply("scan", &inputs, operator, &neutral)?;
+        let Traced { inputs, fold, neutral } = Traced::new("scan", fields, identity, combine)?;
+        let results = scan.into().apply("scan", &inputs, fold, &neutral)?;
         Ok(std::array::from_fn(|n| results[n].cast(fields[n].dtype())))
-    }
-
-    /// An array of this dtype that has no value.
-    fn stand_in(&self, op: &'static str) -> Result<DynArray> {
-        let unreadable =
-            move |_| Error::invalid(op, "the arguments of its operator cannot be read");
-        let check = DynArray::full(&self.device, [], 1, DType::U32)?.below(1, unreadable);
-        Ok(check.mapped(Function::Cast, self.dtype()))
     }
 }
 
-/// All in whole words.
+/// The fields, the operator and the neutral item of a traced closure, all in whole words.
 struct Traced {
     inputs: Vec<DynArray>,
-    operator: Operator,
+    fold: Fold,
     neutral: Vec<DynArray>,
 }
 
@@ -112,27 +86,28 @@ impl Traced {
         identity: [Scalar; N],
         combine: impl FnOnce([DynArray; N], [DynArray; N]) -> Result<[DynArray; N]>,
     ) -> Result<Traced> {
-        let device = common_device(op, fields)?;
+        let (device, mut tracer) = (common_device(op, fields)?, Tracer::new());
         let inputs = DynArray::broadcast_arrays(&fields.map(DynArray::in_whole_words))?;
-        let mut operator = undisturbed(|| {
-            let stand_ins = inputs.iter().chain(&inputs).map(|x| x.stand_in(op));
-            let wide: Vec<_> = stand_ins.collect::<Result<_>>()?;
-            let item =
-                |first: usize| std::array::from_fn(|n| wide[first + n].cast(fields[n].dtype()));
-            let [a, b] = [item(0), item(N)];
+        let mut operator = DynArray::undisturbed(|| {
+            let [a, b] = [(); 2].map(|()| {
+                std::array::from_fn(|n| {
+                    DynArray::of_node(device, tracer.array(inputs[n].dtype(), &[]))
+                        .cast(fields[n].dtype())
+                })
+            });
             let results = combine(a.clone(), b.clone())?;
             let commutative = (0..N).all(|n| commutes(&results[n], [&a[n], &b[n]]));
-            let widened = |n: usize| results[n].cast(fields[n].dtype()).in_whole_words();
-            recorded(op, &wide, &Vec::from_iter((0..N).map(widened)), commutative)
+            let widened = |n: usize| results[n].cast(fields[n].dtype()).in_whole_words().node;
+            operator(op, device, &tracer, &Vec::from_iter((0..N).map(widened)), commutative)
         })?;
         let mut neutral = Vec::new();
         for ((field, input), value) in fields.iter().zip(&inputs).zip(identity) {
             let value =
                 constant(op, constant(op, value, field.dtype())?.to_scalar(), input.dtype())?;
             operator.push_neutral(value);
-            neutral.push(DynArray::of_view(device, value.dtype, View::constant(value, &[])));
+            neutral.push(DynArray::of_view(device, View::constant(value, &[])));
         }
-        Ok(Traced { inputs, operator, neutral })
+        Ok(Traced { inputs, fold: Fold::Custom(Arc::new(operator)), neutral })
     }
 }
 
@@ -141,10 +116,10 @@ fn commutes(result: &DynArray, arguments: [&DynArray; 2]) -> bool {
     use Function::*;
     let Some(op) = result.node.op() else { return false };
     let is_input =
-        |x: &DynArray| op.inputs.iter().filter_map(View::node).any(|n| Arc::ptr_eq(n, &x.node));
+        |x: &DynArray| op.inputs.iter().filter_map(View::array).any(|n| Arc::ptr_eq(n, &x.node));
     let is_symmetric = matches!(
-        op.kind,
-        Kind::Map(
+        op.primitive,
+        Primitive::Elementwise(
             Add | Multiply
                 | Minimum
                 | Maximum
@@ -161,57 +136,28 @@ fn commutes(result: &DynArray, arguments: [&DynArray; 2]) -> bool {
     is_symmetric && arguments.into_iter().all(is_input)
 }
 
-/// The operator that makes `results` from `stand_ins`: those of both items in turn.
-fn recorded(
+/// The operator that makes `results` from the tracer's arguments, the fields of both items in turn.
+fn operator(
     op: &'static str,
-    stand_ins: &[DynArray],
-    results: &[DynArray],
+    device: &Device,
+    tracer: &Tracer,
+    results: &[Arc<Node>],
     commutative: bool,
 ) -> Result<Operator> {
-    let _still = results[0].device.evaluator().lock_graph();
-    let graph = Graph::behind(&results.iter().map(|x| x.node.clone()).collect::<Vec<_>>());
-    within_limit(op, graph.vertices.len() as u64, "operations in its operator", MAX_OPERATIONS)?;
-    let dtypes: Vec<_> = results.iter().map(DynArray::dtype).collect();
-    let (mut operator, items) = Operator::on(&dtypes, commutative);
-
-    // For each vertex, its step if it can have one.
-    let (items, mut steps): (_, Vec<Option<Id>>) = (items.concat(), Vec::new());
-    for vertex in &graph.vertices {
-        let known = stand_ins.iter().position(|x| Arc::ptr_eq(&x.node, &vertex.node));
-        let inputs: Vec<_> = vertex.inputs.iter().map(|input| steps[(*input)?]).collect();
-        let op = vertex.op().filter(|_| vertex.node.count() == 1);
-        let record = || record(&mut operator, op?, vertex.node.dtype, &inputs);
-        steps.push(known.map(|n| items[n]).or_else(record));
-    }
-    let step =
-        |x: &DynArray| steps[graph.vertices.iter().position(|v| Arc::ptr_eq(&v.node, &x.node))?];
     let reason =
         "its operator may only apply elementwise functions to its arguments and to plain numbers";
-    let results = results.iter().map(step).collect::<Option<_>>();
-    operator.combine.results = results.ok_or_else(|| Error::invalid(op, reason))?;
-    Ok(operator)
-}
-
-fn record(operator: &mut Operator, op: &Op, dtype: DType, steps: &[Option<Id>]) -> Option<Id> {
-    let mut args = Vec::new();
-    for (view, &step) in op.inputs.iter().zip(steps) {
-        args.push(match (&view.source, &op.kind) {
-            (_, Kind::Check(_)) => return None,
-            (&Source::Constant(constant), _) => {
-                let value = operator.coefficient(constant);
-                operator.combine.push(constant.dtype, value)
-            }
-            _ => step?,
-        });
-    }
-    match &op.kind {
-        Kind::View => Some(args[0]),
-        Kind::Map(function) => {
-            Some(operator.combine.push(dtype, Value::Apply(*function, args.into())))
-        }
-        Kind::Call(call, n) if call.blocks.is_empty() && op.kind.tables() == 0 => {
-            Some(operator.combine.call(Call::plain(&call.routine, &args))[*n])
-        }
-        _ => None,
-    }
+    let _lock = device.evaluator().lock_graph();
+    let snapshot = tracer.trace(results).ok_or_else(|| Error::invalid(op, reason))?;
+    within_limit(
+        op,
+        snapshot.trace.equations.len() as u64,
+        "operations in its operator",
+        MAX_OPERATIONS,
+    )?;
+    let arguments: Vec<_> = tracer.arguments().iter().map(|node| snapshot.value_of(node)).collect();
+    let results: Vec<_> = results.iter().filter_map(|node| snapshot.value_of(node)).collect();
+    snapshot
+        .trace
+        .operator(&arguments, &results, commutative)
+        .ok_or_else(|| Error::invalid(op, reason))
 }

@@ -1,13 +1,12 @@
 //! Reductions over any set of axes.
 
-use std::sync::Arc;
-
-use crate::dtype::{Constant, DType, Kind as DTypeKind};
+use crate::dtype::{Constant, DType, Kind};
 use crate::error::{Error, Result, within_limit};
-use crate::expr::{Function, Method, Operator, Reducer};
-use crate::graph::{Kind, Node, Op, Source, View};
-use crate::layout::{Layout, Shape, count, sorted_by_key};
+use crate::expr::{Operator, Reducer};
+use crate::graph::View;
+use crate::layout::{Shape, count, sorted_by_key};
 use crate::ops::{Axes, DynArray};
+use crate::trace::{Fold, Primitive};
 
 /// Reductions. They take `..`, an axis or a list of axes; see [`Axes`] and [`keep`](crate::keep).
 impl DynArray {
@@ -56,18 +55,17 @@ impl DynArray {
     /// The position of the first largest element, or of the first NaN, as `i32`. Over several
     /// axes, positions count through them in row-major order.
     pub fn argmax(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.over("argmax", axes, |over| over.position_of_max(&self.widened()))
+        self.over("argmax", axes, |over| over.position(Fold::ArgMax, self))
     }
 
     /// The position of the first smallest element, counted as for [`argmax`](Self::argmax).
     pub fn argmin(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        let reversed = self.widened().in_reverse_order()?;
-        self.over("argmin", axes, |over| over.position_of_max(&reversed))
+        self.over("argmin", axes, |over| over.position(Fold::ArgMin, self))
     }
 
     /// The arithmetic mean, as a float. It is NaN if there are no elements.
     pub fn mean(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        let dtype = self.dtype().at_least(DTypeKind::Float);
+        let dtype = self.dtype().at_least(Kind::Float);
         self.over("mean", axes, |over| {
             let sum = over.fold(Reducer::Sum, &self.cast(dtype.widened()))?;
             Ok(sum.divide(over.count() as f64)?.cast(dtype))
@@ -110,30 +108,20 @@ impl DynArray {
     }
 
     fn spread_dtype(&self) -> DType {
-        self.dtype().at_least(DTypeKind::Float).real()
-    }
-
-    /// Numbers that fall as these rise. Doing it twice gives these again.
-    pub(crate) fn in_reverse_order(&self) -> Result<DynArray> {
-        if self.dtype().kind() == DTypeKind::Integer {
-            self.bitwise_invert()
-        } else {
-            self.negative()
-        }
+        self.dtype().at_least(Kind::Float).real()
     }
 
     pub(crate) fn widened(&self) -> DynArray {
         self.cast(self.dtype().widened())
     }
 
-    /// Partial results are whole words. `bool` is unsigned, so that the identity of `any` is false.
     pub(crate) fn in_whole_words(&self) -> DynArray {
-        if self.dtype() == DType::Bool { self.cast(DType::U32) } else { self.widened() }
+        self.cast(self.dtype().in_whole_words())
     }
 
     /// The elements in the dtype of their sum.
     pub(crate) fn accumulable(&self) -> DynArray {
-        if self.dtype().kind() <= DTypeKind::Integer { self.widened() } else { self.clone() }
+        if self.dtype().kind() <= Kind::Integer { self.widened() } else { self.clone() }
     }
 
     fn over(
@@ -196,17 +184,25 @@ impl Over {
     pub fn apply(
         &self,
         fields: &[DynArray],
-        operator: Operator,
+        fold: Fold,
         neutral: &[DynArray],
     ) -> Result<Vec<DynArray>> {
-        check_item(self.op, &operator)?;
+        if let Fold::Custom(operator) = &fold {
+            check_item(self.op, operator)?;
+        }
         let shape = &self.shape[..self.kept];
         if self.count() == 0 {
             return neutral.iter().map(|field| field.broadcast_to(shape)).collect();
         }
-        let (inputs, dtypes): (Vec<_>, Vec<_>) =
-            fields.iter().map(|field| (self.field(field), field.dtype())).unzip();
-        Ok(DynArray::results(fields[0].device(), Method::Reduce(operator), &inputs, &dtypes, shape))
+        let (inputs, dtypes) =
+            (fields.iter().map(|x| self.input(x)), fields.iter().map(DynArray::dtype));
+        Ok(DynArray::computed_together(
+            fields[0].device(),
+            dtypes,
+            shape,
+            Primitive::Reduce(fold),
+            inputs,
+        ))
     }
 
     /// Elements in each fold.
@@ -229,71 +225,43 @@ impl Over {
         Ok(self)
     }
 
-    fn field(&self, x: &DynArray) -> View {
-        // A fold cannot take in another, but a view alone can, and then computes only its own part.
-        let is_small_part = |node: &Arc<Node>| {
-            let contracts =
-                |op: Arc<Op>| matches!(&op.kind, Kind::Core(method, _) if method.contracts());
-            x.size() <= node.count() / 4 && node.op().is_some_and(contracts)
-        };
-        let mut view = x.node.view();
-        if view.node().is_some_and(is_small_part) {
-            view = x.unfused().node.view();
-        }
+    /// An array with the reduced axes last.
+    fn input(&self, x: &DynArray) -> View {
+        let view = x.node.view();
         View { layout: view.layout.permute(&self.order), ..view }
     }
 
-    fn fold(&self, reducer: Reducer, x: &DynArray) -> Result<DynArray> {
-        let wide = x.in_whole_words();
-        Ok(self.fold_fields(reducer, x, wide.dtype(), vec![self.field(&wide)]).cast(x.dtype()))
-    }
-
-    /// `dtype` is that of the last field, which is the result.
-    fn fold_fields(
-        &self,
-        reducer: Reducer,
-        x: &DynArray,
-        dtype: DType,
-        fields: Vec<View>,
-    ) -> DynArray {
+    /// A built-in reduction, whose result is `if_empty` where there are no elements.
+    fn reduce(&self, fold: Fold, x: &DynArray, if_empty: Constant) -> DynArray {
         let shape = &self.shape[..self.kept];
-        if self.count() == 0 {
-            let identity = reducer.identity(fields.len() - 1, dtype);
-            return DynArray::of_view(x.device(), dtype, View::constant(identity, shape));
+        match self.count() {
+            0 => DynArray::of_view(x.device(), View::constant(if_empty, shape)),
+            _ => DynArray::computed(
+                x.device(),
+                if_empty.dtype,
+                shape,
+                Primitive::Reduce(fold),
+                [self.input(x)],
+            ),
         }
-        let operator = reducer.operator(&fields.iter().map(View::dtype).collect::<Vec<_>>());
-        x.result(Method::Reduce(operator), fields.len() - 1, &fields, dtype, shape)
     }
 
-    fn position_of_max(&self, x: &DynArray) -> Result<DynArray> {
-        self.nonempty()?.countable()?;
-        let key = match x.dtype() {
-            DType::F32 => x.mapped(Function::OrderKey, DType::I32),
-            DType::F64 => x.mapped(Function::OrderKey, DType::I64),
-            DType::C64 | DType::C128 => {
-                x.isnan()?.select(Reducer::Min.identity(0, x.dtype()).to_scalar(), x)?
-            }
-            _ => x.clone(),
-        };
-        let layout = Layout::dense(&self.shape[self.kept..]).broadcast(&self.shape);
-        let position =
-            View { source: Source::Positions, layout: layout.expect("a suffix broadcasts") };
-        let fields = vec![self.field(&key), position];
-        Ok(self.fold_fields(Reducer::ArgMax, x, DType::U32, fields).cast(DType::I32))
+    fn fold(&self, reducer: Reducer, x: &DynArray) -> Result<DynArray> {
+        Ok(self.reduce(reducer.into(), x, reducer.identity(x.dtype())))
+    }
+
+    fn position(&self, fold: Fold, x: &DynArray) -> Result<DynArray> {
+        Ok(self.nonempty()?.countable()?.reduce(fold, x, Constant::whole(0, DType::I32)))
     }
 
     fn variance(&self, x: &DynArray, correction: f64) -> Result<DynArray> {
-        let x = x.cast(x.dtype().at_least(DTypeKind::Float).widened());
-        if x.dtype().kind() == DTypeKind::Complex {
+        let x = x.cast(x.dtype().at_least(Kind::Float).widened());
+        if x.dtype().kind() == Kind::Complex {
             return self
                 .variance(&x.real()?, correction)?
                 .add(self.variance(&x.imag()?, correction)?);
         }
-        let one = View::constant(Constant::nearest(1.0, x.dtype()), &self.shape);
-        let deviation =
-            x.isfinite()?.select(DynArray::full(x.device(), [], 0, x.dtype())?, f64::NAN)?;
-        let fields = vec![one, self.field(&x), self.field(&deviation)];
-        let squares = self.fold_fields(Reducer::Deviations, &x, x.dtype(), fields);
+        let squares = self.reduce(Fold::SquaredDeviations, &x, Constant::whole(0, x.dtype()));
         squares.divide((self.count() as f64 - correction).max(0.0))
     }
 }

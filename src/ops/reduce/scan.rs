@@ -1,9 +1,12 @@
 //! Running sums, products and extremes.
 
-use crate::dtype::{DType, Scalar};
+use super::reductions::check_item;
+use crate::dtype::DType;
 use crate::error::{Error, Result};
-use crate::expr::{Method, Operator, Reducer, Sweep};
+use crate::expr::{Operator, Reducer, Sweep};
+use crate::graph::View;
 use crate::ops::{DynArray, IntoAxis, Private, common_device};
+use crate::trace::{Fold, Primitive};
 
 /// How a running result goes along an axis. A bare axis is the plain, forward scan.
 ///
@@ -96,16 +99,9 @@ impl DynArray {
         reducer: Reducer,
         scan: Scan,
     ) -> Result<DynArray> {
-        let (x, dtype) = (self.in_whole_words(), self.dtype());
         let neutral =
-            DynArray::full(&self.device, [], reducer.identity(0, dtype).to_scalar(), x.dtype())?;
-        let operator = reducer.operator(&[x.dtype()]);
-        let mut result = scan.apply(op, &[x], operator, &[neutral])?.remove(0);
-        if let Some(info) = dtype.iinfo().filter(|_| scan.exclusive && dtype != result.dtype()) {
-            // The wider type's neutral extreme would wrap.
-            result = result.clip(Scalar::Int(info.min), Scalar::Int(info.max))?;
-        }
-        Ok(result.cast(dtype))
+            DynArray::of_view(&self.device, View::constant(reducer.identity(self.dtype()), &[]));
+        Ok(scan.apply(op, std::slice::from_ref(self), reducer.into(), &[neutral])?.remove(0))
     }
 }
 
@@ -120,7 +116,7 @@ impl Scan {
         &self,
         op: &'static str,
         fields: &[DynArray],
-        mut operator: Operator,
+        fold: Fold,
         neutral: &[DynArray],
     ) -> Result<Vec<DynArray>> {
         let (&Scan { reverse, exclusive, include_initial, .. }, lead) = (self, &fields[0]);
@@ -134,14 +130,19 @@ impl Scan {
         let mut inputs: Vec<_> = fields.iter().map(|field| field.node.view()).collect();
         if let Some(starts) = &self.starts {
             common_device(op, [lead, starts])?;
-            inputs
-                .push(starts.cast(DType::Bool).cast(DType::U32).broadcast_view(op, lead.shape())?);
-            operator = operator.segmented();
+            inputs.push(starts.cast(DType::Bool).broadcast_view(op, lead.shape())?);
         }
-        super::reductions::check_item(op, &operator)?;
-        let dtypes: Vec<_> = fields.iter().map(DynArray::dtype).collect();
-        let method = Method::Scan(operator, sweep);
-        let results = DynArray::results(&lead.device, method, &inputs, &dtypes, lead.shape());
+        let is_segmented = self.starts.is_some();
+        match &fold {
+            Fold::Custom(operator) if is_segmented => {
+                check_item(op, &Operator::clone(operator).segmented())?
+            }
+            Fold::Custom(operator) => check_item(op, operator)?,
+            _ => {}
+        }
+        let (dtypes, scan) =
+            (fields.iter().map(DynArray::dtype), Primitive::Scan { fold, sweep, is_segmented });
+        let results = DynArray::computed_together(&lead.device, dtypes, lead.shape(), scan, inputs);
 
         let finish = |(result, neutral): (DynArray, &DynArray)| match &self.starts {
             Some(starts) if exclusive => starts.select(neutral, result),

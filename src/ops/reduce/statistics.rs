@@ -60,7 +60,7 @@ impl DynArray {
         if self.dtype().kind() < Kind::Float {
             return self.extreme(op, reducer, axes);
         }
-        let numbers = self.isnan()?.select(reducer.identity(0, self.dtype()).to_scalar(), self)?;
+        let numbers = self.isnan()?.select(reducer.identity(self.dtype()).to_scalar(), self)?;
         let extreme = numbers.extreme(op, reducer, axes.clone())?;
         self.isnan()?.all(axes)?.select(f64::NAN, extreme)
     }

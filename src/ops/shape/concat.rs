@@ -1,10 +1,10 @@
 //! Concatenation and stacking.
 
 use crate::error::{Error, Result};
-use crate::graph::Kind;
-use crate::layout::{Layout, check_shape, length};
+use crate::layout::{check_shape, length};
 use crate::ops::elementwise::promote;
 use crate::ops::{DynArray, IntoAxis, Private, common_device};
+use crate::trace::Primitive;
 
 impl DynArray {
     /// Joins arrays along an axis that they have. All their other lengths must agree.
@@ -48,13 +48,7 @@ fn join(op: &'static str, arrays: &[&DynArray], axis: isize) -> Result<DynArray>
     }
     check_shape(op, &shape)?;
 
-    let (mut targets, mut pieces, mut start) = (Vec::new(), Vec::new(), 0);
-    for array in arrays.iter().filter(|array| array.size() > 0) {
-        let mut target = Layout::dense(&shape);
-        target.narrow(axis, start, array.shape()[axis]);
-        start += array.shape()[axis];
-        targets.push(target);
-        pieces.push(array.cast(dtype).node.view());
-    }
-    Ok(DynArray::computed(device, dtype, &shape, Kind::Join(targets), pieces))
+    let pieces =
+        arrays.iter().filter(|array| array.size() > 0).map(|array| array.cast(dtype).node.view());
+    Ok(DynArray::computed(device, dtype, &shape, Primitive::Concat(axis), pieces))
 }

@@ -1,14 +1,18 @@
-//! Operations defined by each element's coordinates. They are expressions, and fuse like any other.
+//! Operations defined by each element's coordinates: rolls, pads, triangles and differences.
 
-use crate::dtype::{DType, Kind, Scalar};
+use smallvec::{SmallVec, smallvec};
+
+use crate::dtype::{Constant, DType, Kind, Scalar};
 use crate::error::{Error, Result, within_limit};
+use crate::graph::View;
 use crate::layout::{Axis, Layout, Shape, check_shape, length};
 use crate::ops::{Axes, DynArray, IntoAxis, Ints, constant};
+use crate::trace::{Border, Primitive};
 
 /// Coordinates are `i32`, and sums of two must fit.
 const MAX_LENGTH: u64 = 1 << 30;
 
-/// Each one is a pass over the array.
+/// The most differences of differences. Each is a pass over the array.
 const MAX_DIFFERENCES: u64 = 1024;
 
 /// What padding holds. Each example pads `1 2 3` by two on both sides.
@@ -53,24 +57,16 @@ impl DynArray {
             return Err(Error::invalid("roll", reason));
         }
         // An axis that is listed twice moves by both shifts.
-        let mut totals = vec![None; self.ndim()];
+        let mut moves: SmallVec<[i64; 4]> = smallvec![0; self.ndim()];
         for (&axis, &shift) in axes.iter().zip(shifts.iter().cycle()) {
-            *totals[crate::ops::args::axis("roll", axis, self.ndim())?].get_or_insert(0) +=
-                i128::from(shift);
+            let axis = crate::ops::args::axis("roll", axis, self.ndim())?;
+            if self.size() > 0 {
+                let len = self.shape()[axis] as i64;
+                within_limit("roll", len as u64, "elements along one axis", MAX_LENGTH)?;
+                moves[axis] = (moves[axis] + shift.rem_euclid(len)) % len;
+            }
         }
-        if self.size() == 0 {
-            return Ok(self.clone());
-        }
-        let mut sources = Vec::new();
-        for (axis, total) in totals.into_iter().enumerate() {
-            let Some(total) = total else { continue };
-            let len = self.shape()[axis] as i64;
-            let shift = i128::rem_euclid(total, len.into()) as i64;
-            let ahead = self.coordinate("roll", self.shape(), axis, len - shift)?;
-            // Unsigned, so the difference is the smaller only where it does not wrap around.
-            sources.push((axis, ahead.minimum(ahead.subtract(len)?)?));
-        }
-        self.gather(self.shape(), sources)
+        Ok(self.derived(Primitive::Pad(moves, Border::Wrap), []))
     }
 
     /// Adds `[before, after]` elements along each axis. One pair serves for all the axes.
@@ -85,35 +81,28 @@ impl DynArray {
         };
         let shape: Shape = axes().map(padded).collect::<Result<_>>()?;
         check_shape("pad", &shape)?;
-        let fill = match mode {
-            Pad::Constant(value) => Some(constant("pad", value, self.dtype())?.to_scalar()),
-            _ => None,
+        let (border, fill) = match mode {
+            Pad::Constant(value) => (Border::Constant, Some(constant("pad", value, self.dtype())?)),
+            Pad::Edge => (Border::Edge, None),
+            Pad::Wrap => (Border::Wrap, None),
+            Pad::Reflect => (Border::Reflect, None),
+            Pad::Symmetric => (Border::Symmetric, None),
         };
         if self.size() == 0 {
             if fill.is_none() && axes().any(|(&len, widths)| len == 0 && *widths != [0, 0]) {
                 let reason = format!("only a constant can pad the empty shape {:?}", self.shape());
                 return Err(Error::invalid("pad", reason));
             }
-            return DynArray::full(
-                &self.device,
-                &shape[..],
-                fill.unwrap_or(0.into()),
-                self.dtype(),
-            );
+            let fill = fill.unwrap_or(Constant::whole(0, self.dtype()));
+            return Ok(DynArray::of_view(&self.device, View::constant(fill, &shape)));
         }
-
-        let (mut sources, mut masks) = (Vec::new(), Vec::new());
-        for (axis, (&len, widths)) in axes().enumerate().filter(|(_, (_, w))| **w != [0, 0]) {
-            let at = self.coordinate("pad", &shape, axis, -(widths[0] as i64))?;
-            masks.push(at.less(len)?);
-            sources.push((
-                axis,
-                source_in_axis(&at.cast(DType::I32), len as i64, mode)?.cast(DType::U32),
-            ));
+        for (&len, _) in shape.iter().zip(self.shape()).filter(|(padded, own)| padded != own) {
+            within_limit("pad", len as u64, "elements along one axis", MAX_LENGTH)?;
         }
-        let padded = self.gather(&shape, sources)?;
-        let (Some(fill), Some(mask)) = (fill, masks.pop()) else { return Ok(padded) };
-        masks.iter().try_fold(mask, |all, mask| all.logical_and(mask))?.select(padded, fill)
+        let pad = Primitive::Pad(axes().map(|(_, widths)| widths[0] as i64).collect(), border);
+        let inputs =
+            [self.node.view()].into_iter().chain(fill.map(|fill| View::constant(fill, &shape)));
+        Ok(DynArray::computed(&self.device, self.dtype(), &shape, pad, inputs))
     }
 
     /// Zeroes the elements above the `k`th diagonal of each matrix in the last two axes.
@@ -150,31 +139,5 @@ impl DynArray {
         let diagonal =
             DynArray::positions(&self.device, Layout { offset: 0, axes }).cast(DType::I32);
         Ok((diagonal, (k as i64).clamp(-(rows as i64), columns as i64)))
-    }
-
-    /// Each element's index along an axis, plus `offset`, as a wrapping `u32`.
-    fn coordinate(
-        &self,
-        op: &'static str,
-        shape: &[usize],
-        axis: usize,
-        offset: i64,
-    ) -> Result<DynArray> {
-        within_limit(op, shape[axis] as u64, "elements along one axis", MAX_LENGTH)?;
-        Ok(DynArray::positions(&self.device, Layout { offset, ..Layout::coordinate(shape, axis) }))
-    }
-}
-
-/// Where the padding at `at` comes from, along an axis whose own elements are at `0..len`.
-fn source_in_axis(at: &DynArray, len: i64, mode: Pad) -> Result<DynArray> {
-    let mirrored = |period: i64, axis_of_symmetry: i64| {
-        let phase = at.remainder(period)?;
-        phase.minimum(phase.negative()?.add(axis_of_symmetry)?)
-    };
-    match mode {
-        Pad::Constant(_) | Pad::Edge => at.clip(0, len - 1),
-        Pad::Wrap => at.remainder(len),
-        Pad::Reflect => mirrored(2 * len - 2, 2 * len - 2),
-        Pad::Symmetric => mirrored(2 * len, 2 * len - 1),
     }
 }

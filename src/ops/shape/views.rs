@@ -1,9 +1,10 @@
 //! Operations that only change a layout.
 
 use crate::error::{Error, Result};
-use crate::graph::{Kind, View};
-use crate::layout::{Axis, Layout, Shape, broadcast_shapes, check_shape, count, length};
+use crate::graph::View;
+use crate::layout::{Axis, Shape, broadcast_shapes, check_shape, count, length};
 use crate::ops::{Axes, DynArray, IntoAxis, IntoShape, Ints, Private, args};
+use crate::trace::Primitive;
 
 /// Views. They move no data, and never see a later write to the array that they came from.
 impl DynArray {
@@ -55,7 +56,7 @@ impl DynArray {
     pub fn t(&self) -> DynArray {
         let mut view = self.node.view();
         view.layout.axes.reverse();
-        DynArray::of_view(&self.device, self.dtype(), view)
+        DynArray::of_view(&self.device, view)
     }
 
     /// Swaps the last two axes.
@@ -112,7 +113,7 @@ impl DynArray {
     }
 
     pub(crate) fn broadcast_for(&self, op: &'static str, shape: &[usize]) -> Result<DynArray> {
-        Ok(DynArray::of_view(&self.device, self.dtype(), self.broadcast_view(op, shape)?))
+        Ok(DynArray::of_view(&self.device, self.broadcast_view(op, shape)?))
     }
 
     /// Broadcasts arrays to their common shape.
@@ -172,17 +173,17 @@ impl DynArray {
     pub(crate) fn reshaped(&self, shape: &[usize]) -> DynArray {
         let view = self.node.view();
         if let Some(layout) = view.layout.reshape(shape) {
-            return DynArray::of_view(&self.device, self.dtype(), View { layout, ..view });
+            return DynArray::of_view(&self.device, View { layout, ..view });
         }
-        let copy = View { layout: Layout::dense(shape), ..View::whole(&self.node) };
-        DynArray::computed(&self.device, self.dtype(), shape, Kind::View, [copy])
+        let copy = View::whole(self.node.clone(), shape);
+        DynArray::computed(&self.device, self.dtype(), shape, Primitive::View, [copy])
     }
 
     /// The `len` positions along an axis from `start` on.
     pub(crate) fn narrowed(&self, axis: usize, start: usize, len: usize) -> DynArray {
         let mut view = self.node.view();
         view.layout.narrow(axis, start, len);
-        DynArray::of_view(&self.device, self.dtype(), view)
+        DynArray::of_view(&self.device, view)
     }
 
     pub(crate) fn with_trailing_axes(&self, count: usize) -> DynArray {
@@ -211,6 +212,6 @@ impl DynArray {
             false => [Axis::UNIT, Axis::new(size, stride)],
         };
         view.layout.axes = view.layout.axes.iter().flat_map(ends).collect();
-        DynArray::of_view(&self.device, self.dtype(), view)
+        DynArray::of_view(&self.device, view)
     }
 }

@@ -1,14 +1,9 @@
-//! Convolution and correlation: directly for small filters, and by Fourier transforms for large ones.
+//! Convolution and correlation.
 
-use super::fourier::smooth_length;
-use crate::dtype::Kind;
 use crate::error::{Error, Result, within_limit};
-use crate::layout::{Axis, Shape, count};
-use crate::ops::elementwise::promote;
-use crate::ops::{DynArray, Fft, Pad, common_device};
-
-/// About as many taps for each element cost what three transforms do.
-const MOST_DIRECT_TAPS: u64 = 96;
+use crate::layout::{Shape, check_shape};
+use crate::ops::{DynArray, common_device, promote};
+use crate::trace::Primitive;
 
 /// Which results of a convolution to keep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,58 +63,14 @@ impl DynArray {
             Overlap::Same if m < n && own.len() == 1 => [(m - usize::from(!is_flipped)) / 2, n],
             Overlap::Same => [(n - 1) / 2, m],
         };
-        let windows: Vec<_> = own.iter().zip(others).map(window).collect();
-        let [x, filter] = if self.size() < other.size() { [other, self] } else { [self, other] };
-        let [x, filter] = [x, filter].map(|operand| operand.cast(dtype));
-        let results: Shape = windows.iter().map(|window| window[1]).collect();
-        let work = u128::from(count(&results)) * u128::from(filter.size());
-        match dtype.kind() >= Kind::Float && work > u128::from(x.size() * MOST_DIRECT_TAPS) {
-            true => Ok(x.by_transforms(&filter, &windows)?.cast(dtype)),
-            false => x.by_windows(op, &filter, &windows),
-        }
-    }
-
-    fn by_windows(
-        &self,
-        op: &'static str,
-        filter: &DynArray,
-        windows: &[[usize; 2]],
-    ) -> Result<Self> {
-        let sides = || windows.iter().zip(self.shape()).zip(filter.shape());
-        let widths = sides().map(|((&[start, len], &own), &taps)| {
-            [(taps - 1).saturating_sub(start), (start + len).saturating_sub(own)]
-        });
-        let widths: Vec<_> = widths.collect();
-        let mut padded = self.pad(&widths, Pad::Constant(0.into()))?;
-        if padded.size() > self.size() {
-            padded = padded.unfused();
-        }
-        let sliding = padded.restrided(|mut layout| {
-            for (axis, ((&[start, len], _), &taps)) in sides().enumerate() {
-                layout.axes.push(Axis::new(taps, layout.axes[axis].stride));
-                let stride = layout.axes[axis].stride;
-                layout.offset += stride * start.saturating_sub(taps - 1) as i64;
-                layout.axes[axis] = Axis::new(len, stride);
-            }
-            Ok(layout)
-        })?;
-        sliding.contract(op, &filter.flip(..)?, filter.ndim())
-    }
-
-    fn by_transforms(&self, filter: &DynArray, windows: &[[usize; 2]]) -> Result<DynArray> {
-        // Long enough that what wraps around lands before the window.
-        let length = |((&[start, len], own), taps): ((&[usize; 2], &usize), &usize)| {
-            2 * smooth_length((own + taps - 1 - start).max(start + len).div_ceil(2))
-        };
-        let lengths: Vec<_> =
-            windows.iter().zip(self.shape()).zip(filter.shape()).map(length).collect();
-        let fft = || Fft::along(..).lengths(&lengths[..]);
-        let circular = match self.dtype().kind() {
-            Kind::Complex => self.fftn(fft())?.multiply(filter.fftn(fft())?)?.ifftn(fft())?,
-            _ => self.rfftn(fft())?.multiply(filter.rfftn(fft())?)?.irfftn(fft())?,
-        };
-        let cut =
-            |x: DynArray, (axis, &[start, len]): (usize, &[usize; 2])| x.narrowed(axis, start, len);
-        Ok(windows.iter().enumerate().fold(circular, cut))
+        let (starts, shape): (Shape, Shape) =
+            own.iter().zip(others).map(|lengths| window(lengths).into()).unzip();
+        check_shape(op, &shape)?;
+        DynArray::computed_within_limits(
+            dtype,
+            &shape,
+            Primitive::Convolve(starts),
+            &[&self.cast(dtype), &other.cast(dtype)],
+        )
     }
 }

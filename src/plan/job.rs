@@ -1,4 +1,4 @@
-//! From a group's terms to the stages of a kernel.
+//! From a group's terms to the job of a kernel.
 //!
 //! Steps are numbered in the order in which the outputs reach them, so equal formulas give equal
 //! expressions whichever arrays they were applied to.
@@ -6,32 +6,31 @@
 use smallvec::SmallVec;
 
 use crate::dtype::{Constant, DType};
-use crate::error::{Result, within_limit};
-use crate::expr::{Function, Id, Method, Operator, Value};
-use crate::graph::Graph;
-use crate::kernels::{Builder, Fold, Operand, Stage};
-use crate::layout::Layout;
+use crate::expr::{Id, Operator, Value};
+use crate::ir::{Graph, Kernel, VertexId};
+use crate::kernels::{Job, Operand, Stage};
+use crate::layout::{Layout, Shape};
 use crate::program::{Side, Slot};
 use crate::schedule::{Group, Table, Term, TermId};
 
-#[derive(Clone)]
-pub(super) struct Stages<'a> {
+pub(super) struct JobWriter<'a> {
     graph: &'a Graph,
     group: &'a Group,
     slots: &'a [Option<Slot>],
-    /// Before the core, if there is one.
+    /// The stages before the group's algorithm, if the group has one.
     loads: Vec<Stage>,
     store: Stage,
-    /// For each of the loads that is folded, that of all its sibling folds together.
+    /// For each load that is folded, the operator of all its sibling folds together.
     operators: Vec<Operator>,
-    /// For a call, the step of its first result. For a method, the field of its first.
+    /// The step of each term so far. A call has its first result here, and an algorithm the index of
+    /// its first field.
     steps: Vec<Option<Id>>,
 }
 
-impl<'a> Stages<'a> {
-    pub fn new(graph: &'a Graph, group: &'a Group, slots: &'a [Option<Slot>]) -> Stages<'a> {
+impl<'a> JobWriter<'a> {
+    pub fn new(graph: &'a Graph, group: &'a Group, slots: &'a [Option<Slot>]) -> JobWriter<'a> {
         let (loads, store, operators) = Default::default();
-        Stages {
+        JobWriter {
             graph,
             group,
             slots,
@@ -42,83 +41,39 @@ impl<'a> Stages<'a> {
         }
     }
 
-    /// A scatter into an array past one binding is run once for each window of that array.
-    pub fn emit(mut self, builder: &mut Builder<'_>) -> Result<()> {
-        // Each such table, with the scalar that holds the start of its window, and its windows.
-        let mut large = Vec::new();
+    pub fn job(mut self) -> Job {
         for output in &self.group.outputs {
             let mut result = self.step(Side::Store, output.term);
             let (dtype, mut write) = self.operand(output.vertex, output.layout.clone());
             if let Some(positions) = output.positions {
-                let mut position = self.step(Side::Store, positions);
-                let len = self.graph.vertices[output.vertex].node.count();
-                let whole = Table { vertex: output.vertex, start: 0, len };
-                let (table, store) = (self.table(Side::Store, whole, dtype), &mut self.store);
-                if builder.is_large(&write) {
-                    within_limit(
-                        "eval",
-                        len,
-                        "elements in the target of a scatter",
-                        u32::MAX.into(),
-                    )?;
-                    large.push((
-                        table,
-                        store.scalars.len(),
-                        builder.table_windows(&store.tables[table]),
-                    ));
-                    let start = store.scalar(Constant::whole(0, DType::U32));
-                    position = store.expr.apply(Function::Subtract, &[position, start]);
-                }
-                result = store.expr.push(dtype, Value::Scatter(table, [position, result]));
+                let position = self.step(Side::Store, positions);
+                let whole = Table {
+                    vertex: output.vertex,
+                    start: 0,
+                    len: self.graph.vertices[output.vertex].count(),
+                };
+                let table = self.table(Side::Store, whole, dtype);
+                result = self.store.expr.push(dtype, Value::Scatter(table, [position, result]));
                 write = Operand::unbound(write.layout);
             }
             self.store.expr.results.push(result);
             self.store.writes.push(write);
         }
-        let Some(passes) = large.iter().map(|table| table.2.len()).max() else {
-            return self.launch(builder);
+        let JobWriter { group, loads, mut store, operators, .. } = self;
+        if let Some(permutation) = group.root.as_ref().and_then(|root| root.permutation.as_ref()) {
+            store.layouts().for_each(|layout| *layout = permutation.back(layout));
+        }
+        let shape: Shape = match &group.root {
+            Some(root) if root.kernel.traits.pattern.contracts() => {
+                group.shape.iter().chain(&root.shape).copied().collect()
+            }
+            Some(root) => root.shape[..].into(),
+            None => group.shape[..].into(),
         };
-        (0..passes).try_for_each(|pass| {
-            let mut stages = self.clone();
-            for &(table, scalar, ref windows) in &large {
-                let window = &windows[pass.min(windows.len() - 1)];
-                stages.store.tables[table].layout.narrow(0, window.start, window.len());
-                stages.store.scalars[scalar] = Constant::whole(window.start as i128, DType::U32);
-            }
-            stages.launch(builder)
-        })
+        Job { shape, loads, operators, store }
     }
 
-    fn launch(self, builder: &mut Builder<'_>) -> Result<()> {
-        let Stages { group, mut loads, mut store, mut operators, .. } = self;
-        if let Some(phases) = &group.phases {
-            return builder.rowwise(loads, &operators, phases.kept, store);
-        }
-        let Some(core) = &group.core else { return builder.map(store) };
-        if let Some(turn) = &core.turn {
-            store.layouts().for_each(|layout| *layout = turn.back(layout));
-        }
-        let (kept, operator) = (group.shape.len(), operators.pop().unwrap_or_default());
-        match &*core.method {
-            Method::Reduce(_) => {
-                let shape = group.shape.iter().chain(&core.shape).copied().collect();
-                builder.reduce(Fold { shape, kept, load: loads.remove(0), operator, store })
-            }
-            Method::Scan(_, sweep) => {
-                let shape = core.shape.clone();
-                builder.scan(Fold { shape, kept, load: loads.remove(0), operator, store }, *sweep)
-            }
-            Method::Sort(order) => builder.sort(loads.remove(0), store, *order),
-            Method::Tally(merge) => {
-                builder.tally(loads.remove(0), &core.shape, *merge, &store.writes[0])
-            }
-            Method::Product => builder.product(loads, &core.shape, store),
-            Method::Fourier(transform) => builder.fourier(loads, &core.shape, transform, store),
-            Method::Raw(invocation, grid) => builder.raw(&loads, invocation, *grid, store),
-        }
-    }
-
-    /// Recursion is as deep as the group's operations, which are few.
+    /// The step of a term in one stage. Recursion is as deep as the group's operations, which are few.
     fn step(&mut self, side: Side, term: TermId) -> Id {
         if let Some(id) = self.steps[term] {
             return id;
@@ -129,7 +84,7 @@ impl<'a> Stages<'a> {
                 let (dtype, read) = self.operand(*v, layout.clone());
                 (dtype, Value::Read(append(&mut self.stage(side).reads, read)))
             }
-            Term::Positions(layout) => {
+            Term::Iota(layout) => {
                 let read = Operand::unbound(layout.clone());
                 (DType::U32, Value::Read(append(&mut self.stage(side).reads, read)))
             }
@@ -171,24 +126,24 @@ impl<'a> Stages<'a> {
             Term::Check(check, args) => {
                 let args = args.map(|a| self.step(side, a));
                 let stage = self.stage(side);
-                let n = append(&mut stage.checks, check.clone());
+                let n = append(&mut stage.checks, *check);
                 (stage.expr.step(args[0]).dtype, Value::Check(n, args))
             }
-            Term::Core(method, inputs) => return self.feed(term, 0, method, inputs),
-            Term::Phase(phase, method, inputs) => return self.feed(term, *phase, method, inputs),
+            Term::Kernel(kernel, inputs) => return self.feed(term, 0, kernel, inputs),
+            Term::Phase(phase, kernel, inputs) => return self.feed(term, *phase, kernel, inputs),
         };
         let id = self.stage(side).expr.push(dtype, value);
         *self.steps[term].insert(id)
     }
 
-    /// Gives a method its inputs, in the loads from `first` on, and returns its first field.
-    fn feed(&mut self, term: TermId, first: usize, method: &Method, inputs: &[TermId]) -> Id {
+    /// Gives an algorithm its inputs, in the loads from `first` on, and returns its first field.
+    fn feed(&mut self, term: TermId, first: usize, kernel: &Kernel, inputs: &[TermId]) -> Id {
         for (n, &input) in inputs.iter().enumerate() {
-            let side = Side::Load(first + method.hook_of(n));
+            let side = Side::Load(first + kernel.traits.hook_of(n));
             let field = self.step(side, input);
             self.stage(side).expr.results.push(field);
         }
-        let field = method.operator().map_or(0, |sibling| {
+        let field = kernel.operator.as_ref().map_or(0, |sibling| {
             let nothing = || Operator { commutative: true, ..Operator::default() };
             self.operators.resize_with(self.operators.len().max(first + 1), nothing);
             let known = self.operators[first].combine.results.len();
@@ -200,7 +155,7 @@ impl<'a> Stages<'a> {
 
     /// Adds the bytes of a table as elements of `dtype`.
     fn table(&mut self, side: Side, Table { vertex, start, len }: Table, dtype: DType) -> usize {
-        let own = self.graph.vertices[vertex].node.dtype.size() as u64;
+        let own = self.graph.vertices[vertex].dtype.size() as u64;
         let [start, len] = [start, len].map(|count| count * own / dtype.size() as u64);
         let (_, run) =
             self.operand(vertex, Layout { offset: start as i64, ..Layout::dense(&[len as usize]) });
@@ -215,8 +170,8 @@ impl<'a> Stages<'a> {
         &mut self.loads[n]
     }
 
-    fn operand(&self, v: usize, layout: Layout) -> (DType, Operand) {
-        let dtype = self.graph.vertices[v].node.dtype;
+    fn operand(&self, v: VertexId, layout: Layout) -> (DType, Operand) {
+        let dtype = self.graph.vertices[v].dtype;
         (dtype, Operand::new(self.slots[v].expect("the schedule stores it"), dtype, layout))
     }
 }

@@ -1,10 +1,13 @@
 //! The functions of the Array API's `fft` extension.
 
+use std::sync::Arc;
+
 use crate::device::Device;
 use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result, within_limit};
 use crate::layout::{Shape, check_shape};
 use crate::ops::{Axes, DynArray, Ints};
+use crate::trace::{Fourier, Primitive, Scaling, Sides};
 
 /// The axes, the lengths and the scaling of a Fourier transform. Bare [`Axes`] are the plain one.
 ///
@@ -60,14 +63,6 @@ impl<A: Into<Axes>> From<A> for Fft {
     fn from(axes: A) -> Fft {
         Fft::along(axes)
     }
-}
-
-/// What the last axis of a transform has on each side.
-#[derive(Clone, Copy, PartialEq)]
-enum Sides {
-    Complex,
-    RealToHalf,
-    HalfToReal,
 }
 
 macro_rules! transforms {
@@ -165,29 +160,20 @@ impl DynArray {
             return Err(Error::DType { op, dtype: self.dtype() });
         }
         let lengths = self.transform_lengths(op, &fft, &axes, sides)?;
-        let mut x = self.cast(self.dtype().at_least(Kind::Complex));
-
-        // Kernels go forward only, and an inverse is that between two conjugations.
-        x = if inverse && sides != Sides::RealToHalf { x.conj()? } else { x };
-        let mut steps: Vec<_> = axes.iter().copied().zip(lengths.iter().copied()).collect();
-        let real = steps.pop_if(|_| sides != Sides::Complex);
-        if let (Sides::RealToHalf, Some((axis, len))) = (sides, real) {
-            x = x.real_to_half(axis, len)?;
+        let (mut shape, complex) = (self.node.shape.clone(), self.dtype().at_least(Kind::Complex));
+        axes.iter().zip(&lengths).for_each(|(&axis, &len)| shape[axis] = len);
+        if let (Sides::RealToHalf, Some(&axis)) = (sides, axes.last()) {
+            shape[axis] = shape[axis] / 2 + 1;
         }
-        for &(axis, len) in steps.iter().rev() {
-            x = x.forward(axis, len, len)?;
-        }
-        if let (Sides::HalfToReal, Some((axis, len))) = (sides, real) {
-            x = x.half_to_real(axis, len)?;
-        }
-        x = if inverse { x.conj()? } else { x };
-
-        let size: f64 = lengths.iter().map(|&len| len as f64).product();
-        match (fft.norm, inverse) {
-            (Norm::Ortho, _) => x.times(size.sqrt().recip()),
-            (Norm::Backward, true) | (Norm::Forward, false) => x.times(size.recip()),
-            _ => Ok(x),
-        }
+        let scaling = match (fft.norm, inverse) {
+            (Norm::Ortho, _) => Scaling::RootOfPoints,
+            (Norm::Backward, true) | (Norm::Forward, false) => Scaling::Points,
+            _ => Scaling::One,
+        };
+        let fourier =
+            Primitive::Fourier(Arc::new(Fourier { axes, lengths, sides, inverse, scaling }));
+        let dtype = if sides == Sides::HalfToReal { complex.real() } else { complex };
+        DynArray::computed_within_limits(dtype, &shape, fourier, &[self])
     }
 
     fn transform_lengths(
@@ -228,13 +214,5 @@ impl DynArray {
             lengths.push(len as usize);
         }
         check_shape(op, &shape).map(|()| lengths)
-    }
-
-    /// Scales the parts one by one, so that an infinite one does not spoil the other.
-    pub(super) fn times(&self, factor: f64) -> Result<DynArray> {
-        match self.dtype().kind() {
-            Kind::Complex => self.real()?.multiply(factor)?.complex(self.imag()?.multiply(factor)?),
-            _ => self.multiply(factor),
-        }
     }
 }

@@ -1,0 +1,235 @@
+//! Lazy arrays. Each is stored, or an output of a primitive on views of other arrays.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use smallvec::{SmallVec, smallvec};
+
+use crate::dtype::{Constant, DType};
+use crate::error::Error;
+use crate::gpu::{Buffer, Contents};
+use crate::layout::{Shape, count};
+use crate::program::{Check, DeferredError, Variable};
+use crate::trace::{self, Primitive, Source, Type, Views};
+
+pub(crate) type View = trace::View<Arc<Node>>;
+
+/// An array whose elements are numbered, and if need be stored, in row-major order.
+pub(crate) struct Node {
+    pub dtype: DType,
+    pub shape: Shape,
+    /// Whether the node's buffer is the application's own, which no kernel may overwrite.
+    pub(super) is_borrowed: bool,
+    /// Whether the node depends on an argument of a function that is being traced.
+    pub is_symbolic: bool,
+    pub(super) state: Mutex<State>,
+}
+
+#[derive(Clone)]
+pub(crate) enum State {
+    /// A buffer, and the error of any check on the way to the buffer's elements.
+    Stored(Arc<Buffer>, Option<DeferredError>),
+    /// An argument of a traced function, which has no elements.
+    Argument(Variable),
+    /// An operation's own table, which could not be uploaded. Evaluations report why.
+    Missing(Arc<Error>),
+    Pending {
+        op: Arc<Op>,
+        /// Which of the operation's outputs the node is.
+        output: usize,
+        backlog: Backlog,
+        /// Whether an earlier evaluation has computed the node without storing it.
+        was_inlined: bool,
+    },
+}
+
+/// One use of a primitive, which the nodes of all its outputs share.
+pub(crate) struct Op {
+    pub primitive: Primitive,
+    pub inputs: Views<Arc<Node>>,
+    pub outputs: SmallVec<[Type; 1]>,
+    /// What a [`Primitive::Check`] reports when it fails.
+    pub check: Option<Arc<Check>>,
+}
+
+/// The unevaluated work behind a node. A shared ancestor is counted once for each path to it, and
+/// ancestors may have been stored since, so these are upper bounds.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Backlog {
+    /// The longest chain of operations.
+    pub depth: u32,
+    pub operations: u32,
+    /// The bytes in the stored arrays that the work reads.
+    pub bytes: u64,
+}
+
+impl View {
+    /// All of a node, under its own shape.
+    pub fn of(node: &Arc<Node>) -> View {
+        View::whole(node.clone(), &node.shape)
+    }
+
+    pub fn dtype(&self) -> DType {
+        self.dtype_by(|node| node.dtype)
+    }
+}
+
+impl Op {
+    /// An operation with one output.
+    pub fn new(primitive: Primitive, inputs: Views<Arc<Node>>, dtype: DType, shape: Shape) -> Op {
+        Op { primitive, inputs, outputs: smallvec![Type { dtype, shape }], check: None }
+    }
+}
+
+impl Node {
+    fn new(Type { dtype, shape }: Type, is_symbolic: bool, state: State) -> Node {
+        Node { dtype, shape, is_borrowed: false, is_symbolic, state: Mutex::new(state) }
+    }
+
+    pub fn stored(dtype: DType, shape: Shape, (buffer, error): Contents) -> Arc<Node> {
+        let (is_borrowed, state) = (buffer.is_borrowed(), Mutex::new(State::Stored(buffer, error)));
+        Arc::new(Node { dtype, shape, is_borrowed, is_symbolic: false, state })
+    }
+
+    pub(super) fn argument(ty: Type, variable: Variable) -> Arc<Node> {
+        Arc::new(Node::new(ty, true, State::Argument(variable)))
+    }
+
+    pub fn missing(dtype: DType, shape: Shape, cause: Error) -> Arc<Node> {
+        Arc::new(Node::new(Type { dtype, shape }, false, State::Missing(cause.into())))
+    }
+
+    /// The array of the elements of a view.
+    pub fn of_view(mut view: View) -> Arc<Node> {
+        let (dtype, shape) = (view.dtype(), view.layout.shape());
+        if count(&shape) == 0 {
+            view = View::constant(Constant::whole(0, dtype), &shape);
+        }
+        Node::pending(Arc::new(Op::new(Primitive::View, smallvec![view], dtype, shape)), 0)
+    }
+
+    /// The node of an operation's nth output. An empty one is a constant, so that no kernel, and no
+    /// layout in a kernel, is ever empty.
+    pub fn output(op: Arc<Op>, output: usize) -> Arc<Node> {
+        match &op.outputs[output] {
+            Type { dtype, shape } if count(shape) == 0 => {
+                Node::of_view(View::constant(Constant::whole(0, *dtype), shape))
+            }
+            _ => Node::pending(op, output),
+        }
+    }
+
+    fn pending(op: Arc<Op>, output: usize) -> Arc<Node> {
+        let ty = op.outputs[output].clone();
+        let (mut backlog, mut is_symbolic) = (Backlog { depth: 1, operations: 1, bytes: 0 }, false);
+        for input in &op.inputs {
+            is_symbolic |= matches!(input.source, Source::Variable(..));
+            let Some(node) = input.array() else { continue };
+            let behind = node.backlog();
+            backlog.depth = backlog.depth.max(behind.depth.saturating_add(1));
+            backlog.operations = backlog.operations.saturating_add(behind.operations);
+            backlog.bytes = backlog.bytes.saturating_add(behind.bytes);
+            is_symbolic |= node.is_symbolic;
+        }
+        Arc::new(Node::new(
+            ty,
+            is_symbolic,
+            State::Pending { op, output, backlog, was_inlined: false },
+        ))
+    }
+
+    pub fn count(&self) -> u64 {
+        count(&self.shape)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.count() * self.dtype.size() as u64
+    }
+
+    /// This array as an input. A view of a view refers straight to what lies beneath.
+    pub fn view(self: &Arc<Self>) -> View {
+        match &*self.state.lock() {
+            State::Pending { op, .. } if matches!(op.primitive, Primitive::View) => {
+                op.inputs[0].clone()
+            }
+            _ => View::of(self),
+        }
+    }
+
+    /// The node whose buffer would hold this array: another node, if this one only reshapes it.
+    pub fn owner(self: &Arc<Self>) -> Arc<Node> {
+        let view = self.view();
+        view.array().filter(|node| view.layout.covers(node.count())).unwrap_or(self).clone()
+    }
+
+    /// The bytes in the largest array that the node is yet to be computed from directly.
+    pub fn largest_input(&self) -> u64 {
+        let State::Pending { op, .. } = &*self.state.lock() else { return 0 };
+        op.inputs.iter().filter_map(View::array).map(|input| input.bytes()).max().unwrap_or(0)
+    }
+
+    pub fn contents(&self) -> Option<Contents> {
+        match &*self.state.lock() {
+            State::Stored(buffer, error) => Some((buffer.clone(), error.clone())),
+            _ => None,
+        }
+    }
+
+    pub fn is_stored(&self) -> bool {
+        matches!(*self.state.lock(), State::Stored(..))
+    }
+
+    pub fn op(&self) -> Option<Arc<Op>> {
+        match &*self.state.lock() {
+            State::Pending { op, .. } => Some(op.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn backlog(&self) -> Backlog {
+        match &*self.state.lock() {
+            State::Pending { backlog, .. } => *backlog,
+            _ => Backlog { bytes: self.bytes(), ..Backlog::default() },
+        }
+    }
+
+    pub fn set_backlog(&self, measured: Backlog) {
+        if let State::Pending { backlog, .. } = &mut *self.state.lock() {
+            *backlog = measured;
+        }
+    }
+
+    pub fn mark_inlined(&self) {
+        if let State::Pending { was_inlined, .. } = &mut *self.state.lock() {
+            *was_inlined = true;
+        }
+    }
+
+    /// Gives the node its elements, which lets go of its inputs.
+    pub fn store(&self, (buffer, error): Contents) {
+        let _old = std::mem::replace(&mut *self.state.lock(), State::Stored(buffer, error));
+    }
+
+    /// Moves the node's inputs onto `orphans`, unless something else shares its operation.
+    fn take_inputs(&mut self, orphans: &mut Vec<Arc<Node>>) {
+        let State::Pending { op, .. } = self.state.get_mut() else { return };
+        for view in Arc::get_mut(op).into_iter().flat_map(|op| op.inputs.drain(..)) {
+            if let Source::Array(node) = view.source {
+                orphans.push(node);
+            }
+        }
+    }
+}
+
+/// A loop in place of the recursion that would overflow the stack on a long chain.
+impl Drop for Node {
+    fn drop(&mut self) {
+        let mut orphans = Vec::new();
+        self.take_inputs(&mut orphans);
+        while let Some(node) = orphans.pop() {
+            if let Some(mut node) = Arc::into_inner(node) {
+                node.take_inputs(&mut orphans);
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Tracing a function: it is called once on arguments that have no elements, and the nodes that it
+//! builds from them are its trace. `prepare` and the closures of `reduce` and `scan` both go this way.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::node::{Node, State, View};
+use super::snapshot::Snapshot;
+use crate::dtype::{Constant, DType};
+use crate::layout::{Layout, count};
+use crate::program::Variable;
+use crate::trace::{Source, Type};
+
+/// Makes the arguments of one traced function, and tells them from those of any other.
+pub(crate) struct Tracer {
+    id: u32,
+    /// The arguments so far.
+    arguments: Vec<Arc<Node>>,
+}
+
+impl Tracer {
+    pub fn new() -> Tracer {
+        static TRACERS: AtomicU32 = AtomicU32::new(0);
+        Tracer { id: TRACERS.fetch_add(1, Ordering::Relaxed), arguments: Vec::new() }
+    }
+
+    pub fn arguments(&self) -> &[Arc<Node>] {
+        &self.arguments
+    }
+
+    /// Adds an argument that is an array.
+    pub fn array(&mut self, dtype: DType, shape: &[usize]) -> Arc<Node> {
+        self.add(match count(shape) {
+            0 => Node::of_view(View::constant(Constant::whole(0, dtype), shape)),
+            _ => Node::argument(Type { dtype, shape: shape.into() }, self.next()),
+        })
+    }
+
+    /// Adds an argument that is a plain number, which kernels take as a parameter.
+    pub fn number(&mut self, dtype: DType) -> Arc<Node> {
+        self.add(Node::of_view(View {
+            source: Source::Variable(self.next(), dtype),
+            layout: Layout::uniform(&[]),
+        }))
+    }
+
+    /// The trace of the function's results, unless they depend on an argument of another function.
+    /// Take it under the graph's lock.
+    pub fn trace(&self, results: &[Arc<Node>]) -> Option<Snapshot> {
+        let mut snapshot = Snapshot::behind(results);
+        let is_foreign = |variable: &Variable| variable.tracer != self.id;
+        let mut inputs = snapshot.trace.equations.iter().flat_map(|equation| &equation.inputs);
+        if inputs
+            .any(|view| matches!(&view.source, Source::Variable(number, _) if is_foreign(number)))
+        {
+            return None;
+        }
+        for value in 0..snapshot.trace.values.len() {
+            let is_input = match snapshot.state(value) {
+                Some(State::Argument(array)) if is_foreign(array) => return None,
+                Some(State::Pending { .. }) | None => false,
+                Some(_) => true,
+            };
+            // Inputs last from call to call, and nothing can ever read an intermediate result.
+            let usage = &mut snapshot.trace.values[value].usage;
+            usage.is_held = usage.is_root || is_input;
+        }
+        Some(snapshot)
+    }
+
+    fn next(&self) -> Variable {
+        Variable { tracer: self.id, index: self.arguments.len() as u32 }
+    }
+
+    fn add(&mut self, argument: Arc<Node>) -> Arc<Node> {
+        self.arguments.push(argument.clone());
+        argument
+    }
+}

@@ -1,0 +1,145 @@
+//! What every algorithm tells the rest of the planner. `schedule`, `plan` and `split` know an
+//! algorithm only by its [`Traits`].
+
+use super::builder::Builder;
+use super::stage::{Operand, Stage};
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::expr::{Operator, Sweep};
+use crate::layout::{Shape, count};
+use crate::program::Capabilities;
+
+/// What a kernel does between its loads and its store.
+pub(crate) trait Algorithm {
+    fn traits(&self) -> Traits;
+
+    /// The name of the algorithm's type, for listings.
+    #[cfg(test)]
+    fn name(&self) -> &'static str {
+        std::any::type_name::<Self>().rsplit("::").next().unwrap_or_default()
+    }
+
+    /// An estimate of a job's work, in the units of the profile's `max_work`.
+    fn work(&self, job: &Job, device: &Capabilities) -> u128 {
+        job.work(device, 0)
+    }
+
+    /// Brings a job into the form that [`emit`](Self::emit) takes, before the job is measured and cut.
+    /// Returns `None` if that has done all the work.
+    fn normalize(&self, _: &mut Builder<'_>, job: Job) -> Option<Job> {
+        Some(job)
+    }
+
+    /// Appends the commands of a normalized job. A limit error makes `split` try smaller chunks.
+    fn emit(&self, builder: &mut Builder<'_>, job: Job) -> Result<()>;
+
+    /// Appends the commands of a step of another algorithm, whose job is known to fit.
+    fn run(&self, builder: &mut Builder<'_>, job: Job) -> Result<()> {
+        self.normalize(builder, job).map_or(Ok(()), |job| self.emit(builder, job))
+    }
+}
+
+/// The facts about an algorithm that fusing and splitting need.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Traits {
+    pub pattern: Pattern,
+    /// Whether each input has a load hook of its own. Otherwise the inputs are the fields of one item.
+    pub has_hook_per_input: bool,
+    /// The buffers that one of the algorithm's kernels may need for itself.
+    pub scratch_bindings: usize,
+}
+
+/// Which inputs each result of an algorithm depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pattern {
+    /// The inputs at the result's own index.
+    Map,
+    /// The inputs have the axes of the results and then further axes, which an operator folds.
+    Reduction,
+    /// The same, with a sum of products over one further axis.
+    Product,
+    /// The inputs up to the result's own index along an axis.
+    Scan(Sweep),
+    /// The first input's whole row along this axis, and all of any further input.
+    Rows(usize),
+    /// The inputs at the result's own index, and folds of the axes after so many.
+    FoldedRows(usize),
+    /// Any inputs that name the result as their bin.
+    Bins,
+    /// Any inputs at all.
+    Unknown,
+}
+
+impl Pattern {
+    /// Whether the inputs have the axes of the results and then further ones, so that a view of the
+    /// results is a view of the inputs.
+    pub fn contracts(self) -> bool {
+        matches!(self, Pattern::Reduction | Pattern::Product)
+    }
+}
+
+impl Traits {
+    /// The load hook that reads the nth input.
+    pub fn hook_of(self, input: usize) -> usize {
+        if self.has_hook_per_input { input } else { 0 }
+    }
+}
+
+/// The stages of a kernel over an index space. An operand may lack the last axes.
+#[derive(Clone, Debug)]
+pub(crate) struct Job {
+    pub shape: Shape,
+    pub loads: Vec<Stage>,
+    /// The operator of each load that is folded.
+    pub operators: Vec<Operator>,
+    pub store: Stage,
+}
+
+impl Job {
+    /// The job that computes and stores a stage at every index of its operands.
+    pub fn map(store: Stage) -> Job {
+        Job { shape: store.writes[0].layout.shape(), loads: vec![], operators: vec![], store }
+    }
+
+    /// The job that folds stored items, which `items` has the fields of.
+    pub fn fold(items: Vec<Operand>, operator: Operator, store: Stage) -> Job {
+        let shape = items[0].layout.shape();
+        let load = Stage::reading(operator.combine.result_dtypes(), items);
+        Job { shape, loads: vec![load], operators: vec![operator], store }
+    }
+
+    pub fn stages(&self) -> impl Iterator<Item = &Stage> {
+        self.loads.iter().chain([&self.store])
+    }
+
+    pub fn stages_mut(&mut self) -> impl Iterator<Item = &mut Stage> {
+        self.loads.iter_mut().chain([&mut self.store])
+    }
+
+    pub fn operands(&self) -> impl Iterator<Item = &Operand> {
+        self.stages().flat_map(|stage| stage.reads.iter().chain(&stage.writes))
+    }
+
+    /// The cost of applying each operator once.
+    pub fn operator_cost(&self) -> u32 {
+        self.operators.iter().map(|operator| operator.combine.cost()).sum()
+    }
+
+    /// The work of the stages, with a further `cost` for each index.
+    pub fn work(&self, device: &Capabilities, cost: u32) -> u128 {
+        let profile = device.profile();
+        let of_stage = |stage: &Stage| {
+            let is_emulated = device.dialect.soft_floats
+                && stage.expr.steps.iter().any(|step| step.dtype.real() == DType::F64);
+            let slowdown = if is_emulated { profile.emulation_slowdown } else { 1 };
+            let each = u64::from(stage.expr.cost()) * slowdown
+                + profile.work_per_read * stage.reads.len() as u64
+                + profile.work_per_gather * stage.tables.len() as u64;
+            let indices = stage.writes.first().map_or(count(&self.shape), |x| x.layout.count());
+            u128::from(indices) * u128::from(1 + each)
+        };
+        self.stages().map(of_stage).sum::<u128>()
+            + self.operands().map(|x| u128::from(x.bytes() * profile.work_per_byte)).sum::<u128>()
+            + u128::from(count(&self.shape)) * u128::from(cost)
+    }
+}

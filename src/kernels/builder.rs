@@ -1,0 +1,102 @@
+//! A program under construction: its commands, and the slots that they use and reuse.
+
+use super::stage::Operand;
+use crate::dtype::DType;
+use crate::layout::{Layout, count};
+use crate::program::{Capabilities, Command, Program, Slot};
+
+pub(crate) struct Builder<'a> {
+    pub program: Program,
+    pub device: &'a Capabilities,
+    /// The work of the job that is being emitted, with which each of its launches is charged.
+    pub work: u64,
+    /// For each slot, the bytes of what the slot holds at this point of the program.
+    pub(super) used: Vec<u64>,
+    /// How many of the first slots have buffers already, and so cannot grow.
+    given: usize,
+    /// Slots whose contents no later command needs.
+    spare: Vec<Slot>,
+}
+
+/// An earlier state of a builder.
+pub(crate) struct Checkpoint {
+    commands: usize,
+    slots: Vec<u64>,
+    used: Vec<u64>,
+    spare: Vec<Slot>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(device: &'a Capabilities) -> Builder<'a> {
+        Builder {
+            program: Program::default(),
+            device,
+            work: 0,
+            used: vec![],
+            given: 0,
+            spare: vec![],
+        }
+    }
+
+    /// The slot of a stored array. These slots come before all others.
+    pub fn given_slot(&mut self, bytes: u64) -> Slot {
+        self.given += 1;
+        self.slot(bytes)
+    }
+
+    /// A slot to overwrite: if possible, a spare one within an eighth of that size.
+    pub fn slot(&mut self, bytes: u64) -> Slot {
+        let sizes = &mut self.program.slots;
+        let fits = |&slot: &Slot| {
+            sizes[slot].abs_diff(bytes) <= bytes / 8 && (slot >= self.given || sizes[slot] >= bytes)
+        };
+        let Some(at) = self.spare.iter().rposition(fits) else {
+            sizes.push(bytes);
+            self.used.push(bytes);
+            return sizes.len() - 1;
+        };
+        let slot = self.spare.remove(at);
+        (sizes[slot], self.used[slot]) = (sizes[slot].max(bytes), bytes);
+        slot
+    }
+
+    pub fn release(&mut self, slot: Slot) {
+        self.spare.push(slot);
+    }
+
+    /// A dense array for one algorithm's own use.
+    pub fn scratch(&mut self, dtype: DType, shape: &[usize]) -> Operand {
+        Operand::new(self.slot(count(shape) * dtype.size() as u64), dtype, Layout::dense(shape))
+    }
+
+    /// Releases the slots of some scratch, in which operands that share a slot stand side by side.
+    pub fn release_all(&mut self, scratch: &[Operand]) {
+        let buffers = scratch.chunk_by(|a, b| a.slot == b.slot);
+        self.spare.extend(buffers.filter_map(|fields| fields[0].slot));
+    }
+
+    /// Whether an operand lies in a buffer that cannot be bound whole.
+    pub fn is_large(&self, operand: &Operand) -> bool {
+        operand.slot.is_some_and(|slot| self.used[slot] > self.device.max_binding_bytes)
+    }
+
+    /// Copies bytes from a place in one slot to a place in another.
+    pub fn copy(&mut self, from: (Slot, u64), to: (Slot, u64), bytes: u64) {
+        self.program.commands.push(Command::Copy { from, to, bytes });
+    }
+
+    /// The most packs that one thread may loop over, when each feeds expressions of this total cost.
+    pub(super) fn loop_budget(&self, cost: u32) -> u64 {
+        (self.device.profile().loop_iterations / (4 * u64::from(cost) + 2)).max(2)
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        let (commands, slots) = (self.program.commands.len(), self.program.slots.clone());
+        Checkpoint { commands, slots, used: self.used.clone(), spare: self.spare.clone() }
+    }
+
+    pub fn roll_back(&mut self, Checkpoint { commands, slots, used, spare }: Checkpoint) {
+        self.program.commands.truncate(commands);
+        (self.program.slots, self.used, self.spare) = (slots, used, spare);
+    }
+}

@@ -1,0 +1,53 @@
+//! Contractions: the tiled matrix product, or a map and a sum where tiles would not pay.
+
+use super::fold::reduce;
+use crate::dtype::Constant;
+use crate::ir::{Kernel, Tensor};
+use crate::kernels::Product;
+use crate::layout::{Shape, count};
+use crate::trace::{AxisGroup, Fold};
+
+/// The sums of the products of `a` and `b`, which have an axis for each of `groups`.
+pub(super) fn contract<'a>(a: &Tensor<'a>, b: &Tensor<'a>, groups: &[AxisGroup]) -> Tensor<'a> {
+    let (builder, dtype, profile) = (a.builder, a.dtype, a.builder.device.profile());
+    let shape: Shape =
+        (0..groups.len()).map(|k| if a.len(k) == 1 { b.len(k) } else { a.len(k) }).collect();
+    let size = |group| -> u64 {
+        shape
+            .iter()
+            .zip(groups)
+            .filter(|axis| *axis.1 == group)
+            .map(|axis| *axis.0 as u64)
+            .product()
+    };
+    let [rows, columns, inner] = [AxisGroup::Rows, AxisGroup::Columns, AxisGroup::Summed].map(size);
+    let (kept, summed) =
+        shape.split_at(groups.partition_point(|&group| group != AxisGroup::Summed));
+    if inner == 0 {
+        return builder.constant(Constant::whole(0, dtype), kept);
+    }
+
+    let (a, b) = (a.widened(), b.widened());
+    // Tiles pay only where each element is used several times, and arithmetic is cheap.
+    let is_thin = rows.min(columns) < profile.product_least_reuse
+        || rows * columns < profile.product_least_results
+        || inner == 1;
+    if is_thin || builder.device.emulates(dtype) || usize::try_from(inner).is_err() {
+        let products = a.multiply(b);
+        let sums = if summed.is_empty() {
+            products
+        } else {
+            reduce(&Fold::Sum, &[products], kept.len()).remove(0)
+        };
+        return sums.cast(dtype);
+    }
+    let inner = [count(summed) as usize];
+    let with_one_inner_axis = |x: &Tensor<'a>| {
+        let own = &x.shape()[..kept.len()];
+        x.broadcast(&[own, summed].concat())
+            .reshape(&[own, &inner].concat())
+            .broadcast(&[kept, &inner].concat())
+    };
+    let operands = [&a, &b].map(with_one_inner_axis);
+    builder.run(Kernel::new(Product, None), &operands)(0, a.dtype, kept).cast(dtype)
+}

@@ -1,0 +1,117 @@
+//! Reductions and scans: each fold becomes an operator on items of whole words.
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::dtype::{Constant, DType, Kind};
+use crate::expr::{Function, Operator, Reducer, Sweep};
+use crate::ir::{Expense, Kernel, Tensor};
+use crate::kernels::{Reduce, Scan};
+use crate::layout::Layout;
+use crate::trace::Fold;
+
+type Results<'a> = SmallVec<[Tensor<'a>; 1]>;
+
+/// Folds the axes after the first `kept`.
+pub(super) fn reduce<'a>(fold: &Fold, inputs: &[Tensor<'a>], kept: usize) -> Results<'a> {
+    let inputs: SmallVec<[_; 1]> = inputs.iter().map(readable).collect();
+    let x = &inputs[0];
+    smallvec![match fold {
+        Fold::ArgMax => position_of_max(&x.widened(), kept),
+        Fold::ArgMin => position_of_max(&in_reverse_order(&x.widened()), kept),
+        Fold::SquaredDeviations => {
+            let number = |value| x.builder.constant(Constant::nearest(value, x.dtype), &x.shape());
+            let deviation = x.isfinite().select(&number(0.0), f64::NAN);
+            last_field(Operator::deviations(x.dtype), &[number(1.0), x.clone(), deviation], kept)
+        }
+        Fold::Custom(operator) => {
+            let result =
+                x.builder.run(Kernel::new(Reduce, Some(Operator::clone(operator))), &inputs);
+            return inputs
+                .iter()
+                .enumerate()
+                .map(|(n, field)| result(n, field.dtype, &x.shape()[..kept]))
+                .collect();
+        }
+        _ => {
+            let wide = x.in_whole_words();
+            last_field(reducer(fold).operator(wide.dtype), &[wide], kept).cast(x.dtype)
+        }
+    }]
+}
+
+/// Scans `fields`, afresh wherever the `bool` tensor `starts` is true.
+pub(super) fn scan<'a>(
+    fold: &Fold,
+    sweep: Sweep,
+    fields: &[Tensor<'a>],
+    starts: Option<&Tensor<'a>>,
+) -> Results<'a> {
+    let (mut inputs, mut operator) = match fold {
+        Fold::Custom(operator) => (fields.to_vec(), Operator::clone(operator)),
+        _ => (
+            vec![fields[0].in_whole_words()],
+            reducer(fold).operator(fields[0].dtype.in_whole_words()),
+        ),
+    };
+    if let Some(starts) = starts {
+        inputs.push(starts.cast(DType::U32).broadcast(&fields[0].shape()));
+        operator = operator.segmented();
+    }
+    let result = fields[0].builder.run(Kernel::new(Scan(sweep), Some(operator)), &inputs);
+    let wide: Results<'_> =
+        (0..fields.len()).map(|n| result(n, inputs[n].dtype, &fields[n].shape())).collect();
+    let narrowed = |(wide, field): (&Tensor<'a>, &Tensor<'a>)| match field.dtype.iinfo() {
+        // The wider type's neutral extreme would wrap.
+        Some(info) if sweep.exclusive && field.dtype != wide.dtype => {
+            wide.clip(info.min, info.max).cast(field.dtype)
+        }
+        _ => wide.cast(field.dtype),
+    };
+    wide.iter().zip(fields).map(narrowed).collect()
+}
+
+/// Numbers that fall as those of `x` rise. Doing this twice gives `x` again.
+pub(super) fn in_reverse_order<'a>(x: &Tensor<'a>) -> Tensor<'a> {
+    if x.dtype.kind() == Kind::Integer { x.bitwise_invert() } else { x.negative() }
+}
+
+fn reducer(fold: &Fold) -> Reducer {
+    match fold {
+        Fold::Sum => Reducer::Sum,
+        Fold::Product => Reducer::Product,
+        Fold::Min => Reducer::Min,
+        Fold::Max => Reducer::Max,
+        _ => unreachable!("the other folds have several fields"),
+    }
+}
+
+fn position_of_max<'a>(x: &Tensor<'a>, kept: usize) -> Tensor<'a> {
+    let key = match x.dtype {
+        DType::F32 => x.convert(Function::OrderKey, DType::I32),
+        DType::F64 => x.convert(Function::OrderKey, DType::I64),
+        DType::C64 | DType::C128 => {
+            x.isnan().select(&x.builder.constant(Reducer::Min.identity(x.dtype), &[]), x)
+        }
+        _ => x.clone(),
+    };
+    let position = x.builder.iota(Layout::dense(&x.shape()[kept..])).broadcast(&x.shape());
+    last_field(Operator::first_largest(key.dtype), &[key, position], kept).cast(DType::I32)
+}
+
+/// Reduces items of `fields`, and returns the last field of the result.
+fn last_field<'a>(operator: Operator, fields: &[Tensor<'a>], kept: usize) -> Tensor<'a> {
+    let last = fields.len() - 1;
+    let result = fields[0].builder.run(Kernel::new(Reduce, Some(operator)), fields);
+    result(last, fields[last].dtype, &fields[0].shape()[..kept])
+}
+
+/// An input of a reduction. A reduction cannot take in another or a product, which would then be
+/// stored whole. A small view of one is stored by itself, and computes only its own part.
+fn readable<'a>(x: &Tensor<'a>) -> Tensor<'a> {
+    let is_small_part = |v| {
+        let vertex = x.builder.vertex(v);
+        x.count() <= vertex.count() / x.builder.device.profile().small_view_ratio
+            && vertex.expense == Expense::PerElement
+    };
+    if x.vertex().is_some_and(is_small_part) { x.materialize() } else { x.clone() }
+}

@@ -1,0 +1,104 @@
+//! Gathers: the index arrays of a selection become one position in a stored table.
+
+use std::ops::Range;
+
+use crate::dtype::DType;
+use crate::ir::Tensor;
+use crate::layout::{Axis, Layout};
+use crate::split;
+use crate::trace::Selection;
+
+/// The positions of selected elements, as what is known ahead and what the indices add.
+pub(super) struct Addresses<'a> {
+    /// The positions if every index were zero.
+    pub origins: Layout,
+    /// The axes of `origins` that the indices broadcast to.
+    pub picked: Range<usize>,
+    /// How far the indices move each position, in steps of `unit`.
+    pub moves: Tensor<'a>,
+    pub unit: u32,
+    /// If no stride is negative, all the moves are below this.
+    pub reach: u64,
+}
+
+impl<'a> Addresses<'a> {
+    /// `layout` has an axis for each of `indices`, and then the axes of the selected elements.
+    pub fn new(mut layout: Layout, picked: Range<usize>, indices: &[Tensor<'a>]) -> Addresses<'a> {
+        let indexed = &layout.axes[..indices.len()];
+        let strides = || indexed.iter().map(|axis| axis.stride).filter(|&stride| stride != 0);
+        let is_shared = |&unit: &i64| unit > 0 && strides().all(|stride| stride % unit == 0);
+        let unit = strides().min().filter(is_shared).unwrap_or(1);
+        let terms = indices
+            .iter()
+            .zip(indexed)
+            .map(|(index, axis)| scaled(index, (axis.stride / unit) as u32));
+        let moves = terms.reduce(|sum, term| sum.add(term)).expect("a selection has an index");
+        let reach =
+            |axis: &Axis| axis.size.saturating_sub(1) as u64 * (axis.stride / unit).unsigned_abs();
+        let reach = 1 + indexed.iter().map(reach).sum::<u64>();
+        layout.axes.drain(..indices.len());
+        Addresses { origins: layout, picked, moves, unit: unit as u32, reach }
+    }
+
+    /// A tensor of the picked axes, with the further axes that let it broadcast to the selection.
+    pub fn aligned(&self, picked: &Tensor<'a>) -> Tensor<'a> {
+        picked.with_trailing_axes(self.origins.rank() - self.picked.end)
+    }
+
+    pub fn positions(&self) -> Tensor<'a> {
+        let moves = self.aligned(&scaled(&self.moves, self.unit));
+        if self.origins.offset == 0 && self.origins.fastest_axis().is_none() {
+            return moves.broadcast(&self.origins.shape());
+        }
+        moves.builder.iota(self.origins.clone()).add(moves)
+    }
+}
+
+pub(super) fn scaled<'a>(x: &Tensor<'a>, factor: u32) -> Tensor<'a> {
+    if factor == 1 { x.clone() } else { x.multiply(factor) }
+}
+
+/// The selected elements of `x`.
+pub(super) fn gather<'a>(
+    x: &Tensor<'a>,
+    selection: &Selection,
+    indices: &[Tensor<'a>],
+) -> Tensor<'a> {
+    // A small part of a lazy array is better stored by itself.
+    let is_worth_storing = |v| {
+        let vertex = x.builder.vertex(v);
+        vertex.kind.is_input()
+            || vertex.count() / x.builder.device.profile().small_part_ratio < x.count()
+    };
+    let within_source = || x.view.layout.compose(x.rank(), &selection.layout);
+    let (table, layout) =
+        match x.vertex().filter(|&v| is_worth_storing(v)).and_then(|_| within_source()) {
+            Some(layout) => (x.clone(), layout),
+            None => (x.dense(), selection.layout.clone()),
+        };
+    split::gather(
+        &table,
+        &Addresses::new(layout, selection.picked.clone(), indices).positions(),
+        x.dtype,
+    )
+}
+
+/// The tensor of `shape` that takes its index along each of `axes` of `x` from a `u32` tensor.
+pub(super) fn take_along<'a>(
+    x: &Tensor<'a>,
+    axes: &[usize],
+    indices: &[Tensor<'a>],
+    shape: &[usize],
+) -> Tensor<'a> {
+    gather(x, &Selection::along(&x.shape(), axes.iter().copied(), shape), indices)
+}
+
+/// The elements of `x` at `u32` positions in row-major order.
+pub(super) fn at<'a>(x: &Tensor<'a>, positions: &Tensor<'a>) -> Tensor<'a> {
+    split::gather(&x.dense(), positions, x.dtype)
+}
+
+/// The bytes of `x` as elements of another size.
+pub(super) fn bitcast<'a>(x: &Tensor<'a>, dtype: DType, shape: &[usize]) -> Tensor<'a> {
+    split::gather(&x.dense(), &x.builder.iota(Layout::dense(shape)), dtype)
+}

@@ -1,0 +1,19 @@
+//! From a trace to a lowered graph: chooses an algorithm for each primitive, with the whole program
+//! and the device's capabilities in view. `plan` calls it.
+
+mod constants;
+mod contract;
+mod convolve;
+mod fold;
+mod fourier;
+mod gather;
+mod pad;
+mod rules;
+mod scatter;
+mod sort;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use constants::host_bytes;
+pub(crate) use fourier::chirp_spectrum;
+pub(crate) use rules::{check_limits, lower};

@@ -1,0 +1,63 @@
+//! Pads and rolls are gathers, not copies of pieces, so that a periodic stencil is one kernel.
+
+use smallvec::SmallVec;
+
+use super::gather::take_along;
+use crate::dtype::{Constant, DType};
+use crate::ir::Tensor;
+use crate::layout::{Layout, Shape};
+use crate::trace::Border;
+
+/// `x`, moved along each axis and extended to `shape`. `fill` is the constant of a constant border.
+pub(super) fn pad<'a>(
+    x: &Tensor<'a>,
+    moves: &[i64],
+    shape: &[usize],
+    border: Border,
+    fill: Option<&Tensor<'a>>,
+) -> Tensor<'a> {
+    let is_changed = |&axis: &usize| moves[axis] != 0 || shape[axis] != x.len(axis);
+    let axes: Shape = (0..shape.len()).filter(is_changed).collect();
+    if axes.is_empty() {
+        return x.clone();
+    }
+    // Each element's index along an axis plus `offset`, as a wrapping `u32`.
+    let index = |axis, offset| x.builder.iota(Layout { offset, ..Layout::coordinate(shape, axis) });
+    let source = |&axis: &usize| {
+        let len = x.len(axis) as i64;
+        if border == Border::Wrap && shape[axis] == x.len(axis) {
+            // A roll needs no division: the unsigned difference is the smaller only past the end.
+            let ahead = index(axis, len - moves[axis]);
+            return ahead.minimum(ahead.subtract(len));
+        }
+        source_index(&index(axis, -moves[axis]).cast(DType::I32), len, border).cast(DType::U32)
+    };
+    let padded =
+        take_along(x, &axes, &axes.iter().map(source).collect::<SmallVec<[_; 2]>>(), shape);
+    let Some(fill) = fill else { return padded };
+    let inside = axes.iter().map(|&axis| index(axis, -moves[axis]).less(x.len(axis)));
+    inside
+        .reduce(|all, next| all.logical_and(next))
+        .expect("there is an axis")
+        .select(&padded, fill)
+}
+
+/// `x`, with `before` zeros ahead of it along each axis, and zeros after it up to `shape`.
+pub(super) fn pad_with_zeros<'a>(x: &Tensor<'a>, before: &[i64], shape: &[usize]) -> Tensor<'a> {
+    let zeros = x.builder.constant(Constant::whole(0, x.dtype), shape);
+    if x.count() == 0 { zeros } else { pad(x, before, shape, Border::Constant, Some(&zeros)) }
+}
+
+/// Where the element at index `at` comes from, along an axis whose own elements are at `0..len`.
+fn source_index<'a>(at: &Tensor<'a>, len: i64, border: Border) -> Tensor<'a> {
+    let mirrored = |period: i64, twice_the_mirror: i64| {
+        let phase = at.remainder(period);
+        phase.minimum(phase.negative().add(twice_the_mirror))
+    };
+    match border {
+        Border::Constant | Border::Edge => at.clip(0, len - 1),
+        Border::Wrap => at.remainder(len),
+        Border::Reflect => mirrored(2 * len - 2, 2 * len - 2),
+        Border::Symmetric => mirrored(2 * len, 2 * len - 1),
+    }
+}

@@ -1,0 +1,178 @@
+//! The walk over a trace, and the table from each primitive to its rule.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{contract, convolve, fold, fourier, gather, pad, scatter, sort};
+use crate::error::Result;
+use crate::ir::{Builder, Expense, Graph, Input, Kernel, Kind, Tensor, VertexId};
+use crate::kernels::{Pattern, Raw};
+use crate::layout::count;
+use crate::program::Capabilities;
+use crate::split;
+use crate::trace::{Equation, Primitive, Trace, Type, Value, ValueId, View, Views};
+
+/// The graph that computes the values of a trace. It fails only where the work passes a limit.
+pub(crate) fn lower(trace: &Trace, device: &Capabilities) -> Result<Graph> {
+    let builder = Builder::new(device, trace.values.len());
+    let mut lowering = Lowering {
+        trace,
+        builder: &builder,
+        vertices: Vec::with_capacity(trace.values.len()),
+        checks: 0,
+    };
+    for equation in &trace.equations {
+        lowering.inputs_before(equation.outputs.start);
+        lowering.equation(equation)?;
+    }
+    Ok(builder.finish())
+}
+
+/// Refuses a primitive that would pass a limit on any inputs of these types, so that `ops` can
+/// report that at the call.
+pub(crate) fn check_limits(
+    primitive: &Primitive,
+    inputs: &[Type],
+    output: &Type,
+    device: &Capabilities,
+) -> Result<()> {
+    // No rule makes an array with more bytes than this for each element that it is given.
+    const GROWTH: u64 = 128;
+    if inputs.iter().chain([output]).all(|ty| count(&ty.shape) <= device.max_binding_bytes / GROWTH)
+    {
+        return Ok(());
+    }
+    let mut trace = Trace::default();
+    let inputs = inputs.iter().map(|ty| View::whole(trace.input(ty.clone()), &ty.shape)).collect();
+    trace.apply(primitive.clone(), inputs, std::slice::from_ref(output));
+    lower(&trace, device).map(drop)
+}
+
+struct Lowering<'a> {
+    trace: &'a Trace,
+    builder: &'a Builder<'a>,
+    /// The vertex of each value so far.
+    vertices: Vec<VertexId>,
+    /// How many checks there have been.
+    checks: usize,
+}
+
+impl Lowering<'_> {
+    /// Gives a vertex to each value before `end` that has none, which is an input of the trace.
+    fn inputs_before(&mut self, end: ValueId) {
+        for value in self.vertices.len()..end {
+            self.push(Kind::Input(Input::Value(value)), Views::new());
+        }
+    }
+
+    fn equation(&mut self, Equation { primitive, inputs, outputs }: &Equation) -> Result<()> {
+        let inputs = inputs.iter().map(|view| view.renamed(|&value| self.vertices[value]));
+        // Most equations are one step of a kernel already, and need no tensors.
+        let step = match primitive {
+            Primitive::View => Some(Kind::View),
+            Primitive::Materialize => Some(Kind::Materialize),
+            Primitive::Elementwise(function) => Some(Kind::Map(*function)),
+            Primitive::Check => Some(Kind::Check(self.checks)),
+            _ => None,
+        };
+        if let Some(kind) = step {
+            self.push(kind, inputs.collect());
+            self.checks += usize::from(*primitive == Primitive::Check);
+            return Ok(());
+        }
+
+        let (builder, first) = (self.builder, self.builder.next());
+        let inputs: SmallVec<[_; 3]> = inputs.map(|view| builder.tensor(view)).collect();
+        let outputs = &self.trace.values[outputs.clone()];
+        let results = apply(builder, primitive, &inputs, outputs)?;
+        let was_inlined = outputs.iter().any(|output| output.usage.was_inlined);
+        let mut expense = Expense::Slight;
+        for vertex in builder.since(first).iter_mut() {
+            vertex.usage.was_inlined = was_inlined;
+            expense = expense.max(match vertex.kind.kernel().map(|kernel| kernel.traits.pattern) {
+                // A user's kernel may be as cheap as a map.
+                None | Some(Pattern::Unknown) => Expense::Slight,
+                Some(pattern) if pattern.contracts() => Expense::PerElement,
+                Some(_) => Expense::Whole,
+            });
+        }
+        for result in results {
+            let is_own = |&v: &VertexId| {
+                let vertex = builder.vertex(v);
+                v >= first && !vertex.kind.is_input() && result.view.layout.covers(vertex.count())
+            };
+            let copy = || {
+                builder.push(
+                    result.dtype,
+                    result.shape(),
+                    Kind::View,
+                    smallvec![result.view.clone()],
+                )
+            };
+            self.define(result.vertex().filter(is_own).unwrap_or_else(copy), expense);
+        }
+        Ok(())
+    }
+
+    /// Computes the next value in one new vertex.
+    fn push(&mut self, kind: Kind, inputs: Views<VertexId>) {
+        let ty = &self.trace.values[self.vertices.len()].ty;
+        self.define(
+            self.builder.push(ty.dtype, ty.shape[..].into(), kind, inputs),
+            Expense::Slight,
+        );
+    }
+
+    /// Makes `v` the vertex of the next value.
+    fn define(&mut self, v: VertexId, expense: Expense) {
+        let (value, vertex) = (self.vertices.len(), &mut self.builder.since(v)[0]);
+        debug_assert_eq!(vertex.dtype, self.trace.values[value].ty.dtype);
+        (vertex.value, vertex.usage) = (Some(value), self.trace.values[value].usage);
+        vertex.expense = expense;
+        self.vertices.push(v);
+    }
+}
+
+/// The outputs of a primitive that is more than one step of a kernel.
+fn apply<'a>(
+    builder: &'a Builder<'a>,
+    primitive: &Primitive,
+    inputs: &[Tensor<'a>],
+    outputs: &[Value],
+) -> Result<SmallVec<[Tensor<'a>; 1]>> {
+    let (dtype, shape) = (outputs[0].ty.dtype, &outputs[0].ty.shape[..]);
+    Ok(smallvec![match primitive {
+        Primitive::View | Primitive::Materialize | Primitive::Elementwise(_) | Primitive::Check => {
+            unreachable!("a single step needs no rule")
+        }
+        Primitive::Bitcast => gather::bitcast(&inputs[0], dtype, shape),
+        Primitive::Reduce(how) => return Ok(fold::reduce(how, inputs, shape.len())),
+        Primitive::Scan { fold: how, sweep, is_segmented } => {
+            let (fields, starts) = inputs.split_at(inputs.len() - usize::from(*is_segmented));
+            return Ok(fold::scan(how, *sweep, fields, starts.first()));
+        }
+        &Primitive::Sort { axis, descending } =>
+            sort::sort(&inputs[0], inputs.get(1), axis, descending)?,
+        Primitive::Search { after_equals } => split::search(&inputs[0], &inputs[1], *after_equals),
+        Primitive::Contract(groups) => contract::contract(&inputs[0], &inputs[1], groups),
+        Primitive::Convolve(starts) => convolve::convolve(&inputs[0], &inputs[1], starts, shape)?,
+        Primitive::Fourier(transform) => fourier::transform(&inputs[0], transform)?,
+        Primitive::Gather(selection) => gather::gather(&inputs[0], selection, &inputs[1..]),
+        Primitive::Pad(moves, border) => pad::pad(&inputs[0], moves, shape, *border, inputs.get(1)),
+        Primitive::Concat(axis) => builder.concat(inputs, *axis),
+        Primitive::Update(target) => scatter::update(&inputs[0], target, &inputs[1]),
+        Primitive::Scatter(selection, reducer) => {
+            scatter::scatter(&inputs[0], selection, &inputs[2..], &inputs[1], *reducer)?
+        }
+        Primitive::Place => inputs[1].place(&inputs[0], shape[0]),
+        Primitive::Bincount => scatter::bincount(&inputs[0], shape[0]),
+        Primitive::Call(call) => return Ok(builder.call(call, inputs, shape).into()),
+        Primitive::Raw(call, grid) => {
+            let result = builder.run(Kernel::new(Raw(call.clone(), *grid), None), inputs);
+            return Ok(outputs
+                .iter()
+                .enumerate()
+                .map(|(n, x)| result(n, x.ty.dtype, &x.ty.shape))
+                .collect());
+        }
+    }])
+}

@@ -1,0 +1,200 @@
+//! Writes into an array. Every result repeats bit for bit: where updates can meet, they go through
+//! atomics on integers, or are sorted and then combined in order.
+
+use super::fold::{in_reverse_order, scan};
+use super::gather::{Addresses, at, scaled, take_along};
+use super::pad::pad;
+use super::sort::order_below;
+use crate::dtype::{Constant, DType, Kind};
+use crate::error::Result;
+use crate::expr::{Reducer, Sweep};
+use crate::ir::{Kernel, Tensor};
+use crate::kernels::AtomicScatter;
+use crate::layout::{Axis, Layout, Shape};
+use crate::trace::{Border, NOWHERE, Selection};
+
+const SIGN: u32 = 1 << 31;
+/// The bits of -∞, inverted.
+const BELOW_NUMBERS: u32 = 0x007f_ffff;
+
+/// `base` with `values` at the positions of `target`.
+pub(super) fn update<'a>(base: &Tensor<'a>, target: &Layout, values: &Tensor<'a>) -> Tensor<'a> {
+    let base = base.dense();
+    base.update(target, &ahead_of_write(&base, values))
+}
+
+/// `base` with `values` combined into the selected elements, or written to them.
+pub(super) fn scatter<'a>(
+    base: &Tensor<'a>,
+    selection: &Selection,
+    indices: &[Tensor<'a>],
+    values: &Tensor<'a>,
+    reducer: Option<Reducer>,
+) -> Result<Tensor<'a>> {
+    let to = Addresses::new(selection.layout.clone(), selection.picked.clone(), indices);
+    let Some(reducer) = reducer else { return assign(&base.dense(), &to, values) };
+    let has_atomics =
+        base.dtype.size() <= 4 && (reducer, base.dtype.kind()) != (Reducer::Sum, Kind::Float);
+    match has_atomics && suits_atomics(values, base.count()) {
+        true => Ok(by_atomics(base, &to.positions(), values, reducer)),
+        false => by_sorting(&base.dense(), &to, values, reducer),
+    }
+}
+
+/// How often each `u32` below `bins` occurs in `x`.
+pub(super) fn bincount<'a>(x: &Tensor<'a>, bins: usize) -> Tensor<'a> {
+    let one = x.builder.constant(Constant::whole(1, DType::U32), &[]);
+    merge(AtomicScatter::Add, x, &one, DType::I32, bins)
+}
+
+/// Writes only the last update of each element, so that no two writes race.
+fn assign<'a>(base: &Tensor<'a>, to: &Addresses<'a>, values: &Tensor<'a>) -> Result<Tensor<'a>> {
+    let mut positions = to.positions();
+    if values.view.layout.axes[to.picked.clone()].iter().any(|axis| axis.stride != 0) {
+        positions = to.aligned(&is_last(&to.moves, to.reach)?).select(&positions, NOWHERE);
+    }
+    Ok(overwrite(base, &positions, values))
+}
+
+/// Whether no later element equals each element of `x`, which are all below `limit`.
+fn is_last<'a>(x: &Tensor<'a>, limit: u64) -> Result<Tensor<'a>> {
+    if suits_atomics(x, limit) {
+        let latest = merge(AtomicScatter::Max, x, &x.positions(), DType::U32, limit as usize);
+        return Ok(at(&latest, x).equal(x.positions()));
+    }
+    let flat = x.flatten();
+    let order = order_below(&flat, limit)?;
+    Ok(run_ends(&at(&flat, &order)).place(&order, flat.len(0)).reshape(&x.shape()))
+}
+
+/// Whether some updates are worth a pass over so many bins.
+fn suits_atomics(updates: &Tensor<'_>, bins: u64) -> bool {
+    let (device, profile) = (updates.builder.device, updates.builder.device.profile());
+    bins <= (profile.atomic_bins_per_update * updates.count()).max(profile.atomic_cheap_bins)
+        && 4 * bins <= device.max_binding_bytes
+}
+
+fn by_atomics<'a>(
+    base: &Tensor<'a>,
+    positions: &Tensor<'a>,
+    values: &Tensor<'a>,
+    reducer: Reducer,
+) -> Tensor<'a> {
+    let merged = |how, amounts: Tensor<'a>, dtype| {
+        merge(how, positions, &amounts, dtype, base.count() as usize).reshape(&base.shape())
+    };
+    if reducer == Reducer::Sum {
+        let sums = merged(AtomicScatter::Add, values.cast(DType::U32), base.dtype.in_whole_words());
+        let is_zero = base.as_constant() == Some(Constant::whole(0, base.dtype));
+        return if is_zero { sums.cast(base.dtype) } else { base.add(sums.cast(base.dtype)) };
+    }
+    let upward = |x: &Tensor<'a>| match reducer {
+        Reducer::Min => in_reverse_order(&x.widened()),
+        _ => x.widened(),
+    };
+    let best = from_rank(
+        &merged(AtomicScatter::Max, rank(&upward(values)), DType::U32),
+        base.dtype.widened(),
+    );
+    upward(&upward(base).maximum(best)).cast(base.dtype)
+}
+
+/// Sorts the updates by position, and scans each run of them.
+fn by_sorting<'a>(
+    base: &Tensor<'a>,
+    to: &Addresses<'a>,
+    values: &Tensor<'a>,
+    reducer: Reducer,
+) -> Result<Tensor<'a>> {
+    let moves = to.moves.flatten();
+    let order = order_below(&moves, to.reach)?;
+    let moves = at(&moves, &order);
+
+    // One axis for the updates, and then the axes of each update.
+    let mut origins = to.origins.clone();
+    origins.axes.drain(to.picked.clone());
+    origins.axes.insert(0, Axis::new(moves.len(0), 0));
+    let others = (0..values.rank()).filter(|axis| !to.picked.contains(axis));
+    let axes: Shape = to.picked.clone().chain(others).collect();
+    let shape = origins.shape();
+    let column = |x: Tensor<'a>| x.with_trailing_axes(shape.len() - 1);
+    let values = values.with_layout(values.view.layout.permute(&axes)).reshape(&shape);
+    let values = take_along(&values, &[0], &[column(order)], &shape).widened();
+
+    let (starts, ends) = (column(run_starts(&moves)), column(run_ends(&moves)));
+    let positions = base.builder.iota(origins).add(column(scaled(&moves, to.unit)));
+    let old = at(base, &positions).widened();
+    let sweep = Sweep { axis: 0, reverse: false, exclusive: false };
+    let new =
+        old.apply(reducer.function(), &scan(&reducer.into(), sweep, &[values], Some(&starts)));
+    Ok(overwrite(base, &ends.select(&positions, NOWHERE), &new.cast(base.dtype)))
+}
+
+/// Whether each element of a vector is the first of a run of equal ones.
+fn run_starts<'a>(x: &Tensor<'a>) -> Tensor<'a> {
+    x.not_equal(pad(x, &[1], &x.shape(), Border::Wrap, None)).logical_or(x.positions().equal(0))
+}
+
+/// Whether each element of a vector is the last of a run of equal ones.
+fn run_ends<'a>(x: &Tensor<'a>) -> Tensor<'a> {
+    let last = x.len(0) - 1;
+    let next = pad(x, &[last as i64], &x.shape(), Border::Wrap, None);
+    x.not_equal(next).logical_or(x.positions().equal(last))
+}
+
+fn overwrite<'a>(base: &Tensor<'a>, positions: &Tensor<'a>, values: &Tensor<'a>) -> Tensor<'a> {
+    base.scatter(&ahead_of_write(base, positions), &ahead_of_write(base, values))
+}
+
+/// An input of a write to `base`. A small input that may read the base is stored first, so that the
+/// large base can be written in place.
+fn ahead_of_write<'a>(base: &Tensor<'a>, input: &Tensor<'a>) -> Tensor<'a> {
+    let profile = base.builder.device.profile();
+    let may_read_base = |v| Some(v) == base.vertex() || !base.builder.vertex(v).kind.is_input();
+    let is_small =
+        base.count() >= profile.cheap_copy_elements.max(profile.small_update_ratio * input.count());
+    if is_small && input.vertex().is_some_and(may_read_base) {
+        input.materialize()
+    } else {
+        input.clone()
+    }
+}
+
+/// Merges `u32` amounts into the bins that `positions` name, and drops the amounts of no bin. The
+/// bins are read as `dtype`, a 32-bit integer.
+fn merge<'a>(
+    how: AtomicScatter,
+    positions: &Tensor<'a>,
+    amounts: &Tensor<'a>,
+    dtype: DType,
+    bins: usize,
+) -> Tensor<'a> {
+    let inputs = [positions.clone(), amounts.broadcast(&positions.shape())];
+    positions.builder.run(Kernel::new(how, None), &inputs)(0, dtype, &[bins])
+}
+
+/// A `u32` that rises with some 32-bit numbers, from 0 for the lowest. NaN is above them all.
+fn rank<'a>(x: &Tensor<'a>) -> Tensor<'a> {
+    let bits = x.reinterpret(DType::U32);
+    match x.dtype {
+        DType::U32 => bits,
+        DType::I32 => bits.bitwise_xor(SIGN),
+        _ => bits
+            .less(SIGN)
+            .select(&bits.bitwise_xor(SIGN), bits.bitwise_invert())
+            .subtract(BELOW_NUMBERS),
+    }
+}
+
+/// Undoes [`rank`].
+fn from_rank<'a>(rank: &Tensor<'a>, dtype: DType) -> Tensor<'a> {
+    let bits = match dtype {
+        DType::U32 => rank.clone(),
+        DType::I32 => rank.bitwise_xor(SIGN),
+        _ => {
+            let key = rank.add(BELOW_NUMBERS);
+            key.less(SIGN).select(&key.bitwise_invert(), key.bitwise_xor(SIGN))
+        }
+    };
+    bits.reinterpret(dtype)
+}

@@ -1,0 +1,153 @@
+//! From a schedule to a program: gives each stored vertex a slot, and each group its commands.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::job::JobWriter;
+use crate::error::{Result, within_limit};
+use crate::ir::{Graph, Input, Kind, VertexId};
+use crate::kernels::{Algorithm, Builder, Map, Rowwise};
+use crate::lower::lower;
+use crate::program::{Capabilities, Program, Slot, padded};
+use crate::schedule::{Cut, Group, Output, Schedule, schedule};
+use crate::split;
+use crate::trace::{Trace, Type, ValueId};
+
+/// How to compute the roots of a trace.
+#[derive(Debug, Default)]
+pub(crate) struct Plan {
+    pub program: Program,
+    /// What each of the first slots must hold before the program runs.
+    pub inputs: Vec<Input>,
+    /// The slot of each root, in the order in which the roots are defined.
+    pub roots: SmallVec<[Slot; 2]>,
+    /// Each computed value that can be read after the program, with its slot unless it is inlined.
+    pub results: SmallVec<[(ValueId, Option<Slot>); 2]>,
+    pub steps: Vec<Step>,
+}
+
+/// The commands of one group, and the arrays that they store.
+#[derive(Debug)]
+pub(crate) struct Step {
+    pub commands: Range<usize>,
+    pub stores: SmallVec<[(Type, Cut); 1]>,
+}
+
+impl Plan {
+    /// Fails only where the work passes a limit.
+    pub fn new(trace: &Trace, device: &Capabilities) -> Result<Plan> {
+        Plan::of_graph(&lower(trace, device)?, device)
+    }
+
+    pub fn of_graph(graph: &Graph, device: &Capabilities) -> Result<Plan> {
+        let Schedule { groups, observable } = schedule(graph, device);
+        let mut last_use = vec![None; graph.vertices.len()];
+        for (g, group) in groups.iter().enumerate() {
+            group.needs(graph).for_each(|v| last_use[v] = Some(g));
+        }
+        let (mut plan, mut builder) = (Plan::default(), Builder::new(device));
+        let mut slots = vec![None; graph.vertices.len()];
+        for (v, vertex) in graph.vertices.iter().enumerate() {
+            if let (&Kind::Input(input), Some(_)) = (&vertex.kind, last_use[v]) {
+                plan.inputs.push(input);
+                slots[v] = Some(builder.given_slot(vertex.bytes()));
+            }
+            last_use[v].take_if(|_| observable[v]);
+        }
+
+        let mut planner = Planner { graph, builder, slots, last_use };
+        plan.steps.reserve(groups.len());
+        for (g, group) in groups.iter().enumerate() {
+            plan.steps.push(planner.step(g, group)?);
+        }
+        for (v, vertex) in graph.vertices.iter().enumerate() {
+            if observable[v] && !vertex.kind.is_input() {
+                plan.results.extend(vertex.value.map(|value| (value, planner.slots[v])));
+                plan.roots.extend(planner.slots[v].filter(|_| vertex.usage.is_root));
+            }
+        }
+        Ok(Plan { program: planner.builder.program, ..plan })
+    }
+}
+
+struct Planner<'a> {
+    graph: &'a Graph,
+    builder: Builder<'a>,
+    /// The slot of each vertex that is stored so far.
+    slots: Vec<Option<Slot>>,
+    /// For each vertex, the group after which its slot is free, until that slot is passed on.
+    last_use: Vec<Option<usize>>,
+}
+
+impl Planner<'_> {
+    /// Appends the commands of the gth group.
+    fn step(&mut self, g: usize, group: &Group) -> Result<Step> {
+        let (first, mut stores) = (self.builder.program.commands.len(), SmallVec::new());
+        for outputs in group.outputs.chunk_by(|a, b| a.vertex == b.vertex) {
+            let (output, vertex) = (&outputs[0], &self.graph.vertices[outputs[0].vertex]);
+            within_limit(
+                "eval",
+                padded(vertex.bytes()),
+                "bytes in one array",
+                self.builder.device.max_buffer_bytes,
+            )?;
+            if self.slots[output.vertex].is_none() {
+                self.slots[output.vertex] = Some(self.slot_for(g, group, output));
+            }
+            stores.push((Type { dtype: vertex.dtype, shape: vertex.shape[..].into() }, output.cut));
+        }
+        let algorithm: &dyn Algorithm = match (&group.root, &group.phases) {
+            (Some(root), _) => &*root.kernel.algorithm,
+            (None, Some(phases)) => &Rowwise(phases.kept),
+            (None, None) => &Map,
+        };
+        split::emit(
+            &mut self.builder,
+            algorithm,
+            JobWriter::new(self.graph, group, &self.slots).job(),
+        )?;
+        split::long_copies(&mut self.builder, first);
+        for v in group.needs(self.graph) {
+            if self.last_use[v].take_if(|last| *last == g).is_some() {
+                self.builder.release(self.slot(v));
+            }
+        }
+        Ok(Step { commands: first..self.builder.program.commands.len(), stores })
+    }
+
+    /// The slot of an input that the gth group uses up, where that is safe, and otherwise another.
+    fn slot_for(&mut self, g: usize, group: &Group, output: &Output) -> Slot {
+        let vertices = &self.graph.vertices;
+        let vertex = &vertices[output.vertex];
+        let (bytes, base) = (vertex.bytes(), vertex.base());
+        let is_input = |v: VertexId| group.outputs.iter().all(|other| other.vertex != v);
+        let inputs = group
+            .buffers
+            .iter()
+            .copied()
+            .filter(|&v| !vertex.kind.is_always_stored() && is_input(v));
+        let donor = base.into_iter().chain(inputs).find(|&v| {
+            let is_other_base = |other: &Output| {
+                other.vertex != output.vertex && vertices[other.vertex].base() == Some(v)
+            };
+            self.last_use[v] == Some(g)
+                && (vertices[v].count(), vertices[v].bytes()) == (vertex.count(), bytes)
+                && group.reads_in_step(v, output)
+                && !group.outputs.iter().any(is_other_base)
+        });
+        if let Some(donor) = donor {
+            self.last_use[donor] = None;
+            return self.slot(donor);
+        }
+        let slot = self.builder.slot(bytes);
+        if let Some(base) = base {
+            self.builder.copy((self.slot(base), 0), (slot, 0), padded(bytes));
+        }
+        slot
+    }
+
+    fn slot(&self, v: VertexId) -> Slot {
+        self.slots[v].expect("a group runs after the groups that store its inputs")
+    }
+}

@@ -1,0 +1,59 @@
+//! All that planning knows about a device.
+
+use super::key::Dialect;
+use super::tuning::{Tuning, TuningProfile};
+use crate::dtype::DType;
+
+/// The largest alignment that a device may ask of a binding.
+pub(crate) const BINDING_ALIGNMENT: u64 = 256;
+
+/// A device's limits and features, and the tuning chosen for the device.
+#[derive(Clone, Debug)]
+pub(crate) struct Capabilities {
+    pub tuning: Tuning,
+    /// The fewest and the most threads in a subgroup, if the device has subgroups.
+    pub subgroups: Option<[u64; 2]>,
+    pub dialect: Dialect,
+    /// Whether every float result is stored, and searched for a new NaN or infinity.
+    pub debug_floats: bool,
+    /// The most storage buffers in one kernel.
+    pub max_bindings: usize,
+    /// The most threads in one workgroup. Only the `cpu` tuning can do with fewer than 256.
+    pub max_threads: u64,
+    /// The workgroup memory that one kernel may use.
+    pub workgroup_bytes: usize,
+    /// The most bytes in one binding: a multiple of [`BINDING_ALIGNMENT`].
+    pub max_binding_bytes: u64,
+    pub max_buffer_bytes: u64,
+}
+
+impl Capabilities {
+    pub fn profile(&self) -> &'static TuningProfile {
+        self.tuning.profile()
+    }
+
+    /// Whether arithmetic in `dtype` is built from 32-bit integer operations.
+    pub fn emulates(&self, dtype: DType) -> bool {
+        match dtype.real() {
+            DType::I64 | DType::U64 => self.dialect.soft_integers,
+            DType::F64 => self.dialect.soft_floats,
+            _ => false,
+        }
+    }
+
+    /// A GPU with WebGPU's default limits, and 64-bit types.
+    #[cfg(test)]
+    pub fn webgpu() -> Capabilities {
+        Capabilities {
+            tuning: Tuning::Gpu,
+            subgroups: None,
+            dialect: Dialect::default(),
+            debug_floats: false,
+            max_bindings: 8,
+            max_threads: 256,
+            workgroup_bytes: 16 << 10,
+            max_binding_bytes: 128 << 20,
+            max_buffer_bytes: 256 << 20,
+        }
+    }
+}

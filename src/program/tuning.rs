@@ -1,0 +1,344 @@
+//! Every number that was chosen for speed, in one table with a column for each [`Tuning`].
+//!
+//! Numbers that a shader's text or a device's limits dictate stand beside the code that needs them.
+
+/// The family of kernel shapes to use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tuning {
+    /// Many threads with little work each, coalesced accesses and shared-memory tiles.
+    Gpu,
+    /// Few threads with long loops and few barriers, for software drivers such as lavapipe.
+    Cpu,
+}
+
+/// The threads of a kernel that loops over packs with no regard to rows.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LoopShape {
+    /// Threads in a workgroup.
+    pub threads: u64,
+    /// The number of threads to spread a large array over.
+    pub total_threads: u64,
+    /// The fewest and the most packs for one thread.
+    pub loads: [u64; 2],
+}
+
+impl LoopShape {
+    /// The packs that each thread takes, out of `packs`.
+    pub fn loads_for(&self, packs: u64) -> u64 {
+        (packs / self.total_threads).clamp(self.loads[0], self.loads[1])
+    }
+}
+
+/// The threads of a kernel in which a team takes each row, or each part of a long row.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TeamShape {
+    /// Threads in a workgroup.
+    pub threads: u64,
+    /// The most threads in a team.
+    pub team: u64,
+    /// A team shrinks until each member has this many loads. With 0, it never shrinks.
+    pub member_loads: u64,
+    /// Long rows are cut into parts until there are this many workgroups.
+    pub workgroups: u64,
+    /// The fewest and the most loads for one thread in a part.
+    pub loads: [u64; 2],
+}
+
+impl TeamShape {
+    /// The team for a row of `loads`. Sizes are powers of four, so that few pipelines serve all rows.
+    pub fn team_for(&self, loads: u64) -> u64 {
+        let members = loads.checked_div(self.member_loads);
+        members.map_or(self.team, |members| self.team.min(1 << (members.max(1).ilog2() & !1)))
+    }
+}
+
+/// A matrix product's kernel, and the matrices that are large enough for that kernel.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ProductShape {
+    /// Threads in a workgroup.
+    pub threads: u64,
+    /// Threads that share a tile of results.
+    pub team: u64,
+    /// A long inner axis is cut into parts until there are this many tiles.
+    pub tiles: u64,
+    /// The fewest rows and columns of the result.
+    pub least: [u64; 2],
+}
+
+const fn looping(threads: u64, total_threads: u64, loads: [u64; 2]) -> LoopShape {
+    LoopShape { threads, total_threads, loads }
+}
+
+/// Teams that always fill a workgroup.
+const fn whole_teams(threads: u64, workgroups: u64, loads: [u64; 2]) -> TeamShape {
+    TeamShape { threads, team: threads, member_loads: 0, workgroups, loads }
+}
+
+/// Teams of up to 256, which shrink to fit a short row.
+const fn fitted_teams(member_loads: u64, workgroups: u64, loads: [u64; 2]) -> TeamShape {
+    TeamShape { member_loads, ..whole_teams(256, workgroups, loads) }
+}
+
+/// Threads that each work alone.
+const fn lone_threads(threads: u64, workgroups: u64, loads: [u64; 2]) -> TeamShape {
+    TeamShape { team: 1, ..whole_teams(threads, workgroups, loads) }
+}
+
+const fn product(threads: u64, team: u64, tiles: u64, least: [u64; 2]) -> ProductShape {
+    ProductShape { threads, team, tiles, least }
+}
+
+/// A row reads `name: type = value;` or `name: type = value for a GPU, value for a CPU;`.
+macro_rules! profiles {
+    ($($(#[$doc:meta])+ $name:ident: $type:ty = $gpu:expr $(, $cpu:expr)?;)*) => {
+        /// The thread counts, thresholds and work budgets of one [`Tuning`].
+        #[derive(Debug)]
+        pub(crate) struct TuningProfile {$($(#[$doc])+ pub $name: $type,)*}
+
+        static GPU: TuningProfile = TuningProfile {$($name: $gpu,)*};
+        static CPU: TuningProfile = TuningProfile {$($name: profiles!(@last $gpu $(, $cpu)?),)*};
+    };
+    (@last $($gpu:expr)?, $cpu:expr) => { $cpu };
+    (@last $both:expr) => { $both };
+}
+
+impl Tuning {
+    pub(crate) fn profile(self) -> &'static TuningProfile {
+        match self {
+            Tuning::Gpu => &GPU,
+            Tuning::Cpu => &CPU,
+        }
+    }
+}
+
+profiles! {
+    // ---- Evaluating unasked ----
+
+    /// A formula this deep is evaluated unasked. Such a chain about fills one kernel.
+    auto_eval_depth: u32 = 120;
+    /// An array larger than any that it comes from, such as all pairs, is likely to be reduced
+    /// soon. So its formula may grow this many times deeper.
+    auto_eval_patience: u32 = 4;
+    /// A formula of this many operations is evaluated unasked, which bounds the host's memory.
+    auto_eval_operations: u32 = 2048;
+    /// The bytes that lazy arrays may keep alive before they are evaluated unasked.
+    auto_eval_bytes: u64 = 256 << 20;
+    /// A memory budget lowers `auto_eval_bytes` to the budget over this, to leave room for the run.
+    auto_eval_budget_divisor: u64 = 4;
+    /// A result this many times smaller than an input is worth evaluating to free that input.
+    shrink_ratio: u64 = 16;
+    /// An input of fewer bytes is not worth freeing early.
+    shrink_input_bytes: u64 = 4096;
+
+    // ---- Choosing algorithms ----
+
+    /// Tiles pay only where each element of a product's operands is used this often.
+    product_least_reuse: u64 = 2;
+    /// Tiles pay only where a product's matrix has this many results, which is one thread's block.
+    product_least_results: u64 = 16;
+    /// A convolution with more products for each element goes by Fourier transforms, because three
+    /// transforms cost about as much.
+    direct_convolution_taps: u64 = 96;
+    /// An atomic scatter passes over all its bins, which pays up to this many bins for each update.
+    atomic_bins_per_update: u64 = 32;
+    /// An atomic scatter's pass over this many bins is cheaper than sorting even a few updates.
+    atomic_cheap_bins: u64 = 1 << 16;
+    /// Below this many elements, copying an array costs less than a kernel that saves the copy.
+    cheap_copy_elements: u64 = 1 << 16;
+    /// Values this many times smaller than the array that they are written to are stored first,
+    /// which lets the write be in place.
+    small_update_ratio: u64 = 8;
+    /// A view this many times smaller than a lazy reduction or product is stored before it is
+    /// reduced, so that the rest is never computed.
+    small_view_ratio: u64 = 4;
+    /// A part this many times smaller than a lazy array is computed by itself, without the rest.
+    small_part_ratio: u64 = 2;
+
+    // ---- Fusing ----
+
+    /// Larger kernels take long to compile and run out of registers.
+    kernel_operations: usize = 128;
+    /// A function counts as one more of `kernel_operations` for each so many additions that it costs.
+    operation_cost: u32 = 32;
+    /// The share of `kernel_operations` of an index check, and the most that a routine's cost adds.
+    bulky_operations: usize = 8;
+    /// A new output considers joining this many of the latest kernels, which keeps planning linear.
+    join_candidates: usize = 64;
+    /// Arithmetic of at most this many additions is about as cheap as a load, and has no loop.
+    trivial_cost: u32 = 12;
+    /// The most additions that are worth repeating to save a kernel.
+    light_cost: u32 = 48;
+    /// The most loads that are worth repeating to save a kernel.
+    light_loads: u32 = 2;
+    /// The most additions that are worth repeating for each element in place of once for its row.
+    row_finish_cost: u32 = 20;
+    /// A value past one binding, and this many times larger than its sources, is computed again
+    /// wherever it is read, because loading it would cost more.
+    blow_up_ratio: u64 = 16;
+    /// A map that folds its own rows has one workgroup for each. Rows up to this length always repay
+    /// the launches saved.
+    rowwise_short_row: u64 = 4096;
+    /// A map folds its own longer rows only if there are this many, enough to fill a GPU.
+    rowwise_many_rows: u64 = 256;
+    /// A longer row than this leaves the cache before a map's next pass over the row.
+    rowwise_long_row: u64 = 1 << 16;
+    /// A software driver spends more on starting shorter rows than fusing their folds saves.
+    rowwise_least_row: u64 = 0, 128;
+    /// In an array of at most this many elements launches are what counts, so any row's fold fuses.
+    rowwise_small_array: u64 = 1 << 15;
+
+    // ---- Splitting ----
+
+    /// The most simple operations in one launch or one submission. A weak integrated GPU, of 100
+    /// GFLOP/s and 12 GB/s, takes a tenth of a second; watchdogs bite from 0.6 s on.
+    max_work: u64 = 1 << 33;
+    /// The operations that the same weak GPU does in the time of moving one byte.
+    work_per_byte: u64 = 8;
+    /// The operations that find the address of a strided read.
+    work_per_read: u64 = 2;
+    /// The work of a gather, which may fetch a whole cache line for one element.
+    work_per_gather: u64 = 32;
+    /// The work of an atomic update, which may have to wait for other threads.
+    work_per_atomic: u32 = 32;
+    /// The work for each element of a sort or a transform, which makes several passes.
+    work_per_row_element: u32 = 64;
+    /// How many times a scan applies its operator for each element, over all its passes.
+    scan_combines: u32 = 5;
+    /// How many times more work `f64` is where it is emulated.
+    emulation_slowdown: u64 = 8;
+    /// How many times less work a product is than a sum of products, since a tile shares its loads.
+    product_speedup: u64 = 6;
+    /// The iterations that one thread's loops may take in all. Mesa 22 silently ends them at 65,535.
+    loop_iterations: u64 = 60_000;
+    /// More chunks along one axis would be slivers, so the next cut may choose another axis.
+    chunks_per_axis: u64 = 16;
+
+    // ---- Kernels ----
+
+    /// Maps. A software driver gets one SIMD register of threads, so that a workgroup streams
+    /// through memory in order.
+    map: LoopShape = looping(256, 1 << 19, [1, 2]), looping(8, 1024, [32, 1024]);
+    /// The widest element for which a run at an odd offset is read as two whole vectors. Software
+    /// drivers pay for each word that they load, so there four single words are cheaper.
+    widest_shifted_bytes: usize = 4, 2;
+
+    /// Whether a transpose goes through workgroup memory. A software driver's barriers cost more
+    /// than turning 4×4 blocks in registers.
+    transposes_in_workgroup_memory: bool = true, false;
+    /// The rows of a transpose's tile. A processor's cache does better with fewer, longer lines.
+    transpose_tile_rows: u64 = 32, 16;
+    /// Matrices of fewer elements leave a tile mostly empty, and are copied by a plain map.
+    transpose_least_elements: u64 = 256;
+
+    /// Rows shorter than this fill no two packs, and are better folded side by side.
+    fold_least_row: usize = 8;
+    /// Workgroups of this size or more repay subgroup operations before their tree.
+    subgroup_least_threads: u64 = 128;
+    /// Reductions along memory. A software driver's team is one SIMD register, with no barrier.
+    reduce_rows: TeamShape = fitted_teams(4, 1024, [8, 4096]), whole_teams(8, 64, [256, 1024]);
+    /// Reductions across memory. A part's most loads keep chains of float additions short.
+    reduce_columns: TeamShape = fitted_teams(4, 1024, [8, 4096]), whole_teams(8, 64, [64, 1024]);
+    /// The packs of columns that a workgroup folds side by side, so that its loads share cache lines.
+    reduce_columns_abreast: u64 = 32, 8;
+    /// The elements that a part of a reduction across memory may span, if it is limited. So many
+    /// lie in few enough pages for a processor's TLB.
+    reduce_columns_span: Option<u64> = None, Some(64 << 10);
+    /// Rows of fewer loads than the most of this shape take a thread each, because a software
+    /// driver spends more on combining a team's results than on the row.
+    reduce_short_rows: Option<TeamShape> = None, Some(lone_threads(64, 1, [256, 256]));
+    /// As `reduce_short_rows`, across memory.
+    reduce_short_columns: Option<TeamShape> = None, Some(lone_threads(64, 1, [32, 32]));
+    /// Reductions along memory that must keep their order, so that each thread folds a run. On a
+    /// processor, runs that are no power of two fall in different cache sets.
+    reduce_rows_in_order: TeamShape = lone_threads(64, 4096, [16, 64]), lone_threads(8, 1, [1036, 1036]);
+    /// As `reduce_rows_in_order`, across memory.
+    reduce_columns_in_order: TeamShape = lone_threads(64, 4096, [16, 64]), lone_threads(8, 1, [64, 64]);
+    /// The team of a map that folds its own rows, where `reduce_rows` would pass `loop_iterations`.
+    rowwise_large_team: Option<u64> = None, Some(64);
+
+    /// Scans along memory. The most loads keep chains of float additions short. On a processor,
+    /// parts that are no power of two fall in different cache sets.
+    scan_rows: TeamShape = fitted_teams(1, 1024, [4, 256]), lone_threads(8, 1, [268, 268]);
+    /// Scans across memory, in which neighbouring threads share cache lines with no team.
+    scan_columns: TeamShape = lone_threads(256, 256, [32, 256]), lone_threads(8, 1, [256, 256]);
+
+    /// The threads of a bitonic sort. Its many barriers are free within one SIMD register.
+    bitonic_threads: u64 = 256, 8;
+    /// The elements that a workgroup sorts at once, and so the longest row that is not sorted by
+    /// radix. A radix pass counts into 1 KiB for each row, which a shorter row does not repay.
+    bitonic_elements: u64 = 1024, 256;
+    /// An array of at most this many elements has longer rows sorted at once too, to save launches.
+    bitonic_small_array: u64 = 4096;
+    /// Radix sorts, whose `workgroups` counts teams. A lone thread takes at least 256 loads, so that
+    /// its counts take no more room than its keys.
+    radix: TeamShape = whole_teams(256, 1024, [4, 256]), lone_threads(8, 64, [256, 2048]);
+    /// A radix pass loads twice, so a formula too costly for this many loads gets its own kernel.
+    radix_least_loads: u64 = 256;
+
+    /// Atomic scatters. Long loops repay clearing and merging a workgroup's copy of the bins.
+    atomic: LoopShape = looping(256, 1 << 17, [16, 64]), looping(8, 128, [512, 2048]);
+    /// The sizes of a workgroup's copy of the bins. The largest fills 16 KiB.
+    atomic_local_bins: [u64; 2] = [256, 4096];
+
+    /// Products that stage slabs in workgroup memory, whose shader needs 256 threads. On a software
+    /// driver the barriers cost more than the cache saves.
+    product_shared: Option<ProductShape> = Some(product(256, 256, 256, [24, 24])), None;
+    /// From this many results on, `product_shared` has tiles enough to make each twice as tall.
+    product_tall_tile_results: u64 = 1 << 20;
+    /// Products in which a SIMD register of threads shares the left operand.
+    product_wide: Option<ProductShape> = None, Some(product(8, 8, 8, [0, 16]));
+    /// From this many rows on, a thread of `product_wide` fills its registers with 16 of them.
+    product_tall_block_rows: u64 = 12;
+    /// Products of small matrices, with a 4×4 block for each thread.
+    product_small: ProductShape = product(64, 1, 1 << 15, [0, 0]), product(8, 1, 32, [0, 0]);
+    /// An inner axis this long is cut into parts, which keeps chains of float additions short and
+    /// gives a few results many threads.
+    product_long_axis: u64 = 2048;
+    /// The shortest part, which repays storing its results, and the longest, which keeps a thread
+    /// within `loop_iterations`.
+    product_part: [u64; 2] = [256, 16_384];
+    /// For accuracy alone, parts are made only while their results have no more elements than this.
+    product_cheap_partials: u64 = 1 << 21;
+    /// An operand at an odd offset whose every element is used this often repays an aligned copy.
+    product_aligns_from: Option<u64> = None, Some(256);
+
+    /// Short rows of a transform share a workgroup until they have this many elements.
+    fourier_tile: usize = 1024;
+    /// Columns that are transformed together, so that their loads share cache lines.
+    fourier_columns_abreast: usize = 16;
+    /// The elements for each thread of a transform, which make one butterfly of the largest radix.
+    fourier_thread_elements: u64 = 8;
+    /// The fewest threads of a transform: a whole subgroup of any GPU.
+    fourier_least_threads: u64 = 64;
+    /// The threads of a transform where `loop_iterations` allows so few: one SIMD register.
+    fourier_few_threads: Option<u64> = None, Some(8);
+
+    // ---- Submitting and caching ----
+
+    /// A batch starts unasked once it has this many commands, so that the device works while the
+    /// host goes on.
+    submit_commands: usize = 128;
+    /// A batch starts unasked once it moves this many bytes, which repays a submission.
+    submit_bytes: u64 = 64 << 20;
+    /// A batch starts unasked once its uploads hold this much staging memory, to free that memory.
+    submit_staging_bytes: u64 = 4 << 20;
+    /// The staging memory that a driver may hold for even the smallest upload.
+    least_staging_bytes: u64 = 64 << 10;
+    /// Past this many unfinished batches the host waits, which bounds their memory.
+    batches_in_flight: usize = 4;
+    /// A large upload goes in parts of this size, which stay in the processor's cache.
+    upload_part_bytes: u64 = 4 << 20;
+    /// A large read goes in larger parts than an upload, because a frame may get only one.
+    read_part_bytes: u64 = 16 << 20;
+    /// Idle buffers are kept for reuse up to this many bytes, or as many as are live.
+    idle_bytes: u64 = 512 << 20;
+    /// The most idle buffers, since each allocation searches them.
+    idle_buffers: usize = 256;
+    /// The bind groups to keep, which serve the commands of two full batches.
+    cached_bind_groups: usize = 2048;
+    /// The constant vectors of Fourier transforms to keep, at two to five for each length.
+    cached_constants: usize = 64;
+    /// The most bytes in the cached constant vectors: one binding under WebGPU's limits.
+    cached_constant_bytes: u64 = 128 << 20;
+}

@@ -1,0 +1,248 @@
+//! The walk from the roots back, which puts each vertex into one or more groups.
+
+use smallvec::SmallVec;
+
+use super::cut::Cut;
+use super::group::{Group, Output, Table, Term, TermId};
+use super::order::depth_first;
+use super::state::{Demand, Layouts, Scheduler, Use};
+use crate::ir::{Expense, Graph, Kind, VertexId};
+use crate::layout::{AxisPermutation, Layout};
+use crate::program::{Capabilities, Side};
+use crate::trace::Source;
+
+pub(crate) struct Schedule {
+    /// The groups, in the order in which they run.
+    pub groups: Vec<Group>,
+    /// For each vertex, whether anything can still read it after this evaluation.
+    pub observable: Vec<bool>,
+}
+
+pub(crate) fn schedule(graph: &Graph, device: &Capabilities) -> Schedule {
+    // While a kernel is half built, it may seem to need buffers for values that it will go on to
+    // inline. So bindings are first ignored, and counted only if that turns out badly.
+    let hopeful = Scheduler::new(graph, device, usize::MAX).run();
+    if hopeful.groups.iter().all(|group| group.bindings() <= device.max_bindings) {
+        return hopeful;
+    }
+    Scheduler::new(graph, device, device.max_bindings).run()
+}
+
+impl Scheduler<'_> {
+    fn run(mut self) -> Schedule {
+        for (v, vertex) in self.graph.vertices.iter().enumerate().rev() {
+            let demand = std::mem::take(&mut self.demands[v]);
+            let is_needed = vertex.usage.is_root || demand.cut.is_some() || !demand.uses.is_empty();
+            if vertex.kind.is_input() {
+                continue;
+            }
+            // Only a value of the trace can keep its buffer, and so let go of its inputs.
+            let is_kept = is_needed && self.place(v, &demand) && vertex.value.is_some();
+            for input in vertex.sources() {
+                self.outlives[input] |= self.outlives[v] && !is_kept;
+                self.demands[input].has_fresh_reader |= is_needed && !vertex.usage.was_inlined;
+            }
+            self.outlives[v] &= vertex.value.is_some() || vertex.usage.is_root;
+        }
+        Schedule { groups: depth_first(self.graph, self.groups), observable: self.outlives }
+    }
+
+    /// Puts a vertex into one or more groups. Returns whether the vertex is stored.
+    fn place(&mut self, v: VertexId, demand: &Demand) -> bool {
+        let vertex = self.vertex(v);
+        if vertex.kind.is_always_stored() {
+            self.write_from_inputs(v, demand.level);
+            return true;
+        }
+        let cut = self.reason_to_store(v, demand);
+        let Some(cut) = cut.or_else(|| self.inline_everywhere(v, &demand.uses).err()) else {
+            return false;
+        };
+
+        // The first kernel to need the vertex may be able to store it on the way.
+        let mut first =
+            demand.uses.iter().filter(|u| self.groups[u.group].level + 1 == demand.level);
+        if let (Some(only), None, None) = (first.next(), first.next(), demand.cut)
+            && only.side == Side::Store
+            && (only.layout.covers(vertex.count())
+                || self.stores_through_permutation(v)
+                    && AxisPermutation::of(&only.layout, &vertex.shape).is_some())
+            && let Ok(layouts) = self.fit(v, only, 1, true)
+        {
+            self.inline(v, only, &layouts);
+            let (layout, term) = (only.layout.clone(), only.term);
+            self.groups[only.group].buffers.retain(|buffer| *buffer != v);
+            self.write(only.group, Output { vertex: v, layout, positions: None, term, cut });
+            return true;
+        }
+
+        let layout = Layout::dense(&vertex.shape);
+        let group = self.group_with_room(&layout, demand.level, v, vertex.sources().chain([v]));
+        let term = self.groups[group].push(Term::Iota(layout.clone()));
+        self.write(group, Output { vertex: v, layout: layout.clone(), positions: None, term, cut });
+        let layouts: Layouts = vertex.inputs.iter().map(|input| input.layout.clone()).collect();
+        self.inline(v, &Use { group, term, layout, side: Side::Store }, &layouts);
+        true
+    }
+
+    /// Whether a reader may store `v` on the way even if it reads `v` transposed. A map is better
+    /// stored as it lies, but the result of an algorithm would take a kernel more.
+    fn stores_through_permutation(&self, v: VertexId) -> bool {
+        self.vertex(v).kind.kernel().is_some() || self.vertex(v).expense != Expense::Slight
+    }
+
+    fn inline_everywhere(&mut self, v: VertexId, uses: &[Use]) -> Result<(), Cut> {
+        if let Some(phase) = self.phase_for(v, uses) {
+            return self.inline_as_phase(v, uses, phase);
+        }
+        let mut fits = SmallVec::<[Layouts; 1]>::new();
+        for u in uses {
+            fits.push(self.fit(v, u, uses.len(), false)?);
+        }
+        for (u, layouts) in uses.iter().zip(&fits) {
+            self.groups[u.group].buffers.retain(|buffer| *buffer != v);
+            self.inline(v, u, layouts);
+        }
+        Ok(())
+    }
+
+    /// Makes the term of `u` compute the vertex, whose inputs it reads through `layouts`.
+    fn inline(&mut self, v: VertexId, u: &Use, layouts: &[Layout]) {
+        let vertex = self.vertex(v);
+        let (mut root, dtype, mut id) = (self.fusion_root(v), vertex.dtype, u.term);
+        if let Some(field) = vertex.kind.field() {
+            let group = &mut self.groups[u.group];
+            let known = group.family_term(field.family, u.side, &u.layout);
+            id = known.unwrap_or_else(|| group.add_family(field.family, u.side, &u.layout));
+            group.define(u.term, Term::Field(id, field.index, dtype), None, self.profile);
+            if known.is_some() {
+                return;
+            }
+        }
+        if let Some(root) = root.as_mut().filter(|root| {
+            root.kernel.operator.is_none() && !root.kernel.traits.pattern.contracts()
+        }) {
+            root.permutation = AxisPermutation::of(&u.layout, &vertex.shape);
+        }
+        let side =
+            |n| root.as_ref().map_or(u.side, |root| Side::Load(root.kernel.traits.hook_of(n)));
+        let (mut tables, mut args) = (SmallVec::<[_; 2]>::new(), SmallVec::new());
+        for (n, layout) in layouts.iter().enumerate() {
+            if n >= vertex.kind.tables() {
+                args.push(self.read(u.group, v, n, layout, side(n)));
+                continue;
+            }
+            let table = vertex.input(n).expect("a table is a vertex");
+            tables.push(Table::of(table, layout));
+            self.require_buffer(table, self.groups[u.group].level, Cut::Gathered);
+            let is_large = self.is_large(table);
+            self.groups[u.group].bind(table, is_large);
+        }
+        let term = match &vertex.kind {
+            Kind::View => Term::Same(args[0]),
+            Kind::Map(function) => Term::Apply(*function, dtype, args),
+            Kind::Gather => Term::Gather(tables[0], dtype, args[0]),
+            Kind::Call(call, _) => Term::Call(call.clone(), tables.into_vec(), args),
+            Kind::Check(check) => Term::Check(*check, [args[0], args[1]]),
+            Kind::Kernel(kernel, _) => Term::Kernel(kernel.clone(), args),
+            _ => unreachable!("the other kinds are always stored"),
+        };
+        self.groups[u.group].define(id, term, root, self.profile);
+    }
+
+    /// The term by which a group reads the nth input of a vertex.
+    pub(super) fn read(
+        &mut self,
+        group: usize,
+        v: VertexId,
+        n: usize,
+        layout: &Layout,
+        side: Side,
+    ) -> TermId {
+        let input = match self.vertex(v).inputs[n].source {
+            Source::Constant(constant) => return self.groups[group].push(Term::Constant(constant)),
+            Source::Variable(n, dtype) => return self.groups[group].push(Term::Variable(n, dtype)),
+            Source::Iota => return self.groups[group].push(Term::Iota(layout.clone())),
+            Source::Array(input) => input,
+        };
+        let (is_large, demand) = (self.is_large(input), &mut self.demands[input]);
+        let same = |u: &&Use| u.group == group && u.side == side && u.layout == *layout;
+        if let Some(known) = demand.uses.iter().rev().find(same) {
+            return known.term;
+        }
+        let reader = &mut self.groups[group];
+        let term = reader.push(Term::Load(input, layout.clone()));
+        reader.bind(input, is_large);
+        demand.level = demand.level.max(reader.level + 1);
+        demand.uses.push(Use { group, term, layout: layout.clone(), side });
+        term
+    }
+
+    /// Places a vertex that is always stored.
+    fn write_from_inputs(&mut self, v: VertexId, level: u32) {
+        let vertex = self.vertex(v);
+        match &vertex.kind {
+            Kind::Concat(targets) => {
+                for (n, target) in targets.iter().enumerate() {
+                    self.write_piece(v, n, target, level, Cut::Concatenated);
+                }
+            }
+            Kind::Update(target) => self.write_piece(v, 1, target, level, Cut::Updated),
+            Kind::Scatter => {
+                let updates = Layout::dense(&vertex.inputs[1].layout.shape());
+                self.write_piece(v, 2, &updates, level, Cut::Updated);
+            }
+            _ => self.write_piece(v, 0, &Layout::dense(&vertex.shape), level, Cut::Materialized),
+        }
+        if let Some(base) = vertex.base() {
+            self.require_buffer(base, level, Cut::Updated);
+        }
+    }
+
+    /// Stores the nth input of a vertex at the positions `target` of that vertex.
+    fn write_piece(&mut self, v: VertexId, n: usize, target: &Layout, level: u32, cut: Cut) {
+        let (vertex, scatters) = (self.vertex(v), matches!(self.vertex(v).kind, Kind::Scatter));
+        let buffers = [Some(v), vertex.input(n), vertex.input(n - usize::from(scatters))];
+        let group = self.group_with_room(target, level, v, buffers.into_iter().flatten());
+        let mut read = |n: usize| self.read(group, v, n, &vertex.inputs[n].layout, Side::Store);
+        let (positions, term) = (scatters.then(|| read(1)), read(n));
+        self.write(group, Output { vertex: v, layout: target.clone(), positions, term, cut });
+    }
+
+    fn write(&mut self, group: usize, output: Output) {
+        let is_large = self.is_large(output.vertex);
+        self.groups[group].write(output, is_large);
+    }
+
+    fn require_buffer(&mut self, v: VertexId, reader_level: u32, cut: Cut) {
+        let demand = &mut self.demands[v];
+        demand.level = demand.level.max(reader_level + 1);
+        demand.cut = Some(cut);
+    }
+
+    /// A group over the shape of `layout` that can take `v`, and bind `buffers`. Groups of one level
+    /// never depend on each other, so any of them may take the new work.
+    fn group_with_room(
+        &mut self,
+        layout: &Layout,
+        level: u32,
+        v: VertexId,
+        buffers: impl Iterator<Item = VertexId> + Clone,
+    ) -> usize {
+        let (shape, root, kind) = (layout.shape(), self.fusion_root(v), &self.vertex(v).kind);
+        let has_room = |&g: &usize| {
+            let group = &self.groups[g];
+            (group.level, &group.shape) == (level, &shape)
+                && (self.shared_term(v, g, Side::Store, layout).is_some()
+                    || group.operations < self.profile.kernel_operations / 2
+                        && group.welcomes(&root)
+                        && group.can_budget(kind))
+                && self.bindings_with(group, buffers.clone(), kind) <= self.max_bindings
+        };
+        let mut candidates = (0..self.groups.len()).rev().take(self.profile.join_candidates);
+        candidates.find(has_room).unwrap_or_else(|| {
+            self.groups.push(Group::new(level, shape));
+            self.groups.len() - 1
+        })
+    }
+}

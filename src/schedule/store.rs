@@ -1,0 +1,53 @@
+//! When a vertex is stored although its readers could take it in.
+
+use super::cut::Cut;
+use super::state::{Demand, Scheduler, Use};
+use crate::ir::{Expense, Kind, VertexId};
+
+impl Scheduler<'_> {
+    pub(super) fn reason_to_store(&self, v: VertexId, demand: &Demand) -> Option<Cut> {
+        let (vertex, uses) = (self.vertex(v), &demand.uses);
+        if vertex.usage.is_root {
+            return Some(Cut::Output);
+        }
+        if demand.cut.is_some() {
+            return demand.cut;
+        }
+        let can_be_stored = vertex.bytes() <= self.device.max_buffer_bytes;
+        let reads_all = |u: &Use| u.layout.footprint() >= vertex.count();
+        if matches!(vertex.kind, Kind::Check(_)) && can_be_stored && !uses.iter().any(reads_all) {
+            return Some(Cut::Checked);
+        }
+        if self.costs[v].is_trivial(self.profile) {
+            return None;
+        }
+        // What a later evaluation would have to do again.
+        let later = if self.outlives[v] { vertex.expense } else { Expense::Slight };
+        let needed = uses.iter().fold(0, |sum: u64, u| sum.saturating_add(u.layout.count()));
+        if needed <= vertex.count() / self.profile.small_part_ratio && later != Expense::Whole {
+            return None;
+        }
+        let repeats = |u: &Use| u.layout.is_broadcast() || u.layout.count() > vertex.count();
+        let is_reused = vertex.usage.was_inlined && demand.has_fresh_reader;
+        let cut = if uses.iter().any(|u| u.group != uses[0].group) {
+            Cut::Shared
+        } else if !is_reused && self.belongs_to_phases(v, uses) {
+            return None;
+        } else if uses.len() > 1 {
+            Cut::Layouts
+        } else if uses.iter().any(repeats) {
+            Cut::Broadcast
+        } else if is_reused {
+            Cut::Reused
+        } else if later != Expense::Slight {
+            Cut::Reduced
+        } else {
+            return None;
+        };
+        // These reasons only save work. A large array made from far smaller ones, such as all pairs,
+        // is better computed again.
+        let is_blown_up =
+            self.is_large(v) && self.costs[v].source < vertex.count() / self.profile.blow_up_ratio;
+        (can_be_stored && !is_blown_up).then_some(cut)
+    }
+}

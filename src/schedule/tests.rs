@@ -1,0 +1,119 @@
+//! What fuses and what is stored, as the plans of small traces with no adapter.
+
+use crate::dtype::DType::F32;
+use crate::expr::Function::{Add, Divide, Exp, Multiply, Sqrt, Subtract};
+use crate::plan::Plan;
+use crate::program::Capabilities;
+use crate::trace::testing::{Array, assert_lines};
+use crate::trace::{Fold, Primitive, Trace};
+
+fn plan(trace: &Trace, roots: &[&Array]) -> Plan {
+    Plan::new(&trace.asking_for(roots), &Capabilities::webgpu()).unwrap()
+}
+
+#[test]
+fn maps_fuse_into_both_sides_of_a_reduction() {
+    let mut t = Trace::default();
+    let (a, row) = (t.stored(F32, &[64, 32]), t.stored(F32, &[32]));
+    let products = t.map(Multiply, &[&a, &row.spread(&[32], &[64, 32])]);
+    let sums = t.reduce(Fold::Sum, &products);
+    let y = t.map(Sqrt, &[&sums]);
+    assert_lines(plan(&t, &[&y]), "reduce(multiply, add, sqrt) s0 s1 -> s2 (Output)");
+}
+
+#[test]
+fn reductions_side_by_side_share_a_pass() {
+    let mut t = Trace::default();
+    let x = t.stored(F32, &[64, 32]);
+    let (low, high) = (t.reduce(Fold::Min, &x), t.reduce(Fold::Max, &x));
+    assert_lines(plan(&t, &[&low, &high]), "reduce(maximum, minimum) s0 -> s1 s2 (Output, Output)");
+}
+
+#[test]
+fn a_softmax_is_one_kernel_along_rows_and_three_along_columns() {
+    let softmax = |order: [usize; 2]| {
+        let mut t = Trace::default();
+        let x = t.stored(F32, &[64, 64]).permuted(&order);
+        let most = t.reduce(Fold::Max, &x);
+        let shifted = t.map(Subtract, &[&x, &most.spread(&[64, 1], &[64, 64])]);
+        let weights = t.map(Exp, &[&shifted]);
+        let total = t.reduce(Fold::Sum, &weights);
+        let y = t.map(Divide, &[&weights, &total.spread(&[64, 1], &[64, 64])]);
+        plan(&t, &[&y])
+    };
+    assert_lines(softmax([0, 1]), "rowwise(subtract, exp, add, maximum, divide) s0 -> s1 (Output)");
+    assert_lines(
+        softmax([1, 0]),
+        "reduce(maximum) s0 -> s1 (Layouts)
+         reduce(subtract, exp, add) s0 s1 -> s3
+         transpose(subtract, exp, divide) s0 s1 s3 -> s2 (Output)",
+    );
+}
+
+#[test]
+fn a_costly_value_that_is_read_through_two_views_is_stored_and_a_trivial_one_is_not() {
+    let symmetrised = |function, operands: usize| {
+        let mut t = Trace::default();
+        let x = t.stored(F32, &[8, 8]);
+        let inner = t.map(function, &[&x, &x.number(2.0)][..operands]);
+        let y = t.map(Add, &[&inner, &inner.permuted(&[1, 0])]);
+        plan(&t, &[&y])
+    };
+    assert_lines(symmetrised(Exp, 1), "map(exp) s0 -> s1 (Layouts)\n map(add) s1 -> s2 (Output)");
+    assert_lines(symmetrised(Multiply, 2), "map(multiply, add) s0 -> s1 (Output)");
+}
+
+#[test]
+fn a_materialized_value_is_stored_however_cheap() {
+    let mut t = Trace::default();
+    let x = t.stored(F32, &[8]);
+    let doubled = t.map(Add, &[&x, &x]);
+    let stored = t.like(Primitive::Materialize, &[&doubled]);
+    let y = t.map(Sqrt, &[&stored]);
+    assert_lines(plan(&t, &[&y]), "map(add) s0 -> s1 (Materialized)\n map(sqrt) -> s1 (Output)");
+}
+
+#[test]
+fn a_held_map_is_inlined_once_and_then_stored() {
+    let mut t = Trace::default();
+    let x = t.stored(F32, &[100]);
+    let held = t.map(Exp, &[&x]);
+    let y = t.reduce(Fold::Sum, &held);
+    t.usage(&held).is_held = true;
+    let first = plan(&t, &[&y]);
+    assert_lines(&first, "reduce(exp, add) s0 -> s1 (Output)");
+    assert_eq!(first.results[..], [(1, None), (2, Some(1))]);
+    t.usage(&held).was_inlined = true;
+    assert_lines(plan(&t, &[&y]), "map(exp) s0 -> s1 (Reused)\n reduce(add) s1 -> s2 (Output)");
+}
+
+#[test]
+fn a_held_sort_is_kept_even_if_one_element_is_read() {
+    let mut t = Trace::default();
+    let x = t.stored(F32, &[100]);
+    let sorted = t.like(Primitive::Sort { axis: 0, descending: false }, &[&x]);
+    let y = t.map(Sqrt, &[&sorted.narrowed(0, 50, 1)]);
+    t.usage(&sorted).is_held = true;
+    assert_eq!(plan(&t, &[&y]).results[..], [(1, Some(1)), (2, Some(2))]);
+}
+
+#[test]
+fn a_kernel_is_cut_where_it_can_bind_no_more() {
+    let mut t = Trace::default();
+    let terms: Vec<_> = (0..10).map(|_| t.stored(F32, &[8])).collect();
+    let sum = terms.into_iter().reduce(|sum, term| t.map(Add, &[&sum, &term])).unwrap();
+    assert_lines(
+        plan(&t, &[&sum]),
+        "map(add) s0 s1 s2 s3 -> s10 (Bindings)
+         map(add) s4 s5 s6 s7 s8 s9 -> s10 (Output)",
+    );
+}
+
+#[test]
+fn what_no_root_needs_is_not_computed() {
+    let mut t = Trace::default();
+    let (x, other) = (t.stored(F32, &[8]), t.stored(F32, &[8]));
+    t.like(Primitive::Materialize, &[&other]);
+    let y = t.map(Exp, &[&x]);
+    assert_lines(plan(&t, &[&y]), "map(exp) s0 -> s1 (Output)");
+}

@@ -1,0 +1,119 @@
+//! Cutting algorithms that need a whole row at once. A row that is spread over more than a binding,
+//! such as a column of a large matrix, goes through dense scratch.
+
+use super::chunks::{Cut, independent, map, reach};
+use super::folds::contract;
+use crate::error::Result;
+use crate::expr::{Expr, Operator, Value};
+use crate::kernels::{Algorithm, Builder, Job, Operand, Reduce, Rowwise, Stage, Traits};
+use crate::layout::count;
+use crate::program::Capabilities;
+
+/// Emits a sort or a transform of any size, whose every row along an axis fits a binding.
+pub(super) fn whole_rows(
+    builder: &mut Builder<'_>,
+    algorithm: &dyn Algorithm,
+    mut job: Job,
+    row: usize,
+) -> Result<()> {
+    let algorithm = WithTables { algorithm, tables: job.loads.split_off(1) };
+    by_rows(builder, &algorithm, job, row)
+}
+
+/// Emits a map of any size that folds its own rows, the axes after `kept`.
+pub(super) fn folded_rows(builder: &mut Builder<'_>, job: Job, kept: usize) -> Result<()> {
+    let (limit, others) = (builder.device.max_binding_bytes, |axis| axis < kept);
+    let row_reach = |x: &Operand| (kept..job.shape.len()).map(|axis| reach(x, axis)).sum::<u64>();
+    if !job.operands().any(|operand| builder.is_large(operand) && row_reach(operand) > limit / 2) {
+        return independent(builder, &Rowwise(kept), job, &others);
+    }
+    let item: u64 = job.operators.iter().map(Operator::item_bytes).sum();
+    let bytes = count(&job.shape[..kept]).next_multiple_of(16) * item;
+    match Cut::for_scratch(builder, &job, bytes.into(), &others) {
+        Some(cut) => cut.chunks(&job).try_for_each(|chunk| folded_rows(builder, chunk, kept)),
+        None => Rowwise(kept).phase_by_phase(
+            builder,
+            job,
+            |builder, job| contract(builder, &Reduce, job),
+            map,
+        ),
+    }
+}
+
+/// An algorithm with the loads that every chunk reads whole, which must not be narrowed.
+struct WithTables<'a> {
+    algorithm: &'a dyn Algorithm,
+    tables: Vec<Stage>,
+}
+
+impl Algorithm for WithTables<'_> {
+    fn traits(&self) -> Traits {
+        self.algorithm.traits()
+    }
+
+    fn work(&self, job: &Job, device: &Capabilities) -> u128 {
+        self.algorithm.work(job, device)
+    }
+
+    fn emit(&self, builder: &mut Builder<'_>, mut job: Job) -> Result<()> {
+        job.loads.extend_from_slice(&self.tables);
+        self.algorithm.emit(builder, job)
+    }
+}
+
+fn by_rows(
+    builder: &mut Builder<'_>,
+    algorithm: &dyn Algorithm,
+    mut job: Job,
+    row: usize,
+) -> Result<()> {
+    let (limit, others) = (builder.device.max_binding_bytes, |axis| axis != row);
+    let is_spread = |stage: &Stage| {
+        let mut operands = stage.reads.iter().chain(&stage.writes);
+        operands.any(|operand| builder.is_large(operand) && reach(operand, row) > limit / 2)
+    };
+    let (loads_far, stores_far) = (is_spread(&job.loads[0]), is_spread(&job.store));
+    if !loads_far && !stores_far {
+        return independent(builder, algorithm, job, &others);
+    }
+    let shape = job.store.writes[0].layout.shape();
+    let dtypes: Vec<_> = job.loads[0].expr.result_dtypes().collect();
+    let widest = dtypes.iter().map(|dtype| dtype.size()).max().unwrap_or(0);
+    let bytes = count(&job.shape).max(count(&shape)) * widest as u64;
+    if let Some(cut) = Cut::for_scratch(builder, &job, bytes.into(), &others) {
+        return cut.chunks(&job).try_for_each(|chunk| by_rows(builder, algorithm, chunk, row));
+    }
+
+    let mut scratch = Vec::new();
+    if loads_far {
+        scratch.extend(dtypes.iter().map(|&dtype| builder.scratch(dtype, &job.shape)));
+        let load = std::mem::replace(&mut job.loads[0], Stage::reading(dtypes, scratch.clone()));
+        map(builder, Job::map(Stage { writes: scratch.clone(), ..load }))?;
+    }
+    let finish = stores_far.then(|| divert_items(builder, &mut job.store, &shape, &mut scratch));
+    independent(builder, algorithm, job, &others)?;
+    finish.map_or(Ok(()), |stage| map(builder, Job::map(stage)))?;
+    builder.release_all(&scratch);
+    Ok(())
+}
+
+/// Makes `store` write the fields that it uses to new scratch, and returns the map that finishes them.
+fn divert_items(
+    builder: &mut Builder<'_>,
+    store: &mut Stage,
+    shape: &[usize],
+    scratch: &mut Vec<Operand>,
+) -> Stage {
+    let (mut expr, mut writes) = (Expr::default(), Vec::new());
+    let mut finish = std::mem::take(store);
+    for step in &mut finish.expr.steps {
+        let Value::Item(_) = step.value else { continue };
+        let field = std::mem::replace(&mut step.value, Value::Item(writes.len()));
+        let id = expr.push(step.dtype, field);
+        expr.results.push(id);
+        writes.push(builder.scratch(step.dtype, shape));
+    }
+    scratch.extend_from_slice(&writes);
+    *store = Stage { expr, writes: writes.clone(), ..Stage::default() };
+    finish.reading_items(writes)
+}

@@ -1,0 +1,77 @@
+//! The list of values and equations.
+
+use std::ops::Range;
+
+use super::primitive::Primitive;
+use super::view::Views;
+use crate::dtype::DType;
+use crate::layout::Shape;
+
+/// The position of a value in [`Trace::values`].
+pub(crate) type ValueId = usize;
+
+/// Equations, each after those that define its inputs. A value that no equation defines is an input
+/// of the trace: a stored array, or an argument of a traced function.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Trace {
+    pub values: Vec<Value>,
+    pub equations: Vec<Equation>,
+}
+
+/// The dtype and the shape of an array.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Type {
+    pub dtype: DType,
+    pub shape: Shape,
+}
+
+/// An array of a trace.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Value {
+    pub ty: Type,
+    pub usage: Usage,
+}
+
+/// How the program outside a trace uses one of its values.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Usage {
+    /// Whether the value was asked for, and so must be stored.
+    pub is_root: bool,
+    /// Whether something outside the trace refers to the value, and may read it later.
+    pub is_held: bool,
+    /// Whether an earlier evaluation has computed the value without storing it.
+    pub was_inlined: bool,
+    /// Whether the value is an argument of a traced function, and so differs from run to run.
+    pub is_argument: bool,
+}
+
+/// One use of a primitive.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Equation {
+    pub primitive: Primitive,
+    pub inputs: Views<ValueId>,
+    /// The values that the equation defines, each with a dtype and a shape of its own.
+    pub outputs: Range<ValueId>,
+}
+
+impl Trace {
+    /// Adds a value that no equation defines.
+    pub fn input(&mut self, ty: Type) -> ValueId {
+        self.values.push(Value { ty, usage: Usage::default() });
+        self.values.len() - 1
+    }
+
+    /// Adds an equation, and returns its first output.
+    pub fn apply(
+        &mut self,
+        primitive: Primitive,
+        inputs: Views<ValueId>,
+        outputs: &[Type],
+    ) -> ValueId {
+        let first = self.values.len();
+        self.values
+            .extend(outputs.iter().map(|ty| Value { ty: ty.clone(), usage: Usage::default() }));
+        self.equations.push(Equation { primitive, inputs, outputs: first..self.values.len() });
+        first
+    }
+}

@@ -1,0 +1,182 @@
+//! The primitives: what an operation means, with nothing about how it is computed.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::expr::{Function, Invocation, Operator, Reducer, Sweep};
+use crate::layout::{Axis, Layout, Shape};
+
+/// A position that no array has. [`Primitive::Place`] and [`Primitive::Bincount`] skip it.
+pub(crate) const NOWHERE: u32 = u32::MAX;
+
+/// Unless a variant says otherwise, it has one output, and its inputs have the shape of that output.
+/// Dtypes are promoted and indices are checked already. No output is empty.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Primitive {
+    /// The input itself.
+    View,
+    /// The input itself, which is stored and never fused into its readers.
+    Materialize,
+    Elementwise(Function),
+    /// The bytes of the input, a whole array, as elements of another size.
+    Bitcast,
+    /// The first input, of `u32`. The check fails wherever that input is not below the second.
+    Check,
+
+    /// The inputs have the axes of the outputs, and then the axes that are folded away.
+    Reduce(Fold),
+    /// Each element folded with all before it along an axis. A segmented scan has a last input of
+    /// `bool`, and starts afresh at each element where that input is true. There, an exclusive
+    /// scan has the result of the segment before.
+    Scan {
+        fold: Fold,
+        sweep: Sweep,
+        is_segmented: bool,
+    },
+    /// The last input, in the stable order of the first along an axis. NaN is the largest key.
+    Sort {
+        axis: usize,
+        descending: bool,
+    },
+    /// The `i32` place of each element of the second input in the first, a whole sorted vector.
+    Search {
+        after_equals: bool,
+    },
+    /// The sums of the products of two inputs. Both have an axis for each of these groups, of length
+    /// 1 where the group says so. The summed axes are the last, and the output lacks them.
+    Contract(SmallVec<[AxisGroup; 8]>),
+    /// The linear convolution of two inputs of any shapes, from these indices on.
+    Convolve(Shape),
+    Fourier(Arc<Fourier>),
+
+    /// The selected elements of the first input. The other inputs are the selection's indices.
+    Gather(Arc<Selection>),
+    /// The first input, moved this far along each axis and extended to the output's shape. A roll is
+    /// a move that wraps. The second input, if there is one, is the border's constant.
+    Pad(SmallVec<[i64; 4]>, Border),
+    /// The inputs, one after another along this axis.
+    Concat(usize),
+    /// The first input, with the second at the positions of the layout.
+    Update(Box<Layout>),
+    /// The first input, with the second combined into the selected elements. The
+    /// other inputs are the selection's indices. With no reducer, the last update of an element wins.
+    Scatter(Arc<Selection>, Option<Reducer>),
+    /// The vector with each element of the second input at its `u32` position in the first. The
+    /// inputs have a shape of their own, and the positions name each element of the output once.
+    Place,
+    /// The vector of how often each `u32` occurs in the input, as `i32`.
+    Bincount,
+
+    /// A user's elementwise routine, with an output for each result. The first inputs are its tables.
+    Call(Arc<Invocation>),
+    /// A user's whole kernel, in this grid of workgroups. Each input has a shape of its own.
+    Raw(Arc<Invocation>, [u32; 3]),
+}
+
+/// What a reduction or a scan computes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Fold {
+    Sum,
+    Product,
+    Min,
+    Max,
+    /// The `i32` position of the first largest element, or of the first NaN. Only for reductions.
+    ArgMax,
+    /// The `i32` position of the first smallest element, or of the first NaN. Only for reductions.
+    ArgMin,
+    /// The sum of the squared deviations of real floats from their mean. Only for reductions.
+    SquaredDeviations,
+    /// A user's operator, with an input and an output for each of its fields.
+    Custom(Arc<Operator>),
+}
+
+impl From<Reducer> for Fold {
+    fn from(reducer: Reducer) -> Fold {
+        match reducer {
+            Reducer::Sum => Fold::Sum,
+            Reducer::Product => Fold::Product,
+            Reducer::Min => Fold::Min,
+            Reducer::Max => Fold::Max,
+        }
+    }
+}
+
+/// The part that an axis plays in a contraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum AxisGroup {
+    /// Both inputs and the output have the axis.
+    Batch,
+    /// The second input has length 1 along the axis.
+    Rows,
+    /// The first input has length 1 along the axis.
+    Columns,
+    /// The output lacks the axis.
+    Summed,
+}
+
+/// What lies beyond the ends of an axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Border {
+    Constant,
+    Edge,
+    Wrap,
+    Reflect,
+    Symmetric,
+}
+
+/// The elements of an array that some `u32` index arrays select.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Selection {
+    /// Row-major positions in the array. The layout has an axis for each index array to move along,
+    /// and then the axes of the selected elements.
+    pub layout: Layout,
+    /// The axes of the selected elements that the index arrays broadcast to.
+    pub picked: Range<usize>,
+}
+
+impl Selection {
+    /// The elements, of `shape`, that have their own index along each axis of `source` but `axes`.
+    pub fn along(
+        source: &[usize],
+        axes: impl Iterator<Item = usize>,
+        shape: &[usize],
+    ) -> Selection {
+        let mut layout = Layout::dense(source);
+        for (n, axis) in axes.enumerate() {
+            let indexed = std::mem::replace(&mut layout.axes[n + axis], Axis::new(shape[axis], 0));
+            layout.axes.insert(n, indexed);
+        }
+        Selection { layout, picked: 0..shape.len() }
+    }
+}
+
+/// A discrete Fourier transform.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Fourier {
+    pub axes: Shape,
+    /// The points along each of the axes, to which the input is cut or padded with zeros.
+    pub lengths: Shape,
+    pub sides: Sides,
+    pub inverse: bool,
+    pub scaling: Scaling,
+}
+
+/// What the input and the output of a transform have along the last of its axes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Sides {
+    Complex,
+    /// Real numbers, and then the first half of a row with Hermitian symmetry.
+    RealToHalf,
+    /// The first half of a row with Hermitian symmetry, and then real numbers.
+    HalfToReal,
+}
+
+/// What the results of a transform are divided by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Scaling {
+    One,
+    Points,
+    RootOfPoints,
+}
