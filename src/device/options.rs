@@ -62,8 +62,8 @@ impl DeviceOptions {
         DeviceOptions { fast_math: Some(fast), ..self }
     }
 
-    /// Turns fusion off, and makes a read fail with the name of the first operation on its way that
-    /// made a NaN or an infinity out of numbers: `WGARRAY_DEBUG=floats`. This is slow.
+    /// Stores every float result, and makes a read fail with the name of the first operation on its
+    /// way that made a NaN or an infinity out of numbers: `WGARRAY_DEBUG=floats`. This is slow.
     #[doc(alias = "debug_nans")]
     pub fn debug_floats(self, debug: bool) -> DeviceOptions {
         DeviceOptions { debug_floats: Some(debug), ..self }

@@ -14,7 +14,7 @@ fn src() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("src")
 }
 
-/// Each line of code in the library's modules but for their folders of tests, with its module and its place.
+/// Each line of code in the library's modules but for their tests, with its module and its place.
 fn lines() -> Vec<(usize, String, String)> {
     let mut lines = Vec::new();
     for top in src()
@@ -32,7 +32,7 @@ fn lines() -> Vec<(usize, String, String)> {
         while let Some(path) = paths.pop() {
             if path.is_dir() {
                 let entries = path.read_dir().unwrap().map(|entry| entry.unwrap().path());
-                paths.extend(entries.filter(|path| !path.ends_with("tests")));
+                paths.extend(entries.filter(|path| path.file_stem().unwrap() != "tests"));
                 continue;
             }
             for (n, line) in std::fs::read_to_string(&path).unwrap().lines().enumerate() {
