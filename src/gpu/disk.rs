@@ -7,6 +7,8 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::context::Context;
+use super::errors::ErrorScope;
 use crate::error::{Error, Result};
 
 /// The largest cache file. A larger file is not ours.
@@ -21,18 +23,26 @@ pub(super) struct Disk {
 
 impl Disk {
     /// Loads the cache file in `folder`. Returns `None` where wgpu has no such cache.
-    pub fn open(device: &wgpu::Device, folder: &Path) -> Option<Disk> {
+    pub fn open(context: &Context, folder: &Path) -> Option<Disk> {
+        let device = context.device();
         let name = wgpu::util::pipeline_cache_key(&device.adapter_info())
             .filter(|_| device.features().contains(wgpu::Features::PIPELINE_CACHE))?;
         let path = folder.join(format!("wgarray_{name}"));
         let is_ours = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_BYTES);
         let file = is_ours.then(|| std::fs::read(&path).ok()).flatten().unwrap_or_default();
-        let (label, data) = (Some("wgarray pipelines"), verified(&file));
-        let descriptor = wgpu::PipelineCacheDescriptor { label, data, fallback: true };
-        // SAFETY: the data must have come from `get_data`, and the checksum shows that it is what
-        // `save` wrote from there. wgpu itself discards that of another adapter or driver.
-        #[allow(unsafe_code)]
-        let cache = unsafe { device.create_pipeline_cache(&descriptor) };
+        let create = |data| {
+            let descriptor = wgpu::PipelineCacheDescriptor {
+                label: Some("wgarray pipelines"),
+                data,
+                fallback: true,
+            };
+            // SAFETY: the data must have come from `get_data`, and the checksum shows that it is what
+            // `save` wrote from there. wgpu discards another driver's data, and refuses another adapter's.
+            #[allow(unsafe_code)]
+            context
+                .guard(ErrorScope::Any, 0, || unsafe { device.create_pipeline_cache(&descriptor) })
+        };
+        let cache = create(verified(&file)).or_else(|_| create(None)).ok()?;
         Some(Disk { cache, path, is_stale: false })
     }
 

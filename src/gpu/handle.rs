@@ -59,7 +59,7 @@ impl Gpu {
         let device = context.device();
         Ok(Gpu(Arc::new(Shared {
             capabilities,
-            pipelines: Mutex::new(Pipelines::new(device, settings)),
+            pipelines: Mutex::new(Pipelines::new(&context, settings)),
             queue: Mutex::new(context.guard(ErrorScope::None, 0, || Queue::new(device, profile))?),
             tables: Mutex::new(Tables::new(profile)),
             #[cfg(not(target_family = "wasm"))]

@@ -32,13 +32,16 @@ pub(super) struct Pipelines {
 
 impl Pipelines {
     #[cfg_attr(target_family = "wasm", expect(unused_variables))]
-    pub fn new(device: &wgpu::Device, settings: &Settings) -> Pipelines {
+    pub fn new(context: &Context, settings: &Settings) -> Pipelines {
         let mut cache = LruCache::unbounded();
         cache.resize(settings.cache_capacity());
         Pipelines {
             cache,
             #[cfg(not(target_family = "wasm"))]
-            disk: settings.cache_folder.as_ref().and_then(|at| super::disk::Disk::open(device, at)),
+            disk: settings
+                .cache_folder
+                .as_ref()
+                .and_then(|at| super::disk::Disk::open(context, at)),
             rewrite: |source| source,
             stats: Stats::default(),
         }

@@ -211,10 +211,10 @@ impl Node {
     }
 
     /// Moves the node's inputs onto `orphans`, unless something else shares its operation.
-    fn take_inputs(&mut self, orphans: &mut Vec<Arc<Node>>) {
+    fn take_inputs(&mut self, orphans: &mut SmallVec<[Arc<Node>; 4]>) {
         let State::Pending { op, .. } = self.state.get_mut() else { return };
-        for view in Arc::get_mut(op).into_iter().flat_map(|op| op.inputs.drain(..)) {
-            if let Source::Array(node) = view.source {
+        for view in Arc::get_mut(op).into_iter().flat_map(|op| &mut op.inputs) {
+            if let Source::Array(node) = std::mem::replace(&mut view.source, Source::Iota) {
                 orphans.push(node);
             }
         }
@@ -224,7 +224,7 @@ impl Node {
 /// A loop in place of the recursion that would overflow the stack on a long chain.
 impl Drop for Node {
     fn drop(&mut self) {
-        let mut orphans = Vec::new();
+        let mut orphans = SmallVec::new();
         self.take_inputs(&mut orphans);
         while let Some(node) = orphans.pop() {
             if let Some(mut node) = Arc::into_inner(node) {

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::node::{Node, Op, State, View};
 use crate::error::{Error, Result};
 use crate::program::Check;
-use crate::trace::{Primitive, Trace, Type, ValueId};
+use crate::trace::{Primitive, Trace, Type, ValueId, renamed};
 
 /// A trace, and what its values and checks stand for. Take and use one under the graph's lock.
 pub(crate) struct Snapshot {
@@ -99,9 +99,7 @@ impl Snapshot {
                 value
             }
             state => {
-                let value = self
-                    .trace
-                    .input(Type { dtype: entry.node.dtype, shape: entry.node.shape[..].into() });
+                let value = self.trace.input(Type::new(entry.node.dtype, &entry.node.shape));
                 self.trace.values[value].usage.is_argument = matches!(state, State::Argument(_));
                 value
             }
@@ -117,8 +115,7 @@ impl Snapshot {
         if let Some(&first) = has_several.then(|| known.get(&address(op))).flatten() {
             return first;
         }
-        let inputs =
-            op.inputs.iter().map(|view| view.renamed(|node| known[&address(node)])).collect();
+        let inputs = renamed(&op.inputs, |node| known[&address(node)]);
         let first = self.trace.apply(op.primitive.clone(), inputs, &op.outputs);
         self.checks.extend(op.check.clone());
         if has_several {

@@ -32,7 +32,7 @@ impl Tracer {
     pub fn array(&mut self, dtype: DType, shape: &[usize]) -> Arc<Node> {
         self.add(match count(shape) {
             0 => Node::of_view(View::constant(Constant::whole(0, dtype), shape)),
-            _ => Node::argument(Type { dtype, shape: shape.into() }, self.next()),
+            _ => Node::argument(Type::new(dtype, shape), self.next()),
         })
     }
 
@@ -40,7 +40,7 @@ impl Tracer {
     pub fn number(&mut self, dtype: DType) -> Arc<Node> {
         self.add(Node::of_view(View {
             source: Source::Variable(self.next(), dtype),
-            layout: Layout::uniform(&[]),
+            layout: Layout::default(),
         }))
     }
 

@@ -33,17 +33,25 @@ impl Axis {
 
 pub(super) type AxisList = SmallVec<[Axis; 4]>;
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Layout {
     pub offset: i64,
     pub axes: AxisList,
 }
 
-/// Copies the axes in one go. Every operation clones layouts, and a `SmallVec` would go item by
-/// item.
+/// Copies few axes with no loop and no call. Every operation clones layouts, and a `SmallVec` would
+/// go item by item.
 impl Clone for Layout {
+    #[inline]
     fn clone(&self) -> Layout {
-        Layout { offset: self.offset, axes: AxisList::from_slice(&self.axes) }
+        let (axes, or_unit) = (&self.axes[..], |axis: Option<&Axis>| *axis.unwrap_or(&Axis::UNIT));
+        let axes = match axes.len() {
+            rank @ ..=4 => {
+                AxisList::from_buf_and_len(std::array::from_fn(|k| or_unit(axes.get(k))), rank)
+            }
+            _ => AxisList::from_slice(axes),
+        };
+        Layout { offset: self.offset, axes }
     }
 }
 

@@ -6,10 +6,10 @@ use super::{contract, convolve, fold, fourier, gather, pad, scatter, sort};
 use crate::error::Result;
 use crate::ir::{Builder, Expense, Graph, Input, Kernel, Kind, Tensor, VertexId};
 use crate::kernels::{Pattern, Raw};
-use crate::layout::count;
+use crate::layout::{Shape, count};
 use crate::program::Capabilities;
 use crate::split;
-use crate::trace::{Equation, Primitive, Trace, Type, Value, ValueId, View, Views};
+use crate::trace::{Equation, Primitive, Trace, Type, Value, ValueId, View, Views, renamed};
 
 /// The graph that computes the values of a trace. It fails only where the work passes a limit.
 pub(crate) fn lower(trace: &Trace, device: &Capabilities) -> Result<Graph> {
@@ -65,7 +65,7 @@ impl Lowering<'_> {
     }
 
     fn equation(&mut self, Equation { primitive, inputs, outputs }: &Equation) -> Result<()> {
-        let inputs = inputs.iter().map(|view| view.renamed(|&value| self.vertices[value]));
+        let inputs = renamed(inputs, |&value| self.vertices[value]);
         // Most equations are one step of a kernel already, and need no tensors.
         let step = match primitive {
             Primitive::View => Some(Kind::View),
@@ -75,13 +75,14 @@ impl Lowering<'_> {
             _ => None,
         };
         if let Some(kind) = step {
-            self.push(kind, inputs.collect());
+            self.push(kind, inputs);
             self.checks += usize::from(*primitive == Primitive::Check);
             return Ok(());
         }
 
         let (builder, first) = (self.builder, self.builder.next());
-        let inputs: SmallVec<[_; 3]> = inputs.map(|view| builder.tensor(view)).collect();
+        let inputs: SmallVec<[_; 3]> =
+            inputs.into_iter().map(|view| builder.tensor(view)).collect();
         let outputs = &self.trace.values[outputs.clone()];
         let results = apply(builder, primitive, &inputs, outputs)?;
         let was_inlined = outputs.iter().any(|output| output.usage.was_inlined);
@@ -117,7 +118,7 @@ impl Lowering<'_> {
     fn push(&mut self, kind: Kind, inputs: Views<VertexId>) {
         let ty = &self.trace.values[self.vertices.len()].ty;
         self.define(
-            self.builder.push(ty.dtype, ty.shape[..].into(), kind, inputs),
+            self.builder.push(ty.dtype, Shape::from_slice(&ty.shape), kind, inputs),
             Expense::Slight,
         );
     }

@@ -95,11 +95,10 @@ impl DynArray {
         primitive: Primitive,
         inputs: &[&DynArray],
     ) -> Result<DynArray> {
-        let (device, ty) =
-            (&inputs[0].device, |dtype, shape: &[usize]| Type { dtype, shape: shape.into() });
+        let device = &inputs[0].device;
         if count(shape) > 0 {
-            let types: Vec<_> = inputs.iter().map(|x| ty(x.dtype(), x.shape())).collect();
-            check_limits(&primitive, &types, &ty(dtype, shape), device.capabilities())?;
+            let types: Vec<_> = inputs.iter().map(|x| Type::new(x.dtype(), x.shape())).collect();
+            check_limits(&primitive, &types, &Type::new(dtype, shape), device.capabilities())?;
         }
         Ok(DynArray::computed(
             device,
@@ -118,7 +117,7 @@ impl DynArray {
         primitive: Primitive,
         inputs: impl IntoIterator<Item = View>,
     ) -> Vec<DynArray> {
-        let outputs = dtypes.into_iter().map(|dtype| Type { dtype, shape: shape.into() }).collect();
+        let outputs = dtypes.into_iter().map(|dtype| Type::new(dtype, shape)).collect();
         let op =
             Arc::new(Op { primitive, inputs: inputs.into_iter().collect(), outputs, check: None });
         (0..op.outputs.len()).map(|n| DynArray::output(device, op.clone(), n)).collect()

@@ -67,8 +67,8 @@ impl<'a> JobWriter<'a> {
             Some(root) if root.kernel.traits.pattern.contracts() => {
                 group.shape.iter().chain(&root.shape).copied().collect()
             }
-            Some(root) => root.shape[..].into(),
-            None => group.shape[..].into(),
+            Some(root) => Shape::from_slice(&root.shape),
+            None => Shape::from_slice(&group.shape),
         };
         Job { shape, loads, operators, store }
     }
@@ -98,16 +98,15 @@ impl<'a> JobWriter<'a> {
                 stage.variables.push((n, variable));
                 (dtype, Value::Scalar(n))
             }
-            Term::Apply(function, dtype, args) => (
-                *dtype,
-                Value::Apply(*function, args.iter().map(|&a| self.step(side, a)).collect()),
-            ),
+            Term::Apply(function, dtype, args) => {
+                (*dtype, Value::Apply(*function, self.steps(side, args)))
+            }
             &Term::Gather(table, dtype, position) => {
                 let position = self.step(side, position);
                 (dtype, Value::Gather(self.table(side, table, dtype), position))
             }
             Term::Call(invocation, tables, args) => {
-                let args: SmallVec<[Id; 4]> = args.iter().map(|&a| self.step(side, a)).collect();
+                let args = self.steps(side, args);
                 let call = self.stage(side).call(invocation, &args);
                 for (&table, &dtype) in tables.iter().zip(&invocation.routine.tables) {
                     self.table(side, table, dtype);
@@ -134,6 +133,12 @@ impl<'a> JobWriter<'a> {
         };
         let id = self.stage(side).expr.push(dtype, value);
         *self.steps[term].insert(id)
+    }
+
+    fn steps(&mut self, side: Side, terms: &[TermId]) -> SmallVec<[Id; 4]> {
+        let mut steps = SmallVec::new();
+        terms.iter().for_each(|&term| steps.push(self.step(side, term)));
+        steps
     }
 
     /// Gives an algorithm its inputs, in the loads from `first` on, and returns its first field.

@@ -62,9 +62,11 @@ impl Plan {
             plan.steps.push(planner.step(g, group)?);
         }
         for (v, vertex) in graph.vertices.iter().enumerate() {
-            if observable[v] && !vertex.kind.is_input() {
-                plan.results.extend(vertex.value.map(|value| (value, planner.slots[v])));
-                plan.roots.extend(planner.slots[v].filter(|_| vertex.usage.is_root));
+            if let Some(value) = vertex.value.filter(|_| observable[v] && !vertex.kind.is_input()) {
+                plan.results.push((value, planner.slots[v]));
+            }
+            if vertex.usage.is_root {
+                plan.roots.push(planner.slot(v));
             }
         }
         Ok(Plan { program: planner.builder.program, ..plan })
@@ -95,7 +97,7 @@ impl Planner<'_> {
             if self.slots[output.vertex].is_none() {
                 self.slots[output.vertex] = Some(self.slot_for(g, group, output));
             }
-            stores.push((Type { dtype: vertex.dtype, shape: vertex.shape[..].into() }, output.cut));
+            stores.push((Type::new(vertex.dtype, &vertex.shape), output.cut));
         }
         let algorithm: &dyn Algorithm = match (&group.root, &group.phases) {
             (Some(root), _) => &*root.kernel.algorithm,

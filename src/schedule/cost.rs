@@ -50,6 +50,7 @@ pub(super) fn of_each(graph: &Graph, profile: &TuningProfile) -> Vec<Cost> {
         let (mut fold, mut since) = (None, cost.arithmetic);
         for view in &vertex.inputs[vertex.kind.tables()..] {
             let input = view.array().map(|&v| costs[v]);
+
             cost.source =
                 cost.source.max(input.map_or(u64::MAX, |x| x.source).min(view.layout.footprint()));
             let Some(input) = input else { continue };

@@ -7,6 +7,7 @@ use crate::ir::{VertexId, View};
 use crate::kernels::Pattern;
 use crate::layout::{AxisPermutation, Layout};
 use crate::program::Side;
+use crate::trace::Source;
 
 impl Scheduler<'_> {
     /// The layouts under which `u` would read the inputs of `v`, or why `u` cannot take `v` in. The
@@ -20,7 +21,7 @@ impl Scheduler<'_> {
     ) -> Result<Layouts, Cut> {
         let (group, shape) = (&self.groups[u.group], &self.vertex(v).shape);
         if self.shared_term(v, u.group, u.side, &u.layout).is_some() {
-            let has_room = !stored || group.bindings() <= self.max_bindings;
+            let has_room = !stored || self.max_bindings.is_none_or(|most| group.bindings() <= most);
             return if has_room { Ok(Layouts::new()) } else { Err(Cut::Bindings) };
         }
         if let Some(root) = self.fusion_root(v) {
@@ -57,28 +58,44 @@ impl Scheduler<'_> {
         {
             return Err(Cut::Operations);
         }
+        if self.max_bindings.is_some_and(|most| !self.can_bind(group, v, copies, stored, most)) {
+            return Err(Cut::Bindings);
+        }
+        let view_reaches_inputs =
+            vertex.kind.kernel().is_none_or(|kernel| kernel.traits.pattern.contracts());
+        let mut layouts = Layouts::new();
+        for (n, View { source, layout }) in vertex.inputs.iter().enumerate() {
+            layouts.push(match source {
+                // A number is the same under any layout.
+                Source::Constant(_) | Source::Variable(..) => Layout::default(),
+                _ if view_reaches_inputs && n >= vertex.kind.tables() => {
+                    layout.compose(vertex.shape.len(), &u.layout).ok_or(Cut::Reshaped)?
+                }
+                _ => layout.clone(),
+            });
+        }
+        Ok(layouts)
+    }
+
+    /// Whether a group would have at most `most` bindings with `v` in it.
+    fn can_bind(
+        &self,
+        group: &Group,
+        v: VertexId,
+        copies: usize,
+        stored: bool,
+        most: usize,
+    ) -> bool {
+        let vertex = self.vertex(v);
         // Each further copy of the vertex may be in this group too, with views of its own.
         let large = vertex.sources().filter(|&input| self.is_large(input)).count();
         let further = (copies - 1) * large.saturating_sub(self.is_large(v).into());
         let bindings = self.bindings_with(group, vertex.sources(), &vertex.kind) + further
             - usize::from(!stored);
         // A group starts with too many only for a wide accumulator, which it must go on to inline.
-        let is_wide = group.bindings() > self.max_bindings;
-        if bindings - if is_wide { self.further_results(group, vertex.sources()) } else { 0 }
-            > self.max_bindings
-        {
-            return Err(Cut::Bindings);
-        }
-        let view_reaches_inputs =
-            vertex.kind.kernel().is_none_or(|kernel| kernel.traits.pattern.contracts());
-        let mut layouts = Layouts::new();
-        for (n, View { layout, .. }) in vertex.inputs.iter().enumerate() {
-            layouts.push(match view_reaches_inputs && n >= vertex.kind.tables() {
-                true => layout.compose(vertex.shape.len(), &u.layout).ok_or(Cut::Reshaped)?,
-                false => layout.clone(),
-            });
-        }
-        Ok(layouts)
+        let spared =
+            if group.bindings() > most { self.further_results(group, vertex.sources()) } else { 0 };
+        bindings - spared <= most
     }
 
     /// How many of a group's buffers and of `more` are further results of one routine or algorithm.

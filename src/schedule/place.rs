@@ -21,11 +21,11 @@ pub(crate) struct Schedule {
 pub(crate) fn schedule(graph: &Graph, device: &Capabilities) -> Schedule {
     // While a kernel is half built, it may seem to need buffers for values that it will go on to
     // inline. So bindings are first ignored, and counted only if that turns out badly.
-    let hopeful = Scheduler::new(graph, device, usize::MAX).run();
+    let hopeful = Scheduler::new(graph, device, None).run();
     if hopeful.groups.iter().all(|group| group.bindings() <= device.max_bindings) {
         return hopeful;
     }
-    Scheduler::new(graph, device, device.max_bindings).run()
+    Scheduler::new(graph, device, Some(device.max_bindings)).run()
 }
 
 impl Scheduler<'_> {
@@ -237,7 +237,9 @@ impl Scheduler<'_> {
                     || group.operations < self.profile.kernel_operations / 2
                         && group.welcomes(&root)
                         && group.can_budget(kind))
-                && self.bindings_with(group, buffers.clone(), kind) <= self.max_bindings
+                && self
+                    .max_bindings
+                    .is_none_or(|most| self.bindings_with(group, buffers.clone(), kind) <= most)
         };
         let mut candidates = (0..self.groups.len()).rev().take(self.profile.join_candidates);
         candidates.find(has_room).unwrap_or_else(|| {

@@ -14,7 +14,7 @@ pub(super) struct Scheduler<'a> {
     pub device: &'a Capabilities,
     pub profile: &'static TuningProfile,
     /// The most buffers in a group: the device's limit, unless bindings are being ignored.
-    pub max_bindings: usize,
+    pub max_bindings: Option<usize>,
     pub costs: Vec<Cost>,
     pub demands: Vec<Demand>,
     /// For each vertex, whether something outside the plan may still need its elements afterwards.
@@ -48,7 +48,11 @@ pub(super) struct Use {
 pub(super) type Layouts = SmallVec<[Layout; 2]>;
 
 impl<'a> Scheduler<'a> {
-    pub fn new(graph: &'a Graph, device: &'a Capabilities, max_bindings: usize) -> Scheduler<'a> {
+    pub fn new(
+        graph: &'a Graph,
+        device: &'a Capabilities,
+        max_bindings: Option<usize>,
+    ) -> Scheduler<'a> {
         Scheduler {
             graph,
             device,

@@ -19,10 +19,23 @@ pub(crate) struct Trace {
 }
 
 /// The dtype and the shape of an array.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Type {
     pub dtype: DType,
     pub shape: Shape,
+}
+
+impl Type {
+    pub fn new(dtype: DType, shape: &[usize]) -> Type {
+        Type { dtype, shape: Shape::from_slice(shape) }
+    }
+}
+
+/// Copies the shape in one go, where a `SmallVec` would go item by item.
+impl Clone for Type {
+    fn clone(&self) -> Type {
+        Type::new(self.dtype, &self.shape)
+    }
 }
 
 /// An array of a trace.
@@ -69,8 +82,7 @@ impl Trace {
         outputs: &[Type],
     ) -> ValueId {
         let first = self.values.len();
-        self.values
-            .extend(outputs.iter().map(|ty| Value { ty: ty.clone(), usage: Usage::default() }));
+        outputs.iter().for_each(|ty| _ = self.input(ty.clone()));
         self.equations.push(Equation { primitive, inputs, outputs: first..self.values.len() });
         first
     }

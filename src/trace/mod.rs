@@ -13,4 +13,4 @@ pub(crate) use equations::{Equation, Trace, Type, Usage, Value, ValueId};
 pub(crate) use primitive::{
     AxisGroup, Border, Fold, Fourier, NOWHERE, Primitive, Scaling, Selection, Sides,
 };
-pub(crate) use view::{Source, View, Views};
+pub(crate) use view::{Source, View, Views, renamed};

@@ -34,7 +34,7 @@ impl Array {
 impl Trace {
     /// A stored array that its user keeps.
     pub fn stored(&mut self, dtype: DType, shape: &[usize]) -> Array {
-        let array = View::whole(self.input(Type { dtype, shape: shape.into() }), shape);
+        let array = View::whole(self.input(Type::new(dtype, shape)), shape);
         self.usage(&array).is_held = true;
         array
     }
@@ -47,7 +47,7 @@ impl Trace {
         shape: &[usize],
     ) -> Array {
         let inputs = inputs.iter().map(|&input| input.clone()).collect();
-        View::whole(self.apply(primitive, inputs, &[Type { dtype, shape: shape.into() }]), shape)
+        View::whole(self.apply(primitive, inputs, &[Type::new(dtype, shape)]), shape)
     }
 
     /// A primitive whose output is like its first input.

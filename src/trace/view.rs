@@ -17,6 +17,16 @@ pub(crate) struct View<A> {
 /// The inputs of one operation.
 pub(crate) type Views<A> = SmallVec<[View<A>; 2]>;
 
+/// The same inputs, with their arrays under another kind of name. Planning does this twice to every
+/// operation, and `collect` would take twice as long on the usual one or two.
+pub(crate) fn renamed<A, B>(views: &[View<A>], name: impl Fn(&A) -> B) -> Views<B> {
+    match views {
+        [a] => Views::from_buf_and_len([a.renamed(&name), View::iota(Layout::default())], 1),
+        [a, b] => Views::from_buf([a.renamed(&name), b.renamed(&name)]),
+        _ => views.iter().map(|view| view.renamed(&name)).collect(),
+    }
+}
+
 /// What has an element at each position.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Source<A> {
@@ -59,7 +69,8 @@ impl<A> View<A> {
     }
 
     /// The same view, with its array under another kind of name.
-    pub fn renamed<B>(&self, name: impl FnOnce(&A) -> B) -> View<B> {
+    #[inline(always)]
+    fn renamed<B>(&self, name: impl FnOnce(&A) -> B) -> View<B> {
         let source = match self.source {
             Source::Array(ref array) => Source::Array(name(array)),
             Source::Constant(constant) => Source::Constant(constant),

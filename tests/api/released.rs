@@ -98,12 +98,17 @@ fn run_with_cache(folder: &Path) -> Result<Device> {
     Ok(gpu)
 }
 
-/// The file must be the 64-bit FNV-1a of wgpu's data, little-endian, and then that data.
+/// The 64-bit FNV-1a, little-endian.
+fn checksum(data: &[u8]) -> [u8; 8] {
+    let mix = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    data.iter().fold(0xcbf2_9ce4_8422_2325, mix).to_le_bytes()
+}
+
+/// The file must be the checksum of wgpu's data, and then that data.
 #[track_caller]
 fn assert_released_format(file: &[u8]) {
     let (sum, data) = file.split_at(8);
-    let mix = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    assert_eq!(sum, data.iter().fold(0xcbf2_9ce4_8422_2325, mix).to_le_bytes());
+    assert_eq!(sum, checksum(data));
     assert!(data.starts_with(b"WGPUPLCH"));
 }
 
@@ -116,6 +121,22 @@ fn programs_run_with_its_pipeline_caches() -> Result<()> {
         run_with_cache(folder.path())?;
         assert_released_format(&fs::read(&path).unwrap());
     }
+    Ok(())
+}
+
+#[test]
+fn a_pipeline_cache_of_another_adapter_is_replaced() -> Result<()> {
+    /// In wgpu's header, a byte of the adapter's vendor.
+    const VENDOR: usize = 23;
+    let mut data = released_cache(DRIVERS[0]).split_off(8);
+    data[VENDOR] ^= 1;
+    let (folder, foreign) = (tempfile::tempdir().unwrap(), [&checksum(&data)[..], &data].concat());
+    let path = folder.path().join(cache_name(LAVAPIPE));
+    fs::write(&path, &foreign).unwrap();
+    let adapter = run_with_cache(folder.path())?.wgpu_device().adapter_info();
+    let is_its_name =
+        adapter.backend == wgpu::Backend::Vulkan && (adapter.vendor, adapter.device) == LAVAPIPE;
+    assert_eq!(fs::read(&path).unwrap() != foreign, is_its_name);
     Ok(())
 }
 
