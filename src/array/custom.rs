@@ -21,7 +21,7 @@ impl<T: Element> Outputs for Array<T> {
 /// Reductions and scans with an operator of your own. It must be associative, but need not be
 /// commutative: its first argument stands for earlier elements than its second.
 ///
-/// The closure is called once, on stand-ins with no axes. It may use elementwise functions and
+/// The closure is called once, on placeholders with no axes. It may use elementwise functions and
 /// kernels of them and of plain numbers.
 ///
 /// ```

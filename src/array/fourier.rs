@@ -57,14 +57,14 @@ impl<T: Element> Array<T> {
 /// # Panics
 /// When there are no samples, or 2^31 or more.
 impl Device {
-    /// That of each element that [`fft`](Array::fft) gives.
+    /// The frequency of each element that [`fft`](Array::fft) gives.
     #[track_caller]
     #[must_use]
     pub fn fftfreq<T: Float>(&self, len: usize, spacing: f64) -> Array<T> {
         Array::or_panic(DynArray::fftfreq(self, len, spacing, T::DTYPE))
     }
 
-    /// That of each element that [`rfft`](Array::rfft) gives.
+    /// The frequency of each element that [`rfft`](Array::rfft) gives.
     #[track_caller]
     #[must_use]
     pub fn rfftfreq<T: Float>(&self, len: usize, spacing: f64) -> Array<T> {

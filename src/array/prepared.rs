@@ -40,7 +40,7 @@ impl Device {
     /// Records a function once and compiles it, so that each [`run`](Prepared::run) schedules
     /// nothing, compiles nothing and, after the first few, creates no buffers.
     ///
-    /// The function is called once, on stand-ins with the shapes and dtypes of `examples`. Whatever
+    /// The function is called once, on placeholders with the shapes and dtypes of `examples`. Whatever
     /// else it uses is fixed from then on: captured arrays and numbers, and random draws too.
     ///
     /// ```
@@ -60,7 +60,7 @@ impl Device {
     ///
     /// # Errors
     /// When the function returns one, or for anything that an evaluation can fail by. Reading or
-    /// evaluating what depends on a stand-in is an error too.
+    /// evaluating what depends on a placeholder is an error too.
     #[doc(alias = "jit", alias = "compile")]
     pub fn prepare<A: Values, R: Values>(
         &self,

@@ -186,7 +186,7 @@ impl Bound<'_> {
             .filter_map(|(n, array)| Some((self.input(n), array.as_ref()?)))
     }
 
-    /// That to which the inputs other than tables broadcast.
+    /// The shape to which the inputs other than tables broadcast.
     pub fn shape(&self) -> Result<Shape> {
         let each = self.arrays().filter(|(input, _)| input.axes.is_empty());
         broadcast_shapes(OP, each.map(|(_, array)| array.shape()))
@@ -233,7 +233,7 @@ impl Bound<'_> {
         }
         if part.indexed {
             within_limit(OP, count(shape), "elements to give an `index`", 1 << 32)?;
-            views.push(DynArray::positions(&self.device, Layout::dense(shape)).node.view());
+            views.push(DynArray::iota(&self.device, Layout::dense(shape)).node.view());
         }
 
         let (call, dtypes) = (

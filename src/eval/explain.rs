@@ -26,16 +26,16 @@ pub struct Explanation {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct KernelReport {
-    /// Its template and the functions fused into it, such as `reduce(multiply, add)`.
+    /// The kernel's template and the functions fused into it, such as `reduce(multiply, add)`.
     pub name: String,
-    /// Each array that it stores, and why that is not fused into what follows, in words that may
+    /// Each array that the kernel stores, and why that is not fused into what follows, in words that may
     /// change. The first of a run of block copies speaks for them all.
     pub stores: Vec<String>,
     /// Bytes read, counting a broadcast element once.
     pub bytes_read: u64,
     /// Bytes written.
     pub bytes_written: u64,
-    /// Its source. A block copy has none.
+    /// The kernel's source. A block copy has none.
     pub wgsl: Option<String>,
 }
 

@@ -70,10 +70,21 @@ impl Value {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Step {
     pub dtype: DType,
     pub value: Value,
+}
+
+/// Copies the arguments in one go. Every launch clones its steps, and a `SmallVec` would go item by item.
+impl Clone for Step {
+    fn clone(&self) -> Step {
+        let value = match &self.value {
+            Value::Apply(function, args) => Value::Apply(*function, SmallVec::from_slice(args)),
+            other => other.clone(),
+        };
+        Step { dtype: self.dtype, value }
+    }
 }
 
 /// Steps that each use only earlier ones, and those of them that are results.

@@ -129,8 +129,8 @@ impl Pool {
     ) -> Result<Buffer> {
         let limit = self.max_buffer_bytes;
         within_limit("eval", padded(bytes), "bytes in one array", limit)?;
-        let size = size_class(bytes).min(limit / 32 * 32);
         let mut state = self.state.lock();
+        let size = size_class(bytes, state.profile.buffer_size_classes).min(limit / 32 * 32);
         let fits = |(raw, batch): &(wgpu::Buffer, u64)| {
             raw.size() == size && raw.usage() == usage && *batch < before
         };
@@ -194,7 +194,7 @@ impl PoolState {
     }
 }
 
-/// Rounds up by at most a sixteenth, so that nearby sizes share buffers.
-fn size_class(bytes: u64) -> u64 {
-    bytes.max(1).next_multiple_of((bytes.next_power_of_two() / 32).max(256))
+/// Rounds up to one of so many `classes` between two powers of two.
+fn size_class(bytes: u64, classes: u64) -> u64 {
+    bytes.max(1).next_multiple_of((bytes.next_power_of_two() / (2 * classes)).max(256))
 }

@@ -165,7 +165,12 @@ impl Node {
     /// The bytes in the largest array that the node is yet to be computed from directly.
     pub fn largest_input(&self) -> u64 {
         let State::Pending { op, .. } = &*self.state.lock() else { return 0 };
-        op.inputs.iter().filter_map(View::array).map(|input| input.bytes()).max().unwrap_or(0)
+        let bytes = |view: &View| view.array().map_or(0, |node| node.bytes());
+        // Only these primitives keep the node of a view as their input, and not what lies beneath.
+        let table = matches!(op.primitive, Primitive::Gather(_) | Primitive::Pad(..))
+            .then(|| op.inputs[0].array())
+            .flatten();
+        op.inputs.iter().map(bytes).fold(table.map_or(0, |table| bytes(&table.view())), u64::max)
     }
 
     pub fn contents(&self) -> Option<Contents> {

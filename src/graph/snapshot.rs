@@ -147,8 +147,8 @@ impl Snapshot {
                 .iter()
                 .flatten()
                 .filter_map(|entry| op_of(&entry.state));
-            let is_shared =
-                ops.next().is_some_and(|op| Arc::strong_count(op) > 2 * (1 + ops.count()));
+            let is_shared = equation.outputs.len() > 1
+                && ops.next().is_some_and(|op| Arc::strong_count(op) > 2 * (1 + ops.count()));
             // Until a view is stored, another thread can reach through it to what lies beneath.
             let is_open =
                 matches!(equation.primitive, Primitive::View) && values[value].usage.is_held;

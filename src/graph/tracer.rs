@@ -56,14 +56,14 @@ impl Tracer {
             return None;
         }
         for value in 0..snapshot.trace.values.len() {
-            let is_input = match snapshot.state(value) {
+            let is_intermediate = match snapshot.state(value) {
                 Some(State::Argument(array)) if is_foreign(array) => return None,
-                Some(State::Pending { .. }) | None => false,
-                Some(_) => true,
+                Some(State::Argument(_)) => false,
+                _ => snapshot.node(value).is_none_or(|node| node.is_symbolic),
             };
-            // Inputs last from call to call, and nothing can ever read an intermediate result.
+            // Nothing can ever read an intermediate result, and all else lasts from call to call.
             let usage = &mut snapshot.trace.values[value].usage;
-            usage.is_held = usage.is_root || is_input;
+            usage.is_held = usage.is_root || !is_intermediate;
         }
         Some(snapshot)
     }

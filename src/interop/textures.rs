@@ -177,7 +177,7 @@ impl Texels {
         let (width, room) = (self.row() / self.channels, self.pitch() / self.channels);
         let mut sources = Vec::new();
         if room > width {
-            let columns = DynArray::positions(&x.device, Layout::dense(&[room, 1]));
+            let columns = DynArray::iota(&x.device, Layout::dense(&[room, 1]));
             sources.push((1, columns.minimum(width - 1)?));
         }
         if given != self.channels || self.swaps_colours() {
@@ -197,7 +197,7 @@ impl Texels {
 
     /// For each of four channels, which of the `given` ones of an array it has.
     fn channel(&self, device: &Device, given: usize) -> Result<DynArray> {
-        let own = DynArray::positions(device, Layout::dense(&[4]));
+        let own = DynArray::iota(device, Layout::dense(&[4]));
         let swapped = || own.multiply(3)?.add(2)?.bitwise_and(3);
         if self.swaps_colours() { swapped()? } else { own.clone() }.minimum(given - 1)
     }

@@ -41,6 +41,7 @@ impl<'a> Builder<'a> {
         RefMut::map(self.graph.borrow_mut(), |graph| &mut graph.vertices[first..])
     }
 
+    #[inline]
     pub fn push(
         &self,
         dtype: DType,

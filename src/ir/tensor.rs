@@ -234,6 +234,17 @@ impl<'a> Tensor<'a> {
         }
     }
 
+    /// The same elements, as a view of what lies beneath if the tensor is all of a [`Kind::View`].
+    pub fn through_view(&self) -> Self {
+        let beneath = |v| {
+            let vertex = self.builder.vertex(v);
+            let is_whole_view = matches!(vertex.kind, Kind::View)
+                && self.view.layout == Layout::dense(&vertex.shape);
+            is_whole_view.then(|| self.builder.tensor(vertex.inputs[0].clone()))
+        };
+        self.vertex().and_then(beneath).unwrap_or_else(|| self.clone())
+    }
+
     /// The same elements, stored and not fused into their readers.
     pub fn materialize(&self) -> Self {
         self.unary(Kind::Materialize, self.dtype)

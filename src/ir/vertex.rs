@@ -42,7 +42,7 @@ pub(crate) enum Expense {
     Slight,
     /// A fold for each element that is read.
     PerElement,
-    /// A whole algorithm, however few elements are read.
+    /// A whole algorithm or a stored step, however few elements are read.
     Whole,
 }
 

@@ -44,11 +44,12 @@ impl<'a> Builder<'a> {
         self.slot(bytes)
     }
 
-    /// A slot to overwrite: if possible, a spare one within an eighth of that size.
+    /// A slot to overwrite: if possible, a spare one of about that size.
     pub fn slot(&mut self, bytes: u64) -> Slot {
-        let sizes = &mut self.program.slots;
+        let (sizes, tolerance) =
+            (&mut self.program.slots, bytes / self.device.profile().slot_size_tolerance);
         let fits = |&slot: &Slot| {
-            sizes[slot].abs_diff(bytes) <= bytes / 8 && (slot >= self.given || sizes[slot] >= bytes)
+            sizes[slot].abs_diff(bytes) <= tolerance && (slot >= self.given || sizes[slot] >= bytes)
         };
         let Some(at) = self.spare.iter().rposition(fits) else {
             sizes.push(bytes);

@@ -39,19 +39,23 @@ pub(crate) struct Layout {
     pub axes: AxisList,
 }
 
-/// Copies few axes with no loop and no call. Every operation clones layouts, and a `SmallVec` would
-/// go item by item.
+/// An axis for each of `items`. Every operation makes layouts, so the usual few axes take no loop and
+/// no call, which `collect` would.
+#[inline(always)]
+fn axes_from<T>(items: &[T], axis: impl Fn(&T) -> Axis) -> AxisList {
+    match items.len() {
+        rank @ ..=4 => AxisList::from_buf_and_len(
+            std::array::from_fn(|k| items.get(k).map_or(Axis::UNIT, &axis)),
+            rank,
+        ),
+        _ => items.iter().map(axis).collect(),
+    }
+}
+
 impl Clone for Layout {
     #[inline]
     fn clone(&self) -> Layout {
-        let (axes, or_unit) = (&self.axes[..], |axis: Option<&Axis>| *axis.unwrap_or(&Axis::UNIT));
-        let axes = match axes.len() {
-            rank @ ..=4 => {
-                AxisList::from_buf_and_len(std::array::from_fn(|k| or_unit(axes.get(k))), rank)
-            }
-            _ => AxisList::from_slice(axes),
-        };
-        Layout { offset: self.offset, axes }
+        Layout { offset: self.offset, axes: axes_from(&self.axes, |&axis| axis) }
     }
 }
 
@@ -69,9 +73,7 @@ impl Layout {
 
     /// Position 0 at every index.
     pub fn uniform(shape: &[usize]) -> Layout {
-        let mut axes = AxisList::from_elem(Axis::UNIT, shape.len());
-        axes.iter_mut().zip(shape).for_each(|(axis, &size)| axis.size = size);
-        Layout { offset: 0, axes }
+        Layout { offset: 0, axes: axes_from(shape, |&size| Axis { size, stride: 0 }) }
     }
 
     /// The index along `axis` as the position.

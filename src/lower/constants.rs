@@ -9,9 +9,6 @@ use crate::ir::Tensor;
 use crate::kernels::digit_reversal;
 use crate::program::{Constants, Formula};
 
-/// A large table of roots is the product of a coarse table and a fine one of 2 to this power.
-const FINE_BITS: u32 = 11;
-
 /// The bytes of a constant vector, unless the device must compute the vector.
 pub(crate) fn host_bytes(Constants { formula, dtype, len }: Constants) -> Option<Vec<u8>> {
     let roots = |order: usize, number: &dyn Fn(u64) -> u64| {
@@ -44,9 +41,10 @@ pub(super) fn constants<'a>(like: &Tensor<'a>, formula: Formula, len: usize) -> 
 
 /// The roots of unity of an order that have these `u32` numbers, in the complex dtype of `like`.
 pub(super) fn roots_at<'a>(like: &Tensor<'a>, numbers: &Tensor<'a>, order: usize) -> Tensor<'a> {
-    let step = 1 << FINE_BITS;
+    let bits = like.builder.device.profile().fine_root_bits;
+    let step = 1 << bits;
     let coarse = constants(like, Formula::Roots { order, step }, order.div_ceil(step));
     let fine = constants(like, Formula::Roots { order, step: 1 }, step.min(order));
-    at(&coarse, &numbers.bitwise_right_shift(FINE_BITS))
+    at(&coarse, &numbers.bitwise_right_shift(bits))
         .multiply(at(&fine, &numbers.bitwise_and(step - 1)))
 }

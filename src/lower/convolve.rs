@@ -67,6 +67,9 @@ fn by_transforms<'a>(
         2 * smooth_length(least.div_ceil(2))
     };
     let (axes, lengths): (Shape, Shape) = (0..x.rank()).map(|k| (k, length(k))).unzip();
+    for &len in &lengths {
+        x.builder.device.check_transform("convolve", len as u64, x.dtype)?;
+    }
     check_shape("convolve", &lengths)?;
     let [there, back] = match x.dtype.kind() {
         Kind::Complex => [Sides::Complex; 2],

@@ -70,10 +70,12 @@ fn forward<'a>(x: &Tensor<'a>, axis: usize, len: usize, kept: usize) -> Result<T
 
     // Cooley and Tukey: the row as a matrix, transformed down and then across.
     let (longest, mut height) = (longest_row(x), 1);
-    let passes = if len <= longest * longest / 4 { 2 } else { 3 };
+    let margin = x.builder.device.profile().fourier_row_margin.pow(2);
+    let passes = if len <= longest * longest / margin { 2 } else { 3 };
     for &radix in radices.iter().rev() {
         let grown = (height * radix) as u64;
-        if height == 1 || grown <= longest as u64 && grown.pow(passes) <= 4 * len as u64 {
+        if height == 1 || grown <= longest as u64 && grown.pow(passes) <= margin as u64 * len as u64
+        {
             height *= radix;
         }
     }

@@ -64,18 +64,18 @@ pub(super) fn gather<'a>(
     selection: &Selection,
     indices: &[Tensor<'a>],
 ) -> Tensor<'a> {
-    // A small part of a lazy array is better stored by itself.
+    // A small part of a lazy array is better stored by itself, and a large part is read where it lies.
     let is_worth_storing = |v| {
         let vertex = x.builder.vertex(v);
         vertex.kind.is_input()
             || vertex.count() / x.builder.device.profile().small_part_ratio < x.count()
     };
-    let within_source = || x.view.layout.compose(x.rank(), &selection.layout);
-    let (table, layout) =
-        match x.vertex().filter(|&v| is_worth_storing(v)).and_then(|_| within_source()) {
-            Some(layout) => (x.clone(), layout),
-            None => (x.dense(), selection.layout.clone()),
-        };
+    let source =
+        Some(x.through_view()).filter(|source| source.vertex().is_some_and(is_worth_storing));
+    let in_place = source.and_then(|source| {
+        Some((source.view.layout.compose(x.rank(), &selection.layout)?, source))
+    });
+    let (layout, table) = in_place.unwrap_or_else(|| (selection.layout.clone(), x.dense()));
     split::gather(
         &table,
         &Addresses::new(layout, selection.picked.clone(), indices).positions(),

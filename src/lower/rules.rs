@@ -27,22 +27,22 @@ pub(crate) fn lower(trace: &Trace, device: &Capabilities) -> Result<Graph> {
     Ok(builder.finish())
 }
 
-/// Refuses a primitive that would pass a limit on any inputs of these types, so that `ops` can
+/// Refuses a primitive that would pass a limit on these views of stored arrays, so that `ops` can
 /// report that at the call.
 pub(crate) fn check_limits(
     primitive: &Primitive,
-    inputs: &[Type],
+    inputs: &[View<Type>],
     output: &Type,
     device: &Capabilities,
 ) -> Result<()> {
     // No rule makes an array with more bytes than this for each element that it is given.
     const GROWTH: u64 = 128;
-    if inputs.iter().chain([output]).all(|ty| count(&ty.shape) <= device.max_binding_bytes / GROWTH)
-    {
+    let counts = inputs.iter().map(|input| input.layout.count()).chain([count(&output.shape)]);
+    if counts.max() <= Some(device.max_binding_bytes / GROWTH) {
         return Ok(());
     }
     let mut trace = Trace::default();
-    let inputs = inputs.iter().map(|ty| View::whole(trace.input(ty.clone()), &ty.shape)).collect();
+    let inputs = renamed(inputs, |ty| trace.input(ty.clone()));
     trace.apply(primitive.clone(), inputs, std::slice::from_ref(output));
     lower(&trace, device).map(drop)
 }
@@ -89,12 +89,7 @@ impl Lowering<'_> {
         let mut expense = Expense::Slight;
         for vertex in builder.since(first).iter_mut() {
             vertex.usage.was_inlined = was_inlined;
-            expense = expense.max(match vertex.kind.kernel().map(|kernel| kernel.traits.pattern) {
-                // A user's kernel may be as cheap as a map.
-                None | Some(Pattern::Unknown) => Expense::Slight,
-                Some(pattern) if pattern.contracts() => Expense::PerElement,
-                Some(_) => Expense::Whole,
-            });
+            expense = expense.max(expense_of(&vertex.kind));
         }
         for result in results {
             let is_own = |&v: &VertexId| {
@@ -130,6 +125,17 @@ impl Lowering<'_> {
         (vertex.value, vertex.usage) = (Some(value), self.trace.values[value].usage);
         vertex.expense = expense;
         self.vertices.push(v);
+    }
+}
+
+/// What it would take to repeat one of the vertices that a rule has made.
+fn expense_of(kind: &Kind) -> Expense {
+    match kind.kernel().map(|kernel| kernel.traits.pattern) {
+        None if kind.is_always_stored() => Expense::Whole,
+        // A user's kernel may be as cheap as a map.
+        None | Some(Pattern::Unknown) => Expense::Slight,
+        Some(pattern) if pattern.contracts() => Expense::PerElement,
+        Some(_) => Expense::Whole,
     }
 }
 

@@ -11,7 +11,7 @@ use crate::graph::{Node, Op, View};
 use crate::layout::{Layout, Shape, count};
 use crate::lower::check_limits;
 use crate::program::Check;
-use crate::trace::{Primitive, Type};
+use crate::trace::{Primitive, Type, Views, renamed};
 
 thread_local! {
     /// Whether this thread is inside [`DynArray::undisturbed`].
@@ -95,18 +95,13 @@ impl DynArray {
         primitive: Primitive,
         inputs: &[&DynArray],
     ) -> Result<DynArray> {
-        let device = &inputs[0].device;
+        let (device, views): (_, Views<_>) =
+            (&inputs[0].device, inputs.iter().map(|x| x.node.view()).collect());
         if count(shape) > 0 {
-            let types: Vec<_> = inputs.iter().map(|x| Type::new(x.dtype(), x.shape())).collect();
+            let types = renamed(&views, |node| Type::new(node.dtype, &node.shape));
             check_limits(&primitive, &types, &Type::new(dtype, shape), device.capabilities())?;
         }
-        Ok(DynArray::computed(
-            device,
-            dtype,
-            shape,
-            primitive,
-            inputs.iter().map(|x| x.node.view()),
-        ))
+        Ok(DynArray::computed(device, dtype, shape, primitive, views))
     }
 
     /// The outputs of a primitive, which have these dtypes and one shape.
@@ -162,7 +157,7 @@ impl DynArray {
     }
 
     /// The `u32` array of the positions in a layout.
-    pub(crate) fn positions(device: &Device, layout: Layout) -> DynArray {
+    pub(crate) fn iota(device: &Device, layout: Layout) -> DynArray {
         DynArray::of_view(device, View::iota(layout))
     }
 

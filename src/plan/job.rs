@@ -29,7 +29,8 @@ pub(super) struct JobWriter<'a> {
 
 impl<'a> JobWriter<'a> {
     pub fn new(graph: &'a Graph, group: &'a Group, slots: &'a [Option<Slot>]) -> JobWriter<'a> {
-        let (loads, store, operators) = Default::default();
+        let (loads, mut store, operators): (_, Stage, _) = Default::default();
+        store.expr.steps.reserve(group.terms.len());
         JobWriter {
             graph,
             group,

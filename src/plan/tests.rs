@@ -40,7 +40,7 @@ fn an_array_is_overwritten_only_if_nothing_else_can_read_it() {
     assert_lines(plan(&t.asking_for(&[&y])), "map -> s0 (Updated)");
 }
 
-/// The value is one vertex of several that `lower` makes of it, and only the others are stored.
+/// `lower` stores the small part that is rolled, but nothing can keep that part for the roll.
 #[test]
 fn a_held_value_that_stays_lazy_keeps_its_inputs() {
     let mut t = Trace::default();

@@ -3,6 +3,7 @@
 use super::key::Dialect;
 use super::tuning::{Tuning, TuningProfile};
 use crate::dtype::DType;
+use crate::error::{Result, within_limit};
 
 /// The largest alignment that a device may ask of a binding.
 pub(crate) const BINDING_ALIGNMENT: u64 = 256;
@@ -39,6 +40,12 @@ impl Capabilities {
             DType::F64 => self.dialect.soft_floats,
             _ => false,
         }
+    }
+
+    /// Refuses a Fourier transform of `dtype` whose row would pass 1 GiB or the largest buffer.
+    pub fn check_transform(&self, op: &'static str, points: u64, dtype: DType) -> Result<()> {
+        let most = self.max_buffer_bytes.min(1 << 30) / dtype.real().size().max(4) as u64;
+        within_limit(op, points, "points in one transform", most)
     }
 
     /// A GPU with WebGPU's default limits, and 64-bit types.

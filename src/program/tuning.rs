@@ -155,6 +155,13 @@ profiles! {
     /// A part this many times smaller than a lazy array is computed by itself, without the rest.
     small_part_ratio: u64 = 2;
 
+    /// A large table of roots of unity is the product of a coarse table and a fine one of 2 to this
+    /// power, so that both stay in the cache.
+    fine_root_bits: u32 = 11;
+    /// A long transform takes three passes once two would need rows within this factor of the longest,
+    /// which leave workgroup memory no room for neighbouring columns.
+    fourier_row_margin: usize = 2;
+
     // ---- Fusing ----
 
     /// Larger kernels take long to compile and run out of registers.
@@ -213,6 +220,9 @@ profiles! {
     loop_iterations: u64 = 60_000;
     /// More chunks along one axis would be slivers, so the next cut may choose another axis.
     chunks_per_axis: u64 = 16;
+
+    /// Chunks are multiples of up to this many indices, which keeps packs and tiles whole.
+    chunk_multiple: usize = 256;
 
     // ---- Kernels ----
 
@@ -333,6 +343,11 @@ profiles! {
     read_part_bytes: u64 = 16 << 20;
     /// Idle buffers are kept for reuse up to this many bytes, or as many as are live.
     idle_bytes: u64 = 512 << 20;
+    /// Buffers come in this many sizes between one power of two and the next, so that nearby sizes
+    /// share buffers and little is wasted.
+    buffer_size_classes: u64 = 16;
+    /// A plan reuses a slot whose size is off by no more than the size over this.
+    slot_size_tolerance: u64 = 8;
     /// The most idle buffers, since each allocation searches them.
     idle_buffers: usize = 256;
     /// The bind groups to keep, which serve the commands of two full batches.

@@ -2,6 +2,7 @@
 
 use crate::ir::{Graph, Kind, VertexId};
 use crate::program::TuningProfile;
+use crate::trace::Source;
 
 /// The work for one element of a vertex, as if everything behind the vertex were inlined.
 #[derive(Clone, Copy)]
@@ -49,11 +50,13 @@ pub(super) fn of_each(graph: &Graph, profile: &TuningProfile) -> Vec<Cost> {
         };
         let (mut fold, mut since) = (None, cost.arithmetic);
         for view in &vertex.inputs[vertex.kind.tables()..] {
-            let input = view.array().map(|&v| costs[v]);
-
-            cost.source =
-                cost.source.max(input.map_or(u64::MAX, |x| x.source).min(view.layout.footprint()));
-            let Some(input) = input else { continue };
+            let &Source::Array(input) = &view.source else {
+                let read = if let Source::Iota = view.source { view.layout.footprint() } else { 1 };
+                cost.source = cost.source.max(read);
+                continue;
+            };
+            let input = costs[input];
+            cost.source = cost.source.max(input.source.min(view.layout.footprint()));
             // A broadcast operand comes from the cache, and is stored unless it is trivial.
             let broadcast = view.layout.is_broadcast();
             if !broadcast || input.is_trivial(profile) {

@@ -152,6 +152,7 @@ impl Group {
         Group { level, shape, ..Group::default() }
     }
 
+    #[inline]
     pub(super) fn push(&mut self, term: Term) -> TermId {
         self.terms.push(term);
         self.terms.len() - 1

@@ -31,11 +31,11 @@ pub(crate) fn schedule(graph: &Graph, device: &Capabilities) -> Schedule {
 impl Scheduler<'_> {
     fn run(mut self) -> Schedule {
         for (v, vertex) in self.graph.vertices.iter().enumerate().rev() {
-            let demand = std::mem::take(&mut self.demands[v]);
-            let is_needed = vertex.usage.is_root || demand.cut.is_some() || !demand.uses.is_empty();
             if vertex.kind.is_input() {
                 continue;
             }
+            let demand = std::mem::take(&mut self.demands[v]);
+            let is_needed = vertex.usage.is_root || demand.cut.is_some() || !demand.uses.is_empty();
             // Only a value of the trace can keep its buffer, and so let go of its inputs.
             let is_kept = is_needed && self.place(v, &demand) && vertex.value.is_some();
             for input in vertex.sources() {

@@ -18,13 +18,13 @@ impl Scheduler<'_> {
         if matches!(vertex.kind, Kind::Check(_)) && can_be_stored && !uses.iter().any(reads_all) {
             return Some(Cut::Checked);
         }
-        if self.costs[v].is_trivial(self.profile) {
-            return None;
-        }
-        // What a later evaluation would have to do again.
+        // What a later evaluation would have to do again, since only the trace's values are kept.
         let later = if self.outlives[v] { vertex.expense } else { Expense::Slight };
-        let needed = uses.iter().fold(0, |sum: u64, u| sum.saturating_add(u.layout.count()));
-        if needed <= vertex.count() / self.profile.small_part_ratio && later != Expense::Whole {
+        let needed = || uses.iter().fold(0, |sum: u64, u| sum.saturating_add(u.layout.count()));
+        if later != Expense::Whole
+            && (self.costs[v].is_trivial(self.profile)
+                || needed() <= vertex.count() / self.profile.small_part_ratio)
+        {
             return None;
         }
         let repeats = |u: &Use| u.layout.is_broadcast() || u.layout.count() > vertex.count();

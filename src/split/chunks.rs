@@ -27,8 +27,8 @@ pub(super) type Axes<'a> = &'a dyn Fn(usize) -> bool;
 
 impl Cut {
     /// Chunks of at most `most` indices, which keep packs and tiles whole where they can.
-    fn new(axis: usize, most: usize) -> Cut {
-        let unit = (most / 4).clamp(1, 256).next_power_of_two();
+    fn new(builder: &Builder<'_>, axis: usize, most: usize) -> Cut {
+        let unit = (most / 4).clamp(1, builder.device.profile().chunk_multiple).next_power_of_two();
         Cut { axis, step: most.max(1) / unit * unit }
     }
 
@@ -38,7 +38,7 @@ impl Cut {
         let axis =
             allowed.max_by_key(|&axis| job.shape[axis]).filter(|&axis| job.shape[axis] > 1)?;
         let chunks = chunks.clamp(2, builder.device.profile().chunks_per_axis.into());
-        Some(Cut::new(axis, job.shape[axis].div_ceil(chunks as usize)))
+        Some(Cut::new(builder, axis, job.shape[axis].div_ceil(chunks as usize)))
     }
 
     /// Cuts one of `axes` so that scratch of so many bytes fits a binding, unless it fits already.
@@ -63,7 +63,7 @@ impl Cut {
             all.clone().filter(|&axis| axes(axis)).max_by_key(|&axis| reach(widest, axis))?;
         let size = job.shape[axis] as u64;
         let steps = (limit / 2).checked_div(reach(widest, axis).checked_div(size - 1)?)?;
-        Some(Cut::new(axis, steps.min(size.div_ceil(2)) as usize))
+        Some(Cut::new(builder, axis, steps.min(size.div_ceil(2)) as usize))
     }
 
     /// How many chunks the cut makes of a job.

@@ -75,6 +75,7 @@ impl Trace {
     }
 
     /// Adds an equation, and returns its first output.
+    #[inline]
     pub fn apply(
         &mut self,
         primitive: Primitive,

@@ -19,11 +19,11 @@ pub(crate) type Views<A> = SmallVec<[View<A>; 2]>;
 
 /// The same inputs, with their arrays under another kind of name. Planning does this twice to every
 /// operation, and `collect` would take twice as long on the usual one or two.
-pub(crate) fn renamed<A, B>(views: &[View<A>], name: impl Fn(&A) -> B) -> Views<B> {
+pub(crate) fn renamed<A, B>(views: &[View<A>], mut name: impl FnMut(&A) -> B) -> Views<B> {
     match views {
-        [a] => Views::from_buf_and_len([a.renamed(&name), View::iota(Layout::default())], 1),
-        [a, b] => Views::from_buf([a.renamed(&name), b.renamed(&name)]),
-        _ => views.iter().map(|view| view.renamed(&name)).collect(),
+        [a] => Views::from_buf_and_len([a.renamed(&mut name), View::iota(Layout::default())], 1),
+        [a, b] => Views::from_buf([a.renamed(&mut name), b.renamed(&mut name)]),
+        _ => views.iter().map(|view| view.renamed(&mut name)).collect(),
     }
 }
 

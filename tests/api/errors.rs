@@ -1,7 +1,7 @@
 //! Each refusal names the operation and what was wrong.
 
 use wgarray::prelude::*;
-use wgarray::{DeviceOptions, ElementwiseKernel, Result, wgpu};
+use wgarray::{DeviceOptions, ElementwiseKernel, Error, Result, wgpu};
 
 use crate::{counting, device};
 
@@ -112,5 +112,22 @@ fn a_wrong_target_buffer_is_refused() -> Result<()> {
     writable.destroy();
     assert!(x.write_to(&writable, 0).is_err());
     assert_eq!(x.sum(..).item()?, 6.0);
+    Ok(())
+}
+
+#[test]
+fn the_call_refuses_only_the_algorithm_that_would_run() -> Result<()> {
+    let gpu = DeviceOptions::new().webgpu_limits(true).open()?;
+    let (mut x, all) = (DynArray::from(gpu.zeros::<u8>([9000, 9000])), gpu.arange(0, 9000, 1));
+    let index = s![&all.reshape([9000, 1]), &all];
+    // Different values for one position would have to be sorted, which is too large. One value is not.
+    assert!(matches!(x.assign(&index, all.as_dyn()), Err(Error::Limit { op: "sort", .. })));
+    x.assign(&index, 1)?;
+
+    let long = gpu.ones::<f32>(200_000_000);
+    refused(
+        long.as_dyn().convolve(&long, Overlap::Same),
+        "convolve: 301989888 points in one transform, but the limit is 67108864",
+    );
     Ok(())
 }

@@ -24,6 +24,7 @@ mod primitives;
 mod printing;
 mod random;
 mod released;
+mod reuse;
 #[cfg(target_os = "linux")]
 mod soak;
 mod typed;

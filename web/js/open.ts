@@ -15,7 +15,7 @@ export interface DeviceOptions {
   tuning?: "gpu" | "cpu";
   /** Uses the browser's own float32 functions, which can be faster and far less accurate. */
   fast_math?: boolean;
-  /** Turns fusion off, and fails a read with the first operation that made a NaN or an infinity. */
+  /** Stores every float result, and fails a read with the first operation that made a NaN or an infinity. */
   debug_floats?: boolean;
   /** Lowers the limit on the bytes in one binding. */
   max_binding?: number;

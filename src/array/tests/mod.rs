@@ -1,5 +1,5 @@
 //! Tests of whole programs that need the crate's insides.
 
 mod accesses;
-mod faults;
+mod refusals;
 mod trace;

@@ -201,7 +201,7 @@ impl DynArray {
 /// `0..count`, as `u32`.
 fn indices(op: &'static str, device: &Device, count: u128) -> Result<DynArray> {
     within_limit(op, count, "elements", i32::MAX as u64)?;
-    Ok(DynArray::positions(device, Layout::dense(&[count as usize])))
+    Ok(DynArray::iota(device, Layout::dense(&[count as usize])))
 }
 
 /// `start + index * step`, in the float from which to make `dtype`. NumPy computes in `f64`; `f32`

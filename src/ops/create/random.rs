@@ -69,7 +69,7 @@ impl Draw<'_> {
         let Rng { device, seed, draws } = self.rng;
         let words = [*draws, draws >> 32, *seed, seed >> 32]
             .map(|word| Constant::whole(word.into(), DType::U32));
-        let positions = DynArray::positions(device, Layout::dense(&self.shape)).node.view();
+        let positions = DynArray::iota(device, Layout::dense(&self.shape)).node.view();
         let constants =
             words.into_iter().chain([last]).map(|word| View::constant(word, &self.shape));
         DynArray::computed(

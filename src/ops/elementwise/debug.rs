@@ -53,7 +53,7 @@ impl DynArray {
             let mut found = whole.iter().map(|x| test(x)?.any(..)).chain(each.iter().map(test));
             found.try_fold(none, |any, found| any.logical_or(found?))
         };
-        let positions = DynArray::positions(&self.device, Layout::dense(self.shape()));
+        let positions = DynArray::iota(&self.device, Layout::dense(self.shape()));
         // The largest flag is reported, which should be the first position.
         let flag = positions.bitwise_invert()?;
         let is_not_finite: fn(&DynArray) -> _ = |x| x.isfinite()?.logical_not();

@@ -64,7 +64,7 @@ impl DynArray {
             return check_shape(op, view.shape()).map(|()| view);
         }
         let Selected { selection, indices, shape } = Selected::new(op, self, index)?;
-        Ok(self.selected(self.node.view(), selection, &indices, &shape))
+        Ok(self.selected(View::of(&self.node), selection, &indices, &shape))
     }
 
     /// The array of `shape` that takes its index along each listed axis from a `u32` array, which needs
@@ -75,7 +75,12 @@ impl DynArray {
         }
         let selection =
             Selection::along(self.shape(), sources.iter().map(|source| source.0), shape);
-        self.selected(self.node.view(), selection, sources.iter().map(|source| &source.1), shape)
+        self.selected(
+            View::of(&self.node),
+            selection,
+            sources.iter().map(|source| &source.1),
+            shape,
+        )
     }
 
     /// The elements of this vector at `u32` positions, which need no check.
@@ -86,7 +91,8 @@ impl DynArray {
         self.selected(self.as_table(), selection, [positions], positions.shape())
     }
 
-    /// A selection from `table`, which has the elements of this array.
+    /// A selection from `table`, which has the elements of this array. A table that is a view stays
+    /// a node of the graph, so that `lower` may store the view and not what lies beneath.
     fn selected<'a>(
         &self,
         table: View,

@@ -171,7 +171,7 @@ impl DynArray {
     }
 
     pub(crate) fn true_positions(&self, count: usize) -> Result<DynArray> {
-        DynArray::positions(&self.device, Layout::dense(self.shape())).compacted(self, count)
+        DynArray::iota(&self.device, Layout::dense(self.shape())).compacted(self, count)
     }
 
     /// The coordinates in this array of `u32` positions.

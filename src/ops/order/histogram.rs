@@ -5,9 +5,9 @@ use crate::error::{Error, Result, within_limit};
 use crate::ops::DynArray;
 use crate::trace::{NOWHERE, Primitive};
 
-/// The edges are computed on the host.
+/// The most bins of a histogram, whose edges the host computes.
 const MAX_BINS: u64 = 1 << 24;
-/// Up to here, arithmetic in `f32` finds an element's bin or the next one.
+/// Up to this many bins, arithmetic in `f32` finds an element's bin or the next one.
 const MAX_ESTIMATED_BINS: usize = 1 << 20;
 
 impl DynArray {

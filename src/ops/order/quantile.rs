@@ -6,7 +6,7 @@ use crate::layout::{Shape, check_shape, count, length};
 use crate::ops::reduce::Over;
 use crate::ops::{Axes, DynArray, Sort};
 
-/// These take axes as reductions do. The result is a float, and NaN if any element is NaN or if
+/// Order statistics, which take axes as reductions do. The result is a float, and NaN if any element is NaN or if
 /// there are none.
 impl DynArray {
     /// The middle element, or the mean of the middle two.
@@ -67,8 +67,9 @@ struct Lines {
     /// Each column is a line, in order.
     sorted: DynArray,
     len: usize,
-    /// Those of the result.
+    /// The shape of the result.
     shape: Shape,
+    /// The dtype of the result.
     dtype: DType,
     /// The dtype to compute in.
     float: DType,

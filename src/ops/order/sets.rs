@@ -81,7 +81,7 @@ impl DynArray {
     /// from the one after it. One that has no such neighbour does.
     pub(crate) fn differs_from_neighbour(&self, shift: isize) -> Result<DynArray> {
         let end = if shift > 0 { 0 } else { self.size().saturating_sub(1) };
-        let is_end = DynArray::positions(&self.device, Layout::dense(self.shape())).equal(end)?;
+        let is_end = DynArray::iota(&self.device, Layout::dense(self.shape())).equal(end)?;
         self.not_equal(self.roll(shift, 0)?)?.logical_or(is_end)
     }
 }

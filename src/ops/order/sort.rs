@@ -127,7 +127,7 @@ impl DynArray {
 
     pub(crate) fn order(&self, op: &'static str, sort: Sort) -> Result<DynArray> {
         let positions = Layout::coordinate(self.shape(), self.axis(op, sort.axis)?);
-        let positions = DynArray::positions(&self.device, positions);
+        let positions = DynArray::iota(&self.device, positions);
         Ok(self.reorder(op, Some(&positions), sort)?.cast(DType::I32))
     }
 

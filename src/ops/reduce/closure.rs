@@ -18,7 +18,7 @@ const MAX_OPERATIONS: u64 = 256;
 /// Reductions and scans with an operator of your own. It must be associative, but need not be
 /// commutative: its first argument stands for earlier elements than its second.
 ///
-/// The closure is called once, on arrays with no axes and no elements. It may use elementwise functions and
+/// The closure is called once, on placeholders with no axes. It may use elementwise functions and
 /// kernels of them and of plain numbers.
 impl DynArray {
     /// Combines the elements along some axes, in row-major order.

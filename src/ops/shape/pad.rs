@@ -63,10 +63,22 @@ impl DynArray {
             if self.size() > 0 {
                 let len = self.shape()[axis] as i64;
                 within_limit("roll", len as u64, "elements along one axis", MAX_LENGTH)?;
-                moves[axis] = (moves[axis] + shift.rem_euclid(len)) % len;
+                // From 1 to `len`, so that a shift of 0 is scheduled like any other.
+                moves[axis] = (moves[axis] + shift.rem_euclid(len) - 1).rem_euclid(len) + 1;
             }
         }
-        Ok(self.derived(Primitive::Pad(moves, Border::Wrap), []))
+        let roll = Primitive::Pad(moves, Border::Wrap);
+        Ok(if axes.is_empty() {
+            self.clone()
+        } else {
+            DynArray::computed(
+                &self.device,
+                self.dtype(),
+                self.shape(),
+                roll,
+                [View::of(&self.node)],
+            )
+        })
     }
 
     /// Adds `[before, after]` elements along each axis. One pair serves for all the axes.
@@ -88,6 +100,9 @@ impl DynArray {
             Pad::Reflect => (Border::Reflect, None),
             Pad::Symmetric => (Border::Symmetric, None),
         };
+        if shape[..] == *self.shape() {
+            return Ok(self.clone());
+        }
         if self.size() == 0 {
             if fill.is_none() && axes().any(|(&len, widths)| len == 0 && *widths != [0, 0]) {
                 let reason = format!("only a constant can pad the empty shape {:?}", self.shape());
@@ -101,7 +116,7 @@ impl DynArray {
         }
         let pad = Primitive::Pad(axes().map(|(_, widths)| widths[0] as i64).collect(), border);
         let inputs =
-            [self.node.view()].into_iter().chain(fill.map(|fill| View::constant(fill, &shape)));
+            [View::of(&self.node)].into_iter().chain(fill.map(|fill| View::constant(fill, &shape)));
         Ok(DynArray::computed(&self.device, self.dtype(), &shape, pad, inputs))
     }
 
@@ -136,8 +151,7 @@ impl DynArray {
         let [rows, columns] = self.matrix_shape(op)?;
         within_limit(op, rows.max(columns) as u64, "elements along one axis", MAX_LENGTH)?;
         let axes = [Axis::new(rows, -1), Axis::new(columns, 1)].into_iter().collect();
-        let diagonal =
-            DynArray::positions(&self.device, Layout { offset: 0, axes }).cast(DType::I32);
+        let diagonal = DynArray::iota(&self.device, Layout { offset: 0, axes }).cast(DType::I32);
         Ok((diagonal, (k as i64).clamp(-(rows as i64), columns as i64)))
     }
 }

@@ -9,15 +9,15 @@ use crate::trace::Primitive;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Overlap {
-    /// All at which the two overlap at all.
+    /// The results at which the two arrays overlap at all.
     Full,
-    /// Those in the middle: as many as the first array has or, of two vectors, the longer.
+    /// The results in the middle: as many as the first array has or, of two vectors, the longer.
     Same,
-    /// Those at which one lies wholly within the other.
+    /// The results at which one array lies wholly within the other.
     Valid,
 }
 
-/// These take two vectors, as NumPy's functions do, or two matrices, as those of `scipy.signal` do.
+/// Convolutions, of two vectors as in NumPy, or of two matrices as in `scipy.signal`.
 /// Floats go by Fourier transforms from about 96 products for each element on. Errors are then
 /// relative to the largest result, and a NaN, an infinity or an overflow spreads to all. With fewer,
 /// a filter's NaN or infinity still meets the zeros beyond the edges.

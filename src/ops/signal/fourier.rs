@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::device::Device;
 use crate::dtype::{DType, Kind};
-use crate::error::{Error, Result, within_limit};
+use crate::error::{Error, Result};
 use crate::layout::{Shape, check_shape};
 use crate::ops::{Axes, DynArray, Ints};
 use crate::trace::{Fourier, Primitive, Scaling, Sides};
@@ -191,8 +191,7 @@ impl DynArray {
             ));
         }
         let (mut shape, mut lengths) = (self.node.shape.clone(), Shape::new());
-        let most = self.device.capabilities().max_buffer_bytes.min(1 << 30)
-            / self.dtype().real().size().max(4) as u64;
+
         for (&axis, &given) in axes.iter().zip(given) {
             let is_half = sides == Sides::HalfToReal && Some(&axis) == axes.last();
             let own = shape[axis] as i64;
@@ -209,7 +208,7 @@ impl DynArray {
                     format!("cannot transform {len} points along axis {axis}"),
                 ));
             }
-            within_limit(op, len as u64, "points in one transform", most)?;
+            self.device.capabilities().check_transform(op, len as u64, self.dtype())?;
             shape[axis] = len as usize;
             lengths.push(len as usize);
         }
