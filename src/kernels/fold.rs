@@ -2,11 +2,12 @@
 
 use super::algorithm::Job;
 use super::builder::Builder;
+use super::launch::stops;
 use super::stage::{Operand, Stage};
 use crate::dtype::DType;
 use crate::expr::Operator;
 use crate::layout::{Axis, Layout, Shape};
-use crate::program::{ReduceStrategy, TuningProfile};
+use crate::program::{ReduceStrategy, TeamShape, TuningProfile};
 
 /// A reduction or a scan, with the maps before and after it.
 #[derive(Clone, Debug)]
@@ -40,6 +41,27 @@ pub(super) struct LaunchConfig {
 }
 
 impl LaunchConfig {
+    /// `choose` gives the shape for so many tasks of so many loads, and no thread takes more loads
+    /// than `budget`. Only a `first` launch is cut into parts for the sake of parallelism.
+    pub fn new(
+        fold: &Fold,
+        along_rows: bool,
+        first: bool,
+        budget: u64,
+        choose: impl FnOnce(u64, u64) -> TeamShape,
+    ) -> LaunchConfig {
+        let lane_axis = if along_rows { fold.shape.len() - 1 } else { fold.kept - 1 };
+        let tasks = stops(&fold.shape, 0..fold.kept, Some(lane_axis));
+        let loads = stops(&fold.shape, fold.kept..fold.shape.len(), Some(lane_axis));
+        let shape = choose(tasks, loads);
+        let (threads, team) = (shape.threads, shape.team_for(loads));
+        let parts =
+            if first { shape.workgroups.div_ceil(tasks.div_ceil(threads / team)) } else { 1 };
+        let loads_per_part =
+            team * loads.div_ceil(parts * team).clamp(shape.loads[0], shape.loads[1]).min(budget);
+        LaunchConfig { along_rows, lane_axis, threads, team, tasks, loads, loads_per_part }
+    }
+
     pub fn parts(&self) -> usize {
         self.loads.div_ceil(self.loads_per_part) as usize
     }

@@ -3,7 +3,7 @@
 use super::algorithm::{Algorithm, Job, Pattern, Traits};
 use super::builder::Builder;
 use super::fold::{Fold, LaunchConfig};
-use super::launch::{Launch, With, stops};
+use super::launch::{Launch, With};
 use super::stage::{Laned, Stage};
 use crate::error::Result;
 use crate::layout::{Axis, Layout, collapse, sort_axes};
@@ -22,10 +22,14 @@ impl Algorithm for Reduce {
     }
 
     fn emit(&self, builder: &mut Builder<'_>, job: Job) -> Result<()> {
-        let (mut fold, mut scratch) = (Fold::from(job), Vec::new());
+        let (mut fold, mut scratch, profile) =
+            (Fold::from(job), Vec::new(), builder.device.profile());
         loop {
-            let along_rows = fold.simplify(builder.device.profile());
-            let config = builder.reduction_config(&fold, along_rows, scratch.is_empty());
+            let (along_rows, first) = (fold.simplify(profile), scratch.is_empty());
+            let budget = builder.loop_budget(fold.load.expr.cost() + fold.operator.combine.cost());
+            let choose =
+                |tasks, loads| team_shape(&fold, along_rows, first, [tasks, loads], profile);
+            let config = LaunchConfig::new(&fold, along_rows, first, budget, choose);
             let parts = config.parts();
             let rest =
                 (parts > 1).then(|| builder.divert_to_partials(&mut fold, parts, along_rows));
@@ -105,46 +109,27 @@ impl Fold {
     }
 }
 
-impl Builder<'_> {
-    /// Only the first launch is cut into parts for the sake of parallelism.
-    fn reduction_config(&self, fold: &Fold, along_rows: bool, first: bool) -> LaunchConfig {
-        let lane_axis = if along_rows { fold.shape.len() - 1 } else { fold.kept - 1 };
-        let tasks = stops(&fold.shape, 0..fold.kept, Some(lane_axis));
-        let loads = stops(&fold.shape, fold.kept..fold.shape.len(), Some(lane_axis));
-        let profile = self.device.profile();
-        let if_short = |shape: Option<TeamShape>| shape.filter(|shape| loads < shape.loads[1]);
-        let shape = match (fold.operator.commutative, along_rows) {
-            (false, true) => profile.reduce_rows_in_order,
-            (false, false) => profile.reduce_columns_in_order,
-            (true, true) => {
-                let fills_a_team = |_: &_| tasks >= profile.reduce_rows.team;
-                if_short(profile.reduce_short_rows)
-                    .filter(fills_a_team)
-                    .unwrap_or(profile.reduce_rows)
+/// The threads for so many folds of so many loads.
+fn team_shape(
+    fold: &Fold,
+    along_rows: bool,
+    first: bool,
+    [tasks, loads]: [u64; 2],
+    profile: &TuningProfile,
+) -> TeamShape {
+    let if_short = |shape: Option<TeamShape>| shape.filter(|shape| loads < shape.loads[1]);
+    match (fold.operator.commutative, along_rows) {
+        (false, true) => profile.reduce_rows_in_order,
+        (false, false) => profile.reduce_columns_in_order,
+        (true, true) if tasks < profile.reduce_rows.team => profile.reduce_rows,
+        (true, true) => if_short(profile.reduce_short_rows).unwrap_or(profile.reduce_rows),
+        (true, false) => if_short(profile.reduce_short_columns).unwrap_or_else(|| {
+            let (mut shape, columns) = (profile.reduce_columns, fold.shape[fold.kept - 1] as u64);
+            shape.team /= tasks.next_power_of_two().min(profile.reduce_columns_abreast);
+            if let Some(span) = profile.reduce_columns_span.filter(|_| first) {
+                shape.loads[1] = (span / columns).clamp(shape.loads[0], shape.loads[1]);
             }
-            (true, false) => if_short(profile.reduce_short_columns).unwrap_or_else(|| {
-                let mut shape = profile.reduce_columns;
-                shape.team /= tasks.next_power_of_two().min(profile.reduce_columns_abreast);
-                if let Some(span) = profile.reduce_columns_span.filter(|_| first) {
-                    shape.loads[1] =
-                        (span / fold.shape[lane_axis] as u64).clamp(shape.loads[0], shape.loads[1]);
-                }
-                shape
-            }),
-        };
-        let (TeamShape { threads, workgroups, loads: [fewest, most], .. }, team) =
-            (shape, shape.team_for(loads));
-        let parts = if first { workgroups.div_ceil(tasks.div_ceil(threads / team)) } else { 1 };
-        let budget = self.loop_budget(fold.load.expr.cost() + fold.operator.combine.cost());
-        let each = loads.div_ceil(parts * team).clamp(fewest, most).min(budget);
-        LaunchConfig {
-            along_rows,
-            lane_axis,
-            threads,
-            team,
-            tasks,
-            loads,
-            loads_per_part: each * team,
-        }
+            shape
+        }),
     }
 }

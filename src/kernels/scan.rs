@@ -4,12 +4,12 @@
 use super::algorithm::{Algorithm, Job, Pattern, Traits};
 use super::builder::Builder;
 use super::fold::{Fold, LaunchConfig};
-use super::launch::{Launch, With, stops};
+use super::launch::{Launch, With};
 use super::stage::{Laned, Operand, Stage, into_rows};
 use crate::error::Result;
 use crate::expr::{Expr, Sweep, Value};
 use crate::layout::Axis;
-use crate::program::{Capabilities, TeamShape, Template, TuningProfile};
+use crate::program::{Capabilities, Template, TuningProfile};
 
 /// Folds each item with all before it. A normalized job goes forward along its last axis, and has a
 /// second load, whose reads are the item before each row if there is one.
@@ -60,8 +60,14 @@ impl Builder<'_> {
         exclusive: bool,
         first: bool,
     ) -> Result<()> {
-        let along_rows = orient(&mut fold, &mut carries, self.device.profile());
-        let config = self.scan_config(&fold, along_rows, first);
+        let profile = self.device.profile();
+        let along_rows = orient(&mut fold, &mut carries, profile);
+        let cost = fold.load.expr.cost()
+            + fold.store.expr.cost()
+            + profile.scan_combines * fold.operator.combine.cost();
+        let shape = if along_rows { profile.scan_rows } else { profile.scan_columns };
+        let config =
+            LaunchConfig::new(&fold, along_rows, first, self.loop_budget(cost), |_, _| shape);
         let (parts, pass) =
             (config.parts(), if exclusive { Pass::Exclusive } else { Pass::Inclusive });
         for layout in fold.load.layouts().chain(fold.store.layouts()) {
@@ -168,32 +174,4 @@ fn after_prefixes(fold: &Fold, prefixes: Vec<Operand>) -> Stage {
     });
     store.reads.extend(prefixes);
     Stage { expr, ..store }
-}
-
-impl Builder<'_> {
-    /// Only the first level is cut into parts for the sake of parallelism.
-    fn scan_config(&self, fold: &Fold, along_rows: bool, first: bool) -> LaunchConfig {
-        let lane_axis = if along_rows { fold.kept } else { fold.kept - 1 };
-        let tasks = stops(&fold.shape, 0..fold.kept, Some(lane_axis));
-        let loads = stops(&fold.shape, fold.kept..fold.kept + 1, Some(lane_axis));
-
-        let profile = self.device.profile();
-        let shape = if along_rows { profile.scan_rows } else { profile.scan_columns };
-        let (TeamShape { threads, workgroups, loads: [fewest, most], .. }, team) =
-            (shape, shape.team_for(loads));
-        let wanted = if first { workgroups.div_ceil(tasks.div_ceil(threads / team)) } else { 1 };
-        let cost = fold.load.expr.cost()
-            + fold.store.expr.cost()
-            + profile.scan_combines * fold.operator.combine.cost();
-        let tiles = loads.div_ceil(wanted * team).clamp(fewest, most).min(self.loop_budget(cost));
-        LaunchConfig {
-            along_rows,
-            lane_axis,
-            threads,
-            team,
-            tasks,
-            loads,
-            loads_per_part: tiles * team,
-        }
-    }
 }
