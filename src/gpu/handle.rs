@@ -167,10 +167,17 @@ impl Gpu {
         self.0.pipelines.lock().rewrite = rewrite;
     }
 
-    /// Finds or compiles the pipelines of a program.
+    /// The pipelines of a program, unless one of them has yet to be compiled.
+    pub fn cached(&self, program: &Program) -> Option<Compiled> {
+        self.0.pipelines.lock().cached(program)
+    }
+
+    /// Finds or compiles the pipelines of a program. No lock is held while the driver compiles.
     pub fn compile(&self, program: &Program) -> Result<Compiled> {
         self.context().errors.check()?;
-        self.0.pipelines.lock().compile(self.context(), program)
+        let get = |key| Pipelines::get(&self.0.pipelines, self.context(), key);
+        let all = || program.dispatches().map(|dispatch| get(&dispatch.key)).collect::<Result<_>>();
+        self.cached(program).map_or_else(|| all().map(Compiled), Ok)
     }
 
     /// Queues a program, and returns the buffer in each of its slots. The slots that `given` leaves

@@ -1,9 +1,11 @@
 //! The pipeline cache, which drops what was used least recently. `Gpu::compile` gives it a
 //! program's keys, and gets their pipelines.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
 use lru::LruCache;
+use parking_lot::Mutex;
 
 use super::context::Context;
 use super::errors::ErrorScope;
@@ -23,6 +25,8 @@ pub(crate) struct Compiled(pub(super) Vec<Arc<Pipeline>>);
 
 pub(super) struct Pipelines {
     cache: LruCache<Key, Arc<Pipeline>>,
+    /// Where each compile that is under way will leave its outcome.
+    compiling: HashMap<Key, Arc<OnceLock<Result<Arc<Pipeline>>>>>,
     #[cfg(not(target_family = "wasm"))]
     pub disk: Option<super::disk::Disk>,
     /// Each new shader passes through this function on its way to wgpu.
@@ -37,6 +41,7 @@ impl Pipelines {
         cache.resize(settings.cache_capacity());
         Pipelines {
             cache,
+            compiling: HashMap::default(),
             #[cfg(not(target_family = "wasm"))]
             disk: settings
                 .cache_folder
@@ -52,33 +57,54 @@ impl Pipelines {
         *stats = Stats { compiles, cache_hits, cache_evictions, ..*stats };
     }
 
-    /// Finds or compiles the pipeline of each dispatch.
-    pub fn compile(&mut self, context: &Context, program: &Program) -> Result<Compiled> {
-        let all = program.dispatches().map(|dispatch| self.get(context, &dispatch.key));
-        all.collect::<Result<_>>().map(Compiled)
+    /// The pipeline of each dispatch, if the cache has them all. Only then do they count as hits.
+    pub fn cached(&mut self, program: &Program) -> Option<Compiled> {
+        let all = program.dispatches().map(|dispatch| self.cache.get(&dispatch.key).cloned());
+        let all: Vec<_> = all.collect::<Option<_>>()?;
+        self.stats.cache_hits += all.len() as u64;
+        Some(Compiled(all))
     }
 
-    fn get(&mut self, context: &Context, key: &Key) -> Result<Arc<Pipeline>> {
-        if let Some(pipeline) = self.cache.get(key) {
-            self.stats.cache_hits += 1;
-            return Ok(pipeline.clone());
+    /// Finds or compiles a pipeline. The cache is unlocked while the driver compiles, and a thread
+    /// that needs the same pipeline meanwhile waits for that compile.
+    pub fn get(this: &Mutex<Pipelines>, context: &Context, key: &Key) -> Result<Arc<Pipeline>> {
+        let mut pipelines = this.lock();
+        if let Some(pipeline) = pipelines.cache.get(key).cloned() {
+            pipelines.stats.cache_hits += 1;
+            return Ok(pipeline);
         }
+        let outcome = pipelines.compiling.entry(key.clone()).or_default().clone();
         #[cfg(target_family = "wasm")]
         let disk = None;
         #[cfg(not(target_family = "wasm"))]
-        let disk = self.disk.as_mut().map(|disk| {
-            disk.is_stale = true;
-            &disk.cache
+        let disk = pipelines.disk.as_ref().map(|disk| disk.cache.clone());
+        let rewrite = pipelines.rewrite;
+        drop(pipelines);
+
+        let mut is_ours = false;
+        let outcome = outcome.get_or_init(|| {
+            is_ours = true;
+            let source = rewrite(crate::wgsl::source(key));
+            let build = || Arc::new(compile(context.device(), key, &source, disk.as_ref()));
+            context.guard(ErrorScope::Any, 0, build)
         });
-        let wgpu = context.device();
-        let source = (self.rewrite)(crate::wgsl::source(key));
-        let build = || compile(wgpu, key, &source, disk);
-        let pipeline = Arc::new(context.guard(ErrorScope::Any, 0, build)?);
+        let mut pipelines = this.lock();
+        if is_ours {
+            pipelines.compiling.remove(key);
+            outcome.iter().for_each(|pipeline| pipelines.insert(key, pipeline));
+        } else {
+            pipelines.stats.cache_hits += u64::from(outcome.is_ok());
+        }
+        outcome.clone()
+    }
+
+    fn insert(&mut self, key: &Key, pipeline: &Arc<Pipeline>) {
         self.stats.compiles += 1;
         if self.cache.push(key.clone(), pipeline.clone()).is_some() {
             self.stats.cache_evictions += 1;
         }
-        Ok(pipeline)
+        #[cfg(not(target_family = "wasm"))]
+        self.disk.iter_mut().for_each(|disk| disk.is_stale = true);
     }
 }
 
