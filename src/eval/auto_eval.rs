@@ -1,71 +1,139 @@
-//! Evaluation that nobody asked for, so that a loop which never calls `eval` runs in bounded memory.
-//! On an error nothing is lost, and the read reports the error.
+//! Evaluation that nobody asked for, so that a loop which never calls `eval` runs in bounded memory
+//! and with few kernels. On an error nothing is lost, and the read reports the error.
 
 use std::sync::Arc;
 
-use super::evaluator::{Evaluator, unevaluated};
-use crate::graph::{Backlog, Node, Snapshot};
-use crate::layout::count;
-use crate::trace::{Trace, Value};
+use super::evaluator::{Evaluator, GraphLock, Occasion};
+use super::survey::Survey;
+use crate::graph::{Backlog, Moment, Node};
+use crate::trace::ValueId;
 
 impl Evaluator {
-    /// Evaluates a new node if too much has piled up behind it, and watches a small one.
-    pub fn auto_eval(&self, node: &Arc<Node>) {
+    /// Records a view that may come to be all that keeps a larger array alive.
+    pub fn note_part(&self, node: &Arc<Node>) {
+        if !node.is_symbolic {
+            let history = &mut *self.history.lock();
+            history.nodes.push(history.loops.now(), node);
+        }
+    }
+
+    /// Records the result of an operation. Evaluates the earlier steps of a loop, or a formula that
+    /// has grown too large.
+    pub fn note_operation(&self, node: &Arc<Node>, signature: u32, is_algorithm: bool) {
         if node.is_symbolic {
             return;
         }
         let (device, profile) = (self.gpu.capabilities(), self.gpu.capabilities().profile());
-        let budget = self
-            .gpu
-            .memory_budget()
-            .map_or(u64::MAX, |bytes| bytes / profile.auto_eval_budget_divisor);
-        let (slack, input) = (budget.min(profile.auto_eval_bytes), node.largest_input());
-        if input >= profile.shrink_input_bytes && input / profile.shrink_ratio >= node.bytes() {
-            let evaluate =
-                |node| _ = self.evaluate_snapshot(&Snapshot::behind(&unevaluated([&node])));
-            self.lock_graph().add(node, &self.gpu, slack, evaluate);
-        }
-        // The estimate counts shared work several times. Waiting for it to double spares snapshots.
-        let estimate = node.backlog();
-        let is_light = estimate.depth < profile.auto_eval_depth
-            && estimate.operations < 2 * profile.auto_eval_operations
-            && estimate.bytes < slack;
-        if is_light || node.bytes() > device.max_buffer_bytes {
+        let mut history = self.history.lock();
+        let now = history.loops.now();
+        history.nodes.push(now, node);
+        history.loops.push(signature ^ node.count() as u32, node.generation, profile);
+        if now < history.resumes {
             return;
         }
+        let cuts = is_algorithm.then(|| history.loops.cuts(profile)).flatten();
+        let since_survey = now.saturating_sub(history.surveyed);
+        drop(history);
 
-        let _lock = self.lock_graph();
-        let snapshot = Snapshot::behind(std::slice::from_ref(node));
-        let (depths, values) = (depths(&snapshot.trace), &snapshot.trace.values);
-        let inputs =
-            || values.iter().zip(&depths).filter(|value| *value.1 == 0).map(|value| value.0);
-        let bytes = |Value { ty, .. }: &Value| count(&ty.shape) * ty.dtype.size() as u64;
-        let (depth, operations) =
-            (depths.iter().copied().max().unwrap_or(0), snapshot.trace.equations.len() as u32);
-        node.set_backlog(Backlog { depth, operations, bytes: inputs().map(bytes).sum() });
-
-        let grows = inputs()
-            .map(|input| count(&input.ty.shape))
-            .max()
-            .is_some_and(|largest| node.count() > largest);
-        let patience = if grows { profile.auto_eval_patience } else { 1 };
-        let pinned: u64 = inputs().filter(|input| !input.usage.is_held).map(bytes).sum();
-        let has_piled_up = depth >= profile.auto_eval_depth * patience
-            || operations >= profile.auto_eval_operations
-            || pinned >= slack;
-        if has_piled_up && self.evaluate_snapshot(&snapshot).is_err() {
-            // Until the read, try less often.
-            node.set_backlog(Backlog::default());
+        cuts.into_iter().flatten().for_each(|end| self.finish_step(&mut self.lock_graph(), end));
+        // The estimate counts shared work several times, so it needs a second opinion.
+        let Backlog { depth, operations } = node.backlog();
+        let most = profile.auto_eval_operations;
+        let is_large =
+            depth >= profile.auto_eval_depth || operations >= most && since_survey >= most.into();
+        if is_large && node.bytes() <= device.max_buffer_bytes {
+            self.shorten(&mut self.lock_graph(), node);
         }
     }
-}
 
-/// For each value, the longest chain of equations that ends in the value. An input has 0.
-fn depths(trace: &Trace) -> Vec<u32> {
-    let mut depths = vec![0; trace.values.len()];
-    for equation in &trace.equations {
-        let deepest = equation.inputs.iter().filter_map(|view| Some(depths[*view.array()?])).max();
-        depths[equation.outputs.clone()].fill(deepest.unwrap_or(0) + 1);
+    /// Frees the arrays that only lazy ones keep alive, if need be, ahead of a new buffer of `bytes`.
+    pub fn make_room(&self, bytes: u64) {
+        if self.has_grown(bytes) {
+            self.unpin(&mut self.lock_graph(), &[], bytes);
+        }
     }
-    depths
+
+    /// Catches up with the work that should run ahead of the user's `roots`, or along with them.
+    pub(super) fn before_evaluation(&self, lock: &mut GraphLock<'_>, roots: &[Arc<Node>]) {
+        let step_end = if roots.is_empty() { None } else { self.history.lock().loops.interrupt() };
+        step_end.into_iter().for_each(|end| self.finish_step(lock, end));
+        if self.has_grown(0) {
+            self.unpin(lock, roots, 0);
+        }
+    }
+
+    /// Evaluates what is left of a loop's step, and of all before it.
+    fn finish_step(&self, lock: &mut GraphLock<'_>, end: Moment) {
+        let survey = self.survey(lock, Some(end), 0);
+        let point = survey.point;
+        self.finish(lock, survey, point, &[]);
+    }
+
+    /// Evaluates most of the formula behind a node, unless it proves smaller than its estimate.
+    fn shorten(&self, lock: &mut GraphLock<'_>, node: &Arc<Node>) {
+        let (mut survey, profile) = (self.survey(lock, None, 0), self.gpu.capabilities().profile());
+        let own = survey.values_of(std::slice::from_ref(node));
+        let depth = own.first().map_or(0, |&v| survey.liveness.remaining_depths()[v]);
+        survey.liveness.ask_for(own);
+        let is_large = 2 * depth >= profile.auto_eval_depth
+            || 2 * survey.liveness.needed().count() >= profile.auto_eval_operations as usize;
+        let point = is_large.then(|| survey.liveness.late_cut()).flatten();
+        if !self.finish(lock, survey, point.unwrap_or(0), &[]) {
+            // The fault may lie with an array that this node does not need.
+            _ = self.try_plan(lock, std::slice::from_ref(node), Occasion::Unasked, |_| true);
+        }
+    }
+
+    /// Whether memory has grown enough to look for pinned arrays, counting so many `more` bytes.
+    fn has_grown(&self, more: u64) -> bool {
+        let (live, profile) = (self.gpu.bytes_live(), self.gpu.capabilities().profile());
+        let room = self.room(more);
+        let mut history = self.history.lock();
+        history.low_water = history.low_water.min(live);
+        let repays = history.survivors as u64 * profile.survey_bytes;
+        let step = profile.slack_bytes.max(repays).min(room / profile.roomy_arrays);
+        history.nodes.len() > 0 && (live > history.low_water + step || room == 0)
+    }
+
+    /// Evaluates the lazy arrays that pin others, along with `roots`, if too many are pinned.
+    fn unpin(&self, lock: &mut GraphLock<'_>, roots: &[Arc<Node>], more: u64) {
+        let (live, profile) = (self.gpu.bytes_live(), self.gpu.capabilities().profile());
+        let survey = self.survey(lock, None, live);
+        let pinned = survey.liveness.pinned();
+        let is_short = self.room(more) / profile.roomy_arrays < pinned.largest;
+        let allowed = profile.slack_bytes.max(profile.pinned_arrays * pinned.largest);
+        if is_short || pinned.bytes > allowed {
+            let (asked, end) = (survey.values_of(roots), survey.point);
+            self.finish(lock, survey, end, &asked);
+            roots.iter().for_each(|root| root.set_ran_unasked(false));
+            // An upload can reuse only the buffers of work that has been submitted.
+            self.gpu.start_queued();
+        }
+        self.history.lock().low_water = self.gpu.bytes_live();
+    }
+
+    /// The bytes that the budget would have left after so many `more`.
+    fn room(&self, more: u64) -> u64 {
+        let left = |budget: u64| budget.saturating_sub(self.gpu.bytes_live() + more);
+        self.gpu.memory_budget().map_or(u64::MAX, left)
+    }
+
+    /// Evaluates a survey's program up to a point, and says whether that worked.
+    fn finish(
+        &self,
+        lock: &mut GraphLock<'_>,
+        mut survey: Survey,
+        point: ValueId,
+        asked: &[ValueId],
+    ) -> bool {
+        survey.liveness.finish_before(point, asked);
+        survey.reset_backlogs(lock);
+        let has_worked = self.run_stages(lock, &survey, 0..point, Occasion::Unasked).is_ok();
+        if !has_worked {
+            // Waiting for the program to double keeps the time of all attempts linear.
+            let history = &mut *self.history.lock();
+            history.resumes = history.loops.now() + survey.liveness.end() as Moment;
+        }
+        has_worked
+    }
 }

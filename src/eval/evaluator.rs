@@ -4,69 +4,120 @@ use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
 
-use super::watchlist::Watchlist;
-use crate::error::{Error, Result};
-use crate::gpu::{Buffer, Gpu, SubmitPolicy};
+use super::history::History;
+use crate::dtype::Constant;
+use crate::error::Result;
+use crate::gpu::{Arguments, Buffer, Compiled, Gpu, SubmitPolicy};
 use crate::graph::{Node, Snapshot, State};
 use crate::ir::Input;
 use crate::lower::{chirp_spectrum, host_bytes};
-use crate::plan::Plan;
-use crate::program::{Constants, DeferredError};
+use crate::plan::{Plan, PlanCache};
+use crate::program::{Constants, DeferredError, Formula};
 use crate::trace::Primitive;
 
 /// Evaluates the lazy arrays of one device.
 pub(crate) struct Evaluator {
-    /// The lock on the graph. The watchlist lives inside, because an evaluation may overwrite the
-    /// inputs of a node that nothing holds, and such a node must not be revived meanwhile.
-    graph: Mutex<Watchlist>,
+    /// The lock on the graph.
+    graph: Mutex<PlanCache>,
+    pub(super) history: Mutex<History>,
     pub gpu: Gpu,
+}
+
+pub(super) type GraphLock<'a> = MutexGuard<'a, PlanCache>;
+
+/// Whether somebody has asked for the roots of an evaluation.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Occasion {
+    Asked,
+    Unasked,
 }
 
 impl Evaluator {
     pub fn new(gpu: Gpu) -> Evaluator {
-        Evaluator { graph: Mutex::default(), gpu }
+        Evaluator { graph: Mutex::default(), history: Mutex::default(), gpu }
     }
 
     /// The lock to hold while the graph of lazy arrays is examined or evaluated.
-    pub fn lock_graph(&self) -> MutexGuard<'_, Watchlist> {
+    pub fn lock_graph(&self) -> GraphLock<'_> {
         self.graph.lock()
     }
 
-    /// Queues the work that stores each of `nodes`. On an error they are as they were.
-    pub fn evaluate<'a>(&self, nodes: impl IntoIterator<Item = &'a Arc<Node>>) -> Result<()> {
-        let _lock = self.lock_graph();
-        let roots = unevaluated(nodes);
-        if roots.iter().any(|root| root.is_symbolic) {
-            let reason = "the array depends on an argument of `prepare`, or of the closure of `reduce` or \
-                          `scan`, so it has no elements and cannot be read; return it from the function instead";
-            return Err(Error::invalid("eval", reason));
+    /// Queues the work that stores each of `roots` as one plan, unless `accepts` refuses that plan, which
+    /// is then returned. On an error the roots are as they were. The lock is open during a compile.
+    pub(super) fn try_plan(
+        &self,
+        lock: &mut GraphLock<'_>,
+        roots: &[Arc<Node>],
+        occasion: Occasion,
+        accepts: impl Fn(&Plan) -> bool,
+    ) -> Result<Option<Arc<Plan>>> {
+        let mut ready = None;
+        loop {
+            let roots = unevaluated(roots);
+            if roots.is_empty() {
+                return Ok(None);
+            }
+            let mut snapshot = Snapshot::behind(&roots);
+            let numbers = snapshot.trace.take_numbers();
+            // Another thread may have changed the graph during the compile.
+            let (plan, compiled) = match ready.take() {
+                Some((trace, plan, compiled)) if trace == snapshot.trace => (plan, Some(compiled)),
+                _ => {
+                    let plan = lock.plan(snapshot.complete_trace()?, self.gpu.capabilities())?;
+                    if !accepts(&plan) {
+                        return Ok(Some(plan));
+                    }
+                    let compiled = self.gpu.cached(&plan.program);
+                    (plan, compiled)
+                }
+            };
+            if let Some(compiled) = compiled {
+                self.run(&plan, &compiled, &snapshot, &numbers)?;
+                let results = plan.results.iter().filter_map(|result| snapshot.node(result.0));
+                results.for_each(|node| node.set_ran_unasked(occasion == Occasion::Unasked));
+                return Ok(None);
+            }
+            let trace = std::mem::take(&mut snapshot.trace);
+            drop(snapshot);
+            let compiled = MutexGuard::unlocked(lock, || self.compile(&plan))?;
+            ready = Some((trace, plan, compiled));
         }
-        if roots.is_empty() { Ok(()) } else { self.evaluate_snapshot(&Snapshot::behind(&roots)) }
     }
 
-    pub(super) fn evaluate_snapshot(&self, snapshot: &Snapshot) -> Result<()> {
-        self.run(&self.plan(snapshot)?, snapshot).map(drop)
-    }
-
-    pub(super) fn plan(&self, snapshot: &Snapshot) -> Result<Plan> {
-        Plan::new(snapshot.complete_trace()?, self.gpu.capabilities())
+    /// Compiles a plan, and the plans of its constant vectors ahead of their use.
+    pub(super) fn compile(&self, plan: &Plan) -> Result<Compiled> {
+        for &input in &plan.inputs {
+            if let Input::Constants(constants) = input
+                && let Formula::ChirpSpectrum { .. } = constants.formula
+            {
+                self.compile(&self.plan_of_constants(constants)?)?;
+            }
+        }
+        self.gpu.compile(&plan.program)
     }
 
     /// The commands that evaluating a node would run.
     #[cfg(test)]
     pub fn program(&self, node: &Arc<Node>) -> Result<crate::program::Program> {
-        Ok(self.plan(&Snapshot::behind(&unevaluated([node])))?.program)
+        let snapshot = Snapshot::behind(&unevaluated([node]));
+        Ok(Plan::new(snapshot.complete_trace()?, self.gpu.capabilities())?.program)
     }
 
     /// Queues a plan, stores its results in the snapshot's nodes, and returns the buffer of each slot.
-    pub(super) fn run(&self, plan: &Plan, snapshot: &Snapshot) -> Result<Vec<Arc<Buffer>>> {
+    pub(super) fn run(
+        &self,
+        plan: &Plan,
+        compiled: &Compiled,
+        snapshot: &Snapshot,
+        numbers: &[Constant],
+    ) -> Result<Vec<Arc<Buffer>>> {
         let mut given = vec![None; plan.program.slots.len()];
         for (buffer, &input) in given.iter_mut().zip(&plan.inputs) {
             *buffer = Some(self.stored_input(input, snapshot)?);
         }
-        let compiled = self.gpu.compile(&plan.program)?;
+        let arguments = Arguments { numbers, checks: &snapshot.checks };
         let buffers =
-            self.gpu.run(&plan.program, &compiled, given, &snapshot.checks, SubmitPolicy::Eager)?;
+            self.gpu.run(&plan.program, compiled, given, arguments, SubmitPolicy::Eager)?;
         let mut errors = self.deferred_errors(snapshot);
         for &(value, slot) in &plan.results {
             match (snapshot.node(value), slot) {
@@ -95,13 +146,18 @@ impl Evaluator {
 
     fn constants(&self, constants: Constants) -> Result<Arc<Buffer>> {
         self.gpu.table(constants, &|| {
-            let Some(bytes) = host_bytes(constants) else {
-                let device = self.gpu.capabilities();
-                let plan = Plan::of_graph(&chirp_spectrum(constants, device)?, device)?;
-                return Ok(self.run(&plan, &Snapshot::behind(&[]))?.swap_remove(plan.roots[0]));
-            };
-            self.gpu.upload(&bytes)
+            if let Some(bytes) = host_bytes(constants) {
+                return self.gpu.upload(&bytes);
+            }
+            let plan = self.plan_of_constants(constants)?;
+            let compiled = self.gpu.compile(&plan.program)?;
+            Ok(self.run(&plan, &compiled, &Snapshot::behind(&[]), &[])?.swap_remove(plan.roots[0]))
         })
+    }
+
+    fn plan_of_constants(&self, constants: Constants) -> Result<Plan> {
+        let device = self.gpu.capabilities();
+        Plan::of_graph(&chirp_spectrum(constants, device)?, device)
     }
 
     /// For each value, the deferred error of the checks behind it. Their kernels must be queued already.
@@ -117,8 +173,7 @@ impl Evaluator {
         }
         for equation in &snapshot.trace.equations {
             let own = (equation.primitive == Primitive::Check).then(|| checks.next()).flatten();
-            let inherited =
-                equation.inputs.iter().filter_map(|view| errors[*view.array()?].clone());
+            let inherited = equation.arrays().filter_map(|input| errors[input].clone());
             let first = self.gpu.first_of(inherited.chain(own.map(|check| check.error.clone())));
             errors[equation.outputs.clone()].fill(first);
         }

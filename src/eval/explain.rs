@@ -20,6 +20,9 @@ pub struct Explanation {
     pub kernels: Vec<KernelReport>,
     /// Why evaluation would fail, if that is known already.
     pub error: Option<Error>,
+    /// Why the kernels are not the whole story, in words that may change: part of the formula has run
+    /// already, unasked, or the formula may run in stages.
+    pub notes: Vec<String>,
 }
 
 /// One kernel, or one block copy.
@@ -42,13 +45,30 @@ pub struct KernelReport {
 impl Evaluator {
     /// What evaluating a node would run now.
     pub fn explain(&self, node: &Arc<Node>) -> Explanation {
-        let _lock = self.lock_graph();
-        match self.plan(&Snapshot::behind(&unevaluated([node]))) {
-            Ok(plan) => Explanation { kernels: reports(&plan), error: None },
-            Err(error) => Explanation { kernels: Vec::new(), error: Some(error) },
+        let mut lock = self.lock_graph();
+        let mut snapshot = Snapshot::behind(&unevaluated([node]));
+        snapshot.trace.take_numbers();
+        let plan =
+            snapshot.complete_trace().and_then(|trace| lock.plan(trace, self.gpu.capabilities()));
+        let owner = node.owner();
+        let mut read =
+            (0..snapshot.trace.values.len()).filter_map(|v| snapshot.node(v)).chain([&owner]);
+        let notes = [
+            (read.any(|node| node.is_stored() && node.ran_unasked()), RAN_UNASKED),
+            (plan.as_ref().is_ok_and(|plan| self.may_waste(plan)), IN_STAGES),
+        ];
+        Explanation {
+            kernels: plan.as_deref().map(reports).unwrap_or_default(),
+            error: plan.err(),
+            notes: notes.into_iter().filter(|note| note.0).map(|note| note.1.into()).collect(),
         }
     }
 }
+
+const RAN_UNASKED: &str =
+    "this is only the tail of the formula, whose start has run already, unasked";
+const IN_STAGES: &str =
+    "this may run in stages, with other kernels, if that saves memory or a copy";
 
 fn reports(plan: &Plan) -> Vec<KernelReport> {
     let describe = |(Type { dtype, shape }, cut): &(Type, Cut)| {
@@ -89,7 +109,7 @@ impl fmt::Display for Explanation {
         let read = Bytes(self.kernels.iter().map(|kernel| kernel.bytes_read).sum());
         let written = Bytes(self.kernels.iter().map(|kernel| kernel.bytes_written).sum());
         match self.kernels.len() {
-            0 => return f.write_str("nothing to run"),
+            0 => f.write_str("nothing to run")?,
             1 => write!(f, "1 kernel, {read} read, {written} written")?,
             count => write!(f, "{count} kernels, {read} read, {written} written")?,
         }
@@ -98,6 +118,7 @@ impl fmt::Display for Explanation {
             write!(f, "\n{n}. {}: reads {read}, writes {written}", kernel.name)?;
             kernel.stores.iter().try_for_each(|stored| write!(f, "\n   stores {stored}"))?;
         }
+        self.notes.iter().try_for_each(|note| write!(f, "\nnote: {note}"))?;
         for (kernel, n) in self.kernels.iter().zip(1..) {
             if let Some(wgsl) = kernel.wgsl.as_ref().filter(|_| !f.alternate()) {
                 write!(f, "\n\n// ==== {n}. {} ====\n{}", kernel.name, wgsl.trim_end())?;

@@ -4,8 +4,11 @@
 mod auto_eval;
 mod evaluator;
 mod explain;
+mod history;
+mod loops;
 mod recording;
-mod watchlist;
+mod stages;
+mod survey;
 
 pub(crate) use evaluator::Evaluator;
 pub use explain::{Explanation, KernelReport};

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
+use parking_lot::MutexGuard;
+use smallvec::SmallVec;
+
 use super::evaluator::Evaluator;
-use crate::dtype::Constant;
+use crate::dtype::{Constant, DType};
 use crate::error::{Error, Result};
-use crate::gpu::{Buffer, Compiled, Contents, SubmitPolicy};
+use crate::gpu::{Arguments, Buffer, Compiled, Contents, SubmitPolicy};
 use crate::graph::{Node, Snapshot, State, Tracer};
 use crate::ir::Input;
 use crate::plan::Plan;
-use crate::program::{Check, CheckId, Command, DeferredError, Program, Slot};
+use crate::program::{Check, CheckId, DeferredError, Program, Slot};
 use crate::trace::{Primitive, Type, ValueId};
 
 /// The value of an argument in one run.
@@ -58,11 +61,14 @@ enum Cause {
 impl Recording {
     /// `outputs` are different nodes, each symbolic and the owner of its buffer, but no argument.
     pub fn new(evaluator: &Evaluator, tracer: &Tracer, outputs: &[Arc<Node>]) -> Result<Recording> {
-        let (_lock, gpu) = (evaluator.lock_graph(), &evaluator.gpu);
+        let (mut lock, gpu) = (evaluator.lock_graph(), &evaluator.gpu);
         let refuse = || Error::invalid("prepare", "it uses an argument of another `prepare`");
         let snapshot = tracer.trace(outputs).ok_or_else(refuse)?;
         let [once, plan] = Plan::hoisted(snapshot.complete_trace()?, gpu.capabilities())?;
-        let hoisted = evaluator.run(&once, &snapshot)?;
+        // The snapshot holds all that it reads, and neither plan overwrites any of that.
+        let compile = || Ok::<_, Error>([evaluator.compile(&once)?, evaluator.compile(&plan)?]);
+        let [for_once, compiled] = MutexGuard::unlocked(&mut lock, compile)?;
+        let hoisted = evaluator.run(&once, &for_once, &snapshot, &[])?;
 
         let fill = |(slot, &bytes): (Slot, &u64)| match plan.inputs.get(slot) {
             None if plan.roots.contains(&slot) => Ok(Filling::Output),
@@ -92,7 +98,7 @@ impl Recording {
         };
         let nodes = (0..snapshot.trace.values.len()).filter_map(|value| snapshot.node(value));
         Ok(Recording {
-            compiled: gpu.compile(&plan.program)?,
+            compiled,
             outputs: outputs.iter().map(output).collect(),
             checks: snapshot.checks.clone(),
             _captured: nodes.filter(is_read).cloned().collect(),
@@ -103,7 +109,12 @@ impl Recording {
 
     /// Queues the program, and returns its outputs.
     pub fn run(&mut self, evaluator: &Evaluator, arguments: &[Given]) -> Result<Vec<Arc<Node>>> {
-        self.set_parameters(arguments);
+        self.renew_checks();
+        let number = |given: &Given| match given {
+            Given::Number(number) => *number,
+            Given::Array(_) => Constant::whole(0, DType::Bool),
+        };
+        let numbers: SmallVec<[_; 8]> = arguments.iter().map(number).collect();
         let contents = |n: usize| match &arguments[n] {
             Given::Array(Some(contents)) => contents,
             _ => unreachable!("the arguments fit the signature"),
@@ -118,7 +129,7 @@ impl Recording {
             &self.program,
             &self.compiled,
             given.collect(),
-            &self.checks,
+            Arguments { numbers: &numbers, checks: &self.checks },
             SubmitPolicy::WhenFull,
         )?;
         let error = |cause: &Cause| match cause {
@@ -133,18 +144,10 @@ impl Recording {
         Ok(self.outputs.iter().map(store).collect())
     }
 
-    /// Puts the numbers into the program, and gives every check of the program a clean record.
-    fn set_parameters(&mut self, arguments: &[Given]) {
-        for command in &mut self.program.commands {
-            let Command::Dispatch(dispatch) = command else { continue };
-            for &(at, variable, word) in &dispatch.variables {
-                if let Given::Number(number) = &arguments[variable.index as usize] {
-                    dispatch.parameters[at] = number.words[word];
-                }
-            }
-            for &check in &dispatch.checks {
-                self.checks[check] = Arc::new(self.checks[check].renewed());
-            }
+    /// Gives every check of the program a clean record.
+    fn renew_checks(&mut self) {
+        for &check in self.program.dispatches().flat_map(|dispatch| &dispatch.checks) {
+            self.checks[check] = Arc::new(self.checks[check].renewed());
         }
     }
 }

@@ -11,12 +11,12 @@ use super::pipelines::{Compiled, Pipelines};
 #[cfg(not(target_family = "wasm"))]
 use super::poller::Poller;
 use super::pool::{Buffer, Pool};
-use super::queue::{Queue, SubmitPolicy};
+use super::queue::{Arguments, Queue, SubmitPolicy};
 use super::settings::Settings;
 use super::stats::Stats;
 use super::tables::Tables;
 use crate::error::{Error, Result};
-use crate::program::{Capabilities, Check, Constants, DeferredError, Program};
+use crate::program::{Capabilities, Constants, DeferredError, Program};
 
 /// An open device. Clones share everything.
 #[derive(Clone)]
@@ -187,7 +187,7 @@ impl Gpu {
         program: &Program,
         compiled: &Compiled,
         given: Vec<Option<Arc<Buffer>>>,
-        checks: &[Arc<Check>],
+        arguments: Arguments<'_>,
         policy: SubmitPolicy,
     ) -> Result<Vec<Arc<Buffer>>> {
         self.context().errors.check()?;
@@ -195,7 +195,7 @@ impl Gpu {
             |(given, &bytes): (Option<_>, _)| given.map_or_else(|| self.allocate(bytes), Ok);
         let buffers: Vec<_> =
             given.into_iter().zip(&program.slots).map(provide).collect::<Result<_>>()?;
-        self.0.queue.lock().record(self.context(), program, compiled, &buffers, checks, policy);
+        self.0.queue.lock().record(self.context(), program, compiled, &buffers, arguments, policy);
         Ok(buffers)
     }
 

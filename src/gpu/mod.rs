@@ -38,7 +38,7 @@ pub(crate) use handle::Gpu;
 pub(crate) use limits::{helpful_features, helpful_limits};
 pub(crate) use pipelines::Compiled;
 pub(crate) use pool::Buffer;
-pub(crate) use queue::SubmitPolicy;
+pub(crate) use queue::{Arguments, SubmitPolicy};
 pub(crate) use settings::Settings;
 pub use stats::Stats;
 

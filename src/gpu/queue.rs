@@ -16,6 +16,7 @@ use super::pool::Buffer;
 use super::staging::Staging;
 use super::stats::Stats;
 use super::timestamps::TimestampQueries;
+use crate::dtype::Constant;
 use crate::error::Result;
 use crate::program::{BINDING_ALIGNMENT, Bound, Check, Command, Dispatch, Program, TuningProfile};
 
@@ -33,6 +34,14 @@ pub(crate) enum SubmitPolicy {
     Eager,
     /// Commands start once their batch is full, so that a frame is one submission.
     WhenFull,
+}
+
+/// What may differ between the runs of a program, beside its buffers.
+#[derive(Clone, Copy)]
+pub(crate) struct Arguments<'a> {
+    /// The value of each variable.
+    pub numbers: &'a [Constant],
+    pub checks: &'a [Arc<Check>],
 }
 
 /// What ends a batch, after its own commands.
@@ -104,7 +113,7 @@ impl Queue {
         program: &Program,
         compiled: &Compiled,
         buffers: &[Arc<Buffer>],
-        checks: &[Arc<Check>],
+        arguments: Arguments<'_>,
         policy: SubmitPolicy,
     ) {
         let mut pipelines = compiled.0.iter();
@@ -119,7 +128,7 @@ impl Queue {
                 Command::Dispatch(dispatch) => {
                     self.stats.dispatches += 1;
                     let pipeline = pipelines.next().expect("one for each dispatch").clone();
-                    let bindings = self.bindings(dispatch, buffers, checks);
+                    let bindings = self.bindings(dispatch, buffers, arguments);
                     Queued::Dispatch(Launch {
                         operands: Operands { layout: pipeline.layout.clone(), bindings },
                         borrows: dispatch
@@ -162,16 +171,20 @@ impl Queue {
         &mut self,
         dispatch: &Dispatch,
         buffers: &[Arc<Buffer>],
-        checks: &[Arc<Check>],
+        Arguments { numbers, checks }: Arguments<'_>,
     ) -> SmallVec<[(wgpu::Buffer, u64, u64); 4]> {
-        let bytes: &[u8] = bytemuck::cast_slice(&dispatch.parameters);
+        let (end, bytes) = (self.parameters.len(), bytemuck::cast_slice(&dispatch.parameters));
         let size = bytes.len().next_multiple_of(BINDING_ALIGNMENT as usize);
+        self.parameters.extend_from_slice(bytes);
+        self.parameters.resize(end + size, 0);
+        let (earlier, own) = self.parameters.split_at_mut(end);
+        for &(at, variable, word) in &dispatch.variables {
+            let word = numbers[variable.index as usize].words[word];
+            own[4 * at..][..4].copy_from_slice(&word.to_ne_bytes());
+        }
         // The steps of a loop often have the same parameters, and can then share bind groups too.
-        let last = self.parameters.len().saturating_sub(size);
-        if !self.parameters[last..].starts_with(bytes) {
-            let end = self.parameters.len() + size;
-            self.parameters.extend_from_slice(bytes);
-            self.parameters.resize(end, 0);
+        if earlier.ends_with(own) {
+            self.parameters.truncate(end);
         }
         let start = self.parameters.len() - size;
 

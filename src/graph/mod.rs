@@ -2,11 +2,13 @@
 //! needs: a plain trace for the planner, beside the buffers that the trace leaves out.
 
 mod node;
+mod pending;
 mod snapshot;
 #[cfg(test)]
 mod tests;
 mod tracer;
 
 pub(crate) use node::{Backlog, Node, Op, State, View};
+pub(crate) use pending::{Moment, PendingNodes};
 pub(crate) use snapshot::Snapshot;
 pub(crate) use tracer::Tracer;

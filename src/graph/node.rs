@@ -1,6 +1,7 @@
 //! Lazy arrays. Each is stored, or an output of a primitive on views of other arrays.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 use smallvec::{SmallVec, smallvec};
@@ -22,6 +23,12 @@ pub(crate) struct Node {
     pub(super) is_borrowed: bool,
     /// Whether the node depends on an argument of a function that is being traced.
     pub is_symbolic: bool,
+    /// The longest chain of algorithms that led to the node, stored or not.
+    pub generation: u32,
+    /// Whether the node was stored before its user asked for anything.
+    ran_unasked: AtomicBool,
+    /// Whether a write into the node has been recorded, which would like to reuse its buffer.
+    is_written: AtomicBool,
     pub(super) state: Mutex<State>,
 }
 
@@ -59,8 +66,6 @@ pub(crate) struct Backlog {
     /// The longest chain of operations.
     pub depth: u32,
     pub operations: u32,
-    /// The bytes in the stored arrays that the work reads.
-    pub bytes: u64,
 }
 
 impl View {
@@ -82,21 +87,36 @@ impl Op {
 }
 
 impl Node {
-    fn new(Type { dtype, shape }: Type, is_symbolic: bool, state: State) -> Node {
-        Node { dtype, shape, is_borrowed: false, is_symbolic, state: Mutex::new(state) }
+    fn new(
+        Type { dtype, shape }: Type,
+        is_symbolic: bool,
+        generation: u32,
+        state: State,
+    ) -> Arc<Node> {
+        let is_borrowed = matches!(&state, State::Stored(buffer, _) if buffer.is_borrowed());
+        let (ran_unasked, is_written, state) = (false.into(), false.into(), Mutex::new(state));
+        Arc::new(Node {
+            dtype,
+            shape,
+            is_borrowed,
+            is_symbolic,
+            generation,
+            ran_unasked,
+            is_written,
+            state,
+        })
     }
 
     pub fn stored(dtype: DType, shape: Shape, (buffer, error): Contents) -> Arc<Node> {
-        let (is_borrowed, state) = (buffer.is_borrowed(), Mutex::new(State::Stored(buffer, error)));
-        Arc::new(Node { dtype, shape, is_borrowed, is_symbolic: false, state })
+        Node::new(Type { dtype, shape }, false, 0, State::Stored(buffer, error))
     }
 
     pub(super) fn argument(ty: Type, variable: Variable) -> Arc<Node> {
-        Arc::new(Node::new(ty, true, State::Argument(variable)))
+        Node::new(ty, true, 0, State::Argument(variable))
     }
 
     pub fn missing(dtype: DType, shape: Shape, cause: Error) -> Arc<Node> {
-        Arc::new(Node::new(Type { dtype, shape }, false, State::Missing(cause.into())))
+        Node::new(Type { dtype, shape }, false, 0, State::Missing(cause.into()))
     }
 
     /// The array of the elements of a view.
@@ -121,21 +141,29 @@ impl Node {
 
     fn pending(op: Arc<Op>, output: usize) -> Arc<Node> {
         let ty = op.outputs[output].clone();
-        let (mut backlog, mut is_symbolic) = (Backlog { depth: 1, operations: 1, bytes: 0 }, false);
+        let (mut backlog, mut is_symbolic) = (Backlog { depth: 1, operations: 1 }, false);
+        let mut generation = 0;
         for input in &op.inputs {
             is_symbolic |= matches!(input.source, Source::Variable(..));
             let Some(node) = input.array() else { continue };
             let behind = node.backlog();
             backlog.depth = backlog.depth.max(behind.depth.saturating_add(1));
             backlog.operations = backlog.operations.saturating_add(behind.operations);
-            backlog.bytes = backlog.bytes.saturating_add(behind.bytes);
+            generation = generation.max(node.generation);
             is_symbolic |= node.is_symbolic;
         }
-        Arc::new(Node::new(
+        if let Primitive::Update(_) | Primitive::Scatter(..) = op.primitive
+            && let Some(base) = op.inputs[0].array().filter(|base| base.count() == ty.count())
+        {
+            base.is_written.store(true, Ordering::Relaxed);
+        }
+        let generation = generation.wrapping_add(op.primitive.is_algorithm().into());
+        Node::new(
             ty,
             is_symbolic,
+            generation,
             State::Pending { op, output, backlog, was_inlined: false },
-        ))
+        )
     }
 
     pub fn count(&self) -> u64 {
@@ -146,31 +174,31 @@ impl Node {
         self.count() * self.dtype.size() as u64
     }
 
-    /// This array as an input. A view of a view refers straight to what lies beneath.
+    /// This array as an input. A view of a view refers straight to what lies beneath. A part of an array
+    /// that has been written to since does not, so that the part can be stored ahead of the write.
     pub fn view(self: &Arc<Self>) -> View {
+        let is_outdated =
+            |base: &Arc<Node>| base.is_written.load(Ordering::Relaxed) && self.is_part_of(base);
         match &*self.state.lock() {
-            State::Pending { op, .. } if matches!(op.primitive, Primitive::View) => {
+            State::Pending { op, .. }
+                if matches!(op.primitive, Primitive::View)
+                    && !op.inputs[0].array().is_some_and(is_outdated) =>
+            {
                 op.inputs[0].clone()
             }
             _ => View::of(self),
         }
     }
 
+    /// Whether this view of `base` would save memory if it were stored and `base` dropped.
+    pub fn is_part_of(&self, base: &Node) -> bool {
+        self.count() <= base.count() / 2
+    }
+
     /// The node whose buffer would hold this array: another node, if this one only reshapes it.
     pub fn owner(self: &Arc<Self>) -> Arc<Node> {
         let view = self.view();
         view.array().filter(|node| view.layout.covers(node.count())).unwrap_or(self).clone()
-    }
-
-    /// The bytes in the largest array that the node is yet to be computed from directly.
-    pub fn largest_input(&self) -> u64 {
-        let State::Pending { op, .. } = &*self.state.lock() else { return 0 };
-        let bytes = |view: &View| view.array().map_or(0, |node| node.bytes());
-        // Only these primitives keep the node of a view as their input, and not what lies beneath.
-        let table = matches!(op.primitive, Primitive::Gather(_) | Primitive::Pad(..))
-            .then(|| op.inputs[0].array())
-            .flatten();
-        op.inputs.iter().map(bytes).fold(table.map_or(0, |table| bytes(&table.view())), u64::max)
     }
 
     pub fn contents(&self) -> Option<Contents> {
@@ -194,7 +222,7 @@ impl Node {
     pub fn backlog(&self) -> Backlog {
         match &*self.state.lock() {
             State::Pending { backlog, .. } => *backlog,
-            _ => Backlog { bytes: self.bytes(), ..Backlog::default() },
+            _ => Backlog::default(),
         }
     }
 
@@ -202,6 +230,14 @@ impl Node {
         if let State::Pending { backlog, .. } = &mut *self.state.lock() {
             *backlog = measured;
         }
+    }
+
+    pub fn ran_unasked(&self) -> bool {
+        self.ran_unasked.load(Ordering::Relaxed)
+    }
+
+    pub fn set_ran_unasked(&self, is_so: bool) {
+        self.ran_unasked.store(is_so, Ordering::Relaxed);
     }
 
     pub fn mark_inlined(&self) {

@@ -32,13 +32,31 @@ type Known = HashMap<*const (), ValueId>;
 impl Snapshot {
     pub fn behind(roots: &[Arc<Node>]) -> Snapshot {
         let expected = roots.first().map_or(0, |root| root.backlog().depth as usize) + 8;
+        let (mut snapshot, known) = Snapshot::walk(roots.to_vec(), expected);
+        for root in roots {
+            snapshot.trace.values[known[&address(root)]].usage.is_root = true;
+        }
+        snapshot.mark_held(true);
+        snapshot
+    }
+
+    /// Some lazy nodes in their order, with no roots, to see what their user holds. It is not for running.
+    pub fn of_pending(nodes: Vec<Arc<Node>>) -> Snapshot {
+        let expected = nodes.len() + 8;
+        let mut snapshot = Snapshot::walk(nodes, expected).0;
+        snapshot.mark_held(false);
+        snapshot
+    }
+
+    /// Adds each node after all that it depends on.
+    fn walk(nodes: Vec<Arc<Node>>, expected: usize) -> (Snapshot, Known) {
         let trace =
             Trace { values: Vec::with_capacity(expected), equations: Vec::with_capacity(expected) };
         let mut snapshot =
             Snapshot { trace, entries: Vec::with_capacity(expected), checks: Vec::new() };
         let mut known = Known::with_capacity_and_hasher(expected, Default::default());
         // A node is pushed twice: to find its inputs, and then, with its state, to follow them.
-        let mut stack: Vec<_> = roots.iter().rev().map(|root| (root.clone(), None)).collect();
+        let mut stack: Vec<_> = nodes.into_iter().rev().map(|node| (node, None)).collect();
         while let Some((node, state)) = stack.pop() {
             if let Some(state) = state {
                 snapshot.add(Entry { state, node }, &mut known);
@@ -58,11 +76,7 @@ impl Snapshot {
                 }
             }
         }
-        for root in roots {
-            snapshot.trace.values[known[&address(root)]].usage.is_root = true;
-        }
-        snapshot.mark_held();
-        snapshot
+        (snapshot, known)
     }
 
     /// The node of a value that the trace reads or has as a root.
@@ -127,7 +141,7 @@ impl Snapshot {
     /// Finds the values that have more references than the snapshot accounts for. Readers are counted
     /// before their inputs, because another thread can get hold of an input through a view and then
     /// drop the view. In this order one of the two is seen to be held.
-    fn mark_held(&mut self) {
+    fn mark_held(&mut self, through_views: bool) {
         let Snapshot { trace: Trace { values, equations }, entries, .. } = self;
         let (mut references, mut equations) =
             (vec![1; values.len()], equations.iter().rev().peekable());
@@ -150,9 +164,10 @@ impl Snapshot {
             let is_shared = equation.outputs.len() > 1
                 && ops.next().is_some_and(|op| Arc::strong_count(op) > 2 * (1 + ops.count()));
             // Until a view is stored, another thread can reach through it to what lies beneath.
-            let is_open =
-                matches!(equation.primitive, Primitive::View) && values[value].usage.is_held;
-            for &input in equation.inputs.iter().filter_map(|view| view.array()) {
+            let is_open = through_views
+                && matches!(equation.primitive, Primitive::View)
+                && values[value].usage.is_held;
+            for input in equation.arrays() {
                 references[input] += 1;
                 values[input].usage.is_held |= is_shared || is_open;
             }

@@ -149,10 +149,8 @@ fn overwrite<'a>(base: &Tensor<'a>, positions: &Tensor<'a>, values: &Tensor<'a>)
 /// An input of a write to `base`. A small input that may read the base is stored first, so that the
 /// large base can be written in place.
 fn ahead_of_write<'a>(base: &Tensor<'a>, input: &Tensor<'a>) -> Tensor<'a> {
-    let profile = base.builder.device.profile();
     let may_read_base = |v| Some(v) == base.vertex() || !base.builder.vertex(v).kind.is_input();
-    let is_small =
-        base.count() >= profile.cheap_copy_elements.max(profile.small_update_ratio * input.count());
+    let is_small = base.builder.device.profile().is_small_write(input.count(), base.count());
     if is_small && input.vertex().is_some_and(may_read_base) {
         input.materialize()
     } else {

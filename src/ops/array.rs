@@ -73,7 +73,12 @@ impl DynArray {
     }
 
     pub(crate) fn of_view(device: &Device, view: View) -> DynArray {
-        DynArray::of_node(device, Node::of_view(view))
+        let base = view.array().cloned();
+        let node = Node::of_view(view);
+        if base.is_some_and(|base| node.is_part_of(&base)) {
+            device.evaluator().note_part(&node);
+        }
+        DynArray::of_node(device, node)
     }
 
     /// The one output of a primitive.
@@ -120,12 +125,13 @@ impl DynArray {
 
     /// The nth output of an operation, which may be checked for NaN or evaluated unasked.
     pub(crate) fn output(device: &Device, op: Arc<Op>, n: usize) -> DynArray {
+        let (signature, is_algorithm) = (op.primitive.signature(), op.primitive.is_algorithm());
         let array = DynArray::of_node(device, Node::output(op, n));
         if IS_UNDISTURBED.get() {
             return array;
         }
         let array = if device.capabilities().debug_floats { array.watched() } else { array };
-        device.evaluator().auto_eval(&array.node);
+        device.evaluator().note_operation(&array.node, signature, is_algorithm);
         array
     }
 

@@ -25,6 +25,10 @@ pub(crate) struct Plan {
     /// Each computed value that can be read after the program, with its slot unless it is inlined.
     pub results: SmallVec<[(ValueId, Option<Slot>); 2]>,
     pub steps: Vec<Step>,
+    /// The new slots that hold values of the trace on the way to the roots, but no root.
+    pub intermediates: SmallVec<[Slot; 4]>,
+    /// Whether a small write copies its whole array, because something else reads the old elements.
+    pub copies_for_write: bool,
 }
 
 /// The commands of one group, and the arrays that they store.
@@ -56,7 +60,7 @@ impl Plan {
             last_use[v].take_if(|_| observable[v]);
         }
 
-        let mut planner = Planner { graph, builder, slots, last_use };
+        let mut planner = Planner { graph, builder, slots, last_use, copies_for_write: false };
         plan.steps.reserve(groups.len());
         for (g, group) in groups.iter().enumerate() {
             plan.steps.push(planner.step(g, group)?);
@@ -69,7 +73,15 @@ impl Plan {
                 plan.roots.push(planner.slot(v));
             }
         }
-        Ok(Plan { program: planner.builder.program, ..plan })
+        let values = graph.vertices.iter().zip(&planner.slots).filter(|v| v.0.value.is_some());
+        let is_intermediate =
+            |slot: &Slot| *slot >= plan.inputs.len() && !plan.roots.contains(slot);
+        let mut intermediates: SmallVec<_> =
+            values.filter_map(|v| *v.1).filter(is_intermediate).collect();
+        intermediates.sort_unstable();
+        intermediates.dedup();
+        let Planner { builder: Builder { program, .. }, copies_for_write, .. } = planner;
+        Ok(Plan { program, intermediates, copies_for_write, ..plan })
     }
 }
 
@@ -80,6 +92,7 @@ struct Planner<'a> {
     slots: Vec<Option<Slot>>,
     /// For each vertex, the group after which its slot is free, until that slot is passed on.
     last_use: Vec<Option<usize>>,
+    copies_for_write: bool,
 }
 
 impl Planner<'_> {
@@ -145,6 +158,8 @@ impl Planner<'_> {
         let slot = self.builder.slot(bytes);
         if let Some(base) = base {
             self.builder.copy((self.slot(base), 0), (slot, 0), padded(bytes));
+            let profile = self.builder.device.profile();
+            self.copies_for_write |= profile.is_small_write(output.layout.count(), vertex.count());
         }
         slot
     }

@@ -46,7 +46,7 @@ pub(crate) struct Dispatch {
     pub bounds: Vec<Bound>,
     /// The value of each of [`Key::parameters`].
     pub parameters: Vec<u32>,
-    /// For each parameter that a prepared function sets: its position, its variable, and which
+    /// For each parameter that each run sets: its position, its variable, and which
     /// word of the variable it holds.
     pub variables: Vec<(usize, Variable, usize)>,
     /// The checks of each hook in turn.

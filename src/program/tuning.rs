@@ -2,6 +2,8 @@
 //!
 //! Numbers that a shader's text or a device's limits dictate stand beside the code that needs them.
 
+use std::ops::RangeInclusive;
+
 /// The family of kernel shapes to use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -112,6 +114,13 @@ impl Tuning {
     }
 }
 
+impl TuningProfile {
+    /// Whether writing so many elements into a `whole` array should spare a copy of the array.
+    pub fn is_small_write(&self, written: u64, whole: u64) -> bool {
+        whole >= self.cheap_copy_elements.max(self.small_update_ratio * written)
+    }
+}
+
 profiles! {
     // ---- Evaluating unasked ----
 
@@ -122,14 +131,27 @@ profiles! {
     auto_eval_patience: u32 = 4;
     /// A formula of this many operations is evaluated unasked, which bounds the host's memory.
     auto_eval_operations: u32 = 2048;
-    /// The bytes that lazy arrays may keep alive before they are evaluated unasked.
-    auto_eval_bytes: u64 = 256 << 20;
-    /// A memory budget lowers `auto_eval_bytes` to the budget over this, to leave room for the run.
-    auto_eval_budget_divisor: u64 = 4;
-    /// A result this many times smaller than an input is worth evaluating to free that input.
-    shrink_ratio: u64 = 16;
-    /// An input of fewer bytes is not worth freeing early.
-    shrink_input_bytes: u64 = 4096;
+    /// A value this many times larger than what it is made from counts as such an array.
+    virtual_ratio: u64 = 4;
+    /// A held formula less deep than this costs little to repeat, so a cut leaves it lazy.
+    short_depth: u32 = 16;
+    /// Memory that laziness may waste however small the arrays are, since saving it takes launches.
+    slack_bytes: u64 = 512 << 10;
+    /// Dropped arrays that lazy ones may keep alive. With fewer, a formula of fresh uploads would not fuse.
+    pinned_arrays: u64 = 2;
+    /// Memory is short, and no dropped array is kept, once a budget has room for fewer arrays than this.
+    roomy_arrays: u64 = 32;
+    /// The intermediate arrays that a plan may always hold at once. An iterated stencil needs two.
+    intermediate_arrays: u64 = 3;
+    /// Held arrays are stored unasked if they are less than this many times larger than what that frees.
+    release_ratio: u64 = 2;
+    /// The lazy arrays that are looked at for each new operation, which keeps the host's time linear.
+    survey_per_operation: u64 = 8;
+    /// Memory at stake of this many bytes repays looking at one more lazy array.
+    survey_bytes: u64 = 4096;
+    /// The operations in a step that is evaluated by itself. Shorter steps, such as the factors of
+    /// a product, are no loop to their user, and each algorithm tries every length.
+    loop_operations: RangeInclusive<usize> = 4..=1024;
 
     // ---- Choosing algorithms ----
 
@@ -350,6 +372,8 @@ profiles! {
     slot_size_tolerance: u64 = 8;
     /// The most idle buffers, since each allocation searches them.
     idle_buffers: usize = 256;
+    /// The size of all cached plans, in equations of a few hundred bytes each. A command counts as eight.
+    cached_plan_weight: usize = 1 << 14;
     /// The bind groups to keep, which serve the commands of two full batches.
     cached_bind_groups: usize = 2048;
     /// The constant vectors of Fourier transforms to keep, at two to five for each length.

@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use super::primitive::Primitive;
-use super::view::Views;
-use crate::dtype::DType;
-use crate::layout::Shape;
+use super::view::{Source, View, Views};
+use crate::dtype::{Constant, DType};
+use crate::layout::{Shape, count};
+use crate::program::Variable;
 
 /// The position of a value in [`Trace::values`].
 pub(crate) type ValueId = usize;
@@ -28,6 +31,14 @@ pub(crate) struct Type {
 impl Type {
     pub fn new(dtype: DType, shape: &[usize]) -> Type {
         Type { dtype, shape: Shape::from_slice(shape) }
+    }
+
+    pub fn count(&self) -> u64 {
+        count(&self.shape)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.count() * self.dtype.size() as u64
     }
 }
 
@@ -67,7 +78,36 @@ pub(crate) struct Equation {
     pub outputs: Range<ValueId>,
 }
 
+impl Equation {
+    /// The value behind each input that has one.
+    pub fn arrays(&self) -> impl Iterator<Item = ValueId> {
+        self.inputs.iter().filter_map(View::array).copied()
+    }
+}
+
 impl Trace {
+    /// Turns the plain numbers of maps and assignments into variables, and returns the value of each.
+    /// The steps of a loop then have one trace. Equal numbers become one variable.
+    pub fn take_numbers(&mut self) -> Vec<Constant> {
+        let (mut numbers, mut known) = (Vec::new(), HashMap::default());
+        for Equation { primitive, inputs, .. } in &mut self.equations {
+            let operands = match primitive {
+                Primitive::Elementwise(_) => &mut inputs[..],
+                Primitive::Update(_) => &mut inputs[1..],
+                _ => continue,
+            };
+            for View { source, .. } in operands {
+                let Source::Constant(number) = *source else { continue };
+                let index = *known.entry(number).or_insert_with(|| {
+                    numbers.push(number);
+                    numbers.len() as u32 - 1
+                });
+                *source = Source::Variable(Variable { tracer: u32::MAX, index }, number.dtype);
+            }
+        }
+        numbers
+    }
+
     /// Adds a value that no equation defines.
     pub fn input(&mut self, ty: Type) -> ValueId {
         self.values.push(Value { ty, usage: Usage::default() });

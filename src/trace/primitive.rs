@@ -1,8 +1,11 @@
 //! The primitives: what an operation means, with nothing about how it is computed.
 
+use std::hash::BuildHasher;
+use std::mem::discriminant;
 use std::ops::Range;
 use std::sync::Arc;
 
+use foldhash::fast::FixedState;
 use smallvec::SmallVec;
 
 use crate::expr::{Function, Invocation, Operator, Reducer, Sweep};
@@ -73,6 +76,40 @@ pub(crate) enum Primitive {
     Call(Arc<Invocation>),
     /// A user's whole kernel, in this grid of workgroups. Each input has a shape of its own.
     Raw(Arc<Invocation>, [u32; 3]),
+}
+
+impl Primitive {
+    /// Whether each result takes many elements and a kernel of its own kind, unlike a map or a move.
+    pub fn is_algorithm(&self) -> bool {
+        use Primitive::*;
+        matches!(
+            self,
+            Reduce(_)
+                | Scan { .. }
+                | Sort { .. }
+                | Contract(_)
+                | Convolve(_)
+                | Fourier(_)
+                | Scatter(..)
+                | Bincount
+                | Raw(..)
+        )
+    }
+
+    /// Whether a reader can have a part of the result without the whole being stored.
+    pub fn is_computable_in_parts(&self) -> bool {
+        use Primitive::*;
+        matches!(
+            self,
+            View | Elementwise(_) | Check | Call(_) | Gather(_) | Reduce(_) | Contract(_)
+        )
+    }
+
+    /// A number that the same line of a loop has in every step, whatever its indices.
+    pub fn signature(&self) -> u32 {
+        let function = if let Primitive::Elementwise(f) = self { Some(*f) } else { None };
+        FixedState::default().hash_one((discriminant(self), function)) as u32
+    }
 }
 
 /// What a reduction or a scan computes.

@@ -1,5 +1,7 @@
 //! Opening, sharing and losing devices.
 
+use std::sync::Barrier;
+
 use std::process::Command;
 
 use wgarray::prelude::*;
@@ -99,6 +101,27 @@ fn threads_share_arrays() {
                 }
             });
         }
+    });
+}
+
+/// The compile is held up until the other thread has finished, so a lock around it would never open.
+#[test]
+fn a_compile_does_not_stop_the_cached_work_of_another_thread() {
+    static STEPS: Barrier = Barrier::new(2);
+    let gpu = device();
+    let x = counting(&gpu, [4]);
+    (&x + 1.0).eval().unwrap();
+    wgarray::internal::rewrite_shaders(&gpu, |source| {
+        STEPS.wait();
+        STEPS.wait();
+        source
+    });
+    std::thread::scope(|threads| {
+        let compiling = threads.spawn(|| (&x * &x).to_vec().unwrap());
+        STEPS.wait();
+        assert_eq!((&x + 2.0).to_vec().unwrap(), [2.0, 3.0, 4.0, 5.0]);
+        STEPS.wait();
+        assert_eq!(compiling.join().unwrap(), [0.0, 1.0, 4.0, 9.0]);
     });
 }
 

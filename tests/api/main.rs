@@ -15,6 +15,7 @@ mod generic;
 mod interop;
 mod kernels;
 mod large;
+mod loops;
 mod memory;
 #[cfg(feature = "ndarray")]
 mod ndarrays;

@@ -83,6 +83,7 @@ impl DynArray {
             return DynArray::full(device, &shape[..], 0, dtype);
         }
         within_limit("array", bytes, "bytes in one array", device.capabilities().max_buffer_bytes)?;
+        device.evaluator().make_room(bytes);
         let node = Node::stored(dtype, shape, (provide(bytes)?, None));
         Ok(DynArray { device: device.clone(), node })
     }

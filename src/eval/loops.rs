@@ -1,0 +1,114 @@
+//! Finding the steps of a loop in the stream of a user's operations.
+//!
+//! If each step feeds a product or a reduction of the next, as in training, the steps cannot fuse.
+//! Evaluated one at a time, they all have the same plan and so the same kernels.
+
+use std::iter::StepBy;
+use std::ops::RangeInclusive;
+
+use crate::graph::Moment;
+use crate::program::TuningProfile;
+
+#[derive(Default)]
+pub(super) struct LoopDetector {
+    /// The signature of each of the latest operations, and the generation of its result.
+    signatures: Vec<u32>,
+    generations: Vec<u32>,
+    /// The number of operations that have left those lists.
+    forgotten: Moment,
+    /// The end of the last step that has been handed out.
+    last_cut: Moment,
+    /// The operations in a step of the current loop, unless the user has lately asked for a result.
+    period: Option<usize>,
+    /// When the user last asked for a result.
+    last_read: Option<Moment>,
+}
+
+impl LoopDetector {
+    /// The number of operations so far.
+    pub fn now(&self) -> Moment {
+        self.forgotten + self.signatures.len() as Moment
+    }
+
+    pub fn push(&mut self, signature: u32, generation: u32, profile: &TuningProfile) {
+        let kept = 3 * profile.loop_operations.end();
+        if self.signatures.len() >= 2 * kept {
+            self.signatures.drain(..kept);
+            self.generations.drain(..kept);
+            self.forgotten += kept as Moment;
+        }
+        self.signatures.push(signature);
+        self.generations.push(generation);
+    }
+
+    /// If the last operation follows two equal steps, and goes on from them: the moments at which
+    /// steps have begun, and which have not been handed out yet.
+    pub fn cuts(&mut self, profile: &TuningProfile) -> Option<StepBy<RangeInclusive<Moment>>> {
+        let last = self.signatures.len().checked_sub(1)?;
+        let period = profile.loop_operations.clone().take_while(|p| 2 * p <= last).find(|&p| {
+            self.generations[last] > self.generations[last - p] && self.repeated(p, p + 1) > p
+        })?;
+        let since_cut = (self.now() - self.last_cut) as usize;
+        let run = period + self.repeated(period, since_cut.saturating_sub(period));
+        let step = period as Moment;
+        let first =
+            if run >= since_cut { self.last_cut + step } else { self.now() - run as Moment };
+        let cuts = (first..=self.now() - 1).step_by(period);
+        self.last_cut = cuts.clone().last()?;
+        let is_read = self.last_read.is_some_and(|read| read + step > self.last_cut);
+        self.period = (!is_read).then_some(period);
+        Some(cuts)
+    }
+
+    /// Notes that the user asks for a result. If that follows a whole step of a loop with no reads,
+    /// returns the end of the step. In a loop with reads, the step's own variables would be stored too.
+    pub fn interrupt(&mut self) -> Option<Moment> {
+        self.last_read = Some(self.now());
+        let period = self.period.take()?;
+        let end = self.last_cut + period as Moment;
+        let after = self.now().checked_sub(end)? as usize;
+        let start = self.signatures.len().checked_sub(after + 2 * period)?;
+        let (before, step) = self.signatures[start..][..2 * period].split_at(period);
+        (before == step).then(|| self.last_cut = end).map(|()| end)
+    }
+
+    /// How many of the last operations, up to `most`, each equal the operation a period earlier.
+    fn repeated(&self, period: usize, most: usize) -> usize {
+        let backwards = || self.signatures.iter().rev();
+        backwards().zip(backwards().skip(period)).take(most).take_while(|(a, b)| a == b).count()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::program::Tuning;
+
+    /// The cuts in a stream of operations, of which the capitals are algorithms.
+    fn cuts(stream: &str, is_carried: bool) -> (Vec<Moment>, Option<Moment>) {
+        let (mut detector, profile) = (LoopDetector::default(), Tuning::Gpu.profile());
+        let (mut cuts, mut generation) = (Vec::new(), 0);
+        for letter in stream.chars() {
+            generation += u32::from(is_carried && letter.is_uppercase());
+            detector.push(letter.into(), generation, profile);
+            if letter.is_uppercase() {
+                cuts.extend(detector.cuts(profile).into_iter().flatten());
+            }
+        }
+        (cuts, detector.interrupt())
+    }
+
+    #[test]
+    fn steps_are_cut_where_the_loop_began() {
+        let stream = format!("xyz{}", "aBcDe".repeat(4));
+        assert_eq!(cuts(&stream, true), (vec![3, 8, 13, 18], Some(23)));
+        assert_eq!(cuts(&stream[..21], true), (vec![3, 8, 13, 18], None));
+        assert_eq!(cuts(&stream, false), (vec![], None));
+    }
+
+    #[test]
+    fn the_place_stays_when_the_start_is_forgotten() {
+        let (cuts, _) = cuts(&format!("x{}", "abCdefg".repeat(5000)), true);
+        assert_eq!(cuts, (0..5000).map(|step| 1 + 7 * step).collect::<Vec<_>>());
+    }
+}

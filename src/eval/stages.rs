@@ -1,0 +1,102 @@
+//! Evaluation in stages, where one plan would waste memory. Each stage is a stretch of the user's
+//! program, so in the limit a lazy program runs as it would with an `eval` after each statement.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::evaluator::{Evaluator, GraphLock, Occasion, unevaluated};
+use super::survey::Survey;
+use crate::error::{Error, Result};
+use crate::graph::Node;
+use crate::plan::{Liveness, Plan};
+use crate::trace::ValueId;
+
+impl Evaluator {
+    /// Queues the work that stores each of `nodes`. An error leaves every array with its value.
+    pub fn evaluate<'a>(&self, nodes: impl IntoIterator<Item = &'a Arc<Node>>) -> Result<()> {
+        let lock = &mut self.lock_graph();
+        let roots =
+            unevaluated(nodes.into_iter().inspect(|node| node.owner().set_ran_unasked(false)));
+        if roots.iter().any(|root| root.is_symbolic) {
+            let reason = "the array depends on an argument of `prepare`, or of the closure of `reduce` or \
+                          `scan`, so it has no elements and cannot be read; return it from the function instead";
+            return Err(Error::invalid("eval", reason));
+        }
+        self.before_evaluation(lock, &roots);
+        let is_lean = |plan: &Plan| self.fits(plan) && !self.may_waste(plan);
+        let at_stake = match self.try_plan(lock, &roots, Occasion::Asked, is_lean) {
+            Ok(Some(plan)) => plan.program.slots.iter().sum(),
+            Err(Error::OutOfMemory { bytes, in_use, .. }) => bytes + in_use,
+            done => return done.map(drop),
+        };
+
+        // What else the user holds decides whether stages can do better.
+        let mut survey = self.survey(lock, None, at_stake);
+        let (asked, end) = (survey.values_of(&roots), survey.point);
+        survey.liveness.ask_for(asked.iter().copied());
+        let is_best =
+            |plan: &Plan| self.fits(plan) && self.cut(&survey.liveness, 0..end, plan).is_none();
+        match self.try_plan(lock, &roots, Occasion::Asked, is_best) {
+            Ok(Some(_)) | Err(Error::OutOfMemory { .. }) => {}
+            done => return done.map(drop),
+        }
+        survey.liveness.finish_before(end, &asked);
+        // The stages may fail on an array that was not asked for.
+        _ = self.run_stages(lock, &survey, 0..end, Occasion::Asked);
+        self.try_plan(lock, &roots, Occasion::Asked, |_| true).map(drop)
+    }
+
+    /// Stores the survey's roots within a stage, which is halved until no part wastes memory.
+    pub(super) fn run_stages(
+        &self,
+        lock: &mut GraphLock<'_>,
+        survey: &Survey,
+        stage: Range<ValueId>,
+        occasion: Occasion,
+    ) -> Result<()> {
+        let liveness = &survey.liveness;
+        let roots = survey.nodes_of(lock, liveness.results_of(stage.clone()));
+        let cut_for = |plan: &Plan| self.cut(liveness, stage.clone(), plan);
+        let cut = match self.try_plan(lock, &roots, occasion, |plan| cut_for(plan).is_none()) {
+            Ok(None) => return Ok(()),
+            Ok(Some(plan)) => cut_for(&plan),
+            Err(error @ Error::Device { .. }) => return Err(error),
+            Err(error) => Some(liveness.middle_cut(stage.clone()).ok_or(error)?),
+        };
+        drop(roots);
+        let Some(cut) = cut else { return Ok(()) };
+        self.run_stages(lock, survey, stage.start..cut, occasion)?;
+        self.run_stages(lock, survey, cut..stage.end, occasion)
+    }
+
+    /// Where to cut a stage, if its plan wastes memory.
+    fn cut(&self, liveness: &Liveness, stage: Range<ValueId>, plan: &Plan) -> Option<ValueId> {
+        let before_write = plan.copies_for_write.then(|| liveness.cut_before_write(stage.clone()));
+        let (bytes, largest) = intermediates(plan);
+        let is_wasteful =
+            !self.fits(plan) || self.holds_much(plan) && bytes > liveness.peak(largest);
+        before_write.flatten().or_else(|| is_wasteful.then(|| liveness.middle_cut(stage))?)
+    }
+
+    /// Whether a plan may run in stages.
+    pub(super) fn may_waste(&self, plan: &Plan) -> bool {
+        plan.copies_for_write || self.holds_much(plan)
+    }
+
+    fn holds_much(&self, plan: &Plan) -> bool {
+        let ((bytes, largest), profile) = (intermediates(plan), self.gpu.capabilities().profile());
+        bytes > profile.slack_bytes.max(profile.intermediate_arrays * largest)
+    }
+
+    /// Whether the budget seems to have room for a plan.
+    fn fits(&self, plan: &Plan) -> bool {
+        let needed = || plan.program.slots[plan.inputs.len()..].iter().sum::<u64>();
+        self.gpu.memory_budget().is_none_or(|budget| self.gpu.bytes_live() + needed() <= budget)
+    }
+}
+
+/// The bytes in all the intermediate arrays of a plan, and in the largest.
+fn intermediates(plan: &Plan) -> (u64, u64) {
+    let sizes = plan.intermediates.iter().map(|&slot| plan.program.slots[slot]);
+    (sizes.clone().sum(), sizes.max().unwrap_or(0))
+}
