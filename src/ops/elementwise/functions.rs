@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::powers::plain_power;
 use crate::device::Device;
 use crate::dtype::{self, DType, Scalar};
 use crate::error::{Error, Result};
@@ -72,6 +73,13 @@ impl DynArray {
         let admitted = row.domain.admit(dtype).ok_or(Error::DType { op: row.name, dtype })?;
         if let Some(operands) = brought_into_range(function, operands, admitted) {
             return DynArray::apply(function, &operands);
+        }
+        // A search for NaN must name the function that was called.
+        if let (Function::Pow, [base, DynOperand(Form::Scalar(exponent))]) = (function, operands)
+            && let Some(base) = base.array().filter(|x| !x.device.capabilities().debug_floats)
+            && let Some(power) = plain_power(base, *exponent, admitted)?
+        {
+            return Ok(power);
         }
         map(function, operands, [admitted; 3])
     }

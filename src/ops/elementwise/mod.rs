@@ -3,6 +3,7 @@
 mod compare;
 mod debug;
 mod functions;
+mod powers;
 mod reinterpret;
 
 pub use compare::Tolerance;
