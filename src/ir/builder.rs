@@ -58,6 +58,8 @@ impl<'a> Builder<'a> {
             value: None,
             usage,
             expense: Expense::Slight,
+            original: None,
+            tile: None,
         });
         vertices.len() - 1
     }

@@ -38,7 +38,7 @@ impl fmt::Display for Kind {
             Kind::Materialize => "materialize",
             Kind::Concat(_) => "concat",
             Kind::Update(_) => "update",
-            Kind::Scatter => "scatter",
+            Kind::Scatter { .. } => "scatter",
         })
     }
 }

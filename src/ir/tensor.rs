@@ -93,10 +93,10 @@ impl<'a> Builder<'a> {
     /// a result's index, dtype and shape.
     pub fn run(
         &'a self,
-        kernel: Kernel,
+        kernel: impl Into<Rc<Kernel>>,
         inputs: &[Tensor<'a>],
     ) -> impl Fn(usize, DType, &[usize]) -> Tensor<'a> {
-        let (kernel, family) = (Rc::new(kernel), self.next());
+        let (kernel, family) = (kernel.into(), self.next());
         move |index, dtype, shape| {
             let kind = Kind::Kernel(kernel.clone(), Field { family, index });
             self.compute(dtype, shape, kind, views(inputs))
@@ -359,12 +359,14 @@ impl Tensor<'_> {
     /// This whole vertex with `values` at `u32` positions, which have the shape of the values. If the
     /// positions cover the result, this tensor may be a constant, which is never written.
     pub fn scatter(&self, positions: &Self, values: &Self) -> Self {
-        self.builder.compute(
-            self.dtype,
-            &self.shape(),
-            Kind::Scatter,
-            views([self, positions, values]),
-        )
+        self.scatter_all(&[], &[[positions.clone(), values.clone()]])
+    }
+
+    /// This whole vertex after several scatters at once, as [`Kind::Scatter`] has them.
+    pub fn scatter_all(&self, moves: &[[Self; 2]], writes: &[[Self; 2]]) -> Self {
+        let inputs = views([self].into_iter().chain(moves.iter().chain(writes).flatten()));
+        let kind = Kind::Scatter { moves: moves.len() };
+        self.builder.compute(self.dtype, &self.shape(), kind, inputs)
     }
 
     /// The vector of `len` with each of these elements at its position. The positions must cover it.

@@ -32,6 +32,10 @@ pub(crate) struct Vertex {
     pub value: Option<ValueId>,
     pub usage: Usage,
     pub expense: Expense,
+    /// An earlier vertex with the same elements, which is read in place of this one.
+    pub original: Option<VertexId>,
+    /// The tile of a larger computation that the vertex belongs to. Tiles never share a kernel.
+    pub tile: Option<usize>,
 }
 
 /// What it would take to compute a value of the trace again, in a later evaluation.
@@ -69,10 +73,14 @@ pub(crate) enum Kind {
     Concat(Vec<Layout>),
     /// The first input, a whole vertex, with the second at the positions of the layout.
     Update(Box<Layout>),
-    /// The first input, with the third at those `u32` positions in the second that the vertex has.
-    /// The last two have a shape of their own. Writes to one position must agree. If the first
-    /// input is no vertex, the positions cover the result.
-    Scatter,
+    /// The first input, with some writes. Each is a pair of inputs with a shape of their own: `u32`
+    /// positions, and the values for those that the vertex has. Writes to one position must agree.
+    /// If the first input is no vertex, the positions cover the result.
+    Scatter {
+        /// So many of the first pairs have, in place of values, positions to copy from. No pair
+        /// writes to those.
+        moves: usize,
+    },
 }
 
 /// Where an array that a plan only reads comes from.
@@ -128,7 +136,7 @@ impl Vertex {
 
     /// The vertex that an update or a scatter starts from.
     pub fn base(&self) -> Option<VertexId> {
-        matches!(self.kind, Kind::Update(_) | Kind::Scatter).then(|| self.input(0))?
+        matches!(self.kind, Kind::Update(_) | Kind::Scatter { .. }).then(|| self.input(0))?
     }
 
     /// The vertex behind each input that has one.
@@ -156,12 +164,21 @@ impl Kind {
         if let Kind::Call(_, field) | Kind::Kernel(_, field) = self { Some(*field) } else { None }
     }
 
+    /// The same kind, with its family under a new name if it has one.
+    pub fn in_family(&self, rename: impl FnOnce(VertexId) -> VertexId) -> Kind {
+        let mut kind = self.clone();
+        if let Kind::Call(_, field) | Kind::Kernel(_, field) = &mut kind {
+            field.family = rename(field.family);
+        }
+        kind
+    }
+
     pub fn kernel(&self) -> Option<&Rc<Kernel>> {
         if let Kind::Kernel(kernel, _) = self { Some(kernel) } else { None }
     }
 
     /// Whether kernels write the vertex from its inputs, so that no reader can take the vertex in.
     pub fn is_always_stored(&self) -> bool {
-        matches!(self, Kind::Materialize | Kind::Concat(_) | Kind::Update(_) | Kind::Scatter)
+        matches!(self, Kind::Materialize | Kind::Concat(_) | Kind::Update(_) | Kind::Scatter { .. })
     }
 }

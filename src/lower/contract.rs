@@ -7,8 +7,14 @@ use crate::kernels::Product;
 use crate::layout::{Shape, count};
 use crate::trace::{AxisGroup, Fold};
 
-/// The sums of the products of `a` and `b`, which have an axis for each of `groups`.
-pub(super) fn contract<'a>(a: &Tensor<'a>, b: &Tensor<'a>, groups: &[AxisGroup]) -> Tensor<'a> {
+/// The sums of the products of `a` and `b`, which have an axis for each of `groups`. The results of
+/// one that `is_inner` are reduced again.
+pub(super) fn contract<'a>(
+    a: &Tensor<'a>,
+    b: &Tensor<'a>,
+    groups: &[AxisGroup],
+    is_inner: bool,
+) -> Tensor<'a> {
     let (builder, dtype, profile) = (a.builder, a.dtype, a.builder.device.profile());
     let shape: Shape =
         (0..groups.len()).map(|k| if a.len(k) == 1 { b.len(k) } else { a.len(k) }).collect();
@@ -37,7 +43,7 @@ pub(super) fn contract<'a>(a: &Tensor<'a>, b: &Tensor<'a>, groups: &[AxisGroup])
         let sums = if summed.is_empty() {
             products
         } else {
-            reduce(&Fold::Sum, &[products], kept.len()).remove(0)
+            reduce(&Fold::Sum, &[products], kept.len(), is_inner).remove(0)
         };
         return sums.cast(dtype);
     }

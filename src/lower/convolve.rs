@@ -52,7 +52,7 @@ fn directly<'a>(
     let reversed = axes.fold(filter.clone(), |filter, k| filter.flip(k));
     let reversed = reversed.broadcast(&[&vec![1; x.rank()], &taps[..]].concat());
     let groups = [AxisGroup::Rows, AxisGroup::Summed].map(|group| vec![group; x.rank()]).concat();
-    Ok(contract(&windows, &reversed, &groups))
+    Ok(contract(&windows, &reversed, &groups, false))
 }
 
 fn by_transforms<'a>(

@@ -2,6 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::unroll;
 use crate::dtype::{Constant, DType, Kind};
 use crate::expr::{Function, Operator, Reducer, Sweep};
 use crate::ir::{Expense, Kernel, Tensor};
@@ -11,30 +12,36 @@ use crate::trace::Fold;
 
 type Results<'a> = SmallVec<[Tensor<'a>; 1]>;
 
-/// Folds the axes after the first `kept`.
-pub(super) fn reduce<'a>(fold: &Fold, inputs: &[Tensor<'a>], kept: usize) -> Results<'a> {
+/// Folds the axes after the first `kept`. The results of one that `is_inner` are reduced again.
+pub(super) fn reduce<'a>(
+    fold: &Fold,
+    inputs: &[Tensor<'a>],
+    kept: usize,
+    is_inner: bool,
+) -> Results<'a> {
     let inputs: SmallVec<[_; 1]> = inputs.iter().map(readable).collect();
     let x = &inputs[0];
+    let last_field = |operator, fields: &[Tensor<'a>]| {
+        reduce_items(operator, fields, fields.len() - 1, kept, is_inner).remove(0)
+    };
+    let position_of_max = |x: &Tensor<'a>| {
+        let fields = keys_and_positions(x, kept);
+        last_field(Operator::first_largest(fields[0].dtype), &fields).cast(DType::I32)
+    };
     smallvec![match fold {
-        Fold::ArgMax => position_of_max(&x.widened(), kept),
-        Fold::ArgMin => position_of_max(&in_reverse_order(&x.widened()), kept),
+        Fold::ArgMax => position_of_max(&x.widened()),
+        Fold::ArgMin => position_of_max(&in_reverse_order(&x.widened())),
         Fold::SquaredDeviations => {
             let number = |value| x.builder.constant(Constant::nearest(value, x.dtype), &x.shape());
             let deviation = x.isfinite().select(&number(0.0), f64::NAN);
-            last_field(Operator::deviations(x.dtype), &[number(1.0), x.clone(), deviation], kept)
+            last_field(Operator::deviations(x.dtype), &[number(1.0), x.clone(), deviation])
         }
         Fold::Custom(operator) => {
-            let result =
-                x.builder.run(Kernel::new(Reduce, Some(Operator::clone(operator))), &inputs);
-            return inputs
-                .iter()
-                .enumerate()
-                .map(|(n, field)| result(n, field.dtype, &x.shape()[..kept]))
-                .collect();
+            return reduce_items(Operator::clone(operator), &inputs, 0, kept, is_inner);
         }
         _ => {
             let wide = x.in_whole_words();
-            last_field(reducer(fold).operator(wide.dtype), &[wide], kept).cast(x.dtype)
+            last_field(reducer(fold).operator(wide.dtype), &[wide]).cast(x.dtype)
         }
     }]
 }
@@ -85,7 +92,8 @@ fn reducer(fold: &Fold) -> Reducer {
     }
 }
 
-fn position_of_max<'a>(x: &Tensor<'a>, kept: usize) -> Tensor<'a> {
+/// The fields of [`Operator::first_largest`].
+fn keys_and_positions<'a>(x: &Tensor<'a>, kept: usize) -> [Tensor<'a>; 2] {
     let key = match x.dtype {
         DType::F32 => x.convert(Function::OrderKey, DType::I32),
         DType::F64 => x.convert(Function::OrderKey, DType::I64),
@@ -95,14 +103,33 @@ fn position_of_max<'a>(x: &Tensor<'a>, kept: usize) -> Tensor<'a> {
         _ => x.clone(),
     };
     let position = x.builder.iota(Layout::dense(&x.shape()[kept..])).broadcast(&x.shape());
-    last_field(Operator::first_largest(key.dtype), &[key, position], kept).cast(DType::I32)
+    [key, position]
 }
 
-/// Reduces items of `fields`, and returns the last field of the result.
-fn last_field<'a>(operator: Operator, fields: &[Tensor<'a>], kept: usize) -> Tensor<'a> {
-    let last = fields.len() - 1;
-    let result = fields[0].builder.run(Kernel::new(Reduce, Some(operator)), fields);
-    result(last, fields[last].dtype, &fields[0].shape()[..kept])
+/// Reduces items of `fields`, and returns the fields of the result from the `first` on.
+fn reduce_items<'a>(
+    operator: Operator,
+    fields: &[Tensor<'a>],
+    first: usize,
+    kept: usize,
+    is_inner: bool,
+) -> Results<'a> {
+    if unroll::pays(&operator, fields, kept, is_inner) {
+        return unroll::unrolled(&operator, fields, kept).drain(first..).collect();
+    }
+    let builder = fields[0].builder;
+    let run = |operator, fields: &[Tensor<'a>]| -> Results<'a> {
+        let result = builder.run(Kernel::new(Reduce, Some(operator)), fields);
+        let shape = fields[0].shape();
+        (first..fields.len()).map(|n| result(n, fields[n].dtype, &shape[..kept])).collect()
+    };
+    if let [x] = fields
+        && let Some(axis) = unroll::repeating_axis(x, kept)
+    {
+        let at = |index| run(operator.clone(), &[x.narrow(axis, index, 1)]);
+        return smallvec![builder.concat(&Vec::from_iter((0..x.len(axis)).flat_map(at)), axis)];
+    }
+    run(operator, fields)
 }
 
 /// An input of a reduction. A reduction cannot take in another or a product, which would then be

@@ -64,6 +64,13 @@ pub(super) fn gather<'a>(
     selection: &Selection,
     indices: &[Tensor<'a>],
 ) -> Tensor<'a> {
+    let (table, layout) = table_of(x, &selection.layout);
+    let positions = Addresses::new(layout, selection.picked.clone(), indices).positions();
+    split::gather(&table, &positions, x.dtype)
+}
+
+/// A table that has the elements of `x`, and where in it those at the positions of `layout` lie.
+pub(super) fn table_of<'a>(x: &Tensor<'a>, layout: &Layout) -> (Tensor<'a>, Layout) {
     // A small part of a lazy array is better stored by itself, and a large part is read where it lies.
     let is_worth_storing = |v| {
         let vertex = x.builder.vertex(v);
@@ -73,14 +80,9 @@ pub(super) fn gather<'a>(
     let source =
         Some(x.through_view()).filter(|source| source.vertex().is_some_and(is_worth_storing));
     let in_place = source.and_then(|source| {
-        Some((source.view.layout.compose(x.rank(), &selection.layout)?, source))
+        source.view.layout.compose(x.rank(), layout).map(|layout| (source, layout))
     });
-    let (layout, table) = in_place.unwrap_or_else(|| (selection.layout.clone(), x.dense()));
-    split::gather(
-        &table,
-        &Addresses::new(layout, selection.picked.clone(), indices).positions(),
-        x.dtype,
-    )
+    in_place.unwrap_or_else(|| (x.dense(), layout.clone()))
 }
 
 /// The tensor of `shape` that takes its index along each of `axes` of `x` from a `u32` tensor.

@@ -4,15 +4,18 @@
 mod constants;
 mod contract;
 mod convolve;
+mod duplicates;
 mod fold;
 mod fourier;
 mod gather;
 mod pad;
+mod patch;
 mod rules;
 mod scatter;
 mod sort;
 #[cfg(test)]
 mod tests;
+mod unroll;
 
 pub(crate) use constants::host_bytes;
 pub(crate) use fourier::chirp_spectrum;

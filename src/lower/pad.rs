@@ -2,10 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::gather::take_along;
+use super::gather::{table_of, take_along};
 use crate::dtype::{Constant, DType};
 use crate::ir::Tensor;
-use crate::layout::{Layout, Shape};
+use crate::layout::{Axis, Layout, Shape};
+use crate::split;
 use crate::trace::Border;
 
 /// `x`, moved along each axis and extended to `shape`. `fill` is the constant of a constant border.
@@ -23,6 +24,16 @@ pub(super) fn pad<'a>(
     }
     // Each element's index along an axis plus `offset`, as a wrapping `u32`.
     let index = |axis, offset| x.builder.iota(Layout { offset, ..Layout::coordinate(shape, axis) });
+    if let Some(fill) = fill {
+        // A gather never leaves its table, so the positions of the border can be anything.
+        let (table, mut positions) = table_of(x, &Layout::dense(&x.shape()));
+        for ((axis, &len), moved) in positions.axes.iter_mut().zip(shape).zip(moves) {
+            positions.offset -= moved * axis.stride;
+            *axis = Axis::new(len, axis.stride);
+        }
+        let inside = within(axes.iter().map(|&axis| (index(axis, -moves[axis]), x.len(axis))));
+        return inside.select(&split::gather(&table, &x.builder.iota(positions), x.dtype), fill);
+    }
     let source = |&axis: &usize| {
         let len = x.len(axis) as i64;
         if border == Border::Wrap && shape[axis] == x.len(axis) {
@@ -32,14 +43,13 @@ pub(super) fn pad<'a>(
         }
         source_index(&index(axis, -moves[axis]).cast(DType::I32), len, border).cast(DType::U32)
     };
-    let padded =
-        take_along(x, &axes, &axes.iter().map(source).collect::<SmallVec<[_; 2]>>(), shape);
-    let Some(fill) = fill else { return padded };
-    let inside = axes.iter().map(|&axis| index(axis, -moves[axis]).less(x.len(axis)));
-    inside
-        .reduce(|all, next| all.logical_and(next))
-        .expect("there is an axis")
-        .select(&padded, fill)
+    take_along(x, &axes, &axes.iter().map(source).collect::<SmallVec<[_; 2]>>(), shape)
+}
+
+/// Whether each of some `u32` indices is below its length. There is at least one.
+pub(super) fn within<'a>(indices: impl Iterator<Item = (Tensor<'a>, usize)>) -> Tensor<'a> {
+    let each = indices.map(|(index, len)| index.less(len));
+    each.reduce(|all, next| all.logical_and(next)).expect("there is an axis")
 }
 
 /// `x`, with `before` zeros ahead of it along each axis, and zeros after it up to `shape`.

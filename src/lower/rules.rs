@@ -1,8 +1,10 @@
 //! The walk over a trace, and the table from each primitive to its rule.
 
+use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::{contract, convolve, fold, fourier, gather, pad, scatter, sort};
+use super::patch::{Patch, patches};
+use super::{contract, convolve, duplicates, fold, fourier, gather, pad, scatter, sort, unroll};
 use crate::error::Result;
 use crate::ir::{Builder, Expense, Graph, Input, Kernel, Kind, Tensor, VertexId};
 use crate::kernels::{Pattern, Raw};
@@ -18,6 +20,9 @@ pub(crate) fn lower(trace: &Trace, device: &Capabilities) -> Result<Graph> {
         trace,
         builder: &builder,
         vertices: Vec::with_capacity(trace.values.len()),
+        originals: duplicates::originals(trace, device.profile()),
+        is_reduced: unroll::reduced_values(trace),
+        patches: patches(trace, device),
         checks: 0,
     };
     for equation in &trace.equations {
@@ -52,6 +57,12 @@ struct Lowering<'a> {
     builder: &'a Builder<'a>,
     /// The vertex of each value so far.
     vertices: Vec<VertexId>,
+    /// The value that is read in place of each value.
+    originals: Vec<ValueId>,
+    /// For each value, whether a reduction reads it.
+    is_reduced: Vec<bool>,
+    /// The values that several small writes lead to.
+    patches: HashMap<ValueId, Patch>,
     /// How many checks there have been.
     checks: usize,
 }
@@ -65,7 +76,13 @@ impl Lowering<'_> {
     }
 
     fn equation(&mut self, Equation { primitive, inputs, outputs }: &Equation) -> Result<()> {
-        let inputs = renamed(inputs, |&value| self.vertices[value]);
+        let (value, original) = (outputs.start, self.originals[outputs.start]);
+        if original != value && outputs.len() == 1 && self.trace.values[value].usage.is_root {
+            let whole = View::whole(self.vertices[original], &self.trace.values[value].ty.shape);
+            self.push(Kind::View, smallvec![whole]);
+            return Ok(());
+        }
+        let inputs = self.views(inputs);
         // Most equations are one step of a kernel already, and need no tensors.
         let step = match primitive {
             Primitive::View => Some(Kind::View),
@@ -84,8 +101,14 @@ impl Lowering<'_> {
         let inputs: SmallVec<[_; 3]> =
             inputs.into_iter().map(|view| builder.tensor(view)).collect();
         let outputs = &self.trace.values[outputs.clone()];
-        let results = apply(builder, primitive, &inputs, outputs)?;
         let was_inlined = outputs.iter().any(|output| output.usage.was_inlined);
+        // What an earlier evaluation has unrolled is unrolled again, and so gives the same bits.
+        let is_inner = was_inlined || self.is_reduced[value..][..outputs.len()].contains(&true);
+        let tensor = |view: &_| builder.tensor(self.views(std::slice::from_ref(view)).remove(0));
+        let results = match self.patches.get(&value) {
+            Some(patch) => smallvec![patch.lower(tensor)],
+            None => apply(builder, primitive, &inputs, outputs, is_inner)?,
+        };
         let mut expense = Expense::Slight;
         for vertex in builder.since(first).iter_mut() {
             vertex.usage.was_inlined = was_inlined;
@@ -94,7 +117,10 @@ impl Lowering<'_> {
         for result in results {
             let is_own = |&v: &VertexId| {
                 let vertex = builder.vertex(v);
-                v >= first && !vertex.kind.is_input() && result.view.layout.covers(vertex.count())
+                v >= first
+                    && vertex.value.is_none()
+                    && !vertex.kind.is_input()
+                    && result.view.layout.covers(vertex.count())
             };
             let copy = || {
                 builder.push(
@@ -107,6 +133,10 @@ impl Lowering<'_> {
             self.define(result.vertex().filter(is_own).unwrap_or_else(copy), expense);
         }
         Ok(())
+    }
+
+    fn views(&self, views: &[View<ValueId>]) -> Views<VertexId> {
+        renamed(views, |&value| self.vertices[self.originals[value]])
     }
 
     /// Computes the next value in one new vertex.
@@ -123,7 +153,8 @@ impl Lowering<'_> {
         let (value, vertex) = (self.vertices.len(), &mut self.builder.since(v)[0]);
         debug_assert_eq!(vertex.dtype, self.trace.values[value].ty.dtype);
         (vertex.value, vertex.usage) = (Some(value), self.trace.values[value].usage);
-        vertex.expense = expense;
+        (vertex.expense, vertex.original) =
+            (expense, self.vertices.get(self.originals[value]).copied());
         self.vertices.push(v);
     }
 }
@@ -145,6 +176,7 @@ fn apply<'a>(
     primitive: &Primitive,
     inputs: &[Tensor<'a>],
     outputs: &[Value],
+    is_inner: bool,
 ) -> Result<SmallVec<[Tensor<'a>; 1]>> {
     let (dtype, shape) = (outputs[0].ty.dtype, &outputs[0].ty.shape[..]);
     Ok(smallvec![match primitive {
@@ -152,7 +184,7 @@ fn apply<'a>(
             unreachable!("a single step needs no rule")
         }
         Primitive::Bitcast => gather::bitcast(&inputs[0], dtype, shape),
-        Primitive::Reduce(how) => return Ok(fold::reduce(how, inputs, shape.len())),
+        Primitive::Reduce(how) => return Ok(fold::reduce(how, inputs, shape.len(), is_inner)),
         Primitive::Scan { fold: how, sweep, is_segmented } => {
             let (fields, starts) = inputs.split_at(inputs.len() - usize::from(*is_segmented));
             return Ok(fold::scan(how, *sweep, fields, starts.first()));
@@ -160,7 +192,7 @@ fn apply<'a>(
         &Primitive::Sort { axis, descending } =>
             sort::sort(&inputs[0], inputs.get(1), axis, descending)?,
         Primitive::Search { after_equals } => split::search(&inputs[0], &inputs[1], *after_equals),
-        Primitive::Contract(groups) => contract::contract(&inputs[0], &inputs[1], groups),
+        Primitive::Contract(groups) => contract::contract(&inputs[0], &inputs[1], groups, is_inner),
         Primitive::Convolve(starts) => convolve::convolve(&inputs[0], &inputs[1], starts, shape)?,
         Primitive::Fourier(transform) => fourier::transform(&inputs[0], transform)?,
         Primitive::Gather(selection) => gather::gather(&inputs[0], selection, &inputs[1..]),

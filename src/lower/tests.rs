@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::lower;
 use crate::dtype::DType::{self, C64, F16, F32, F64, I32, U32};
+use crate::expr::Function::{Add, Exp, Multiply};
 use crate::expr::Reducer;
 use crate::program::Capabilities;
 use crate::trace::testing::assert_lines;
@@ -140,14 +141,51 @@ fn a_scatter_takes_atomics_only_for_exact_merges_into_few_enough_bins() {
 }
 
 #[test]
+fn a_short_reduction_is_unrolled_only_where_another_reads_it() {
+    let mut trace = Trace::default();
+    let x = trace.stored(F32, &[100, 2]);
+    let sums = trace.reduce(Fold::Sum, &x);
+    assert_eq!(algorithms(&trace), ["Reduce"]);
+    trace.reduce(Fold::Max, &sums);
+    assert_lines(
+        listing(&trace),
+        "v0: float32 [100, 2] = input
+         v1: float32 [100] = add 0.0 v0'
+         v2: float32 [100] = add v1 v0'
+         v3: float32 [] = Reduce v2",
+    );
+}
+
+#[test]
+fn readers_of_equal_formulas_read_the_first_unless_it_is_cheap_and_has_scalars() {
+    let mut trace = Trace::default();
+    let x = trace.stored(F32, &[9]);
+    let [first, second] = [(); 2].map(|()| {
+        let doubled = trace.map(Multiply, &[&x, &x.number(2.0)]);
+        [trace.map(Exp, &[&doubled]), doubled]
+    });
+    first.iter().zip(&second).for_each(|(a, b)| _ = trace.map(Add, &[a, b]));
+    assert_lines(
+        listing(&trace),
+        "v0: float32 [9] = input
+         v1: float32 [9] = multiply v0 2.0
+         v2: float32 [9] = exp v1
+         v3: float32 [9] = multiply v0 2.0
+         v4: float32 [9] = exp v3
+         v5: float32 [9] = add v2 v2
+         v6: float32 [9] = add v1 v3",
+    );
+}
+
+#[test]
 fn a_small_part_of_a_lazy_reduction_is_stored_before_it_is_reduced_again() {
     let mut trace = Trace::default();
-    let x = trace.stored(F32, &[100, 9]);
+    let x = trace.stored(F32, &[100, 90]);
     let sums = trace.reduce(Fold::Sum, &x);
     trace.reduce(Fold::Max, &sums.narrowed(0, 5, 10));
     assert_lines(
         listing(&trace),
-        "v0: float32 [100, 9] = input
+        "v0: float32 [100, 90] = input
          v1: float32 [100] = Reduce v0
          v2: float32 [10] = materialize v1'
          v3: float32 [] = Reduce v2",

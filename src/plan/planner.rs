@@ -10,7 +10,7 @@ use crate::ir::{Graph, Input, Kind, VertexId};
 use crate::kernels::{Algorithm, Builder, Map, Rowwise};
 use crate::lower::lower;
 use crate::program::{Capabilities, Program, Slot, padded};
-use crate::schedule::{Cut, Group, Output, Schedule, schedule};
+use crate::schedule::{Cut, Group, Output, Schedule, schedule, tiled};
 use crate::split;
 use crate::trace::{Trace, Type, ValueId};
 
@@ -45,7 +45,15 @@ impl Plan {
     }
 
     pub fn of_graph(graph: &Graph, device: &Capabilities) -> Result<Plan> {
-        let Schedule { groups, observable } = schedule(graph, device);
+        let whole = schedule(graph, device);
+        match tiled(graph, &whole, device) {
+            Some(graph) => Plan::of_schedule(&graph, schedule(&graph, device), device),
+            None => Plan::of_schedule(graph, whole, device),
+        }
+    }
+
+    fn of_schedule(graph: &Graph, schedule: Schedule, device: &Capabilities) -> Result<Plan> {
+        let Schedule { groups, observable } = schedule;
         let mut last_use = vec![None; graph.vertices.len()];
         for (g, group) in groups.iter().enumerate() {
             group.needs(graph).for_each(|v| last_use[v] = Some(g));

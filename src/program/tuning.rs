@@ -105,6 +105,14 @@ macro_rules! profiles {
     (@last $both:expr) => { $both };
 }
 
+impl TuningProfile {
+    /// A length of at most `most` for the chunks of an axis, which keeps packs and tiles whole.
+    pub fn chunk_len(&self, most: usize) -> usize {
+        let unit = (most / 4).clamp(1, self.chunk_multiple).next_power_of_two();
+        most.max(1) / unit * unit
+    }
+}
+
 impl Tuning {
     pub(crate) fn profile(self) -> &'static TuningProfile {
         match self {
@@ -176,6 +184,25 @@ profiles! {
     small_view_ratio: u64 = 4;
     /// A part this many times smaller than a lazy array is computed by itself, without the rest.
     small_part_ratio: u64 = 2;
+    /// A reduction of up to this many elements may be unrolled. Longer ones fill a loop's packs well.
+    unrolled_len: u64 = 16;
+    /// The most additions that an unrolled reduction may cost, so that it about fits one kernel.
+    unrolled_cost: u32 = 112;
+    /// The most results, such as coordinates, that get a reduction each. Of `f64` too, their items
+    /// must fit one kernel.
+    unrolled_results: usize = 4;
+    /// Writes of at most this many elements cost less than their launches, and so share one.
+    patch_elements: u64 = 1 << 14;
+    /// The most pieces that writes which share a launch are cut into. A grid's borders make eight.
+    patch_pieces: usize = 12;
+    /// Up to this many formulas that differ only in scalars are merged wherever those are equal.
+    /// Three can be equal in five ways, each a kernel of its own, and four in fifteen.
+    merged_lookalikes: usize = 3;
+    /// The multiplications that take as long as storing an element and loading it again, by which
+    /// `einsum` weighs the results of its products.
+    einsum_result_cost: f64 = 16.0;
+    /// `einsum` tries every order of up to this many operands. The search triples with each.
+    einsum_searched_operands: usize = 7;
 
     /// A large table of roots of unity is the product of a coarse table and a fine one of 2 to this
     /// power, so that both stay in the cache.
@@ -196,6 +223,12 @@ profiles! {
     join_candidates: usize = 64;
     /// Arithmetic of at most this many additions is about as cheap as a load, and has no loop.
     trivial_cost: u32 = 12;
+    /// The most additions in all the copies of a trivial value in one kernel, which leaves room for
+    /// their readers.
+    trivial_copies_cost: u32 = 64;
+    /// The most additions in all the slices of a value that one kernel computes. It is above
+    /// `unrolled_cost`, because it counts trivial operands that are broadcast too.
+    sliced_cost: u32 = 256;
     /// The most additions that are worth repeating to save a kernel.
     light_cost: u32 = 48;
     /// The most loads that are worth repeating to save a kernel.
@@ -216,6 +249,17 @@ profiles! {
     rowwise_least_row: u64 = 0, 128;
     /// In an array of at most this many elements launches are what counts, so any row's fold fuses.
     rowwise_small_array: u64 = 1 << 15;
+
+    // ---- Tiling ----
+
+    /// A larger value on the way to a smaller one is computed in tiles, if it can be.
+    untiled_bytes: u64 = 32 << 20;
+    /// The largest value of a tile. It fills a GPU, and a few of them fit a small memory budget.
+    tile_bytes: u64 = 16 << 20;
+    /// Past this many tiles they grow instead, which bounds the time to plan them.
+    max_tiles: u64 = 1024;
+    /// A value with more readers than this is not computed again for each, unless it cannot be stored.
+    tiled_readers: usize = 4;
 
     // ---- Splitting ----
 

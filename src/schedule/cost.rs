@@ -13,6 +13,9 @@ pub(super) struct Cost {
     pub source: u64,
     /// If the vertex is made from the results of algorithms: one such result, and the arithmetic since.
     since_fold: Option<(VertexId, u32)>,
+    /// If the vertex is made from such results by broadcasting, as from the totals of rows: the
+    /// arithmetic since the last of them was read.
+    since_total: Option<u32>,
 }
 
 impl Cost {
@@ -23,7 +26,14 @@ impl Cost {
 
     /// Whether computing the vertex again is cheaper than storing it in a kernel of its own.
     pub fn is_light(self, profile: &TuningProfile) -> bool {
+        // What comes before a total is judged by itself, and can be stored at no further cost.
         self.loads <= profile.light_loads && self.arithmetic <= profile.light_cost
+            || self.since_total.is_some_and(|arithmetic| arithmetic <= profile.light_cost)
+    }
+
+    /// The arithmetic in so many copies of the vertex.
+    pub fn of_copies(self, copies: usize) -> u32 {
+        self.arithmetic.saturating_mul(copies as u32)
     }
 
     /// The result of an algorithm that the vertex only finishes, as a mean finishes a sum.
@@ -35,7 +45,13 @@ impl Cost {
 pub(super) fn of_each(graph: &Graph, profile: &TuningProfile) -> Vec<Cost> {
     let mut costs: Vec<Cost> = Vec::with_capacity(graph.vertices.len());
     for (v, vertex) in graph.vertices.iter().enumerate() {
-        let load = Cost { arithmetic: 0, loads: 1, source: vertex.count(), since_fold: None };
+        let load = Cost {
+            arithmetic: 0,
+            loads: 1,
+            source: vertex.count(),
+            since_fold: None,
+            since_total: None,
+        };
         if vertex.kind.is_input() || vertex.kind.is_always_stored() {
             costs.push(load);
             continue;
@@ -48,7 +64,8 @@ pub(super) fn of_each(graph: &Graph, profile: &TuningProfile) -> Vec<Cost> {
             Kind::Gather => load,
             _ => computed(0),
         };
-        let (mut fold, mut since) = (None, cost.arithmetic);
+        let (own, mut fold, mut since) = (cost.arithmetic, None, cost.arithmetic);
+        let mut reads_total = false;
         for view in &vertex.inputs[vertex.kind.tables()..] {
             let &Source::Array(input) = &view.source else {
                 let read = if let Source::Iota = view.source { view.layout.footprint() } else { 1 };
@@ -62,14 +79,22 @@ pub(super) fn of_each(graph: &Graph, profile: &TuningProfile) -> Vec<Cost> {
             if !broadcast || input.is_trivial(profile) {
                 cost.arithmetic = cost.arithmetic.saturating_add(input.arithmetic);
             }
+            reads_total |= broadcast && input.last_fold(profile).is_some();
             if !broadcast {
+                if let Some(since) = input.since_total {
+                    cost.since_total = Some(cost.since_total.unwrap_or(own).saturating_add(since));
+                }
                 cost.loads = cost.loads.saturating_add(input.loads);
                 fold = fold.or(input.since_fold.map(|since| since.0));
                 since = since.saturating_add(input.since_fold.map_or(input.arithmetic, |s| s.1));
             }
         }
+        if reads_total {
+            cost.since_total = Some(own);
+        }
         let is_algorithm = vertex.kind.kernel().is_some();
         cost.since_fold = if is_algorithm { Some((v, 0)) } else { fold.map(|fold| (fold, since)) };
+        cost.since_total.take_if(|_| is_algorithm);
         costs.push(cost);
     }
     costs

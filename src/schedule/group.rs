@@ -129,6 +129,8 @@ pub(crate) struct Phases {
 pub(crate) struct Group {
     /// A group depends only on groups of higher levels.
     pub(super) level: u32,
+    /// The tile that the group's outputs belong to.
+    pub(super) tile: Option<usize>,
     pub shape: Shape,
     /// A group with no fusion root is a map.
     pub root: Option<FusionRoot>,
@@ -148,8 +150,8 @@ pub(crate) struct Group {
 }
 
 impl Group {
-    pub(super) fn new(level: u32, shape: Shape) -> Group {
-        Group { level, shape, ..Group::default() }
+    pub(super) fn new(level: u32, tile: Option<usize>, shape: Shape) -> Group {
+        Group { level, tile, shape, ..Group::default() }
     }
 
     #[inline]

@@ -12,11 +12,14 @@ mod group;
 mod order;
 mod phases;
 mod place;
+mod regions;
 mod state;
 mod store;
 #[cfg(test)]
 mod tests;
+mod tiles;
 
 pub(crate) use cut::Cut;
 pub(crate) use group::{Group, Output, Table, Term, TermId};
 pub(crate) use place::{Schedule, schedule};
+pub(crate) use tiles::tiled;

@@ -69,15 +69,11 @@ impl Scheduler<'_> {
     /// keeps reductions within their kernel.
     pub(super) fn belongs_to_phases(&self, v: VertexId, uses: &[Use]) -> bool {
         let (cost, first) = (self.costs[v], &uses[0]);
-        match cost.last_fold(self.profile) {
-            Some(fold) => self.phase_for(fold, uses).is_some(),
-            None => {
-                self.groups[first.group].phases.is_some()
-                    && are_alike(uses)
-                    && !first.layout.is_broadcast()
-                    && cost.is_light(self.profile)
-            }
+        if first.layout.is_broadcast() {
+            let fold = cost.last_fold(self.profile);
+            return fold.is_some_and(|fold| self.phase_for(fold, uses).is_some());
         }
+        self.groups[first.group].phases.is_some() && are_alike(uses) && cost.is_light(self.profile)
     }
 
     /// Makes the terms of `uses` compute the reduction `v`.

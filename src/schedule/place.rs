@@ -34,6 +34,8 @@ impl Scheduler<'_> {
             if vertex.kind.is_input() {
                 continue;
             }
+            // A reader that stays lazy will read the duplicate, and not what has stood in for it.
+            self.outlives[v] |= vertex.original.is_some_and(|original| self.outlives[original]);
             let demand = std::mem::take(&mut self.demands[v]);
             let is_needed = vertex.usage.is_root || demand.cut.is_some() || !demand.uses.is_empty();
             // Only a value of the trace can keep its buffer, and so let go of its inputs.
@@ -77,7 +79,8 @@ impl Scheduler<'_> {
         }
 
         let layout = Layout::dense(&vertex.shape);
-        let group = self.group_with_room(&layout, demand.level, v, vertex.sources().chain([v]));
+        let buffers = vertex.sources().chain([v]);
+        let group = self.group_with_room(&layout, demand.level, vertex.tile, v, buffers);
         let term = self.groups[group].push(Term::Iota(layout.clone()));
         self.write(group, Output { vertex: v, layout: layout.clone(), positions: None, term, cut });
         let layouts: Layouts = vertex.inputs.iter().map(|input| input.layout.clone()).collect();
@@ -188,9 +191,11 @@ impl Scheduler<'_> {
                 }
             }
             Kind::Update(target) => self.write_piece(v, 1, target, level, Cut::Updated),
-            Kind::Scatter => {
-                let updates = Layout::dense(&vertex.inputs[1].layout.shape());
-                self.write_piece(v, 2, &updates, level, Cut::Updated);
+            Kind::Scatter { .. } => {
+                for n in (2..vertex.inputs.len()).step_by(2) {
+                    let updates = Layout::dense(&vertex.inputs[n - 1].layout.shape());
+                    self.write_piece(v, n, &updates, level, Cut::Updated);
+                }
             }
             _ => self.write_piece(v, 0, &Layout::dense(&vertex.shape), level, Cut::Materialized),
         }
@@ -201,11 +206,18 @@ impl Scheduler<'_> {
 
     /// Stores the nth input of a vertex at the positions `target` of that vertex.
     fn write_piece(&mut self, v: VertexId, n: usize, target: &Layout, level: u32, cut: Cut) {
-        let (vertex, scatters) = (self.vertex(v), matches!(self.vertex(v).kind, Kind::Scatter));
+        let vertex = self.vertex(v);
+        let scatters = matches!(vertex.kind, Kind::Scatter { .. });
         let buffers = [Some(v), vertex.input(n), vertex.input(n - usize::from(scatters))];
-        let group = self.group_with_room(target, level, v, buffers.into_iter().flatten());
+        let tile = vertex.tile.or_else(|| self.vertex(vertex.input(n)?).tile);
+        let group = self.group_with_room(target, level, tile, v, buffers.into_iter().flatten());
         let mut read = |n: usize| self.read(group, v, n, &vertex.inputs[n].layout, Side::Store);
-        let (positions, term) = (scatters.then(|| read(1)), read(n));
+        let (positions, mut term) = (scatters.then(|| read(n - 1)), read(n));
+        if matches!(vertex.kind, Kind::Scatter { moves } if n <= 2 * moves) {
+            // The result's buffer starts as the base, which nothing then reads, so the two can be one.
+            let whole = Table::of(v, &Layout::dense(&vertex.shape));
+            term = self.groups[group].push(Term::Gather(whole, vertex.dtype, term));
+        }
         self.write(group, Output { vertex: v, layout: target.clone(), positions, term, cut });
     }
 
@@ -226,6 +238,7 @@ impl Scheduler<'_> {
         &mut self,
         layout: &Layout,
         level: u32,
+        tile: Option<usize>,
         v: VertexId,
         buffers: impl Iterator<Item = VertexId> + Clone,
     ) -> usize {
@@ -241,9 +254,9 @@ impl Scheduler<'_> {
                     .max_bindings
                     .is_none_or(|most| self.bindings_with(group, buffers.clone(), kind) <= most)
         };
-        let mut candidates = (0..self.groups.len()).rev().take(self.profile.join_candidates);
-        candidates.find(has_room).unwrap_or_else(|| {
-            self.groups.push(Group::new(level, shape));
+        let candidates = (0..self.groups.len()).rev().filter(|&g| self.groups[g].tile == tile);
+        candidates.take(self.profile.join_candidates).find(has_room).unwrap_or_else(|| {
+            self.groups.push(Group::new(level, tile, shape));
             self.groups.len() - 1
         })
     }

@@ -21,19 +21,28 @@ impl Scheduler<'_> {
         // What a later evaluation would have to do again, since only the trace's values are kept.
         let later = if self.outlives[v] { vertex.expense } else { Expense::Slight };
         let needed = || uses.iter().fold(0, |sum: u64, u| sum.saturating_add(u.layout.count()));
+        let is_shared = uses.iter().any(|u| u.group != uses[0].group);
+        let copies = self.costs[v].of_copies(if is_shared { 1 } else { uses.len() });
         if later != Expense::Whole
             && (self.costs[v].is_trivial(self.profile)
+                && copies <= self.profile.trivial_copies_cost
                 || needed() <= vertex.count() / self.profile.small_part_ratio)
         {
             return None;
         }
         let repeats = |u: &Use| u.layout.is_broadcast() || u.layout.count() > vertex.count();
         let is_reused = vertex.usage.was_inlined && demand.has_fresh_reader;
-        let cut = if uses.iter().any(|u| u.group != uses[0].group) {
+        // Like slices that one hook reads, as those of an unrolled reduction are, repeat no work.
+        let is_sliced = || {
+            uses.iter().all(|u| (u.side, &u.layout.axes) == (uses[0].side, &uses[0].layout.axes))
+                && needed() <= vertex.count()
+                && copies <= self.profile.sliced_cost
+        };
+        let cut = if is_shared {
             Cut::Shared
         } else if !is_reused && self.belongs_to_phases(v, uses) {
             return None;
-        } else if uses.len() > 1 {
+        } else if uses.len() > 1 && !is_sliced() {
             Cut::Layouts
         } else if uses.iter().any(repeats) {
             Cut::Broadcast

@@ -1,9 +1,11 @@
 //! What fuses and what is stored, as the plans of small traces with no adapter.
 
+use std::collections::HashSet;
+
 use crate::dtype::DType::F32;
-use crate::expr::Function::{Add, Divide, Exp, Multiply, Sqrt, Subtract};
+use crate::expr::Function::{Add, Divide, Exp, Multiply, Sqrt, Square, Subtract};
 use crate::plan::Plan;
-use crate::program::Capabilities;
+use crate::program::{Capabilities, Command, Tuning};
 use crate::trace::testing::{Array, assert_lines};
 use crate::trace::{Fold, Primitive, Trace};
 
@@ -107,6 +109,27 @@ fn a_kernel_is_cut_where_it_can_bind_no_more() {
         "map(add) s0 s1 s2 s3 -> s10 (Bindings)
          map(add) s4 s5 s6 s7 s8 s9 -> s10 (Output)",
     );
+}
+
+#[test]
+fn the_tiles_of_all_pairs_share_their_slots_and_their_kernels() {
+    let (mut t, pairs) = (Trace::default(), [30_000, 30_000, 64]);
+    let x = t.stored(F32, &pairs[1..]);
+    let sides = [[30_000, 1, 64], [1, 30_000, 64]].map(|own| x.spread(&own, &pairs));
+    let offsets = t.map(Subtract, &[&sides[0], &sides[1]]);
+    let squares = t.map(Square, &[&offsets]);
+    let distances = t.reduce(Fold::Sum, &squares);
+    let nearest = t.reduce(Fold::Min, &distances);
+    for tuning in [Tuning::Cpu, Tuning::Gpu] {
+        let device = Capabilities { tuning, ..Capabilities::webgpu() };
+        let program = Plan::new(&t.asking_for(&[&nearest]), &device).unwrap().program;
+        let keys = program.commands.iter().filter_map(|command| match command {
+            Command::Dispatch(dispatch) => Some(&dispatch.key),
+            _ => None,
+        });
+        assert!(keys.collect::<HashSet<_>>().len() <= 4);
+        assert!(program.slots.iter().sum::<u64>() < 32 << 20, "{:?}", program.slots);
+    }
 }
 
 #[test]

@@ -26,10 +26,9 @@ pub(super) struct Cut {
 pub(super) type Axes<'a> = &'a dyn Fn(usize) -> bool;
 
 impl Cut {
-    /// Chunks of at most `most` indices, which keep packs and tiles whole where they can.
+    /// Chunks of at most `most` indices.
     fn new(builder: &Builder<'_>, axis: usize, most: usize) -> Cut {
-        let unit = (most / 4).clamp(1, builder.device.profile().chunk_multiple).next_power_of_two();
-        Cut { axis, step: most.max(1) / unit * unit }
+        Cut { axis, step: builder.device.profile().chunk_len(most) }
     }
 
     /// Cuts the longest of `axes` into about so many chunks, unless none is longer than 1.

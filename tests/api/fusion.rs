@@ -1,5 +1,9 @@
 //! What runs, as `explain` and the counters tell it.
 
+mod chains;
+mod formulas;
+mod grids;
+
 use wgarray::prelude::*;
 use wgarray::{DeviceOptions, ReductionKernel, Result, Tuning};
 
@@ -7,6 +11,32 @@ use crate::{counting, device};
 
 fn names<T: wgarray::Element>(x: &Array<T>) -> Vec<String> {
     x.explain().kernels.into_iter().map(|kernel| kernel.name).collect()
+}
+
+/// Runs a test on a new device of each tuning.
+fn in_both_tunings(
+    options: DeviceOptions,
+    mut test: impl FnMut(&Device) -> Result<()>,
+) -> Result<()> {
+    [Tuning::Cpu, Tuning::Gpu]
+        .into_iter()
+        .try_for_each(|x| test(&options.clone().tuning(x).open()?))
+}
+
+/// The pool keeps every buffer of these tests, so this is the most that the device has held.
+fn peak_bytes(gpu: &Device) -> u64 {
+    gpu.stats().bytes_live + gpu.stats().bytes_pooled
+}
+
+/// Random numbers from 0 to 7, whose sums are exact in any order: stored, and on the host.
+fn whole_numbers<const N: usize>(
+    gpu: &Device,
+    shape: [usize; N],
+    seed: u64,
+) -> (Array<f32>, Vec<f32>) {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let values = Vec::from_iter((0..shape.iter().product()).map(|_: usize| f32::from(rng.u8(..8))));
+    (gpu.array(&values, shape).unwrap(), values)
 }
 
 fn reasons(x: &Array<f32>) -> String {

@@ -1,5 +1,6 @@
 //! Einstein's notation, as a series of products of two operands.
 
+use super::path::Network;
 use crate::error::{Error, Result, within_limit};
 use crate::layout::{Axis, Layout, Shape};
 use crate::ops::elementwise::promote;
@@ -16,14 +17,15 @@ type Label = usize;
 impl DynArray {
     /// Sums products as `subscripts` such as `"ij,jk->ik"` say, with NumPy's meaning.
     ///
-    /// Operands are multiplied two at a time: always the pair whose result is smallest beside them.
+    /// Operands are multiplied two at a time, in the order that takes the fewest operations and stores
+    /// the least. With more than seven, the cheapest pair goes first.
     pub fn einsum(subscripts: &str, operands: &[impl AsRef<DynArray>]) -> Result<DynArray> {
         einsum(subscripts, &operands.iter().map(AsRef::as_ref).collect::<Vec<_>>())
     }
 }
 
 fn einsum(subscripts: &str, operands: &[&DynArray]) -> Result<DynArray> {
-    common_device(OP, operands.iter().copied())?;
+    let device = common_device(OP, operands.iter().copied())?;
     within_limit(OP, operands.len() as u64, "operands", MAX_OPERANDS)?;
     let dtype = promote(OP, &operands.iter().map(|&x| x.into()).collect::<Vec<_>>())?;
     let (inputs, output) = parse(subscripts, operands)?;
@@ -58,14 +60,14 @@ fn einsum(subscripts: &str, operands: &[&DynArray]) -> Result<DynArray> {
         terms[n] = terms[n].summed(needed(&terms, [n, n]))?;
     }
     while terms.len() > 1 {
-        let size =
-            |labels: &[Label]| labels.iter().map(|&label| lengths[label] as f64).product::<f64>();
-        let growth = |[a, b]: [usize; 2]| {
-            size(&needed(&terms, [a, b])) - size(&terms[a].labels) - size(&terms[b].labels)
-        };
-        let pairs = (0..terms.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
-        let [a, b] =
-            pairs.min_by(|&p, &q| growth(p).total_cmp(&growth(q))).expect("there is a pair");
+        let set = |labels: &Shape| labels.iter().fold(0, |set, label| set | 1 << label);
+        let [a, b] = Network {
+            terms: terms.iter().map(|term| set(&term.labels)).collect(),
+            output: set(&output),
+            lengths: &lengths,
+            profile: device.capabilities().profile(),
+        }
+        .first_pair();
         terms[a] = terms[a].times(&terms[b], needed(&terms, [a, b]))?;
         terms.remove(b);
     }

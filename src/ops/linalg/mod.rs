@@ -2,4 +2,5 @@
 
 mod einsum;
 mod matrices;
+mod path;
 mod product;
