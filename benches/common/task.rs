@@ -15,6 +15,16 @@ pub const VOLATILITY: f32 = 0.3;
 pub const SOFTENING: f32 = 0.01;
 pub const CLUSTERS: usize = 16;
 pub const EPSILON: f32 = 1e-5;
+/// The features of attention's queries, keys and values, and one over their root.
+pub const HEAD: usize = 64;
+pub const HEAD_SCALE: f32 = 0.125;
+/// The widths of the network's input, its hidden layer and its output.
+pub const LAYERS: [usize; 3] = [64, 128, 16];
+pub const TRAINING_STEPS: usize = 10;
+pub const LEARNING_RATE: f32 = 0.5;
+pub const MOMENTUM: f32 = 0.9;
+pub const LOGGED_STEPS: usize = 50;
+pub const HEAT_STEPS: usize = 10;
 
 macro_rules! works {
     ($($(#[$doc:meta])* $name:ident,)*) => {
@@ -65,6 +75,19 @@ works! {
     KMeans,
     /// Of each row, with a gain and a bias.
     LayerNorm,
+    /// For each point, the index of the nearest of half as many others.
+    Nearest,
+    /// `softmax(q kᵀ / √d) v`
+    Attention,
+    /// The first weights of `tanh(x w₁) w₂`, after descending its squared error with momentum.
+    Training,
+    /// The sum of `x` after each step of `x = x*0.99 + 0.01`.
+    LoggedSum,
+    /// Row by row, each inner cell gains the least of the three above it, as in seam carving.
+    Seams,
+    /// Each cell becomes the mean of its neighbours, with zeros beyond the grid. The top is then
+    /// set to 1, the bottom to 0, and each side to the column beside it.
+    Heat,
 }
 
 #[derive(Clone)]
@@ -98,10 +121,15 @@ impl Task {
         use Work::*;
         let first = self.shape.clone();
         let shapes = match self.work {
-            MultiplyAdd | BlackScholes => vec![first; 3],
+            MultiplyAdd | BlackScholes | Attention => vec![first; 3],
             Dot | Matmul | Tiny => vec![first; 2],
             KMeans => vec![first, vec![CLUSTERS, self.shape[1]]],
             LayerNorm => vec![first, vec![self.shape[1]], vec![self.shape[1]]],
+            Nearest => vec![first, vec![self.shape[0] / 2, self.shape[1]]],
+            Training => {
+                let targets = vec![self.shape[0], LAYERS[2]];
+                vec![first, targets, LAYERS[..2].to_vec(), LAYERS[1..].to_vec()]
+            }
             _ => vec![first],
         };
         let input = |(shape, seed): (Vec<usize>, u64)| {
@@ -111,6 +139,10 @@ impl Task {
                 // Libraries break ties differently, so one element is the greatest.
                 Argmax => storage[len / 3 * 2] = 1.0,
                 BlackScholes => storage.iter_mut().for_each(|x| *x += 0.5),
+                Attention => storage.iter_mut().for_each(|x| *x = 4.0 * (*x - 0.5)),
+                // The weights start small.
+                Training if seed >= 2 => storage.iter_mut().for_each(|x| *x = (*x - 0.5) / 4.0),
+                Training => storage.iter_mut().for_each(|x| *x -= 0.5),
                 _ => {}
             }
             Input { shape, offset: self.offset, storage }

@@ -64,6 +64,24 @@ pub fn job(gpu: &Device, work: Work, inputs: &[Input]) -> Result<Job> {
         Work::NBody => on.formula(n_body),
         Work::KMeans => on.formula(k_means),
         Work::LayerNorm => on.formula(layer_norm),
+        Work::Nearest => on.formula(|[a, b]| (a.expand_dims(1) - b).square().sum(2).argmin(1)),
+        Work::Attention => {
+            on.formula(|[q, k, v]| (q.matmul(k.t()) * HEAD_SCALE).softmax(1).matmul(v))
+        }
+        Work::Training => on.formula(training),
+        Work::LoggedSum => on.formula(logged_sum),
+        Work::Seams => on.formula(seams),
+        Work::Heat => on.formula(heat),
+    }
+}
+
+/// A task with its coordinates written out by hand, if it has such a form.
+pub fn unrolled_job(gpu: &Device, work: Work, inputs: &[Input]) -> Result<Option<Job>> {
+    let on = Operands { gpu, inputs };
+    match work {
+        Work::NBody => on.formula(unrolled_n_body).map(Some),
+        Work::KMeans => on.formula(unrolled_k_means).map(Some),
+        _ => Ok(None),
     }
 }
 
@@ -97,14 +115,80 @@ fn n_body([position]: [Array<f32>; 1]) -> Array<f32> {
     (offset * (closeness.square() * closeness)).sum(-1)
 }
 
+fn unrolled_n_body([position]: [Array<f32>; 1]) -> Array<f32> {
+    let [x, y, z] = [0, 1, 2].map(|k| position.slice(s![k]) - position.slice(s![k, .., NewAxis]));
+    let closeness = (x.square() + y.square() + z.square() + SOFTENING).rsqrt();
+    let weight = closeness.square() * closeness;
+    stack(&[x, y, z].map(|offset| (offset * &weight).sum(1)), 0)
+}
+
 fn k_means([points, centres]: [Array<f32>; 2]) -> Array<f32> {
-    let nearest = (points.slice(s![.., NewAxis]) - centres).square().sum(-1).argmin(keep(1));
+    let distances = (points.slice(s![.., NewAxis]) - centres).square().sum(-1);
+    means_of_nearest(points, distances)
+}
+
+fn unrolled_k_means([points, centres]: [Array<f32>; 2]) -> Array<f32> {
+    let along = |k: usize| (points.slice(s![.., k, NewAxis]) - centres.slice(s![.., k])).square();
+    let distances = (1..points.shape()[1]).fold(along(0), |sum, k| sum + along(k));
+    means_of_nearest(points, distances)
+}
+
+fn means_of_nearest(points: Array<f32>, distances: Array<f32>) -> Array<f32> {
+    let nearest = distances.argmin(keep(1));
     let members = nearest.equal(points.device().arange(0, CLUSTERS as i32, 1)).cast::<f32>();
     members.t().matmul(&points) / members.sum(0).expand_dims(1)
 }
 
 fn layer_norm([x, gain, bias]: [Array<f32>; 3]) -> Array<f32> {
     (&x - x.mean(keep(1))) * (x.var(keep(1)) + EPSILON).rsqrt() * gain + bias
+}
+
+fn training([x, y, mut w1, mut w2]: [Array<f32>; 4]) -> Array<f32> {
+    let (mut v1, mut v2) = (w1.zeros_like(), w2.zeros_like());
+    for _ in 0..TRAINING_STEPS {
+        let hidden = x.matmul(&w1).tanh();
+        let error = (hidden.matmul(&w2) - &y) / x.shape()[0] as f32;
+        let back = error.matmul(w2.t()) * (1.0 - hidden.square());
+        v1 = v1 * MOMENTUM + x.t().matmul(back);
+        v2 = v2 * MOMENTUM + hidden.t().matmul(error);
+        w1 -= &v1 * LEARNING_RATE;
+        w2 -= &v2 * LEARNING_RATE;
+    }
+    w1
+}
+
+fn logged_sum([mut x]: [Array<f32>; 1]) -> Array<f32> {
+    let mut sums = Vec::new();
+    for _ in 0..LOGGED_STEPS {
+        x = x * 0.99 + 0.01;
+        sums.push(x.sum(..));
+    }
+    stack(&sums, 0)
+}
+
+fn seams([mut cost]: [Array<f32>; 1]) -> Array<f32> {
+    for i in 1..cost.shape()[0] {
+        let sides = cost.slice(s![i - 1, ..-2]).minimum(cost.slice(s![i - 1, 2..]));
+        let total = cost.slice(s![i, 1..-1]) + sides.minimum(cost.slice(s![i - 1, 1..-1]));
+        cost.assign(s![i, 1..-1], total);
+    }
+    cost
+}
+
+fn heat([mut u]: [Array<f32>; 1]) -> Array<f32> {
+    for _ in 0..HEAT_STEPS {
+        let padded = u.pad(&[[1, 1]], Pad::Constant(0.0));
+        let neighbours = padded.slice(s![..-2, 1..-1])
+            + padded.slice(s![2.., 1..-1])
+            + padded.slice(s![1..-1, ..-2])
+            + padded.slice(s![1..-1, 2..]);
+        u = neighbours * 0.25;
+        u.assign(s![0], 1.0);
+        u.assign(s![-1], 0.0);
+        u.assign(s![.., 0], u.slice(s![.., 1]));
+        u.assign(s![.., -1], u.slice(s![.., -2]));
+    }
+    u
 }
 
 struct Operands<'a> {

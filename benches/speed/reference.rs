@@ -64,11 +64,42 @@ pub fn expected(work: Work, inputs: &[Input]) -> Expected {
             let standard = (at(0, i) - mean) / (variance + f64::from(EPSILON)).sqrt();
             standard * at(1, i % width) + at(2, i % width)
         }),
+        Work::Nearest => Expected::sampled(shape[0], Exact, |i| {
+            nearest(&a[i * width..][..width], inputs[1].values()) as f64
+        }),
+        Work::Attention => each(Typical(1e-4), &|i| {
+            let score =
+                |key: &[f32]| row_of(i).zip(key).map(|(q, &k)| q * f64::from(k)).sum::<f64>();
+            let weight = |key| (score(key) * f64::from(HEAD_SCALE)).exp();
+            let weights = Vec::from_iter(inputs[1].values().chunks(width).map(weight));
+            let terms = weights.iter().enumerate().map(|(j, w)| w * at(2, j * width + i % width));
+            terms.sum::<f64>() / weights.iter().sum::<f64>()
+        }),
+        Work::Training => Expected::whole(training(inputs), Typical(1e-4)),
+        Work::LoggedSum => {
+            let step = |sum: &mut f64, _| {
+                *sum = *sum * f64::from(0.99f32) + f64::from(0.01f32) * len as f64;
+                Some(*sum)
+            };
+            Expected::whole((0..LOGGED_STEPS).scan(total(a), step), Relative(1e-5))
+        }
+        Work::Seams => {
+            let cost = seams(a, width);
+            each(Relative(1e-5), &|i| cost[i])
+        }
+        Work::Heat => {
+            let u = (0..HEAT_STEPS).fold(widened(a), |u, _| heat_step(&u, width));
+            each(Relative(1e-5), &|i| u[i])
+        }
     }
 }
 
 pub fn total<'a>(values: impl IntoIterator<Item = &'a f32>) -> f64 {
     values.into_iter().map(|&x| f64::from(x)).sum()
+}
+
+fn widened(values: &[f32]) -> Vec<f64> {
+    values.iter().map(|&x| f64::from(x)).collect()
 }
 
 pub fn math_chain(a: f32) -> f64 {
@@ -101,7 +132,7 @@ pub fn products(a: &[f32], b: &[f32], [batch, m, k, n]: [usize; 4]) -> Expected 
 }
 
 fn jacobi(start: &[f32], side: usize) -> Vec<f64> {
-    let mut u: Vec<_> = start.iter().map(|&x| f64::from(x)).collect();
+    let mut u = widened(start);
     let mut next = u.clone();
     for _ in 0..JACOBI_STEPS {
         for i in (1..side - 1).flat_map(|row| row * side + 1..(row + 1) * side - 1) {
@@ -139,13 +170,65 @@ fn pull(position: &[f32], axis: usize, body: usize) -> f64 {
 fn k_means(points: &[f32], centres: &[f32], width: usize) -> Vec<f64> {
     let (mut sums, mut counts) = (vec![0.0; centres.len()], [0.0; CLUSTERS]);
     for point in points.chunks(width) {
-        let distances = centres.chunks(width).map(|centre| -> f64 {
-            point.iter().zip(centre).map(|(&x, &y)| f64::from(x - y).powi(2)).sum()
-        });
-        let (nearest, _) =
-            distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).expect("there are centres");
+        let nearest = nearest(point, centres);
         counts[nearest] += 1.0;
         sums[nearest * width..].iter_mut().zip(point).for_each(|(sum, &x)| *sum += f64::from(x));
     }
     sums.iter().enumerate().map(|(i, sum)| sum / counts[i / width]).collect()
+}
+
+fn nearest(point: &[f32], others: &[f32]) -> usize {
+    let distances = others.chunks(point.len()).map(|other| -> f64 {
+        point.iter().zip(other).map(|(&x, &y)| f64::from(x - y).powi(2)).sum()
+    });
+    distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).expect("there are others").0
+}
+
+/// Finds the gradient sample by sample.
+fn training(inputs: &[Input]) -> Vec<f64> {
+    let [x, y, w1, w2] = [0, 1, 2, 3].map(|k| widened(inputs[k].values()));
+    let ([features, width, outputs], batch) = (LAYERS, inputs[0].shape[0] as f64);
+    let layer = |x: &[f64], w: &[f64], len: usize| -> Vec<f64> {
+        (0..len).map(|j| x.iter().enumerate().map(|(i, x)| x * w[i * len + j]).sum()).collect()
+    };
+    let mut weights = [w1, w2];
+    let mut velocities = weights.each_ref().map(|w| vec![0.0; w.len()]);
+    for _ in 0..TRAINING_STEPS {
+        velocities.iter_mut().flatten().for_each(|v| *v *= f64::from(MOMENTUM));
+        for (x, y) in x.chunks(features).zip(y.chunks(outputs)) {
+            let hidden = Vec::from_iter(layer(x, &weights[0], width).into_iter().map(f64::tanh));
+            let guess = layer(&hidden, &weights[1], outputs);
+            for (j, h) in hidden.iter().enumerate() {
+                let mut back = 0.0;
+                for k in 0..outputs {
+                    let error = (guess[k] - y[k]) / batch;
+                    velocities[1][j * outputs + k] += h * error;
+                    back += error * weights[1][j * outputs + k] * (1.0 - h * h);
+                }
+                (0..features).for_each(|i| velocities[0][i * width + j] += x[i] * back);
+            }
+        }
+        let pairs = weights.iter_mut().flatten().zip(velocities.iter().flatten());
+        pairs.for_each(|(w, v)| *w -= v * f64::from(LEARNING_RATE));
+    }
+    let [first, _] = weights;
+    first
+}
+
+fn seams(cost: &[f32], width: usize) -> Vec<f64> {
+    let mut cost = widened(cost);
+    for i in (width..cost.len()).filter(|i| (1..width - 1).contains(&(i % width))) {
+        cost[i] += cost[i - width - 1].min(cost[i - width]).min(cost[i - width + 1]);
+    }
+    cost
+}
+
+/// The borders are overwritten from within, so the zeros beyond them never show.
+fn heat_step(u: &[f64], side: usize) -> Vec<f64> {
+    let cell = |i: usize| match (i / side, i / side * side + (i % side).clamp(1, side - 2)) {
+        (0, _) => 1.0,
+        (row, _) if row == side - 1 => 0.0,
+        (_, i) => (u[i - side] + u[i + side] + u[i - 1] + u[i + 1]) / 4.0,
+    };
+    (0..u.len()).map(cell).collect()
 }

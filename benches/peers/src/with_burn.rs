@@ -4,6 +4,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use burn::prelude::*;
 use burn::tensor::kind::Basic;
+use burn::tensor::ops::PadMode;
 use burn::tensor::{activation, module};
 
 use crate::common::Result;
@@ -67,6 +68,17 @@ pub fn job(work: Work, inputs: &[Input], adapter: &str) -> Result<Job> {
                 module::layer_norm(x, gain.clone(), Some(bias.clone()), EPSILON.into())
             })
         }
+        Work::Nearest => on.formula(|[a, b]: [Tensor<2>; 2]| {
+            let offset = a.unsqueeze_dim::<3>(1) - b.unsqueeze_dim::<3>(0);
+            offset.square().sum_dim(2).squeeze_dim::<2>(2).argmin(1)
+        }),
+        Work::Attention => on.formula(|[q, k, v]: [Tensor<2>; 3]| {
+            activation::softmax(q.matmul(k.transpose()) * HEAD_SCALE, 1).matmul(v)
+        }),
+        Work::Training => on.formula(training),
+        Work::LoggedSum => on.formula(logged_sum),
+        Work::Seams => on.formula(seams),
+        Work::Heat => on.formula(heat),
     })
 }
 
@@ -101,6 +113,55 @@ fn k_means([points, centres]: [Tensor<2>; 2]) -> Tensor<2> {
     let clusters = Tensor::<1, Int>::arange(0..CLUSTERS as i64, &points.device());
     let members = nearest.equal(clusters.unsqueeze_dim::<2>(0)).float();
     members.clone().transpose().matmul(points) / members.sum_dim(0).transpose()
+}
+
+fn training([x, y, mut w1, mut w2]: [Tensor<2>; 4]) -> Tensor<2> {
+    let (mut v1, mut v2) = (w1.zeros_like(), w2.zeros_like());
+    for _ in 0..TRAINING_STEPS {
+        let hidden = x.clone().matmul(w1.clone()).tanh();
+        let error = (hidden.clone().matmul(w2.clone()) - y.clone()) / x.dims()[0] as f32;
+        let back = error.clone().matmul(w2.clone().transpose()) * (1.0 - hidden.clone().square());
+        v1 = v1 * MOMENTUM + x.clone().transpose().matmul(back);
+        v2 = v2 * MOMENTUM + hidden.transpose().matmul(error);
+        w1 = w1 - v1.clone() * LEARNING_RATE;
+        w2 = w2 - v2.clone() * LEARNING_RATE;
+    }
+    w1
+}
+
+fn logged_sum([mut x]: [Tensor<1>; 1]) -> Tensor<1> {
+    let mut sums = Vec::new();
+    for _ in 0..LOGGED_STEPS {
+        x = x * 0.99 + 0.01;
+        sums.push(x.clone().sum());
+    }
+    Tensor::cat(sums, 0)
+}
+
+fn seams([start]: [Tensor<2>; 1]) -> Tensor<2> {
+    let [rows, width] = start.dims();
+    let inner = |row: usize, column: usize| [row..row + 1, column..column + width - 2];
+    (1..rows).fold(start, |cost, i| {
+        let at = |row, column| cost.clone().slice(inner(row, column));
+        let total = at(i, 1) + at(i - 1, 0).min_pair(at(i - 1, 2)).min_pair(at(i - 1, 1));
+        cost.slice_assign(inner(i, 1), total)
+    })
+}
+
+fn heat([start]: [Tensor<2>; 1]) -> Tensor<2> {
+    let [n, _] = start.dims();
+    let copy_column = |u: Tensor<2>, to: usize, from: usize| {
+        let column = u.clone().slice([0..n, from..from + 1]);
+        u.slice_assign([0..n, to..to + 1], column)
+    };
+    (0..HEAT_STEPS).fold(start, |u, _| {
+        let padded = u.pad((1, 1, 1, 1), PadMode::Constant(0.0));
+        let at =
+            |row: usize, column: usize| padded.clone().slice([row..row + n, column..column + n]);
+        let u = (at(0, 1) + at(2, 1) + at(1, 0) + at(1, 2)) * 0.25;
+        let u = u.slice_fill([0..1, 0..n], 1.0).slice_fill([n - 1..n, 0..n], 0.0);
+        copy_column(copy_column(u, 0, 1), n - 1, n - 2)
+    })
 }
 
 fn to_host(tensor: Tensor<1>) -> Result<Vec<f32>> {

@@ -63,6 +63,14 @@ pub fn job(work: Work, inputs: Vec<Input>) -> Result<Job> {
             let [gain, bias] = [1, 2].map(|k| arr1(inputs[k].values()));
             formula(inputs, move |[x]| layer_norm(x, &gain, &bias))
         }
+        Work::Nearest => formula(inputs, nearest),
+        Work::Attention => formula(inputs, |[q, k, v]: [ArrayView2<f32>; 3]| {
+            softmax([(q.dot(&k.t()) * HEAD_SCALE).view()]).dot(&v)
+        }),
+        Work::Training => formula(inputs, training),
+        Work::LoggedSum => formula(inputs, logged_sum),
+        Work::Seams => formula(inputs, seams),
+        Work::Heat => formula(inputs, heat),
     })
 }
 
@@ -241,4 +249,77 @@ fn k_means([points, centres]: [ArrayView2<f32>; 2]) -> Array2<f32> {
     let (sums, counts) =
         tallies.reduce_with(|a, b| (a.0 + b.0, a.1 + b.1)).expect("there are points");
     sums / counts
+}
+
+fn nearest([points, others]: [ArrayView2<f32>; 2]) -> Array1<u32> {
+    // Each coordinate of the others lies in a row, which vectorises.
+    let others = others.t().as_standard_layout().into_owned();
+    Zip::from(points.rows()).par_map_collect(|point| {
+        let mut distances = Array1::<f32>::zeros(others.ncols());
+        for (own, theirs) in point.iter().zip(others.rows()) {
+            distances.zip_mut_with(&theirs, |sum, x| *sum += (x - own).powi(2));
+        }
+        let least = distances.iter().enumerate().min_by(|a, b| a.1.total_cmp(b.1));
+        least.expect("there are others").0 as u32
+    })
+}
+
+fn training([x, y, w1, w2]: [ArrayView2<f32>; 4]) -> Array2<f32> {
+    let (mut v1, mut v2) = (Array2::zeros(w1.dim()), Array2::zeros(w2.dim()));
+    let (mut w1, mut w2) = (w1.to_owned(), w2.to_owned());
+    for _ in 0..TRAINING_STEPS {
+        let mut hidden = x.dot(&w1);
+        hidden.par_mapv_inplace(f32::tanh);
+        let error = (hidden.dot(&w2) - y) / x.nrows() as f32;
+        let mut back = error.dot(&w2.t());
+        back.zip_mut_with(&hidden, |back, h| *back *= 1.0 - h * h);
+        v1 = v1 * MOMENTUM + x.t().dot(&back);
+        v2 = v2 * MOMENTUM + hidden.t().dot(&error);
+        w1.scaled_add(-LEARNING_RATE, &v1);
+        w2.scaled_add(-LEARNING_RATE, &v2);
+    }
+    w1
+}
+
+fn logged_sum([start]: [ArrayView1<f32>; 1]) -> Array1<f32> {
+    let mut x = start.to_owned();
+    let step = |_| {
+        x.par_mapv_inplace(|x| x * 0.99 + 0.01);
+        blocks(x.view()).map(|block| block.sum()).sum::<f32>()
+    };
+    (0..LOGGED_STEPS).map(step).collect()
+}
+
+fn seams([start]: [ArrayView2<f32>; 1]) -> Array2<f32> {
+    let mut cost = start.to_owned();
+    for i in 1..cost.nrows() {
+        let (above, row) = cost.multi_slice_mut((s![i - 1, ..], s![i, 1..-1]));
+        Zip::from(row)
+            .and(above.slice(s![..-2]))
+            .and(above.slice(s![1..-1]))
+            .and(above.slice(s![2..]))
+            .for_each(|total, a, b, c| *total += a.min(*b).min(*c));
+    }
+    cost
+}
+
+fn heat([start]: [ArrayView2<f32>; 1]) -> Array2<f32> {
+    let mut u = start.to_owned();
+    let mut padded = Array2::<f32>::zeros((u.nrows() + 2, u.ncols() + 2));
+    for _ in 0..HEAT_STEPS {
+        padded.slice_mut(s![1..-1, 1..-1]).assign(&u);
+        Zip::from(&mut u)
+            .and(padded.slice(s![..-2, 1..-1]))
+            .and(padded.slice(s![2.., 1..-1]))
+            .and(padded.slice(s![1..-1, ..-2]))
+            .and(padded.slice(s![1..-1, 2..]))
+            .par_for_each(|mean, a, b, c, d| *mean = (a + b + c + d) * 0.25);
+        u.slice_mut(s![0, ..]).fill(1.0);
+        u.slice_mut(s![-1, ..]).fill(0.0);
+        for (to, from) in [(0, 1), (-1, -2)] {
+            let (mut side, beside) = u.multi_slice_mut((s![.., to], s![.., from]));
+            side.assign(&beside);
+        }
+    }
+    u
 }

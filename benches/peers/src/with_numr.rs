@@ -58,6 +58,17 @@ pub fn job(work: Work, inputs: &[Input], adapter: &str) -> common::Result<Job> {
         Work::LayerNorm => {
             on.formula(|gpu, [x, gain, bias]| gpu.layer_norm(x, gain, bias, EPSILON))
         }
+        Work::Nearest => on.formula(|gpu, [a, b]| {
+            gpu.argmin(&gpu.cdist(a, b, DistanceMetric::SquaredEuclidean)?, 1, false)
+        }),
+        Work::Attention => on.formula(|gpu, [q, k, v]| {
+            let scores = gpu.mul_scalar(&gpu.matmul(q, &k.t()?)?, HEAD_SCALE.into())?;
+            gpu.matmul(&gpu.softmax(&scores, 1)?, v)
+        }),
+        Work::Training => on.formula(training),
+        Work::LoggedSum => on.formula(logged_sum),
+        Work::Seams => on.formula(seams),
+        Work::Heat => on.formula(heat),
     }
 }
 
@@ -96,6 +107,58 @@ fn k_means(gpu: &WgpuClient, [points, centres]: &[Array; 2]) -> Result<Array> {
     let distances = gpu.cdist(points, centres, DistanceMetric::SquaredEuclidean)?;
     let members = gpu.one_hot(&gpu.argmin(&distances, 1, false)?, CLUSTERS)?.t()?.contiguous()?;
     gpu.div(&gpu.matmul(&members, points)?, &gpu.sum(&members, &[1], true)?)
+}
+
+fn training(gpu: &WgpuClient, [x, y, w1, w2]: &[Array; 4]) -> Result<Array> {
+    let at_rest = |w: &Array| Ok::<_, Error>([w.clone(), gpu.fill(w.shape(), 0.0, DType::F32)?]);
+    let descend = |[w, v]: &[Array; 2], gradient: Array| {
+        let v = gpu.add(&gpu.mul_scalar(v, MOMENTUM.into())?, &gradient)?;
+        Ok::<_, Error>([gpu.sub(w, &gpu.mul_scalar(&v, LEARNING_RATE.into())?)?, v])
+    };
+    let (mut first, mut second) = (at_rest(w1)?, at_rest(w2)?);
+    for _ in 0..TRAINING_STEPS {
+        let hidden = gpu.tanh(&gpu.matmul(x, &first[0])?)?;
+        let error = gpu.sub(&gpu.matmul(&hidden, &second[0])?, y)?;
+        let error = gpu.div_scalar(&error, x.shape()[0] as f64)?;
+        let slope = gpu.fused_mul_add_scalar(&gpu.square(&hidden)?, -1.0, 1.0)?;
+        let back = gpu.mul(&gpu.matmul(&error, &second[0].t()?)?, &slope)?;
+        first = descend(&first, gpu.matmul(&x.t()?, &back)?)?;
+        second = descend(&second, gpu.matmul(&hidden.t()?, &error)?)?;
+    }
+    Ok(first[0].clone())
+}
+
+fn logged_sum(gpu: &WgpuClient, [start]: &[Array; 1]) -> Result<Array> {
+    let (mut x, mut sums) = (start.clone(), Vec::new());
+    for _ in 0..LOGGED_STEPS {
+        x = gpu.fused_mul_add_scalar(&x, 0.99, 0.01)?;
+        sums.push(gpu.sum(&x, &[0], true)?);
+    }
+    gpu.cat(&Vec::from_iter(&sums), 0)
+}
+
+fn seams(gpu: &WgpuClient, [start]: &[Array; 1]) -> Result<Array> {
+    let (rows, inner) = (start.shape()[0], start.shape()[1] - 2);
+    (1..rows).try_fold(start.clone(), |cost, i| {
+        let at = |row, column| cost.narrow(0, row, 1)?.narrow(1, column, inner);
+        let least = gpu.minimum(&gpu.minimum(&at(i - 1, 0)?, &at(i - 1, 2)?)?, &at(i - 1, 1)?)?;
+        let row = gpu.slice_assign(&cost.narrow(0, i, 1)?, &gpu.add(&at(i, 1)?, &least)?, 1, 1)?;
+        gpu.slice_assign(&cost, &row, 0, i)
+    })
+}
+
+fn heat(gpu: &WgpuClient, [start]: &[Array; 1]) -> Result<Array> {
+    let n = start.shape()[0];
+    let (top, bottom) = (gpu.fill(&[1, n], 1.0, DType::F32)?, gpu.fill(&[1, n], 0.0, DType::F32)?);
+    (0..HEAT_STEPS).try_fold(start.clone(), |u, _| {
+        let padded = gpu.pad(&u, &[1; 4], 0.0)?;
+        let at = |row, column| padded.narrow(0, row, n)?.narrow(1, column, n);
+        let sum = gpu.add(&gpu.add(&at(0, 1)?, &at(2, 1)?)?, &gpu.add(&at(1, 0)?, &at(1, 2)?)?)?;
+        let u = gpu.slice_assign(&gpu.mul_scalar(&sum, 0.25)?, &top, 0, 0)?;
+        let u = gpu.slice_assign(&u, &bottom, 0, n - 1)?;
+        let u = gpu.slice_assign(&u, &u.narrow(1, 1, 1)?, 1, 0)?;
+        gpu.slice_assign(&u, &u.narrow(1, n - 2, 1)?, 1, n - 1)
+    })
 }
 
 fn client_on(adapter: &str) -> common::Result<WgpuClient> {

@@ -2,8 +2,8 @@
 
 use super::Report;
 use crate::race::Record;
-use crate::row::label::{ALIGNED, BARE_DISPATCH, BURN, HAND, NUMR, RAW_TRANSFER};
-use crate::rows::{COLD_STARTS, FIRST_SUM, SMALL_STEPS};
+use crate::row::label::{ALIGNED, BARE_DISPATCH, BURN, HAND, NUMR, RAW_TRANSFER, UNROLLED};
+use crate::rows::{CHAINS, COLD_STARTS, FIRST_SUM, PROGRAMS, SMALL_STEPS};
 
 pub struct Score {
     pub row: String,
@@ -25,18 +25,24 @@ pub enum Bound {
 }
 
 pub fn judge(report: &Report) -> Vec<Target> {
-    // Cold starts have a target of their own, and would swell the mean.
-    let warm = report.sections.iter().filter(|section| section.title != COLD_STARTS);
-    let leads = scores(warm.flat_map(|section| &section.records), &[BURN, NUMR], f64::recip);
-    let mean = geometric_mean(&leads);
+    let leads = |counts: fn(&str) -> bool| {
+        let sections = report.sections.iter().filter(|section| counts(section.title));
+        scores(sections.flat_map(|section| &section.records), &[BURN, NUMR], f64::recip)
+    };
+    // Cold starts have a target of their own, and would swell a mean.
+    let each = leads(|title| title != COLD_STARTS);
+    let core = geometric_mean(&leads(|title| ![COLD_STARTS, CHAINS].contains(&title)));
+    let programs = geometric_mean(&leads(|title| [PROGRAMS, CHAINS].contains(&title)));
     let time_to = |label| scores(report.records(), &[label], |ratio| ratio);
     let lead_over_burn =
         |name| scores(report.records().filter(|record| record.name == name), &[BURN], f64::recip);
 
     use Bound::{AtLeast, AtMost};
     let targets = [
-        ("speed to the faster of Burn and numr, each row", AtLeast(0.95), leads),
-        ("speed to the faster of Burn and numr, geometric mean", AtLeast(2.0), mean),
+        ("speed to the faster of Burn and numr, each row", AtLeast(0.95), each),
+        ("the same, geometric mean without the chains and loops", AtLeast(2.7), core),
+        ("the same, geometric mean of all the whole programs", AtLeast(4.0), programs),
+        ("time to the form that is unrolled by hand", AtMost(1.25), time_to(UNROLLED)),
         ("time to the hand-written kernel", AtMost(1.25), time_to(HAND)),
         ("time of an odd size or offset to the aligned case", AtMost(1.3), time_to(ALIGNED)),
         ("time of a transfer to raw wgpu", AtMost(1.25), time_to(RAW_TRANSFER)),

@@ -16,15 +16,18 @@ pub use transfers::SMALL_STEPS;
 use crate::rig::Rig;
 use crate::row::Entry;
 
+pub const PROGRAMS: &str = "Whole programs";
+pub const CHAINS: &str = "Whole programs: chains and loops";
 pub const COLD_STARTS: &str = "From process start, with cold caches";
 
 type Entries = fn(&Rig) -> Vec<Entry<'_>>;
 
-pub const SECTIONS: [(&str, Entries); 13] = [
+pub const SECTIONS: [(&str, Entries); 14] = [
     ("Kernels", tasks::kernels),
     ("Odd sizes and offset views", tasks::unaligned),
     ("Other shapes", tasks::shapes),
-    ("Whole programs", tasks::programs),
+    (PROGRAMS, tasks::programs),
+    (CHAINS, tasks::chains),
     ("Transfers and small work", transfers::entries),
     (COLD_STARTS, startup::entries),
     ("Primitives", primitives::entries),

@@ -3,7 +3,9 @@
 use crate::check::Expected;
 use crate::common::Result;
 use crate::common::task::Work::{self, *};
-use crate::common::task::{Input, JACOBI_STEPS, Task};
+use crate::common::task::{
+    HEAD, HEAT_STEPS, Input, JACOBI_STEPS, LAYERS, LOGGED_STEPS, TRAINING_STEPS, Task,
+};
 use crate::rig::Rig;
 use crate::row::{Entry, Pace, Row, Side, label};
 use crate::{hand, ours, peers, reference};
@@ -73,12 +75,33 @@ pub fn shapes(rig: &Rig) -> Vec<Entry<'_>> {
 pub fn programs(rig: &Rig) -> Vec<Entry<'_>> {
     let (side, len) = (rig.side, rig.elements());
     let jacobi = format!("{JACOBI_STEPS} Jacobi steps");
+    let with_unrolled = |name, work, shape: [usize; 2]| {
+        let task = Task { work, shape: shape.to_vec(), offset: 0 };
+        Entry::new(name, move || {
+            row(rig, &task, |inputs, expected| {
+                let job = ours::unrolled_job(&rig.gpu, work, inputs)?;
+                Ok(job.map(|job| Side::new(label::UNROLLED, job, expected.clone())))
+            })
+        })
+    };
     vec![
         plain(rig, &jacobi, Jacobi, &[side / 4, side / 4]),
         plain(rig, "Black-Scholes", BlackScholes, &[len / 4]),
-        plain(rig, "n-body forces", NBody, &[3, side / 2]),
-        plain(rig, "k-means step", KMeans, &[len / 64, 8]),
+        with_unrolled("n-body forces", NBody, [3, side / 2]),
+        with_unrolled("k-means step", KMeans, [len / 64, 8]),
         plain(rig, "layer norm", LayerNorm, &[side, side]),
+    ]
+}
+
+pub fn chains(rig: &Rig) -> Vec<Entry<'_>> {
+    let side = rig.modest_side();
+    vec![
+        plain(rig, "nearest neighbours", Nearest, &[side, 3]),
+        plain(rig, "attention", Attention, &[side / 2, HEAD]),
+        plain(rig, &format!("{TRAINING_STEPS} training steps"), Training, &[side / 4, LAYERS[0]]),
+        plain(rig, &format!("{LOGGED_STEPS} logged sums"), LoggedSum, &[rig.elements() / 16]),
+        plain(rig, "seams, row by row", Seams, &[side / 32, side]),
+        plain(rig, &format!("{HEAT_STEPS} padded heat steps"), Heat, &[side / 4, side / 4]),
     ]
 }
 
@@ -134,5 +157,6 @@ fn passes(work: Work) -> Option<usize> {
         }
         MultiplyAdd | BlackScholes => Some(4),
         Matmul | Sort | SmallSteps | Tiny | Upload | Readback | Jacobi | NBody | KMeans => None,
+        Nearest | Attention | Training | LoggedSum | Seams | Heat => None,
     }
 }
