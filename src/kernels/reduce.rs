@@ -107,6 +107,14 @@ impl Fold {
         self.shape = space.shape();
         self.suits_rows(along_memory, profile)
     }
+
+    /// Whether an operand has a column for each fold, as the two sides of all pairs do not.
+    fn walks_down(&self) -> bool {
+        self.load.reads.iter().filter(|read| read.slot.is_some()).any(|read| {
+            let moves = |axes: &[Axis]| axes.iter().any(|axis| axis.stride != 0);
+            moves(&read.layout.axes[..self.kept]) && moves(&read.layout.axes[self.kept..])
+        })
+    }
 }
 
 /// The threads for so many folds of so many loads.
@@ -126,7 +134,7 @@ fn team_shape(
         (true, false) => if_short(profile.reduce_short_columns).unwrap_or_else(|| {
             let (mut shape, columns) = (profile.reduce_columns, fold.shape[fold.kept - 1] as u64);
             shape.team /= tasks.next_power_of_two().min(profile.reduce_columns_abreast);
-            if let Some(span) = profile.reduce_columns_span.filter(|_| first) {
+            if let Some(span) = profile.reduce_columns_span.filter(|_| first && fold.walks_down()) {
                 shape.loads[1] = (span / columns).clamp(shape.loads[0], shape.loads[1]);
             }
             shape

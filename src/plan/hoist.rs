@@ -19,6 +19,14 @@ impl Plan {
             is_hoisted[output.vertex] =
                 !varies[output.vertex] && !each_run.vertices[output.vertex].usage.is_root;
         }
+        // What only other hoisted values read need not be kept, and may be computed in tiles.
+        let mut is_read = vec![false; is_hoisted.len()];
+        for (v, vertex) in each_run.vertices.iter().enumerate().rev() {
+            is_hoisted[v] &= is_read[v];
+            if vertex.usage.is_root || is_read[v] && !is_hoisted[v] {
+                vertex.sources().for_each(|input| is_read[input] = true);
+            }
+        }
 
         let mut once = each_run.clone();
         for (vertex, &is_hoisted) in once.vertices.iter_mut().zip(&is_hoisted) {

@@ -40,7 +40,7 @@ pub(super) fn regions(graph: &Graph, schedule: &Schedule, device: &Capabilities)
 }
 
 /// The nth input of a vertex and its own axis, if cutting the vertex along `axis` cuts that input
-/// at the same indices.
+/// in the same proportions. A reshape may make one of the two axes a multiple of the other.
 pub(super) fn cut_input(
     vertices: &[Vertex],
     vertex: &Vertex,
@@ -49,12 +49,18 @@ pub(super) fn cut_input(
 ) -> Option<Member> {
     let View { layout, .. } = &vertex.inputs[n];
     let input = vertex.input(n).filter(|_| has_axes(vertex, n))?;
-    let (shape, index) = (&vertices[input].shape, Layout::coordinate(&layout.shape(), axis));
-    let is_same = |&own: &usize| {
-        shape[own] == layout.axes[axis].size
-            && Layout::coordinate(shape, own).compose(shape.len(), layout).as_ref() == Some(&index)
+    let is_cut = |own: usize| {
+        let (mut inner, mut outer) = (vertices[input].shape.clone(), layout.shape());
+        let blocks = Some(inner[own].min(outer[axis])).filter(|&blocks| blocks > 1)?;
+        for (shape, axis) in [(&mut inner, own), (&mut outer, axis)] {
+            shape[axis] = shape[axis].is_multiple_of(blocks).then(|| shape[axis] / blocks)?;
+            shape.insert(axis, blocks);
+        }
+        let block =
+            Layout::coordinate(&inner, own).compose(inner.len(), &layout.reshape(&outer)?)?;
+        (block == Layout::coordinate(&outer, axis)).then_some((input, own))
     };
-    (0..shape.len()).find(is_same).map(|own| (input, own))
+    (0..vertices[input].shape.len()).find_map(is_cut)
 }
 
 /// Whether the nth input has the axes of the vertex, and is not a table that is read whole.

@@ -34,6 +34,17 @@ pub(crate) fn tiled(graph: &Graph, schedule: &Schedule, device: &Capabilities) -
     Some(builder.finish())
 }
 
+/// Some of so many equal blocks of an axis.
+struct Share(Range<usize>, usize);
+
+impl Share {
+    /// The indices along an axis of this length.
+    fn of(&self, len: usize) -> Range<usize> {
+        let Share(Range { start, end }, blocks) = *self;
+        len / blocks * start..len / blocks * end
+    }
+}
+
 struct Tiler<'a> {
     vertices: &'a [Vertex],
     builder: &'a Builder<'a>,
@@ -54,12 +65,13 @@ impl<'a> Tiler<'a> {
         let (builder, (v, axis)) = (self.builder, region.members[0]);
         let (vertex, device, profile) =
             (&self.vertices[v], builder.device, builder.device.profile());
-        let (kept, last) = (vertex.shape.len(), &vertex.inputs[vertex.inputs.len() - 1]);
-        let len = if axis < kept { vertex.shape[axis] } else { last.layout.axes[axis].size };
+        let (kept, lens) = (vertex.shape.len(), region.members.iter().map(|&x| self.len(x)));
+        let blocks = lens.fold(0, greatest_common_divisor);
         let count = region.bytes.div_ceil(profile.tile_bytes.min(device.max_binding_bytes));
-        let step = profile.chunk_len(len / count.min(profile.max_tiles) as usize);
-        let tile = |start: usize| self.tile(region, start..len.min(start + step));
-        let tiles = Vec::from_iter((0..len).step_by(step).map(tile));
+        let step = profile.chunk_len(blocks / count.min(profile.max_tiles) as usize);
+        let tile =
+            |start: usize| self.tile(region, &Share(start..blocks.min(start + step), blocks));
+        let tiles = Vec::from_iter((0..blocks).step_by(step).map(tile));
         let joined = |n: usize| {
             builder.concat(&Vec::from_iter(tiles.iter().map(|x| x[n].clone())), axis.min(kept))
         };
@@ -75,22 +87,28 @@ impl<'a> Tiler<'a> {
         )
     }
 
+    /// The length of the axis along which a member is cut.
+    fn len(&self, (v, axis): Member) -> usize {
+        let Vertex { shape, inputs, .. } = &self.vertices[v];
+        shape.get(axis).copied().unwrap_or_else(|| inputs[0].layout.axes[axis].size)
+    }
+
     /// One tile of a region's result. A tile along a folded axis has each field of an item, with a
     /// further axis of length 1.
-    fn tile(&self, region: &Region, indices: Range<usize>) -> Vec<Tensor<'a>> {
+    fn tile(&self, region: &Region, share: &Share) -> Vec<Tensor<'a>> {
         let (builder, first, mut copies) = (self.builder, self.builder.next(), Vec::new());
         let copy = |vertex: &Vertex, axis: usize, inputs| {
             let mut shape = Shape::from_slice(&vertex.shape);
-            shape[axis] = indices.len();
+            shape[axis] = share.of(shape[axis]).len();
             builder.compute(vertex.dtype, &shape, vertex.kind.in_family(|_| builder.next()), inputs)
         };
         for &(v, axis) in region.members[1..].iter().rev() {
-            let inputs = self.inputs(&self.vertices[v], axis, &indices, &copies);
+            let inputs = self.inputs(&self.vertices[v], axis, share, &copies);
             copies.push(((v, axis), copy(&self.vertices[v], axis, inputs)));
         }
         let (v, axis) = region.members[0];
         let (vertex, kept) = (&self.vertices[v], self.vertices[v].shape.len());
-        let mut inputs = self.inputs(vertex, axis, &indices, &copies);
+        let mut inputs = self.inputs(vertex, axis, share, &copies);
         let results = match vertex.kind.kernel().filter(|_| axis >= kept) {
             None => vec![copy(vertex, axis, inputs)],
             Some(kernel) => {
@@ -108,17 +126,18 @@ impl<'a> Tiler<'a> {
         results
     }
 
-    /// The inputs of a vertex at some indices along an axis, given the tile's copies so far.
+    /// The inputs of a vertex for a share of an axis, given the tile's copies so far.
     fn inputs(
         &self,
         vertex: &Vertex,
         axis: usize,
-        indices: &Range<usize>,
+        share: &Share,
         copies: &[(Member, Tensor<'a>)],
     ) -> Views<VertexId> {
         let mut inputs = renamed(&vertex.inputs, |&input| self.moved[input]);
         for (n, input) in inputs.iter_mut().enumerate().filter(|(n, _)| has_axes(vertex, *n)) {
             let member = cut_input(self.vertices, vertex, n, axis);
+            let indices = share.of(input.layout.axes[axis].size);
             let Some(((v, own), copy)) = copies.iter().find(|copy| Some(copy.0) == member) else {
                 input.layout.narrow(axis, indices.start, indices.len());
                 continue;
@@ -126,9 +145,14 @@ impl<'a> Tiler<'a> {
             // The same view, as if the copy went on for the whole length of the vertex.
             let mut whole = copy.view.layout.clone();
             whole.axes[*own].size = self.vertices[*v].shape[*own];
-            let layout = whole.compose(whole.rank(), &input.layout).expect("the axis is whole");
-            *input = copy.with_layout(layout).narrow(axis, 0, indices.len()).view;
+            input.layout.narrow(axis, 0, indices.len());
+            let layout = whole.compose(whole.rank(), &input.layout).expect("blocks stay whole");
+            *input = copy.with_layout(layout).view;
         }
         inputs
     }
+}
+
+fn greatest_common_divisor(a: usize, b: usize) -> usize {
+    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }

@@ -134,9 +134,11 @@ fn a_reduction_of_a_product_runs_in_tiles_that_share_buffers_and_pipelines() -> 
 #[test]
 fn tiles_give_the_results_of_whole_arrays() -> Result<()> {
     type Chain = fn(&Array<f32>, &Array<f32>) -> Array<f32>;
-    let chains: [(&str, Chain); 10] = [
+    let chains: [(&str, Chain); 12] = [
         ("columns", |a, b| a.matmul(b.t()).min(0)),
         ("everything", |a, b| distances(a, b).argmax(..).cast()),
+        ("flattened", |a, b| a.matmul(b.t()).flatten().argmax(0).cast()),
+        ("rows in groups", |a, b| a.matmul(b.t()).reshape([401, 3, 999]).logsumexp(2)),
         ("spread", |a, b| a.matmul(b.t()).var(..)),
         ("both ways", |a, b| {
             let all = distances(a, b).sqrt();
@@ -176,6 +178,17 @@ fn a_held_value_that_tiles_have_spared_can_still_be_read() -> Result<()> {
     products.max(1).eval()?;
     assert!(peak_bytes(&gpu) < 4 * 600 * 600 / 2);
     assert_eq!(products.to_vec()?[601], dot(&host[4..8], &host[4..8]));
+    Ok(())
+}
+
+#[test]
+fn a_prepared_function_tiles_what_it_captures_and_what_it_is_given() -> Result<()> {
+    let gpu = DeviceOptions::new().max_binding(64 << 10).open()?;
+    let (x, _) = whole_numbers(&gpu, [600, 4], 10);
+    let most = |x: &Array<f32>| x.matmul(x.t()).max(1);
+    let prepared = gpu.prepare(&x, |given| most(&given) + most(&x))?;
+    assert_eq!(prepared.run(&x)?.to_vec()?, (most(&x) * 2.0).to_vec()?);
+    assert!(peak_bytes(&gpu) < 4 * 600 * 600 / 2);
     Ok(())
 }
 
