@@ -141,3 +141,17 @@ fn a_view_is_sound_while_another_thread_stores_it() {
         });
     }
 }
+
+/// Each drop of a buffer goes through the list that wgpu keeps with the device, and shows in its `Debug`.
+#[test]
+fn arrays_do_not_lengthen_the_list_that_each_drop_scans() -> Result<()> {
+    let gpu = device();
+    let listed = || format!("{:?}", gpu.wgpu_device()).matches("WeakMapContext").count();
+    let before = listed();
+    let arrays: Vec<_> = (0..30_000).map(|n| gpu.array(&[n], 1)).collect::<Result<_>>()?;
+    assert!(before > 0 && listed() == before, "{before} buffers became {}", listed());
+    assert_eq!((&arrays[7] + &arrays[29_999]).item()?, 30_006);
+    drop(arrays);
+    assert_eq!(gpu.stats().bytes_live, 0);
+    Ok(())
+}
