@@ -50,8 +50,9 @@ fn wrap_f16(x: f32) -> f32 {
 
 // Rounding to an odd f32 first keeps the second rounding right.
 fn f16_from_f64(x: f64) -> f32 {
-    let odd = bitcast<f64>(sticky_shift_u64(bitcast<u64>(x), 29u) << 29u);
-    return wrap_f16(f32(odd));
+    let words = encode_f64(x);
+    let odd = (words.x & 0xe0000000u) | (min(words.x & 0x1fffffffu, 1u) << 29u);
+    return wrap_f16(f32(decode_f64(vec2u(odd, words.y))));
 }
 
 fn f16_from_c128(z: c128) -> f32 { return f16_from_f64(z.re); }

@@ -1,10 +1,10 @@
 // Long arithmetic on u32 and u64, from which floats and their functions are built.
 
 fn leading_zeros_u32(x: u32) -> u32 { return countLeadingZeros(x); }
+fn leading_zeros_u64(x: u64) -> u32 { return leading_zeros_words(encode_u64(x)); }
 
-fn leading_zeros_u64(x: u64) -> u32 {
-    let words = encode_u64(x);
-    return countLeadingZeros(select(words.y, words.x, words.y == 0u)) + select(0u, 32u, words.y == 0u);
+fn leading_zeros_words(x: vec2u) -> u32 {
+    return countLeadingZeros(select(x.y, x.x, x.y == 0u)) + select(0u, 32u, x.y == 0u);
 }
 
 // The upper half of the full product.
@@ -14,12 +14,6 @@ fn multiply_high_T(a: T, b: T) -> T {
     let inner = (a >> HALF) * (b & mask) + (((a & mask) * (b & mask)) >> HALF);
     let outer = (a & mask) * (b >> HALF) + (inner & mask);
     return (a >> HALF) * (b >> HALF) + (inner >> HALF) + (outer >> HALF);
-}
-
-// Shifts right by any count, and sets the lowest bit if a one was lost, so that rounding is right.
-fn sticky_shift_T(x: T, count: u32) -> T {
-    let by = min(count, BITS_T - 1u);
-    return (x >> by) | T((x >> by) << by != x);
 }
 
 // An integer as an f32, within two ULP.

@@ -4,10 +4,12 @@
 
 alias f64 = u64;
 
+const NAN_WORDS = vec2u(0u, 0x7ff80000u);
+
 // No optimiser can see float arithmetic here.
 fn fenced_f64(x: f64) -> f64 { return x; }
 
-fn soft_select_f64(a: f64, b: f64, second: bool) -> f64 { return replaced_if_f64(second, bitcast<u64>(b), a); }
+fn soft_select_f64(a: f64, b: f64, second: bool) -> f64 { return select(bitcast<u64>(a), bitcast<u64>(b), second); }
 fn soft_negative_f64(x: f64) -> f64 { return negative_f64(x); }
 fn soft_abs_f64(x: f64) -> f64 { return abs_f64(x); }
 fn soft_equal_f64(a: f64, b: f64) -> bool { return equal_f64(a, b); }
@@ -23,90 +25,135 @@ fn soft_max_T(a: T, b: T) -> T { return select(a, b, a < b); }
 fn soft_clamp_T(x: T, low: T, high: T) -> T { return min(max(x, low), high); }
 fn negated_if_i64(condition: bool, x: i64) -> i64 { return select(x, -x, condition); }
 
-// A size as `digits · 2^(exponent - 52)`.
-struct Unpacked { digits: u64, exponent: i32 }
+// Drivers inline every call, and a formula may hold hundreds of sums and products. So these work on
+// pairs of words, low word first, where an operator on u64 may be a call of its own.
 
-fn unpacked(x: f64) -> Unpacked {
-    let exponent = max(exponent_f64(x), -1022);
-    return Unpacked(magnitude_f64(x) - (u64(u32(exponent + 1022)) << 52u), exponent);
+fn left_shift_words(x: vec2u, count: u32) -> vec2u {
+    let near = select(x, vec2u(0u, x.x), count >= 32u);
+    let by = count & 31u;
+    return vec2u(near.x << by, (near.y << by) | ((near.x >> 1u) >> (31u - by)));
+}
+
+// Shifts right by any count, and sets the lowest bit if a one was lost, so that rounding is right.
+fn sticky_shift_words(x: vec2u, count: u32) -> vec2u {
+    let near = select(vec3u(0u, x), vec3u(x, 0u), count >= 32u);
+    let by = min(count, 63u) & 31u;
+    let lost = near.x | ((near.y << 1u) << (31u - by));
+    return vec2u((near.y >> by) | ((near.z << 1u) << (31u - by)) | min(lost, 1u), near.z >> by);
+}
+
+// The product of two numbers of 53 bits, less its lowest 43 bits, which are sticky. With digits of
+// 14 bits, no column of the long multiplication overflows.
+fn sticky_product_words(a: vec2u, b: vec2u) -> vec2u {
+    let x = vec4u(a.x, a.x >> 14u, (a.x >> 28u) | (a.y << 4u), a.y >> 10u) & vec4u(0x3fffu);
+    let y = vec4u(b.x, b.x >> 14u, (b.x >> 28u) | (b.y << 4u), b.y >> 10u) & vec4u(0x3fffu);
+    let c0 = x.x * y.x;
+    let c1 = x.x * y.y + x.y * y.x + (c0 >> 14u);
+    let c2 = x.x * y.z + x.y * y.y + x.z * y.x + (c1 >> 14u);
+    let c3 = x.x * y.w + x.y * y.z + x.z * y.y + x.w * y.x + (c2 >> 14u);
+    let c4 = x.y * y.w + x.z * y.z + x.w * y.y + (c3 >> 14u);
+    let c5 = x.z * y.w + x.w * y.z + (c4 >> 14u);
+    let lost = ((c0 | c1 | c2) & 0x3fffu) | (c3 & 1u);
+    let low = ((c3 & 0x3fffu) >> 1u) | ((c4 & 0x3fffu) << 13u) | (c5 << 27u);
+    return vec2u(low | min(lost, 1u), ((x.w * y.w) << 9u) + (c5 >> 5u));
+}
+
+// Two floats, of which the first is no smaller in size.
+fn by_size_words(a: vec2u, b: vec2u) -> vec4u {
+    let high = vec2u(a.y, b.y) & vec2u(~SIGN_f32);
+    return select(vec4u(b, a), vec4u(a, b), select(high.x > high.y, a.x >= b.x, high.x == high.y));
+}
+
+// A size as `digits · 2^(exponent - 52)`.
+struct Unpacked { digits: vec2u, exponent: i32 }
+
+fn unpacked(x: vec2u) -> Unpacked {
+    let high = x.y & ~SIGN_f32;
+    let field = max(high >> 20u, 1u) - 1u;
+    return Unpacked(vec2u(x.x, high - (field << 20u)), i32(field) - 1022);
 }
 
 // As `unpacked`, with bit 52 of the digits set unless `x` is zero.
-fn normalised(x: f64) -> Unpacked {
-    var parts = unpacked(x);
-    if parts.digits < LEAST_NORMAL_f64 {
-        let shift = leading_zeros_u64(parts.digits) - 11u;
-        parts = Unpacked(parts.digits << shift, parts.exponent - i32(shift));
-    }
-    return parts;
+fn normalised(x: vec2u) -> Unpacked {
+    let parts = unpacked(x);
+    let shift = leading_zeros_words(parts.digits) - 11u;
+    return Unpacked(left_shift_words(parts.digits, shift), parts.exponent - i32(shift));
 }
 
-// The float nearest to `digits · 2^(exponent - 62)`. Bit 62 is set unless the value is zero, and
-// bit 0 is sticky.
-fn rounded(sign: u64, digits: u64, exponent: i32) -> f64 {
-    var kept = digits;
-    if exponent < -1022 {
-        kept = sticky_shift_u64(digits, u32(-1022 - exponent));
-    }
-    let nearest = (kept + u64(0x1ffu + ((u32(kept) >> 10u) & 1u))) >> 10u;
+// The float nearest to `digits · 2^(exponent - 62)`, with the top bit of `sign`. Bit 0 is sticky.
+// Bit 62 is set, unless the value is zero or the exponent is the least, -1022.
+fn packed(sign: u32, digits: vec2u, exponent: i32) -> vec2u {
+    let low = digits.x + 0x1ffu + ((digits.x >> 10u) & 1u);
+    let high = digits.y + u32(low < digits.x);
     // The leading bit, and any carry out of it, adds itself to the exponent.
-    let field = select(u32(max(exponent + 1022, 0)), 0u, digits == 0);
-    return bitcast<f64>(sign | select((u64(field) << 52u) + nearest, INFINITY_f64, field > 2045u));
+    let field = select(u32(exponent + 1022), 0u, digits.y == 0u);
+    let size = vec2u((low >> 10u) | (high << 22u), (high >> 10u) + (field << 20u));
+    return select(size, vec2u(0u, 0x7ff00000u), field > 2045u) | vec2u(0u, sign & SIGN_f32);
 }
 
-// As `rounded`, for any digits below 2^63.
-fn levelled(sign: u64, digits: u64, exponent: i32) -> f64 {
-    let shift = leading_zeros_u64(digits) - 1u;
-    return rounded(sign, digits << shift, exponent - i32(shift));
+// As `packed`, for any exponent.
+fn rounded(sign: u32, digits: vec2u, exponent: i32) -> vec2u {
+    let raised = max(exponent, -1022);
+    return packed(sign, sticky_shift_words(digits, u32(raised - exponent)), raised);
+}
+
+// As `packed`, for any digits below 2^63.
+fn levelled(sign: u32, digits: vec2u, exponent: i32) -> vec2u {
+    let shift = min(leading_zeros_words(digits) - 1u, u32(exponent + 1022));
+    return packed(sign, left_shift_words(digits, shift), exponent - i32(shift));
 }
 
 fn soft_add_f64(a: f64, b: f64) -> f64 {
-    let ordered = magnitude_f64(a) >= magnitude_f64(b);
-    let large = select(b, a, ordered);
-    let x = unpacked(large);
-    let y = unpacked(select(a, b, ordered));
-    let opposed = signbit_f64(a) != signbit_f64(b);
-    let term = sticky_shift_u64(y.digits << 9u, u32(x.exponent - y.exponent));
-    let sum = (x.digits << 9u) + select(term, u64() - term, opposed);
-    let result = levelled(select(sign_bit_f64(large), u64(), opposed & (sum == 0)), sum, x.exponent + 1);
-    return select(nan_if_f64(opposed & (sum == 0), large), result, isfinite_f64(large));
+    let both = by_size_words(encode_u64(a), encode_u64(b));
+    let x = unpacked(both.xy);
+    let y = unpacked(both.zw);
+    let opposed = i32(both.y ^ both.w) < 0;
+    let large = left_shift_words(x.digits, 9u);
+    let small = sticky_shift_words(left_shift_words(y.digits, 9u), u32(x.exponent - y.exponent));
+    let term = select(small, vec2u(0u - small.x, 0u - small.y - min(small.x, 1u)), opposed);
+    let sum = large + term + vec2u(0u, u32(large.x + term.x < term.x));
+    let cancels = opposed & ((sum.x | sum.y) == 0u);
+    let result = levelled(select(both.y, 0u, cancels), sum, x.exponent + 1);
+    return decode_u64(select(result, select(both.xy, NAN_WORDS, cancels), x.exponent > 1023));
 }
 
 fn soft_subtract_f64(a: f64, b: f64) -> f64 { return a + negative_f64(b); }
 
 fn soft_multiply_f64(a: f64, b: f64) -> f64 {
-    let sign = sign_bit_f64(a) ^ sign_bit_f64(b);
-    let x = normalised(a);
-    let y = normalised(b);
-    let left = x.digits << 11u;
-    let right = y.digits << 10u;
-    let product = multiply_high_u64(left, right) | u64(left * right != 0);
-    let carry = u32(product >> 62u);
-    let digits = select(product << 1u, product, carry != 0u);
+    let both = by_size_words(encode_u64(a), encode_u64(b));
+    let sign = (both.y ^ both.w) & SIGN_f32;
+    // If even the larger factor is subnormal, the product vanishes whatever its digits.
+    let x = unpacked(both.xy);
+    let y = normalised(both.zw);
+    let product = sticky_product_words(x.digits, y.digits);
+    let carry = product.y >> 30u;
+    let digits = left_shift_words(product, (carry ^ 1u) & 1u);
     let result = rounded(sign, digits, x.exponent + y.exponent + i32(carry));
-    let special = nan_if_f64(iszero_f64(smaller_f64(a, b)), larger_f64(a, b));
-    return replaced_if_f64(!isfinite_f64(larger_f64(a, b)), sign | bitcast<u64>(special), result);
+    let special = select(vec2u(both.x, both.y & ~SIGN_f32), NAN_WORDS, y.digits.y == 0u);
+    return decode_u64(select(result, special | vec2u(0u, sign), x.exponent > 1023));
 }
 
 fn soft_divide_f64(a: f64, b: f64) -> f64 {
     let sign = sign_bit_f64(a) ^ sign_bit_f64(b);
-    let x = normalised(a);
-    let y = normalised(b);
-    let below = u32(x.digits < y.digits);
-    let division = long_division_u64(x.digits << below, y.digits, 53u);
-    let digits = (division.quotient << 9u) | u64(division.rest != 0);
-    var result = rounded(sign, digits, x.exponent - y.exponent - i32(below));
+    let x = normalised(encode_u64(a));
+    let y = normalised(encode_u64(b));
+    let dividend = decode_u64(x.digits);
+    let divisor = decode_u64(y.digits);
+    let below = u32(dividend < divisor);
+    let division = long_division_u64(dividend << below, divisor, 53u);
+    let digits = encode_u64((division.quotient << 9u) | u64(division.rest != 0));
+    let size = decode_u64(rounded(0u, digits, x.exponent - y.exponent - i32(below)));
     let infinite = isinf_f64(a) | iszero_f64(b);
     let vanishes = iszero_f64(a) | isinf_f64(b);
-    result = replaced_if_f64(infinite | vanishes, sign | select(u64(), INFINITY_f64, infinite), result);
-    return nan_if_f64((infinite & vanishes) | !comparable_f64(a, b), result);
+    let result = sign | select(size, select(u64(), INFINITY_f64, infinite), infinite | vanishes);
+    return nan_if_f64((infinite & vanishes) | !comparable_f64(a, b), bitcast<f64>(result));
 }
 
 // The whole root of `digits · 2^54`, 17 bits at a time from an f32's 20. Each remainder is small,
 // so it is right even though the squares wrap.
 fn soft_sqrt_f64(x: f64) -> f64 {
-    let parts = normalised(x);
-    let digits = parts.digits << u32(parts.exponent & 1);
+    let parts = normalised(encode_u64(x));
+    let digits = decode_u64(parts.digits) << u32(parts.exponent & 1);
     var root = u64(u32(sqrt(roughly_u64(digits)) * 0x1p-7f) - 2u);
     var rest = (digits >> 14u) - root * root;
     for (var shift = 20u; shift <= 54u; shift += 34u) {
@@ -118,30 +165,30 @@ fn soft_sqrt_f64(x: f64) -> f64 {
         rest -= root + root + 1;
         root += 1;
     }
-    let result = rounded(u64(), (root << 9u) | u64(rest != 0), parts.exponent >> 1u);
+    let result = decode_f64(packed(0u, encode_u64((root << 9u) | u64(rest != 0)), parts.exponent >> 1u));
     return nan_if_f64(nan_or_negative_f64(x), select(result, x, iszero_f64(x) | isinf_f64(x)));
 }
 
 fn soft_f64_from_bool(x: bool) -> f64 { return select(f64(), f64(1), x); }
-fn soft_f64_from_u32(x: u32) -> f64 { return levelled(u64(), u64(x) << 31u, 31); }
+fn soft_f64_from_u32(x: u32) -> f64 { return decode_u64(levelled(0u, vec2u(x, 0u), 62)); }
 fn soft_f64_from_i32(x: i32) -> f64 { return negated_if_f64(x < 0, f64(u32(abs(x)))); }
 fn soft_f64_from_i64(x: i64) -> f64 { return negated_if_f64(x < 0, f64(u64(abs_i64(x)))); }
 
 fn soft_f64_from_u64(x: u64) -> f64 {
     let spill = u32(x >> 63u);
-    return levelled(u64(), sticky_shift_u64(x, spill), 62 + i32(spill));
+    return decode_u64(levelled(0u, sticky_shift_words(encode_u64(x), spill), 62 + i32(spill)));
 }
 
 fn soft_f64_from_f32(x: f32) -> f64 {
     let exponent = max(exponent_f32(x), -126);
-    let digits = u64(magnitude_f32(x) - (u32(exponent + 126) << 23u)) << 39u;
-    let result = levelled(u64(sign_bit_f32(x)) << 32u, digits, select(1024, exponent, isfinite_f32(x)));
-    return nan_if_f64(isnan_f32(x), result);
+    let digits = vec2u(0u, (magnitude_f32(x) - (u32(exponent + 126) << 23u)) << 7u);
+    let result = levelled(sign_bit_f32(x), digits, select(1024, exponent, isfinite_f32(x)));
+    return nan_if_f64(isnan_f32(x), decode_f64(result));
 }
 
 fn soft_f32_from_f64(x: f64) -> f32 {
-    let parts = unpacked(x);
-    let kept = u32(sticky_shift_u64(parts.digits, 27u + u32(max(-126 - parts.exponent, 0))));
+    let parts = unpacked(encode_u64(x));
+    let kept = sticky_shift_words(parts.digits, 27u + u32(max(-126 - parts.exponent, 0))).x;
     let nearest = (kept + 1u + ((kept >> 2u) & 1u)) >> 2u;
     let size = min((u32(clamp(parts.exponent + 126, 0, 254)) << 23u) + nearest, INFINITY_f32);
     return nan_if_f32(isnan_f64(x), negated_if_f32(signbit_f64(x), bitcast<f32>(size)));
@@ -149,8 +196,8 @@ fn soft_f32_from_f64(x: f64) -> f32 {
 
 // The conversions to integers need a value that fits.
 fn soft_u64_from_f64(x: f64) -> u64 {
-    let parts = unpacked(x);
-    return select((parts.digits << 11u) >> u32(63 - parts.exponent), u64(), parts.exponent < 0);
+    let parts = unpacked(encode_u64(x));
+    return select((decode_u64(parts.digits) << 11u) >> u32(63 - parts.exponent), u64(), parts.exponent < 0);
 }
 
 fn soft_i64_from_f64(x: f64) -> i64 { return negated_if_i64(signbit_f64(x), i64(u64(x))); }

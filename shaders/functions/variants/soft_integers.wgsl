@@ -5,6 +5,9 @@ struct Pair { low: u32, high: u32 }
 alias u64 = Pair;
 alias i64 = Pair;
 
+fn decode_u64(words: vec2u) -> u64 { return Pair(words.x, words.y); }
+fn encode_u64(x: u64) -> vec2u { return vec2u(x.low, x.high); }
+
 fn soft_u32_from_T(x: Pair) -> u32 { return x.low; }
 fn soft_i32_from_T(x: Pair) -> i32 { return i32(x.low); }
 fn soft_u64_from_T(x: T) -> Pair { return Pair(u32(x), 0u); }
@@ -22,7 +25,7 @@ fn soft_i64_from_f32(x: f32) -> i64 { return negated_if_i64(x < 0.0, i64(u64(abs
 // Thirty bits and a sticky one round as the whole would.
 fn soft_f32_from_u64(x: u64) -> f32 {
     let shift = 33u - min(leading_zeros_u64(x), 33u);
-    return f32(i32(sticky_shift_u64(x, shift))) * power_of_two_f32(i32(shift));
+    return f32(i32(sticky_shift_words(encode_u64(x), shift).x)) * power_of_two_f32(i32(shift));
 }
 
 fn soft_f32_from_i64(x: i64) -> f32 { return negated_if_f32(x < 0, f32(u64(abs_i64(x)))); }
@@ -62,15 +65,14 @@ fn soft_multiply_T(a: Pair, b: Pair) -> Pair {
 
 // As in WGSL, a count is taken modulo the width, and a / 0 is a.
 fn soft_left_shift_T(x: Pair, count: u32) -> Pair {
-    let low = x.low << (count % 32u);
-    let high = (x.high << (count % 32u)) | ((x.low >> 1u) >> (31u - count % 32u));
-    return soft_select_u64(Pair(low, high), Pair(0u, low), (count & 32u) != 0u);
+    let words = left_shift_words(vec2u(x.low, x.high), count & 63u);
+    return Pair(words.x, words.y);
 }
 
 fn soft_right_shift_u64(x: Pair, count: u32) -> Pair {
-    let high = x.high >> (count % 32u);
-    let low = (x.low >> (count % 32u)) | ((x.high << 1u) << (31u - count % 32u));
-    return soft_select_u64(Pair(low, high), Pair(high, 0u), (count & 32u) != 0u);
+    let near = select(vec2u(x.low, x.high), vec2u(x.high, 0u), (count & 32u) != 0u);
+    let by = count & 31u;
+    return Pair((near.x >> by) | ((near.y << 1u) << (31u - by)), near.y >> by);
 }
 
 fn soft_right_shift_i64(x: i64, count: u32) -> i64 {
