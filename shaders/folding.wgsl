@@ -23,8 +23,8 @@ fn load_lanes(at: Index) -> u32 { return 4u; }
 // An associative operator, and its neutral item.
 fn combine(item: Item, other: Item) -> Item { return item; }
 fn identity() -> Item { return Item(); }
-// Whether the operator is so much code that loops should stand for copies of it.
-const BULKY = false;
+// 1 when the operator is so much code that loops should stand for copies of it.
+const BULKY = 0u;
 
 // ---- Generated code replaces everything above this line. ----
 
@@ -32,21 +32,32 @@ const BULKY = false;
 const BLOCK = 64u;
 
 fn combine_packs(a: Pack, b: Pack) -> Pack {
-    if BULKY {
-        var pack = a;
-        for (var lane = 0; lane < 4; lane++) { pack[lane] = combine(a[lane], b[lane]); }
-        return pack;
+    var pack = a;
+    if BULKY == 0u {
+        pack = Pack(combine(a[0], b[0]), combine(a[1], b[1]), combine(a[2], b[2]), combine(a[3], b[3]));
     }
-    return Pack(combine(a[0], b[0]), combine(a[1], b[1]), combine(a[2], b[2]), combine(a[3], b[3]));
+    if BULKY == 1u {
+        for (var lane = 0; lane < 4; lane++) { pack[lane] = combine(a[lane], b[lane]); }
+    }
+    return pack;
 }
 
 fn combine_lanes(pack: Pack) -> Item {
-    if BULKY {
-        var item = pack[0];
-        for (var lane = 1; lane < 4; lane++) { item = combine(item, pack[lane]); }
-        return item;
+    var item = pack[0];
+    if BULKY == 0u {
+        item = combine(combine(item, pack[1]), combine(pack[2], pack[3]));
     }
-    return combine(combine(pack[0], pack[1]), combine(pack[2], pack[3]));
+    if BULKY == 1u {
+        for (var lane = 1; lane < 4; lane++) { item = combine(item, pack[lane]); }
+    }
+    return item;
+}
+
+fn accumulated(block: Pack, pack: Pack) -> Pack {
+    if IN_ORDER == 1u && ALONG_ROWS == 1u {
+        return Pack(combine(block[0], combine_lanes(pack)), block[1], block[2], block[3]);
+    }
+    return combine_packs(block, pack);
 }
 
 fn load_within_row(phase: u32, at: Index) -> Pack {
@@ -70,11 +81,7 @@ fn fold(phase: u32, outer: Index, first: u32, end: u32) -> Pack {
         var block = nothing;
         for (; n < block_end; n += TEAM) {
             let pack = load_within_row(phase, at);
-            if IN_ORDER * ALONG_ROWS == 1u {
-                block[0] = combine(block[0], combine_lanes(pack));
-            } else {
-                block = combine_packs(block, pack);
-            }
+            block = accumulated(block, pack);
             at = advance(at);
         }
         total = combine_packs(total, block);

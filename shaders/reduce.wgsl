@@ -27,8 +27,8 @@ alias Pack = array<Item, 4>;
 fn seek_outer(n: u32) -> Index { return Index(); }
 // The items that start at an index.
 fn load(at: Index) -> Pack { return Pack(); }
-// Whether the operator is so much code that loops should stand for copies of it.
-const BULKY = false;
+// 1 when the operator is so much code that loops should stand for copies of it.
+const BULKY = 0u;
 // Finishes and writes a task's results.
 fn store(at: Index, pack: Pack) {}
 
@@ -63,15 +63,19 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) grid: vec3
 
     if ALONG_ROWS == 1u {
         pack[0] = combine_team(combine_lanes(pack), thread, member, spacing);
-    } else if BULKY {
-        for (var lane = 0; lane < 4; lane++) {
-            pack[lane] = combine_team(pack[lane], thread, member, spacing);
+    }
+    if ALONG_ROWS == 0u {
+        if BULKY == 0u {
+            pack[0] = combine_team(pack[0], thread, member, spacing);
+            pack[1] = combine_team(pack[1], thread, member, spacing);
+            pack[2] = combine_team(pack[2], thread, member, spacing);
+            pack[3] = combine_team(pack[3], thread, member, spacing);
         }
-    } else {
-        pack[0] = combine_team(pack[0], thread, member, spacing);
-        pack[1] = combine_team(pack[1], thread, member, spacing);
-        pack[2] = combine_team(pack[2], thread, member, spacing);
-        pack[3] = combine_team(pack[3], thread, member, spacing);
+        if BULKY == 1u {
+            for (var lane = 0; lane < 4; lane++) {
+                pack[lane] = combine_team(pack[lane], thread, member, spacing);
+            }
+        }
     }
     if busy && member == 0u {
         store(outer, pack);

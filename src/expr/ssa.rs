@@ -59,7 +59,18 @@ impl Call {
 }
 
 impl Value {
-    fn operands(&mut self) -> &mut [Id] {
+    /// The steps that this one uses.
+    pub fn operands(&self) -> &[Id] {
+        match self {
+            Value::Gather(_, id) | Value::Field(_, id) => std::slice::from_ref(id),
+            Value::Scatter(_, ids) | Value::Check(_, ids) => ids,
+            Value::Apply(_, ids) => ids,
+            Value::Call(call) => &call.args,
+            _ => &[],
+        }
+    }
+
+    fn operands_mut(&mut self) -> &mut [Id] {
         match self {
             Value::Gather(_, id) | Value::Field(_, id) => std::slice::from_mut(id),
             Value::Scatter(_, ids) | Value::Check(_, ids) => ids,
@@ -139,7 +150,7 @@ impl Expr {
         let mut ids: Vec<Id> = Vec::new();
         for Step { dtype, value } in &other.steps {
             let mut moved = value.clone();
-            moved.operands().iter_mut().for_each(|id| *id = ids[*id as usize]);
+            moved.operands_mut().iter_mut().for_each(|id| *id = ids[*id as usize]);
             ids.push(replace(self, *dtype, &moved).unwrap_or_else(|| self.push(*dtype, moved)));
         }
         other.results.iter().map(|&id| ids[id as usize]).collect()

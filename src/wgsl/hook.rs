@@ -2,11 +2,12 @@
 //! [`source`](super::source) to put before the template that calls them.
 //!
 //! Each hook is a scalar function, one `let` for each step of its expression, inside a wrapper that
-//! moves four elements at a time.
+//! moves four elements at a time. Steps that repeat bulky code are [rolled](rolling) into loops.
 
 use super::call::{apply, decode, encode, type_name};
 use super::emit::{emit, list};
 use super::names::{hook_name, operand_name, param, scalar_name};
+use super::rolling::{self, Part};
 use super::{memory, routine};
 use crate::dtype::DType;
 use crate::expr::{Expr, Id, Step, Value};
@@ -64,6 +65,11 @@ fn array_of(item: &str, len: usize) -> String {
 fn is_bulky(key: &Key, expr: &Expr) -> bool {
     let is_emulated = |step: &Step| key.dialect.soft_floats && step.dtype.real() == DType::F64;
     expr.cost() >= if expr.steps.iter().any(is_emulated) { 12 } else { 160 }
+}
+
+/// Whether a folding template should loop over the lanes of its operator.
+pub(super) fn has_bulky_operator(key: &Key) -> bool {
+    matches!(&key.injected, InjectedCode::Operator { combine, .. } if is_bulky(key, combine))
 }
 
 fn define_struct(out: &mut String, name: &str, dtypes: impl Iterator<Item = DType>) {
@@ -124,7 +130,7 @@ fn open_hook(out: &mut String, key: &Key, side: Side, results: &str) -> usize {
 
 /// Defines `combine` and `identity`, and the helpers that a folding template needs beside them.
 fn define_operator(out: &mut String, key: &Key, combine: &Expr, neutral: &Expr) {
-    emit!(out, "\nconst BULKY = {};", is_bulky(key, combine));
+    emit!(out, "\nconst BULKY = {}u;", u32::from(has_bulky_operator(key)));
     define_function(out, key, Side::Load(0), combine, "combine", "item: Item, other: Item", "Item");
     define_function(out, key, Side::Load(0), neutral, "identity", "", "Item");
     if let Template::Rowwise(_) = key.template {
@@ -167,8 +173,15 @@ fn define_function(
     results: &str,
 ) {
     let mut body = String::new();
-    for (id, step) in expr.steps.iter().enumerate() {
-        let prefix = routine::prefix(name, id);
+    for part in rolling::parts(expr, key.dialect) {
+        let id = match part {
+            Part::Step(id) => id,
+            Part::Loop(interpreter) => {
+                interpreter.write(&mut body);
+                continue;
+            }
+        };
+        let (step, prefix) = (expr.step(id), routine::prefix(name, id.into()));
         match step.value {
             Value::Call(ref call) => routine::include(out, key, side, call, &prefix),
             Value::Scatter(n, [at, value]) => {

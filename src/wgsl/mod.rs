@@ -5,16 +5,19 @@
 
 #[cfg(test)]
 pub(crate) mod aliases;
+mod bulk;
 mod call;
 mod embed;
 mod emit;
 mod hook;
 mod index;
+mod interpreter;
 mod library;
 mod link;
 mod memory;
 mod names;
 mod placeholder;
+mod rolling;
 mod routine;
 mod shader;
 mod soft;

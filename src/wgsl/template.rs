@@ -3,6 +3,7 @@
 
 use super::call::type_name;
 use super::embed::{embed, without_stubs};
+use super::hook::has_bulky_operator;
 use super::placeholder::instantiate;
 use super::syntax::{Tokens, tokens};
 use crate::program::{Key, ReduceStrategy, Template, template_table};
@@ -28,12 +29,13 @@ pub(super) fn include(out: &mut String, key: &Key) {
     // In a template, `T` stands for the type of an item's first field.
     let first = key.loads.first().and_then(|load| load.expr.result_dtypes().next());
     let ty = first.map_or("u32".into(), type_name);
+    let constants = [&key.constants[..], &[("BULKY", has_bulky_operator(key).into())]].concat();
     for file in files(key.template) {
-        *out += &instantiate(&without_dead_branches(without_stubs(file), &key.constants), &ty);
+        *out += &instantiate(&without_dead_branches(without_stubs(file), &constants), &ty);
     }
 }
 
-/// A copy of `code` without each `if` that needs a constant to be 1 where that constant is 0.
+/// A copy of `code` without each `if` that needs a constant to have a value that it lacks.
 /// Drivers would compile what such a branch calls before they see that it is dead. A branch of an
 /// `if` with an `else` stays.
 pub(super) fn without_dead_branches(code: &str, constants: &[(&str, u32)]) -> String {
@@ -55,8 +57,10 @@ pub(super) fn without_dead_branches(code: &str, constants: &[(&str, u32)]) -> St
 /// Given the tokens after an `if`, the tokens after its whole statement if that statement is dead.
 fn after_dead_branch<'a>(mut tokens: Tokens<'a>, constants: &[(&str, u32)]) -> Option<Tokens<'a>> {
     let mut texts = tokens.by_ref().map(|token| token.text);
-    let constant = texts.next()?;
-    if !constants.contains(&(constant, 0)) || !texts.by_ref().take(3).eq(["=", "=", "1u"]) {
+    let name = texts.next()?;
+    let &(_, value) = constants.iter().find(|constant| constant.0 == name)?;
+    let is_equation = texts.by_ref().take(2).eq(["=", "="]);
+    if !is_equation || texts.next()?.strip_suffix('u')?.parse::<u32>().ok()? == value {
         return None;
     }
     match texts.next()? {

@@ -3,6 +3,7 @@
 mod algebra;
 mod architecture;
 mod closures;
+mod compile_cost;
 mod devices;
 mod dtypes;
 mod emulation;

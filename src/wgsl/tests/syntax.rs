@@ -72,10 +72,11 @@ fn placeholders_stand_alone_or_end_a_name() {
 }
 
 #[test]
-fn only_a_whole_if_on_a_zero_constant_is_dead() {
+fn only_a_whole_if_on_another_value_of_a_constant_is_dead() {
     let pruned = |code: &str| spaced(&without_dead_branches(code, &[("OFF", 0), ("ON", 1)]));
     for dead in [
         "if OFF == 1u { f(); }",
+        "if ON == 0u { f(); }",
         "if OFF==1u&&(a||b){f();}if OFF==1u{}",
         "if\nOFF == 1u {\n    if a { f(); } else { g(); } // }\n}",
     ] {
