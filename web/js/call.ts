@@ -3,7 +3,7 @@
 
 import { isNDArray } from "./brand.js";
 import { describe, isOptions } from "./checks.js";
-import { Call, KernelHandle } from "./generated/core.js";
+import { Call, KernelHandle, Operation } from "./generated/core.js";
 import { Complex, Float } from "./scalars.js";
 
 /** The deepest nesting of lists that a parameter takes. The limit also stops a circular list. */
@@ -16,9 +16,22 @@ function isWhole(value: unknown): boolean {
   return isNDArray(value) && /^(u?int|bool)/.test(value.dtype);
 }
 
+const operations = new Map<string, Operation>();
+
+/** @internal The operation called `name`. */
+export function operation(name: string): Operation {
+  let found = operations.get(name);
+  if (!found) operations.set(name, (found = new Operation(name)));
+  return found;
+}
+
+/** The empty call that the last one left. Making and freeing one costs more than most operations do. */
+let spare: Call | undefined;
+
 /** @internal Hands `run` a call that holds `args`. A last plain object has the named arguments. */
 export function withCall<T>(op: string, args: readonly unknown[], run: (call: Call) => T): T {
-  const call = new Call();
+  const call = spare ?? new Call();
+  spare = undefined;
   let values = 0;
 
   function push(value: unknown, depth: number): void {
@@ -28,7 +41,7 @@ export function withCall<T>(op: string, args: readonly unknown[], run: (call: Ca
     else if (value === null || value === undefined) call.null();
     else if (typeof value === "boolean") call.boolean(value);
     else if (Object.is(value, -0) && !args.some(isWhole)) call.float(-0);
-    else if (Number.isSafeInteger(value)) call.integer(BigInt(value as number));
+    else if (Number.isSafeInteger(value)) call.safe_integer(value as number);
     else if (typeof value === "number" || value instanceof Float) call.float(value.valueOf());
     else if (value instanceof Complex) call.complex(value.re, value.im);
     else if (typeof value === "bigint" && BigInt.asIntN(128, value) === value) call.integer(value);
@@ -45,13 +58,17 @@ export function withCall<T>(op: string, args: readonly unknown[], run: (call: Ca
 
   try {
     const last = args.at(-1);
-    for (const value of isOptions(last) ? args.slice(0, -1) : args) push(value, 0);
-    for (const [name, value] of isOptions(last) ? Object.entries(last) : []) {
+    const named = isOptions(last) ? last : undefined;
+    for (let n = 0; n < args.length - (named ? 1 : 0); n++) push(args[n], 0);
+    for (const [name, value] of named ? Object.entries(named) : []) {
       push(value, 0);
       call.name(name);
     }
-    return run(call);
-  } finally {
+    const result = run(call);
+    spare = call;
+    return result;
+  } catch (error) {
     call.free();
+    throw error;
   }
 }

@@ -1,11 +1,11 @@
 // oxlint-disable no-unsafe-declaration-merging -- the static block defines the merged methods
 
-import { withCall } from "./call.js";
+import { operation, withCall } from "./call.js";
 import { checkOptions, describe, isOptions } from "./checks.js";
 import { bytesOf, checkDType, fromHost, itemsize, product } from "./elements.js";
 import type { Nested, TypedArray } from "./elements.js";
 import { can_cast, finfo, iinfo, result_type, type Gpu, type Handle } from "./generated/core.js";
-import { FUNCTIONS, RETURN_MANY, type DType, type Functions } from "./generated/operations.js";
+import { FUNCTIONS, type DType, type Functions } from "./generated/operations.js";
 import { Kernel } from "./kernel.js";
 import type * as kernel from "./kernel.js";
 import { define, defineDisposal } from "./methods.js";
@@ -51,9 +51,17 @@ export class Device {
   }
 
   /** @internal */
-  call(name: string, args: readonly unknown[], many = RETURN_MANY.includes(name)): unknown {
+  call(name: string, args: readonly unknown[]): unknown {
+    const op = operation(name);
+    const many = op.gives_many();
+    if (!many && !op.waits()) {
+      return NDArray.wrap(
+        this,
+        withCall(name, args, (call) => call.run_for_one(this.core, op)),
+      );
+    }
     const reply: Handle[] | Promise<Handle[]> = withCall(name, args, (call) =>
-      call.run(this.core, name),
+      call.run(this.core, op),
     );
     const wrap = (handles: Handle[]) => {
       const arrays = handles.map((handle) => NDArray.wrap(this, handle));

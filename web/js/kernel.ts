@@ -121,7 +121,7 @@ export class Kernel<Options = never, Outputs extends NDArray | NDArray[] = NDArr
     checkOptions("call", options, KINDS[this.#kind].options);
     const { axis, ...named } = options;
     named[this.#kind === "scan" ? "along" : "axis"] = axis;
-    const arrays = this.#device.call("call", [this.#handle, inputs, named], true) as NDArray[];
+    const arrays = this.#device.call("call", [this.#handle, inputs, named]) as NDArray[];
     return (arrays.length === 1 ? arrays[0] : arrays) as Outputs;
   }
 }

@@ -1,7 +1,7 @@
 // oxlint-disable no-unsafe-declaration-merging -- the static block defines the merged methods
 
 import { BRAND } from "./brand.js";
-import { withCall } from "./call.js";
+import { operation, withCall } from "./call.js";
 import { draw, type Canvas, type DrawOptions } from "./canvas.js";
 import { describe } from "./checks.js";
 import type { Device } from "./device.js";
@@ -108,7 +108,9 @@ export class NDArray {
    */
   assign(index: Index, value: Operand): this {
     const args = [this, index, value];
-    const [updated] = withCall("assign", args, (call) => call.run(this.device.core, "assign"));
+    const updated = withCall("assign", args, (call) =>
+      call.run_for_one(this.device.core, operation("assign")),
+    );
     this.dispose();
     this.#handle = updated;
     return this;

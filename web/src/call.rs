@@ -2,7 +2,7 @@
 
 use js_sys::{Array, Function};
 use wasm_bindgen::prelude::*;
-use wgarray::internal::calls::{FromValue, Reply, Value, argument, call};
+use wgarray::internal::calls::{self, Arrays, FromValue, Reply, Value, argument};
 use wgarray::internal::page;
 use wgarray::{Complex, DType, DynArray, Scalar};
 
@@ -11,7 +11,27 @@ use crate::convert::{Outcome, hand_over, promise, thrown};
 use crate::device::Gpu;
 use crate::kernel::KernelHandle;
 
-/// The arguments of one call.
+/// A row of the table of calls, which `js/call.ts` finds once and keeps.
+#[wasm_bindgen]
+pub struct Operation(&'static calls::Operation);
+
+#[wasm_bindgen]
+impl Operation {
+    #[wasm_bindgen(constructor)]
+    pub fn new(name: &str) -> Outcome<Operation> {
+        calls::find(name).map(Operation).map_err(thrown)
+    }
+
+    pub fn gives_many(&self) -> bool {
+        self.0.returns.arrays != Arrays::One
+    }
+
+    pub fn waits(&self) -> bool {
+        self.0.returns.is_pending
+    }
+}
+
+/// The arguments of one call. A call that succeeds takes them all, so the object can serve the next.
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Call {
@@ -36,6 +56,11 @@ impl Call {
 
     pub fn integer(&mut self, value: i128) {
         self.stack.push(Value::Scalar(Scalar::Int(value)));
+    }
+
+    /// As `integer`, for one that JavaScript need not make a `BigInt` of.
+    pub fn safe_integer(&mut self, value: f64) {
+        self.integer((value as i64).into());
     }
 
     pub fn float(&mut self, value: f64) {
@@ -69,10 +94,17 @@ impl Call {
         self.named.extend(self.stack.pop().map(|value| (name, value)));
     }
 
-    /// Runs the operation `name`, and returns a list of handles or the promise of such a list.
-    pub fn run(&mut self, gpu: &Gpu, name: &str) -> Outcome<JsValue> {
-        let Call { stack, named } = std::mem::take(self);
-        Ok(match call(&gpu.0, name, stack, named).map_err(thrown)? {
+    /// Runs an operation that gives one array at once. Most do, and a list would double their cost.
+    pub fn run_for_one(&mut self, gpu: &Gpu, operation: &Operation) -> Outcome<Handle> {
+        let Reply::Now(mut arrays) = self.reply(gpu, operation)? else {
+            unreachable!("the operation does not wait")
+        };
+        Ok(Handle(arrays.swap_remove(0)))
+    }
+
+    /// Runs any operation, and returns a list of handles or the promise of such a list.
+    pub fn run(&mut self, gpu: &Gpu, operation: &Operation) -> Outcome<JsValue> {
+        Ok(match self.reply(gpu, operation)? {
             Reply::Now(arrays) => handles(arrays),
             Reply::Later(arrays) => {
                 promise(async { arrays.await.map(handles).map_err(thrown) }).into()
@@ -99,6 +131,11 @@ impl Call {
 }
 
 impl Call {
+    fn reply(&mut self, gpu: &Gpu, operation: &Operation) -> Outcome<Reply> {
+        let Call { stack, named } = std::mem::take(self);
+        operation.0.call(&gpu.0, stack, named).map_err(thrown)
+    }
+
     fn pop<T: FromValue>(&mut self, op: &str, parameter: &'static str) -> Outcome<T> {
         argument(op, parameter, self.stack.pop().unwrap_or(Value::Null)).map_err(thrown)
     }

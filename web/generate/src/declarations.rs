@@ -4,7 +4,7 @@
 //! argument can be an array. Optional arguments come in order, or by name in a last object.
 
 use wgarray::DType;
-use wgarray::internal::calls::{Arrays, Operation, Parameter, Type, operations};
+use wgarray::internal::calls::{Operation, Parameter, Type, operations};
 
 use crate::types;
 
@@ -56,7 +56,6 @@ fn declare(parameter: &Parameter, optional: bool) -> String {
 pub fn write() -> String {
     let rows = || operations().filter(|operation| !WRAPPED.contains(&operation.name));
     let methods = || rows().filter(|operation| is_method(operation));
-    let many = rows().filter(|operation| operation.returns.arrays != Arrays::One);
     let dtypes: Vec<_> = DType::ALL.iter().map(|dtype| format!("{:?}", dtype.name())).collect();
     format!(
         "{IMPORTS}
@@ -71,14 +70,12 @@ export interface Methods {{
 
 export const FUNCTIONS: readonly string[] = {:?};
 export const METHODS: readonly string[] = {:?};
-export const RETURN_MANY: readonly string[] = {:?};
 ",
         dtypes.join(" | "),
         rows().map(|operation| signatures(operation, 0)).collect::<String>(),
         methods().map(|operation| signatures(operation, 1)).collect::<String>(),
         names(rows()),
         names(methods()),
-        names(many),
     )
 }
 
