@@ -64,21 +64,24 @@ impl Evaluator {
 
     /// Evaluates what is left of a loop's step, and of all before it.
     fn finish_step(&self, lock: &mut GraphLock<'_>, end: Moment) {
-        let survey = self.survey(lock, Some(end), 0);
-        let point = survey.point;
+        let survey = self.survey(lock, 0);
+        let point = survey.point_at(end);
         self.finish(lock, survey, point, &[]);
     }
 
     /// Evaluates most of the formula behind a node, unless it proves smaller than its estimate.
     fn shorten(&self, lock: &mut GraphLock<'_>, node: &Arc<Node>) {
-        let (mut survey, profile) = (self.survey(lock, None, 0), self.gpu.capabilities().profile());
+        let (mut survey, profile) = (self.survey(lock, 0), self.gpu.capabilities().profile());
         let own = survey.values_of(std::slice::from_ref(node));
-        let depth = own.first().map_or(0, |&v| survey.liveness.remaining_depths()[v]);
+        let depth = own.first().map_or(0, |&v| survey.liveness.counted_depth(v));
         survey.liveness.ask_for(own);
         let is_large = 2 * depth >= profile.auto_eval_depth
             || 2 * survey.liveness.needed().count() >= profile.auto_eval_operations as usize;
-        let point = is_large.then(|| survey.liveness.late_cut()).flatten();
-        if !self.finish(lock, survey, point.unwrap_or(0), &[]) {
+        let Some(point) = is_large.then(|| survey.liveness.late_cut()).flatten() else {
+            survey.liveness.ask_for([]);
+            return survey.reset_backlogs(lock);
+        };
+        if !self.finish(lock, survey, point, &[]) {
             // The fault may lie with an array that this node does not need.
             _ = self.try_plan(lock, std::slice::from_ref(node), Occasion::Unasked, |_| true);
         }
@@ -98,12 +101,12 @@ impl Evaluator {
     /// Evaluates the lazy arrays that pin others, along with `roots`, if too many are pinned.
     fn unpin(&self, lock: &mut GraphLock<'_>, roots: &[Arc<Node>], more: u64) {
         let (live, profile) = (self.gpu.bytes_live(), self.gpu.capabilities().profile());
-        let survey = self.survey(lock, None, live);
+        let survey = self.survey(lock, live);
         let pinned = survey.liveness.pinned();
         let is_short = self.room(more) / profile.roomy_arrays < pinned.largest;
         let allowed = profile.slack_bytes.max(profile.pinned_arrays * pinned.largest);
         if is_short || pinned.bytes > allowed {
-            let (asked, end) = (survey.values_of(roots), survey.point);
+            let (asked, end) = (survey.values_of(roots), survey.liveness.end());
             self.finish(lock, survey, end, &asked);
             roots.iter().for_each(|root| root.set_ran_unasked(false));
             // An upload can reuse only the buffers of work that has been submitted.
@@ -129,9 +132,10 @@ impl Evaluator {
         survey.liveness.finish_before(point, asked);
         survey.reset_backlogs(lock);
         let has_worked = self.run_stages(lock, &survey, 0..point, Occasion::Unasked).is_ok();
+        let history = &mut *self.history.lock();
+        history.surveyed = survey.moment_at(point).unwrap_or(history.surveyed);
         if !has_worked {
             // Waiting for the program to double keeps the time of all attempts linear.
-            let history = &mut *self.history.lock();
             history.resumes = history.loops.now() + survey.liveness.end() as Moment;
         }
         has_worked

@@ -99,6 +99,7 @@ impl Evaluator {
     /// The commands that evaluating a node would run.
     #[cfg(test)]
     pub fn program(&self, node: &Arc<Node>) -> Result<crate::program::Program> {
+        let _lock = self.lock_graph();
         let snapshot = Snapshot::behind(&unevaluated([node]));
         Ok(Plan::new(snapshot.complete_trace()?, self.gpu.capabilities())?.program)
     }

@@ -7,7 +7,7 @@ use crate::graph::{Moment, PendingNodes};
 pub(super) struct History {
     pub nodes: PendingNodes,
     pub loops: LoopDetector,
-    /// The moment of the last survey.
+    /// The next survey starts from this moment.
     pub surveyed: Moment,
     /// The lazy nodes that there were after the last survey.
     pub survivors: usize,

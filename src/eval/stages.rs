@@ -31,8 +31,8 @@ impl Evaluator {
         };
 
         // What else the user holds decides whether stages can do better.
-        let mut survey = self.survey(lock, None, at_stake);
-        let (asked, end) = (survey.values_of(&roots), survey.point);
+        let mut survey = self.survey(lock, at_stake);
+        let (asked, end) = (survey.values_of(&roots), survey.liveness.end());
         survey.liveness.ask_for(asked.iter().copied());
         let is_best =
             |plan: &Plan| self.fits(plan) && self.cut(&survey.liveness, 0..end, plan).is_none();

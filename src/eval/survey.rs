@@ -11,44 +11,41 @@ pub(super) struct Survey {
     pub liveness: Liveness,
     /// The node of each value. A strong reference would keep its buffer from being freed or reused.
     nodes: Vec<Weak<Node>>,
-    /// The point of the program that the surveyor asked about.
-    pub point: ValueId,
+    /// The moment and the value of each node that was looked up.
+    moments: Vec<(Moment, ValueId)>,
 }
 
 impl Evaluator {
-    /// Surveys the lazy arrays since `moment`, and as many earlier ones as the new operations and
-    /// the bytes `at_stake` repay. Those that are left out only make their inputs seem held.
-    pub(super) fn survey(
-        &self,
-        _: &GraphLock<'_>,
-        moment: Option<Moment>,
-        at_stake: u64,
-    ) -> Survey {
+    /// Surveys the lazy arrays that are new since the last survey, and as many earlier ones as the bytes
+    /// `at_stake` repay. That keeps the host's time linear. The others only make their inputs seem held.
+    pub(super) fn survey(&self, _: &GraphLock<'_>, at_stake: u64) -> Survey {
         let (device, mut history) = (self.gpu.capabilities(), self.history.lock());
-        let (profile, now) = (device.profile(), history.loops.now());
-        let recent = now - history.surveyed.min(moment.unwrap_or(now));
-        let affordable =
-            (recent + 8) * profile.survey_per_operation + at_stake / profile.survey_bytes;
-        let lazy = history.nodes.latest(usize::try_from(affordable).unwrap_or(usize::MAX));
-        (history.surveyed, history.survivors) = (now, history.nodes.len());
+        let more = usize::try_from(at_stake / device.profile().survey_bytes).unwrap_or(usize::MAX);
+        let since = history.surveyed;
+        let lazy = history.nodes.since(since, more);
+        (history.surveyed, history.survivors) = (history.loops.now(), history.nodes.len());
         drop(history);
 
-        let first = moment.and_then(|moment| lazy.iter().find(|entry| entry.0 >= moment));
-        let first = first.map(|entry| Arc::downgrade(&entry.1));
-        let mut snapshot = Snapshot::of_pending(lazy.into_iter().map(|entry| entry.1).collect());
+        let (mut snapshot, moments) = Snapshot::of_pending(lazy);
         let trace = std::mem::take(&mut snapshot.trace);
         let weak = |v| snapshot.node(v).map_or_else(Weak::new, Arc::downgrade);
-        let nodes: Vec<_> = (0..trace.values.len()).map(weak).collect();
-        let point = first.and_then(|first| nodes.iter().position(|node| node.ptr_eq(&first)));
-        Survey {
-            point: point.unwrap_or(nodes.len()),
-            liveness: Liveness::new(trace, device),
-            nodes,
-        }
+        let nodes = (0..trace.values.len()).map(weak).collect();
+        Survey { liveness: Liveness::new(trace, device), nodes, moments }
     }
 }
 
 impl Survey {
+    /// The point of the program at a moment.
+    pub fn point_at(&self, moment: Moment) -> ValueId {
+        let first = self.moments.iter().find(|entry| entry.0 >= moment);
+        first.map_or(self.liveness.end(), |entry| entry.1)
+    }
+
+    /// The moment of the first operation from a point on, if there is one.
+    pub fn moment_at(&self, point: ValueId) -> Option<Moment> {
+        self.moments.iter().find(|entry| entry.1 >= point).map(|entry| entry.0)
+    }
+
     /// The values of those of some nodes that the survey has.
     pub fn values_of(&self, nodes: &[Arc<Node>]) -> Vec<ValueId> {
         let wanted: foldhash::HashSet<_> = nodes.iter().map(Arc::as_ptr).collect();

@@ -1,7 +1,7 @@
 //! Lazy arrays. Each is stored, or an output of a primitive on views of other arrays.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 use smallvec::{SmallVec, smallvec};
@@ -29,6 +29,12 @@ pub(crate) struct Node {
     ran_unasked: AtomicBool,
     /// Whether a write into the node has been recorded, which would like to reuse its buffer.
     is_written: AtomicBool,
+    /// Whether the node was made as a view. Other nodes spare their readers the lock on the state.
+    is_view: bool,
+    /// The fields of the node's [`Backlog`].
+    backlog: [AtomicU32; 2],
+    /// The node's value in the latest snapshot, which spares the snapshot a hash table.
+    pub(super) position: AtomicUsize,
     pub(super) state: Mutex<State>,
 }
 
@@ -44,7 +50,6 @@ pub(crate) enum State {
         op: Arc<Op>,
         /// Which of the operation's outputs the node is.
         output: usize,
-        backlog: Backlog,
         /// Whether an earlier evaluation has computed the node without storing it.
         was_inlined: bool,
     },
@@ -87,36 +92,32 @@ impl Op {
 }
 
 impl Node {
-    fn new(
-        Type { dtype, shape }: Type,
-        is_symbolic: bool,
-        generation: u32,
-        state: State,
-    ) -> Arc<Node> {
-        let is_borrowed = matches!(&state, State::Stored(buffer, _) if buffer.is_borrowed());
-        let (ran_unasked, is_written, state) = (false.into(), false.into(), Mutex::new(state));
-        Arc::new(Node {
+    fn new(Type { dtype, shape }: Type, state: State) -> Node {
+        Node {
             dtype,
             shape,
-            is_borrowed,
-            is_symbolic,
-            generation,
-            ran_unasked,
-            is_written,
-            state,
-        })
+            is_borrowed: matches!(&state, State::Stored(buffer, _) if buffer.is_borrowed()),
+            is_symbolic: matches!(state, State::Argument(_)),
+            generation: 0,
+            ran_unasked: false.into(),
+            is_written: false.into(),
+            is_view: matches!(&state, State::Pending { op, .. } if matches!(op.primitive, Primitive::View)),
+            backlog: Default::default(),
+            position: 0.into(),
+            state: Mutex::new(state),
+        }
     }
 
     pub fn stored(dtype: DType, shape: Shape, (buffer, error): Contents) -> Arc<Node> {
-        Node::new(Type { dtype, shape }, false, 0, State::Stored(buffer, error))
+        Arc::new(Node::new(Type { dtype, shape }, State::Stored(buffer, error)))
     }
 
     pub(super) fn argument(ty: Type, variable: Variable) -> Arc<Node> {
-        Node::new(ty, true, 0, State::Argument(variable))
+        Arc::new(Node::new(ty, State::Argument(variable)))
     }
 
     pub fn missing(dtype: DType, shape: Shape, cause: Error) -> Arc<Node> {
-        Node::new(Type { dtype, shape }, false, 0, State::Missing(cause.into()))
+        Arc::new(Node::new(Type { dtype, shape }, State::Missing(cause.into())))
     }
 
     /// The array of the elements of a view.
@@ -158,12 +159,10 @@ impl Node {
             base.is_written.store(true, Ordering::Relaxed);
         }
         let generation = generation.wrapping_add(op.primitive.is_algorithm().into());
-        Node::new(
-            ty,
-            is_symbolic,
-            generation,
-            State::Pending { op, output, backlog, was_inlined: false },
-        )
+        let mut node = Node::new(ty, State::Pending { op, output, was_inlined: false });
+        (node.is_symbolic, node.generation) = (is_symbolic, generation);
+        node.set_backlog(backlog);
+        Arc::new(node)
     }
 
     pub fn count(&self) -> u64 {
@@ -179,15 +178,13 @@ impl Node {
     pub fn view(self: &Arc<Self>) -> View {
         let is_outdated =
             |base: &Arc<Node>| base.is_written.load(Ordering::Relaxed) && self.is_part_of(base);
-        match &*self.state.lock() {
-            State::Pending { op, .. }
-                if matches!(op.primitive, Primitive::View)
-                    && !op.inputs[0].array().is_some_and(is_outdated) =>
-            {
-                op.inputs[0].clone()
-            }
-            _ => View::of(self),
+        if self.is_view
+            && let State::Pending { op, .. } = &*self.state.lock()
+            && !op.inputs[0].array().is_some_and(is_outdated)
+        {
+            return op.inputs[0].clone();
         }
+        View::of(self)
     }
 
     /// Whether this view of `base` would save memory if it were stored and `base` dropped.
@@ -220,16 +217,17 @@ impl Node {
     }
 
     pub fn backlog(&self) -> Backlog {
-        match &*self.state.lock() {
-            State::Pending { backlog, .. } => *backlog,
-            _ => Backlog::default(),
-        }
+        let [depth, operations] = self.backlog.each_ref().map(|n| n.load(Ordering::Relaxed));
+        Backlog { depth, operations }
     }
 
-    pub fn set_backlog(&self, measured: Backlog) {
-        if let State::Pending { backlog, .. } = &mut *self.state.lock() {
-            *backlog = measured;
-        }
+    pub fn set_backlog(&self, Backlog { depth, operations }: Backlog) {
+        self.backlog[0].store(depth, Ordering::Relaxed);
+        self.backlog[1].store(operations, Ordering::Relaxed);
+    }
+
+    pub(super) fn position(&self) -> usize {
+        self.position.load(Ordering::Relaxed)
     }
 
     pub fn ran_unasked(&self) -> bool {
@@ -248,6 +246,7 @@ impl Node {
 
     /// Gives the node its elements, which lets go of its inputs.
     pub fn store(&self, (buffer, error): Contents) {
+        self.set_backlog(Backlog::default());
         let _old = std::mem::replace(&mut *self.state.lock(), State::Stored(buffer, error));
     }
 

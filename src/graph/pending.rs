@@ -29,10 +29,11 @@ impl PendingNodes {
         self.entries.len()
     }
 
-    /// The nodes among the last `count` that are still lazy. Call this under the graph's lock, because
-    /// an evaluation may be overwriting the inputs of a node that nothing holds.
-    pub fn latest(&mut self, count: usize) -> Vec<(Moment, Arc<Node>)> {
-        let recent = self.entries.drain(self.entries.len().saturating_sub(count)..);
+    /// The lazy nodes from a moment on, and among so many `more` before it. Call this under the graph's
+    /// lock, because an evaluation may be overwriting the inputs of a node that nothing holds.
+    pub fn since(&mut self, moment: Moment, more: usize) -> Vec<(Moment, Arc<Node>)> {
+        let first = self.entries.partition_point(|entry| entry.0 < moment);
+        let recent = self.entries.drain(first.saturating_sub(more)..);
         let lazy: Vec<_> = recent
             .filter_map(|(moment, node)| Some((moment, node.upgrade()?)))
             .filter(|(_, node)| !node.is_stored())

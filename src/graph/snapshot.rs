@@ -5,7 +5,7 @@ use std::sync::atomic::{Ordering, fence};
 
 use foldhash::HashMap;
 
-use super::node::{Node, Op, State, View};
+use super::node::{Backlog, Node, Op, State, View};
 use crate::error::{Error, Result};
 use crate::program::Check;
 use crate::trace::{Primitive, Trace, Type, ValueId, renamed};
@@ -26,57 +26,73 @@ struct Entry {
     node: Arc<Node>,
 }
 
-/// The value of each node that has been met, and the first value of each operation with several.
-type Known = HashMap<*const (), ValueId>;
+/// The first value of each operation with several outputs that has been met.
+type Families = HashMap<*const Op, ValueId>;
 
 impl Snapshot {
     pub fn behind(roots: &[Arc<Node>]) -> Snapshot {
-        let expected = roots.first().map_or(0, |root| root.backlog().depth as usize) + 8;
-        let (mut snapshot, known) = Snapshot::walk(roots.to_vec(), expected);
+        let Backlog { depth, operations } =
+            roots.first().map(|root| root.backlog()).unwrap_or_default();
+        let mut snapshot =
+            Snapshot::walk(roots.iter().cloned(), operations.min(depth.saturating_mul(2)) as usize);
         for root in roots {
-            snapshot.trace.values[known[&address(root)]].usage.is_root = true;
+            snapshot.trace.values[root.position()].usage.is_root = true;
         }
         snapshot.mark_held(true);
         snapshot
     }
 
-    /// Some lazy nodes in their order, with no roots, to see what their user holds. It is not for running.
-    pub fn of_pending(nodes: Vec<Arc<Node>>) -> Snapshot {
-        let expected = nodes.len() + 8;
-        let mut snapshot = Snapshot::walk(nodes, expected).0;
+    /// Some lazy nodes in their order, with no roots, to see what their user holds. It is not for
+    /// running. Each node has a label, which comes back with the node's value.
+    pub fn of_pending<T>(nodes: Vec<(T, Arc<Node>)>) -> (Snapshot, Vec<(T, ValueId)>) {
+        let mut snapshot = Snapshot::walk(nodes.iter().map(|entry| entry.1.clone()), nodes.len());
+        let values = nodes.into_iter().map(|(label, node)| (label, node.position())).collect();
         snapshot.mark_held(false);
-        snapshot
+        (snapshot, values)
     }
 
     /// Adds each node after all that it depends on.
-    fn walk(nodes: Vec<Arc<Node>>, expected: usize) -> (Snapshot, Known) {
-        let trace =
-            Trace { values: Vec::with_capacity(expected), equations: Vec::with_capacity(expected) };
+    fn walk(nodes: impl Iterator<Item = Arc<Node>>, expected: usize) -> Snapshot {
+        let room = expected + 8;
+        let trace = Trace { values: Vec::with_capacity(room), equations: Vec::with_capacity(room) };
         let mut snapshot =
-            Snapshot { trace, entries: Vec::with_capacity(expected), checks: Vec::new() };
-        let mut known = Known::with_capacity_and_hasher(expected, Default::default());
+            Snapshot { trace, entries: Vec::with_capacity(room), checks: Vec::new() };
         // A node is pushed twice: to find its inputs, and then, with its state, to follow them.
-        let mut stack: Vec<_> = nodes.into_iter().rev().map(|node| (node, None)).collect();
-        while let Some((node, state)) = stack.pop() {
-            if let Some(state) = state {
-                snapshot.add(Entry { state, node }, &mut known);
-            } else if !known.contains_key(&address(&node)) {
-                let (state, first) = (node.state.lock().clone(), stack.len() + 1);
-                stack.push((node, None));
-                let inputs =
-                    op_of(&state).into_iter().flat_map(|op| &op.inputs).filter_map(View::array);
-                let unseen = inputs.filter(|input| !known.contains_key(&address(input)));
-                stack.extend(unseen.map(|input| (input.clone(), None)));
-                stack[first - 1].1 = Some(state);
-                // Deepest first: an accumulation then meets its terms one at a time.
-                if stack.len() > first + 1 {
-                    let depth = |&n: &usize| stack[n].0.backlog().depth;
-                    let deepest = (first..stack.len()).max_by_key(depth).unwrap_or(first);
-                    stack[deepest..].rotate_left(1);
+        let (mut stack, mut families) = (Vec::with_capacity(room), Families::default());
+        for node in nodes {
+            stack.push((node, None));
+            while let Some((node, state)) = stack.pop() {
+                if let Some(state) = state {
+                    snapshot.add(Entry { state, node }, &mut families);
+                } else if !snapshot.has(&node) {
+                    snapshot.push_inputs(node, &mut stack);
                 }
             }
         }
-        (snapshot, known)
+        snapshot
+    }
+
+    /// Pushes a node with its state, and then those of its inputs that are new.
+    fn push_inputs(&self, node: Arc<Node>, stack: &mut Vec<(Arc<Node>, Option<State>)>) {
+        let (state, first) = (node.state.lock().clone(), stack.len() + 1);
+        stack.push((node, None));
+        for input in op_of(&state).into_iter().flat_map(|op| &op.inputs).filter_map(View::array) {
+            if !self.has(input) {
+                stack.push((input.clone(), None));
+            }
+        }
+        stack[first - 1].1 = Some(state);
+        // Deepest first: an accumulation then meets its terms one at a time.
+        if stack.len() > first + 1 {
+            let depth = |&n: &usize| stack[n].0.backlog().depth;
+            let deepest = (first..stack.len()).max_by_key(depth).unwrap_or(first);
+            stack[deepest..].rotate_left(1);
+        }
+    }
+
+    /// Whether the walk has added a node. The position of any other is left from an earlier walk.
+    fn has(&self, node: &Arc<Node>) -> bool {
+        matches!(self.entries.get(node.position()), Some(Some(entry)) if Arc::ptr_eq(&entry.node, node))
     }
 
     /// The node of a value that the trace reads or has as a root.
@@ -105,10 +121,10 @@ impl Snapshot {
     }
 
     /// Adds a node whose inputs are all known.
-    fn add(&mut self, entry: Entry, known: &mut Known) {
+    fn add(&mut self, entry: Entry, families: &mut Families) {
         let value = match &entry.state {
             State::Pending { op, output, was_inlined, .. } => {
-                let value = output + self.first_output(op, known);
+                let value = output + self.first_output(op, families);
                 self.trace.values[value].usage.was_inlined = *was_inlined;
                 value
             }
@@ -118,22 +134,22 @@ impl Snapshot {
                 value
             }
         };
-        known.insert(address(&entry.node), value);
+        entry.node.position.store(value, Ordering::Relaxed);
         self.entries.resize_with(self.trace.values.len(), || None);
         self.entries[value] = Some(entry);
     }
 
     /// The first value of an operation's equation, which is added unless another output has added it.
-    fn first_output(&mut self, op: &Arc<Op>, known: &mut Known) -> ValueId {
+    fn first_output(&mut self, op: &Arc<Op>, families: &mut Families) -> ValueId {
         let has_several = op.outputs.len() > 1;
-        if let Some(&first) = has_several.then(|| known.get(&address(op))).flatten() {
+        if let Some(&first) = has_several.then(|| families.get(&Arc::as_ptr(op))).flatten() {
             return first;
         }
-        let inputs = renamed(&op.inputs, |node| known[&address(node)]);
+        let inputs = renamed(&op.inputs, |node| node.position());
         let first = self.trace.apply(op.primitive.clone(), inputs, &op.outputs);
         self.checks.extend(op.check.clone());
         if has_several {
-            known.insert(address(op), first);
+            families.insert(Arc::as_ptr(op), first);
         }
         first
     }
@@ -177,8 +193,4 @@ impl Snapshot {
 
 fn op_of(state: &State) -> Option<&Arc<Op>> {
     if let State::Pending { op, .. } = state { Some(op) } else { None }
-}
-
-fn address<T>(shared: &Arc<T>) -> *const () {
-    Arc::as_ptr(shared).cast()
 }

@@ -73,13 +73,20 @@ impl Liveness {
         self.depths[v] == 0
     }
 
-    /// For each value, how deep its formula counts as being once the roots are stored.
-    pub fn remaining_depths(&self) -> Vec<u32> {
+    /// How deep the formula of a value counts as being.
+    pub fn counted_depth(&self, v: ValueId) -> u32 {
+        self.counted(v, self.depths[v])
+    }
+
+    /// The [`counted_depth`](Self::counted_depth) of each value once the roots are stored.
+    pub fn remaining_depths(&self) -> impl Iterator<Item = u32> {
+        let depths = depths(&self.trace, |v| self.trace.values[v].usage.is_root);
+        depths.into_iter().enumerate().map(|(v, depth)| self.counted(v, depth))
+    }
+
+    fn counted(&self, v: ValueId, depth: u32) -> u32 {
         let spared = self.profile.auto_eval_depth * (self.profile.auto_eval_patience - 1);
-        let mut depths = depths(&self.trace, |v| self.trace.values[v].usage.is_root);
-        let is_virtual = depths.iter_mut().zip(&self.is_virtual).filter(|value| *value.1);
-        is_virtual.for_each(|(depth, _)| *depth = depth.saturating_sub(spared));
-        depths
+        if self.is_virtual[v] { depth.saturating_sub(spared) } else { depth }
     }
 
     /// The values that a stage stores: its roots, and what the later stages read.

@@ -153,8 +153,6 @@ profiles! {
     intermediate_arrays: u64 = 3;
     /// Held arrays are stored unasked if they are less than this many times larger than what that frees.
     release_ratio: u64 = 2;
-    /// The lazy arrays that are looked at for each new operation, which keeps the host's time linear.
-    survey_per_operation: u64 = 8;
     /// Memory at stake of this many bytes repays looking at one more lazy array.
     survey_bytes: u64 = 4096;
     /// The operations in a step that is evaluated by itself. Shorter steps, such as the factors of

@@ -1,5 +1,6 @@
 //! The list of values and equations.
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -15,10 +16,22 @@ pub(crate) type ValueId = usize;
 
 /// Equations, each after those that define its inputs. A value that no equation defines is an input
 /// of the trace: a stored array, or an argument of a traced function.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Trace {
     pub values: Vec<Value>,
     pub equations: Vec<Equation>,
+}
+
+/// Hashing every stride would cost a tenth of a frame, and traces rarely differ in those alone.
+impl Hash for Trace {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        for Equation { primitive, inputs, outputs } in &self.equations {
+            primitive.hash(state);
+            let offsets =
+                inputs.iter().fold(0, |sum: i64, x| sum.rotate_left(21) ^ x.layout.offset);
+            (offsets, self.values[outputs.start].ty.count()).hash(state);
+        }
+    }
 }
 
 /// The dtype and the shape of an array.
