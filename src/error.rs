@@ -1,11 +1,17 @@
 //! The one error type.
 
+use std::fmt;
+use std::panic::Location;
+
 use crate::dtype::DType;
 
 /// The result of anything that can fail in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong. `op` is the name of the operation that found the fault.
+///
+/// When the result of an operation does not fit, the message ends with its dtype, its shape, the
+/// operation and the caller's line. `{:?}`, `unwrap` and panics also tell this of any other array.
 ///
 /// ```
 /// # use wgarray::{Error, prelude::*};
@@ -58,9 +64,16 @@ pub enum Error {
     Invalid { op: &'static str, reason: String },
 
     /// The work is larger than the library or the device allows.
-    #[error("{op}: {needed} {what}, but the limit is {limit}")]
+    #[error("{op}: {needed} {what}, but the limit is {limit}{}", if_computed(culprit))]
     #[non_exhaustive]
-    Limit { op: &'static str, needed: u128, what: &'static str, limit: u64 },
+    Limit {
+        op: &'static str,
+        needed: u128,
+        what: &'static str,
+        limit: u64,
+        #[doc(hidden)]
+        culprit: Option<Box<Culprit>>,
+    },
 
     /// There is a mistake in a custom kernel. `line` and `column` count from 1, within its `part`.
     #[error("{kernel}: in the {part}, at {line}:{column}: {message}")]
@@ -81,14 +94,49 @@ pub enum Error {
 
     /// There was no room for a buffer, within the `budget` if there is one and otherwise on the
     /// device. Existing arrays are unharmed.
-    #[error("out of memory: cannot allocate {bytes} bytes{}", beside(*in_use, *budget))]
+    #[error("out of memory: cannot allocate {bytes} bytes{}{}", beside(*in_use, *budget), if_computed(culprit))]
     #[non_exhaustive]
-    OutOfMemory { bytes: u64, in_use: u64, budget: Option<u64> },
+    OutOfMemory {
+        bytes: u64,
+        in_use: u64,
+        budget: Option<u64>,
+        #[doc(hidden)]
+        culprit: Option<Box<Culprit>>,
+    },
 
     /// The device was lost, or refused a shader or a command.
     #[error("the device failed: {cause}")]
     #[non_exhaustive]
     Device { cause: String },
+}
+
+/// The array that did not fit.
+#[derive(Clone, PartialEq)]
+pub struct Culprit {
+    pub(crate) dtype: DType,
+    pub(crate) shape: Vec<usize>,
+    /// The operation whose result the array is. A view or an operand has none.
+    pub(crate) operation: Option<String>,
+    /// The call that made the array, or else the call that failed.
+    pub(crate) line: Option<&'static Location<'static>>,
+}
+
+impl Culprit {
+    pub(crate) fn new(dtype: DType, shape: &[usize]) -> Culprit {
+        Culprit { dtype, shape: shape.into(), operation: None, line: None }
+    }
+}
+
+impl fmt::Display for Culprit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "; the array is {} {:?}", self.dtype, self.shape)?;
+        self.operation.iter().try_for_each(|operation| write!(f, ", from {operation}"))?;
+        self.line.iter().try_for_each(|line| write!(f, ", at {line}"))
+    }
+}
+
+fn if_computed(culprit: &Option<Box<Culprit>>) -> String {
+    culprit.iter().filter(|culprit| culprit.operation.is_some()).map(ToString::to_string).collect()
 }
 
 const INSTALL_ADVICE: &str = if cfg!(target_family = "wasm") {
@@ -109,7 +157,7 @@ fn beside(in_use: u64, budget: Option<u64>) -> String {
 
 impl Error {
     pub(crate) fn out_of_memory(bytes: u64) -> Error {
-        Error::OutOfMemory { bytes, in_use: 0, budget: None }
+        Error::OutOfMemory { bytes, in_use: 0, budget: None, culprit: None }
     }
 
     pub(crate) fn invalid(op: &'static str, reason: impl Into<String>) -> Error {
@@ -119,6 +167,37 @@ impl Error {
     pub(crate) fn device(cause: impl ToString) -> Error {
         Error::Device { cause: cause.to_string() }
     }
+
+    /// Names the array behind an error of size or memory, unless the error names one already.
+    pub(crate) fn about(mut self, array: Culprit) -> Error {
+        if let Error::Limit { culprit, .. } | Error::OutOfMemory { culprit, .. } = &mut self {
+            culprit.get_or_insert_with(|| array.into());
+        }
+        self
+    }
+
+    /// Gives the array behind the error this line, unless it has one or the line is not the user's.
+    fn at(mut self, line: &'static Location<'static>) -> Error {
+        if let Error::Limit { culprit: Some(array), .. }
+        | Error::OutOfMemory { culprit: Some(array), .. } = &mut self
+            && is_users(line)
+        {
+            array.line.get_or_insert(line);
+        }
+        self
+    }
+}
+
+/// Whether a line lies outside this crate. In a browser, the user's lines are not Rust's.
+pub(crate) fn is_users(line: &Location<'_>) -> bool {
+    !cfg!(target_family = "wasm") && !line.file().starts_with(file!().trim_end_matches("error.rs"))
+}
+
+/// Gives an error of size or memory the line of the user's call, unless it has a better one.
+#[track_caller]
+pub(crate) fn located<T>(result: Result<T>) -> Result<T> {
+    let line = Location::caller();
+    result.map_err(|error| error.at(line))
 }
 
 /// Refuses `needed` of `what` when it is more than `limit`.
@@ -129,12 +208,25 @@ pub(crate) fn within_limit(
     limit: u64,
 ) -> Result<()> {
     let needed = needed.into();
-    if needed > limit.into() { Err(Error::Limit { op, needed, what, limit }) } else { Ok(()) }
+    if needed > limit.into() {
+        Err(Error::Limit { op, needed, what, limit, culprit: None })
+    } else {
+        Ok(())
+    }
 }
 
-/// The message itself, because `unwrap` and a `main` that returns `Err` print this form.
-impl std::fmt::Debug for Error {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        std::fmt::Display::fmt(self, f)
+/// The message, with any array that it leaves out, because `unwrap` and a `main` that returns `Err` print this form.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)?;
+        match self {
+            Error::Limit { culprit: Some(array), .. }
+            | Error::OutOfMemory { culprit: Some(array), .. }
+                if array.operation.is_none() =>
+            {
+                write!(f, "{array}")
+            }
+            _ => Ok(()),
+        }
     }
 }

@@ -13,6 +13,7 @@ impl Device {
     ///
     /// # Errors
     /// When their number does not fit the shape, or the device has no room.
+    #[track_caller]
     pub fn array<T: Element>(&self, data: &[T], shape: impl IntoShape) -> Result<Array<T>> {
         DynArray::from_bytes(self, bytemuck::cast_slice(data), shape, T::DTYPE).map(Array::new)
     }

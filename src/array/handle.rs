@@ -1,11 +1,16 @@
 //! The [`Array<T>`] handle: a [`DynArray`] whose dtype is `T`, and the conversions between the two.
 
 use std::marker::PhantomData;
+use std::panic::Location;
 
 use crate::device::Device;
 use crate::dtype::{DType, Element};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, located};
 use crate::ops::DynArray;
+
+/// An array of so many elements remembers the line that made it, for an error of size or memory. Beside
+/// the work on a smaller one, that would take time.
+const TRACKED_ELEMENTS: u64 = 1 << 12;
 
 /// An n-dimensional array of `T` on a [`Device`].
 ///
@@ -40,7 +45,11 @@ impl<T: Element> Array<T> {
 
     #[track_caller]
     pub(super) fn or_panic(result: Result<DynArray>) -> Array<T> {
-        Array::new(or_panic(result))
+        let array = or_panic(result);
+        if array.size() >= TRACKED_ELEMENTS {
+            array.node.set_line(Location::caller());
+        }
+        Array::new(array)
     }
 
     /// The type of the elements.
@@ -76,9 +85,9 @@ impl<T: Element> Array<T> {
 
 #[track_caller]
 pub(super) fn or_panic<T>(result: Result<T>) -> T {
-    match result {
+    match located(result) {
         Ok(value) => value,
-        Err(error) => panic!("{error}"),
+        Err(error) => panic!("{error:?}"),
     }
 }
 

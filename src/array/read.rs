@@ -3,7 +3,7 @@
 use super::Array;
 use crate::device::{Device, Pending};
 use crate::dtype::Element;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, located};
 use crate::eval::Explanation;
 
 /// Getting results. Each of these fails when the array is too large for the device, when memory
@@ -11,6 +11,7 @@ use crate::eval::Explanation;
 impl<T: Element> Array<T> {
     /// Queues the work that stores this array on the device, in row-major order, and returns the
     /// array. It does not wait. See also [`Device::eval`](crate::Device::eval).
+    #[track_caller]
     pub fn eval(&self) -> Result<Array<T>> {
         self.inner.eval().map(Array::new)
     }
@@ -23,20 +24,23 @@ impl<T: Element> Array<T> {
 
     /// Waits for the elements, and returns them in row-major order.
     #[cfg(not(target_family = "wasm"))]
+    #[track_caller]
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        self.device().gpu().block_on(self.inner.elements())
+        located(self.device().gpu().block_on(self.inner.elements()))
     }
 
     /// Waits for the elements, and copies them into a slice of just their number.
     #[cfg(not(target_family = "wasm"))]
+    #[track_caller]
     pub fn copy_to_slice(&self, slice: &mut [T]) -> Result<()> {
-        self.device().gpu().block_on(self.fill("copy_to_slice", slice))
+        located(self.device().gpu().block_on(self.fill("copy_to_slice", slice)))
     }
 
     /// Waits for the only element of an array that has one.
     #[cfg(not(target_family = "wasm"))]
+    #[track_caller]
     pub fn item(&self) -> Result<T> {
-        self.device().gpu().block_on(self.only_element())
+        located(self.device().gpu().block_on(self.only_element()))
     }
 
     /// As `to_vec`, without blocking the thread.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::eval::Evaluator;
+use crate::eval::{Evaluator, Explanation};
 use crate::gpu::{Gpu, Stats};
 use crate::program::{Capabilities, Tuning};
 
@@ -54,6 +54,22 @@ impl Device {
     /// What the device has done so far.
     pub fn stats(&self) -> Stats {
         self.gpu().stats()
+    }
+
+    /// Runs `work`, and lists the kernels and block copies that this device launches meanwhile, on any
+    /// thread: for reads, for `eval`, for prepared functions, and unasked. It waits for none of them,
+    /// and arrays that are still lazy stay so.
+    ///
+    /// ```
+    /// # let gpu = wgarray::Device::new()?;
+    /// let x = gpu.array::<f32>(&[1.0, 2.0, 3.0], 3)?;
+    /// let (total, launched) = gpu.launches(|| x.square().eval()?.sum(..).item());
+    /// assert_eq!((total?, launched.kernels.len()), (14.0, 2));
+    /// println!("{launched:#}");
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
+    pub fn launches<T>(&self, work: impl FnOnce() -> T) -> (T, Explanation) {
+        self.evaluator().launches(work)
     }
 
     /// Limits the bytes in arrays, scratch and idle buffers together; `None` lifts the limit.

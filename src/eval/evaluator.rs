@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::history::History;
+use super::listings::Listings;
 use crate::dtype::Constant;
 use crate::error::Result;
 use crate::gpu::{Arguments, Buffer, Compiled, Gpu, SubmitPolicy};
@@ -20,6 +21,7 @@ pub(crate) struct Evaluator {
     /// The lock on the graph.
     graph: Mutex<PlanCache>,
     pub(super) history: Mutex<History>,
+    pub(super) listings: Listings,
     pub gpu: Gpu,
 }
 
@@ -34,7 +36,12 @@ pub(super) enum Occasion {
 
 impl Evaluator {
     pub fn new(gpu: Gpu) -> Evaluator {
-        Evaluator { graph: Mutex::default(), history: Mutex::default(), gpu }
+        Evaluator {
+            graph: Mutex::default(),
+            history: Mutex::default(),
+            listings: Listings::default(),
+            gpu,
+        }
     }
 
     /// The lock to hold while the graph of lazy arrays is examined or evaluated.
@@ -107,7 +114,7 @@ impl Evaluator {
     /// Queues a plan, stores its results in the snapshot's nodes, and returns the buffer of each slot.
     pub(super) fn run(
         &self,
-        plan: &Plan,
+        plan: &Arc<Plan>,
         compiled: &Compiled,
         snapshot: &Snapshot,
         numbers: &[Constant],
@@ -119,6 +126,7 @@ impl Evaluator {
         let arguments = Arguments { numbers, checks: &snapshot.checks };
         let buffers =
             self.gpu.run(&plan.program, compiled, given, arguments, SubmitPolicy::Eager)?;
+        self.listings.add(plan);
         let mut errors = self.deferred_errors(snapshot);
         for &(value, slot) in &plan.results {
             match (snapshot.node(value), slot) {
@@ -150,7 +158,7 @@ impl Evaluator {
             if let Some(bytes) = host_bytes(constants) {
                 return self.gpu.upload(&bytes);
             }
-            let plan = self.plan_of_constants(constants)?;
+            let plan = Arc::new(self.plan_of_constants(constants)?);
             let compiled = self.gpu.compile(&plan.program)?;
             Ok(self.run(&plan, &compiled, &Snapshot::behind(&[]), &[])?.swap_remove(plan.roots[0]))
         })

@@ -3,6 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
+use super::blame::blamed;
 use super::evaluator::{Evaluator, unevaluated};
 use crate::error::Error;
 use crate::graph::{Node, Snapshot};
@@ -11,8 +14,8 @@ use crate::program::Command;
 use crate::schedule::Cut;
 use crate::trace::Type;
 
-/// What evaluating an array would run. `{}` prints a summary and then the WGSL; `{:#}` prints the
-/// summary alone.
+/// What evaluating an array would run, or what a block of code has launched. `{}` prints a summary and
+/// then the WGSL; `{:#}` prints the summary alone.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Explanation {
@@ -59,9 +62,21 @@ impl Evaluator {
         ];
         Explanation {
             kernels: plan.as_deref().map(reports).unwrap_or_default(),
-            error: plan.err(),
+            error: plan.err().map(|error| blamed(error, &snapshot)),
             notes: notes.into_iter().filter(|note| note.0).map(|note| note.1.into()).collect(),
         }
+    }
+
+    /// The result of `work`, and all that was launched while it ran.
+    pub fn launches<T>(&self, work: impl FnOnce() -> T) -> (T, Explanation) {
+        let (result, plans) = self.listings.during(work);
+        // A loop repeats its plans, and their sources take time to write.
+        let (mut known, mut kernels) = (HashMap::default(), Vec::new());
+        for plan in &plans {
+            let reports = known.entry(Arc::as_ptr(plan)).or_insert_with(|| reports(plan));
+            kernels.extend_from_slice(reports);
+        }
+        (result, Explanation { kernels, error: None, notes: Vec::new() })
     }
 }
 

@@ -2,9 +2,11 @@
 //! the results in their nodes. `ops` calls it.
 
 mod auto_eval;
+mod blame;
 mod evaluator;
 mod explain;
 mod history;
+mod listings;
 mod loops;
 mod recording;
 mod stages;

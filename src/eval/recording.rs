@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parking_lot::MutexGuard;
 use smallvec::SmallVec;
 
+use super::blame::blamed;
 use super::evaluator::Evaluator;
 use crate::dtype::{Constant, DType};
 use crate::error::{Error, Result};
@@ -12,7 +13,7 @@ use crate::gpu::{Arguments, Buffer, Compiled, Contents, SubmitPolicy};
 use crate::graph::{Node, Snapshot, State, Tracer};
 use crate::ir::Input;
 use crate::plan::Plan;
-use crate::program::{Check, CheckId, DeferredError, Program, Slot};
+use crate::program::{Check, CheckId, DeferredError, Slot};
 use crate::trace::{Primitive, Type, ValueId};
 
 /// The value of an argument in one run.
@@ -23,7 +24,7 @@ pub(crate) enum Given {
 }
 
 pub(crate) struct Recording {
-    program: Program,
+    plan: Arc<Plan>,
     compiled: Compiled,
     /// What each slot of the program holds.
     slots: Vec<Filling>,
@@ -64,11 +65,13 @@ impl Recording {
         let (mut lock, gpu) = (evaluator.lock_graph(), &evaluator.gpu);
         let refuse = || Error::invalid("prepare", "it uses an argument of another `prepare`");
         let snapshot = tracer.trace(outputs).ok_or_else(refuse)?;
-        let [once, plan] = Plan::hoisted(snapshot.complete_trace()?, gpu.capabilities())?;
+        let blame = |error| blamed(error, &snapshot);
+        let plans = Plan::hoisted(snapshot.complete_trace()?, gpu.capabilities());
+        let [once, plan] = plans.map_err(blame)?.map(Arc::new);
         // The snapshot holds all that it reads, and neither plan overwrites any of that.
         let compile = || Ok::<_, Error>([evaluator.compile(&once)?, evaluator.compile(&plan)?]);
         let [for_once, compiled] = MutexGuard::unlocked(&mut lock, compile)?;
-        let hoisted = evaluator.run(&once, &for_once, &snapshot, &[])?;
+        let hoisted = evaluator.run(&once, &for_once, &snapshot, &[]).map_err(blame)?;
 
         let fill = |(slot, &bytes): (Slot, &u64)| match plan.inputs.get(slot) {
             None if plan.roots.contains(&slot) => Ok(Filling::Output),
@@ -79,8 +82,14 @@ impl Recording {
                 None => evaluator.stored_input(input, &snapshot).map(Filling::Kept),
             },
         };
-        let slots: Vec<_> =
-            plan.program.slots.iter().enumerate().map(fill).collect::<Result<_>>()?;
+        let slots: Vec<_> = plan
+            .program
+            .slots
+            .iter()
+            .enumerate()
+            .map(fill)
+            .collect::<Result<_>>()
+            .map_err(blame)?;
         let output = |node: &Arc<Node>| {
             let value = snapshot.value_of(node).expect("a root is in its snapshot");
             let slot =
@@ -103,7 +112,7 @@ impl Recording {
             checks: snapshot.checks.clone(),
             _captured: nodes.filter(is_read).cloned().collect(),
             slots,
-            program: plan.program,
+            plan,
         })
     }
 
@@ -126,12 +135,13 @@ impl Recording {
         });
         let gpu = &evaluator.gpu;
         let buffers = gpu.run(
-            &self.program,
+            &self.plan.program,
             &self.compiled,
             given.collect(),
             Arguments { numbers: &numbers, checks: &self.checks },
             SubmitPolicy::WhenFull,
         )?;
+        evaluator.listings.add(&self.plan);
         let error = |cause: &Cause| match cause {
             Cause::Captured(error) => Some(error.clone()),
             Cause::Argument(n) => contents(*n).1.clone(),
@@ -146,7 +156,7 @@ impl Recording {
 
     /// Gives every check of the program a clean record.
     fn renew_checks(&mut self) {
-        for &check in self.program.dispatches().flat_map(|dispatch| &dispatch.checks) {
+        for &check in self.plan.program.dispatches().flat_map(|dispatch| &dispatch.checks) {
             self.checks[check] = Arc::new(self.checks[check].renewed());
         }
     }

@@ -4,10 +4,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::blame::blamed;
 use super::evaluator::{Evaluator, GraphLock, Occasion, unevaluated};
 use super::survey::Survey;
 use crate::error::{Error, Result};
-use crate::graph::Node;
+use crate::graph::{Node, Snapshot};
 use crate::plan::{Liveness, Plan};
 use crate::trace::ValueId;
 
@@ -22,9 +23,14 @@ impl Evaluator {
                           `scan`, so it has no elements and cannot be read; return it from the function instead";
             return Err(Error::invalid("eval", reason));
         }
-        self.before_evaluation(lock, &roots);
+        let blame = |error| blamed(error, &Snapshot::behind(&unevaluated(&roots)));
+        self.store(lock, &roots).map_err(blame)
+    }
+
+    fn store(&self, lock: &mut GraphLock<'_>, roots: &[Arc<Node>]) -> Result<()> {
+        self.before_evaluation(lock, roots);
         let is_lean = |plan: &Plan| self.fits(plan) && !self.may_waste(plan);
-        let at_stake = match self.try_plan(lock, &roots, Occasion::Asked, is_lean) {
+        let at_stake = match self.try_plan(lock, roots, Occasion::Asked, is_lean) {
             Ok(Some(plan)) => plan.program.slots.iter().sum(),
             Err(Error::OutOfMemory { bytes, in_use, .. }) => bytes + in_use,
             done => return done.map(drop),
@@ -32,18 +38,18 @@ impl Evaluator {
 
         // What else the user holds decides whether stages can do better.
         let mut survey = self.survey(lock, at_stake);
-        let (asked, end) = (survey.values_of(&roots), survey.liveness.end());
+        let (asked, end) = (survey.values_of(roots), survey.liveness.end());
         survey.liveness.ask_for(asked.iter().copied());
         let is_best =
             |plan: &Plan| self.fits(plan) && self.cut(&survey.liveness, 0..end, plan).is_none();
-        match self.try_plan(lock, &roots, Occasion::Asked, is_best) {
+        match self.try_plan(lock, roots, Occasion::Asked, is_best) {
             Ok(Some(_)) | Err(Error::OutOfMemory { .. }) => {}
             done => return done.map(drop),
         }
         survey.liveness.finish_before(end, &asked);
         // The stages may fail on an array that was not asked for.
         _ = self.run_stages(lock, &survey, 0..end, Occasion::Asked);
-        self.try_plan(lock, &roots, Occasion::Asked, |_| true).map(drop)
+        self.try_plan(lock, roots, Occasion::Asked, |_| true).map(drop)
     }
 
     /// Stores the survey's roots within a stage, which is halved until no part wastes memory.

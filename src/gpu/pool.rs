@@ -153,13 +153,18 @@ impl PoolState {
         while self.exceeds_budget(size) && self.evict() {}
         // Reads use the host's memory, and must work however full the budget is.
         if usage == STORAGE && self.exceeds_budget(size) {
-            return Err(Error::OutOfMemory { bytes: size, in_use: self.live, budget: self.budget });
+            return Err(Error::OutOfMemory {
+                bytes: size,
+                in_use: self.live,
+                budget: self.budget,
+                culprit: None,
+            });
         }
         let kind = if usage == STORAGE { "array" } else { "readback" };
         let label = format!("wgarray {kind} {} ({size} bytes)", self.created);
         let raw = create(&label, size, usage).map_err(|error| match error {
-            Error::OutOfMemory { bytes, budget, .. } => {
-                Error::OutOfMemory { bytes, in_use: self.live, budget }
+            Error::OutOfMemory { bytes, budget, culprit, .. } => {
+                Error::OutOfMemory { bytes, in_use: self.live, budget, culprit }
             }
             other => other,
         })?;

@@ -1,7 +1,8 @@
 //! Lazy arrays. Each is stored, or an output of a primitive on views of other arrays.
 
-use std::sync::Arc;
+use std::panic::Location;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use smallvec::{SmallVec, smallvec};
@@ -35,6 +36,8 @@ pub(crate) struct Node {
     backlog: [AtomicU32; 2],
     /// The node's value in the latest snapshot, which spares the snapshot a hash table.
     pub(super) position: AtomicUsize,
+    /// The user's call that made the node, for errors.
+    line: OnceLock<&'static Location<'static>>,
     pub(super) state: Mutex<State>,
 }
 
@@ -104,6 +107,7 @@ impl Node {
             is_view: matches!(&state, State::Pending { op, .. } if matches!(op.primitive, Primitive::View)),
             backlog: Default::default(),
             position: 0.into(),
+            line: OnceLock::new(),
             state: Mutex::new(state),
         }
     }
@@ -228,6 +232,14 @@ impl Node {
 
     pub(super) fn position(&self) -> usize {
         self.position.load(Ordering::Relaxed)
+    }
+
+    pub fn line(&self) -> Option<&'static Location<'static>> {
+        self.line.get().copied()
+    }
+
+    pub fn set_line(&self, line: &'static Location<'static>) {
+        _ = self.line.set(line);
     }
 
     pub fn ran_unasked(&self) -> bool {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::args::{self, IntoAxis, Private};
 use crate::device::Device;
 use crate::dtype::{Constant, DType, Scalar};
-use crate::error::{Error, Result, within_limit};
+use crate::error::{Culprit, Error, Result, within_limit};
 use crate::graph::{Node, Op, View};
 use crate::layout::{Layout, Shape, count};
 use crate::lower::check_limits;
@@ -104,7 +104,8 @@ impl DynArray {
             (&inputs[0].device, inputs.iter().map(|x| x.node.view()).collect());
         if count(shape) > 0 {
             let types = renamed(&views, |node| Type::new(node.dtype, &node.shape));
-            check_limits(&primitive, &types, &Type::new(dtype, shape), device.capabilities())?;
+            check_limits(&primitive, &types, &Type::new(dtype, shape), device.capabilities())
+                .map_err(|error| error.about(Culprit::new(dtype, shape)))?;
         }
         Ok(DynArray::computed(device, dtype, shape, primitive, views))
     }

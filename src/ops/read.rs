@@ -3,7 +3,7 @@
 use super::{DynArray, common_device};
 use crate::device::{Device, Pending};
 use crate::dtype::{Constant, Element};
-use crate::error::{Error, Result};
+use crate::error::{Culprit, Error, Result, located};
 use crate::eval::Explanation;
 use crate::gpu::{Contents, NativeSend};
 use crate::layout::length;
@@ -20,12 +20,13 @@ impl Device {
     /// assert_eq!((low.item()?, high.item()?, at.item()?), (0.0, 999.0, 999));
     /// # Ok::<(), wgarray::Error>(())
     /// ```
+    #[track_caller]
     pub fn eval(&self, arrays: &[&dyn AsRef<DynArray>]) -> Result<()> {
         let arrays = || arrays.iter().map(|array| array.as_ref());
         if arrays().len() > 0 && common_device("eval", arrays())? != self {
             return Err(Error::invalid("eval", "the arrays are on another device"));
         }
-        self.evaluator().evaluate(arrays().map(|array| &array.node))
+        located(self.evaluator().evaluate(arrays().map(|array| &array.node)))
     }
 }
 
@@ -35,8 +36,9 @@ impl DynArray {
     ///
     /// # Errors
     /// When the array is too large, memory runs out or the device has failed.
+    #[track_caller]
     pub fn eval(&self) -> Result<DynArray> {
-        self.device.evaluator().evaluate([&self.node])?;
+        located(self.device.evaluator().evaluate([&self.node]))?;
         Ok(self.clone())
     }
 
@@ -53,8 +55,9 @@ impl DynArray {
 
     /// Waits for the elements, and returns them as [`from_bytes`](Self::from_bytes) takes them.
     #[cfg(not(target_family = "wasm"))]
+    #[track_caller]
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        self.device.gpu().block_on(self.elements())
+        located(self.device.gpu().block_on(self.elements()))
     }
 
     /// As `to_bytes`, without blocking the thread.
@@ -79,10 +82,11 @@ impl DynArray {
 
     /// The bytes as elements of `T`. As for [`parts`](Self::parts), the caller polls the device.
     pub(crate) fn elements<T: Element>(&self) -> impl Future<Output = Result<Vec<T>>> + use<T> {
-        let bytes = self.node.bytes();
+        let (dtype, shape, bytes) = (self.dtype(), self.node.shape.clone(), self.node.bytes());
+        let refuse = move |_| Error::out_of_memory(bytes).about(Culprit::new(dtype, &shape));
         self.parts(Vec::new(), move |all: &mut Vec<T>, part| {
             let len = usize::try_from(bytes / size_of::<T>() as u64).unwrap_or(usize::MAX);
-            all.try_reserve_exact(len - all.len()).map_err(|_| Error::out_of_memory(bytes))?;
+            all.try_reserve_exact(len - all.len()).map_err(&refuse)?;
             all.extend_from_slice(part);
             Ok(())
         })
@@ -102,7 +106,8 @@ impl DynArray {
         let device = self.device.clone();
         let request = move |n: u64| {
             let contents = if part(n).is_empty() { None } else { x.stored()? };
-            contents.map(|contents| x.device.gpu().download(contents, part(n))).transpose()
+            let download = contents.map(|contents| x.device.gpu().download(contents, part(n)));
+            download.transpose().map_err(|error| error.about(Culprit::new(x.dtype(), x.shape())))
         };
         let mut next = request(0);
         async move {

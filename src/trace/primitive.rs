@@ -79,6 +79,40 @@ pub(crate) enum Primitive {
 }
 
 impl Primitive {
+    /// The name by which a user knows the operation. A view is none.
+    pub fn name(&self) -> Option<&str> {
+        use Primitive::*;
+        Some(match self {
+            View | Materialize => return None,
+            Elementwise(function) => function.name(),
+            Bitcast => "reinterpret",
+            Check | Gather(_) => "take",
+            Reduce(Fold::Sum) => "sum",
+            Reduce(Fold::Product) => "prod",
+            Reduce(Fold::Min) => "min",
+            Reduce(Fold::Max) => "max",
+            Reduce(Fold::ArgMin) => "argmin",
+            Reduce(Fold::ArgMax) => "argmax",
+            Reduce(Fold::SquaredDeviations) => "var",
+            Reduce(Fold::Custom(_)) => "reduce",
+            Scan { fold: Fold::Sum, .. } => "cumulative_sum",
+            Scan { fold: Fold::Product, .. } => "cumulative_prod",
+            Scan { .. } => "scan",
+            Sort { .. } => "sort",
+            Search { .. } => "searchsorted",
+            Contract(_) => "matmul",
+            Convolve(_) => "convolve",
+            Fourier(_) => "fft",
+            Pad(..) => "pad or roll",
+            Concat(_) => "concat",
+            Update(_) | Scatter(_, None) => "assign",
+            Scatter(..) => "scatter",
+            Place => "a mask",
+            Bincount => "bincount",
+            Call(call) | Raw(call, _) => &call.routine.name,
+        })
+    }
+
     /// Whether each result takes many elements and a kernel of its own kind, unlike a map or a move.
     pub fn is_algorithm(&self) -> bool {
         use Primitive::*;

@@ -155,3 +155,30 @@ fn arrays_do_not_lengthen_the_list_that_each_drop_scans() -> Result<()> {
     assert_eq!(gpu.stats().bytes_live, 0);
     Ok(())
 }
+
+#[test]
+fn a_block_lists_all_that_it_launched() -> Result<()> {
+    let gpu = DeviceOptions::new().webgpu_limits(true).open()?;
+    let x = counting(&gpu, [100]);
+    let before = gpu.stats();
+    let ((largest, tail), all) = gpu.launches(|| {
+        let long = (0..3000).fold(x.clone(), |x, _| x + 1.0);
+        gpu.launches(|| concat(&[&long, &x], 0).eval()?.max(..).item())
+    });
+    let after = gpu.stats();
+    assert_eq!(largest?, 3099.0);
+    let launched = after.dispatches + after.copies - before.dispatches - before.copies;
+    assert_eq!(all.kernels.len() as u64, launched);
+    // The inner block misses what ran unasked.
+    assert!((2..all.kernels.len()).contains(&tail.kernels.len()), "{tail:#}");
+    let last = all.kernels.last().unwrap();
+    assert_eq!((&last.name[..], last.bytes_read), ("reduce(maximum)", 800));
+    assert!(last.stores[0].starts_with("float32 []") && last.wgsl.is_some(), "{all:#}");
+
+    let double = gpu.prepare(&x, |x: Array<f32>| x * 2.0)?;
+    let (_, prepared) = gpu.launches(|| [(); 3].map(|()| double.run(&x).unwrap()));
+    let names: Vec<_> = prepared.kernels.iter().map(|kernel| &kernel.name).collect();
+    assert_eq!(names, ["map(multiply)"; 3]);
+    assert!(gpu.launches(|| &x + 1.0).1.kernels.is_empty());
+    Ok(())
+}

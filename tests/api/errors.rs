@@ -131,3 +131,63 @@ fn the_call_refuses_only_the_algorithm_that_would_run() -> Result<()> {
     );
     Ok(())
 }
+
+/// The end of the message for an array that was made, or asked for, on this line of this file.
+fn blames(message: &str, array: &str, line: u32) -> bool {
+    message.contains(&format!("; the array is {array}, at {}:{line}:", file!()))
+}
+
+#[test]
+fn a_limit_names_the_array_that_must_be_stored_and_its_line() -> Result<()> {
+    let gpu = DeviceOptions::new().webgpu_limits(true).open()?;
+    let x = counting(&gpu, [9000]);
+    let outer = x.slice(s![.., NewAxis]) * &x;
+    let (sums, line) = (outer.cumulative_sum(0), line!());
+    let largest = (sums.t() + &sums).max(..);
+    let message = largest.item().unwrap_err().to_string();
+    assert!(message.starts_with("eval: 324000000 bytes in one array"), "{message}");
+    assert!(blames(&message, "float32 [9000, 9000], from cumulative_sum", line), "{message}");
+    assert_eq!(largest.explain().error.unwrap().to_string(), message);
+
+    let untyped = outer.as_dyn().exp()?;
+    let (message, line) = (untyped.eval().unwrap_err().to_string(), line!());
+    assert!(blames(&message, "float32 [9000, 9000], from exp", line), "{message}");
+
+    let (view, line) = (x.broadcast_to([9000, 9000]), line!());
+    let message = format!("{:?}", view.to_vec().unwrap_err());
+    assert!(blames(&message, "float32 [9000, 9000]", line), "{message}");
+
+    let (endless, line) = (gpu.ones::<f32>([1 << 12, 1 << 44]).sum(1), line!());
+    let message = endless.eval().unwrap_err().to_string();
+    assert!(blames(&message, "float32 [4096], from sum", line), "{message}");
+    Ok(())
+}
+
+#[test]
+fn a_lack_of_memory_names_the_array_and_its_line() -> Result<()> {
+    let gpu = DeviceOptions::new().memory_budget(1 << 20).open()?;
+    let (upload, line) = (gpu.array(&vec![0u16; 1 << 20], [4, 1 << 18]), line!());
+    let message = upload.unwrap_err().to_string();
+    assert!(blames(&message, "uint16 [4, 262144], from array", line), "{message}");
+
+    let x = counting(&gpu, [1000, 8]);
+    let (gram, line) = (x.matmul(&x.t()), line!());
+    let error = gram.eval().unwrap_err();
+    assert!(matches!(error, Error::OutOfMemory { .. }));
+    assert!(blames(&error.to_string(), "float32 [1000, 1000], from matmul", line), "{error}");
+    Ok(())
+}
+
+#[test]
+fn a_typed_call_that_is_too_large_panics_with_the_shape_and_the_line() -> Result<()> {
+    let gpu = DeviceOptions::new().webgpu_limits(true).max_binding(4096).open()?;
+    let long = gpu.zeros::<f32>([2, 1 << 20]);
+    let (sort, line) = (|| drop(long.sort(1)), line!());
+    let panic = std::panic::catch_unwind(std::panic::AssertUnwindSafe(sort)).unwrap_err();
+    let message = panic.downcast::<String>().unwrap();
+    assert!(
+        message.starts_with("sort: ") && blames(&message, "float32 [2, 1048576]", line),
+        "{message}"
+    );
+    Ok(())
+}

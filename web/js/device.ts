@@ -14,7 +14,7 @@ import { isCount, open, type DeviceOptions } from "./open.js";
 import { Rng } from "./random.js";
 import { scope } from "./scope.js";
 import { checkBuffer, copy, upload } from "./transfer.js";
-import type { FloatInfo, IntInfo, Shape, Stats } from "./types.js";
+import type { Explanation, FloatInfo, IntInfo, Shape, Stats } from "./types.js";
 
 export interface Device extends Functions, Disposable {}
 
@@ -216,6 +216,16 @@ export class Device {
   /** What the device has done so far. */
   stats(): Stats {
     return this.core.stats() as Stats;
+  }
+
+  /**
+   * Runs `work`, and returns its result with the kernels and block copies that were launched meanwhile.
+   * `work` is synchronous, but may return the promise of a read.
+   */
+  launches<T>(work: () => T): [T, Explanation] {
+    let result!: T;
+    const launched = this.core.launches(() => (result = work())) as Explanation;
+    return [result, launched];
   }
 
   /** Destroys the `GPUDevice`, and with it the contents of all its arrays. */

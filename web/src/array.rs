@@ -3,7 +3,7 @@
 use js_sys::{Array, Function, Promise};
 use wasm_bindgen::prelude::*;
 use wgarray::internal::page;
-use wgarray::{DynArray, KernelReport};
+use wgarray::{DynArray, Explanation, KernelReport};
 
 use crate::convert::{Outcome, hand_over, number, object, promise, thrown};
 
@@ -22,12 +22,7 @@ impl Handle {
     }
 
     pub fn explain(&self) -> Outcome<JsValue> {
-        let explanation = self.0.explain();
-        if let Some(error) = explanation.error {
-            return Err(thrown(error));
-        }
-        let kernels: Array = explanation.kernels.iter().map(report).collect::<Outcome<_>>()?;
-        object([("summary", format!("{explanation:#}").into()), ("kernels", kernels.into())])
+        explained(self.0.explain())
     }
 
     /// Calls `submit` with the `GPUBuffer` of the elements, unless the array is empty.
@@ -53,6 +48,14 @@ impl Handle {
         let array = self.0.clone();
         promise(async move { array.read_text().await.map(Into::into).map_err(thrown) })
     }
+}
+
+pub(crate) fn explained(explanation: Explanation) -> Outcome<JsValue> {
+    if let Some(error) = explanation.error {
+        return Err(thrown(error));
+    }
+    let kernels: Array = explanation.kernels.iter().map(report).collect::<Outcome<_>>()?;
+    object([("summary", format!("{explanation:#}").into()), ("kernels", kernels.into())])
 }
 
 fn report(kernel: &KernelReport) -> Outcome<JsValue> {

@@ -1,10 +1,11 @@
 //! The handle behind `Device` in `js/device.ts`: options go in, and counters and errors come out.
 
-use js_sys::Promise;
+use js_sys::{Function, Promise};
 use wasm_bindgen::prelude::*;
 use wgarray::wgpu::Features;
 use wgarray::{Device, DeviceOptions, Tuning};
 
+use crate::array::explained;
 use crate::convert::{Outcome, number, object, promise, thrown};
 use crate::dtype;
 
@@ -67,6 +68,11 @@ impl Gpu {
             ($($name:ident)*) => { object([$((stringify!($name), number(stats.$name))),*]) };
         }
         fields!(dispatches copies submissions compiles cache_hits cache_evictions buffers_created bytes_live bytes_pooled)
+    }
+
+    pub fn launches(&self, work: &Function) -> Outcome<JsValue> {
+        let (outcome, launched) = self.0.launches(|| work.call0(&JsValue::NULL));
+        outcome.and_then(|_| explained(launched))
     }
 
     pub fn set_memory_budget(&self, bytes: Option<f64>) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::device::Device;
 use crate::dtype::{Constant, DType, Kind, Scalar};
-use crate::error::{Error, Result, within_limit};
+use crate::error::{Culprit, Error, Result, located, within_limit};
 use crate::gpu::Buffer;
 use crate::graph::{Node, View};
 use crate::layout::{Layout, Shape, count};
@@ -25,6 +25,7 @@ impl DynArray {
     ///
     /// # Errors
     /// When the length does not fit the shape, or the device has no room.
+    #[track_caller]
     pub fn from_bytes(
         device: &Device,
         bytes: &[u8],
@@ -42,14 +43,14 @@ impl DynArray {
                 format!("shape {shape:?} needs {needed} elements, but the data has {given}");
             return Err(Error::invalid("array", reason));
         }
-        DynArray::imported(device, &shape, dtype, |_| {
+        located(DynArray::imported(device, &shape, dtype, |_| {
             if dtype == DType::Bool && bytes.iter().any(|&byte| byte > 1) {
                 return device
                     .gpu()
                     .upload(&bytes.iter().map(|&byte| byte.min(1)).collect::<Vec<_>>());
             }
             device.gpu().upload(bytes)
-        })
+        }))
     }
 
     /// The vector of the values of `dtype` that are nearest to these.
@@ -82,9 +83,14 @@ impl DynArray {
         if bytes == 0 {
             return DynArray::full(device, &shape[..], 0, dtype);
         }
-        within_limit("array", bytes, "bytes in one array", device.capabilities().max_buffer_bytes)?;
+        let blame = |error: Error| {
+            error.about(Culprit { operation: Some("array".into()), ..Culprit::new(dtype, &shape) })
+        };
+        let limit = device.capabilities().max_buffer_bytes;
+        within_limit("array", bytes, "bytes in one array", limit).map_err(blame)?;
         device.evaluator().make_room(bytes);
-        let node = Node::stored(dtype, shape, (provide(bytes)?, None));
+        let buffer = provide(bytes).map_err(blame)?;
+        let node = Node::stored(dtype, shape, (buffer, None));
         Ok(DynArray { device: device.clone(), node })
     }
 
