@@ -87,14 +87,15 @@ pub(super) fn unrolled<'a>(
     })
 }
 
-/// A short axis among the first `kept`, along which the formula of `x` repeats a lazy map. Reductions
-/// side by side, one for each index, compute that map once and need not store it.
+/// A short axis among the first `kept`, along which the formula of `x` repeats a lazy map and reads
+/// nothing larger. Reductions side by side, one for each index, compute that map once and need not
+/// store it.
 pub(super) fn repeating_axis(x: &Tensor<'_>, kept: usize) -> Option<usize> {
     let most = x.builder.device.profile().unrolled_results;
     let mut short = (0..kept).filter(|&axis| (2..=most).contains(&x.len(axis))).peekable();
     short.peek()?;
-    let repeated = Formula::behind(std::slice::from_ref(x)).repeated;
-    short.find(|&axis| repeated * x.len(axis) as u64 == x.count())
+    let Formula { source, repeated, .. } = Formula::behind(std::slice::from_ref(x));
+    short.find(|&axis| source == repeated && repeated * x.len(axis) as u64 == x.count())
 }
 
 /// The steps that a kernel takes in when it reads some tensors, up to the most that is ever unrolled.

@@ -35,6 +35,7 @@ pub(super) fn regions(graph: &Graph, schedule: &Schedule, device: &Capabilities)
     for (v, vertex) in vertices.iter().enumerate() {
         finder.facts[v].source = finder.source(vertex);
         finder.facts[v].axes = finder.axes(v, finder.facts[v].is_stored && is_middle(vertex));
+        finder.facts[v].shrinks = finder.shrinks(vertex);
     }
     finder.regions()
 }
@@ -92,6 +93,8 @@ struct Facts {
     source: u64,
     /// The axes along which cutting the vertex leads to cutting a large stored one.
     axes: SmallVec<[usize; 4]>,
+    /// The bytes in the large vertex that this one is a much smaller result of, or a map of that.
+    shrinks: u64,
     /// Each region that would have the vertex as a member, and along which axis.
     claims: SmallVec<[(usize, usize); 1]>,
     /// Whether something needs the vertex as it is.
@@ -123,7 +126,7 @@ impl Finder<'_> {
                     is_needed = true;
                 }
             }
-            if is_needed && let Some(axis) = self.axis_of_region(vertex) {
+            if is_needed && let Some(axis) = self.axis_of_region(v) {
                 self.claim_inputs(vertex, regions.len(), axis);
                 regions.push(Region { members: vec![(v, axis)], bytes: 0 });
             } else if is_needed {
@@ -169,20 +172,34 @@ impl Finder<'_> {
         readers == 1 && !(is_kept && bytes > self.most_bytes)
     }
 
-    /// The axis along which to cut a vertex that is much smaller than a large input. The first one that
-    /// is long enough keeps tiles contiguous, and folds nothing twice.
-    fn axis_of_region(&self, vertex: &Vertex) -> Option<usize> {
-        let (n, large) = self.lead(vertex)?;
-        if large.bytes() <= self.most_bytes || large.count() < 2 * vertex.count() {
-            return None;
-        }
+    /// The axis along which to cut a vertex, if it should end a region: one that is much smaller than
+    /// a large input, or a map of several such, whose tiles then share that input.
+    fn axis_of_region(&self, v: VertexId) -> Option<usize> {
+        let (vertex, shrinks) = (&self.vertices[v], self.facts[v].shrinks);
+        let (n, lead) = self.lead(vertex).filter(|_| shrinks > 0)?;
         let (shape, kept) = (vertex.inputs[n].layout.shape(), vertex.shape.len());
         let operator = vertex.kind.kernel().and_then(|kernel| kernel.operator.as_ref());
         let can_fold = |axis| operator.is_some_and(|x| x.commutative || axis == kept);
         let axes = (0..shape.len())
             .filter(|&axis| (axis < kept || can_fold(axis)) && self.leads_on(vertex, n, axis));
-        let tiles = large.bytes().div_ceil(self.device.profile().tile_bytes);
-        axes.rev().max_by_key(|&axis| tiles.max(2).min(shape[axis] as u64))
+        // The first axis that is long enough keeps tiles contiguous, and folds nothing twice.
+        let tiles = shrinks.div_ceil(self.device.profile().tile_bytes.min(self.most_bytes));
+        let axis = axes.rev().max_by_key(|&axis| tiles.min(shape[axis] as u64))?;
+        let is_other = |input| Some(input) != vertex.input(n) && self.facts[input].shrinks > 0;
+        let joins = vertex.sources().any(is_other) && shape[axis] as u64 >= tiles;
+        (self.is_far_larger(lead, vertex) || joins).then_some(axis)
+    }
+
+    fn shrinks(&self, vertex: &Vertex) -> u64 {
+        match (self.lead(vertex), &vertex.kind) {
+            (Some((_, lead)), _) if self.is_far_larger(lead, vertex) => lead.bytes(),
+            (Some((n, _)), Kind::Map(_)) => vertex.input(n).map_or(0, |v| self.facts[v].shrinks),
+            _ => 0,
+        }
+    }
+
+    fn is_far_larger(&self, input: &Vertex, vertex: &Vertex) -> bool {
+        input.bytes() > self.most_bytes && input.count() >= 2 * vertex.count()
     }
 
     fn axes(&self, v: VertexId, is_middle: bool) -> SmallVec<[usize; 4]> {

@@ -133,6 +133,18 @@ fn the_tiles_of_all_pairs_share_their_slots_and_their_kernels() {
 }
 
 #[test]
+fn reductions_that_one_map_reads_share_their_tiles() {
+    let mut t = Trace::default();
+    let x = t.stored(F32, &[4096, 32]);
+    let pairs = t.reduce(Fold::Sum, &x.spread(&[4096, 32], &[4096, 4096, 32]));
+    let [low, high] = [Fold::Min, Fold::Max].map(|fold| t.reduce(fold, &pairs));
+    let range = t.map(Subtract, &[&high, &low]);
+    let tile = "reduce(add) s0 -> s1 (Reduced)
+                reduce(maximum, minimum, subtract) s1 -> s2 (Concatenated)\n";
+    assert_lines(plan(&t, &[&range]), &tile.repeat(4));
+}
+
+#[test]
 fn what_no_root_needs_is_not_computed() {
     let mut t = Trace::default();
     let (x, other) = (t.stored(F32, &[8]), t.stored(F32, &[8]));

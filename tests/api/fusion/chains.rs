@@ -221,6 +221,15 @@ fn the_rows_of_a_product_or_a_reduction_are_normalised_by_one_more_kernel() -> R
 }
 
 #[test]
+fn a_mask_that_a_few_heads_share_leaves_their_softmax_one_kernel() {
+    let gpu = crate::device();
+    let (scores, _) = whole_numbers(&gpu, [4, 128, 128], 14);
+    let is_seen = gpu.ones::<bool>([128, 128]).tril(0);
+    let kernels = names(&is_seen.select(scores, -1e9).softmax(2));
+    assert!(kernels.iter().all(|name| !name.starts_with("reduce")), "{kernels:?}");
+}
+
+#[test]
 fn einsum_takes_the_order_with_the_least_work() -> Result<()> {
     in_both_tunings(DeviceOptions::new(), |gpu| {
         let (a, v) = (whole_numbers(gpu, [64, 64], 12).0 / 64.0, whole_numbers(gpu, [64], 13).0);
