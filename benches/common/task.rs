@@ -17,7 +17,7 @@ pub const CLUSTERS: usize = 16;
 pub const EPSILON: f32 = 1e-5;
 /// The features of attention's queries, keys and values, and one over their root.
 pub const HEAD: usize = 64;
-pub const HEAD_SCALE: f32 = 0.125;
+pub const HEAD_SCALE: f32 = 1.0 / HEAD.isqrt() as f32;
 /// The widths of the network's input, its hidden layer and its output.
 pub const LAYERS: [usize; 3] = [64, 128, 16];
 pub const TRAINING_STEPS: usize = 10;

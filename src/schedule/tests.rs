@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use crate::dtype::DType::F32;
 use crate::expr::Function::{Add, Divide, Exp, Multiply, Sqrt, Square, Subtract};
+use crate::layout::Layout;
 use crate::plan::Plan;
 use crate::program::{Capabilities, Command, Tuning};
 use crate::trace::testing::{Array, assert_lines};
@@ -142,6 +143,19 @@ fn reductions_that_one_map_reads_share_their_tiles() {
     let tile = "reduce(add) s0 -> s1 (Reduced)
                 reduce(maximum, minimum, subtract) s1 -> s2 (Concatenated)\n";
     assert_lines(plan(&t, &[&range]), &tile.repeat(4));
+}
+
+#[test]
+fn copies_to_the_borders_are_one_scatter_in_place() {
+    let mut t = Trace::default();
+    let mut grid = t.stored(F32, &[6, 9]);
+    t.usage(&grid).is_held = false;
+    for (axis, to, from) in [(0, 0, 1), (0, 5, 4), (1, 0, 1), (1, 8, 7)] {
+        let mut target = Layout::dense(&[6, 9]);
+        target.narrow(axis, to, 1);
+        grid = t.like(Primitive::Update(target.into()), &[&grid, &grid.narrowed(axis, from, 1)]);
+    }
+    assert_lines(plan(&t, &[&grid]), "map(gather, less, where, scatter) -> s0 (Updated)");
 }
 
 #[test]

@@ -120,7 +120,7 @@ fn training([x, y, mut w1, mut w2]: [Tensor<2>; 4]) -> Tensor<2> {
     for _ in 0..TRAINING_STEPS {
         let hidden = x.clone().matmul(w1.clone()).tanh();
         let error = (hidden.clone().matmul(w2.clone()) - y.clone()) / x.dims()[0] as f32;
-        let back = error.clone().matmul(w2.clone().transpose()) * (1.0 - hidden.clone().square());
+        let back = error.clone().matmul(w2.clone().transpose()) * (1f32 - hidden.clone().square());
         v1 = v1 * MOMENTUM + x.clone().transpose().matmul(back);
         v2 = v2 * MOMENTUM + hidden.transpose().matmul(error);
         w1 = w1 - v1.clone() * LEARNING_RATE;

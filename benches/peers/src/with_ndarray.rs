@@ -265,7 +265,7 @@ fn nearest([points, others]: [ArrayView2<f32>; 2]) -> Array1<u32> {
 }
 
 fn training([x, y, w1, w2]: [ArrayView2<f32>; 4]) -> Array2<f32> {
-    let (mut v1, mut v2) = (Array2::zeros(w1.dim()), Array2::zeros(w2.dim()));
+    let (mut v1, mut v2) = (Array2::<f32>::zeros(w1.dim()), Array2::<f32>::zeros(w2.dim()));
     let (mut w1, mut w2) = (w1.to_owned(), w2.to_owned());
     for _ in 0..TRAINING_STEPS {
         let mut hidden = x.dot(&w1);

@@ -28,10 +28,12 @@ fn a_constant_pad_fuses_into_a_stencil() -> Result<()> {
     })
 }
 
+type Write<'a, T = f32> = &'a dyn Fn(&mut Array<T>);
+
 /// Runs some writes at once and one by one, and returns the launches and copies of the former.
 fn launches<T: wgarray::Element + PartialEq + std::fmt::Debug>(
     start: &Array<T>,
-    writes: &[&dyn Fn(&mut Array<T>)],
+    writes: &[Write<'_, T>],
 ) -> Result<u64> {
     let (gpu, host) = (start.device(), start.to_vec()?);
     let (mut together, mut apart) = (gpu.array(&host, start.shape())?, start.clone());
@@ -48,7 +50,6 @@ fn launches<T: wgarray::Element + PartialEq + std::fmt::Debug>(
 
 #[test]
 fn the_borders_of_a_grid_are_written_in_place_by_one_launch() -> Result<()> {
-    type Write<'a> = &'a dyn Fn(&mut Array<f32>);
     in_both_tunings(DeviceOptions::new(), |gpu| {
         for shape in [[8, 8], [5, 9], [300, 400]] {
             let (grid, _) = whole_numbers(gpu, shape, 3);
