@@ -3,7 +3,9 @@
 use super::Array;
 use crate::device::{Device, Pending};
 use crate::dtype::Element;
-use crate::error::{Error, Result, located};
+#[cfg(not(target_family = "wasm"))]
+use crate::error::located;
+use crate::error::{Error, Result};
 use crate::eval::Explanation;
 
 /// Getting results. Each of these fails when the array is too large for the device, when memory

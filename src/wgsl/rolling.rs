@@ -10,7 +10,7 @@ use crate::expr::{Expr, Id};
 use crate::program::Dialect;
 
 /// An expression of at most so many tokens has no loops. That is about 50 emulated products.
-const SHORT_TOKENS: u64 = 48_000;
+const SHORT_TOKENS: u64 = 64_000;
 /// A loop must save so many tokens, since its registers and its instructions are code too.
 const LOOP_TOKENS: u64 = 8_000;
 /// A loop must save so many more for each of its steps, since it runs a light step more slowly.

@@ -141,9 +141,9 @@ fn random_formulas_match_their_steps_bit_for_bit() -> Result<()> {
 fn a_loop_over_steps_stays_within_a_threads_iterations() -> Result<()> {
     let [gpu, _] = emulating();
     let (starts, x) = sampled(&gpu, 1 << 17, |t| 1.0 + t);
-    let root = (0..20).fold(x.clone(), |root, _| (&x / &root + &root) * 0.5);
-    assert!(inlined_size(&root) < 2 * inlined_size(&((&x / &x.abs() + &x) * 0.5)));
-    let want = starts.iter().map(|&x| (0..20).fold(x, |root, _| (x / root + root) * 0.5));
+    let root = (0..20).fold(x.clone(), |root, _| (&x / &root + &root).sqrt());
+    assert!(inlined_size(&root) < 2 * inlined_size(&(&x / &x.abs() + &x).sqrt()));
+    let want = starts.iter().map(|&x| (0..20).fold(x, |root, _| (x / root + root).sqrt()));
     assert!(root.to_vec()?.into_iter().eq(want));
     Ok(())
 }

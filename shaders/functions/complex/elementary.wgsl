@@ -64,15 +64,20 @@ fn pow_C(base: C, exponent: C) -> C {
         let zero = nan_if_F(!less_F(0.0, exponent.re), 0.0);
         return C(zero, zero);
     }
-    if !(iszero_F(exponent.im) & equal_F(exponent.re, trunc_F(exponent.re)) & (abs(exponent.re) < 100.0)) {
-        return exp_C(multiply_C(exponent, log_C(base)));
+    let whole = iszero_F(exponent.im) & equal_F(exponent.re, trunc_F(exponent.re));
+    let small = whole & (abs(exponent.re) < 100.0);
+    let count = u32(select(F(), abs(exponent.re), small));
+    var result = where_C(small, base, exponent);
+    var factor = base;
+    if !small { factor = log_C(base); }
+    // All products share one call, which is much code where floats are emulated. Each lower bit of
+    // the count has a step that squares, and if it is set, an odd step that multiplies by `factor`.
+    for (var left = select(1u, 2u * firstLeadingBit(count), small); left > 0u; left--) {
+        let squares = (left & 1u) == 0u;
+        result = multiply_C(result, where_C(squares, result, factor));
+        left -= u32(squares & (((count >> ((left - 1u) >> 1u)) & 1u) == 0u));
     }
-    let count = u32(abs(exponent.re));
-    var result = base;
-    for (var bit = (1u << firstLeadingBit(count)) >> 1u; bit > 0u; bit >>= 1u) {
-        result = multiply_C(result, result);
-        if (count & bit) != 0u { result = multiply_C(result, base); }
-    }
+    if !small { return exp_C(result); }
     return where_C(signbit_F(exponent.re), reciprocal_C(result), result);
 }
 

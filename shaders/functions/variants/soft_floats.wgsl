@@ -4,6 +4,7 @@
 
 alias f64 = u64;
 
+const INFINITY_WORDS = vec2u(0u, 0x7ff00000u);
 const NAN_WORDS = vec2u(0u, 0x7ff80000u);
 
 // No optimiser can see float arithmetic here.
@@ -25,8 +26,11 @@ fn soft_max_T(a: T, b: T) -> T { return select(a, b, a < b); }
 fn soft_clamp_T(x: T, low: T, high: T) -> T { return min(max(x, low), high); }
 fn negated_if_i64(condition: bool, x: i64) -> i64 { return select(x, -x, condition); }
 
-// Drivers inline every call, and a formula may hold hundreds of sums and products. So these work on
+// Drivers inline every call, and a formula may hold hundreds of operations. So these work on
 // pairs of words, low word first, where an operator on u64 may be a call of its own.
+
+fn less_words(a: vec2u, b: vec2u) -> bool { return select(a.y < b.y, a.x < b.x, a.y == b.y); }
+fn isnan_words(x: vec2u) -> bool { return ((x.y & ~SIGN_f32) | min(x.x, 1u)) > INFINITY_WORDS.y; }
 
 fn left_shift_words(x: vec2u, count: u32) -> vec2u {
     let near = select(x, vec2u(0u, x.x), count >= 32u);
@@ -60,8 +64,8 @@ fn sticky_product_words(a: vec2u, b: vec2u) -> vec2u {
 
 // Two floats, of which the first is no smaller in size.
 fn by_size_words(a: vec2u, b: vec2u) -> vec4u {
-    let high = vec2u(a.y, b.y) & vec2u(~SIGN_f32);
-    return select(vec4u(b, a), vec4u(a, b), select(high.x > high.y, a.x >= b.x, high.x == high.y));
+    let swapped = less_words(vec2u(a.x, a.y & ~SIGN_f32), vec2u(b.x, b.y & ~SIGN_f32));
+    return select(vec4u(a, b), vec4u(b, a), swapped);
 }
 
 // A size as `digits · 2^(exponent - 52)`.
@@ -88,7 +92,7 @@ fn packed(sign: u32, digits: vec2u, exponent: i32) -> vec2u {
     // The leading bit, and any carry out of it, adds itself to the exponent.
     let field = select(u32(exponent + 1022), 0u, digits.y == 0u);
     let size = vec2u((low >> 10u) | (high << 22u), (high >> 10u) + (field << 20u));
-    return select(size, vec2u(0u, 0x7ff00000u), field > 2045u) | vec2u(0u, sign & SIGN_f32);
+    return select(size, INFINITY_WORDS, field > 2045u) | vec2u(0u, sign & SIGN_f32);
 }
 
 // As `packed`, for any exponent.
@@ -127,26 +131,49 @@ fn soft_multiply_f64(a: f64, b: f64) -> f64 {
     let y = normalised(both.zw);
     let product = sticky_product_words(x.digits, y.digits);
     let carry = product.y >> 30u;
-    let digits = left_shift_words(product, (carry ^ 1u) & 1u);
+    let digits = select((product << vec2u(1u)) | vec2u(0u, product.x >> 31u), product, carry != 0u);
     let result = rounded(sign, digits, x.exponent + y.exponent + i32(carry));
     let special = select(vec2u(both.x, both.y & ~SIGN_f32), NAN_WORDS, y.digits.y == 0u);
     return decode_u64(select(result, special | vec2u(0u, sign), x.exponent > 1023));
 }
 
+// A step of long division: the new rest, and 14 more bits of the quotient. Their estimate is a little
+// low, so the rest stays within 0 and twice the divisor, and is right even though its terms wrap.
+fn division_step_words(rest: vec2u, divisor: vec2u, inverse: f32) -> vec3u {
+    let digit = u32(i32(max(f32(i32(rest.y)) * inverse - 0.4, 0.0)));
+    let carry = (digit * (divisor.x >> 16u) + ((digit * (divisor.x & 0xffffu)) >> 16u)) >> 16u;
+    let product = vec2u(digit * divisor.x, digit * divisor.y + carry);
+    let shifted = vec2u(rest.x << 14u, (rest.y << 14u) | (rest.x >> 18u));
+    return vec3u(shifted - product - vec2u(0u, u32(shifted.x < product.x)), digit);
+}
+
+// `a / b · 2^62` with bit 0 sticky, where `b` has 53 bits and the quotient is from 1 up to 2.
+fn sticky_quotient_words(a: vec2u, b: vec2u) -> vec2u {
+    let inverse = 16384.0 / f32(i32(b.y));
+    let first = division_step_words(a, b, inverse);
+    let second = division_step_words(first.xy, b, inverse);
+    let third = division_step_words(second.xy, b, inverse);
+    let last = division_step_words(third.xy, b, inverse);
+    let short = !less_words(last.xy, b);
+    let low = (third.z << 14u) + last.z + u32(short);
+    let lost = any(last.xy != select(vec2u(), b, short));
+    return vec2u((low << 6u) | u32(lost), (first.z << 16u) + (second.z << 2u) + (low >> 26u));
+}
+
 fn soft_divide_f64(a: f64, b: f64) -> f64 {
-    let sign = sign_bit_f64(a) ^ sign_bit_f64(b);
-    let x = normalised(encode_u64(a));
-    let y = normalised(encode_u64(b));
-    let dividend = decode_u64(x.digits);
-    let divisor = decode_u64(y.digits);
-    let below = u32(dividend < divisor);
-    let division = long_division_u64(dividend << below, divisor, 53u);
-    let digits = encode_u64((division.quotient << 9u) | u64(division.rest != 0));
-    let size = decode_u64(rounded(0u, digits, x.exponent - y.exponent - i32(below)));
-    let infinite = isinf_f64(a) | iszero_f64(b);
-    let vanishes = iszero_f64(a) | isinf_f64(b);
-    let result = sign | select(size, select(u64(), INFINITY_f64, infinite), infinite | vanishes);
-    return nan_if_f64((infinite & vanishes) | !comparable_f64(a, b), bitcast<f64>(result));
+    let top = encode_u64(a);
+    let bottom = encode_u64(b);
+    let sign = (top.y ^ bottom.y) & SIGN_f32;
+    let x = normalised(top);
+    let y = normalised(bottom);
+    let below = u32(less_words(x.digits, y.digits));
+    let digits = sticky_quotient_words(left_shift_words(x.digits, below), y.digits);
+    let result = rounded(sign, digits, x.exponent - y.exponent - i32(below));
+    let infinite = (x.exponent > 1023) | (y.digits.y == 0u);
+    let vanishes = (x.digits.y == 0u) | (y.exponent > 1023);
+    let special = vec2u(0u, sign | select(0u, INFINITY_WORDS.y, infinite));
+    let invalid = (infinite & vanishes) | isnan_words(top) | isnan_words(bottom);
+    return decode_u64(select(select(result, special, infinite | vanishes), NAN_WORDS, invalid));
 }
 
 // The whole root of `digits · 2^54`, 17 bits at a time from an f32's 20. Each remainder is small,
