@@ -171,7 +171,7 @@ fn a_lack_of_memory_names_the_array_and_its_line() -> Result<()> {
     assert!(blames(&message, "uint16 [4, 262144], from array", line), "{message}");
 
     let x = counting(&gpu, [1000, 8]);
-    let (gram, line) = (x.matmul(&x.t()), line!());
+    let (gram, line) = (x.matmul(x.t()), line!());
     let error = gram.eval().unwrap_err();
     assert!(matches!(error, Error::OutOfMemory { .. }));
     assert!(blames(&error.to_string(), "float32 [1000, 1000], from matmul", line), "{error}");
