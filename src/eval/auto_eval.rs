@@ -28,6 +28,7 @@ impl Evaluator {
         let now = history.loops.now();
         history.nodes.push(now, node);
         history.loops.push(signature ^ node.count() as u32, node.generation, profile);
+        history.new_bytes = history.new_bytes.saturating_add(node.bytes());
         if now < history.resumes {
             return;
         }
@@ -95,7 +96,7 @@ impl Evaluator {
         history.low_water = history.low_water.min(live);
         let repays = history.survivors as u64 * profile.survey_bytes;
         let step = profile.slack_bytes.max(repays).min(room / profile.roomy_arrays);
-        history.nodes.len() > 0 && (live > history.low_water + step || room == 0)
+        history.nodes.len() > 0 && (live >= history.low_water + step.max(1) || room == 0)
     }
 
     /// Evaluates the lazy arrays that pin others, along with `roots`, if too many are pinned.
@@ -109,8 +110,6 @@ impl Evaluator {
             let (asked, end) = (survey.values_of(roots), survey.liveness.end());
             self.finish(lock, survey, end, &asked);
             roots.iter().for_each(|root| root.set_ran_unasked(false));
-            // An upload can reuse only the buffers of work that has been submitted.
-            self.gpu.start_queued();
         }
         self.history.lock().low_water = self.gpu.bytes_live();
     }

@@ -9,6 +9,8 @@ pub(super) struct History {
     pub loops: LoopDetector,
     /// The next survey starts from this moment.
     pub surveyed: Moment,
+    /// The bytes in the results of the operations since the last survey.
+    pub new_bytes: u64,
     /// The lazy nodes that there were after the last survey.
     pub survivors: usize,
     /// The fewest live bytes since the last look for pinned arrays.

@@ -16,10 +16,11 @@ pub(super) struct Survey {
 }
 
 impl Evaluator {
-    /// Surveys the lazy arrays that are new since the last survey, and as many earlier ones as the bytes
-    /// `at_stake` repay. That keeps the host's time linear. The others only make their inputs seem held.
+    /// Surveys the lazy arrays that are new since the last survey, and as many earlier ones as their
+    /// bytes and those `at_stake` repay. That keeps the host's time linear. The others only make their inputs seem held.
     pub(super) fn survey(&self, _: &GraphLock<'_>, at_stake: u64) -> Survey {
         let (device, mut history) = (self.gpu.capabilities(), self.history.lock());
+        let at_stake = at_stake.saturating_add(std::mem::take(&mut history.new_bytes));
         let more = usize::try_from(at_stake / device.profile().survey_bytes).unwrap_or(usize::MAX);
         let since = history.surveyed;
         let lazy = history.nodes.since(since, more);

@@ -108,6 +108,17 @@ impl Pool {
         while state.evict() {}
     }
 
+    /// Whether an upload of `bytes` would make a new buffer, while too many that it could reuse wait
+    /// for the open batch.
+    pub fn awaits_submission(&self, bytes: u64) -> bool {
+        let state = self.state.lock();
+        let size = size_class(bytes, state.profile.buffer_size_classes);
+        let mut alike =
+            state.idle.iter().filter(|(raw, _)| raw.size() == size && raw.usage() == STORAGE);
+        size * alike.clone().count() as u64 >= state.profile.slack_bytes
+            && alike.all(|(_, batch)| *batch > state.submitted)
+    }
+
     pub fn live(&self) -> u64 {
         self.state.lock().live
     }

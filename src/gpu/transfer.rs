@@ -52,6 +52,9 @@ impl Gpu {
         fill: impl FnOnce(&wgpu::Buffer),
     ) -> Result<Arc<Buffer>> {
         // A write overtakes the open batch, so it needs a buffer which that batch does not use.
+        if self.context().pool.awaits_submission(bytes) {
+            self.start_queued();
+        }
         let buffer = self.with_room(|| {
             let batch = self.0.queue.lock().batch();
             self.context().allocate(bytes, batch)

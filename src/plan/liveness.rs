@@ -121,10 +121,19 @@ impl Liveness {
         &equations[..equations.partition_point(|equation| equation.outputs.start < point)]
     }
 
-    /// The most bytes in intermediate values at any one time, if each operation ran by itself. No
-    /// value counts as more than `largest`.
+    /// About the most bytes in intermediate arrays at any one time, if the program ran in its own order.
+    /// A map with one reader is taken to fuse, and no value counts as more than `largest`.
     pub fn peak(&self, largest: u64) -> u64 {
-        self.live_bytes(largest, true).into_iter().max().unwrap_or(0)
+        let mut readers = vec![0; self.end()];
+        for equation in self.needed() {
+            readers[equation.outputs.clone()].fill(usize::from(equation.primitive.is_algorithm()));
+            equation.arrays().for_each(|input| readers[input] += 1);
+        }
+        let lifetime = |v: ValueId, last| match self.trace.values[v].usage.is_held {
+            true => Some(self.end()),
+            false => (readers[v] > 1).then_some(last),
+        };
+        self.live_bytes(largest, lifetime).into_iter().max().unwrap_or(0)
     }
 
     /// The point near the middle of a stage, and within it, at which the fewest bytes are alive.
@@ -166,18 +175,24 @@ impl Liveness {
 
     /// Ties go by the operation, so that a loop is cut at the same place of its steps each time.
     fn narrowest(&self, equations: &[&Equation]) -> Option<ValueId> {
-        let live = self.live_bytes(MOST_BYTES, false);
+        let live = self.live_bytes(MOST_BYTES, |_, last| Some(last));
         let rank = |e: &&&Equation| (live[e.outputs.start], e.primitive.signature());
         Some(equations.iter().rev().min_by_key(rank)?.outputs.start)
     }
 
-    /// For each point, the bytes in the intermediate values that are yet to be read, or are held.
-    fn live_bytes(&self, largest: u64, with_held: bool) -> Vec<u64> {
+    /// For each point, the bytes in the intermediate values that are alive there. `lifetime` takes a
+    /// value and the point of its last reader, and gives the point at which the value dies, if it counts.
+    fn live_bytes(
+        &self,
+        largest: u64,
+        lifetime: impl Fn(ValueId, ValueId) -> Option<ValueId>,
+    ) -> Vec<u64> {
         let mut changes = vec![0i64; self.end() + 2];
         for (v, value) in self.trace.values.iter().enumerate() {
-            let Some(last) = self.last_reads[v] else { continue };
-            if !value.usage.is_root && !self.is_stored(v) {
-                let last = if with_held && value.usage.is_held { self.end() } else { last };
+            if !value.usage.is_root
+                && !self.is_stored(v)
+                && let Some(last) = self.last_reads[v].and_then(|last| lifetime(v, last))
+            {
                 let bytes = value.ty.bytes().min(largest) as i64;
                 changes[v + 1] += bytes;
                 changes[last + 1] -= bytes;

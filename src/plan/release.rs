@@ -55,10 +55,13 @@ impl Liveness {
             }
         }
         let is_candidate = |&v: &ValueId| is_held[v] && pins[v] && !self.is_virtual[v];
-        // A dropped value that a root needs would be stored, or computed again, for its other readers.
-        let is_freed = |v: ValueId| {
-            !is_held[v] && !self.is_virtual[v] && (self.is_stored(v) || self.is_needed(v))
-        };
+        // A dropped value is freed if it is stored, or would be stored or repeated for its readers.
+        let mut is_costly: Vec<_> =
+            (0..values.len()).map(|v| self.is_stored(v) || self.is_needed(v)).collect();
+        for equation in equations.iter().filter(|equation| equation.primitive.is_algorithm()) {
+            is_costly[equation.outputs.clone()].fill(true);
+        }
+        let is_freed = |v: ValueId| !is_held[v] && !self.is_virtual[v] && is_costly[v];
         let mut gains = vec![0i64; values.len()];
         for (v, value) in values.iter().enumerate() {
             if is_freed(v) {

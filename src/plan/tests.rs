@@ -1,8 +1,10 @@
-//! Slots and hoisting, with no adapter.
+//! Slots, hoisting, stages and the cache, with no adapter.
 
 use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
 
-use super::Plan;
+use super::{Liveness, Plan, PlanCache};
+use crate::dtype::Constant;
 use crate::dtype::DType::F32;
 use crate::expr::Function::{Add, Exp, Sin};
 use crate::ir::Input;
@@ -65,4 +67,74 @@ fn what_depends_on_no_argument_is_computed_once() {
     assert_lines(once, "map(sin) s0 -> s1 (Output)");
     assert_lines(&each_run, "map(add) s0 s1 -> s2 (Output)");
     assert_eq!(each_run.inputs, [Input::Value(0), Input::Hoisted(0)]);
+}
+
+/// Steps of `x = exp(sin(x))` from a dropped array, each with a held sum. The last `x` is held too.
+fn logged_loop(steps: usize) -> Liveness {
+    let mut t = Trace::default();
+    let mut x = t.stored(F32, &[1 << 20]);
+    t.usage(&x).is_held = false;
+    for _ in 0..steps {
+        let wave = t.map(Sin, &[&x]);
+        x = t.map(Exp, &[&wave]);
+        let sum = t.reduce(Fold::Sum, &x);
+        t.usage(&sum).is_held = true;
+    }
+    t.usage(&x).is_held = true;
+    Liveness::new(t, &Capabilities::webgpu())
+}
+
+#[test]
+fn a_stage_stores_the_held_sums_and_the_state_that_the_next_reads() {
+    // Step n defines the values 3n + 1 to 3n + 3.
+    let mut liveness = logged_loop(4);
+    assert_eq!(liveness.pinned().bytes, 4 << 20);
+    liveness.finish_before(liveness.end(), &[11]);
+    assert_eq!(liveness.results_of(0..7), [3, 5, 6]);
+    // The last sum reads a held array, and so frees nothing.
+    assert_eq!(liveness.results_of(7..13), [9, 11]);
+    assert_eq!(liveness.peak(u64::MAX), 4 << 20);
+}
+
+#[test]
+fn held_arrays_stay_lazy_if_storing_them_would_take_more_memory() {
+    let stored = |copies: usize| {
+        let mut t = Trace::default();
+        let x = t.stored(F32, &[1 << 20]);
+        t.usage(&x).is_held = false;
+        for _ in 0..copies {
+            let y = t.map(Sin, &[&x]);
+            t.usage(&y).is_held = true;
+        }
+        let mut liveness = Liveness::new(t, &Capabilities::webgpu());
+        liveness.finish_before(liveness.end(), &[]);
+        liveness.results_of(0..liveness.end()).len()
+    };
+    assert_eq!([1, 5].map(stored), [1, 0]);
+}
+
+#[test]
+fn no_cut_stores_all_pairs() {
+    let mut t = Trace::default();
+    let x = t.stored(F32, &[4096]);
+    let (y, shape) = (t.map(Sin, &[&x]), [4096, 4096]);
+    let pairs = t.map(Add, &[&y.spread(&[4096, 1], &shape), &y.spread(&[1, 4096], &shape)]);
+    t.reduce(Fold::Max, &pairs);
+    let mut liveness = Liveness::new(t, &Capabilities::webgpu());
+    liveness.ask_for([3]);
+    assert_eq!(liveness.results_of(0..3), [1]);
+}
+
+#[test]
+fn formulas_that_differ_only_in_their_numbers_share_a_plan() {
+    let (mut cache, device) = (PlanCache::default(), Capabilities::webgpu());
+    let mut plan = |number| {
+        let mut t = Trace::default();
+        let x = t.stored(F32, &[9]);
+        let y = t.map(Add, &[&x, &x.number(number)]);
+        let mut trace = t.asking_for(&[&y]);
+        assert_eq!(trace.take_numbers(), [Constant::nearest(number, F32)]);
+        cache.plan(&trace, &device).unwrap()
+    };
+    assert!(Arc::ptr_eq(&plan(1.0), &plan(2.0)));
 }

@@ -144,13 +144,13 @@ profiles! {
     /// A held formula less deep than this costs little to repeat, so a cut leaves it lazy.
     short_depth: u32 = 16;
     /// Memory that laziness may waste however small the arrays are, since saving it takes launches.
-    slack_bytes: u64 = 512 << 10;
+    slack_bytes: u64 = 256 << 10;
     /// Dropped arrays that lazy ones may keep alive. With fewer, a formula of fresh uploads would not fuse.
     pinned_arrays: u64 = 2;
     /// Memory is short, and no dropped array is kept, once a budget has room for fewer arrays than this.
     roomy_arrays: u64 = 32;
     /// The intermediate arrays that a plan may always hold at once. An iterated stencil needs two.
-    intermediate_arrays: u64 = 3;
+    intermediate_arrays: u64 = 2;
     /// Held arrays are stored unasked if they are less than this many times larger than what that frees.
     release_ratio: u64 = 2;
     /// Memory at stake of this many bytes repays looking at one more lazy array.

@@ -1,6 +1,6 @@
 //! Random loops with carried state, kept histories, partial writes and side sums. Each must give the
 //! results of the same loop with an `eval` after each statement, in the memory of that loop and two
-//! more arrays. `SEED` chooses the loops, and `LOOPS` says how many.
+//! more arrays. `SEED` is the seed of the first loop, and `LOOPS` says how many there are.
 
 use wgarray::prelude::*;
 use wgarray::{Error, Result};
@@ -118,7 +118,7 @@ impl Loop {
 #[test]
 fn random_loops_match_the_eager_ones_in_two_more_arrays() -> Result<()> {
     let setting = |name, default| std::env::var(name).map_or(default, |n| n.parse().unwrap());
-    let (first, devices) = (setting("SEED", 0) * 1000, devices());
+    let (first, devices) = (setting("SEED", 0), devices());
     for seed in first..first + setting("LOOPS", 8) {
         let (program, gpu) =
             (Loop::new(&mut fastrand::Rng::with_seed(seed)), &devices[seed as usize % 2]);
@@ -134,7 +134,7 @@ fn random_loops_match_the_eager_ones_in_two_more_arrays() -> Result<()> {
         [Some(0), None].into_iter().for_each(|budget| gpu.set_memory_budget(budget));
         assert_eq!(program.run(gpu, false), Ok(want), "{about}");
         let peak = held(gpu) - ARRAY;
-        assert!(peak <= (8 * ARRAY).max(needed + 5 * ARRAY), "{peak} bytes in {about}");
+        assert!(peak <= (8 * ARRAY).max(needed + 4 * ARRAY) + ARRAY / 4, "{peak} bytes in {about}");
     }
     Ok(())
 }
