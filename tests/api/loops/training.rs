@@ -30,7 +30,7 @@ fn train(gpu: &Device, widths: &[usize], habit: Habit) -> Result<(Vec<f32>, [u64
         let loss = error.square().mean(..);
         for n in (0..weights.len()).rev() {
             let slope = &error * (1.0 - layers[n + 1].square());
-            error = slope.matmul(&weights[n].t());
+            error = slope.matmul(weights[n].t());
             momenta[n] = &momenta[n] * 0.9 + layers[n].t().matmul(&slope);
             weights[n] -= &momenta[n] * (0.01 / step as f32);
         }
