@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::evaluator::{Evaluator, GraphLock, Occasion};
+use super::loops::Operation;
 use super::survey::Survey;
 use crate::graph::{Backlog, Moment, Node};
 use crate::trace::ValueId;
@@ -27,7 +28,10 @@ impl Evaluator {
         let mut history = self.history.lock();
         let now = history.loops.now();
         history.nodes.push(now, node);
-        history.loops.push(signature ^ node.count() as u32, node.generation, profile);
+        history.loops.push(
+            Operation { signature, count: node.count(), generation: node.generation },
+            profile,
+        );
         history.new_bytes = history.new_bytes.saturating_add(node.bytes());
         if now < history.resumes {
             return;
@@ -82,10 +86,7 @@ impl Evaluator {
             survey.liveness.ask_for([]);
             return survey.reset_backlogs(lock);
         };
-        if !self.finish(lock, survey, point, &[]) {
-            // The fault may lie with an array that this node does not need.
-            _ = self.try_plan(lock, std::slice::from_ref(node), Occasion::Unasked, |_| true);
-        }
+        self.finish(lock, survey, point, &[]);
     }
 
     /// Whether memory has grown enough to look for pinned arrays, counting so many `more` bytes.
@@ -120,23 +121,20 @@ impl Evaluator {
         self.gpu.memory_budget().map_or(u64::MAX, left)
     }
 
-    /// Evaluates a survey's program up to a point, and says whether that worked.
+    /// Evaluates a survey's program up to a point.
     fn finish(
         &self,
         lock: &mut GraphLock<'_>,
         mut survey: Survey,
         point: ValueId,
         asked: &[ValueId],
-    ) -> bool {
+    ) {
         survey.liveness.finish_before(point, asked);
         survey.reset_backlogs(lock);
-        let has_worked = self.run_stages(lock, &survey, 0..point, Occasion::Unasked).is_ok();
+        let failed = self.run_stages(lock, &mut survey, 0..point, Occasion::Unasked);
         let history = &mut *self.history.lock();
         history.surveyed = survey.moment_at(point).unwrap_or(history.surveyed);
-        if !has_worked {
-            // Waiting for the program to double keeps the time of all attempts linear.
-            history.resumes = history.loops.now() + survey.liveness.end() as Moment;
-        }
-        has_worked
+        // Waiting for the failed work to double keeps the time of all attempts linear.
+        history.resumes = history.loops.now() + failed as Moment;
     }
 }

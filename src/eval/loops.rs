@@ -9,12 +9,25 @@ use std::ops::RangeInclusive;
 use crate::graph::Moment;
 use crate::program::TuningProfile;
 
+/// What is compared of an operation.
+pub(super) struct Operation {
+    pub signature: u32,
+    /// The generation of the result, and its elements.
+    pub generation: u32,
+    pub count: u64,
+}
+
+impl Operation {
+    /// Whether two operations may be one line of a loop, whose arrays may grow a little in each step.
+    fn resembles(&self, other: &Operation) -> bool {
+        self.signature == other.signature && self.count.abs_diff(other.count) <= self.count / 3
+    }
+}
+
 #[derive(Default)]
 pub(super) struct LoopDetector {
-    /// The signature of each of the latest operations, and the generation of its result.
-    signatures: Vec<u32>,
-    generations: Vec<u32>,
-    /// The number of operations that have left those lists.
+    latest: Vec<Operation>,
+    /// The number of operations that have left that list.
     forgotten: Moment,
     /// The end of the last step that has been handed out.
     last_cut: Moment,
@@ -27,29 +40,28 @@ pub(super) struct LoopDetector {
 impl LoopDetector {
     /// The number of operations so far.
     pub fn now(&self) -> Moment {
-        self.forgotten + self.signatures.len() as Moment
+        self.forgotten + self.latest.len() as Moment
     }
 
-    pub fn push(&mut self, signature: u32, generation: u32, profile: &TuningProfile) {
+    pub fn push(&mut self, operation: Operation, profile: &TuningProfile) {
         let kept = 3 * profile.loop_operations.end();
-        if self.signatures.len() >= 2 * kept {
-            self.signatures.drain(..kept);
-            self.generations.drain(..kept);
+        if self.latest.len() >= 2 * kept {
+            self.latest.drain(..kept);
             self.forgotten += kept as Moment;
         }
-        self.signatures.push(signature);
-        self.generations.push(generation);
+        self.latest.push(operation);
     }
 
     /// If the last operation follows two equal steps, and goes on from them: the moments at which
     /// steps have begun, and which have not been handed out yet.
     pub fn cuts(&mut self, profile: &TuningProfile) -> Option<StepBy<RangeInclusive<Moment>>> {
-        let last = self.signatures.len().checked_sub(1)?;
+        let last = self.latest.len().checked_sub(1)?;
         let period = profile.loop_operations.clone().take_while(|p| 2 * p <= last).find(|&p| {
-            self.generations[last] > self.generations[last - p] && self.repeated(p, p + 1) > p
+            self.latest[last].generation > self.latest[last - p].generation
+                && self.repeated(p, p + 1, 0) > p
         })?;
         let since_cut = (self.now() - self.last_cut) as usize;
-        let run = period + self.repeated(period, since_cut.saturating_sub(period));
+        let run = period + self.repeated(period, since_cut.saturating_sub(period), 0);
         let step = period as Moment;
         let first =
             if run >= since_cut { self.last_cut + step } else { self.now() - run as Moment };
@@ -67,15 +79,18 @@ impl LoopDetector {
         let period = self.period.take()?;
         let end = self.last_cut + period as Moment;
         let after = self.now().checked_sub(end)? as usize;
-        let start = self.signatures.len().checked_sub(after + 2 * period)?;
-        let (before, step) = self.signatures[start..][..2 * period].split_at(period);
-        (before == step).then(|| self.last_cut = end).map(|()| end)
+        let is_whole = self.repeated(period, period, after) == period;
+        is_whole.then(|| self.last_cut = end).map(|()| end)
     }
 
-    /// How many of the last operations, up to `most`, each equal the operation a period earlier.
-    fn repeated(&self, period: usize, most: usize) -> usize {
-        let backwards = || self.signatures.iter().rev();
-        backwards().zip(backwards().skip(period)).take(most).take_while(|(a, b)| a == b).count()
+    /// How many operations in a row, up to `most` and but for the last `skipped`, each resemble the operation a period earlier.
+    fn repeated(&self, period: usize, most: usize, skipped: usize) -> usize {
+        let backwards = || self.latest.iter().rev().skip(skipped);
+        backwards()
+            .zip(backwards().skip(period))
+            .take(most)
+            .take_while(|(a, b)| a.resembles(b))
+            .count()
     }
 }
 
@@ -90,7 +105,7 @@ mod tests {
         let (mut cuts, mut generation) = (Vec::new(), 0);
         for letter in stream.chars() {
             generation += u32::from(is_carried && letter.is_uppercase());
-            detector.push(letter.into(), generation, profile);
+            detector.push(Operation { signature: letter.into(), generation, count: 1 }, profile);
             if letter.is_uppercase() {
                 cuts.extend(detector.cuts(profile).into_iter().flatten());
             }

@@ -43,44 +43,52 @@ impl Evaluator {
         let is_best =
             |plan: &Plan| self.fits(plan) && self.cut(&survey.liveness, 0..end, plan).is_none();
         match self.try_plan(lock, roots, Occasion::Asked, is_best) {
-            Ok(Some(_)) | Err(Error::OutOfMemory { .. }) => {}
+            Ok(Some(plan)) => survey.liveness.allow(intermediates(&plan).1),
+            Err(Error::OutOfMemory { .. }) => {}
             done => return done.map(drop),
         }
         survey.liveness.finish_before(end, &asked);
-        // The stages may fail on an array that was not asked for.
-        _ = self.run_stages(lock, &survey, 0..end, Occasion::Asked);
+        self.run_stages(lock, &mut survey, 0..end, Occasion::Asked);
+        // If a root is left, this finds its error.
         self.try_plan(lock, roots, Occasion::Asked, |_| true).map(drop)
     }
 
-    /// Stores the survey's roots within a stage, which is halved until no part wastes memory.
+    /// Stores the survey's roots within a stage, which is halved until no part wastes memory. An
+    /// operation that fails costs only the roots that need it. Returns how many equations are given up.
     pub(super) fn run_stages(
         &self,
         lock: &mut GraphLock<'_>,
-        survey: &Survey,
+        survey: &mut Survey,
         stage: Range<ValueId>,
         occasion: Occasion,
-    ) -> Result<()> {
-        let liveness = &survey.liveness;
-        let roots = survey.nodes_of(lock, liveness.results_of(stage.clone()));
-        let cut_for = |plan: &Plan| self.cut(liveness, stage.clone(), plan);
-        let cut = match self.try_plan(lock, &roots, occasion, |plan| cut_for(plan).is_none()) {
-            Ok(None) => return Ok(()),
-            Ok(Some(plan)) => cut_for(&plan),
-            Err(error @ Error::Device { .. }) => return Err(error),
-            Err(error) => Some(liveness.middle_cut(stage.clone()).ok_or(error)?),
+    ) -> usize {
+        let results = survey.liveness.results_of(stage.clone());
+        let (roots, liveness) = (survey.nodes_of(lock, &results), &mut survey.liveness);
+        let accepts =
+            |plan: &Plan| self.fits(plan) && self.cut(liveness, stage.clone(), plan).is_none();
+        let cut = match self.try_plan(lock, &roots, occasion, accepts) {
+            Ok(None) => return 0,
+            Ok(Some(plan)) => {
+                liveness.allow(intermediates(&plan).1);
+                self.cut(liveness, stage.clone(), &plan)
+            }
+            Err(Error::Device { .. }) => None,
+            Err(_) => liveness.middle_cut(stage.clone()),
         };
         drop(roots);
-        let Some(cut) = cut else { return Ok(()) };
-        self.run_stages(lock, survey, stage.start..cut, occasion)?;
-        self.run_stages(lock, survey, cut..stage.end, occasion)
+        let Some(cut) = cut else { return liveness.give_up(&results) };
+        self.run_stages(lock, survey, stage.start..cut, occasion)
+            + self.run_stages(lock, survey, cut..stage.end, occasion)
     }
 
     /// Where to cut a stage, if its plan wastes memory.
     fn cut(&self, liveness: &Liveness, stage: Range<ValueId>, plan: &Plan) -> Option<ValueId> {
         let before_write = plan.copies_for_write.then(|| liveness.cut_before_write(stage.clone()));
         let (bytes, largest) = intermediates(plan);
-        let is_wasteful =
-            !self.fits(plan) || self.holds_much(plan) && bytes > liveness.peak(largest);
+        let most = self.gpu.capabilities().profile().plan_arrays.saturating_mul(largest);
+        let holds_more_than_needed =
+            || plan.program.slots.iter().sum::<u64>() > most || bytes > liveness.peak(largest);
+        let is_wasteful = !self.fits(plan) || self.holds_much(plan) && holds_more_than_needed();
         before_write.flatten().or_else(|| is_wasteful.then(|| liveness.middle_cut(stage))?)
     }
 

@@ -54,8 +54,8 @@ impl Survey {
     }
 
     /// The nodes of those of some values that still exist.
-    pub fn nodes_of(&self, _: &GraphLock<'_>, values: Vec<ValueId>) -> Vec<Arc<Node>> {
-        values.into_iter().filter_map(|v| self.nodes[v].upgrade()).collect()
+    pub fn nodes_of(&self, _: &GraphLock<'_>, values: &[ValueId]) -> Vec<Arc<Node>> {
+        values.iter().filter_map(|&v| self.nodes[v].upgrade()).collect()
     }
 
     /// Gives each node the backlog that it has once the roots are stored.

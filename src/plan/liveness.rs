@@ -16,9 +16,11 @@ pub(crate) struct Liveness {
     pub(super) profile: &'static TuningProfile,
     /// For each value, the longest chain of equations that ends in the value. An input has 0.
     depths: Vec<u32>,
-    /// For each value, whether it is far larger than what it is made from, as all pairs of many
-    /// points are. Its readers are likely to reduce such a value, so no cut stores one.
-    pub(super) is_virtual: Vec<bool>,
+    /// For each value, whether it is far larger than what it is made from, as all pairs of many points are.
+    is_blown_up: Vec<bool>,
+    max_buffer_bytes: u64,
+    /// A value of at most this many bytes is never virtual.
+    stored_bytes: u64,
     /// For each value that a root needs, the point of its last reader, which for a root is the end.
     last_reads: Vec<Option<ValueId>>,
 }
@@ -26,17 +28,36 @@ pub(crate) struct Liveness {
 impl Liveness {
     pub fn new(trace: Trace, device: &Capabilities) -> Liveness {
         let (profile, depths) = (device.profile(), depths(&trace, |_| false));
-        let is_virtual = |((value, source), &depth): ((&Value, u64), &u32)| {
-            let is_blown_up = value.ty.bytes() >= profile.slack_bytes
-                && source > 0
-                && value.ty.count() / profile.virtual_ratio >= source;
-            value.ty.bytes() > device.max_buffer_bytes
-                || is_blown_up && depth < profile.auto_eval_depth * profile.auto_eval_patience
+        let is_blown_up = |(Value { ty, .. }, source): (&Value, u64)| {
+            source > 0 && ty.count() / profile.virtual_ratio >= source
         };
-        let is_virtual = trace.values.iter().zip(sources(&trace)).zip(&depths).map(is_virtual);
-        let is_virtual = is_virtual.collect();
-        let last_reads = vec![None; trace.values.len()];
-        Liveness { trace, profile, depths, is_virtual, last_reads }
+        Liveness {
+            is_blown_up: trace.values.iter().zip(sources(&trace)).map(is_blown_up).collect(),
+            max_buffer_bytes: device.max_buffer_bytes,
+            stored_bytes: profile.slack_bytes,
+            last_reads: vec![None; trace.values.len()],
+            trace,
+            profile,
+            depths,
+        }
+    }
+
+    /// Whether no cut should store a value, because its readers are likely to reduce it. That is less
+    /// likely of a deep formula, which may be the state of a loop that began with a few coordinates.
+    pub(super) fn is_virtual(&self, v: ValueId) -> bool {
+        let (bytes, profile) = (self.trace.values[v].ty.bytes(), self.profile);
+        let deep = if bytes > profile.untiled_bytes {
+            profile.auto_eval_depth / 2
+        } else {
+            profile.short_depth
+        };
+        bytes > self.max_buffer_bytes
+            || self.is_blown_up[v] && bytes > self.stored_bytes && self.depths[v] < deep
+    }
+
+    /// Lets cuts store values of up to so many bytes, since a plan has shown that such are stored anyway.
+    pub fn allow(&mut self, bytes: u64) {
+        self.stored_bytes = self.stored_bytes.max(bytes);
     }
 
     /// The point after the last equation.
@@ -58,6 +79,21 @@ impl Liveness {
                 equation.arrays().for_each(|v| _ = self.last_reads[v].get_or_insert(point));
             }
         }
+    }
+
+    /// Stops asking for some values and for all that depends on them. Returns how many equations fewer
+    /// the roots need.
+    pub fn give_up(&mut self, values: &[ValueId]) -> usize {
+        let (before, mut is_lost) = (self.needed().count(), vec![false; self.end()]);
+        values.iter().for_each(|&v| is_lost[v] = true);
+        for equation in &self.trace.equations {
+            if equation.arrays().any(|input| is_lost[input]) {
+                is_lost[equation.outputs.clone()].fill(true);
+            }
+        }
+        let is_left = |&v: &ValueId| self.trace.values[v].usage.is_root && !is_lost[v];
+        self.ask_for((0..self.end()).filter(is_left).collect::<Vec<_>>());
+        before - self.needed().count()
     }
 
     /// The equations that the roots need.
@@ -86,7 +122,9 @@ impl Liveness {
 
     fn counted(&self, v: ValueId, depth: u32) -> u32 {
         let spared = self.profile.auto_eval_depth * (self.profile.auto_eval_patience - 1);
-        if self.is_virtual[v] { depth.saturating_sub(spared) } else { depth }
+        let is_patient =
+            self.is_blown_up[v] && self.trace.values[v].ty.bytes() > self.profile.untiled_bytes;
+        if is_patient { depth.saturating_sub(spared) } else { depth }
     }
 
     /// The values that a stage stores: its roots, and what the later stages read.
@@ -105,7 +143,7 @@ impl Liveness {
                 let usage = self.trace.values[v].usage;
                 // A short formula that the user keeps may be large, and read only in parts.
                 let is_kept_lazy = usage.is_held && self.depths[v] < self.profile.short_depth;
-                if wanted[v] && !usage.is_root && self.is_virtual[v] {
+                if wanted[v] && !usage.is_root && self.is_virtual(v) {
                     equation.arrays().for_each(|input| wanted[input] = true);
                 } else if wanted[v] && (usage.is_root || !is_kept_lazy) {
                     stored.push(v);

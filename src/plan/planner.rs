@@ -82,12 +82,12 @@ impl Plan {
             }
         }
         let values = graph.vertices.iter().zip(&planner.slots).filter(|v| v.0.value.is_some());
-        let is_intermediate =
-            |slot: &Slot| *slot >= plan.inputs.len() && !plan.roots.contains(slot);
-        let mut intermediates: SmallVec<_> =
-            values.filter_map(|v| *v.1).filter(is_intermediate).collect();
-        intermediates.sort_unstable();
-        intermediates.dedup();
+        let mut is_intermediate = vec![false; planner.builder.program.slots.len()];
+        values.filter_map(|v| *v.1).for_each(|slot| is_intermediate[slot] = true);
+        plan.roots.iter().for_each(|&slot| is_intermediate[slot] = false);
+        let intermediates = (plan.inputs.len()..is_intermediate.len())
+            .filter(|&slot| is_intermediate[slot])
+            .collect();
         let Planner { builder: Builder { program, .. }, copies_for_write, .. } = planner;
         Ok(Plan { program, intermediates, copies_for_write, ..plan })
     }

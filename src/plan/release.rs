@@ -42,7 +42,7 @@ impl Liveness {
         // A virtual value stays lazy, so its holder holds its inputs too.
         let mut is_held: Vec<_> = values.iter().map(|value| value.usage.is_held).collect();
         for equation in equations.iter().rev() {
-            if equation.outputs.clone().any(|v| is_held[v] && self.is_virtual[v]) {
+            if equation.outputs.clone().any(|v| is_held[v] && self.is_virtual(v)) {
                 equation.arrays().for_each(|input| is_held[input] = true);
             }
         }
@@ -54,14 +54,14 @@ impl Liveness {
                 pins[equation.outputs.clone()].fill(true);
             }
         }
-        let is_candidate = |&v: &ValueId| is_held[v] && pins[v] && !self.is_virtual[v];
+        let is_candidate = |&v: &ValueId| is_held[v] && pins[v] && !self.is_virtual(v);
         // A dropped value is freed if it is stored, or would be stored or repeated for its readers.
         let mut is_costly: Vec<_> =
             (0..values.len()).map(|v| self.is_stored(v) || self.is_needed(v)).collect();
         for equation in equations.iter().filter(|equation| equation.primitive.is_algorithm()) {
             is_costly[equation.outputs.clone()].fill(true);
         }
-        let is_freed = |v: ValueId| !is_held[v] && !self.is_virtual[v] && is_costly[v];
+        let is_freed = |v: ValueId| !is_held[v] && !self.is_virtual(v) && is_costly[v];
         let mut gains = vec![0i64; values.len()];
         for (v, value) in values.iter().enumerate() {
             if is_freed(v) {

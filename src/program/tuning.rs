@@ -106,6 +106,11 @@ macro_rules! profiles {
 }
 
 impl TuningProfile {
+    /// Whether writing so many elements into a `whole` array should spare a copy of the array.
+    pub fn is_small_write(&self, written: u64, whole: u64) -> bool {
+        whole >= self.cheap_copy_elements.max(self.small_update_ratio * written)
+    }
+
     /// A length of at most `most` for the chunks of an axis, which keeps packs and tiles whole.
     pub fn chunk_len(&self, most: usize) -> usize {
         let unit = (most / 4).clamp(1, self.chunk_multiple).next_power_of_two();
@@ -122,26 +127,20 @@ impl Tuning {
     }
 }
 
-impl TuningProfile {
-    /// Whether writing so many elements into a `whole` array should spare a copy of the array.
-    pub fn is_small_write(&self, written: u64, whole: u64) -> bool {
-        whole >= self.cheap_copy_elements.max(self.small_update_ratio * written)
-    }
-}
-
 profiles! {
     // ---- Evaluating unasked ----
 
     /// A formula this deep is evaluated unasked. Such a chain about fills one kernel.
     auto_eval_depth: u32 = 120;
-    /// An array larger than any that it comes from, such as all pairs, is likely to be reduced
+    /// An array that is worth tiles and far larger than its sources, such as all pairs, is likely to be reduced
     /// soon. So its formula may grow this many times deeper.
     auto_eval_patience: u32 = 4;
     /// A formula of this many operations is evaluated unasked, which bounds the host's memory.
     auto_eval_operations: u32 = 2048;
     /// A value this many times larger than what it is made from counts as such an array.
     virtual_ratio: u64 = 4;
-    /// A held formula less deep than this costs little to repeat, so a cut leaves it lazy.
+    /// A held formula less deep than this costs little to repeat, so a cut leaves it lazy. So
+    /// does a formula as shallow that is far larger than its sources.
     short_depth: u32 = 16;
     /// Memory that laziness may waste however small the arrays are, since saving it takes launches.
     slack_bytes: u64 = 256 << 10;
@@ -151,6 +150,8 @@ profiles! {
     roomy_arrays: u64 = 32;
     /// The intermediate arrays that a plan may always hold at once. An iterated stencil needs two.
     intermediate_arrays: u64 = 2;
+    /// A plan with more intermediates has at most this many arrays in all, which leaves a loop in 8.
+    plan_arrays: u64 = 7;
     /// Held arrays are stored unasked if they are less than this many times larger than what that frees.
     release_ratio: u64 = 2;
     /// Memory at stake of this many bytes repays looking at one more lazy array.

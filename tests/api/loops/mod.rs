@@ -78,6 +78,56 @@ fn a_total_of_the_steps_of_a_stencil() {
 }
 
 #[test]
+fn a_state_that_began_with_coordinates_is_stored_like_any_other() {
+    holds_the_rule(3, |gpu| {
+        let i = gpu.arange(0, SIDE as i32, 1);
+        let (next, mut u) = (((&i + 1) % SIDE as i32).eval()?, i.expand_dims(1) - &i);
+        let mut total = u.zeros_like();
+        for _ in 0..40 {
+            u = u.take(&next, 0).take(&next, 1) + u.t() + &u;
+            total += u.equal(u.t()).cast::<i32>();
+        }
+        assert_eq!(total.diagonal(0).sum(..).item()?, 40 * SIDE as i32);
+        Ok(())
+    });
+}
+
+#[test]
+fn the_stages_of_runge_kutta() {
+    holds_the_rule(6, |gpu| {
+        let slope = |u: &Array<i32>| u.roll(1, 0) + u.roll(-1, 0) - u * 2 + 1;
+        let (mut u, mut tops) = (ones(gpu)?, Vec::new());
+        for _ in 0..30 {
+            let k1 = slope(&u);
+            let k2 = slope(&(&u + &k1));
+            let k3 = slope(&(&u + &k2));
+            let k4 = slope(&(&u + &k3));
+            u += k1 + k2 * 2 + k3 * 2 + k4;
+            tops.push(u.max(..));
+        }
+        assert_eq!(stack(&tops, 0).to_vec()?, (1..=30).map(|n| 1 + 6 * n).collect::<Vec<_>>());
+        Ok(())
+    });
+}
+
+#[test]
+fn an_array_that_does_not_fit_harms_no_other_loop() -> Result<()> {
+    let data = vec![1; SIDE * SIDE];
+    for gpu in devices() {
+        gpu.set_memory_budget(Some(4 * ARRAY));
+        let too_large = gpu.rng(1).uniform::<f32>([8 * SIDE, SIDE]).sort(1).sum(..);
+        assert!(too_large.item().is_err());
+        let mut total = gpu.zeros::<i32>([]);
+        for _ in 0..20 {
+            total += gpu.array(&data, data.len())?.max(..);
+        }
+        assert_eq!(total.item()?, 20);
+        assert!(too_large.item().is_err());
+    }
+    Ok(())
+}
+
+#[test]
 fn a_total_of_uploads_and_a_row_of_each() {
     let data = vec![1; SIDE * SIDE];
     holds_the_rule(2, |gpu| {
