@@ -37,17 +37,20 @@ impl Evaluator {
             return;
         }
         let cuts = is_algorithm.then(|| history.loops.cuts(profile)).flatten();
-        let since_survey = now.saturating_sub(history.surveyed);
+        // The estimate counts shared work several times, so it needs a second opinion.
+        let (Backlog { depth, operations }, most) = (node.backlog(), profile.auto_eval_operations);
+        let is_large = depth >= profile.auto_eval_depth
+            || operations >= most && now >= history.surveyed + Moment::from(most);
+        let is_plain = is_large && history.skip_repeated_chain(depth, profile);
         drop(history);
 
-        cuts.into_iter().flatten().for_each(|end| self.finish_step(&mut self.lock_graph(), end));
-        // The estimate counts shared work several times, so it needs a second opinion.
-        let Backlog { depth, operations } = node.backlog();
-        let most = profile.auto_eval_operations;
-        let is_large =
-            depth >= profile.auto_eval_depth || operations >= most && since_survey >= most.into();
-        if is_large && node.bytes() <= device.max_buffer_bytes {
-            self.shorten(&mut self.lock_graph(), node);
+        if let Some(cuts) = cuts {
+            cuts.for_each(|end| self.finish_step(&mut self.lock_graph(), end));
+        } else if is_large && node.bytes() <= device.max_buffer_bytes {
+            let (lock, own) = (&mut self.lock_graph(), std::slice::from_ref(node));
+            if !is_plain || self.try_plan(lock, own, Occasion::Unasked, |_| true).is_err() {
+                self.shorten(lock, node);
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::loops::LoopDetector;
 use crate::graph::{Moment, PendingNodes};
+use crate::program::TuningProfile;
 
 #[derive(Default)]
 pub(super) struct History {
@@ -17,4 +18,19 @@ pub(super) struct History {
     pub low_water: u64,
     /// After a failure, nothing runs unasked before this moment.
     pub resumes: Moment,
+}
+
+impl History {
+    /// Whether all the operations since the last survey are one chain of small arrays, this deep, that
+    /// repeats the chain before. A survey could only say to run it whole, so they count as surveyed.
+    pub fn skip_repeated_chain(&mut self, depth: u32, profile: &TuningProfile) -> bool {
+        let (now, len) = (self.loops.now(), depth as usize);
+        let is_plain = now == self.surveyed + Moment::from(depth)
+            && self.new_bytes / u64::from(depth) < profile.slack_bytes
+            && self.loops.repeated(len, len, 0) == len;
+        if is_plain {
+            (self.surveyed, self.new_bytes) = (now, 0);
+        }
+        is_plain
+    }
 }

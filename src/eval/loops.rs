@@ -84,7 +84,7 @@ impl LoopDetector {
     }
 
     /// How many operations in a row, up to `most` and but for the last `skipped`, each resemble the operation a period earlier.
-    fn repeated(&self, period: usize, most: usize, skipped: usize) -> usize {
+    pub fn repeated(&self, period: usize, most: usize, skipped: usize) -> usize {
         let backwards = || self.latest.iter().rev().skip(skipped);
         backwards()
             .zip(backwards().skip(period))

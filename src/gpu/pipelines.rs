@@ -59,8 +59,10 @@ impl Pipelines {
 
     /// The pipeline of each dispatch, if the cache has them all. Only then do they count as hits.
     pub fn cached(&mut self, program: &Program) -> Option<Compiled> {
-        let all = program.dispatches().map(|dispatch| self.cache.get(&dispatch.key).cloned());
-        let all: Vec<_> = all.collect::<Option<_>>()?;
+        let mut all = Vec::with_capacity(program.firsts().len());
+        for (dispatch, &first) in program.dispatches().zip(program.firsts()) {
+            all.push(all.get(first).or_else(|| self.cache.get(&dispatch.key)).cloned()?);
+        }
         self.stats.cache_hits += all.len() as u64;
         Some(Compiled(all))
     }

@@ -1,6 +1,10 @@
 //! Work for a device: buffers to provide and commands to run. `kernels` writes a program, and `gpu`
 //! runs it.
 
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+
 use super::key::Key;
 use super::tuning::TuningProfile;
 
@@ -24,6 +28,7 @@ pub(crate) struct Program {
     /// The bytes in each buffer.
     pub slots: Vec<u64>,
     pub commands: Vec<Command>,
+    firsts: OnceLock<Vec<usize>>,
 }
 
 #[derive(Debug)]
@@ -67,6 +72,15 @@ pub(crate) struct Bound {
 }
 
 impl Program {
+    /// For each dispatch of a finished program, the position of the first with the same key. The steps
+    /// of a loop share their keys, and comparing one costs as much as queueing a dispatch.
+    pub fn firsts(&self) -> &[usize] {
+        self.firsts.get_or_init(|| {
+            let mut known = HashMap::default();
+            self.dispatches().enumerate().map(|(n, x)| *known.entry(&x.key).or_insert(n)).collect()
+        })
+    }
+
     pub fn dispatches(&self) -> impl Iterator<Item = &Dispatch> {
         self.commands.iter().filter_map(|command| match command {
             Command::Dispatch(dispatch) => Some(&**dispatch),
