@@ -57,8 +57,9 @@ impl LoopDetector {
     pub fn cuts(&mut self, profile: &TuningProfile) -> Option<StepBy<RangeInclusive<Moment>>> {
         let last = self.latest.len().checked_sub(1)?;
         let period = profile.loop_operations.clone().take_while(|p| 2 * p <= last).find(|&p| {
-            self.latest[last].generation > self.latest[last - p].generation
-                && self.repeated(p, p + 1, 0) > p
+            let [now, before, first] =
+                [0, p, 2 * p].map(|back| self.latest[last - back].generation);
+            now > before && before > first && self.repeated(p, p + 1, 0) > p
         })?;
         let since_cut = (self.now() - self.last_cut) as usize;
         let run = period + self.repeated(period, since_cut.saturating_sub(period), 0);
@@ -119,6 +120,17 @@ mod tests {
         assert_eq!(cuts(&stream, true), (vec![3, 8, 13, 18], Some(23)));
         assert_eq!(cuts(&stream[..21], true), (vec![3, 8, 13, 18], None));
         assert_eq!(cuts(&stream, false), (vec![], None));
+    }
+
+    #[test]
+    fn a_loop_takes_three_steps_that_each_go_on_from_the_last() {
+        let (mut detector, profile) = (LoopDetector::default(), Tuning::Gpu.profile());
+        for generation in [1, 1, 2, 1, 2, 3] {
+            for signature in 0..4 {
+                detector.push(Operation { signature, generation, count: 1 }, profile);
+            }
+            assert_eq!(detector.cuts(profile).is_some(), generation == 3);
+        }
     }
 
     #[test]

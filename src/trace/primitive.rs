@@ -142,7 +142,8 @@ impl Primitive {
     /// A number that the same line of a loop has in every step, whatever its indices.
     pub fn signature(&self) -> u32 {
         let function = if let Primitive::Elementwise(f) = self { Some(*f) } else { None };
-        FixedState::default().hash_one((discriminant(self), function)) as u32
+        let fold = if let Primitive::Reduce(fold) = self { Some(discriminant(fold)) } else { None };
+        FixedState::default().hash_one((discriminant(self), function, fold)) as u32
     }
 }
 
