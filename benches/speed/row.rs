@@ -12,6 +12,7 @@ pub mod label {
     pub const BANDWIDTH: &str = "of copy bandwidth";
     pub const ALIGNED: &str = "aligned";
     pub const UNROLLED: &str = "unrolled by hand";
+    pub const RAW_FRAME: &str = "raw frame";
     pub const RAW_TRANSFER: &str = "raw wgpu";
     pub const BARE_DISPATCH: &str = "bare dispatch";
     pub const BURN: &str = "Burn";

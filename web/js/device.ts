@@ -160,7 +160,7 @@ export class Device {
 
   /**
    * Runs `work` and disposes every array that it makes, except those that it returns, alone or in
-   * lists and plain objects. `work` is synchronous, but may return the promise of a read.
+   * lists and plain objects. `work` is synchronous. A read starts only after it returns, so end it with `eval`.
    */
   scope<T>(work: () => T): T {
     return scope(work);

@@ -61,8 +61,8 @@ test("chains, slices and options follow NumPy", async () => {
 test("a block lists what it launched", async () => {
   const got = await page.evaluate(async () => {
     const x = gpu.array([1, 2, 3]);
-    const [total, launched] = gpu.launches(() => x.square().sum().item());
-    return [await total, launched.kernels.map((kernel) => kernel.name)];
+    const [total, launched] = gpu.launches(() => x.square().sum().eval());
+    return [await total.item(), launched.kernels.map((kernel) => kernel.name)];
   });
   assert.deepEqual(got, [14, ["reduce(square, add)"]]);
 });

@@ -65,7 +65,7 @@ test("an edited formula gives its picture or its numbers", async (t) => {
   );
   assert.equal(await page.textContent("#numbers"), "[-19. -10.  -3.]");
   assert.equal(await page.textContent("#kernel-count"), "1");
-  assert.match(await page.textContent("#wgsl"), /pow_i32/);
+  assert.match(await page.textContent("#wgsl"), /square_i32/);
 
   await enter(
     page,

@@ -2,7 +2,9 @@
 
 use super::Report;
 use crate::race::Record;
-use crate::row::label::{ALIGNED, BARE_DISPATCH, BURN, HAND, NUMR, RAW_TRANSFER, UNROLLED};
+use crate::row::label::{
+    ALIGNED, BARE_DISPATCH, BURN, HAND, NUMR, RAW_FRAME, RAW_TRANSFER, UNROLLED,
+};
 use crate::rows::{CHAINS, COLD_STARTS, FIRST_SUM, PROGRAMS, SMALL_STEPS};
 
 pub struct Score {
@@ -47,6 +49,7 @@ pub fn judge(report: &Report) -> Vec<Target> {
         ("time of an odd size or offset to the aligned case", AtMost(1.3), time_to(ALIGNED)),
         ("time of a transfer to raw wgpu", AtMost(1.25), time_to(RAW_TRANSFER)),
         ("time of a tiny operation to a bare dispatch", AtMost(3.0), time_to(BARE_DISPATCH)),
+        ("the host's time for a frame to raw wgpu", AtMost(6.0), time_to(RAW_FRAME)),
         ("speed of small steps to Burn", AtLeast(2.0), lead_over_burn(SMALL_STEPS)),
         ("speed of the first sum to Burn", AtLeast(20.0), lead_over_burn(FIRST_SUM)),
     ];

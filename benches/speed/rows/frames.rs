@@ -9,7 +9,7 @@ use crate::common::job::{Job, Run, Sample, timed};
 use crate::ours;
 use crate::raw::Raw;
 use crate::rig::Rig;
-use crate::row::{Entry, Row, Side};
+use crate::row::{Entry, Row, Side, label};
 
 const CELLS: usize = 256;
 const KERNELS: usize = 20;
@@ -48,7 +48,7 @@ fn row(
         })?;
         Ok(Run { milliseconds, read: Box::new(|positions| ours::sample(u.into(), positions)) })
     });
-    let raw = Side::new("raw frame", raw_frames(gpu.clone(), values), expected.clone());
+    let raw = Side::new(label::RAW_FRAME, raw_frames(gpu.clone(), values), expected.clone());
     Ok(Row::new(&[CELLS], job, expected).figure("kernels", move |_| kernels).against([raw]))
 }
 
