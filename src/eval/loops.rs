@@ -12,8 +12,9 @@ use crate::program::TuningProfile;
 /// What is compared of an operation.
 pub(super) struct Operation {
     pub signature: u32,
-    /// The generation of the result, and its elements.
+    /// The longest chain of algorithms that led to the result.
     pub generation: u32,
+    /// The elements in the result.
     pub count: u64,
 }
 
@@ -84,7 +85,8 @@ impl LoopDetector {
         is_whole.then(|| self.last_cut = end).map(|()| end)
     }
 
-    /// How many operations in a row, up to `most` and but for the last `skipped`, each resemble the operation a period earlier.
+    /// Going back from the last operation but `skipped`: how many in a row, up to `most`, each resemble
+    /// the operation a period earlier.
     pub fn repeated(&self, period: usize, most: usize, skipped: usize) -> usize {
         let backwards = || self.latest.iter().rev().skip(skipped);
         backwards()

@@ -177,11 +177,7 @@ fn causes(snapshot: &Snapshot, root: ValueId) -> Vec<Cause> {
     is_behind[root] = true;
     for equation in trace.equations.iter().rev() {
         let is_needed = is_behind[equation.outputs.clone()].contains(&true);
-        equation
-            .inputs
-            .iter()
-            .filter_map(|view| view.array())
-            .for_each(|&input| is_behind[input] |= is_needed);
+        equation.arrays().for_each(|input| is_behind[input] |= is_needed);
     }
     for (n, check) in
         trace.equations.iter().filter(|equation| equation.primitive == Primitive::Check).enumerate()

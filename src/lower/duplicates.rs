@@ -38,7 +38,7 @@ pub(super) fn originals(trace: &Trace, profile: &TuningProfile) -> Vec<ValueId> 
             Primitive::Elementwise(function) => function.cost(trace.values[first].ty.dtype),
             _ => u32::MAX,
         };
-        let behind = later.inputs.iter().filter_map(View::array).map(|&input| waste[input]);
+        let behind = later.arrays().map(|input| waste[input]);
         let (repeated, [all, distinct]) =
             (behind.fold(own, u32::saturating_add), counts[&forms[first]]);
         let has_few_outcomes = all <= profile.merged_lookalikes || distinct == 1;

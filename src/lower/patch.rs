@@ -45,9 +45,9 @@ pub(super) fn patches(trace: &Trace, device: &Capabilities) -> HashMap<ValueId, 
         return patches;
     }
     let (mut reads, mut is_stored) = (vec![0; trace.values.len()], vec![true; trace.values.len()]);
-    for Equation { inputs, outputs, .. } in &trace.equations {
-        inputs.iter().filter_map(View::array).for_each(|&value| reads[value] += 1);
-        is_stored[outputs.clone()].fill(false);
+    for equation in &trace.equations {
+        equation.arrays().for_each(|value| reads[value] += 1);
+        is_stored[equation.outputs.clone()].fill(false);
     }
 
     for (Equation { inputs, outputs, .. }, target) in updates {
@@ -57,7 +57,7 @@ pub(super) fn patches(trace: &Trace, device: &Capabilities) -> HashMap<ValueId, 
         });
         let is_move = whole.is_some() && whole == values.array();
         let is_lazy = values.array().is_some_and(|&value| !is_stored[value]) && !is_move;
-        if is_lazy || count(&ty.shape) * ty.dtype.size() as u64 > device.max_binding_bytes {
+        if is_lazy || ty.bytes() > device.max_binding_bytes {
             continue;
         }
         let Some(write) = Piece::of(&ty.shape, target, values, is_move) else { continue };

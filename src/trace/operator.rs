@@ -4,7 +4,6 @@ use super::equations::{Equation, Trace, ValueId};
 use super::primitive::Primitive;
 use super::view::Source;
 use crate::expr::{Call, Id, Operator, Value};
-use crate::layout::count;
 
 impl Trace {
     /// The operator, with no neutral item yet, that makes `results` from `arguments`: the fields of
@@ -37,8 +36,7 @@ impl Trace {
         steps: &[Option<Id>],
         operator: &mut Operator,
     ) -> Option<Vec<Id>> {
-        let output =
-            Some(&self.values[equation.outputs.start].ty).filter(|ty| count(&ty.shape) == 1)?;
+        let output = Some(&self.values[equation.outputs.start].ty).filter(|ty| ty.count() == 1)?;
         let mut args = Vec::new();
         for input in &equation.inputs {
             args.push(match input.source {

@@ -160,7 +160,7 @@ export class Device {
 
   /**
    * Runs `work` and disposes every array that it makes, except those that it returns, alone or in
-   * lists and plain objects. `work` is synchronous. A read starts only after it returns, so end it with `eval`.
+   * lists and plain objects. `work` is synchronous, but may return the promise of a read.
    */
   scope<T>(work: () => T): T {
     return scope(work);
@@ -220,7 +220,7 @@ export class Device {
 
   /**
    * Runs `work`, and returns its result with the kernels and block copies that were launched meanwhile.
-   * `work` is synchronous, but may return the promise of a read.
+   * `work` is synchronous. A read starts only after `work` returns, so end the block with `eval`.
    */
   launches<T>(work: () => T): [T, Explanation] {
     let result!: T;
