@@ -1,8 +1,8 @@
 //! Making typed arrays.
 
-use super::{Array, Float, or_panic};
+use super::{Array, or_panic};
 use crate::device::Device;
-use crate::dtype::{Element, Real, Scalar};
+use crate::dtype::{Element, Inexact, Real, Scalar};
 use crate::error::Result;
 use crate::ops::{DynArray, Indexing, IntoAxis, IntoShape};
 
@@ -61,15 +61,20 @@ impl Device {
         Array::new(if written.size() < exact.size() { written } else { exact })
     }
 
-    /// `count` evenly spaced values from `start` to `stop`, both included.
+    /// `count` evenly spaced values from `start` to `stop`, both included. They may be complex.
     ///
     /// # Panics
     /// When `count` is 2^31 or more.
     #[track_caller]
     #[must_use]
-    pub fn linspace<T: Float>(&self, start: T, stop: T, count: usize) -> Array<T> {
-        let (start, stop) = (start.to_f64(), stop.to_f64());
-        Array::or_panic(DynArray::linspace(self, start, stop, count, true, T::DTYPE))
+    pub fn linspace<T: Inexact>(&self, start: T, stop: T, count: usize) -> Array<T> {
+        Array::or_panic(DynArray::spaced(
+            self,
+            [start, stop].map(Into::into),
+            count,
+            true,
+            T::DTYPE,
+        ))
     }
 
     /// The identity matrix of `n` rows. [`DynArray::eye`] has other shapes and diagonals.

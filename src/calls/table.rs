@@ -108,9 +108,10 @@ operations! { |gpu|
         let whole = [start, stop, step].iter().all(|bound| matches!(bound, Scalar::Int(_)));
         DynArray::arange(gpu, start, stop, step, dtype.unwrap_or(if whole { DType::I32 } else { DType::F32 }))
     }
-    /// `num` evenly spaced values from `start` to `stop`.
-    linspace(start: f64, stop: f64, num: usize, endpoint: bool = true, dtype: DType = DType::F32) {
-        DynArray::linspace(gpu, start, stop, num, endpoint, dtype)
+    /// `num` evenly spaced values from `start` to `stop`: by default `float32`, or `complex64` if a bound is complex.
+    linspace(start: Scalar, stop: Scalar, num: usize, endpoint: bool = true, dtype: Option<DType> = None) {
+        let plain = DType::F32.at_least(start.kind().max(stop.kind()));
+        DynArray::spaced(gpu, [start, stop], num, endpoint, dtype.unwrap_or(plain))
     }
     /// A matrix with ones on its `k`th diagonal.
     eye(n_rows: usize, n_cols: Option<usize> = None, k: isize = 0, dtype: DType = DType::F32) {

@@ -249,6 +249,8 @@ macro_rules! define_functions {
             Reinterpret,
             /// An index, which if negative is counted from the end of an axis of this length.
             FromEnd,
+            /// A float unchanged, but rounded: the product that made it cannot fuse into a sum.
+            Fenced,
             /// Random bits, from a position and the state of a generator.
             Random,
             /// The same, but below the last argument.
@@ -282,6 +284,7 @@ impl Function {
             Function::OrderKey => "order_key",
             Function::Reinterpret => "reinterpret",
             Function::FromEnd => "from_end",
+            Function::Fenced => "fenced",
             Function::Random => "random",
             Function::RandomBelow => "random_below",
             _ => ELEMENTWISE[self as usize].name,

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use crate::device::Device;
-use crate::dtype::{Constant, DType, Kind, Scalar};
+use crate::dtype::{Constant, DType, Scalar};
 use crate::error::{Culprit, Error, Result, located, within_limit};
 use crate::gpu::Buffer;
 use crate::graph::{Node, View};
-use crate::layout::{Layout, Shape, count};
+use crate::layout::{Shape, count};
 use crate::ops::{DynArray, IntoShape, args, constant};
 
 /// Which way the first two axes of a grid run.
@@ -111,68 +111,6 @@ impl DynArray {
         DynArray::full(&self.device, self.shape(), value, self.dtype())
     }
 
-    /// `start`, `start + step` and so on, up to but without `stop`.
-    pub fn arange(
-        device: &Device,
-        start: impl Into<Scalar>,
-        stop: impl Into<Scalar>,
-        step: impl Into<Scalar>,
-        dtype: DType,
-    ) -> Result<DynArray> {
-        let given = [start.into(), stop.into(), step.into()];
-        let [start, stop, step] = given.map(Scalar::to_f64);
-        let is_complex = given.iter().any(|bound| bound.kind() == Kind::Complex);
-        if is_complex || step == 0.0 || ![start, stop, step].iter().all(|bound| bound.is_finite()) {
-            let [start, stop, step] = given;
-            return Err(Error::invalid(
-                "arange",
-                format!("cannot count from {start} to {stop} in steps of {step}"),
-            ));
-        }
-        let whole = given.map(|bound| bound.to_integer().filter(|_| bound.to_f64().fract() == 0.0));
-        let count = match whole {
-            // Large integers have more digits than a float.
-            [Some(start), Some(stop), Some(step)] if stop.checked_sub(start).is_some() => {
-                let forward = (stop > start) == (step > 0);
-                if forward { stop.abs_diff(start).div_ceil(step.unsigned_abs()) } else { 0 }
-            }
-            _ => ((stop - start) / step).ceil() as u128,
-        };
-        let index = indices("arange", device, count)?;
-        let (Kind::Integer, [Some(first), _, Some(step)], 1..) = (dtype.kind(), whole, count)
-        else {
-            return Ok(line(&index, start, step, dtype)?.cast(dtype));
-        };
-        for end in [first, first.saturating_add(step.saturating_mul(count as i128 - 1))] {
-            constant("arange", Scalar::Int(end), dtype)?;
-        }
-        // Arithmetic wraps, so a step that the dtype lacks is as good as its low bits.
-        index
-            .cast(dtype)
-            .multiply(Constant::whole(step, dtype).to_scalar())?
-            .add(Scalar::Int(first))
-    }
-
-    /// `count` evenly spaced values from `start` to `stop`, the last included if `endpoint`.
-    pub fn linspace(
-        device: &Device,
-        start: f64,
-        stop: f64,
-        count: usize,
-        endpoint: bool,
-        dtype: DType,
-    ) -> Result<DynArray> {
-        let index = indices("linspace", device, count as u128)?;
-        let gaps = count.saturating_sub(endpoint.into()).max(1);
-        let values = line(&index, start, (stop - start) / gaps as f64, dtype)?;
-        // The ends are exact, whatever the rounding between them.
-        let mut values = index.equal(0)?.select(start, values)?;
-        if endpoint {
-            values = index.equal(gaps)?.select(stop, values)?;
-        }
-        Ok(if dtype.kind() == Kind::Integer { values.floor()? } else { values }.cast(dtype))
-    }
-
     /// A matrix with ones on its `k`th diagonal, which lies above the main one if `k` is positive.
     pub fn eye(
         device: &Device,
@@ -203,21 +141,4 @@ impl DynArray {
         let lines = vectors.iter().map(AsRef::as_ref).enumerate().map(along_own_axis);
         DynArray::broadcast_arrays(&lines.collect::<Result<Vec<_>>>()?)
     }
-}
-
-/// `0..count`, as `u32`.
-fn indices(op: &'static str, device: &Device, count: u128) -> Result<DynArray> {
-    within_limit(op, count, "elements", i32::MAX as u64)?;
-    Ok(DynArray::iota(device, Layout::dense(&[count as usize])))
-}
-
-/// `start + index * step`, in the float from which to make `dtype`. NumPy computes in `f64`; `f32`
-/// comes near it by measuring from the value nearest to zero, so that nothing cancels.
-fn line(index: &DynArray, start: f64, step: f64, dtype: DType) -> Result<DynArray> {
-    if !matches!(dtype.real(), DType::F16 | DType::F32) {
-        return index.cast(DType::F64).multiply(step)?.add(start);
-    }
-    let anchor = ((-start / step).round() as u64).min(index.size().saturating_sub(1));
-    let offset = index.subtract(anchor)?.cast(DType::I32);
-    offset.multiply(step)?.add(start + anchor as f64 * step)
 }

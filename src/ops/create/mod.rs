@@ -2,6 +2,7 @@
 
 mod constructors;
 mod random;
+mod ranges;
 
 pub use constructors::Indexing;
 pub use random::Rng;
