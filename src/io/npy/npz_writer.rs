@@ -51,7 +51,7 @@ impl NpzWriter {
     /// Waits for each array in turn, and saves the archive as [`DynArray::save_npy`] does a file.
     ///
     /// # Errors
-    /// When a name is there twice, an array cannot be read, or the file cannot be written.
+    /// When NumPy could not tell two names apart, an array cannot be read, or the file cannot be written.
     #[cfg(not(target_family = "wasm"))]
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         pollster::block_on(self.save_async(path))
@@ -82,30 +82,38 @@ impl NpzWriter {
     }
 
     async fn write<W: Write + Seek>(&self, sink: W) -> Attempt<W> {
-        self.check_names()?;
+        let members = self.members()?;
         let method =
             if self.compressed { CompressionMethod::Deflated } else { CompressionMethod::Stored };
         // NumPy too gives every member 64-bit sizes.
         let options = SimpleFileOptions::default().compression_method(method).large_file(true);
         let mut archive = ZipWriter::new(sink);
-        for (name, array) in &self.arrays {
-            archive.start_file(format!("{name}.npy"), options)?;
+        for (member, (_, array)) in members.into_iter().zip(&self.arrays) {
+            archive.start_file(member, options)?;
             save::write(array, &mut archive).await?;
         }
         Ok(archive.finish()?)
     }
 
-    fn check_names(&self) -> io::Result<()> {
+    /// The name of each array's member. NumPy looks a name up among the members' names first, so
+    /// beside an array `a.npy`, the member of `a` must go without its suffix.
+    fn members(&self) -> io::Result<Vec<String>> {
+        let names: HashSet<&str> = self.arrays.iter().map(|(name, _)| &name[..]).collect();
         let mut seen = HashSet::new();
-        for (name, _) in &self.arrays {
+        let member = |name: &String| {
+            let member = format!("{name}.npy");
             let fault = match name {
-                _ if !seen.insert(name) => "is there twice",
+                _ if !seen.insert(member.clone()) => "is there twice",
                 _ if name.contains('\0') => "has a NUL, at which NumPy would end it",
-                _ => continue,
+                _ if !names.contains(&member[..]) => return Ok(member),
+                _ if !(name.is_empty() || name.ends_with(".npy") || name.ends_with('/')) => {
+                    return Ok(name.clone());
+                }
+                _ => "is there with .npy after it too, and NumPy would mix the two up",
             };
             let cause = format!("the name \"{}\" {fault}", excerpt(name));
-            return Err(io::Error::new(ErrorKind::InvalidInput, cause));
-        }
-        Ok(())
+            Err(io::Error::new(ErrorKind::InvalidInput, cause))
+        };
+        self.arrays.iter().map(|(name, _)| name).map(member).collect()
     }
 }
