@@ -122,6 +122,7 @@ conversions! {
             Value::Null => Some(vec![Slice::NewAxis.into()]),
             Value::Array(array) => Some(vec![array.into()]),
             Value::Text(text) => index::parse(text),
+            &Value::Scalar(Scalar::Bool(flag)) => Some(vec![flag.into()]),
             _ => integer::<i64>(part).map(|position| vec![position.into()]),
         });
         parts.map(|parts| parts.into_iter().flatten().collect())

@@ -176,6 +176,14 @@ impl Axes {
             None => Ok((0..rank).collect()),
         }
     }
+
+    /// As [`resolve`](Self::resolve), where an axis may be listed again.
+    pub(crate) fn resolve_with_repeats(&self, op: &'static str, rank: usize) -> Result<Shape> {
+        match &self.listed {
+            Some(listed) => listed.0.iter().map(|&given| axis(op, given, rank)).collect(),
+            None => self.resolve(op, rank),
+        }
+    }
 }
 
 impl Ints {

@@ -24,10 +24,10 @@ export type Overlap = "full" | "same" | "valid";
 export type PadMode = "constant" | "edge" | "wrap" | "reflect" | "symmetric";
 
 /**
- * A position, `null` for a new axis, an array of positions, a mask, or Python's text for some parts:
- * `"1:-1, ::2, ..."`.
+ * A position, `null` for a new axis, an array of positions, a mask, a boolean, or Python's text for
+ * some parts: `"1:-1, ::2, ..."`.
  */
-export type IndexPart = number | string | NDArray | null;
+export type IndexPart = number | boolean | string | NDArray | null;
 /** What Python has between square brackets. */
 export type Index = IndexPart | readonly IndexPart[];
 

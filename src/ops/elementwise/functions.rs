@@ -85,7 +85,7 @@ impl DynArray {
     }
 }
 
-/// A comparison or a clip may have a bound that an integer dtype lacks. If so, these are the
+/// A comparison, or a clip on one side or both, may have a bound that an integer dtype lacks. If so, these are the
 /// operands with something in its place that has the same effect.
 fn brought_into_range<'a>(
     function: Function,
@@ -99,8 +99,8 @@ fn brought_into_range<'a>(
     })?;
     let mut operands = operands.to_vec();
     operands[at] = match (function, at, n < 0) {
-        (Function::Clip, 1, true) => Scalar::Int(info.min).into(),
-        (Function::Clip, 2, false) => Scalar::Int(info.max).into(),
+        (Function::Clip, 1, true) | (Function::Maximum, _, true) => Scalar::Int(info.min).into(),
+        (Function::Clip, 2, false) | (Function::Minimum, _, false) => Scalar::Int(info.max).into(),
         _ if function.result(dtype) == DType::Bool => (n as f64 * f64::INFINITY).into(),
         _ => return None,
     };

@@ -2,6 +2,7 @@
 
 use super::selection::{Index, basic};
 use crate::error::Result;
+use crate::expr::Reducer;
 use crate::layout::Layout;
 use crate::ops::{DynArray, DynOperand, common_device};
 use crate::trace::Primitive;
@@ -20,18 +21,28 @@ impl DynArray {
         value: impl Into<DynOperand<'a>>,
     ) -> Result<()> {
         let value = self.operand("assign", value.into())?;
-        *self = self.assigned(index.as_ref(), &value)?;
+        *self = self.written("assign", None, index.as_ref(), &value)?;
         Ok(())
     }
 
-    pub(crate) fn assigned(&self, index: &[Index], value: &DynArray) -> Result<DynArray> {
-        if index.iter().any(|part| part.mask().is_some()) {
-            return self.assigned_by_mask(index, value);
-        }
-        if index.iter().any(|part| part.array().is_some()) {
-            return self.scatter("assign", None, index, value.into());
-        }
-        self.updated(Layout::dense(self.shape()).slice("assign", &basic(index))?, value)
+    /// This array with `values` of its dtype combined into the elements at `index`, or with no
+    /// reducer written there.
+    pub(super) fn written(
+        &self,
+        op: &'static str,
+        reducer: Option<Reducer>,
+        index: &[Index],
+        values: &DynArray,
+    ) -> Result<DynArray> {
+        let (x, index) = self.with_plain_masks(op, index)?;
+        let result = if index.iter().any(|part| part.mask().is_some()) {
+            x.written_by_mask(op, reducer, &index, values)?
+        } else if reducer.is_some() || index.iter().any(|part| part.array().is_some()) {
+            x.scatter(op, reducer, &index, values)?
+        } else {
+            x.updated(Layout::dense(x.shape()).slice(op, &basic(&index))?, values)?
+        };
+        Ok(if result.ndim() == self.ndim() { result } else { result.reshaped(self.shape()) })
     }
 
     /// This array with `value` at the positions of `target`.

@@ -20,7 +20,8 @@ impl DynArray {
     /// For a position outside its axis, too many parts or a step of zero.
     #[doc(alias = "getitem")]
     pub fn slice(&self, index: impl AsRef<[Index]>) -> Result<DynArray> {
-        self.indexed("slice", index.as_ref())
+        let (x, index) = self.with_plain_masks("slice", index.as_ref())?;
+        x.indexed("slice", &index)
     }
 
     /// The subarrays at `indices` along an axis, whose place the axes of `indices` take.

@@ -4,6 +4,7 @@ use super::selection::{Index, Selected, basic, places};
 use crate::device::Pending;
 use crate::dtype::DType;
 use crate::error::{Error, Result, within_limit};
+use crate::expr::Reducer;
 use crate::layout::{Layout, check_shape};
 use crate::ops::{DynArray, IntoAxis, Scan, Side, common_device};
 use crate::trace::NOWHERE;
@@ -14,9 +15,9 @@ impl DynArray {
     /// `x[mask]`.
     #[doc(alias = "compress", alias = "extract", alias = "masked_select")]
     pub fn get(&self, index: impl AsRef<[Index]>) -> Pending<DynArray> {
-        let (x, index) = (self.clone(), index.as_ref().to_vec());
         Pending::counting(&self.device, || {
-            x.check_masks("get", &index)?;
+            let (x, index) = self.with_plain_masks("get", index.as_ref())?;
+            let (x, index) = (x.into_owned(), index.into_owned());
             let counts = index.iter().filter_map(Index::mask).map(|mask| mask.count("get"));
             Ok((counts.collect::<Result<_>>()?, move |counts: &[usize]| {
                 if let [only] = &index[..]
@@ -58,8 +59,10 @@ impl DynArray {
             let axis = x.axis(op, axis)?;
             common_device(op, [&x, counts])?;
             let counts = counts.as_indices(op)?.fitted(op, &x.shape()[axis..=axis])?;
-            let negative =
-                move |bits| Error::invalid(op, format!("the count {} is negative", bits as i32));
+            let negative = move |bits| match bits as i32 {
+                i32::MIN => Error::invalid(op, "a count is negative"),
+                count => Error::invalid(op, format!("the count {count} is negative")),
+            };
             let total = counts.cast(DType::U32).below(1 << 31, negative).sum_as(.., DType::I64)?;
             Ok((vec![total], move |total: &[usize]| {
                 within_limit(op, total[0] as u64, "repeats in all", i32::MAX as u64 - 1)?;
@@ -74,13 +77,25 @@ impl DynArray {
         })
     }
 
-    /// Nothing is counted on the host. The device checks that the counts fit.
-    pub(crate) fn assigned_by_mask(&self, index: &[Index], value: &DynArray) -> Result<DynArray> {
-        let (op, dense) = ("assign", Layout::dense(self.shape()));
-        self.check_masks(op, index)?;
+    /// As [`written`](Self::written), for an index with masks. Nothing is counted on the host: the
+    /// device checks that the counts fit.
+    pub(super) fn written_by_mask(
+        &self,
+        op: &'static str,
+        reducer: Option<Reducer>,
+        index: &[Index],
+        value: &DynArray,
+    ) -> Result<DynArray> {
+        let dense = Layout::dense(self.shape());
         let masks: Vec<_> = index.iter().filter_map(Index::mask).collect();
+        let merged = |mask: DynArray, value: &DynArray, old: &DynArray| match reducer {
+            Some(reducer) => {
+                mask.select(DynArray::apply(reducer.function(), &[old.into(), value.into()])?, old)
+            }
+            None => mask.select(value, old),
+        };
         if index.len() == 1 && value.ndim() == 0 {
-            return masks[0].with_trailing_axes(self.ndim() - masks[0].ndim()).select(value, self);
+            return merged(masks[0].with_trailing_axes(self.ndim() - masks[0].ndim()), value, self);
         }
         if self.size() == 0 {
             return Ok(self.clone());
@@ -102,7 +117,7 @@ impl DynArray {
             let value = value.fitted(op, &shape)?.reshaped(&value_shape);
             let old = self.restrided(|layout| layout.slice(op, &basic(index)))?;
             let mask = mask.with_trailing_axes(target.rank() - place - mask.ndim());
-            return self.updated(target, &mask.select(value, old)?);
+            return self.updated(target, &merged(mask, &value, &old)?);
         }
 
         // If the length is unknown, the values are the same all along it, and positions may repeat.
@@ -114,35 +129,26 @@ impl DynArray {
             len = len.equal(1)?.select(count, len)?;
         }
         if let Some(known) = known {
-            len = len.expecting(&len.equal(known)?, &len)?;
+            len = len.expecting(op, &len.equal(known)?, &len)?;
         }
         for count in &counts {
-            len = count.expecting(&count.equal(&len)?.logical_or(count.equal(1)?)?, &len)?;
+            len = count.expecting(op, &count.equal(&len)?.logical_or(count.equal(1)?)?, &len)?;
         }
-        let mut counts = counts.iter();
+        let (mut counts, ranks) =
+            (counts.iter(), DynArray::arange(&self.device, 0, room, 1, DType::I32)?);
         let positions = |mask: &DynArray| {
             let last = counts.next().expect("one each").minimum(&len)?.subtract(1)?;
-            let ranks = DynArray::arange(&self.device, 0, room, 1, DType::I32)?.minimum(&last)?;
-            last.less(0)?.select(0, mask.true_positions(room)?.at(&ranks.cast(DType::U32)))
+            let ranks = ranks.minimum(&last)?.cast(DType::U32);
+            last.less(0)?.select(0, mask.true_positions(room)?.at(&ranks))
         };
-        len.select(self.assigned(&without_masks(index, positions)?, value)?, self)
-    }
-
-    fn check_masks(&self, op: &'static str, index: &[Index]) -> Result<()> {
-        common_device(op, index.iter().filter_map(Index::array).chain([self]))?;
-        Layout::dense(self.shape()).slice(op, &basic(index))?;
-        for (part, (axis, _)) in index.iter().zip(places(index, self.ndim())) {
-            let Some(shape) = part.mask().map(DynArray::shape) else { continue };
-            if !self.shape()[axis..].starts_with(shape)
-                || (shape.is_empty() && self.ndim() + index.len() > 1)
-            {
-                let own = self.shape();
-                let reason =
-                    format!("a mask of shape {shape:?} does not fit shape {own:?} at axis {axis}");
-                return Err(Error::invalid(op, reason));
-            }
+        let mut value = value.clone();
+        if reducer == Some(Reducer::Sum) && known.is_none() {
+            // Only a sum would show the repeated positions.
+            let is_counted = ranks.less(&len)?.with_trailing_axes(shape.len() - 1 - axis);
+            let nothing = DynArray::full(&self.device, [], -0.0, self.dtype())?;
+            value = is_counted.select(value.fitted(op, &shape)?, nothing)?;
         }
-        Ok(())
+        len.select(self.scatter(op, reducer, &without_masks(index, positions)?, &value)?, self)
     }
 
     /// How many elements of this mask are true.
@@ -152,13 +158,13 @@ impl DynArray {
     }
 
     /// `x`, on the condition that this count of a mask `fits`.
-    fn expecting(&self, fits: &DynArray, x: &DynArray) -> Result<DynArray> {
-        let flag = fits.select(0, self.cast(DType::U32).add(1)?)?.below(1, |flag| {
+    fn expecting(&self, op: &'static str, fits: &DynArray, x: &DynArray) -> Result<DynArray> {
+        let flag = fits.select(0, self.cast(DType::U32).add(1)?)?.below(1, move |flag| {
             let reason = format!(
                 "a mask's count of {} does not fit the values or the rest of the index",
                 flag - 1
             );
-            Error::invalid("assign", reason)
+            Error::invalid(op, reason)
         });
         flag.select(0, x)
     }

@@ -9,7 +9,7 @@ use crate::ops::{DynArray, DynOperand};
 use crate::trace::Primitive;
 
 /// Updates in which every value counts, even if the index repeats a position, as with NumPy's
-/// `add.at`. The values are broadcast and cast as for [`assign`](Self::assign).
+/// `add.at`. The index and the values are as for [`assign`](Self::assign).
 impl DynArray {
     /// This array with `values` added at `index`. Float results repeat bit for bit.
     #[doc(alias = "index_add", alias = "segment_sum")]
@@ -18,7 +18,7 @@ impl DynArray {
         index: impl AsRef<[Index]>,
         values: impl Into<DynOperand<'a>>,
     ) -> Result<DynArray> {
-        self.scatter("scatter_add", Some(Reducer::Sum), index.as_ref(), values.into())
+        self.combined("scatter_add", Reducer::Sum, index.as_ref(), values.into())
     }
 
     /// This array, lowered to `values` at `index`.
@@ -27,7 +27,7 @@ impl DynArray {
         index: impl AsRef<[Index]>,
         values: impl Into<DynOperand<'a>>,
     ) -> Result<DynArray> {
-        self.scatter("scatter_min", Some(Reducer::Min), index.as_ref(), values.into())
+        self.combined("scatter_min", Reducer::Min, index.as_ref(), values.into())
     }
 
     /// This array, raised to `values` at `index`.
@@ -36,19 +36,29 @@ impl DynArray {
         index: impl AsRef<[Index]>,
         values: impl Into<DynOperand<'a>>,
     ) -> Result<DynArray> {
-        self.scatter("scatter_max", Some(Reducer::Max), index.as_ref(), values.into())
+        self.combined("scatter_max", Reducer::Max, index.as_ref(), values.into())
     }
 
-    /// This array with `values` combined into the elements at `index`, or with no reducer written there.
+    fn combined(
+        &self,
+        op: &'static str,
+        reducer: Reducer,
+        index: &[Index],
+        values: DynOperand<'_>,
+    ) -> Result<DynArray> {
+        self.written(op, Some(reducer), index, &self.operand(op, values)?)
+    }
+
+    /// As [`written`](Self::written), for an index with no mask.
     pub(super) fn scatter(
         &self,
         op: &'static str,
         reducer: Option<Reducer>,
         index: &[Index],
-        values: DynOperand<'_>,
+        values: &DynArray,
     ) -> Result<DynArray> {
         let Selected { selection, indices, shape } = Selected::new(op, self, index)?;
-        let values = self.operand(op, values)?.fitted(op, &shape)?;
+        let values = values.fitted(op, &shape)?;
         if values.size() == 0 {
             return Ok(self.clone());
         }

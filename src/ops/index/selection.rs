@@ -1,5 +1,7 @@
 //! Indices that may hold arrays, and the elements that they select.
 
+use std::borrow::Cow;
+
 use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result, within_limit};
 use crate::expr::Function;
@@ -7,7 +9,7 @@ use crate::layout::{Axis, Layout, Shape, Slice, broadcast_shapes, check_shape};
 use crate::ops::{DynArray, common_device};
 use crate::trace::{Primitive, Selection};
 
-/// One part of an index: a [`Slice`], an array of positions or a mask. The [`s!`](crate::s) macro
+/// One part of an index: a [`Slice`], an array of positions, a mask or a `bool`. The [`s!`](crate::s) macro
 /// builds a list of them.
 #[derive(Clone, Debug)]
 pub struct Index(Part);
@@ -16,6 +18,8 @@ pub struct Index(Part);
 enum Part {
     Slice(Slice),
     Array(DynArray),
+    /// A mask with no axes, whose value the host knows.
+    Flag(bool),
 }
 
 /// Builds an index, with the meaning that it has in NumPy.
@@ -60,6 +64,12 @@ impl<S: Into<Slice>> From<S> for Index {
     }
 }
 
+impl From<bool> for Index {
+    fn from(flag: bool) -> Index {
+        Index(Part::Flag(flag))
+    }
+}
+
 impl From<DynArray> for Index {
     fn from(array: DynArray) -> Index {
         Index(Part::Array(array))
@@ -84,7 +94,7 @@ impl Index {
     /// How many axes it indexes, unless it is the ellipsis.
     fn span(&self) -> usize {
         match self.0 {
-            Part::Slice(Slice::NewAxis | Slice::Ellipsis) => 0,
+            Part::Slice(Slice::NewAxis | Slice::Ellipsis) | Part::Flag(_) => 0,
             _ => self.mask().map_or(1, DynArray::ndim),
         }
     }
@@ -94,7 +104,7 @@ impl Index {
 pub(crate) fn basic(index: &[Index]) -> Vec<Slice> {
     let slices = |part: &Index| match part.0 {
         Part::Slice(slice) => std::iter::repeat_n(slice, 1),
-        Part::Array(_) => std::iter::repeat_n((..).into(), part.span()),
+        _ => std::iter::repeat_n((..).into(), part.span()),
     };
     index.iter().flat_map(slices).collect()
 }
@@ -162,6 +172,48 @@ impl Selected {
 }
 
 impl DynArray {
+    /// This array and `index`, rewritten so that every mask has axes and elements, and fits. As in
+    /// NumPy, a mask with no axes selects along a new axis, and an empty one fits any length.
+    pub(super) fn with_plain_masks<'a>(
+        &'a self,
+        op: &'static str,
+        index: &'a [Index],
+    ) -> Result<(Cow<'a, DynArray>, Cow<'a, [Index]>)> {
+        if !index.iter().any(|part| part.mask().is_some() || matches!(part.0, Part::Flag(_))) {
+            return Ok((Cow::Borrowed(self), index.into()));
+        }
+        common_device(op, index.iter().filter_map(Index::array).chain([self]))?;
+        Layout::dense(self.shape()).slice(op, &basic(index))?;
+        let zeros = |len: usize| DynArray::full(&self.device, len, 0, DType::I32).map(Index::from);
+        let (own, mut shape, mut parts) = (self.shape(), self.node.shape.clone(), Vec::new());
+        for (part, (axis, _)) in index.iter().zip(places(index, self.ndim())) {
+            let fits = |(&len, &own): (&usize, &usize)| len == own || len == 0;
+            let mut add_axis = || shape.insert(axis + shape.len() - own.len(), 1);
+            match (&part.0, part.mask()) {
+                (&Part::Flag(flag), _) => {
+                    add_axis();
+                    parts.push(zeros(flag.into())?);
+                }
+                (_, Some(mask)) if mask.ndim() == 0 => {
+                    add_axis();
+                    parts.push(mask.reshaped(&[1]).into());
+                }
+                (_, Some(mask)) if !mask.shape().iter().zip(&own[axis..]).all(fits) => {
+                    let given = mask.shape();
+                    let reason = format!(
+                        "a mask of shape {given:?} does not fit shape {own:?} at axis {axis}"
+                    );
+                    return Err(Error::invalid(op, reason));
+                }
+                (_, Some(mask)) if mask.size() == 0 => parts.extend(vec![zeros(0)?; mask.ndim()]),
+                _ => parts.push(part.clone()),
+            }
+        }
+        check_shape(op, &shape)?;
+        let x = if shape.len() == own.len() { self.clone() } else { self.reshaped(&shape) };
+        Ok((Cow::Owned(x), parts.into()))
+    }
+
     /// These indices into an axis, as `u32`. A negative one counts from the end, and one out of
     /// range is an error when a result is read.
     pub(crate) fn positions_within(
@@ -179,13 +231,19 @@ impl DynArray {
             ));
         }
         let positions = bits.derived(Primitive::Elementwise(Function::FromEnd), [bits.number(len)]);
-        Ok(positions.below(len, move |bits| match bits as i32 {
+        Ok(positions.indices_below(op, axis, len))
+    }
+
+    /// These `u32` bits of indices from [`as_indices`](Self::as_indices), on the condition that
+    /// each is from 0 up to but without `len`.
+    pub(crate) fn indices_below(&self, op: &'static str, axis: usize, len: usize) -> DynArray {
+        self.below(len, move |bits| match bits as i32 {
             i32::MIN | i32::MAX => {
                 let reason = format!("an index at or past the limits of int32 is out of range for axis {axis} of length {len}");
                 Error::invalid(op, reason)
             }
             index => Error::Index { op, index: index.into(), axis, len },
-        }))
+        })
     }
 
     /// These integers as `i32`, or as the nearest that there is.

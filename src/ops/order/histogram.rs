@@ -21,9 +21,7 @@ impl DynArray {
         if length == 0 && self.size() > 0 {
             return Err(Error::invalid(op, "any index is out of range for a length of 0"));
         }
-        let describe =
-            move |bits| Error::Index { op, index: (bits as i32).into(), axis: 0, len: length };
-        labels.below(length, describe).count_in(op, length)
+        labels.indices_below(op, 0, length).count_in(op, length)
     }
 
     /// How many elements lie in each of `bins` equal parts of the range from `low` to `high`, as

@@ -44,21 +44,22 @@ impl<T> Pad<T> {
 }
 
 impl DynArray {
-    /// Shifts elements along axes; those that leave at one end come back at the other. There is
-    /// one shift for each axis, or one for all. With `..`, the flattened array is shifted.
+    /// Shifts elements along axes; those that leave at one end come back at the other. Shifts
+    /// and axes broadcast together, and an axis moves by the sum of its shifts. With `..`, the
+    /// flattened array is shifted.
     pub fn roll(&self, shifts: impl Into<Ints>, axes: impl Into<Axes>) -> Result<DynArray> {
         let (shifts, axes) = (shifts.into(), axes.into());
         if axes.is_all() {
             return Ok(self.flatten()?.roll(shifts, 0)?.reshaped(self.shape()));
         }
         let (shifts, axes) = (shifts.0, axes.listed());
-        if shifts.len() != 1 && shifts.len() != axes.len() {
+        let pairs = if shifts.len() == 1 { axes.len() } else { shifts.len() };
+        if axes.len() != 1 && axes.len() != pairs {
             let reason = format!("shifts {shifts:?} do not match axes {axes:?}");
             return Err(Error::invalid("roll", reason));
         }
-        // An axis that is listed twice moves by both shifts.
         let mut moves: SmallVec<[i64; 4]> = smallvec![0; self.ndim()];
-        for (&axis, &shift) in axes.iter().zip(shifts.iter().cycle()) {
+        for (&axis, &shift) in axes.iter().cycle().zip(shifts.iter().cycle()).take(pairs) {
             let axis = crate::ops::args::axis("roll", axis, self.ndim())?;
             if self.size() > 0 {
                 let len = self.shape()[axis] as i64;
@@ -68,7 +69,7 @@ impl DynArray {
             }
         }
         let roll = Primitive::Pad(moves, Border::Wrap);
-        Ok(if axes.is_empty() {
+        Ok(if pairs == 0 {
             self.clone()
         } else {
             DynArray::computed(

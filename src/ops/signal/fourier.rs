@@ -42,7 +42,7 @@ pub enum Norm {
 }
 
 impl Fft {
-    /// Over these axes, at their own lengths.
+    /// Over these axes, at their own lengths. An axis that is listed again is transformed again.
     pub fn along(axes: impl Into<Axes>) -> Fft {
         Fft { axes: axes.into(), lengths: None, norm: Norm::Backward }
     }
@@ -138,7 +138,7 @@ impl DynArray {
     }
 
     fn half_rolled(&self, op: &'static str, axes: Axes, way: i64) -> Result<DynArray> {
-        let axes = axes.resolve(op, self.ndim())?;
+        let axes = axes.resolve_with_repeats(op, self.ndim())?;
         let shifts: Vec<_> =
             axes.iter().map(|&axis| way * (self.shape()[axis] / 2) as i64).collect();
         self.roll(shifts, &axes[..])
@@ -152,7 +152,7 @@ impl DynArray {
         inverse: bool,
         one: bool,
     ) -> Result<Self> {
-        let axes = fft.axes.resolve(op, self.ndim())?;
+        let axes = fft.axes.resolve_with_repeats(op, self.ndim())?;
         if (one && axes.len() != 1) || (axes.is_empty() && sides != Sides::Complex) {
             return Err(Error::invalid(op, format!("cannot work along {} axes", axes.len())));
         }
@@ -160,20 +160,34 @@ impl DynArray {
             return Err(Error::DType { op, dtype: self.dtype() });
         }
         let lengths = self.transform_lengths(op, &fft, &axes, sides)?;
-        let (mut shape, complex) = (self.node.shape.clone(), self.dtype().at_least(Kind::Complex));
-        axes.iter().zip(&lengths).for_each(|(&axis, &len)| shape[axis] = len);
-        if let (Sides::RealToHalf, Some(&axis)) = (sides, axes.last()) {
-            shape[axis] = shape[axis] / 2 + 1;
-        }
         let scaling = match (fft.norm, inverse) {
             (Norm::Ortho, _) => Scaling::RootOfPoints,
             (Norm::Backward, true) | (Norm::Forward, false) => Scaling::Points,
             _ => Scaling::One,
         };
-        let fourier =
-            Primitive::Fourier(Arc::new(Fourier { axes, lengths, sides, inverse, scaling }));
-        let dtype = if sides == Sides::HalfToReal { complex.real() } else { complex };
-        DynArray::computed_within_limits(dtype, &shape, fourier, &[self])
+        if (1..axes.len()).all(|n| !axes[..n].contains(&axes[n])) {
+            return self.transformed(Fourier { axes, lengths, sides, inverse, scaling });
+        }
+        // With an axis repeated the order matters, and this is NumPy's.
+        let last = axes.len() - 1;
+        let mut order = (0..=last).map(|n| if sides == Sides::HalfToReal { n } else { last - n });
+        order.try_fold(self.clone(), |x, n| {
+            let (axes, lengths) = (axes[n..=n].into(), lengths[n..=n].into());
+            let sides = if n == last { sides } else { Sides::Complex };
+            x.transformed(Fourier { axes, lengths, sides, inverse, scaling })
+        })
+    }
+
+    /// A transform along distinct axes.
+    fn transformed(&self, fourier: Fourier) -> Result<DynArray> {
+        let (mut shape, complex) = (self.node.shape.clone(), self.dtype().at_least(Kind::Complex));
+        fourier.axes.iter().zip(&fourier.lengths).for_each(|(&axis, &len)| shape[axis] = len);
+        if let (Sides::RealToHalf, Some(&axis)) = (fourier.sides, fourier.axes.last()) {
+            shape[axis] = shape[axis] / 2 + 1;
+        }
+        let dtype = if fourier.sides == Sides::HalfToReal { complex.real() } else { complex };
+        let primitive = Primitive::Fourier(Arc::new(fourier));
+        DynArray::computed_within_limits(dtype, &shape, primitive, &[self])
     }
 
     fn transform_lengths(
@@ -183,7 +197,7 @@ impl DynArray {
         axes: &[usize],
         sides: Sides,
     ) -> Result<Shape> {
-        let given = fft.lengths.as_ref().map_or(&[-1; 32][..axes.len()], |lengths| &lengths.0);
+        let Ints(given) = fft.lengths.clone().unwrap_or_else(|| vec![-1; axes.len()].into());
         if given.len() != axes.len() {
             return Err(Error::invalid(
                 op,
@@ -192,9 +206,9 @@ impl DynArray {
         }
         let (mut shape, mut lengths) = (self.node.shape.clone(), Shape::new());
 
-        for (&axis, &given) in axes.iter().zip(given) {
-            let is_half = sides == Sides::HalfToReal && Some(&axis) == axes.last();
-            let own = shape[axis] as i64;
+        for (n, (&axis, given)) in axes.iter().zip(given).enumerate() {
+            let is_half = sides == Sides::HalfToReal && n + 1 == axes.len();
+            let own = self.shape()[axis] as i64;
             let len = if given != -1 {
                 given
             } else if is_half {
@@ -209,7 +223,8 @@ impl DynArray {
                 ));
             }
             self.device.capabilities().check_transform(op, len as u64, self.dtype())?;
-            shape[axis] = len as usize;
+            let repeats = axes[..n].contains(&axis);
+            shape[axis] = (len as usize).max(if repeats { shape[axis] } else { 0 });
             lengths.push(len as usize);
         }
         check_shape(op, &shape).map(|()| lengths)

@@ -41,12 +41,24 @@ def index_forms(rng: Rng) -> Cases:
         "mask/integer-apart": (3, ALONG, mask(7)),
         "mask/none": (ALONG, np.zeros(6, bool)),
         "mask/and-array": (picks(3), ALONG, three),
+        "mask/true": (True,),
+        "mask/false": (ALONG, False),
+        "mask/true-apart": (picks(9), ALONG, True, ..., True),
+        "mask/no-axes-true": (2, np.array(True), slice(1, 4)),
+        "mask/no-axes-false": (..., np.array(False)),
+        "mask/empty": (ALONG, np.zeros(0, bool)),
+        "mask/empty-matrix": (np.zeros((5, 0), bool),),
     }
     for name, index in indices.items():
         shape = x[index].shape
         yield single(f"getitem/{name}", "getitem", x, index)
         yield single(f"setitem/{name}", "setitem", x, index, spread(rng, shape, "float32"))
         yield single(f"setitem/{name}/scalar", "setitem", x, index, 0.5)
+        if "mask" in name:
+            yield single(f"scatter_add/{name}", "scatter_add", x, index, 0.5)
+            yield single(
+                f"scatter_max/{name}", "scatter_max", x, index, spread(rng, shape, "float32")
+            )
     yield single("getitem/two-masks", "getitem", x, (three[:5] | True, np.arange(6) < 5))
     two, one, none = (np.arange(5) % 4 == 0, np.arange(6) == 4, np.zeros(6, bool))
     for n, index in enumerate(
@@ -60,8 +72,13 @@ def index_forms(rng: Rng) -> Cases:
     ):
         yield single(f"setitem/masks/{n}", "setitem", x, index, 0.5)
         yield single(f"setitem/masks/{n}/values", "setitem", x, index, -x[index])
+        yield single(f"scatter_add/masks/{n}", "scatter_add", x.astype("int32"), index, 3)
     yield single("setitem/mask/row", "setitem", x, (mask(5, 6, 7),), x[0, 0, 0])
-    yield single("getitem/mask/no-axes", "getitem", np.array(2.0, "float32"), (np.array(True),))
+    lone = np.array(2.0, "float32")
+    yield single("getitem/mask/no-axes", "getitem", lone, (np.array(True),))
+    for n, flag in enumerate([True, False, np.array(True), np.array(False)]):
+        yield single(f"setitem/lone/{n}", "setitem", lone, (flag,), np.float32([7]))
+        yield single(f"scatter_add/lone/{n}", "scatter_add", lone, (flag,), 7)
 
     c = Case("take/of-a-view", max_dispatches=1)
     turned = c.op("flip", c.op("permute_dims", c.input(x), (3, 1, 0, 2)))
@@ -150,6 +167,7 @@ def refusals(rng: Rng) -> Cases:
         ("mask-one", "setitem", [(np.arange(4) < 1,), x[:2]], "mask 1"),
         ("masks", "setitem", [(np.arange(4) < 3, np.arange(5) < 2), 0], "mask 2"),
         ("scatter", "scatter_max", [np.int32([1, 7]), 0], "scatter_max 7 4"),
+        ("scatter-mask", "scatter_add", [(np.arange(4) < 3,), x[:2]], "scatter_add mask 3"),
         ("repeat", "repeat", [np.arange(20, dtype="int32") - 2], "repeat negative"),
         ("histogram", "histogram", [3, (1.0, 0.0)], "histogram 3"),
     ]:
@@ -162,3 +180,6 @@ def refusals(rng: Rng) -> Cases:
     for label in [-1, 3]:
         c = Case(f"refuse/bincount/{label}")
         yield c.refuse("bincount", c.input([0, label], "int32"), 3, naming=f"bincount {label}")
+    for label, dtype in [(2**40, "int64"), (-(2**40), "int64"), (2**32 - 1, "uint32")]:
+        c = Case(f"refuse/bincount/{label}")
+        yield c.refuse("bincount", c.input([0, label], dtype), 3, naming="bincount limits int32")

@@ -32,6 +32,12 @@ def forms(rng: Rng) -> Cases:
         c = Case(f"{name}/forms", norm=16)
         x = c.input(z.real if name == "rfftn" else z)
         yield c.expect(c.op(f"fft.{name}", x, s=(12, 5), axes=(2, 0), norm="ortho"))
+        c = Case(f"{name}/repeated-axes", norm=16)
+        x = c.input(z.real if name == "rfftn" else z)
+        yield c.expect(
+            c.op(f"fft.{name}", x, axes=(2, 2)),
+            c.op(f"fft.{name}", x, s=(4, 6, 12), axes=(1, 0, -2), norm="ortho"),
+        )
     for dtype in ["bool", "int16", "float16"]:
         yield single(f"rfft/{dtype}", "fft.rfft", whole(rng, 50, dtype), norm=16)
     yield single("fft/no-rows", "fft.fft", z[:0])
@@ -41,6 +47,7 @@ def forms(rng: Rng) -> Cases:
         for name in ["fft.fftfreq", "fft.rfftfreq"]:
             yield single(f"{name}/{n}", name, n, d=0.3, ulps=2)
     yield single("fftshift/odd", "fft.fftshift", z, axes=(1, 2))
+    yield single("fftshift/repeated-axes", "fft.fftshift", z, axes=(1, 1))
     for name, kwargs, naming in [
         ("fft.rfft", {}, "rfft complex64"),
         ("fft.fft", {"n": 0}, "fft 0"),
