@@ -3,7 +3,7 @@
 
 use super::builder::Builder;
 use super::stage::{Operand, Stage};
-use crate::dtype::DType;
+use super::work;
 use crate::error::Result;
 use crate::expr::{Operator, Sweep};
 use crate::layout::{Shape, count};
@@ -125,14 +125,22 @@ impl Job {
         self.operators.iter().map(|operator| operator.combine.cost()).sum()
     }
 
-    /// The work of the stages, with a further `cost` for each index.
-    pub fn work(&self, device: &Capabilities, cost: u32) -> u128 {
+    /// The work of applying each operator once.
+    pub fn operator_work(&self, device: &Capabilities) -> u64 {
+        self.operators.iter().map(|operator| work::of_expr(&operator.combine, device)).sum()
+    }
+
+    /// Whether any value is of a dtype that counts as more work than its cost.
+    pub fn has_slow_dtype(&self, device: &Capabilities) -> bool {
+        let mut steps = self.stages().flat_map(|stage| &stage.expr.steps);
+        steps.any(|step| work::slowdown(step.dtype, device) > 1)
+    }
+
+    /// The work of the stages, and `further` work for each index.
+    pub fn work(&self, device: &Capabilities, further: u64) -> u128 {
         let profile = device.profile();
         let of_stage = |stage: &Stage| {
-            let is_emulated = device.dialect.soft_floats
-                && stage.expr.steps.iter().any(|step| step.dtype.real() == DType::F64);
-            let slowdown = if is_emulated { profile.emulation_slowdown } else { 1 };
-            let each = u64::from(stage.expr.cost()) * slowdown
+            let each = work::of_expr(&stage.expr, device)
                 + profile.work_per_read * stage.reads.len() as u64
                 + profile.work_per_gather * stage.tables.len() as u64;
             let indices = stage.writes.first().map_or(count(&self.shape), |x| x.layout.count());
@@ -140,6 +148,6 @@ impl Job {
         };
         self.stages().map(of_stage).sum::<u128>()
             + self.operands().map(|x| u128::from(x.bytes() * profile.work_per_byte)).sum::<u128>()
-            + u128::from(count(&self.shape)) * u128::from(cost)
+            + u128::from(count(&self.shape)) * u128::from(further)
     }
 }

@@ -4,12 +4,18 @@ use super::algorithm::{Algorithm, Job, Pattern, Traits};
 use super::builder::Builder;
 use super::launch::{Launch, With};
 use super::stage::{Laned, into_rows};
+use super::work;
+use crate::dtype::DType;
 use crate::error::Result;
+use crate::expr::Function;
 use crate::layout::{Layout, count};
 use crate::program::{Capabilities, Template};
 
 /// The largest prime that has a butterfly.
 const MAX_RADIX: usize = 31;
+
+/// The radices of the butterfly that loops.
+const ODD_RADICES: &[usize] = &[7, 11, 13, 17, 19, 23, 29, 31];
 
 /// The radices that each butterfly serves.
 const BUTTERFLIES: [(&str, &[usize]); 6] = [
@@ -18,7 +24,7 @@ const BUTTERFLIES: [(&str, &[usize]); 6] = [
     ("RADIX_4", &[4]),
     ("RADIX_5", &[5]),
     ("RADIX_8", &[8]),
-    ("RADIX_ODD", &[7, 11, 13, 17, 19, 23, 29, 31]),
+    ("RADIX_ODD", ODD_RADICES),
 ];
 
 /// A forward transform, with no scaling. The input is cut or padded with zeros to the transform's
@@ -69,7 +75,19 @@ impl Algorithm for Fft {
     }
 
     fn work(&self, job: &Job, device: &Capabilities) -> u128 {
-        job.work(device, device.profile().work_per_row_element)
+        let dtype = job.loads[0].expr.result_dtypes().next().expect("a row");
+        if dtype == DType::C64 {
+            return job.work(device, device.profile().work_per_row_element);
+        }
+        // A butterfly takes a product and a sum for each point if it is written out, and otherwise
+        // as many as its radix.
+        let is_written = |radix| !device.emulates(dtype) && !ODD_RADICES.contains(radix);
+        let terms: usize = self.radices.iter().map(|r| if is_written(r) { 1 } else { *r }).sum();
+        let [product, sum] =
+            [Function::Multiply, Function::Add].map(|f| work::of_function(f, dtype, device));
+        let rows = count(&job.shape[..self.axis]) * count(&job.shape[self.axis + 1..]);
+        let row = (self.radices.iter().product::<usize>() * terms) as u64 * (product + sum);
+        job.work(device, 0) + u128::from(rows) * u128::from(row)
     }
 
     fn emit(&self, builder: &mut Builder<'_>, job: Job) -> Result<()> {

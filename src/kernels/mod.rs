@@ -19,6 +19,7 @@ mod stage;
 #[cfg(test)]
 mod tests;
 mod transpose;
+mod work;
 
 pub(crate) use algorithm::{Algorithm, Job, Pattern, Traits};
 pub(crate) use atomic_scatter::AtomicScatter;

@@ -7,8 +7,9 @@ use super::launch::{Launch, With};
 use super::map::Map;
 use super::reduce::Reduce;
 use super::stage::{Laned, Operand, Stage};
+use super::work;
 use crate::error::Result;
-use crate::expr::Reducer;
+use crate::expr::{Function, Reducer};
 use crate::layout::{Axis, Layout, Shape, collapse, count, sort_axes};
 use crate::program::{Capabilities, Class, ProductShape, Template, TuningProfile};
 
@@ -22,8 +23,11 @@ impl Algorithm for Product {
     }
 
     fn work(&self, job: &Job, device: &Capabilities) -> u128 {
-        let words = job.loads[0].expr.result_dtypes().next().expect("an operand").words();
-        job.work(device, 0) * words.pow(2) as u128 / u128::from(device.profile().product_speedup)
+        let dtype = job.loads[0].expr.result_dtypes().next().expect("an operand");
+        let speedup = u128::from(device.profile().product_speedup);
+        let moving = job.work(device, 0) * dtype.words().pow(2) as u128 / speedup;
+        let multiply = work::of_function(Function::Multiply, dtype, device);
+        moving.max(u128::from(count(&job.shape)) * u128::from(multiply))
     }
 
     fn emit(&self, builder: &mut Builder<'_>, Job { shape, loads, store, .. }: Job) -> Result<()> {

@@ -18,7 +18,7 @@ impl Algorithm for Reduce {
     }
 
     fn work(&self, job: &Job, device: &Capabilities) -> u128 {
-        job.work(device, job.operator_cost())
+        job.work(device, job.operator_work(device))
     }
 
     fn emit(&self, builder: &mut Builder<'_>, job: Job) -> Result<()> {

@@ -21,7 +21,7 @@ impl Algorithm for Scan {
     }
 
     fn work(&self, job: &Job, device: &Capabilities) -> u128 {
-        job.work(device, device.profile().scan_combines * job.operator_cost())
+        job.work(device, u64::from(device.profile().scan_combines) * job.operator_work(device))
     }
 
     fn normalize(&self, _: &mut Builder<'_>, mut job: Job) -> Option<Job> {

@@ -38,7 +38,8 @@ impl Algorithm for Sort {
     }
 
     fn work(&self, job: &Job, device: &Capabilities) -> u128 {
-        job.work(device, device.profile().work_per_row_element)
+        // A key of two words takes twice the passes, and each moves twice as much.
+        job.work(device, device.profile().work_per_row_element * self.key.words().pow(2) as u64)
     }
 
     fn emit(&self, builder: &mut Builder<'_>, mut job: Job) -> Result<()> {

@@ -272,13 +272,16 @@ profiles! {
     /// The work of a gather, which may fetch a whole cache line for one element.
     work_per_gather: u64 = 32;
     /// The work of an atomic update, which may have to wait for other threads.
-    work_per_atomic: u32 = 32;
-    /// The work for each element of a sort or a transform, which makes several passes.
-    work_per_row_element: u32 = 64;
+    work_per_atomic: u64 = 32;
+    /// The work for each element of a 32-bit sort or transform, which makes several passes.
+    work_per_row_element: u64 = 64;
     /// How many times a scan applies its operator for each element, over all its passes.
     scan_combines: u32 = 5;
-    /// How many times more work `f64` is where it is emulated.
-    emulation_slowdown: u64 = 8;
+    /// How many times more work `f64` is than its cost, natively and emulated. That makes an addition
+    /// 32 of `f32` on a GPU, as most are 16 to 64 times slower, and 128 where it is emulated.
+    f64_slowdown: [u64; 2] = [8, 32], [1, 32];
+    /// As `f64_slowdown`, for `i64` and `u64`, which a GPU builds from 32-bit instructions.
+    i64_slowdown: [u64; 2] = [2, 8], [1, 8];
     /// How many times less work a product is than a sum of products, since a tile shares its loads.
     product_speedup: u64 = 6;
     /// The iterations that one thread's loops may take in all. Mesa 22 silently ends them at 65,535.

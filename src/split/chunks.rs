@@ -12,6 +12,8 @@ use crate::program::BINDING_ALIGNMENT;
 const MAX_COMMANDS: u64 = 1 << 18;
 /// The most launches for the work of one job. Cuts come out uneven, and folds add launches.
 const MAX_LAUNCHES: u64 = MAX_COMMANDS / 32;
+/// The same for a slow dtype, whose operations would otherwise be refused at modest sizes.
+const MAX_SLOW_LAUNCHES: u64 = MAX_COMMANDS / 2;
 /// No algorithm needs more scratch than this for each index.
 const SCRATCH_BYTES: u64 = 128;
 
@@ -114,8 +116,9 @@ pub(super) fn whole_or_cut(
     let (work, max_work) =
         (algorithm.work(&job, builder.device), builder.device.profile().max_work.into());
     let (indices, launches) = (count(&job.shape), work.div_ceil(max_work));
-    if launches > MAX_LAUNCHES.into() {
-        let limit = (u128::from(indices) * u128::from(MAX_LAUNCHES) / launches) as u64;
+    let most = if job.has_slow_dtype(builder.device) { MAX_SLOW_LAUNCHES } else { MAX_LAUNCHES };
+    if launches > most.into() {
+        let limit = (u128::from(indices) * u128::from(most) / launches) as u64;
         within_limit("eval", indices, "steps in one operation of this cost", limit)?;
     }
     within_limit("eval", builder.program.commands.len() as u64, "launches at once", MAX_COMMANDS)?;

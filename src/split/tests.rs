@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::dtype::DType::{F32, I32, U8, U32};
+use crate::dtype::DType::{self, C64, C128, F32, F64, I32, I64, U8, U32};
 use crate::error::{Error, Result};
-use crate::expr::{Function, Sweep};
+use crate::expr::{Function, Reducer, Sweep};
 use crate::plan::Plan;
-use crate::program::{Capabilities, Command};
+use crate::program::{Capabilities, Command, Dialect};
 use crate::trace::testing::{Array, assert_lines};
-use crate::trace::{Fold, Primitive, Selection, Trace};
+use crate::trace::{AxisGroup, Fold, Fourier, Primitive, Scaling, Selection, Sides, Trace};
 
 /// The 32-bit elements in one binding.
 const FITS: usize = 1024;
@@ -130,6 +130,85 @@ fn no_command_passes_the_work_budget() {
         copies.iter().map(Command::traffic).collect::<Vec<_>>(),
         [(512 << 20, 512 << 20); 4]
     );
+}
+
+/// The launches of a program on a narrow dtype, and on a wide one natively and emulated. Every
+/// array fits a binding, so only work is cut.
+fn launches(dtypes: [DType; 2], program: impl Fn(&mut Trace, DType) -> Array) -> [usize; 3] {
+    [(dtypes[0], true), (dtypes[1], false), (dtypes[1], true)].map(|(dtype, is_emulated)| {
+        let (soft_floats, soft_integers) = (is_emulated, is_emulated);
+        let device = Capabilities {
+            dialect: Dialect { soft_floats, soft_integers, ..Dialect::default() },
+            max_binding_bytes: 2 << 30,
+            max_buffer_bytes: 2 << 30,
+            ..Capabilities::webgpu()
+        };
+        let mut t = Trace::default();
+        let root = program(&mut t, dtype);
+        plan_on(&device, &t, &root).unwrap().program.dispatches().count()
+    })
+}
+
+#[test]
+fn every_algorithm_is_weighed_by_its_dtype() {
+    let transform = |t: &mut Trace, dtype| {
+        let (axes, lengths) = ([1][..].into(), [1024][..].into());
+        let fourier =
+            Fourier { axes, lengths, sides: Sides::Complex, inverse: false, scaling: Scaling::One };
+        let x = t.stored(dtype, &[8192, 1024]);
+        t.like(Primitive::Fourier(Arc::new(fourier)), &[&x])
+    };
+    let product = |t: &mut Trace, dtype| {
+        let [a, b] = [[1024, 1, 1024], [1, 1024, 1024]].map(|shape| t.stored(dtype, &shape));
+        let groups = [AxisGroup::Rows, AxisGroup::Columns, AxisGroup::Summed][..].into();
+        t.one(Primitive::Contract(groups), &[&a, &b], dtype, &[1024, 1024])
+    };
+    let reduction = |t: &mut Trace, dtype| {
+        let x = t.stored(dtype, &[1 << 10]).spread(&[1, 1 << 10], &[1 << 20, 1 << 10]);
+        t.reduce(Fold::Sum, &x)
+    };
+    let scan = |t: &mut Trace, dtype| {
+        let (x, sweep) =
+            (t.stored(dtype, &[1 << 19, 64]), Sweep { axis: 1, reverse: false, exclusive: false });
+        t.like(Primitive::Scan { fold: Fold::Product, sweep, is_segmented: false }, &[&x])
+    };
+    let sort = |t: &mut Trace, dtype| {
+        let x = t.stored(dtype, &[1 << 19, 64]);
+        t.like(Primitive::Sort { axis: 1, descending: false }, &[&x])
+    };
+    let search = |t: &mut Trace, dtype| {
+        let [table, values] = [1 << 10, 1 << 24].map(|len| t.stored(dtype, &[len]));
+        t.one(Primitive::Search { after_equals: false }, &[&table, &values], I32, &[1 << 24])
+    };
+    let folded_rows = |t: &mut Trace, dtype| {
+        let x = t.stored(dtype, &[1 << 17, 256]);
+        let sums = t.reduce(Fold::Sum, &x).spread(&[1 << 17, 1], &[1 << 17, 256]);
+        t.map(Function::Multiply, &[&x, &sums])
+    };
+    let scatter = |t: &mut Trace, dtype| {
+        let [bins, amounts] = [1 << 10, 1 << 24].map(|len| t.stored(dtype, &[len]));
+        let positions = t.stored(U32, &[1 << 24]);
+        let selection = Arc::new(Selection::along(&[1 << 10], [0].into_iter(), &[1 << 24]));
+        t.like(Primitive::Scatter(selection, Some(Reducer::Sum)), &[&bins, &amounts, &positions])
+    };
+    let all = [
+        ("transform", launches([C64, C128], transform)),
+        ("product", launches([F32, F64], product)),
+        ("product of integers", launches([I32, I64], product)),
+        ("reduction", launches([F32, F64], reduction)),
+        ("reduction of integers", launches([I32, I64], reduction)),
+        ("scan", launches([F32, F64], scan)),
+        ("sort", launches([F32, F64], sort)),
+        ("search", launches([F32, F64], search)),
+        ("folded rows", launches([F32, F64], folded_rows)),
+    ];
+    for (name, [narrow, native, emulated]) in all {
+        let is_cut = native > 1 || name.ends_with("integers");
+        assert!(narrow == 1 && is_cut && emulated >= native.max(2), "{name}: {all:?}");
+    }
+    assert!((20..=50).contains(&all[0].1[2]), "{all:?}");
+    let counts = launches([F32, F64], scatter);
+    assert!(counts.is_sorted_by(|a, b| a < b), "{counts:?}");
 }
 
 #[test]
