@@ -7,11 +7,25 @@ use lru::LruCache;
 use smallvec::SmallVec;
 
 use super::pipelines::Pipeline;
+use super::receipt::Receipt;
+
+#[cfg(test)]
+thread_local! {
+    /// Whether a watchdog is to kill each of this thread's next passes and runs of copies. With
+    /// `Some`, a device that opens takes receipts on any backend.
+    pub(crate) static KILLS: std::cell::RefCell<Option<std::vec::IntoIter<bool>>> = Default::default();
+}
 
 pub(super) enum Queued {
     Dispatch(Launch),
     Copy { from: (wgpu::Buffer, u64), to: (wgpu::Buffer, u64), bytes: u64 },
     Clear(wgpu::Buffer, u64),
+}
+
+impl Queued {
+    pub fn launch(&self) -> Option<&Launch> {
+        if let Queued::Dispatch(launch) = self { Some(launch) } else { None }
+    }
 }
 
 pub(super) struct Launch {
@@ -49,47 +63,60 @@ impl Encoder {
         device: &wgpu::Device,
         commands: &[Queued],
         query_set: Option<&wgpu::QuerySet>,
+        mut receipt: Option<&mut Receipt<'_>>,
     ) -> wgpu::CommandEncoder {
         let label = Some("wgarray batch");
-        let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
-        let mut pass = None;
-        for (command, start) in commands.iter().zip((0..).step_by(2)) {
-            let begin = |encoder: &mut wgpu::CommandEncoder, before: bool, after: bool| {
-                let timestamp_writes =
-                    query_set.map(|query_set| wgpu::ComputePassTimestampWrites {
-                        query_set,
-                        beginning_of_pass_write_index: before.then_some(start),
-                        end_of_pass_write_index: after.then_some(start + 1),
-                    });
-                let label = Some("wgarray kernels");
-                let descriptor = wgpu::ComputePassDescriptor { label, timestamp_writes };
-                encoder.begin_compute_pass(&descriptor).forget_lifetime()
+        let create = || device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
+        let mut encoder = create();
+        let is_alike = |a: &Queued, b: &Queued| a.launch().is_some() == b.launch().is_some();
+        let runs = commands.chunk_by(|a, b| query_set.is_none() && is_alike(a, b));
+        for (run, start) in runs.zip((0..).step_by(2)) {
+            let encoder = &mut encoder;
+            #[cfg(test)]
+            let mut killed = KILLS.with_borrow_mut(|kills| kills.as_mut()?.next()?.then(create));
+            #[cfg(test)]
+            let encoder = killed.as_mut().unwrap_or(encoder);
+
+            let timestamps = |before: bool, after: bool| {
+                query_set.map(|query_set| wgpu::ComputePassTimestampWrites {
+                    query_set,
+                    beginning_of_pass_write_index: before.then_some(start),
+                    end_of_pass_write_index: after.then_some(start + 1),
+                })
             };
-            // Only passes have timestamps everywhere, so a copy is timed by an empty one each side.
-            let is_framed = query_set.is_some() && !matches!(command, Queued::Dispatch(_));
-            if is_framed {
-                begin(&mut encoder, true, false);
+            if run[0].launch().is_some() {
+                self.pass(device, encoder, run, timestamps(true, true), &mut receipt);
+                continue;
             }
-            match command {
-                Queued::Copy { from, to, bytes } => {
-                    pass = None;
-                    encoder.copy_buffer_to_buffer(&from.0, from.1, &to.0, to.1, *bytes);
-                }
-                Queued::Clear(buffer, bytes) => {
-                    pass = None;
-                    encoder.clear_buffer(buffer, 0, Some(*bytes));
-                }
-                Queued::Dispatch(launch) => {
-                    let open = pass.get_or_insert_with(|| begin(&mut encoder, true, true));
-                    self.dispatch(device, launch, open);
-                    pass.take_if(|_| query_set.is_some());
-                }
+            // Only passes have timestamps everywhere, so a copy is timed by a pass on each side. Metal
+            // times no empty pass, but there each has the kernel of the receipt.
+            if query_set.is_some() {
+                self.pass(device, encoder, &[], timestamps(true, false), &mut receipt);
             }
-            if is_framed {
-                begin(&mut encoder, false, true);
+            run.iter().for_each(|command| copy(encoder, command));
+            receipt.iter_mut().for_each(|receipt| receipt.end_copies(encoder));
+            if query_set.is_some() {
+                self.pass(device, encoder, &[], timestamps(false, true), &mut receipt);
             }
         }
         encoder
+    }
+
+    fn pass(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        commands: &[Queued],
+        timestamp_writes: Option<wgpu::ComputePassTimestampWrites<'_>>,
+        receipt: &mut Option<&mut Receipt<'_>>,
+    ) {
+        let label = Some("wgarray kernels");
+        let descriptor = wgpu::ComputePassDescriptor { label, timestamp_writes };
+        let mut pass = encoder.begin_compute_pass(&descriptor);
+        for launch in commands.iter().filter_map(Queued::launch) {
+            self.dispatch(device, launch, &mut pass);
+        }
+        receipt.iter_mut().for_each(|receipt| receipt.end_pass(&mut pass));
     }
 
     fn dispatch(&mut self, device: &wgpu::Device, launch: &Launch, pass: &mut wgpu::ComputePass) {
@@ -105,6 +132,16 @@ impl Encoder {
         }
         let [x, y, z] = launch.workgroups;
         pass.dispatch_workgroups(x, y, z);
+    }
+}
+
+fn copy(encoder: &mut wgpu::CommandEncoder, command: &Queued) {
+    match command {
+        Queued::Copy { from, to, bytes } => {
+            encoder.copy_buffer_to_buffer(&from.0, from.1, &to.0, to.1, *bytes);
+        }
+        Queued::Clear(buffer, bytes) => encoder.clear_buffer(buffer, 0, Some(*bytes)),
+        Queued::Dispatch(_) => unreachable!("a dispatch is in a pass"),
     }
 }
 

@@ -14,11 +14,13 @@ mod errors;
 mod future;
 mod handle;
 mod limits;
+mod loss;
 mod pipelines;
 #[cfg(not(target_family = "wasm"))]
 mod poller;
 mod pool;
 mod queue;
+mod receipt;
 mod settings;
 mod staging;
 mod stats;
@@ -30,6 +32,8 @@ mod wait;
 
 #[cfg(test)]
 pub(crate) use context::REFUSALS;
+#[cfg(test)]
+pub(crate) use encode::KILLS;
 pub(crate) use environment::variable;
 #[cfg(target_family = "wasm")]
 pub(crate) use errors::ErrorScope;

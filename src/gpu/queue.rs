@@ -13,6 +13,7 @@ use super::encode::{Encoder, Launch, Operands, Queued};
 use super::errors::ErrorScope;
 use super::pipelines::Compiled;
 use super::pool::Buffer;
+use super::receipt::PassCounter;
 use super::staging::Staging;
 use super::stats::Stats;
 use super::timestamps::TimestampQueries;
@@ -22,6 +23,9 @@ use crate::program::{BINDING_ALIGNMENT, Bound, Check, Command, Dispatch, Program
 
 /// A batch is full with this many commands, for which there are timestamps.
 pub(super) const MAX_COMMANDS: usize = 1024;
+/// A batch is full with this many passes. On Metal, also beneath some browsers, a pass and the copies
+/// after it take three of a queue's 4,096 command buffers, and wgpu loses a device that runs out.
+const MAX_PASSES: usize = 256;
 /// A batch is full with this many kernels that have checks.
 const MAX_FLAG_BLOCKS: u64 = 128;
 /// A batch is full with this many bytes of parameters.
@@ -64,6 +68,8 @@ pub(super) struct Queue {
     /// frame ends.
     waits_until_full: bool,
     work: u64,
+    passes: usize,
+    counter: Option<PassCounter>,
     encoder: Encoder,
     pub timestamps: Option<TimestampQueries>,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
@@ -77,6 +83,9 @@ impl Queue {
             let mapped_at_creation = false;
             device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation })
         };
+        let takes_receipts = PassCounter::is_needed(device);
+        #[cfg(test)]
+        let takes_receipts = takes_receipts || super::encode::KILLS.with_borrow(Option::is_some);
         Queue {
             commands: Vec::new(),
             parameters: Vec::new(),
@@ -91,6 +100,8 @@ impl Queue {
             staging: 0,
             waits_until_full: false,
             work: 0,
+            passes: 0,
+            counter: takes_receipts.then(|| PassCounter::new(device)),
             encoder: Encoder::new(profile.cached_bind_groups),
             timestamps: None,
             in_flight: VecDeque::new(),
@@ -146,7 +157,7 @@ impl Queue {
                 }
                 &Command::Clear(slot, bytes) => Queued::Clear(place((slot, 0)).0, bytes),
             };
-            self.commands.push(queued);
+            self.push(queued);
             self.work += command.work(context.profile);
             self.waits_until_full |= policy == SubmitPolicy::WhenFull;
             if policy == SubmitPolicy::Eager {
@@ -156,12 +167,27 @@ impl Queue {
         }
     }
 
+    /// Adds a command to the open batch, and counts the passes that the encoder will begin for it.
+    fn push(&mut self, command: Queued) {
+        let is_timed = self.timestamps.as_ref().is_some_and(TimestampQueries::is_running);
+        let is_in_pass = !is_timed && self.commands.last().and_then(Queued::launch).is_some();
+        self.passes += match command {
+            Queued::Dispatch(_) => usize::from(!is_in_pass),
+            _ => 2 * usize::from(is_timed),
+        };
+        self.commands.push(command);
+    }
+
+    fn is_full(&self) -> bool {
+        self.commands.len() >= MAX_COMMANDS || self.passes >= MAX_PASSES
+    }
+
     fn has_room_for(&self, command: &Command, profile: &TuningProfile) -> bool {
         let fits = |dispatch: &Dispatch| {
             self.parameters.len() + size_of_val(&dispatch.parameters[..]) <= PARAMETER_BYTES
                 && self.checks.bytes() < self.error_flags.size()
         };
-        self.commands.len() < MAX_COMMANDS
+        !self.is_full()
             && self.work.saturating_add(command.work(profile)) <= profile.max_work
             && if let Command::Dispatch(dispatch) = command { fits(dispatch) } else { true }
     }
@@ -210,12 +236,12 @@ impl Queue {
         start: u64,
         staging: &Staging,
     ) -> u64 {
-        if self.commands.len() >= MAX_COMMANDS {
+        if self.is_full() {
             self.submit(context);
         }
         let (from, to) =
             ((source.used_in(self.batch()), start), (staging.buffer.used_in(self.batch()), 0));
-        self.commands.push(Queued::Copy { from, to, bytes: staging.bytes });
+        self.push(Queued::Copy { from, to, bytes: staging.bytes });
         self.batch()
     }
 
@@ -262,10 +288,12 @@ impl Queue {
             }
             self.commands.clear();
             self.parameters.clear();
-            (self.bytes, self.staging, self.work, self.waits_until_full) = (0, 0, 0, false);
+            (self.bytes, self.staging, self.work, self.passes) = (0, 0, 0, 0);
+            self.waits_until_full = false;
             self.stats.submissions += 1;
             context.pool.batch_submitted(self.stats.submissions);
         }
+        context.notice_loss();
         if !checks.is_empty() {
             let error_flags = error_flags.map(|copy| copy.map(|copy| copy.map(context)));
             errors.track(Box::pin(checks.resolve(error_flags, errors.unreported.clone())));
@@ -279,22 +307,27 @@ impl Queue {
 
     /// Encodes and submits the commands. A profile has only the first `timed` commands.
     fn send(&mut self, context: &Context, timed: usize, last: Last<'_>) -> Result<()> {
-        let (wgpu, queue) = (context.device(), context.queue());
+        let (wgpu, queue, batch) = (context.device(), context.queue(), self.batch());
         let timing = self
             .timestamps
             .as_ref()
             .and_then(|queries| queries.time_batch(context, self.commands.len()));
-        let index = context.guard(ErrorScope::Any, self.bytes, || {
+        let (index, receipt) = context.guard(ErrorScope::Any, self.bytes, || {
             if !self.parameters.is_empty() {
                 queue.write_buffer(&self.uniforms, 0, &self.parameters);
             }
             let query_set = timing.as_ref().map(|timing| timing.query_set);
-            let mut encoder = self.encoder.encode(wgpu, &self.commands, query_set);
+            let runs = self.commands.len() + 1;
+            let mut receipt = self.counter.as_ref().map(|x| x.start(context, batch, runs));
+            let mut encoder =
+                self.encoder.encode(wgpu, &self.commands, query_set, receipt.as_mut());
             timing.iter().for_each(|timing| timing.collect(&mut encoder));
             last.iter().for_each(|last| last(&mut encoder));
-            queue.submit([encoder.finish()])
+            receipt.iter_mut().for_each(|receipt| receipt.end_copies(&mut encoder));
+            (queue.submit([encoder.finish()]), receipt)
         })?;
         self.in_flight.extend(index);
+        receipt.into_iter().for_each(|receipt| receipt.verify(context));
         timing.into_iter().for_each(|timing| timing.report(context, &self.commands[..timed]));
         Ok(())
     }

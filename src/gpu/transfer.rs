@@ -51,6 +51,7 @@ impl Gpu {
         scope: ErrorScope,
         fill: impl FnOnce(&wgpu::Buffer),
     ) -> Result<Arc<Buffer>> {
+        self.context().notice_loss();
         // A write overtakes the open batch, so it needs a buffer which that batch does not use.
         if self.context().pool.awaits_submission(bytes) {
             self.start_queued();

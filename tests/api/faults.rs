@@ -112,6 +112,57 @@ fn sync_finds_the_loss_of_an_applications_device() -> Result<()> {
 }
 
 #[test]
+fn the_first_call_after_a_loss_is_the_error() -> Result<()> {
+    type Call = fn(&Array<f32>) -> Result<()>;
+    let calls: [Call; 6] = [
+        |x| x.to_vec().map(drop),
+        |x| x.start_read().poll().map(drop),
+        |x| x.device().sync(),
+        |x| x.device().check(),
+        |x| x.device().array(&[1], 1).map(drop),
+        |x| x.to_buffer(wgarray::wgpu::BufferUsages::VERTEX).map(drop),
+    ];
+    for (n, call) in calls.into_iter().enumerate() {
+        for is_borrowed in [false, true] {
+            let owner = device();
+            let borrowed = Device::from_wgpu(owner.wgpu_device(), owner.wgpu_queue())?;
+            let x = counting(if is_borrowed { &borrowed } else { &owner }, [4]);
+            x.device().sync()?;
+            owner.wgpu_device().destroy();
+            assert!(matches!(call(&x), Err(Error::Device { .. })), "{n}, {is_borrowed}");
+        }
+    }
+    Ok(())
+}
+
+/// Metal has 4,096 command buffers, and a pass with the copies after it takes three.
+#[test]
+fn a_batch_has_at_most_256_passes() -> Result<()> {
+    let gpu = DeviceOptions::new().webgpu_limits(false).open()?;
+    let x = counting(&gpu, [64]);
+    let add = gpu.prepare(&x, |x: Array<f32>| x + 1.0)?;
+    let submissions = |step: &dyn Fn() -> Result<()>| {
+        gpu.sync()?;
+        let before = gpu.stats().submissions;
+        (0..1000).try_for_each(|_| step())?;
+        gpu.sync().map(|()| gpu.stats().submissions - before)
+    };
+    let kernel = || add.run(&x).map(drop);
+    let copy = || {
+        drop(x.start_read());
+        Ok(())
+    };
+    assert_eq!([submissions(&kernel)?, submissions(&copy)?], [1, 1]);
+    assert_eq!(submissions(&|| kernel().and(copy()))?, 4);
+
+    let profiler = gpu.profiler()?;
+    assert_eq!([submissions(&kernel)?, submissions(&copy)?], [4, 8]);
+    let rows = profiler.finish().wait()?.kernels();
+    assert_eq!(rows.iter().map(|row| row.calls).collect::<Vec<_>>(), [1000, 1000]);
+    Ok(())
+}
+
+#[test]
 fn a_read_may_be_dropped_at_any_point() -> Result<()> {
     let gpu = device();
     let x = counting(&gpu, [50_000]);

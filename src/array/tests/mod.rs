@@ -3,3 +3,4 @@
 mod accesses;
 mod refusals;
 mod trace;
+mod watchdog;
