@@ -25,8 +25,8 @@ fn u64_from_i32(x: i32) -> u64 { return u64(i64(x)); }
 // Unfenced, a cast there and back would vanish, and a product with `false` would swallow a NaN.
 fn f32_from_T(x: T) -> f32 { return fenced_f32(f32(x)); }
 fn f64_from_T(x: T) -> f64 { return fenced_f64(f64(x)); }
-fn c64_from_T(x: T) -> c64 { return c64(f32_from_T(x), 0.0); }
-fn c128_from_T(x: T) -> c128 { return c128(f64_from_T(x), 0.0); }
+fn c64_from_T(x: T) -> c64 { return c64(f32_from_T(x), fenced_f32(0.0)); }
+fn c128_from_T(x: T) -> c128 { return c128(f64_from_T(x), fenced_f64(0.0)); }
 
 fn where_T(condition: bool, a: T, b: T) -> T { return select(b, a, condition); }
 

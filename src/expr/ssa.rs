@@ -167,6 +167,10 @@ impl Expr {
     /// The total [`Function::cost`].
     pub fn cost(&self) -> u32 {
         let cost = |step: &Step| match &step.value {
+            // The magnitude of a complex number has a root, whose emulation loops.
+            Value::Apply(Function::Abs, args) if self.step(args[0]).dtype != step.dtype => {
+                Function::Hypot.cost(step.dtype)
+            }
             Value::Apply(function, _) => function.cost(step.dtype),
             Value::Call(call) => call.routine.cost,
             _ => 0,

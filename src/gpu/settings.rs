@@ -75,7 +75,7 @@ impl Settings {
                 soft_floats: !features.contains(Features::SHADER_F64),
                 soft_integers: !features.contains(Features::SHADER_INT64),
                 // A software driver divides with the processor's own, exact instructions.
-                refined: !(fast_math || (software && tuning == Tuning::Cpu)),
+                refined: !(software && tuning == Tuning::Cpu),
                 fast_math,
             },
             debug_floats: self.debug_floats,

@@ -47,7 +47,8 @@ pub(crate) struct Dialect {
     /// Whether `i64` and `u64` are emulated. Never without `soft_floats`, since the functions of
     /// `f64` work on its bits.
     pub soft_integers: bool,
-    /// Whether the driver's `f32` quotients and square roots are corrected.
+    /// Whether the driver's quotients and square roots are corrected: those of `f64`, and unless
+    /// in `fast_math` those of `f32`.
     pub refined: bool,
     /// Whether the driver's own `f32` functions stand in for the library's.
     pub fast_math: bool,

@@ -42,6 +42,7 @@ static BASE: Layer = layer!(
     "narrow",
     "unsigned",
     "memory",
+    "fences",
     "random",
     "float/exact",
     "float/rounding",
@@ -56,6 +57,7 @@ static BASE: Layer = layer!(
 );
 static FAST: Layer = layer!("variants/fast");
 static REFINED: Layer = layer!("variants/refined");
+static SOFT_QUOTIENTS: Layer = layer!("variants/soft_quotients");
 static SOFT_FLOATS: Layer = layer!("variants/soft_floats");
 static SOFT_INTEGERS: Layer = layer!("variants/soft_integers");
 
@@ -63,8 +65,9 @@ static SOFT_INTEGERS: Layer = layer!("variants/soft_integers");
 pub(super) fn written(name: &str, dialect: Dialect) -> Option<&'static str> {
     let layers = [
         (&FAST, dialect.fast_math),
-        (&REFINED, dialect.refined),
+        (&REFINED, dialect.refined && !dialect.fast_math),
         (&SOFT_FLOATS, dialect.soft_floats),
+        (&SOFT_QUOTIENTS, dialect.soft_floats || dialect.refined),
         (&SOFT_INTEGERS, dialect.soft_integers),
         (&BASE, true),
     ];

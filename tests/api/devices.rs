@@ -5,7 +5,7 @@ use std::sync::Barrier;
 use std::process::Command;
 
 use wgarray::prelude::*;
-use wgarray::{DeviceOptions, Error, Result, Tuning};
+use wgarray::{DeviceOptions, Error, Result, Tuning, wgpu};
 
 use crate::{counting, device};
 
@@ -60,6 +60,122 @@ fn both_tunings_agree_and_repeat_bit_for_bit() -> Result<()> {
     let (cpu, gpu) = (run(Tuning::Cpu)?, run(Tuning::Gpu)?);
     assert!(cpu.0 == gpu.0 && cpu.1 == gpu.1);
     assert!(cpu == run(Tuning::Cpu)? && gpu == run(Tuning::Gpu)?);
+    Ok(())
+}
+
+/// Makes each quotient of `f64` a product with a reciprocal that is 0 for NaN and for the largest
+/// divisors, as Mesa's drivers for GPUs do, and each square root a little too large.
+fn with_faulty_f64(source: String) -> String {
+    if !source.contains("enable wgpu_f64") {
+        return source;
+    }
+    let spoil = |item: &str| {
+        let name = item.split('(').next().unwrap();
+        if !name.ends_with("_f64") && !name.ends_with("_c128") || name.starts_with("soft_") {
+            return item.to_string();
+        }
+        // A divisor that is a literal or a constant is an integer or an `f32`.
+        let mut parts = item.split(" / ");
+        let first = parts.next().unwrap().to_string();
+        let quotients = parts.fold(first, |text, rest| {
+            if rest.starts_with(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase()) {
+                return format!("{text} / {rest}");
+            }
+            let mut depth = 0;
+            let end = rest.find(|c| {
+                depth += i32::from(c == '(') - i32::from(c == ')');
+                depth < 0 || depth == 0 && " ,;".contains(c)
+            });
+            let (divisor, rest) = rest.split_at(end.unwrap());
+            format!("{text} * faulty_inverse({divisor}){rest}")
+        });
+        quotients.replace(" sqrt(", " 1.0000000000000002 * sqrt(")
+    };
+    source.split("\nfn ").map(spoil).collect::<Vec<_>>().join("\nfn ")
+        + "fn faulty_inverse(x: f64) -> f64 {
+            let high = u32(bitcast<u64>(x) >> 32u);
+            let inverse = bitcast<u64>(1.0 / x) | u64(params.zero);
+            return bitcast<f64>(select(inverse, u64(), (high & 0x7fffffffu) >= 0x7fd00000u));
+        }"
+}
+
+#[test]
+fn f64_is_right_on_a_driver_that_divides_by_reciprocals() -> Result<()> {
+    let open = |tuning, fast_math| {
+        let gpu = DeviceOptions::new().tuning(tuning).fast_math(fast_math).open()?;
+        wgarray::internal::rewrite_shaders(&gpu, with_faulty_f64);
+        Ok::<_, Error>(gpu)
+    };
+    // Only a software driver in its own tuning is trusted, which shows that the faults bite.
+    let trusted = open(Tuning::Cpu, false)?;
+    let is_software = trusted.wgpu_device().adapter_info().device_type == wgpu::DeviceType::Cpu;
+    let x = trusted.array(&[49.0f64], 1)?;
+    assert_eq!((&x / &x).item()? != 1.0, is_software && !trusted.emulates(DType::F64));
+
+    let mut rng = fastrand::Rng::with_seed(1);
+    let edges =
+        [0.0, -0.0, 1.0, 49.0, -3.0, 1e308, f64::MAX, 5e-324, 3e-308, f64::INFINITY, f64::NAN];
+    let pairs = edges.iter().flat_map(|&a| edges.map(|b| (a, b)));
+    let drawn = (0..4000).map(|_| (f64::from_bits(rng.u64(..)), f64::from_bits(rng.u64(..))));
+    let (tops, bottoms): (Vec<f64>, Vec<f64>) = pairs.chain(drawn).unzip();
+    let assert_near = |got: Array<f64>, ulp: u64, want: fn(f64, f64) -> f64| {
+        for ((&a, &b), got) in tops.iter().zip(&bottoms).zip(got.to_vec().unwrap()) {
+            let is_near = got.to_bits().abs_diff(want(a, b).to_bits()) <= ulp;
+            assert!(is_near || got.is_nan() && want(a, b).is_nan(), "{a:e}, {b:e} gave {got:e}");
+        }
+    };
+    for fast_math in [true, false] {
+        let gpu = open(Tuning::Gpu, fast_math)?;
+        let (a, b) = (gpu.array(&tops, tops.len())?, gpu.array(&bottoms, tops.len())?);
+        assert_near(&a / &b, 0, |a, b| a / b);
+        if fast_math {
+            continue;
+        }
+        assert_near(a.sqrt(), 0, |a, _| a.sqrt());
+        assert_near(a.rsqrt(), 0, |a, _| 1.0 / a.sqrt());
+        assert_near(a.log(), 2, |a, _| a.ln());
+        assert_near(a.cosh(), 2, |a, _| a.cosh());
+        let x = gpu.array(&[49.0f64, 1e308], 2)?;
+        assert_eq!(x.floor_divide(&x).to_vec()?, [1.0; 2]);
+        let z = x.cast::<Complex<f64>>();
+        assert_eq!((&z / &z).to_vec()?, [Complex::new(1.0, 0.0); 2]);
+        assert_eq!(gpu.ones::<f64>(49).eval()?.mean(..).item()?, 1.0);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_pipeline_cache_that_cannot_be_used_is_replaced() -> Result<()> {
+    let folder = tempfile::tempdir().unwrap();
+    let run = || {
+        let gpu = DeviceOptions::new().webgpu_limits(false).pipeline_cache(folder.path()).open()?;
+        assert_eq!((counting(&gpu, [1]) + 2.0).item()?, 2.0);
+        gpu.save_pipelines().map(|()| gpu.wgpu_device().features())
+    };
+    let has_cache = run()?.contains(wgpu::Features::PIPELINE_CACHE);
+    let files: Vec<_> =
+        folder.path().read_dir().unwrap().map(|file| file.unwrap().path()).collect();
+    assert_eq!(files.len(), usize::from(has_cache));
+    for path in files {
+        let good = std::fs::read(&path).unwrap().split_off(8);
+        // With a right checksum, wgpu sees the data: each field of its header changed, or cut short.
+        let changed = (0..64).step_by(4).map(|at| {
+            let mut data = good.clone();
+            data[at + 3] ^= 1;
+            data
+        });
+        for data in changed.chain([0, 30, good.len() - 1].map(|len| good[..len].to_vec())) {
+            let mix = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+            let sum = data.iter().fold(0xcbf2_9ce4_8422_2325, mix).to_le_bytes();
+            std::fs::write(&path, [&sum[..], &data].concat()).unwrap();
+            run()?;
+            assert_eq!(std::fs::read(&path).unwrap()[8..][..48], good[..48]);
+        }
+        // A folder in the file's place is not ours to delete.
+        std::fs::remove_file(&path).and_then(|()| std::fs::create_dir(&path)).unwrap();
+        assert!(run().unwrap_err().to_string().contains("cannot write") && path.is_dir());
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
     Ok(())
 }
 

@@ -2,9 +2,9 @@
 
 // A formula keeps its order: (a + b) - a is not b, and x - x is NaN for infinity.
 fn add_F(a: F, b: F) -> F { return fenced_F(a + b); }
-fn subtract_F(a: F, b: F) -> F { return fenced_F(fenced_F(a) - b); }
+fn subtract_F(a: F, b: F) -> F { return fenced_F(distinct_F(a) - b); }
 
-fn divide_F(a: F, b: F) -> F { return a / b; }
+fn divide_F(a: F, b: F) -> F { return distinct_F(a) / fenced_F(b); }
 fn reciprocal_F(x: F) -> F { return divide_F(1.0, x); }
 
 fn fma_F(a: F, b: F, c: F) -> F {

@@ -77,7 +77,8 @@ fn negated_if_F(condition: bool, x: F) -> F {
     return bitcast<F>(bitcast<U>(x) ^ select(U(), SIGN_F, condition));
 }
 
-fn negative_F(x: F) -> F { return negated_if_F(true, x); }
+// Unfenced, x + -x would be 0 even for infinity.
+fn negative_F(x: F) -> F { return fenced_F(negated_if_F(true, x)); }
 fn abs_F(x: F) -> F { return bitcast<F>(magnitude_F(x)); }
 fn copysign_F(x: F, sign: F) -> F { return bitcast<F>(magnitude_F(x) | sign_bit_F(sign)); }
 fn sign_F(x: F) -> F { return nan_if_F(isnan_F(x), select(copysign_F(1.0, x), F(), iszero_F(x))); }

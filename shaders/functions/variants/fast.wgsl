@@ -7,6 +7,7 @@ fn defined_if(in_domain: bool, x: f32, result: f32) -> f32 {
 
 fn add_f32(a: f32, b: f32) -> f32 { return a + b; }
 fn subtract_f32(a: f32, b: f32) -> f32 { return a - b; }
+fn multiply_f32(a: f32, b: f32) -> f32 { return a * b; }
 fn fma_f32(a: f32, b: f32, c: f32) -> f32 { return fma(a, b, c); }
 fn sqrt_f32(x: f32) -> f32 { return nan_if_f32(nan_or_negative_f32(x), sqrt(x)); }
 fn rsqrt_f32(x: f32) -> f32 { return nan_if_f32(nan_or_negative_f32(x), inverseSqrt(x)); }

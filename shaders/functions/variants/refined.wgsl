@@ -5,7 +5,7 @@
 fn divide_f32(dividend: f32, divisor: f32) -> f32 {
     // A GPU multiplies by the reciprocal, which for the largest divisors is subnormal.
     let scale = select(1.0, 0.25, exponent_f32(divisor) > 125);
-    let a = fenced_f32(dividend * scale);
+    let a = distinct_f32(dividend * scale);
     let b = fenced_f32(divisor * scale);
     let rough = a / b;
     let head = halves_f32(rough).high;

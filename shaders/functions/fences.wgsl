@@ -1,0 +1,8 @@
+// Keeps a compiler that assumes no NaN, infinity or zero divisor from folding x / x, x - x and x · 0.
+
+// `x`, hidden from the optimiser in another way than by `fenced_F`. Two fences of one value are
+// plainly equal, and so are a fence and a fence of that fence.
+fn distinct_F(x: F) -> F { return bitcast<F>(bitcast<U>(x) ^ U(params.zero)); }
+
+// A factor may be a constant zero, such as the imaginary part of a real number.
+fn multiply_F(a: F, b: F) -> F { return fenced_F(a) * fenced_F(b); }
