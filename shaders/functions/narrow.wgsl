@@ -41,18 +41,22 @@ fn encode_f16(x: f32) -> u32 {
     return select(normal, subnormal, size < 0x38800000u) | (sign_bit_f32(x) >> 16u);
 }
 
+// The bits of 65536, the first size that overflows an f16.
+const PAST_F16 = 0x47800000u;
+
 // Rounds to an f16. Beside a term 2^13 times as large, only the digits of an f16 are left.
 fn wrap_f16(x: f32) -> f32 {
     let term = power_of_two_f32(clamp(exponent_f32(x), -14, 16) + 13);
     let size = fenced_f32(abs_f32(x) + term) - term;
-    return copysign_f32(replaced_if_f32(size > 65504.0, INFINITY_f32, size), x);
+    let overflows = bitcast<u32>(size) - PAST_F16 < INFINITY_f32 - PAST_F16;
+    return copysign_f32(replaced_if_f32(overflows, INFINITY_f32, size), x);
 }
 
 // Rounding to an odd f32 first keeps the second rounding right.
 fn f16_from_f64(x: f64) -> f32 {
     let words = encode_f64(x);
     let odd = (words.x & 0xe0000000u) | (min(words.x & 0x1fffffffu, 1u) << 29u);
-    return wrap_f16(f32(decode_f64(vec2u(odd, words.y))));
+    return negated_if_f32(signbit_f64(x), wrap_f16(f32(abs_f64(decode_f64(vec2u(odd, words.y))))));
 }
 
 fn f16_from_c128(z: c128) -> f32 { return f16_from_f64(z.re); }

@@ -21,12 +21,10 @@ fn c128_from_C(z: C) -> c128 { return c128(f64_from_F(z.re), f64_from_F(z.im)); 
 
 fn complex_F(re: F, im: F) -> C { return C(re, im); }
 
-// `factor · x`, in which an exact zero stays so even beside infinity.
-fn stretched_F(factor: F, x: F) -> F { return select(factor * x, x, iszero_F(x)); }
-
+// An angle of zero gives a real number, even for an infinite size.
 fn polar_F(size: F, angle: F) -> C {
     let point = circular_F(angle);
-    return C(size * point.cos, stretched_F(size, point.sin));
+    return C(size * point.cos, select(size * point.sin, point.sin, iszero_F(point.sin)));
 }
 
 fn real_C(z: C) -> F { return z.re; }
@@ -62,12 +60,25 @@ fn divide_C(dividend: C, divisor: C) -> C {
 
 fn reciprocal_C(z: C) -> C { return divide_C(C(1.0, 0.0), z); }
 
-fn sign_C(given: C) -> C {
-    let one_infinite = isinf_F(given.re) != isinf_F(given.im);
-    let axis = C(copysign_F(F(isinf_F(given.re)), given.re), copysign_F(F(isinf_F(given.im)), given.im));
-    let z = where_C(one_infinite, axis, given);
-    let size = abs_C(z);
-    return where_C(iszero_F(size), C(), C(divide_F(z.re, size), divide_F(z.im, size)));
+// A size over 2^level, where the quotient is below 2. One too small to be normal becomes zero.
+fn levelled_F(size: Split_F, level: i32) -> F {
+    return size.fraction * power_of_two_F(max(size.exponent - level, -BIAS_F));
+}
+
+// The parts are scaled by their bits, so that subnormal and huge ones keep their ratio.
+fn sign_C(z: C) -> C {
+    let re = split_F(z.re);
+    let im = split_F(z.im);
+    let level = max(re.exponent, im.exponent);
+    let x = levelled_F(re, level);
+    let y = levelled_F(im, level);
+    let size = root_F(x * x + y * y);
+    let nan = isnan_C(z) | (isinf_F(z.re) & isinf_F(z.im));
+    let on_axis = isinf_C(z) | iszero_F(smaller_F(z.re, z.im));
+    let steep = magnitude_F(z.im) > magnitude_F(z.re);
+    let unit = where_C(on_axis, where_C(steep, C(0.0, 1.0), C(1.0, 0.0)), C(divide_F(x, size), divide_F(y, size)));
+    let signed_unit = C(nan_if_F(nan, copysign_F(unit.re, z.re)), nan_if_F(nan, copysign_F(unit.im, z.im)));
+    return where_C(bool_from_C(z), signed_unit, C());
 }
 
 fn isnan_C(z: C) -> bool { return isnan_F(z.re) | isnan_F(z.im); }

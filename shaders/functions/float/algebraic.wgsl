@@ -80,6 +80,7 @@ fn levelled_squares_F(a: F, b: F, level: i32) -> F {
 
 fn hypot_F(a: F, b: F) -> F {
     let level = level_F(larger_F(a, b));
-    let length = root_F(levelled_squares_F(a, b, level)) * power_of_two_F(level);
+    let root = root_F(levelled_squares_F(a, b, level)) * power_of_two_F(level);
+    let length = replaced_if_F(iszero_F(smaller_F(a, b)), magnitude_F(larger_F(a, b)), root);
     return replaced_if_F(isinf_F(a) | isinf_F(b), INFINITY_F, nan_if_F(!comparable_F(a, b), length));
 }

@@ -33,6 +33,13 @@ fn replaced_if_F(condition: bool, bits: U, x: F) -> F {
 }
 
 fn nan_if_F(condition: bool, x: F) -> F { return replaced_if_F(condition, NAN_F, x); }
+
+// The size of `x`, or else the first of zero, NaN and infinity whose condition holds.
+fn size_or_special_F(zero: bool, nan: bool, infinite: bool, x: F) -> F {
+    let nonzero = select(select(magnitude_F(x), INFINITY_F, infinite), NAN_F, nan);
+    return bitcast<F>(select(nonzero, U(), zero));
+}
+
 fn highest_F() -> F { return replaced_if_F(true, INFINITY_F, 0.0); }
 fn lowest_F() -> F { return replaced_if_F(true, INFINITY_F | SIGN_F, 0.0); }
 
@@ -123,8 +130,19 @@ fn split_F(x: F) -> Split_F {
 fn bool_from_F(x: F) -> bool { return !iszero_F(x); }
 
 fn f64_from_f32(x: f32) -> f64 {
-    let subnormal = copysign_f64(f64(magnitude_f32(x)) * 0x1p-149, f64(x));
+    let subnormal = negated_if_f64(signbit_f32(x), f64(magnitude_f32(x)) * 0x1p-149);
     return select(f64(x), subnormal, magnitude_f32(x) < LEAST_NORMAL_f32);
+}
+
+// A device may flush a subnormal result, so that is rounded here, from 30 digits and a sticky bit.
+fn f32_from_f64(x: f64) -> f32 {
+    let words = encode_f64(x);
+    let exponent = i32((words.y >> 20u) & 0x7ffu) - BIAS_f64;
+    let digits = 0x40000000u | ((words.y & 0xfffffu) << 10u) | (words.x >> 22u) | min(words.x << 10u, 1u);
+    let shift = u32(clamp(-119 - exponent, 1, 31));
+    let nearest = (digits + (1u << (shift - 1u)) - 1u + ((digits >> shift) & 1u)) >> shift;
+    let subnormal = select(nearest, 0u, exponent < -150) | (words.y & SIGN_f32);
+    return fenced_f32(replaced_if_f32(exponent <= -BIAS_f32, subnormal, f32(x)));
 }
 
 // WGSL saturates at the largest integer that is also a float, and leaves NaN undefined. `limit`

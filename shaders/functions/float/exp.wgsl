@@ -33,7 +33,10 @@ fn expanded_less_one_F(power: Exponential_F) -> F {
 }
 
 fn exp_F(x: F) -> F { return nan_if_F(isnan_F(x), expanded_F(exponential_F(x, 0.0), 0)); }
-fn expm1_F(x: F) -> F { return nan_if_F(isnan_F(x), expanded_less_one_F(exponential_F(x, 0.0))); }
+
+fn expm1_F(x: F) -> F {
+    return nan_if_F(isnan_F(x), copysign_F(expanded_less_one_F(exponential_F(x, 0.0)), x));
+}
 
 fn exp2_F(x: F) -> F {
     let bounded = clamp(x, -EXP_LIMIT_F, EXP_LIMIT_F);
@@ -66,7 +69,7 @@ fn sinh_F(x: F) -> F { return hyperbolic_F(x, 0).sinh; }
 fn cosh_F(x: F) -> F { return hyperbolic_F(x, 0).cosh; }
 
 fn tanh_F(x: F) -> F {
-    let rise = expm1_F(2.0 * min(abs(x), 20.0));
+    let rise = expanded_less_one_F(exponential_F(2.0 * min(abs(x), 20.0), 0.0));
     return nan_if_F(isnan_F(x), copysign_F(divide_F(rise, rise + 2.0), x));
 }
 

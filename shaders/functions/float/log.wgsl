@@ -38,7 +38,7 @@ fn log_F(x: F) -> F { return log_plus_F(x, 0.0); }
 
 fn log1p_F(x: F) -> F {
     let sum = exact_sum_F(1.0, x);
-    return log_plus_F(sum.high, sum.low / sum.high);
+    return copysign_F(log_plus_F(sum.high, sum.low / sum.high), x);
 }
 
 // The logarithm in the base in which 2 and e have these logarithms.

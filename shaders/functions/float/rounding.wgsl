@@ -1,9 +1,16 @@
 // Rounding to whole numbers. f64 goes by its bits, because Mesa's own functions are wrong for it.
 
-fn floor_f32(x: f32) -> f32 { return floor(x); }
-fn ceil_f32(x: f32) -> f32 { return ceil(x); }
-fn round_f32(x: f32) -> f32 { return round(x); }
-fn trunc_f32(x: f32) -> f32 { return trunc(x); }
+// `x`, or for a subnormal, which a device may take for zero, a tiny normal number of its sign.
+fn unflushed_f32(x: f32) -> f32 {
+    let subnormal = magnitude_f32(x) - 1u < LEAST_NORMAL_f32 - 1u;
+    return bitcast<f32>(bitcast<u32>(x) | select(0u, LEAST_NORMAL_f32, subnormal));
+}
+
+// A device may drop the sign of a zero result.
+fn floor_f32(x: f32) -> f32 { return copysign_f32(floor(unflushed_f32(x)), x); }
+fn ceil_f32(x: f32) -> f32 { return copysign_f32(ceil(unflushed_f32(x)), x); }
+fn round_f32(x: f32) -> f32 { return copysign_f32(round(x), x); }
+fn trunc_f32(x: f32) -> f32 { return copysign_f32(trunc(x), x); }
 
 // The bits that lie below the binary point, for a size of 1 or more.
 fn fraction_mask_f64(x: f64) -> u64 { return (LEAST_NORMAL_f64 - 1) >> u32(clamp(exponent_f64(x), 0, 52)); }
