@@ -43,6 +43,9 @@ fn default_dtype(function: Function, scalar: Scalar) -> DType {
     match scalar {
         Scalar::Bool(_) => DType::Bool,
         Scalar::Int(_) if function.name().starts_with("bitwise") => DType::I32,
+        Scalar::Int(..0) if function.compares() => DType::I64,
+        Scalar::Int(_) if function.compares() => DType::U64,
+        Scalar::Float(_) if function.compares() => DType::F64,
         Scalar::Complex(_) => DType::C64,
         _ => DType::F32,
     }

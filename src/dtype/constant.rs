@@ -49,7 +49,7 @@ impl Constant {
         Constant::whole(bytes.iter().rfold(0, |bits, &byte| (bits << 8) | i128::from(byte)), dtype)
     }
 
-    fn bits(self) -> i128 {
+    pub(super) fn bits(self) -> i128 {
         self.words.iter().rfold(0, |bits, &word| (bits << 32) | i128::from(word))
     }
 

@@ -2,12 +2,14 @@
 
 mod constant;
 mod element;
+mod exact;
 mod info;
 mod scalar;
 mod table;
 
 pub(crate) use constant::{Constant, sin_cos};
 pub use element::{Bitwise, Element, Inexact, Integer, Number, Real};
+pub(crate) use exact::Rounding;
 pub use info::{FloatInfo, IntInfo};
 pub use scalar::Scalar;
 pub use table::DType;

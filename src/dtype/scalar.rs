@@ -13,9 +13,9 @@ use super::Kind;
 pub enum Scalar {
     /// A truth value.
     Bool(bool),
-    /// An integer, which must fit the dtype that it takes.
+    /// An integer, which must fit the dtype that it takes, unless it is only compared.
     Int(i128),
-    /// A float, which makes an integer array compute in `f32`.
+    /// A float, which makes an integer array compute in `f32`. The two are compared exactly.
     Float(f64),
     /// A complex number, which makes a real array complex.
     Complex(Complex<f64>),

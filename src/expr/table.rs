@@ -291,6 +291,12 @@ impl Function {
         }
     }
 
+    /// Whether this is one of the six comparisons.
+    pub fn compares(self) -> bool {
+        use Function::*;
+        matches!(self, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual)
+    }
+
     /// The dtype of the result, for operands of `dtype`.
     pub fn result(self, dtype: DType) -> DType {
         match self.signature().map(|row| row.yields) {

@@ -102,3 +102,31 @@ fn typed_methods_have_the_right_types() -> Result<()> {
     assert_eq!((1.0 / gpu.array::<f64>(&[3.0], [])?).item()?, 1.0 / 3.0);
     Ok(())
 }
+
+#[test]
+fn plain_numbers_in_a_comparison_share_a_pipeline() -> Result<()> {
+    let gpu = DeviceOptions::new().webgpu_limits(true).open()?;
+    let whole = gpu.array(&[0, 1, 2, 3].map(|n| 1_700_000_000 + n), 4)?;
+    let floats = gpu.array(&[0.0f32, 1.0, 16_777_216.0, f32::MAX], 4)?;
+    let count = |flags: DynArray| -> Result<usize> {
+        Ok(Array::<bool>::try_from(flags)?.to_vec()?.into_iter().filter(|&flag| flag).count())
+    };
+    for (bound, below) in [(1_700_000_001.5, 2), (1e30, 4), (f64::NAN, 0), (-3.0, 0)] {
+        assert_eq!(count(whole.as_dyn().less(bound)?)?, below, "{bound}");
+    }
+    for (bound, below) in [(1, 1), (16_777_216, 2), (16_777_217, 3), (u64::MAX, 3)] {
+        assert_eq!(count(floats.as_dyn().less(bound)?)?, below, "{bound}");
+        assert_eq!(gpu.stats().compiles, 2);
+    }
+    let mixed = whole.as_dyn().less(floats.as_dyn())?.explain().to_string();
+    assert!(mixed.contains("less_i32") && !mixed.contains("Pair"), "{mixed}");
+    Ok(())
+}
+
+#[test]
+fn typed_comparisons_keep_every_digit() -> Result<()> {
+    let x = device().array(&[u64::MAX - 2, u64::MAX - 1, u64::MAX], 3)?;
+    assert_eq!(x.less(u64::MAX - 1).to_vec()?, [true, false, false]);
+    assert_eq!(x.searchsorted(u64::MAX - 1, wgarray::Side::Right).item()?, 2);
+    Ok(())
+}

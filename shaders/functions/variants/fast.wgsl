@@ -26,9 +26,9 @@ fn circular_f32(x: f32) -> Circular_f32 {
 
 fn asin_f32(x: f32) -> f32 { return defined_if(abs(x) <= 1.0, x, asin(x)); }
 fn acos_f32(x: f32) -> f32 { return defined_if(abs(x) <= 1.0, x, acos(x)); }
-fn atan_f32(x: f32) -> f32 { return defined_if(true, x, atan(x)); }
+fn atan_f32(x: f32) -> f32 { return defined_if(true, x, copysign_f32(atan(x), x)); }
 
-fn sinh_f32(x: f32) -> f32 { return defined_if(true, x, sinh(x)); }
+fn sinh_f32(x: f32) -> f32 { return defined_if(true, x, copysign_f32(sinh(x), x)); }
 fn cosh_f32(x: f32) -> f32 { return defined_if(true, x, cosh(x)); }
 // Some drivers overflow inside tanh; at 10, tanh has already rounded to 1.
 fn tanh_f32(x: f32) -> f32 { return defined_if(true, x, tanh(clamp(x, -10.0, 10.0))); }

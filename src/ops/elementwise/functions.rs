@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::compare::exact_comparison;
 use super::powers::plain_power;
 use crate::device::Device;
 use crate::dtype::{self, DType, Scalar};
@@ -65,6 +66,9 @@ impl DynArray {
     }
 
     pub(crate) fn apply(function: Function, operands: &[DynOperand<'_>]) -> Result<DynArray> {
+        if let Some(result) = exact_comparison(function, operands) {
+            return result;
+        }
         let row = function.signature().expect("the others have methods of their own");
         let dtype = match row.domain {
             Domain::Truth => DType::Bool,
@@ -85,7 +89,7 @@ impl DynArray {
     }
 }
 
-/// A comparison, or a clip on one side or both, may have a bound that an integer dtype lacks. If so, these are the
+/// A clip on one side or both may have a bound that an integer dtype lacks. If so, these are the
 /// operands with something in its place that has the same effect.
 fn brought_into_range<'a>(
     function: Function,
@@ -101,7 +105,6 @@ fn brought_into_range<'a>(
     operands[at] = match (function, at, n < 0) {
         (Function::Clip, 1, true) | (Function::Maximum, _, true) => Scalar::Int(info.min).into(),
         (Function::Clip, 2, false) | (Function::Minimum, _, false) => Scalar::Int(info.max).into(),
-        _ if function.result(dtype) == DType::Bool => (n as f64 * f64::INFINITY).into(),
         _ => return None,
     };
     Some(operands)

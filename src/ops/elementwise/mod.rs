@@ -5,7 +5,8 @@ mod debug;
 mod functions;
 mod powers;
 mod reinterpret;
+mod tolerance;
 
-pub use compare::Tolerance;
+pub use tolerance::Tolerance;
 
 pub(crate) use functions::promote;

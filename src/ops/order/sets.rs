@@ -4,7 +4,7 @@ use crate::device::Pending;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::Layout;
-use crate::ops::{DynArray, Side, Sort, common_device};
+use crate::ops::{DynArray, Side, Sort, common_device, numberable};
 
 /// What `unique_all` gives, under the standard's names.
 #[derive(Clone, Debug)]
@@ -50,7 +50,10 @@ impl DynArray {
     pub fn isin(&self, set: impl AsRef<DynArray>) -> Result<DynArray> {
         common_device("isin", [self, set.as_ref()])?;
         let set = set.as_ref().flatten()?.reorder("isin", None, Sort::along(0))?;
-        let places = set.search("isin", self.into(), Side::Left)?;
+        numberable("isin", set.size())?;
+        // A cast keeps each element that the set could have, and the last comparison is exact.
+        let dtype = set.dtype().exact_common(self.dtype()).unwrap_or(set.dtype().widened());
+        let places = set.cast(dtype).places(&self.cast(dtype), Side::Left)?;
         if set.size() == 0 {
             return Ok(places.cast(DType::Bool));
         }

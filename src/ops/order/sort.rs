@@ -1,6 +1,6 @@
 //! Sorting and searching.
 
-use crate::dtype::{DType, Scalar};
+use crate::dtype::{DType, Kind, Rounding, Scalar};
 use crate::error::{Error, Result, within_limit};
 use crate::layout::Layout;
 use crate::ops::elementwise::promote;
@@ -86,42 +86,63 @@ impl DynArray {
         Ok((self.gather(positions.shape(), &[(axis, positions.cast(DType::U32))]), positions))
     }
 
-    /// For each of `values`, the `i32` place in this sorted vector at which it belongs.
+    /// For each of `values`, the `i32` place in this sorted vector at which it belongs. Values
+    /// of another dtype are compared exactly.
     #[doc(alias = "digitize", alias = "bucketize")]
     pub fn searchsorted<'a>(&self, values: impl Into<DynOperand<'a>>, side: Side) -> Result<Self> {
-        self.search("searchsorted", values.into(), side)
-    }
-
-    pub(crate) fn search(
-        &self,
-        op: &'static str,
-        values: DynOperand<'_>,
-        side: Side,
-    ) -> Result<Self> {
+        let (op, values) = ("searchsorted", values.into());
         if self.ndim() != 1 {
             return Err(Error::invalid(op, format!("shape {:?} is not a vector", self.shape())));
         }
         common_device(op, values.array().into_iter().chain([self]))?;
         crate::ops::numberable(op, self.size())?;
-        let dtype = promote(op, &[self.into(), values.clone()])?;
-        if let (&Form::Scalar(Scalar::Int(n)), Some(info)) = (&values.0, dtype.iinfo())
-            && !(info.min..=info.max).contains(&n)
-        {
-            return DynArray::full(
-                &self.device,
-                [],
-                if n < 0 { 0 } else { self.size() },
-                DType::I32,
-            );
+        let number = match values.0 {
+            Form::Array(values) => return self.search_array(&values, side),
+            Form::Scalar(number) => number,
+        };
+        let (dtype, number) = if number.meets_by_promotion(self.dtype()) {
+            (promote(op, &[self.into(), number.into()])?, number)
+        } else {
+            let rounding = if side == Side::Left { Rounding::Up } else { Rounding::Down };
+            let dtype = self.dtype().at_least(Kind::Integer);
+            match number.rounded(dtype, rounding) {
+                Some(neighbour) => (dtype, neighbour),
+                None => {
+                    let is_last = side == Side::Left || number.is_nan();
+                    let place = if is_last { self.size() } else { 0 };
+                    return DynArray::full(&self.device, [], place, DType::I32);
+                }
+            }
+        };
+        self.cast(dtype).places(&DynArray::full(&self.device, [], number, dtype)?, side)
+    }
+
+    fn search_array(&self, values: &DynArray, side: Side) -> Result<DynArray> {
+        if let Some(common) = self.dtype().exact_common(values.dtype()) {
+            return self.cast(common).places(&values.cast(common), side);
         }
-        let values = self.cast(dtype).operand(op, values)?;
+        // No element lies between a value and its neighbour in the table's dtype. So the value
+        // belongs just before or just after the elements that equal that neighbour.
+        let table = if self.dtype() == DType::F16 { self.widened() } else { self.clone() };
+        let near = match (table.dtype().iinfo(), values.dtype().iinfo()) {
+            (Some(to), Some(from)) => {
+                let [min, max] = [to.min.max(from.min), to.max.min(from.max)].map(Scalar::Int);
+                values.clip(min, max)?.cast(table.dtype())
+            }
+            _ => values.cast(table.dtype()),
+        };
+        let is_after = if side == Side::Left { near.less(values) } else { near.less_equal(values) };
+        let [after, before] = [Side::Right, Side::Left].map(|side| table.places(&near, side));
+        values.isnan()?.select(self.size(), is_after?.select(after?, before?)?)
+    }
+
+    /// The places in this sorted vector of `values`, which have its dtype.
+    pub(super) fn places(&self, values: &DynArray, side: Side) -> Result<DynArray> {
         if self.size() == 0 {
             return DynArray::full(&self.device, values.shape(), 0, DType::I32);
         }
-        let (search, inputs) = (
-            Primitive::Search { after_equals: side == Side::Right },
-            [self.cast(dtype).as_table(), values.node.view()],
-        );
+        let search = Primitive::Search { after_equals: side == Side::Right };
+        let inputs = [self.as_table(), values.node.view()];
         Ok(DynArray::computed(&self.device, DType::I32, values.shape(), search, inputs))
     }
 
