@@ -3,7 +3,6 @@
 use num_complex::Complex;
 
 use super::operator::Operator;
-use super::ssa::Value;
 use super::table::Function;
 use crate::dtype::{Constant, DType, Kind};
 
@@ -66,23 +65,18 @@ impl Operator {
         operator
     }
 
-    /// On (count, mean, sum of squared deviations), by Chan's pairwise update.
-    pub fn deviations(dtype: DType) -> Operator {
-        let (mut operator, [a, b]) = Operator::on(&[dtype; 3], true);
+    /// On (significand, `i64` exponent): a product of floats that neither overflows nor vanishes.
+    pub fn scaled_product(dtype: DType) -> Operator {
+        let (mut operator, [a, b]) = Operator::on(&[dtype, DType::I64], true);
         let expr = &mut operator.combine;
-        let count = expr.apply(Function::Add, &[a[0], b[0]]);
-        // Too small to change a count of one or more; it keeps two empty tuples from giving 0 / 0.
-        let tiny = expr.push(dtype, Value::Literal(Constant::nearest(1e-30, dtype)));
-        let divisor = expr.apply(Function::Add, &[count, tiny]);
-        let share = expr.apply(Function::Divide, &[b[0], divisor]);
-        let gap = expr.apply(Function::Subtract, &[b[1], a[1]]);
-        let shift = expr.apply(Function::Multiply, &[gap, share]);
-        let mean = expr.apply(Function::Add, &[a[1], shift]);
-        let weighted = expr.apply(Function::Multiply, &[shift, a[0]]);
-        let between = expr.apply(Function::Multiply, &[weighted, gap]);
-        let within = expr.apply(Function::Add, &[a[2], b[2]]);
-        expr.results = vec![count, mean, expr.apply(Function::Add, &[within, between])];
-        (0..3).for_each(|_| operator.push_neutral(Reducer::Sum.identity(dtype)));
+        let product = expr.apply(Function::Multiply, &[a[0], b[0]]);
+        let carry = expr.convert(Function::Logb, product, DType::I32);
+        let carry = expr.convert(Function::Cast, carry, DType::I64);
+        let exponent = expr.apply(Function::Add, &[a[1], b[1]]);
+        let significand = expr.apply(Function::Significand, &[product]);
+        expr.results = vec![significand, expr.apply(Function::Add, &[exponent, carry])];
+        operator.push_neutral(Reducer::Product.identity(dtype));
+        operator.push_neutral(Reducer::Sum.identity(DType::I64));
         operator
     }
 }

@@ -2,8 +2,8 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::unroll;
-use crate::dtype::{Constant, DType, Kind};
+use super::{unroll, variance};
+use crate::dtype::{DType, Kind};
 use crate::expr::{Function, Operator, Reducer, Sweep};
 use crate::ir::{Expense, Kernel, Tensor};
 use crate::kernels::{Reduce, Scan};
@@ -31,10 +31,11 @@ pub(super) fn reduce<'a>(
     smallvec![match fold {
         Fold::ArgMax => position_of_max(&x.widened()),
         Fold::ArgMin => position_of_max(&in_reverse_order(&x.widened())),
-        Fold::SquaredDeviations => {
-            let number = |value| x.builder.constant(Constant::nearest(value, x.dtype), &x.shape());
-            let deviation = x.isfinite().select(&number(0.0), f64::NAN);
-            last_field(Operator::deviations(x.dtype), &[number(1.0), x.clone(), deviation])
+        Fold::SquaredDeviations => variance::squared_deviations(x, &inputs[1], kept, is_inner),
+        Fold::Product if x.dtype.kind() >= Kind::Float => {
+            let fields = significands_and_exponents(x);
+            let operator = Operator::scaled_product(fields[0].dtype);
+            scaled(&reduce_items(operator, &fields, 0, kept, is_inner)).cast(x.dtype)
         }
         Fold::Custom(operator) => {
             return reduce_items(Operator::clone(operator), &inputs, 0, kept, is_inner);
@@ -53,20 +54,29 @@ pub(super) fn scan<'a>(
     fields: &[Tensor<'a>],
     starts: Option<&Tensor<'a>>,
 ) -> Results<'a> {
+    let is_scaled = *fold == Fold::Product && fields[0].dtype.kind() >= Kind::Float;
     let (mut inputs, mut operator) = match fold {
+        _ if is_scaled => (
+            significands_and_exponents(&fields[0]).into(),
+            Operator::scaled_product(fields[0].dtype.widened()),
+        ),
         Fold::Custom(operator) => (fields.to_vec(), Operator::clone(operator)),
         _ => (
             vec![fields[0].in_whole_words()],
             reducer(fold).operator(fields[0].dtype.in_whole_words()),
         ),
     };
+    let results = inputs.len();
     if let Some(starts) = starts {
         inputs.push(starts.cast(DType::U32).broadcast(&fields[0].shape()));
         operator = operator.segmented();
     }
     let result = fields[0].builder.run(Kernel::new(Scan(sweep), Some(operator)), &inputs);
-    let wide: Results<'_> =
-        (0..fields.len()).map(|n| result(n, inputs[n].dtype, &fields[n].shape())).collect();
+    let mut wide: Results<'_> =
+        (0..results).map(|n| result(n, inputs[n].dtype, &inputs[n].shape())).collect();
+    if is_scaled {
+        wide = smallvec![scaled(&wide)];
+    }
     let narrowed = |(wide, field): (&Tensor<'a>, &Tensor<'a>)| match field.dtype.iinfo() {
         // The wider type's neutral extreme would wrap.
         Some(info) if sweep.exclusive && field.dtype != wide.dtype => {
@@ -106,8 +116,19 @@ fn keys_and_positions<'a>(x: &Tensor<'a>, kept: usize) -> [Tensor<'a>; 2] {
     [key, position]
 }
 
+/// The fields of [`Operator::scaled_product`].
+fn significands_and_exponents<'a>(x: &Tensor<'a>) -> [Tensor<'a>; 2] {
+    let x = x.widened();
+    [x.apply(Function::Significand, &[]), x.convert(Function::Logb, DType::I32).cast(DType::I64)]
+}
+
+/// Undoes [`significands_and_exponents`].
+fn scaled<'a>(fields: &[Tensor<'a>]) -> Tensor<'a> {
+    fields[1].clip(i32::MIN, i32::MAX).cast(DType::I32).apply(Function::Scalb, &fields[..1])
+}
+
 /// Reduces items of `fields`, and returns the fields of the result from the `first` on.
-fn reduce_items<'a>(
+pub(super) fn reduce_items<'a>(
     operator: Operator,
     fields: &[Tensor<'a>],
     first: usize,

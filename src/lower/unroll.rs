@@ -23,26 +23,43 @@ pub(super) fn reduced_values(trace: &Trace) -> Vec<bool> {
     is_reduced
 }
 
-/// Whether the fold of the axes after the first `kept` is better a map. That is so for a short one
-/// that `is_inner` to another reduction, or that has more results than its sources have elements.
+/// Whether an operator can be unrolled, and the fold [`suits`] that.
 pub(super) fn pays(
     operator: &Operator,
     fields: &[Tensor<'_>],
     kept: usize,
     is_inner: bool,
 ) -> bool {
+    let mut steps = operator.combine.steps.iter().chain(&operator.neutral.steps);
+    !steps.any(|step| matches!(step.value, Value::Call(_)))
+        && suits(operator.combine.cost(), fields, kept, is_inner)
+}
+
+/// Whether a fold of the axes after the first `kept`, at `cost` for each element, is better a map.
+/// That is so for a short one that `is_inner` to another reduction, or that has more results than its
+/// sources have elements.
+pub(super) fn suits(cost: u32, fields: &[Tensor<'_>], kept: usize, is_inner: bool) -> bool {
     let (shape, profile) = (fields[0].shape(), fields[0].builder.device.profile());
     let (results, len) = (count(&shape[..kept]), count(&shape[kept..]));
-    let mut steps = operator.combine.steps.iter().chain(&operator.neutral.steps);
-    if !(2..=profile.unrolled_len).contains(&len)
-        || results <= len
-        || steps.any(|step| matches!(step.value, Value::Call(_)))
-    {
+    if !(2..=profile.unrolled_len).contains(&len) || results <= len {
         return false;
     }
     let formula = Formula::behind(fields);
-    len * u64::from(formula.cost + operator.combine.cost()) <= profile.unrolled_cost.into()
+    len * u64::from(formula.cost + cost) <= profile.unrolled_cost.into()
         && (is_inner || formula.source < results)
+}
+
+/// A view of the first `kept` axes for each index of the others, in row-major order.
+pub(super) fn elements<'a>(x: &Tensor<'a>, kept: usize) -> Vec<Tensor<'a>> {
+    let element = |mut position: usize| {
+        x.restride(|layout| {
+            for axis in layout.axes.drain(kept..).rev() {
+                layout.offset += (position % axis.size) as i64 * axis.stride;
+                position /= axis.size;
+            }
+        })
+    };
+    (0..count(&x.shape()[kept..]) as usize).map(element).collect()
 }
 
 /// Each field of the fold of the axes after the first `kept`, as maps.
@@ -51,21 +68,14 @@ pub(super) fn unrolled<'a>(
     fields: &[Tensor<'a>],
     kept: usize,
 ) -> Vec<Tensor<'a>> {
-    let element = |field: &Tensor<'a>, mut position: usize| {
-        field.restride(|layout| {
-            for axis in layout.axes.drain(kept..).rev() {
-                layout.offset += (position % axis.size) as i64 * axis.stride;
-                position /= axis.size;
-            }
-        })
-    };
+    let elements = Vec::from_iter(fields.iter().map(|field| elements(field, kept)));
     let (builder, shape) = (fields[0].builder, fields[0].shape());
     let evaluate = |expr: &Expr, item: &[Tensor<'a>], position: usize| {
         let mut steps: Vec<Tensor<'a>> = Vec::new();
         for step in &expr.steps {
             steps.push(match &step.value {
                 Value::Item(n) => item[*n].clone(),
-                Value::Other(n) => element(&fields[*n], position),
+                Value::Other(n) => elements[*n][position].clone(),
                 Value::Literal(constant) => builder.constant(*constant, &shape[..kept]),
                 Value::Coefficient(first) => {
                     let (mut constant, len) = (Constant::whole(0, step.dtype), step.dtype.words());
@@ -81,7 +91,7 @@ pub(super) fn unrolled<'a>(
         }
         Vec::from_iter(expr.results.iter().map(|&id| steps[id as usize].clone()))
     };
-    let positions = 0..count(&shape[kept..]) as usize;
+    let positions = 0..elements[0].len();
     positions.fold(evaluate(&operator.neutral, &[], 0), |item, position| {
         evaluate(&operator.combine, &item, position)
     })

@@ -1,9 +1,8 @@
 //! Small linear algebra that is made of views, maps and sums.
 
-use crate::dtype::Kind;
 use crate::error::{Error, Result};
 use crate::layout::Axis;
-use crate::ops::{Axes, DynArray, IntoAxis, Private};
+use crate::ops::{DynArray, IntoAxis, Private};
 
 impl DynArray {
     /// The matrix of each element of this vector times each of another.
@@ -42,39 +41,6 @@ impl DynArray {
     /// The sum of each [`diagonal`](Self::diagonal).
     pub fn trace(&self, offset: isize) -> Result<DynArray> {
         self.diagonal_of("trace", offset)?.sum(-1)
-    }
-
-    /// The `order`-norm over some axes, as a real float. Order 2 is the Euclidean length, 0 counts
-    /// the nonzero elements, and the infinities give the largest and the smallest magnitude.
-    #[doc(alias = "norm")]
-    pub fn vector_norm(&self, axes: impl Into<Axes>, order: f64) -> Result<DynArray> {
-        self.norm("vector_norm", axes.into(), order)
-    }
-
-    /// The Frobenius norm of each matrix in the last two axes.
-    #[doc(alias = "frobenius")]
-    pub fn matrix_norm(&self) -> Result<DynArray> {
-        self.matrix_shape("matrix_norm")?;
-        self.norm("matrix_norm", [-2, -1].into(), 2.0)
-    }
-
-    fn norm(&self, op: &'static str, axes: Axes, order: f64) -> Result<DynArray> {
-        axes.resolve(op, self.ndim())?;
-        let dtype = self.dtype().at_least(Kind::Float);
-        let x = self.cast(dtype.widened());
-        let norm = match order {
-            0.0 => x.not_equal(0)?.count_along(axes)?,
-            1.0 => x.abs()?.sum(axes)?,
-            2.0 if dtype.kind() == Kind::Complex => {
-                x.real()?.square()?.add(x.imag()?.square()?)?.sum(axes)?.sqrt()?
-            }
-            2.0 => x.square()?.sum(axes)?.sqrt()?,
-            f64::INFINITY if self.size() == 0 => x.abs()?.sum(axes)?,
-            f64::INFINITY => x.abs()?.max(axes)?,
-            f64::NEG_INFINITY => x.abs()?.extreme(op, crate::expr::Reducer::Min, axes)?,
-            _ => x.abs()?.pow(order)?.sum(axes)?.pow(order.recip())?,
-        };
-        Ok(norm.cast(dtype.real()))
     }
 
     fn diagonal_of(&self, op: &'static str, offset: isize) -> Result<DynArray> {

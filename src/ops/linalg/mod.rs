@@ -2,5 +2,6 @@
 
 mod einsum;
 mod matrices;
+mod norms;
 mod path;
 mod product;

@@ -58,7 +58,8 @@ impl DynArray {
             _ => self.permute_dims(over.order())?.reshaped(&[lines, len]),
         };
         let sorted = rows.reorder(op, None, Sort::along(1))?.t();
-        Ok(Lines { op, sorted, len: len.max(1), shape, dtype, float: dtype.widened() })
+        let float = if self.has_wide_integers() { DType::F64 } else { dtype.widened() };
+        Ok(Lines { op, sorted, len: len.max(1), shape, dtype, float })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Reductions and scans.
 
 mod closure;
+mod moments;
 mod reductions;
 mod scan;
 mod statistics;

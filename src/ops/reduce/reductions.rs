@@ -21,7 +21,8 @@ impl DynArray {
         self.over("sum", axes, |over| over.fold(Reducer::Sum, &self.cast(dtype)))
     }
 
-    /// The product, in the dtype of a sum.
+    /// The product, in the dtype of a sum. Floats carry their exponent apart, so only the whole
+    /// product can overflow or vanish.
     pub fn prod(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.over("prod", axes, |over| over.fold(Reducer::Product, &self.accumulable()))
     }
@@ -63,41 +64,6 @@ impl DynArray {
         self.over("argmin", axes, |over| over.position(Fold::ArgMin, self))
     }
 
-    /// The arithmetic mean, as a float. It is NaN if there are no elements.
-    pub fn mean(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        let dtype = self.dtype().at_least(Kind::Float);
-        self.over("mean", axes, |over| {
-            let sum = over.fold(Reducer::Sum, &self.cast(dtype.widened()))?;
-            Ok(sum.divide(over.count() as f64)?.cast(dtype))
-        })
-    }
-
-    /// The variance: the mean squared deviation from the mean. It takes one pass, and stays
-    /// accurate far from zero.
-    pub fn var(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.var_corrected(axes, 0.0)
-    }
-
-    /// The standard deviation: the square root of [`var`](Self::var).
-    pub fn std(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.std_corrected(axes, 0.0)
-    }
-
-    /// The variance with `n - correction` as its divisor. A correction of 1 is Bessel's.
-    #[doc(alias = "ddof")]
-    pub fn var_corrected(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
-        self.over("var", axes, |over| {
-            Ok(over.variance(self, correction)?.cast(self.spread_dtype()))
-        })
-    }
-
-    /// The square root of [`var_corrected`](Self::var_corrected).
-    pub fn std_corrected(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
-        self.over("std", axes, |over| {
-            Ok(over.variance(self, correction)?.sqrt()?.cast(self.spread_dtype()))
-        })
-    }
-
     pub(crate) fn extreme(
         &self,
         op: &'static str,
@@ -105,10 +71,6 @@ impl DynArray {
         axes: Axes,
     ) -> Result<DynArray> {
         self.over(op, axes, |over| over.nonempty()?.fold(reducer, self))
-    }
-
-    fn spread_dtype(&self) -> DType {
-        self.dtype().at_least(Kind::Float).real()
     }
 
     pub(crate) fn widened(&self) -> DynArray {
@@ -124,7 +86,7 @@ impl DynArray {
         if self.dtype().kind() <= Kind::Integer { self.widened() } else { self.clone() }
     }
 
-    fn over(
+    pub(super) fn over(
         &self,
         op: &'static str,
         axes: impl Into<Axes>,
@@ -167,13 +129,18 @@ impl Over {
     }
 
     pub fn result_shape(&self) -> Shape {
-        let kept = &self.shape[..self.kept];
+        let kept = self.kept_shape();
         if !self.keeps_axes {
             return kept.into();
         }
         let mut shape = Shape::from_elem(1, self.order.len());
         self.order.iter().zip(kept).for_each(|(&axis, &len)| shape[axis] = len);
         shape
+    }
+
+    /// The shape of the axes that are not reduced.
+    pub(super) fn kept_shape(&self) -> &[usize] {
+        &self.shape[..self.kept]
     }
 
     pub fn order(&self) -> &[usize] {
@@ -190,7 +157,7 @@ impl Over {
         if let Fold::Custom(operator) = &fold {
             check_item(self.op, operator)?;
         }
-        let shape = &self.shape[..self.kept];
+        let shape = self.kept_shape();
         if self.count() == 0 {
             return neutral.iter().map(|field| field.broadcast_to(shape)).collect();
         }
@@ -226,14 +193,14 @@ impl Over {
     }
 
     /// An array with the reduced axes last.
-    fn input(&self, x: &DynArray) -> View {
+    pub(super) fn input(&self, x: &DynArray) -> View {
         let view = x.node.view();
         View { layout: view.layout.permute(&self.order), ..view }
     }
 
     /// A built-in reduction, whose result is `if_empty` where there are no elements.
     fn reduce(&self, fold: Fold, x: &DynArray, if_empty: Constant) -> DynArray {
-        let shape = &self.shape[..self.kept];
+        let shape = self.kept_shape();
         match self.count() {
             0 => DynArray::of_view(x.device(), View::constant(if_empty, shape)),
             _ => DynArray::computed(
@@ -246,22 +213,11 @@ impl Over {
         }
     }
 
-    fn fold(&self, reducer: Reducer, x: &DynArray) -> Result<DynArray> {
+    pub(super) fn fold(&self, reducer: Reducer, x: &DynArray) -> Result<DynArray> {
         Ok(self.reduce(reducer.into(), x, reducer.identity(x.dtype())))
     }
 
     fn position(&self, fold: Fold, x: &DynArray) -> Result<DynArray> {
         Ok(self.nonempty()?.countable()?.reduce(fold, x, Constant::whole(0, DType::I32)))
-    }
-
-    fn variance(&self, x: &DynArray, correction: f64) -> Result<DynArray> {
-        let x = x.cast(x.dtype().at_least(Kind::Float).widened());
-        if x.dtype().kind() == Kind::Complex {
-            return self
-                .variance(&x.real()?, correction)?
-                .add(self.variance(&x.imag()?, correction)?);
-        }
-        let squares = self.reduce(Fold::SquaredDeviations, &x, Constant::whole(0, x.dtype()));
-        squares.divide((self.count() as f64 - correction).max(0.0))
     }
 }

@@ -13,7 +13,10 @@ impl DynArray {
 
     /// The mean of the elements that are not NaN, or NaN if there are none.
     pub fn nanmean(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        let (axes, dtype) = (self.known_axes("nanmean", axes)?, self.dtype().at_least(Kind::Float));
+        let (axes, dtype) = (self.known_axes("nanmean", axes)?, self.dtype());
+        if dtype.kind() < Kind::Float {
+            return self.mean(axes);
+        }
         let count = self.isnan()?.logical_not()?.count_along(axes.clone())?;
         Ok(self.cast(dtype.widened()).nansum(axes)?.divide(count)?.cast(dtype))
     }

@@ -1,0 +1,87 @@
+//! Norms, which rescale so that no power overflows or vanishes on the way.
+
+use crate::dtype::{DType, Kind};
+use crate::error::Result;
+use crate::expr::Reducer;
+use crate::ops::{Axes, DynArray, keep};
+
+/// Norms. Only a result that its dtype cannot hold overflows or vanishes.
+impl DynArray {
+    /// The `order`-norm over some axes, as a real float. Order 2 is the Euclidean length, 0 counts
+    /// the nonzero elements, and the infinities give the largest and the smallest magnitude.
+    #[doc(alias = "norm")]
+    pub fn vector_norm(&self, axes: impl Into<Axes>, order: f64) -> Result<DynArray> {
+        self.norm("vector_norm", axes.into(), order)
+    }
+
+    /// The Frobenius norm of each matrix in the last two axes.
+    #[doc(alias = "frobenius")]
+    pub fn matrix_norm(&self) -> Result<DynArray> {
+        self.matrix_shape("matrix_norm")?;
+        self.norm("matrix_norm", [-2, -1].into(), 2.0)
+    }
+
+    fn norm(&self, op: &'static str, axes: Axes, order: f64) -> Result<DynArray> {
+        axes.resolve(op, self.ndim())?;
+        let dtype = self.dtype().at_least(Kind::Float);
+        let x = self.cast(dtype.widened());
+        let has_small_range = self.dtype().size() <= 4 && self.dtype() != DType::F32;
+        let compute = || {
+            let norm = match order {
+                0.0 => x.not_equal(0)?.count_along(axes)?,
+                1.0 => x.abs()?.sum(axes)?,
+                2.0 if has_small_range => x.square()?.sum(axes)?.sqrt()?,
+                2.0 => x.euclidean_length(axes)?,
+                f64::INFINITY if self.size() == 0 => x.abs()?.sum(axes)?,
+                f64::INFINITY => x.abs()?.max(axes)?,
+                f64::NEG_INFINITY => x.abs()?.extreme(op, Reducer::Min, axes)?,
+                // Powers as low as a root only narrow the range.
+                _ if order.abs() <= 0.5 || self.size() == 0 => {
+                    x.abs()?.root_of_powers(axes, order)?
+                }
+                _ => x.abs()?.rescaled_root_of_powers(axes, order)?,
+            };
+            Ok(vec![norm.cast(dtype.real())])
+        };
+        Ok(DynArray::as_one_operation(op, std::slice::from_ref(self), compute)?.remove(0))
+    }
+
+    /// After Blue: the squares are summed at three scales in one pass, and the sum that is in range counts.
+    fn euclidean_length(&self, axes: Axes) -> Result<DynArray> {
+        let parts = match self.dtype().kind() {
+            Kind::Complex => vec![self.real()?, self.imag()?],
+            _ => vec![self.clone()],
+        };
+        // Below `least`, a sum may lack squares that have vanished. `scale` brings the squares of such
+        // elements into range, and its reciprocal those whose sum overflows.
+        let octaves = if parts[0].dtype() == DType::F64 { [600, -400] } else { [90, -60] };
+        let [scale, least] = octaves.map(|exponent| 2f64.powi(exponent));
+        let sum = |factor: f64| {
+            let square = |x: &DynArray| match factor {
+                1.0 => x.square(),
+                _ => x.multiply(factor)?.square(),
+            };
+            let squares = parts[1..].iter().try_fold(square(&parts[0])?, |a, x| a.add(square(x)?));
+            squares?.sum(axes.clone())
+        };
+        let plain = sum(1.0)?;
+        let (is_small, is_large) = (plain.less(least)?, plain.isinf()?);
+        let squares =
+            is_small.select(sum(scale)?, is_large.select(sum(scale.recip())?, &plain)?)?;
+        let one = DynArray::full(&self.device, [], 1.0, plain.dtype())?;
+        squares.sqrt()?.multiply(is_small.select(scale.recip(), is_large.select(scale, one)?)?)
+    }
+
+    fn root_of_powers(&self, axes: Axes, order: f64) -> Result<DynArray> {
+        self.pow(order)?.sum(axes)?.pow(order.recip())
+    }
+
+    /// The same, of these magnitudes divided by the one whose power is the largest.
+    fn rescaled_root_of_powers(&self, axes: Axes, order: f64) -> Result<DynArray> {
+        let rows = keep(axes.clone());
+        let lead = if order > 0.0 { self.max(rows)? } else { self.min(rows)? };
+        let scale = lead.isfinite()?.logical_and(&lead)?.select(&lead, 1)?;
+        let root = self.divide(&scale)?.root_of_powers(axes, order)?;
+        root.multiply(scale.reshaped(root.shape()))
+    }
+}
