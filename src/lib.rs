@@ -70,6 +70,7 @@ pub use ops::{
     Pad, Rng, Scan, Side, Sort, Tolerance, UniqueAll, keep,
 };
 pub use program::Tuning;
+pub use trace::ConvolveMethod;
 pub use {encase, half::f16, num_complex::Complex, wgpu};
 
 /// What this repository's bindings and conformance runner need. This module is no part of the API,
@@ -106,7 +107,7 @@ struct FilesManual;
 /// What most programs need: `use wgarray::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Array, Complex, DType, Device, DynArray, Fft, Indexing, Norm, Overlap, Pad, Scan, Side,
-        Sort, Tolerance, concat, einsum, f16, keep, meshgrid, s, stack,
+        Array, Complex, ConvolveMethod, DType, Device, DynArray, Fft, Indexing, Norm, Overlap, Pad,
+        Scan, Side, Sort, Tolerance, concat, einsum, f16, keep, meshgrid, s, stack,
     };
 }

@@ -4,6 +4,7 @@ use super::Array;
 use super::methods::forward;
 use crate::dtype::{Element, Number};
 use crate::ops::{Axes, DynArray, IntoAxis, Ints, Overlap};
+use crate::trace::ConvolveMethod;
 
 /// Sums products as `subscripts` such as `"ij,jk->ik"` say, with NumPy's meaning.
 ///
@@ -60,6 +61,11 @@ impl<T: Number> Array<T> {
         fn convolve(overlap: Overlap);
         /// The convolution with `other` reversed and conjugated.
         fn correlate(overlap: Overlap);
+        /// [`convolve`](Self::convolve) by a method of your choice. Integers refuse transforms.
+        #[doc(alias = "fftconvolve")]
+        fn convolve_with(overlap: Overlap, method: ConvolveMethod);
+        /// [`correlate`](Self::correlate) by a method of your choice. Integers refuse transforms.
+        fn correlate_with(overlap: Overlap, method: ConvolveMethod);
     }
 }
 

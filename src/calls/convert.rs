@@ -10,6 +10,7 @@ use super::value::Value;
 use crate::dtype::{DType, Scalar};
 use crate::layout::Slice;
 use crate::ops::{Axes, DynArray, DynOperand, Index, Indexing, Ints, Norm, Overlap, Pad, Side};
+use crate::trace::ConvolveMethod;
 
 /// A Rust type that a parameter may have.
 pub trait FromValue: Sized {
@@ -152,6 +153,11 @@ macro_rules! choices {
 }
 
 choices! {
+    ConvolveMethod: "ConvolveMethod" {
+        "auto" => ConvolveMethod::Auto,
+        "direct" => ConvolveMethod::Direct,
+        "fft" => ConvolveMethod::Fft,
+    }
     Frobenius: "MatrixNorm" { "fro" => Frobenius }
     Indexing: "Indexing" { "xy" => Indexing::Xy, "ij" => Indexing::Ij }
     Norm: "Norm" { "backward" => Norm::Backward, "ortho" => Norm::Ortho, "forward" => Norm::Forward }

@@ -17,6 +17,7 @@ use crate::ops::{
     Axes, DynArray, DynOperand, Fft, Index, Indexing, Ints, Norm, Overlap, Pad, Scan, Side, Sort,
     Tolerance, UniqueAll, keep,
 };
+use crate::trace::ConvolveMethod;
 
 type Operand = DynOperand<'static>;
 type Shape = Vec<usize>;
@@ -338,10 +339,14 @@ operations! { |gpu|
         let (Frobenius, norm) = (ord, x.matrix_norm());
         if keepdims { norm.and_then(|norm| norm.expand_dims(-1)?.expand_dims(-1)) } else { norm }
     }
-    /// The linear convolution of two vectors or two matrices.
-    convolve(a: DynArray, v: DynArray, mode: Overlap = Overlap::Full) { a.convolve(v, mode) }
+    /// The linear convolution of two vectors or two matrices; by default, summed directly up to 4,096 taps.
+    convolve(a: DynArray, v: DynArray, mode: Overlap = Overlap::Full, method: ConvolveMethod = ConvolveMethod::Auto) {
+        a.convolve_with(v, mode, method)
+    }
     /// The convolution with `v` reversed and conjugated.
-    correlate(a: DynArray, v: DynArray, mode: Overlap = Overlap::Valid) { a.correlate(v, mode) }
+    correlate(a: DynArray, v: DynArray, mode: Overlap = Overlap::Valid, method: ConvolveMethod = ConvolveMethod::Auto) {
+        a.correlate_with(v, mode, method)
+    }
 
     /// The discrete Fourier transform of length `n` along an axis.
     fft(x: DynArray, n: Option<usize> = None, axis: isize = -1, norm: Norm = Norm::Backward) { fft1(DynArray::fft, x, n, axis, norm) }

@@ -193,7 +193,8 @@ fn apply<'a>(
             sort::sort(&inputs[0], inputs.get(1), axis, descending)?,
         Primitive::Search { after_equals } => split::search(&inputs[0], &inputs[1], *after_equals),
         Primitive::Contract(groups) => contract::contract(&inputs[0], &inputs[1], groups, is_inner),
-        Primitive::Convolve(starts) => convolve::convolve(&inputs[0], &inputs[1], starts, shape)?,
+        Primitive::Convolve(starts, method) =>
+            convolve::convolve(&inputs[0], &inputs[1], starts, shape, *method)?,
         Primitive::Fourier(transform) => fourier::transform(&inputs[0], transform)?,
         Primitive::Gather(selection) => gather::gather(&inputs[0], selection, &inputs[1..]),
         Primitive::Pad(moves, border) => pad::pad(&inputs[0], moves, shape, *border, inputs.get(1)),

@@ -94,16 +94,20 @@ fn a_contraction_is_tiled_only_where_elements_are_reused_and_arithmetic_is_nativ
 
 #[test]
 fn a_long_float_filter_goes_by_transforms() {
-    let convolve = |dtype, taps| {
+    use crate::trace::ConvolveMethod::{Auto, Direct, Fft};
+    let convolve = |dtype, taps, method| {
         only(
-            Primitive::Convolve([0][..].into()),
-            &[(dtype, &[1000]), (dtype, &[taps])],
-            &[999 + taps],
+            Primitive::Convolve([0][..].into(), method),
+            &[(dtype, &[5000]), (dtype, &[taps])],
+            &[4999 + taps],
         )
     };
-    assert_eq!(algorithms(&convolve(F32, 9)), ["Reduce"]);
-    assert_eq!(algorithms(&convolve(F32, 200)), ["Fft"; 3]);
-    assert_eq!(algorithms(&convolve(I32, 200)), ["Reduce"]);
+    for (dtype, taps, method) in [(F32, 4096, Auto), (I32, 4097, Auto), (F32, 4097, Direct)] {
+        assert_eq!(algorithms(&convolve(dtype, taps, method)), ["Reduce"]);
+    }
+    for (taps, method) in [(4097, Auto), (9, Fft)] {
+        assert_eq!(algorithms(&convolve(F32, taps, method))[..3], ["Fft"; 3]);
+    }
 }
 
 #[test]

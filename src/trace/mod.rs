@@ -10,6 +10,7 @@ pub(crate) mod testing;
 mod view;
 
 pub(crate) use equations::{Equation, Trace, Type, Usage, Value, ValueId};
+pub use primitive::ConvolveMethod;
 pub(crate) use primitive::{
     AxisGroup, Border, Fold, Fourier, NOWHERE, Primitive, Scaling, Selection, Sides,
 };

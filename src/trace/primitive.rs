@@ -51,7 +51,7 @@ pub(crate) enum Primitive {
     /// 1 where the group says so. The summed axes are the last, and the output lacks them.
     Contract(SmallVec<[AxisGroup; 8]>),
     /// The linear convolution of two inputs of any shapes, from these indices on.
-    Convolve(Shape),
+    Convolve(Shape, ConvolveMethod),
     Fourier(Arc<Fourier>),
 
     /// The selected elements of the first input. The other inputs are the selection's indices.
@@ -101,7 +101,7 @@ impl Primitive {
             Sort { .. } => "sort",
             Search { .. } => "searchsorted",
             Contract(_) => "matmul",
-            Convolve(_) => "convolve",
+            Convolve(..) => "convolve",
             Fourier(_) => "fft",
             Pad(..) => "pad or roll",
             Concat(_) => "concat",
@@ -122,7 +122,7 @@ impl Primitive {
                 | Scan { .. }
                 | Sort { .. }
                 | Contract(_)
-                | Convolve(_)
+                | Convolve(..)
                 | Fourier(_)
                 | Scatter(..)
                 | Bincount
@@ -158,7 +158,8 @@ pub(crate) enum Fold {
     ArgMax,
     /// The `i32` position of the first smallest element, or of the first NaN. Only for reductions.
     ArgMin,
-    /// The sum of the squared deviations of real floats from their mean. Only for reductions.
+    /// The sum of the squared distances of the first input from its mean, each times the second input,
+    /// a positive constant of the output's dtype. Only for reductions.
     SquaredDeviations,
     /// A user's operator, with an input and an output for each of its fields.
     Custom(Arc<Operator>),
@@ -173,6 +174,20 @@ impl From<Reducer> for Fold {
             Reducer::Max => Fold::Max,
         }
     }
+}
+
+/// How to compute a convolution, as SciPy's `method` says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ConvolveMethod {
+    /// Direct sums for integers and for filters of up to 4,096 taps, and transforms for longer ones.
+    #[default]
+    Auto,
+    /// Each result is the sum of its own products, so a NaN or a huge element spoils no others.
+    Direct,
+    /// Fourier transforms, for floats only. They are faster from about a hundred taps on, but errors are
+    /// relative to the largest result, and a NaN, an infinity or an overflow spreads to all.
+    Fft,
 }
 
 /// The part that an axis plays in a contraction.

@@ -1,7 +1,7 @@
 //! Products and transforms: what the NumPy suite cannot see.
 
 use wgarray::prelude::*;
-use wgarray::{DeviceOptions, Result};
+use wgarray::{DeviceOptions, Result, Tuning};
 
 use crate::{assert_close, counting, device};
 
@@ -76,5 +76,39 @@ fn the_typed_forms_have_numpys_dtypes() -> Result<()> {
     assert_eq!(gpu.fftfreq::<f32>(4, 0.5).to_vec()?, [0.0, 0.5, -1.0, -0.5]);
     assert_eq!(x.convolve(gpu.ones::<f32>(2), Overlap::Valid).to_vec()?, [1.0, 3.0, 5.0]);
     assert_eq!(x.cast::<i8>().vector_norm(0, 1.0).item()?, 6f32);
+    Ok(())
+}
+
+#[test]
+fn a_direct_convolution_takes_linear_memory() -> Result<()> {
+    for tuning in [Tuning::Cpu, Tuning::Gpu] {
+        let gpu = DeviceOptions::new().tuning(tuning).open()?;
+        let (x, taps) = (gpu.ones::<f32>(20_000).eval()?, gpu.ones::<f32>(4096).eval()?);
+        let sums = x.convolve(&taps, Overlap::Full).to_vec()?;
+        assert_eq!([sums[0], sums[99], sums[9999], sums[24_094]], [1.0, 100.0, 4096.0, 1.0]);
+        let stats = gpu.stats();
+        assert!(stats.bytes_live + stats.bytes_pooled < 8 * x.size() * 4, "{stats:?}");
+    }
+    Ok(())
+}
+
+/// The exponents of each row of factors add up to more than an `i32` holds.
+#[test]
+fn the_exponent_of_a_long_product_does_not_wrap() -> Result<()> {
+    let gpu = device();
+    let rows =
+        gpu.array(&[2f64.powi(1000), 2f64.powi(-1000)], [2, 1])?.broadcast_to([2, 2_200_000]);
+    assert_eq!(rows.prod(1).to_vec()?, [f64::INFINITY, 0.0]);
+    assert_eq!(rows.prod(..).item()?, 1.0);
+    Ok(())
+}
+
+#[test]
+fn a_row_is_divided_by_its_norm_or_its_spread_in_one_kernel() -> Result<()> {
+    let gpu = device();
+    let x = counting(&gpu, [8, 256]);
+    assert_eq!((&x / x.vector_norm(keep(1), 2.0)).explain().kernels.len(), 1);
+    let whole = x.cast::<i32>().eval()?;
+    assert_eq!(((&x - whole.mean(keep(1))) / whole.std(keep(1))).explain().kernels.len(), 1);
     Ok(())
 }

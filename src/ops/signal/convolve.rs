@@ -1,9 +1,10 @@
 //! Convolution and correlation.
 
+use crate::dtype::Kind;
 use crate::error::{Error, Result, within_limit};
 use crate::layout::{Shape, check_shape};
 use crate::ops::{DynArray, common_device, promote};
-use crate::trace::Primitive;
+use crate::trace::{ConvolveMethod, Primitive};
 
 /// Which results of a convolution to keep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,24 +19,55 @@ pub enum Overlap {
 }
 
 /// Convolutions, of two vectors as in NumPy, or of two matrices as in `scipy.signal`.
-/// Floats go by Fourier transforms from about 96 products for each element on. Errors are then
-/// relative to the largest result, and a NaN, an infinity or an overflow spreads to all. With fewer,
-/// a filter's NaN or infinity still meets the zeros beyond the edges.
+/// Filters of up to 4,096 taps are summed directly, over the elements that overlap. Longer filters of
+/// floats go by Fourier transforms; see [`ConvolveMethod`].
 impl DynArray {
     /// The linear convolution.
     pub fn convolve(&self, other: impl AsRef<DynArray>, overlap: Overlap) -> Result<DynArray> {
-        self.convolution(other.as_ref(), false, overlap)
+        self.convolve_with(other, overlap, ConvolveMethod::Auto)
     }
 
     /// The cross-correlation: the convolution with `other` reversed and conjugated.
     pub fn correlate(&self, other: impl AsRef<DynArray>, overlap: Overlap) -> Result<DynArray> {
-        self.convolution(&other.as_ref().conj()?.flip(..)?, true, overlap)
+        self.correlate_with(other, overlap, ConvolveMethod::Auto)
     }
 
-    fn convolution(&self, other: &DynArray, is_flipped: bool, overlap: Overlap) -> Result<Self> {
+    /// [`convolve`](Self::convolve) by a method of your choice.
+    #[doc(alias = "fftconvolve")]
+    pub fn convolve_with(
+        &self,
+        other: impl AsRef<DynArray>,
+        overlap: Overlap,
+        method: ConvolveMethod,
+    ) -> Result<DynArray> {
+        self.convolution(other.as_ref(), false, overlap, method)
+    }
+
+    /// [`correlate`](Self::correlate) by a method of your choice.
+    pub fn correlate_with(
+        &self,
+        other: impl AsRef<DynArray>,
+        overlap: Overlap,
+        method: ConvolveMethod,
+    ) -> Result<DynArray> {
+        self.convolution(&other.as_ref().conj()?.flip(..)?, true, overlap, method)
+    }
+
+    fn convolution(
+        &self,
+        other: &DynArray,
+        is_flipped: bool,
+        overlap: Overlap,
+        method: ConvolveMethod,
+    ) -> Result<Self> {
         let op = if is_flipped { "correlate" } else { "convolve" };
         common_device(op, [self, other])?;
         let dtype = promote(op, &[self.into(), other.into()])?;
+        if method == ConvolveMethod::Fft && dtype.kind() < Kind::Float {
+            let reason =
+                format!("transforms would round {dtype}; cast to a float, or sum directly");
+            return Err(Error::invalid(op, reason));
+        }
         let (own, others) = (self.shape(), other.shape());
         let refuse = |why| Err(Error::invalid(op, format!("shapes {own:?} and {others:?} {why}")));
         if own.len() != others.len() || !(1..=2).contains(&own.len()) {
@@ -69,7 +101,7 @@ impl DynArray {
         DynArray::computed_within_limits(
             dtype,
             &shape,
-            Primitive::Convolve(starts),
+            Primitive::Convolve(starts, method),
             &[&self.cast(dtype), &other.cast(dtype)],
         )
     }

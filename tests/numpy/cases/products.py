@@ -159,3 +159,54 @@ def convolutions(rng: Rng) -> Cases:
     c = Case("refuse/convolve")
     a, v = c.input(np.ones((2, 9), "float32")), c.input(np.ones((5, 5), "float32"))
     yield c.refuse("convolve", a, v, mode="valid", naming="convolve 9 5")
+
+
+def local_convolutions(rng: Rng) -> Cases:
+    """A NaN, an infinity or a huge element reaches only the results that it is a part of."""
+    modes = ["full", "same", "valid"]
+    short = np.array([1, 2, 3], "float32"), np.array([1, np.inf], "float32")
+    yield single("convolve/local/infinite-tap", "convolve", *short)
+    forms = [(40, 7, "float32"), (6, 41, "float64"), (4500, 4096, "float32"), (30, 5, "complex64"),
+             ((9, 8), (3, 4), "float32"), ((2, 3), (9, 8), "float16")]  # fmt: skip
+    for (first, second, dtype), spoilt in product(forms, [0, 1]):
+        name = "correlate" if dtype in ("float64", "float16") else "convolve"
+        arrays = [whole(rng, shape, dtype) for shape in (first, second)]
+        arrays[spoilt].flat[[0, -1]] = np.nan if dtype == "complex64" else np.inf, 1
+        arrays[spoilt] = np.flip(arrays[spoilt]) if rng.integers(2) else arrays[spoilt]
+        c = Case(f"{name}/local/{first}/{second}/{spoilt}")
+        a, v = map(c.input, arrays)
+        yield c.expect(*(c.op(name, a, v, mode=mode) for mode in modes))
+    a, v = np.ones(2000, "float32"), np.ones(300, "float32")
+    a[700] = 2.0**100
+    yield single("convolve/local/huge", "convolve", a, v)
+    a, v = spread(rng, 5000, "float32"), spread(rng, 4200, "float32")
+    yield single("convolve/method/auto", "convolve", a, v, norm=16)
+    a[-1] = np.nan
+    c = Case("convolve/method/direct", norm=16)
+    sums = c.op("convolve", c.input(a), c.input(v), method="direct")
+    yield c.expect(c.op("getitem", sums, (slice(4999),)))
+    for name, first, second in [("convolve", 301, 2000), ("correlate", (60, 50), (13, 16))]:
+        c = Case(f"{name}/method/fft", norm=16)
+        a, v = (c.input(spread(rng, shape, "float32")) for shape in (first, second))
+        yield c.expect(*(c.op(name, a, v, mode=mode, method="fft") for mode in modes))
+    a, v = spread(rng, 3000, "complex64"), spread(rng, 400, "complex64")
+    yield single("correlate/method/fft/complex", "correlate", a, v, method="fft", norm=16)
+    c = Case("refuse/convolve/method")
+    a = c.input(np.ones(9, "int32"))
+    yield c.refuse("convolve", a, a, method="fft", naming="convolve int32")
+
+
+def wide_norms(rng: Rng) -> Cases:
+    """Powers of the elements overflow or vanish, and the norm does not."""
+    norm = "linalg.vector_norm"
+    yield single("vector_norm/wide/3-4-5", norm, np.array([3e20, 4e20], "float32"), ulps=1)
+    yield single("vector_norm/wide/uint64", norm, np.full(9, 2**64 - 1, "uint64"), ulps=1)
+    for dtype in ["float32", "float64", "complex64"]:
+        info = np.finfo(dtype)
+        sizes = np.exp2(np.linspace(info.minexp + 20, info.maxexp - 12, 200))
+        x = (spread(rng, (200, 24), dtype) * sizes[:, None]).astype(dtype)
+        x[0], x[1, 3], x[2, 5], x[3, 7] = 0, np.inf, np.nan, 0
+        for order in [2, 3, -2] if dtype == "float32" else [2, 3]:
+            yield single(f"vector_norm/wide/{dtype}/{order}", norm, x, axis=1, ord=order, ulps=8)
+        matrices = x.reshape(200, 4, 6)
+        yield single(f"matrix_norm/wide/{dtype}", "linalg.matrix_norm", matrices, ulps=8)
