@@ -49,6 +49,8 @@ MAJORANTS: dict[str, Callable[..., Any]] = {
     "matmul": np.matmul,
     "vecdot": np.vecdot,
     "einsum": np.einsum,
+    "convolve": oracle.convolve,
+    "correlate": oracle.correlate,
 }
 
 
@@ -109,6 +111,10 @@ def bound(
     if not is_inexact(result) and name == "astype":
         require(not error)
         return 0
+    if name in ("var", "std", "linalg.vector_norm"):
+        return spread_or_norm(name, operands[0], error, result)
+    if name.endswith("prod") and not error and are_powers_of_two(operands[0]):
+        return exact_product(operands[0], kwargs["axis"], result)
     numbers = [args[k] for k in data if np.isscalar(args[k])]
     arrays = [x for k in data if not np.isscalar(args[k]) for x in data[k]]
     dtype = result.dtype if name == "astype" else oracle.floating(oracle.promote(*arrays, *numbers))
@@ -122,13 +128,25 @@ def bound(
     eps, tiny = float(info.eps), float(info.tiny)
     require(largest(result) < float(info.max) / 2)
 
+    if name in ("median", "quantile"):
+        # NumPy's interpolation makes NaN of an infinity, even with a weight of zero.
+        require(name == "median" or not np.isinf(operands[0]).any())
+        require(largest(operands[0]) < float(info.max) / 2)
+        return error + 4 * eps * largest(operands[0]) + tiny
+    if kwargs.get("method") == "fft":
+        require(is_finite and not error)
+        a, v = (magnitude(x) for x in operands)
+        require(a.sum() * v.sum() * (a.size + v.size) ** 2 < float(np.finfo(np.float32).max))
+        size = np.linalg.norm(a) * v.sum() + a.sum() * np.linalg.norm(v)
+        return 16 * min(eps, 2**-23) * size + eps * largest(result) + tiny
     if name in MAJORANTS:
         return polynomial(name, args, kwargs, {k: x for k, (x,) in data.items()}, error, info)
     if name.startswith("fft."):
         require(is_finite)
         norm = max(np.linalg.norm(magnitude(x)) for x in (operands[0], result))
-        require(norm * kwargs["n"] < float(info.max))
-        return 16 * float(np.finfo(result.dtype).eps) * norm + 2 * kwargs["n"] * error + tiny
+        points = math.prod(kwargs.get("s") or [kwargs["n"]])
+        require(norm * points < float(info.max))
+        return 16 * float(np.finfo(result.dtype).eps) * norm + 2 * points * error + tiny
 
     require(not error)
     require(not any(((x != 0) & (np.abs(x) < tiny)).any() for x in operands))
@@ -142,6 +160,36 @@ def bound(
     # `logaddexp` can cancel, and its error is then relative to its arguments.
     size = max(map(largest, [result, *operands] if name == "logaddexp" else [result]))
     return (ULPS[dtype.kind] + 1) * eps * size + tiny
+
+
+def spread_or_norm(name: str, x: Array, error: float, result: Array) -> float:
+    """Relative to the result, however large the mean or the squares of the elements are."""
+    info, inner = np.finfo(result.dtype), np.finfo(np.result_type(result.dtype, np.float32))
+    size, tiny = largest(result), float(inner.tiny)
+    require(not error and size < float(info.max) / 2)
+    if name != "linalg.vector_norm":
+        # As in NumPy, the sum of the squared deviations must be in range.
+        require(np.isfinite(result).all() or not np.isfinite(x).all())
+        require(size < (float(inner.max) / (2 * x.size)) ** (0.5 if name == "std" else 1))
+    floor = math.sqrt(x.size * tiny) if name == "std" else x.size * tiny
+    return (32 * float(inner.eps) + float(info.eps)) * size + floor + float(info.smallest_subnormal)
+
+
+def are_powers_of_two(x: Array) -> bool:
+    """Or zeros, infinities and NaN."""
+    return x.dtype.kind == "f" and bool(np.isin(np.frexp(magnitude(x))[0], [0, 0.5]).all())
+
+
+def exact_product(x: Array, axis: Any, result: Array) -> float:
+    """No order rounds powers of two, but the oracle's own partial products must stay in range."""
+    exponents = np.log2(np.where(magnitude(x) > 0, magnitude(x), 1))
+    if isinstance(axis, int):
+        reach = 2 * np.abs(exponents.cumsum(axis)).max(initial=0)
+    else:
+        reach = np.abs(exponents).sum(axis).max(initial=0)
+    require(reach < np.finfo(oracle.widen(x).dtype).maxexp - 2)
+    require(not ((result != 0) & (np.abs(result) < np.finfo(result.dtype).tiny)).any())
+    return 0
 
 
 def polynomial(

@@ -79,6 +79,30 @@ class Draw:
             return np.where(self.rng.random(shape) < 0.1, special, x).astype(dtype)
         return x
 
+    def harsh(self, shape: Shape, dtype: Any) -> Var:
+        """An input far from zero, or with zeros, an outlier, infinities or NaN in a few places."""
+        dtype, style = np.dtype(dtype), self.pick("offset offset outlier zeros special")
+        x = whole(self.rng, shape, dtype.name)
+        if dtype.kind in "iu":
+            ends = [np.iinfo(dtype).min + 9, np.iinfo(dtype).max - 9]
+            x += ends[self.rng.integers(2)]
+        elif dtype.kind != "b" and style != "special":
+            x += self.rng.choice([-0.5, 0.01, 0.25]) / np.finfo(dtype).eps
+        if style == "special" and dtype.kind == "f" and x.size:
+            x.flat[self.rng.integers(0, x.size, 2)] = self.rng.choice([np.nan, np.inf, -np.inf], 2)
+        elif style == "zeros":
+            x[self.rng.random(shape) < 0.2] = 0
+        elif style == "outlier":
+            x.flat[:1] = 0
+        return self.trace.variable(x)
+
+    def powers(self, shape: Shape, dtype: Any) -> Var:
+        """A real input of powers of two over the whole range, in pairs that cancel, and a few zeros."""
+        top, size = np.finfo(dtype).maxexp - 3, math.prod(shape)
+        exponents = np.outer(self.rng.integers(top // 2, top, size), [1, -1]).ravel()[:size]
+        signs = self.rng.choice([1, -1, 0], size, p=[0.49, 0.49, 0.02])
+        return self.trace.variable((np.exp2(exponents) * signs).astype(dtype).reshape(shape))
+
     def input(self, shape: Shape, dtype: Any) -> Var:
         return self.trace.variable(self.values(shape, np.dtype(dtype).name))
 

@@ -151,6 +151,44 @@ def reduce(d: Draw, x: Var) -> Var:
     return d.trace.op(name, x, axis=None if d.chance(0.1) else axis, keepdims=d.chance(0.5))
 
 
+def or_harsh(d: Draw, x: Var) -> Var:
+    """`x`, or often a harsh input in its place, since few steps make one."""
+    return d.harsh(x.value.shape, x.value.dtype) if d.chance(0.6) else x
+
+
+def statistic(d: Draw, x: Var) -> Var:
+    name, x = d.pick("var var std median quantile"), or_harsh(d, ranked(d, x))
+    require(x.value.size and (kind(x) != "c" or name in ("var", "std")))
+    axis = None if d.chance(0.2) else d.axes(x, d.form.choice([1, 1, 2]))
+    options: dict[str, Any] = {"axis": axis, "keepdims": d.chance(0.5)}
+    if name == "quantile":
+        return d.trace.op(name, x, d.size.choice([0.0, 0.3, 0.5, 1.0]), **options)
+    if name != "median":
+        options["correction"] = d.size.randint(0, 1)
+    return d.trace.op(name, x, **options)
+
+
+def wide_range(d: Draw, x: Var) -> Var:
+    """A product or a norm of elements whose partial results could overflow or vanish."""
+    name, x = d.pick("prod cumulative_prod linalg.vector_norm"), ranked(d, x)
+    x = d.powers(x.value.shape, x.value.dtype if kind(x) == "f" else "float32")
+    options = {"ord": d.form.choice([2, 2, 3])} if "norm" in name else {}
+    return d.trace.op(name, x, axis=d.axis(x), **options)
+
+
+def convolve(d: Draw, x: Var) -> Var:
+    name, x = d.pick("convolve correlate"), or_harsh(d, x if x.value.ndim == 2 else flat(d, x))
+    require(kind(x) != "b" and x.value.size < 10_000)
+    is_long = x.value.ndim == 1 and d.chance(0.3)
+    shape = (d.size.randint(100, 300),) if is_long else d.shape(x.value.ndim, False)
+    require(x.value.size and all(shape))
+    taps, mode = or_harsh(d, d.like(x, shape)), d.pick("full same valid")
+    gaps = np.subtract(x.value.shape, shape)
+    require(mode != "valid" or gaps.min() >= 0 or gaps.max() <= 0)
+    method = d.pick("auto auto direct fft" if kind(x) in "fc" else "auto")
+    return d.trace.op(name, x, taps, mode=mode, method=method)
+
+
 def against_rows(d: Draw, x: Var) -> Var:
     """Uses the totals of its own rows, which a kernel may find on its way."""
     x, op = ranked(d, x), d.trace.op
@@ -275,6 +313,14 @@ def transform(d: Draw, x: Var) -> Var:
     return d.trace.op(f"fft.{name}", x, n=n, axis=axis, norm=norm)
 
 
+def transform_axes(d: Draw, x: Var) -> Var:
+    name = d.pick("fftn ifftn irfftn" if kind(x) == "c" else "fftn ifftn rfftn")
+    x = or_harsh(d, ranked(d, x, 2))
+    axes = d.axes(x, d.form.choice([2, 2, 3]))
+    lengths = tuple(d.form.choice([2, 3, 4, 6, 8, 15]) for _ in axes)
+    return d.trace.op(f"fft.{name}", x, s=lengths, axes=axes, norm=d.pick("backward ortho forward"))
+
+
 MOVES: dict[Callable[[Draw, Var], Var], float] = {
     unary: 3,
     binary: 8,
@@ -284,6 +330,8 @@ MOVES: dict[Callable[[Draw, Var], Var], float] = {
     view: 8,
     rearrange: 3,
     reduce: 4,
+    statistic: 1.5,
+    wide_range: 0.5,
     against_rows: 1.5,
     scan: 2,
     order: 2,
@@ -293,5 +341,7 @@ MOVES: dict[Callable[[Draw, Var], Var], float] = {
     masked: 1,
     tally: 0.7,
     product: 1.5,
-    transform: 0.7,
+    convolve: 1,
+    transform: 0.5,
+    transform_axes: 0.3,
 }

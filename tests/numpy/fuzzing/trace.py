@@ -18,7 +18,7 @@ ELEMENTWISE = {*oracle.TO_FLOAT, *oracle.TO_BOOL, *oracle.TO_SAME}
 # Where a step's data is, unless it is elementwise or has only its first argument.
 DATA = {
     **dict.fromkeys(["setitem", "scatter_add", "scatter_max", "scatter_min"], (0, 2)),
-    **dict.fromkeys(["matmul", "vecdot", "searchsorted", "isin"], (0, 1)),
+    **dict.fromkeys(["matmul", "vecdot", "searchsorted", "isin", "convolve", "correlate"], (0, 1)),
     **dict.fromkeys(["where", "einsum"], (1, 2)),
 }
 
