@@ -57,10 +57,8 @@ impl DynArray {
         let octaves = if parts[0].dtype() == DType::F64 { [600, -400] } else { [90, -60] };
         let [scale, least] = octaves.map(|exponent| 2f64.powi(exponent));
         let sum = |factor: f64| {
-            let square = |x: &DynArray| match factor {
-                1.0 => x.square(),
-                _ => x.multiply(factor)?.square(),
-            };
+            // Times 1 too: formulas of one cost are unrolled alike, and so share a kernel.
+            let square = |x: &DynArray| x.multiply(factor)?.square();
             let squares = parts[1..].iter().try_fold(square(&parts[0])?, |a, x| a.add(square(x)?));
             squares?.sum(axes.clone())
         };
