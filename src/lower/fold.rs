@@ -31,7 +31,12 @@ pub(super) fn reduce<'a>(
     smallvec![match fold {
         Fold::ArgMax => position_of_max(&x.widened()),
         Fold::ArgMin => position_of_max(&in_reverse_order(&x.widened())),
-        Fold::SquaredDeviations => variance::squared_deviations(x, &inputs[1], kept, is_inner),
+        Fold::SquaredDeviations => {
+            variance::unrolled(x, &inputs[1], kept, is_inner).unwrap_or_else(|| {
+                let (operator, fields) = variance::items(x, &inputs[1]);
+                last_field(operator, &fields)
+            })
+        }
         Fold::Product if x.dtype.kind() >= Kind::Float => {
             let fields = significands_and_exponents(x);
             let operator = Operator::scaled_product(fields[0].dtype);
@@ -128,7 +133,7 @@ fn scaled<'a>(fields: &[Tensor<'a>]) -> Tensor<'a> {
 }
 
 /// Reduces items of `fields`, and returns the fields of the result from the `first` on.
-pub(super) fn reduce_items<'a>(
+fn reduce_items<'a>(
     operator: Operator,
     fields: &[Tensor<'a>],
     first: usize,

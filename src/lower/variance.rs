@@ -1,39 +1,41 @@
 //! Sums of squared deviations, whose error is relative to the spread and not to the mean.
 
-use super::fold::reduce_items;
 use super::unroll;
 use crate::dtype::{Constant, DType, Kind};
 use crate::expr::{Function, Operator};
 use crate::ir::Tensor;
 
-/// [`Fold::SquaredDeviations`](crate::trace::Fold::SquaredDeviations) of the axes after the first
-/// `kept`. The results of one that `is_inner` are reduced again.
-pub(super) fn squared_deviations<'a>(
+/// The arithmetic of [`in_two_passes`] for each real element.
+const STEPS_PER_ELEMENT: u32 = 6;
+
+/// The operator and the fields of a reduction whose last field is the sum.
+pub(super) fn items<'a>(x: &Tensor<'a>, weight: &Tensor<'a>) -> (Operator, Vec<Tensor<'a>>) {
+    let (parts, zero) =
+        (real_parts(x), x.builder.constant(Constant::whole(0, weight.dtype), &x.shape()));
+    let mut fields = vec![weight.clone()];
+    fields.extend(parts.iter().flat_map(|part| [part.clone(), zero.clone()]));
+    fields.push(x.isfinite().select(&zero, f64::NAN));
+    (Operator::deviations(parts[0].dtype, parts.len()), fields)
+}
+
+/// The sum along the axes after the first `kept` as maps, if that [suits](unroll::suits) them.
+pub(super) fn unrolled<'a>(
     x: &Tensor<'a>,
     weight: &Tensor<'a>,
     kept: usize,
     is_inner: bool,
-) -> Tensor<'a> {
-    let parts = match x.dtype.kind() {
-        Kind::Complex => vec![x.real(), x.imag()],
-        _ => vec![x.clone()],
-    };
-    let steps = STEPS_PER_ELEMENT * parts.len() as u32 * Function::Add.cost(weight.dtype);
-    if unroll::suits(steps, std::slice::from_ref(x), kept, is_inner) {
+) -> Option<Tensor<'a>> {
+    let parts = (x.dtype.size() / x.dtype.real().size()) as u32;
+    let cost = parts * STEPS_PER_ELEMENT * Function::Add.cost(weight.dtype);
+    unroll::suits(cost, std::slice::from_ref(x), kept, is_inner).then(|| {
         let weight = &unroll::elements(weight, kept)[0];
-        let each = |part| in_two_passes(&unroll::elements(part, kept), weight);
-        return sum(parts.iter().map(each));
-    }
-    let zero = x.builder.constant(Constant::whole(0, weight.dtype), &x.shape());
-    let mut fields = vec![weight.clone()];
-    fields.extend(parts.iter().flat_map(|part| [part.clone(), zero.clone()]));
-    fields.push(x.isfinite().select(&zero, f64::NAN));
-    let operator = Operator::deviations(parts[0].dtype, parts.len());
-    reduce_items(operator, &fields, fields.len() - 1, kept, is_inner).remove(0)
+        sum(real_parts(x).iter().map(|part| in_two_passes(&unroll::elements(part, kept), weight)))
+    })
 }
 
-/// The arithmetic of [`in_two_passes`] for each real element.
-const STEPS_PER_ELEMENT: u32 = 6;
+fn real_parts<'a>(x: &Tensor<'a>) -> Vec<Tensor<'a>> {
+    if x.dtype.kind() == Kind::Complex { vec![x.real(), x.imag()] } else { vec![x.clone()] }
+}
 
 /// The textbook formula, on the distances of a few real elements from one of them.
 fn in_two_passes<'a>(elements: &[Tensor<'a>], weight: &Tensor<'a>) -> Tensor<'a> {
