@@ -1,6 +1,7 @@
 //! What a kernel computes for one element: scalar expressions in SSA form, the table of elementwise
 //! functions, the operators of folds, and routines that bring their own WGSL.
 
+mod deviations;
 mod operator;
 mod reducer;
 mod routine;

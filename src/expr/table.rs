@@ -245,6 +245,12 @@ macro_rules! define_functions {
             Cast,
             /// An integer that sorts as the float argument does, with NaN above everything.
             OrderKey,
+            /// The `i32` exponent of a float, or of the larger part of a complex number.
+            Logb,
+            /// The argument, divided by 2 to the power of its [`Logb`](Self::Logb).
+            Significand,
+            /// The second argument, a significand, times 2 to the power of the first, an `i32`.
+            Scalb,
             /// The bits of the argument, as the dtype of the step.
             Reinterpret,
             /// An index, which if negative is counted from the end of an axis of this length.
@@ -282,6 +288,9 @@ impl Function {
             Function::Where => "where",
             Function::Cast => "cast",
             Function::OrderKey => "order_key",
+            Function::Logb => "logb",
+            Function::Significand => "significand",
+            Function::Scalb => "scalb",
             Function::Reinterpret => "reinterpret",
             Function::FromEnd => "from_end",
             Function::Fenced => "fenced",

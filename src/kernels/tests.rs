@@ -192,8 +192,8 @@ fn every_kind_of_reduction_translates() {
             Reducer::Sum.operator(F32),
             Operator { commutative: false, ..Reducer::Max.operator(I32) },
             Operator::first_largest(I64),
-            Operator::deviations(F64),
-            Operator::deviations(F32),
+            Operator::deviations(F64, 1),
+            Operator::deviations(F32, 1),
         ];
         for operator in operators {
             let fields: Vec<_> = operator.combine.result_dtypes().collect();

@@ -16,6 +16,7 @@ mod sort;
 #[cfg(test)]
 mod tests;
 mod unroll;
+mod variance;
 
 pub(crate) use constants::host_bytes;
 pub(crate) use fourier::chirp_spectrum;

@@ -166,8 +166,8 @@ profiles! {
     product_least_reuse: u64 = 2;
     /// Tiles pay only where a product's matrix has this many results, which is one thread's block.
     product_least_results: u64 = 16;
-    /// A convolution with more products for each element goes by Fourier transforms, because three
-    /// transforms cost about as much.
+    /// A convolution with a long filter and more products for each element goes by Fourier transforms,
+    /// because three transforms cost about as much.
     direct_convolution_taps: u64 = 96;
     /// An atomic scatter passes over all its bins, which pays up to this many bins for each update.
     atomic_bins_per_update: u64 = 32;

@@ -3,11 +3,11 @@
 //! Phase n reads through the nth load hook, and runs before all lower phases.
 
 use super::cut::Cut;
-use super::group::{FusionRoot, Phases, Term};
+use super::group::{FusionRoot, Group, Phases, Term};
 use super::state::{Scheduler, Use};
 use crate::dtype::DType;
 use crate::expr::{Operator, Step, Value};
-use crate::ir::{Kind, VertexId};
+use crate::ir::{Kernel, Kind, VertexId};
 use crate::kernels::Pattern;
 use crate::layout::{Layout, count};
 use crate::program::Side;
@@ -17,6 +17,8 @@ const MAX_PHASES: usize = 3;
 /// The most words in the items of all phases. A workgroup's items and its teams' must fit in
 /// workgroup memory.
 const MAX_WORDS: usize = 8;
+/// The same for fields of one size, which need no padding. An `f64` mean and variance take this many.
+const MAX_UNPADDED_WORDS: usize = 10;
 
 impl Scheduler<'_> {
     /// The phase in which the group behind `uses` could compute the reduction `v`, if they read one
@@ -38,7 +40,7 @@ impl Scheduler<'_> {
             && first.layout.footprint() == rows
             && first.layout.axes[kept..].iter().all(|axis| axis.stride == 0)
             && group.phases.as_ref().is_none_or(|known| known.kept == kept)
-            && group.phases.as_ref().map_or(0, |known| known.item_words) + item_words <= MAX_WORDS;
+            && has_room(group, &kernel, item_words);
         uses.iter().map(phase_after).max().filter(|&phase| suits && phase < MAX_PHASES)
     }
 
@@ -104,6 +106,19 @@ impl Scheduler<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether a group's phases can take in a kernel whose item has so many words.
+fn has_room(group: &Group, kernel: &Kernel, item_words: usize) -> bool {
+    let words = group.phases.as_ref().map_or(0, |known| known.item_words) + item_words;
+    let phases = group.terms.iter().filter_map(|term| match term {
+        Term::Phase(_, kernel, _) => Some(&**kernel),
+        _ => None,
+    });
+    let operators = phases.chain([kernel]).flat_map(|kernel| &kernel.operator);
+    let mut sizes = operators.flat_map(|x| x.combine.result_dtypes()).map(DType::size);
+    let first = sizes.next();
+    words <= MAX_WORDS || words <= MAX_UNPADDED_WORDS && sizes.all(|size| Some(size) == first)
 }
 
 /// Whether some uses differ only in their hooks.

@@ -45,6 +45,7 @@ static BASE: Layer = layer!(
     "fences",
     "random",
     "float/exact",
+    "float/frexp",
     "float/rounding",
     "float/twofold",
     "float/coefficients",

@@ -14,7 +14,10 @@ fn dispatches<T>(gpu: &Device, work: impl FnOnce() -> Result<T>) -> Result<u64> 
 fn costly(gpu: &Device) -> Result<Vec<(&'static str, Array<f32>)>> {
     let (x, square) = (counting(gpu, [30_000]), counting(gpu, [64, 64]));
     Ok(vec![
-        ("convolution by transforms", x.convolve(x.slice(s![..300]), Overlap::Full)),
+        (
+            "convolution by transforms",
+            x.convolve_with(x.slice(s![..300]), Overlap::Full, ConvolveMethod::Fft),
+        ),
         ("direct convolution", x.convolve(x.slice(s![..3]), Overlap::Full).slice(s![..9])),
         ("long real transform", x.slice(s![..16_385]).cast::<Complex<f32>>().irfft(0)),
         ("element of a sort", x.sort(0).slice(s![..1])),

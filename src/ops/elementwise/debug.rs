@@ -86,7 +86,7 @@ fn culprit(primitive: &Primitive) -> Option<String> {
         // The neutral element that starts an exclusive scan may be infinite.
         Primitive::Scan { sweep, .. } if !sweep.exclusive => "a scan",
         Primitive::Contract(_) => "a matrix product",
-        Primitive::Convolve(_) => "a convolution",
+        Primitive::Convolve(..) => "a convolution",
         Primitive::Fourier(_) => "a Fourier transform",
         Primitive::Scatter(_, Some(Reducer::Sum)) => "scatter_add",
         _ => return None,
