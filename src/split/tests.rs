@@ -170,7 +170,7 @@ fn every_algorithm_is_weighed_by_its_dtype() {
     let scan = |t: &mut Trace, dtype| {
         let (x, sweep) =
             (t.stored(dtype, &[1 << 19, 64]), Sweep { axis: 1, reverse: false, exclusive: false });
-        t.like(Primitive::Scan { fold: Fold::Product, sweep, is_segmented: false }, &[&x])
+        t.like(Primitive::Scan { fold: Fold::Sum, sweep, is_segmented: false }, &[&x])
     };
     let sort = |t: &mut Trace, dtype| {
         let x = t.stored(dtype, &[1 << 19, 64]);
