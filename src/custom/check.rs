@@ -71,8 +71,8 @@ impl Kernel {
         Ok(self.remember(device, types, parts))
     }
 
-    /// The routines for `types`, which `check` must have accepted. A shader that a browser refuses
-    /// would spoil all the work submitted with it.
+    /// The routines for `types`, which `check` must have accepted, since only `check` can wait for
+    /// a browser to say where a mistake is.
     #[cfg(target_family = "wasm")]
     pub(super) fn typing(&self, device: &Device, types: &Types) -> Result<Arc<Typing>> {
         self.known(device, types).ok_or_else(|| {
@@ -104,9 +104,9 @@ impl Kernel {
         device: &Device,
         written: &Written<'_>,
         start: usize,
-        (places, mut message): (Vec<usize>, String),
+        (places, message): (Vec<usize>, String),
     ) -> Error {
-        let source = &written.routine.source;
+        let (source, mut message) = (&written.routine.source, crate::wgsl::as_written(&message));
         let mut offsets = places.iter().filter_map(|place| place.checked_sub(start));
         let is_emulated =
             |&(name, dtype): &(&str, _)| device.emulates(dtype) && source.contains(name);

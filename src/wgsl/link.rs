@@ -5,12 +5,13 @@ use foldhash::HashSet;
 
 use super::emit::emit;
 use super::library::definition;
+use super::reserved::respell;
 use super::soft;
 use super::syntax::{Token, tokens};
 use crate::program::Dialect;
 
-/// Appends each library item that `code` names, directly or through other items. Returns the
-/// directives that must come before the code.
+/// Appends each library item that `code` names, directly or through other items, and respells
+/// reserved names. Returns the directives that must come before the code.
 #[must_use]
 pub(super) fn link(code: &mut String, dialect: Dialect) -> String {
     let mut names = HashSet::<String>::default();
@@ -29,6 +30,7 @@ pub(super) fn link(code: &mut String, dialect: Dialect) -> String {
         scanned = code.len();
         *code += &needed;
     }
+    respell(code, dialect);
     directives(&names, dialect)
 }
 

@@ -95,3 +95,25 @@ fn i64_wraps_and_converts_as_the_hosts_does() {
     integers.agree(|a, _| a.cast::<f64>(), |a, _| a as f64);
     integers.agree(|a, _| a.cast::<u64>().cast::<f64>(), |a, _| a as u64 as f64);
 }
+
+/// naga 31 lets a shader declare these names, but the naga in Deno does not.
+#[test]
+fn no_shader_names_a_type_that_the_device_lacks() -> wgarray::Result<()> {
+    let gpu = bare();
+    wgarray::internal::rewrite_shaders(&gpu, |source| {
+        let code = source.lines().filter_map(|line| line.split("//").next());
+        for word in code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_')) {
+            assert!(!["f16", "i16", "u16", "f64", "i64", "u64"].contains(&word), "{source}");
+        }
+        source
+    });
+    let x = gpu.array(&[3.0f64, 1.0, 2.0], 3)?;
+    assert_eq!(x.cast::<i64>().cumulative_sum(0).to_vec()?, [3, 4, 6]);
+    assert_eq!(x.cast::<u64>().max(..).item()?, 3);
+
+    let body = "let u16: f64 = twice(x); y = i64_from_f64(u16);";
+    let kernel = wgarray::ElementwiseKernel::new("double", "x: f64 -> y: i64", body)?
+        .preamble("fn twice(x: f64) -> f64 { return add_f64(x, x); }");
+    assert_eq!(kernel.call::<Array<i64>>(&[&x])?.to_vec()?, [6, 2, 4]);
+    Ok(())
+}

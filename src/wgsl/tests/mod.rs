@@ -1,4 +1,5 @@
-//! Tests of the tokenizer and the item parser, and that the layout of WGSL text changes nothing.
+//! Tests of the tokenizer, the item parser and reserved names, and that the layout of WGSL text changes nothing.
 
 mod layout;
+mod reserved;
 mod syntax;
