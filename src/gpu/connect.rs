@@ -2,6 +2,8 @@
 
 use parking_lot::Mutex;
 
+#[cfg(target_family = "wasm")]
+use super::browser::{self, BrowserAdapter};
 use crate::error::{Error, Result};
 
 /// Held to create or drop a device. The Vulkan loader can crash when several threads create or drop
@@ -14,6 +16,8 @@ type Descriptor = wgpu::DeviceDescriptor<'static>;
 
 impl Connection {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Connection {
+        #[cfg(target_family = "wasm")]
+        browser::read_properties(&device);
         Connection(Some((device, queue)))
     }
 
@@ -22,7 +26,11 @@ impl Connection {
         // Native requests are ready at once, so the lock is never held across a suspension.
         let _alone = LOADER.lock();
         let adapter = native::adapter()?;
-        pollster::block_on(Connection::to(&adapter, describe(&adapter)))
+        let descriptor = describe(&adapter);
+        require_features(&adapter, &descriptor)?;
+        let request = adapter.request_device(&descriptor);
+        let (device, queue) = pollster::block_on(request).map_err(Error::device)?;
+        Ok(Connection::new(device, queue))
     }
 
     #[cfg(target_family = "wasm")]
@@ -31,20 +39,14 @@ impl Connection {
             return Err(Error::NoAdapter { cause: "this browser offers no WebGPU".into() });
         }
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
-        let adapter = fastest_adapter(&instance).await?;
-        Connection::to(&adapter, describe(&adapter)).await
-    }
-
-    async fn to(adapter: &wgpu::Adapter, descriptor: Descriptor) -> Result<Connection> {
-        let missing = descriptor.required_features - adapter.features();
-        if !missing.is_empty() {
-            let names: Vec<_> = missing.iter().filter_map(|feature| feature.as_str()).collect();
-            return Err(Error::invalid(
-                "open",
-                format!("the adapter lacks the features {names:?}"),
-            ));
-        }
-        let (device, queue) = adapter.request_device(&descriptor).await.map_err(Error::device)?;
+        let options = fastest_adapter();
+        let found = BrowserAdapter::behind(|| instance.request_adapter(&options)).await;
+        let (adapter, own) =
+            found.map_err(|error| Error::NoAdapter { cause: error.to_string() })?;
+        let descriptor = describe(&adapter);
+        require_features(&adapter, &descriptor)?;
+        let request = own.with_known_limits(|| adapter.request_device(&descriptor));
+        let (device, queue) = request.await.map_err(Error::device)?;
         Ok(Connection::new(device, queue))
     }
 
@@ -68,27 +70,26 @@ impl Drop for Connection {
 /// values that number them.
 pub(super) fn wgsl_has_subgroup_id() -> bool {
     #[cfg(target_family = "wasm")]
-    {
-        use js_sys::wasm_bindgen::{JsCast, JsValue};
-        let field = |object: JsValue, name: &str| js_sys::Reflect::get(&object, &name.into()).ok();
-        let path = ["navigator", "gpu", "wgslLanguageFeatures"];
-        let features = path.into_iter().try_fold(js_sys::global().into(), field);
-        features.is_some_and(|set| {
-            set.is_object() && set.unchecked_ref::<js_sys::Set>().has(&"subgroup_id".into())
-        })
-    }
+    return browser::wgsl_has("subgroup_id");
     #[cfg(not(target_family = "wasm"))]
     true
 }
 
-async fn fastest_adapter(instance: &wgpu::Instance) -> Result<wgpu::Adapter> {
+fn fastest_adapter() -> wgpu::RequestAdapterOptions<'static, 'static> {
     let fastest = wgpu::PowerPreference::HighPerformance;
-    let options = wgpu::RequestAdapterOptions {
+    wgpu::RequestAdapterOptions {
         power_preference: wgpu::PowerPreference::from_env().unwrap_or(fastest),
         ..Default::default()
-    };
-    let adapter = instance.request_adapter(&options).await;
-    adapter.map_err(|error| Error::NoAdapter { cause: error.to_string() })
+    }
+}
+
+fn require_features(adapter: &wgpu::Adapter, descriptor: &Descriptor) -> Result<()> {
+    let missing = descriptor.required_features - adapter.features();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let names: Vec<_> = missing.iter().filter_map(|feature| feature.as_str()).collect();
+    Err(Error::invalid("open", format!("the adapter lacks the features {names:?}")))
 }
 
 #[cfg(not(target_family = "wasm"))]
@@ -123,7 +124,9 @@ mod native {
             let reason = format!("WGPU_BACKEND is {text:?}, but must be vulkan, metal, dx12 or gl");
             return Err(Error::invalid("open", reason));
         }
-        let fastest = |instance| pollster::block_on(super::fastest_adapter(&instance)).ok();
+        let options = super::fastest_adapter();
+        let fastest =
+            |instance: Instance| pollster::block_on(instance.request_adapter(&options)).ok();
         match variable("WGPU_ADAPTER_NAME") {
             Some(name) => named(&name),
             None => instances().find_map(fastest).ok_or_else(none_found),

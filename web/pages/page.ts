@@ -13,7 +13,8 @@ export const nextFrame = (): Promise<number> => new Promise(requestAnimationFram
 export function withDevice(start: (gpu: Device) => void): void {
   Device.request().then(
     (gpu) => {
-      const { vendor, architecture, description } = gpu.webgpu.adapterInfo;
+      // Chrome has `adapterInfo` from version 132.
+      const { vendor = "", architecture = "", description } = gpu.webgpu.adapterInfo ?? {};
       element("adapter").textContent = description || `${vendor} ${architecture}`;
       start(gpu);
     },
