@@ -124,8 +124,7 @@ impl Evaluator {
             *buffer = Some(self.stored_input(input, snapshot)?);
         }
         let arguments = Arguments { numbers, checks: &snapshot.checks };
-        let buffers =
-            self.gpu.run(&plan.program, compiled, given, arguments, SubmitPolicy::Eager)?;
+        let buffers = self.gpu.run(plan, compiled, given, arguments, SubmitPolicy::Eager)?;
         self.listings.add(plan);
         let mut errors = self.deferred_errors(snapshot);
         for &(value, slot) in &plan.results {

@@ -90,7 +90,7 @@ fn reports(plan: &Plan) -> Vec<KernelReport> {
         format!("{dtype} {shape:?}, because {}", cut.reason())
     };
     let mut reports = Vec::new();
-    for Step { commands, stores } in &plan.steps {
+    for Step { commands, stores, .. } in &plan.steps {
         for n in commands.clone() {
             let command = &plan.program.commands[n];
             let (name, wgsl) = match command {

@@ -135,7 +135,7 @@ impl Recording {
         });
         let gpu = &evaluator.gpu;
         let buffers = gpu.run(
-            &self.plan.program,
+            &self.plan,
             &self.compiled,
             given.collect(),
             Arguments { numbers: &numbers, checks: &self.checks },

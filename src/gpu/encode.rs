@@ -1,6 +1,7 @@
 //! Turns the commands of a batch into a wgpu command encoder, which the queue submits.
 
 use std::num::{NonZeroU64, NonZeroUsize};
+use std::ops::Range;
 use std::sync::Arc;
 
 use lru::LruCache;
@@ -57,11 +58,13 @@ impl Encoder {
         Encoder(groups)
     }
 
-    /// Encodes a batch. With `query_set`, the nth command lies between timestamps 2n and 2n + 1.
+    /// Encodes a range of a batch. With `query_set`, the nth command lies between timestamps 2n and
+    /// 2n + 1.
     pub fn encode(
         &mut self,
         device: &wgpu::Device,
         commands: &[Queued],
+        range: Range<usize>,
         query_set: Option<&wgpu::QuerySet>,
         mut receipt: Option<&mut Receipt<'_>>,
     ) -> wgpu::CommandEncoder {
@@ -69,8 +72,8 @@ impl Encoder {
         let create = || device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
         let mut encoder = create();
         let is_alike = |a: &Queued, b: &Queued| a.launch().is_some() == b.launch().is_some();
-        let runs = commands.chunk_by(|a, b| query_set.is_none() && is_alike(a, b));
-        for (run, start) in runs.zip((0..).step_by(2)) {
+        let runs = commands[range.clone()].chunk_by(|a, b| query_set.is_none() && is_alike(a, b));
+        for (run, start) in runs.zip(range.map(|n| 2 * n as u32)) {
             let encoder = &mut encoder;
             #[cfg(test)]
             let mut killed = KILLS.with_borrow_mut(|kills| kills.as_mut()?.next()?.then(create));

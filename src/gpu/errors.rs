@@ -9,6 +9,7 @@ use futures_util::future::Shared;
 use parking_lot::Mutex;
 use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
 
+use super::compilation::{Compilation, Unconfirmed, first_mistake};
 use super::future::BoxFuture;
 use crate::error::{Error, Result};
 use crate::program::DeferredError;
@@ -16,7 +17,7 @@ use crate::program::DeferredError;
 /// The answer about some calls or checks, when it comes: an error if the device has failed.
 pub(super) type ErrorFuture = BoxFuture<Option<Error>>;
 
-/// The errors of failed checks that the application has not heard of, oldest first.
+/// The errors of failed checks and shaders that the application has not heard of, oldest first.
 pub(super) type UnreportedErrors = Arc<Mutex<Vec<Error>>>;
 
 /// What can go wrong with some calls, on a device that is not lost.
@@ -26,6 +27,8 @@ pub(crate) enum ErrorScope {
     Memory,
     Any,
 }
+
+const ALL_KINDS: [wgpu::ErrorFilter; 3] = [Validation, Internal, OutOfMemory];
 
 #[derive(Default)]
 pub(super) struct ErrorTracker {
@@ -73,29 +76,61 @@ impl ErrorTracker {
         let kinds: &[_] = match if cfg!(target_family = "wasm") { scope } else { ErrorScope::Any } {
             ErrorScope::None => &[],
             ErrorScope::Memory => &[OutOfMemory],
-            ErrorScope::Any => &[Validation, Internal, OutOfMemory],
+            ErrorScope::Any => &ALL_KINDS,
         };
-        let scopes: Vec<_> = kinds.iter().map(|&kind| device.push_error_scope(kind)).collect();
-        let value = calls();
-        let answers: Vec<_> = scopes.into_iter().rev().map(|scope| scope.pop()).collect();
-        let mut future: ErrorFuture = Box::pin(async move {
-            for answer in answers {
-                match answer.await {
-                    Some(wgpu::Error::OutOfMemory { .. }) => {
-                        return Some(Error::out_of_memory(bytes));
-                    }
-                    Some(error) => return Some(Error::device(error)),
-                    None => {}
-                }
-            }
-            None
-        });
+        let (value, mut future) = scoped(device, kinds, bytes, calls);
         match (&mut future).now_or_never() {
             Some(Some(error)) => return Err(error),
             Some(None) => {}
             None => self.track(future),
         }
         Ok(value)
+    }
+
+    /// Makes the wgpu calls that create a module and the pipeline `label`. An error that is known at
+    /// once is returned; one that arrives later goes to the [`Compilation`], and spares the device.
+    pub fn guard_compile<T>(
+        &self,
+        device: &wgpu::Device,
+        label: Arc<str>,
+        calls: impl FnOnce() -> (wgpu::ShaderModule, T),
+    ) -> Result<(T, Compilation)> {
+        let ((module, value), mut future) = scoped(device, &ALL_KINDS, 0, calls);
+        if let Some(answer) = (&mut future).now_or_never() {
+            return answer.map_or(Ok((value, Arc::new(Ok(()).into()))), Err);
+        }
+        let compilation = Compilation::default();
+        let outcome = compilation.clone();
+        self.track(Box::pin(async move {
+            let mut error = future.await;
+            if let Some(Error::Device { cause }) = &mut error {
+                // Firefox's error says only that there is a mistake.
+                let mistake = first_mistake(&module).await;
+                let mistake = mistake.as_ref().map_or(&*cause, |mistake| &mistake.message);
+                *cause = format!(
+                    "the shader of `{label}` did not compile; other work goes on: {mistake}"
+                );
+            }
+            _ = outcome.set(error.map_or(Ok(()), Err));
+            None
+        }));
+        Ok((value, compilation))
+    }
+
+    /// Submits work that depends on some compiles. If one of them fails, the refusal of the work is
+    /// news for the application, and no failure of the device.
+    pub fn excuse(&self, device: &wgpu::Device, behind: Unconfirmed, submit: impl FnOnce()) {
+        let ((), future) = scoped(device, &[Validation], 0, submit);
+        let unreported = self.unreported.clone();
+        self.track(Box::pin(async move {
+            let refusal = future.await?;
+            let Some(cause) = behind.failure() else { return Some(refusal) };
+            let mut unreported = unreported.lock();
+            if !unreported.contains(cause) {
+                unreported.push(cause.clone());
+            }
+            None
+        }));
     }
 
     /// Adds an error future, which is polled only once all earlier futures have ended.
@@ -126,18 +161,44 @@ impl ErrorTracker {
         self.check()
     }
 
-    /// Returns the error in `deferred`, if there is one, and counts that error as reported.
-    pub fn report(&self, deferred: Option<DeferredError>) -> Result<()> {
-        let Some(error) = deferred.as_ref().and_then(|deferred| deferred.get()) else {
+    /// Returns the error of a shader or a check behind an array, if there is one, and counts that
+    /// error as reported. A check may have failed only for want of the shader's results.
+    pub fn report(&self, shaders: &Unconfirmed, deferred: Option<DeferredError>) -> Result<()> {
+        let Some(error) = shaders.failure().or_else(|| deferred.as_ref()?.get()) else {
             return Ok(());
         };
         self.unreported.lock().retain(|known| known != error);
         Err(error.clone())
     }
 
-    /// Returns, once, the error of the oldest failed check that the application has not heard of.
+    /// Returns, once, the oldest error that the application has not heard of.
     pub fn take_unreported(&self) -> Result<()> {
         let mut unreported = self.unreported.lock();
         if unreported.is_empty() { Ok(()) } else { Err(unreported.remove(0)) }
     }
+}
+
+/// Makes wgpu calls that allocate about `bytes`, and returns their error of these kinds, when it comes.
+fn scoped<T>(
+    device: &wgpu::Device,
+    kinds: &[wgpu::ErrorFilter],
+    bytes: u64,
+    calls: impl FnOnce() -> T,
+) -> (T, ErrorFuture) {
+    let scopes: Vec<_> = kinds.iter().map(|&kind| device.push_error_scope(kind)).collect();
+    let value = calls();
+    let answers: Vec<_> = scopes.into_iter().rev().map(|scope| scope.pop()).collect();
+    let future = Box::pin(async move {
+        for answer in answers {
+            match answer.await {
+                Some(wgpu::Error::OutOfMemory { .. }) => {
+                    return Some(Error::out_of_memory(bytes));
+                }
+                Some(error) => return Some(Error::device(error)),
+                None => {}
+            }
+        }
+        None
+    });
+    (value, future)
 }

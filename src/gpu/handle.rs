@@ -7,15 +7,17 @@ use parking_lot::Mutex;
 use super::connect::Connection;
 use super::context::Context;
 use super::errors::{ErrorScope, ErrorTracker};
+use super::isolation;
 use super::pipelines::{Compiled, Pipelines};
 #[cfg(not(target_family = "wasm"))]
 use super::poller::Poller;
 use super::pool::{Buffer, Pool};
-use super::queue::{Arguments, Queue, SubmitPolicy};
+use super::queue::{Arguments, Queue, SubmitPolicy, Work};
 use super::settings::Settings;
 use super::stats::Stats;
 use super::tables::Tables;
 use crate::error::{Error, Result};
+use crate::plan::Plan;
 use crate::program::{Capabilities, Constants, DeferredError, Program};
 
 /// An open device. Clones share everything.
@@ -155,7 +157,8 @@ impl Gpu {
         key: Constants,
         make: &dyn Fn() -> Result<Arc<Buffer>>,
     ) -> Result<Arc<Buffer>> {
-        if let Some(known) = self.0.tables.lock().get(&key) {
+        let known = self.0.tables.lock().get(&key);
+        if let Some(known) = known.filter(|table| table.unconfirmed().failure().is_none()) {
             return Ok(known);
         }
         // `make` runs with the tables unlocked, because running out of memory clears them.
@@ -180,11 +183,11 @@ impl Gpu {
         self.cached(program).map_or_else(|| all().map(Compiled), Ok)
     }
 
-    /// Queues a program, and returns the buffer in each of its slots. The slots that `given` leaves
+    /// Queues a plan, and returns the buffer in each of its slots. The slots that `given` leaves
     /// empty get new buffers. On an error nothing has been queued.
     pub fn run(
         &self,
-        program: &Program,
+        plan: &Plan,
         compiled: &Compiled,
         given: Vec<Option<Arc<Buffer>>>,
         arguments: Arguments<'_>,
@@ -194,8 +197,10 @@ impl Gpu {
         let provide =
             |(given, &bytes): (Option<_>, _)| given.map_or_else(|| self.allocate(bytes), Ok);
         let buffers: Vec<_> =
-            given.into_iter().zip(&program.slots).map(provide).collect::<Result<_>>()?;
-        self.0.queue.lock().record(self.context(), program, compiled, &buffers, arguments, policy);
+            given.into_iter().zip(&plan.program.slots).map(provide).collect::<Result<_>>()?;
+        let unconfirmed = isolation::mark(plan, compiled, &buffers);
+        let work = Work { program: &plan.program, compiled, unconfirmed: &unconfirmed };
+        self.0.queue.lock().record(self.context(), work, &buffers, arguments, policy);
         Ok(buffers)
     }
 

@@ -1,7 +1,10 @@
 //! The only caller of wgpu. Programs and bytes go in; buffers, bytes and errors come out. `eval`
 //! runs programs through [`Gpu`], and `device`, `ops` and `interop` move data through it.
 
+#[cfg(target_family = "wasm")]
+mod browser;
 mod checks;
+mod compilation;
 mod connect;
 mod context;
 #[cfg(target_family = "wasm")]
@@ -13,6 +16,7 @@ mod environment;
 mod errors;
 mod future;
 mod handle;
+mod isolation;
 mod limits;
 mod loss;
 mod pipelines;

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use lru::LruCache;
 use parking_lot::Mutex;
 
+use super::compilation::Compilation;
 use super::context::Context;
-use super::errors::ErrorScope;
 use super::settings::Settings;
 use super::stats::Stats;
 use crate::error::Result;
@@ -18,6 +18,7 @@ pub(super) struct Pipeline {
     pub raw: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
     pub label: Arc<str>,
+    pub compilation: Compilation,
 }
 
 /// The pipeline of each dispatch of a program.
@@ -61,17 +62,27 @@ impl Pipelines {
     pub fn cached(&mut self, program: &Program) -> Option<Compiled> {
         let mut all = Vec::with_capacity(program.firsts().len());
         for (dispatch, &first) in program.dispatches().zip(program.firsts()) {
-            all.push(all.get(first).or_else(|| self.cache.get(&dispatch.key)).cloned()?);
+            all.push(all.get(first).cloned().or_else(|| self.find(&dispatch.key))?);
         }
         self.stats.cache_hits += all.len() as u64;
         Some(Compiled(all))
+    }
+
+    /// A pipeline in the cache. One that has failed since is dropped, so that its next use tries again.
+    fn find(&mut self, key: &Key) -> Option<Arc<Pipeline>> {
+        let pipeline = self.cache.get(key)?;
+        if let Some(Err(_)) = pipeline.compilation.get() {
+            self.cache.pop(key);
+            return None;
+        }
+        Some(pipeline.clone())
     }
 
     /// Finds or compiles a pipeline. The cache is unlocked while the driver compiles, and a thread
     /// that needs the same pipeline meanwhile waits for that compile.
     pub fn get(this: &Mutex<Pipelines>, context: &Context, key: &Key) -> Result<Arc<Pipeline>> {
         let mut pipelines = this.lock();
-        if let Some(pipeline) = pipelines.cache.get(key).cloned() {
+        if let Some(pipeline) = pipelines.find(key) {
             pipelines.stats.cache_hits += 1;
             return Ok(pipeline);
         }
@@ -87,8 +98,11 @@ impl Pipelines {
         let outcome = outcome.get_or_init(|| {
             is_ours = true;
             let source = rewrite(crate::wgsl::source(key));
-            let build = || Arc::new(compile(context.device(), key, &source, disk.as_ref()));
-            context.guard(ErrorScope::Any, 0, build)
+            let (device, label) = (context.device(), Arc::<str>::from(key.label()));
+            let build = || compile(device, key, &label, &source, disk.as_ref());
+            let ((raw, layout), compilation) =
+                context.errors.guard_compile(device, label.clone(), build)?;
+            Ok(Arc::new(Pipeline { raw, layout, label, compilation }))
         });
         let mut pipelines = this.lock();
         if is_ours {
@@ -113,12 +127,12 @@ impl Pipelines {
 fn compile(
     device: &wgpu::Device,
     key: &Key,
+    label: &str,
     source: &str,
     cache: Option<&wgpu::PipelineCache>,
-) -> Pipeline {
-    let label = key.label();
+) -> (wgpu::ShaderModule, (wgpu::ComputePipeline, wgpu::BindGroupLayout)) {
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-        label: Some(&label),
+        label: Some(label),
         source: wgpu::ShaderSource::Wgsl(source.into()),
     });
     // A derived layout would lack the buffers that a user's code happens not to use.
@@ -134,13 +148,13 @@ fn compile(
         count: None,
     };
     let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-        label: Some(&label),
+        label: Some(label),
         entries: &kinds.zip(0..).map(entry).collect::<Vec<_>>(),
     });
     let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label: Some(&label),
+        label: Some(label),
         layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: Some(&label),
+            label: Some(label),
             bind_group_layouts: &[Some(&layout)],
             ..Default::default()
         })),
@@ -153,5 +167,5 @@ fn compile(
         },
         cache,
     });
-    Pipeline { layout, raw, label: label.into() }
+    (module, (raw, layout))
 }

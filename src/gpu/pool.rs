@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::Mutex;
 use wgpu::BufferUsages;
 
+use super::compilation::Unconfirmed;
 use super::stats::Stats;
 use crate::error::{Error, Result, within_limit};
 use crate::program::{Capabilities, TuningProfile, padded};
@@ -28,11 +29,28 @@ pub(crate) struct Buffer {
     /// The pool to return to. A buffer of the application's has none.
     pool: Option<Arc<Pool>>,
     pub(super) reusable: bool,
+    unconfirmed: Mutex<Unconfirmed>,
 }
 
 impl Buffer {
     pub fn borrowed(raw: &wgpu::Buffer) -> Buffer {
-        Buffer { raw: raw.clone(), last_batch: 0.into(), pool: None, reusable: false }
+        Buffer::new(raw.clone(), 0, None)
+    }
+
+    fn new(raw: wgpu::Buffer, last_batch: u64, pool: Option<Arc<Pool>>) -> Buffer {
+        let (reusable, unconfirmed) = (pool.is_some(), Mutex::default());
+        Buffer { raw, last_batch: last_batch.into(), pool, reusable, unconfirmed }
+    }
+
+    /// The compiles behind the contents that are not yet known to have succeeded.
+    pub(super) fn unconfirmed(&self) -> Unconfirmed {
+        let mut left = Unconfirmed::default();
+        left.add_all(&self.unconfirmed.lock());
+        left
+    }
+
+    pub(super) fn set_unconfirmed(&self, behind: Unconfirmed) {
+        *self.unconfirmed.lock() = behind;
     }
 
     pub fn is_borrowed(&self) -> bool {
@@ -150,7 +168,7 @@ impl Pool {
             None => (state.create(size, usage, create)?, 0),
         };
         state.live += size;
-        Ok(Buffer { raw, last_batch: last_batch.into(), pool: Some(self.clone()), reusable: true })
+        Ok(Buffer::new(raw, last_batch, Some(self.clone())))
     }
 }
 

@@ -8,9 +8,11 @@ use smallvec::SmallVec;
 use wgpu::BufferUsages;
 
 use super::checks::{FLAG_BLOCK_BYTES, PendingChecks};
+use super::compilation::Unconfirmed;
 use super::context::Context;
 use super::encode::{Encoder, Launch, Operands, Queued};
 use super::errors::ErrorScope;
+use super::isolation::Isolated;
 use super::pipelines::Compiled;
 use super::pool::Buffer;
 use super::receipt::PassCounter;
@@ -48,11 +50,20 @@ pub(crate) struct Arguments<'a> {
     pub checks: &'a [Arc<Check>],
 }
 
+/// A program with its pipelines.
+pub(super) struct Work<'a> {
+    pub program: &'a Program,
+    pub compiled: &'a Compiled,
+    /// The unconfirmed compiles behind each command. Empty if no command has any.
+    pub unconfirmed: &'a [Unconfirmed],
+}
+
 /// What ends a batch, after its own commands.
 type Last<'a> = Option<&'a dyn Fn(&mut wgpu::CommandEncoder)>;
 
 pub(super) struct Queue {
     commands: Vec<Queued>,
+    isolated: Isolated,
     /// The parameters of the open batch. They are written to `uniforms` at submission, which the
     /// queue orders after all earlier batches.
     parameters: Vec<u8>,
@@ -88,6 +99,7 @@ impl Queue {
         let takes_receipts = takes_receipts || super::encode::KILLS.with_borrow(Option::is_some);
         Queue {
             commands: Vec::new(),
+            isolated: Isolated::default(),
             parameters: Vec::new(),
             uniforms: buffer("wgarray parameters", PARAMETER_BYTES as u64, BufferUsages::UNIFORM),
             error_flags: buffer(
@@ -121,14 +133,13 @@ impl Queue {
     pub fn record(
         &mut self,
         context: &Context,
-        program: &Program,
-        compiled: &Compiled,
+        Work { program, compiled, unconfirmed }: Work<'_>,
         buffers: &[Arc<Buffer>],
         arguments: Arguments<'_>,
         policy: SubmitPolicy,
     ) {
         let mut pipelines = compiled.0.iter();
-        for command in &program.commands {
+        for (n, command) in program.commands.iter().enumerate() {
             if !self.has_room_for(command, context.profile) {
                 self.submit(context);
             }
@@ -157,6 +168,9 @@ impl Queue {
                 }
                 &Command::Clear(slot, bytes) => Queued::Clear(place((slot, 0)).0, bytes),
             };
+            if let Some(behind) = unconfirmed.get(n) {
+                self.isolated.add(self.commands.len(), behind);
+            }
             self.push(queued);
             self.work += command.work(context.profile);
             self.waits_until_full |= policy == SubmitPolicy::WhenFull;
@@ -319,8 +333,11 @@ impl Queue {
             let query_set = timing.as_ref().map(|timing| timing.query_set);
             let runs = self.commands.len() + 1;
             let mut receipt = self.counter.as_ref().map(|x| x.start(context, batch, runs));
-            let mut encoder =
-                self.encoder.encode(wgpu, &self.commands, query_set, receipt.as_mut());
+            let mut encode = |range| {
+                self.encoder.encode(wgpu, &self.commands, range, query_set, receipt.as_mut())
+            };
+            let rest = self.isolated.submit(context, &mut encode);
+            let mut encoder = encode(rest..self.commands.len());
             timing.iter().for_each(|timing| timing.collect(&mut encoder));
             last.iter().for_each(|last| last(&mut encoder));
             receipt.iter_mut().for_each(|receipt| receipt.end_copies(&mut encoder));

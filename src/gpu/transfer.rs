@@ -77,7 +77,7 @@ impl Gpu {
     ) -> Result<impl Future<Output = Result<Mapped>> + use<>> {
         let staging = self.with_room(|| Staging::new(self.context(), bytes.end - bytes.start))?;
         let batch = self.0.queue.lock().stage(self.context(), &buffer, bytes.start, &staging);
-        let gpu = self.clone();
+        let (gpu, shaders) = (self.clone(), buffer.unconfirmed());
         Ok(async move {
             let pending = {
                 let mut queue = gpu.0.queue.lock();
@@ -90,7 +90,7 @@ impl Gpu {
             gpu.context().errors.wait_for(pending).await?;
             // On an application's device, this is the only sign of a loss.
             let mapped = mapped.inspect_err(|error| gpu.context().errors.fail(error.clone()))?;
-            gpu.context().errors.report(deferred).map(|()| mapped)
+            gpu.context().errors.report(&shaders, deferred).map(|()| mapped)
         })
     }
 
@@ -107,7 +107,7 @@ impl Gpu {
     ) -> Result<T> {
         self.0.queue.lock().submit(self.context());
         self.context().errors.check()?;
-        self.context().errors.report(deferred).map(|()| submit(&buffer.raw))
+        self.context().errors.report(&buffer.unconfirmed(), deferred).map(|()| submit(&buffer.raw))
     }
 
     /// Submits the open batch, ending with a command that reads an array's buffer.
@@ -118,7 +118,7 @@ impl Gpu {
         copy: Exchange<'_>,
     ) -> Result<()> {
         self.context().errors.check()?;
-        self.context().errors.report(contents.1)?;
+        self.context().errors.report(&contents.0.unconfirmed(), contents.1)?;
         let last = |encoder: &mut _| copy(encoder, &contents.0.raw);
         let submitted = self.0.queue.lock().submit_with(self.context(), Some(&last));
         self.context().errors.check()?;

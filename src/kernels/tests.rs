@@ -24,6 +24,10 @@ fn translate(source: &str, dialect: Dialect) {
         .validate(&module)
         .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
     assert_eq!(crate::wgsl::aliases::mixer(&module, &info), None, "{source}");
+    // An older naga, such as Deno's, lets no shader declare these names.
+    let is_wide = |name| ["f16", "i16", "u16", "f64", "i64", "u64"].contains(&name);
+    let mut names = crate::wgsl::syntax::tokens(source).map(|token| token.text);
+    assert!(!(dialect.soft_integers && names.any(is_wide)), "{source}");
     let options = spv::Options { lang_version: (1, 3), ..Default::default() };
     spv::write_vec(&module, &info, &options, None).expect("SPIR-V");
     if !dialect.soft_floats {

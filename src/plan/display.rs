@@ -8,7 +8,7 @@ use crate::program::{Command, Dispatch};
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Step { commands, stores } in &self.steps {
+        for Step { commands, stores, .. } in &self.steps {
             let lines: Vec<_> = self.program.commands[commands.clone()].iter().map(line).collect();
             let cuts: Vec<_> = stores.iter().map(|(_, cut)| format!("{cut:?}")).collect();
             writeln!(f, "{} ({})", lines.join("\n"), cuts.join(", "))?;

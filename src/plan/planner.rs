@@ -36,6 +36,10 @@ pub(crate) struct Plan {
 pub(crate) struct Step {
     pub commands: Range<usize>,
     pub stores: SmallVec<[(Type, Cut); 1]>,
+    /// The slots of the arrays that the commands read, or add to.
+    pub reads: SmallVec<[Slot; 4]>,
+    /// The slots of the arrays that the commands store.
+    pub writes: SmallVec<[Slot; 2]>,
 }
 
 impl Plan {
@@ -107,6 +111,8 @@ impl Planner<'_> {
     /// Appends the commands of the gth group.
     fn step(&mut self, g: usize, group: &Group) -> Result<Step> {
         let (first, mut stores) = (self.builder.program.commands.len(), SmallVec::new());
+        let stored = || group.outputs.iter().map(|output| output.vertex);
+        let reads = group.needs(self.graph).chain(stored()).filter_map(|v| self.slots[v]).collect();
         for outputs in group.outputs.chunk_by(|a, b| a.vertex == b.vertex) {
             let (output, vertex) = (&outputs[0], &self.graph.vertices[outputs[0].vertex]);
             within_limit(
@@ -136,7 +142,8 @@ impl Planner<'_> {
                 self.builder.release(self.slot(v));
             }
         }
-        Ok(Step { commands: first..self.builder.program.commands.len(), stores })
+        let writes = stored().map(|v| self.slot(v)).collect();
+        Ok(Step { commands: first..self.builder.program.commands.len(), stores, reads, writes })
     }
 
     /// The slot of an input that the gth group uses up, where that is safe, and otherwise another.

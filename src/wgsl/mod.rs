@@ -17,6 +17,7 @@ mod link;
 mod memory;
 mod names;
 mod placeholder;
+mod reserved;
 mod rolling;
 mod routine;
 mod shader;
@@ -29,6 +30,7 @@ mod tests;
 mod validate;
 
 pub(crate) use call::{suffix, type_name};
+pub(crate) use reserved::as_written;
 pub(crate) use routine::{search, standalone};
 pub(crate) use shader::source;
 #[cfg(not(target_family = "wasm"))]
