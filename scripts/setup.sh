@@ -170,3 +170,21 @@ need_chromium() {
     fi
     export CHROMIUM
 }
+
+# Debian's Firefox has no WebGPU. This one, like Deno, runs on the system's Vulkan driver.
+need_firefox() {
+    if [ -z "${FIREFOX:-}" ]; then
+        conda_install firefox firefox=157
+        # bin/firefox is a script, which would not pass on the signal to stop.
+        FIREFOX=$TOOLS/firefox/bin/FirefoxApp/firefox
+    fi
+    export FIREFOX
+}
+
+need_deno() {
+    if [ -z "${DENO:-}" ]; then
+        conda_install deno deno=2.8
+        DENO=$TOOLS/deno/bin/deno
+    fi
+    export DENO
+}

@@ -1,10 +1,8 @@
-// Passes the NumPy suite's requests to a page, and its replies back. They go by HTTP, because
-// some are too large for the browser's debugging pipe.
+// Passes the NumPy suite's requests to the engine that the argument names, and its replies back.
 
 import { createInterface } from "node:readline";
-import { buffer } from "node:stream/consumers";
 
-import { launch, serve, visit, WEB } from "../browser.js";
+import { start } from "../engines.js";
 
 const { WGARRAY_TUNING, WGARRAY_LIMITS, WGARRAY_MATH, WGARRAY_MAX_BINDING } = process.env;
 const options = {
@@ -14,34 +12,21 @@ const options = {
   max_binding: WGARRAY_MAX_BINDING ? Number(WGARRAY_MAX_BINDING) : undefined,
 };
 
-let request, reply;
-const server = await serve(WEB, {
-  "/request": (_, response) => response.end(request),
-  "/reply": async (post, response) => {
-    reply = await buffer(post);
-    response.end();
-  },
-});
-const browser = await launch();
+const engine = await start(process.argv[2] ?? "chromium");
 try {
-  const page = await visit(browser, `${server.url}/blank`);
-  const adapter = await page.evaluate(async (given) => {
-    window.gpu = await window.Device.request(given);
-    window.answer = (await import("/tests/numpy/answer.js")).answer;
-    return `${window.gpu.webgpu.adapterInfo.architecture}, ${window.gpu.tuning} tuning`;
+  const description = await engine.evaluate(async (given) => {
+    const gpu = await openDevice(given);
+    const { answer } = await load("/tests/numpy/answer.js");
+    globalThis.respond = (request) => answer(gpu, request);
+    const { architecture, description } = gpu.webgpu.adapterInfo;
+    const name = navigator.userAgent.match(/(Chrome|Firefox|Deno)\/[\d.]+/)[0];
+    return `${name}, ${architecture || description || "an unnamed adapter"}, ${gpu.tuning} tuning`;
   }, options);
-  console.error(`Chromium ${browser.version()}, ${adapter}`);
+  console.error(description);
 
-  for await (request of createInterface({ input: process.stdin })) {
-    await page.evaluate(async () => {
-      const answer = await window.answer(window.gpu, await (await fetch("/request")).text());
-      await fetch("/reply", { method: "POST", body: JSON.stringify(answer) });
-    });
-    if (page.complaints.length > 0) throw new Error(page.complaints.join("\n"));
-    process.stdout.write(reply);
-    process.stdout.write("\n");
+  for await (const request of createInterface({ input: process.stdin })) {
+    console.log(JSON.stringify(await engine.evaluate((text) => respond(text), request)));
   }
 } finally {
-  await browser.close();
-  server.close();
+  await engine.close();
 }
