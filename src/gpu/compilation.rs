@@ -8,12 +8,6 @@ use crate::error::{Error, Result};
 /// The outcome of one pipeline's compile, once the device has given it.
 pub(super) type Compilation = Arc<OnceLock<Result<()>>>;
 
-/// The first mistake that the compiler has found in a module.
-pub(super) async fn first_mistake(module: &wgpu::ShaderModule) -> Option<wgpu::CompilationMessage> {
-    let mut messages = module.get_compilation_info().await.messages.into_iter();
-    messages.find(|message| message.message_type == wgpu::CompilationMessageType::Error)
-}
-
 /// The compiles that some work depends on, and that are not known to have succeeded.
 #[derive(Clone, Default)]
 pub(crate) struct Unconfirmed(Vec<Compilation>);

@@ -1,6 +1,5 @@
 //! Asks the browser's compiler about a user's shader, for `custom`: from WGSL to its first mistake.
 
-use super::compilation::first_mistake;
 use super::handle::Gpu;
 
 impl Gpu {
@@ -22,7 +21,8 @@ impl Gpu {
             });
         }
         let refusal = scope.pop().await?;
-        Some(match first_mistake(&module).await {
+        let mut messages = module.get_compilation_info().await.messages.into_iter();
+        Some(match messages.find(|m| m.message_type == wgpu::CompilationMessageType::Error) {
             Some(error) => {
                 (error.location.iter().map(|at| at.offset as usize).collect(), error.message)
             }

@@ -9,7 +9,7 @@ use futures_util::future::Shared;
 use parking_lot::Mutex;
 use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
 
-use super::compilation::{Compilation, Unconfirmed, first_mistake};
+use super::compilation::{Compilation, Unconfirmed};
 use super::future::BoxFuture;
 use crate::error::{Error, Result};
 use crate::program::DeferredError;
@@ -87,15 +87,15 @@ impl ErrorTracker {
         Ok(value)
     }
 
-    /// Makes the wgpu calls that create a module and the pipeline `label`. An error that is known at
+    /// Makes the wgpu calls that compile the pipeline `label`. An error that is known at
     /// once is returned; one that arrives later goes to the [`Compilation`], and spares the device.
     pub fn guard_compile<T>(
         &self,
         device: &wgpu::Device,
         label: Arc<str>,
-        calls: impl FnOnce() -> (wgpu::ShaderModule, T),
+        calls: impl FnOnce() -> T,
     ) -> Result<(T, Compilation)> {
-        let ((module, value), mut future) = scoped(device, &ALL_KINDS, 0, calls);
+        let (value, mut future) = scoped(device, &ALL_KINDS, 0, calls);
         if let Some(answer) = (&mut future).now_or_never() {
             return answer.map_or(Ok((value, Arc::new(Ok(()).into()))), Err);
         }
@@ -104,12 +104,8 @@ impl ErrorTracker {
         self.track(Box::pin(async move {
             let mut error = future.await;
             if let Some(Error::Device { cause }) = &mut error {
-                // Firefox's error says only that there is a mistake.
-                let mistake = first_mistake(&module).await;
-                let mistake = mistake.as_ref().map_or(&*cause, |mistake| &mistake.message);
-                *cause = format!(
-                    "the shader of `{label}` did not compile; other work goes on: {mistake}"
-                );
+                *cause =
+                    format!("the shader of `{label}` did not compile; other work goes on: {cause}");
             }
             _ = outcome.set(error.map_or(Ok(()), Err));
             None

@@ -130,7 +130,7 @@ fn compile(
     label: &str,
     source: &str,
     cache: Option<&wgpu::PipelineCache>,
-) -> (wgpu::ShaderModule, (wgpu::ComputePipeline, wgpu::BindGroupLayout)) {
+) -> (wgpu::ComputePipeline, wgpu::BindGroupLayout) {
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
         label: Some(label),
         source: wgpu::ShaderSource::Wgsl(source.into()),
@@ -167,5 +167,5 @@ fn compile(
         },
         cache,
     });
-    (module, (raw, layout))
+    (raw, layout)
 }

@@ -5,7 +5,8 @@ import { after, afterEach, before, beforeEach, describe, test } from "node:test"
 
 import { ENGINE_NAMES, start } from "./engines.js";
 
-const REFUSED = /^the device failed: the shader of `.+` did not compile.*sabotage/s;
+// Firefox gives only the kind of a mistake.
+const REFUSED = /^the device failed: the shader of `.+` did not compile.*(sabotage|Parsing error)/s;
 
 /** Opens `gpu`, on which no shader that takes a sine compiles while `sabotage` is set. */
 async function openSabotaged() {

@@ -7,7 +7,10 @@ Object.assign(globalThis, wgarray);
 globalThis.load = (path) => import(path);
 
 const complaints = [];
-console.error = (...parts) => complaints.push(parts.join(" "));
+// A panic shows only in the console, and may leave a promise unsettled.
+const panic = new Promise((_, reject) => {
+  console.error = (...parts) => reject(new Error(parts.join(" ")));
+});
 
 /** Opens a device whose uncaptured errors fail the evaluation. */
 globalThis.openDevice = async (options) => {
@@ -23,7 +26,7 @@ for (let reply = {}; ;) {
   const next = await asked.catch(() => close());
   const { code, argument } = await next.json();
   try {
-    reply = { value: await new Function(`return ${code}`)()(argument) };
+    reply = { value: await Promise.race([panic, new Function(`return ${code}`)()(argument)]) };
   } catch (error) {
     complaints.push(`${error}\n${error.stack}`);
     reply = {};

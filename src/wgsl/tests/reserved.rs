@@ -22,8 +22,8 @@ fn bare() -> Dialect {
 fn the_emulated_library_names_no_type_that_a_browser_lacks() {
     for dtype in [DType::I64, DType::U64, DType::F64, DType::C128] {
         // The linker adds whatever is named, so a list of names serves as a shader.
-        let names: String =
-            ELEMENTWISE.iter().map(|row| format!("{}_{} ", row.name, type_name(dtype))).collect();
+        let rows = ELEMENTWISE.iter().filter(|row| row.domain.admit(dtype) == Some(dtype));
+        let names: String = rows.map(|row| format!("{}_{} ", row.name, type_name(dtype))).collect();
         let library = linked(&names, bare()).split_off(names.len());
         assert!(library.contains("alias U64 = Pair;"), "{dtype}");
         for token in tokens(&library) {
