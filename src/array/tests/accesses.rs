@@ -1,7 +1,5 @@
 //! Holds the `gpu` tuning to what makes a kernel fast on a GPU and can be seen on any device.
 
-use std::collections::BTreeSet;
-
 use super::trace::{self, Access};
 use crate::array::Array;
 use crate::device::DeviceOptions;
@@ -11,8 +9,6 @@ use crate::program::{Program, Tuning};
 use crate::s;
 
 const SIDE: usize = 2048;
-const CACHE_LINE: u32 = 64;
-const BANKS: u32 = 32;
 
 /// A formula, the whole arrays that it must read or write, and the launches that it needs.
 type Row = (&'static str, fn(&[Array<f32>; 3]) -> Array<f32>, f64, usize);
@@ -43,29 +39,6 @@ fn inputs(tuning: Tuning) -> Result<[Array<f32>; 3]> {
     Ok([zeros()?, zeros()?, zeros()?])
 }
 
-impl Access {
-    fn words(&self, starts: &[u32]) -> BTreeSet<u32> {
-        starts.iter().flat_map(|start| start / 4..(start + self.site.bytes) / 4).collect()
-    }
-
-    /// The cache lines that it touches, and the fewest that could hold as many words.
-    fn lines(&self) -> [usize; 2] {
-        let words = self.words(&self.starts);
-        let lines = BTreeSet::from_iter(words.iter().map(|word| word * 4 / CACHE_LINE));
-        [lines.len(), (4 * words.len()).div_ceil(CACHE_LINE as usize)]
-    }
-
-    /// The most words in one bank, among threads that are served together.
-    fn conflicts(&self) -> usize {
-        let in_one_bank = |starts: &[u32]| {
-            let words = self.words(starts);
-            (0..BANKS).map(move |bank| words.iter().filter(|&word| word % BANKS == bank).count())
-        };
-        let together = (4 * BANKS / self.site.bytes) as usize;
-        self.starts.chunks(together).flat_map(in_one_bank).max().unwrap_or(0)
-    }
-}
-
 /// Over the launches that move most of the bytes: the cache lines touched for each one needed, and
 /// the worst bank conflict.
 fn waste(result: &Array<f32>) -> Result<(f64, usize)> {
@@ -73,11 +46,10 @@ fn waste(result: &Array<f32>) -> Result<(f64, usize)> {
     let program = result.as_dyn().program()?;
     let is_main = |bytes| bytes >= (SIDE * SIDE) as u64;
     for kernel in program.dispatches().filter(|kernel| is_main(kernel.bytes_read)) {
-        for access in trace::accesses(result.device(), kernel)? {
-            match access.site.in_workgroup {
-                true => conflicts = access.conflicts().max(conflicts),
-                false => lines = [0, 1].map(|n| lines[n] + access.lines()[n]),
-            }
+        let trace = trace::of(result.device(), kernel)?;
+        conflicts = trace.conflicts().max(conflicts);
+        for access in trace.accesses.iter().filter(|access| !access.site.in_workgroup) {
+            lines = [0, 1].map(|n| lines[n] + access.lines()[n]);
         }
     }
     Ok((lines[0] as f64 / lines[1] as f64, conflicts))
@@ -104,6 +76,15 @@ fn neighbouring_threads_share_cache_lines_and_spare_each_others_banks() -> Resul
         assert!(lines <= 1.1, "{name} touches {lines} times the cache lines that it needs");
         assert_eq!(conflicts, 1, "{name} has a bank conflict");
     }
+    Ok(())
+}
+
+#[test]
+fn a_transpose_passes_one_barrier() -> Result<()> {
+    let [a, ..] = inputs(Tuning::Gpu)?;
+    let program = a.t().as_dyn().program()?;
+    let kernel = program.dispatches().next().expect("a transpose is a kernel");
+    assert_eq!(trace::of(a.device(), kernel)?.barriers, 1);
     Ok(())
 }
 

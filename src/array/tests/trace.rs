@@ -1,6 +1,6 @@
 //! Runs the first workgroup of a kernel, and records which bytes each of its threads touches.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use wgpu::BufferUsages;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
@@ -12,6 +12,8 @@ use crate::program::Dispatch;
 const THREADS: usize = 256;
 const WARP: usize = 32;
 const WORDS_PER_THREAD: usize = 2048;
+const CACHE_LINE: u32 = 64;
+const BANKS: u32 = 32;
 
 /// A load or a store in the source.
 #[derive(Clone, Copy)]
@@ -26,10 +28,59 @@ pub struct Access {
     pub starts: Vec<u32>,
 }
 
-pub fn accesses(gpu: &Device, kernel: &Dispatch) -> Result<Vec<Access>> {
+impl Access {
+    fn words(&self, starts: &[u32]) -> BTreeSet<u32> {
+        starts.iter().flat_map(|start| start / 4..(start + self.site.bytes) / 4).collect()
+    }
+
+    /// The cache lines that it touches, and the fewest that could hold as many words.
+    pub fn lines(&self) -> [usize; 2] {
+        let words = self.words(&self.starts);
+        let lines = BTreeSet::from_iter(words.iter().map(|word| word * 4 / CACHE_LINE));
+        [lines.len(), (4 * words.len()).div_ceil(CACHE_LINE as usize)]
+    }
+
+    /// The most words in one bank, among threads that are served together.
+    pub fn conflicts(&self) -> usize {
+        let in_one_bank = |starts: &[u32]| {
+            let words = self.words(starts);
+            (0..BANKS).map(move |bank| words.iter().filter(|&word| word % BANKS == bank).count())
+        };
+        let together = (4 * BANKS / self.site.bytes) as usize;
+        self.starts.chunks(together).flat_map(in_one_bank).max().unwrap_or(0)
+    }
+}
+
+/// What one workgroup did.
+pub struct Trace {
+    pub accesses: Vec<Access>,
+    /// The workgroup barriers that it passed.
+    pub barriers: u32,
+}
+
+impl Trace {
+    /// The worst bank conflict in workgroup memory, where 1 is none.
+    pub fn conflicts(&self) -> usize {
+        let shared = self.accesses.iter().filter(|access| access.site.in_workgroup);
+        shared.map(Access::conflicts).fold(1, usize::max)
+    }
+}
+
+/// The trace of a kernel whose operands are zeros.
+pub fn of(gpu: &Device, kernel: &Dispatch) -> Result<Trace> {
+    on_words(gpu, kernel, |_, _| 0)
+}
+
+/// The trace of a kernel whose buffers hold `word(binding, position)`.
+pub fn on_words(
+    gpu: &Device,
+    kernel: &Dispatch,
+    word: impl Fn(usize, usize) -> u32,
+) -> Result<Trace> {
     let (source, sites) = instrumented(&crate::wgsl::source(&kernel.key));
+    let recorded = run(gpu, kernel, &source, word)?;
     let mut together = BTreeMap::<_, Vec<u32>>::new();
-    for (thread, words) in run(gpu, kernel, &source)?.chunks(WORDS_PER_THREAD).enumerate() {
+    for (thread, words) in recorded.chunks(WORDS_PER_THREAD).enumerate() {
         let mut visits = BTreeMap::<_, u32>::new();
         for pair in words.chunks(2).skip(1).take(words[0] as usize) {
             let visit = *visits.entry(pair[0]).and_modify(|visit| *visit += 1).or_default();
@@ -37,7 +88,8 @@ pub fn accesses(gpu: &Device, kernel: &Dispatch) -> Result<Vec<Access>> {
         }
     }
     let site = |entry: u32| sites[usize::from(entry as u16)];
-    Ok(together.into_iter().map(|(key, starts)| Access { site: site(key.0), starts }).collect())
+    let accesses = together.into_iter().map(|(key, starts)| Access { site: site(key.0), starts });
+    Ok(Trace { accesses: accesses.collect(), barriers: recorded[1] })
 }
 
 fn instrumented(source: &str) -> (String, Vec<Site>) {
@@ -89,18 +141,27 @@ fn closing_bracket(text: &str) -> usize {
     text.find(closes).expect("brackets match")
 }
 
-/// The operands are zeros, on which no address here depends.
-fn run(gpu: &Device, kernel: &Dispatch, source: &str) -> Result<Vec<u32>> {
+fn run(
+    gpu: &Device,
+    kernel: &Dispatch,
+    source: &str,
+    word: impl Fn(usize, usize) -> u32,
+) -> Result<Vec<u32>> {
     let device = gpu.wgpu_device();
     let buffer = |words: &[u32], usage| {
         let contents = bytemuck::cast_slice(words);
         device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage })
     };
-    let zeros = |words| buffer(&vec![0; words], BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+    let storage = |words: Vec<u32>| buffer(&words, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
     let mut operands = vec![buffer(&kernel.parameters, BufferUsages::UNIFORM)];
-    operands
-        .extend(kernel.bounds.iter().map(|bound| zeros((bound.end - bound.start) as usize / 4)));
-    let trace = [zeros(THREADS * WORDS_PER_THREAD)];
+    for (binding, bound) in kernel.bounds.iter().enumerate() {
+        let positions = 0..(bound.end - bound.start) as usize / 4;
+        operands.push(storage(positions.map(|position| word(binding, position)).collect()));
+    }
+    if kernel.key.has_checks() {
+        operands.push(storage(vec![0; 64]));
+    }
+    let trace = [storage(vec![0; THREADS * WORDS_PER_THREAD])];
 
     let source = wgpu::ShaderSource::Wgsl(source.into());
     let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
