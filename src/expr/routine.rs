@@ -25,6 +25,8 @@ pub(crate) struct Routine {
     pub raw: Option<(Vec<DType>, usize)>,
     /// The work of one call, in the units of [`Function::cost`](crate::expr::Function::cost).
     pub cost: u32,
+    /// Whether the source is the library's own.
+    pub is_built_in: bool,
 }
 
 impl Routine {

@@ -131,10 +131,16 @@ fn compile(
     source: &str,
     cache: Option<&wgpu::PipelineCache>,
 ) -> (wgpu::ComputePipeline, wgpu::BindGroupLayout) {
-    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+    let descriptor = wgpu::ShaderModuleDescriptor {
         label: Some(label),
         source: wgpu::ShaderSource::Wgsl(source.into()),
-    });
+    };
+    // naga's counter in every loop costs up to half of a short loop's instructions.
+    let force_loop_bounding = key.has_user_code();
+    let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding, ..Default::default() };
+    // SAFETY: every loop in the library's own WGSL ends, whatever the data, and all other checks stay.
+    #[allow(unsafe_code)]
+    let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
     // A derived layout would lack the buffers that a user's code happens not to use.
     let storage = |writable: bool| wgpu::BufferBindingType::Storage { read_only: !writable };
     let kinds = [wgpu::BufferBindingType::Uniform]

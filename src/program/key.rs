@@ -191,6 +191,18 @@ impl Key {
         self.hooks().any(|(_, hook)| hook.checks > 0)
     }
 
+    /// Whether any of the kernel's WGSL is a user's, whose loops may never end.
+    pub fn has_user_code(&self) -> bool {
+        let mut exprs: Vec<_> = self.hooks().map(|(_, hook)| &hook.expr).collect();
+        match &self.injected {
+            InjectedCode::Operator { combine, neutral, .. } => exprs.extend([combine, neutral]),
+            InjectedCode::Raw(_) => return true,
+            InjectedCode::None => {}
+        }
+        let mut steps = exprs.into_iter().flat_map(|expr| &expr.steps);
+        steps.any(|step| matches!(&step.value, Value::Call(call) if !call.routine.is_built_in))
+    }
+
     /// The fields of the uniform buffer, in order. Both its WGSL struct and its contents come
     /// from this list.
     pub fn parameters(&self) -> Vec<Parameter> {

@@ -17,7 +17,7 @@ use crate::program::{Dialect, InjectedCode, Key, Parameter, Side};
 pub(crate) fn search(dtype: DType) -> Routine {
     let source = instantiate(without_stubs(embed!("search")), &type_name(dtype));
     let (name, tables, results) = ("search".into(), vec![dtype], vec![DType::I32]);
-    Routine { name, source, tables, results, cost: 64, ..Routine::default() }
+    Routine { name, source, tables, results, cost: 64, is_built_in: true, ..Routine::default() }
 }
 
 /// One of the functions that are generated for a routine.
