@@ -1,6 +1,7 @@
 //! Tests of whole programs that need the crate's insides.
 
 mod accesses;
+mod bounding;
 mod folding;
 mod refusals;
 mod trace;
