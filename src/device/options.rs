@@ -1,10 +1,14 @@
 //! Settings for opening a device, from code and from environment variables. The application's
 //! [`DeviceOptions`] go in, and a [`Device`] comes out.
 
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
+
 use super::handle::Device;
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Settings, variable};
-use crate::program::Tuning;
+use crate::program::{Choices, Tuning};
 
 /// How to open a [`Device`]. What is not set here comes from the environment variable named.
 ///
@@ -27,7 +31,8 @@ pub struct DeviceOptions {
     debug_floats: Option<bool>,
     extra_features: wgpu::Features,
     #[cfg(not(target_family = "wasm"))]
-    cache_folder: Option<std::path::PathBuf>,
+    cache_folder: Option<PathBuf>,
+    tuning_file: Option<PathBuf>,
 }
 
 impl DeviceOptions {
@@ -44,6 +49,13 @@ impl DeviceOptions {
     /// Overrides the kernel shapes chosen from the adapter's type: `WGARRAY_TUNING=gpu|cpu`.
     pub fn tuning(self, tuning: Tuning) -> DeviceOptions {
         DeviceOptions { tuning: Some(tuning), ..self }
+    }
+
+    /// Loads the kernel shapes that `scripts/bench --tune` measured on this adapter:
+    /// `WGARRAY_TUNING_FILE=PATH`. Opening fails if the file is damaged, or is for another adapter.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn tuning_file(self, path: impl Into<PathBuf>) -> DeviceOptions {
+        DeviceOptions { tuning_file: Some(path.into()), ..self }
     }
 
     /// Lowers the limit on the bytes in one binding, to no less than 4,096: `WGARRAY_MAX_BINDING=BYTES`.
@@ -78,7 +90,7 @@ impl DeviceOptions {
     /// Vulkan has such a cache, and elsewhere this does nothing. A damaged file, or one from another
     /// driver, is ignored. Choose a folder that other users cannot write to.
     #[cfg(not(target_family = "wasm"))]
-    pub fn pipeline_cache(self, folder: impl Into<std::path::PathBuf>) -> DeviceOptions {
+    pub fn pipeline_cache(self, folder: impl Into<PathBuf>) -> DeviceOptions {
         DeviceOptions { cache_folder: Some(folder.into()), ..self }
     }
 
@@ -114,6 +126,9 @@ impl DeviceOptions {
         let fast_math = choice("WGARRAY_MATH", [("fast", true), ("accurate", false)])?;
         let debug_floats = choice("WGARRAY_DEBUG", [("floats", true), ("off", false)])?;
         let bytes = |name| parsed(name, "a number of bytes", |text| text.parse().ok());
+        let path = self.tuning_file.clone().or(variable("WGARRAY_TUNING_FILE").map(Into::into));
+        let choices = path.filter(|_| !cfg!(target_family = "wasm")).map(load).transpose()?;
+        let tuning = tuning.or(choices.as_ref().map(|choices| choices.tuning));
         Ok(Settings {
             webgpu_limits: self.webgpu_limits.or(limits) == Some(true),
             tuning: self.tuning.or(tuning),
@@ -125,8 +140,18 @@ impl DeviceOptions {
             extra_features: self.extra_features,
             #[cfg(not(target_family = "wasm"))]
             cache_folder: self.cache_folder.clone(),
+            choices,
         })
     }
+}
+
+/// The choices in a tuning file. Such a file has a dozen lines, so only a file's start is read.
+fn load(path: PathBuf) -> Result<Choices> {
+    let text = File::open(&path).and_then(|file| io::read_to_string(file.take(64 << 10)));
+    let choices = text.map_err(|error| error.to_string()).and_then(|text| Choices::parse(&text));
+    choices.map_err(|cause| {
+        Error::invalid("open", format!("the tuning file {}: {cause}", path.display()))
+    })
 }
 
 impl Device {

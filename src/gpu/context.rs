@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::program::TuningProfile;
 
 pub(super) struct Context {
-    pub profile: &'static TuningProfile,
+    pub profile: Arc<TuningProfile>,
     pub pool: Arc<Pool>,
     pub errors: ErrorTracker,
     /// The last field, so that the device outlives everything made from it.

@@ -56,13 +56,13 @@ impl Gpu {
     fn start(connection: Connection, settings: &Settings, errors: ErrorTracker) -> Result<Gpu> {
         let capabilities = settings.capabilities(connection.device())?;
         let pool = Arc::new(Pool::new(&capabilities, settings.memory_budget));
-        let profile = capabilities.profile();
-        let context = Arc::new(Context { profile, pool, errors, connection });
+        let profile = capabilities.profile.clone();
+        let context = Arc::new(Context { profile: profile.clone(), pool, errors, connection });
         let device = context.device();
         Ok(Gpu(Arc::new(Shared {
             capabilities,
             pipelines: Mutex::new(Pipelines::new(&context, settings)),
-            queue: Mutex::new(context.guard(ErrorScope::None, 0, || Queue::new(device, profile))?),
+            queue: Mutex::new(context.guard(ErrorScope::None, 0, || Queue::new(device, &profile))?),
             tables: Mutex::new(Tables::new(profile)),
             #[cfg(not(target_family = "wasm"))]
             poller: Poller::default(),

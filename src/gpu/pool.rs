@@ -85,7 +85,7 @@ pub(super) struct Pool {
 }
 
 struct PoolState {
-    profile: &'static TuningProfile,
+    profile: Arc<TuningProfile>,
     /// The idle buffers, each with its last batch, oldest first.
     idle: VecDeque<(wgpu::Buffer, u64)>,
     pooled: u64,
@@ -98,7 +98,7 @@ struct PoolState {
 
 impl Pool {
     pub fn new(device: &Capabilities, budget: Option<u64>) -> Pool {
-        let (profile, idle) = (device.profile(), VecDeque::new());
+        let (profile, idle) = (device.profile.clone(), VecDeque::new());
         let state =
             PoolState { profile, idle, pooled: 0, live: 0, created: 0, submitted: 0, budget };
         Pool { state: Mutex::new(state), max_buffer_bytes: device.max_buffer_bytes }

@@ -140,7 +140,7 @@ impl Queue {
     ) {
         let mut pipelines = compiled.0.iter();
         for (n, command) in program.commands.iter().enumerate() {
-            if !self.has_room_for(command, context.profile) {
+            if !self.has_room_for(command, &context.profile) {
                 self.submit(context);
             }
             let batch = self.batch();
@@ -172,7 +172,7 @@ impl Queue {
                 self.isolated.add(self.commands.len(), behind);
             }
             self.push(queued);
-            self.work += command.work(context.profile);
+            self.work += command.work(&context.profile);
             self.waits_until_full |= policy == SubmitPolicy::WhenFull;
             if policy == SubmitPolicy::Eager {
                 self.bytes += read + written;
@@ -266,7 +266,7 @@ impl Queue {
     }
 
     pub fn submit_if_due(&mut self, context: &Context) {
-        let profile = context.profile;
+        let profile = &context.profile;
         let factor = if self.waits_until_full { MAX_COMMANDS / profile.submit_commands } else { 1 };
         if self.bytes >= profile.submit_bytes * factor as u64
             || self.staging >= profile.submit_staging_bytes * factor as u64

@@ -7,7 +7,7 @@ use wgpu::Features;
 
 use super::limits;
 use crate::error::{Error, Result};
-use crate::program::{BINDING_ALIGNMENT, Capabilities, Dialect, Tuning};
+use crate::program::{BINDING_ALIGNMENT, Capabilities, Choices, Dialect, Tuning, TuningProfile};
 
 const LEAST_BINDING: u64 = 4096;
 
@@ -23,6 +23,7 @@ pub(crate) struct Settings {
     pub extra_features: Features,
     #[cfg(not(target_family = "wasm"))]
     pub cache_folder: Option<std::path::PathBuf>,
+    pub choices: Option<Choices>,
 }
 
 impl Settings {
@@ -52,7 +53,8 @@ impl Settings {
     pub(super) fn capabilities(&self, device: &wgpu::Device) -> Result<Capabilities> {
         let limits = self.limits(device.limits());
         limits::suffice(&limits)?;
-        let software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        let info = device.adapter_info();
+        let software = info.device_type == wgpu::DeviceType::Cpu;
         // Kernels address one-byte elements with 32 bits.
         let addressable = limits.max_storage_buffer_binding_size.min(1 << 32);
         let binding = addressable.min(self.max_binding.unwrap_or(u64::MAX));
@@ -70,6 +72,7 @@ impl Settings {
         let (features, fast_math) = (self.used_features(device.features()), self.fast_math);
         Ok(Capabilities {
             tuning,
+            profile: self.profile(tuning, &info)?.into(),
             max_threads: if max_threads < 256 { 128 } else { 256 },
             dialect: Dialect {
                 soft_floats: !features.contains(Features::SHADER_F64),
@@ -79,10 +82,9 @@ impl Settings {
                 fast_math,
             },
             debug_floats: self.debug_floats,
-            subgroups: features.contains(Features::SUBGROUP).then(|| {
-                let info = device.adapter_info();
-                [info.subgroup_min_size, info.subgroup_max_size].map(u64::from)
-            }),
+            subgroups: features
+                .contains(Features::SUBGROUP)
+                .then(|| [info.subgroup_min_size, info.subgroup_max_size].map(u64::from)),
             max_bindings: limits.max_storage_buffers_per_shader_stage.min(16) as usize,
             // More workgroup memory would leave a GPU too few workgroups to hide its latencies
             // with. What fits there must also fit a binding.
@@ -91,6 +93,25 @@ impl Settings {
             max_binding_bytes: binding - binding % BINDING_ALIGNMENT,
             max_buffer_bytes: limits.max_buffer_size,
         })
+    }
+
+    fn profile(&self, tuning: Tuning, info: &wgpu::AdapterInfo) -> Result<TuningProfile> {
+        let mut profile = tuning.profile().clone();
+        if info.device_type == wgpu::DeviceType::DiscreteGpu {
+            profile.max_work = profile.discrete_max_work;
+        }
+        if let Some(choices) = &self.choices {
+            let adapter = format!("{}, {}", info.name.trim(), info.backend.to_str());
+            let [theirs, own] = [(&choices.adapter, choices.tuning), (&adapter, tuning)];
+            if theirs != own {
+                let [theirs, own] = [theirs, own]
+                    .map(|(name, tuning)| format!("{name:?} in the {tuning:?} tuning"));
+                let reason = format!("the tuning file is for {theirs}, but this is {own}");
+                return Err(Error::invalid("open", reason));
+            }
+            choices.apply(&mut profile);
+        }
+        Ok(profile)
     }
 
     pub(super) fn cache_capacity(&self) -> NonZeroUsize {

@@ -10,11 +10,11 @@ use crate::program::{Constants, TuningProfile};
 
 pub(super) struct Tables {
     cache: LruCache<Constants, Arc<Buffer>>,
-    profile: &'static TuningProfile,
+    profile: Arc<TuningProfile>,
 }
 
 impl Tables {
-    pub fn new(profile: &'static TuningProfile) -> Tables {
+    pub fn new(profile: Arc<TuningProfile>) -> Tables {
         Tables { cache: LruCache::unbounded(), profile }
     }
 

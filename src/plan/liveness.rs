@@ -2,6 +2,8 @@
 //!
 //! A point is a [`ValueId`]: the values before it are defined there, and the others are not.
 
+use std::sync::Arc;
+
 use std::ops::Range;
 
 use crate::program::{Capabilities, TuningProfile};
@@ -13,7 +15,7 @@ const MOST_BYTES: u64 = 1 << 40;
 pub(crate) struct Liveness {
     /// A program in the order in which its user wrote it. Only the user's handles make a value held.
     pub trace: Trace,
-    pub(super) profile: &'static TuningProfile,
+    pub(super) profile: Arc<TuningProfile>,
     /// For each value, the longest chain of equations that ends in the value. An input has 0.
     depths: Vec<u32>,
     /// For each value, whether it is far larger than what it is made from, as all pairs of many points are.
@@ -27,7 +29,7 @@ pub(crate) struct Liveness {
 
 impl Liveness {
     pub fn new(trace: Trace, device: &Capabilities) -> Liveness {
-        let (profile, depths) = (device.profile(), depths(&trace, |_| false));
+        let (profile, depths) = (device.profile.clone(), depths(&trace, |_| false));
         let is_blown_up = |(Value { ty, .. }, source): (&Value, u64)| {
             source > 0 && ty.count() / profile.virtual_ratio >= source
         };
@@ -45,7 +47,7 @@ impl Liveness {
     /// Whether no cut should store a value, because its readers are likely to reduce it. That is less
     /// likely of a deep formula, which may be the state of a loop that began with a few coordinates.
     pub(super) fn is_virtual(&self, v: ValueId) -> bool {
-        let (bytes, profile) = (self.trace.values[v].ty.bytes(), self.profile);
+        let (bytes, profile) = (self.trace.values[v].ty.bytes(), &self.profile);
         let deep = if bytes > profile.untiled_bytes {
             profile.auto_eval_depth / 2
         } else {

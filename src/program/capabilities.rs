@@ -1,5 +1,7 @@
 //! All that planning knows about a device.
 
+use std::sync::Arc;
+
 use super::key::Dialect;
 use super::tuning::{Tuning, TuningProfile};
 use crate::dtype::DType;
@@ -12,6 +14,8 @@ pub(crate) const BINDING_ALIGNMENT: u64 = 256;
 #[derive(Clone, Debug)]
 pub(crate) struct Capabilities {
     pub tuning: Tuning,
+    /// The tuning's profile, as adjusted to the adapter and by a tuning file.
+    pub profile: Arc<TuningProfile>,
     /// The fewest and the most threads in a subgroup, if the device has subgroups.
     pub subgroups: Option<[u64; 2]>,
     pub dialect: Dialect,
@@ -29,8 +33,8 @@ pub(crate) struct Capabilities {
 }
 
 impl Capabilities {
-    pub fn profile(&self) -> &'static TuningProfile {
-        self.tuning.profile()
+    pub fn profile(&self) -> &TuningProfile {
+        &self.profile
     }
 
     /// Whether arithmetic in `dtype` is built from 32-bit integer operations.
@@ -51,8 +55,15 @@ impl Capabilities {
     /// A GPU with WebGPU's default limits, and 64-bit types.
     #[cfg(test)]
     pub fn webgpu() -> Capabilities {
+        Capabilities::webgpu_in(Tuning::Gpu)
+    }
+
+    /// The same device in either tuning.
+    #[cfg(test)]
+    pub fn webgpu_in(tuning: Tuning) -> Capabilities {
         Capabilities {
-            tuning: Tuning::Gpu,
+            tuning,
+            profile: tuning.profile().clone().into(),
             subgroups: None,
             dialect: Dialect::default(),
             debug_floats: false,

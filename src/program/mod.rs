@@ -2,6 +2,7 @@
 
 mod capabilities;
 mod check;
+mod choices;
 mod command;
 mod constants;
 mod key;
@@ -10,6 +11,7 @@ mod tuning;
 
 pub(crate) use capabilities::{BINDING_ALIGNMENT, Capabilities};
 pub(crate) use check::{Check, DeferredError};
+pub(crate) use choices::Choices;
 pub(crate) use command::{Bound, CheckId, Command, Dispatch, Program, Slot, Variable, padded};
 pub(crate) use constants::{Constants, Formula};
 pub(crate) use key::{

@@ -95,7 +95,7 @@ const fn product(threads: u64, team: u64, tiles: u64, least: [u64; 2]) -> Produc
 macro_rules! profiles {
     ($($(#[$doc:meta])+ $name:ident: $type:ty = $gpu:expr $(, $cpu:expr)?;)*) => {
         /// The thread counts, thresholds and work budgets of one [`Tuning`].
-        #[derive(Debug)]
+        #[derive(Clone, Debug)]
         pub(crate) struct TuningProfile {$($(#[$doc])+ pub $name: $type,)*}
 
         static GPU: TuningProfile = TuningProfile {$($name: $gpu,)*};
@@ -265,7 +265,10 @@ profiles! {
     /// The most simple operations in one launch or one submission. A weak integrated GPU, of 100
     /// GFLOP/s and 12 GB/s, takes a tenth of a second; watchdogs bite from 0.6 s on.
     max_work: u64 = 1 << 33;
-    /// The operations that the same weak GPU does in the time of moving one byte.
+    /// `max_work` on a discrete card. A weak one, of 1 TFLOP/s and 50 GB/s, takes at most a third of a
+    /// second. The `cpu` tuning's kernels would leave most of any card idle.
+    discrete_max_work: u64 = 1 << 37, 1 << 33;
+    /// The operations that the weak integrated GPU does in the time of moving one byte.
     work_per_byte: u64 = 8;
     /// The operations that find the address of a strided read.
     work_per_read: u64 = 2;

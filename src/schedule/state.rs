@@ -12,7 +12,7 @@ use crate::program::{Capabilities, Side, TuningProfile};
 pub(super) struct Scheduler<'a> {
     pub graph: &'a Graph,
     pub device: &'a Capabilities,
-    pub profile: &'static TuningProfile,
+    pub profile: &'a TuningProfile,
     /// The most buffers in a group: the device's limit, unless bindings are being ignored.
     pub max_bindings: Option<usize>,
     pub costs: Vec<Cost>,

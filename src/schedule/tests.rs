@@ -122,7 +122,7 @@ fn the_tiles_of_all_pairs_share_their_slots_and_their_kernels() {
     let distances = t.reduce(Fold::Sum, &squares);
     let nearest = t.reduce(Fold::Min, &distances);
     for tuning in [Tuning::Cpu, Tuning::Gpu] {
-        let device = Capabilities { tuning, ..Capabilities::webgpu() };
+        let device = Capabilities::webgpu_in(tuning);
         let program = Plan::new(&t.asking_for(&[&nearest]), &device).unwrap().program;
         let keys = program.commands.iter().filter_map(|command| match command {
             Command::Dispatch(dispatch) => Some(&dispatch.key),

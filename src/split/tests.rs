@@ -212,6 +212,19 @@ fn every_algorithm_is_weighed_by_its_dtype() {
 }
 
 #[test]
+fn a_discrete_card_takes_a_large_product_in_two_launches() {
+    let mut device = Capabilities::webgpu();
+    let mut t = Trace::default();
+    let [a, b] = [[4096, 1, 4096], [1, 4096, 4096]].map(|shape| t.stored(F32, &shape));
+    let groups = [AxisGroup::Rows, AxisGroup::Columns, AxisGroup::Summed][..].into();
+    let product = t.one(Primitive::Contract(groups), &[&a, &b], F32, &[4096, 4096]);
+    let launches = |device: &_| plan_on(device, &t, &product).unwrap().program.dispatches().count();
+    assert!(launches(&device) > 8);
+    Arc::make_mut(&mut device.profile).max_work = device.profile.discrete_max_work;
+    assert!(launches(&device) <= 2, "{}", launches(&device));
+}
+
+#[test]
 fn work_past_all_limits_is_refused_before_it_is_cut() {
     let mut t = Trace::default();
     let x = t.stored(F32, &[1]).spread(&[1], &[1 << 30, 1 << 20]);
