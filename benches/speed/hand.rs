@@ -10,7 +10,7 @@ use crate::common::job::{Job, Sample};
 use crate::common::task::{Input, Work, noise};
 use crate::race::Problem;
 use crate::raw::{Dispatch, Raw};
-use crate::row::Side;
+use crate::row::{Side, label};
 
 macro_rules! source {
     ($name:literal) => {
@@ -65,6 +65,18 @@ pub fn copy(label: &'static str, gpu: &Device, len: usize) -> Result<Side> {
     let kernels = Kernels { operands: vec![raw.upload(&values)?], raw, side: len.isqrt() };
     let job = kernels.whole(source!("copy"), 256, one_vector_each(len), len);
     Ok(Side::new(label, job, Expected::sampled(len, Tolerance::Exact, |i| values[i].into())))
+}
+
+/// A kernel that only multiplies and adds, against work of so many `operations`.
+pub fn peak(gpu: &Device, operations: usize) -> Result<Side> {
+    const EACH: usize = 2 * 4 * 1024;
+    let len = (operations / EACH).next_power_of_two().max(1 << 14);
+    let (raw, mut values) = (Raw::new(gpu), noise(0, len));
+    values[..2].copy_from_slice(&[0.5, 1.0]);
+    let kernels = Kernels { operands: vec![raw.upload(&values)?], raw, side: len.isqrt() };
+    let job = kernels.whole(source!("peak"), 256, one_vector_each(len), len);
+    let expected = Expected::sampled(len, Tolerance::Typical(1e-6), |_| 8.0);
+    Ok(Side::new(label::PEAK, job, expected).doing(len * EACH, operations))
 }
 
 /// A workgroup of this size is one subgroup, or part of one.

@@ -16,6 +16,7 @@ mod report;
 mod rig;
 mod row;
 mod rows;
+mod tune;
 
 use std::process::ExitCode;
 
@@ -39,6 +40,10 @@ fn main() -> ExitCode {
 
 fn measure(options: &Options) -> Result<()> {
     let rig = Rig::new(options)?;
+    if options.tune {
+        // Larger arrays show no more, and would take the host long to make and to check.
+        return tune::run(rig.side.min(8192), &rig.gpu, &options.folder);
+    }
     let mut report = Report::begin(&rig, options.rounds);
     for (title, entries) in rows::SECTIONS {
         let chosen = entries(&rig).into_iter().filter(|entry| options.chooses(&entry.name));

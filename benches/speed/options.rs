@@ -15,7 +15,8 @@ usage: speed [OPTION...] [NAME...]
                  (24 on a software driver, and on a GPU the most that fits)
   --peers PATH   also times Burn, numr and ndarray, with the program built from benches/peers
                  (scripts/bench builds that, and takes no PATH)
-  --out FOLDER   where speed.json and speed.svg go (target/bench)";
+  --tune         in place of the rows, finds the best kernel shapes for this adapter
+  --out FOLDER   where speed.json and speed.svg, or tuning.txt, go (target/bench)";
 
 /// The benchmark starts itself with this, to time a cold start.
 pub const SERVE: &str = "--serve";
@@ -30,6 +31,7 @@ pub enum Command {
 pub struct Options {
     names: Vec<String>,
     exact: bool,
+    pub tune: bool,
     pub rounds: usize,
     pub size: Option<u32>,
     pub peers: Option<PathBuf>,
@@ -41,6 +43,7 @@ impl Command {
         let mut options = Options {
             names: Vec::new(),
             exact: false,
+            tune: false,
             rounds: 21,
             size: None,
             peers: None,
@@ -55,6 +58,7 @@ impl Command {
                 "--help" | "-h" => return Ok(Command::Help),
                 SERVE => return Ok(Command::Serve(value()?.parse()?)),
                 "--exact" => options.exact = true,
+                "--tune" => options.tune = true,
                 "--rounds" => {
                     let rounds = value()?.parse().ok().filter(|&rounds| rounds > 0);
                     options.rounds = rounds.ok_or_else(refusal)?;

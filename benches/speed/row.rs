@@ -10,6 +10,9 @@ pub mod label {
     pub const ACCURATE: &str = "accurate math";
     pub const HAND: &str = "hand";
     pub const BANDWIDTH: &str = "of copy bandwidth";
+    pub const PEAK: &str = "of peak FLOP/s";
+    /// The sides that are shown as wgarray's share of their speed.
+    pub const SHARES: [&str; 2] = [BANDWIDTH, PEAK];
     pub const ALIGNED: &str = "aligned";
     pub const UNROLLED: &str = "unrolled by hand";
     pub const RAW_FRAME: &str = "raw frame";

@@ -13,7 +13,7 @@ time for accurate math has wgarray in fast math.";
 pub fn section(Section { title, records }: &Section) -> String {
     let figures = distinct(records.iter().flat_map(|r| &r.figures).map(|figure| figure.0));
     let mut labels = distinct(records.iter().flat_map(|r| &r.outcomes).map(|side| side.label));
-    labels.sort_by_key(|side| (*side == label::BANDWIDTH, label::PEERS.contains(side)));
+    labels.sort_by_key(|side| (label::SHARES.contains(side), label::PEERS.contains(side)));
 
     let line = |record: &Record| {
         let shape: Vec<_> = record.shape.iter().map(usize::to_string).collect();
@@ -55,7 +55,7 @@ pub fn targets(targets: &[Target]) -> String {
 fn cell(outcome: &Outcome) -> String {
     let time = outcome.milliseconds().map_or(String::new(), number);
     match (&outcome.verdict, outcome.ratio) {
-        (Ok(_), Some(ratio)) if outcome.label == label::BANDWIDTH => {
+        (Ok(_), Some(ratio)) if label::SHARES.contains(&outcome.label) => {
             format!("{:.0}%", 100.0 / ratio)
         }
         (Ok(_), Some(ratio)) => format!("{time} ({})", short(ratio)),

@@ -7,6 +7,8 @@ mod targets;
 
 use std::path::Path;
 
+use wgarray::wgpu::DeviceType;
+
 use crate::common::Result;
 use crate::race::{Problem, Record};
 use crate::rig::Rig;
@@ -15,6 +17,7 @@ use crate::row::label;
 pub struct Report {
     /// The adapter and the settings, in a line.
     setting: String,
+    is_software: bool,
     sections: Vec<Section>,
 }
 
@@ -29,7 +32,8 @@ impl Report {
         let build = if cfg!(debug_assertions) { "; a debug build" } else { "" };
         let setting = format!("{gpu}; {tuning:?} tuning; size 2^{size}; {rounds} rounds{build}");
         println!("{setting}\n\n{}", markdown::KEY);
-        Report { setting, sections: Vec::new() }
+        let is_software = gpu.wgpu_device().adapter_info().device_type == DeviceType::Cpu;
+        Report { setting, is_software, sections: Vec::new() }
     }
 
     pub fn add(&mut self, title: &'static str, records: Vec<Record>) {

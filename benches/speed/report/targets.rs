@@ -3,9 +3,9 @@
 use super::Report;
 use crate::race::Record;
 use crate::row::label::{
-    ALIGNED, BARE_DISPATCH, BURN, HAND, NUMR, RAW_FRAME, RAW_TRANSFER, UNROLLED,
+    ALIGNED, BANDWIDTH, BARE_DISPATCH, BURN, HAND, NUMR, PEAK, RAW_FRAME, RAW_TRANSFER, UNROLLED,
 };
-use crate::rows::{CHAINS, COLD_STARTS, FIRST_SUM, PROGRAMS, SMALL_STEPS};
+use crate::rows::{CHAINS, COLD_STARTS, FIRST_SUM, INTEGER_SCAN, KEYS, PROGRAMS, SMALL_STEPS};
 
 pub struct Score {
     pub row: String,
@@ -53,7 +53,28 @@ pub fn judge(report: &Report) -> Vec<Target> {
         ("speed of small steps to Burn", AtLeast(2.0), lead_over_burn(SMALL_STEPS)),
         ("speed of the first sum to Burn", AtLeast(20.0), lead_over_burn(FIRST_SUM)),
     ];
-    targets.map(|(measure, bound, scores)| Target { measure, bound, scores }).into()
+    let on_a_gpu = (!report.is_software).then(|| on_a_gpu(report)).into_iter().flatten();
+    let target = |(measure, bound, scores)| Target { measure, bound, scores };
+    targets.into_iter().chain(on_a_gpu).map(target).collect()
+}
+
+/// The aims that mean nothing on a software driver.
+fn on_a_gpu(report: &Report) -> [(&'static str, Bound, Vec<Score>); 4] {
+    let named = |names: &'static [&str]| report.records().filter(|r| names.contains(&&r.name[..]));
+    let share = |names, label| scores(named(names), &[label], f64::recip);
+    let keys = named(&["sort"]).map(|record| Score {
+        row: record.name.clone(),
+        figure: record.figures.iter().find(|figure| figure.0 == KEYS).map(|figure| figure.1),
+        is_complete: record.outcomes[0].verdict.is_ok(),
+    });
+    let streaming =
+        share(&["a*b+c", "sum", "row sums", "column sums", "transposed copy"], BANDWIDTH);
+    [
+        ("share of a copy's bandwidth: map, reduce and transpose", Bound::AtLeast(0.9), streaming),
+        ("the same: integer scan", Bound::AtLeast(0.85), share(&[INTEGER_SCAN], BANDWIDTH)),
+        ("billions of keys sorted in a second", Bound::AtLeast(4.0), keys.collect()),
+        ("matmul's share of peak FLOP/s", Bound::AtLeast(0.5), share(&["matmul"], PEAK)),
+    ]
 }
 
 /// For each row that has any of these sides, a function of the ratio to the fastest of them.

@@ -11,6 +11,7 @@ mod tasks;
 mod transfers;
 
 pub use startup::FIRST_SUM;
+pub use tasks::{INTEGER_SCAN, KEYS, square};
 pub use transfers::SMALL_STEPS;
 
 use crate::rig::Rig;

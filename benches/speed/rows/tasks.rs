@@ -1,6 +1,6 @@
 //! The tasks that the peers have too: single kernels in several shapes, and whole programs.
 
-use crate::check::Expected;
+use crate::check::{Expected, Tolerance};
 use crate::common::Result;
 use crate::common::task::Work::{self, *};
 use crate::common::task::{
@@ -9,6 +9,9 @@ use crate::common::task::{
 use crate::rig::Rig;
 use crate::row::{Entry, Pace, Row, Side, label};
 use crate::{hand, ours, peers, reference};
+
+pub const INTEGER_SCAN: &str = "cumulative sum of i32";
+pub const KEYS: &str = "billion keys/s";
 
 pub fn kernels(rig: &Rig) -> Vec<Entry<'_>> {
     let with_hand = |(name, work)| {
@@ -34,7 +37,18 @@ pub fn kernels(rig: &Rig) -> Vec<Entry<'_>> {
         ("cumulative sum", CumulativeSum),
     ];
     let sort = plain(rig, "sort", Sort, &[rig.elements() / 16]);
-    works.into_iter().map(with_hand).chain([sort]).collect()
+    let scan = Entry::new(INTEGER_SCAN, || integer_scan(rig));
+    works.into_iter().map(with_hand).chain([scan, sort]).collect()
+}
+
+fn integer_scan(rig: &Rig) -> Result<Row> {
+    let len = rig.elements();
+    let x = rig.gpu.array(&Vec::from_iter((0..len as i32).map(|i| i % 4)), len)?;
+    let sum = |i: usize| (i / 4 * 6 + [0, 1, 3, 6][i % 4]) as f64;
+    let job = ours::formula(move || Ok(x.cumulative_sum(0)));
+    Ok(Row::new(&[len], job, Expected::sampled(len, Tolerance::Exact, sum))
+        .rate("GB/s", 8 * len)
+        .against([hand::copy(label::BANDWIDTH, &rig.gpu, len)?]))
 }
 
 pub fn unaligned(rig: &Rig) -> Vec<Entry<'_>> {
@@ -145,6 +159,11 @@ pub fn row(
         let copy = hand::copy(label::BANDWIDTH, &rig.gpu, len)?.doing(2 * len, moved);
         row = row.rate("GB/s", 4 * moved).against([copy]);
     }
+    row = match task.work {
+        Matmul => row.against([hand::peak(&rig.gpu, 2 * task.shape[0].pow(3))?]),
+        Sort => row.rate(KEYS, task.shape[0]),
+        _ => row,
+    };
     Ok(row.against(peers::sides(rig, task, &expected, Pace::Rationed)))
 }
 
