@@ -129,6 +129,27 @@ on_new_lavapipe() {
     VK_ICD_FILENAMES=$(echo "$TOOLS"/mesa/share/vulkan/icd.d/lvp_icd.*.json) "$@"
 }
 
+# Unpacks Mesa's drivers for real cards, and their shims, in $TOOLS/cards/root. Nothing is installed.
+need_card_drivers() {
+    local home=$TOOLS/cards mirror package
+    [ -d "$home/root" ] && return
+    has apt-get && [ "$(uname -m)" = x86_64 ] || die "the drivers come from Debian's packages for x86-64"
+    mirror=$(apt-cache policy | awk '$2 ~ /\/debian$/ && !seen++ { print $2 }')
+    [ -n "$mirror" ] || die "apt knows no mirror of Debian; run apt-get update"
+    say "Unpacking Mesa from trixie-backports in $home"
+    rm -rf "$home"
+    mkdir -p "$home"/apt/{etc/apt/preferences.d,var/lib/apt/lists,var/cache/apt/archives} "$home/draft"
+    printf 'deb %s %s main\n' "$mirror" trixie "$mirror" trixie-backports >"$home/apt/etc/apt/sources.list"
+    # With a root of its own in which nothing is installed, apt fetches every library that the drivers need.
+    local apt=(apt-get -qq -o Dir="$home/apt" -o Dir::State::status=/dev/null -o APT::Sandbox::User=
+        -o Dir::Etc::trustedparts=/etc/apt/trusted.gpg.d)
+    "${apt[@]}" update >&2
+    "${apt[@]}" install -dy --no-install-recommends -t trixie-backports mesa-vulkan-drivers mesa-drm-shim >&2
+    for package in "$home"/apt/var/cache/apt/archives/*.deb; do dpkg-deb --extract "$package" "$home/draft"; done
+    rm -rf "$home/apt"
+    mv "$home/draft" "$home/root"
+}
+
 # cargo_for TARGET COMMAND [OPTION...]: the target comes from rustup or else, with a toolchain, from conda-forge.
 cargo_for() {
     local target=$1 path=$PATH
