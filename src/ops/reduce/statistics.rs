@@ -43,7 +43,14 @@ impl DynArray {
         if self.size() == 0 {
             return Ok(x.cast(dtype));
         }
-        let weights = x.subtract(x.max(axes.clone())?)?.exp()?;
+        let exponents = match self.dtype().unsigned().filter(|_| self.has_wide_integers()) {
+            // Integers are subtracted before they are rounded, and their distance fits an unsigned one.
+            Some(unsigned) => {
+                self.max(axes.clone())?.subtract(self)?.cast(unsigned).cast(dtype).negative()?
+            }
+            None => x.subtract(x.max(axes.clone())?)?,
+        };
+        let weights = exponents.exp()?;
         Ok(weights.divide(weights.sum(axes)?)?.cast(dtype))
     }
 
