@@ -8,7 +8,7 @@ use crate::layout::Layout;
 use crate::ops::{DynArray, constant};
 
 impl DynArray {
-    /// `start`, `start + step` and so on, up to but without `stop`.
+    /// `start`, `start + step` and so on, up to but without `stop`. All three must be real.
     pub fn arange(
         device: &Device,
         start: impl Into<Scalar>,
@@ -76,7 +76,7 @@ impl DynArray {
         let part = |start: f64, stop: f64, step: f64, dtype: DType| -> Result<DynArray> {
             let mut values = line(&index, start, step, dtype)?;
             // Steps in `i32` reach any end that is whole too.
-            if endpoint && (values.dtype() == DType::F64 || stop.fract() != 0.0) {
+            if endpoint && (values.dtype() == DType::F64 || !is_i32(stop)) {
                 values = index.equal(gaps)?.select(stop, values.cast(DType::F64))?;
             }
             Ok(if dtype.kind() == Kind::Integer { values.floor()? } else { values }.cast(dtype))
@@ -110,11 +110,15 @@ fn indices(op: &'static str, device: &Device, count: u128) -> Result<DynArray> {
 /// it is used instead, since `f64` may be emulated.
 fn line(index: &DynArray, start: f64, step: f64, dtype: DType) -> Result<DynArray> {
     let last = index.size().saturating_sub(1) as f64 * step + start;
-    if dtype.kind() > Kind::Integer && [start, step, last].iter().all(|&x| f64::from(x as i32) == x)
-    {
+    if dtype.kind() > Kind::Integer && [start, step, last].into_iter().all(is_i32) {
         return whole_line(index, start as i128, step as i128, DType::I32);
     }
     index.cast(DType::F64).multiply(step)?.mapped(Function::Fenced, DType::F64).add(start)
+}
+
+/// Whether an `i32` has this value. None has -0.
+fn is_i32(x: f64) -> bool {
+    f64::from(x as i32).to_bits() == x.to_bits()
 }
 
 /// `index * step + start` in an integer dtype, which must hold both ends.

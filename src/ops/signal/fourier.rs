@@ -130,7 +130,8 @@ impl DynArray {
     fn cycles(&self, op: &'static str, len: usize, spacing: f64, dtype: DType) -> Result<DynArray> {
         match dtype.kind() {
             Kind::Float if len > 0 => {
-                Ok(self.cast(dtype.widened()).divide(len as f64 * spacing)?.cast(dtype))
+                // NumPy's `float64` values, rounded once.
+                Ok(self.cast(DType::F64).multiply((len as f64 * spacing).recip())?.cast(dtype))
             }
             Kind::Float => Err(Error::invalid(op, "there are no samples")),
             _ => Err(Error::DType { op, dtype }),

@@ -43,9 +43,9 @@ def forms(rng: Rng) -> Cases:
     yield single("fft/no-rows", "fft.fft", z[:0])
     yield single("fft/padded-from-nothing", "fft.fft", z[..., :0], n=4)
     yield single("irfft/padded-from-nothing", "fft.irfft", z[..., :0], n=3)
-    for n in [1, 8, 9]:
+    for n in [1, 8, 9, 411]:
         for name in ["fft.fftfreq", "fft.rfftfreq"]:
-            yield single(f"{name}/{n}", name, n, d=0.3, ulps=2)
+            yield single(f"{name}/{n}", name, n, d=0.3)
     yield single("fftshift/odd", "fft.fftshift", z, axes=(1, 2))
     yield single("fftshift/repeated-axes", "fft.fftshift", z, axes=(1, 1))
     for name, kwargs, naming in [
