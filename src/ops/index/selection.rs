@@ -9,8 +9,8 @@ use crate::layout::{Axis, Layout, Shape, Slice, broadcast_shapes, check_shape};
 use crate::ops::{DynArray, common_device};
 use crate::trace::{Primitive, Selection};
 
-/// One part of an index: a [`Slice`], an array of positions, a mask or a `bool`. The [`s!`](crate::s) macro
-/// builds a list of them.
+/// One part of an index: a [`Slice`], an array of positions, a mask or a `bool`. The
+/// [`s!`](crate::s) macro builds a list of them.
 #[derive(Clone, Debug)]
 pub struct Index(Part);
 
