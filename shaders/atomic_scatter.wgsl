@@ -1,14 +1,14 @@
-// Merges amounts into bins, by an operator on integers whose result is the same in any order.
+// Merges amounts into bins with atomics. A file from `scatter/` says how.
 //
-// A thread gathers a run of amounts for one bin in a register, so that threads do not queue up
+// A thread gathers a run of amounts for one bin in registers, so that threads do not queue up
 // when all want the same bin. Where the bins fit, each workgroup has its own copy
 // of the bins.
 
 const THREADS = 64u;
-// The number of bins in a workgroup's copy, or 0 for no copy.
-const LOCAL_BINS = 256u;
-// 1 to add the amounts, and 0 to keep the largest.
-const ADDS = 1u;
+// The number of words in a workgroup's copy, or 0 for no copy.
+const LOCAL_WORDS = 256u;
+// The words of one bin. The nth words of all bins lie together.
+const PLANES = 1u;
 
 struct Params {
     packs: u32,
@@ -16,8 +16,6 @@ struct Params {
     bins: u32,
 }
 @group(0) @binding(0) var<uniform> params: Params;
-// The results, which must be zero at the start.
-@group(0) @binding(1) var<storage, read_write> bins: array<atomic<u32>>;
 
 alias Index = array<u32, 1>;
 // A bin and an amount. An item whose bin does not exist is dropped.
@@ -32,35 +30,18 @@ fn advance(at: Index) -> Index { return at; }
 fn load(at: Index) -> Pack { return Pack(); }
 fn load_lanes(at: Index) -> u32 { return 4u; }
 
+// Amounts that a thread has yet to merge.
+alias Run = Item;
+// The run with a further item. A run that cannot take the item is merged, and a new one starts.
+fn extend(run: Run, item: Item, live: bool) -> Run { return run; }
+// Merges a run into the workgroup's copy, or into the results if there is no copy.
+fn merge(run: Run) {}
+// Merges a word of the workgroup's copy into the results.
+fn merge_globally(word: u32, amount: u32) {}
+
 // ---- Generated code replaces everything above this line. ----
 
-var<workgroup> local_bins: array<atomic<u32>, max(LOCAL_BINS, 1u)>;
-
-fn merge_globally(bin: u32, amount: u32) {
-    if ADDS == 1u { atomicAdd(&bins[bin], amount); } else { atomicMax(&bins[bin], amount); }
-}
-
-fn merge(item: Item) {
-    if LOCAL_BINS == 0u {
-        merge_globally(item.f0, item.f1);
-    } else if ADDS == 1u {
-        atomicAdd(&local_bins[item.f0], item.f1);
-    } else {
-        atomicMax(&local_bins[item.f0], item.f1);
-    }
-}
-
-fn extend(run: Item, item: Item, live: bool) -> Item {
-    let counts = live & (item.f0 < params.bins);
-    let ends_run = counts & (item.f0 != run.f0);
-    if ends_run {
-        merge(run);
-    }
-    let so_far = select(run.f1, 0u, ends_run);
-    let amount = select(0u, item.f1, counts);
-    let merged = select(max(so_far, amount), so_far + amount, ADDS == 1u);
-    return Item(select(run.f0, item.f0, counts), merged);
-}
+var<workgroup> local_words: array<atomic<u32>, max(LOCAL_WORDS, 1u)>;
 
 @compute @workgroup_size(THREADS)
 fn main(
@@ -68,16 +49,16 @@ fn main(
     @builtin(num_workgroups) grid: vec3u,
     @builtin(local_invocation_index) thread: u32,
 ) {
-    let local = min(params.bins, LOCAL_BINS);
-    for (var bin = thread; bin < local; bin += THREADS) {
-        atomicStore(&local_bins[bin], 0u);
+    let local = min(params.bins * PLANES, LOCAL_WORDS);
+    for (var word = thread; word < local; word += THREADS) {
+        atomicStore(&local_words[word], 0u);
     }
     workgroupBarrier();
 
     let start = (group.y * grid.x + group.x) * params.packs_per_group;
     let end = min(start + params.packs_per_group, params.packs);
     var at = seek_inner(Index(), start + thread);
-    var run = Item();
+    var run = Run();
     for (var n = start + thread; n < end; n += THREADS) {
         let pack = load(at);
         let lanes = load_lanes(at);
@@ -90,10 +71,10 @@ fn main(
     merge(run);
 
     workgroupBarrier();
-    for (var bin = thread; bin < local; bin += THREADS) {
-        let amount = atomicLoad(&local_bins[bin]);
+    for (var word = thread; word < local; word += THREADS) {
+        let amount = atomicLoad(&local_words[word]);
         if amount != 0u {
-            merge_globally(bin, amount);
+            merge_globally(word, amount);
         }
     }
 }

@@ -80,6 +80,18 @@ impl<T: Element> Array<T> {
         Array::or_panic(self.inner.scatter_add(index, values.erased(Private)))
     }
 
+    /// As [`scatter_add`](Self::scatter_add), but faster for floats in a large array. They may be
+    /// added one by one in any order, so the last bits may differ between runs.
+    #[track_caller]
+    #[must_use]
+    pub fn scatter_add_unordered(
+        &self,
+        index: impl AsRef<[Index]>,
+        values: impl Operand<T>,
+    ) -> Array<T> {
+        Array::or_panic(self.inner.scatter_add_unordered(index, values.erased(Private)))
+    }
+
     /// This array, lowered to `values` at `index`.
     #[track_caller]
     #[must_use]

@@ -187,6 +187,8 @@ operations! { |gpu|
     }
     /// The array with `values` added at `index`. A repeated position gets them all.
     scatter_add(x: DynArray, index: Vec<Index>, values: Operand) { x.scatter_add(index, values) }
+    /// As `scatter_add`, but faster for floats in a large array. The last bits may differ between runs.
+    scatter_add_unordered(x: DynArray, index: Vec<Index>, values: Operand) { x.scatter_add_unordered(index, values) }
     /// The array, lowered to `values` at `index`.
     scatter_min(x: DynArray, index: Vec<Index>, values: Operand) { x.scatter_min(index, values) }
     /// The array, raised to `values` at `index`.

@@ -303,6 +303,7 @@ impl<'a> Tensor<'a> {
         bitwise_and(other): BitwiseAnd,
         bitwise_xor(other): BitwiseXor,
         bitwise_invert(): BitwiseInvert,
+        bitwise_left_shift(count): BitwiseLeftShift,
         bitwise_right_shift(count): BitwiseRightShift,
     }
 

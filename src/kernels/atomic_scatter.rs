@@ -1,9 +1,10 @@
-//! Histograms, and other merges of amounts into bins that give the same result in any order.
+//! Histograms, sums of floats, and other merges of amounts into bins by atomics.
 
 use super::algorithm::{Algorithm, Job, Pattern, Traits};
 use super::builder::Builder;
 use super::launch::{Launch, With, stops};
 use super::stage::{Laned, Stage};
+use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::collapse;
 use crate::program::{BindingWidth, Capabilities, Template};
@@ -14,6 +15,44 @@ use crate::program::{BindingWidth, Capabilities, Template};
 pub(crate) enum AtomicScatter {
     Add,
     Max,
+    /// Adds the bits of `f32` as floats, in an order that may vary between runs.
+    AddFloats,
+    /// Adds floats of this dtype, `f32` or `f64`, into fixed-point bins with no rounding. An amount is
+    /// two fields: the word that has the sign, and then the other word or zero.
+    AddExactly(DType),
+}
+
+impl AtomicScatter {
+    /// The place of the least subnormal's bit in an exact bin. With it, all floats from 2^-8 to 2^24
+    /// start in the same word, and so extend each other's runs.
+    pub const LEAST_BIT: u32 = 10;
+    /// The most amounts that an exact bin has room for.
+    pub const MAX_EXACT_AMOUNTS: u64 = 1 << 32;
+
+    /// The words of one bin.
+    pub fn planes(self) -> u64 {
+        // Bits from the least subnormal to the largest float.
+        let range = match self {
+            AtomicScatter::AddExactly(DType::F64) => 2098,
+            AtomicScatter::AddExactly(_) => 277,
+            _ => return 1,
+        };
+        let with_sign = Self::LEAST_BIT + range + Self::MAX_EXACT_AMOUNTS.ilog2() + 1;
+        // A further word records infinities and NaN.
+        u64::from(with_sign.div_ceil(32)) + 1
+    }
+
+    /// The atomic operations of a usual amount, and the loop iterations to allow for each amount.
+    fn effort(self, device: &Capabilities) -> (u64, u32) {
+        match self {
+            AtomicScatter::Add | AtomicScatter::Max => (1, 0),
+            AtomicScatter::AddFloats => (2, device.profile().float_atomic_tries),
+            // A carry may pass through the whole bin, and again when the local copy is merged.
+            AtomicScatter::AddExactly(dtype) => {
+                (1 + dtype.size() as u64 / 4, 2 * self.planes() as u32)
+            }
+        }
+    }
 }
 
 impl Algorithm for AtomicScatter {
@@ -22,7 +61,7 @@ impl Algorithm for AtomicScatter {
     }
 
     fn work(&self, job: &Job, device: &Capabilities) -> u128 {
-        job.work(device, device.profile().work_per_atomic)
+        job.work(device, self.effort(device).0 * device.profile().work_per_atomic)
     }
 
     fn emit(
@@ -32,7 +71,7 @@ impl Algorithm for AtomicScatter {
     ) -> Result<()> {
         let (mut load, target, profile) =
             (loads.remove(0), &store.tables[0], builder.device.profile());
-        let bins = target.layout.count();
+        let words = target.layout.count();
         let mut store = Stage::idle(&shape);
         let mut layouts: Vec<_> = load.layouts().chain(store.layouts()).collect();
         collapse(&mut layouts, 0..shape.len());
@@ -41,17 +80,31 @@ impl Algorithm for AtomicScatter {
         let lane_axis = Some(extents.len() - 1);
         let packs = stops(&extents, 0..extents.len(), lane_axis);
         let (threads, loads) = (profile.atomic.threads, profile.atomic.loads_for(packs));
-        let packs_per_group = threads * loads.min(builder.loop_budget(load.expr.cost()));
+        let cost = load.expr.cost().saturating_add(self.effort(builder.device).1);
+        let packs_per_group = threads * loads.min(builder.loop_budget(cost));
         let fits =
-            |&local: &u64| bins <= local && 4 * local <= builder.device.workgroup_bytes as u64;
-        let local = profile.atomic_local_bins.into_iter().find(fits).unwrap_or(0);
+            |&local: &u64| words <= local && 4 * local <= builder.device.workgroup_bytes as u64;
+        let floats = *self == AtomicScatter::AddFloats;
+        let local = profile.atomic_local_bins.into_iter().find(fits).filter(|_| !floats);
+        let (template, own) = match *self {
+            AtomicScatter::AddExactly(dtype) => (
+                Template::ExactScatter,
+                [("DOUBLE", (dtype == DType::F64).into()), ("LEAST_BIT", Self::LEAST_BIT)],
+            ),
+            _ => (
+                Template::AtomicScatter,
+                [("ADDS", (*self != AtomicScatter::Max).into()), ("FLOATS", floats.into())],
+            ),
+        };
+        let shared = [
+            ("THREADS", threads as u32),
+            ("LOCAL_WORDS", local.unwrap_or(0) as u32),
+            ("PLANES", self.planes() as u32),
+        ];
+        let bins = words / self.planes();
         builder.launch(Launch {
-            template: Template::AtomicScatter,
-            constants: vec![
-                ("THREADS", threads as u32),
-                ("LOCAL_BINS", local as u32),
-                ("ADDS", (*self == AtomicScatter::Add).into()),
-            ],
+            template,
+            constants: [&shared[..], &own].concat(),
             settings: vec![("packs", packs), ("packs_per_group", packs_per_group), ("bins", bins)],
             extents: &extents,
             outer: 0,

@@ -97,7 +97,7 @@ fn with_writes(builder: &mut Builder<'_>, mut stage: Stage, layout: &Layout) -> 
 #[test]
 fn each_template_is_valid_by_itself() {
     let shaders = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
-    let files = ["", "teams", "sort", "product", "fourier"]
+    let files = ["", "teams", "sort", "scatter", "product", "fourier"]
         .map(|folder| shaders.join(folder))
         .into_iter()
         .flat_map(|folder| folder.read_dir().unwrap());
@@ -270,11 +270,18 @@ fn every_kind_of_sort_and_atomic_scatter_translates() {
                 let job = job(builder, &fields, &layout, &layout);
                 Sort { axis: 1, descending: true, key, bits }.run(builder, job).unwrap();
             }
-            for (bins, merge) in
-                [(9, AtomicScatter::Add), (4096, AtomicScatter::Max), (1 << 20, AtomicScatter::Add)]
-            {
-                let tables = vec![operand(builder, DType::U32, Layout::dense(&[bins]))];
-                let job = job(builder, &[DType::U32; 2], &layout, &layout);
+            use AtomicScatter::{Add, AddExactly, AddFloats, Max};
+            for (bins, merge, fields) in [
+                (9, Add, 2),
+                (4096, Max, 2),
+                (1 << 20, Add, 2),
+                (1 << 20, AddFloats, 2),
+                (9, AddExactly(DType::F32), 3),
+                (4096, AddExactly(DType::F64), 3),
+            ] {
+                let words = bins * merge.planes() as usize;
+                let tables = vec![operand(builder, DType::U32, Layout::dense(&[words]))];
+                let job = job(builder, &[DType::U32; 3][..fields], &layout, &layout);
                 merge
                     .run(builder, Job { store: Stage { tables, ..Stage::default() }, ..job })
                     .unwrap();
@@ -282,7 +289,9 @@ fn every_kind_of_sort_and_atomic_scatter_translates() {
         }
     });
     use Template::{Bitonic, RadixSerial, RadixShared};
-    for template in [Bitonic, RadixSerial, RadixShared, Template::AtomicScatter] {
+    for template in
+        [Bitonic, RadixSerial, RadixShared, Template::AtomicScatter, Template::ExactScatter]
+    {
         assert!(keys.iter().any(|key| key.template == template), "{template:?}");
     }
 }

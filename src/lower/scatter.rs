@@ -1,6 +1,7 @@
-//! Writes into an array. Every result repeats bit for bit: where updates can meet, they go through
-//! atomics on integers, or are sorted and then combined in order.
+//! Writes into an array. Every result but an unordered sum repeats bit for bit: where updates can
+//! meet, they go through atomics on integers, or are sorted and then combined in order.
 
+use super::bins::{self, merge};
 use super::fold::{in_reverse_order, scan};
 use super::gather::{Addresses, at, scaled, take_along};
 use super::pad::pad;
@@ -8,10 +9,10 @@ use super::sort::order_below;
 use crate::dtype::{Constant, DType, Kind};
 use crate::error::Result;
 use crate::expr::{Reducer, Sweep};
-use crate::ir::{Kernel, Tensor};
+use crate::ir::Tensor;
 use crate::kernels::AtomicScatter;
 use crate::layout::{Axis, Layout, Shape};
-use crate::trace::{Border, NOWHERE, Selection};
+use crate::trace::{Border, Combiner, NOWHERE, Selection};
 
 const SIGN: u32 = 1 << 31;
 /// The bits of -∞, inverted.
@@ -29,22 +30,25 @@ pub(super) fn scatter<'a>(
     selection: &Selection,
     indices: &[Tensor<'a>],
     values: &Tensor<'a>,
-    reducer: Option<Reducer>,
+    combiner: Option<Combiner>,
 ) -> Result<Tensor<'a>> {
     let to = Addresses::new(selection.layout.clone(), selection.picked.clone(), indices);
-    let Some(reducer) = reducer else { return assign(&base.dense(), &to, values) };
-    let has_atomics =
-        base.dtype.size() <= 4 && (reducer, base.dtype.kind()) != (Reducer::Sum, Kind::Float);
-    match has_atomics && suits_atomics(values, base.count()) {
-        true => Ok(by_atomics(base, &to.positions(), values, reducer)),
-        false => by_sorting(&base.dense(), &to, values, reducer),
+    let Some(combiner) = combiner else { return assign(&base.dense(), &to, values) };
+    let reducer = combiner.reducer();
+    if reducer == Reducer::Sum && matches!(base.dtype.kind(), Kind::Float | Kind::Complex) {
+        if let Some(how) = bins::for_floats(base, &to, combiner) {
+            return Ok(bins::add_floats(how, base, &to.positions(), values));
+        }
+    } else if base.dtype.size() <= 4 && suits_atomics(values, base.count()) {
+        return Ok(by_atomics(base, &to.positions(), values, reducer));
     }
+    by_sorting(&base.dense(), &to, values, reducer)
 }
 
 /// How often each `u32` below `bins` occurs in `x`.
 pub(super) fn bincount<'a>(x: &Tensor<'a>, bins: usize) -> Tensor<'a> {
     let one = x.builder.constant(Constant::whole(1, DType::U32), &[]);
-    merge(AtomicScatter::Add, x, &one, DType::I32, bins)
+    merge(AtomicScatter::Add, x, &[one], DType::I32, bins)
 }
 
 /// Writes only the last update of each element, so that no two writes race.
@@ -59,7 +63,7 @@ fn assign<'a>(base: &Tensor<'a>, to: &Addresses<'a>, values: &Tensor<'a>) -> Res
 /// Whether no later element equals each element of `x`, which are all below `limit`.
 fn is_last<'a>(x: &Tensor<'a>, limit: u64) -> Result<Tensor<'a>> {
     if suits_atomics(x, limit) {
-        let latest = merge(AtomicScatter::Max, x, &x.positions(), DType::U32, limit as usize);
+        let latest = merge(AtomicScatter::Max, x, &[x.positions()], DType::U32, limit as usize);
         return Ok(at(&latest, x).equal(x.positions()));
     }
     let flat = x.flatten();
@@ -67,11 +71,10 @@ fn is_last<'a>(x: &Tensor<'a>, limit: u64) -> Result<Tensor<'a>> {
     Ok(run_ends(&at(&flat, &order)).place(&order, flat.len(0)).reshape(&x.shape()))
 }
 
-/// Whether some updates are worth a pass over so many bins.
+/// Whether some updates are worth a pass over so many bins, which fit one binding.
 fn suits_atomics(updates: &Tensor<'_>, bins: u64) -> bool {
-    let (device, profile) = (updates.builder.device, updates.builder.device.profile());
-    bins <= (profile.atomic_bins_per_update * updates.count()).max(profile.atomic_cheap_bins)
-        && 4 * bins <= device.max_binding_bytes
+    let device = updates.builder.device;
+    bins::repay(device, updates.count(), bins) && 4 * bins <= device.max_binding_bytes
 }
 
 fn by_atomics<'a>(
@@ -81,7 +84,7 @@ fn by_atomics<'a>(
     reducer: Reducer,
 ) -> Tensor<'a> {
     let merged = |how, amounts: Tensor<'a>, dtype| {
-        merge(how, positions, &amounts, dtype, base.count() as usize).reshape(&base.shape())
+        merge(how, positions, &[amounts], dtype, base.count() as usize).reshape(&base.shape())
     };
     if reducer == Reducer::Sum {
         let sums = merged(AtomicScatter::Add, values.cast(DType::U32), base.dtype.in_whole_words());
@@ -156,19 +159,6 @@ fn ahead_of_write<'a>(base: &Tensor<'a>, input: &Tensor<'a>) -> Tensor<'a> {
     } else {
         input.clone()
     }
-}
-
-/// Merges `u32` amounts into the bins that `positions` name, and drops the amounts of no bin. The
-/// bins are read as `dtype`, a 32-bit integer.
-fn merge<'a>(
-    how: AtomicScatter,
-    positions: &Tensor<'a>,
-    amounts: &Tensor<'a>,
-    dtype: DType,
-    bins: usize,
-) -> Tensor<'a> {
-    let inputs = [positions.clone(), amounts.broadcast(&positions.shape())];
-    positions.builder.run(Kernel::new(how, None), &inputs)(0, dtype, &[bins])
 }
 
 /// A `u32` that rises with some 32-bit numbers, from 0 for the lowest. NaN is above them all.

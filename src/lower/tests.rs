@@ -8,7 +8,9 @@ use crate::expr::Function::{Add, Exp, Multiply};
 use crate::expr::Reducer;
 use crate::program::Capabilities;
 use crate::trace::testing::assert_lines;
-use crate::trace::{AxisGroup, Border, Fold, Fourier, Primitive, Scaling, Selection, Sides, Trace};
+use crate::trace::{
+    AxisGroup, Border, Combiner, Fold, Fourier, Primitive, Scaling, Selection, Sides, Trace,
+};
 
 /// The trace of one primitive on stored arrays. The output has the dtype of the first.
 fn only(primitive: Primitive, inputs: &[(DType, &[usize])], shape: &[usize]) -> Trace {
@@ -136,11 +138,16 @@ fn a_scatter_takes_atomics_only_for_exact_merges_into_few_enough_bins() {
     let scatter = |dtype, bins, reducer| {
         let selection = Arc::new(Selection::along(&[bins], [0].into_iter(), &[100]));
         let inputs: [(_, &[_]); 3] = [(dtype, &[bins]), (dtype, &[100]), (U32, &[100])];
-        algorithms(&only(Primitive::Scatter(selection, Some(reducer)), &inputs, &[bins]))
+        algorithms(&only(
+            Primitive::Scatter(selection, Some(Combiner::Repeatable(reducer))),
+            &inputs,
+            &[bins],
+        ))
     };
     assert_eq!(scatter(I32, 50, Reducer::Sum), ["AtomicScatter"]);
     assert_eq!(scatter(F32, 50, Reducer::Max), ["AtomicScatter"]);
-    assert_eq!(scatter(F32, 50, Reducer::Sum), ["Sort", "Scan"]);
+    assert_eq!(scatter(F32, 50, Reducer::Sum), ["AtomicScatter"]);
+    assert_eq!(scatter(F32, 5000, Reducer::Sum), ["Sort", "Scan"]);
     assert_eq!(scatter(I32, 1 << 20, Reducer::Sum), ["Sort", "Scan"]);
 }
 

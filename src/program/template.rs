@@ -31,8 +31,10 @@ macro_rules! template_table {
             RadixSerial: "radix", ["sort/radix_serial", "sort/radix"];
             /// A pass of a radix sort in which a workgroup shares each part of a row.
             RadixShared: "radix", ["sort/radix_shared", "sort/radix"];
-            /// Adds integers into bins, or keeps the largest in each, with atomics.
-            AtomicScatter: "atomic_scatter", ["atomic_scatter"];
+            /// Adds words into bins, or keeps the largest in each, with atomics.
+            AtomicScatter: "atomic_scatter", ["atomic_scatter", "scatter/words"];
+            /// Adds floats into fixed-point bins, with atomics on integers.
+            ExactScatter: "exact_scatter", ["atomic_scatter", "scatter/exact"];
             /// A matrix product with no workgroup memory.
             ProductRegisters: "matmul", ["product/registers", "product/blocks"];
             /// A matrix product through slabs in workgroup memory.

@@ -173,6 +173,10 @@ profiles! {
     atomic_bins_per_update: u64 = 32;
     /// An atomic scatter's pass over this many bins is cheaper than sorting even a few updates.
     atomic_cheap_bins: u64 = 1 << 16;
+    /// Floats are always summed in fixed point if there are at most this many bins.
+    exact_sum_cheap_bins: u64 = 4096;
+    /// More fixed-point bins pay up to this many words for each index, about a sort's scratch.
+    exact_sum_words_per_index: u64 = 8;
     /// Below this many elements, copying an array costs less than a kernel that saves the copy.
     cheap_copy_elements: u64 = 1 << 16;
     /// Values this many times smaller than the array that they are written to are stored first,
@@ -359,8 +363,11 @@ profiles! {
 
     /// Atomic scatters. Long loops repay clearing and merging a workgroup's copy of the bins.
     atomic: LoopShape = looping(256, 1 << 17, [16, 64]), looping(8, 128, [512, 2048]);
-    /// The sizes of a workgroup's copy of the bins. The largest fills 16 KiB.
+    /// The words in a workgroup's copy of the bins. The largest fills 16 KiB.
     atomic_local_bins: [u64; 2] = [256, 4096];
+    /// The share of `loop_iterations` for each float that is added by exchanges. A try fails only if
+    /// another thread's succeeds, and Mesa 22 runs at most 16 registers of 8 threads at once.
+    float_atomic_tries: u32 = 512;
 
     /// Products that stage slabs in workgroup memory, whose shader needs 256 threads. On a software
     /// driver the barriers cost more than the cache saves.

@@ -8,7 +8,9 @@ use crate::expr::{Function, Reducer, Sweep};
 use crate::plan::Plan;
 use crate::program::{Capabilities, Command, Dialect};
 use crate::trace::testing::{Array, assert_lines};
-use crate::trace::{AxisGroup, Fold, Fourier, Primitive, Scaling, Selection, Sides, Trace};
+use crate::trace::{
+    AxisGroup, Combiner, Fold, Fourier, Primitive, Scaling, Selection, Sides, Trace,
+};
 
 /// The 32-bit elements in one binding.
 const FITS: usize = 1024;
@@ -186,10 +188,11 @@ fn every_algorithm_is_weighed_by_its_dtype() {
         t.map(Function::Multiply, &[&x, &sums])
     };
     let scatter = |t: &mut Trace, dtype| {
-        let [bins, amounts] = [1 << 10, 1 << 24].map(|len| t.stored(dtype, &[len]));
+        let [bins, amounts] = [1 << 24; 2].map(|len| t.stored(dtype, &[len]));
         let positions = t.stored(U32, &[1 << 24]);
-        let selection = Arc::new(Selection::along(&[1 << 10], [0].into_iter(), &[1 << 24]));
-        t.like(Primitive::Scatter(selection, Some(Reducer::Sum)), &[&bins, &amounts, &positions])
+        let selection = Arc::new(Selection::along(&[1 << 24], [0].into_iter(), &[1 << 24]));
+        let sum = Some(Combiner::Repeatable(Reducer::Sum));
+        t.like(Primitive::Scatter(selection, sum), &[&bins, &amounts, &positions])
     };
     let all = [
         ("transform", launches([C64, C128], transform)),

@@ -12,6 +12,6 @@ mod view;
 pub(crate) use equations::{Equation, Trace, Type, Usage, Value, ValueId};
 pub use primitive::ConvolveMethod;
 pub(crate) use primitive::{
-    AxisGroup, Border, Fold, Fourier, NOWHERE, Primitive, Scaling, Selection, Sides,
+    AxisGroup, Border, Combiner, Fold, Fourier, NOWHERE, Primitive, Scaling, Selection, Sides,
 };
 pub(crate) use view::{Source, View, Views, renamed};

@@ -64,8 +64,8 @@ pub(crate) enum Primitive {
     /// The first input, with the second at the positions of the layout.
     Update(Box<Layout>),
     /// The first input, with the second combined into the selected elements. The
-    /// other inputs are the selection's indices. With no reducer, the last update of an element wins.
-    Scatter(Arc<Selection>, Option<Reducer>),
+    /// other inputs are the selection's indices. With no combiner, the last update of an element wins.
+    Scatter(Arc<Selection>, Option<Combiner>),
     /// The vector with each element of the second input at its `u32` position in the first. The
     /// inputs have a shape of their own, and the positions name each element of the output once.
     Place,
@@ -76,6 +76,21 @@ pub(crate) enum Primitive {
     Call(Arc<Invocation>),
     /// A user's whole kernel, in this grid of workgroups. Each input has a shape of its own.
     Raw(Arc<Invocation>, [u32; 3]),
+}
+
+/// How a scatter combines the updates of one element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Combiner {
+    /// With the same bits on each run.
+    Repeatable(Reducer),
+    /// By a sum whose order may vary between runs.
+    UnorderedSum,
+}
+
+impl Combiner {
+    pub fn reducer(self) -> Reducer {
+        if let Combiner::Repeatable(reducer) = self { reducer } else { Reducer::Sum }
+    }
 }
 
 impl Primitive {

@@ -31,7 +31,7 @@ mod validate;
 
 pub(crate) use call::{suffix, type_name};
 pub(crate) use reserved::as_written;
-pub(crate) use routine::{search, standalone};
+pub(crate) use routine::{round_bin, search, standalone};
 pub(crate) use shader::source;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use validate::validate;

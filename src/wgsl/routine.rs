@@ -20,6 +20,13 @@ pub(crate) fn search(dtype: DType) -> Routine {
     Routine { name, source, tables, results, cost: 64, is_built_in: true, ..Routine::default() }
 }
 
+/// The routine that rounds a bin of an exact scatter to the two words of a float.
+pub(crate) fn round_bin() -> Routine {
+    let source = without_stubs(embed!("scatter/rounding")).into();
+    let (name, tables, results) = ("round_bin".into(), vec![DType::I32], vec![DType::U32; 2]);
+    Routine { name, source, tables, results, cost: 96, is_built_in: true, ..Routine::default() }
+}
+
 /// One of the functions that are generated for a routine.
 enum Expected {
     Table(usize),

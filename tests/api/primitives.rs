@@ -86,6 +86,25 @@ fn a_float_scatter_repeats_bit_for_bit() -> Result<()> {
 }
 
 #[test]
+fn a_million_floats_in_one_bin_are_rounded_once() -> Result<()> {
+    let gpu = device();
+    let at = gpu.zeros::<i32>(1_000_000).eval()?;
+    let sums = gpu.zeros::<f32>(2).scatter_add(s![&at], 0.1);
+    assert_eq!(sums.to_vec()?, [(f64::from(0.1f32) * 1e6) as f32, 0.0]);
+    Ok(())
+}
+
+#[test]
+fn an_unordered_sum_loses_nothing_when_all_threads_want_the_same_bins() -> Result<()> {
+    let gpu = device();
+    // Neighbours differ, so no thread can gather a run.
+    let at = gpu.arange(0, 1 << 19, 1).bitwise_and(1).eval()?;
+    let sums = gpu.zeros::<f32>(1 << 20).scatter_add_unordered(s![&at], 1.0);
+    assert_eq!(sums.slice(s![..3]).to_vec()?, [262_144.0, 262_144.0, 0.0]);
+    Ok(())
+}
+
+#[test]
 fn a_few_assignments_to_a_large_array_copy_nothing() -> Result<()> {
     let gpu = device();
     let (mut x, at) = (gpu.arange(0, 1 << 20, 1).eval()?, gpu.array(&[5, 9, 5], 3)?);

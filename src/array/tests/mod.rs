@@ -4,5 +4,6 @@ mod accesses;
 mod bounding;
 mod folding;
 mod refusals;
+mod scatter;
 mod trace;
 mod watchdog;

@@ -88,7 +88,7 @@ fn culprit(primitive: &Primitive) -> Option<String> {
         Primitive::Contract(_) => "a matrix product",
         Primitive::Convolve(..) => "a convolution",
         Primitive::Fourier(_) => "a Fourier transform",
-        Primitive::Scatter(_, Some(Reducer::Sum)) => "scatter_add",
+        Primitive::Scatter(_, Some(how)) if how.reducer() == Reducer::Sum => "scatter_add",
         _ => return None,
     };
     Some(name.into())

@@ -2,10 +2,9 @@
 
 use super::selection::{Index, basic};
 use crate::error::Result;
-use crate::expr::Reducer;
 use crate::layout::Layout;
 use crate::ops::{DynArray, DynOperand, common_device};
-use crate::trace::Primitive;
+use crate::trace::{Combiner, Primitive};
 
 impl DynArray {
     /// Replaces the elements that `index` selects by `value`, which is broadcast to their shape
@@ -26,19 +25,19 @@ impl DynArray {
     }
 
     /// This array with `values` of its dtype combined into the elements at `index`, or with no
-    /// reducer written there.
+    /// combiner written there.
     pub(super) fn written(
         &self,
         op: &'static str,
-        reducer: Option<Reducer>,
+        combiner: Option<Combiner>,
         index: &[Index],
         values: &DynArray,
     ) -> Result<DynArray> {
         let (x, index) = self.with_plain_masks(op, index)?;
         let result = if index.iter().any(|part| part.mask().is_some()) {
-            x.written_by_mask(op, reducer, &index, values)?
-        } else if reducer.is_some() || index.iter().any(|part| part.array().is_some()) {
-            x.scatter(op, reducer, &index, values)?
+            x.written_by_mask(op, combiner, &index, values)?
+        } else if combiner.is_some() || index.iter().any(|part| part.array().is_some()) {
+            x.scatter(op, combiner, &index, values)?
         } else {
             x.updated(Layout::dense(x.shape()).slice(op, &basic(&index))?, values)?
         };

@@ -7,7 +7,7 @@ use crate::error::{Error, Result, within_limit};
 use crate::expr::Reducer;
 use crate::layout::{Layout, check_shape};
 use crate::ops::{DynArray, IntoAxis, Scan, Side, common_device};
-use crate::trace::NOWHERE;
+use crate::trace::{Combiner, NOWHERE};
 
 /// Operations whose shape depends on the data; see [`Pending`].
 impl DynArray {
@@ -82,12 +82,13 @@ impl DynArray {
     pub(super) fn written_by_mask(
         &self,
         op: &'static str,
-        reducer: Option<Reducer>,
+        combiner: Option<Combiner>,
         index: &[Index],
         value: &DynArray,
     ) -> Result<DynArray> {
         let dense = Layout::dense(self.shape());
         let masks: Vec<_> = index.iter().filter_map(Index::mask).collect();
+        let reducer = combiner.map(Combiner::reducer);
         let merged = |mask: DynArray, value: &DynArray, old: &DynArray| match reducer {
             Some(reducer) => {
                 mask.select(DynArray::apply(reducer.function(), &[old.into(), value.into()])?, old)
@@ -148,7 +149,7 @@ impl DynArray {
             let nothing = DynArray::full(&self.device, [], -0.0, self.dtype())?;
             value = is_counted.select(value.fitted(op, &shape)?, nothing)?;
         }
-        len.select(self.scatter(op, reducer, &without_masks(index, positions)?, &value)?, self)
+        len.select(self.scatter(op, combiner, &without_masks(index, positions)?, &value)?, self)
     }
 
     /// How many elements of this mask are true.

@@ -6,7 +6,7 @@ use super::selection::{Index, Selected};
 use crate::error::Result;
 use crate::expr::Reducer;
 use crate::ops::{DynArray, DynOperand};
-use crate::trace::Primitive;
+use crate::trace::{Combiner, Primitive};
 
 /// Updates in which every value counts, even if the index repeats a position, as with NumPy's
 /// `add.at`. The index and the values are as for [`assign`](Self::assign).
@@ -18,7 +18,27 @@ impl DynArray {
         index: impl AsRef<[Index]>,
         values: impl Into<DynOperand<'a>>,
     ) -> Result<DynArray> {
-        self.combined("scatter_add", Reducer::Sum, index.as_ref(), values.into())
+        self.combined(
+            "scatter_add",
+            Combiner::Repeatable(Reducer::Sum),
+            index.as_ref(),
+            values.into(),
+        )
+    }
+
+    /// As [`scatter_add`](Self::scatter_add), but faster for floats in a large array. They may be
+    /// added one by one in any order, so the last bits may differ between runs.
+    pub fn scatter_add_unordered<'a>(
+        &self,
+        index: impl AsRef<[Index]>,
+        values: impl Into<DynOperand<'a>>,
+    ) -> Result<DynArray> {
+        self.combined(
+            "scatter_add_unordered",
+            Combiner::UnorderedSum,
+            index.as_ref(),
+            values.into(),
+        )
     }
 
     /// This array, lowered to `values` at `index`.
@@ -27,7 +47,12 @@ impl DynArray {
         index: impl AsRef<[Index]>,
         values: impl Into<DynOperand<'a>>,
     ) -> Result<DynArray> {
-        self.combined("scatter_min", Reducer::Min, index.as_ref(), values.into())
+        self.combined(
+            "scatter_min",
+            Combiner::Repeatable(Reducer::Min),
+            index.as_ref(),
+            values.into(),
+        )
     }
 
     /// This array, raised to `values` at `index`.
@@ -36,24 +61,29 @@ impl DynArray {
         index: impl AsRef<[Index]>,
         values: impl Into<DynOperand<'a>>,
     ) -> Result<DynArray> {
-        self.combined("scatter_max", Reducer::Max, index.as_ref(), values.into())
+        self.combined(
+            "scatter_max",
+            Combiner::Repeatable(Reducer::Max),
+            index.as_ref(),
+            values.into(),
+        )
     }
 
     fn combined(
         &self,
         op: &'static str,
-        reducer: Reducer,
+        combiner: Combiner,
         index: &[Index],
         values: DynOperand<'_>,
     ) -> Result<DynArray> {
-        self.written(op, Some(reducer), index, &self.operand(op, values)?)
+        self.written(op, Some(combiner), index, &self.operand(op, values)?)
     }
 
     /// As [`written`](Self::written), for an index with no mask.
     pub(super) fn scatter(
         &self,
         op: &'static str,
-        reducer: Option<Reducer>,
+        combiner: Option<Combiner>,
         index: &[Index],
         values: &DynArray,
     ) -> Result<DynArray> {
@@ -66,7 +96,7 @@ impl DynArray {
         DynArray::computed_within_limits(
             self.dtype(),
             self.shape(),
-            Primitive::Scatter(Arc::new(selection), reducer),
+            Primitive::Scatter(Arc::new(selection), combiner),
             &inputs,
         )
     }

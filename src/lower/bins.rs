@@ -1,0 +1,125 @@
+//! Merging updates into bins by atomics, and sums of floats that are made so. `scatter` calls this.
+
+use std::sync::Arc;
+
+use super::gather::Addresses;
+use crate::dtype::{Constant, DType, Kind};
+use crate::expr::Invocation;
+use crate::ir::{Kernel, Tensor};
+use crate::kernels::AtomicScatter;
+use crate::layout::{Layout, Shape};
+use crate::program::Capabilities;
+use crate::trace::Combiner;
+use crate::wgsl;
+
+/// Whether so many updates are worth a pass over so many bins of one word.
+pub(super) fn repay(device: &Capabilities, updates: u64, bins: u64) -> bool {
+    let profile = device.profile();
+    bins <= profile.atomic_bins_per_update.saturating_mul(updates).max(profile.atomic_cheap_bins)
+}
+
+/// Merges amounts, given as `u32` fields, into the bins that `positions` name, and drops the amounts
+/// of no bin. The bins' words are read as `dtype`, which has 32 bits.
+pub(super) fn merge<'a>(
+    how: AtomicScatter,
+    positions: &Tensor<'a>,
+    amounts: &[Tensor<'a>],
+    dtype: DType,
+    bins: usize,
+) -> Tensor<'a> {
+    let fields = [positions].into_iter().chain(amounts);
+    let inputs: Vec<_> = fields.map(|field| field.broadcast(&positions.shape())).collect();
+    positions.builder.run(Kernel::new(how, None), &inputs)(
+        0,
+        dtype,
+        &[bins * how.planes() as usize],
+    )
+}
+
+/// The way to add real or complex floats into `base` by atomics, unless sorting them is better.
+/// Exact bins come first even for an unordered sum, since threads that meet there never try again.
+pub(super) fn for_floats(
+    base: &Tensor<'_>,
+    to: &Addresses<'_>,
+    combiner: Combiner,
+) -> Option<AtomicScatter> {
+    let (device, profile) = (base.builder.device, base.builder.device.profile());
+    let (real, updates) = (base.dtype.real().widened(), to.origins.count());
+    let (exact, bins) = (AtomicScatter::AddExactly(real), parts(base.dtype) as u64 * base.count());
+    let words = bins.saturating_mul(exact.planes());
+    let is_cheap = base.count() <= profile.exact_sum_cheap_bins
+        || words.div_ceil(profile.exact_sum_words_per_index) <= to.moves.count();
+    let most_words = (device.max_binding_bytes / 4).min(i32::MAX as u64);
+    if is_cheap && words <= most_words && updates <= AtomicScatter::MAX_EXACT_AMOUNTS {
+        return Some(exact);
+    }
+    let fits = bins <= (device.max_buffer_bytes / 4).min(u32::MAX.into());
+    let is_allowed = combiner == Combiner::UnorderedSum && real == DType::F32;
+    (is_allowed && fits && repay(device, updates, base.count())).then_some(AtomicScatter::AddFloats)
+}
+
+/// `base` with `values` added at `positions`, in the way that [`for_floats`] chose.
+pub(super) fn add_floats<'a>(
+    how: AtomicScatter,
+    base: &Tensor<'a>,
+    positions: &Tensor<'a>,
+    values: &Tensor<'a>,
+) -> Tensor<'a> {
+    let len = base.count() as usize;
+    if parts(base.dtype) == 1 {
+        return added(base, &sums(how, positions, &values.widened(), len));
+    }
+    // The imaginary parts are a second set of updates, into a second set of bins.
+    let shape: Shape = [2].into_iter().chain(positions.shape()).collect();
+    let part = base.builder.iota(Layout::coordinate(&shape, 0));
+    let values = part.equal(0).select(&values.real(), values.imag());
+    let sums = sums(how, &part.multiply(len).add(positions), &values, 2 * len);
+    added(&base.real(), &sums.narrow(0, 0, len))
+        .complex(added(&base.imag(), &sums.narrow(0, len, len)))
+}
+
+/// The real numbers in an element.
+fn parts(dtype: DType) -> usize {
+    if dtype.kind() == Kind::Complex { 2 } else { 1 }
+}
+
+/// `base` plus a vector of as many sums. An element that gets nothing keeps its bits.
+fn added<'a>(base: &Tensor<'a>, sums: &Tensor<'a>) -> Tensor<'a> {
+    let sums = sums.reshape(&base.shape());
+    sums.equal(0.0).select(base, base.widened().add(&sums).cast(base.dtype))
+}
+
+/// For each of so many bins, the sum of the `f32` or `f64` values whose positions name it.
+fn sums<'a>(
+    how: AtomicScatter,
+    positions: &Tensor<'a>,
+    values: &Tensor<'a>,
+    bins: usize,
+) -> Tensor<'a> {
+    if how == AtomicScatter::AddFloats {
+        return merge(how, positions, &[values.reinterpret(DType::U32)], DType::F32, bins);
+    }
+    let (builder, is_double) = (values.builder, values.dtype == DType::F64);
+    let number = |n: usize, dtype| builder.constant(Constant::whole(n as i128, dtype), &[bins]);
+    let words = if is_double {
+        let bits = values.reinterpret(DType::U64);
+        [bits.bitwise_right_shift(32).cast(DType::U32), bits.cast(DType::U32)]
+    } else {
+        [values.reinterpret(DType::U32), builder.constant(Constant::whole(0, DType::U32), &[])]
+    };
+    let inputs = [
+        merge(how, positions, &words, DType::I32, bins),
+        builder.iota(Layout::dense(&[bins])),
+        number(bins, DType::U32),
+        number(AtomicScatter::LEAST_BIT as usize, DType::I32),
+        number(is_double.into(), DType::Bool),
+    ];
+    let round = Arc::new(Invocation { routine: Arc::new(wgsl::round_bin()), blocks: vec![] });
+    let words = builder.call(&round, &inputs, &[bins]);
+    if is_double {
+        let [high, low] = [0, 1].map(|n| words[n].cast(DType::U64));
+        high.bitwise_left_shift(32).add(low).reinterpret(DType::F64)
+    } else {
+        words[0].reinterpret(DType::F32)
+    }
+}
