@@ -25,11 +25,11 @@ def rounded_sum(terms: np.ndarray) -> np.floating:
 
 
 def exact_sums(rng: Rng) -> Cases:
-    for dtype in ["float32", "float64"]:
+    for dtype, past_local_copy in [("float32", 400), ("float64", 100)]:
         info = np.finfo(dtype)
         top, eps, least, inf = info.max, info.eps, info.smallest_normal, np.inf
-        # One size has a copy of the bins in each workgroup, and the other has none.
-        for bins in [50, 4096]:
+        # Only the first size has a copy in each workgroup. Both fit a binding of 64 KiB.
+        for bins in [50, past_local_copy]:
             # Each bin has a scale of its own, and terms that reach far below that.
             at = rng.integers(0, bins, 6000).astype("int32")
             scales = any_finite(rng, bins, dtype)
@@ -74,6 +74,12 @@ def exact_sums(rng: Rng) -> Cases:
         x, points = c.input(whole(rng, (7, 3), dtype)), c.input(whole(rng, (5001, 3), dtype))
         labels = c.input(rng.integers(0, 7, 5001), "int32")
         yield c.expect(c.op("scatter_add", x, labels, points))
+
+    for dtype in ["float32", "float64"]:
+        c = Case(f"scatter_add/4096/{dtype}", max_dispatches=2)
+        x, values = (c.input(whole(rng, size, dtype)) for size in [4096, 20_001])
+        at = c.input(rng.integers(-4096, 4096, 20_001), "int32")
+        yield c.expect(c.op("scatter_add", x, at, values))
 
     c = Case("scatter_add/untouched", same_bits=True)
     x = c.input([-0.0, 1e-45, np.nan, 1], "float32")
