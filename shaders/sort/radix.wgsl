@@ -1,4 +1,4 @@
-// What the two forms of a radix pass share.
+// What the kernels of a radix pass share.
 //
 // A pass orders each row by one byte of the key, and keeps the order of equals. Rows are cut into
 // parts, numbered by the first axis, and a task is one part of one row. One launch counts each
@@ -9,8 +9,6 @@
 const LAST = 2u;
 
 struct Params {
-    rows: u32,
-    parts: u32,
     // The lowest bit of the digit.
     shift: u32,
 }
@@ -30,11 +28,6 @@ const DIGITS = 256u;
 
 fn digit_of(item: Item) -> u32 {
     return (select(item.f0, item.f1, params.shift >= 32u) >> (params.shift % 32u)) % DIGITS;
-}
-
-// Where a task's count of the digit 0 lies. Each further digit's count is `parts` further on.
-fn first_count(task: u32) -> u32 {
-    return task % params.rows * DIGITS * params.parts + task / params.rows;
 }
 
 fn store_at(outer: Index, place: u32, item: Item) {

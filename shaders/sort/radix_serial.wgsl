@@ -31,13 +31,17 @@ fn load_lanes(at: Index) -> u32 { return 4u; }
 // From radix.wgsl.
 const DIGITS = 256u;
 fn digit_of(item: Item) -> u32 { return 0u; }
-fn first_count(task: u32) -> u32 { return 0u; }
 fn store_at(outer: Index, place: u32, item: Item) {}
 
 // ---- Generated code replaces everything above this line. ----
 
 // For each digit, its count so far, or the place of its next item.
 var<private> next: array<u32, DIGITS>;
+
+// Where a task's count of the digit 0 lies. Each further digit's count is `parts` further on.
+fn first_count(task: u32) -> u32 {
+    return task % params.rows * DIGITS * params.parts + task / params.rows;
+}
 
 fn visit(outer: Index, item: Item) {
     let digit = digit_of(item);

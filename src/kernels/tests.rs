@@ -288,10 +288,9 @@ fn every_kind_of_sort_and_atomic_scatter_translates() {
             }
         }
     });
-    use Template::{Bitonic, RadixSerial, RadixShared};
-    for template in
-        [Bitonic, RadixSerial, RadixShared, Template::AtomicScatter, Template::ExactScatter]
-    {
+    use Template::{Bitonic, BitonicRegisters, RadixBallots, RadixMasks, RadixSerial};
+    let sorts = [Bitonic, BitonicRegisters, RadixSerial, RadixBallots, RadixMasks];
+    for template in sorts.into_iter().chain([Template::AtomicScatter, Template::ExactScatter]) {
         assert!(keys.iter().any(|key| key.template == template), "{template:?}");
     }
 }

@@ -27,10 +27,18 @@ macro_rules! template_table {
             Scan: "scan", ["scan"];
             /// Sorts short rows in workgroup memory.
             Bitonic: "sort", ["sort/bitonic"];
+            /// Sorts short rows in registers, with exchanges through workgroup memory.
+            BitonicRegisters: "sort", ["sort/bitonic_registers"];
             /// A pass of a radix sort in which each thread has a part of a row to itself.
             RadixSerial: "radix", ["sort/radix_serial", "sort/radix"];
-            /// A pass of a radix sort in which a workgroup shares each part of a row.
-            RadixShared: "radix", ["sort/radix_shared", "sort/radix"];
+            /// Counts the digits of a radix pass, with a workgroup for each part of a row.
+            RadixCount: "radix", ["sort/radix_count", "sort/radix"];
+            /// Sums the counts of `RadixCount` over the parts.
+            RadixSums: "radix", ["sort/radix_sums"];
+            /// Moves the items of a radix pass in tiles, which subgroups rank.
+            RadixBallots: "radix", ["sort/radix_move", "sort/rank_ballots", "sort/radix"];
+            /// Moves the items of a radix pass in tiles, which are ranked in workgroup memory.
+            RadixMasks: "radix", ["sort/radix_move", "sort/rank_masks", "sort/radix"];
             /// Adds words into bins, or keeps the largest in each, with atomics.
             AtomicScatter: "atomic_scatter", ["atomic_scatter", "scatter/words"];
             /// Adds floats into fixed-point bins, with atomics on integers.

@@ -350,14 +350,22 @@ profiles! {
 
     /// The threads of a bitonic sort. Its many barriers are free within one SIMD register.
     bitonic_threads: u64 = 256, 8;
-    /// The elements that a workgroup sorts at once, and so the longest row that is not sorted by
-    /// radix. A radix pass counts into 1 KiB for each row, which a shorter row does not repay.
-    bitonic_elements: u64 = 1024, 256;
+    /// The fewest keys that a thread of a bitonic sort holds in registers, if any: a power of two.
+    /// With more, it passes fewer barriers. Any row that fits workgroup memory is then sorted so.
+    bitonic_thread_keys: Option<u64> = Some(8), None;
+    /// The elements that a workgroup sorts at once. With no keys in registers, a longer row is sorted
+    /// by radix, which counts into 1 KiB for each row. A shorter row does not repay that.
+    bitonic_elements: u64 = 2048, 256;
     /// An array of at most this many elements has longer rows sorted at once too, to save launches.
     bitonic_small_array: u64 = 4096;
     /// Radix sorts, whose `workgroups` counts teams. A lone thread takes at least 256 loads, so that
     /// its counts take no more room than its keys.
-    radix: TeamShape = whole_teams(256, 1024, [4, 256]), lone_threads(8, 64, [256, 2048]);
+    radix: TeamShape = whole_teams(256, 1024, [8, 256]), lone_threads(8, 64, [256, 2048]);
+    /// The keys for each thread in a tile of a radix pass, if it has tiles: 8 or more, as far as
+    /// workgroup memory allows. A larger tile stores longer runs, and takes more registers.
+    radix_thread_keys: Option<u64> = Some(8), None;
+    /// The most threads that sum one digit's counts: a power of two that leaves each load 32 bytes.
+    radix_sum_runs: u64 = 32;
     /// A radix pass loads twice, so a formula too costly for this many loads gets its own kernel.
     radix_least_loads: u64 = 256;
 

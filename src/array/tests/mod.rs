@@ -5,5 +5,6 @@ mod bounding;
 mod folding;
 mod refusals;
 mod scatter;
+mod sort;
 mod trace;
 mod watchdog;
