@@ -42,7 +42,7 @@ struct Thread { @builtin(local_invocation_index) index: u32 }
 // The threads of a team have consecutive numbers.
 fn number_of(thread: Thread) -> u32 { return thread.index; }
 fn team_size(thread: Thread) -> u32 { return 32u; }
-// The teams in a band, as a uniform value.
+// The turns of the loop in `rank`, as a uniform value.
 fn turns_of(thread: Thread) -> u32 { return 1u; }
 // Counts `digits` in `tallies`, which each thread has just cleared for one digit. Sets `slots` to
 // the count that each item found there. The tile is free for its use, and it ends with a barrier.

@@ -44,12 +44,19 @@ fn sum_before(thread: Thread, value: u32) -> u32 {
     return sum;
 }
 
-// The set of the lanes that have this digit.
-fn peers_of(digit: u32) -> vec4u {
-    var peers = subgroupBallot(true);
+// For each item, the set of the lanes that have its digit. The loop over the items is the inner one,
+// which a compiler unrolls soon enough to keep the arrays in registers.
+fn find_peers() -> array<vec4u, KEYS> {
+    var peers: array<vec4u, KEYS>;
+    let all_lanes = subgroupBallot(true);
+    for (var k = 0u; k < KEYS; k++) {
+        peers[k] = all_lanes;
+    }
     for (var bit = 0u; bit < 8u; bit++) {
-        let is_set = (digit & (1u << bit)) != 0u;
-        peers &= subgroupBallot(is_set) ^ vec4u(select(~0u, 0u, is_set));
+        for (var k = 0u; k < KEYS; k++) {
+            let is_set = (digits[k] & (1u << bit)) != 0u;
+            peers[k] &= subgroupBallot(is_set) ^ vec4u(select(~0u, 0u, is_set));
+        }
     }
     return peers;
 }
@@ -72,12 +79,13 @@ fn rank(thread: Thread, turns: u32) {
     let earlier = select(reached, vec4u(~0u), vec4u(thread.lane) >= FIRST_LANES + 32u);
 
     // The first of some peers tallies them all. For each item: that lane, and above it their count.
+    var peers = find_peers();
     var leaders: array<u32, KEYS>;
     for (var k = 0u; k < KEYS; k++) {
-        let peers = peers_of(digits[k]);
-        let firsts = firstTrailingBit(peers) | FIRST_LANES;
-        slots[k] = count_lanes(peers & earlier);
-        leaders[k] = min(min(firsts.x, firsts.y), min(firsts.z, firsts.w)) | (count_lanes(peers) << 8u);
+        let firsts = firstTrailingBit(peers[k]) | FIRST_LANES;
+        slots[k] = count_lanes(peers[k] & earlier);
+        let leader = min(min(firsts.x, firsts.y), min(firsts.z, firsts.w));
+        leaders[k] = leader | (count_lanes(peers[k]) << 8u);
     }
     workgroupBarrier();
 

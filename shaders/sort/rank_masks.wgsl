@@ -1,6 +1,9 @@
 // Ranks the items of radix_move.wgsl, which documents these functions, with no subgroups. A team is
 // a band, and finds the threads with equal digits by a mask in workgroup memory, of a bit for each.
 
+struct Params { part_len: u32 }
+@group(0) @binding(0) var<uniform> params: Params;
+
 // From radix_move.wgsl.
 const KEYS = 8u;
 const DIGITS = 256u;
@@ -51,8 +54,10 @@ fn sum_before(thread: Thread, value: u32) -> u32 {
     return sum;
 }
 
+// A turn for each item. The parameter is always the larger, and keeps a compiler from unrolling the
+// turns: a software driver takes seconds over so many barriers.
 fn turns_of(thread: Thread) -> u32 {
-    return 1u;
+    return min(KEYS, params.part_len);
 }
 
 fn rank(thread: Thread, turns: u32) {
@@ -64,19 +69,27 @@ fn rank(thread: Thread, turns: u32) {
 
     let band = band_of(thread);
     let own = 1u << (thread.index % BAND);
-    for (var k = 0u; k < KEYS; k++) {
-        let mask = band * DIGITS + digits[k];
+    for (var turn = 0u; turn < turns; turn++) {
+        let digit = digits[0];
+        let mask = band * DIGITS + digit;
         atomicOr(&tile[mask], own);
         workgroupBarrier();
         let peers = atomicLoad(&tile[mask]);
         let earlier = peers & (own - 1u);
-        slots[k] = tally_of(band, digits[k]) + countOneBits(earlier);
+        let slot = tally_of(band, digit) + countOneBits(earlier);
         workgroupBarrier();
         // Each thread clears its own bit, so the next item's bits need not wait.
         atomicAnd(&tile[mask], ~own);
         if earlier == 0u {
-            add_to_tally(band, digits[k], countOneBits(peers));
+            add_to_tally(band, digit, countOneBits(peers));
         }
+        // The items rotate, because a computed index would take them out of registers.
+        for (var k = 1u; k < KEYS; k++) {
+            digits[k - 1u] = digits[k];
+            slots[k - 1u] = slots[k];
+        }
+        digits[KEYS - 1u] = digit;
+        slots[KEYS - 1u] = slot;
     }
     workgroupBarrier();
 }

@@ -96,7 +96,6 @@ fn counting_and_summing_digits_spare_the_banks() -> Result<()> {
         assert_eq!((template, trace.barriers, trace.conflicts()), (expected, barriers, 1));
     }
     let (_, trace) = traced(&x, 0, random)?;
-    println!("count {} {}", mean_conflicts(&trace), trace.conflicts());
     assert!(mean_conflicts(&trace) < 2.5);
     Ok(())
 }
@@ -108,17 +107,10 @@ fn a_radix_tile_conflicts_only_where_its_keys_choose_the_address() -> Result<()>
         let has_subgroups = x.device().wgpu_device().features().contains(wgpu::Features::SUBGROUP);
         let (template, equal) = traced(&x, 2, |_| 0)?;
         let (_, varied) = traced(&x, 2, random)?;
-        println!(
-            "{template:?} {} {} {} {}",
-            equal.barriers,
-            equal.conflicts(),
-            mean_conflicts(&varied),
-            varied.conflicts()
-        );
-        assert!(mean_conflicts(&varied) < 2.6);
+        assert!(mean_conflicts(&varied) < 2.5);
         if has_subgroups {
             assert_eq!(template, Template::RadixBallots);
-            // A small subgroup's items are a run of their own, so the trace's warp has several runs.
+            // The trace takes 32 threads as served together, though smaller subgroups are not.
             let lanes = x.device().wgpu_device().adapter_info().subgroup_min_size;
             let turns = (32 / lanes).max(1);
             assert!(equal.barriers <= 7 + turns && equal.conflicts() <= turns as usize);

@@ -136,7 +136,7 @@ impl Builder<'_> {
         let room = (self.device.workgroup_bytes as u64).saturating_sub(COUNTER_BYTES);
         let keys = keys.min(room / (4 * DIGITS)).max(LEAST_KEYS);
         let tiles = len.div_ceil(keys * DIGITS);
-        let parts = tiles.div_ceil((self.part_loads(rows * len, &load, &store) / keys).max(1));
+        let parts = tiles.div_ceil(self.part_loads(rows * len, &load, &store).div_ceil(keys));
         let extents = with_parts(&mut load, &mut store, shape, parts);
 
         let launch =

@@ -36,6 +36,4 @@ def long_rows(rng: Rng) -> Cases:
         values = spread(rng, keys.shape, dtype)
         yield single(f"sort/tiles/long/by_key/{dtype}", "sort_by_key", values, keys, axis=0)
     # So many elements that a part has several tiles. Keys of one byte take one pass.
-    for shape in [(1, 2050 * 2048 + 77), (1024, 4099)]:
-        keys = rng.integers(0, 256, shape, "uint8")
-        yield single(f"sort/tiles/many/{shape}", "argsort", keys)
+    yield single("sort/tiles/many", "argsort", rng.integers(0, 256, (256, 8195), "uint8"))
