@@ -55,7 +55,7 @@ fn sum_before(thread: Thread, value: u32) -> u32 {
 }
 
 // A turn for each item. The parameter is always the larger, and keeps a compiler from unrolling the
-// turns: a software driver takes seconds over so many barriers.
+// turns, since a software driver compiles each barrier slowly.
 fn turns_of(thread: Thread) -> u32 {
     return min(KEYS, params.part_len);
 }
