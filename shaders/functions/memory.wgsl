@@ -25,3 +25,7 @@ fn part_in_word(part: u32, position: u32, bits: u32) -> u32 {
 }
 
 fn unpack_64(low: vec4u, high: vec4u) -> array<vec2u, 4> { return array(low.xy, low.zw, high.xy, high.zw); }
+
+// Four values in workgroup memory: a vector, which moves in one access, wherever WGSL has one.
+alias Four_T = vec4<T>;
+alias Four_C = array<C, 4>;

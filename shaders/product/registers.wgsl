@@ -4,6 +4,8 @@
 const THREADS = 8u;
 // Threads in a team, which shares one tile: the whole workgroup, or 1.
 const TEAM = 8u;
+// Blocks that a thread has, one below another: 1, 2 or 4.
+const BLOCKS = 2u;
 // 1 when the inner dimension is no multiple of four.
 const RAGGED = 1u;
 // 1 when the packs of an operand lie along the inner dimension. Otherwise the left operand's packs
@@ -22,63 +24,24 @@ alias Index = array<u32, 4>;
 struct Item { f0: f32 }
 alias Pack = array<Item, 4>;
 
-// The items of the left and of the right operand that start at an index.
-fn load(at: Index) -> Pack { return Pack(); }
-fn load1(at: Index) -> Pack { return Pack(); }
+// Finishes and writes the results that start at an index, along a row.
+fn store(at: Index, pack: Pack) {}
 
-// From blocks.wgsl.
-const BLOCKS = 2u;
-alias Block = array<Pack, 4>;
-alias Column = array<Block, BLOCKS>;
+// From tiles.wgsl.
 struct Tile { matrix: Index, y: u32, x: u32, first: u32, end: u32 }
 fn nth_tile(n: u32) -> Tile { return Tile(); }
 fn placed(matrix: Index, y: u32, x: u32, k: u32) -> Index { return matrix; }
+
+// From blocks.wgsl.
+alias Block = array<Pack, 4>;
+fn left_packs(tile: Tile, y: u32, k: u32) -> Block { return Block(); }
+fn right_packs(tile: Tile, x: u32, k: u32) -> Block { return Block(); }
+fn by_step(packs: Block, inner: u32) -> Block { return packs; }
 fn add_outer(sums: Block, a: Pack, b: Pack) -> Block { return sums; }
-fn store_column(matrix: Index, y: u32, x: u32, sums: Column) {}
 
 // ---- Generated code replaces everything above this line. ----
 
-fn transposed(b: Block) -> Block {
-    return Block(
-        Pack(b[0][0], b[1][0], b[2][0], b[3][0]),
-        Pack(b[0][1], b[1][1], b[2][1], b[3][1]),
-        Pack(b[0][2], b[1][2], b[2][2], b[3][2]),
-        Pack(b[0][3], b[1][3], b[2][3], b[3][3]),
-    );
-}
-
-// Four positions from `first` on. A position past `end` repeats the last one before `end`.
-fn four(first: u32, end: u32) -> vec4u {
-    return min(first + vec4u(0u, 1u, 2u, 3u), vec4u(end - 1u));
-}
-
-// `left` and `right` give a pack for each of four steps along the inner dimension. A pack that is
-// wholly past the edge repeats the last pack.
-fn left(tile: Tile, y: u32, k: u32) -> Block {
-    let ys = select(vec4u(min(y, (params.size_y - 1u) & ~3u)), four(y, params.size_y), LEFT_INNER == 1u);
-    let ks = select(four(k, tile.end), vec4u(k), LEFT_INNER == 1u);
-    let block = Block(
-        load(placed(tile.matrix, ys.x, 0u, ks.x)),
-        load(placed(tile.matrix, ys.y, 0u, ks.y)),
-        load(placed(tile.matrix, ys.z, 0u, ks.z)),
-        load(placed(tile.matrix, ys.w, 0u, ks.w)),
-    );
-    if LEFT_INNER == 1u { return transposed(block); }
-    return block;
-}
-
-fn right(tile: Tile, x: u32, k: u32) -> Block {
-    let xs = select(vec4u(min(x, (params.size_x - 1u) & ~3u)), four(x, params.size_x), RIGHT_INNER == 1u);
-    let ks = select(four(k, tile.end), vec4u(k), RIGHT_INNER == 1u);
-    let block = Block(
-        load1(placed(tile.matrix, 0u, xs.x, ks.x)),
-        load1(placed(tile.matrix, 0u, xs.y, ks.y)),
-        load1(placed(tile.matrix, 0u, xs.z, ks.z)),
-        load1(placed(tile.matrix, 0u, xs.w, ks.w)),
-    );
-    if RIGHT_INNER == 1u { return transposed(block); }
-    return block;
-}
+alias Column = array<Block, BLOCKS>;
 
 fn add_block(sums: Block, a: Block, b: Block, steps: u32) -> Block {
     var block = add_outer(sums, a[0], b[0]);
@@ -88,8 +51,12 @@ fn add_block(sums: Block, a: Block, b: Block, steps: u32) -> Block {
     return block;
 }
 
+fn left(tile: Tile, y: u32, k: u32) -> Block {
+    return by_step(left_packs(tile, y, k), LEFT_INNER);
+}
+
 fn add_column(before: Column, tile: Tile, y: u32, x: u32, k: u32, steps: u32) -> Column {
-    let b = right(tile, x, k);
+    let b = by_step(right_packs(tile, x, k), RIGHT_INNER);
     var sums = before;
     sums[0] = add_block(sums[0], left(tile, y, k), b, steps);
     if BLOCKS > 1u {
@@ -100,6 +67,16 @@ fn add_column(before: Column, tile: Tile, y: u32, x: u32, k: u32, steps: u32) ->
         sums[3u % BLOCKS] = add_block(sums[3u % BLOCKS], left(tile, y + 12u, k), b, steps);
     }
     return sums;
+}
+
+fn store_column(matrix: Index, y: u32, x: u32, sums: Column) {
+    // A loop, so that there is one copy of the epilogue.
+    var rows = sums;
+    for (var row = 0u; row < 4u * BLOCKS; row++) {
+        if (y + row < params.size_y) & (x < params.size_x) {
+            store(placed(matrix, y + row, x, 0u), rows[row / 4u][row % 4u]);
+        }
+    }
 }
 
 @compute @workgroup_size(THREADS)

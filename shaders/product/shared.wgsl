@@ -2,8 +2,13 @@
 // of each operand, and then each thread adds its own part of their product.
 
 const THREADS = 256u;
-// The length of a slab along the inner dimension: a multiple of four.
+// Blocks that a thread has: 1, 2 one below the other, or 4 in a square. They lie half a tile apart,
+// so that neighbouring threads read neighbouring packs.
+const BLOCKS = 4u;
+// The length of a slab along the inner dimension: 4, 8 or 16.
 const DEPTH = 16u;
+// 1 to write out the steps of a slab, which must be 16. That runs faster and compiles slower.
+const UNROLLED = 1u;
 // 1 when the packs of an operand lie along the inner dimension. Otherwise the left operand's packs
 // lie down a column, and the right operand's along a row.
 const LEFT_INNER = 1u;
@@ -19,71 +24,138 @@ struct Params {
 alias Index = array<u32, 4>;
 struct Item { f0: f32 }
 alias Pack = array<Item, 4>;
+alias Four_T = vec4f;
 
-// The items of the left and of the right operand that start at an index.
-fn load(at: Index) -> Pack { return Pack(); }
-fn load1(at: Index) -> Pack { return Pack(); }
+// Finishes and writes the results that start at an index, along a row.
+fn store(at: Index, pack: Pack) {}
 
-// From blocks.wgsl.
-const BLOCKS = 2u;
-alias Block = array<Pack, 4>;
-alias Column = array<Block, BLOCKS>;
+// From tiles.wgsl.
 struct Tile { matrix: Index, y: u32, x: u32, first: u32, end: u32 }
 fn nth_tile(n: u32) -> Tile { return Tile(); }
 fn placed(matrix: Index, y: u32, x: u32, k: u32) -> Index { return matrix; }
+
+// From blocks.wgsl.
+alias Block = array<Pack, 4>;
+fn left_packs(tile: Tile, y: u32, k: u32) -> Block { return Block(); }
+fn right_packs(tile: Tile, x: u32, k: u32) -> Block { return Block(); }
+fn by_step(packs: Block, inner: u32) -> Block { return packs; }
 fn add_outer(sums: Block, a: Pack, b: Pack) -> Block { return sums; }
-fn store_column(matrix: Index, y: u32, x: u32, sums: Column) {}
 
 // ---- Generated code replaces everything above this line. ----
 
 const SIDE = 16u;
-const HEIGHT = SIDE * BLOCKS;
+// The packs down a tile, and across it.
+const HEIGHT = SIDE * min(BLOCKS, 2u);
+const WIDTH = SIDE * max(BLOCKS / 2u, 1u);
+// A layer is four steps along the inner dimension: one block.
+const LAYERS = DEPTH / 4u;
 
-// For each step along the inner dimension, packs down a column of the left operand and along a row
-// of the right one.
-var<workgroup> lefts: array<array<Pack, HEIGHT + 2u>, DEPTH>;
-var<workgroup> rights: array<array<Pack, SIDE + 2u>, DEPTH>;
+// For each layer and each of its steps, the packs down a column of the left operand and along a row
+// of the right one. Each index is clamped, so nested arrays let the steps share their clamps.
+var<workgroup> lefts: array<array<array<Four_T, HEIGHT>, 4>, LAYERS>;
+var<workgroup> rights: array<array<array<Four_T, WIDTH>, 4>, LAYERS>;
 
-// Neighbouring threads write steps that are four apart. With such steps in neighbouring lines, and
-// two extra packs in each line, the threads meet different memory banks.
-fn line_of(step: u32) -> u32 {
-    return step % 4u * (DEPTH / 4u) + step / 4u;
-}
+var<private> sums: array<Block, 4>;
 
-// Where the nth pack of a slab starts: across the slab, and along the inner dimension.
-// Neighbouring threads take neighbouring packs.
+// Where the nth block of a slab lies: its pack across the slab, and its layer. Neighbouring
+// threads take blocks that are neighbours in the operand.
 fn in_slab(n: u32, packs_across: u32, inner: u32) -> vec2u {
-    if inner == 1u { return vec2u(n / (DEPTH / 4u), n % (DEPTH / 4u) * 4u); }
-    return vec2u(n % packs_across * 4u, n / packs_across);
+    if inner == 1u { return vec2u(n / LAYERS, n % LAYERS); }
+    return vec2u(n % packs_across, n / packs_across);
 }
 
-// Fills `lefts` and `rights`. Entries past an edge stay as they were: no stored result needs them.
-fn load_slabs(tile: Tile, y: u32, x: u32, k: u32, thread: u32) {
-    for (var n = thread; n < HEIGHT * DEPTH; n += THREADS) {
-        let start = in_slab(n, HEIGHT, LEFT_INNER);
-        if (y + start.x < params.size_y) & (k + start.y < tile.end) {
-            var pack = load(placed(tile.matrix, y + start.x, 0u, k + start.y));
-            if LEFT_INNER == 0u {
-                lefts[line_of(start.y)][start.x / 4u] = pack;
-                continue;
-            }
-            for (var lane = 0u; lane < 4u; lane++) {
-                lefts[line_of(start.y + lane)][start.x / 4u][start.x % 4u] = pack[lane];
-            }
+// A pack's place among those of its step. Where neighbouring threads write different layers, each
+// layer has an order of its own, so that the threads meet different memory banks.
+fn swizzled(pack: u32, layer: u32, inner: u32) -> u32 {
+    return pack ^ (2u * layer * inner);
+}
+
+fn to_four(pack: Pack) -> Four_T {
+    return Four_T(pack[0].f0, pack[1].f0, pack[2].f0, pack[3].f0);
+}
+
+fn to_pack(items: Four_T) -> Pack {
+    return Pack(Item(items[0]), Item(items[1]), Item(items[2]), Item(items[3]));
+}
+
+// A block that starts at step `k`, with zeros from `end` on, where unrolled steps cannot stop.
+fn padded(steps: Block, k: u32, end: u32) -> Block {
+    if UNROLLED == 0u { return steps; }
+    var block = steps;
+    let within = bitcast<i32>(end - k);
+    if within < 1 { block[0] = Pack(); }
+    if within < 2 { block[1] = Pack(); }
+    if within < 3 { block[2] = Pack(); }
+    if within < 4 { block[3] = Pack(); }
+    return block;
+}
+
+fn put_left(at: vec2u, steps: Block) {
+    let pack = swizzled(at.x, at.y, LEFT_INNER);
+    lefts[at.y][0][pack] = to_four(steps[0]);
+    lefts[at.y][1][pack] = to_four(steps[1]);
+    lefts[at.y][2][pack] = to_four(steps[2]);
+    lefts[at.y][3][pack] = to_four(steps[3]);
+}
+
+fn put_right(at: vec2u, steps: Block) {
+    let pack = swizzled(at.x, at.y, RIGHT_INNER);
+    rights[at.y][0][pack] = to_four(steps[0]);
+    rights[at.y][1][pack] = to_four(steps[1]);
+    rights[at.y][2][pack] = to_four(steps[2]);
+    rights[at.y][3][pack] = to_four(steps[3]);
+}
+
+fn add_step(own: vec2u, layer: u32, step: u32) {
+    let left = swizzled(own.y, layer, LEFT_INNER);
+    let right = swizzled(own.x, layer, RIGHT_INNER);
+    let a = to_pack(lefts[layer][step][left]);
+    let b = to_pack(rights[layer][step][right]);
+    sums[0] = add_outer(sums[0], a, b);
+    if BLOCKS > 1u {
+        let lower = to_pack(lefts[layer][step][left + SIDE]);
+        sums[1] = add_outer(sums[1], lower, b);
+        if BLOCKS == 4u {
+            let further = to_pack(rights[layer][step][right + SIDE]);
+            sums[2] = add_outer(sums[2], a, further);
+            sums[3] = add_outer(sums[3], lower, further);
         }
     }
-    for (var n = thread; n < SIDE * DEPTH; n += THREADS) {
-        let start = in_slab(n, SIDE, RIGHT_INNER);
-        if (x + start.x < params.size_x) & (k + start.y < tile.end) {
-            var pack = load1(placed(tile.matrix, 0u, x + start.x, k + start.y));
-            if RIGHT_INNER == 0u {
-                rights[line_of(start.y)][start.x / 4u] = pack;
-                continue;
-            }
-            for (var lane = 0u; lane < 4u; lane++) {
-                rights[line_of(start.y + lane)][start.x / 4u][start.x % 4u] = pack[lane];
-            }
+}
+
+fn add_layer(own: vec2u, layer: u32) {
+    add_step(own, layer, 0u);
+    add_step(own, layer, 1u);
+    add_step(own, layer, 2u);
+    add_step(own, layer, 3u);
+}
+
+fn add_slabs(own: vec2u, steps: u32) {
+    if UNROLLED == 1u {
+        add_layer(own, 0u);
+        add_layer(own, 1u);
+        add_layer(own, 2u);
+        add_layer(own, 3u);
+    }
+    if UNROLLED == 0u {
+        for (var step = 0u; step < steps; step++) { add_step(own, step / 4u, step % 4u); }
+    }
+}
+
+// Loops, so that there is one copy of the epilogue. Each turn moves the next results to the front,
+// because a computed index would put them all in memory.
+fn store_sums(matrix: Index, first_y: u32, first_x: u32) {
+    for (var n = 0u; n < BLOCKS; n++) {
+        let y = first_y + n % 2u * 4u * SIDE;
+        let x = first_x + n / 2u * 4u * SIDE;
+        var rows = sums[0];
+        for (var row = y; (row < min(y + 4u, params.size_y)) & (x < params.size_x); row++) {
+            store(placed(matrix, row, x, 0u), rows[0]);
+            rows = Block(rows[1], rows[2], rows[3], rows[3]);
         }
+        sums[0] = sums[1];
+        sums[1] = sums[2];
+        sums[2] = sums[3];
     }
 }
 
@@ -99,22 +171,35 @@ fn main(
     }
     let tile = nth_tile(n);
     let y = tile.y * 4u * HEIGHT;
-    let x = tile.x * 4u * SIDE;
-    let own = vec2u(thread % SIDE, thread / SIDE * BLOCKS);
+    let x = tile.x * 4u * WIDTH;
+    let own = vec2u(thread % SIDE, thread / SIDE);
 
-    var sums = Column();
-    for (var k = tile.first; k < tile.end; k += DEPTH) {
-        load_slabs(tile, y, x, k, thread);
-        workgroupBarrier();
-        for (var step = 0u; step < min(DEPTH, tile.end - k); step++) {
-            let line = line_of(step);
-            let b = rights[line][own.x];
-            sums[0] = add_outer(sums[0], lefts[line][own.y], b);
-            if BLOCKS > 1u {
-                sums[1u % BLOCKS] = add_outer(sums[1u % BLOCKS], lefts[line][own.y + 1u], b);
+    // The first threads each load a block of the left slab, and the next ones of the right slab.
+    let loads_left = thread < HEIGHT * LAYERS;
+    let loads_right = !loads_left & (thread < (HEIGHT + WIDTH) * LAYERS);
+    let left = in_slab(thread % (HEIGHT * LAYERS), HEIGHT, LEFT_INNER);
+    let right = in_slab(thread % (WIDTH * LAYERS), WIDTH, RIGHT_INNER);
+    let last = (tile.end - 1u) & ~3u;
+
+    // Each turn adds the slabs of the turn before, while its own loads are under way.
+    var packs = Block();
+    for (var k = tile.first; ; k += DEPTH) {
+        if k < tile.end {
+            if loads_left {
+                packs = left_packs(tile, y + 4u * left.x, min(k + 4u * left.y, last));
+            } else if loads_right {
+                packs = right_packs(tile, x + 4u * right.x, min(k + 4u * right.y, last));
             }
+        }
+        if k > tile.first { add_slabs(own, min(tile.end + DEPTH - k, DEPTH)); }
+        if k >= tile.end { break; }
+        workgroupBarrier();
+        if loads_left {
+            put_left(left, padded(by_step(packs, LEFT_INNER), k + 4u * left.y, tile.end));
+        } else if loads_right {
+            put_right(right, padded(by_step(packs, RIGHT_INNER), k + 4u * right.y, tile.end));
         }
         workgroupBarrier();
     }
-    store_column(tile.matrix, y + 4u * own.y, x + 4u * own.x, sums);
+    store_sums(tile.matrix, y + 4u * own.y, x + 4u * own.x);
 }

@@ -38,10 +38,18 @@ pub(super) struct Shared {
 impl Gpu {
     /// Opens the fastest adapter.
     pub async fn open(settings: &Settings) -> Result<Gpu> {
-        let connection = Connection::open(|adapter| settings.descriptor(adapter)).await?;
+        let mut matrix_side = None;
+        let describe = |adapter: &wgpu::Adapter| {
+            let mut descriptor = settings.descriptor(adapter);
+            if !settings.webgpu_limits {
+                matrix_side = super::cooperative::request(adapter, &mut descriptor);
+            }
+            descriptor
+        };
+        let connection = Connection::open(describe).await?;
         let mut errors = ErrorTracker::default();
         errors.set_lost_callback(connection.device());
-        Gpu::start(connection, settings, errors)
+        Gpu::start(connection, settings, errors, matrix_side)
     }
 
     /// Works on the application's device, and leaves its callbacks alone.
@@ -50,11 +58,18 @@ impl Gpu {
             Connection::new(device.clone(), queue.clone()),
             settings,
             ErrorTracker::default(),
+            None,
         )
     }
 
-    fn start(connection: Connection, settings: &Settings, errors: ErrorTracker) -> Result<Gpu> {
-        let capabilities = settings.capabilities(connection.device())?;
+    fn start(
+        connection: Connection,
+        settings: &Settings,
+        errors: ErrorTracker,
+        matrix_side: Option<u64>,
+    ) -> Result<Gpu> {
+        let capabilities =
+            Capabilities { matrix_side, ..settings.capabilities(connection.device())? };
         let pool = Arc::new(Pool::new(&capabilities, settings.memory_budget));
         let profile = capabilities.profile.clone();
         let context = Arc::new(Context { profile: profile.clone(), pool, errors, connection });

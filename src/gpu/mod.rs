@@ -7,6 +7,7 @@ mod checks;
 mod compilation;
 mod connect;
 mod context;
+mod cooperative;
 #[cfg(target_family = "wasm")]
 mod diagnose;
 #[cfg(not(target_family = "wasm"))]

@@ -85,6 +85,8 @@ impl Settings {
             subgroups: features
                 .contains(Features::SUBGROUP)
                 .then(|| [info.subgroup_min_size, info.subgroup_max_size].map(u64::from)),
+            // Only an adapter can tell, so `Gpu::open` does.
+            matrix_side: None,
             max_bindings: limits.max_storage_buffers_per_shader_stage.min(16) as usize,
             // More workgroup memory would leave a GPU too few workgroups to hide its latencies
             // with. What fits there must also fit a binding.

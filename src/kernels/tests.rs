@@ -18,6 +18,8 @@ fn translate(source: &str, dialect: Dialect) {
     let mut allowed = Allowed::SUBGROUP;
     allowed.set(Allowed::SHADER_INT64, !dialect.soft_integers);
     allowed.set(Allowed::FLOAT64, !dialect.soft_floats);
+    let is_cooperative = source.contains("wgpu_cooperative_matrix");
+    allowed.set(Allowed::COOPERATIVE_MATRIX | Allowed::SHADER_FLOAT16, is_cooperative);
     let module = naga::front::wgsl::parse_str(source)
         .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
     let info = Validator::new(ValidationFlags::all(), allowed)
@@ -27,7 +29,7 @@ fn translate(source: &str, dialect: Dialect) {
     // An older naga, such as Deno's, lets no shader declare these names.
     let is_wide = |name| ["f16", "i16", "u16", "f64", "i64", "u64"].contains(&name);
     let mut names = crate::wgsl::syntax::tokens(source).map(|token| token.text);
-    assert!(!(dialect.soft_integers && names.any(is_wide)), "{source}");
+    assert!(is_cooperative || !(dialect.soft_integers && names.any(is_wide)), "{source}");
     let options = spv::Options { lang_version: (1, 3), ..Default::default() };
     spv::write_vec(&module, &info, &options, None).expect("SPIR-V");
     if !dialect.soft_floats {
@@ -40,6 +42,10 @@ fn translate(source: &str, dialect: Dialect) {
     let (_, written) =
         msl::write_string(&module, &info, &options, &Default::default()).expect("MSL");
     assert!(written.entry_point_names.iter().all(Result::is_ok), "MSL entry point");
+    if is_cooperative {
+        // DX12 has no cooperative matrices.
+        return;
+    }
 
     let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
     let (mut text, pipeline) = (String::new(), Default::default());
@@ -68,6 +74,8 @@ fn translated(build: impl Fn(&mut Builder<'_>)) -> HashSet<Key> {
         let device = Capabilities {
             tuning,
             subgroups,
+            matrix_side: subgroups.map(|_| 8),
+            workgroup_bytes: if subgroups == Some([4, 128]) { 32 << 10 } else { 16 << 10 },
             dialect,
             max_binding_bytes,
             max_buffer_bytes,
@@ -318,9 +326,12 @@ fn searches_checks_and_scatters_translate_for_every_dtype() {
 #[test]
 fn every_kind_of_product_translates() {
     let keys = translated(|builder| {
-        for (dtype, [m, n, k]) in
-            [(DType::F32, [1024, 1024, 65]), (DType::C64, [30, 30, 9000]), (DType::I32, [5, 5, 8])]
-        {
+        for (dtype, [m, n, k]) in [
+            (DType::F32, [2048, 1024, 65]),
+            (DType::F32, [70, 64, 65]),
+            (DType::C64, [30, 30, 9000]),
+            (DType::I32, [5, 5, 8]),
+        ] {
             for order in [[0, 1], [1, 0]] {
                 let loads = [[m, 1], [1, n]].map(|[m, n]| {
                     let matrix = Layout::dense(&order.map(|axis| [m * n, k][axis])).permute(&order);
@@ -332,7 +343,7 @@ fn every_kind_of_product_translates() {
                 layouts.for_each(|layout| *layout = layout.broadcast(&[m, n, k]).unwrap());
                 let store =
                     with_writes(builder, Stage::writing([dtype], vec![]), &Layout::dense(&[m, n]));
-                Product
+                Product { is_half: n == 64 }
                     .run(
                         builder,
                         Job { shape: [m, n, k][..].into(), loads, operators: vec![], store },
@@ -341,7 +352,9 @@ fn every_kind_of_product_translates() {
             }
         }
     });
-    for template in [Template::ProductRegisters, Template::ProductShared] {
+    for template in
+        [Template::ProductRegisters, Template::ProductShared, Template::ProductCooperative]
+    {
         assert!(keys.iter().any(|key| key.template == template), "{template:?}");
     }
 }

@@ -1,7 +1,7 @@
 //! Contractions: the tiled matrix product, or a map and a sum where tiles would not pay.
 
 use super::fold::reduce;
-use crate::dtype::Constant;
+use crate::dtype::{Constant, DType};
 use crate::ir::{Kernel, Tensor};
 use crate::kernels::Product;
 use crate::layout::{Shape, count};
@@ -55,5 +55,6 @@ pub(super) fn contract<'a>(
             .broadcast(&[kept, &inner].concat())
     };
     let operands = [&a, &b].map(with_one_inner_axis);
-    builder.run(Kernel::new(Product, None), &operands)(0, a.dtype, kept).cast(dtype)
+    let product = Product { is_half: dtype == DType::F16 };
+    builder.run(Kernel::new(product, None), &operands)(0, a.dtype, kept).cast(dtype)
 }

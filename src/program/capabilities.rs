@@ -18,6 +18,8 @@ pub(crate) struct Capabilities {
     pub profile: Arc<TuningProfile>,
     /// The fewest and the most threads in a subgroup, if the device has subgroups.
     pub subgroups: Option<[u64; 2]>,
+    /// The side of the cooperative matrices that multiply `f16` into `f32`, if the device has them.
+    pub matrix_side: Option<u64>,
     pub dialect: Dialect,
     /// Whether every float result is stored, and searched for a new NaN or infinity.
     pub debug_floats: bool,
@@ -65,6 +67,7 @@ impl Capabilities {
             tuning,
             profile: tuning.profile().clone().into(),
             subgroups: None,
+            matrix_side: None,
             dialect: Dialect::default(),
             debug_floats: false,
             max_bindings: 8,

@@ -44,9 +44,11 @@ macro_rules! template_table {
             /// Adds floats into fixed-point bins, with atomics on integers.
             ExactScatter: "exact_scatter", ["atomic_scatter", "scatter/exact"];
             /// A matrix product with no workgroup memory.
-            ProductRegisters: "matmul", ["product/registers", "product/blocks"];
+            ProductRegisters: "matmul", ["product/registers", "product/blocks", "product/tiles"];
             /// A matrix product through slabs in workgroup memory.
-            ProductShared: "matmul", ["product/shared", "product/blocks"];
+            ProductShared: "matmul", ["product/shared", "product/blocks", "product/tiles"];
+            /// A product of `f16` matrices by the device's cooperative matrices.
+            ProductCooperative: "matmul", ["product/cooperative", "product/tiles"];
             /// Fourier transforms of rows that fit workgroup memory.
             Fourier: "fft", ["fourier/rows", "fourier/butterflies"];
             /// Fourier transforms with one looped butterfly, which compiles faster where floats are

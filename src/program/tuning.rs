@@ -380,8 +380,13 @@ profiles! {
     /// Products that stage slabs in workgroup memory, whose shader needs 256 threads. On a software
     /// driver the barriers cost more than the cache saves.
     product_shared: Option<ProductShape> = Some(product(256, 256, 256, [24, 24])), None;
-    /// From this many results on, `product_shared` has tiles enough to make each twice as tall.
-    product_tall_tile_results: u64 = 1 << 20;
+    /// A thread of `product_shared` takes 8×8 or 8×4 results only if that leaves this many tiles,
+    /// enough to fill a GPU.
+    product_least_large_tiles: u64 = 128;
+    /// Large tiles may cover more than small ones would by one part in this many.
+    product_overhang_ratio: u64 = 4;
+    /// Products of `f16` with this many rows and columns fill enough of a tile of cooperative matrices.
+    product_cooperative_side: u64 = 64;
     /// Products in which a SIMD register of threads shares the left operand.
     product_wide: Option<ProductShape> = None, Some(product(8, 8, 8, [0, 16]));
     /// From this many rows on, a thread of `product_wide` fills its registers with 16 of them.

@@ -7,6 +7,7 @@
 pub(crate) mod aliases;
 mod bulk;
 mod call;
+mod cooperative;
 mod embed;
 mod emit;
 mod hook;

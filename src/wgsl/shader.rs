@@ -4,7 +4,7 @@
 use super::emit::emit;
 use super::link::link;
 use super::names::field;
-use super::{hook, index, memory, routine, template};
+use super::{cooperative, hook, index, memory, routine, template};
 use crate::program::{Key, Parameter};
 
 /// The whole source of a kernel: generated declarations and hooks, the template, and the library
@@ -20,7 +20,7 @@ pub(crate) fn source(key: &Key) -> String {
     hook::define(&mut out, key);
     template::include(&mut out, key);
     let directives = link(&mut out, key.dialect);
-    directives + &out
+    directives + &cooperative::prelude(key) + &out
 }
 
 fn declare_parameters(out: &mut String, key: &Key) {

@@ -3,6 +3,7 @@
 mod accesses;
 mod bounding;
 mod folding;
+mod product;
 mod refusals;
 mod scatter;
 mod sort;

@@ -1,5 +1,8 @@
 //! Matrix products: one launch, and a reduction too if a long inner dimension is cut into parts.
 
+mod tiling;
+
+use self::tiling::Tiling;
 use super::algorithm::{Algorithm, Job, Pattern, Traits};
 use super::bind::read_class;
 use super::builder::Builder;
@@ -11,11 +14,14 @@ use super::work;
 use crate::error::Result;
 use crate::expr::{Function, Reducer};
 use crate::layout::{Axis, Layout, Shape, collapse, count, sort_axes};
-use crate::program::{Capabilities, Class, ProductShape, Template, TuningProfile};
+use crate::program::{Capabilities, Class, ProductShape, Template};
 
 /// The sums of the products of two loads over a further, last axis. The kernel finds the rows, the
 /// columns and the batch from the strides, so no operand needs a transposed copy.
-pub(crate) struct Product;
+pub(crate) struct Product {
+    /// Whether the loads are `f16` values that were widened, and the results need no more accuracy.
+    pub is_half: bool,
+}
 
 impl Algorithm for Product {
     fn traits(&self) -> Traits {
@@ -31,29 +37,26 @@ impl Algorithm for Product {
     }
 
     fn emit(&self, builder: &mut Builder<'_>, Job { shape, loads, store, .. }: Job) -> Result<()> {
-        builder.product(loads, &shape[shape.len() - 1..], store)
+        builder.product(loads, &shape[shape.len() - 1..], store, self.is_half)
     }
 }
 
-/// How the results are spread over threads.
-struct Tiling {
-    template: Template,
-    shape: ProductShape,
-    /// The 4×4 blocks of results that each thread has.
-    blocks: u64,
-    /// The rows and the columns of results in a team's tile.
-    tile: [u64; 2],
-}
-
 impl Builder<'_> {
-    fn product(&mut self, mut loads: Vec<Stage>, inner: &[usize], mut store: Stage) -> Result<()> {
+    fn product(
+        &mut self,
+        mut loads: Vec<Stage>,
+        inner: &[usize],
+        mut store: Stage,
+        is_half: bool,
+    ) -> Result<()> {
         let (mut shape, profile) = (into_matrices(&mut loads, &mut store), self.device.profile());
         let dtype = loads[0].expr.result_dtypes().next().expect("an operand");
         let (y, size_k) = (shape.len() - 1, inner[0] as u64);
         let [size_y, size_x] = [shape[y - 1] as u64, shape[y] as u64];
-        let tiling = Tiling::new(profile, size_y, size_x, dtype.words() as u64);
-        let [tiles_y, tiles_x] = [size_y.div_ceil(tiling.tile[0]), size_x.div_ceil(tiling.tile[1])];
-        let tiles = count(&shape[..y - 1]) * tiles_y * tiles_x;
+        let (sides, matrices) = ([size_y, size_x], count(&shape[..y - 1]));
+        let tiling = Tiling::new(self.device, dtype, is_half, sides, matrices);
+        let [tiles_y, tiles_x] = tiling.tiles(sides);
+        let tiles = matrices * tiles_y * tiles_x;
 
         let cost = loads.iter().map(|load| load.expr.cost()).max().unwrap_or(0);
         let ([shortest, longest], long) = (profile.product_part, profile.product_long_axis);
@@ -98,21 +101,22 @@ impl Builder<'_> {
                 copies.push(self.align(&mut loads[n], lanes[n])?);
             }
         }
-        let Tiling { template, shape: ProductShape { threads, team, .. }, blocks, .. } = tiling;
+        let Tiling { template, shape: ProductShape { threads, team, .. }, constants, .. } = tiling;
         self.launch(Launch {
             template,
-            constants: vec![
+            constants: [
                 ("THREADS", threads as u32),
                 ("TEAM", team as u32),
-                ("BLOCKS", blocks as u32),
-                ("DEPTH", 16 / dtype.words() as u32),
                 ("Y", y as u32),
                 ("X", x as u32),
                 ("K", k as u32),
                 ("LEFT_INNER", inners[0].into()),
                 ("RIGHT_INNER", inners[1].into()),
                 ("RAGGED", (template == Template::ProductRegisters && size_k % 4 != 0).into()),
-            ],
+            ]
+            .into_iter()
+            .chain(constants)
+            .collect(),
             settings: vec![
                 ("size_y", size_y),
                 ("size_x", size_x),
@@ -168,35 +172,6 @@ impl Builder<'_> {
         write.layout.axes.iter_mut().filter(|axis| axis.stride == 0).for_each(|axis| axis.size = 1);
         let original = std::mem::replace(load, Stage::reading([dtype], vec![copy.clone()]));
         Map.run(self, Job::map(Stage { writes: vec![write], ..original })).map(|()| copy)
-    }
-}
-
-impl Tiling {
-    fn new(profile: &TuningProfile, rows: u64, columns: u64, words: u64) -> Tiling {
-        let fits = |shape: &ProductShape| rows >= shape.least[0] && columns >= shape.least[1];
-        if let Some(shape) = profile.product_shared.filter(fits) {
-            let blocks = if words == 1 && rows * columns >= profile.product_tall_tile_results {
-                2
-            } else {
-                1
-            };
-            return Tiling {
-                template: Template::ProductShared,
-                shape,
-                blocks,
-                tile: [64 * blocks, 64],
-            };
-        }
-        let wide = profile.product_wide.filter(fits);
-        let blocks =
-            if wide.is_some() && rows >= profile.product_tall_block_rows { 4 / words } else { 1 };
-        let shape = wide.unwrap_or(profile.product_small);
-        Tiling {
-            template: Template::ProductRegisters,
-            shape,
-            blocks,
-            tile: [4 * blocks, 4 * shape.team],
-        }
     }
 }
 
