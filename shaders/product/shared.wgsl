@@ -44,16 +44,18 @@ fn add_outer(sums: Block, a: Pack, b: Pack) -> Block { return sums; }
 // ---- Generated code replaces everything above this line. ----
 
 const SIDE = 16u;
-// The packs down a tile, and across it.
-const HEIGHT = SIDE * min(BLOCKS, 2u);
-const WIDTH = SIDE * max(BLOCKS / 2u, 1u);
+// The blocks down a thread's results and across them, and the packs down a tile and across it.
+const DOWN = min(BLOCKS, 2u);
+const ACROSS = BLOCKS / DOWN;
+const HEIGHT = SIDE * DOWN;
+const WIDTH = SIDE * ACROSS;
 // A layer is four steps along the inner dimension: one block.
 const LAYERS = DEPTH / 4u;
 
 // For each layer and each of its steps, the packs down a column of the left operand and along a row
 // of the right one. Each index is clamped, so nested arrays let the steps share their clamps.
-var<workgroup> lefts: array<array<array<Four_T, HEIGHT>, 4>, LAYERS>;
-var<workgroup> rights: array<array<array<Four_T, WIDTH>, 4>, LAYERS>;
+var<workgroup> lefts: array<array<array<array<Four_T, SIDE>, DOWN>, 4>, LAYERS>;
+var<workgroup> rights: array<array<array<array<Four_T, SIDE>, ACROSS>, 4>, LAYERS>;
 
 var<private> sums: array<Block, 4>;
 
@@ -92,31 +94,31 @@ fn padded(steps: Block, k: u32, end: u32) -> Block {
 
 fn put_left(at: vec2u, steps: Block) {
     let pack = swizzled(at.x, at.y, LEFT_INNER);
-    lefts[at.y][0][pack] = to_four(steps[0]);
-    lefts[at.y][1][pack] = to_four(steps[1]);
-    lefts[at.y][2][pack] = to_four(steps[2]);
-    lefts[at.y][3][pack] = to_four(steps[3]);
+    lefts[at.y][0][pack / SIDE][pack % SIDE] = to_four(steps[0]);
+    lefts[at.y][1][pack / SIDE][pack % SIDE] = to_four(steps[1]);
+    lefts[at.y][2][pack / SIDE][pack % SIDE] = to_four(steps[2]);
+    lefts[at.y][3][pack / SIDE][pack % SIDE] = to_four(steps[3]);
 }
 
 fn put_right(at: vec2u, steps: Block) {
     let pack = swizzled(at.x, at.y, RIGHT_INNER);
-    rights[at.y][0][pack] = to_four(steps[0]);
-    rights[at.y][1][pack] = to_four(steps[1]);
-    rights[at.y][2][pack] = to_four(steps[2]);
-    rights[at.y][3][pack] = to_four(steps[3]);
+    rights[at.y][0][pack / SIDE][pack % SIDE] = to_four(steps[0]);
+    rights[at.y][1][pack / SIDE][pack % SIDE] = to_four(steps[1]);
+    rights[at.y][2][pack / SIDE][pack % SIDE] = to_four(steps[2]);
+    rights[at.y][3][pack / SIDE][pack % SIDE] = to_four(steps[3]);
 }
 
 fn add_step(own: vec2u, layer: u32, step: u32) {
     let left = swizzled(own.y, layer, LEFT_INNER);
     let right = swizzled(own.x, layer, RIGHT_INNER);
-    let a = to_pack(lefts[layer][step][left]);
-    let b = to_pack(rights[layer][step][right]);
+    let a = to_pack(lefts[layer][step][0][left]);
+    let b = to_pack(rights[layer][step][0][right]);
     sums[0] = add_outer(sums[0], a, b);
     if BLOCKS > 1u {
-        let lower = to_pack(lefts[layer][step][left + SIDE]);
+        let lower = to_pack(lefts[layer][step][DOWN - 1u][left]);
         sums[1] = add_outer(sums[1], lower, b);
         if BLOCKS == 4u {
-            let further = to_pack(rights[layer][step][right + SIDE]);
+            let further = to_pack(rights[layer][step][ACROSS - 1u][right]);
             sums[2] = add_outer(sums[2], a, further);
             sums[3] = add_outer(sums[3], lower, further);
         }
