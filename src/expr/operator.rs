@@ -14,6 +14,8 @@ pub(crate) struct Operator {
     /// The words of each [`Value::Coefficient`] in `combine` and `neutral`.
     pub coefficients: Vec<u32>,
     pub commutative: bool,
+    /// Whether the operator is known to give the same bits however its items are grouped.
+    pub exact: bool,
 }
 
 /// The way that a scan goes.
@@ -71,6 +73,7 @@ impl Operator {
         }
         self.coefficients.extend(&sibling.coefficients);
         self.commutative &= sibling.commutative;
+        self.exact &= sibling.exact;
     }
 
     /// The operator with a further `u32` field, at which it starts afresh if that is not zero.

@@ -45,7 +45,7 @@ impl Reducer {
         let (mut operator, [a, b]) = Operator::on(&[dtype], true);
         operator.combine.results = vec![operator.combine.apply(self.function(), &[a[0], b[0]])];
         operator.push_neutral(self.identity(dtype));
-        operator
+        Operator { exact: dtype.kind() < Kind::Float, ..operator }
     }
 }
 

@@ -105,7 +105,7 @@ fn with_writes(builder: &mut Builder<'_>, mut stage: Stage, layout: &Layout) -> 
 #[test]
 fn each_template_is_valid_by_itself() {
     let shaders = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
-    let files = ["", "teams", "sort", "scatter", "product", "fourier"]
+    let files = ["", "teams", "scan", "sort", "scatter", "product", "fourier"]
         .map(|folder| shaders.join(folder))
         .into_iter()
         .flat_map(|folder| folder.read_dir().unwrap());
@@ -260,7 +260,15 @@ fn every_kind_of_scan_translates() {
                 Scan(Sweep { axis, reverse: exclusive, exclusive }).run(builder, job).unwrap();
             }
         }
+        let (fields, layout) = ([DType::I64, DType::U32], Layout::dense(&[1 << 22]));
+        let operators = vec![Reducer::Sum.operator(fields[0]).segmented()];
+        let job = Job { operators, ..job(builder, &fields, &layout, &layout) };
+        Scan(Sweep { axis: 0, reverse: false, exclusive: false }).run(builder, job).unwrap();
     });
+    use Template::{LookBackRaking, LookBackSubgroups, ScanRaking, ScanSerial, ScanSubgroups};
+    for template in [ScanSerial, ScanSubgroups, ScanRaking, LookBackSubgroups, LookBackRaking] {
+        assert!(keys.iter().any(|key| key.template == template), "{template:?}");
+    }
     for constant in ["ALONG_ROWS", "EXCLUSIVE", "TOTALS"] {
         for value in [0, 1] {
             assert!(keys.iter().any(|key| key.constants.contains(&(constant, value))));

@@ -150,7 +150,7 @@ impl<'a> JobWriter<'a> {
             self.stage(side).expr.results.push(field);
         }
         let field = kernel.operator.as_ref().map_or(0, |sibling| {
-            let nothing = || Operator { commutative: true, ..Operator::default() };
+            let nothing = || Operator { commutative: true, exact: true, ..Operator::default() };
             self.operators.resize_with(self.operators.len().max(first + 1), nothing);
             let known = self.operators[first].combine.results.len();
             self.operators[first].absorb(sibling);

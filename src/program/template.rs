@@ -23,8 +23,16 @@ macro_rules! template_table {
                 Tree ["rowwise", "folding", "teams/tree", "teams/announce"],
                 Subgroups ["rowwise", "folding", "teams/subgroups", "teams/announce"],
                 Lanes ["rowwise", "folding", "teams/lanes"];
-            /// Combines each item with all before it along an axis.
-            Scan: "scan", ["scan"];
+            /// Combines each item with all before it along an axis, with a thread for each part.
+            ScanSerial: "scan", ["scan/serial"];
+            /// A scan with a team for each part of a row, which shuffles within subgroups.
+            ScanSubgroups: "scan", ["scan/teams", "scan/tile", "scan/subgroups"];
+            /// A scan with a team for each part of a row, through workgroup memory alone.
+            ScanRaking: "scan", ["scan/teams", "scan/tile", "scan/raking"];
+            /// A scan of long rows in one pass, which shuffles within subgroups.
+            LookBackSubgroups: "scan", ["scan/look_back", "scan/tile", "scan/subgroups"];
+            /// A scan of long rows in one pass, with no subgroups.
+            LookBackRaking: "scan", ["scan/look_back", "scan/tile", "scan/raking"];
             /// Sorts short rows in workgroup memory.
             Bitonic: "sort", ["sort/bitonic"];
             /// Sorts short rows in registers, with exchanges through workgroup memory.

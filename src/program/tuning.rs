@@ -345,6 +345,22 @@ profiles! {
     /// Scans along memory. The most loads keep chains of float additions short. On a processor,
     /// parts that are no power of two fall in different cache sets.
     scan_rows: TeamShape = fitted_teams(1, 1024, [4, 256]), lone_threads(8, 1, [268, 268]);
+    /// The words of items that a member of a scan's team holds at once: 4, 8, 16 or 32. More of them
+    /// put more loads in flight and share a tile's barriers, but take registers.
+    scan_member_words: u64 = 16;
+    /// The smallest team whose members hold several packs. Its loads still fill cache lines.
+    scan_least_team: u64 = 16;
+    /// A scan that costs more additions for each element holds one pack at a time, since a compiler
+    /// would not unroll a loop over several.
+    scan_unrolled_cost: u32 = 48;
+    /// The threads of a team's workgroup where items are large or the operator is costly. Fewer
+    /// threads have fewer totals to store and combine.
+    scan_heavy_threads: u64 = 64;
+    /// An operator of more additions than this is costly to a scan.
+    scan_heavy_cost: u32 = 32;
+    /// How often a scan in one pass finds an earlier tile unpublished before it reduces that tile
+    /// itself. So many reads take about as long as the reduction.
+    scan_tries: u64 = 16;
     /// Scans across memory, in which neighbouring threads share cache lines with no team.
     scan_columns: TeamShape = lone_threads(256, 256, [32, 256]), lone_threads(8, 1, [256, 256]);
 

@@ -136,9 +136,13 @@ fn define_operator(out: &mut String, key: &Key, combine: &Expr, neutral: &Expr) 
     if let Template::Rowwise(_) = key.template {
         define_own_fields(out, key);
     }
-    if let Template::Reduce(strategy) | Template::Rowwise(strategy) = key.template
-        && strategy != ReduceStrategy::Tree
-    {
+    let shuffles = match key.template {
+        Template::Reduce(strategy) | Template::Rowwise(strategy) => {
+            strategy != ReduceStrategy::Tree
+        }
+        template => matches!(template, Template::ScanSubgroups | Template::LookBackSubgroups),
+    };
+    if shuffles {
         let shuffled = combine.result_dtypes().enumerate().map(|(n, dtype)| {
             let own = encode(dtype, &format!("item.f{n}"));
             decode(dtype, &format!("subgroupShuffleXor({own}, bits)"))

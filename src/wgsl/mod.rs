@@ -29,6 +29,7 @@ mod template;
 mod tests;
 #[cfg(not(target_family = "wasm"))]
 mod validate;
+mod words;
 
 pub(crate) use call::{suffix, type_name};
 pub(crate) use reserved::as_written;

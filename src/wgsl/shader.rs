@@ -4,7 +4,7 @@
 use super::emit::emit;
 use super::link::link;
 use super::names::field;
-use super::{cooperative, hook, index, memory, routine, template};
+use super::{cooperative, hook, index, memory, routine, template, words};
 use crate::program::{Key, Parameter};
 
 /// The whole source of a kernel: generated declarations and hooks, the template, and the library
@@ -18,6 +18,7 @@ pub(crate) fn source(key: &Key) -> String {
     memory::declare_buffers(&mut out, key);
     index::define(&mut out, key);
     hook::define(&mut out, key);
+    words::define(&mut out, key);
     template::include(&mut out, key);
     let directives = link(&mut out, key.dialect);
     directives + &cooperative::prelude(key) + &out

@@ -7,5 +7,6 @@ mod product;
 mod refusals;
 mod scatter;
 mod sort;
+mod scan;
 mod trace;
 mod watchdog;

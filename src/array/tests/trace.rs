@@ -163,6 +163,13 @@ fn run(
     }
     let trace = [storage(vec![0; THREADS * WORDS_PER_THREAD])];
 
+    dispatch(gpu, source, &[&operands, &trace], 1);
+    gpu.array_from_buffer(&trace[0], 0, THREADS * WORDS_PER_THREAD)?.to_vec()
+}
+
+/// Runs a shader on groups of buffers, each bound whole.
+pub fn dispatch(gpu: &Device, source: &str, groups: &[&[wgpu::Buffer]], workgroups: u32) {
+    let device = gpu.wgpu_device();
     let source = wgpu::ShaderSource::Wgsl(source.into());
     let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: None,
@@ -175,7 +182,7 @@ fn run(
     let mut encoder = device.create_command_encoder(&Default::default());
     let mut pass = encoder.begin_compute_pass(&Default::default());
     pass.set_pipeline(&pipeline);
-    for (buffers, group) in [&operands[..], &trace].into_iter().zip(0..) {
+    for (buffers, group) in groups.iter().zip(0..) {
         let entries: Vec<_> = (buffers.iter().zip(0..))
             .map(|(x, binding)| wgpu::BindGroupEntry { binding, resource: x.as_entire_binding() })
             .collect();
@@ -183,8 +190,7 @@ fn run(
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
         pass.set_bind_group(group, &device.create_bind_group(&descriptor), &[]);
     }
-    pass.dispatch_workgroups(1, 1, 1);
+    pass.dispatch_workgroups(workgroups, 1, 1);
     drop(pass);
     gpu.wgpu_queue().submit([encoder.finish()]);
-    gpu.array_from_buffer(&trace[0], 0, THREADS * WORDS_PER_THREAD)?.to_vec()
 }

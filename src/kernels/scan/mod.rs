@@ -1,9 +1,13 @@
 //! Scans: one launch, or for a few long rows the totals of their parts, a scan of those, and then
-//! the results.
+//! the results. Where the order of combining cannot show, long rows take one launch too.
 
+mod look_back;
+mod tiling;
+
+use self::tiling::{Pass, Tiling};
 use super::algorithm::{Algorithm, Job, Pattern, Traits};
 use super::builder::Builder;
-use super::fold::{Fold, LaunchConfig};
+use super::fold::Fold;
 use super::launch::{Launch, With};
 use super::stage::{Laned, Operand, Stage, into_rows};
 use crate::error::Result;
@@ -43,14 +47,6 @@ impl Algorithm for Scan {
     }
 }
 
-/// What a launch stores.
-#[derive(Clone, Copy, PartialEq)]
-enum Pass {
-    Totals,
-    Inclusive,
-    Exclusive,
-}
-
 impl Builder<'_> {
     /// Forward along the last axis. `carries`, if there are any, hold the item before each row.
     fn scan(
@@ -60,33 +56,31 @@ impl Builder<'_> {
         exclusive: bool,
         first: bool,
     ) -> Result<()> {
-        let profile = self.device.profile();
-        let along_rows = orient(&mut fold, &mut carries, profile);
-        let cost = fold.load.expr.cost()
-            + fold.store.expr.cost()
-            + profile.scan_combines * fold.operator.combine.cost();
-        let shape = if along_rows { profile.scan_rows } else { profile.scan_columns };
-        let config =
-            LaunchConfig::new(&fold, along_rows, first, self.loop_budget(cost), |_, _| shape);
+        let along_rows = orient(&mut fold, &mut carries, self.device.profile());
+        let mut tiling = Tiling::new(self, &fold, along_rows, first);
+        let looks_back = self.may_look_back(&fold, &carries, &tiling);
+        if looks_back {
+            tiling.config.loads_per_part = tiling.tile_loads();
+        }
         let (parts, pass) =
-            (config.parts(), if exclusive { Pass::Exclusive } else { Pass::Inclusive });
+            (tiling.config.parts(), if exclusive { Pass::Exclusive } else { Pass::Inclusive });
         for layout in fold.load.layouts().chain(fold.store.layouts()) {
             layout.axes.insert(0, Axis::new(parts, 0));
         }
         let (dtypes, kept) = (|| fold.operator.combine.result_dtypes(), fold.kept);
         let row = Some(Axis::new(fold.shape[kept], 0));
         carries.iter_mut().for_each(|carry| carry.layout.narrow(kept, 0, parts));
-        if parts == 1 && carries.is_empty() {
-            return self.launch_scan(&fold, &fold.store, &config, pass);
-        } else if parts == 1 {
-            let store = after_prefixes(&fold, parts_first(carries, row));
-            return self.launch_scan(&fold, &store, &config, pass);
+        if parts == 1 || looks_back {
+            let carried =
+                (!carries.is_empty()).then(|| after_prefixes(&fold, parts_first(carries, row)));
+            let launch = if looks_back { Self::launch_look_back } else { Self::launch_scan };
+            return launch(self, &fold, carried.as_ref().unwrap_or(&fold.store), &tiling, pass);
         }
 
         let [totals, prefixes] =
             [(); 2].map(|()| self.partials(&fold.shape[..kept], &fold.operator, parts, along_rows));
         let store = Stage::writing(dtypes(), parts_first(totals.clone(), None));
-        self.launch_scan(&fold, &store, &config, Pass::Totals)?;
+        self.launch_scan(&fold, &store, &tiling, Pass::Totals)?;
 
         let store = Stage::writing(dtypes(), prefixes.clone());
         self.scan(
@@ -99,7 +93,7 @@ impl Builder<'_> {
         self.launch_scan(
             &fold,
             &after_prefixes(&fold, parts_first(prefixes.clone(), row)),
-            &config,
+            &tiling,
             pass,
         )?;
         self.release_all(&totals);
@@ -111,30 +105,29 @@ impl Builder<'_> {
         &mut self,
         fold: &Fold,
         store: &Stage,
-        config: &LaunchConfig,
+        tiling: &Tiling,
         pass: Pass,
     ) -> Result<()> {
-        let &LaunchConfig { along_rows, threads, team, loads, loads_per_part, .. } = config;
-        let (parts, tiles) = (config.parts(), loads_per_part.min(loads).div_ceil(team));
-        let (lane_axis, tasks) = (Some(config.lane_axis + 1), config.tasks * parts as u64);
+        let config = &tiling.config;
+        let template = match self.device.subgroups {
+            _ if config.team == 1 => Template::ScanSerial,
+            Some(_) => Template::ScanSubgroups,
+            None => Template::ScanRaking,
+        };
+        let tiles = config.loads_per_part.min(config.loads).div_ceil(tiling.tile_loads());
+        let lane_axis = Some(config.lane_axis + 1);
         self.launch(Launch {
-            template: Template::Scan,
-            constants: vec![
-                ("THREADS", threads as u32),
-                ("TEAM", team as u32),
-                ("ALONG_ROWS", along_rows.into()),
-                ("EXCLUSIVE", (pass == Pass::Exclusive).into()),
-                ("TOTALS", (pass == Pass::Totals).into()),
-            ],
-            settings: vec![("tasks", tasks), ("loads", loads), ("tiles", tiles)],
-            extents: &[&[parts], &fold.shape[..]].concat(),
+            template,
+            constants: tiling.constants(pass),
+            settings: vec![("tasks", tiling.tasks()), ("loads", config.loads), ("tiles", tiles)],
+            extents: &[&[config.parts()], &fold.shape[..]].concat(),
             outer: fold.kept + 1,
-            loop_step: team,
+            loop_step: 1,
             loads: &[Laned(&fold.load, lane_axis)],
             with: With::Operator(&fold.operator),
-            store: Laned(store, lane_axis.filter(|_| pass != Pass::Totals || !along_rows)),
+            store: Laned(store, lane_axis.filter(|_| pass != Pass::Totals || !config.along_rows)),
             buffers: &[],
-            workgroups: tasks.div_ceil(threads / team),
+            workgroups: tiling.tasks().div_ceil(config.threads / config.team),
         })
     }
 }

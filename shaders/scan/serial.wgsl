@@ -1,12 +1,10 @@
 // Combines each item with all before it along the last axis, in order.
 //
-// A team of threads shares each task, and moves along it a tile at a time: one load for each
-// member. A long axis is cut into parts, numbered by the first outer axis. One launch then stores
-// the total of each part, and after the totals are scanned, another stores the results.
+// Each thread has a task to itself. A long axis is cut into parts, numbered by the first outer axis.
+// One launch then stores the total of each part, and after the totals are scanned, another stores
+// the results.
 
 const THREADS = 64u;
-// Threads in a team: a power of two, and 1 unless packs lie along the scanned axis.
-const TEAM = 8u;
 // 1 when packs lie along the scanned axis. 0 when they lie across it, and a task is four scans.
 const ALONG_ROWS = 1u;
 // 1 when a result leaves out its own item.
@@ -16,7 +14,7 @@ const TOTALS = 0u;
 
 struct Params {
     tasks: u32,
-    // Loads along the whole axis, and tiles in one part of the axis.
+    // Loads along the whole axis, and in one part of the axis, where a tile is one load.
     loads: u32,
     tiles: u32,
 }
@@ -30,7 +28,7 @@ alias Pack = array<Item, 4>;
 fn seek_outer(n: u32) -> Index { return Index(); }
 // The index of the nth load along the axis.
 fn seek_inner(outer: Index, n: u32) -> Index { return outer; }
-// The index TEAM loads further on.
+// The index one load further on.
 fn advance(at: Index) -> Index { return at; }
 // The items that start at an index. Items past the end of the axis mean nothing.
 fn load(at: Index) -> Pack { return Pack(); }
@@ -42,55 +40,22 @@ fn store(at: Index, pack: Pack) {}
 
 // ---- Generated code replaces everything above this line. ----
 
-var<workgroup> running: array<Item, THREADS>;
-
-// The combined items of the members before one member, and of the whole team.
-struct Shares { before: Item, total: Item }
-
-// Hillis and Steele's scan: each step doubles how far back a member has seen.
-fn share(item: Item, thread: u32, member: u32) -> Shares {
-    var seen = item;
-    running[thread] = seen;
-    for (var reach = 1u; reach < TEAM; reach *= 2u) {
-        workgroupBarrier();
-        if member >= reach {
-            seen = combine(running[thread - reach], seen);
-        }
-        workgroupBarrier();
-        running[thread] = seen;
-    }
-    workgroupBarrier();
-    var shares = Shares(identity(), running[thread - member + TEAM - 1u]);
-    if member > 0u {
-        shares.before = running[thread - 1u];
-    }
-    // The next call writes what has just been read.
-    workgroupBarrier();
-    return shares;
-}
-
-// A pack's results, and what to carry on to the next tile.
+// A pack's results, and what to carry on to the next load.
 struct Step { results: Pack, carry: Pack }
 
-fn step_along(carry: Item, pack: Pack, thread: u32, member: u32) -> Step {
+fn step_along(carry: Item, pack: Pack) -> Step {
     let two = combine(pack[0], pack[1]);
     let three = combine(two, pack[2]);
     let four = combine(three, pack[3]);
-    var base = carry;
-    var total = four;
-    if TEAM > 1u {
-        let shares = share(four, thread, member);
-        base = combine(carry, shares.before);
-        total = shares.total;
-    }
-    let a = combine(base, pack[0]);
-    let b = combine(base, two);
-    let c = combine(base, three);
-    let next = Pack(combine(carry, total), carry, carry, carry);
+    let a = combine(carry, pack[0]);
+    let b = combine(carry, two);
+    let c = combine(carry, three);
+    let d = combine(carry, four);
+    let next = Pack(d, carry, carry, carry);
     if EXCLUSIVE == 1u {
-        return Step(Pack(base, a, b, c), next);
+        return Step(Pack(carry, a, b, c), next);
     }
-    return Step(Pack(a, b, c, combine(base, four)), next);
+    return Step(Pack(a, b, c, d), next);
 }
 
 fn step_across(carry: Pack, pack: Pack) -> Step {
@@ -112,25 +77,23 @@ fn main(
     @builtin(num_workgroups) grid: vec3u,
     @builtin(local_invocation_index) thread: u32,
 ) {
-    let member = thread % TEAM;
-    let task = (group.y * grid.x + group.x) * (THREADS / TEAM) + thread / TEAM;
-    // A team with no task still has to reach the barriers.
+    let task = (group.y * grid.x + group.x) * THREADS + thread;
     let end = select(0u, params.loads, task < params.tasks);
     let outer = seek_outer(task);
-    let first = outer[0] * params.tiles * TEAM + member;
+    let first = outer[0] * params.tiles;
 
     let nothing = Pack(identity(), identity(), identity(), identity());
     var carry = nothing;
     var at = seek_inner(outer, first);
     for (var tile = 0u; tile < params.tiles; tile++) {
-        let inside = first + tile * TEAM < end;
+        let inside = first + tile < end;
         var pack = nothing;
         if inside {
             pack = load(at);
         }
         var step: Step;
         if ALONG_ROWS == 1u {
-            step = step_along(carry[0], pack, thread, member);
+            step = step_along(carry[0], pack);
         } else {
             step = step_across(carry, pack);
         }
@@ -140,7 +103,7 @@ fn main(
         carry = step.carry;
         at = advance(at);
     }
-    if TOTALS == 1u && end > 0u && member == 0u {
+    if TOTALS == 1u && end > 0u {
         store(outer, carry);
     }
 }
