@@ -42,12 +42,14 @@ fn scan_team(items: PerPack, thread: Thread) -> Prefixes {
     for (var bits = 1u; bits < width; bits *= 2u) {
         for (var k = 0u; k < PACKS; k++) {
             let other = shuffle(totals[k], bits);
+            // A branch that only moves values compiles to selects.
+            let extended = combine(other, before[k]);
             var low = totals[k];
             var high = other;
             if (thread.lane & bits) != 0u {
                 low = other;
                 high = totals[k];
-                before[k] = combine(other, before[k]);
+                before[k] = extended;
             }
             totals[k] = combine(low, high);
         }
