@@ -27,6 +27,9 @@ const TRIALS: &[Trial] = &[
     ("reduce_workgroups", Work::Sum, [&[256, 4096], &[16, 256]]),
     ("column_workgroups", Work::ColumnSums, [&[256, 4096], &[16, 256]]),
     ("transpose_rows", Work::Transpose, [&[16], &[32]]),
+    ("scan_words", Work::CumulativeSum, [&[8, 32], &[]]),
+    ("radix_keys", Work::Sort, [&[16], &[]]),
+    ("product_tiles", Work::Matmul, [&[32, 512], &[]]),
 ];
 
 /// The present adapter, and the choices made for it so far.
@@ -87,7 +90,8 @@ pub fn run(side: usize, gpu: &Device, folder: &Path) -> Result<()> {
 
 fn task(work: Work, side: usize) -> Task {
     match work {
-        Work::Matmul => square(work, side / 4),
+        // The choice of tile matters only where large tiles would be few.
+        Work::Matmul => square(work, (side / 4).min(1024)),
         Work::Sort => Task { work, shape: vec![side * side / 16], offset: 0 },
         _ => square(work, side),
     }

@@ -16,6 +16,11 @@ const CHOICES: &[Choice] = &[
     ("reduce_workgroups", 16..=4096, |profile, n| profile.reduce_rows.workgroups = n),
     ("column_workgroups", 16..=4096, |profile, n| profile.reduce_columns.workgroups = n),
     ("transpose_rows", 16..=32, |profile, n| profile.transpose_tile_rows = n),
+    ("scan_words", 4..=32, |profile, n| profile.scan_member_words = n),
+    ("radix_keys", 8..=16, |profile, n| {
+        profile.radix_thread_keys = profile.radix_thread_keys.and(Some(n));
+    }),
+    ("product_tiles", 32..=512, |profile, n| profile.product_least_large_tiles = n),
 ];
 
 /// What a tuning file says.

@@ -12,6 +12,9 @@ const CHOICES: &[(&str, [u64; 2])] = &[
     ("reduce_workgroups", [16, 4096]),
     ("column_workgroups", [16, 4096]),
     ("transpose_rows", [16, 32]),
+    ("scan_words", [4, 32]),
+    ("radix_keys", [8, 16]),
+    ("product_tiles", [32, 512]),
 ];
 
 fn text(tuning: &str, choices: &str) -> String {
