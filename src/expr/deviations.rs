@@ -57,6 +57,8 @@ fn unsigned(dtype: DType) -> DType {
 fn difference(expr: &mut Expr, a: Id, b: Id) -> Id {
     let dtype = expr.step(a).dtype;
     if dtype.kind() == Kind::Float {
+        // A product that was fused into the difference would differ from an equal element.
+        let b = expr.convert(Fenced, b, dtype);
         return expr.apply(Subtract, &[a, b]);
     }
     let ends = [Maximum, Minimum].map(|end| expr.apply(end, &[a, b]));

@@ -45,6 +45,12 @@ pub(super) fn read_properties(device: &wgpu::Device) {
     with_defaults(own, "adapterInfo", || device.adapter_info());
 }
 
+/// The browser's name for the maker of a device, which wgpu does not pass on.
+pub(super) fn vendor(device: &wgpu::Device) -> String {
+    let name = |own: &JsValue| get(&get(own, "adapterInfo"), "vendor").as_string();
+    device.as_webgpu().and_then(|own| name(own)).unwrap_or_default()
+}
+
 /// Whether the browser's WGSL has a language feature.
 pub(super) fn wgsl_has(feature: &str) -> bool {
     let features = get(&navigator_gpu(), "wgslLanguageFeatures");

@@ -17,6 +17,7 @@ mod environment;
 mod errors;
 mod future;
 mod handle;
+mod hardware;
 mod isolation;
 mod limits;
 mod loss;

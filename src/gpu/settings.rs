@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 
 use wgpu::Features;
 
-use super::limits;
+use super::{hardware, limits};
 use crate::error::{Error, Result};
 use crate::program::{BINDING_ALIGNMENT, Capabilities, Choices, Dialect, Tuning, TuningProfile};
 
@@ -41,10 +41,21 @@ impl Settings {
         if self.webgpu_limits { Features::empty() } else { limits::helpful_features(offered) }
     }
 
+    /// The feature for uploads with no staging copy, if it is offered and suits the adapter.
+    pub(super) fn mapping(&self, offered: Features, info: &wgpu::AdapterInfo) -> Features {
+        if self.webgpu_limits {
+            Features::empty()
+        } else {
+            offered & hardware::unified_memory(info)
+        }
+    }
+
     pub(super) fn descriptor(&self, adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         wgpu::DeviceDescriptor {
             label: Some("wgarray"),
-            required_features: self.used_features(adapter.features()) | self.extra_features,
+            required_features: self.used_features(adapter.features())
+                | self.mapping(adapter.features(), &adapter.get_info())
+                | self.extra_features,
             required_limits: self.limits(adapter.limits()),
             ..Default::default()
         }
@@ -80,6 +91,9 @@ impl Settings {
                 // A software driver divides with the processor's own, exact instructions.
                 refined: !(software && tuning == Tuning::Cpu),
                 fast_math,
+                native_f16: tuning == Tuning::Gpu
+                    && features.contains(Features::SHADER_F16)
+                    && hardware::has_ieee_f16(device),
             },
             debug_floats: self.debug_floats,
             subgroups: features

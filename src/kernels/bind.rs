@@ -137,7 +137,7 @@ impl<'a> Binder<'a> {
             // A write to part of a binding's element may rewrite the rest of that element, and so race.
             _ if writes && class != Class::Aligned => BindingWidth::of(element_bytes),
             Class::Aligned => pack_width(element_bytes),
-            _ if element_bytes > 4 => BindingWidth::of(element_bytes),
+            Class::Splat | Class::Strided if element_bytes > 4 => BindingWidth::of(element_bytes),
             _ => pack_width(element_bytes),
         };
         let is_mixed = self.firsts[n].0 != element_bytes;
@@ -151,6 +151,18 @@ impl<'a> Binder<'a> {
     /// Falls back to single elements wherever a binding's width turned out not to suit packs, and
     /// to words wherever no packs are left.
     pub fn settle(&mut self, hooks: &mut [Hook], profile: &TuningProfile) {
+        let is_too_wide = |bytes| bytes > profile.widest_shifted_bytes;
+        for access in hooks.iter().flat_map(|hook| &hook.reads) {
+            if let Access {
+                binding: Some(n),
+                element_bytes: 8,
+                class: Class::Shifted | Class::Reversed { .. },
+            } = *access
+                && is_too_wide(8)
+            {
+                self.bindings[n].width = self.bindings[n].width.min(BindingWidth::Pair);
+            }
+        }
         let mut has_packs = vec![false; self.bindings.len()];
         for access in
             hooks.iter_mut().flat_map(|hook| hook.reads.iter_mut().chain(&mut hook.writes))
@@ -159,12 +171,13 @@ impl<'a> Binder<'a> {
             let by_pack = self.bindings[n].width == pack_width(bytes);
             access.class = match access.class {
                 Class::Aligned if !by_pack || bytes > 8 => Class::Strided,
-                Class::Shifted if !by_pack || bytes > profile.widest_shifted_bytes => {
+                Class::Shifted | Class::Reversed { .. } if !by_pack || is_too_wide(bytes) => {
                     Class::Strided
                 }
                 class => class,
             };
-            has_packs[n] |= matches!(access.class, Class::Aligned | Class::Shifted);
+            has_packs[n] |=
+                matches!(access.class, Class::Aligned | Class::Shifted | Class::Reversed { .. });
         }
         for (n, binding) in self.bindings.iter_mut().enumerate().filter(|(n, _)| !has_packs[*n]) {
             binding.width = binding.width.min(BindingWidth::of(self.firsts[n].0.max(4)));
@@ -179,18 +192,19 @@ fn pack_width(element_bytes: usize) -> BindingWidth {
 
 pub(super) fn read_class(layout: &Layout, lane_axis: usize) -> Class {
     let rows_align = |(k, axis): (usize, &Axis)| k == lane_axis || axis.stride % 4 == 0;
+    let starts_at =
+        |lane| layout.offset % 4 == lane && layout.axes.iter().enumerate().all(rows_align);
     match layout.axes[lane_axis].stride {
         0 => Class::Splat,
-        1 if layout.offset % 4 == 0 && layout.axes.iter().enumerate().all(rows_align) => {
-            Class::Aligned
-        }
+        1 if starts_at(0) => Class::Aligned,
         1 => Class::Shifted,
+        -1 => Class::Reversed { is_aligned: starts_at(3) },
         _ => Class::Strided,
     }
 }
 
 /// A short last pack may be written whole only where it spills into the buffer's padding.
-fn write_class(layout: &Layout, lane_axis: usize, elements: u64) -> Class {
+pub(super) fn write_class(layout: &Layout, lane_axis: usize, elements: u64) -> Class {
     let size = layout.axes[lane_axis].size as u64;
     let ends_buffer = layout.count() == size && layout.offset as u64 + size == elements;
     match read_class(layout, lane_axis) {

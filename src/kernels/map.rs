@@ -1,14 +1,18 @@
 //! Elementwise kernels and strided copies.
 
+use std::ops::Range;
+
 use super::algorithm::{Algorithm, Job, Pattern, Traits};
+use super::bind::write_class;
 use super::builder::Builder;
+use super::flat;
 use super::launch::{Launch, With, stops};
 use super::stage::{Laned, Operand, Stage};
 use super::transpose::worthwhile_axis;
 use crate::error::Result;
 use crate::expr::Value;
 use crate::layout::{CopyKind, classify, collapse, sort_axes};
-use crate::program::{Slot, Template};
+use crate::program::{Class, Slot, Template};
 
 /// Computes and stores a job's store stage at every index.
 pub(crate) struct Map;
@@ -21,8 +25,14 @@ impl Algorithm for Map {
     /// Orders and collapses the axes. A copy between contiguous runs needs no kernel.
     fn normalize(&self, builder: &mut Builder<'_>, Job { mut store, .. }: Job) -> Option<Job> {
         store.expr.move_floats_as_bits();
-        let lead = store.writes[0].layout.clone();
+        let Operand { layout: lead, element_bytes, .. } = store.writes[0].clone();
         let mut layouts: Vec<_> = store.layouts().collect();
+        // A pack can be read backward, but is stored whole only forward.
+        if builder.device.profile().widest_shifted_bytes >= element_bytes {
+            for axis in (0..lead.rank()).filter(|&axis| lead.axes[axis].stride < 0) {
+                layouts.iter_mut().for_each(|layout| layout.flip(axis));
+            }
+        }
         sort_axes(&mut layouts, 0..lead.rank(), &lead);
         collapse(&mut layouts, 0..lead.rank());
 
@@ -31,7 +41,16 @@ impl Algorithm for Map {
         None
     }
 
-    fn emit(&self, builder: &mut Builder<'_>, Job { store, .. }: Job) -> Result<()> {
+    fn emit(&self, builder: &mut Builder<'_>, Job { mut store, .. }: Job) -> Result<()> {
+        if flat::is_worthwhile(&store, builder.device.profile()) {
+            return builder.flat(store);
+        }
+        if let Some([head, body, tail]) = builder.peeled(&store) {
+            for edge in [head, tail].into_iter().filter(|edge| !edge.is_empty()) {
+                builder.strided(columns_of(&store, edge))?;
+            }
+            store = columns_of(&store, body);
+        }
         match worthwhile_axis(&store, builder.device.profile()) {
             Some(axis) => builder.transpose(store, axis),
             None => builder.strided(store),
@@ -40,6 +59,26 @@ impl Algorithm for Map {
 }
 
 impl Builder<'_> {
+    /// The columns before, among and after the whole packs of a large target, if it has such edges.
+    /// A buffer that takes single elements cannot also be bound as vectors.
+    fn peeled(&self, stage: &Stage) -> Option<[Range<usize>; 3]> {
+        let [least, least_columns] = self.device.profile().peeled_map_least?;
+        let target @ Operand { layout, .. } = &stage.writes[0];
+        let (last, outer) = layout.axes.split_last()?;
+        let elements = self.used[target.slot?] / target.element_bytes as u64;
+        let is_worthwhile = write_class(layout, outer.len(), elements) == Class::Strided
+            && last.stride == 1
+            && outer.iter().all(|axis| axis.stride % 4 == 0)
+            && target.element_bytes < 16
+            && last.size as u64 >= least_columns.max(8)
+            && layout.count() * target.lone_store_cost() as u64 >= least;
+        is_worthwhile.then(|| {
+            let start = (-layout.offset).rem_euclid(4) as usize;
+            let end = last.size - (last.size - start) % 4;
+            [0..start, start..end, end..last.size]
+        })
+    }
+
     fn strided(&mut self, mut load: Stage) -> Result<()> {
         let store = Stage::writing(load.expr.result_dtypes(), std::mem::take(&mut load.writes));
         let extents = store.writes[0].layout.shape();
@@ -62,6 +101,13 @@ impl Builder<'_> {
             workgroups: packs.div_ceil(packs_per_group),
         })
     }
+}
+
+/// The stage for some indices of its last axis.
+fn columns_of(stage: &Stage, columns: Range<usize>) -> Stage {
+    let mut part = stage.clone();
+    part.layouts().for_each(|x| x.narrow(x.rank() - 1, columns.start, columns.len()));
+    part
 }
 
 /// A slot, and a byte in it.

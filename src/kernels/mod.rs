@@ -5,6 +5,7 @@ mod algorithm;
 mod atomic_scatter;
 mod bind;
 mod builder;
+mod flat;
 mod fold;
 mod fourier;
 mod launch;

@@ -23,6 +23,11 @@ impl Operand {
         Operand { slot: None, element_bytes: 4, layout }
     }
 
+    /// The cost of storing one element by itself, where a word costs 1. Less than a word needs atomics.
+    pub(super) fn lone_store_cost(&self) -> usize {
+        if self.element_bytes < 4 { 4 } else { 1 }
+    }
+
     /// The bytes that the operand visits, counting a broadcast element once.
     pub fn bytes(&self) -> u64 {
         self.slot.map_or(0, |_| self.layout.footprint() * self.element_bytes as u64)
@@ -83,6 +88,29 @@ impl Stage {
             }
         }
         self
+    }
+
+    /// Moves some reads into a stage of their own, whose item replaces them. `moves` sees each read,
+    /// and those that have moved before it.
+    pub(super) fn split_off_reads(
+        &mut self,
+        moves: impl Fn(&Operand, &[Operand]) -> bool,
+    ) -> Stage {
+        let reads = std::mem::take(&mut self.reads);
+        let (mut dtypes, mut moved) = (Vec::new(), Vec::new());
+        for step in &mut self.expr.steps {
+            let Value::Read(n) = step.value else { continue };
+            let read = reads[n].clone();
+            if moves(&read, &moved) {
+                step.value = Value::Item(moved.len());
+                dtypes.push(step.dtype);
+                moved.push(read);
+            } else {
+                step.value = Value::Read(self.reads.len());
+                self.reads.push(read);
+            }
+        }
+        Stage::reading(dtypes, moved)
     }
 
     pub fn scalar(&mut self, constant: Constant) -> Id {

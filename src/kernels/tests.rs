@@ -20,6 +20,7 @@ fn translate(source: &str, dialect: Dialect) {
     allowed.set(Allowed::FLOAT64, !dialect.soft_floats);
     let is_cooperative = source.contains("wgpu_cooperative_matrix");
     allowed.set(Allowed::COOPERATIVE_MATRIX | Allowed::SHADER_FLOAT16, is_cooperative);
+    allowed.set(Allowed::SHADER_FLOAT16, dialect.native_f16);
     let module = naga::front::wgsl::parse_str(source)
         .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
     let info = Validator::new(ValidationFlags::all(), allowed)
@@ -63,6 +64,7 @@ fn translated(build: impl Fn(&mut Builder<'_>)) -> HashSet<Key> {
         soft_integers,
         refined,
         fast_math,
+        native_f16: refined && !soft_integers,
     };
     for (tuning, subgroups, dialect) in [
         (Tuning::Cpu, None, dialect(false, false, false, false)),
@@ -152,6 +154,9 @@ fn every_kind_of_copy_translates() {
         Layout::dense(&shape).permute(&[0, 2, 1]),
         wide(&crate::s![@Slice: .., 1.., 1..41]),
         wide(&crate::s![@Slice: .., 1.., ..;-2]),
+        wide(&crate::s![@Slice: .., 1.., ..40])
+            .slice("", &crate::s![@Slice: .., .., ..;-1])
+            .unwrap(),
     ];
     let narrow =
         [[3, 500], [500, 3], [7, 99], [99, 15]].map(|shape| Layout::dense(&shape).permute(&[1, 0]));
@@ -167,10 +172,18 @@ fn every_kind_of_copy_translates() {
             }
         }
     });
-    for template in [Template::Map, Template::TransposeTile, Template::TransposeRegisters] {
+    for template in
+        [Template::Map, Template::MapFlat, Template::TransposeTile, Template::TransposeRegisters]
+    {
         assert!(keys.iter().any(|key| key.template == template), "{template:?}");
     }
-    for class in [Class::Aligned, Class::Shifted, Class::Splat, Class::Strided] {
+    for class in [
+        Class::Aligned,
+        Class::Shifted,
+        Class::Reversed { is_aligned: true },
+        Class::Splat,
+        Class::Strided,
+    ] {
         assert!(keys.iter().any(|key| key.loads[0].reads[0].class == class), "{class:?}");
     }
     for width in

@@ -7,7 +7,6 @@ use super::builder::Builder;
 use super::launch::{Launch, With};
 use super::stage::{Laned, Operand, Stage};
 use crate::error::Result;
-use crate::expr::Value;
 use crate::layout::{Axis, CopyKind, classify, count};
 use crate::program::{Template, TuningProfile};
 
@@ -93,23 +92,10 @@ fn tile_shape(size_y: u64, size_x: u64, usual_y: u64) -> (u64, u64) {
 
 /// Moves the reads that run along `axis` into a stage of their own, whose item replaces them.
 fn split_off_turned(stage: &mut Stage, axis: usize) -> Stage {
-    let reads = std::mem::take(&mut stage.reads);
-    let (mut dtypes, mut turned) = (Vec::new(), Vec::new());
-    for step in &mut stage.expr.steps {
-        let Value::Read(n) = step.value else { continue };
-        let read = reads[n].clone();
+    let target = stage.writes[0].clone();
+    stage.split_off_reads(|read, turned| {
         let widest =
-            turned.iter().chain([&read]).fold(4, |most, read| read.element_bytes.max(most));
-        if (turned.len() + 1) * widest <= MAX_ITEM_BYTES
-            && turned_axis(&read, &stage.writes[0]) == Some(axis)
-        {
-            step.value = Value::Item(turned.len());
-            dtypes.push(step.dtype);
-            turned.push(read);
-        } else {
-            step.value = Value::Read(stage.reads.len());
-            stage.reads.push(read);
-        }
-    }
-    Stage::reading(dtypes, turned)
+            turned.iter().fold(read.element_bytes.max(4), |most, x| x.element_bytes.max(most));
+        (turned.len() + 1) * widest <= MAX_ITEM_BYTES && turned_axis(read, &target) == Some(axis)
+    })
 }

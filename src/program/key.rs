@@ -52,6 +52,8 @@ pub(crate) struct Dialect {
     pub refined: bool,
     /// Whether the driver's own `f32` functions stand in for the library's.
     pub fast_math: bool,
+    /// Whether sums and products of `f16` use the device's own, which give the same results.
+    pub native_f16: bool,
 }
 
 /// How a kernel declares one storage buffer.
@@ -131,8 +133,10 @@ pub(crate) struct Access {
 pub(crate) enum Class {
     /// The pack exactly fills one or two elements of its binding's array.
     Aligned,
-    /// The elements lie side by side, across up to two elements of their binding's array.
+    /// The elements lie side by side, across several elements of their binding's array.
     Shifted,
+    /// As `Aligned` or `Shifted`, but the elements run backward.
+    Reversed { is_aligned: bool },
     /// The elements are all at one position.
     Splat,
     /// The elements are any stride apart, and each moves by itself.

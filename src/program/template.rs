@@ -13,6 +13,8 @@ macro_rules! template_table {
         $reader! {
             /// Computes and stores each element of an index space.
             Map: "map", ["map"];
+            /// A map whose packs run on from one row into the next.
+            MapFlat: "map", ["map_flat"];
             /// Folds the inner axes, with a team of threads for each result.
             Reduce(ReduceStrategy): "reduce",
                 Tree ["reduce", "folding", "teams/tree"],

@@ -304,9 +304,18 @@ profiles! {
     /// Maps. A software driver gets one SIMD register of threads, so that a workgroup streams
     /// through memory in order.
     map: LoopShape = looping(256, 1 << 19, [1, 2]), looping(8, 1024, [32, 1024]);
-    /// The widest element for which a run at an odd offset is read as two whole vectors. Software
-    /// drivers pay for each word that they load, so there four single words are cheaper.
-    widest_shifted_bytes: usize = 4, 2;
+    /// The widest element for which a reversed run, or one at an odd offset, is read as whole vectors.
+    /// Software drivers pay for each word that they load, so there four single words are cheaper.
+    widest_shifted_bytes: usize = 8, 2;
+    /// Where rows are not whole packs, a map reads up to this many operands by single elements, so
+    /// as to store whole vectors.
+    flat_map_reads: usize = 2, 0;
+    /// Such a map also takes transposed operands, if its rows have at most this many elements.
+    flat_map_turned_columns: usize = 7;
+    /// A map into a view whose rows start or end within a vector gives those edges launches of their
+    /// own, and stores whole vectors between them. The view must have this many elements, in rows of
+    /// this many.
+    peeled_map_least: Option<[u64; 2]> = Some([1 << 22, 64]), None;
 
     /// Whether a transpose goes through workgroup memory. A software driver's barriers cost more
     /// than turning 4×4 blocks in registers.
@@ -446,6 +455,9 @@ profiles! {
     batches_in_flight: usize = 4;
     /// A large upload goes in parts of this size, which stay in the processor's cache.
     upload_part_bytes: u64 = 4 << 20;
+    /// An upload of this size skips the staging copy where memory is unified. A smaller one would
+    /// not repay mapping its buffer.
+    direct_upload_bytes: u64 = 1 << 20;
     /// A large read goes in larger parts than an upload, because a frame may get only one.
     read_part_bytes: u64 = 16 << 20;
     /// Idle buffers are kept for reuse up to this many bytes, or as many as are live.

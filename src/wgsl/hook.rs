@@ -8,7 +8,7 @@ use super::call::{apply, decode, encode, type_name};
 use super::emit::{emit, list};
 use super::names::{hook_name, operand_name, param, scalar_name};
 use super::rolling::{self, Part};
-use super::{memory, routine};
+use super::{half, memory, routine};
 use crate::dtype::DType;
 use crate::expr::{Expr, Id, Step, Value};
 use crate::program::{Hook, InjectedCode, Key, Parameter, ReduceStrategy, Side, Template};
@@ -48,8 +48,11 @@ pub(super) fn define(out: &mut String, key: &Key) {
     define_struct(out, "Results", key.store.expr.result_dtypes());
     let lanes = open_hook(out, key, Side::Store, "Results");
     for (n, dtype) in key.store.expr.result_dtypes().enumerate() {
-        let bits: Vec<_> =
-            (0..lanes).map(|k| encode(dtype, &format!("results[{k}].f{n}"))).collect();
+        let encoded = |value: String| match half::encodes(key, n) {
+            true => format!("encode_half({value})"),
+            false => encode(dtype, &value),
+        };
+        let bits: Vec<_> = (0..lanes).map(|k| encoded(format!("results[{k}].f{n}"))).collect();
         memory::write(out, key, n, &bits);
     }
     emit!(out, "}}");
@@ -202,16 +205,19 @@ fn define_function(
             }
             _ => {}
         }
-        emit!(body, "    let v{id} = {};", value(key, side, expr, step, &prefix));
+        emit!(body, "    let v{id} = {};", value(key, side, expr, id, &prefix));
     }
     emit!(out, "\nfn {name}({parameters}) -> {results} {{");
     emit!(out, "{body}    return {results}({});\n}}", variables(&expr.results));
 }
 
 /// The WGSL expression for one step. `prefix` starts the names of a routine that the step calls.
-fn value(key: &Key, side: Side, expr: &Expr, step: &Step, prefix: &str) -> String {
-    let &Step { dtype, ref value } = step;
+fn value(key: &Key, side: Side, expr: &Expr, id: Id, prefix: &str) -> String {
+    let step @ &Step { dtype, ref value } = expr.step(id);
     match value {
+        Value::Read(n) if half::decodes(key, expr, id) => {
+            format!("decode_half({})", operand_name(side, *n))
+        }
         Value::Read(n) => decode(dtype, &operand_name(side, *n)),
         Value::Scalar(n) => parameter(key, dtype, |k| Parameter::Scalar(side, *n, k)),
         Value::Coefficient(n) => parameter(key, dtype, |k| Parameter::Coefficient(n + k)),
@@ -226,6 +232,9 @@ fn value(key: &Key, side: Side, expr: &Expr, step: &Step, prefix: &str) -> Strin
         Value::Scatter(_, [_, value]) | Value::Check(_, [value, _]) => format!("v{value}"),
         Value::Call(call) => format!("{prefix}main({})", variables(&call.args)),
         Value::Field(n, call) => format!("v{call}.f{n}"),
+        Value::Apply(function, args) if half::computes(key, step) => {
+            format!("{}_half({})", function.name(), variables(args))
+        }
         Value::Apply(function, args) => {
             let operands = expr.step(args[args.len() - 1]).dtype;
             apply(*function, operands, dtype, &variables(args))

@@ -57,6 +57,7 @@ static BASE: Layer = layer!(
     "complex/elementary"
 );
 static FAST: Layer = layer!("variants/fast");
+static NATIVE_F16: Layer = layer!("variants/native_f16");
 static REFINED: Layer = layer!("variants/refined");
 static SOFT_QUOTIENTS: Layer = layer!("variants/soft_quotients");
 static SOFT_FLOATS: Layer = layer!("variants/soft_floats");
@@ -66,6 +67,7 @@ static SOFT_INTEGERS: Layer = layer!("variants/soft_integers");
 pub(super) fn written(name: &str, dialect: Dialect) -> Option<&'static str> {
     let layers = [
         (&FAST, dialect.fast_math),
+        (&NATIVE_F16, dialect.native_f16),
         (&REFINED, dialect.refined && !dialect.fast_math),
         (&SOFT_FLOATS, dialect.soft_floats),
         (&SOFT_QUOTIENTS, dialect.soft_floats || dialect.refined),

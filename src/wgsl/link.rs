@@ -31,7 +31,15 @@ pub(super) fn link(code: &mut String, dialect: Dialect) -> String {
         *code += &needed;
     }
     respell(code, dialect);
+    // This comes after the respelling, which leaves no other way to name the real `f16`.
+    if has_native_f16(&names, dialect) {
+        emit!(code, "\nalias Half = f16;");
+    }
     directives(&names, dialect)
+}
+
+fn has_native_f16(names: &HashSet<String>, dialect: Dialect) -> bool {
+    dialect.native_f16 && names.contains("Half")
 }
 
 /// The directives for a shader that has these names in it.
@@ -43,6 +51,9 @@ fn directives(names: &HashSet<String>, dialect: Dialect) -> String {
     // to the subgroup's size is uniform.
     if cfg!(target_family = "wasm") && names.iter().any(needs_subgroups) {
         emit!(out, "enable subgroups;\ndiagnostic(off, subgroup_uniformity);");
+    }
+    if has_native_f16(names, dialect) {
+        emit!(out, "enable f16;");
     }
     if !dialect.soft_floats && names.iter().any(|name| name.contains("f64")) {
         emit!(out, "enable wgpu_f64;");

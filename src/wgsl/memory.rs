@@ -102,8 +102,26 @@ pub(super) fn read(out: &mut String, key: &Key, side: Side, n: usize) {
         // In this form a compiler sees that the positions differ only in their last two bits.
         Class::Aligned if access.binding.is_none() => format!("vec4u(({at} >> 2u) << 2u) | LANES"),
         Class::Aligned => aligned(&at),
-        Class::Shifted => {
-            format!("shifted({}, {}, {at})", aligned(&at), aligned(&format!("({at} + lanes - 1u)")))
+        Class::Reversed { is_aligned: true } => {
+            let reverse =
+                if access.element_bytes == 8 { "reversed_pack_64" } else { "reversed_pack" };
+            format!("{reverse}({})", aligned(&format!("({at} - 3u)")))
+        }
+        Class::Shifted | Class::Reversed { .. } => {
+            let (run, sign) = if access.class == Class::Shifted {
+                ("shifted", '+')
+            } else {
+                ("shifted_back", '-')
+            };
+            let lane = |k: &str| format!("({at} {sign} {k})");
+            let last = lane("(lanes - 1u)");
+            if access.element_bytes == 8 {
+                let positions = [&at, &lane("min(lanes - 1u, 2u)"), &last];
+                let vectors = positions.map(|position| binding_element(access, position, 0));
+                format!("{run}_64({}, {at})", vectors.join(", "))
+            } else {
+                format!("{run}({}, {}, {at})", aligned(&at), aligned(&last))
+            }
         }
         Class::Splat => {
             emit!(out, "    let {name}_one = {};", element(key, access, &at));
@@ -146,7 +164,7 @@ pub(super) fn write(out: &mut String, key: &Key, n: usize, lanes: &[String]) {
             let bits = if lanes.len() == 1 { name } else { format!("{name}[0]") };
             emit!(out, "    {}", store_element(key, access, &at, &bits));
         }
-        (Class::Shifted | Class::Strided, _) => {
+        (Class::Shifted | Class::Reversed { .. } | Class::Strided, _) => {
             for k in 0..4 {
                 let store =
                     store_element(key, access, &format!("{at}[{k}]"), &format!("{name}[{k}]"));
@@ -197,6 +215,7 @@ fn declare_position(out: &mut String, key: &Key, side: Side, n: usize, access: A
         position += &match access.class {
             _ if hook.lane_axis != Some(axis) => format!(" + at[{axis}] * {}", stride(axis)),
             Class::Aligned | Class::Shifted => format!(" + at[{axis}]"),
+            Class::Reversed { .. } => format!(" - at[{axis}]"),
             Class::Splat => continue,
             Class::Strided => {
                 // A lane past the end of the axis repeats the last one, to stay in the buffer.

@@ -10,6 +10,7 @@ mod call;
 mod cooperative;
 mod embed;
 mod emit;
+mod half;
 mod hook;
 mod index;
 mod interpreter;

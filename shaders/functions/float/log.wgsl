@@ -122,7 +122,8 @@ fn asinh_F(x: F) -> F {
 }
 
 fn acosh_F(x: F) -> F {
-    let over = fenced_F(x - 1.0);
+    // A product that was fused into this difference might be below 1 where `x` is 1.
+    let over = fenced_F(fenced_F(x) - 1.0);
     let result = log1p_or_log_double_F(over + root_F(over * over + 2.0 * over), x);
     return nan_if_F(!less_equal_F(1.0, x), result);
 }

@@ -102,7 +102,8 @@ fn angle_F(x: F) -> F { return nan_if_F(isnan_F(x), select(F(), F(PI), signbit_F
 
 // √(1 - x²).
 fn other_leg_F(x: F) -> F {
-    let gap = fenced_F(1.0 - abs(x));
+    // A product that was fused into this difference might be above 1 where `x` is 1.
+    let gap = fenced_F(1.0 - fenced_F(abs(x)));
     return sqrt_F(select(1.0 - x * x, 2.0 * gap - gap * gap, abs(x) > 0.5));
 }
 

@@ -7,6 +7,7 @@ use naga::{BinaryOperator as Op, Block, Expression, Function, Handle, Literal, M
 use crate::device::DeviceOptions;
 use crate::dtype::DType;
 use crate::error::Result;
+use crate::expr::ELEMENTWISE;
 use crate::ops::DynArray;
 use crate::program::Tuning;
 
@@ -27,6 +28,9 @@ struct Optimiser<'a> {
     terms: Vec<Term>,
     /// The functions that have something to fold.
     folds: Vec<String>,
+    /// The first product of floats, and the functions with a sum that it can be fused into.
+    product: Option<usize>,
+    fusions: Vec<String>,
 }
 
 impl Optimiser<'_> {
@@ -125,6 +129,16 @@ impl Optimiser<'_> {
                 if kind == Some(naga::ScalarKind::Float) && self.is_foldable(op, a, b) {
                     self.folds.extend(function.name.clone());
                 }
+                if kind == Some(naga::ScalarKind::Float) {
+                    if op == Op::Multiply && self.product.is_none() {
+                        self.product = Some(self.number(Term::Binary(op, a, b)));
+                    }
+                    if matches!(op, Op::Add | Op::Subtract)
+                        && (self.is_product(a) || self.is_product(b))
+                    {
+                        self.fusions.extend(function.name.clone());
+                    }
+                }
                 match self.terms[a] {
                     Term::Binary(Op::InclusiveOr, _, c) if (op, c) == (Op::InclusiveOr, b) => {
                         return a;
@@ -135,6 +149,14 @@ impl Optimiser<'_> {
             _ => return self.unknown(),
         };
         self.number(term)
+    }
+
+    /// Whether a term is the first product, but for its sign.
+    fn is_product(&self, term: usize) -> bool {
+        match &self.terms[term] {
+            Term::Other(name, of) if name == "Abs" || name == "Negate" => self.is_product(of[0]),
+            _ => self.product == Some(term),
+        }
     }
 
     fn is_foldable(&self, op: Op, a: usize, b: usize) -> bool {
@@ -150,15 +172,61 @@ impl Optimiser<'_> {
 
 /// The functions with something to fold in a map whose operands are all one array.
 fn folds(source: &str) -> Vec<String> {
+    optimised(source).0
+}
+
+/// The functions with something to fold, and those that can fuse the map's first product.
+fn optimised(source: &str) -> (Vec<String>, Vec<String>) {
     let module = &naga::front::wgsl::parse_str(source).unwrap();
     let info =
         Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module).unwrap();
-    let mut optimiser = Optimiser { module, info, terms: Vec::new(), folds: Vec::new() };
+    let mut optimiser = Optimiser {
+        module,
+        info,
+        terms: Vec::new(),
+        folds: Vec::new(),
+        product: None,
+        fusions: Vec::new(),
+    };
     let mut functions = module.functions.iter();
     let (formula, _) = functions.find(|x| x.1.name.as_deref() == Some("load_one")).unwrap();
     let operand = optimiser.unknown();
     optimiser.call(formula, &[operand; 8]);
-    optimiser.folds
+    (optimiser.folds, optimiser.fusions)
+}
+
+/// A function that fuses its argument into one sum sees two values of it. Where `a * b` rounds to 1,
+/// `1 - a * b` may then be negative, and its root NaN.
+#[test]
+fn no_function_fuses_a_product_that_is_its_argument() -> Result<()> {
+    let gpu = DeviceOptions::new().tuning(Tuning::Gpu).fast_math(false).open()?;
+    let x = gpu.array(&[1.0f32; 4], 4)?;
+    let (real, mut fusing) = ((&x * &x).as_dyn().clone(), std::collections::BTreeSet::new());
+    for product in [real.complex(&real)?, real] {
+        let admitted = Some(product.dtype());
+        for row in ELEMENTWISE.iter().filter(|row| row.domain.admit(product.dtype()) == admitted) {
+            let operands: Vec<_> = (0..row.arity).map(|_| (&product).into()).collect();
+            let result = DynArray::apply(row.function, &operands)?;
+            fusing.extend(optimised(&result.explain().kernels.remove(0).wgsl.unwrap()).1);
+        }
+    }
+    // In these, the exact product does no harm.
+    let harmless = [
+        "add_f32",
+        "floor_divide_f32",
+        "fmod_f32",
+        "log1p_c64",
+        "near_erf_f32",
+        "roots_c64",
+        "subtract_f32",
+    ];
+    assert_eq!(Vec::from_iter(fusing), harmless);
+
+    let line = DynArray::linspace(&gpu, 0.1, 0.7, 9, true, DType::F64)?;
+    if !gpu.capabilities().dialect.soft_floats {
+        assert_eq!(optimised(&line.explain().kernels.remove(0).wgsl.unwrap()).1, [""; 0]);
+    }
+    Ok(())
 }
 
 #[test]

@@ -2,11 +2,15 @@
 
 mod accesses;
 mod bounding;
+mod contraction;
+mod copies;
 mod folding;
 mod product;
+mod half;
 mod refusals;
 mod scatter;
 mod sort;
 mod scan;
 mod trace;
+mod uploads;
 mod watchdog;
