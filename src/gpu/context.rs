@@ -8,12 +8,14 @@ use wgpu::BufferUsages;
 
 use super::connect::Connection;
 use super::errors::{ErrorScope, ErrorTracker};
-use super::pool::{Buffer, Pool, READBACK, STORAGE};
+use super::pool::{Buffer, MAPPABLE, Pool, READBACK, STORAGE};
 use crate::error::{Error, Result};
 use crate::program::TuningProfile;
 
 pub(super) struct Context {
     pub profile: Arc<TuningProfile>,
+    /// Whether arrays may lie in memory that the host can map.
+    pub has_unified_memory: bool,
     pub pool: Arc<Pool>,
     pub errors: ErrorTracker,
     /// The last field, so that the device outlives everything made from it.
@@ -43,6 +45,12 @@ impl Context {
     /// A buffer of at least `bytes` for kernels, which no batch numbered `before` or later has used.
     pub fn allocate(&self, bytes: u64, before: u64) -> Result<Arc<Buffer>> {
         self.pooled(bytes, STORAGE, before).map(Arc::new)
+    }
+
+    /// As `allocate`, but a new buffer is one that the host can map, if that is worthwhile.
+    pub fn allocate_for_upload(&self, bytes: u64, before: u64) -> Result<Arc<Buffer>> {
+        let is_direct = self.has_unified_memory && bytes >= self.profile.direct_upload_bytes;
+        self.pooled(bytes, if is_direct { MAPPABLE } else { STORAGE }, before).map(Arc::new)
     }
 
     /// A buffer that the host can map.
@@ -87,17 +95,17 @@ impl Context {
         self.device().clone()
     }
 
-    /// Has wgpu deliver its answers. A poll that fails marks the device as failed.
-    pub fn poll(&self, how: wgpu::PollType) {
+    /// Has wgpu deliver its answers, and says whether all submitted work is known to have run. A poll
+    /// that fails marks the device as failed.
+    pub fn poll(&self, how: wgpu::PollType) -> bool {
         // A browser needs no polling, and takes a wait for an error.
         if cfg!(target_family = "wasm") {
-            return;
+            return false;
         }
         let poll = || self.device().poll(how).map_err(Error::device);
         // wgpu panics when a driver reports a loss in the middle of a wait.
         let lost = |_| Err(Error::device("it was lost during a wait"));
-        if let Err(error) = catch_unwind(AssertUnwindSafe(poll)).unwrap_or_else(lost) {
-            self.errors.fail(error);
-        }
+        let status = catch_unwind(AssertUnwindSafe(poll)).unwrap_or_else(lost);
+        status.map_err(|error| self.errors.fail(error)).is_ok_and(|status| status.is_queue_empty())
     }
 }

@@ -72,7 +72,9 @@ impl Gpu {
             Capabilities { matrix_side, ..settings.capabilities(connection.device())? };
         let pool = Arc::new(Pool::new(&capabilities, settings.memory_budget));
         let profile = capabilities.profile.clone();
-        let context = Arc::new(Context { profile: profile.clone(), pool, errors, connection });
+        let (offered, info) = (connection.device().features(), connection.device().adapter_info());
+        let has_unified_memory = !settings.mapping(offered, &info).is_empty();
+        let context = Arc::new(Context { profile: profile.clone(), has_unified_memory, pool, errors, connection });
         let device = context.device();
         Ok(Gpu(Arc::new(Shared {
             capabilities,

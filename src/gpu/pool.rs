@@ -18,6 +18,9 @@ pub(super) const STORAGE: BufferUsages = BufferUsages::STORAGE
     .union(BufferUsages::VERTEX)
     .union(BufferUsages::COPY_SRC)
     .union(BufferUsages::COPY_DST);
+/// The usages of an array that the host can write directly. Such memory may be uncached, so the
+/// host never reads it.
+pub(super) const MAPPABLE: BufferUsages = STORAGE.union(BufferUsages::MAP_WRITE);
 pub(super) const READBACK: BufferUsages = BufferUsages::MAP_READ.union(BufferUsages::COPY_DST);
 
 /// The device memory of one array, or of one read. The memory returns to the pool when dropped,
@@ -131,8 +134,10 @@ impl Pool {
     pub fn awaits_submission(&self, bytes: u64) -> bool {
         let state = self.state.lock();
         let size = size_class(bytes, state.profile.buffer_size_classes);
-        let mut alike =
-            state.idle.iter().filter(|(raw, _)| raw.size() == size && raw.usage() == STORAGE);
+        let mut alike = state
+            .idle
+            .iter()
+            .filter(|(raw, _)| raw.size() == size && raw.usage().contains(STORAGE));
         size * alike.clone().count() as u64 >= state.profile.slack_bytes
             && alike.all(|(_, batch)| *batch > state.submitted)
     }
@@ -160,10 +165,14 @@ impl Pool {
         within_limit("eval", padded(bytes), "bytes in one array", limit)?;
         let mut state = self.state.lock();
         let size = size_class(bytes, state.profile.buffer_size_classes).min(limit / 32 * 32);
-        let fits = |(raw, batch): &(wgpu::Buffer, u64)| {
-            raw.size() == size && raw.usage() == usage && *batch < before
+        let find = |usage| {
+            state.idle.iter().rposition(|(raw, batch)| {
+                raw.size() == size && raw.usage() == usage && *batch < before
+            })
         };
-        let (raw, last_batch) = match state.idle.iter().rposition(fits) {
+        // Either kind of array's buffer is better than a new one.
+        let other = || usage.contains(STORAGE).then(|| find(usage ^ BufferUsages::MAP_WRITE))?;
+        let (raw, last_batch) = match find(usage).or_else(other) {
             Some(at) => state.remove(at),
             None => (state.create(size, usage, create)?, 0),
         };
@@ -181,7 +190,7 @@ impl PoolState {
     ) -> Result<wgpu::Buffer> {
         while self.exceeds_budget(size) && self.evict() {}
         // Reads use the host's memory, and must work however full the budget is.
-        if usage == STORAGE && self.exceeds_budget(size) {
+        if usage.contains(STORAGE) && self.exceeds_budget(size) {
             return Err(Error::OutOfMemory {
                 bytes: size,
                 in_use: self.live,
@@ -189,7 +198,7 @@ impl PoolState {
                 culprit: None,
             });
         }
-        let kind = if usage == STORAGE { "array" } else { "readback" };
+        let kind = if usage.contains(STORAGE) { "array" } else { "readback" };
         let label = format!("wgarray {kind} {} ({size} bytes)", self.created);
         let raw = create(&label, size, usage).map_err(|error| match error {
             Error::OutOfMemory { bytes, budget, culprit, .. } => {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use futures_channel::oneshot;
 
+use super::context::Context;
 use super::errors::ErrorScope;
 use super::handle::Gpu;
 use super::pool::Buffer;
@@ -21,6 +22,11 @@ type Exchange<'a> = &'a dyn Fn(&mut wgpu::CommandEncoder, &wgpu::Buffer);
 
 impl Gpu {
     pub(crate) fn upload(&self, data: &[u8]) -> Result<Arc<Buffer>> {
+        let buffer = self.unused_by_open_batch(data.len() as u64, Context::allocate_for_upload)?;
+        #[cfg(not(target_family = "wasm"))]
+        if self.write_directly(&buffer, data)? {
+            return Ok(buffer);
+        }
         let part_bytes = self.context().profile.upload_part_bytes;
         let (first, rest) = data.split_at(data.len().min(part_bytes as usize));
         let write = |buffer: &wgpu::Buffer, offset: u64, part: &[u8]| {
@@ -32,8 +38,7 @@ impl Gpu {
                 self.wgpu_queue().write_buffer(buffer, offset + words.len() as u64, &last);
             }
         };
-        let buffer =
-            self.fill(data.len() as u64, ErrorScope::None, |buffer| write(buffer, 0, first))?;
+        self.stage_write(&buffer, data.len() as u64, ErrorScope::None, |raw| write(raw, 0, first))?;
         for (part, n) in rest.chunks(part_bytes as usize).zip(1..) {
             let (mut queue, bytes) = (self.0.queue.lock(), part.len() as u64);
             let write = || write(&buffer.raw, n * part_bytes, part);
@@ -44,32 +49,84 @@ impl Gpu {
         Ok(buffer)
     }
 
+    /// Copies `data` into a mapping of the buffer, and says whether it could. While the device is busy,
+    /// its work may still use a recycled buffer, and a staged write spares the host the wait.
+    #[cfg(not(target_family = "wasm"))]
+    fn write_directly(&self, buffer: &Buffer, data: &[u8]) -> Result<bool> {
+        let (context, raw) = (self.context(), &buffer.raw);
+        if !raw.usage().contains(wgpu::BufferUsages::MAP_WRITE)
+            || !context.poll(wgpu::PollType::Poll)
+        {
+            return Ok(false);
+        }
+        let (bytes, (sender, answer)) = (data.len().next_multiple_of(4) as u64, oneshot::channel());
+        context.guard(ErrorScope::None, bytes, || {
+            raw.map_async(wgpu::MapMode::Write, ..bytes, |result| drop(sender.send(result)));
+        })?;
+        context.poll(wgpu::PollType::Poll);
+        let mapped = self.block_on(async { Ok(answer.await.ok().and_then(Result::ok)) })?;
+        let Some(mut view) = mapped.and_then(|()| raw.get_mapped_range_mut(..bytes).ok()) else {
+            return Ok(false);
+        };
+        view.slice(..data.len()).copy_from_slice(data);
+        view.slice(data.len()..).fill(0);
+        drop(view);
+        context.guard(ErrorScope::None, bytes, || raw.unmap()).map(|()| true)
+    }
+
     /// A buffer of at least `bytes`, which `fill` writes straight through the device's queue.
+    #[cfg(target_family = "wasm")]
     pub(crate) fn fill(
         &self,
         bytes: u64,
         scope: ErrorScope,
         fill: impl FnOnce(&wgpu::Buffer),
     ) -> Result<Arc<Buffer>> {
+        let buffer = self.unused_by_open_batch(bytes, Context::allocate)?;
+        self.stage_write(&buffer, bytes, scope, fill).map(|()| buffer)
+    }
+
+    /// A write overtakes the open batch, so it needs a buffer which that batch does not use.
+    fn unused_by_open_batch(
+        &self,
+        bytes: u64,
+        allocate: fn(&Context, u64, u64) -> Result<Arc<Buffer>>,
+    ) -> Result<Arc<Buffer>> {
         self.context().notice_loss();
-        // A write overtakes the open batch, so it needs a buffer which that batch does not use.
         if self.context().pool.awaits_submission(bytes) {
             self.start_queued();
         }
-        let buffer = self.with_room(|| {
+        self.with_room(|| {
             let batch = self.0.queue.lock().batch();
-            self.context().allocate(bytes, batch)
-        })?;
+            allocate(self.context(), bytes, batch)
+        })
+    }
+
+    /// Has `write` write `bytes` to a buffer through the device's queue.
+    fn stage_write(
+        &self,
+        buffer: &Buffer,
+        bytes: u64,
+        scope: ErrorScope,
+        write: impl FnOnce(&wgpu::Buffer),
+    ) -> Result<()> {
         let mut queue = self.0.queue.lock();
-        self.context().guard(scope, bytes, || fill(&buffer.raw))?;
+        self.context().guard(scope, bytes, || write(&buffer.raw))?;
+        // To map a buffer with a write pending, wgpu would make a submission that has no receipt.
+        if buffer.raw.usage().contains(wgpu::BufferUsages::MAP_WRITE) {
+            buffer.used_in(queue.batch());
+        }
         // Each write holds staging memory, at least a page of it, until its batch has run.
         queue.account(bytes.max(self.context().profile.least_staging_bytes));
         queue.submit_if_due(self.context());
-        Ok(buffer)
+        Ok(())
     }
 
     /// Queues a copy of some bytes of a buffer for the host. The future submits the copy, unless
     /// something else has by then.
+    ///
+    /// Even unified memory needs this copy. An array's memory may be uncached for the host, and while
+    /// it was mapped, no thread could submit work that reads the array.
     pub(crate) fn download(
         &self,
         (buffer, deferred): Contents,
