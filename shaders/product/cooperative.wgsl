@@ -14,7 +14,7 @@ const DEPTH = 32u;
 const LEFT_INNER = 1u;
 const RIGHT_INNER = 0u;
 
-alias Half = f16;
+alias DeviceHalf = f16;
 alias LeftMatrix = coop_mat8x8<f16, A>;
 alias RightMatrix = coop_mat8x8<f16, B>;
 alias SumMatrix = coop_mat8x8<f32, C>;
@@ -53,8 +53,8 @@ const TILE = 8u * SIDE;
 const SPARE = 8u;
 const LEFT_LINE = select(TILE, DEPTH, LEFT_INNER == 1u);
 const RIGHT_LINE = select(TILE, DEPTH, RIGHT_INNER == 1u);
-var<workgroup> lefts: array<Half, TILE * DEPTH / LEFT_LINE * (LEFT_LINE + SPARE)>;
-var<workgroup> rights: array<Half, TILE * DEPTH / RIGHT_LINE * (RIGHT_LINE + SPARE)>;
+var<workgroup> lefts: array<DeviceHalf, TILE * DEPTH / LEFT_LINE * (LEFT_LINE + SPARE)>;
+var<workgroup> rights: array<DeviceHalf, TILE * DEPTH / RIGHT_LINE * (RIGHT_LINE + SPARE)>;
 // One matrix of each patch. Only through memory can a thread reach a matrix's elements.
 var<workgroup> staged: array<f32, PATCHES * SIDE * SIDE>;
 
@@ -69,9 +69,9 @@ fn nth_pack(n: u32, inner: u32) -> vec2u {
 }
 
 // A pack that starts at step `k`, with zeros for the steps from `end` on, which so add nothing.
-fn padded(pack: Pack, k: u32, end: u32, inner: u32) -> vec4<Half> {
+fn padded(pack: Pack, k: u32, end: u32, inner: u32) -> vec4<DeviceHalf> {
     let items = vec4f(pack[0].f0, pack[1].f0, pack[2].f0, pack[3].f0);
-    return vec4<Half>(select(vec4f(), items, k + vec4u(0u, 1u, 2u, 3u) * inner < vec4u(end)));
+    return vec4<DeviceHalf>(select(vec4f(), items, k + vec4u(0u, 1u, 2u, 3u) * inner < vec4u(end)));
 }
 
 // Fills `lefts` and `rights`. A pack past an edge is loaded from the nearest place within.

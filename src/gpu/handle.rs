@@ -74,7 +74,13 @@ impl Gpu {
         let profile = capabilities.profile.clone();
         let (offered, info) = (connection.device().features(), connection.device().adapter_info());
         let has_unified_memory = !settings.mapping(offered, &info).is_empty();
-        let context = Arc::new(Context { profile: profile.clone(), has_unified_memory, pool, errors, connection });
+        let context = Arc::new(Context {
+            profile: profile.clone(),
+            has_unified_memory,
+            pool,
+            errors,
+            connection,
+        });
         let device = context.device();
         Ok(Gpu(Arc::new(Shared {
             capabilities,

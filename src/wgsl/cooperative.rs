@@ -5,12 +5,12 @@
 
 use crate::program::Key;
 
-/// The extensions and the types of a kernel that has cooperative matrices, and nothing for any other.
+/// The extension and the types of a kernel that has cooperative matrices, and nothing for any other.
 pub(super) fn prelude(key: &Key) -> String {
     let side = key.constants.iter().find(|constant| constant.0 == "MATRIX_SIDE");
     side.map_or(String::new(), |(_, side)| {
         format!(
-            "enable f16;\nenable wgpu_cooperative_matrix;\nalias Half = f16;\n\
+            "enable wgpu_cooperative_matrix;\n\
              alias LeftMatrix = coop_mat{side}x{side}<f16, A>;\n\
              alias RightMatrix = coop_mat{side}x{side}<f16, B>;\n\
              alias SumMatrix = coop_mat{side}x{side}<f32, C>;\n"

@@ -10,6 +10,9 @@ use super::soft;
 use super::syntax::{Token, tokens};
 use crate::program::Dialect;
 
+/// The name of the device's own `f16`, which only shaders for such a device use.
+const HALF: &str = "DeviceHalf";
+
 /// Appends each library item that `code` names, directly or through other items, and respells
 /// reserved names. Returns the directives that must come before the code.
 #[must_use]
@@ -32,14 +35,10 @@ pub(super) fn link(code: &mut String, dialect: Dialect) -> String {
     }
     respell(code, dialect);
     // This comes after the respelling, which leaves no other way to name the real `f16`.
-    if has_native_f16(&names, dialect) {
-        emit!(code, "\nalias Half = f16;");
+    if names.contains(HALF) {
+        emit!(code, "\nalias {HALF} = f16;");
     }
     directives(&names, dialect)
-}
-
-fn has_native_f16(names: &HashSet<String>, dialect: Dialect) -> bool {
-    dialect.native_f16 && names.contains("Half")
 }
 
 /// The directives for a shader that has these names in it.
@@ -52,7 +51,7 @@ fn directives(names: &HashSet<String>, dialect: Dialect) -> String {
     if cfg!(target_family = "wasm") && names.iter().any(needs_subgroups) {
         emit!(out, "enable subgroups;\ndiagnostic(off, subgroup_uniformity);");
     }
-    if has_native_f16(names, dialect) {
+    if names.contains(HALF) {
         emit!(out, "enable f16;");
     }
     if !dialect.soft_floats && names.iter().any(|name| name.contains("f64")) {
