@@ -38,6 +38,7 @@ fn combine_lanes(pack: Pack) -> Item { return pack[0]; }
 
 // From a file in teams/.
 struct Thread { @builtin(local_invocation_index) index: u32 }
+fn thread_number(thread: Thread) -> u32 { return thread.index; }
 fn combine_team(item: Item, thread: Thread, member: u32, spacing: u32) -> Item { return item; }
 
 // ---- Generated code replaces everything above this line. ----
@@ -50,8 +51,9 @@ fn load_in(phase: u32, at: Index) -> Pack { return load(at); }
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) grid: vec3u, thread: Thread) {
     // Neighbouring threads load neighbouring packs: as one team along a row, else as several.
     let spacing = select(TEAMS, 1u, ALONG_ROWS == 1u);
-    let member = thread.index / spacing % TEAM;
-    let team = select(thread.index % TEAMS, thread.index / TEAM, ALONG_ROWS == 1u);
+    let number = thread_number(thread);
+    let member = number / spacing % TEAM;
+    let team = select(number % TEAMS, number / TEAM, ALONG_ROWS == 1u);
     let task = (group.y * grid.x + group.x) * TEAMS + team;
     // A team with no task still has to reach the barriers.
     let busy = task < params.tasks;

@@ -1,5 +1,6 @@
 // A map that needs totals of its own rows, such as a softmax. A team of threads goes along each
-// row once for each phase of totals, and a last time to store. By then the row is in the cache.
+// row once for each phase of totals, and a last time to store. The team holds the row in its
+// registers if the row fits, and otherwise reads it each time.
 
 const THREADS = 64u;
 // Threads in a team, which shares one row: a power of two.
@@ -7,6 +8,9 @@ const TEAM = 8u;
 // 1 when there is a phase of that number. Higher phases run first.
 const HAS_PHASE_1 = 1u;
 const HAS_PHASE_2 = 0u;
+// 1 when the team holds its row, and the packs that each member then has room for.
+const HOLDS = 1u;
+const HELD = 4u;
 
 struct Params {
     rows: u32,
@@ -34,13 +38,25 @@ fn load2(at: Index) -> Pack { return Pack(); }
 fn own_fields(phase: u32, item: Item) -> Item { return item; }
 // Computes and writes four elements. The store may read all `totals`.
 fn store(at: Index, unused: Pack) {}
+// The neutral item.
+fn identity() -> Item { return Item(); }
+
+// Only where the team holds its row: the operands that several hooks need, which `fetch` reads from
+// memory and the other hooks from `elements`.
+struct Element { f0: f32 }
+fn fetch(at: Index) -> array<Element, 4> { return array<Element, 4>(); }
+var<private> elements: array<Element, 4>;
+var<private> held: array<array<Element, 4>, HELD>;
 
 // From folding.wgsl.
+fn load_within_row(phase: u32, at: Index) -> Pack { return Pack(); }
+fn combine_packs(a: Pack, b: Pack) -> Pack { return a; }
 fn fold(phase: u32, outer: Index, first: u32, end: u32) -> Pack { return Pack(); }
 fn combine_lanes(pack: Pack) -> Item { return pack[0]; }
 
 // From files in teams/.
 struct Thread { @builtin(local_invocation_index) index: u32 }
+fn thread_number(thread: Thread) -> u32 { return thread.index; }
 fn combine_team(item: Item, thread: Thread, member: u32, spacing: u32) -> Item { return item; }
 fn announce(total: Item, thread: Thread) -> Item { return total; }
 
@@ -56,27 +72,63 @@ fn load_in(phase: u32, at: Index) -> Pack {
     return load(at);
 }
 
+// A member's share of a phase, from the packs that the member holds.
+fn fold_held(phase: u32, row: Index, member: u32, end: u32) -> Pack {
+    var total = Pack(identity(), identity(), identity(), identity());
+    var at = seek_inner(row, member);
+    for (var k = 0u; k < HELD; k++) {
+        if HOLDS == 1u && member + k * TEAM < end {
+            elements = held[k];
+            total = combine_packs(total, load_within_row(phase, at));
+        }
+        at = advance(at);
+    }
+    return total;
+}
+
 fn total_of(phase: u32, row: Index, end: u32, thread: Thread) -> Item {
-    let member = thread.index % TEAM;
-    let share = own_fields(phase, combine_lanes(fold(phase, row, member, end)));
-    return announce(combine_team(share, thread, member, 1u), thread);
+    let member = thread_number(thread) % TEAM;
+    var pack: Pack;
+    if HOLDS == 0u { pack = fold(phase, row, member, end); }
+    if HOLDS == 1u { pack = fold_held(phase, row, member, end); }
+    return announce(combine_team(own_fields(phase, combine_lanes(pack)), thread, member, 1u), thread);
 }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) grid: vec3u, thread: Thread) {
-    let task = (group.y * grid.x + group.x) * TEAMS + thread.index / TEAM;
+    let task = (group.y * grid.x + group.x) * TEAMS + thread_number(thread) / TEAM;
+    let member = thread_number(thread) % TEAM;
     let row = seek_outer(task);
     // A team with no row still has to reach the barriers.
     let end = select(0u, params.loads, task < params.rows);
+
+    // Loops over `held` have a constant length, so that compilers unroll them and use registers.
+    if HOLDS == 1u {
+        var at = seek_inner(row, member);
+        for (var k = 0u; k < HELD; k++) {
+            if member + k * TEAM < end { held[k] = fetch(at); }
+            at = advance(at);
+        }
+    }
 
     if HAS_PHASE_2 == 1u { totals[2] = total_of(2u, row, end, thread); }
     if HAS_PHASE_1 == 1u { totals[1] = total_of(1u, row, end, thread); }
     totals[0] = total_of(0u, row, end, thread);
 
-    let member = thread.index % TEAM;
     var at = seek_inner(row, member);
-    for (var n = member; n < end; n += TEAM) {
-        store(at, Pack());
-        at = advance(at);
+    if HOLDS == 0u {
+        for (var n = member; n < end; n += TEAM) {
+            store(at, Pack());
+            at = advance(at);
+        }
+    }
+    if HOLDS == 1u {
+        for (var k = 0u; k < HELD; k++) {
+            if member + k * TEAM < end {
+                elements = held[k];
+                store(at, Pack());
+            }
+            at = advance(at);
+        }
     }
 }

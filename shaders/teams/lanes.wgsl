@@ -4,9 +4,9 @@
 const TEAM = 8u;
 
 struct Item { f0: f32 }
-fn combine(item: Item, other: Item) -> Item { return item; }
-// The item of the thread whose number in the subgroup differs by these bits.
-fn shuffle(item: Item, bits: u32) -> Item { return item; }
+
+// From butterfly.wgsl.
+fn butterfly(item: Item, lane: u32, count: u32) -> Item { return item; }
 
 // ---- Generated code replaces everything above this line. ----
 
@@ -15,21 +15,11 @@ struct Thread {
     @builtin(subgroup_invocation_id) lane: u32,
 }
 
-// Every member gets the team's result. The two threads of a pair combine their items in the same
-// order, so that they round alike.
+fn thread_number(thread: Thread) -> u32 { return thread.index; }
+
+// Every member gets the team's result.
 fn combine_team(item: Item, thread: Thread, member: u32, spacing: u32) -> Item {
-    var total = item;
-    for (var bits = 1u; bits < TEAM; bits *= 2u) {
-        let other = shuffle(total, bits);
-        var low = total;
-        var high = other;
-        if (thread.lane & bits) != 0u {
-            low = other;
-            high = total;
-        }
-        total = combine(low, high);
-    }
-    return total;
+    return butterfly(item, thread.lane, TEAM);
 }
 
 fn announce(total: Item, thread: Thread) -> Item { return total; }

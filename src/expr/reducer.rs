@@ -3,6 +3,7 @@
 use num_complex::Complex;
 
 use super::operator::Operator;
+use super::ssa::Value;
 use super::table::Function;
 use crate::dtype::{Constant, DType, Kind};
 
@@ -62,6 +63,37 @@ impl Operator {
         expr.results = [0, 1].map(|n| expr.apply(Function::Where, &[wins, b[n], a[n]])).into();
         operator.push_neutral(Reducer::Max.identity(key));
         operator.push_neutral(Reducer::Min.identity(DType::U32));
+        operator
+    }
+
+    /// On (maximum, pivot, sum of `exp(x - pivot)`, sum of `exp(x - maximum)`). The last field is made
+    /// anew from the others, so compilers leave it out of a loop.
+    ///
+    /// The pivot is an element within 1 of the maximum. If it followed every rise of the maximum, a
+    /// slowly rising row would have its sum scaled, and rounded, once more for each element.
+    pub fn exponentials(dtype: DType) -> Operator {
+        use Function::{Add, Equal, Exp, Less, Maximum, Multiply, Subtract, Where};
+        let (mut operator, [a, b]) = Operator::on(&[dtype; 4], true);
+        let expr = &mut operator.combine;
+        let [zero, one] =
+            [0, 1].map(|n| expr.push(dtype, Value::Literal(Constant::whole(n, dtype))));
+        let (most, reach) = (expr.apply(Maximum, &[a[0], b[0]]), expr.apply(Add, &[a[1], one]));
+        let moves = expr.apply(Less, &[reach, b[0]]);
+        let [[pivot, kept], [other, scaled]] = [[&b, &a], [&a, &b]]
+            .map(|[x, y]| [1, 2].map(|n| expr.apply(Where, &[moves, x[n], y[n]])));
+        // Two pivots of -inf, as in a masked stretch of a row, must not give NaN.
+        let (tied, gap) =
+            (expr.apply(Equal, &[other, pivot]), expr.apply(Subtract, &[other, pivot]));
+        let gap = expr.apply(Where, &[tied, zero, gap]);
+        let scale = expr.apply(Exp, &[gap]);
+        let added = expr.apply(Multiply, &[scaled, scale]);
+        let sum = expr.apply(Add, &[kept, added]);
+        let lag = expr.apply(Subtract, &[pivot, most]);
+        let scale = expr.apply(Exp, &[lag]);
+        expr.results = vec![most, pivot, sum, expr.apply(Multiply, &[sum, scale])];
+        for reducer in [Reducer::Max, Reducer::Max, Reducer::Sum, Reducer::Sum] {
+            operator.push_neutral(reducer.identity(dtype));
+        }
         operator
     }
 

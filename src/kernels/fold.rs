@@ -83,14 +83,25 @@ impl Fold {
 }
 
 impl Builder<'_> {
-    pub(super) fn reduce_strategy(&self, threads: u64, team: u64) -> ReduceStrategy {
-        match self.device.subgroups.filter(|_| team == threads) {
-            Some([least, most]) if least == threads && most == threads => ReduceStrategy::Lanes,
-            Some(_) if threads >= self.device.profile().subgroup_least_threads => {
-                ReduceStrategy::Subgroups
+    /// How teams combine their items, and the constants for that. Along rows, the members of a team are
+    /// neighbours.
+    pub(super) fn teams(
+        &self,
+        threads: u64,
+        team: u64,
+        along_rows: bool,
+    ) -> (ReduceStrategy, Vec<(&'static str, u32)>) {
+        let profile = self.device.profile();
+        let are_neighbours = team == threads || along_rows && team > 1;
+        let (strategy, own) = match self.device.subgroups.filter(|_| are_neighbours) {
+            Some(sizes) if sizes == [team; 2] && team == threads => (ReduceStrategy::Lanes, None),
+            Some([least, _]) if threads >= profile.subgroup_least_threads => {
+                (ReduceStrategy::Subgroups, Some(("LEAST_LANES", least.max(1))))
             }
-            _ => ReduceStrategy::Tree,
-        }
+            _ => (ReduceStrategy::Tree, Some(("FAN_IN", profile.tree_fan_in))),
+        };
+        let shared = [("THREADS", threads), ("TEAM", team), ("ALONG_ROWS", along_rows.into())];
+        (strategy, shared.into_iter().chain(own).map(|(name, n)| (name, n as u32)).collect())
     }
 
     /// Scratch for an item from each part of each fold: an operand for each field, with the kept axes

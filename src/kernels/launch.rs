@@ -78,10 +78,8 @@ impl Builder<'_> {
         let buffers = (key.bindings.len() + usize::from(key.has_checks())) as u64;
         within_limit("eval", buffers, "buffers in one kernel", self.device.max_bindings as u64)?;
         let mut traffic = [0; 2];
-        for (k, &Laned(stage, _)) in laned().enumerate() {
-            // What another hook has just read is in the cache.
-            let is_new = |x: &&Operand| !launch.loads[..k].iter().any(|l| l.0.reads.contains(x));
-            traffic[0] += stage.reads.iter().filter(is_new).map(Operand::bytes).sum::<u64>();
+        for &Laned(stage, _) in laned() {
+            traffic[0] += stage.reads.iter().map(Operand::bytes).sum::<u64>();
             traffic[1] += stage.writes.iter().map(Operand::bytes).sum::<u64>();
             for (n, table) in stage.tables.iter().enumerate() {
                 let reached = count(launch.extents).saturating_mul(table.element_bytes as u64);

@@ -49,7 +49,12 @@ impl Builder<'_> {
         Job::fold(partials, fold.operator.clone(), std::mem::replace(&mut fold.store, store)).into()
     }
 
-    fn launch_fold(&mut self, mut fold: Fold, config: &LaunchConfig, parts: usize) -> Result<()> {
+    pub(super) fn launch_fold(
+        &mut self,
+        mut fold: Fold,
+        config: &LaunchConfig,
+        parts: usize,
+    ) -> Result<()> {
         // The template numbers parts by a new first axis.
         for layout in fold.load.layouts() {
             layout.axes.insert(0, Axis::new(parts, 0));
@@ -64,15 +69,12 @@ impl Builder<'_> {
         let lane_axis = config.lane_axis + 1;
         let ragged = along_rows && !fold.shape[lane_axis].is_multiple_of(4);
         let tasks = config.tasks * parts as u64;
+        let (strategy, mut constants) = self.teams(threads, team, along_rows);
+        constants
+            .extend([("IN_ORDER", (!fold.operator.commutative).into()), ("RAGGED", ragged.into())]);
         self.launch(Launch {
-            template: Template::Reduce(self.reduce_strategy(threads, team)),
-            constants: vec![
-                ("THREADS", threads as u32),
-                ("TEAM", team as u32),
-                ("ALONG_ROWS", along_rows.into()),
-                ("IN_ORDER", (!fold.operator.commutative).into()),
-                ("RAGGED", ragged.into()),
-            ],
+            template: Template::Reduce(strategy),
+            constants,
             settings: vec![("tasks", tasks), ("loads", loads), ("loads_per_part", loads_per_part)],
             extents: &fold.shape,
             outer: fold.kept + 1,
@@ -129,8 +131,9 @@ fn team_shape(
     match (fold.operator.commutative, along_rows) {
         (false, true) => profile.reduce_rows_in_order,
         (false, false) => profile.reduce_columns_in_order,
-        (true, true) if tasks < profile.reduce_rows.team => profile.reduce_rows,
-        (true, true) => if_short(profile.reduce_short_rows).unwrap_or(profile.reduce_rows),
+        (true, true) => if_short(profile.reduce_short_rows)
+            .filter(|short| short.team > 1 || tasks >= profile.reduce_rows.team)
+            .unwrap_or(profile.reduce_rows),
         (true, false) => if_short(profile.reduce_short_columns).unwrap_or_else(|| {
             let (mut shape, columns) = (profile.reduce_columns, fold.shape[fold.kept - 1] as u64);
             shape.team /= tasks.next_power_of_two().min(profile.reduce_columns_abreast);

@@ -1,5 +1,10 @@
 //! Maps that fold their own rows first, such as a softmax.
 
+mod held;
+mod parts;
+
+use self::held::Held;
+use self::parts::Parts;
 use super::algorithm::{Algorithm, Job, Pattern, Traits};
 use super::builder::Builder;
 use super::launch::{Launch, With, stops};
@@ -10,7 +15,7 @@ use crate::dtype::{Constant, DType};
 use crate::error::Result;
 use crate::expr::{Operator, Value};
 use crate::layout::{Axis, Layout, collapse, count, sort_axes};
-use crate::program::{Capabilities, Template};
+use crate::program::{Capabilities, Template, TuningProfile};
 
 /// A map whose rows, the axes after so many, are folded first. The job has a load and an operator
 /// for each phase, and a load may use the [`Value::Total`]s of higher phases. All operands have all
@@ -45,25 +50,38 @@ impl Algorithm for Rowwise {
         let large = profile.rowwise_large_team.filter(|_| packs > shape.team * budget);
         let (threads, team) =
             large.map_or((shape.threads, shape.team_for(packs)), |team| (team, team));
-        if packs > team * budget || has_transposed_operand(&job, kept) {
+        let wants_parts = profile.rowwise_parts.is_some()
+            && !Rowwise::suits_teams(profile, rows, count(&job.shape[kept..]));
+        let is_transposed = has_transposed_operand(&job, kept);
+        if packs > team * budget || wants_parts || is_transposed {
+            if !is_transposed && let Some(parts) = Parts::of(&job, kept, budget, profile) {
+                return parts.emit(builder, job.store);
+            }
             let (reduce, map): (Emit, Emit) =
                 (|b, job| Reduce.run(b, job), |b, job| Map.run(b, job));
             return Rowwise(kept).phase_by_phase(builder, job, reduce, map);
         }
 
+        let held = Held::of(&job, kept, packs, shape, profile).filter(|held| {
+            held.packs <= budget && held.packs * u64::from(cost(&job)) <= profile.rowwise_held_cost
+        });
+        let team = held.as_ref().map_or(team, |held| held.team);
+        let (strategy, mut constants) = builder.teams(threads, team, true);
+        constants.extend([
+            ("IN_ORDER", 0),
+            ("RAGGED", (!job.shape[last].is_multiple_of(4)).into()),
+            ("HAS_PHASE_1", (job.loads.len() > 1).into()),
+            ("HAS_PHASE_2", (job.loads.len() > 2).into()),
+            ("HOLDS", held.is_some().into()),
+            ("HELD", held.as_ref().map_or(0, |held| held.packs as u32)),
+        ]);
         let operator = share_one_item(&mut job);
-        let loads: Vec<_> = job.loads.iter().map(|load| Laned(load, Some(last))).collect();
+        let fetch = held.map(|held| held.take_reads(&mut job));
+        let loads: Vec<_> =
+            job.loads.iter().chain(&fetch).map(|load| Laned(load, Some(last))).collect();
         builder.launch(Launch {
-            template: Template::Rowwise(builder.reduce_strategy(threads, team)),
-            constants: vec![
-                ("THREADS", threads as u32),
-                ("TEAM", team as u32),
-                ("ALONG_ROWS", 1),
-                ("IN_ORDER", 0),
-                ("RAGGED", (!job.shape[last].is_multiple_of(4)).into()),
-                ("HAS_PHASE_1", (loads.len() > 1).into()),
-                ("HAS_PHASE_2", (loads.len() > 2).into()),
-            ],
+            template: Template::Rowwise(strategy),
+            constants,
             settings: vec![("rows", rows), ("loads", packs)],
             extents: &job.shape,
             outer: kept,
@@ -78,6 +96,12 @@ impl Algorithm for Rowwise {
 }
 
 impl Rowwise {
+    /// Whether so many rows of this length keep a device busy with at most a workgroup for each.
+    pub fn suits_teams(profile: &TuningProfile, rows: u64, len: u64) -> bool {
+        let are_many = rows >= profile.rowwise_many_rows;
+        len <= if are_many { profile.rowwise_long_row } else { profile.rowwise_short_row }
+    }
+
     /// For rows that do not suit a team each: a reduction for each phase, and then a map.
     pub fn phase_by_phase(
         self,

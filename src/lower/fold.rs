@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{unroll, variance};
+use super::{centred, unroll, variance};
 use crate::dtype::{DType, Kind};
 use crate::expr::{Function, Operator, Reducer, Sweep};
 use crate::ir::{Expense, Kernel, Tensor};
@@ -21,6 +21,11 @@ pub(super) fn reduce<'a>(
 ) -> Results<'a> {
     let inputs: SmallVec<[_; 1]> = inputs.iter().map(readable).collect();
     let x = &inputs[0];
+    if *fold == Fold::Sum
+        && let Some(sum) = centred::sum(x, kept)
+    {
+        return smallvec![sum];
+    }
     let last_field = |operator, fields: &[Tensor<'a>]| {
         reduce_items(operator, fields, fields.len() - 1, kept, is_inner).remove(0)
     };

@@ -2,6 +2,7 @@
 //! and the device's capabilities in view. `plan` calls it.
 
 mod bins;
+mod centred;
 mod constants;
 mod contract;
 mod convolve;

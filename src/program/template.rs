@@ -18,13 +18,18 @@ macro_rules! template_table {
             /// Folds the inner axes, with a team of threads for each result.
             Reduce(ReduceStrategy): "reduce",
                 Tree ["reduce", "folding", "teams/tree"],
-                Subgroups ["reduce", "folding", "teams/subgroups"],
-                Lanes ["reduce", "folding", "teams/lanes"];
+                Subgroups ["reduce", "folding", "teams/subgroups", "teams/butterfly"],
+                Lanes ["reduce", "folding", "teams/lanes", "teams/butterfly"];
             /// A map that first folds its own rows, such as a softmax.
             Rowwise(ReduceStrategy): "rowwise",
                 Tree ["rowwise", "folding", "teams/tree", "teams/announce"],
-                Subgroups ["rowwise", "folding", "teams/subgroups", "teams/announce"],
-                Lanes ["rowwise", "folding", "teams/lanes"];
+                Subgroups ["rowwise", "folding", "teams/subgroups", "teams/butterfly"],
+                Lanes ["rowwise", "folding", "teams/lanes", "teams/butterfly"];
+            /// A map that first combines the items that a reduction has left for the parts of its rows.
+            RowParts(ReduceStrategy): "map",
+                Tree ["row_parts", "teams/tree", "teams/announce"],
+                Subgroups ["row_parts", "teams/subgroups", "teams/butterfly"],
+                Lanes ["row_parts", "teams/lanes", "teams/butterfly"];
             /// Combines each item with all before it along an axis, with a thread for each part.
             ScanSerial: "scan", ["scan/serial"];
             /// A scan with a team for each part of a row, which shuffles within subgroups.
@@ -104,7 +109,7 @@ template_table!(define_template);
 pub(crate) enum ReduceStrategy {
     /// By a tree in workgroup memory.
     Tree,
-    /// By shuffles within each subgroup, and then through workgroup memory.
+    /// By shuffles within each subgroup, and through workgroup memory where a team spans several.
     Subgroups,
     /// By shuffles alone, where the team, the workgroup and the subgroup are the same threads.
     Lanes,

@@ -246,6 +246,9 @@ profiles! {
     rowwise_short_row: u64 = 4096;
     /// A map folds its own longer rows only if there are this many, enough to fill a GPU.
     rowwise_many_rows: u64 = 256;
+    /// The longest row that a softmax passes over twice before its store, if it has a running maximum for
+    /// longer rows. Two passes take less arithmetic, and such a row is held in registers.
+    two_pass_row: Option<u64> = Some(8192), None;
     /// A longer row than this leaves the cache before a map's next pass over the row.
     rowwise_long_row: u64 = 1 << 16;
     /// A software driver spends more on starting shorter rows than fusing their folds saves.
@@ -327,8 +330,10 @@ profiles! {
 
     /// Rows shorter than this fill no two packs, and are better folded side by side.
     fold_least_row: usize = 8;
-    /// Workgroups of this size or more repay subgroup operations before their tree.
+    /// Teams use subgroups in workgroups of this size or more, in which every subgroup is full.
     subgroup_least_threads: u64 = 128;
+    /// The items that a thread combines between two barriers, where a team has no subgroups.
+    tree_fan_in: u64 = 16, 2;
     /// Reductions along memory. A software driver's team is one SIMD register, with no barrier.
     reduce_rows: TeamShape = fitted_teams(4, 1024, [8, 4096]), whole_teams(8, 64, [256, 1024]);
     /// Reductions across memory. A part's most loads keep chains of float additions short.
@@ -338,9 +343,9 @@ profiles! {
     /// The elements that a part of a reduction across memory may span, if it is limited. So many
     /// lie in few enough pages for a processor's TLB.
     reduce_columns_span: Option<u64> = None, Some(64 << 10);
-    /// Rows of fewer loads than the most of this shape take a thread each, because a software
-    /// driver spends more on combining a team's results than on the row.
-    reduce_short_rows: Option<TeamShape> = None, Some(lone_threads(64, 1, [256, 256]));
+    /// Rows of fewer loads than the most of this shape. On a GPU even their teams share cache lines.
+    /// A software driver spends more on combining a team's results than on the row.
+    reduce_short_rows: Option<TeamShape> = Some(fitted_teams(1, 1, [16, 16])), Some(lone_threads(64, 1, [256, 256]));
     /// As `reduce_short_rows`, across memory.
     reduce_short_columns: Option<TeamShape> = None, Some(lone_threads(64, 1, [32, 32]));
     /// Reductions along memory that must keep their order, so that each thread folds a run. On a
@@ -350,6 +355,12 @@ profiles! {
     reduce_columns_in_order: TeamShape = lone_threads(64, 4096, [16, 64]), lone_threads(8, 1, [64, 64]);
     /// The team of a map that folds its own rows, where `reduce_rows` would pass `loop_iterations`.
     rowwise_large_team: Option<u64> = None, Some(64);
+    /// The packs of its row that each member of such a team holds in registers, until the team fills a workgroup.
+    rowwise_held_packs: u64 = 4;
+    /// The most registers in which a thread holds its share of a row. A processor has its cache instead.
+    rowwise_held_words: u64 = 64, 0;
+    /// Maps whose rows are too few or too long for a workgroup each, and so are folded in parts.
+    rowwise_parts: Option<TeamShape> = Some(whole_teams(256, 1024, [2, 4096])), None;
 
     /// Scans along memory. The most loads keep chains of float additions short. On a processor,
     /// parts that are no power of two fall in different cache sets.

@@ -8,7 +8,7 @@ use super::state::{Scheduler, Use};
 use crate::dtype::DType;
 use crate::expr::{Operator, Step, Value};
 use crate::ir::{Kernel, Kind, VertexId};
-use crate::kernels::Pattern;
+use crate::kernels::{Pattern, Rowwise};
 use crate::layout::{Layout, count};
 use crate::program::Side;
 
@@ -32,6 +32,8 @@ impl Scheduler<'_> {
         let kept = group.shape.strip_suffix(&shape[..])?.len();
         let (rows, len) = (count(&group.shape[..kept]), count(&shape));
         let phase_after = |u: &Use| if let Side::Load(n) = u.side { n + 1 } else { 0 };
+        let phase = uses.iter().map(phase_after).max().filter(|&phase| phase < MAX_PHASES)?;
+        let shared = self.shared_term(v, first.group, Side::Load(phase), &rows_of(first, kept));
         let suits = kernel.traits.pattern == Pattern::Reduction
             && kernel.operator.as_ref().is_some_and(|operator| self.can_share(operator))
             && along_memory
@@ -40,8 +42,8 @@ impl Scheduler<'_> {
             && first.layout.footprint() == rows
             && first.layout.axes[kept..].iter().all(|axis| axis.stride == 0)
             && group.phases.as_ref().is_none_or(|known| known.kept == kept)
-            && has_room(group, &kernel, item_words);
-        uses.iter().map(phase_after).max().filter(|&phase| suits && phase < MAX_PHASES)
+            && (shared.is_some() || has_room(group, &kernel, item_words));
+        suits.then_some(phase)
     }
 
     /// Whether an operator may share a kernel with other phases. They may run it on zeros, on which a
@@ -54,17 +56,13 @@ impl Scheduler<'_> {
         *commutative && combine.steps.iter().all(is_plain)
     }
 
-    /// Whether so many rows of this length are faster with one workgroup for each.
+    /// Whether so many rows of this length are faster when their map folds them.
     fn repays(&self, rows: u64, len: u64) -> bool {
         let profile = self.profile;
         let is_too_short =
             len < profile.rowwise_least_row && rows * len > profile.rowwise_small_array;
-        let longest = if rows >= profile.rowwise_many_rows {
-            profile.rowwise_long_row
-        } else {
-            profile.rowwise_short_row
-        };
-        !is_too_short && len <= longest
+        !is_too_short
+            && (profile.rowwise_parts.is_some() || Rowwise::suits_teams(profile, rows, len))
     }
 
     /// Whether a vertex that `uses` read again and again is better computed each time, because that
@@ -89,23 +87,37 @@ impl Scheduler<'_> {
         let (Kind::Kernel(kernel, field), Some(root)) = (&vertex.kind, self.fusion_root(v)) else {
             unreachable!("only a reduction has a phase")
         };
-        let (g, Layout { offset, axes }) = (uses[0].group, &uses[0].layout);
-        let kept = axes.len() - root.shape.len();
-        let rows = Layout { offset: *offset, axes: axes[..kept].into() };
-        let layouts = self.room_for(v, &Use { layout: rows, ..uses[0] }, 1, false)?;
-        let read = |(n, layout)| self.read(g, v, n, layout, Side::Load(phase));
-        let inputs = layouts.iter().enumerate().map(read).collect();
-
+        let (g, side) = (uses[0].group, Side::Load(phase));
+        let kept = uses[0].layout.rank() - root.shape.len();
+        let rows = rows_of(&uses[0], kept);
+        // The results of one reduction share its fields.
+        let all = match self.shared_term(v, g, side, &rows) {
+            Some(all) => all,
+            None => {
+                let layouts =
+                    self.room_for(v, &Use { layout: rows.clone(), ..uses[0] }, 1, false)?;
+                let read = |(n, layout)| self.read(g, v, n, layout, side);
+                let inputs = layouts.iter().enumerate().map(read).collect();
+                let group = &mut self.groups[g];
+                group.phases.get_or_insert(Phases { kept, item_words: 0 }).item_words +=
+                    root.item_words;
+                let all = group.add_family(field.family, side, &rows);
+                group.define(all, Term::Phase(phase, kernel.clone(), inputs), None, self.profile);
+                all
+            }
+        };
         let group = &mut self.groups[g];
         group.buffers.retain(|buffer| *buffer != v);
-        group.phases.get_or_insert(Phases { kept, item_words: 0 }).item_words += root.item_words;
-        group.operations += 1;
-        let all = group.push(Term::Phase(phase, kernel.clone(), inputs));
         for u in uses {
             group.define(u.term, Term::Field(all, field.index, vertex.dtype), None, self.profile);
         }
         Ok(())
     }
+}
+
+/// The layout by which a use reads one value for each row, the axes after the first `kept`.
+fn rows_of(Use { layout, .. }: &Use, kept: usize) -> Layout {
+    Layout { offset: layout.offset, axes: layout.axes[..kept].into() }
 }
 
 /// Whether a group's phases can take in a kernel whose item has so many words.

@@ -33,7 +33,7 @@ fn reductions_side_by_side_share_a_pass() {
 }
 
 #[test]
-fn a_softmax_is_one_kernel_along_rows_and_three_along_columns() {
+fn a_softmax_is_one_kernel_along_rows_and_two_along_columns() {
     let softmax = |order: [usize; 2]| {
         let mut t = Trace::default();
         let x = t.stored(F32, &[64, 64]).permuted(&order);
@@ -47,8 +47,7 @@ fn a_softmax_is_one_kernel_along_rows_and_three_along_columns() {
     assert_lines(softmax([0, 1]), "rowwise(subtract, exp, add, maximum, divide) s0 -> s1 (Output)");
     assert_lines(
         softmax([1, 0]),
-        "reduce(maximum) s0 -> s1 (Layouts)
-         reduce(subtract, exp, add) s0 s1 -> s3
+        "reduce(maximum, add, less, where, equal, subtract, exp, multiply) s0 -> s1 s3 (Broadcast, Shared)
          transpose(subtract, exp, divide) s0 s1 s3 -> s2 (Output)",
     );
 }

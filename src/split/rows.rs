@@ -24,7 +24,9 @@ pub(super) fn whole_rows(
 pub(super) fn folded_rows(builder: &mut Builder<'_>, job: Job, kept: usize) -> Result<()> {
     let (limit, others) = (builder.device.max_binding_bytes, |axis| axis < kept);
     let row_reach = |x: &Operand| (kept..job.shape.len()).map(|axis| reach(x, axis)).sum::<u64>();
-    if !job.operands().any(|operand| builder.is_large(operand) && row_reach(operand) > limit / 2) {
+    let is_spread = job.operands().any(|x| builder.is_large(x) && row_reach(x) > limit / 2);
+    let row_work = Rowwise(kept).work(&job, builder.device) / u128::from(count(&job.shape[..kept]));
+    if !is_spread && row_work <= builder.device.profile().max_work.into() {
         return independent(builder, &Rowwise(kept), job, &others);
     }
     let item: u64 = job.operators.iter().map(Operator::item_bytes).sum();

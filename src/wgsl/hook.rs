@@ -22,7 +22,12 @@ pub(super) fn define(out: &mut String, key: &Key) {
     emit!(out, "alias Pack = array<Item, 4>;");
     for (n, hook) in key.loads.iter().enumerate() {
         let is_item = hook.expr.result_dtypes().eq(key.loads[0].expr.result_dtypes());
-        let item = if is_item && key.template != Template::Raw {
+        let item = if fetch_hook(key) == Some(n) {
+            emit!(out, "var<private> elements: array<Element, 4>;");
+            emit!(out, "var<private> held: array<array<Element, 4>, HELD>;");
+            emit!(out, "fn fetch(at: Index) -> array<Element, 4> {{ return load{n}(at); }}");
+            "Element".into()
+        } else if is_item && key.template != Template::Raw {
             "Item".into()
         } else {
             format!("Input{n}")
@@ -58,6 +63,12 @@ pub(super) fn define(out: &mut String, key: &Key) {
     emit!(out, "}}");
 }
 
+/// If a map holds its rows in registers, the load hook that reads them. Its results are the item of
+/// every other hook.
+fn fetch_hook(key: &Key) -> Option<usize> {
+    key.constants.contains(&("HOLDS", 1)).then(|| key.loads.len() - 1)
+}
+
 /// naga writes an array and its alias as different types, so a pack is always spelled `Pack`.
 fn array_of(item: &str, len: usize) -> String {
     if (item, len) == ("Item", 4) { "Pack".into() } else { format!("array<{item}, {len}>") }
@@ -84,17 +95,21 @@ fn define_struct(out: &mut String, name: &str, dtypes: impl Iterator<Item = DTyp
 /// how many lanes there are.
 fn open_hook(out: &mut String, key: &Key, side: Side, results: &str) -> usize {
     let (hook, name) = (key.hook(side), hook_name(side));
-    let (item, signature) = match side {
+    let (mut item, signature) = match side {
         Side::Load(_) => (None, format!("(at: Index) -> {}", array_of(results, 4))),
-        Side::Store => (Some("item: Item".to_string()), "(at: Index, pack: Pack)".into()),
+        Side::Store => (Some(("Item", "pack")), "(at: Index, pack: Pack)".into()),
     };
+    if fetch_hook(key).is_some_and(|n| side != Side::Load(n)) {
+        item = Some(("Element", "elements"));
+    }
     let operands = || hook.reads.iter().enumerate().map(|(n, read)| (operand_name(side, n), read));
     let typed =
         operands().map(|(x, read)| format!("{x}: {}", memory::bits_type(read.element_bytes)));
     // A lane past the end of its axis computes with junk, which must leave no trace.
     let has_effect = |step: &Step| matches!(step.value, Value::Scatter(..) | Value::Check(..));
     let live = hook.expr.steps.iter().any(has_effect).then(|| "live: bool".to_string());
-    let parameters = list(item.iter().cloned().chain(typed).chain(live.clone()));
+    let parameters =
+        list(item.iter().map(|(ty, _)| format!("item: {ty}")).chain(typed).chain(live.clone()));
     define_function(out, key, side, &hook.expr, &scalar_name(side), &parameters, results);
 
     memory::define_lanes(out, key, side);
@@ -103,7 +118,7 @@ fn open_hook(out: &mut String, key: &Key, side: Side, results: &str) -> usize {
         memory::read(out, key, side, n);
     }
     let call = |lane: &str| {
-        let item = item.iter().map(|_| format!("pack[{lane}]"));
+        let item = item.iter().map(|(_, pack)| format!("{pack}[{lane}]"));
         let elements = operands().map(|(x, _)| format!("{x}[{lane}]"));
         let live = live.iter().map(|_| format!("{lane} < lanes"));
         format!("{}({})", scalar_name(side), list(item.chain(elements).chain(live)))
@@ -140,7 +155,7 @@ fn define_operator(out: &mut String, key: &Key, combine: &Expr, neutral: &Expr) 
         define_own_fields(out, key);
     }
     let shuffles = match key.template {
-        Template::Reduce(strategy) | Template::Rowwise(strategy) => {
+        Template::Reduce(strategy) | Template::Rowwise(strategy) | Template::RowParts(strategy) => {
             strategy != ReduceStrategy::Tree
         }
         template => matches!(template, Template::ScanSubgroups | Template::LookBackSubgroups),
@@ -159,7 +174,8 @@ fn define_operator(out: &mut String, key: &Key, combine: &Expr, neutral: &Expr) 
 /// literals in the phase's load.
 fn define_own_fields(out: &mut String, key: &Key) {
     emit!(out, "\nfn own_fields(phase: u32, item: Item) -> Item {{\n    var own = Item();");
-    for (phase, Hook { expr, .. }) in key.loads.iter().enumerate() {
+    let phases = &key.loads[..fetch_hook(key).unwrap_or(key.loads.len())];
+    for (phase, Hook { expr, .. }) in phases.iter().enumerate() {
         for (n, &id) in expr.results.iter().enumerate() {
             if !matches!(expr.step(id).value, Value::Literal(_)) {
                 emit!(out, "    if phase == {phase}u {{ own.f{n} = item.f{n}; }}");

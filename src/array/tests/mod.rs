@@ -11,6 +11,7 @@ mod refusals;
 mod scan;
 mod scatter;
 mod sort;
+mod rows;
 mod trace;
 mod uploads;
 mod watchdog;

@@ -42,6 +42,11 @@ impl Access {
 
     /// The most words in one bank, among threads that are served together.
     pub fn conflicts(&self) -> usize {
+        // No instruction moves an item of three or five words, so it goes a word at a time.
+        if !self.site.bytes.is_power_of_two() {
+            let site = Site { bytes: 4, ..self.site };
+            return Access { site, starts: self.starts.clone() }.conflicts();
+        }
         let in_one_bank = |starts: &[u32]| {
             let words = self.words(starts);
             (0..BANKS).map(move |bank| words.iter().filter(|&word| word % BANKS == bank).count())
