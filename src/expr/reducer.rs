@@ -76,7 +76,7 @@ impl Operator {
         let (mut operator, [a, b]) = Operator::on(&[dtype; 4], true);
         let expr = &mut operator.combine;
         let [zero, one] =
-            [0, 1].map(|n| expr.push(dtype, Value::Literal(Constant::whole(n, dtype))));
+            [0.0, 1.0].map(|n| expr.push(dtype, Value::Literal(Constant::nearest(n, dtype))));
         let (most, reach) = (expr.apply(Maximum, &[a[0], b[0]]), expr.apply(Add, &[a[1], one]));
         let moves = expr.apply(Less, &[reach, b[0]]);
         let [[pivot, kept], [other, scaled]] = [[&b, &a], [&a, &b]]

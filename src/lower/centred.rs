@@ -42,7 +42,7 @@ fn saves_a_read(x: &Tensor<'_>, kept: usize) -> bool {
 
 /// The sum of `exp(x - max(x))`.
 fn exponentials<'a>(x: &Tensor<'a>, kept: usize) -> Tensor<'a> {
-    let one = x.builder.constant(Constant::whole(1, x.dtype), &x.shape());
+    let one = x.builder.constant(Constant::nearest(1.0, x.dtype), &x.shape());
     let kernel = Kernel::new(Reduce, Some(Operator::exponentials(x.dtype)));
     let fields = [x.clone(), x.clone(), one.clone(), one];
     x.builder.run(kernel, &fields)(fields.len() - 1, x.dtype, &x.shape()[..kept])
@@ -52,7 +52,7 @@ fn exponentials<'a>(x: &Tensor<'a>, kept: usize) -> Tensor<'a> {
 /// distance from that mean adds.
 fn squares<'a>(x: &Tensor<'a>, centre: &Tensor<'a>) -> Tensor<'a> {
     // No difference of halves overflows, so a sum that does is infinite and not NaN.
-    let weight = x.builder.constant(Constant::whole(4, x.dtype), &x.shape());
+    let weight = x.builder.constant(Constant::nearest(4.0, x.dtype), &x.shape());
     let (operator, fields) = variance::items(&x.multiply(0.5), &weight);
     let field = x.builder.run(Kernel::new(Reduce, Some(operator)), &fields);
     let [weight, pivot, offset, squares] = [0, 1, 2, 3].map(|n| field(n, x.dtype, &centre.shape()));
