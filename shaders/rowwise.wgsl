@@ -72,15 +72,21 @@ fn load_in(phase: u32, at: Index) -> Pack {
     return load(at);
 }
 
+// Makes the kth pack that the member holds the one that hooks see. Compilers keep `held` in registers
+// only if its indices are constants, as they become once a short loop is unrolled.
+fn recall(k: u32) {
+    for (var place = 0u; place < HELD; place++) {
+        if HOLDS == 1u && place == k { elements = held[place]; }
+    }
+}
+
 // A member's share of a phase, from the packs that the member holds.
 fn fold_held(phase: u32, row: Index, member: u32, end: u32) -> Pack {
     var total = Pack(identity(), identity(), identity(), identity());
     var at = seek_inner(row, member);
-    for (var k = 0u; k < HELD; k++) {
-        if HOLDS == 1u && member + k * TEAM < end {
-            elements = held[k];
-            total = combine_packs(total, load_within_row(phase, at));
-        }
+    for (var k = 0u; member + k * TEAM < end; k++) {
+        recall(k);
+        total = combine_packs(total, load_within_row(phase, at));
         at = advance(at);
     }
     return total;
@@ -102,7 +108,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) grid: vec3
     // A team with no row still has to reach the barriers.
     let end = select(0u, params.loads, task < params.rows);
 
-    // Loops over `held` have a constant length, so that compilers unroll them and use registers.
     if HOLDS == 1u {
         var at = seek_inner(row, member);
         for (var k = 0u; k < HELD; k++) {
@@ -116,19 +121,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) grid: vec3
     totals[0] = total_of(0u, row, end, thread);
 
     var at = seek_inner(row, member);
-    if HOLDS == 0u {
-        for (var n = member; n < end; n += TEAM) {
-            store(at, Pack());
-            at = advance(at);
-        }
-    }
-    if HOLDS == 1u {
-        for (var k = 0u; k < HELD; k++) {
-            if member + k * TEAM < end {
-                elements = held[k];
-                store(at, Pack());
-            }
-            at = advance(at);
-        }
+    for (var n = member; n < end; n += TEAM) {
+        if HOLDS == 1u { recall(n / TEAM); }
+        store(at, Pack());
+        at = advance(at);
     }
 }

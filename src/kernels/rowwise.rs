@@ -62,9 +62,7 @@ impl Algorithm for Rowwise {
             return Rowwise(kept).phase_by_phase(builder, job, reduce, map);
         }
 
-        let held = Held::of(&job, kept, packs, shape, profile).filter(|held| {
-            held.packs <= budget && held.packs * u64::from(cost(&job)) <= profile.rowwise_held_cost
-        });
+        let held = Held::of(&job, kept, packs, shape, profile).filter(|held| held.packs <= budget);
         let team = held.as_ref().map_or(team, |held| held.team);
         let (strategy, mut constants) = builder.teams(threads, team, true);
         constants.extend([
