@@ -47,8 +47,8 @@ fn a_softmax_is_one_kernel_along_rows_and_two_along_columns() {
     assert_lines(softmax([0, 1]), "rowwise(subtract, exp, add, maximum, divide) s0 -> s1 (Output)");
     assert_lines(
         softmax([1, 0]),
-        "reduce(maximum, add, less, where, equal, subtract, exp, multiply) s0 -> s1 s3 (Broadcast, Shared)
-         transpose(subtract, exp, divide) s0 s1 s3 -> s2 (Output)",
+        "reduce(maximum, add, less, where, equal, subtract, exp, multiply) s0 -> s1 s2 (Broadcast, Broadcast)
+         transpose(subtract, exp, divide) s0 s2 s1 -> s3 (Output)",
     );
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::trace::{self, Access, Site};
+use super::trace;
 use crate::array::Array;
 use crate::device::{Device, DeviceOptions};
 use crate::error::Result;
@@ -112,12 +112,7 @@ fn the_loads_of_a_softmax_are_those_that_it_reports() -> Result<()> {
             assert!((moved as f64 / reported as f64 - 1.0).abs() < 0.03, "{moved} for {reported}");
             let each = if gpu.capabilities().subgroups.is_some() { 1 } else { 3 };
             assert!(trace.barriers <= each * phases, "{} barriers", trace.barriers);
-            // An item of five words moves a word at a time.
-            for Access { site, starts } in
-                trace.accesses.into_iter().filter(|x| x.site.in_workgroup)
-            {
-                assert_eq!(Access { site: Site { bytes: 4, ..site }, starts }.conflicts(), 1);
-            }
+            assert_eq!(trace.conflicts(), 1, "{shape:?}");
         }
     }
     Ok(())
