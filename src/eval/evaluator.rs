@@ -13,7 +13,7 @@ use crate::graph::{Node, Snapshot, State};
 use crate::ir::Input;
 use crate::lower::{chirp_spectrum, host_bytes};
 use crate::plan::{Plan, PlanCache};
-use crate::program::{Constants, DeferredError, Formula};
+use crate::program::{Constants, DeferredError};
 use crate::trace::Primitive;
 
 /// Evaluates the lazy arrays of one device.
@@ -95,7 +95,7 @@ impl Evaluator {
     pub(super) fn compile(&self, plan: &Plan) -> Result<Compiled> {
         for &input in &plan.inputs {
             if let Input::Constants(constants) = input
-                && let Formula::ChirpSpectrum { .. } = constants.formula
+                && constants.needs_device()
             {
                 self.compile(&self.plan_of_constants(constants)?)?;
             }

@@ -25,7 +25,7 @@ mod work;
 pub(crate) use algorithm::{Algorithm, Job, Pattern, Traits};
 pub(crate) use atomic_scatter::AtomicScatter;
 pub(crate) use builder::Builder;
-pub(crate) use fourier::{Fft, RealSide, digit_reversal, radices};
+pub(crate) use fourier::{Fft, RealSide, Stockham, digit_reversal, radices};
 pub(crate) use launch::MAX_GRID_SIDE;
 pub(crate) use map::Map;
 pub(crate) use product::Product;

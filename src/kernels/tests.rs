@@ -396,7 +396,7 @@ fn every_kind_of_transform_translates() {
             Fft { axis, real, radices: radices(840).unwrap() }.run(builder, job).unwrap();
         }
     });
-    for template in [Template::Fourier, Template::FourierCompact] {
+    for template in [Template::Fourier, Template::FourierCompact, Template::FourierStockham] {
         assert!(keys.iter().any(|key| key.template == template), "{template:?}");
     }
 }

@@ -9,7 +9,7 @@ use super::pad::pad_with_zeros;
 use crate::dtype::{DType, Kind};
 use crate::error::{Result, within_limit};
 use crate::ir::{Builder, Graph, Kernel, Tensor};
-use crate::kernels::{Fft, RealSide, radices};
+use crate::kernels::{Fft, RealSide, Stockham, radices};
 use crate::layout::Layout;
 use crate::program::{Capabilities, Constants, Formula};
 use crate::trace::{Fourier, Scaling, Sides};
@@ -169,11 +169,14 @@ fn in_one_kernel<'a>(
         RealSide::Input => (2 * len, 2 * len),
         RealSide::Output => (2 * len, len + 1),
     };
-    let inputs = [
+    let mut inputs = vec![
         x.narrow(axis, 0, read.min(x.len(axis))),
         constants(x, Formula::Roots { order, step: 1 }, order),
-        x.builder.constants(Constants { formula: Formula::DigitReversal, dtype: DType::U32, len }),
     ];
+    if Stockham::new(len, x.dtype, x.builder.device).is_none() {
+        let reversal = Constants { formula: Formula::DigitReversal, dtype: DType::U32, len };
+        inputs.push(x.builder.constants(reversal));
+    }
     let result = x.builder.run(Kernel::new(Fft { axis, real, radices }, None), &inputs);
     Some(result(0, x.dtype, &x.shape_with(axis, kept)))
 }

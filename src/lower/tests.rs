@@ -124,8 +124,7 @@ fn a_transform_takes_one_kernel_if_its_row_fits_workgroup_memory() {
         listing(&fft(1000)),
         "v0: complex64 [1000] = input
          v1: complex64 [1000] = constants
-         v2: uint32 [1000] = constants
-         v3: complex64 [1000] = Fft v0 v1 v2",
+         v2: complex64 [1000] = Fft v0 v1",
     );
     assert_eq!(algorithms(&fft(4096)), ["Fft"; 2]);
     let roomy = Capabilities { workgroup_bytes: 32 << 10, ..Capabilities::webgpu() };

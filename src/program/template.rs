@@ -69,6 +69,8 @@ macro_rules! template_table {
             /// Fourier transforms with one looped butterfly, which compiles faster where floats are
             /// emulated.
             FourierCompact: "fft", ["fourier/rows", "fourier/compact"];
+            /// Fourier transforms that pass through registers, with one kernel for most lengths.
+            FourierStockham: "fft", ["fourier/stockham", "fourier/slots"];
             /// No template at all: the injected code of a raw kernel is the algorithm.
             Raw: "raw", [];
             /// A transpose through a tile in workgroup memory.

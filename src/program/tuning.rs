@@ -440,7 +440,10 @@ profiles! {
     /// An operand at an odd offset whose every element is used this often repays an aligned copy.
     product_aligns_from: Option<u64> = None, Some(256);
 
-    /// Short rows of a transform share a workgroup until they have this many elements.
+    /// The tile that the rows of a Stockham transform share, with a thread for each 16 elements. A
+    /// software driver does better in place, with few threads and only the butterflies that it needs.
+    stockham_tile_bytes: Option<usize> = Some(32 << 10), None;
+    /// Short rows of a transform in place share a workgroup until they have this many elements.
     fourier_tile: usize = 1024;
     /// Columns that are transformed together, so that their loads share cache lines.
     fourier_columns_abreast: usize = 16;

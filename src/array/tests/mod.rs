@@ -7,6 +7,7 @@ mod copies;
 mod folding;
 mod half;
 mod product;
+mod fourier;
 mod refusals;
 mod scan;
 mod scatter;

@@ -14,6 +14,9 @@ def lengths(rng: Rng) -> Cases:
         yield c.expect(forward, half, c.op("fft.irfft", z, n=n), c.op("fft.hfft", z, n=n + 1))
     for n in [97, 5000]:
         yield single(f"fft/complex128/{n}", "fft.fft", spread(rng, n, "complex128"), norm=16)
+    # Rows past one workgroup, rows that need a larger workgroup, and a chirp too long for the host.
+    for shape in [(5, 1215), (37, 119), (2, 3553), (1, 16_411)]:
+        yield single(f"fft/tiles/{shape[1]}", "fft.fft", spread(rng, shape, "complex64"), norm=16)
     yield single("fft/columns", "fft.fft", spread(rng, (10_000, 3), "complex64"), axis=0, norm=16)
     yield single("fft/tiny-rows", "fft.ifft", spread(rng, (70_001, 2), "complex64"), norm=16)
     yield single("fft/three-passes", "fft.fft", spread(rng, 3**13, "complex64"), norm=16)

@@ -1,5 +1,9 @@
 //! Fourier transforms of rows that fit in workgroup memory.
 
+mod stockham;
+
+pub(crate) use stockham::Stockham;
+
 use super::algorithm::{Algorithm, Job, Pattern, Traits};
 use super::builder::Builder;
 use super::launch::{Launch, With};
@@ -29,7 +33,7 @@ const BUTTERFLIES: [(&str, &[usize]); 6] = [
 
 /// A forward transform, with no scaling. The input is cut or padded with zeros to the transform's
 /// length, and the output may be cut short. The loads are the complex rows, the roots of unity for a
-/// whole row, and the [`digit_reversal`].
+/// whole row, and the [`digit_reversal`] unless the length has a [`Stockham`] workgroup.
 #[derive(Clone, Debug)]
 pub(crate) struct Fft {
     pub axis: usize,
@@ -69,6 +73,65 @@ pub(crate) fn digit_reversal(len: usize) -> impl Iterator<Item = u32> {
     })
 }
 
+/// What differs between the kernels of a transform.
+struct Variant {
+    template: Template,
+    threads: u64,
+    tile: usize,
+    /// The rows of a workgroup.
+    together: u64,
+    radices: Vec<usize>,
+    constants: Vec<(&'static str, u32)>,
+    settings: Vec<(&'static str, u64)>,
+}
+
+impl Variant {
+    fn stockham(stockham: Stockham, rows: u64, across: [bool; 2]) -> Variant {
+        Variant {
+            template: Template::FourierStockham,
+            threads: stockham.threads as u64,
+            tile: stockham.tile,
+            together: stockham.rows.min(rows.next_power_of_two()),
+            radices: stockham.radices,
+            constants: vec![("LINE", stockham.line as u32)],
+            settings: vec![("loads_across", across[0].into()), ("stores_across", across[1].into())],
+        }
+    }
+
+    /// `budget` is the most elements that a thread may load and store.
+    fn in_place(
+        radices: &[usize],
+        rows: u64,
+        across: [bool; 2],
+        dtype: DType,
+        budget: u64,
+        device: &Capabilities,
+    ) -> Variant {
+        let (profile, len) = (device.profile(), radices.iter().product::<usize>());
+        // Several rows fill a tile, and give a column's loads neighbours.
+        let room = device.workgroup_bytes / dtype.size();
+        let tile = if across.contains(&true) { profile.fourier_columns_abreast * len } else { len }
+            .next_power_of_two();
+        let tile = tile.max(profile.fourier_tile).min(1 << room.ilog2()).max(len);
+        let is_emulated = device.emulates(dtype);
+        let is_needed = |served: &[usize]| radices.iter().any(|radix| served.contains(radix));
+        let butterflies =
+            BUTTERFLIES.map(|(name, served)| (name, (!is_emulated && is_needed(served)).into()));
+        let sides = [("LOADS_ACROSS", across[0].into()), ("STORES_ACROSS", across[1].into())];
+        let few = profile.fourier_few_threads.filter(|&threads| budget >= tile as u64 / threads);
+        let many = tile as u64 / profile.fourier_thread_elements;
+        Variant {
+            template: if is_emulated { Template::FourierCompact } else { Template::Fourier },
+            threads: few.unwrap_or(many.clamp(profile.fourier_least_threads, device.max_threads)),
+            tile,
+            together: ((tile / len) as u64).min(rows),
+            radices: radices.to_vec(),
+            constants: sides.into_iter().chain(butterflies).collect(),
+            settings: vec![],
+        }
+    }
+}
+
 impl Algorithm for Fft {
     fn traits(&self) -> Traits {
         Traits { pattern: Pattern::Rows(self.axis), has_hook_per_input: true, scratch_bindings: 0 }
@@ -93,7 +156,7 @@ impl Algorithm for Fft {
     fn emit(&self, builder: &mut Builder<'_>, job: Job) -> Result<()> {
         let Job { shape: input, mut loads, mut store, .. } = job;
         let (&Fft { axis, real, .. }, len) = (self, self.radices.iter().product::<usize>());
-        let (device, profile) = (builder.device, builder.device.profile());
+        let device = builder.device;
         let is_across =
             |layout: &Layout| layout.fastest_axis().is_some_and(|fastest| fastest != axis);
         let largest = loads[0].reads.iter().max_by_key(|read| read.bytes());
@@ -105,38 +168,28 @@ impl Algorithm for Fft {
         let (last, dtype) = (shape.len() - 1, loads[0].expr.result_dtypes().next().expect("a row"));
         let rows = count(&shape[..last]);
 
-        // Several rows fill a tile, and give a column's loads neighbours.
-        let room = device.workgroup_bytes / dtype.size();
-        let tile = if across.contains(&true) { profile.fourier_columns_abreast * len } else { len }
-            .next_power_of_two();
-        let tile = tile.max(profile.fourier_tile).min(1 << room.ilog2()).max(len);
-        let together = ((tile / len) as u64).min(rows);
-        let is_emulated = device.dialect.soft_floats && dtype.size() > 8;
-        let is_needed = |served: &[usize]| self.radices.iter().any(|radix| served.contains(radix));
-        let butterflies =
-            BUTTERFLIES.map(|(name, served)| (name, (!is_emulated && is_needed(served)).into()));
         let budget = builder.loop_budget(loads[0].expr.cost() + store.expr.cost());
-        let few = profile.fourier_few_threads.filter(|&threads| budget >= tile as u64 / threads);
-        let many = tile as u64 / profile.fourier_thread_elements;
-        let threads = few.unwrap_or(many.clamp(profile.fourier_least_threads, device.max_threads));
+        let Variant { template, threads, tile, together, radices, constants, settings } =
+            match Stockham::new(len, dtype, device) {
+                Some(stockham) => Variant::stockham(stockham, rows, across),
+                None => Variant::in_place(&self.radices, rows, across, dtype, budget, device),
+            };
         let packed =
             |radices: &[usize]| radices.iter().rfold(0, |word, &radix| word << 5 | radix as u64);
-        let (first, more) = self.radices.split_at(self.radices.len().min(6));
+        let (first, more) = radices.split_at(radices.len().min(6));
         builder.launch(Launch {
-            template: if is_emulated { Template::FourierCompact } else { Template::Fourier },
+            template,
             constants: [
                 ("THREADS", threads as u32),
                 ("TILE", tile as u32),
                 ("LAST", last as u32),
                 ("REAL_IN", (real == RealSide::Input).into()),
                 ("REAL_OUT", (real == RealSide::Output).into()),
-                ("LOADS_ACROSS", across[0].into()),
-                ("STORES_ACROSS", across[1].into()),
             ]
             .into_iter()
-            .chain(butterflies)
+            .chain(constants)
             .collect(),
-            settings: vec![
+            settings: [
                 ("rows", rows),
                 ("together", together),
                 ("len", len as u64),
@@ -144,7 +197,10 @@ impl Algorithm for Fft {
                 ("stored", shape[last] as u64),
                 ("radices", packed(first)),
                 ("more_radices", packed(more)),
-            ],
+            ]
+            .into_iter()
+            .chain(settings)
+            .collect(),
             extents: &shape,
             outer: last,
             loop_step: 0,
