@@ -11,11 +11,9 @@ use crate::ir::Tensor;
 use crate::kernels::{digit_reversal, radices};
 use crate::program::{Constants, Formula};
 
-/// The longest spectrum of a chirp that the host computes, in less time than a kernel compiles.
-const HOST_SPECTRUM: usize = 1 << 15;
-
 /// The bytes of a constant vector, unless the device must compute the vector.
-pub(crate) fn host_bytes(Constants { formula, dtype, len }: Constants) -> Option<Vec<u8>> {
+pub(crate) fn host_bytes(constants: Constants) -> Option<Vec<u8>> {
+    let Constants { formula, dtype, len } = constants;
     let encoded = |element: &dyn Fn(u64) -> Complex64| {
         let mut bytes = Vec::with_capacity(len * dtype.size());
         for part in (0..len as u64).map(element).flat_map(|z| [z.re, z.im]) {
@@ -28,7 +26,7 @@ pub(crate) fn host_bytes(Constants { formula, dtype, len }: Constants) -> Option
         Formula::Roots { order, step } => encoded(&|k| root(k * step as u64, order as u64)),
         Formula::Chirp => encoded(&|k| chirp(k, len as u64)),
         Formula::DigitReversal => digit_reversal(len).flat_map(u32::to_le_bytes).collect(),
-        Formula::ChirpSpectrum { .. } if len > HOST_SPECTRUM => return None,
+        _ if constants.needs_device() => return None,
         Formula::ChirpSpectrum { chirp_len } => {
             let filter = |k: usize| match k.min(len - k) {
                 distance if distance < chirp_len => chirp(distance as u64, chirp_len as u64).conj(),

@@ -3,12 +3,22 @@
 
 use crate::dtype::DType;
 
+/// The longest spectrum of a chirp that the host computes, which saves compiling kernels for it.
+const HOST_SPECTRUM: usize = 1 << 15;
+
 /// A constant vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Constants {
     pub formula: Formula,
     pub dtype: DType,
     pub len: usize,
+}
+
+impl Constants {
+    /// Whether kernels compute the vector, and not the host.
+    pub fn needs_device(self) -> bool {
+        matches!(self.formula, Formula::ChirpSpectrum { .. }) && self.len > HOST_SPECTRUM
+    }
 }
 
 /// What element `k` of some [`Constants`] is.

@@ -28,8 +28,7 @@ pub(crate) struct Stockham {
 impl Stockham {
     /// Returns `None` if the rows are better transformed in place, or pass the threads' slots.
     pub fn new(len: usize, dtype: DType, device: &Capabilities) -> Option<Stockham> {
-        let profile = device.profile();
-        let bytes = profile.stockham_tile_bytes.filter(|_| !device.emulates(dtype))?;
+        let bytes = device.profile().stockham_tile_bytes.filter(|_| !device.emulates(dtype))?;
         let (mut radices, mut rest) = (Vec::new(), len);
         for &radix in [16, 8, 4, 2, 3, 5].iter().chain(ODD_RADICES) {
             while rest.is_multiple_of(radix) {
@@ -41,7 +40,7 @@ impl Stockham {
 
         let line = LINE_BYTES / dtype.size();
         let room = device.workgroup_bytes / LINE_BYTES * line;
-        let most = profile.stockham_most_threads.min(1 << device.max_threads.ilog2());
+        let most = device.max_threads as usize;
         let usual = (bytes / dtype.size() / SLOTS).next_power_of_two().min(most);
         let (threads, tile, rows) = successors(Some(usual), |&n| (n < most).then_some(2 * n))
             .map(|threads| {
