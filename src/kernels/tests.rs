@@ -19,8 +19,8 @@ fn translate(source: &str, dialect: Dialect) {
     allowed.set(Allowed::SHADER_INT64, !dialect.soft_integers);
     allowed.set(Allowed::FLOAT64, !dialect.soft_floats);
     let is_cooperative = source.contains("wgpu_cooperative_matrix");
-    allowed.set(Allowed::COOPERATIVE_MATRIX | Allowed::SHADER_FLOAT16, is_cooperative);
-    allowed.set(Allowed::SHADER_FLOAT16, dialect.native_f16);
+    allowed.set(Allowed::COOPERATIVE_MATRIX, is_cooperative);
+    allowed.set(Allowed::SHADER_FLOAT16, is_cooperative || dialect.native_f16);
     let module = naga::front::wgsl::parse_str(source)
         .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
     let info = Validator::new(ValidationFlags::all(), allowed)
@@ -74,14 +74,13 @@ fn translated(build: impl Fn(&mut Builder<'_>)) -> HashSet<Key> {
     ] {
         let (max_binding_bytes, max_buffer_bytes) = (1 << 30, 1 << 30);
         let device = Capabilities {
-            tuning,
             subgroups,
             matrix_side: subgroups.map(|_| 8),
             workgroup_bytes: if subgroups == Some([4, 128]) { 32 << 10 } else { 16 << 10 },
             dialect,
             max_binding_bytes,
             max_buffer_bytes,
-            ..Capabilities::webgpu()
+            ..Capabilities::webgpu_in(tuning)
         };
         let mut builder = Builder::new(&device);
         build(&mut builder);
