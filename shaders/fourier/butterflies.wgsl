@@ -88,18 +88,33 @@ fn radix_5(wings: Wings) {
     put_pair(wings, 3u, 2u, add_T(z[0], mixed_T(sums[0], two.re, sums[1], one.re)), mixed_T(gaps[0], two.im, gaps[1], conj_T(one).im));
 }
 
-fn put_halves(wings: Wings, q: u32, even: T, odd: T) {
-    put(wings, q, add_T(even, odd));
-    put(wings, q + 4u, subtract_T(even, odd));
+// Stores the results q and q + 4, which turn by `turn`, and by `fourth` more.
+fn put_halves(wings: Wings, q: u32, turn: T, fourth: T, even: T, odd: T) {
+    var z = array(add_T(even, odd), subtract_T(even, odd));
+    if wings.gap > 1u {
+        z[1] = multiply_T(z[1], fourth);
+        if q > 0u { z = array(multiply_T(z[0], turn), multiply_T(z[1], turn)); }
+    }
+    tile[wings.first + q * wings.gap] = z[0];
+    tile[wings.first + (q + 4u) * wings.gap] = z[1];
 }
 
+// A software driver takes far longer to load a root than to multiply, so two roots give the other five.
 fn radix_8(wings: Wings) {
     let even = of_four(take(wings, 0u), take(wings, 2u), take(wings, 4u), take(wings, 6u));
     let odd = of_four(take(wings, 1u), take(wings, 3u), take(wings, 5u), take(wings, 7u));
-    put_halves(wings, 0u, even[0], odd[0]);
-    put_halves(wings, 1u, even[1], times_T(add_T(clockwise_T(odd[1]), odd[1]), SIN_EIGHTH_F));
-    put_halves(wings, 2u, even[2], clockwise_T(odd[2]));
-    put_halves(wings, 3u, even[3], times_T(subtract_T(clockwise_T(odd[3]), odd[3]), SIN_EIGHTH_F));
+    var first = T();
+    var fourth = T();
+    if wings.gap > 1u {
+        first = root(wings.turn);
+        fourth = root(4u * wings.turn);
+    }
+    let second = multiply_T(first, first);
+    let third = multiply_T(fourth, conj_T(first));
+    put_halves(wings, 0u, first, fourth, even[0], odd[0]);
+    put_halves(wings, 1u, first, fourth, even[1], times_T(add_T(clockwise_T(odd[1]), odd[1]), SIN_EIGHTH_F));
+    put_halves(wings, 2u, second, fourth, even[2], clockwise_T(odd[2]));
+    put_halves(wings, 3u, third, fourth, even[3], times_T(subtract_T(clockwise_T(odd[3]), odd[3]), SIN_EIGHTH_F));
 }
 
 // The butterfly for any odd radix. Opposite elements share their roots, as do opposite results.
