@@ -1,4 +1,4 @@
-//! One file for each [`Algorithm`]. An algorithm takes a [`Job`] that fits one launch, chooses a
+//! A file or a folder for each [`Algorithm`]. One takes a [`Job`] that fits one launch, chooses a
 //! kernel shape for the device, and appends commands to a program. `split` calls them.
 
 mod algorithm;

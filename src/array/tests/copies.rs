@@ -72,10 +72,10 @@ fn each_contiguous_side_of_a_copy_moves_whole_packs() -> Result<()> {
 fn a_broadcast_along_odd_rows_stores_whole_vectors() -> Result<()> {
     let gpu = open(Tuning::Gpu)?;
     for [rows, columns] in [[1025, 3], [7, 333], [2, 2]] {
-        let x = gpu.arange::<i32>(0, (rows * columns) as i32, 1).reshape([rows, columns]).eval()?;
-        let sum = &x + 1000 * gpu.arange::<i32>(0, columns as i32, 1);
+        let x = gpu.arange::<i32>(0, rows * columns, 1).reshape([rows, columns]).eval()?;
+        let sum = &x + 1000 * gpu.arange::<i32>(0, columns, 1);
         assert_eq!(narrowest(sum.as_dyn())?, [16, 16]);
-        let want = (0..rows * columns).map(|n| (n + 1000 * (n % columns)) as i32);
+        let want = (0..rows * columns).map(|n| n + 1000 * (n % columns));
         assert!(sum.to_vec()?.into_iter().eq(want), "{rows}×{columns}");
     }
     Ok(())

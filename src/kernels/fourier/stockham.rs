@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use super::ODD_RADICES;
+use super::radices::ODD_RADICES;
 use crate::dtype::DType;
 use crate::program::Capabilities;
 
