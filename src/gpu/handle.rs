@@ -26,6 +26,8 @@ pub(crate) struct Gpu(pub(super) Arc<Shared>);
 
 pub(super) struct Shared {
     pub capabilities: Capabilities,
+    /// The features that the application asked for. The library may have added others.
+    pub application_features: wgpu::Features,
     pub pipelines: Mutex<Pipelines>,
     pub queue: Mutex<Queue>,
     pub tables: Mutex<Tables>,
@@ -49,7 +51,7 @@ impl Gpu {
         let connection = Connection::open(describe).await?;
         let mut errors = ErrorTracker::default();
         errors.set_lost_callback(connection.device());
-        Gpu::start(connection, settings, errors, matrix_side)
+        Gpu::start(connection, settings, errors, matrix_side, settings.extra_features)
     }
 
     /// Works on the application's device, and leaves its callbacks alone.
@@ -59,6 +61,7 @@ impl Gpu {
             settings,
             ErrorTracker::default(),
             None,
+            device.features(),
         )
     }
 
@@ -67,6 +70,7 @@ impl Gpu {
         settings: &Settings,
         errors: ErrorTracker,
         matrix_side: Option<u64>,
+        application_features: wgpu::Features,
     ) -> Result<Gpu> {
         let capabilities =
             Capabilities { matrix_side, ..settings.capabilities(connection.device())? };
@@ -84,6 +88,7 @@ impl Gpu {
         let device = context.device();
         Ok(Gpu(Arc::new(Shared {
             capabilities,
+            application_features,
             pipelines: Mutex::new(Pipelines::new(&context, settings)),
             queue: Mutex::new(context.guard(ErrorScope::None, 0, || Queue::new(device, &profile))?),
             tables: Mutex::new(Tables::new(profile)),

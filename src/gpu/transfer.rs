@@ -9,7 +9,7 @@ use futures_channel::oneshot;
 use super::context::Context;
 use super::errors::ErrorScope;
 use super::handle::Gpu;
-use super::pool::Buffer;
+use super::pool::{Buffer, READBACK};
 use super::staging::{Mapped, Staging};
 use crate::error::{Error, Result};
 use crate::program::DeferredError;
@@ -200,6 +200,15 @@ impl Gpu {
         size: u64,
         usage: wgpu::BufferUsages,
     ) -> Result<wgpu::Buffer> {
+        // The library turns the feature on for some adapters, and a program must not come to need that.
+        let may_map_any =
+            self.0.application_features.contains(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS);
+        let is_mappable =
+            usage.intersects(wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::MAP_WRITE);
+        if is_mappable && usage != READBACK && !may_map_any {
+            let reason = format!("{usage:?} needs the feature MAPPABLE_PRIMARY_BUFFERS");
+            return Err(Error::invalid(op, reason));
+        }
         let create =
             || self.context().create_buffer("wgarray result", size, usage, ErrorScope::Any);
         self.with_room(create)
