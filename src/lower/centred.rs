@@ -10,6 +10,7 @@ use crate::expr::{Function, Operator, Reducer};
 use crate::ir::{Kernel, Kind, Tensor};
 use crate::kernels::{Pattern, Reduce, Rowwise};
 use crate::layout::count;
+use crate::trace::Source;
 
 /// The sum of `terms` along the axes after the first `kept`, if it has such a form and that pays.
 pub(super) fn sum<'a>(terms: &Tensor<'a>, kept: usize) -> Option<Tensor<'a>> {
@@ -24,7 +25,7 @@ pub(super) fn sum<'a>(terms: &Tensor<'a>, kept: usize) -> Option<Tensor<'a>> {
     if function == Function::Exp && is_fold(&centre, Reducer::Max, x) {
         Some(exponentials(x, kept))
     } else {
-        (is_square && is_mean(&centre, x)).then(|| squares(x, &centre))
+        Some(squares(x, &centre, &divisor(&centre, x).filter(|_| is_square)?))
     }
 }
 
@@ -49,11 +50,16 @@ fn exponentials<'a>(x: &Tensor<'a>, kept: usize) -> Tensor<'a> {
 }
 
 /// The sum of `square(x - centre)`: that of the deviations from the true mean, and what the centre's
-/// distance from that mean adds.
-fn squares<'a>(x: &Tensor<'a>, centre: &Tensor<'a>) -> Tensor<'a> {
+/// distance from that mean adds. The centre is the row's sum over `divisor`.
+fn squares<'a>(x: &Tensor<'a>, centre: &Tensor<'a>, divisor: &Tensor<'a>) -> Tensor<'a> {
+    // An infinite element makes the deviations NaN. That is wrong if the centre is the opposite
+    // infinity, whose distance from any mean makes the sum infinite.
+    let is_opposite =
+        divisor.apply(Function::SignBit, &[]).logical_and(x.apply(Function::IsInf, &[]));
     // No difference of halves overflows, so a sum that does is infinite and not NaN.
-    let weight = x.builder.constant(Constant::nearest(4.0, x.dtype), &x.shape());
-    let (operator, fields) = variance::items(&x.multiply(0.5), &weight);
+    let number = |n| x.builder.constant(Constant::nearest(n, x.dtype), &x.shape());
+    let halves = is_opposite.select(&number(0.0), x.multiply(0.5));
+    let (operator, fields) = variance::items(&halves, &number(4.0));
     let field = x.builder.run(Kernel::new(Reduce, Some(operator)), &fields);
     let [weight, pivot, offset, squares] = [0, 1, 2, 3].map(|n| field(n, x.dtype, &centre.shape()));
     let gap = pivot.subtract(centre.multiply(0.5)).add(offset);
@@ -86,19 +92,18 @@ fn of_each_row<'a>(x: &Tensor<'a>, kept: usize) -> Option<Tensor<'a>> {
 
 /// Whether `total` is this fold of each row of the array `x`, and has yet to be computed.
 fn is_fold(total: &Tensor<'_>, reducer: Reducer, x: &Tensor<'_>) -> bool {
-    let is_it = |kernel: &Kernel| {
+    let matches = |kernel: &Kernel| {
         kernel.traits.pattern == Pattern::Reduction
             && kernel.operator == Some(reducer.operator(x.dtype))
     };
-    total.vertex().is_some_and(|v| x.builder.vertex(v).kind.kernel().is_some_and(|k| is_it(k)))
+    total.vertex().is_some_and(|v| x.builder.vertex(v).kind.kernel().is_some_and(|k| matches(k)))
         && inputs(total).is_some_and(|inputs| inputs[0].view == x.view)
 }
 
-/// Whether `centre` is the sum of each row of `x`, divided by a number.
-fn is_mean(centre: &Tensor<'_>, x: &Tensor<'_>) -> bool {
-    as_map(centre).is_some_and(|(function, operands)| {
-        function == Function::Divide
-            && operands[1].vertex().is_none()
-            && is_fold(&operands[0], Reducer::Sum, x)
-    })
+/// If `centre` is the sum of each row of `x` divided by a number: that number, in the shape of `x`.
+fn divisor<'a>(centre: &Tensor<'a>, x: &Tensor<'a>) -> Option<Tensor<'a>> {
+    let (Function::Divide, operands) = as_map(centre)? else { return None };
+    let is_number = matches!(operands[1].view.source, Source::Constant(_) | Source::Variable(..));
+    (is_number && is_fold(&operands[0], Reducer::Sum, x))
+        .then(|| operands[1].restride(|layout| layout.axes.clear()).broadcast(&x.shape()))
 }

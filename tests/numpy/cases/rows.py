@@ -62,9 +62,10 @@ def long_rows(rng: Rng) -> Cases:
     for by_hand in [False, True]:
         c = Case(f"long-rows/layer-norm/{by_hand}", norm=16)
         yield c.expect(layer_norm(c, c.input(spread(rng, (3, n), "float32")), 1, by_hand))
-    x = spread(rng, (5, n), "float32") + 100
+    x = spread(rng, (6, n), "float32") + 100
     x[1, 5], x[2, 8000], x[3, :2] = np.nan, np.inf, [3e38, -3e38]
-    for divisor in [n, 2 * n]:
+    x[4, 9] = -np.inf
+    for divisor in [n, 2 * n, -n]:
         c = Case(f"long-rows/squares/{divisor}", ulps=16)
         v = c.input(x)
         d = c.op("subtract", v, c.op("divide", c.op("sum", v, axis=1, keepdims=True), divisor))
