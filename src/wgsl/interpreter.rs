@@ -73,7 +73,8 @@ impl Interpreter {
                 sites.push(Site { operation, dtypes, loops: bulks[id as usize].loops });
             }
         }
-        sites.sort_by_key(|site| site.loops > 0);
+        let (mut sites, looping): (Vec<_>, _) = sites.into_iter().partition(|site| site.loops == 0);
+        sites.extend(looping);
 
         let is_used = |id: Id, by: &[Id]| by.iter().any(|&user| operands(user).contains(&id));
         let others: Vec<_> = (0..expr.steps.len() as Id).filter(|id| !steps.contains(id)).collect();

@@ -17,6 +17,8 @@ macro_rules! define_files {
         /// The text of each file of a template.
         fn files(template: Template) -> &'static [&'static str] {
             match template {
+                // No browser has cooperative matrices, so the module leaves their files out.
+                Template::ProductCooperative if cfg!(target_family = "wasm") => &[],
                 $($(Template::$name $((ReduceStrategy::$case))? => &[$(embed!($file)),*],)+)*
             }
         }

@@ -2,12 +2,14 @@
 
 use std::iter::successors;
 
-use super::radices::ODD_RADICES;
 use crate::dtype::DType;
 use crate::program::Capabilities;
 
 /// The results that a thread holds, as in the shader.
 const SLOTS: usize = 16;
+
+/// The radices of the shader's butterflies, largest first.
+const RADICES: [usize; 14] = [31, 29, 23, 19, 17, 16, 13, 11, 8, 7, 5, 4, 3, 2];
 
 /// The bytes in one line of the banks of workgroup memory.
 const LINE_BYTES: usize = 128;
@@ -30,13 +32,12 @@ impl Stockham {
     pub fn new(len: usize, dtype: DType, device: &Capabilities) -> Option<Stockham> {
         let bytes = device.profile().stockham_tile_bytes.filter(|_| !device.emulates(dtype))?;
         let (mut radices, mut rest) = (Vec::new(), len);
-        for &radix in [16, 8, 4, 2, 3, 5].iter().chain(ODD_RADICES) {
+        for radix in RADICES {
             while rest.is_multiple_of(radix) {
                 radices.push(radix);
                 rest /= radix;
             }
         }
-        radices.sort_by(|a, b| b.cmp(a));
 
         let line = LINE_BYTES / dtype.size();
         let room = device.workgroup_bytes / LINE_BYTES * line;
