@@ -2,9 +2,8 @@
 //!
 //! A point is a [`ValueId`]: the values before it are defined there, and the others are not.
 
-use std::sync::Arc;
-
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::program::{Capabilities, TuningProfile};
 use crate::trace::{Equation, Primitive, Source, Trace, Value, ValueId};
