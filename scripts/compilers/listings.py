@@ -1,8 +1,12 @@
 """Reads what Mesa's compilers for NVIDIA, AMD and Apple print: from their output to figures."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+
+# NVIDIA's and AMD's unconditional jumps and exits. All of Apple's jumps are conditional.
+NEVER_GOES_ON = r"^\s*(bra pT|exit|s_branch|s_endpgm)\b"
 
 
 @dataclass
@@ -21,16 +25,32 @@ class Assembly:
             self.jumps[len(self.instructions)] = target
         self.instructions.append(instruction)
 
+    def loops(self) -> list[set[int]]:
+        """The natural loops. A jump backward need not be one, since compilers move blocks."""
+        sources: dict[int, list[int]] = defaultdict(list)
+        for at, instruction in enumerate(self.instructions):
+            if not re.search(NEVER_GOES_ON, instruction):
+                sources[at + 1].append(at)
+            if self.jumps.get(at) in self.labels:
+                sources[self.labels[self.jumps[at]]].append(at)
+        loops: dict[int, set[int]] = defaultdict(set)
+        for header, end in [(at, end) for at, ends in sources.items() if ends[1:] for end in ends]:
+            body, unseen = {header}, [end]
+            while unseen:
+                if (at := unseen.pop()) not in body:
+                    body.add(at)
+                    unseen += sources[at]
+            # The edge closes a loop only if every way to it from the start passes the header.
+            if 0 not in body:
+                loops[header] |= body
+        return list(loops.values())
+
     def hot_loop(self) -> list[str]:
-        """The longest loop that holds no other, or the whole of a shader with no loop."""
-        back = ((self.labels[name], at) for at, name in self.jumps.items() if name in self.labels)
-        ends = {start: end for start, end in back if start <= end}
-        loops = [
-            self.instructions[start : end + 1]
-            for start, end in ends.items()
-            if not any(start < inner and last < end for inner, last in ends.items())
-        ]
-        return max(loops, key=len, default=self.instructions)
+        """The most instructions that a loop has outside its inner loops; with no loop, all."""
+        loops = self.loops()
+        own = (loop.difference(*(inner for inner in loops if inner < loop)) for loop in loops)
+        most = max(own, key=len, default=set(range(len(self.instructions))))
+        return [self.instructions[at] for at in most]
 
 
 @dataclass
@@ -128,4 +148,4 @@ def apple(text: str) -> Figures:
     sizes = numbers(r"CS shader: (\d+) instrs", text)
     registers = [(halves + 1) // 2 for halves in numbers(r"CS shader: .* (\d+) gprs", text)]
     spills = numbers(r"(\d+)(?: scratch|:\d+ spills)", text)
-    return figures(shaders(), r"^fmadd", r"^barrier", sizes, registers, spills)
+    return figures(shaders(), r"^ffma", r"^barrier", sizes, registers, spills)
