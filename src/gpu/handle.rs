@@ -77,7 +77,7 @@ impl Gpu {
         let pool = Arc::new(Pool::new(&capabilities, settings.memory_budget));
         let profile = capabilities.profile.clone();
         let (offered, info) = (connection.device().features(), connection.device().adapter_info());
-        let has_unified_memory = !settings.mapping(offered, &info).is_empty();
+        let has_unified_memory = !settings.mapping(offered, || info).is_empty();
         let context = Arc::new(Context {
             profile: profile.clone(),
             has_unified_memory,

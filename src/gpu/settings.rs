@@ -41,12 +41,17 @@ impl Settings {
         if self.webgpu_limits { Features::empty() } else { limits::helpful_features(offered) }
     }
 
-    /// The feature for uploads with no staging copy, if it is offered and suits the adapter.
-    pub(super) fn mapping(&self, offered: Features, info: &wgpu::AdapterInfo) -> Features {
-        if self.webgpu_limits {
+    /// The feature for uploads with no staging copy, if it is offered and suits the adapter. Only
+    /// then is `info` called, since an older browser's adapter has none.
+    pub(super) fn mapping(
+        &self,
+        offered: Features,
+        info: impl FnOnce() -> wgpu::AdapterInfo,
+    ) -> Features {
+        if self.webgpu_limits || !offered.contains(Features::MAPPABLE_PRIMARY_BUFFERS) {
             Features::empty()
         } else {
-            offered & hardware::unified_memory(info)
+            hardware::unified_memory(&info())
         }
     }
 
@@ -54,7 +59,7 @@ impl Settings {
         wgpu::DeviceDescriptor {
             label: Some("wgarray"),
             required_features: self.used_features(adapter.features())
-                | self.mapping(adapter.features(), &adapter.get_info())
+                | self.mapping(adapter.features(), || adapter.get_info())
                 | self.extra_features,
             required_limits: self.limits(adapter.limits()),
             ..Default::default()
