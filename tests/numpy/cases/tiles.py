@@ -44,7 +44,8 @@ def slabs(rng: Rng) -> Cases:
 def halves(rng: Rng) -> Cases:
     """Products large enough for cooperative matrices, where a device has them."""
     for turns in TURNS:
-        c = Case(f"tiles/halves/{turns}", max_dispatches=1)
+        # The `cpu` tuning first copies rows of an odd length to aligned scratch.
+        c = Case(f"tiles/halves/{turns}", max_dispatches=2)
         a, b = whole(rng, (2, 131, 45), "float16"), whole(rng, (45, 70), "float16")
         a[0, 3, -1], b[-1, 5], b[0, 69] = np.inf, -np.inf, np.nan
         yield c.expect(c.op("matmul", operand(c, a, turns[0]), operand(c, b, turns[1])))
