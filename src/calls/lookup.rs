@@ -29,8 +29,23 @@ pub fn call(
     find(name)?.call(device, positional, named)
 }
 
-/// The rows of both lists. A row of `table`, such as `clip` with its optional bounds, comes before
+/// The rows of all lists. A row of `table`, such as `clip` with its optional bounds, comes before
 /// the elementwise function of the same name, and so replaces that function.
 fn rows() -> impl Iterator<Item = &'static Operation> {
-    table::OPERATIONS.iter().chain(elementwise::OPERATIONS)
+    static TOPICS: &[&[Operation]] = &[
+        table::create::OPERATIONS,
+        table::elements::OPERATIONS,
+        table::fourier::OPERATIONS,
+        table::index::OPERATIONS,
+        table::order::OPERATIONS,
+        table::products::OPERATIONS,
+        table::random::OPERATIONS,
+        table::reduce::OPERATIONS,
+        table::scan::OPERATIONS,
+        table::shape::OPERATIONS,
+        table::signal::OPERATIONS,
+        table::statistics::OPERATIONS,
+        elementwise::OPERATIONS,
+    ];
+    TOPICS.iter().copied().flatten()
 }

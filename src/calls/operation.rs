@@ -45,7 +45,7 @@ macro_rules! operations {
         #[doc = $doc:literal]
         $name:ident($($parameter:ident: $type:ty $(= $default:expr)?),*) $(-> $result:ty)? $body:block
     )*) => {
-        pub(super) static OPERATIONS: &[$crate::calls::operation::Operation] = {
+        pub(in crate::calls) static OPERATIONS: &[$crate::calls::operation::Operation] = {
             use $crate::calls::arguments::Parameter;
             use $crate::calls::operation::Operation;
             use $crate::calls::reply::{IntoReply, reply};
