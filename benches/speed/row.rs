@@ -14,6 +14,7 @@ pub mod label {
     /// The sides that are shown as wgarray's share of their speed.
     pub const SHARES: [&str; 2] = [BANDWIDTH, PEAK];
     pub const ALIGNED: &str = "aligned";
+    pub const TENTH: &str = "a tenth of the size";
     pub const UNROLLED: &str = "unrolled by hand";
     pub const RAW_FRAME: &str = "raw frame";
     pub const RAW_TRANSFER: &str = "raw wgpu";

@@ -3,7 +3,8 @@
 use super::Report;
 use crate::race::Record;
 use crate::row::label::{
-    ALIGNED, BANDWIDTH, BARE_DISPATCH, BURN, HAND, NUMR, PEAK, RAW_FRAME, RAW_TRANSFER, UNROLLED,
+    ALIGNED, BANDWIDTH, BARE_DISPATCH, BURN, HAND, NUMR, PEAK, RAW_FRAME, RAW_TRANSFER, TENTH,
+    UNROLLED,
 };
 use crate::rows::{CHAINS, COLD_STARTS, FIRST_SUM, INTEGER_SCAN, KEYS, PROGRAMS, SMALL_STEPS};
 
@@ -47,6 +48,7 @@ pub fn judge(report: &Report) -> Vec<Target> {
         ("time to the form that is unrolled by hand", AtMost(1.25), time_to(UNROLLED)),
         ("time to the hand-written kernel", AtMost(1.25), time_to(HAND)),
         ("time of an odd size or offset to the aligned case", AtMost(1.3), time_to(ALIGNED)),
+        ("time for each element to that at a tenth of the size", AtMost(1.5), time_to(TENTH)),
         ("time of a transfer to raw wgpu", AtMost(1.25), time_to(RAW_TRANSFER)),
         ("time of a tiny operation to a bare dispatch", AtMost(3.0), time_to(BARE_DISPATCH)),
         ("the host's time for a frame to raw wgpu", AtMost(6.0), time_to(RAW_FRAME)),
