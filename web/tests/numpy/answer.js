@@ -38,7 +38,11 @@ function exactly(_, parsed, { source }) {
 
 export async function answer(gpu, text) {
   const request = JSON.parse(text, exactly);
-  for (const step of request.steps) step.op = step.op.split(".").at(-1);
+  for (const step of request.steps) {
+    // A module's name stays only where it tells two operations apart, as in `ndimage_convolve`.
+    const qualified = step.op.replaceAll(".", "_");
+    step.op = qualified in gpu ? qualified : step.op.split(".").at(-1);
+  }
   const unsupported = [
     ...request.steps.map(({ op }) => op).filter((op) => !(op in SPELLED || op in gpu)),
     ...Object.values(request.inputs).flatMap(({ dtype }) => (dtype in STORAGE ? [] : dtype)),

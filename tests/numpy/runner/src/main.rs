@@ -11,7 +11,7 @@ use std::io::{BufRead, Write};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};
 use translate::{Dx12, Metal};
-use wgarray::internal::calls::{CallError, Reply, Value, call};
+use wgarray::internal::calls::{CallError, Reply, Value, call, find};
 use wgarray::{Complex, DType, Device, DeviceOptions, DynArray, Scalar, wgpu};
 
 /// The reply to a request that did not succeed.
@@ -131,11 +131,14 @@ fn apply(
     let mut positional: Vec<_> = list(&step["args"]).iter().map(|arg| value(arg, scope)).collect();
     let is_mask =
         |part: &Value| matches!(part, Value::Array(array) if array.dtype() == DType::Bool);
+    // A module's name stays only where it tells two operations apart, as in `ndimage_convolve`.
+    let qualified = text(&step["op"]).replace('.', "_");
     let op = match (text(&step["op"]), positional.get(1)) {
         ("getitem", Some(Value::List(index))) if index.iter().any(is_mask) => "get",
         ("getitem", _) => "slice",
         ("setitem", _) => "assign",
         ("repeat", Some(Value::Array(_))) => "repeat_by",
+        _ if find(&qualified).is_ok() => &qualified,
         (op, _) => op.rsplit_once('.').map_or(op, |(_, name)| name),
     };
     // Python takes these arrays one by one.
