@@ -5,6 +5,7 @@ Each series is the Chebyshev interpolant with the fewest terms that meets its to
 comes within a bit of the best polynomial of its degree.
 """
 
+import functools
 import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -34,6 +35,7 @@ class Series:
     interval: tuple[float, float]
     # The error allowed, in units of the format's rounding error.
     tolerance: float
+    f32_only: bool = False
 
 
 def of_root(function: Callable[[mp.mpf], mp.mpf]) -> Callable[[mp.mpf], mp.mpf]:
@@ -44,6 +46,19 @@ def scaled_erfc(t: mp.mpf) -> mp.mpf:
     x = 2 * (1 + t) / (1 - t)
     return (1 + 2 * x) * mp.exp(x * x) * mp.erfc(x) - 1
 
+
+def stirling_rest(inverse: mp.mpf) -> mp.mpf:
+    x = 1 / inverse
+    return x * (mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - LN_SQRT_TWO_PI)
+
+
+def scaled_bessel(order: int, t: mp.mpf) -> mp.mpf:
+    x = 10 * (1 + t) / (1 - t)
+    return mp.sqrt(8 * x) * mp.exp(-x) * mp.besseli(order, x) - 1
+
+
+LN_SQRT_TWO_PI = mp.log(2 * mp.pi) / 2
+DIGAMMA_ZERO = mp.findroot(mp.digamma, 1.46)
 
 FORMATS = [Format("f32", 32, 24, 128), Format("f64", 64, 53, 1024)]
 
@@ -90,6 +105,80 @@ SERIES = [
         (-0.601, 0.876),
         0.2,
     ),
+    Series(
+        "erfinv",
+        "erfinv(y) / x to 12 bits, where x² is -ln(1 - y²)",
+        lambda x: mp.erfinv(mp.sqrt(-mp.expm1(-x * x))) / x,
+        (0.015, 6.01),
+        2**12,
+        f32_only=True,
+    ),
+    Series(
+        "lgamma",
+        "(ln Γ(2 + x) - ψ(2) x) / x²",
+        lambda x: (mp.loggamma(2 + x) - (1 - mp.euler) * x) / x**2,
+        (-0.5, 0.501),
+        0.1,
+    ),
+    Series(
+        "stirling",
+        "r (ln Γ(r) - (r - ½) ln r + r - ln √(2π)), where x is 1 / r",
+        stirling_rest,
+        (TINY, 0.4),
+        0.2,
+    ),
+    Series(
+        "log_sinc",
+        "ln(sin(πr) / πr) / r², where x is r²",
+        of_root(lambda r: mp.log(mp.sincpi(r)) / r**2),
+        (TINY, 0.25),
+        0.5,
+    ),
+    Series(
+        "digamma",
+        "ψ(r) / (r - the zero of ψ) - 1, where x is r - 1.5",
+        lambda x: mp.digamma(x + 1.5) / (x + 1.5 - DIGAMMA_ZERO) - 1,
+        (-0.5, 0.5),
+        0.3,
+    ),
+    Series(
+        "far_digamma",
+        "r² (ψ(r) - ln r + 1 / 2r), where x is 1 / r",
+        lambda x: (mp.digamma(1 / x) + mp.log(x) + x / 2) / x**2,
+        (TINY, 0.5),
+        0.4,
+    ),
+    Series(
+        "cot",
+        "(π cot πr - 1 / r + 4r) / (r/4 - r³), where x is r²",
+        of_root(lambda r: (mp.pi * mp.cot(mp.pi * r) - 1 / r + 4 * r) / (r / 4 - r**3)),
+        (TINY, 0.251),
+        4,
+    ),
+    Series(
+        "i0",
+        "(I₀(r) - 1) / r², where x is r²",
+        of_root(lambda r: (mp.besseli(0, r) - 1) / r**2),
+        (TINY, 4),
+        0.1,
+    ),
+    Series(
+        "i1",
+        "(I₁(r) - r/2) / r³, where x is r²",
+        of_root(lambda r: (mp.besseli(1, r) - r / 2) / r**3),
+        (TINY, 4),
+        0.05,
+    ),
+    *(
+        Series(
+            f"far_i{order}",
+            f"√(8r) e^-r I{'₀₁'[order]}(r) - 1, where x is (r - 10) / (r + 10)",
+            functools.partial(scaled_bessel, order),
+            (-0.667, 0.973),
+            0.3,
+        )
+        for order in (0, 1)
+    ),
 ]
 
 CONSTANTS = {
@@ -98,6 +187,7 @@ CONSTANTS = {
     "SQRT_HALF": mp.sqrt(0.5),
     "PI": mp.pi,
     "TWO_OVER_PI": 2 / mp.pi,
+    "HALF_SQRT_PI": mp.sqrt(mp.pi) / 2,
     "LN_2": mp.log(2),
     "LOG2_E": 1 / mp.log(2),
     "LOG10_E": 1 / mp.log(10),
@@ -108,13 +198,17 @@ IN_TWO_PARTS = {
     "LOG10_2": mp.log10(2),
     "LOG10_E": 1 / mp.log(10),
     "QUARTER_PI": mp.pi / 4,
+    "LN_SQRT_TWO_PI": LN_SQRT_TWO_PI,
+    "DIGAMMA_OF_2": 1 - mp.euler,
 }
 
 
 def fit(series: Series, form: Format) -> list[str]:
     """The coefficients, highest power first."""
-    for terms in range(2, 40):
-        coefficients, error = mp.chebyfit(series.function, series.interval, terms, error=True)
+    # `chebyfit` evaluates each point again for each term.
+    function = functools.cache(series.function)
+    for terms in range(2, 48):
+        coefficients, error = mp.chebyfit(function, series.interval, terms, error=True)
         if error <= series.tolerance * 2.0**-form.digits:
             return [form.text(c) for c in coefficients]
     raise ArithmeticError(f"no series fits {series.name}")
@@ -175,6 +269,9 @@ def constants(form: Format) -> Iterator[str]:
     split = parts(mp.pi / 2, [half - 1, form.digits, form.digits + half + 1], form)
     yield f"const HALF_PI_{name} = array<{name}, 4>(\n    {split},\n);"
 
+    split = parts(DIGAMMA_ZERO, [form.digits - 1], form)
+    yield f"\nconst DIGAMMA_ZERO_{name} = Twofold_{name}({split});"
+
     suffix = "u" if form.bits == 32 else "lu"
     yield f"const QUARTER_PI_BITS_{name} = {int(mp.ldexp(mp.pi / 4, form.bits)):#x}{suffix};"
     count = (form.max_exponent + 63 - form.digits + 3 * form.bits) // 32 + 1
@@ -193,7 +290,7 @@ def lines() -> Iterator[str]:
         yield from constants(form)
     for series in SERIES:
         yield f"\n// {series.formula}."
-        for form in FORMATS:
+        for form in FORMATS[:1] if series.f32_only else FORMATS:
             yield from horner(series, form)
     yield from erf_quotient(5, 6)
 

@@ -101,6 +101,24 @@ macro_rules! elementwise_functions {
             Erf erf(): Float -> Same, 32;
             /// One less the error function of each element, accurate far out.
             Erfc erfc(): Float -> Same, 32;
+            /// The number whose error function is each element.
+            Erfinv erfinv(): Float -> Same, 80;
+            /// SciPy's name for `sigmoid`.
+            Expit expit(): Float -> Same, 20;
+            /// The inverse of `sigmoid`: the logarithm of x / (1 - x).
+            Logit logit(): Float -> Same, 24;
+            /// Each element times the logarithm of `y`. Zero gives zero, unless `y` is NaN.
+            XLogY xlogy(y): Float -> Same, 18;
+            /// The gamma function of each element, which for a whole number n is (n - 1)!.
+            Gamma gamma(): Float -> Same, 96;
+            /// The logarithm of the magnitude of `gamma`, with no overflow on the way: SciPy's `gammaln`.
+            Lgamma lgamma(): Float -> Same, 96;
+            /// The derivative of `lgamma` at each element.
+            Digamma digamma(): Float -> Same, 48;
+            /// The modified Bessel function of the first kind and order 0, of each element.
+            I0 i0(): Float -> Same, 40;
+            /// The modified Bessel function of the first kind and order 1: the derivative of `i0`.
+            I1 i1(): Float -> Same, 40;
 
             /// The sine of each angle, in radians.
             Sin sin(): Inexact -> Same, 24;

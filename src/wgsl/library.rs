@@ -53,6 +53,8 @@ static BASE: Layer = layer!(
     "float/exp",
     "float/log",
     "float/trig",
+    "float/gamma",
+    "float/bessel",
     "complex/arithmetic",
     "complex/elementary"
 );

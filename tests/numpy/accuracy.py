@@ -10,13 +10,16 @@ import warnings
 import numpy as np
 
 import oracle
+from cases import special_functions
 from cases.data import Rng, magnitudes
 from cases.elementwise import SMOOTH
 from check import Runner
+from oracles.special_functions import FUNCTIONS, true_values
 from program import Case, decode
 
 UNARY = sorted([*SMOOTH, "cbrt", "erf", "erfc", "exp2", "rsqrt", "sigmoid"])
-BINARY = ["atan2", "divide", "hypot", "logaddexp", "pow", "remainder"]
+BINARY = ["atan2", "divide", "hypot", "logaddexp", "pow", "remainder", "xlogy"]
+SPECIAL = [name for name in special_functions.UNARY if name != "expit"]
 DTYPES = ["float32", "float64"]
 
 
@@ -29,6 +32,8 @@ def arguments(rng: Rng, name: str, dtype: str, count: int) -> list[np.ndarray]:
         near_one = 1 + rng.normal(size=part) * np.exp2(rng.uniform(-20, 0, part))
         return np.concat([*ranges, near_one, magnitudes(rng, part, dtype)]).astype(dtype)
 
+    if name in SPECIAL:
+        return [special_functions.arguments(rng, name, dtype, count)]
     if name == "pow":
         base = np.abs(draw())
         reach = np.log(np.finfo(dtype).max) / np.maximum(np.abs(np.log(base)), 1e-9)
@@ -45,6 +50,9 @@ def worst_error(runner: Runner, name: str, xs: list[np.ndarray]) -> float:
     case.record(name, [case.input(x) for x in xs], {}, ["result"])
     reply = runner.ask(case.request() | {"outputs": ["result"]})
     got = decode(reply["outputs"][0])
+    if name in FUNCTIONS:
+        true = true_values(name, *map(oracle.widen, xs))
+        return float(special_functions.errors(name, xs[0], got, true).max())
     true = oracle.numpy_function(name)(*map(oracle.widen, xs))
     normal = (np.abs(true) >= info.tiny) & (np.abs(true) <= info.max)
     unit = np.ldexp(np.longdouble(1), np.frexp(true)[1] - info.nmant - 1)
@@ -60,10 +68,12 @@ def main() -> None:
     warnings.simplefilter("ignore", RuntimeWarning)
     runner, rng = Runner(args.runner), np.random.default_rng(0)
     print(f"| function | {' | '.join(DTYPES)} |\n| --- | ---: | ---: |")
-    for name in (name for name in UNARY + BINARY if args.only in name):
-        # mpmath is slow.
-        count = args.count // 32 if name.startswith("erf") else args.count
-        errors = [worst_error(runner, name, arguments(rng, name, dtype, count)) for dtype in DTYPES]
+    for name in (name for name in UNARY + BINARY + SPECIAL if args.only in name):
+        errors = []
+        for dtype in DTYPES:
+            by_mpmath = dtype == "float64" if name in FUNCTIONS else name.startswith("erf")
+            count = args.count // 32 if by_mpmath else args.count
+            errors.append(worst_error(runner, name, arguments(rng, name, dtype, count)))
         print(f"| `{name}` | {' | '.join(f'{error:.2f}' for error in errors)} |", flush=True)
     runner.close()
 

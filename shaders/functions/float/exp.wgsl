@@ -50,6 +50,8 @@ fn sigmoid_F(x: F) -> F {
     return divide_F(select(F(1), small, signbit_F(x)), 1.0 + small);
 }
 
+fn expit_F(x: F) -> F { return sigmoid_F(x); }
+
 struct Hyperbolic_F { sinh: F, cosh: F }
 
 // sinh x and cosh x, both divided by 2^lowered, which must be 0 unless x is far out.
@@ -102,4 +104,26 @@ fn erfc_F(x: F) -> F {
     if abs(x) < 0.5 { return nan_if_F(isnan_F(x), 1.0 - near_erf_F(x)); }
     let tail = far_erfc_F(abs(x));
     return nan_if_F(isnan_F(x), select(tail, 2.0 - tail, signbit_F(x)));
+}
+
+// Halley's method, from a guess in the driver's own f32 functions that has about 12 bits right.
+fn erfinv_F(y: F) -> F {
+    let size = fenced_F(abs_F(y));
+    let gap = fenced_F(1.0 - size);
+    let depth = sqrt(max(-log(f32(gap) * (2.0 - f32(gap))), 0.0));
+    let linear = size * HALF_SQRT_PI;
+    var x = fenced_F(select(F(depth * erfinv_series_f32(depth)), linear, size < 0.015625));
+    for (var bits = 12u; bits < FRACTION_BITS_F; bits *= 3u) {
+        // Each form of erf x - size starts from an exact difference.
+        var residual = F();
+        if x < 1.0 {
+            residual = fenced_F(x - size) + x * erf_series_F(x * x);
+        } else {
+            residual = gap - fenced_F(far_erfc_F(x));
+        }
+        let newton = fenced_F(residual) * HALF_SQRT_PI * exp_F(x * x);
+        x = fenced_F(x - divide_F(newton, 1.0 + x * newton));
+    }
+    let result = replaced_if_F(equal_F(size, 1.0), INFINITY_F, select(linear, x, has_room_F(size)));
+    return nan_if_F(!less_equal_F(size, 1.0), copysign_F(result, y));
 }

@@ -109,6 +109,22 @@ fn logaddexp_F(a: F, b: F) -> F {
     return replaced_if_F(!isfinite_F(most), bitcast<U>(most), sum);
 }
 
+fn xlogy_F(x: F, y: F) -> F {
+    return select(multiply_F(x, log_F(y)), F(), iszero_F(x) & !isnan_F(y));
+}
+
+// With p the smaller of x and 1 - x, the size is ln(1 + (1 - 2p) / p), which does not cancel at ½.
+fn logit_F(given: F) -> F {
+    let x = fenced_F(given);
+    let lower = less_F(x, 0.5);
+    let p = select(fenced_F(1.0 - x), x, lower);
+    let odds = exact_sum_F(1.0, divide_F(1.0 - 2.0 * p, p));
+    // For a tiny p the odds may overflow, and ln p has the same size.
+    let tiny = !has_room_F(p);
+    let size = log_plus_F(select(odds.high, p, tiny), select(odds.low / odds.high, F(), tiny));
+    return nan_if_F(nan_or_negative_F(p), negated_if_F(lower, abs_F(size)));
+}
+
 // ln(1 + excess), or for an `x` so large that its square might overflow, ln 2x.
 fn log1p_or_log_double_F(excess: F, x: F) -> F {
     let far = exponent_F(x) > i32(FRACTION_BITS_F) + 2;

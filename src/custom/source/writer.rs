@@ -189,7 +189,7 @@ impl<'a> Writer<'a> {
                 "struct" | "}" => in_struct = token.text == "struct",
                 "return" | ";" => in_return = token.text == "return" && wrapper.is_some(),
                 "for" | "while" | "loop" => self.loops = true,
-                _ => self.cost = self.cost.saturating_add(cost(&code)),
+                _ => self.cost = self.cost.saturating_add(cost(&code, near(1) == "(")),
             }
             closers.extend(closer);
             self.push(&text.code[end..token.at]);
@@ -217,10 +217,10 @@ pub(super) fn has_statements(text: Text<'_>) -> bool {
     })
 }
 
-/// The work that a token stands for, if the token is an operator or names an elementwise function.
-fn cost(code: &str) -> u32 {
+/// The work that a token stands for, if the token is an operator or calls an elementwise function.
+fn cost(code: &str, called: bool) -> u32 {
     let (stem, ty) = code.rsplit_once('_').unwrap_or((code, "f32"));
-    let function = ELEMENTWISE.iter().find(|row| row.name == stem);
+    let function = ELEMENTWISE.iter().find(|row| called && row.name == stem);
     match (function, DType::ALL.iter().find(|&&dtype| function.is_some() && suffix(dtype) == ty)) {
         (Some(row), Some(&dtype)) => row.function.cost(dtype),
         _ => matches!(code, "+" | "-" | "*" | "/" | "%" | "(").into(),

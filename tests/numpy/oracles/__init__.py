@@ -1,3 +1,5 @@
 """The oracle's rules for topics that have a file of their own, by the operation's name."""
 
-RULES = {}
+from . import special_functions
+
+RULES = special_functions.RULES
