@@ -48,7 +48,7 @@ mod trace;
 mod wgsl;
 
 pub use array::{
-    Array, ComplexFloat, Float, Operand, Prepared, Values, concat, einsum, meshgrid, stack,
+    Array, ComplexFloat, Float, Operand, Prepared, Values, concat, einsum, lexsort, meshgrid, stack,
 };
 pub use custom::{
     Argument, ElementwiseKernel, Outputs, Parameters, RawKernel, ReductionKernel, ScanKernel,
@@ -66,8 +66,8 @@ pub use layout::Slice;
 #[cfg(feature = "ndarray")]
 pub use ndarray;
 pub use ops::{
-    Axes, DynArray, DynOperand, Fft, Index, Indexing, IntoAxis, IntoShape, Ints, Norm, Overlap,
-    Pad, Rng, Scan, Side, Sort, Tolerance, UniqueAll, keep,
+    Axes, Bins, DynArray, DynOperand, Fft, Index, Indexing, Interp, IntoAxis, IntoShape, Ints,
+    Norm, Overlap, Pad, Rng, Scan, Side, Sort, Tolerance, UniqueAll, keep,
 };
 pub use program::Tuning;
 pub use trace::ConvolveMethod;

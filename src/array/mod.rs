@@ -19,6 +19,7 @@ mod print;
 mod random;
 mod read;
 mod sorting;
+mod statistics;
 #[cfg(test)]
 mod tests;
 
@@ -29,3 +30,4 @@ pub use float::{ComplexFloat, Float};
 pub use handle::Array;
 use handle::or_panic;
 pub use prepared::{Prepared, Values};
+pub use statistics::lexsort;

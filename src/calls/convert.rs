@@ -95,6 +95,7 @@ conversions! {
         one(value).map(Numbers::One).or_else(|| each(value, one).map(Numbers::List))
     };
     [f64; 2]: Interval, |value| each(value, one)?.try_into().ok();
+    [[f64; 2]; 2]: Intervals, |value| each(value, one)?.try_into().ok();
     isize: Int, |value| integer(value);
     Vec<i64>: Ints, |value| each(value, integer);
     Ints: Ints, |value| one::<Vec<i64>>(value).map(Into::into);

@@ -28,6 +28,8 @@ pub enum Type {
     Floats,
     /// A pair of real numbers: a lower and an upper bound.
     Interval,
+    /// Two intervals.
+    Intervals,
     /// A signed integer of the machine's size, such as an axis.
     Int,
     /// A list of signed integers.
@@ -76,6 +78,7 @@ impl fmt::Display for Type {
             Type::Float => "a number",
             Type::Floats => "a number or a list of them",
             Type::Interval => "a pair of numbers",
+            Type::Intervals => "two pairs of numbers",
             Type::Int | Type::WideInt => "an integer",
             Type::Ints => "an integer or a list of them",
             Type::Count => return write!(f, "an integer from 0 to {}", usize::MAX),

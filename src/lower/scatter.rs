@@ -39,7 +39,10 @@ pub(super) fn scatter<'a>(
         if let Some(how) = bins::for_floats(base, &to, combiner) {
             return Ok(bins::add_floats(how, base, &to.positions(), values));
         }
-    } else if base.dtype.size() <= 4 && suits_atomics(values, base.count()) {
+    } else if reducer != Reducer::Product
+        && base.dtype.size() <= 4
+        && suits_atomics(values, base.count())
+    {
         return Ok(by_atomics(base, &to.positions(), values, reducer));
     }
     by_sorting(&base.dense(), &to, values, reducer)

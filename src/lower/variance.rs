@@ -27,7 +27,8 @@ pub(super) fn unrolled<'a>(
 ) -> Option<Tensor<'a>> {
     let parts = (x.dtype.size() / x.dtype.real().size()) as u32;
     let cost = parts * STEPS_PER_ELEMENT * Function::Add.cost(weight.dtype);
-    unroll::suits(cost, std::slice::from_ref(x), kept, is_inner).then(|| {
+    let weighs_alike = weight.view.layout.axes[kept..].iter().all(|axis| axis.stride == 0);
+    (weighs_alike && unroll::suits(cost, std::slice::from_ref(x), kept, is_inner)).then(|| {
         let weight = &unroll::elements(weight, kept)[0];
         sum(real_parts(x).iter().map(|part| in_two_passes(&unroll::elements(part, kept), weight)))
     })

@@ -13,6 +13,7 @@ mod read;
 mod reduce;
 mod shape;
 mod signal;
+mod statistics;
 
 pub(crate) use args::Private;
 pub use args::{Axes, IntoAxis, IntoShape, Ints, keep};
@@ -23,9 +24,12 @@ pub use elementwise::Tolerance;
 pub(crate) use elementwise::promote;
 pub use index::Index;
 pub use operand::DynOperand;
+#[cfg(feature = "_calls")]
+pub(crate) use operand::Form;
 pub use order::{Side, Sort, UniqueAll};
 pub(crate) use prepare::{Function as PreparedFunction, Value as PreparedValue};
 pub(crate) use reduce::Over;
 pub use reduce::Scan;
 pub use shape::Pad;
 pub use signal::{Fft, Norm, Overlap};
+pub use statistics::{Bins, Interp};

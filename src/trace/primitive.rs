@@ -174,7 +174,8 @@ pub(crate) enum Fold {
     /// The `i32` position of the first smallest element, or of the first NaN. Only for reductions.
     ArgMin,
     /// The sum of the squared distances of the first input from its mean, each times the second input,
-    /// a positive constant of the output's dtype. Only for reductions.
+    /// which has the output's dtype. That weight is one positive constant, or 0 where the first input is
+    /// a 0 that is left out. Only for reductions.
     SquaredDeviations,
     /// A user's operator, with an input and an output for each of its fields.
     Custom(Arc<Operator>),

@@ -29,6 +29,7 @@ mod released;
 mod reuse;
 #[cfg(target_os = "linux")]
 mod soak;
+mod statistics;
 mod tuning;
 mod typed;
 

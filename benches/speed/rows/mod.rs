@@ -7,6 +7,7 @@ mod frames;
 mod large;
 mod primitives;
 mod startup;
+mod statistics;
 mod tasks;
 mod transfers;
 
@@ -23,7 +24,7 @@ pub const COLD_STARTS: &str = "From process start, with cold caches";
 
 type Entries = fn(&Rig) -> Vec<Entry<'_>>;
 
-pub const SECTIONS: [(&str, Entries); 14] = [
+pub const SECTIONS: [(&str, Entries); 15] = [
     ("Kernels", tasks::kernels),
     ("Odd sizes and offset views", tasks::unaligned),
     ("Other shapes", tasks::shapes),
@@ -32,6 +33,7 @@ pub const SECTIONS: [(&str, Entries); 14] = [
     ("Transfers and small work", transfers::entries),
     (COLD_STARTS, startup::entries),
     ("Primitives", primitives::entries),
+    ("Statistics", statistics::entries),
     ("Matrix products", algebra::products),
     ("Fourier transforms", algebra::transforms),
     ("Custom kernels", custom::entries),

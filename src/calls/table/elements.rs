@@ -22,6 +22,10 @@ operations! { |gpu|
     allclose(a: DynArray, b: Operand, rtol: f64 = 1e-5, atol: f64 = 1e-8, equal_nan: bool = false) {
         a.allclose(b, Tolerance::new(rtol, atol).equal_nan(equal_nan))
     }
+    /// The elements with numbers for NaN and the infinities, which by default become the finite extremes.
+    nan_to_num(x: DynArray, nan: f64 = 0.0, posinf: Option<f64> = None, neginf: Option<f64> = None) {
+        x.nan_to_num(nan, posinf, neginf)
+    }
     /// Elements of `x1` where this array is nonzero, and of `x2` elsewhere.
     where(condition: DynArray, x1: Operand, x2: Operand) { condition.select(x1, x2) }
     /// Each element, raised to `min` and then lowered to `max`.

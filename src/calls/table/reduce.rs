@@ -44,6 +44,14 @@ operations! { |gpu|
     nansum(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.nansum(over(axis, keepdims)) }
     /// The mean of the elements that are not NaN.
     nanmean(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.nanmean(over(axis, keepdims)) }
+    /// The variance of the elements that are not NaN, with `n - correction` as its divisor.
+    nanvar(x: DynArray, axis: Axes = all(), keepdims: bool = false, correction: f64 = 0.0) {
+        x.nanvar(over(axis, keepdims), correction)
+    }
+    /// The standard deviation of the elements that are not NaN.
+    nanstd(x: DynArray, axis: Axes = all(), keepdims: bool = false, correction: f64 = 0.0) {
+        x.nanstd(over(axis, keepdims), correction)
+    }
     /// The smallest element that is not NaN.
     nanmin(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.nanmin(over(axis, keepdims)) }
     /// The largest element that is not NaN.
@@ -52,4 +60,15 @@ operations! { |gpu|
     logsumexp(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.logsumexp(over(axis, keepdims)) }
     /// The exponentials, each divided by their sum along the axes.
     softmax(x: DynArray, axis: Axes = all()) { x.softmax(axis) }
+
+    /// The sum of the subarrays that share each id.
+    segment_sum(x: DynArray, segment_ids: DynArray, num_segments: usize) { x.segment_sum(segment_ids, num_segments) }
+    /// The product of the subarrays that share each id.
+    segment_prod(x: DynArray, segment_ids: DynArray, num_segments: usize) { x.segment_prod(segment_ids, num_segments) }
+    /// The minimum of the subarrays that share each id.
+    segment_min(x: DynArray, segment_ids: DynArray, num_segments: usize) { x.segment_min(segment_ids, num_segments) }
+    /// The maximum of the subarrays that share each id.
+    segment_max(x: DynArray, segment_ids: DynArray, num_segments: usize) { x.segment_max(segment_ids, num_segments) }
+    /// The mean of the subarrays that share each id.
+    segment_mean(x: DynArray, segment_ids: DynArray, num_segments: usize) { x.segment_mean(segment_ids, num_segments) }
 }

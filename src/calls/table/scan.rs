@@ -14,13 +14,13 @@ fn scan(
     x: DynArray,
     axis: Option<isize>,
     flags: [bool; 3],
-    segments: Option<DynArray>,
+    [segments, ids]: [Option<DynArray>; 2],
 ) -> Result<DynArray> {
     let flat = |starts: DynArray| {
         if axis.is_some() { Ok(starts) } else { starts.broadcast_to(x.shape())?.flatten() }
     };
     let scan = scan_options(axis.unwrap_or(0), flags, segments.map(flat).transpose()?);
-    run(&along(x, axis)?.0, scan)
+    run(&along(x, axis)?.0, ids.into_iter().fold(scan, Scan::segment_ids))
 }
 
 fn scan_options(axis: isize, flags: [bool; 3], segments: Option<DynArray>) -> Scan {
@@ -42,24 +42,28 @@ operations! { |gpu|
         }
     }
 
-    /// The running sum. It starts afresh wherever `segments` is nonzero.
+    /// The running sum. It starts afresh wherever `segments` is nonzero, or is apart for each of `segment_ids`.
     cumulative_sum(x: DynArray, axis: Option<isize> = None, include_initial: bool = false,
-        exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None) {
-        scan(DynArray::cumulative_sum, x, axis, [include_initial, exclusive, reverse], segments)
+        exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None,
+        segment_ids: Option<DynArray> = None) {
+        scan(DynArray::cumulative_sum, x, axis, [include_initial, exclusive, reverse], [segments, segment_ids])
     }
-    /// The running product. It starts afresh wherever `segments` is nonzero.
+    /// The running product. It starts afresh wherever `segments` is nonzero, or is apart for each of `segment_ids`.
     cumulative_prod(x: DynArray, axis: Option<isize> = None, include_initial: bool = false,
-        exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None) {
-        scan(DynArray::cumulative_prod, x, axis, [include_initial, exclusive, reverse], segments)
+        exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None,
+        segment_ids: Option<DynArray> = None) {
+        scan(DynArray::cumulative_prod, x, axis, [include_initial, exclusive, reverse], [segments, segment_ids])
     }
-    /// The smallest element so far. It starts afresh wherever `segments` is nonzero.
+    /// The smallest element so far. It starts afresh wherever `segments` is nonzero, or is apart for each of `segment_ids`.
     cumulative_min(x: DynArray, axis: Option<isize> = None, include_initial: bool = false,
-        exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None) {
-        scan(DynArray::cumulative_min, x, axis, [include_initial, exclusive, reverse], segments)
+        exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None,
+        segment_ids: Option<DynArray> = None) {
+        scan(DynArray::cumulative_min, x, axis, [include_initial, exclusive, reverse], [segments, segment_ids])
     }
-    /// The largest element so far. It starts afresh wherever `segments` is nonzero.
+    /// The largest element so far. It starts afresh wherever `segments` is nonzero, or is apart for each of `segment_ids`.
     cumulative_max(x: DynArray, axis: Option<isize> = None, include_initial: bool = false,
-        exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None) {
-        scan(DynArray::cumulative_max, x, axis, [include_initial, exclusive, reverse], segments)
+        exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None,
+        segment_ids: Option<DynArray> = None) {
+        scan(DynArray::cumulative_max, x, axis, [include_initial, exclusive, reverse], [segments, segment_ids])
     }
 }

@@ -2,6 +2,7 @@
 
 mod compare;
 mod debug;
+mod finite;
 mod functions;
 mod powers;
 mod reinterpret;

@@ -12,7 +12,7 @@ use crate::trace::{Combiner, Primitive};
 /// `add.at`. The index and the values are as for [`assign`](Self::assign).
 impl DynArray {
     /// This array with `values` added at `index`. Float results repeat bit for bit.
-    #[doc(alias = "index_add", alias = "segment_sum")]
+    #[doc(alias = "index_add")]
     pub fn scatter_add<'a>(
         &self,
         index: impl AsRef<[Index]>,
@@ -80,7 +80,7 @@ impl DynArray {
     }
 
     /// As [`written`](Self::written), for an index with no mask.
-    pub(super) fn scatter(
+    pub(crate) fn scatter(
         &self,
         op: &'static str,
         combiner: Option<Combiner>,

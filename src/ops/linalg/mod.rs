@@ -1,6 +1,7 @@
 //! Products and linear algebra.
 
 mod einsum;
+mod kron;
 mod matrices;
 mod norms;
 mod path;

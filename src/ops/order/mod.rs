@@ -1,6 +1,7 @@
 //! Sorting and searching, and the operations that are built on them.
 
 mod histogram;
+mod lexsort;
 mod quantile;
 mod sets;
 mod sort;

@@ -4,6 +4,7 @@ mod closure;
 mod moments;
 mod reductions;
 mod scan;
+mod segments;
 mod statistics;
 
 pub(crate) use reductions::Over;

@@ -51,6 +51,21 @@ impl DynArray {
         })
     }
 
+    /// As [`var_corrected`](Self::var_corrected), of the elements that are not NaN. It is NaN
+    /// unless there are more of them than `correction`.
+    pub fn nanvar(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
+        self.over("nanvar", axes, |over| {
+            Ok(self.variance_of_numbers(over, correction)?.cast(self.spread_dtype()))
+        })
+    }
+
+    /// The square root of [`nanvar`](Self::nanvar).
+    pub fn nanstd(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
+        self.over("nanstd", axes, |over| {
+            Ok(self.variance_of_numbers(over, correction)?.sqrt()?.cast(self.spread_dtype()))
+        })
+    }
+
     /// Whether the elements are integers that `f32` would round.
     pub(crate) fn has_wide_integers(&self) -> bool {
         self.dtype().kind() == Kind::Integer && self.dtype().size() >= 4
@@ -79,6 +94,25 @@ impl DynArray {
     }
 
     fn variance(&self, over: &Over, correction: f64) -> Result<DynArray> {
+        let (squares, unit) = self.squared_deviations(over, None)?;
+        squares.divide((over.count() as f64 - correction).max(0.0) * unit)
+    }
+
+    fn variance_of_numbers(&self, over: &Over, correction: f64) -> Result<DynArray> {
+        if self.dtype().kind() < Kind::Float {
+            return self.variance(over, correction);
+        }
+        let is_number = self.isnan()?.logical_not()?;
+        let (squares, unit) = self.squared_deviations(over, Some(&is_number))?;
+        let wide = if over.count() > i32::MAX as u64 { DType::I64 } else { DType::I32 };
+        let count = over.fold(Reducer::Sum, &is_number.cast(wide))?.cast(squares.dtype());
+        let divisor = count.subtract(correction)?.multiply(unit)?;
+        divisor.greater(0)?.select(squares.divide(divisor)?, f64::NAN)
+    }
+
+    /// The sum of the squared deviations of all elements, or of those that are `included`; and the
+    /// factor by which that sum is scaled.
+    fn squared_deviations(&self, over: &Over, included: Option<&DynArray>) -> Result<(Self, f64)> {
         let (float, shape) = (self.spread_dtype().widened(), over.kept_shape());
         let (x, weight, unit) = match self.has_wide_integers() {
             true => (self.clone(), INTEGER_WEIGHT, INTEGER_WEIGHT),
@@ -90,14 +124,15 @@ impl DynArray {
         let number = |value, shape: &[usize]| {
             DynArray::of_view(&self.device, View::constant(Constant::nearest(value, float), shape))
         };
-        let inputs = [&x, &number(weight, self.shape())].map(|input| over.input(input));
-        let squares = match over.count() {
-            0 => number(0.0, shape),
-            _ => {
-                let primitive = Primitive::Reduce(Fold::SquaredDeviations);
-                DynArray::computed(&self.device, float, shape, primitive, inputs)
-            }
-        };
-        squares.divide((over.count() as f64 - correction).max(0.0) * unit)
+        if over.count() == 0 {
+            return Ok((number(0.0, shape), unit));
+        }
+        let mut inputs = [x, number(weight, self.shape())];
+        if let Some(included) = included {
+            inputs = [included.select(&inputs[0], 0)?, included.select(&inputs[1], 0)?];
+        }
+        let (primitive, inputs) =
+            (Primitive::Reduce(Fold::SquaredDeviations), inputs.map(|input| over.input(&input)));
+        Ok((DynArray::computed(&self.device, float, shape, primitive, inputs), unit))
     }
 }

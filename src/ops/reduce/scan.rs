@@ -5,6 +5,7 @@ use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::expr::{Operator, Reducer, Sweep};
 use crate::graph::View;
+use crate::layout::Layout;
 use crate::ops::{DynArray, IntoAxis, Private, common_device};
 use crate::trace::{Fold, Primitive};
 
@@ -27,6 +28,7 @@ pub struct Scan {
     exclusive: bool,
     include_initial: bool,
     starts: Option<DynArray>,
+    ids: Option<DynArray>,
 }
 
 impl Scan {
@@ -38,6 +40,7 @@ impl Scan {
             exclusive: false,
             include_initial: false,
             starts: None,
+            ids: None,
         }
     }
 
@@ -60,6 +63,13 @@ impl Scan {
     /// Starts afresh at each element where `starts`, broadcast to the array, is nonzero.
     pub fn segmented(self, starts: impl AsRef<DynArray>) -> Scan {
         Scan { starts: Some(starts.as_ref().clone()), ..self }
+    }
+
+    /// Scans the elements that share an id apart from all others, wherever they lie. `ids` is a
+    /// vector along the axis, which is sorted for this. Such a scan cannot also be
+    /// [`segmented`](Self::segmented), which is cheaper where equal ids are neighbours.
+    pub fn segment_ids(self, ids: impl AsRef<DynArray>) -> Scan {
+        Scan { ids: Some(ids.as_ref().clone()), ..self }
     }
 }
 
@@ -127,6 +137,13 @@ impl Scan {
                 "include_initial goes with neither exclusive nor segments",
             ));
         }
+        if let Some(ids) = &self.ids {
+            let (in_order, order, back) = self.grouping(op, lead, ids)?;
+            let moved = |arrays: &[DynArray], positions: &DynArray| -> Result<Vec<_>> {
+                arrays.iter().map(|x| x.take(positions, self.axis)).collect()
+            };
+            return moved(&in_order.apply(op, &moved(fields, &order)?, fold, neutral)?, &back);
+        }
         let mut inputs: Vec<_> = fields.iter().map(|field| field.node.view()).collect();
         if let Some(starts) = &self.starts {
             common_device(op, [lead, starts])?;
@@ -156,5 +173,32 @@ impl Scan {
             _ => Ok(result),
         };
         results.into_iter().zip(neutral).map(finish).collect()
+    }
+
+    /// This scan for elements that are sorted by their ids, the positions that sort them, and the
+    /// positions that put them back.
+    fn grouping(
+        &self,
+        op: &'static str,
+        x: &DynArray,
+        ids: &DynArray,
+    ) -> Result<(Scan, DynArray, DynArray)> {
+        common_device(op, [x, ids])?;
+        let axis = x.axis(op, self.axis)?;
+        let len = x.shape()[axis];
+        if self.include_initial || self.starts.is_some() {
+            let reason = "segment_ids goes with neither include_initial nor segments";
+            return Err(Error::invalid(op, reason));
+        }
+        if ids.shape() != [len] {
+            let reason = format!("segment_ids must have shape [{len}], not {:?}", ids.shape());
+            return Err(Error::invalid(op, reason));
+        }
+        let order = ids.argsort(0)?;
+        let places = order.cast(DType::U32);
+        let starts = ids.at(&places).differs_from_neighbour(if self.reverse { -1 } else { 1 })?;
+        let starts = Some(starts.with_trailing_axes(x.ndim() - axis - 1));
+        let back = DynArray::iota(&x.device, Layout::dense(&[len])).placed(&places, len);
+        Ok((Scan { starts, ids: None, ..*self }, order, back))
     }
 }

@@ -1,5 +1,11 @@
 """The oracle's rules for topics that have a file of their own, by the operation's name."""
 
-from . import special_functions
+from . import (
+    special_functions,
+    statistics,
+)
 
-RULES = special_functions.RULES
+RULES = {
+    **special_functions.RULES,
+    **statistics.RULES,
+}

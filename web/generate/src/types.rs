@@ -16,6 +16,7 @@ pub fn parameter(accepts: &Type) -> String {
         Type::Float | Type::Int | Type::Count => "number",
         Type::Floats => "number | readonly number[]",
         Type::Interval => "readonly [number, number]",
+        Type::Intervals => "readonly [readonly [number, number], readonly [number, number]]",
         Type::Ints => "types.Ints",
         Type::U64 | Type::WideInt => "number | bigint",
         Type::Axes => "types.Axes",
