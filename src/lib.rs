@@ -66,8 +66,8 @@ pub use layout::Slice;
 #[cfg(feature = "ndarray")]
 pub use ndarray;
 pub use ops::{
-    Axes, Bins, DynArray, DynOperand, Fft, Index, Indexing, Interp, IntoAxis, IntoShape, Ints,
-    Norm, Overlap, Pad, Rng, Scan, Side, Sort, Tolerance, UniqueAll, keep,
+    Axes, Bins, Choice, DynArray, DynOperand, Fft, Index, Indexing, Interp, IntoAxis, IntoShape,
+    Ints, Norm, Overlap, Pad, Rng, Scan, Side, Sobol, Sort, Tolerance, UniqueAll, keep,
 };
 pub use program::Tuning;
 pub use trace::ConvolveMethod;

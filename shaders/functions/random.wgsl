@@ -42,3 +42,51 @@ fn random_below_T(position: u32, draw0: u32, draw1: u32, seed0: u32, seed1: u32,
     }
     return multiply_high_T(bits, span);
 }
+
+// The same with no second try, so the share of the span is the same whatever the span's last bits are.
+// The chance of any run of values is right to within one value of the random bits.
+fn random_part_T(position: u32, draw0: u32, draw1: u32, seed0: u32, seed1: u32, span: T) -> T {
+    return multiply_high_T(random_T(position, draw0, draw1, seed0, seed1, T()), span);
+}
+
+// The random numbers of one element, for a sampler that takes a whole block at each attempt.
+struct RandomStream { position: u32, draw: vec2u, seed: vec2u }
+
+fn random_stream(position: u32, draw0: u32, draw1: u32, seed0: u32, seed1: u32) -> RandomStream {
+    return RandomStream(position, vec2u(draw0, draw1), vec2u(seed0, seed1));
+}
+
+fn random_block(stream: RandomStream, attempt: u32) -> vec4u {
+    return philox(vec4u(stream.position, attempt, stream.draw), stream.seed);
+}
+
+// Bits as a fraction above 0 and up to 1. A small result keeps all the bits.
+fn open_fraction_F(bits: U) -> F { return (F(bits) + 0.5) * power_of_two_F(-i32(BITS_U)); }
+
+// Owen's scramble of a binary fraction: each digit is flipped by a random bit that depends on all the
+// digits before it. Those bits are a binary tree, of which a block holds 7 levels, in heap order.
+fn random_scramble_u32(position: u32, draw0: u32, draw1: u32, seed0: u32, seed1: u32, x: u32) -> u32 {
+    let stream = random_stream(position, draw0, draw1, seed0, seed1);
+    // The digits after a leading 1, so that each prefix is the number of a node.
+    let path = 0x80000000u | (x >> 1u);
+    var flips = 0u;
+    for (var top = 0u; top < 32u; top += 7u) {
+        let block = random_block(stream, path >> (31u - top));
+        var node = 1u;
+        for (var depth = top; depth < min(top + 7u, 32u); depth++) {
+            let pair = select(block.xy, block.zw, node >= 64u);
+            let word = select(pair.x, pair.y, (node & 32u) != 0u);
+            flips = (flips << 1u) | ((word >> (node & 31u)) & 1u);
+            node = (node << 1u) | ((x >> (31u - depth)) & 1u);
+        }
+    }
+    return x ^ flips;
+}
+
+// ln(1 + x) - x, for x above -1, with no cancellation near 0. Acceptance tests are written with this
+// function, since their textbook forms subtract terms as large as the distribution's mean.
+fn log1p_less_F(x: F) -> F {
+    let parts = reduced_F(1.0 + x);
+    let excess = select(parts.excess, x, iszero_F(parts.octaves));
+    return log_tail_F(excess) + fenced_F(parts.octaves * LN_2 + fenced_F(fenced_F(excess) - x));
+}

@@ -279,6 +279,18 @@ macro_rules! define_functions {
             Random,
             /// The same, but below the last argument.
             RandomBelow,
+            /// The last argument times a random fraction, rounded down.
+            RandomPart,
+            /// A gamma variate of scale 1, whose shape is the last argument.
+            RandomGamma,
+            /// A beta variate, whose parameters are the last two arguments.
+            RandomBeta,
+            /// An `i32` Poisson variate, whose mean is the last argument.
+            RandomPoisson,
+            /// An `i32` binomial variate, from a count of trials and a probability of at most ½.
+            RandomBinomial,
+            /// The last argument, a binary fraction, under the position's Owen scramble.
+            RandomScramble,
         }
 
         /// Every elementwise function.
@@ -314,6 +326,12 @@ impl Function {
             Function::Fenced => "fenced",
             Function::Random => "random",
             Function::RandomBelow => "random_below",
+            Function::RandomPart => "random_part",
+            Function::RandomGamma => "random_gamma",
+            Function::RandomBeta => "random_beta",
+            Function::RandomPoisson => "random_poisson",
+            Function::RandomBinomial => "random_binomial",
+            Function::RandomScramble => "random_scramble",
             _ => ELEMENTWISE[self as usize].name,
         }
     }
@@ -345,9 +363,12 @@ impl Function {
         };
         weight
             * match self {
-                Function::Random => 24,
+                Function::Random | Function::RandomPart => 24,
                 // On average.
                 Function::RandomBelow => 64,
+                Function::RandomScramble => 160,
+                Function::RandomGamma | Function::RandomPoisson => 256,
+                Function::RandomBeta | Function::RandomBinomial => 512,
                 _ => self.signature().map_or(1, |row| row.cost),
             }
     }

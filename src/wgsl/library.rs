@@ -44,6 +44,8 @@ static BASE: Layer = layer!(
     "memory",
     "fences",
     "random",
+    "random_gamma",
+    "random_counts",
     "float/exact",
     "float/frexp",
     "float/rounding",

@@ -1,7 +1,7 @@
 //! Philox against its published answers, and the distributions against seeded statistical tests.
 
 use wgarray::prelude::*;
-use wgarray::{DeviceOptions, Result, Tuning};
+use wgarray::{Choice, DeviceOptions, Result, Sobol, Tuning};
 
 use crate::device;
 
@@ -116,4 +116,66 @@ fn a_refused_draw_names_its_fault_and_is_not_counted() -> Result<()> {
     }
     assert_eq!(rng.uniform::<f32>(3).to_vec()?, gpu.rng(5).uniform::<f32>(3).to_vec()?);
     Ok(())
+}
+
+/// The NumPy suite shows that these draws are right. This test keeps a seed's draws from changing, on
+/// each path of each sampler, and shows that each call is one draw.
+#[test]
+fn a_seed_keeps_its_draws_from_distributions() -> Result<()> {
+    let bare = DeviceOptions::new().webgpu_limits(true).tuning(Tuning::Gpu);
+    for gpu in [device(), bare.debug_floats(true).open()?] {
+        let (mut rng, weights) = (gpu.rng(7), gpu.array(&[1.0f32, 0.0, 2.0, 3.0, 4.0], 5)?);
+        for (drawn, kept) in [
+            (rng.gamma::<f32>(0.5, 2.0, 3), [0.01392444, 0.64057505, 0.26213512]),
+            (rng.beta(0.5, 3.0, 3), [0.0630468, 0.03228127, 0.06751083]),
+            (rng.lognormal(1.0, 0.5, 3), [2.3227882, 2.4393294, 1.4157791]),
+        ] {
+            let drawn = drawn.to_vec()?;
+            assert!(drawn.iter().zip(kept).all(|(x, y)| (x / y - 1.0).abs() < 1e-5), "{drawn:?}");
+        }
+        let distinct = || Choice::new(4).replace(false);
+        for (drawn, kept) in [
+            (rng.poisson(4.0, 4), [4, 4, 3, 3]),
+            (rng.poisson(400.0, 4), [409, 423, 432, 369]),
+            (rng.binomial(10, 0.3, 4), [2, 3, 4, 3]),
+            (rng.binomial(1000, 0.7, 4), [693, 702, 685, 713]),
+            (rng.choice_indices(1000, 4), [481, 842, 303, 804]),
+            (rng.choice_indices(1000, distinct()), [633, 114, 53, 276]),
+            (rng.choice(&gpu.array(&[0, 10, 20, 30, 40], 5)?, distinct()), [10, 0, 30, 20]),
+            (rng.choice_indices(5, Choice::new(4).weights(&weights)), [3, 3, 0, 4]),
+            (rng.choice_indices(5, distinct().weights(&weights)), [3, 2, 4, 0]),
+            (rng.categorical(&weights, 0, 4), [4, 4, 4, 3]),
+        ] {
+            assert_eq!(drawn.to_vec()?, kept);
+        }
+        assert_eq!(rng.sobol::<f32>([1, 3]).to_vec()?, [0.9094367, 0.26214635, 0.1990503]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_prepared_function_draws_from_its_arguments() -> Result<()> {
+    let gpu = device();
+    let pick = |logits: &Array<f32>, mean: &Array<f32>| {
+        let mut rng = gpu.rng(3);
+        let points = rng.sobol::<f32>(Sobol::new(8, 1).start(8)).flatten();
+        rng.categorical(logits, -1, 8) + rng.poisson(points * mean, 8)
+    };
+    let prepared = gpu.prepare((&gpu.zeros::<f32>(3), 0.0f32), |(x, mean)| pick(&x, &mean))?;
+    let logits = gpu.array(&[0.0, f32::NEG_INFINITY, 1.0], 3)?;
+    let expected = pick(&logits, &gpu.array(&[50.0], [])?).to_vec()?;
+    assert_eq!(prepared.run((&logits, 50.0))?.to_vec()?, expected);
+    let error = prepared.run((&logits, -1.0)).and_then(|counts| counts.to_vec()).unwrap_err();
+    assert!(error.to_string().contains("poisson: lam must be"), "{error}");
+    Ok(())
+}
+
+#[test]
+fn classes_take_no_memory_for_each_sample() {
+    let (gpu, samples, classes) = (device(), 1 << 20, 50_000);
+    let logits = gpu.rng(1).normal::<f32>([4, classes]);
+    let plan = gpu.rng(2).categorical(&logits, -1, [samples / 4, 4]).explain();
+    assert_eq!(plan.error, None);
+    let written: u64 = plan.kernels.iter().map(|kernel| kernel.bytes_written).sum();
+    assert!(written < 32 * (samples + 4 * classes) as u64, "{plan}");
 }

@@ -1,7 +1,7 @@
 import type { Device } from "./device.js";
 import type { DType } from "./generated/operations.js";
 import type { NDArray } from "./ndarray.js";
-import type { Shape } from "./types.js";
+import type { Operand, Shape } from "./types.js";
 
 /**
  * A source of random arrays, from `gpu.rng(seed)`. They fuse, and take no memory. One seed gives
@@ -46,6 +46,68 @@ export class Rng {
   /** The int32 integers from 0 up to but without `length`, in a random order. */
   permutation(length: number): NDArray {
     return this.#draw("permutation", length);
+  }
+
+  /**
+   * Picks from the integers below a count, as int32, or from an array along `axis`. The weights `p`
+   * need not add up to 1, and an item of weight 0 is never picked.
+   */
+  choice(
+    from: number | NDArray,
+    size?: Shape,
+    options?: { replace?: boolean; p?: NDArray; axis?: number },
+  ): NDArray {
+    return this.#draw("choice", from, size, options);
+  }
+
+  /**
+   * Int32 classes with the probabilities `softmax(logits)` along `axis`, by default the last. The
+   * other axes broadcast to `size`.
+   */
+  categorical(logits: NDArray, size?: Shape, axis?: number | { axis?: number }): NDArray {
+    return this.#draw("categorical", logits, size, axis);
+  }
+
+  /** Gamma-distributed floats. By default the scale is 1, and `size` is that of the parameters. */
+  gamma(shape: Operand, scale?: Operand, size?: Shape, dtype?: DType | { dtype?: DType }): NDArray {
+    return this.#draw("random_gamma", shape, scale, size, dtype);
+  }
+
+  /** Beta-distributed floats. By default `size` is that of the parameters. */
+  beta(a: Operand, b: Operand, size?: Shape, dtype?: DType | { dtype?: DType }): NDArray {
+    return this.#draw("beta", a, b, size, dtype);
+  }
+
+  /** Floats whose logarithms are normal, by default with a `mean` of 0 and a `sigma` of 1. */
+  lognormal(
+    mean?: Operand,
+    sigma?: Operand,
+    size?: Shape,
+    dtype?: DType | { dtype?: DType },
+  ): NDArray {
+    return this.#draw("lognormal", mean, sigma, size, dtype);
+  }
+
+  /** Poisson-distributed int32 counts, with a mean `lam` of at most 2e9. */
+  poisson(lam: Operand, size?: Shape): NDArray {
+    return this.#draw("poisson", lam, size);
+  }
+
+  /** The int32 counts of successes in `n` trials, each with probability `p`. */
+  binomial(n: Operand, p: Operand, size?: Shape): NDArray {
+    return this.#draw("binomial", n, p, size);
+  }
+
+  /**
+   * `n` scrambled Sobol points of `d` dimensions, at most 1,024. Each draw has its own scramble, so
+   * to go on from `start`, make the same draw of a new generator with the same seed.
+   */
+  sobol(
+    n: number,
+    d: number,
+    options?: { scramble?: boolean; start?: number; dtype?: DType },
+  ): NDArray {
+    return this.#draw("sobol", n, d, options);
   }
 
   #draw(name: string, ...args: unknown[]): NDArray {

@@ -1,8 +1,6 @@
-//! Making arrays: from data, from formulas and at random.
+//! Making arrays: from data and from formulas.
 
 mod constructors;
-mod random;
 mod ranges;
 
 pub use constructors::Indexing;
-pub use random::Rng;

@@ -20,6 +20,14 @@ const WRAPPED: &[&str] = &[
     "integers",
     "bernoulli",
     "permutation",
+    "choice",
+    "categorical",
+    "random_gamma",
+    "beta",
+    "lognormal",
+    "poisson",
+    "binomial",
+    "sobol",
 ];
 
 const IMPORTS: &str = r#"import type { NDArray } from "../ndarray.js";

@@ -31,6 +31,15 @@ const SPELLED = {
   meshgrid: (gpu, ...args) => gpu.meshgrid(args.slice(0, -1), args.at(-1)),
 };
 
+// A random step starts with a seed and the number of its draw, and is a method of the generator.
+for (const name of "choice categorical gamma beta lognormal poisson binomial sobol".split(" ")) {
+  SPELLED[`random_${name}`] = (gpu, seed, draw, ...args) => {
+    const rng = gpu.rng(seed);
+    for (let n = 0; n < draw; n++) rng.uniform(0).dispose();
+    return rng[name](...args);
+  };
+}
+
 /** Keeps every digit of a large integer. */
 function exactly(_, parsed, { source }) {
   return typeof parsed === "number" && !Number.isSafeInteger(parsed) ? BigInt(source) : parsed;
@@ -41,7 +50,7 @@ export async function answer(gpu, text) {
   for (const step of request.steps) {
     // A module's name stays only where it tells two operations apart, as in `ndimage_convolve`.
     const qualified = step.op.replaceAll(".", "_");
-    step.op = qualified in gpu ? qualified : step.op.split(".").at(-1);
+    step.op = qualified in SPELLED || qualified in gpu ? qualified : step.op.split(".").at(-1);
   }
   const unsupported = [
     ...request.steps.map(({ op }) => op).filter((op) => !(op in SPELLED || op in gpu)),

@@ -1,0 +1,88 @@
+//! Checks the parameters of a draw: numbers at the call, and arrays by deferred errors.
+
+use std::ops::RangeInclusive;
+
+use super::generator::Draw;
+use crate::dtype::{DType, Kind};
+use crate::error::{Error, Result};
+use crate::layout::Layout;
+use crate::ops::operand::Form;
+use crate::ops::{DynArray, DynOperand};
+
+impl Draw<'_> {
+    /// A parameter within `range`, in `dtype`. An array must broadcast to the draw's shape.
+    pub fn parameter(
+        &self,
+        name: &'static str,
+        value: &DynOperand<'_>,
+        range: RangeInclusive<f64>,
+        dtype: DType,
+    ) -> Result<DynArray> {
+        let (op, low, high) = (self.op, *range.start(), *range.end());
+        let what = if dtype.kind() == Kind::Integer { "an integer" } else { "a number" };
+        let bounds = [low, high].map(|end| match end.abs() {
+            0.0 | 1.0..1e10 => end.to_string(),
+            _ => format!("{end:.1e}"),
+        });
+        let rule = format!("{name} must be {what} from {} to {}", bounds[0], bounds[1]);
+        match &value.0 {
+            Form::Scalar(x) if x.kind() <= dtype.kind() && range.contains(&x.to_f64()) => {
+                DynArray::full(self.device(), [], *x, dtype)
+            }
+            Form::Scalar(x) => Err(Error::invalid(op, format!("{rule}, not {x}"))),
+            Form::Array(x) if x.dtype().kind() > dtype.kind() => {
+                Err(Error::invalid(op, format!("{rule}, not an array of {}", x.dtype())))
+            }
+            Form::Array(x) => {
+                self.expect_own(x)?;
+                x.broadcast_view(op, &self.shape)?;
+                // In fewer bits than `dtype` has, a bound might round to 0 or to infinity.
+                let x = if dtype == DType::F64 { x.cast(dtype) } else { x.widened() };
+                let is_valid = x.greater_equal(low)?.logical_and(x.less_equal(high)?)?;
+                Ok(x.each_provided(&is_valid, op, rule)?.cast(dtype))
+            }
+        }
+    }
+
+    /// Refuses an array from another device than the generator's.
+    pub fn expect_own(&self, array: &DynArray) -> Result<()> {
+        match array.device() == self.device() {
+            true => Ok(()),
+            false => Err(Error::invalid(self.op, "the arrays are on different devices")),
+        }
+    }
+
+    /// Real numbers of any dtype, as `f32` or `f64`.
+    pub fn floats(&self, array: &DynArray) -> Result<DynArray> {
+        self.expect_own(array)?;
+        match array.dtype() {
+            dtype if dtype.kind() == Kind::Complex => Err(Error::DType { op: self.op, dtype }),
+            dtype => Ok(array.cast(dtype.at_least(Kind::Float).widened())),
+        }
+    }
+}
+
+impl DynArray {
+    /// This array, with the deferred errors of `checked`, which broadcasts to it.
+    pub(super) fn with_errors_of(&self, checked: &DynArray) -> Result<DynArray> {
+        checked.select(self, self)
+    }
+
+    /// This array, on the condition that `is_valid` is all true. Otherwise a read gives `rule`, and the
+    /// first position that breaks the rule.
+    pub(super) fn each_provided(
+        &self,
+        is_valid: &DynArray,
+        op: &'static str,
+        rule: String,
+    ) -> Result<DynArray> {
+        // The largest flag is reported, which should be the first position.
+        let flags = DynArray::iota(&self.device, Layout::dense(self.shape())).bitwise_invert()?;
+        let is_single = self.ndim() == 0;
+        let describe = move |flag: u32| match is_single {
+            true => Error::invalid(op, &rule),
+            false => Error::invalid(op, format!("{rule}, which fails at position {}", !flag)),
+        };
+        self.with_errors_of(&is_valid.select(0, flags)?.below(1, describe))
+    }
+}
