@@ -69,6 +69,7 @@ pub use ops::{
     Axes, Bins, Choice, DynArray, DynOperand, Fft, Index, Indexing, Interp, IntoAxis, IntoShape,
     Ints, Norm, Overlap, Pad, Rng, Scan, Side, Sobol, Sort, Tolerance, UniqueAll, keep,
 };
+pub use ops::{Extension, Stft, WindowFunction};
 pub use program::Tuning;
 pub use trace::ConvolveMethod;
 pub use {encase, half::f16, num_complex::Complex, wgpu};

@@ -1,10 +1,9 @@
-//! The typed forms of products, norms and convolutions.
+//! The typed forms of products and norms.
 
 use super::Array;
 use super::methods::forward;
 use crate::dtype::{Element, Number};
-use crate::ops::{Axes, DynArray, IntoAxis, Ints, Overlap};
-use crate::trace::ConvolveMethod;
+use crate::ops::{Axes, DynArray, IntoAxis, Ints};
 
 /// Sums products as `subscripts` such as `"ij,jk->ik"` say, with NumPy's meaning.
 ///
@@ -32,6 +31,8 @@ macro_rules! on_pairs {
     )*};
 }
 
+pub(super) use on_pairs;
+
 /// Products. Integers wrap, and `f16` is added in `f32`.
 ///
 /// ```
@@ -57,15 +58,6 @@ impl<T: Number> Array<T> {
         fn outer();
         /// The cross product of the 3-vectors along an axis.
         fn cross(axis: impl IntoAxis);
-        /// The linear convolution of two vectors or two matrices; see [`DynArray::convolve`].
-        fn convolve(overlap: Overlap);
-        /// The convolution with `other` reversed and conjugated.
-        fn correlate(overlap: Overlap);
-        /// [`convolve`](Self::convolve) by a method of your choice. Integers refuse transforms.
-        #[doc(alias = "fftconvolve")]
-        fn convolve_with(overlap: Overlap, method: ConvolveMethod);
-        /// [`correlate`](Self::correlate) by a method of your choice. Integers refuse transforms.
-        fn correlate_with(overlap: Overlap, method: ConvolveMethod);
     }
 }
 

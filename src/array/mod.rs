@@ -18,6 +18,7 @@ mod prepared;
 mod print;
 mod random;
 mod read;
+mod signal;
 mod sorting;
 mod statistics;
 #[cfg(test)]

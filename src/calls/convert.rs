@@ -10,6 +10,7 @@ use super::value::Value;
 use crate::dtype::{DType, Scalar};
 use crate::layout::Slice;
 use crate::ops::{Axes, DynArray, DynOperand, Index, Indexing, Ints, Norm, Overlap, Pad, Side};
+use crate::ops::{Extension, WindowFunction};
 use crate::trace::ConvolveMethod;
 
 /// A Rust type that a parameter may have.
@@ -40,6 +41,29 @@ impl From<ArrayOrScalar> for DynOperand<'_> {
 pub(super) enum Numbers {
     One(f64),
     List(Vec<f64>),
+}
+
+/// The boundary of `convolve2d`, unless that is a constant.
+pub(super) struct Boundary2d(pub Option<Pad>);
+
+/// What the magnitudes of a short-time transform measure.
+pub(super) enum Spectra {
+    Amplitude,
+    Density,
+}
+
+/// The window of a short-time transform.
+pub(super) enum Weights {
+    Named(WindowFunction),
+    Own(DynArray),
+}
+
+impl FromValue for Weights {
+    const TYPE: &Type = &Type::ArrayOr(WindowFunction::TYPE);
+
+    fn from_value(value: &Value) -> Option<Self> {
+        one(value).map(Weights::Named).or_else(|| one(value).map(Weights::Own))
+    }
 }
 
 /// The only norm that `matrix_norm` offers.
@@ -158,6 +182,29 @@ choices! {
         "auto" => ConvolveMethod::Auto,
         "direct" => ConvolveMethod::Direct,
         "fft" => ConvolveMethod::Fft,
+    }
+    Boundary2d: "Boundary2d" {
+        "fill" => Boundary2d(None),
+        "wrap" => Boundary2d(Some(Pad::Wrap)),
+        "symm" => Boundary2d(Some(Pad::Symmetric)),
+    }
+    Extension: "Extension" {
+        "zeros" => Extension::Zeros,
+        "constant" => Extension::Constant,
+        "even" => Extension::Even,
+        "odd" => Extension::Odd,
+        "none" => Extension::None,
+    }
+    Spectra: "Spectra" { "spectrum" => Spectra::Amplitude, "psd" => Spectra::Density }
+    WindowFunction: "WindowFunction" {
+        "boxcar" => WindowFunction::Boxcar,
+        "bartlett" => WindowFunction::Bartlett,
+        "hann" => WindowFunction::Hann,
+        "hamming" => WindowFunction::Hamming,
+        "blackman" => WindowFunction::Blackman,
+        "blackmanharris" => WindowFunction::BlackmanHarris,
+        "nuttall" => WindowFunction::Nuttall,
+        "flattop" => WindowFunction::Flattop,
     }
     Frobenius: "MatrixNorm" { "fro" => Frobenius }
     Indexing: "Indexing" { "xy" => Indexing::Xy, "ij" => Indexing::Ij }

@@ -61,6 +61,8 @@ pub enum Type {
         /// The words that are accepted.
         words: &'static [&'static str],
     },
+    /// An array, or a value of another type.
+    ArrayOr(&'static Type),
     /// A custom kernel.
     Kernel,
 }
@@ -94,6 +96,7 @@ impl fmt::Display for Type {
                 return write!(f, "one of {names:?}");
             }
             Type::Choice { words, .. } => return alternatives(f, words),
+            Type::ArrayOr(other) => return write!(f, "an array, or {other}"),
             Type::Kernel => "a kernel",
         })
     }

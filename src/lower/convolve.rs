@@ -1,15 +1,15 @@
 //! Convolutions: directly for small filters, and by Fourier transforms for large ones.
 
 use super::fold::reduce;
-use super::fourier::{smooth_length, transform};
 use super::pad::{pad_with_zeros, within};
+use super::spectral::Circular;
 use crate::dtype::Kind;
 use crate::error::Result;
 use crate::ir::Tensor;
 use crate::layout::{Axis, Layout, Shape, check_shape, count};
-use crate::trace::{ConvolveMethod, Fold, Fourier, Scaling, Sides};
+use crate::trace::{ConvolveMethod, Fold};
 
-/// Up to this many taps, [`ConvolveMethod::Auto`] promises direct sums.
+/// Up to this many taps, [`ConvolveMethod::Auto`] promises direct sums of floats.
 const DIRECT_TAPS: u64 = 4096;
 
 /// The results of `shape` from `starts` on, among all the results at which `a` and `b` overlap.
@@ -24,10 +24,12 @@ pub(super) fn convolve<'a>(
     let products = u128::from(count(shape)) * u128::from(filter.count());
     let most_direct = x.count() * x.builder.device.profile().direct_convolution_taps;
     let is_long = filter.count() > DIRECT_TAPS && products > most_direct.into();
-    match method {
-        ConvolveMethod::Fft => by_transforms(x, filter, starts, shape),
-        ConvolveMethod::Auto if is_long && x.dtype.kind() >= Kind::Float => {
-            by_transforms(x, filter, starts, shape)
+    let circular = Circular::new([x, filter], starts, shape);
+    match (method, x.dtype.kind() >= Kind::Float) {
+        (ConvolveMethod::Fft, _) => circular.rounded(),
+        (ConvolveMethod::Auto, true) if is_long => circular.rounded(),
+        (ConvolveMethod::Auto, false) if circular.exact_cost().is_some_and(|c| c < products) => {
+            circular.exact()
         }
         _ => directly(x, filter, starts, shape),
     }
@@ -69,33 +71,4 @@ fn directly<'a>(
         products = overlaps.select(&products, 0.0);
     }
     Ok(reduce(&Fold::Sum, &[products], x.rank(), false)[0].cast(x.dtype))
-}
-
-fn by_transforms<'a>(
-    x: &Tensor<'a>,
-    filter: &Tensor<'a>,
-    starts: &[usize],
-    shape: &[usize],
-) -> Result<Tensor<'a>> {
-    // Long enough that what wraps around lands before the results that are kept.
-    let length = |k: usize| {
-        let least = (x.len(k) + filter.len(k) - 1 - starts[k]).max(starts[k] + shape[k]);
-        2 * smooth_length(least.div_ceil(2))
-    };
-    let (axes, lengths): (Shape, Shape) = (0..x.rank()).map(|k| (k, length(k))).unzip();
-    for &len in &lengths {
-        x.builder.device.check_transform("convolve", len as u64, x.dtype)?;
-    }
-    check_shape("convolve", &lengths)?;
-    let [there, back] = match x.dtype.kind() {
-        Kind::Complex => [Sides::Complex; 2],
-        _ => [Sides::RealToHalf, Sides::HalfToReal],
-    };
-    let forward = Fourier { axes, lengths, sides: there, inverse: false, scaling: Scaling::One };
-    let spectrum = transform(x, &forward)?.multiply(transform(filter, &forward)?);
-    let circular = transform(
-        &spectrum,
-        &Fourier { sides: back, inverse: true, scaling: Scaling::Points, ..forward },
-    )?;
-    Ok((0..x.rank()).fold(circular, |all, k| all.narrow(k, starts[k], shape[k])).cast(x.dtype))
 }

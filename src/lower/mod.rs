@@ -15,6 +15,7 @@ mod patch;
 mod rules;
 mod scatter;
 mod sort;
+mod spectral;
 #[cfg(test)]
 mod tests;
 mod unroll;

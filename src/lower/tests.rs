@@ -113,6 +113,14 @@ fn a_long_float_filter_goes_by_transforms() {
 }
 
 #[test]
+fn a_long_integer_convolution_goes_by_limbs() {
+    let convolve = Primitive::Convolve([0][..].into(), crate::trace::ConvolveMethod::Auto);
+    let trace = only(convolve, &[(I32, &[50_000]), (I32, &[50_000])], &[99_999]);
+    // Three limbs, each with three transforms of two passes.
+    assert_eq!(algorithms(&trace), ["Fft"; 18]);
+}
+
+#[test]
 fn a_transform_takes_one_kernel_if_its_row_fits_workgroup_memory() {
     let fft = |len| {
         let (axes, lengths) = ([0][..].into(), [len][..].into());

@@ -33,5 +33,5 @@ pub use random::{Choice, Rng, Sobol};
 pub(crate) use reduce::Over;
 pub use reduce::Scan;
 pub use shape::Pad;
-pub use signal::{Fft, Norm, Overlap};
+pub use signal::{Extension, Fft, Norm, Overlap, Stft, WindowFunction};
 pub use statistics::{Bins, Interp};

@@ -169,6 +169,13 @@ profiles! {
     /// A convolution with a long filter and more products for each element goes by Fourier transforms,
     /// because three transforms cost about as much.
     direct_convolution_taps: u64 = 96;
+    /// The three `f64` transforms of one limb of an integer convolution cost about this many direct
+    /// products for each point.
+    limb_products: u64 = 256;
+    /// The same where `f64` is emulated.
+    emulated_limb_products: u64 = 3072;
+    /// Fewer direct products than this do not repay the launches and the compiles of the limbs.
+    least_limb_products: u64 = 1 << 26;
     /// An atomic scatter passes over all its bins, which pays up to this many bins for each update.
     atomic_bins_per_update: u64 = 32;
     /// An atomic scatter's pass over this many bins is cheaper than sorting even a few updates.

@@ -50,7 +50,8 @@ pub(crate) enum Primitive {
     /// The sums of the products of two inputs. Both have an axis for each of these groups, of length
     /// 1 where the group says so. The summed axes are the last, and the output lacks them.
     Contract(SmallVec<[AxisGroup; 8]>),
-    /// The linear convolution of two inputs of any shapes, from these indices on.
+    /// The linear convolution of two inputs of any shapes, from these indices on. By transforms,
+    /// there may be leading axes that have no index, along which the inputs broadcast.
     Convolve(Shape, ConvolveMethod),
     Fourier(Arc<Fourier>),
 
@@ -196,7 +197,8 @@ impl From<Reducer> for Fold {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ConvolveMethod {
-    /// Direct sums for integers and for filters of up to 4,096 taps, and transforms for longer ones.
+    /// Direct sums for filters of up to 4,096 taps, and transforms for longer ones. Integers go the
+    /// cheaper way, and are always exact.
     #[default]
     Auto,
     /// Each result is the sum of its own products, so a NaN or a huge element spoils no others.

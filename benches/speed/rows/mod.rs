@@ -6,6 +6,7 @@ mod dtypes;
 mod frames;
 mod large;
 mod primitives;
+mod signal;
 mod startup;
 mod statistics;
 mod tasks;
@@ -36,6 +37,7 @@ pub const SECTIONS: [(&str, Entries); 15] = [
     ("Statistics", statistics::entries),
     ("Matrix products", algebra::products),
     ("Fourier transforms", algebra::transforms),
+    ("Signals", signal::entries),
     ("Custom kernels", custom::entries),
     ("The host's part of a frame", frames::entries),
     ("Large arrays", large::entries),

@@ -2,12 +2,14 @@
 
 from . import (
     draws,
+    signal,
     special_functions,
     statistics,
 )
 
 RULES = {
     **draws.RULES,
+    **signal.RULES,
     **special_functions.RULES,
     **statistics.RULES,
 }

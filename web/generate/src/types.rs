@@ -27,6 +27,7 @@ pub fn parameter(accepts: &Type) -> String {
         Type::Text => "string",
         Type::DType => "DType",
         Type::Choice { name, words } => return choice(name, words),
+        Type::ArrayOr(other) => return format!("NDArray | {}", parameter(other)),
         Type::Kernel => unreachable!("`js/kernel.ts` wraps each operation that takes a kernel"),
     }
     .into()
