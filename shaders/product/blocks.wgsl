@@ -6,6 +6,9 @@ alias T = f32;
 // lie down a column, and the right operand's along a row.
 const LEFT_INNER = 1u;
 const RIGHT_INNER = 0u;
+// 1 when an operand's hook loads one item, since a pack would run past the end of a group's last axis.
+const LEFT_SINGLY = 0u;
+const RIGHT_SINGLY = 0u;
 
 struct Params {
     size_y: u32,
@@ -23,8 +26,9 @@ fn load1(at: Index) -> Pack { return Pack(); }
 fn accumulate_T(sum: T, a: T, b: T) -> T { return sum + a * b; }
 
 // From tiles.wgsl.
-struct Tile { matrix: Index, y: u32, x: u32, first: u32, end: u32 }
-fn placed(matrix: Index, y: u32, x: u32, k: u32) -> Index { return matrix; }
+fn in_row(start: Index, y: u32) -> Index { return start; }
+fn in_column(start: Index, x: u32) -> Index { return start; }
+fn at_step(start: Index, k: u32) -> Index { return start; }
 
 // ---- Generated code replaces everything above this line. ----
 
@@ -35,27 +39,58 @@ fn four(first: u32, end: u32) -> vec4u {
     return min(first + vec4u(0u, 1u, 2u, 3u), vec4u(end - 1u));
 }
 
-// `left_packs` and `right_packs` load an operand's block for four steps along the inner dimension. A
-// pack that is wholly past the edge repeats the last pack.
-fn left_packs(tile: Tile, y: u32, k: u32) -> Block {
-    let ys = select(vec4u(min(y, (params.size_y - 1u) & ~3u)), four(y, params.size_y), LEFT_INNER == 1u);
-    let ks = select(four(k, tile.end), vec4u(k), LEFT_INNER == 1u);
+// Where a block's four rows of the left operand, or four columns of the right one, start. Finding
+// them in a group of axes takes divisions, so that is done before the loop along the inner dimension.
+alias Lines = array<Index, 4>;
+
+// In `rows_from` and `columns_from`, a pack that is wholly past the edge repeats the last pack.
+fn rows_from(matrix: Index, y: u32) -> Lines {
+    let ys = select(vec4u(min(y, (params.size_y - 1u) & ~3u)), four(y, params.size_y), LEFT_INNER + LEFT_SINGLY == 1u);
+    return Lines(in_row(matrix, ys.x), in_row(matrix, ys.y), in_row(matrix, ys.z), in_row(matrix, ys.w));
+}
+
+fn columns_from(matrix: Index, x: u32) -> Lines {
+    let xs = select(vec4u(min(x, (params.size_x - 1u) & ~3u)), four(x, params.size_x), RIGHT_INNER + RIGHT_SINGLY == 1u);
+    return Lines(in_column(matrix, xs.x), in_column(matrix, xs.y), in_column(matrix, xs.z), in_column(matrix, xs.w));
+}
+
+// `left_pack` and `right_pack` load the pack at step `k` of `line`, which is one of the four `lines`.
+fn left_pack(lines: Lines, line: Index, k: u32) -> Pack {
+    var pack: Pack;
+    if LEFT_SINGLY == 0u { pack = load(at_step(line, k)); }
+    if LEFT_SINGLY == 1u {
+        pack = Pack(load(at_step(lines[0], k))[0], load(at_step(lines[1], k))[0], load(at_step(lines[2], k))[0], load(at_step(lines[3], k))[0]);
+    }
+    return pack;
+}
+
+fn right_pack(lines: Lines, line: Index, k: u32) -> Pack {
+    var pack: Pack;
+    if RIGHT_SINGLY == 0u { pack = load1(at_step(line, k)); }
+    if RIGHT_SINGLY == 1u {
+        pack = Pack(load1(at_step(lines[0], k))[0], load1(at_step(lines[1], k))[0], load1(at_step(lines[2], k))[0], load1(at_step(lines[3], k))[0]);
+    }
+    return pack;
+}
+
+// `left_packs` and `right_packs` load an operand's block for four steps from `k` on, or up to `end`.
+fn left_packs(rows: Lines, k: u32, end: u32) -> Block {
+    let ks = select(four(k, end), vec4u(k), LEFT_INNER == 1u);
     return Block(
-        load(placed(tile.matrix, ys.x, 0u, ks.x)),
-        load(placed(tile.matrix, ys.y, 0u, ks.y)),
-        load(placed(tile.matrix, ys.z, 0u, ks.z)),
-        load(placed(tile.matrix, ys.w, 0u, ks.w)),
+        left_pack(rows, rows[0], ks.x),
+        left_pack(rows, rows[1], ks.y),
+        left_pack(rows, rows[2], ks.z),
+        left_pack(rows, rows[3], ks.w),
     );
 }
 
-fn right_packs(tile: Tile, x: u32, k: u32) -> Block {
-    let xs = select(vec4u(min(x, (params.size_x - 1u) & ~3u)), four(x, params.size_x), RIGHT_INNER == 1u);
-    let ks = select(four(k, tile.end), vec4u(k), RIGHT_INNER == 1u);
+fn right_packs(columns: Lines, k: u32, end: u32) -> Block {
+    let ks = select(four(k, end), vec4u(k), RIGHT_INNER == 1u);
     return Block(
-        load1(placed(tile.matrix, 0u, xs.x, ks.x)),
-        load1(placed(tile.matrix, 0u, xs.y, ks.y)),
-        load1(placed(tile.matrix, 0u, xs.z, ks.z)),
-        load1(placed(tile.matrix, 0u, xs.w, ks.w)),
+        right_pack(columns, columns[0], ks.x),
+        right_pack(columns, columns[1], ks.y),
+        right_pack(columns, columns[2], ks.z),
+        right_pack(columns, columns[3], ks.w),
     );
 }
 

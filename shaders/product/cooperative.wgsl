@@ -33,13 +33,14 @@ alias Pack = array<Item, 4>;
 // The items of the left and of the right operand that start at an index. An f16 holds each exactly.
 fn load(at: Index) -> Pack { return Pack(); }
 fn load1(at: Index) -> Pack { return Pack(); }
-// Finishes and writes the results that start at an index, along a row.
-fn store(at: Index, pack: Pack) {}
 
 // From tiles.wgsl.
 struct Tile { matrix: Index, y: u32, x: u32, first: u32, end: u32 }
 fn nth_tile(n: u32) -> Tile { return Tile(); }
-fn placed(matrix: Index, y: u32, x: u32, k: u32) -> Index { return matrix; }
+fn in_row(start: Index, y: u32) -> Index { return start; }
+fn in_column(start: Index, x: u32) -> Index { return start; }
+fn at_step(start: Index, k: u32) -> Index { return start; }
+fn store_pack(column: Index, y: u32, pack: Pack) {}
 
 // ---- Generated code replaces everything above this line. ----
 
@@ -83,8 +84,8 @@ fn load_slabs(tile: Tile, y: u32, x: u32, k: u32, thread: u32) {
         let right = nth_pack(n + thread, RIGHT_INNER);
         let left_at = min(vec2u(y, k) + left, last_left);
         let right_at = min(vec2u(x, k) + right, last_right);
-        let a = padded(load(placed(tile.matrix, left_at.x, 0u, left_at.y)), k + left.y, tile.end, LEFT_INNER);
-        let b = padded(load1(placed(tile.matrix, 0u, right_at.x, right_at.y)), k + right.y, tile.end, RIGHT_INNER);
+        let a = padded(load(at_step(in_row(tile.matrix, left_at.x), left_at.y)), k + left.y, tile.end, LEFT_INNER);
+        let b = padded(load1(at_step(in_column(tile.matrix, right_at.x), right_at.y)), k + right.y, tile.end, RIGHT_INNER);
         for (var lane = 0u; lane < 4u; lane++) {
             lefts[place(left, LEFT_INNER) + lane] = a[lane];
             rights[place(right, RIGHT_INNER) + lane] = b[lane];
@@ -110,7 +111,7 @@ fn store_staged(matrix: Index, y: u32, x: u32, stage: u32, element: u32) {
     if (at.y < params.size_y) & (at.x < params.size_x) {
         let n = stage + element;
         let pack = Pack(Item(staged[n]), Item(staged[n + 1u]), Item(staged[n + 2u]), Item(staged[n + 3u]));
-        store(placed(matrix, at.y, at.x, 0u), pack);
+        store_pack(in_column(matrix, at.x), at.y, pack);
     }
 }
 

@@ -24,24 +24,26 @@ alias Index = array<u32, 4>;
 struct Item { f0: f32 }
 alias Pack = array<Item, 4>;
 
-// Finishes and writes the results that start at an index, along a row.
-fn store(at: Index, pack: Pack) {}
-
 // From tiles.wgsl.
 struct Tile { matrix: Index, y: u32, x: u32, first: u32, end: u32 }
 fn nth_tile(n: u32) -> Tile { return Tile(); }
-fn placed(matrix: Index, y: u32, x: u32, k: u32) -> Index { return matrix; }
+fn in_column(start: Index, x: u32) -> Index { return start; }
+fn store_pack(column: Index, y: u32, pack: Pack) {}
 
 // From blocks.wgsl.
 alias Block = array<Pack, 4>;
-fn left_packs(tile: Tile, y: u32, k: u32) -> Block { return Block(); }
-fn right_packs(tile: Tile, x: u32, k: u32) -> Block { return Block(); }
+alias Lines = array<Index, 4>;
+fn rows_from(matrix: Index, y: u32) -> Lines { return Lines(); }
+fn columns_from(matrix: Index, x: u32) -> Lines { return Lines(); }
+fn left_packs(rows: Lines, k: u32, end: u32) -> Block { return Block(); }
+fn right_packs(columns: Lines, k: u32, end: u32) -> Block { return Block(); }
 fn by_step(packs: Block, inner: u32) -> Block { return packs; }
 fn add_outer(sums: Block, a: Pack, b: Pack) -> Block { return sums; }
 
 // ---- Generated code replaces everything above this line. ----
 
 alias Column = array<Block, BLOCKS>;
+alias Rows = array<Lines, BLOCKS>;
 
 fn add_block(sums: Block, a: Block, b: Block, steps: u32) -> Block {
     var block = add_outer(sums, a[0], b[0]);
@@ -51,20 +53,20 @@ fn add_block(sums: Block, a: Block, b: Block, steps: u32) -> Block {
     return block;
 }
 
-fn left(tile: Tile, y: u32, k: u32) -> Block {
-    return by_step(left_packs(tile, y, k), LEFT_INNER);
+fn left(rows: Lines, k: u32, end: u32) -> Block {
+    return by_step(left_packs(rows, k, end), LEFT_INNER);
 }
 
-fn add_column(before: Column, tile: Tile, y: u32, x: u32, k: u32, steps: u32) -> Column {
-    let b = by_step(right_packs(tile, x, k), RIGHT_INNER);
+fn add_column(before: Column, rows: Rows, columns: Lines, k: u32, end: u32, steps: u32) -> Column {
+    let b = by_step(right_packs(columns, k, end), RIGHT_INNER);
     var sums = before;
-    sums[0] = add_block(sums[0], left(tile, y, k), b, steps);
+    sums[0] = add_block(sums[0], left(rows[0], k, end), b, steps);
     if BLOCKS > 1u {
-        sums[1u % BLOCKS] = add_block(sums[1u % BLOCKS], left(tile, y + 4u, k), b, steps);
+        sums[1u % BLOCKS] = add_block(sums[1u % BLOCKS], left(rows[1u % BLOCKS], k, end), b, steps);
     }
     if BLOCKS > 2u {
-        sums[2u % BLOCKS] = add_block(sums[2u % BLOCKS], left(tile, y + 8u, k), b, steps);
-        sums[3u % BLOCKS] = add_block(sums[3u % BLOCKS], left(tile, y + 12u, k), b, steps);
+        sums[2u % BLOCKS] = add_block(sums[2u % BLOCKS], left(rows[2u % BLOCKS], k, end), b, steps);
+        sums[3u % BLOCKS] = add_block(sums[3u % BLOCKS], left(rows[3u % BLOCKS], k, end), b, steps);
     }
     return sums;
 }
@@ -72,9 +74,10 @@ fn add_column(before: Column, tile: Tile, y: u32, x: u32, k: u32, steps: u32) ->
 fn store_column(matrix: Index, y: u32, x: u32, sums: Column) {
     // A loop, so that there is one copy of the epilogue.
     var rows = sums;
+    let column = in_column(matrix, x);
     for (var row = 0u; row < 4u * BLOCKS; row++) {
         if (y + row < params.size_y) & (x < params.size_x) {
-            store(placed(matrix, y + row, x, 0u), rows[row / 4u][row % 4u]);
+            store_pack(column, y + row, rows[row / 4u][row % 4u]);
         }
     }
 }
@@ -93,13 +96,22 @@ fn main(
     let y = tile.y * 4u * BLOCKS;
     let x = (tile.x * TEAM + thread % TEAM) * 4u;
 
+    var rows: Rows;
+    rows[0] = rows_from(tile.matrix, y);
+    if BLOCKS > 1u { rows[1u % BLOCKS] = rows_from(tile.matrix, y + 4u); }
+    if BLOCKS > 2u {
+        rows[2u % BLOCKS] = rows_from(tile.matrix, y + 8u);
+        rows[3u % BLOCKS] = rows_from(tile.matrix, y + 12u);
+    }
+    let columns = columns_from(tile.matrix, x);
+
     var sums = Column();
     var k = tile.first;
     for (; k + 4u <= tile.end; k += 4u) {
-        sums = add_column(sums, tile, y, x, k, 4u);
+        sums = add_column(sums, rows, columns, k, tile.end, 4u);
     }
     if RAGGED == 1u && k < tile.end {
-        sums = add_column(sums, tile, y, x, k, min(tile.end - k, 3u));
+        sums = add_column(sums, rows, columns, k, tile.end, min(tile.end - k, 3u));
     }
     store_column(tile.matrix, y, x, sums);
 }

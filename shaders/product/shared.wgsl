@@ -26,18 +26,19 @@ struct Item { f0: f32 }
 alias Pack = array<Item, 4>;
 alias Four_T = vec4f;
 
-// Finishes and writes the results that start at an index, along a row.
-fn store(at: Index, pack: Pack) {}
-
 // From tiles.wgsl.
 struct Tile { matrix: Index, y: u32, x: u32, first: u32, end: u32 }
 fn nth_tile(n: u32) -> Tile { return Tile(); }
-fn placed(matrix: Index, y: u32, x: u32, k: u32) -> Index { return matrix; }
+fn in_column(start: Index, x: u32) -> Index { return start; }
+fn store_pack(column: Index, y: u32, pack: Pack) {}
 
 // From blocks.wgsl.
 alias Block = array<Pack, 4>;
-fn left_packs(tile: Tile, y: u32, k: u32) -> Block { return Block(); }
-fn right_packs(tile: Tile, x: u32, k: u32) -> Block { return Block(); }
+alias Lines = array<Index, 4>;
+fn rows_from(matrix: Index, y: u32) -> Lines { return Lines(); }
+fn columns_from(matrix: Index, x: u32) -> Lines { return Lines(); }
+fn left_packs(rows: Lines, k: u32, end: u32) -> Block { return Block(); }
+fn right_packs(columns: Lines, k: u32, end: u32) -> Block { return Block(); }
 fn by_step(packs: Block, inner: u32) -> Block { return packs; }
 fn add_outer(sums: Block, a: Pack, b: Pack) -> Block { return sums; }
 
@@ -150,9 +151,10 @@ fn store_sums(matrix: Index, first_y: u32, first_x: u32) {
     for (var n = 0u; n < BLOCKS; n++) {
         let y = first_y + n % 2u * 4u * SIDE;
         let x = first_x + n / 2u * 4u * SIDE;
+        let column = in_column(matrix, x);
         var rows = sums[0];
         for (var row = y; (row < min(y + 4u, params.size_y)) & (x < params.size_x); row++) {
-            store(placed(matrix, row, x, 0u), rows[0]);
+            store_pack(column, row, rows[0]);
             rows = Block(rows[1], rows[2], rows[3], rows[3]);
         }
         sums[0] = sums[1];
@@ -181,6 +183,8 @@ fn main(
     let loads_right = !loads_left & (thread < (HEIGHT + WIDTH) * LAYERS);
     let left = in_slab(thread % (HEIGHT * LAYERS), HEIGHT, LEFT_INNER);
     let right = in_slab(thread % (WIDTH * LAYERS), WIDTH, RIGHT_INNER);
+    let rows = rows_from(tile.matrix, y + 4u * left.x);
+    let columns = columns_from(tile.matrix, x + 4u * right.x);
     let last = (tile.end - 1u) & ~3u;
 
     // Each turn adds the slabs of the turn before, while its own loads are under way.
@@ -188,9 +192,9 @@ fn main(
     for (var k = tile.first; ; k += DEPTH) {
         if k < tile.end {
             if loads_left {
-                packs = left_packs(tile, y + 4u * left.x, min(k + 4u * left.y, last));
+                packs = left_packs(rows, min(k + 4u * left.y, last), tile.end);
             } else if loads_right {
-                packs = right_packs(tile, x + 4u * right.x, min(k + 4u * right.y, last));
+                packs = right_packs(columns, min(k + 4u * right.y, last), tile.end);
             }
         }
         if k > tile.first { add_slabs(own, min(tile.end + DEPTH - k, DEPTH)); }

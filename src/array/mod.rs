@@ -23,6 +23,7 @@ mod sorting;
 mod statistics;
 #[cfg(test)]
 mod tests;
+mod windows;
 
 pub use algebra::einsum;
 pub use create::{concat, meshgrid, stack};

@@ -66,6 +66,13 @@ impl FromValue for Weights {
     }
 }
 
+/// The padding of a convolution layer.
+pub(super) enum Padding {
+    Same,
+    /// The widths before and after each axis.
+    Widths(Vec<i64>, Vec<i64>),
+}
+
 /// The only norm that `matrix_norm` offers.
 pub(super) struct Frobenius;
 
@@ -138,6 +145,19 @@ conversions! {
             _ => None,
         };
         pair(value).map(|pair| vec![pair]).or_else(|| each(value, pair))
+    };
+    Padding: Padding, |value| match text(value) {
+        Some("same") => Some(Padding::Same),
+        Some("valid") => Some(Padding::Widths(vec![0], vec![0])),
+        _ => {
+            let pair = |value: &Value| match each(value, integer::<i64>)?[..] {
+                [both] => Some((both, both)),
+                [before, after] => Some((before, after)),
+                _ => None,
+            };
+            let (before, after) = each(value, pair)?.into_iter().unzip();
+            Some(Padding::Widths(before, after))
+        }
     };
     Contracted: ContractedAxes, |value| match value {
         Value::List(pair) if pair.len() == 2 => Some(Contracted(one(&pair[0])?, one(&pair[1])?)),

@@ -45,6 +45,7 @@ fn rows() -> impl Iterator<Item = &'static Operation> {
         table::shape::OPERATIONS,
         table::signal::OPERATIONS,
         table::statistics::OPERATIONS,
+        table::windows::OPERATIONS,
         elementwise::OPERATIONS,
     ];
     TOPICS.iter().copied().flatten()

@@ -46,6 +46,8 @@ pub enum Type {
     Shape,
     /// One width, a pair of widths, or a pair for each axis.
     PadWidths,
+    /// `"valid"`, `"same"`, one width, a width for each axis, or a pair of widths for each axis.
+    Padding,
     /// A count of axes to contract, or a list of axes for each of two operands.
     ContractedAxes,
     /// A list of positions, nulls for new axes, arrays, and slices written as text.
@@ -88,6 +90,7 @@ impl fmt::Display for Type {
             Type::Axes => "an axis, a list of axes or null",
             Type::Shape => return write!(f, "a list of lengths from 0 to {}", usize::MAX),
             Type::PadWidths => "a width, a pair of widths or a list of pairs",
+            Type::Padding => r#""valid", "same", a width, or a list of widths or of pairs"#,
             Type::ContractedAxes => "a count, or a pair of lists of axes",
             Type::Index => r#"integers, nulls, arrays and text such as "1:-1, ::2, ...""#,
             Type::Text => "text",

@@ -56,7 +56,7 @@ pub(crate) enum Pattern {
     Map,
     /// The inputs have the axes of the results and then further axes, which an operator folds.
     Reduction,
-    /// The same, with a sum of products over one further axis.
+    /// The same, with a sum of products over a few further axes.
     Product,
     /// The inputs up to the result's own index along an axis.
     Scan(Sweep),

@@ -5,7 +5,6 @@ use super::builder::Builder;
 use super::stage::{Laned, Operand, Stage};
 use crate::error::{Result, within_limit};
 use crate::expr::{Call, Operator};
-use crate::layout::count;
 use crate::program::{
     BindingWidth, Bound, Command, Dispatch, InjectedCode, Key, Parameter, Side, Template, Variable,
 };
@@ -82,7 +81,10 @@ impl Builder<'_> {
             traffic[0] += stage.reads.iter().map(Operand::bytes).sum::<u64>();
             traffic[1] += stage.writes.iter().map(Operand::bytes).sum::<u64>();
             for (n, table) in stage.tables.iter().enumerate() {
-                let reached = count(launch.extents).saturating_mul(table.element_bytes as u64);
+                let reached =
+                    launch.extents.iter().fold(table.element_bytes as u64, |bytes, &extent| {
+                        bytes.saturating_mul(extent as u64)
+                    });
                 traffic[usize::from(stage.scatters(n))] += table.bytes().min(reached);
             }
         }

@@ -21,8 +21,13 @@ impl Axis {
         Axis { size, stride: if size > 1 { stride } else { 0 } }
     }
 
+    /// The distance from the first position to the last.
+    fn reach(&self) -> u64 {
+        self.stride.unsigned_abs() * self.size.saturating_sub(1) as u64
+    }
+
     /// The single axis that visits the same positions as this one followed by `inner`.
-    pub(super) fn merge(self, inner: Axis) -> Option<Axis> {
+    pub fn merge(self, inner: Axis) -> Option<Axis> {
         if self.size == 1 || inner.size == 1 {
             return Some(if self.size == 1 { inner } else { self });
         }
@@ -96,9 +101,21 @@ impl Layout {
         self.axes.iter().map(|axis| axis.size as u64).product()
     }
 
-    /// How many positions are visited, counting a broadcast one once.
+    /// How many positions are visited, counting a repeated one once. For a layout that
+    /// [`overlaps`](Self::overlaps), this is an upper bound.
     pub fn footprint(&self) -> u64 {
-        self.axes.iter().filter(|axis| axis.stride != 0).map(|axis| axis.size as u64).product()
+        let moving = || self.axes.iter().filter(|axis| axis.stride != 0);
+        let indices: u64 = moving().map(|axis| axis.size as u64).product();
+        indices.min(1 + moving().map(Axis::reach).sum::<u64>())
+    }
+
+    /// Whether the axes that move may meet a position twice, as those of sliding windows do.
+    pub fn overlaps(&self) -> bool {
+        let step = |k: usize| (self.axes[k].stride.unsigned_abs(), k);
+        (0..self.rank()).filter(|&k| self.axes[k].stride != 0).any(|k| {
+            let finer = (0..self.rank()).filter(|&other| step(other) < step(k));
+            step(k).0 <= finer.map(|other| self.axes[other].reach()).sum()
+        })
     }
 
     /// The lowest position, and the one after the highest.
@@ -147,6 +164,17 @@ impl Layout {
         let stride = self.axes[axis].stride;
         self.offset += stride * start as i64;
         self.axes[axis] = Axis::new(size, stride);
+    }
+
+    /// Makes `axis` number windows that start `step` apart, and adds a last axis for the `size`
+    /// elements of each, which lie `dilation` apart. A window must fit the axis.
+    pub fn slide(&mut self, axis: usize, size: usize, step: usize, dilation: usize) {
+        let Axis { size: len, stride } = self.axes[axis];
+        let extent = size.checked_sub(1).map_or(0, |gaps| gaps * dilation + 1);
+        // A distance past the end of the axis is never stepped, and could overflow.
+        let every = |distance: usize| stride * distance.min(len) as i64;
+        self.axes[axis] = Axis::new((len - extent) / step + 1, every(step));
+        self.axes.push(Axis::new(size, every(dilation)));
     }
 
     /// Repeats along new leading axes and along axes of size 1, by NumPy's rule.

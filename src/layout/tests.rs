@@ -263,3 +263,18 @@ fn channels_last_to_channels_first_is_a_batched_transpose() {
     assert_eq!(target.shape()[..], [8, 3, 1024]);
     assert_eq!(classify(&source, &target), CopyKind::Transpose(1));
 }
+
+#[test]
+fn windows_that_repeat_a_position_are_known_to_overlap() {
+    for [size, step, dilation] in (0..27).map(|n| [n % 3 + 1, n / 3 % 3 + 1, n / 9 + 1]) {
+        let mut layout = Layout::dense(&[11]);
+        layout.slide(0, size, step, dilation);
+        let starts = (0..11 - (size - 1) * dilation).step_by(step);
+        let all = Vec::from_iter(starts.flat_map(|at| (0..size).map(move |k| at + k * dilation)));
+        let distinct = std::collections::BTreeSet::from_iter(&all).len() as u64;
+        assert_eq!(layout.count(), all.len() as u64);
+        assert!((distinct..=11).contains(&layout.footprint()), "{layout:?}");
+        assert!(layout.overlaps() || distinct == layout.count(), "{layout:?}");
+        assert!(!layout.overlaps() || size > 1 && step <= (size - 1) * dilation, "{layout:?}");
+    }
+}

@@ -47,14 +47,24 @@ pub(super) fn contract<'a>(
         };
         return sums.cast(dtype);
     }
-    let inner = [count(summed) as usize];
-    let with_one_inner_axis = |x: &Tensor<'a>| {
-        let own = &x.shape()[..kept.len()];
-        x.broadcast(&[own, summed].concat())
-            .reshape(&[own, &inner].concat())
-            .broadcast(&[kept, &inner].concat())
-    };
-    let operands = [&a, &b].map(with_one_inner_axis);
+    let operands = [(&a, columns), (&b, rows)].map(|(x, uses)| operand(x, kept, summed, uses));
     let product = Product { is_half: dtype == DType::F16 };
     builder.run(Kernel::new(product, None), &operands)(0, a.dtype, kept).cast(dtype)
+}
+
+/// `x` as an operand of [`Product`], which reads each of its elements for so many `uses`.
+fn operand<'a>(x: &Tensor<'a>, kept: &[usize], summed: &[usize], uses: u64) -> Tensor<'a> {
+    let own = &x.shape()[..kept.len()];
+    let mut x = x.broadcast(&[own, summed].concat());
+    let is_scattered = x.view.layout.reshape(&[own, &[count(summed) as usize]].concat()).is_none();
+    let repays_copy = x.builder.device.profile().product_aligns_from.is_some_and(|n| uses >= n);
+    if is_scattered && repays_copy && !x.view.layout.overlaps() {
+        x = x.materialize();
+    }
+    let mut inner: Shape = summed.iter().copied().filter(|&len| len > 1).collect();
+    while inner.len() > Product::MAX_GROUP_AXES {
+        let outermost = inner.remove(0);
+        inner[0] *= outermost;
+    }
+    x.reshape(&[own, &inner].concat()).broadcast(&[kept, &inner].concat())
 }

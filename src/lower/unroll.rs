@@ -37,7 +37,7 @@ pub(super) fn pays(
 
 /// Whether a fold of the axes after the first `kept`, at `cost` for each element, is better a map.
 /// That is so for a short one that `is_inner` to another reduction, or that has more results than its
-/// sources have elements.
+/// sources have elements, or that pools windows of a trivial formula.
 pub(super) fn suits(cost: u32, fields: &[Tensor<'_>], kept: usize, is_inner: bool) -> bool {
     let (shape, profile) = (fields[0].shape(), fields[0].builder.device.profile());
     let (results, len) = (count(&shape[..kept]), count(&shape[kept..]));
@@ -45,8 +45,17 @@ pub(super) fn suits(cost: u32, fields: &[Tensor<'_>], kept: usize, is_inner: boo
         return false;
     }
     let formula = Formula::behind(fields);
+    let is_trivial = formula.cost <= profile.trivial_cost
+        && len * u64::from(formula.cost) <= profile.trivial_copies_cost.into();
     len * u64::from(formula.cost + cost) <= profile.unrolled_cost.into()
-        && (is_inner || formula.source < results)
+        && (is_inner || formula.source < results || is_trivial && are_windows(&fields[0], kept))
+}
+
+/// Whether the axes after the first `kept` are windows: they overlap, or are patches of a grid.
+fn are_windows(x: &Tensor<'_>, kept: usize) -> bool {
+    let (layout, shape) = (&x.view.layout, x.shape());
+    let as_rows = [&shape[..kept], &[count(&shape[kept..]) as usize]].concat();
+    layout.overlaps() || !layout.is_broadcast() && layout.reshape(&as_rows).is_none()
 }
 
 /// A view of the first `kept` axes for each index of the others, in row-major order.

@@ -32,6 +32,6 @@ pub(crate) use prepare::{Function as PreparedFunction, Value as PreparedValue};
 pub use random::{Choice, Rng, Sobol};
 pub(crate) use reduce::Over;
 pub use reduce::Scan;
-pub use shape::Pad;
-pub use signal::{Extension, Fft, Norm, Overlap, Stft, WindowFunction};
+pub use shape::{Pad, Windows};
+pub use signal::{Conv, Extension, Fft, Norm, Overlap, Stft, WindowFunction};
 pub use statistics::{Bins, Interp};

@@ -428,6 +428,11 @@ profiles! {
     product_least_large_tiles: u64 = 128;
     /// Large tiles may cover more than small ones would by one part in this many.
     product_overhang_ratio: u64 = 4;
+    /// An axis is by itself the rows or the columns of a product if tiles of this side lie mostly
+    /// within it. Otherwise it forms a group with its like.
+    product_lone_axis: u64 = 64, 32;
+    /// Tiles may cover more than such an axis by one part in this many.
+    product_lone_overhang_ratio: u64 = 8;
     /// Products of `f16` with this many rows and columns fill enough of a tile of cooperative matrices.
     product_cooperative_side: u64 = 64;
     /// Products in which a SIMD register of threads shares the left operand.

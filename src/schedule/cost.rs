@@ -72,7 +72,11 @@ pub(super) fn of_each(graph: &Graph, profile: &TuningProfile) -> Vec<Cost> {
                 cost.source = cost.source.max(read);
                 continue;
             };
-            let input = costs[input];
+            let mut input = costs[input];
+            if view.layout.overlaps() {
+                // What lies beneath windows is stored unless it is trivial, so the windows never are.
+                input = Cost { source: input.source, ..load };
+            }
             cost.source = cost.source.max(input.source.min(view.layout.footprint()));
             // A broadcast operand comes from the cache, and is stored unless it is trivial.
             let broadcast = view.layout.is_broadcast();

@@ -3,6 +3,8 @@
 use super::cut::Cut;
 use super::state::{Demand, Scheduler, Use};
 use crate::ir::{Expense, Kind, VertexId};
+use crate::kernels::Pattern;
+use crate::program::Side;
 
 impl Scheduler<'_> {
     pub(super) fn reason_to_store(&self, v: VertexId, demand: &Demand) -> Option<Cut> {
@@ -14,7 +16,7 @@ impl Scheduler<'_> {
             return demand.cut;
         }
         let can_be_stored = vertex.bytes() <= self.device.max_buffer_bytes;
-        let reads_all = |u: &Use| u.layout.footprint() >= vertex.count();
+        let reads_all = |u: &Use| !u.layout.overlaps() && u.layout.footprint() >= vertex.count();
         if matches!(vertex.kind, Kind::Check(_)) && can_be_stored && !uses.iter().any(reads_all) {
             return Some(Cut::Checked);
         }
@@ -25,6 +27,7 @@ impl Scheduler<'_> {
         let copies = self.costs[v].of_copies(if is_shared { 1 } else { uses.len() });
         if later != Expense::Whole
             && (self.costs[v].is_trivial(self.profile)
+                && !uses.iter().any(|u| self.multiplies_windows(u))
                 && copies <= self.profile.trivial_copies_cost
                 || needed() <= vertex.count() / self.profile.small_part_ratio)
         {
@@ -58,5 +61,14 @@ impl Scheduler<'_> {
         let is_blown_up =
             self.is_large(v) && self.costs[v].source < vertex.count() / self.profile.blow_up_ratio;
         (can_be_stored && !is_blown_up).then_some(cut)
+    }
+
+    /// Whether a product reads windows of the vertex. Its inner loop would repeat even a trivial
+    /// formula, such as a pad, for each tap of each tile.
+    fn multiplies_windows(&self, u: &Use) -> bool {
+        let root = self.groups[u.group].root.as_ref();
+        root.is_some_and(|root| root.kernel.traits.pattern == Pattern::Product)
+            && u.side != Side::Store
+            && u.layout.overlaps()
     }
 }

@@ -32,6 +32,7 @@ mod soak;
 mod statistics;
 mod tuning;
 mod typed;
+mod windows;
 
 use wgarray::prelude::*;
 use wgarray::wgpu;

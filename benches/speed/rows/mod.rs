@@ -5,6 +5,7 @@ mod custom;
 mod dtypes;
 mod frames;
 mod large;
+mod layers;
 mod primitives;
 mod signal;
 mod startup;
@@ -25,7 +26,7 @@ pub const COLD_STARTS: &str = "From process start, with cold caches";
 
 type Entries = fn(&Rig) -> Vec<Entry<'_>>;
 
-pub const SECTIONS: [(&str, Entries); 15] = [
+pub const SECTIONS: &[(&str, Entries)] = &[
     ("Kernels", tasks::kernels),
     ("Odd sizes and offset views", tasks::unaligned),
     ("Other shapes", tasks::shapes),
@@ -38,6 +39,7 @@ pub const SECTIONS: [(&str, Entries); 15] = [
     ("Matrix products", algebra::products),
     ("Fourier transforms", algebra::transforms),
     ("Signals", signal::entries),
+    ("Convolution layers and pooling", layers::entries),
     ("Custom kernels", custom::entries),
     ("The host's part of a frame", frames::entries),
     ("Large arrays", large::entries),

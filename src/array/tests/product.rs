@@ -7,6 +7,7 @@ use crate::array::Array;
 use crate::device::{Device, DeviceOptions};
 use crate::dtype::Element;
 use crate::error::Result;
+use crate::ops::Conv;
 use crate::program::{Command, Dispatch, Template, Tuning};
 
 fn open() -> Result<Device> {
@@ -71,5 +72,24 @@ fn halves_take_cooperative_matrices_just_where_the_device_has_them() -> Result<(
     };
     assert_eq!((half.key.template, trace::of(&gpu, &half)?.barriers), expected);
     assert_eq!(kernel::<f32>(&gpu, [64; 3], [false; 2])?.key.template, Template::ProductShared);
+    Ok(())
+}
+
+#[test]
+fn windows_are_loaded_with_no_conflict_and_no_further_barrier() -> Result<()> {
+    let gpu = open()?;
+    let stored = |shape: [usize; 4]| gpu.zeros::<i32>(shape).eval();
+    // Rows of 8 results are whole packs, and rows of 7 are loaded and stored singly.
+    for (side, singly) in [(10, 0), (9, 1)] {
+        let y = stored([2, 3, side, side])?.conv(stored([64, 3, 3, 3])?, Conv::new());
+        let [Command::Dispatch(kernel)] = &y.as_dyn().program()?.commands[..] else {
+            panic!("a layer is one kernel");
+        };
+        for constant in [("GROUPED", 1), ("RIGHT_SINGLY", singly), ("STORES_SINGLY", singly)] {
+            assert!(kernel.key.constants.contains(&constant), "{constant:?}");
+        }
+        let trace = trace::of(&gpu, kernel)?;
+        assert_eq!((trace.conflicts(), trace.barriers), (1, 4), "{side}");
+    }
     Ok(())
 }

@@ -17,3 +17,4 @@ pub(super) mod scan;
 pub(super) mod shape;
 pub(super) mod signal;
 pub(super) mod statistics;
+pub(super) mod windows;

@@ -1,5 +1,7 @@
-//! Matrix products: `parts` emits the launches, and `tiling` chooses the tiles.
+//! Matrix products: `parts` emits the launches, `groups` finds the rows, the columns and the inner
+//! dimension, and `tiling` chooses the tiles.
 
+mod groups;
 mod parts;
 mod tiling;
 

@@ -1,5 +1,6 @@
 //! Matrix products: one launch, and a reduction too if a long inner dimension is cut into parts.
 
+use super::groups::{self, Groups};
 use super::tiling::Tiling;
 use crate::error::Result;
 use crate::expr::{Function, Reducer};
@@ -11,14 +12,19 @@ use crate::kernels::map::Map;
 use crate::kernels::reduce::Reduce;
 use crate::kernels::stage::{Laned, Operand, Stage};
 use crate::kernels::work;
-use crate::layout::{Axis, Layout, Shape, collapse, count, sort_axes};
+use crate::layout::{Axis, Layout, count};
 use crate::program::{Capabilities, Class, ProductShape, Template};
 
-/// The sums of the products of two loads over a further, last axis. The kernel finds the rows, the
+/// The sums of the products of two loads over further, last axes. The kernel finds the rows, the
 /// columns and the batch from the strides, so no operand needs a transposed copy.
 pub(crate) struct Product {
     /// Whether the loads are `f16` values that were widened, and the results need no more accuracy.
     pub is_half: bool,
+}
+
+impl Product {
+    /// The most axes that are summed.
+    pub const MAX_GROUP_AXES: usize = groups::MAX_AXES;
 }
 
 impl Algorithm for Product {
@@ -35,7 +41,7 @@ impl Algorithm for Product {
     }
 
     fn emit(&self, builder: &mut Builder<'_>, Job { shape, loads, store, .. }: Job) -> Result<()> {
-        builder.product(loads, &shape[shape.len() - 1..], store, self.is_half)
+        builder.product(loads, &shape, store, self.is_half)
     }
 }
 
@@ -43,16 +49,19 @@ impl Builder<'_> {
     fn product(
         &mut self,
         mut loads: Vec<Stage>,
-        inner: &[usize],
+        space: &[usize],
         mut store: Stage,
         is_half: bool,
     ) -> Result<()> {
-        let (mut shape, profile) = (into_matrices(&mut loads, &mut store), self.device.profile());
+        let profile = self.device.profile();
+        let groups = Groups::new(space, &mut loads, &mut store, profile);
         let dtype = loads[0].expr.result_dtypes().next().expect("an operand");
-        let (y, size_k) = (shape.len() - 1, inner[0] as u64);
-        let [size_y, size_x] = [shape[y - 1] as u64, shape[y] as u64];
-        let (sides, matrices) = ([size_y, size_x], count(&shape[..y - 1]));
-        let tiling = Tiling::new(self.device, dtype, is_half, sides, matrices);
+        let ([size_y, size_x, size_k], mut shape) =
+            (groups.sizes(), store.writes[0].layout.shape());
+        let (sides, matrices) = ([size_y, size_x], count(&shape) / (size_y * size_x));
+        let packs = [0, 1].map(|n| groups.packs_of_operand(&loads[n], n));
+        let is_cooperative = is_half && packs.iter().all(|packs| packs.lane_axis.is_some());
+        let tiling = Tiling::new(self.device, dtype, is_cooperative, sides, matrices);
         let [tiles_y, tiles_x] = tiling.tiles(sides);
         let tiles = matrices * tiles_y * tiles_x;
 
@@ -70,33 +79,24 @@ impl Builder<'_> {
         let part = size_k.div_ceil(wanted).max(shortest).min(longest);
         let part = part.max(1).next_multiple_of(16);
         let parts = size_k.div_ceil(part) as usize;
-        shape.insert(0, parts);
+        shape[0] = parts;
         let partials = Vec::from_iter((parts > 1).then(|| self.scratch(dtype, &shape)));
         let finish = partials.first().cloned().map(|mut read| {
-            read.layout.axes.rotate_left(1);
+            let part = std::mem::replace(&mut read.layout.axes[0], Axis::UNIT);
+            read.layout.axes.push(part);
             let store = std::mem::replace(&mut store, Stage::writing([dtype], partials.clone()));
             Job::fold(vec![read], Reducer::Sum.operator(dtype), store)
         });
-        let undivided = loads.iter_mut().chain((parts == 1).then_some(&mut store));
-        undivided
-            .flat_map(Stage::layouts)
-            .for_each(|layout| layout.axes.insert(0, Axis::new(parts, 0)));
+        let result_lanes = groups.lanes_of_results(&store);
+        loads.iter_mut().chain([&mut store]).for_each(|stage| groups.number(stage));
 
-        let (x, k) = (y + 1, y + 2);
-        let is_inner = |load: &Stage, side: usize| {
-            let step = |layout: &Layout, axis: usize| {
-                layout.axes[axis].stride.unsigned_abs().wrapping_sub(1)
-            };
-            load.reads.first().is_some_and(|read| step(&read.layout, k) <= step(&read.layout, side))
-        };
-        let inners = [is_inner(&loads[0], y), is_inner(&loads[1], x)];
-        let lanes = [if inners[0] { k } else { y }, if inners[1] { k } else { x }];
         let mut copies = Vec::new();
         for (n, uses) in [size_x, size_y].into_iter().enumerate() {
             if profile.product_aligns_from.is_some_and(|least| uses >= least)
-                && self.should_align(&loads, n, lanes[n], &store)
+                && let Some(lane_axis) = packs[n].lane_axis
+                && self.should_align(&loads, n, lane_axis, &store)
             {
-                copies.push(self.align(&mut loads[n], lanes[n])?);
+                copies.push(self.align(&mut loads[n], lane_axis)?);
             }
         }
         let Tiling { template, shape: ProductShape { threads, team, .. }, constants, .. } = tiling;
@@ -105,17 +105,18 @@ impl Builder<'_> {
             constants: [
                 ("THREADS", threads as u32),
                 ("TEAM", team as u32),
-                ("Y", y as u32),
-                ("X", x as u32),
-                ("K", k as u32),
-                ("LEFT_INNER", inners[0].into()),
-                ("RIGHT_INNER", inners[1].into()),
+                ("LEFT_INNER", packs[0].are_inner.into()),
+                ("RIGHT_INNER", packs[1].are_inner.into()),
+                ("LEFT_SINGLY", packs[0].lane_axis.is_none().into()),
+                ("RIGHT_SINGLY", packs[1].lane_axis.is_none().into()),
+                ("STORES_SINGLY", result_lanes.is_none().into()),
                 ("RAGGED", (template == Template::ProductRegisters && size_k % 4 != 0).into()),
             ]
             .into_iter()
+            .chain(groups.constants())
             .chain(constants)
             .collect(),
-            settings: vec![
+            settings: [
                 ("size_y", size_y),
                 ("size_x", size_x),
                 ("size_k", size_k),
@@ -123,13 +124,16 @@ impl Builder<'_> {
                 ("tiles", tiles * parts as u64),
                 ("tiles_y", tiles_y),
                 ("tiles_x", tiles_x),
-            ],
-            extents: &[&shape[..], inner].concat(),
-            outer: y,
+            ]
+            .into_iter()
+            .chain(groups.settings())
+            .collect(),
+            extents: &groups.extents(&shape),
+            outer: groups.outer(),
             loop_step: 0,
-            loads: &[0, 1].map(|n| Laned(&loads[n], Some(lanes[n]))),
+            loads: &[0, 1].map(|n| Laned(&loads[n], packs[n].lane_axis)),
             with: With::Nothing,
-            store: Laned(&store, Some(x)),
+            store: Laned(&store, result_lanes),
             buffers: &[],
             workgroups: (tiles * parts as u64).div_ceil(threads / team),
         })?;
@@ -149,6 +153,7 @@ impl Builder<'_> {
                 && (0..layout.rank()).all(|axis| layout.axes[axis].stride != 0 || !moves(axis))
         };
         loads[n].reads.iter().filter(|x| x.slot.is_some()).any(is_shifted)
+            && !loads[n].reads.iter().any(|x| x.layout.overlaps())
             && loads.iter().chain([store]).map(operands).sum::<usize>() <= self.device.max_bindings
     }
 
@@ -171,38 +176,4 @@ impl Builder<'_> {
         let original = std::mem::replace(load, Stage::reading([dtype], vec![copy.clone()]));
         Map.run(self, Job::map(Stage { writes: vec![write], ..original })).map(|()| copy)
     }
-}
-
-/// Orders and collapses the axes of the results, and moves to their end one along which only the
-/// first operand changes, and then one along which only the second does. Returns their shape.
-fn into_matrices(loads: &mut [Stage], store: &mut Stage) -> Shape {
-    let lead = store.writes[0].layout.clone();
-    let mut layouts: Vec<_> =
-        loads.iter_mut().chain([&mut *store]).flat_map(Stage::layouts).collect();
-    sort_axes(&mut layouts, 0..lead.rank(), &lead);
-    let rank = collapse(&mut layouts, 0..lead.rank());
-    let shape = store.writes[0].layout.shape();
-
-    let is_still = |load: &Stage, axis: usize| {
-        load.reads.iter().all(|read| read.layout.axes[axis].stride == 0)
-    };
-    // Results are stored along the rows, so the columns should be their last axis.
-    if is_still(&loads[1], rank - 1) {
-        loads.swap(0, 1);
-    }
-    let side = |still: &Stage, other: Option<usize>| {
-        let axes = (0..rank).filter(|&axis| is_still(still, axis) && Some(axis) != other);
-        axes.max_by_key(|&axis| shape[axis].min(64))
-    };
-    let x = side(&loads[0], None);
-    let sides = [side(&loads[1], x), x];
-    for layout in loads.iter_mut().chain([&mut *store]).flat_map(Stage::layouts) {
-        let old = std::mem::take(&mut layout.axes);
-        layout
-            .axes
-            .extend((0..rank).filter(|&axis| !sides.contains(&Some(axis))).map(|axis| old[axis]));
-        layout.axes.extend(sides.map(|axis| axis.map_or(Axis::UNIT, |axis| old[axis])));
-        layout.axes.extend_from_slice(&old[rank..]);
-    }
-    store.writes[0].layout.shape()
 }

@@ -22,6 +22,9 @@ pub fn parameter(accepts: &Type) -> String {
         Type::Axes => "types.Axes",
         Type::Shape => "types.Shape",
         Type::PadWidths => "types.PadWidths",
+        Type::Padding => {
+            r#""valid" | "same" | types.Ints | readonly (readonly [number, number])[]"#
+        }
         Type::ContractedAxes => "number | readonly [types.Ints, types.Ints]",
         Type::Index => "types.Index",
         Type::Text => "string",
