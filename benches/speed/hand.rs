@@ -1,9 +1,12 @@
 //! The hand-written kernels. Each is a ceiling, not a complete operation: its sizes are constants,
 //! its output is allocated ahead, and the host does the last stage of a reduction, untimed.
 
+mod unroll;
+
 use wgarray::wgpu::{Buffer, Features};
 use wgarray::{Device, Tuning};
 
+use self::unroll::unrolled;
 use crate::check::{Expected, Tolerance};
 use crate::common::Result;
 use crate::common::job::{Job, Sample};
@@ -79,6 +82,31 @@ pub fn peak(gpu: &Device, operations: usize) -> Result<Side> {
     Ok(Side::new(label::PEAK, job, expected).doing(len * EACH, operations))
 }
 
+/// A kernel that correlates a square of `values`, padded with zeros, with 5×5 `taps`.
+pub fn image_filter(gpu: &Device, values: &[f32], taps: &[f32]) -> Result<Job> {
+    let (threads, packs, rows) = if gpu.tuning() == Tuning::Cpu { (8, 4, 64) } else { (64, 1, 16) };
+    let side = values.len().isqrt();
+    let source =
+        format!("const PACKS = {packs}u;\nconst ROWS = {rows}u;\n{}", source!("image_filter"));
+    let loops = [("PACKS", packs), ("PACKS + 2u", packs + 2), ("5u", 5), ("25u", 25)];
+    let source = unrolled(&source, &loops);
+    let groups = [side.div_ceil(4 * packs * threads), side.div_ceil(rows)];
+    Ok(Kernels::filtering(gpu, values, taps)?.whole(&source, threads, groups, values.len()))
+}
+
+/// A kernel that correlates as many `values` as a square has, padded with zeros, with 129 `taps`.
+pub fn vector_filter(gpu: &Device, values: &[f32], taps: &[f32]) -> Result<Job> {
+    let is_shared = gpu.tuning() != Tuning::Cpu;
+    let (threads, packs) = if is_shared { (128, 5) } else { (8, 16) };
+    let source = format!(
+        "const PACKS = {packs}u;\nconst SHARED = {is_shared};\n{}",
+        source!("vector_filter")
+    );
+    let source = unrolled(&source, &[("PACKS", packs)]);
+    let groups = [values.len().div_ceil(4 * packs * threads), 1];
+    Ok(Kernels::filtering(gpu, values, taps)?.whole(&source, threads, groups, values.len()))
+}
+
 /// A workgroup of this size is one subgroup, or part of one.
 fn subgroup_size(raw: &Raw) -> usize {
     raw.device.adapter_info().subgroup_min_size as usize
@@ -96,6 +124,14 @@ struct Kernels {
 }
 
 impl Kernels {
+    /// The operands of a filter, with zeros after the taps to fill their last vector.
+    fn filtering(gpu: &Device, values: &[f32], taps: &[f32]) -> Result<Kernels> {
+        let (raw, mut taps) = (Raw::new(gpu), taps.to_vec());
+        taps.resize(taps.len().next_multiple_of(4), 0.0);
+        let operands = vec![raw.upload(values)?, raw.upload(&taps)?];
+        Ok(Kernels { raw, operands, side: values.len().isqrt() })
+    }
+
     /// A kernel whose output is the result.
     fn whole(self, source: &str, threads: usize, groups: [usize; 2], len: usize) -> Job {
         let output = self.raw.storage(len);

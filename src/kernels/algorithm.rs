@@ -58,6 +58,8 @@ pub(crate) enum Pattern {
     Reduction,
     /// The same, with a sum of products over a few further axes.
     Product,
+    /// The first input in a window about the result's own index, and the taps for that index.
+    Windows,
     /// The inputs up to the result's own index along an axis.
     Scan(Sweep),
     /// The first input's whole row along this axis, and all of any further input.

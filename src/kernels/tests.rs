@@ -106,7 +106,7 @@ fn with_writes(builder: &mut Builder<'_>, mut stage: Stage, layout: &Layout) -> 
 #[test]
 fn each_template_is_valid_by_itself() {
     let shaders = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
-    let files = ["", "teams", "scan", "sort", "scatter", "product", "fourier"]
+    let files = ["", "teams", "scan", "sort", "scatter", "product", "fourier", "filter"]
         .map(|folder| shaders.join(folder))
         .into_iter()
         .flat_map(|folder| folder.read_dir().unwrap());
@@ -375,6 +375,31 @@ fn every_kind_of_product_translates() {
     for template in
         [Template::ProductRegisters, Template::ProductShared, Template::ProductCooperative]
     {
+        assert!(keys.iter().any(|key| key.template == template), "{template:?}");
+    }
+}
+
+#[test]
+fn every_kind_of_filter_translates() {
+    let keys = translated(|builder| {
+        let forms = [(DType::I32, [5, 5]), (DType::F32, [1, 129]), (DType::F32, [31, 31])];
+        for ((dtype, taps), is_costly) in forms.into_iter().flat_map(|x| [(x, false), (x, true)]) {
+            let results = Layout::dense(&[1024, 1024]);
+            let weights = Layout::dense(&taps).broadcast(&[1024, 1024, taps[0], taps[1]]);
+            let layouts = [Layout::dense(&[1024, 1024, 1, 1]), weights.unwrap()];
+            let mut loads =
+                layouts.map(|x| Stage::reading([dtype], vec![operand(builder, dtype, x)]));
+            if is_costly {
+                loads[0].expr.results[0] = loads[0].expr.apply(Function::Remainder, &[0, 0]);
+            }
+            let store = with_writes(builder, Stage::writing([dtype], vec![]), &results);
+            let windows = [0, 1].map(|axis| Window { axis, len: 1024, before: taps[axis] / 2 });
+            let job = Job { shape: results.shape(), loads: loads.into(), operators: vec![], store };
+            Filter { windows: windows.into(), summed: taps[..].into() }.run(builder, job).unwrap();
+        }
+    });
+    use Template::{FilterRegisters, FilterShared, StripsRegisters, StripsShared};
+    for template in [FilterRegisters, FilterShared, StripsRegisters, StripsShared] {
         assert!(keys.iter().any(|key| key.template == template), "{template:?}");
     }
 }

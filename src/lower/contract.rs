@@ -33,11 +33,14 @@ pub(super) fn contract<'a>(
         return builder.constant(Constant::whole(0, dtype), kept);
     }
 
-    let (a, b) = (a.widened(), b.widened());
     // Tiles pay only where each element is used several times, and arithmetic is cheap.
     let is_thin = rows.min(columns) < profile.product_least_reuse
         || rows * columns < profile.product_least_results
         || inner == 1;
+    if is_thin && let Some(sums) = super::filter::window_sums(a, b, kept.len()) {
+        return sums;
+    }
+    let (a, b) = (a.widened(), b.widened());
     if is_thin || builder.device.emulates(dtype) || usize::try_from(inner).is_err() {
         let products = a.multiply(b);
         let sums = if summed.is_empty() {

@@ -105,7 +105,7 @@ fn a_long_float_filter_goes_by_transforms() {
         )
     };
     for (dtype, taps, method) in [(F32, 4096, Auto), (I32, 4097, Auto), (F32, 4097, Direct)] {
-        assert_eq!(algorithms(&convolve(dtype, taps, method)), ["Reduce"]);
+        assert_eq!(algorithms(&convolve(dtype, taps, method)), ["Filter"]);
     }
     for (taps, method) in [(4097, Auto), (9, Fft)] {
         assert_eq!(algorithms(&convolve(F32, taps, method))[..3], ["Fft"; 3]);

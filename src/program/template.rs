@@ -64,6 +64,14 @@ macro_rules! template_table {
             ProductShared: "matmul", ["product/shared", "product/blocks", "product/tiles"];
             /// A product of `f16` matrices by the device's cooperative matrices.
             ProductCooperative: "matmul", ["product/cooperative", "product/tiles"];
+            /// Sums of sliding windows, from a tile with its halo in workgroup memory.
+            FilterShared: "filter", ["filter/blocks", "filter/shared", "filter/sums", "filter/operands"];
+            /// Sums of sliding windows, with no workgroup memory.
+            FilterRegisters: "filter", ["filter/blocks", "filter/registers", "filter/sums", "filter/operands"];
+            /// As `FilterShared`, with a few taps in registers and a strip of results for each thread.
+            StripsShared: "filter", ["filter/strips", "filter/shared", "filter/sums", "filter/operands"];
+            /// As `StripsShared`, with no workgroup memory.
+            StripsRegisters: "filter", ["filter/strips", "filter/registers", "filter/sums", "filter/operands"];
             /// Fourier transforms of rows that fit workgroup memory.
             Fourier: "fft", ["fourier/rows", "fourier/butterflies"];
             /// Fourier transforms with one looped butterfly, which compiles faster where floats are

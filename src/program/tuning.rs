@@ -68,6 +68,29 @@ pub(crate) struct ProductShape {
     pub least: [u64; 2],
 }
 
+/// The threads of a filter's workgroup, and the block of results that each holds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FilterShape {
+    /// Threads in a workgroup, and across its tile.
+    pub threads: u64,
+    pub across: u64,
+    /// The rows of a block, and the packs in each.
+    pub rows: u64,
+    pub packs: u64,
+    /// The fewest taps in a row of the filter.
+    pub least_taps: u64,
+    /// Whether the rows are a strip, of which only a few are held at a time.
+    pub is_strip: bool,
+}
+
+const fn filter(threads: u64, across: u64, [rows, packs]: [u64; 2]) -> FilterShape {
+    FilterShape { threads, across, rows, packs, least_taps: 1, is_strip: false }
+}
+
+const fn strips(threads: u64, strip: [u64; 2]) -> FilterShape {
+    FilterShape { is_strip: true, ..filter(threads, threads, strip) }
+}
+
 const fn looping(threads: u64, total_threads: u64, loads: [u64; 2]) -> LoopShape {
     LoopShape { threads, total_threads, loads }
 }
@@ -176,6 +199,10 @@ profiles! {
     emulated_limb_products: u64 = 3072;
     /// Fewer direct products than this do not repay the launches and the compiles of the limbs.
     least_limb_products: u64 = 1 << 26;
+    /// The filter algorithm pays where the same taps serve this many results in a line, which is a pack.
+    filter_least_results: usize = 4;
+    /// With more taps than this for each result, a reduction keeps more threads busy than a filter.
+    filter_taps_per_result: u64 = 16;
     /// An atomic scatter passes over all its bins, which pays up to this many bins for each update.
     atomic_bins_per_update: u64 = 32;
     /// An atomic scatter's pass over this many bins is cheaper than sorting even a few updates.
@@ -301,6 +328,8 @@ profiles! {
     i64_slowdown: [u64; 2] = [2, 8], [1, 8];
     /// How many times less work a product is than a sum of products, since a tile shares its loads.
     product_speedup: u64 = 6;
+    /// The products that a long filter makes of each element that it loads.
+    filter_reuse: u64 = 64;
     /// The iterations that one thread's loops may take in all. Mesa 22 silently ends them at 65,535.
     loop_iterations: u64 = 60_000;
     /// More chunks along one axis would be slivers, so the next cut may choose another axis.
@@ -451,6 +480,46 @@ profiles! {
     product_cheap_partials: u64 = 1 << 21;
     /// An operand at an odd offset whose every element is used this often repays an aligned copy.
     product_aligns_from: Option<u64> = None, Some(256);
+
+    /// The shapes among which a filter takes the quickest. On a GPU, a block of several packs stores
+    /// with gaps, which only long rows of taps repay. The last must fit any device.
+    filter_shapes: &'static [FilterShape] = &[
+        filter(128, 16, [4, 1]),
+        FilterShape { least_taps: 9, ..filter(128, 128, [1, 5]) },
+        filter(128, 128, [1, 1]),
+        filter(128, 8, [1, 1]),
+    ], &[
+        strips(8, [64, 4]),
+        strips(8, [16, 4]),
+        strips(8, [16, 1]),
+        filter(8, 8, [4, 8]),
+        filter(8, 8, [1, 16]),
+        filter(8, 8, [2, 4]),
+        filter(8, 8, [1, 4]),
+        filter(8, 8, [1, 1]),
+        filter(8, 1, [1, 1]),
+    ];
+    /// Whether every filter loads its tile into workgroup memory. On a software driver that memory is
+    /// no quicker than a buffer, and only spares computing a costly input again.
+    filters_in_workgroup_memory: bool = true, false;
+    /// The most workgroup memory for a filter of 32-bit elements, which leaves room for other workgroups.
+    filter_tile_bytes: usize = 16 << 10;
+    /// The fewest and the most packs in a row of a piece of a wide filter.
+    filter_piece_packs: [u64; 2] = [8, 64];
+    /// The most taps that a filter's inner loop has written out: a multiple of four.
+    filter_run: u64 = 8;
+    /// The most rows of taps for strips, which hold a row of sums for each.
+    filter_strip_height: u64 = 9;
+    /// A long filter of floats sums this many taps at a time, which keeps chains of additions short.
+    filter_chain: u64 = 128;
+    /// The products of a pack that take as long as reading one.
+    filter_move_cost: u64 = 4, 32;
+    /// With fewer threads a filter gains nothing from large blocks, which also compile slowly.
+    filter_busy_threads: u64 = 1 << 15, 1024;
+    /// An axis this long fills enough of a filter's tile to be its columns.
+    filter_least_side: usize = 16;
+    /// The most additions in all the copies of a filter's store hook, one for each pack of a block's row.
+    filter_epilogues_cost: u64 = 512;
 
     /// The tile that the rows of a Stockham transform share, with a thread for each 16 elements. A
     /// software driver does better in place, with few threads and only the butterflies that it needs.

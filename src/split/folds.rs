@@ -7,7 +7,7 @@ use crate::expr::{Operator, Reducer, Sweep};
 use crate::kernels::{Algorithm, Builder, Job, Operand, Reduce, Scan, Stage};
 use crate::layout::{Axis, count};
 
-/// Emits a reduction or a product of any size.
+/// Emits a reduction, a product or a normalized filter of any size.
 pub(super) fn contract(
     builder: &mut Builder<'_>,
     algorithm: &dyn Algorithm,

@@ -12,7 +12,9 @@ pub(crate) fn emit(builder: &mut Builder<'_>, algorithm: &dyn Algorithm, job: Jo
         let Some(job) = algorithm.normalize(builder, job) else { return Ok(()) };
         match algorithm.traits().pattern {
             Pattern::Map => independent(builder, algorithm, job, &|_| true),
-            Pattern::Reduction | Pattern::Product => folds::contract(builder, algorithm, job),
+            Pattern::Reduction | Pattern::Product | Pattern::Windows => {
+                folds::contract(builder, algorithm, job)
+            }
             Pattern::Scan(sweep) => folds::scan(builder, job, sweep.exclusive),
             Pattern::Rows(axis) => rows::whole_rows(builder, algorithm, job, axis),
             Pattern::FoldedRows(kept) => rows::folded_rows(builder, job, kept),

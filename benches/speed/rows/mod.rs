@@ -3,6 +3,7 @@
 mod algebra;
 mod custom;
 mod dtypes;
+mod filters;
 mod frames;
 mod large;
 mod layers;
@@ -40,6 +41,7 @@ pub const SECTIONS: &[(&str, Entries)] = &[
     ("Fourier transforms", algebra::transforms),
     ("Signals", signal::entries),
     ("Convolution layers and pooling", layers::entries),
+    ("Filters", filters::entries),
     ("Custom kernels", custom::entries),
     ("The host's part of a frame", frames::entries),
     ("Large arrays", large::entries),

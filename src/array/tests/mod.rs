@@ -4,6 +4,7 @@ mod accesses;
 mod bounding;
 mod contraction;
 mod copies;
+mod filter;
 mod folding;
 mod fourier;
 mod half;

@@ -1,0 +1,128 @@
+//! Chooses the columns, the rows and the planes of a filter's kernel: a normalized job in, and the
+//! stages over the template's axes out.
+
+use std::cmp::Reverse;
+
+use crate::kernels::algorithm::Job;
+use crate::kernels::stage::Stage;
+use crate::layout::{Axis, Shape, count};
+use crate::program::TuningProfile;
+
+/// The most axes along which taps can slide: columns, rows and planes.
+pub(crate) const MAX_WINDOWS: usize = 3;
+
+/// The columns, the rows or the planes.
+#[derive(Clone, Copy)]
+pub(super) struct Side {
+    /// The lengths of the results, of the taps, and of the part of the input that they reach.
+    pub size: u64,
+    pub taps: u64,
+    pub len: u64,
+    /// Where in that part the first result's window starts: at most a pack's last lane.
+    pub start: i64,
+    /// The job's axis of results, if the side has one.
+    axis: Option<usize>,
+    slide: Option<Slide>,
+}
+
+/// What a side has more if taps slide along it.
+#[derive(Clone, Copy)]
+struct Slide {
+    /// The job's axis of taps, and the input's own axis.
+    taps: usize,
+    own: usize,
+    /// The steps from the first result's window to the part of the input that is reached.
+    steps: i64,
+}
+
+pub(super) struct Sides {
+    pub xyz: [Side; MAX_WINDOWS],
+    /// The lane of a pack of the input at which the first result's window starts.
+    pub shift: u64,
+    pub batches: u64,
+    pub channels: u64,
+    batch_axes: Shape,
+    channel_axes: Shape,
+}
+
+impl Sides {
+    /// The sides of a job whose input has these lengths along its windows.
+    pub fn of(job: &Job, lens: &[usize], profile: &TuningProfile) -> Sides {
+        let lead = &job.store.writes[0].layout;
+        let (kept, others) = (lead.rank(), lead.rank() - lens.len());
+        let has_same_taps = |&axis: &usize| {
+            job.loads[1].reads.iter().all(|read| read.layout.axes[axis].stride == 0)
+        };
+        // Columns should lie along memory, but the few colours of a pixel would not fill a tile.
+        let merit = |&axis: &usize| {
+            let Axis { size, stride } = lead.axes[axis];
+            (size.min(profile.filter_least_side), Reverse(stride.unsigned_abs()))
+        };
+        let plain = (0..others).filter(has_same_taps).filter(|_| lens.len() < MAX_WINDOWS);
+        let x = plain.clone().chain(others..kept).max_by_key(merit);
+        let windows = (others..kept).filter(|&axis| Some(axis) != x);
+        let y = windows.clone().max_by_key(merit);
+        let z = windows.clone().find(|&axis| Some(axis) != y);
+        let y = y.or_else(|| plain.filter(|&axis| Some(axis) != x).max_by_key(merit));
+
+        let side = |axis: Option<usize>, unit: i64| {
+            let size = axis.map_or(1, |axis| job.shape[axis] as u64);
+            let Some(n) = axis.and_then(|axis| axis.checked_sub(others)) else {
+                return Side { size, taps: 1, len: size, start: 0, axis, slide: None };
+            };
+            let (taps, first) = (job.shape[kept + n] as u64, job.loads[2].reads[n].layout.offset);
+            let (reach, len) = ((size + taps - 1) as i64, lens[n] as i64);
+            // A chunk whose windows all miss the input is put just before the input's first element.
+            let (from, len, start) = if first >= len || first + reach <= 0 {
+                (0, 1, -reach)
+            } else {
+                let from = first.max(0) / unit * unit;
+                (from, len.min(first + reach) - from, first - from)
+            };
+            let slide = Slide { taps: kept + n, own: job.shape.len() + n, steps: from - first };
+            Side { size, taps, len: len as u64, start, axis, slide: Some(slide) }
+        };
+        let xyz = [side(x, 4), side(y, 1), side(z, 1)];
+        let batch_axes: Shape = (0..others).filter(|&axis| ![x, y].contains(&Some(axis))).collect();
+        Sides {
+            xyz,
+            shift: xyz[0].start.rem_euclid(4) as u64,
+            batches: batch_axes.iter().map(|&axis| job.shape[axis] as u64).product(),
+            channels: count(&job.shape[kept + lens.len()..]),
+            batch_axes,
+            channel_axes: (kept + lens.len()..job.shape.len()).collect(),
+        }
+    }
+
+    /// Whether any window reaches past the input.
+    pub fn is_padded(&self) -> bool {
+        self.xyz.iter().any(|x| x.start < 0 || x.start as u64 + x.size + x.taps - 1 > x.len)
+    }
+
+    /// The input, the taps and the store, and the lengths of their axes. Those are the columns of
+    /// each of the three, the rows, the planes, the batches and the channels.
+    pub fn stages(&self, Job { shape, mut loads, store, .. }: Job) -> ([Stage; 3], Shape) {
+        let mut stages = [std::mem::take(&mut loads[0]), std::mem::take(&mut loads[1]), store];
+        let further = || self.batch_axes.iter().chain(&self.channel_axes);
+        for (n, stage) in stages.iter_mut().enumerate() {
+            for layout in stage.layouts() {
+                let old = std::mem::take(&mut layout.axes);
+                let [x, y, z] = self.xyz.map(|side| match (n, side.slide) {
+                    (0, Some(Slide { own, steps, .. })) => {
+                        layout.offset += steps * old[own].stride;
+                        Axis::new(side.len as usize, old[own].stride)
+                    }
+                    (1, slide) => slide.map_or(Axis::UNIT, |slide| old[slide.taps]),
+                    _ => side.axis.map_or(Axis::UNIT, |axis| old[axis]),
+                });
+                let axes = &mut layout.axes;
+                axes.extend([Axis::UNIT, Axis::UNIT, Axis::UNIT, y, z]);
+                axes[n] = x;
+                axes.extend(further().filter_map(|&axis| old.get(axis).copied()));
+            }
+        }
+        let x = self.xyz[0];
+        let sides = [x.len, x.taps, x.size, 1, 1].map(|len| len as usize);
+        (stages, sides.into_iter().chain(further().map(|&axis| shape[axis])).collect())
+    }
+}
