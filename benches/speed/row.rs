@@ -15,6 +15,8 @@ pub mod label {
     pub const SHARES: [&str; 2] = [BANDWIDTH, PEAK];
     pub const ALIGNED: &str = "aligned";
     pub const TENTH: &str = "a tenth of the size";
+    pub const ARGMAX: &str = "argmax";
+    pub const SORT: &str = "a sort";
     pub const UNROLLED: &str = "unrolled by hand";
     pub const RAW_FRAME: &str = "raw frame";
     pub const RAW_TRANSFER: &str = "raw wgpu";

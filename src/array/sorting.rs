@@ -4,7 +4,7 @@ use super::methods::forward;
 use super::{Array, Operand, or_panic};
 use crate::device::Pending;
 use crate::dtype::{Element, Real};
-use crate::ops::{Axes, DynArray, IntoAxis, Private, Side, Sort, UniqueAll};
+use crate::ops::{Axes, DynArray, IntoAxis, Ints, Private, Side, Sort, UniqueAll};
 
 /// Sorting, which is stable. These take an axis or a [`Sort`].
 impl<T: Element> Array<T> {
@@ -17,6 +17,13 @@ impl<T: Element> Array<T> {
         fn sort_by_key(keys: impl AsRef<DynArray>, sort: impl Into<Sort>) -> T;
         /// The middle element, or the mean of the middle two. It is NaN if any element is.
         fn median(axes: impl Into<Axes>) -> T::Mean;
+        /// The median of the elements that are not NaN.
+        fn nanmedian(axes: impl Into<Axes>) -> T::Mean;
+        /// The elements of each line, with the one of each rank in `kth` where a sort would put it.
+        /// None before that place is larger, and none after it is smaller.
+        fn partition(kth: impl Into<Ints>, axis: impl IntoAxis) -> T;
+        /// The positions along an axis that would partition each line.
+        fn argpartition(kth: impl Into<Ints>, axis: impl IntoAxis) -> i32;
     }
 
     /// The `k` largest elements along an axis, from the largest down, and their positions.
@@ -46,8 +53,13 @@ impl<T: Real> Array<T> {
         /// counting by rank and interpolating linearly.
         #[doc(alias = "percentile")]
         fn quantile(fraction: f64, axes: impl Into<Axes>) -> T::Mean;
-        /// Several quantiles from one sort, along a new first axis.
+        /// Several quantiles that share their work, along a new first axis.
         fn quantiles(fractions: &[f64], axes: impl Into<Axes>) -> T::Mean;
+        /// The quantile of the elements that are not NaN.
+        #[doc(alias = "nanpercentile")]
+        fn nanquantile(fraction: f64, axes: impl Into<Axes>) -> T::Mean;
+        /// Several quantiles of the elements that are not NaN, along a new first axis.
+        fn nanquantiles(fractions: &[f64], axes: impl Into<Axes>) -> T::Mean;
     }
 }
 

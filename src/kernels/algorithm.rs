@@ -60,6 +60,8 @@ pub(crate) enum Pattern {
     Product,
     /// The first input in a window about the result's own index, and the taps for that index.
     Windows,
+    /// The inputs have the axes of the results and then further axes, which are needed all at once.
+    Selection,
     /// The inputs up to the result's own index along an axis.
     Scan(Sweep),
     /// The first input's whole row along this axis, and all of any further input.
@@ -76,7 +78,7 @@ impl Pattern {
     /// Whether the inputs have the axes of the results and then further ones, so that a view of the
     /// results is a view of the inputs.
     pub fn contracts(self) -> bool {
-        matches!(self, Pattern::Reduction | Pattern::Product)
+        matches!(self, Pattern::Reduction | Pattern::Product | Pattern::Selection)
     }
 }
 

@@ -16,6 +16,7 @@ mod raw;
 mod reduce;
 mod rowwise;
 mod scan;
+mod select;
 mod sort;
 mod stage;
 #[cfg(test)]
@@ -35,5 +36,6 @@ pub(crate) use raw::Raw;
 pub(crate) use reduce::Reduce;
 pub(crate) use rowwise::Rowwise;
 pub(crate) use scan::Scan;
+pub(crate) use select::{Rank, Tally, Top};
 pub(crate) use sort::Sort;
 pub(crate) use stage::{Operand, Stage};

@@ -106,7 +106,7 @@ fn with_writes(builder: &mut Builder<'_>, mut stage: Stage, layout: &Layout) -> 
 #[test]
 fn each_template_is_valid_by_itself() {
     let shaders = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
-    let files = ["", "teams", "scan", "sort", "scatter", "product", "fourier", "filter"]
+    let files = ["", "teams", "scan", "sort", "select", "scatter", "product", "fourier", "filter"]
         .map(|folder| shaders.join(folder))
         .into_iter()
         .flat_map(|folder| folder.read_dir().unwrap());
@@ -319,6 +319,34 @@ fn every_kind_of_sort_and_atomic_scatter_translates() {
     use Template::{Bitonic, BitonicRegisters, RadixBallots, RadixMasks, RadixSerial};
     let sorts = [Bitonic, BitonicRegisters, RadixSerial, RadixBallots, RadixMasks];
     for template in sorts.into_iter().chain([Template::AtomicScatter, Template::ExactScatter]) {
+        assert!(keys.iter().any(|key| key.template == template), "{template:?}");
+    }
+}
+
+#[test]
+fn every_kind_of_selection_translates() {
+    let keys = translated(|builder| {
+        for (key, bits) in [(DType::F32, 32), (DType::F64, 64)] {
+            for (len, k) in [(9, 1), (70_001, 32)] {
+                let (rows, best) = (Layout::dense(&[3, len]), Layout::dense(&[3, k]));
+                let job = job(builder, &[key.unsigned().unwrap(), DType::U32], &rows, &best);
+                Top(Sort { axis: 1, descending: true, key, bits }).run(builder, job).unwrap();
+            }
+            let tables = vec![operand(builder, DType::U32, Layout::dense(&[99]))];
+            let counts =
+                job(builder, &[DType::U32], &Layout::dense(&[999]), &Layout::dense(&[999]));
+            let tally = Tally(Tuning::Cpu.profile().select_tally.unwrap());
+            tally
+                .run(builder, Job { store: Stage { tables, ..Stage::default() }, ..counts })
+                .unwrap();
+            for held in [Some(5), None] {
+                let job =
+                    job(builder, &[DType::U32; 3], &Layout::dense(&[99, 9]), &Layout::dense(&[99]));
+                Rank { bits, held }.run(builder, job).unwrap();
+            }
+        }
+    });
+    for template in [Template::Top, Template::Tally, Template::Insertion, Template::Bisection] {
         assert!(keys.iter().any(|key| key.template == template), "{template:?}");
     }
 }

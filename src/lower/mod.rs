@@ -15,6 +15,7 @@ mod pad;
 mod patch;
 mod rules;
 mod scatter;
+mod select;
 mod sort;
 mod spectral;
 #[cfg(test)]

@@ -4,7 +4,9 @@ use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::patch::{Patch, patches};
-use super::{contract, convolve, duplicates, fold, fourier, gather, pad, scatter, sort, unroll};
+use super::{
+    contract, convolve, duplicates, fold, fourier, gather, pad, scatter, select, sort, unroll,
+};
 use crate::error::Result;
 use crate::ir::{Builder, Expense, Graph, Input, Kernel, Kind, Tensor, VertexId};
 use crate::kernels::{Pattern, Raw};
@@ -114,7 +116,8 @@ impl Lowering<'_> {
             vertex.usage.was_inlined = was_inlined;
             expense = expense.max(expense_of(&vertex.kind));
         }
-        for result in results {
+        // A check of limits asks for the first output alone.
+        for result in results.into_iter().take(outputs.len()) {
             let is_own = |&v: &VertexId| {
                 let vertex = builder.vertex(v);
                 v >= first
@@ -191,6 +194,9 @@ fn apply<'a>(
         }
         &Primitive::Sort { axis, descending } =>
             sort::sort(&inputs[0], inputs.get(1), axis, descending)?,
+        &Primitive::TopK { axis } =>
+            return Ok(select::top_k(&inputs[0], axis, shape[axis])?.into_iter().collect()),
+        Primitive::Select => return select::select(&inputs[0], &inputs[1..]),
         Primitive::Search { after_equals } => split::search(&inputs[0], &inputs[1], *after_equals),
         Primitive::Contract(groups) => contract::contract(&inputs[0], &inputs[1], groups, is_inner),
         Primitive::Convolve(starts, method) =>

@@ -15,9 +15,7 @@ pub(super) fn sort<'a>(
     descending: bool,
 ) -> Result<Tensor<'a>> {
     if keys.dtype.kind() != Kind::Complex {
-        let bits = if keys.dtype == DType::F16 { 32 } else { 8 * keys.dtype.size() as u32 };
-        let order = Sort { axis, descending, key: keys.dtype.in_whole_words(), bits };
-        return split::sort(keys, values, order, within_a_binding);
+        return split::sort(keys, values, order(keys.dtype, axis, descending), within_a_binding);
     }
     // Stable sorts by ever weightier keys. The weightiest says which parts are NaN.
     let (real, imag, shape) = (keys.real(), keys.imag(), keys.shape());
@@ -30,6 +28,23 @@ pub(super) fn sort<'a>(
     Ok(take_along(values.unwrap_or(keys), &[axis], &[order], &shape))
 }
 
+/// The order of real keys of a dtype.
+pub(super) fn order(dtype: DType, axis: usize, descending: bool) -> Sort {
+    let bits = if dtype == DType::F16 { 32 } else { 8 * dtype.size() as u32 };
+    Sort { axis, descending, key: dtype.in_whole_words(), bits }
+}
+
+/// The elements as a field of a sort's items.
+pub(super) fn as_bits<'a>(x: &Tensor<'a>) -> Tensor<'a> {
+    let x = x.in_whole_words();
+    x.reinterpret(x.dtype.unsigned().unwrap_or(x.dtype))
+}
+
+/// Undoes [`as_bits`].
+pub(super) fn from_bits<'a>(bits: &Tensor<'a>, dtype: DType) -> Tensor<'a> {
+    bits.reinterpret(dtype.in_whole_words()).cast(dtype)
+}
+
 /// The `u32` positions that sort a vector of unsigned integers, which are all below `limit`.
 pub(super) fn order_below<'a>(keys: &Tensor<'a>, limit: u64) -> Result<Tensor<'a>> {
     let bits = (u64::BITS - (limit - 1).leading_zeros()).max(1);
@@ -39,16 +54,14 @@ pub(super) fn order_below<'a>(keys: &Tensor<'a>, limit: u64) -> Result<Tensor<'a
 
 /// Sorts rows that each fit one binding.
 fn within_a_binding<'a>(keys: &Tensor<'a>, values: Option<&Tensor<'a>>, order: Sort) -> Tensor<'a> {
-    let as_bits = |x: Tensor<'a>| x.reinterpret(x.dtype.unsigned().unwrap_or(x.dtype));
-    let fields: Vec<_> =
-        [keys].into_iter().chain(values).map(|x| as_bits(x.in_whole_words())).collect();
+    let fields: Vec<_> = [keys].into_iter().chain(values).map(as_bits).collect();
     let (last, dtype) = (fields.len() - 1, values.unwrap_or(keys).dtype);
     let bits = keys.builder.run(Kernel::new(order, None), &fields)(
         last,
         fields[last].dtype,
         &keys.shape(),
     );
-    let result = bits.reinterpret(dtype.in_whole_words()).cast(dtype);
+    let result = from_bits(&bits, dtype);
     // Whatever reads the result, the widened form must not be what is stored.
     if bits.bytes() > keys.builder.device.max_buffer_bytes { result.materialize() } else { result }
 }

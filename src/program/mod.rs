@@ -19,4 +19,4 @@ pub(crate) use key::{
 };
 pub(crate) use template::{ReduceStrategy, Template, template_table};
 pub use tuning::Tuning;
-pub(crate) use tuning::{FilterShape, ProductShape, TeamShape, TuningProfile};
+pub(crate) use tuning::{FilterShape, LoopShape, ProductShape, TeamShape, TuningProfile};

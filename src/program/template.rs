@@ -54,6 +54,14 @@ macro_rules! template_table {
             RadixBallots: "radix", ["sort/radix_move", "sort/rank_ballots", "sort/radix"];
             /// Moves the items of a radix pass in tiles, which are ranked in workgroup memory.
             RadixMasks: "radix", ["sort/radix_move", "sort/rank_masks", "sort/radix"];
+            /// Finds the first few items of a sort, in lists that threads hold in registers.
+            Top: "top_k", ["select/top"];
+            /// Finds a key of low rank in each short row, by an insertion network in registers.
+            Insertion: "select", ["select/rank", "select/insertion"];
+            /// Finds a key of any rank in each window, by bisecting on its bits.
+            Bisection: "select", ["select/rank", "select/bisection"];
+            /// Counts into a few bins, of which each thread has a copy.
+            Tally: "tally", ["select/tally"];
             /// Adds words into bins, or keeps the largest in each, with atomics.
             AtomicScatter: "atomic_scatter", ["atomic_scatter", "scatter/words"];
             /// Adds floats into fixed-point bins, with atomics on integers.

@@ -134,6 +134,11 @@ impl TuningProfile {
         whole >= self.cheap_copy_elements.max(self.small_update_ratio * written)
     }
 
+    /// Whether rows of this length repay the counters of a radix selection of so many ranks.
+    pub fn suits_radix_selection(&self, len: u64, ranks: usize) -> bool {
+        len > self.select_sorted_row && len / self.select_keys_per_counter >= 256 * ranks as u64
+    }
+
     /// A length of at most `most` for the chunks of an axis, which keeps packs and tiles whole.
     pub fn chunk_len(&self, most: usize) -> usize {
         let unit = (most / 4).clamp(1, self.chunk_multiple).next_power_of_two();
@@ -440,6 +445,32 @@ profiles! {
     radix_sum_runs: u64 = 32;
     /// A radix pass loads twice, so a formula too costly for this many loads gets its own kernel.
     radix_least_loads: u64 = 256;
+
+    /// Folds for the largest few of each row. The longer a thread's share, the fewer items it inserts.
+    top: TeamShape = whole_teams(64, 1024, [16, 4096]), lone_threads(8, 4, [1024, 8192]);
+    /// A row of fewer loads does not repay merging the lists of a team.
+    top_team_loads: u64 = 256;
+    /// More of the largest are selected before they are sorted if the row is this many times longer.
+    top_sort_ratio: usize = 4;
+    /// The threads of a kernel that selects from short rows, four to a thread.
+    rank_threads: u64 = 64;
+    /// The most words of each of its four rows that such a thread holds in registers.
+    rank_held_words: u64 = 32;
+    /// The most keys that such a thread reads for all the ranks of a row. A sort suits longer rows.
+    rank_short_row: u64 = 64;
+    /// A row of at most this length is sorted and not selected from, which on a GPU is one launch.
+    select_sorted_row: u64 = 2048;
+    /// A pass of a radix selection has this many keys for each counter, to repay summing the counters.
+    select_keys_per_counter: u64 = 4;
+    /// The most bits in a digit of a radix selection. So many counters fit workgroup memory.
+    select_digit_bits: u32 = 12;
+    /// Passes with few counters, if each thread should have its own. A software driver's atomics take
+    /// longer than all else.
+    select_tally: Option<LoopShape> = None, Some(looping(8, 64, [2048, 8192]));
+    /// More quantiles come from a sort, since each pass of a selection compares with two ranks of each.
+    selected_quantiles: usize = 9;
+    /// A partition at more ranks is a sort, since each element is compared with all of them.
+    partition_ranks: usize = 8;
 
     /// Atomic scatters. Long loops repay clearing and merging a workgroup's copy of the bins.
     atomic: LoopShape = looping(256, 1 << 17, [16, 64]), looping(8, 128, [512, 2048]);

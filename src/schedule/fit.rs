@@ -26,7 +26,7 @@ impl Scheduler<'_> {
         }
         if let Some(root) = self.fusion_root(v) {
             let can_store_through_view = match root.kernel.traits.pattern {
-                Pattern::Map | Pattern::Reduction | Pattern::Product => true,
+                Pattern::Map | Pattern::Reduction | Pattern::Product | Pattern::Selection => true,
                 Pattern::Scan(_) | Pattern::FoldedRows(_) => u.layout == Layout::dense(shape),
                 Pattern::Rows(_) | Pattern::Windows | Pattern::Unknown => {
                     AxisPermutation::of(&u.layout, shape).is_some()

@@ -77,7 +77,7 @@ fn can_cut(vertex: &Vertex, axis: usize) -> bool {
     match &vertex.kind {
         Kind::View | Kind::Map(_) | Kind::Gather | Kind::Call(..) | Kind::Materialize => true,
         Kind::Kernel(kernel, _) => match kernel.traits.pattern {
-            Pattern::Reduction | Pattern::Product => true,
+            Pattern::Reduction | Pattern::Product | Pattern::Selection => true,
             Pattern::Scan(sweep) => axis != sweep.axis,
             Pattern::Rows(row) => axis != row,
             _ => false,

@@ -1,7 +1,7 @@
 //! The way to cut each pattern of algorithm.
 
 use super::chunks::independent;
-use super::{folds, rows, scatters};
+use super::{folds, rows, scatters, selections};
 use crate::error::Result;
 use crate::kernels::{Algorithm, Builder, Job, Pattern};
 use crate::program::Command;
@@ -15,6 +15,7 @@ pub(crate) fn emit(builder: &mut Builder<'_>, algorithm: &dyn Algorithm, job: Jo
             Pattern::Reduction | Pattern::Product | Pattern::Windows => {
                 folds::contract(builder, algorithm, job)
             }
+            Pattern::Selection => selections::selection(builder, algorithm, job),
             Pattern::Scan(sweep) => folds::scan(builder, job, sweep.exclusive),
             Pattern::Rows(axis) => rows::whole_rows(builder, algorithm, job, axis),
             Pattern::FoldedRows(kept) => rows::folded_rows(builder, job, kept),

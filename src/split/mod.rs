@@ -11,6 +11,7 @@ mod jobs;
 mod merge;
 mod rows;
 mod scatters;
+mod selections;
 mod tables;
 #[cfg(test)]
 mod tests;

@@ -43,6 +43,15 @@ pub(crate) enum Primitive {
         axis: usize,
         descending: bool,
     },
+    /// The first elements in the stable descending order along an axis, as many as the outputs have
+    /// there, and their `i32` positions.
+    TopK {
+        axis: usize,
+    },
+    /// For each input after the first, an output: the elements of those `u32` ranks in the first. That
+    /// has the axes of the others, and then the axes to choose among. NaN is the largest element.
+    /// Which zero or which NaN stands for equal ones is open.
+    Select,
     /// The `i32` place of each element of the second input in the first, a whole sorted vector.
     Search {
         after_equals: bool,
@@ -115,6 +124,8 @@ impl Primitive {
             Scan { fold: Fold::Product, .. } => "cumulative_prod",
             Scan { .. } => "scan",
             Sort { .. } => "sort",
+            TopK { .. } => "top_k",
+            Select => "median, quantile or partition",
             Search { .. } => "searchsorted",
             Contract(_) => "matmul",
             Convolve(..) => "convolve",
@@ -137,6 +148,8 @@ impl Primitive {
             Reduce(_)
                 | Scan { .. }
                 | Sort { .. }
+                | TopK { .. }
+                | Select
                 | Contract(_)
                 | Convolve(..)
                 | Fourier(_)

@@ -3,8 +3,8 @@
 use super::Report;
 use crate::race::Record;
 use crate::row::label::{
-    ALIGNED, BANDWIDTH, BARE_DISPATCH, BURN, HAND, NUMR, PEAK, RAW_FRAME, RAW_TRANSFER, TENTH,
-    UNROLLED,
+    ALIGNED, ARGMAX, BANDWIDTH, BARE_DISPATCH, BURN, HAND, NUMR, PEAK, RAW_FRAME, RAW_TRANSFER,
+    SORT, TENTH, UNROLLED,
 };
 use crate::rows::{CHAINS, COLD_STARTS, FIRST_SUM, INTEGER_SCAN, KEYS, PROGRAMS, SMALL_STEPS};
 
@@ -49,6 +49,8 @@ pub fn judge(report: &Report) -> Vec<Target> {
         ("time to the hand-written kernel", AtMost(1.25), time_to(HAND)),
         ("time of an odd size or offset to the aligned case", AtMost(1.3), time_to(ALIGNED)),
         ("time for each element to that at a tenth of the size", AtMost(1.5), time_to(TENTH)),
+        ("time of `top_k` to `argmax`", AtMost(3.0), time_to(ARGMAX)),
+        ("time of a median to a sort", AtMost(0.33), time_to(SORT)),
         ("time of a transfer to raw wgpu", AtMost(1.25), time_to(RAW_TRANSFER)),
         ("time of a tiny operation to a bare dispatch", AtMost(3.0), time_to(BARE_DISPATCH)),
         ("the host's time for a frame to raw wgpu", AtMost(6.0), time_to(RAW_FRAME)),

@@ -8,6 +8,7 @@ mod frames;
 mod large;
 mod layers;
 mod primitives;
+mod selection;
 mod signal;
 mod startup;
 mod statistics;
@@ -37,6 +38,7 @@ pub const SECTIONS: &[(&str, Entries)] = &[
     (COLD_STARTS, startup::entries),
     ("Primitives", primitives::entries),
     ("Statistics", statistics::entries),
+    ("Selection", selection::entries),
     ("Matrix products", algebra::products),
     ("Fourier transforms", algebra::transforms),
     ("Signals", signal::entries),

@@ -13,6 +13,7 @@ mod refusals;
 mod rows;
 mod scan;
 mod scatter;
+mod select;
 mod sort;
 mod trace;
 mod uploads;

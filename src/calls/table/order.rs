@@ -4,7 +4,7 @@ use super::common::{Operand, Two, all, over};
 use crate::calls::convert::Numbers;
 use crate::calls::operation::operations;
 use crate::device::Pending;
-use crate::ops::{Axes, DynArray, Side, Sort, UniqueAll};
+use crate::ops::{Axes, DynArray, Ints, Side, Sort, UniqueAll};
 
 /// The options of a sort. Every sort is stable, whatever `_stable` asks for.
 fn sort(axis: isize, descending: bool, _stable: bool) -> Sort {
@@ -20,6 +20,10 @@ operations! { |gpu|
     sort_by_key(x: DynArray, keys: DynArray, axis: isize = -1, descending: bool = false) { x.sort_by_key(keys, sort(axis, descending, true)) }
     /// The `k` largest elements along an axis, from the largest down, and their positions.
     top_k(x: DynArray, k: usize, axis: isize = -1) -> Two { x.top_k(k, axis) }
+    /// The elements of each line, with the one of each rank in `kth` in its sorted place, no larger one before it and no smaller one after.
+    partition(x: DynArray, kth: Ints, axis: isize = -1) { x.partition(kth, axis) }
+    /// The positions along an axis that would partition each line.
+    argpartition(x: DynArray, kth: Ints, axis: isize = -1) { x.argpartition(kth, axis) }
     /// For each of `x2`, the place in the sorted vector `x1` at which it belongs.
     searchsorted(x1: DynArray, x2: Operand, side: Side = Side::Left) { x1.searchsorted(x2, side) }
     /// The middle element, or the mean of the middle two.
@@ -29,6 +33,15 @@ operations! { |gpu|
         match q {
             Numbers::One(q) => x.quantile(q, over(axis, keepdims)),
             Numbers::List(q) => x.quantiles(&q, over(axis, keepdims)),
+        }
+    }
+    /// The median of the elements that are not NaN.
+    nanmedian(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.nanmedian(over(axis, keepdims)) }
+    /// The quantile `q` of the elements that are not NaN. A list of them adds a first axis.
+    nanquantile(x: DynArray, q: Numbers, axis: Axes = all(), keepdims: bool = false) {
+        match q {
+            Numbers::One(q) => x.nanquantile(q, over(axis, keepdims)),
+            Numbers::List(q) => x.nanquantiles(&q, over(axis, keepdims)),
         }
     }
     /// The distinct elements, in order.

@@ -21,7 +21,7 @@ pub(crate) struct Sort {
 
 /// Puts in front of each item the low and the high word of an unsigned key that rises as the
 /// items should.
-pub(super) fn keyed(mut load: Stage, order: Sort) -> Stage {
+pub(in crate::kernels) fn keyed(mut load: Stage, order: Sort) -> Stage {
     let bits = order.key.unsigned().expect("a key is real");
     let used = (1 << order.bits) - 1;
     let is_unsigned = order.key == bits;
@@ -47,7 +47,7 @@ pub(super) fn keyed(mut load: Stage, order: Sort) -> Stage {
 }
 
 /// Makes a stage find its fields in the items of [`keyed`].
-pub(super) fn past_key(mut store: Stage) -> Stage {
+pub(in crate::kernels) fn past_key(mut store: Stage) -> Stage {
     for step in &mut store.expr.steps {
         if let Value::Item(n) = &mut step.value {
             *n += KEY_FIELDS;

@@ -6,3 +6,5 @@ mod radix;
 mod rows;
 
 pub(crate) use keys::Sort;
+pub(super) use keys::{keyed, past_key};
+pub(super) use radix::with_parts;

@@ -215,7 +215,12 @@ impl Builder<'_> {
 }
 
 /// Gives both stages a first axis that numbers the parts of a row. Returns the new shape.
-fn with_parts(load: &mut Stage, store: &mut Stage, shape: &[usize], parts: u64) -> Vec<usize> {
+pub(in crate::kernels) fn with_parts(
+    load: &mut Stage,
+    store: &mut Stage,
+    shape: &[usize],
+    parts: u64,
+) -> Vec<usize> {
     for layout in load.layouts().chain(store.layouts()) {
         layout.axes.insert(0, Axis::new(parts as usize, 0));
     }

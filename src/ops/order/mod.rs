@@ -3,6 +3,7 @@
 mod histogram;
 mod lexsort;
 mod quantile;
+mod select;
 mod sets;
 mod sort;
 

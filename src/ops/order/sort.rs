@@ -74,18 +74,6 @@ impl DynArray {
         keys.broadcast_for(op, self.shape())?.reorder(op, Some(self), sort.into())
     }
 
-    /// The `k` largest elements along an axis, from the largest down, and their `i32` positions.
-    pub fn top_k(&self, k: usize, axis: impl IntoAxis) -> Result<(DynArray, DynArray)> {
-        let (sort, axis) = (Sort::along(axis).descending(true), self.axis("top_k", axis)?);
-        let len = self.shape()[axis];
-        if k > len {
-            let reason = format!("cannot take {k} elements from axis {axis} of length {len}");
-            return Err(Error::invalid("top_k", reason));
-        }
-        let positions = self.order("top_k", sort)?.narrowed(axis, 0, k);
-        Ok((self.gather(positions.shape(), &[(axis, positions.cast(DType::U32))]), positions))
-    }
-
     /// For each of `values`, the `i32` place in this sorted vector at which it belongs. Values
     /// of another dtype are compared exactly.
     #[doc(alias = "digitize", alias = "bucketize")]

@@ -2,14 +2,18 @@
 
 from . import (
     draws,
+    selection,
     signal,
     special_functions,
     statistics,
+    windows,
 )
 
 RULES = {
     **draws.RULES,
+    **selection.RULES,
     **signal.RULES,
     **special_functions.RULES,
     **statistics.RULES,
+    **windows.RULES,
 }

@@ -1,0 +1,32 @@
+//! Cutting selections, which need all the axes that they choose among at once. Rows that are spread
+//! over more than a binding go through dense scratch.
+
+use super::chunks::{Cut, independent, map, reach};
+use crate::error::Result;
+use crate::kernels::{Algorithm, Builder, Job, Operand, Stage};
+use crate::layout::count;
+
+/// Emits a selection of any size, whose every row fits a binding.
+pub(super) fn selection(
+    builder: &mut Builder<'_>,
+    algorithm: &dyn Algorithm,
+    mut job: Job,
+) -> Result<()> {
+    let kept = job.store.writes[0].layout.rank();
+    let (limit, others) = (builder.device.max_binding_bytes, |axis| axis < kept);
+    let row_reach = |x: &Operand| (kept..job.shape.len()).map(|axis| reach(x, axis)).sum::<u64>();
+    if !job.operands().any(|x| builder.is_large(x) && row_reach(x) > limit / 2) {
+        return independent(builder, algorithm, job, &others);
+    }
+    let dtypes = Vec::from_iter(job.loads[0].expr.result_dtypes());
+    let bytes = count(&job.shape) * dtypes.iter().map(|dtype| dtype.size() as u64).sum::<u64>();
+    if let Some(cut) = Cut::for_scratch(builder, &job, bytes.into(), &others) {
+        return cut.chunks(&job).try_for_each(|chunk| selection(builder, algorithm, chunk));
+    }
+    let scratch = Vec::from_iter(dtypes.iter().map(|&dtype| builder.scratch(dtype, &job.shape)));
+    let load = std::mem::replace(&mut job.loads[0], Stage::reading(dtypes, scratch.clone()));
+    map(builder, Job::map(Stage { writes: scratch.clone(), ..load }))?;
+    independent(builder, algorithm, job, &others)?;
+    builder.release_all(&scratch);
+    Ok(())
+}
