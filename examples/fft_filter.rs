@@ -14,16 +14,9 @@ use wgarray::prelude::*;
 const SIGMA: f32 = 3.0;
 
 fn main() -> common::Result {
-    let file = match std::env::args_os().nth(1) {
-        Some(path) => image::open(&path)
-            .map_err(|error| format!("cannot read {}: {error}", path.display()))?
-            .into_rgb8(),
-        None => rings(),
-    };
-    let (height, width) = (file.height() as usize, file.width() as usize);
-
     let gpu = Device::new()?;
-    let image = gpu.array(&file, [height, width, 3])?.cast::<f32>() / 255.0;
+    let image = common::load_photo(&gpu, 1, rings)?.cast::<f32>() / 255.0;
+    let (height, width) = (image.shape()[0], image.shape()[1]);
 
     let fy = gpu.fftfreq::<f32>(height, 1.0).slice(s![.., NewAxis]);
     let fx = gpu.rfftfreq::<f32>(width, 1.0);

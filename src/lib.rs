@@ -66,9 +66,9 @@ pub use layout::Slice;
 #[cfg(feature = "ndarray")]
 pub use ndarray;
 pub use ops::{
-    Axes, Bins, Choice, Conv, DynArray, DynOperand, Fft, Index, Indexing, Interp, IntoAxis,
-    IntoShape, Ints, Norm, Overlap, Pad, Rng, Scan, Side, Sobol, Sort, Tolerance, UniqueAll,
-    Windows, keep,
+    Affine, Axes, Bins, Boundary, Choice, Conv, DynArray, DynOperand, Fft, Filter, Gaussian, Index,
+    Indexing, Interp, Interpolation, IntoAxis, IntoShape, Ints, Norm, Overlap, Pad, Rng, Scan,
+    Side, Sobol, Sort, Tolerance, UniqueAll, Windows, keep,
 };
 pub use ops::{Extension, Stft, WindowFunction};
 pub use program::Tuning;
@@ -109,8 +109,8 @@ struct FilesManual;
 /// What most programs need: `use wgarray::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Array, Complex, Conv, ConvolveMethod, DType, Device, DynArray, Fft, Indexing, Norm,
-        Overlap, Pad, Scan, Side, Sort, Tolerance, Windows, concat, einsum, f16, keep, meshgrid, s,
-        stack,
+        Affine, Array, Boundary, Complex, Conv, ConvolveMethod, DType, Device, DynArray, Fft,
+        Filter, Gaussian, Indexing, Interpolation, Norm, Overlap, Pad, Scan, Side, Sort, Tolerance,
+        Windows, concat, einsum, f16, keep, meshgrid, s, stack,
     };
 }

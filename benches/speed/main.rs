@@ -9,6 +9,7 @@ mod hand;
 mod options;
 mod ours;
 mod peers;
+mod python;
 mod race;
 mod raw;
 mod reference;

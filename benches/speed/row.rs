@@ -21,6 +21,7 @@ pub mod label {
     pub const RAW_FRAME: &str = "raw frame";
     pub const RAW_TRANSFER: &str = "raw wgpu";
     pub const BARE_DISPATCH: &str = "bare dispatch";
+    pub const SCIPY: &str = "SciPy";
     pub const BURN: &str = "Burn";
     pub const NUMR: &str = "numr";
     pub const NDARRAY: &str = "ndarray";

@@ -60,6 +60,18 @@ pub fn bytes(values: Array<f32>) -> Array<u8> {
     (values * 255.0).round().clip(0.0, 255.0).cast()
 }
 
+/// Reads a PNG or JPEG file as `[height, width, 3]`, without its alpha. The path is the program's
+/// `argument`th argument; with none, the picture is generated.
+pub fn load_photo(gpu: &Device, argument: usize, generate: fn() -> RgbImage) -> Result<Array<u8>> {
+    let image = match std::env::args_os().nth(argument) {
+        Some(path) => image::open(&path)
+            .map_err(|error| format!("cannot read {}: {error}", path.display()))?
+            .into_rgb8(),
+        None => generate(),
+    };
+    Ok(gpu.array(&image, [image.height() as usize, image.width() as usize, 3])?)
+}
+
 /// Writes a picture of shape `[height, width, 3]`. The path is the program's `argument`th
 /// argument, or else lies beside the program.
 pub fn save_png(picture: &Array<u8>, argument: usize) -> Result {

@@ -13,6 +13,7 @@ mod handle;
 mod indexing;
 mod interop;
 mod methods;
+mod ndimage;
 mod operators;
 mod prepared;
 mod print;

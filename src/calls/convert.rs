@@ -9,7 +9,9 @@ use super::types::Type;
 use super::value::Value;
 use crate::dtype::{DType, Scalar};
 use crate::layout::Slice;
-use crate::ops::{Axes, DynArray, DynOperand, Index, Indexing, Ints, Norm, Overlap, Pad, Side};
+use crate::ops::{
+    Axes, Boundary, DynArray, DynOperand, Index, Indexing, Ints, Norm, Overlap, Pad, Side,
+};
 use crate::ops::{Extension, WindowFunction};
 use crate::trace::ConvolveMethod;
 
@@ -73,6 +75,12 @@ pub(super) enum Padding {
     Widths(Vec<i64>, Vec<i64>),
 }
 
+/// A matrix from the host.
+pub(super) enum Matrix {
+    Diagonal(Vec<f64>),
+    Rows(Vec<Vec<f64>>),
+}
+
 /// The only norm that `matrix_norm` offers.
 pub(super) struct Frobenius;
 
@@ -124,6 +132,10 @@ conversions! {
     };
     Numbers: Floats, |value| {
         one(value).map(Numbers::One).or_else(|| each(value, one).map(Numbers::List))
+    };
+    Matrix: Matrix, |value| {
+        let rows = || each(value, |row| each(row, one)).map(Matrix::Rows);
+        each(value, one).map(Matrix::Diagonal).or_else(rows)
     };
     [f64; 2]: Interval, |value| each(value, one)?.try_into().ok();
     [[f64; 2]; 2]: Intervals, |value| each(value, one)?.try_into().ok();
@@ -198,6 +210,16 @@ macro_rules! choices {
 }
 
 choices! {
+    Boundary: "Boundary" {
+        "reflect" => Boundary::Reflect,
+        "constant" => Boundary::Constant(0.0),
+        "nearest" => Boundary::Nearest,
+        "mirror" => Boundary::Mirror,
+        "wrap" => Boundary::Wrap,
+        "grid-constant" => Boundary::GridConstant(0.0),
+        "grid-mirror" => Boundary::Reflect,
+        "grid-wrap" => Boundary::GridWrap,
+    }
     ConvolveMethod: "ConvolveMethod" {
         "auto" => ConvolveMethod::Auto,
         "direct" => ConvolveMethod::Direct,

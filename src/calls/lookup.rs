@@ -37,6 +37,7 @@ fn rows() -> impl Iterator<Item = &'static Operation> {
         table::elements::OPERATIONS,
         table::fourier::OPERATIONS,
         table::index::OPERATIONS,
+        table::ndimage::OPERATIONS,
         table::order::OPERATIONS,
         table::products::OPERATIONS,
         table::random::OPERATIONS,

@@ -26,6 +26,8 @@ pub enum Type {
     Float,
     /// A real number, or a list of them.
     Floats,
+    /// A list of rows of real numbers, or one list for a diagonal.
+    Matrix,
     /// A pair of real numbers: a lower and an upper bound.
     Interval,
     /// Two intervals.
@@ -81,6 +83,7 @@ impl fmt::Display for Type {
             Type::Bool => "true or false",
             Type::Float => "a number",
             Type::Floats => "a number or a list of them",
+            Type::Matrix => "a list of numbers or of rows of numbers",
             Type::Interval => "a pair of numbers",
             Type::Intervals => "two pairs of numbers",
             Type::Int | Type::WideInt => "an integer",

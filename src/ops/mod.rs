@@ -6,6 +6,7 @@ mod create;
 mod elementwise;
 mod index;
 mod linalg;
+mod ndimage;
 mod operand;
 mod order;
 mod prepare;
@@ -24,6 +25,7 @@ pub use create::Indexing;
 pub use elementwise::Tolerance;
 pub(crate) use elementwise::promote;
 pub use index::Index;
+pub use ndimage::{Affine, Boundary, Filter, Gaussian, Interpolation};
 pub use operand::DynOperand;
 #[cfg(feature = "_calls")]
 pub(crate) use operand::Form;

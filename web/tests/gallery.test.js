@@ -73,7 +73,7 @@ async function point(page, x, y) {
   await page.hover("#picture", { position: { x: x * width, y: y * height } });
 }
 
-/** Steps a demo on, and checks all that the three have in common. */
+/** Steps a demo on, and checks all that the demos have in common. */
 async function checkRun(page, name, count) {
   const source = await readFile(`${WEB}pages/gallery/demos/${name}.ts`, "utf8");
   assert.equal(await page.textContent("#code"), source);
@@ -117,6 +117,37 @@ for (const [name, count] of Object.entries({ smoke: 10, particles: 32 })) {
     assert.ok(right - left > 0.005, `the light's centre went from ${left} to ${right}`);
   });
 }
+
+/** The share of a patch's points that are nearly white, as only an unfiltered speck is. */
+async function specks(page, from, to, y) {
+  const points = Array.from({ length: 600 }, (_, n) => [
+    from + ((to - from) * (n % 60)) / 60,
+    y + Math.floor(n / 60) / 100,
+  ]);
+  const colors = await picture(page, points);
+  return colors.filter((color) => Math.min(...color) > 200).length / colors.length;
+}
+
+test("filters: the blur and the median remove the specks, on their side of the pointer", async (t) => {
+  const page = await open(t, "gallery.html#filters");
+  await point(page, 0.25, 0.5);
+  await checkRun(page, "filters", 14);
+  assert.equal(await specks(page, 0.35, 0.65, 0.2), 0, "blurred");
+  assert.ok((await specks(page, 0.35, 0.65, 0.7)) < 0.004, "the median");
+
+  await point(page, 0.75, 0.5);
+  await step(page, 14);
+  assert.ok((await specks(page, 0.35, 0.65, 0.2)) > 0.004, "unfiltered");
+  const edges = await picture(
+    page,
+    POINTS.filter(([x, y]) => x < 0.7 && y > 0.55),
+  );
+  const dark = edges.filter((color) => sum(color) < 30).length / edges.length;
+  assert.ok(dark > 0.6 && dark < 0.99, `${dark} of the edges' picture is dark`);
+
+  await choose(page, "fractal");
+  assert.equal((await stats(page)).bytes_live, 0);
+});
 
 /** The colour of the fractal at a point of the canvas, for a pointer from -1 to 1. */
 function julia(point, [across, down]) {

@@ -4,9 +4,11 @@ use super::Report;
 use crate::race::Record;
 use crate::row::label::{
     ALIGNED, ARGMAX, BANDWIDTH, BARE_DISPATCH, BURN, HAND, NUMR, PEAK, RAW_FRAME, RAW_TRANSFER,
-    SORT, TENTH, UNROLLED,
+    SCIPY, SORT, TENTH, UNROLLED,
 };
-use crate::rows::{CHAINS, COLD_STARTS, FIRST_SUM, INTEGER_SCAN, KEYS, PROGRAMS, SMALL_STEPS};
+use crate::rows::{
+    CHAINS, COLD_STARTS, FIRST_SUM, INTEGER_SCAN, KEYS, MEDIAN_FILTER, PROGRAMS, SMALL_STEPS,
+};
 
 pub struct Score {
     pub row: String,
@@ -39,6 +41,8 @@ pub fn judge(report: &Report) -> Vec<Target> {
     let time_to = |label| scores(report.records(), &[label], |ratio| ratio);
     let lead_over_burn =
         |name| scores(report.records().filter(|record| record.name == name), &[BURN], f64::recip);
+    let median = report.records().filter(|record| record.name == MEDIAN_FILTER);
+    let median = scores(median, &[SCIPY], |ratio| ratio);
 
     use Bound::{AtLeast, AtMost};
     let targets = [
@@ -51,6 +55,7 @@ pub fn judge(report: &Report) -> Vec<Target> {
         ("time for each element to that at a tenth of the size", AtMost(1.5), time_to(TENTH)),
         ("time of `top_k` to `argmax`", AtMost(3.0), time_to(ARGMAX)),
         ("time of a median to a sort", AtMost(0.33), time_to(SORT)),
+        ("time of a 3×3 median to SciPy", AtMost(1.0), median),
         ("time of a transfer to raw wgpu", AtMost(1.25), time_to(RAW_TRANSFER)),
         ("time of a tiny operation to a bare dispatch", AtMost(3.0), time_to(BARE_DISPATCH)),
         ("the host's time for a frame to raw wgpu", AtMost(6.0), time_to(RAW_FRAME)),

@@ -5,6 +5,7 @@ mod custom;
 mod dtypes;
 mod filters;
 mod frames;
+mod images;
 mod large;
 mod layers;
 mod primitives;
@@ -15,6 +16,7 @@ mod statistics;
 mod tasks;
 mod transfers;
 
+pub use images::MEDIAN_FILTER;
 pub use startup::FIRST_SUM;
 pub use tasks::{INTEGER_SCAN, KEYS, square};
 pub use transfers::SMALL_STEPS;
@@ -44,6 +46,7 @@ pub const SECTIONS: &[(&str, Entries)] = &[
     ("Signals", signal::entries),
     ("Convolution layers and pooling", layers::entries),
     ("Filters", filters::entries),
+    ("Image filters", images::entries),
     ("Custom kernels", custom::entries),
     ("The host's part of a frame", frames::entries),
     ("Large arrays", large::entries),

@@ -9,6 +9,7 @@ pub(super) mod create;
 pub(super) mod elements;
 pub(super) mod fourier;
 pub(super) mod index;
+pub(super) mod ndimage;
 pub(super) mod order;
 pub(super) mod products;
 pub(super) mod random;

@@ -2,6 +2,7 @@
 
 from . import (
     draws,
+    ndimage,
     selection,
     signal,
     special_functions,
@@ -11,6 +12,7 @@ from . import (
 
 RULES = {
     **draws.RULES,
+    **ndimage.RULES,
     **selection.RULES,
     **signal.RULES,
     **special_functions.RULES,

@@ -15,6 +15,7 @@ pub fn parameter(accepts: &Type) -> String {
         Type::Bool => "boolean",
         Type::Float | Type::Int | Type::Count => "number",
         Type::Floats => "number | readonly number[]",
+        Type::Matrix => "readonly number[] | readonly (readonly number[])[]",
         Type::Interval => "readonly [number, number]",
         Type::Intervals => "readonly [readonly [number, number], readonly [number, number]]",
         Type::Ints => "types.Ints",

@@ -1,0 +1,18 @@
+//! `scipy.ndimage`: filters over a window around each element, and interpolation between elements.
+
+mod arguments;
+mod arithmetic;
+mod boundary;
+mod gaussian;
+mod geometry;
+mod interpolation;
+mod linear;
+mod ranks;
+mod taps;
+mod window;
+
+pub use boundary::Boundary;
+pub use gaussian::Gaussian;
+pub use geometry::Affine;
+pub use interpolation::Interpolation;
+pub use window::Filter;
