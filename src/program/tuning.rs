@@ -199,7 +199,7 @@ profiles! {
     direct_convolution_taps: u64 = 96;
     /// The three `f64` transforms of one limb of an integer convolution cost about this many direct
     /// products for each point.
-    limb_products: u64 = 256;
+    limb_products: u64 = 1024;
     /// The same where `f64` is emulated.
     emulated_limb_products: u64 = 3072;
     /// Fewer direct products than this do not repay the launches and the compiles of the limbs.
