@@ -94,6 +94,8 @@ pub mod internal {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/guide.md")]
+#[doc = include_str!("../docs/statistics.md")]
+#[doc = include_str!("../docs/signals.md")]
 #[doc = include_str!("../docs/fusion.md")]
 #[doc = include_str!("../docs/settings.md")]
 #[doc = include_str!("../docs/ci.md")]

@@ -216,7 +216,7 @@ pub enum ConvolveMethod {
     Auto,
     /// Each result is the sum of its own products, so a NaN or a huge element spoils no others.
     Direct,
-    /// Fourier transforms, for floats only. They are faster from about a hundred taps on, but errors are
+    /// Fourier transforms, for floats only. They are faster from a thousand taps or so, but errors are
     /// relative to the largest result, and a NaN, an infinity or an overflow spreads to all.
     Fft,
 }

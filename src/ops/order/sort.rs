@@ -76,7 +76,7 @@ impl DynArray {
 
     /// For each of `values`, the `i32` place in this sorted vector at which it belongs. Values
     /// of another dtype are compared exactly.
-    #[doc(alias = "digitize", alias = "bucketize")]
+    #[doc(alias = "bucketize")]
     pub fn searchsorted<'a>(&self, values: impl Into<DynOperand<'a>>, side: Side) -> Result<Self> {
         let (op, values) = ("searchsorted", values.into());
         if self.ndim() != 1 {
