@@ -24,14 +24,14 @@ fn log_uniform_F(bits: U) -> F {
 
 // A gamma variate as value · e^(boost / shape), since it may be far too small for a float. The boost
 // is 0 for a shape of 1 or more.
-struct GammaParts_F { value: F, boost: F }
+struct GammaVariate_F { value: F, boost: F }
 
 // At least 95% of the attempts succeed, so all of these fail less than once in 10^20 times.
 const GAMMA_ATTEMPTS = 16u;
 // With a smaller shape, every boost gives 0 as well, but the quotient might overflow.
 const LEAST_GAMMA_SHAPE = 1e-30;
 
-fn gamma_parts_F(stream: RandomStream, first_attempt: u32, shape: F) -> GammaParts_F {
+fn gamma_variate_F(stream: RandomStream, first_attempt: u32, shape: F) -> GammaVariate_F {
     let is_boosted = shape < 1.0;
     let d = shape + select(F(-ONE_THIRD), F(TWO_THIRDS), is_boosted);
     let c = ONE_THIRD / root_F(d);
@@ -52,11 +52,11 @@ fn gamma_parts_F(stream: RandomStream, first_attempt: u32, shape: F) -> GammaPar
             break;
         }
     }
-    return GammaParts_F(value, select(F(), log_uniform_F(boost), is_boosted));
+    return GammaVariate_F(value, select(F(), log_uniform_F(boost), is_boosted));
 }
 
 fn random_gamma_F(position: u32, draw0: u32, draw1: u32, seed0: u32, seed1: u32, shape: F) -> F {
-    let parts = gamma_parts_F(random_stream(position, draw0, draw1, seed0, seed1), 0u, shape);
+    let parts = gamma_variate_F(random_stream(position, draw0, draw1, seed0, seed1), 0u, shape);
     return parts.value * exp_F(parts.boost / max(shape, LEAST_GAMMA_SHAPE));
 }
 
@@ -68,7 +68,7 @@ fn random_beta_F(position: u32, draw0: u32, draw1: u32, seed0: u32, seed1: u32, 
     var tilt = F();
     for (var side = 0u; side < 2u; side++) {
         let shape = select(a, b, side == 1u);
-        let parts = gamma_parts_F(stream, side * GAMMA_ATTEMPTS, shape);
+        let parts = gamma_variate_F(stream, side * GAMMA_ATTEMPTS, shape);
         // Halves have a finite sum.
         halves[side] = 0.5 * parts.value;
         tilt += negated_if_F(side == 1u, parts.boost * fenced_F(least / shape));

@@ -90,3 +90,19 @@ pub(super) fn definition(name: &str, dialect: Dialect) -> Option<Cow<'static, st
     let generic = letters(ty)?.find_map(|letter| written(&format!("{stem}_{letter}"), dialect))?;
     Some(instantiate(generic, ty).into())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_item_hides_another_of_its_layer() {
+        let variants =
+            [&FAST, &NATIVE_F16, &REFINED, &SOFT_QUOTIENTS, &SOFT_FLOATS, &SOFT_INTEGERS];
+        for layer in variants.into_iter().chain([&BASE]) {
+            for item in layer.files.iter().flat_map(|file| items(file)) {
+                assert_eq!(layer.get(item.name), Some(item.text), "{} is written twice", item.name);
+            }
+        }
+    }
+}
