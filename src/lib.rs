@@ -66,11 +66,10 @@ pub use layout::Slice;
 #[cfg(feature = "ndarray")]
 pub use ndarray;
 pub use ops::{
-    Affine, Axes, Bins, Boundary, Choice, Conv, DynArray, DynOperand, Fft, Filter, Gaussian, Index,
-    Indexing, Interp, Interpolation, IntoAxis, IntoShape, Ints, Norm, Overlap, Pad, Rng, Scan,
-    Side, Sobol, Sort, Tolerance, UniqueAll, Windows, keep,
+    Affine, Axes, Bins, Boundary, Choice, Conv, DynArray, DynOperand, Extension, Fft, Filter,
+    Gaussian, Index, Indexing, Interp, Interpolation, IntoAxis, IntoShape, Ints, Norm, Overlap,
+    Pad, Rng, Scan, Side, Sobol, Sort, Stft, Tolerance, UniqueAll, WindowFunction, Windows, keep,
 };
-pub use ops::{Extension, Stft, WindowFunction};
 pub use program::Tuning;
 pub use trace::ConvolveMethod;
 pub use {encase, half::f16, num_complex::Complex, wgpu};
@@ -111,8 +110,9 @@ struct FilesManual;
 /// What most programs need: `use wgarray::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Affine, Array, Boundary, Complex, Conv, ConvolveMethod, DType, Device, DynArray, Fft,
-        Filter, Gaussian, Indexing, Interpolation, Norm, Overlap, Pad, Scan, Side, Sort, Tolerance,
-        Windows, concat, einsum, f16, keep, meshgrid, s, stack,
+        Affine, Array, Bins, Boundary, Choice, Complex, Conv, ConvolveMethod, DType, Device,
+        DynArray, Extension, Fft, Filter, Gaussian, Indexing, Interp, Interpolation, Norm, Overlap,
+        Pad, Scan, Side, Sobol, Sort, Stft, Tolerance, WindowFunction, Windows, concat, einsum,
+        f16, keep, lexsort, meshgrid, s, stack,
     };
 }

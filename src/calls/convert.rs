@@ -45,6 +45,15 @@ pub(super) enum Numbers {
     List(Vec<f64>),
 }
 
+impl Numbers {
+    pub fn listed(&self) -> &[f64] {
+        match self {
+            Numbers::One(number) => std::slice::from_ref(number),
+            Numbers::List(list) => list,
+        }
+    }
+}
+
 /// The boundary of `convolve2d`, unless that is a constant.
 pub(super) struct Boundary2d(pub Option<Pad>);
 

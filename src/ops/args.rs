@@ -208,3 +208,28 @@ pub(crate) fn axis(op: &'static str, axis: i64, rank: usize) -> Result<usize> {
     let position = if axis < 0 { axis + rank as i64 } else { axis };
     usize::try_from(position).ok().filter(|&p| p < rank).ok_or(Error::Axis { op, axis, ndim: rank })
 }
+
+/// The value of the argument `name` for each of `count` axes. One value serves for all.
+pub(crate) fn per_axis<T: Clone>(
+    op: &'static str,
+    name: &str,
+    given: &[T],
+    count: usize,
+) -> Result<Vec<T>> {
+    if given.len() != 1 && given.len() != count {
+        let (len, each) = (given.len(), format!("one for each of {count} axes"));
+        return Err(Error::invalid(
+            op,
+            format!("{name} has {len} items, but needs one, or {each}"),
+        ));
+    }
+    Ok(given.iter().cycle().take(count).cloned().collect())
+}
+
+/// Refuses a value of the argument `name` that is negative, infinite or NaN.
+pub(crate) fn non_negative(op: &'static str, name: &str, value: f64) -> Result<f64> {
+    match value.is_finite() && value >= 0.0 {
+        true => Ok(value),
+        false => Err(Error::invalid(op, format!("{name} {value} must be finite and not negative"))),
+    }
+}

@@ -4,6 +4,7 @@ pub(crate) mod args;
 mod array;
 mod create;
 mod elementwise;
+mod faults;
 mod index;
 mod linalg;
 mod ndimage;

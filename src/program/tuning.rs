@@ -551,6 +551,8 @@ profiles! {
     filter_least_side: usize = 16;
     /// The most additions in all the copies of a filter's store hook, one for each pack of a block's row.
     filter_epilogues_cost: u64 = 512;
+    /// The longest window of an image filter whose sum or extreme is folded, and not taken from two scans.
+    longest_folded_window: u64 = 64, 32;
 
     /// The tile that the rows of a Stockham transform share, with a thread for each 16 elements. A
     /// software driver does better in place, with few threads and only the butterflies that it needs.

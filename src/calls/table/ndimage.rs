@@ -24,13 +24,6 @@ fn interpolation(order: usize, mode: Boundary, cval: f64) -> Interpolation {
     Interpolation::order(order).mode(boundary(mode, cval))
 }
 
-fn listed(numbers: &Numbers) -> &[f64] {
-    match numbers {
-        Numbers::One(number) => std::slice::from_ref(number),
-        Numbers::List(list) => list,
-    }
-}
-
 operations! { |gpu|
     /// The sum of each window's elements times `weights`, in the input's shape and dtype.
     ndimage_correlate(input: DynArray, weights: DynArray, mode: Boundary = REFLECT, cval: f64 = 0.0, origin: Ints = 0.into(), axes: Axes = all()) {
@@ -42,7 +35,7 @@ operations! { |gpu|
     }
     /// The blur by a Gaussian of standard deviation `sigma`, or its derivative of some `order`.
     gaussian_filter(input: DynArray, sigma: Numbers, order: Ints = 0.into(), mode: Boundary = REFLECT, cval: f64 = 0.0, truncate: f64 = 4.0, axes: Axes = all()) {
-        input.gaussian_filter(Gaussian::from(listed(&sigma)).order(order).truncate(truncate), filter(axes, mode, cval))
+        input.gaussian_filter(Gaussian::from(sigma.listed()).order(order).truncate(truncate), filter(axes, mode, cval))
     }
     /// The mean of the window around each element.
     uniform_filter(input: DynArray, size: Ints = 3.into(), mode: Boundary = REFLECT, cval: f64 = 0.0, origin: Ints = 0.into(), axes: Axes = all()) {
@@ -78,11 +71,11 @@ operations! { |gpu|
             Matrix::Diagonal(scales) => Affine::diagonal(&scales),
             Matrix::Rows(rows) => Affine::matrix(&rows),
         };
-        let map = output_shape.into_iter().fold(map.offset(listed(&offset)), Affine::output_shape);
+        let map = output_shape.into_iter().fold(map.offset(offset.listed()), Affine::output_shape);
         input.affine_transform(&map, interpolation(order, mode, cval))
     }
     /// The input with each length multiplied by its factor. Give `order` 0 or 1.
     zoom(input: DynArray, zoom: Numbers, order: usize = 3, mode: Boundary = CONSTANT, cval: f64 = 0.0, grid_mode: bool = false) {
-        input.zoom(listed(&zoom), interpolation(order, mode, cval).grid_mode(grid_mode))
+        input.zoom(zoom.listed(), interpolation(order, mode, cval).grid_mode(grid_mode))
     }
 }

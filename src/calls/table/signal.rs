@@ -15,13 +15,6 @@ fn border(Boundary2d(mode): Boundary2d, fill: Scalar) -> Pad {
     mode.unwrap_or(Pad::Constant(fill))
 }
 
-fn list(numbers: Numbers) -> Vec<f64> {
-    match numbers {
-        Numbers::One(number) => vec![number],
-        Numbers::List(numbers) => numbers,
-    }
-}
-
 /// What `stft` and `istft` have in common.
 fn frames(
     nperseg: usize,
@@ -102,12 +95,12 @@ operations! { |gpu|
     /// The output of a linear filter with one or two coefficients in `a`, from rest or from the state `zi`.
     lfilter(b: Numbers, a: Numbers, x: DynArray, axis: isize = -1, zi: Option<DynArray> = None) {
         match zi {
-            Some(zi) => x.lfilter_with_state(&list(b), &list(a), axis, zi).map(|(y, _)| y),
-            None => x.lfilter(&list(b), &list(a), axis),
+            Some(zi) => x.lfilter_with_state(b.listed(), a.listed(), axis, zi).map(|(y, _)| y),
+            None => x.lfilter(b.listed(), a.listed(), axis),
         }
     }
     /// The output of `lfilter` from the state `zi`, and the final state.
     lfilter_with_state(b: Numbers, a: Numbers, x: DynArray, zi: DynArray, axis: isize = -1) -> Two {
-        x.lfilter_with_state(&list(b), &list(a), axis, zi)
+        x.lfilter_with_state(b.listed(), a.listed(), axis, zi)
     }
 }

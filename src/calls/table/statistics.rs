@@ -4,6 +4,7 @@ use super::common::{Many, Operand, all, over};
 use crate::calls::operation::operations;
 use crate::dtype::Scalar;
 use crate::error::{Error, Result};
+use crate::ops::args::per_axis;
 use crate::ops::{Axes, Bins, DynArray, Form, Interp};
 
 type Range = Option<[f64; 2]>;
@@ -18,22 +19,6 @@ fn bins_of(op: &'static str, bins: Operand, range: Range) -> Result<Bins> {
     let count =
         count.ok_or_else(|| Error::invalid(op, "bins must be a count or an array of edges"))?;
     Ok(range.map_or(Bins::spanning(count), |range| Bins::within(count, range)))
-}
-
-/// The argument `name` for each of `count` axes, from one for all or one for each.
-fn for_each_axis<T: Clone>(
-    op: &'static str,
-    name: &str,
-    given: Vec<T>,
-    count: usize,
-) -> Result<Vec<T>> {
-    match &given[..] {
-        [one] => Ok(vec![one.clone(); count]),
-        each if each.len() == count => Ok(given),
-        each => {
-            Err(Error::invalid(op, format!("{name} has {} items for {count} axes", each.len())))
-        }
-    }
 }
 
 operations! { |gpu|
@@ -58,7 +43,7 @@ operations! { |gpu|
     /// How many points lie in each cell of a grid, and the edges along both axes.
     histogram2d(x: DynArray, y: DynArray, bins: Vec<Operand> = vec![10.into()], range: Option<[[f64; 2]; 2]> = None,
         density: bool = false, weights: Option<DynArray> = None) -> (DynArray, DynArray, DynArray) {
-        let bins = for_each_axis("histogram2d", "bins", bins, 2)?;
+        let bins = per_axis("histogram2d", "bins", &bins, 2)?;
         let along = |axis: usize| bins_of("histogram2d", bins[axis].clone(), range.map(|both| both[axis]));
         let bins = [along(0)?, along(1)?];
         match weights {
@@ -92,7 +77,7 @@ operations! { |gpu|
     /// The derivative along each axis. `spacing` has a distance or coordinates for all axes, or for each.
     gradient(f: DynArray, spacing: Vec<Operand> = vec![1.into()], axis: Axes = all(), edge_order: usize = 1) -> Many {
         let axes = axis.resolve("gradient", f.ndim())?;
-        let spacing = for_each_axis("gradient", "spacing", spacing, axes.len())?;
+        let spacing = per_axis("gradient", "spacing", &spacing, axes.len())?;
         spacing.into_iter().zip(axes).map(|(spacing, axis)| f.gradient(spacing, axis, edge_order)).collect()
     }
     /// The integral by the trapezoidal rule, of samples at the coordinates `x` or else `dx` apart.

@@ -3,7 +3,6 @@
 use crate::device::Device;
 use crate::dtype::{Constant, DType, Kind, Scalar};
 use crate::error::{Error, Result, within_limit};
-use crate::expr::Function;
 use crate::layout::Layout;
 use crate::ops::{DynArray, constant};
 
@@ -113,7 +112,7 @@ fn line(index: &DynArray, start: f64, step: f64, dtype: DType) -> Result<DynArra
     if dtype.kind() > Kind::Integer && [start, step, last].into_iter().all(is_i32) {
         return whole_line(index, start as i128, step as i128, DType::I32);
     }
-    index.cast(DType::F64).multiply(step)?.mapped(Function::Fenced, DType::F64).add(start)
+    index.cast(DType::F64).multiply(step)?.fenced().add(start)
 }
 
 /// Whether an `i32` has this value. None has -0.

@@ -54,6 +54,11 @@ impl DynArray {
         if dtype == self.dtype() { self.clone() } else { self.mapped(Function::Cast, dtype) }
     }
 
+    /// These floats, rounded as they stand: no compiler may fuse or reorder across this.
+    pub(crate) fn fenced(&self) -> DynArray {
+        self.mapped(Function::Fenced, self.dtype())
+    }
+
     /// A function of one operand whose result has a dtype of its own.
     pub(crate) fn mapped(&self, function: Function, dtype: DType) -> DynArray {
         DynArray::computed(

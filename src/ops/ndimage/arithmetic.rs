@@ -2,7 +2,6 @@
 
 use crate::dtype::{DType, Kind, Scalar};
 use crate::error::{Error, Result};
-use crate::expr::Function;
 use crate::ops::DynArray;
 
 /// The dtype that stands for SciPy's doubles: `f32` has too few digits for integers past 8 bits.
@@ -21,11 +20,6 @@ pub(super) fn saturated(value: f64, dtype: DType) -> Scalar {
         Some(info) => Scalar::Int((value as i128).clamp(info.min, info.max)),
         None => Scalar::Float(value),
     }
-}
-
-/// `x`, rounded as it stands: no compiler may fuse or reorder across this.
-pub(super) fn fenced(x: DynArray) -> DynArray {
-    x.mapped(Function::Fenced, x.dtype())
 }
 
 /// A filter's result in `dtype`, after so many `roundings`. Integers truncate and wrap, as SciPy's

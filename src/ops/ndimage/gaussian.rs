@@ -1,8 +1,8 @@
 //! Gaussian blurs and derivatives.
 
-use super::arguments::{non_negative, per_axis};
 use super::window::Filter;
 use crate::error::{Error, Result, within_limit};
+use crate::ops::args::{non_negative, per_axis};
 use crate::ops::{DynArray, Ints};
 
 const OP: &str = "gaussian_filter";

@@ -1,11 +1,11 @@
 //! Geometric transforms: the coordinates in the image of each element of a result.
 
-use super::arguments::{non_negative, per_axis};
-use super::arithmetic::{fenced, working_float};
+use super::arithmetic::working_float;
 use super::interpolation::{Coordinates, Interpolation};
 use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result};
 use crate::layout::{Layout, check_shape, length};
+use crate::ops::args::{non_negative, per_axis};
 use crate::ops::{DynArray, IntoShape, Private, common_device, numberable};
 
 const AFFINE: &str = "affine_transform";
@@ -116,16 +116,16 @@ impl<'a> Grid<'a> {
 
     /// `(index + shift) * scale + offset` along one axis.
     fn line(&self, axis: usize, shift: f64, scale: f64, offset: f64) -> Result<Coordinates> {
-        let scaled = fenced(self.indices(axis).add(shift)?).multiply(scale)?;
+        let scaled = self.indices(axis).add(shift)?.fenced().multiply(scale)?;
         let are_whole = scale.fract() == 0.0 && (shift * scale + offset).fract() == 0.0;
-        Ok(Coordinates { values: fenced(fenced(scaled).add(offset)?), are_whole })
+        Ok(Coordinates { values: scaled.fenced().add(offset)?.fenced(), are_whole })
     }
 
     /// `offset`, plus the index along each axis times its entry in `row`.
     fn plane(&self, row: &[f64], offset: f64) -> Result<Coordinates> {
         let mut values = DynArray::full(self.image.device(), [], offset, DType::F64)?;
         for (axis, &entry) in row.iter().enumerate().filter(|&(_, &entry)| entry != 0.0) {
-            values = fenced(values.add(fenced(self.indices(axis).multiply(entry)?))?);
+            values = values.add(self.indices(axis).multiply(entry)?.fenced())?.fenced();
         }
         Ok(Coordinates { values, are_whole: row.iter().chain([&offset]).all(|x| x.fract() == 0.0) })
     }

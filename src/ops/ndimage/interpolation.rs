@@ -100,7 +100,7 @@ impl Interpolation {
         }
         check_shape(op, shape)?;
         if image.ndim() == 0 || (image.size() == 0 && count(shape) > 0) {
-            let reason = format!("an input of shape {:?} has no axis with elements", image.shape());
+            let reason = format!("an input of shape {:?} needs axes and elements", image.shape());
             return Err(Error::invalid(op, reason));
         }
         let longest = image.shape().iter().fold(0, |most, &len| most.max(len as u64));

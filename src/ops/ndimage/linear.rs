@@ -4,12 +4,15 @@ use super::arithmetic::{truncated, working_float};
 use super::window::{Filter, Window};
 use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result};
+use crate::expr::Reducer;
 use crate::layout::Shape;
 use crate::ops::{DynArray, IntoAxis, Ints, common_device};
 use crate::trace::{ConvolveMethod, Primitive};
 
 /// The most integers of 16 bits whose sum always fits `i32`.
 const MAX_NARROW_TERMS: u64 = 1 << 15;
+/// The most bytes whose mean in `f32`, if it is not whole, lies clear of every whole number.
+const MAX_F32_TERMS: u64 = 1 << 12;
 
 /// Linear filters of `scipy.ndimage`. They take axes or a [`Filter`], and keep the shape and the
 /// dtype. Integer results truncate after each pass and wrap, as SciPy's do; so cast an unsigned
@@ -55,10 +58,19 @@ impl DynArray {
     fn window_of(&self, op: &'static str, weights: &DynArray, filter: Filter) -> Result<Window> {
         common_device(op, [self, weights])?;
         let (axes, shape) = (filter.axes(op, self)?, weights.shape());
-        if shape.len() != axes.len() || weights.size() == 0 {
-            let reason =
-                format!("weights of shape {shape:?} need elements along {} axes", axes.len());
+        if shape.len() != axes.len() {
+            let reason = format!(
+                "weights of shape {shape:?} need an axis for each of the {} filtered axes; \
+                 to keep channels or a batch apart, name the other axes",
+                axes.len()
+            );
             return Err(Error::invalid(op, reason));
+        }
+        if weights.size() == 0 {
+            return Err(Error::invalid(
+                op,
+                format!("weights of shape {shape:?} must not be empty"),
+            ));
         }
         let size = |axis| shape[axes.iter().filter(|&other| other < axis).count()] as i64;
         filter.window(op, self, &Vec::from_iter(axes.iter().map(size)))
@@ -69,9 +81,11 @@ impl DynArray {
         let is_narrow =
             dtype.kind() == Kind::Integer && dtype.size() < 4 && window.mode.fits(dtype);
         window.passes().try_fold(self.clone(), |x, pass| {
+            let is_long = dtype.kind() == Kind::Integer && pass.count() > MAX_F32_TERMS;
+            let float = if is_long { DType::F64 } else { float };
             let term =
                 if is_narrow && pass.count() <= MAX_NARROW_TERMS { DType::I32 } else { float };
-            let sums = pass.views(&x, term)?.sum(-1)?.cast(float);
+            let sums = pass.folded(&x, term, Reducer::Sum)?.cast(float);
             // The sums of integers are exact, but a quotient in fast mode is not.
             truncated(&sums.divide(pass.count() as f64)?, 6, dtype)
         })

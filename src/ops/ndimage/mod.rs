@@ -1,12 +1,12 @@
 //! `scipy.ndimage`: filters over a window around each element, and interpolation between elements.
 
-mod arguments;
 mod arithmetic;
 mod boundary;
 mod gaussian;
 mod geometry;
 mod interpolation;
 mod linear;
+mod moving;
 mod ranks;
 mod taps;
 mod window;

@@ -3,6 +3,7 @@
 use super::window::{Filter, Window};
 use crate::dtype::Kind;
 use crate::error::{Error, Result};
+use crate::expr::Reducer;
 use crate::ops::{DynArray, Ints};
 
 /// Rank filters of `scipy.ndimage`. The window has a `size` for each axis of the [`Filter`], or one
@@ -12,14 +13,14 @@ impl DynArray {
     #[doc(alias = "erosion")]
     pub fn minimum_filter(&self, size: impl Into<Ints>, filter: impl Into<Filter>) -> Result<Self> {
         let window = self.ordered_window("minimum_filter", size.into(), filter.into())?;
-        self.extremes(&window, |views| views.min(-1))
+        self.extremes(&window, Reducer::Min)
     }
 
     /// The largest element of each window, or NaN if it has one.
     #[doc(alias = "dilation")]
     pub fn maximum_filter(&self, size: impl Into<Ints>, filter: impl Into<Filter>) -> Result<Self> {
         let window = self.ordered_window("maximum_filter", size.into(), filter.into())?;
-        self.extremes(&window, |views| views.max(-1))
+        self.extremes(&window, Reducer::Max)
     }
 
     /// The middle element of each window: of two, the larger. NaN is larger than every number.
@@ -34,8 +35,8 @@ impl DynArray {
         Ok(filter.window(op, self, &size.0)?.squeezed())
     }
 
-    fn extremes(&self, window: &Window, fold: fn(DynArray) -> Result<Self>) -> Result<Self> {
-        window.passes().try_fold(self.clone(), |x, pass| fold(pass.views(&x, x.dtype())?))
+    fn extremes(&self, window: &Window, reducer: Reducer) -> Result<Self> {
+        window.passes().try_fold(self.clone(), |x, pass| pass.folded(&x, x.dtype(), reducer))
     }
 
     fn medians(&self, window: &Window) -> Result<Self> {

@@ -3,7 +3,6 @@
 //! A coordinate is split into its cell and a fraction, and only the cell is brought into the image.
 //! So the boundary costs no precision, and `f32` coordinates pick what SciPy's doubles would.
 
-use super::arithmetic::fenced;
 use super::boundary::Boundary;
 use crate::dtype::DType;
 use crate::error::Result;
@@ -104,7 +103,7 @@ impl Place {
         let mut fraction = self.fraction.clone();
         if wraps && fraction.dtype() == DType::F64 {
             // SciPy moves the whole coordinate into the image, which may round a double to a half.
-            fraction = fenced(fraction.add(&self.phase)?).subtract(&self.phase)?;
+            fraction = fraction.add(&self.phase)?.fenced().subtract(&self.phase)?;
         }
         // SciPy adds a half, which carries from the double just below a half too.
         let from_half = fraction.greater_equal(0.5f64.next_down())?;

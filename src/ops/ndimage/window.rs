@@ -1,10 +1,10 @@
 //! The window that a filter lays around each element, and the padded image that it slides over.
 
-use super::arguments::per_axis;
 use super::boundary::Boundary;
 use crate::dtype::DType;
 use crate::error::{Error, Result, within_limit};
 use crate::layout::check_shape;
+use crate::ops::args::per_axis;
 use crate::ops::{Axes, DynArray, Ints};
 use crate::trace::Primitive;
 

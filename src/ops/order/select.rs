@@ -46,6 +46,9 @@ impl DynArray {
     /// Bytes that say between or at which of the elements of ranks `kth` each element lies, and
     /// so sort in one pass. There are none where sorting the elements themselves is as quick.
     fn classes(&self, op: &'static str, kth: &Ints, axis: usize) -> Result<Option<DynArray>> {
+        if self.size() == 0 {
+            return Ok(None);
+        }
         let (len, profile) = (self.shape()[axis], self.device.capabilities().profile());
         let rank = |&given: &i64| {
             let reason = || format!("kth {given} is out of range for axis {axis} of length {len}");

@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use super::generator::Draw;
 use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result};
-use crate::layout::Layout;
 use crate::ops::operand::Form;
 use crate::ops::{DynArray, DynOperand};
 
@@ -63,11 +62,6 @@ impl Draw<'_> {
 }
 
 impl DynArray {
-    /// This array, with the deferred errors of `checked`, which broadcasts to it.
-    pub(super) fn with_errors_of(&self, checked: &DynArray) -> Result<DynArray> {
-        checked.select(self, self)
-    }
-
     /// This array, on the condition that `is_valid` is all true. Otherwise a read gives `rule`, and the
     /// first position that breaks the rule.
     pub(super) fn each_provided(
@@ -76,13 +70,10 @@ impl DynArray {
         op: &'static str,
         rule: String,
     ) -> Result<DynArray> {
-        // The largest flag is reported, which should be the first position.
-        let flags = DynArray::iota(&self.device, Layout::dense(self.shape())).bitwise_invert()?;
         let is_single = self.ndim() == 0;
-        let describe = move |flag: u32| match is_single {
-            true => Error::invalid(op, &rule),
-            false => Error::invalid(op, format!("{rule}, which fails at position {}", !flag)),
-        };
-        self.with_errors_of(&is_valid.select(0, flags)?.below(1, describe))
+        self.unless(op, &is_valid.logical_not()?, move |position| match is_single {
+            true => rule.clone(),
+            false => format!("{rule}, which fails at position {position}"),
+        })
     }
 }

@@ -11,7 +11,7 @@ use crate::ops::{DynArray, IntoAxis, IntoShape, Private, numberable};
 /// How to pick items. A bare shape is that many picks, all items alike and with replacement.
 ///
 /// ```
-/// # use wgarray::{Choice, prelude::*};
+/// # use wgarray::prelude::*;
 /// # let gpu = Device::new()?;
 /// let (items, weights) = (gpu.array(&[10, 20, 30], 3)?, gpu.array(&[5.0f32, 0.0, 1.0], 3)?);
 /// let picks = gpu.rng(7).choice(&items, Choice::new(2).weights(&weights).replace(false));

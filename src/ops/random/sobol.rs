@@ -23,7 +23,7 @@ const DIGIT_BITS: usize = 4;
 /// Each draw has its own scramble, so a sequence goes on from a clone of the generator:
 ///
 /// ```
-/// # use wgarray::{Sobol, prelude::*};
+/// # use wgarray::prelude::*;
 /// # let gpu = Device::new()?;
 /// let rng = gpu.rng(7);
 /// let all = rng.clone().sobol::<f32>([128, 3]);

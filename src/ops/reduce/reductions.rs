@@ -213,7 +213,7 @@ impl Over {
         }
     }
 
-    pub(super) fn fold(&self, reducer: Reducer, x: &DynArray) -> Result<DynArray> {
+    pub(crate) fn fold(&self, reducer: Reducer, x: &DynArray) -> Result<DynArray> {
         Ok(self.reduce(reducer.into(), x, reducer.identity(x.dtype())))
     }
 

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::layout::{Shape, check_shape};
+use crate::ops::args::per_axis;
 use crate::ops::{Axes, DynArray, Ints};
 
 /// The windows of [`sliding_window_view`](DynArray::sliding_window_view). A plain length, or a list
@@ -102,13 +103,10 @@ pub(crate) fn at_least(
     axes: usize,
 ) -> Result<Shape> {
     let refuse = |why: String| Error::invalid(op, format!("{name} {given:?} must {why}"));
-    if given.len() != 1 && given.len() != axes {
-        return Err(refuse(format!("be one number, or one for each of {axes} axes")));
-    }
     let number = |&n: &i64| match usize::try_from(n) {
         Ok(n) if n >= least => Ok(n),
         Err(_) if n > 0 => Err(refuse(format!("be at most {}", usize::MAX))),
         _ => Err(refuse(format!("be at least {least}"))),
     };
-    given.iter().cycle().take(axes).map(number).collect()
+    per_axis(op, name, given, axes)?.iter().map(number).collect()
 }

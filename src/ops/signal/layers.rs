@@ -8,6 +8,7 @@ use crate::ops::{DynArray, Ints, Pad, Windows, common_device};
 
 /// The most that a stride, a dilation or a padding may be, so that products of two fit anywhere.
 const MAX_DISTANCE: u64 = 1 << 30;
+const LAYOUTS: &str = "the input needs a batch axis, a channel axis and 1 to 3 spatial axes, and the weights as many axes";
 
 /// The options of [`conv`](DynArray::conv) and [`conv_transpose`](DynArray::conv_transpose). Each
 /// list has one number, or one for each spatial axis.
@@ -114,7 +115,7 @@ impl Layer {
         let mut layer = Layer { op, x, weights, groups, axes: Vec::new() };
         let (shape, taps) = (layer.x.shape(), layer.weights.shape());
         if !(3..=5).contains(&shape.len()) || taps.len() != shape.len() {
-            return Err(layer.refuse("both need two axes and then 1 to 3 spatial ones".into()));
+            return Err(layer.refuse(LAYOUTS.into()));
         }
         if taps[2..].contains(&0) {
             return Err(layer.refuse("the weights have no taps".into()));

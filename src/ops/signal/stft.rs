@@ -4,7 +4,7 @@ use super::{Fft, WindowFunction};
 use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result};
 use crate::layout::{Axis, check_shape};
-use crate::ops::{DynArray, IntoAxis, Pad, Private, args, common_device};
+use crate::ops::{DynArray, IntoAxis, Pad, Private, Windows, args, common_device};
 
 /// Where the squared windows add up to no more than this, the inverse does not divide by them.
 const LEAST_COVER: f64 = 1e-10;
@@ -13,7 +13,7 @@ const LEAST_COVER: f64 = 1e-10;
 /// bare length is the plain transform with frames of that length.
 ///
 /// ```
-/// # use wgarray::{Stft, WindowFunction, prelude::*};
+/// # use wgarray::prelude::*;
 /// # let gpu = Device::new()?;
 /// let signal = gpu.arange::<f32>(0.0, 1024.0, 1.0).sin();
 /// let frames = Stft::new(128).overlap(96).window(WindowFunction::Hamming);
@@ -218,11 +218,8 @@ impl DynArray {
         let room = samples + 2 * frames.margin() - len;
         let hops = if frames.padded { room.div_ceil(hop) } else { room / hop };
         let signal = frames.extended(&signal, axis, (hops * hop).saturating_sub(room))?;
-        let pieces = signal.restrided(|mut layout| {
-            layout.axes.push(Axis::new(hops + 1, layout.axes[axis].stride * hop as i64));
-            layout.narrow(axis, 0, len);
-            check_shape("stft", &layout.shape()).map(|()| layout)
-        })?;
+        let windows = signal.windows("stft", &Windows::new(len).axes(axis).step(hop))?;
+        let pieces = windows.moveaxis(axis, -1)?.moveaxis(-2, axis)?;
         let weights = window.divide(scale.abs()?)?.with_trailing_axes(self.ndim() - axis);
         let tapered = pieces.multiply(weights)?;
         let fft = Fft::along(axis).lengths(frames.fft_length.unwrap_or(len));

@@ -2,7 +2,6 @@
 
 use crate::dtype::{Constant, DType, Kind};
 use crate::error::{Error, Result, within_limit};
-use crate::expr::Function;
 use crate::layout::Layout;
 use crate::ops::{DynArray, Side, common_device};
 use crate::trace::NOWHERE;
@@ -16,7 +15,7 @@ const MAX_ESTIMATED_BINS: usize = 1 << 20;
 /// A bare count is [`Bins::spanning`].
 ///
 /// ```
-/// # use wgarray::{Bins, prelude::*};
+/// # use wgarray::prelude::*;
 /// # let gpu = Device::new()?;
 /// let x = gpu.array(&[1.0f32, 2.0, 2.5, 5.0], 4)?;
 /// assert_eq!(x.histogram_with(2).to_vec()?, [3, 1]);
@@ -107,7 +106,7 @@ fn spanning(op: &'static str, x: &DynArray, count: usize, float: DType) -> Resul
     let (low, high) = (x.min(..)?.cast(float), x.max(..)?.cast(float));
     let is_finite = low.isfinite()?.logical_and(high.isfinite()?)?;
     let margin = low.equal(&high)?.cast(float).multiply(0.5)?;
-    let fenced = |x: DynArray| x.widened().mapped(Function::Fenced, float.widened());
+    let fenced = |x: DynArray| x.widened().fenced();
     let (low, high) = (fenced(low.subtract(&margin)?), fenced(high.add(margin)?));
     let width = fenced(high.subtract(&low)?.cast(float).divide(count as f64)?);
     let index = DynArray::iota(&x.device, Layout::dense(&[count + 1]));

@@ -2,7 +2,6 @@
 
 use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result};
-use crate::layout::Layout;
 use crate::ops::{DynArray, DynOperand, Pad, common_device, promote};
 
 /// The float or complex dtype of a result that is made from operands on one device.
@@ -15,19 +14,6 @@ pub(super) fn inexact_dtype(op: &'static str, operands: &[DynOperand<'_>]) -> Re
 }
 
 impl DynArray {
-    /// This array, on the condition that all of `faults`, which broadcast to this shape, are false.
-    /// Otherwise a read returns the reason for the row-major position of a fault.
-    pub(super) fn unless(
-        &self,
-        op: &'static str,
-        faults: &DynArray,
-        reason: impl Fn(u32) -> String + Send + Sync + 'static,
-    ) -> Result<DynArray> {
-        let numbers = DynArray::iota(&self.device, Layout::dense(faults.shape())).add(1)?;
-        let describe = move |number: u32| Error::invalid(op, reason(number - 1));
-        faults.select(numbers, 0)?.below(1, describe).select(false, self)
-    }
-
     /// Refuses the argument `name` unless it is a real vector of at least `least` elements.
     pub(super) fn check_points(&self, op: &'static str, name: &str, least: usize) -> Result<()> {
         let reason = match *self.shape() {

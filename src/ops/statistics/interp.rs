@@ -8,7 +8,7 @@ use crate::ops::{DynArray, Side};
 /// What an interpolation gives beyond its points. The default is the value at the nearest end.
 ///
 /// ```
-/// # use wgarray::{Interp, prelude::*};
+/// # use wgarray::prelude::*;
 /// # let gpu = Device::new()?;
 /// let (xp, fp) = (gpu.array(&[0.0f32, 2.0], 2)?, gpu.array(&[10.0f32, 20.0], 2)?);
 /// let x = gpu.array(&[-1.0f32, 1.0, 3.0], 3)?;

@@ -66,6 +66,35 @@ def boundaries(rng: Rng) -> Cases:
         yield c
 
 
+def long_windows(rng: Rng) -> Cases:
+    """Sums and extremes of these come from scans."""
+    names = ["minimum_filter", "maximum_filter", "uniform_filter"]
+    for mode in MODES:
+        c = Case(f"ndimage/long-windows/{mode}")
+        x = c.input(photo(rng, (130, 70, 3), "int16"))
+        options = {"mode": mode, "cval": 3.0, "origin": (-20, 7), "axes": (0, 1)}
+        yield c.expect(*(c.op(f"ndimage.{name}", x, (65, 100), **options) for name in names))
+    c = Case("ndimage/long-windows/bool")
+    x = c.input(rng.random(2000) < 0.01)
+    yield c.expect(*(c.op(f"ndimage.{name}", x, 70) for name in names[:2]))
+    # Some means lie one part in 30,001 below a whole number.
+    c = Case("ndimage/long-windows/nearly-whole-means", max_dispatches=12)
+    values = np.full(100_000, 255, "uint8")
+    values[50_000] = 254
+    yield c.expect(c.op("ndimage.uniform_filter", c.input(values), 30_001))
+    # SciPy's running sum and extremes would carry these on, so NumPy's windows are the oracle.
+    c = Case("ndimage/long-windows/not-finite", ulps=32)
+    values = rng.uniform(1, 2, 1000).astype("float32")
+    values[[100, 400, 700]] = np.nan, np.inf, 1e30
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(values, 40, "symmetric"), 81)
+    x = c.input(values)
+    for name, fold in zip(names, [np.min, np.max, np.mean], strict=True):
+        result = c.op(f"ndimage.{name}", x, 81)
+        result.value = fold(windows.astype(float), -1).astype("float32")
+        c.expect(result)
+    yield c
+
+
 def layouts(rng: Rng) -> Cases:
     views: dict[str, Callable[[Case, Var], Var]] = {
         "transposed": lambda c, x: c.op("permute_dims", x, (2, 0, 1)),

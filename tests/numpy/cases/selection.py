@@ -127,6 +127,7 @@ def partitions(rng: Rng) -> Cases:
     yield partition("short", spread(rng, (9, 20), "float32"), 3)
     yield partition("one", np.float32([[2], [1]]), 0)
     yield partition("empty", np.zeros((0, LONG), "float32"), 1)
+    yield single("partition/empty-axis", "partition", np.zeros((2, 0), "float32"), 0)
     for op, kth in [("partition", 4), ("argpartition", [0, -5])]:
         c = Case(f"refuse/{op}")
         yield c.refuse(op, c.input([1, 2, 3, 4], "int32"), kth, naming=f"{op} kth 4")

@@ -219,6 +219,7 @@ def refusals(rng: Rng) -> Cases:
     x, bent = np.float32([0, 1, 2, 4]), np.float32([0, 2, 1, 3])
     for name, args, kwargs, naming in [
         ("interp", [x, bent, x], {}, "xp increase 2"),
+        ("interp", [x, x[::-1], x], {}, "xp increase 1"),
         ("interp", [x, x, x[:3]], {}, "fp xp"),
         ("interp", [x, x[:0], x[:0]], {}, "xp length"),
         ("interp", [x, x, x], {"period": 0.0}, "period"),
