@@ -75,7 +75,7 @@ export class Rng {
 
   /** Beta-distributed floats. By default `size` is that of the parameters. */
   beta(a: Operand, b: Operand, size?: Shape, dtype?: DType | { dtype?: DType }): NDArray {
-    return this.#draw("beta", a, b, size, dtype);
+    return this.#draw("random_beta", a, b, size, dtype);
   }
 
   /** Floats whose logarithms are normal, by default with a `mean` of 0 and a `sigma` of 1. */

@@ -47,7 +47,7 @@ operations! { |gpu|
         DynArray::random_gamma(&mut gpu.rng(seed).skip(draw), shape, scale, size, dtype)
     }
     /// A draw of a seed, as beta-distributed floats.
-    beta(seed: u64, draw: u64, a: Operand, b: Operand, size: Option<Shape> = None, dtype: DType = DType::F32) {
+    random_beta(seed: u64, draw: u64, a: Operand, b: Operand, size: Option<Shape> = None, dtype: DType = DType::F32) {
         let size = size_or_common("beta", size, &[&a, &b])?;
         DynArray::random_beta(&mut gpu.rng(seed).skip(draw), a, b, size, dtype)
     }

@@ -23,7 +23,7 @@ const WRAPPED: &[&str] = &[
     "choice",
     "categorical",
     "random_gamma",
-    "beta",
+    "random_beta",
     "lognormal",
     "poisson",
     "binomial",
