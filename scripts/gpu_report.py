@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).parent.absolute()
-GROUPS = ["core", "dtypes", "primitives", "algebra", "signal", "files"]
+GROUPS = ["core", "dtypes", "primitives", "algebra", "signal", "linalg", "files"]
 ROWS = [
     *["a*b+c", "sum", "row sums", "column sums", "transposed copy", "row softmax", "layer norm"],
     *[

@@ -53,6 +53,11 @@ pub enum Error {
     #[non_exhaustive]
     Index { op: &'static str, index: i64, axis: usize, len: usize },
 
+    /// A matrix has no such factorisation or inverse. `index` is its place in its stack.
+    #[error("{op}: the matrix {}{fault}", if_stacked(index))]
+    #[non_exhaustive]
+    Matrix { op: &'static str, index: Vec<usize>, fault: &'static str },
+
     /// The operation is not defined for this dtype.
     #[error("{op}: not defined for {dtype} arrays")]
     #[non_exhaustive]
@@ -133,6 +138,10 @@ impl fmt::Display for Culprit {
         self.operation.iter().try_for_each(|operation| write!(f, ", from {operation}"))?;
         self.line.iter().try_for_each(|line| write!(f, ", at {line}"))
     }
+}
+
+fn if_stacked(index: &[usize]) -> String {
+    if index.is_empty() { String::new() } else { format!("at {index:?} of the stack ") }
 }
 
 fn if_computed(culprit: &Option<Box<Culprit>>) -> String {

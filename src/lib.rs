@@ -48,14 +48,15 @@ mod trace;
 mod wgsl;
 
 pub use array::{
-    Array, ComplexFloat, Float, Operand, Prepared, Values, concat, einsum, lexsort, meshgrid, stack,
+    Array, ComplexFloat, Csr, Float, Operand, Prepared, Values, broadcast_shapes, concat, einsum,
+    lexsort, meshgrid, stack,
 };
 pub use custom::{
     Argument, ElementwiseKernel, Outputs, Parameters, RawKernel, ReductionKernel, ScanKernel,
 };
 pub use device::{Device, DeviceOptions, KernelTime, Pending, Profile, Profiler};
 pub use dtype::{
-    Bitwise, DType, Element, FloatInfo, Inexact, IntInfo, Integer, Number, Real, Scalar,
+    Bitwise, DType, DTypeKind, Element, FloatInfo, Inexact, IntInfo, Integer, Number, Real, Scalar,
 };
 pub use error::{Error, Result};
 pub use eval::{Explanation, KernelReport};
@@ -66,12 +67,13 @@ pub use layout::Slice;
 #[cfg(feature = "ndarray")]
 pub use ndarray;
 pub use ops::{
-    Affine, Axes, Bins, Boundary, Choice, Conv, DynArray, DynOperand, Extension, Fft, Filter,
-    Gaussian, Index, Indexing, Interp, Interpolation, IntoAxis, IntoShape, Ints, Norm, Overlap,
-    Pad, Rng, Scan, Side, Sobol, Sort, Stft, Tolerance, UniqueAll, WindowFunction, Windows, keep,
+    Affine, Axes, Bins, Boundary, Choice, Conv, DynArray, DynCsr, DynOperand, Extension, Fft,
+    Filter, Gaussian, Index, Indexing, Interp, Interpolation, IntoAxis, IntoShape, Ints,
+    MatrixNorm, Norm, Overlap, Pad, Rng, Scan, Side, Sobol, Sort, Stft, Tolerance, UniqueAll,
+    WindowFunction, Windows, keep,
 };
 pub use program::Tuning;
-pub use trace::ConvolveMethod;
+pub use trace::{ConvolveMethod, Factors, Triangle};
 pub use {encase, half::f16, num_complex::Complex, wgpu};
 
 /// What this repository's bindings and conformance runner need. This module is no part of the API,
@@ -95,6 +97,7 @@ pub mod internal {
 #[doc = include_str!("../docs/guide.md")]
 #[doc = include_str!("../docs/statistics.md")]
 #[doc = include_str!("../docs/signals.md")]
+#[doc = include_str!("../docs/linalg.md")]
 #[doc = include_str!("../docs/fusion.md")]
 #[doc = include_str!("../docs/settings.md")]
 #[doc = include_str!("../docs/ci.md")]
@@ -110,9 +113,9 @@ struct FilesManual;
 /// What most programs need: `use wgarray::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Affine, Array, Bins, Boundary, Choice, Complex, Conv, ConvolveMethod, DType, Device,
-        DynArray, Extension, Fft, Filter, Gaussian, Indexing, Interp, Interpolation, Norm, Overlap,
-        Pad, Scan, Side, Sobol, Sort, Stft, Tolerance, WindowFunction, Windows, concat, einsum,
-        f16, keep, lexsort, meshgrid, s, stack,
+        Affine, Array, Bins, Boundary, Choice, Complex, Conv, ConvolveMethod, Csr, DType, Device,
+        DynArray, Extension, Factors, Fft, Filter, Gaussian, Indexing, Interp, Interpolation, Norm,
+        Overlap, Pad, Scan, Side, Sobol, Sort, Stft, Tolerance, Triangle, WindowFunction, Windows,
+        concat, einsum, f16, keep, lexsort, meshgrid, s, stack,
     };
 }

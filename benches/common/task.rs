@@ -88,6 +88,10 @@ works! {
     /// Each cell becomes the mean of its neighbours, with zeros beyond the grid. The top is then
     /// set to 1, the bottom to 0, and each side to the column beside it.
     Heat,
+    /// Each symmetric matrix of a stack, multiplied together again from its eigenvalues and vectors.
+    Eigh,
+    /// A square matrix, multiplied together again from its singular values and vectors.
+    Svd,
 }
 
 #[derive(Clone)]
@@ -142,13 +146,20 @@ impl Task {
                 Attention => storage.iter_mut().for_each(|x| *x = 4.0 * (*x - 0.5)),
                 // The weights start small.
                 Training if seed >= 2 => storage.iter_mut().for_each(|x| *x = (*x - 0.5) / 4.0),
-                Training => storage.iter_mut().for_each(|x| *x -= 0.5),
+                Training | Svd => storage.iter_mut().for_each(|x| *x -= 0.5),
+                Eigh => storage = symmetric(&storage, shape[shape.len() - 1]),
                 _ => {}
             }
             Input { shape, offset: self.offset, storage }
         };
         shapes.into_iter().zip(0..).map(input).collect()
     }
+}
+
+/// Each `n × n` matrix plus its transpose, less the mean of that sum.
+fn symmetric(values: &[f32], n: usize) -> Vec<f32> {
+    let mirrored = |i: usize| i - i % (n * n) + i % n * n + i / n % n;
+    (0..values.len()).map(|i| values[i] + values[mirrored(i)] - 1.0).collect()
 }
 
 /// Uniform in [0, 1), from SplitMix64.

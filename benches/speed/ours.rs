@@ -72,6 +72,14 @@ pub fn job(gpu: &Device, work: Work, inputs: &[Input]) -> Result<Job> {
         Work::LoggedSum => on.formula(logged_sum),
         Work::Seams => on.formula(seams),
         Work::Heat => on.formula(heat),
+        Work::Eigh => on.formula(|[a]| {
+            let (values, vectors) = a.eigh();
+            (&vectors * values.expand_dims(1)).matmul(vectors.matrix_transpose())
+        }),
+        Work::Svd => on.formula(|[a]| {
+            let (u, s, vh) = a.svd(wgarray::Factors::Reduced);
+            (u * s).matmul(vh)
+        }),
     }
 }
 

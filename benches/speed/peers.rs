@@ -29,6 +29,9 @@ pub fn sides(rig: &Rig, task: &Task, expected: &Expected, pace: Pace) -> Vec<Sid
         };
         Side { pace, ..Side::new(peer, job, expected.roughly()) }
     };
-    let peers = label::PEERS.into_iter();
-    peers.filter(|&peer| !(needs_device && peer == label::NDARRAY)).map(side).collect()
+    let takes_part = |&peer: &&str| match task.work {
+        Work::Eigh | Work::Svd => peer == label::NUMR,
+        _ => !(needs_device && peer == label::NDARRAY),
+    };
+    label::PEERS.into_iter().filter(takes_part).map(side).collect()
 }

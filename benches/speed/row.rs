@@ -14,9 +14,11 @@ pub mod label {
     /// The sides that are shown as wgarray's share of their speed.
     pub const SHARES: [&str; 2] = [BANDWIDTH, PEAK];
     pub const ALIGNED: &str = "aligned";
+    pub const OWN_MATMUL: &str = "wgarray's matmul";
     pub const TENTH: &str = "a tenth of the size";
     pub const ARGMAX: &str = "argmax";
     pub const SORT: &str = "a sort";
+    pub const EVEN_ROWS: &str = "even rows";
     pub const UNROLLED: &str = "unrolled by hand";
     pub const RAW_FRAME: &str = "raw frame";
     pub const RAW_TRANSFER: &str = "raw wgpu";

@@ -35,6 +35,13 @@ impl Device {
         Array::or_panic(DynArray::full(self, shape, 0, T::DTYPE))
     }
 
+    /// An array whose elements are yet to be assigned. They are zeros, which cost no more.
+    #[track_caller]
+    #[must_use]
+    pub fn empty<T: Element>(&self, shape: impl IntoShape) -> Array<T> {
+        self.zeros(shape)
+    }
+
     /// An array of ones.
     #[track_caller]
     #[must_use]
@@ -102,6 +109,12 @@ impl<T: Element> Array<T> {
         self.device().zeros(self.shape())
     }
 
+    /// One whose elements are yet to be assigned, as [`Device::empty`] makes it.
+    #[must_use]
+    pub fn empty_like(&self) -> Array<T> {
+        self.zeros_like()
+    }
+
     /// One of ones.
     #[must_use]
     pub fn ones_like(&self) -> Array<T> {
@@ -111,6 +124,14 @@ impl<T: Element> Array<T> {
 
 fn erased<T: Element>(arrays: &[impl AsRef<Array<T>>]) -> Vec<&DynArray> {
     arrays.iter().map(|array| array.as_ref().as_dyn()).collect()
+}
+
+/// The shape that arrays of all these shapes broadcast to.
+///
+/// # Errors
+/// When two of them do not broadcast together.
+pub fn broadcast_shapes(shapes: &[&[usize]]) -> Result<Vec<usize>> {
+    crate::layout::broadcast_shapes("broadcast_shapes", shapes.iter().copied()).map(|x| x.to_vec())
 }
 
 /// Joins arrays along an axis that they have: `concat(&[&a, &b], 0)`.

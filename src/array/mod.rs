@@ -12,6 +12,7 @@ mod fourier;
 mod handle;
 mod indexing;
 mod interop;
+mod linalg;
 mod methods;
 mod ndimage;
 mod operators;
@@ -21,16 +22,18 @@ mod random;
 mod read;
 mod signal;
 mod sorting;
+mod sparse;
 mod statistics;
 #[cfg(test)]
 mod tests;
 mod windows;
 
 pub use algebra::einsum;
-pub use create::{concat, meshgrid, stack};
+pub use create::{broadcast_shapes, concat, meshgrid, stack};
 pub use elementwise::Operand;
 pub use float::{ComplexFloat, Float};
 pub use handle::Array;
 use handle::or_panic;
 pub use prepared::{Prepared, Values};
+pub use sparse::Csr;
 pub use statistics::lexsort;

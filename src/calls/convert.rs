@@ -10,10 +10,10 @@ use super::value::Value;
 use crate::dtype::{DType, Scalar};
 use crate::layout::Slice;
 use crate::ops::{
-    Axes, Boundary, DynArray, DynOperand, Index, Indexing, Ints, Norm, Overlap, Pad, Side,
+    Axes, Boundary, DynArray, DynOperand, Extension, Index, Indexing, Ints, MatrixNorm, Norm,
+    Overlap, Pad, Side, WindowFunction,
 };
-use crate::ops::{Extension, WindowFunction};
-use crate::trace::ConvolveMethod;
+use crate::trace::{ConvolveMethod, Factors};
 
 /// A Rust type that a parameter may have.
 pub trait FromValue: Sized {
@@ -89,9 +89,6 @@ pub(super) enum Matrix {
     Diagonal(Vec<f64>),
     Rows(Vec<Vec<f64>>),
 }
-
-/// The only norm that `matrix_norm` offers.
-pub(super) struct Frobenius;
 
 /// The axes of each operand of `tensordot`.
 pub(super) struct Contracted(pub Vec<i64>, pub Vec<i64>);
@@ -194,6 +191,11 @@ conversions! {
         });
         parts.map(|parts| parts.into_iter().flatten().collect())
     };
+    MatrixNorm: MatrixNorm, |value| match text(value) {
+        Some("fro") => Some(MatrixNorm::Frobenius),
+        Some("nuc") => Some(MatrixNorm::Nuclear),
+        _ => one(value).map(MatrixNorm::Order),
+    };
     String: Text, |value| text(value).map(Into::into);
     DType: DType, |value| text(value).and_then(DType::from_name);
     Arc<Kernel>: Kernel, |value| match value {
@@ -257,7 +259,7 @@ choices! {
         "nuttall" => WindowFunction::Nuttall,
         "flattop" => WindowFunction::Flattop,
     }
-    Frobenius: "MatrixNorm" { "fro" => Frobenius }
+    Factors: "Factors" { "reduced" => Factors::Reduced, "complete" => Factors::Complete }
     Indexing: "Indexing" { "xy" => Indexing::Xy, "ij" => Indexing::Ij }
     Norm: "Norm" { "backward" => Norm::Backward, "ortho" => Norm::Ortho, "forward" => Norm::Forward }
     Overlap: "Overlap" { "full" => Overlap::Full, "same" => Overlap::Same, "valid" => Overlap::Valid }

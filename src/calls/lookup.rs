@@ -34,10 +34,13 @@ pub fn call(
 fn rows() -> impl Iterator<Item = &'static Operation> {
     static TOPICS: &[&[Operation]] = &[
         table::create::OPERATIONS,
+        #[cfg(feature = "eig")]
+        table::eig::OPERATIONS,
         table::elements::OPERATIONS,
         table::fourier::OPERATIONS,
         table::index::OPERATIONS,
         table::ndimage::OPERATIONS,
+        table::linalg::OPERATIONS,
         table::order::OPERATIONS,
         table::products::OPERATIONS,
         table::random::OPERATIONS,
@@ -45,6 +48,7 @@ fn rows() -> impl Iterator<Item = &'static Operation> {
         table::scan::OPERATIONS,
         table::shape::OPERATIONS,
         table::signal::OPERATIONS,
+        table::sparse::OPERATIONS,
         table::statistics::OPERATIONS,
         table::windows::OPERATIONS,
         elementwise::OPERATIONS,

@@ -46,6 +46,7 @@ replies! {
     Vec<DynArray>: Arrays::List, |many| many;
     (DynArray, DynArray): Arrays::Tuple(2), |two| <[_; 2]>::from(two).into();
     (DynArray, DynArray, DynArray): Arrays::Tuple(3), |three| <[_; 3]>::from(three).into();
+    (DynArray, DynArray, DynArray, DynArray): Arrays::Tuple(4), |four| <[_; 4]>::from(four).into();
     UniqueAll: Arrays::Named(&["values", "indices", "inverse_indices", "counts"]),
         |all: UniqueAll| vec![all.values, all.indices, all.inverse_indices, all.counts];
 }

@@ -54,6 +54,8 @@ pub enum Type {
     ContractedAxes,
     /// A list of positions, nulls for new axes, arrays, and slices written as text.
     Index,
+    /// The order of a matrix norm, or its name.
+    MatrixNorm,
     /// Any text.
     Text,
     /// The name of a dtype.
@@ -96,6 +98,7 @@ impl fmt::Display for Type {
             Type::Padding => r#""valid", "same", a width, or a list of widths or of pairs"#,
             Type::ContractedAxes => "a count, or a pair of lists of axes",
             Type::Index => r#"integers, nulls, arrays and text such as "1:-1, ::2, ...""#,
+            Type::MatrixNorm => r#"a number, "fro" or "nuc""#,
             Type::Text => "text",
             Type::DType => {
                 let names: Vec<_> = DType::ALL.iter().map(|dtype| dtype.name()).collect();

@@ -1,5 +1,5 @@
-//! The limits of each dtype, as NumPy's `finfo` and `iinfo` give them, for users and for range
-//! checks.
+//! The limits and the kind of each dtype, as NumPy's `finfo`, `iinfo` and `isdtype` give them, for
+//! users and for range checks.
 
 use super::table::{Class, DType, Kind};
 
@@ -33,7 +33,35 @@ pub struct IntInfo {
     pub min: i128,
 }
 
+/// A set of dtypes, by its name in the Array API standard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum DTypeKind {
+    Bool,
+    SignedInteger,
+    UnsignedInteger,
+    Integral,
+    RealFloating,
+    ComplexFloating,
+    /// All but `bool`.
+    Numeric,
+}
+
 impl DType {
+    /// Whether the dtype is of this kind.
+    pub fn isdtype(self, kind: DTypeKind) -> bool {
+        match kind {
+            DTypeKind::Bool => self.kind() == Kind::Bool,
+            DTypeKind::SignedInteger => self.class() == Class::Signed,
+            DTypeKind::UnsignedInteger => self.class() == Class::Unsigned,
+            DTypeKind::Integral => self.kind() == Kind::Integer,
+            DTypeKind::RealFloating => self.kind() == Kind::Float,
+            DTypeKind::ComplexFloating => self.kind() == Kind::Complex,
+            DTypeKind::Numeric => self.kind() != Kind::Bool,
+        }
+    }
+
     /// The limits of a float type, or of the parts of a complex one.
     pub fn finfo(self) -> Option<FloatInfo> {
         use half::f16;

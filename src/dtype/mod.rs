@@ -10,7 +10,7 @@ mod table;
 pub(crate) use constant::{Constant, sin_cos};
 pub use element::{Bitwise, Element, Inexact, Integer, Number, Real};
 pub(crate) use exact::Rounding;
-pub use info::{FloatInfo, IntInfo};
+pub use info::{DTypeKind, FloatInfo, IntInfo};
 pub use scalar::Scalar;
 pub use table::DType;
 pub(crate) use table::Kind;

@@ -68,6 +68,8 @@ pub(crate) enum Pattern {
     Rows(usize),
     /// The inputs at the result's own index, and folds of the axes after so many.
     FoldedRows(usize),
+    /// All of each input's matrix, its last two axes, at the result's own index along the others.
+    Matrices,
     /// Any inputs that name the result as their bin.
     Bins,
     /// Any inputs at all.

@@ -10,6 +10,7 @@ mod flat;
 mod fold;
 mod fourier;
 mod launch;
+pub(crate) mod linalg;
 mod map;
 mod product;
 mod raw;

@@ -106,10 +106,12 @@ fn with_writes(builder: &mut Builder<'_>, mut stage: Stage, layout: &Layout) -> 
 #[test]
 fn each_template_is_valid_by_itself() {
     let shaders = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
-    let files = ["", "teams", "scan", "sort", "select", "scatter", "product", "fourier", "filter"]
-        .map(|folder| shaders.join(folder))
-        .into_iter()
-        .flat_map(|folder| folder.read_dir().unwrap());
+    let files = [
+        "", "teams", "scan", "sort", "select", "scatter", "product", "fourier", "filter", "linalg",
+    ]
+    .map(|folder| shaders.join(folder))
+    .into_iter()
+    .flat_map(|folder| folder.read_dir().unwrap());
     let files: Vec<_> =
         files.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
     assert!(files.len() >= 7);
@@ -451,6 +453,65 @@ fn every_kind_of_transform_translates() {
     for template in [Template::Fourier, Template::FourierCompact, Template::FourierStockham] {
         assert!(keys.iter().any(|key| key.template == template), "{template:?}");
     }
+}
+
+#[test]
+fn every_kind_of_elimination_translates() {
+    use linalg::{Blocked, Method, Problem, Resident};
+    let keys = translated(|builder| {
+        let substitute = Method::Substitute { is_unit: false };
+        let methods = [(Method::Cholesky, 0), (Method::Lu, 0), (Method::Solve, 4), (substitute, 4)];
+        for (dtype, n) in [(DType::F32, 6), (DType::C128, 6), (DType::F64, 92), (DType::C64, 92)] {
+            for (method, sides) in methods {
+                let problem = Problem { method, dtype, rows: n, columns: n, sides };
+                let (result, algorithm): (_, Box<dyn Algorithm>) =
+                    match Resident::new(problem, builder.device) {
+                        Some(resident) => (resident.result(), Box::new(resident)),
+                        None if method == Method::Solve => continue,
+                        None => {
+                            let blocked = Blocked::new("", problem, builder.device).unwrap();
+                            (blocked.result(), Box::new(blocked))
+                        }
+                    };
+                let stack = |[rows, columns]: [usize; 2]| Layout::dense(&[3, rows, columns]);
+                let mut job = job(builder, &[dtype], &stack([n, n]), &stack(result));
+                job.loads
+                    .extend((sides > 0).then(|| reading(builder, &[dtype], &stack([n, sides]))));
+                algorithm.run(builder, job).unwrap();
+            }
+        }
+    });
+    use Template::{Cholesky, Lu, LuPanel, Substitution, Triangular};
+    for template in [Cholesky, Lu, LuPanel, Triangular, Substitution] {
+        assert!(keys.iter().any(|key| key.template == template), "{template:?}");
+    }
+}
+
+#[test]
+fn reflections_translate_for_every_dtype() {
+    let keys = translated(|builder| {
+        for dtype in [DType::F32, DType::F64, DType::C64, DType::C128] {
+            let panels = linalg::Panels::new(builder.device, dtype, [9, 8]).unwrap();
+            let [matrices, factors] = [9, 17].map(|rows| Layout::dense(&[3, rows, 8]));
+            let job = job(builder, &[dtype], &matrices, &factors);
+            linalg::Reflections(panels).run(builder, job).unwrap();
+        }
+    });
+    assert!(keys.iter().any(|key| key.template == Template::Householder));
+}
+
+#[test]
+fn rotations_translate_for_every_dtype() {
+    let keys = translated(|builder| {
+        for dtype in [DType::F32, DType::F64, DType::C64, DType::C128] {
+            let jacobi = linalg::Jacobi::new(linalg::Spectrum::Eigen, 8, dtype, builder.device);
+            let [whole, square] = [16, 8].map(|columns| Layout::dense(&[3, 8, columns]));
+            let mut both = job(builder, &[dtype], &whole, &whole);
+            both.loads.extend(job(builder, &[dtype], &square, &square).loads);
+            jacobi.unwrap().run(builder, both).unwrap();
+        }
+    });
+    assert!(keys.iter().any(|key| key.template == Template::Jacobi));
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod filter;
 mod fold;
 mod fourier;
 mod gather;
+mod linalg;
 mod pad;
 mod patch;
 mod rules;

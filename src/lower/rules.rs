@@ -5,12 +5,13 @@ use smallvec::{SmallVec, smallvec};
 
 use super::patch::{Patch, patches};
 use super::{
-    contract, convolve, duplicates, fold, fourier, gather, pad, scatter, select, sort, unroll,
+    contract, convolve, duplicates, fold, fourier, gather, linalg, pad, scatter, select, sort,
+    unroll,
 };
 use crate::error::Result;
 use crate::ir::{Builder, Expense, Graph, Input, Kernel, Kind, Tensor, VertexId};
 use crate::kernels::{Pattern, Raw};
-use crate::layout::{Shape, count};
+use crate::layout::Shape;
 use crate::program::Capabilities;
 use crate::split;
 use crate::trace::{Equation, Primitive, Trace, Type, Value, ValueId, View, Views, renamed};
@@ -39,18 +40,19 @@ pub(crate) fn lower(trace: &Trace, device: &Capabilities) -> Result<Graph> {
 pub(crate) fn check_limits(
     primitive: &Primitive,
     inputs: &[View<Type>],
-    output: &Type,
+    outputs: &[Type],
     device: &Capabilities,
 ) -> Result<()> {
     // No rule makes an array with more bytes than this for each element that it is given.
     const GROWTH: u64 = 128;
-    let counts = inputs.iter().map(|input| input.layout.count()).chain([count(&output.shape)]);
+    let counts =
+        inputs.iter().map(|input| input.layout.count()).chain(outputs.iter().map(Type::count));
     if counts.max() <= Some(device.max_binding_bytes / GROWTH) {
         return Ok(());
     }
     let mut trace = Trace::default();
     let inputs = renamed(inputs, |ty| trace.input(ty.clone()));
-    trace.apply(primitive.clone(), inputs, std::slice::from_ref(output));
+    trace.apply(primitive.clone(), inputs, outputs);
     lower(&trace, device).map(drop)
 }
 
@@ -202,6 +204,7 @@ fn apply<'a>(
         Primitive::Convolve(starts, method) =>
             convolve::convolve(&inputs[0], &inputs[1], starts, shape, *method)?,
         Primitive::Fourier(transform) => fourier::transform(&inputs[0], transform)?,
+        Primitive::Factorize(how) => return Ok(linalg::factorize(*how, inputs)?.into()),
         Primitive::Gather(selection) => gather::gather(&inputs[0], selection, &inputs[1..]),
         Primitive::Pad(moves, border) => pad::pad(&inputs[0], moves, shape, *border, inputs.get(1)),
         Primitive::Concat(axis) => builder.concat(inputs, *axis),
@@ -209,7 +212,10 @@ fn apply<'a>(
         Primitive::Scatter(selection, reducer) => {
             scatter::scatter(&inputs[0], selection, &inputs[2..], &inputs[1], *reducer)?
         }
-        Primitive::Place => inputs[1].place(&inputs[0], shape[0]),
+        Primitive::Place => match inputs.get(2) {
+            Some(rest) => rest.dense().scatter(&inputs[0], &inputs[1]),
+            None => inputs[1].place(&inputs[0], shape[0]),
+        },
         Primitive::Bincount => scatter::bincount(&inputs[0], shape[0]),
         Primitive::Call(call) => return Ok(builder.call(call, inputs, shape).into()),
         Primitive::Raw(call, grid) => {

@@ -8,7 +8,7 @@ use crate::device::Device;
 use crate::dtype::{Constant, DType, Scalar};
 use crate::error::{Culprit, Error, Result, within_limit};
 use crate::graph::{Node, Op, View};
-use crate::layout::{Layout, Shape, count};
+use crate::layout::{Layout, Shape};
 use crate::lower::check_limits;
 use crate::program::Check;
 use crate::trace::{Primitive, Type, Views, renamed};
@@ -100,14 +100,30 @@ impl DynArray {
         primitive: Primitive,
         inputs: &[&DynArray],
     ) -> Result<DynArray> {
-        let (device, views): (_, Views<_>) =
+        Ok(DynArray::several_within_limits(&[Type::new(dtype, shape)], primitive, inputs)?
+            .remove(0))
+    }
+
+    /// The same for several outputs. A limit is blamed on the first.
+    pub(crate) fn several_within_limits(
+        outputs: &[Type],
+        primitive: Primitive,
+        inputs: &[&DynArray],
+    ) -> Result<Vec<DynArray>> {
+        let (device, inputs): (_, Views<_>) =
             (&inputs[0].device, inputs.iter().map(|x| x.node.view()).collect());
-        if count(shape) > 0 {
-            let types = renamed(&views, |node| Type::new(node.dtype, &node.shape));
-            check_limits(&primitive, &types, &Type::new(dtype, shape), device.capabilities())
-                .map_err(|error| error.about(Culprit::new(dtype, shape)))?;
+        if outputs[0].count() > 0 {
+            let types = renamed(&inputs, |node| Type::new(node.dtype, &node.shape));
+            check_limits(&primitive, &types, outputs, device.capabilities())
+                .map_err(|error| error.about(Culprit::new(outputs[0].dtype, &outputs[0].shape)))?;
         }
-        Ok(DynArray::computed(device, dtype, shape, primitive, views))
+        let op = Arc::new(Op {
+            primitive,
+            inputs,
+            outputs: outputs.iter().cloned().collect(),
+            check: None,
+        });
+        Ok((0..outputs.len()).map(|n| DynArray::output(device, op.clone(), n)).collect())
     }
 
     /// The outputs of a primitive, which have these dtypes and one shape.

@@ -16,6 +16,7 @@ mod read;
 mod reduce;
 mod shape;
 mod signal;
+mod sparse;
 mod statistics;
 
 pub(crate) use args::Private;
@@ -26,6 +27,7 @@ pub use create::Indexing;
 pub use elementwise::Tolerance;
 pub(crate) use elementwise::promote;
 pub use index::Index;
+pub use linalg::MatrixNorm;
 pub use ndimage::{Affine, Boundary, Filter, Gaussian, Interpolation};
 pub use operand::DynOperand;
 #[cfg(feature = "_calls")]
@@ -37,4 +39,5 @@ pub(crate) use reduce::Over;
 pub use reduce::Scan;
 pub use shape::{Pad, Windows};
 pub use signal::{Conv, Extension, Fft, Norm, Overlap, Stft, WindowFunction};
+pub use sparse::DynCsr;
 pub use statistics::{Bins, Interp};

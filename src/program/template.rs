@@ -87,6 +87,20 @@ macro_rules! template_table {
             FourierCompact: "fft", ["fourier/rows", "fourier/compact"];
             /// Fourier transforms that pass through registers, with one kernel for most lengths.
             FourierStockham: "fft", ["fourier/stockham", "fourier/slots"];
+            /// Cholesky's factorisation of matrices in workgroup memory.
+            Cholesky: "cholesky", ["linalg/elimination", "linalg/cholesky"];
+            /// LU factorisation of matrices in workgroup memory, which may go on to solve.
+            Lu: "lu", ["linalg/elimination", "linalg/lu"];
+            /// LU factorisation of some columns of matrices in a buffer.
+            LuPanel: "lu", ["linalg/lu_panel", "linalg/lu"];
+            /// Solves triangular systems in workgroup memory.
+            Triangular: "solve_triangular", ["linalg/elimination"];
+            /// Solves by a small triangle, with a thread for each right side.
+            Substitution: "solve_triangular", ["linalg/substitution"];
+            /// Householder's QR of a panel of each matrix, with a team for each.
+            Householder: "qr", ["linalg/householder"];
+            /// Rounds of Jacobi's method, with a workgroup for each pair of blocks of rows.
+            Jacobi: "jacobi", ["linalg/jacobi"];
             /// No template at all: the injected code of a raw kernel is the algorithm.
             Raw: "raw", [];
             /// A transpose through a tile in workgroup memory.

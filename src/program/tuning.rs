@@ -568,6 +568,46 @@ profiles! {
     /// The threads of a transform where `loop_iterations` allows so few: one SIMD register.
     fourier_few_threads: Option<u64> = None, Some(8);
 
+    /// The teams for a matrix in workgroup memory: the first with a thread for each row, or else the last.
+    elimination_teams: &'static [u64] = &[8, 32, 64], &[8];
+    /// Smaller teams share a workgroup of this many threads.
+    elimination_threads: u64 = 32, 8;
+    /// The least and the most workgroup memory for such matrices. Small tiles let a GPU hold many workgroups.
+    elimination_tile_bytes: [usize; 2] = [2 << 10, 32 << 10], [32 << 10, 32 << 10];
+    /// The columns in a panel of a blocked Cholesky's or LU factorisation: a power of two.
+    panel_width: usize = 32;
+    /// The threads that factor a panel of LU, where `loop_iterations` allows so few.
+    panel_threads: u64 = 256, 8;
+    /// The columns, in whole panels, after which LU updates the rest of the matrix by one deep product.
+    lu_block_width: usize = 128;
+    /// The right sides that a workgroup solves by the triangle of a panel.
+    substitution_threads: u64 = 64, 8;
+
+    /// The width of a panel of a QR, which is a cache line of a GPU: a power of two from 64.
+    qr_panel_bytes: usize = 128;
+    /// The threads in a workgroup that factors panels.
+    qr_threads: u64 = 256, 64;
+    /// The most threads that share the rows of a panel. Each of them adds up the sums of all.
+    qr_members: u64 = 32;
+    /// A panel has one such thread for so many rows.
+    qr_member_rows: u64 = 8, 32;
+    /// The rows in a block of a tall QR. A matrix of up to two blocks is factored whole.
+    qr_block_rows: usize = 512;
+    /// A block has at least so many rows for each column, so that each level of the tree is much
+    /// smaller than the last.
+    qr_block_ratio: usize = 8;
+
+    /// The most rows in a pair of blocks of Jacobi's method: 8, 16, 24 or 32. Fewer take more launches.
+    jacobi_side: usize = 32;
+    /// The threads that rotate such a pair. Their many barriers are free within one SIMD register.
+    jacobi_threads: usize = 256, 8;
+    /// The side of a thread's tile of the pair's Gram matrix, which leaves a tile for each thread.
+    jacobi_tile: usize = 2, 4;
+    /// The rows that a thread updates at once: 4, 8 or all. With all, threads load the same factors.
+    jacobi_thread_rows: usize = 8, 32;
+    /// For the SVD of a larger square matrix, QR first saves more sweeps than it costs.
+    svd_unreduced_side: usize = 32;
+
     // ---- Submitting and caching ----
 
     /// A batch starts unasked once it has this many commands, so that the device works while the

@@ -28,7 +28,7 @@ impl Scheduler<'_> {
             let can_store_through_view = match root.kernel.traits.pattern {
                 Pattern::Map | Pattern::Reduction | Pattern::Product | Pattern::Selection => true,
                 Pattern::Scan(_) | Pattern::FoldedRows(_) => u.layout == Layout::dense(shape),
-                Pattern::Rows(_) | Pattern::Windows | Pattern::Unknown => {
+                Pattern::Rows(_) | Pattern::Matrices | Pattern::Windows | Pattern::Unknown => {
                     AxisPermutation::of(&u.layout, shape).is_some()
                 }
                 Pattern::Bins => false,

@@ -19,6 +19,7 @@ pub(crate) fn emit(builder: &mut Builder<'_>, algorithm: &dyn Algorithm, job: Jo
             Pattern::Scan(sweep) => folds::scan(builder, job, sweep.exclusive),
             Pattern::Rows(axis) => rows::whole_rows(builder, algorithm, job, axis),
             Pattern::FoldedRows(kept) => rows::folded_rows(builder, job, kept),
+            Pattern::Matrices => rows::whole_matrices(builder, algorithm, job),
             Pattern::Bins => scatters::bins(builder, algorithm, job),
             Pattern::Unknown => algorithm.emit(builder, job),
         }

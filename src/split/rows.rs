@@ -1,6 +1,8 @@
 //! Cutting algorithms that need a whole row at once. A row that is spread over more than a binding,
 //! such as a column of a large matrix, goes through dense scratch.
 
+use std::ops::Range;
+
 use super::chunks::{Cut, independent, map, reach};
 use super::folds::contract;
 use crate::error::Result;
@@ -17,7 +19,19 @@ pub(super) fn whole_rows(
     row: usize,
 ) -> Result<()> {
     let algorithm = WithTables { algorithm, tables: job.loads.split_off(1) };
-    by_rows(builder, &algorithm, job, row)
+    by_rows(builder, &algorithm, job, &(row..row + 1))
+}
+
+/// Emits a factorisation of a stack of any size, whose every matrix fits a binding.
+pub(super) fn whole_matrices(
+    builder: &mut Builder<'_>,
+    algorithm: &dyn Algorithm,
+    mut job: Job,
+) -> Result<()> {
+    // Scratch grows with the results too, which may be larger than the first input.
+    let (results, rows) = (job.store.writes[0].layout.shape(), job.shape.len() - 2);
+    (rows..rows + 2).for_each(|axis| job.shape[axis] = job.shape[axis].max(results[axis]));
+    by_rows(builder, algorithm, job, &(rows..rows + 2))
 }
 
 /// Emits a map of any size that folds its own rows, the axes after `kept`.
@@ -63,19 +77,22 @@ impl Algorithm for WithTables<'_> {
     }
 }
 
+/// Emits a job that needs all of the axes `row` at once.
 fn by_rows(
     builder: &mut Builder<'_>,
     algorithm: &dyn Algorithm,
     mut job: Job,
-    row: usize,
+    row: &Range<usize>,
 ) -> Result<()> {
-    let (limit, others) = (builder.device.max_binding_bytes, |axis| axis != row);
+    let (limit, others) = (builder.device.max_binding_bytes, |axis| !row.contains(&axis));
+    let row_reach = |x: &Operand| row.clone().map(|axis| reach(x, axis)).sum::<u64>();
     let is_spread = |stage: &Stage| {
         let mut operands = stage.reads.iter().chain(&stage.writes);
-        operands.any(|operand| builder.is_large(operand) && reach(operand, row) > limit / 2)
+        operands.any(|operand| builder.is_large(operand) && row_reach(operand) > limit / 2)
     };
-    let (loads_far, stores_far) = (is_spread(&job.loads[0]), is_spread(&job.store));
-    if !loads_far && !stores_far {
+    let far_loads = Vec::from_iter((0..job.loads.len()).filter(|&n| is_spread(&job.loads[n])));
+    let stores_far = is_spread(&job.store);
+    if far_loads.is_empty() && !stores_far {
         return independent(builder, algorithm, job, &others);
     }
     let shape = job.store.writes[0].layout.shape();
@@ -87,10 +104,13 @@ fn by_rows(
     }
 
     let mut scratch = Vec::new();
-    if loads_far {
-        scratch.extend(dtypes.iter().map(|&dtype| builder.scratch(dtype, &job.shape)));
-        let load = std::mem::replace(&mut job.loads[0], Stage::reading(dtypes, scratch.clone()));
-        map(builder, Job::map(Stage { writes: scratch.clone(), ..load }))?;
+    for n in far_loads {
+        let (first, shape) = (scratch.len(), job.loads[n].reads[0].layout.shape());
+        scratch.extend(dtypes.iter().map(|&dtype| builder.scratch(dtype, &shape)));
+        let writes = scratch[first..].to_vec();
+        let load =
+            std::mem::replace(&mut job.loads[n], Stage::reading(dtypes.clone(), writes.clone()));
+        map(builder, Job::map(Stage { writes, ..load }))?;
     }
     let finish = stores_far.then(|| divert_items(builder, &mut job.store, &shape, &mut scratch));
     independent(builder, algorithm, job, &others)?;

@@ -3,6 +3,7 @@
 //! `graph` makes a [`Trace`] from lazy arrays, and `lower` reads it.
 
 mod equations;
+mod factorization;
 mod operator;
 mod primitive;
 #[cfg(test)]
@@ -10,6 +11,8 @@ pub(crate) mod testing;
 mod view;
 
 pub(crate) use equations::{Equation, Trace, Type, Usage, Value, ValueId};
+pub(crate) use factorization::Factorization;
+pub use factorization::{Factors, Triangle};
 pub use primitive::ConvolveMethod;
 pub(crate) use primitive::{
     AxisGroup, Border, Combiner, Fold, Fourier, NOWHERE, Primitive, Scaling, Selection, Sides,

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use foldhash::fast::FixedState;
 use smallvec::SmallVec;
 
+use super::factorization::Factorization;
 use crate::expr::{Function, Invocation, Operator, Reducer, Sweep};
 use crate::layout::{Axis, Layout, Shape};
 
@@ -63,6 +64,8 @@ pub(crate) enum Primitive {
     /// there may be leading axes that have no index, along which the inputs broadcast.
     Convolve(Shape, ConvolveMethod),
     Fourier(Arc<Fourier>),
+    /// Its inputs and its outputs each have a shape of their own.
+    Factorize(Factorization),
 
     /// The selected elements of the first input. The other inputs are the selection's indices.
     Gather(Arc<Selection>),
@@ -78,6 +81,7 @@ pub(crate) enum Primitive {
     Scatter(Arc<Selection>, Option<Combiner>),
     /// The vector with each element of the second input at its `u32` position in the first. The
     /// inputs have a shape of their own, and the positions name each element of the output once.
+    /// With a third input, they may leave elements out, which are then that input's.
     Place,
     /// The vector of how often each `u32` occurs in the input, as `i32`.
     Bincount,
@@ -130,6 +134,7 @@ impl Primitive {
             Contract(_) => "matmul",
             Convolve(..) => "convolve",
             Fourier(_) => "fft",
+            Factorize(how) => how.name(),
             Pad(..) => "pad or roll",
             Concat(_) => "concat",
             Update(_) | Scatter(_, None) => "assign",
@@ -153,6 +158,7 @@ impl Primitive {
                 | Contract(_)
                 | Convolve(..)
                 | Fourier(_)
+                | Factorize(_)
                 | Scatter(..)
                 | Bincount
                 | Raw(..)

@@ -16,6 +16,7 @@ mod generic;
 mod interop;
 mod kernels;
 mod large;
+mod linalg;
 mod loops;
 mod memory;
 #[cfg(feature = "ndarray")]
@@ -29,6 +30,7 @@ mod released;
 mod reuse;
 #[cfg(target_os = "linux")]
 mod soak;
+mod sparse;
 mod statistics;
 mod tuning;
 mod typed;

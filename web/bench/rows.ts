@@ -20,6 +20,7 @@ export const EPSILON = 1e-5;
 
 const square = (n: number) => [n, n];
 const matrices = (count: number) => (sizes: Sizes) => Array(count).fill(square(sizes.side));
+const factored = ({ matmul }: Sizes) => [square(Math.min(Math.ceil(matmul / 2), 256))];
 const rowAt = (a: Float32Array, n: number, i: number) => a.subarray(i - (i % n)).subarray(0, n);
 
 function sum(count: number, term: (k: number) => number): number {
@@ -99,6 +100,19 @@ export const ROWS = {
     shapes: ({ matmul }) => [square(matmul), square(matmul)],
     length: (n) => n * n,
     expected: (i, n, a, b) => sum(n, (k) => a[i - (i % n) + k]! * b[k * n + (i % n)]!),
+  },
+  // Each of these two multiplies its factors together again. `eigh` takes a + aᵀ.
+  eigh: {
+    shapes: factored,
+    length: (n) => n * n,
+    expected: (i, n, a) => a[i]! + a[(i % n) * n + Math.floor(i / n)]!,
+    tolerance: () => 1e-2,
+  },
+  svd: {
+    shapes: factored,
+    length: (n) => n * n,
+    expected: (i, _, a) => a[i]!,
+    tolerance: () => 1e-2,
   },
   "cumulative sum": {
     shapes: ({ side }) => [[side * side]],

@@ -3,6 +3,7 @@
 
 export { Device } from "./device.js";
 export { NDArray } from "./ndarray.js";
+export { Csr } from "./sparse.js";
 export { Complex, float, type Float } from "./scalars.js";
 export type { Canvas, DrawOptions } from "./canvas.js";
 export type { DeviceOptions } from "./open.js";

@@ -79,6 +79,7 @@ pub fn job(work: Work, inputs: &[Input], adapter: &str) -> Result<Job> {
         Work::LoggedSum => on.formula(logged_sum),
         Work::Seams => on.formula(seams),
         Work::Heat => on.formula(heat),
+        Work::Eigh | Work::Svd => return Err("Burn has no such kernel".into()),
     })
 }
 

@@ -71,6 +71,7 @@ pub fn job(work: Work, inputs: Vec<Input>) -> Result<Job> {
         Work::LoggedSum => formula(inputs, logged_sum),
         Work::Seams => formula(inputs, seams),
         Work::Heat => formula(inputs, heat),
+        Work::Eigh | Work::Svd => return Err("ndarray has no factorisations".into()),
     })
 }
 

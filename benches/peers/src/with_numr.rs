@@ -69,6 +69,8 @@ pub fn job(work: Work, inputs: &[Input], adapter: &str) -> common::Result<Job> {
         Work::LoggedSum => on.formula(logged_sum),
         Work::Seams => on.formula(seams),
         Work::Heat => on.formula(heat),
+        Work::Eigh => on.formula(eigh),
+        Work::Svd => on.formula(svd),
     }
 }
 
@@ -159,6 +161,24 @@ fn heat(gpu: &WgpuClient, [start]: &[Array; 1]) -> Result<Array> {
         let u = gpu.slice_assign(&u, &u.narrow(1, 1, 1)?, 1, 0)?;
         gpu.slice_assign(&u, &u.narrow(1, n - 2, 1)?, 1, n - 1)
     })
+}
+
+/// It takes one matrix at a time.
+fn eigh(gpu: &WgpuClient, [stack]: &[Array; 1]) -> Result<Array> {
+    use numr::algorithm::linalg::LinearAlgebraAlgorithms;
+    let rebuilt = |k| {
+        let a = stack.narrow(0, k, 1)?.contiguous()?.reshape(&stack.shape()[1..])?;
+        let parts = LinearAlgebraAlgorithms::eig_decompose_symmetric(gpu, &a)?;
+        gpu.matmul(&gpu.mul(&parts.eigenvectors, &parts.eigenvalues)?, &parts.eigenvectors.t()?)
+    };
+    let each = (0..stack.shape()[0]).map(rebuilt).collect::<Result<Vec<_>>>()?;
+    gpu.cat(&Vec::from_iter(&each), 0)
+}
+
+fn svd(gpu: &WgpuClient, [a]: &[Array; 1]) -> Result<Array> {
+    use numr::algorithm::linalg::LinearAlgebraAlgorithms;
+    let parts = LinearAlgebraAlgorithms::svd_decompose(gpu, a)?;
+    gpu.matmul(&gpu.mul(&parts.u, &parts.s)?, &parts.vt)
 }
 
 fn client_on(adapter: &str) -> common::Result<WgpuClient> {

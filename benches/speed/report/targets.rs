@@ -3,11 +3,12 @@
 use super::Report;
 use crate::race::Record;
 use crate::row::label::{
-    ALIGNED, ARGMAX, BANDWIDTH, BARE_DISPATCH, BURN, HAND, NUMR, PEAK, RAW_FRAME, RAW_TRANSFER,
-    SCIPY, SORT, TENTH, UNROLLED,
+    ALIGNED, ARGMAX, BANDWIDTH, BARE_DISPATCH, BURN, EVEN_ROWS, HAND, NUMR, OWN_MATMUL, PEAK,
+    RAW_FRAME, RAW_TRANSFER, SCIPY, SORT, TENTH, UNROLLED,
 };
 use crate::rows::{
-    CHAINS, COLD_STARTS, FIRST_SUM, INTEGER_SCAN, KEYS, MEDIAN_FILTER, PROGRAMS, SMALL_STEPS,
+    CHAINS, CHOLESKY, COLD_STARTS, FIRST_SUM, INTEGER_SCAN, KEYS, LU, MEDIAN_FILTER, PROGRAMS,
+    SMALL_STEPS,
 };
 
 pub struct Score {
@@ -43,6 +44,9 @@ pub fn judge(report: &Report) -> Vec<Target> {
         |name| scores(report.records().filter(|record| record.name == name), &[BURN], f64::recip);
     let median = report.records().filter(|record| record.name == MEDIAN_FILTER);
     let median = scores(median, &[SCIPY], |ratio| ratio);
+    let time_to_matmul = |name| {
+        scores(report.records().filter(|record| record.name == name), &[OWN_MATMUL], |ratio| ratio)
+    };
 
     use Bound::{AtLeast, AtMost};
     let targets = [
@@ -56,6 +60,13 @@ pub fn judge(report: &Report) -> Vec<Target> {
         ("time of `top_k` to `argmax`", AtMost(3.0), time_to(ARGMAX)),
         ("time of a median to a sort", AtMost(0.33), time_to(SORT)),
         ("time of a 3×3 median to SciPy", AtMost(1.0), median),
+        ("time of Cholesky to a matmul of that size", AtMost(1.5), time_to_matmul(CHOLESKY)),
+        ("time of LU to a matmul of that size", AtMost(2.5), time_to_matmul(LU)),
+        (
+            "time of a sparse product with one long row to even rows",
+            AtMost(1.5),
+            time_to(EVEN_ROWS),
+        ),
         ("time of a transfer to raw wgpu", AtMost(1.25), time_to(RAW_TRANSFER)),
         ("time of a tiny operation to a bare dispatch", AtMost(3.0), time_to(BARE_DISPATCH)),
         ("the host's time for a frame to raw wgpu", AtMost(6.0), time_to(RAW_FRAME)),

@@ -3,19 +3,24 @@
 mod algebra;
 mod custom;
 mod dtypes;
+mod elimination;
 mod filters;
 mod frames;
 mod images;
 mod large;
 mod layers;
 mod primitives;
+mod qr;
 mod selection;
 mod signal;
+mod sparse;
+mod spectral;
 mod startup;
 mod statistics;
 mod tasks;
 mod transfers;
 
+pub use elimination::{CHOLESKY, LU};
 pub use images::MEDIAN_FILTER;
 pub use startup::FIRST_SUM;
 pub use tasks::{INTEGER_SCAN, KEYS, square};
@@ -42,11 +47,15 @@ pub const SECTIONS: &[(&str, Entries)] = &[
     ("Statistics", statistics::entries),
     ("Selection", selection::entries),
     ("Matrix products", algebra::products),
+    ("Triangular factors and solutions", elimination::entries),
+    ("QR", qr::entries),
+    ("Eigenvalues and singular values", spectral::entries),
     ("Fourier transforms", algebra::transforms),
     ("Signals", signal::entries),
     ("Convolution layers and pooling", layers::entries),
     ("Filters", filters::entries),
     ("Image filters", images::entries),
+    ("Sparse matrices", sparse::entries),
     ("Custom kernels", custom::entries),
     ("The host's part of a frame", frames::entries),
     ("Large arrays", large::entries),

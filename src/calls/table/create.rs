@@ -12,6 +12,10 @@ operations! { |gpu|
     zeros(shape: Shape, dtype: DType = DType::F32) { DynArray::full(gpu, shape, 0, dtype) }
     /// An array of ones.
     ones(shape: Shape, dtype: DType = DType::F32) { DynArray::full(gpu, shape, 1, dtype) }
+    /// An array whose elements are yet to be assigned. They are zeros, which cost no more.
+    empty(shape: Shape, dtype: DType = DType::F32) { DynArray::full(gpu, shape, 0, dtype) }
+    /// `empty` in the shape of an array.
+    empty_like(x: DynArray, dtype: Option<DType> = None) { DynArray::full(gpu, x.shape(), 0, dtype.unwrap_or(x.dtype())) }
     /// Zeros in the shape of an array.
     zeros_like(x: DynArray, dtype: Option<DType> = None) { DynArray::full(gpu, x.shape(), 0, dtype.unwrap_or(x.dtype())) }
     /// Ones in the shape of an array.

@@ -6,9 +6,12 @@
 
 mod common;
 pub(super) mod create;
+#[cfg(feature = "eig")]
+pub(super) mod eig;
 pub(super) mod elements;
 pub(super) mod fourier;
 pub(super) mod index;
+pub(super) mod linalg;
 pub(super) mod ndimage;
 pub(super) mod order;
 pub(super) mod products;
@@ -17,5 +20,6 @@ pub(super) mod reduce;
 pub(super) mod scan;
 pub(super) mod shape;
 pub(super) mod signal;
+pub(super) mod sparse;
 pub(super) mod statistics;
 pub(super) mod windows;

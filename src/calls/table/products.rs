@@ -1,10 +1,10 @@
 //! Products and norms.
 
 use super::common::{Many, all, over};
-use crate::calls::convert::{Contracted, Frobenius};
+use crate::calls::convert::Contracted;
 use crate::calls::operation::operations;
 use crate::dtype::DType;
-use crate::ops::{Axes, DynArray};
+use crate::ops::{Axes, DynArray, MatrixNorm};
 
 operations! { |gpu|
     /// The matrix product over the last two axes, with the others broadcast.
@@ -27,9 +27,9 @@ operations! { |gpu|
     }
     /// The `ord`-norm over some axes; by default, the Euclidean length of all.
     vector_norm(x: DynArray, axis: Axes = all(), keepdims: bool = false, ord: f64 = 2.0) { x.vector_norm(over(axis, keepdims), ord) }
-    /// The Frobenius norm of each matrix in the last two axes.
-    matrix_norm(x: DynArray, keepdims: bool = false, ord: Frobenius = Frobenius) {
-        let (Frobenius, norm) = (ord, x.matrix_norm());
+    /// A norm of each matrix in the last two axes; by default, Frobenius's.
+    matrix_norm(x: DynArray, keepdims: bool = false, ord: MatrixNorm = MatrixNorm::Frobenius) {
+        let norm = x.matrix_norm_with(ord);
         if keepdims { norm.and_then(|norm| norm.expand_dims(-1)?.expand_dims(-1)) } else { norm }
     }
 }

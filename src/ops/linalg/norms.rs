@@ -1,9 +1,28 @@
 //! Norms, which rescale so that no power overflows or vanishes on the way.
 
 use crate::dtype::{DType, Kind};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::expr::Reducer;
 use crate::ops::{Axes, DynArray, keep};
+
+/// A norm of matrices. A number converts into an order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum MatrixNorm {
+    /// The root of the sum of the squares.
+    Frobenius,
+    /// The sum of the singular values.
+    Nuclear,
+    /// The largest sum of magnitudes in a column for 1 and in a row for ∞, and the largest singular
+    /// value for 2. The same orders with a minus give the smallest.
+    Order(f64),
+}
+
+impl From<f64> for MatrixNorm {
+    fn from(order: f64) -> MatrixNorm {
+        MatrixNorm::Order(order)
+    }
+}
 
 /// Norms. Only a result that its dtype cannot hold overflows or vanishes.
 impl DynArray {
@@ -19,6 +38,24 @@ impl DynArray {
     pub fn matrix_norm(&self) -> Result<DynArray> {
         self.matrix_shape("matrix_norm")?;
         self.norm("matrix_norm", [-2, -1].into(), 2.0)
+    }
+
+    /// Any norm of each matrix in the last two axes, as a real float.
+    pub fn matrix_norm_with(&self, norm: impl Into<MatrixNorm>) -> Result<DynArray> {
+        let op = "matrix_norm";
+        self.matrix_shape(op)?;
+        let order = match norm.into() {
+            MatrixNorm::Frobenius => return self.matrix_norm(),
+            MatrixNorm::Nuclear => return self.singular_values(op)?.sum(-1),
+            MatrixNorm::Order(order) => order,
+        };
+        let candidates = match order.abs() {
+            1.0 => self.norm(op, (-2).into(), 1.0)?,
+            2.0 => self.singular_values(op)?,
+            f64::INFINITY => self.norm(op, (-1).into(), 1.0)?,
+            _ => return Err(Error::invalid(op, format!("order {order} is not ±1, ±2 or ±∞"))),
+        };
+        candidates.norm(op, (-1).into(), f64::INFINITY.copysign(order))
     }
 
     fn norm(&self, op: &'static str, axes: Axes, order: f64) -> Result<DynArray> {

@@ -2,9 +2,11 @@
 
 from . import (
     draws,
+    linalg,
     ndimage,
     selection,
     signal,
+    sparse,
     special_functions,
     statistics,
     windows,
@@ -12,9 +14,11 @@ from . import (
 
 RULES = {
     **draws.RULES,
+    **linalg.RULES,
     **ndimage.RULES,
     **selection.RULES,
     **signal.RULES,
+    **sparse.RULES,
     **special_functions.RULES,
     **statistics.RULES,
     **windows.RULES,

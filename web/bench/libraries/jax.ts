@@ -21,6 +21,14 @@ const FORMULAS: Partial<Record<RowName, Formula<np.Array>>> = {
   "row softmax": (a) => nn.softmax(a, 1),
   "layer norm": (a, gain, bias) => nn.standardize(a, 1, { epsilon: EPSILON }).mul(gain).add(bias),
   matmul: (a, b) => np.matmul(a, b),
+  eigh(a) {
+    const [values, vectors] = np.linalg.eigh(a.ref.add(a.transpose()));
+    return np.matmul(vectors.ref.mul(values), vectors.transpose());
+  },
+  svd(a) {
+    const [u, s, vh] = np.linalg.svd(a, { fullMatrices: false });
+    return np.matmul(u.mul(s), vh);
+  },
   "cumulative sum": (a) => np.cumsum(a, 0),
 };
 

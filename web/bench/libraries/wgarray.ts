@@ -29,6 +29,14 @@ export async function open(): Promise<Library<NDArray>> {
         return a.subtract(a.mean(1, true)).multiply(scale).multiply(gain).add(bias);
       },
       matmul: (a, b) => a.matmul(b),
+      eigh(a) {
+        const [values, vectors] = a.add(a.T).eigh();
+        return vectors.multiply(values).matmul(vectors.T);
+      },
+      svd(a) {
+        const [u, s, vh] = a.svd();
+        return u.multiply(s).matmul(vh);
+      },
       "cumulative sum": (a) => a.cumulative_sum(0),
       "1,000 steps of x*0.5+t"(x) {
         for (let t = 0; t < STEPS; t++) x = x.multiply(0.5).add(t);

@@ -28,6 +28,7 @@ pub fn parameter(accepts: &Type) -> String {
         }
         Type::ContractedAxes => "number | readonly [types.Ints, types.Ints]",
         Type::Index => "types.Index",
+        Type::MatrixNorm => r#"number | "fro" | "nuc""#,
         Type::Text => "string",
         Type::DType => "DType",
         Type::Choice { name, words } => return choice(name, words),

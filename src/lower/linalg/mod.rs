@@ -1,0 +1,10 @@
+//! Factorisations and solvers: a thread for each small matrix, a workgroup for each middling one, and
+//! blocks for the rest.
+
+mod direct;
+mod qr;
+mod rule;
+mod small;
+mod spectral;
+
+pub(super) use rule::factorize;

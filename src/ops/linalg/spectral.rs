@@ -1,0 +1,145 @@
+//! Eigenvalues of Hermitian matrices, singular values, and what is made from singular values.
+
+use super::solve::System;
+use super::stack::{DIVERGED, Stack};
+use crate::error::Result;
+use crate::ops::{DynArray, DynOperand, keep};
+use crate::trace::{Factorization, Factors, Type};
+
+/// Spectra of each matrix `A` in the last two axes. A matrix with a NaN or an infinity, or one that does
+/// not converge, is an error when a result is read.
+impl DynArray {
+    /// The eigenvalues in ascending order and the eigenvectors as columns, of a symmetric or Hermitian
+    /// `A` of which only the lower triangle is read.
+    pub fn eigh(&self) -> Result<(DynArray, DynArray)> {
+        let stack = Stack::square("eigh", self)?;
+        let outputs = [stack.values(), stack.flags(), stack.factor(stack.rows, stack.rows)];
+        let [values, failed, vectors] =
+            stack.apply(Factorization::Eigh { has_vectors: true }, None, outputs)?;
+        let failed = stack.checked(&failed, DIVERGED)?;
+        Ok((stack.spoiled(&values, &failed)?, stack.spoiled(&vectors, &failed)?))
+    }
+
+    /// The eigenvalues of [`eigh`](Self::eigh) alone.
+    pub fn eigvalsh(&self) -> Result<DynArray> {
+        Stack::square("eigvalsh", self)?.spectrum(Factorization::Eigh { has_vectors: false })
+    }
+
+    /// `U`, the singular values `s` in descending order, and `Vᴴ`, with `U diag(s) Vᴴ = A`.
+    pub fn svd(&self, factors: Factors) -> Result<(DynArray, DynArray, DynArray)> {
+        Stack::new("svd", self)?.svd(factors).map(Into::into)
+    }
+
+    /// The singular values of [`svd`](Self::svd) alone.
+    pub fn svdvals(&self) -> Result<DynArray> {
+        self.singular_values("svdvals")
+    }
+
+    /// The pseudo-inverse. Singular values up to `max(m, n) ε` times the largest count as zero.
+    pub fn pinv(&self) -> Result<DynArray> {
+        self.pinv_with(Stack::new("pinv", self)?.tolerance())
+    }
+
+    /// The same, with `rtol` in place of `max(m, n) ε`: a number, or one for each matrix.
+    pub fn pinv_with<'a>(&self, rtol: impl Into<DynOperand<'a>>) -> Result<DynArray> {
+        let stack = Stack::new("pinv", self)?;
+        let [u, values, vh] = stack.svd(Factors::Reduced)?;
+        let counts = stack.significant(&values, rtol.into())?;
+        vh.adjoint()?.matmul(divided(&u.adjoint()?, &values, &counts)?)
+    }
+
+    /// The `i32` number of singular values above `max(m, n) ε` times the largest.
+    pub fn matrix_rank(&self) -> Result<DynArray> {
+        self.matrix_rank_with(Stack::new("matrix_rank", self)?.tolerance())
+    }
+
+    /// The same, with `rtol` in place of `max(m, n) ε`: a number, or one for each matrix.
+    pub fn matrix_rank_with<'a>(&self, rtol: impl Into<DynOperand<'a>>) -> Result<DynArray> {
+        let stack = Stack::new("matrix_rank", self)?;
+        stack
+            .significant(&stack.spectrum(Factorization::Svd(None))?, rtol.into())?
+            .count_nonzero(-1)
+    }
+
+    /// The shortest `X` that minimises `‖A X - B‖`, for a right side as in [`solve`](Self::solve). Then
+    /// the squared length of each column of `A X - B`, the rank, and the singular values.
+    pub fn lstsq(
+        &self,
+        right: impl AsRef<DynArray>,
+    ) -> Result<(DynArray, DynArray, DynArray, DynArray)> {
+        self.least_squares(right.as_ref(), None)
+    }
+
+    /// The same, with `rtol` as for [`pinv_with`](Self::pinv_with).
+    pub fn lstsq_with<'a>(
+        &self,
+        right: impl AsRef<DynArray>,
+        rtol: impl Into<DynOperand<'a>>,
+    ) -> Result<(DynArray, DynArray, DynArray, DynArray)> {
+        self.least_squares(right.as_ref(), Some(rtol.into()))
+    }
+
+    fn least_squares(
+        &self,
+        right: &DynArray,
+        rtol: Option<DynOperand<'_>>,
+    ) -> Result<(DynArray, DynArray, DynArray, DynArray)> {
+        let system = System::new("lstsq", self, right)?;
+        let System { stack, right, .. } = &system;
+        let [u, values, vh] = stack.svd(Factors::Reduced)?;
+        let counts = stack.significant(&values, rtol.unwrap_or(stack.tolerance().into()))?;
+        let x = vh.adjoint()?.matmul(divided(&u.adjoint()?.matmul(right)?, &values, &counts)?)?;
+        let squares = stack.matrices.matmul(&x)?.subtract(right)?.abs()?.square()?.sum(-2)?;
+        Ok((
+            system.shaped(stack.finish(&x))?,
+            stack.finish(&squares),
+            counts.count_nonzero(-1)?,
+            values,
+        ))
+    }
+
+    pub(super) fn singular_values(&self, op: &'static str) -> Result<DynArray> {
+        Stack::new(op, self)?.spectrum(Factorization::Svd(None))
+    }
+}
+
+impl Stack {
+    /// The type of the eigenvalues or the singular values.
+    fn values(&self) -> Type {
+        self.each(self.matrices.dtype().real(), &[self.rows.min(self.columns)])
+    }
+
+    /// The values of a factorisation that has no vectors.
+    fn spectrum(&self, how: Factorization) -> Result<DynArray> {
+        let [values, failed] = self.apply(how, None, [self.values(), self.flags()])?;
+        self.spoiled(&values, &self.checked(&failed, DIVERGED)?)
+    }
+
+    fn svd(&self, factors: Factors) -> Result<[DynArray; 3]> {
+        let Stack { rows, columns, .. } = *self;
+        let left = self.factor(rows, factors.vectors(rows, columns));
+        let right = self.factor(factors.vectors(columns, rows), columns);
+        let outputs = [self.values(), self.flags(), left, right];
+        let [values, failed, u, vh] =
+            self.apply(Factorization::Svd(Some(factors)), None, outputs)?;
+        let failed = self.checked(&failed, DIVERGED)?;
+        let spoiled = |output| self.spoiled(output, &failed);
+        Ok([spoiled(&u)?, spoiled(&values)?, spoiled(&vh)?])
+    }
+
+    /// The share of the largest singular value that rounding alone can give another.
+    fn tolerance(&self) -> f64 {
+        self.rows.max(self.columns) as f64 * self.dtype.finfo().expect("a float").eps
+    }
+
+    /// Whether each singular value is above `rtol` times the largest of its matrix.
+    fn significant(&self, values: &DynArray, rtol: DynOperand<'_>) -> Result<DynArray> {
+        let rtol = values.operand(self.op, rtol)?.with_trailing_axes(1);
+        values.greater(values.vector_norm(keep(-1), f64::INFINITY)?.multiply(rtol)?)
+    }
+}
+
+/// Each row divided by its singular value if that `counts`, and otherwise zero.
+fn divided(rows: &DynArray, values: &DynArray, counts: &DynArray) -> Result<DynArray> {
+    rows.divide(counts.select(values, f64::INFINITY)?.with_trailing_axes(1))
+}

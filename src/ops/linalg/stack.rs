@@ -1,0 +1,136 @@
+//! What the factorisations and solvers share: an array in, and a stack of matrices out, which applies
+//! the primitive and reports the matrices that fail.
+
+use crate::dtype::{DType, Kind};
+use crate::error::{Error, Result};
+use crate::layout::{Layout, Shape};
+use crate::ops::{DynArray, numberable};
+use crate::trace::{Factorization, Primitive, Type};
+
+pub(super) const DIVERGED: &str = "has a NaN or an infinity, or did not converge";
+
+/// Matrices in a dtype that the kernels compute in.
+pub(super) struct Stack {
+    pub op: &'static str,
+    pub matrices: DynArray,
+    pub rows: usize,
+    pub columns: usize,
+    /// The dtype of the results.
+    pub dtype: DType,
+}
+
+impl Stack {
+    pub fn new(op: &'static str, x: &DynArray) -> Result<Stack> {
+        let ([rows, columns], dtype) = (x.matrix_shape(op)?, x.dtype().at_least(Kind::Float));
+        Ok(Stack { op, matrices: x.cast(dtype.widened()), rows, columns, dtype })
+    }
+
+    pub fn square(op: &'static str, x: &DynArray) -> Result<Stack> {
+        x.side(op).and_then(|_| Stack::new(op, x))
+    }
+
+    /// The axes before those of a matrix.
+    pub fn axes(&self) -> &[usize] {
+        &self.matrices.shape()[..self.matrices.ndim() - 2]
+    }
+
+    /// The type of an array of `shape` for each matrix.
+    pub fn each(&self, dtype: DType, shape: &[usize]) -> Type {
+        Type::new(dtype, &[self.axes(), shape].concat())
+    }
+
+    /// The type of a factor of each matrix.
+    pub fn factor(&self, rows: usize, columns: usize) -> Type {
+        self.each(self.matrices.dtype(), &[rows, columns])
+    }
+
+    /// The type of the flags that say which matrices have failed.
+    pub fn flags(&self) -> Type {
+        self.each(DType::Bool, &[])
+    }
+
+    /// The outputs of a factorisation. With an empty input, factors are identities and all else is zero.
+    pub fn apply<const N: usize>(
+        &self,
+        how: Factorization,
+        right: Option<&DynArray>,
+        outputs: [Type; N],
+    ) -> Result<[DynArray; N]> {
+        let outputs = self.outputs(how, right, &outputs)?;
+        Ok(outputs.try_into().expect("an array for each type"))
+    }
+
+    fn outputs(
+        &self,
+        how: Factorization,
+        right: Option<&DynArray>,
+        outputs: &[Type],
+    ) -> Result<Vec<DynArray>> {
+        let (device, inputs) =
+            (self.matrices.device(), Vec::from_iter([&self.matrices].into_iter().chain(right)));
+        if inputs.iter().all(|input| input.size() > 0) {
+            return DynArray::several_within_limits(outputs, Primitive::Factorize(how), &inputs);
+        }
+        let trivial = |Type { dtype, shape }: &Type| match shape[self.axes().len()..] {
+            [rows, columns] => {
+                DynArray::eye(device, rows, columns, 0, *dtype)?.broadcast_to(&shape[..])
+            }
+            _ => DynArray::full(device, &shape[..], 0, *dtype),
+        };
+        outputs.iter().map(trivial).collect()
+    }
+
+    /// An output in the precision of the results.
+    pub fn finish(&self, output: &DynArray) -> DynArray {
+        let is_complex = output.dtype().kind() == Kind::Complex;
+        output.cast(if is_complex { self.dtype } else { self.dtype.real() })
+    }
+
+    /// A finished output, with NaN for each matrix that has failed.
+    pub fn spoiled(&self, output: &DynArray, failed: &DynArray) -> Result<DynArray> {
+        let failed = failed.with_trailing_axes(output.ndim() - failed.ndim());
+        Ok(self.finish(&failed.select(f64::NAN, output)?))
+    }
+
+    /// The same flags, on the condition that none is set. Otherwise a read of anything made from them
+    /// names the first matrix that has this `fault`.
+    pub fn checked(&self, failed: &DynArray, fault: &'static str) -> Result<DynArray> {
+        let (op, axes) = (self.op, Shape::from_slice(self.axes()));
+        numberable(op, failed.size())?;
+        // The largest number is reported, which should be that of the first matrix.
+        let numbers = DynArray::iota(failed.device(), Layout::dense(&axes)).bitwise_invert()?;
+        let describe = move |number: u32| failure(op, &axes, !number as usize, fault);
+        failed.select(numbers, 0)?.below(1, describe).not_equal(0)
+    }
+}
+
+/// The error of the matrix at a row-major `position` in a stack with these `axes`.
+pub(super) fn failure(
+    op: &'static str,
+    axes: &[usize],
+    position: usize,
+    fault: &'static str,
+) -> Error {
+    let along = Layout::dense(axes).axes.into_iter();
+    let index = along.map(|axis| position / axis.stride.max(1) as usize % axis.size).collect();
+    Error::Matrix { op, index, fault }
+}
+
+impl DynArray {
+    /// The length of the last two axes, which must be the same.
+    pub(super) fn side(&self, op: &'static str) -> Result<usize> {
+        match self.matrix_shape(op)? {
+            [rows, columns] if rows == columns => Ok(rows),
+            _ => Err(Error::invalid(
+                op,
+                format!("the matrices of shape {:?} are not square", self.shape()),
+            )),
+        }
+    }
+
+    /// The conjugate transpose of each matrix.
+    pub(super) fn adjoint(&self) -> Result<DynArray> {
+        let is_complex = self.dtype().kind() == Kind::Complex;
+        if is_complex { self.matrix_transpose()?.conj() } else { self.matrix_transpose() }
+    }
+}

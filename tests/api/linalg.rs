@@ -1,0 +1,99 @@
+//! Factorisations and solvers through the typed API. The NumPy suite judges their accuracy.
+
+use wgarray::prelude::*;
+use wgarray::{DTypeKind, Error, MatrixNorm, Result, broadcast_shapes};
+
+use crate::{assert_close, device};
+
+#[test]
+fn factors_multiply_back_to_their_matrix() -> Result<()> {
+    let gpu = device();
+    let x = gpu.rng(1).normal::<f32>([2, 6, 6]).eval()?;
+    let a = (x.matmul(x.matrix_transpose()) + gpu.eye::<f32>(6)).eval()?;
+    let (lower, (p, l, u), (q, r)) = (a.cholesky(), a.lu(), a.qr(Factors::Reduced));
+    let ((values, vectors), (left, singular, right)) = (a.eigh(), a.svd(Factors::Complete));
+    for product in [
+        lower.matmul(lower.matrix_transpose()),
+        p.matmul(l).matmul(u),
+        q.matmul(r),
+        (&vectors * values.expand_dims(-2)).matmul(vectors.matrix_transpose()),
+        (left * singular.expand_dims(-2)).matmul(right),
+        a.matmul(a.solve(&a)),
+        lower.matmul(lower.solve_triangular(&a, Triangle::Lower)),
+        a.matrix_power(2).matmul(a.pinv()),
+    ] {
+        let error = (product - &a).matrix_norm() / a.matrix_norm_with(MatrixNorm::Nuclear);
+        assert!(error.max(..).item()? < 1e-5);
+    }
+    assert_eq!(a.matrix_rank().to_vec()?, [6, 6]);
+    Ok(())
+}
+
+#[test]
+fn a_singular_matrix_is_named_and_spoils_only_its_results() -> Result<()> {
+    let gpu = device();
+    let mut a = gpu.eye::<f32>(2).broadcast_to([2, 3, 2, 2]) * 2.0;
+    a.assign(s![1, 2, 0], 0.0);
+    let error = a.inv().sum(..).item().unwrap_err();
+    assert!(matches!(&error, Error::Matrix { index, .. } if index == &[1, 2]), "{error}");
+    assert_eq!(error.to_string(), "inv: the matrix at [1, 2] of the stack is singular");
+
+    let (inverse, succeeded) = a.inv_with_status();
+    assert_eq!(succeeded.to_vec()?, [true, true, true, true, true, false]);
+    assert_eq!(inverse.nansum(..).item()?, 5.0);
+    Ok(())
+}
+
+#[test]
+fn solvers_run_in_a_prepared_function() -> Result<()> {
+    let gpu = device();
+    for n in [3, 70] {
+        let (a, b) = (gpu.eye::<f32>(n), gpu.ones::<f32>(n));
+        let solve = gpu.prepare((&a, &b), |(a, b)| (a.solve(&b), a.lstsq(&b).0, a.eigvalsh()))?;
+        for scale in [2.0, 0.0, 4.0] {
+            let (x, fitted, values) = solve.run((&a * scale, &b))?;
+            assert_close(&values.to_vec()?, &vec![scale.into(); n], 1e-5);
+            if scale == 0.0 {
+                assert!(matches!(x.to_vec(), Err(Error::Matrix { .. })));
+                continue;
+            }
+            for solution in [x, fitted] {
+                assert_close(&solution.to_vec()?, &vec![1.0 / f64::from(scale); n], 1e-5);
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+#[cfg(feature = "eig")]
+fn general_matrices_have_complex_eigenpairs() -> Result<()> {
+    let gpu = device();
+    let turn = gpu.eye::<f32>(5).roll(1, 0);
+    let a =
+        stack(&[turn, gpu.rng(2).normal([5, 5]), gpu.zeros([5, 5]), gpu.ones([5, 5]).triu(0)], 0);
+    let (values, vectors) = a.eig().wait()?;
+    let residual = a.cast::<Complex<f32>>().matmul(&vectors) - &vectors * values.expand_dims(-2);
+    assert!(residual.abs().max(..).item()? < 1e-5);
+    assert_close(&vectors.vector_norm(-2, 2.0).to_vec()?, &[1.0; 20], 1e-6);
+    assert_close(&a.eigvals().wait()?.slice(s![0]).abs().to_vec()?, &[1.0; 5], 1e-6);
+    assert_eq!(gpu.zeros::<f32>([2, 0, 0]).eig().wait()?.1.shape(), [2, 0, 0]);
+
+    let error = (&a / a.sum([1, 2]).reshape([4, 1, 1])).eigvals().wait().unwrap_err();
+    assert!(matches!(&error, Error::Matrix { index, .. } if index == &[2]), "{error}");
+    Ok(())
+}
+
+#[test]
+fn the_standard_has_its_small_functions() -> Result<()> {
+    let gpu = device();
+    assert_eq!(gpu.empty::<u8>([2, 3]).empty_like().shape(), [2, 3]);
+    assert_eq!(broadcast_shapes(&[&[2, 1], &[3], &[]])?, [2, 3]);
+    assert!(broadcast_shapes(&[&[2], &[3]]).is_err());
+    let count = |kind| DType::ALL.iter().filter(|dtype| dtype.isdtype(kind)).count();
+    use DTypeKind::*;
+    let kinds =
+        [Bool, SignedInteger, UnsignedInteger, Integral, RealFloating, ComplexFloating, Numeric];
+    assert_eq!(kinds.map(count), [1, 4, 4, 8, 3, 2, 13]);
+    Ok(())
+}
