@@ -27,6 +27,8 @@ pub(crate) struct Routine {
     pub cost: u32,
     /// Whether the source is the library's own.
     pub is_built_in: bool,
+    /// Whether one call holds so many values that a thread should not take a pack of four.
+    pub is_wide: bool,
 }
 
 impl Routine {

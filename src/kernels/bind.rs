@@ -1,6 +1,7 @@
 //! Decides which bytes of which buffer each binding of a kernel has, and classifies each access.
 
 use super::stage::{Laned, Operand};
+use super::vectors::class_among;
 use crate::error::{Result, within_limit};
 
 use crate::layout::{Axis, Layout};
@@ -37,7 +38,7 @@ impl<'a> Binder<'a> {
 
     pub fn hook(&mut self, Laned(stage, lane_axis): Laned<'_>) -> Hook {
         let mut bind = |operands: &[Operand], usage: &dyn Fn(usize) -> Usage| {
-            operands.iter().enumerate().map(|(n, x)| self.access(x, usage(n))).collect()
+            (0..operands.len()).map(|n| self.access(operands, n, usage(n))).collect()
         };
         let strided = |writes| Usage { lane_axis, writes, is_table: false };
         let table = |n| Usage { lane_axis: None, writes: stage.scatters(n), is_table: true };
@@ -114,9 +115,11 @@ impl<'a> Binder<'a> {
 
     fn access(
         &mut self,
-        operand: &Operand,
+        operands: &[Operand],
+        n: usize,
         Usage { lane_axis, writes, is_table }: Usage,
     ) -> Access {
+        let operand = &operands[n];
         let element_bytes = operand.element_bytes;
         let Some(needed) = self.needed(operand) else {
             let is_aligned = |axis| read_class(&operand.layout, axis) == Class::Aligned;
@@ -127,13 +130,15 @@ impl<'a> Binder<'a> {
         };
         let elements = self.sizes[needed.slot] / element_bytes as u64;
         let class = match lane_axis {
-            None => Class::Splat,
+            None if is_table => Class::Splat,
+            None => class_among(operands, n, writes),
             Some(axis) if writes => write_class(&operand.layout, axis, elements),
             Some(axis) => read_class(&operand.layout, axis),
         };
 
         let n = self.bind(needed, element_bytes, !is_table);
         let widest = match class {
+            Class::Member { .. } => BindingWidth::Vector,
             // A write to part of a binding's element may rewrite the rest of that element, and so race.
             _ if writes && class != Class::Aligned => BindingWidth::of(element_bytes),
             Class::Aligned => pack_width(element_bytes),
@@ -174,10 +179,10 @@ impl<'a> Binder<'a> {
                 Class::Shifted | Class::Reversed { .. } if !by_pack || is_too_wide(bytes) => {
                     Class::Strided
                 }
+                Class::Member { .. } if !by_pack => Class::Splat,
                 class => class,
             };
-            has_packs[n] |=
-                matches!(access.class, Class::Aligned | Class::Shifted | Class::Reversed { .. });
+            has_packs[n] |= !matches!(access.class, Class::Splat | Class::Strided);
         }
         for (n, binding) in self.bindings.iter_mut().enumerate().filter(|(n, _)| !has_packs[*n]) {
             binding.width = binding.width.min(BindingWidth::of(self.firsts[n].0.max(4)));

@@ -10,7 +10,7 @@ use super::launch::{Launch, With, stops};
 use super::stage::{Laned, Operand, Stage};
 use super::transpose::worthwhile_axis;
 use crate::error::Result;
-use crate::expr::Value;
+use crate::expr::{Step, Value};
 use crate::layout::{CopyKind, classify, collapse, sort_axes};
 use crate::program::{Class, Slot, Template};
 
@@ -82,7 +82,9 @@ impl Builder<'_> {
     fn strided(&mut self, mut load: Stage) -> Result<()> {
         let store = Stage::writing(load.expr.result_dtypes(), std::mem::take(&mut load.writes));
         let extents = store.writes[0].layout.shape();
-        let lane_axis = Some(extents.len() - 1);
+        let is_wide =
+            |step: &Step| matches!(&step.value, Value::Call(call) if call.routine.is_wide);
+        let lane_axis = (!load.expr.steps.iter().any(is_wide)).then_some(extents.len() - 1);
         let packs = stops(&extents, 0..extents.len(), lane_axis);
         let shape = self.device.profile().map;
         let (threads, loads) = (shape.threads, shape.loads_for(packs));

@@ -23,6 +23,7 @@ mod stage;
 #[cfg(test)]
 mod tests;
 mod transpose;
+mod vectors;
 mod work;
 
 pub(crate) use algorithm::{Algorithm, Job, Pattern, Traits};

@@ -142,6 +142,13 @@ impl Layout {
         in_order && self.offset == 0 && stride as u64 == count
     }
 
+    /// Whether this is `other` moved by a few elements, and by less than any step, as one entry of
+    /// small matrices is to another.
+    pub fn is_beside(&self, other: &Layout) -> bool {
+        let step = self.fastest_axis().map_or(0, |axis| self.axes[axis].stride.unsigned_abs());
+        self.axes == other.axes && self.offset.abs_diff(other.offset) < step.min(64)
+    }
+
     /// The axis with the shortest step, among those that move at all.
     pub fn fastest_axis(&self) -> Option<usize> {
         let moving = (0..self.rank()).rev().filter(|&axis| self.axes[axis].stride != 0);

@@ -7,6 +7,7 @@ mod constants;
 mod contract;
 mod convolve;
 mod duplicates;
+mod entries;
 mod filter;
 mod fold;
 mod fourier;

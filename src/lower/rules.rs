@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::entries::Entrywise;
 use super::patch::{Patch, patches};
 use super::{
     contract, convolve, duplicates, fold, fourier, gather, linalg, pad, scatter, select, sort,
@@ -19,11 +20,13 @@ use crate::trace::{Equation, Primitive, Trace, Type, Value, ValueId, View, Views
 /// The graph that computes the values of a trace. It fails only where the work passes a limit.
 pub(crate) fn lower(trace: &Trace, device: &Capabilities) -> Result<Graph> {
     let builder = Builder::new(device, trace.values.len());
+    let originals = duplicates::originals(trace, device.profile());
     let mut lowering = Lowering {
         trace,
         builder: &builder,
         vertices: Vec::with_capacity(trace.values.len()),
-        originals: duplicates::originals(trace, device.profile()),
+        entrywise: Entrywise::new(trace, &originals),
+        originals,
         is_reduced: unroll::reduced_values(trace),
         patches: patches(trace, device),
         checks: 0,
@@ -63,6 +66,7 @@ struct Lowering<'a> {
     vertices: Vec<VertexId>,
     /// The value that is read in place of each value.
     originals: Vec<ValueId>,
+    entrywise: Entrywise,
     /// For each value, whether a reduction reads it.
     is_reduced: Vec<bool>,
     /// The values that several small writes lead to.
@@ -87,6 +91,9 @@ impl Lowering<'_> {
             return Ok(());
         }
         let inputs = self.views(inputs);
+        let (builder, first) = (self.builder, self.builder.next());
+        let by_entries =
+            self.entrywise.apply(builder, primitive, &inputs, &self.trace.values[value]);
         // Most equations are one step of a kernel already, and need no tensors.
         let step = match primitive {
             Primitive::View => Some(Kind::View),
@@ -95,13 +102,12 @@ impl Lowering<'_> {
             Primitive::Check => Some(Kind::Check(self.checks)),
             _ => None,
         };
-        if let Some(kind) = step {
+        if let (Some(kind), None) = (step, &by_entries) {
             self.push(kind, inputs);
             self.checks += usize::from(*primitive == Primitive::Check);
             return Ok(());
         }
 
-        let (builder, first) = (self.builder, self.builder.next());
         let inputs: SmallVec<[_; 3]> =
             inputs.into_iter().map(|view| builder.tensor(view)).collect();
         let outputs = &self.trace.values[outputs.clone()];
@@ -109,10 +115,12 @@ impl Lowering<'_> {
         // What an earlier evaluation has unrolled is unrolled again, and so gives the same bits.
         let is_inner = was_inlined || self.is_reduced[value..][..outputs.len()].contains(&true);
         let tensor = |view: &_| builder.tensor(self.views(std::slice::from_ref(view)).remove(0));
-        let results = match self.patches.get(&value) {
-            Some(patch) => smallvec![patch.lower(tensor)],
-            None => apply(builder, primitive, &inputs, outputs, is_inner)?,
+        let mut results = match (by_entries, self.patches.get(&value)) {
+            (Some(result), _) => smallvec![result],
+            (_, Some(patch)) => smallvec![patch.lower(tensor)],
+            _ => apply(builder, primitive, &inputs, outputs, is_inner)?,
         };
+        self.entrywise.keep_together(&mut results, value);
         let mut expense = Expense::Slight;
         for vertex in builder.since(first).iter_mut() {
             vertex.usage.was_inlined = was_inlined;

@@ -141,6 +141,9 @@ pub(crate) enum Class {
     Splat,
     /// The elements are any stride apart, and each moves by itself.
     Strided,
+    /// In a hook without lanes: the element has this place in a vector that it shares with other reads,
+    /// or other writes, of which `first` is the earliest.
+    Member { first: usize, place: usize },
 }
 
 /// Names one hook of a key: the nth load hook, or the store hook.

@@ -175,7 +175,8 @@ impl Scheduler<'_> {
         }
         let reader = &mut self.groups[group];
         let term = reader.push(Term::Load(input, layout.clone()));
-        reader.bind(input, is_large);
+        let is_beside = |u: &Use| u.group == group && u.layout.is_beside(layout);
+        reader.bind(input, is_large && !demand.uses.iter().any(is_beside));
         demand.level = demand.level.max(reader.level + 1);
         demand.uses.push(Use { group, term, layout: layout.clone(), side });
         term
@@ -222,8 +223,11 @@ impl Scheduler<'_> {
     }
 
     fn write(&mut self, group: usize, output: Output) {
-        let is_large = self.is_large(output.vertex);
-        self.groups[group].write(output, is_large);
+        let is_beside =
+            |x: &Output| x.vertex == output.vertex && x.layout.is_beside(&output.layout);
+        let is_apart =
+            self.is_large(output.vertex) && !self.groups[group].outputs.iter().any(is_beside);
+        self.groups[group].write(output, is_apart);
     }
 
     fn require_buffer(&mut self, v: VertexId, reader_level: u32, cut: Cut) {

@@ -16,6 +16,8 @@ pub(crate) enum Factorization {
     Lu,
     /// `X` with `A X = B`, and `failed` where a pivot is zero.
     Solve,
+    /// As `Solve`, with no second input and the identity for `B`.
+    Inverse,
     /// `X` with `T X = B`, for this triangle `T` of `A`.
     SolveTriangular(Triangle),
     /// The determinant.
@@ -37,6 +39,7 @@ impl Factorization {
             Factorization::Cholesky => "cholesky",
             Factorization::Lu => "lu",
             Factorization::Solve => "solve",
+            Factorization::Inverse => "inv",
             Factorization::SolveTriangular(_) => "solve_triangular",
             Factorization::Det => "det",
             Factorization::LogDet => "slogdet",

@@ -49,6 +49,7 @@ static BASE: Layer = layer!(
     "linalg",
     "householder",
     "jacobi",
+    "minor",
     "float/exact",
     "float/frexp",
     "float/rounding",

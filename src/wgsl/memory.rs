@@ -127,6 +127,14 @@ pub(super) fn read(out: &mut String, key: &Key, side: Side, n: usize) {
             emit!(out, "    let {name}_one = {};", element(key, access, &at));
             format!("{pack}({})", list((0..4).map(|_| format!("{name}_one"))))
         }
+        Class::Member { first, place } => {
+            let (vector, words) = (operand_name(side, first) + "_vector", access.element_bytes / 4);
+            if first == n {
+                emit!(out, "    let {vector} = {};", binding_element(access, &at, 0));
+            }
+            let one = format!("{vector}.{}", &"xyzw"[place * words..][..words]);
+            format!("{pack}({})", list(vec![one; 4]))
+        }
         Class::Strided if access.binding.is_none() => at,
         Class::Strided => {
             format!("{pack}({})", list((0..4).map(|k| element(key, access, &format!("{at}[{k}]")))))
@@ -160,6 +168,20 @@ pub(super) fn write(out: &mut String, key: &Key, n: usize, lanes: &[String]) {
             emit!(out, "    {} = vec4u({name}[2], {name}[3]);", target(1));
         }
         (Class::Aligned, bytes) => emit!(out, "    {} = pack_{}({name});", target(0), 8 * bytes),
+        // The last of a vector's members stores them all.
+        (Class::Member { first, .. }, _) => {
+            let member = |(write, k): (&Access, usize)| match write.class {
+                Class::Member { first: own, place } if own == first => Some((place, k)),
+                _ => None,
+            };
+            let numbered = key.store.writes.iter().zip(key.store.reads.len()..);
+            let mut members = Vec::from_iter(numbered.filter_map(member));
+            if members.iter().all(|&(_, k)| k <= n) {
+                members.sort_unstable();
+                let names = members.iter().map(|&(_, k)| operand_name(Side::Store, k));
+                emit!(out, "    {} = vec4u({});", target(0), list(names));
+            }
+        }
         (Class::Splat, _) => {
             let bits = if lanes.len() == 1 { name } else { format!("{name}[0]") };
             emit!(out, "    {}", store_element(key, access, &at, &bits));
@@ -216,7 +238,7 @@ fn declare_position(out: &mut String, key: &Key, side: Side, n: usize, access: A
             _ if hook.lane_axis != Some(axis) => format!(" + at[{axis}] * {}", stride(axis)),
             Class::Aligned | Class::Shifted => format!(" + at[{axis}]"),
             Class::Reversed { .. } => format!(" - at[{axis}]"),
-            Class::Splat => continue,
+            Class::Splat | Class::Member { .. } => continue,
             Class::Strided => {
                 // A lane past the end of the axis repeats the last one, to stay in the buffer.
                 let in_buffer = access.binding.is_some();

@@ -13,6 +13,7 @@ mod primitives;
 mod qr;
 mod selection;
 mod signal;
+mod small;
 mod sparse;
 mod spectral;
 mod startup;
@@ -56,6 +57,7 @@ pub const SECTIONS: &[(&str, Entries)] = &[
     ("Filters", filters::entries),
     ("Image filters", images::entries),
     ("Sparse matrices", sparse::entries),
+    ("Small matrices", small::entries),
     ("Custom kernels", custom::entries),
     ("The host's part of a frame", frames::entries),
     ("Large arrays", large::entries),

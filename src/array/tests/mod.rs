@@ -16,6 +16,7 @@ mod rows;
 mod scan;
 mod scatter;
 mod select;
+mod small;
 mod sort;
 mod spectral;
 mod trace;

@@ -84,6 +84,7 @@ pub(super) struct System {
     /// Matrices, with the stack axes of the solution.
     pub right: DynArray,
     is_vector: bool,
+    is_inverse: bool,
 }
 
 impl System {
@@ -106,7 +107,7 @@ impl System {
         let axes = broadcast_shapes(op, [&own[..a.ndim() - 2], axes])?;
         let a = a.reshaped(&[&vec![1; axes.len() + 2 - a.ndim()], own].concat());
         let right = right.cast(dtype.widened()).broadcast_to(&[&axes[..], sides].concat()[..])?;
-        Ok(System { stack: Stack::new(op, &a.cast(dtype))?, right, is_vector })
+        Ok(System { stack: Stack::new(op, &a.cast(dtype))?, right, is_vector, is_inverse: false })
     }
 
     fn square(op: &'static str, a: &DynArray, b: &DynArray) -> Result<System> {
@@ -114,7 +115,7 @@ impl System {
     }
 
     fn inverting(op: &'static str, a: &DynArray) -> Result<System> {
-        System::new(op, a, &a.identities(op)?)
+        Ok(System { is_inverse: true, ..System::new(op, a, &a.identities(op)?)? })
     }
 
     /// A solution, without its last axis if the right side was a vector.
@@ -135,6 +136,9 @@ impl System {
 
     fn eliminated(&self) -> Result<[DynArray; 2]> {
         let outputs = [Type::new(self.right.dtype(), self.right.shape()), self.stack.flags()];
-        self.stack.apply(Factorization::Solve, Some(&self.right), outputs)
+        match self.is_inverse {
+            true => self.stack.apply(Factorization::Inverse, None, outputs),
+            false => self.stack.apply(Factorization::Solve, Some(&self.right), outputs),
+        }
     }
 }

@@ -1,0 +1,129 @@
+// Gaussian elimination, substitution and Cholesky's method.
+
+struct Echelon {
+    // Row k is the row of U times the first k scales. Below a pivot stand the entries that it removed.
+    matrix: Matrix,
+    origins: array<i32, ROWS>,
+    // Each pivot is its scale times 2^level.
+    scales: array<T, STEPS>,
+    levels: array<i32, STEPS>,
+    is_odd: bool,
+    failed: bool,
+}
+
+// Partial pivoting. A row is multiplied by the pivot's significand where the usual method divides by
+// the pivot. So small whole numbers stay exact, and a singular matrix of them gets a pivot of zero.
+fn eliminated(given: Matrix) -> Echelon {
+    var a = given;
+    var out = Echelon();
+    for (var i = 0u; i < ROWS; i++) { out.origins[i] = i32(i); }
+    for (var k = 0u; k < STEPS; k++) {
+        var best = k;
+        var largest = sum_of_parts_T(a[k][k]);
+        for (var i = k + 1u; i < ROWS; i++) {
+            let size = sum_of_parts_T(a[i][k]);
+            best = select(best, i, precedes_F(largest, size));
+            largest = larger_F(largest, size);
+        }
+        for (var i = k + 1u; i < ROWS; i++) {
+            for (var j = 0u; j < WIDTH; j++) {
+                let two = exchanged(best == i, a[k][j], a[i][j]);
+                a[k][j] = two.first;
+                a[i][j] = two.second;
+            }
+            let origin = out.origins[k];
+            out.origins[k] = select(origin, out.origins[i], best == i);
+            out.origins[i] = select(out.origins[i], origin, best == i);
+        }
+        out.is_odd = out.is_odd != (best != k);
+        out.failed |= iszero_F(largest);
+
+        let level = min(level_F(largest) + 1, BIAS_F - 1);
+        let scale = where_T(iszero_F(largest), one_T(), at_level_T(a[k][k], level));
+        out.levels[k] = level;
+        out.scales[k] = scale;
+        for (var i = k + 1u; i < ROWS; i++) {
+            let below = at_level_T(a[i][k], level);
+            for (var j = k + 1u; j < WIDTH; j++) { a[i][j] = minor_T(scale, a[k][j], below, a[i][j]); }
+        }
+    }
+    out.matrix = a;
+    return out;
+}
+
+fn lu(given: Matrix) -> Echelon {
+    var out = eliminated(given);
+    var scale = one_T();
+    for (var k = 0u; k < STEPS; k++) {
+        let pivot = where_T(bool_from_T(out.matrix[k][k]), out.matrix[k][k], one_T());
+        for (var i = k + 1u; i < ROWS; i++) { out.matrix[i][k] = divide_T(out.matrix[i][k], pivot); }
+        for (var j = k; j < COLUMNS; j++) { out.matrix[k][j] = divide_T(out.matrix[k][j], scale); }
+        scale = multiply_T(scale, out.scales[k]);
+    }
+    return out;
+}
+
+// significand · 2^exponent, which cannot overflow.
+struct Determinant { significand: T, exponent: i32 }
+
+// The product of the pivots over the scales of their rows, in which all but the last pivot cancel.
+fn det(given: Matrix) -> Determinant {
+    var echelon = eliminated(given);
+    let last = echelon.matrix[ROWS - 1u][ROWS - 1u];
+    var exponent = logb_T(last);
+    for (var k = 1u; k < ROWS; k++) { exponent += echelon.levels[k - 1u]; }
+    var scale = one_T();
+    var divisor = where_T(echelon.is_odd, negative_T(one_T()), one_T());
+    for (var k = 2u; k < ROWS; k++) {
+        scale = multiply_T(scale, echelon.scales[k - 2u]);
+        divisor = multiply_T(divisor, scale);
+    }
+    let quotient = divide_T(significand_T(last), divisor);
+    return Determinant(where_T(echelon.failed & !isnan_T(last), T(), quotient), exponent);
+}
+
+struct Solution { x: array<array<T, WIDTH - COLUMNS>, ROWS>, failed: bool }
+
+// Substitutes from the last row of an upper triangle.
+fn solve_triangular(given: Matrix) -> Solution {
+    var a = given;
+    var out = Solution();
+    for (var done = 0u; done < ROWS; done++) {
+        let i = ROWS - 1u - done;
+        for (var j = 0u; j < WIDTH - COLUMNS; j++) {
+            var rest = a[i][COLUMNS + j];
+            for (var k = ROWS - done; k < ROWS; k++) { rest = deduct_T(rest, a[i][k], out.x[k][j]); }
+            if UNIT == 0u { rest = divide_T(rest, a[i][i]); }
+            out.x[i][j] = rest;
+        }
+    }
+    return out;
+}
+
+fn solve(given: Matrix) -> Solution {
+    let echelon = eliminated(given);
+    return Solution(solve_triangular(echelon.matrix).x, echelon.failed);
+}
+
+fn inv(given: Matrix) -> Solution {
+    var a = given;
+    for (var i = 0u; i < ROWS; i++) { a[i][COLUMNS + i] = one_T(); }
+    return solve(a);
+}
+
+struct Root { lower: Matrix, failed: bool }
+
+fn cholesky(given: Matrix) -> Root {
+    var a = given;
+    var failed = false;
+    for (var j = 0u; j < ROWS; j++) {
+        for (var i = j; i < ROWS; i++) {
+            for (var k = 0u; k < j; k++) { a[i][j] = deduct_T(a[i][j], a[i][k], conj_T(a[j][k])); }
+        }
+        failed |= !less_F(F(), real_T(a[j][j]));
+        let root = sqrt_F(real_T(a[j][j]));
+        a[j][j] = from_real_T(root);
+        for (var i = j + 1u; i < ROWS; i++) { a[i][j] = over_real_T(a[i][j], root); }
+    }
+    return Root(a, failed);
+}
