@@ -64,7 +64,7 @@ impl Evaluator {
             if roots.is_empty() {
                 return Ok(None);
             }
-            let mut snapshot = Snapshot::behind(&roots);
+            let mut snapshot = Snapshot::to_evaluate(&roots);
             let numbers = snapshot.trace.take_numbers();
             // Another thread may have changed the graph during the compile.
             let (plan, compiled) = match ready.take() {

@@ -49,7 +49,7 @@ impl Evaluator {
     /// What evaluating a node would run now.
     pub fn explain(&self, node: &Arc<Node>) -> Explanation {
         let mut lock = self.lock_graph();
-        let mut snapshot = Snapshot::behind(&unevaluated([node]));
+        let mut snapshot = Snapshot::to_evaluate(&unevaluated([node]));
         snapshot.trace.take_numbers();
         let plan =
             snapshot.complete_trace().and_then(|trace| lock.plan(trace, self.gpu.capabilities()));

@@ -2,7 +2,7 @@
 
 use std::panic::Location;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
 use smallvec::{SmallVec, smallvec};
@@ -65,6 +65,8 @@ pub(crate) struct Op {
     pub outputs: SmallVec<[Type; 1]>,
     /// What a [`Primitive::Check`] reports when it fails.
     pub check: Option<Arc<Check>>,
+    /// The nodes of all the outputs, if the operation is too costly to run once for each.
+    pub(super) siblings: OnceLock<Box<[Weak<Node>]>>,
 }
 
 /// The unevaluated work behind a node. A shared ancestor is counted once for each path to it, and
@@ -90,7 +92,20 @@ impl View {
 impl Op {
     /// An operation with one output.
     pub fn new(primitive: Primitive, inputs: Views<Arc<Node>>, dtype: DType, shape: Shape) -> Op {
-        Op { primitive, inputs, outputs: smallvec![Type { dtype, shape }], check: None }
+        Op::with_outputs(primitive, inputs, smallvec![Type { dtype, shape }])
+    }
+
+    pub fn with_outputs(
+        primitive: Primitive,
+        inputs: Views<Arc<Node>>,
+        outputs: SmallVec<[Type; 1]>,
+    ) -> Op {
+        Op { primitive, inputs, outputs, check: None, siblings: OnceLock::new() }
+    }
+
+    /// Makes an evaluation of any of these outputs store all of them that are still alive.
+    pub fn keep_together<'a>(&self, outputs: impl Iterator<Item = &'a Arc<Node>>) {
+        self.siblings.get_or_init(|| outputs.map(Arc::downgrade).collect());
     }
 }
 

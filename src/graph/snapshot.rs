@@ -1,7 +1,7 @@
 //! The part of the graph that some arrays depend on, at one moment.
 
-use std::sync::Arc;
 use std::sync::atomic::{Ordering, fence};
+use std::sync::{Arc, Weak};
 
 use foldhash::HashMap;
 
@@ -17,6 +17,8 @@ pub(crate) struct Snapshot {
     entries: Vec<Option<Entry>>,
     /// What each check of the trace reports, in the order of their equations.
     pub checks: Vec<Arc<Check>>,
+    /// The outputs of each operation that keeps them together.
+    siblings: Vec<Box<[Weak<Node>]>>,
 }
 
 struct Entry {
@@ -42,6 +44,27 @@ impl Snapshot {
         snapshot
     }
 
+    /// The snapshot to evaluate. An operation that keeps its outputs together, and would leave one of
+    /// them lazy, has them all as further roots.
+    pub fn to_evaluate(roots: &[Arc<Node>]) -> Snapshot {
+        let snapshot = Snapshot::behind(roots);
+        let mut more = Vec::new();
+        for siblings in &snapshot.siblings {
+            let lazy = Vec::from_iter(
+                siblings.iter().filter_map(Weak::upgrade).filter(|x| !x.is_stored()),
+            );
+            if !lazy.iter().all(|node| snapshot.has(node)) {
+                more.extend(lazy);
+            }
+        }
+        if more.is_empty() {
+            return snapshot;
+        }
+        // The first snapshot would make every value seem held.
+        drop(snapshot);
+        Snapshot::behind(&[roots, &more].concat())
+    }
+
     /// Some lazy nodes in their order, with no roots, to see what their user holds. It is not for
     /// running. Each node has a label, which comes back with the node's value.
     pub fn of_pending<T>(nodes: Vec<(T, Arc<Node>)>) -> (Snapshot, Vec<(T, ValueId)>) {
@@ -55,8 +78,12 @@ impl Snapshot {
     fn walk(nodes: impl Iterator<Item = Arc<Node>>, expected: usize) -> Snapshot {
         let room = expected + 8;
         let trace = Trace { values: Vec::with_capacity(room), equations: Vec::with_capacity(room) };
-        let mut snapshot =
-            Snapshot { trace, entries: Vec::with_capacity(room), checks: Vec::new() };
+        let mut snapshot = Snapshot {
+            trace,
+            entries: Vec::with_capacity(room),
+            checks: Vec::new(),
+            siblings: Vec::new(),
+        };
         // A node is pushed twice: to find its inputs, and then, with its state, to follow them.
         let (mut stack, mut families) = (Vec::with_capacity(room), Families::default());
         for node in nodes {
@@ -150,6 +177,7 @@ impl Snapshot {
         self.checks.extend(op.check.clone());
         if has_several {
             families.insert(Arc::as_ptr(op), first);
+            self.siblings.extend(op.siblings.get().cloned());
         }
         first
     }

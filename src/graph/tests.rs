@@ -21,12 +21,7 @@ fn pair(x: &Arc<Node>) -> [Arc<Node>; 2] {
         Type { dtype: F32, shape: smallvec![3, 3] },
         Type { dtype: I32, shape: smallvec![3] }
     ];
-    let op = Arc::new(Op {
-        primitive: Primitive::Materialize,
-        inputs: smallvec![x.view()],
-        outputs,
-        check: None,
-    });
+    let op = Arc::new(Op::with_outputs(Primitive::Materialize, smallvec![x.view()], outputs));
     [0, 1].map(|n| Node::output(op.clone(), n))
 }
 

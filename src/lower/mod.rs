@@ -27,4 +27,5 @@ mod variance;
 
 pub(crate) use constants::host_bytes;
 pub(crate) use fourier::chirp_spectrum;
+pub(crate) use linalg::SMALL_SIDE;
 pub(crate) use rules::{check_limits, lower};

@@ -100,30 +100,32 @@ impl DynArray {
         primitive: Primitive,
         inputs: &[&DynArray],
     ) -> Result<DynArray> {
-        Ok(DynArray::several_within_limits(&[Type::new(dtype, shape)], primitive, inputs)?
-            .remove(0))
+        let outputs =
+            DynArray::several_within_limits(&[Type::new(dtype, shape)], primitive, inputs, false);
+        Ok(outputs.map_err(|error| error.about(Culprit::new(dtype, shape)))?.remove(0))
     }
 
-    /// The same for several outputs. A limit is blamed on the first.
+    /// The same for several outputs. If the primitive `is_costly`, reading one of them also stores the
+    /// others that are still in use, so that it runs once.
     pub(crate) fn several_within_limits(
         outputs: &[Type],
         primitive: Primitive,
         inputs: &[&DynArray],
+        is_costly: bool,
     ) -> Result<Vec<DynArray>> {
         let (device, inputs): (_, Views<_>) =
             (&inputs[0].device, inputs.iter().map(|x| x.node.view()).collect());
         if outputs[0].count() > 0 {
             let types = renamed(&inputs, |node| Type::new(node.dtype, &node.shape));
-            check_limits(&primitive, &types, outputs, device.capabilities())
-                .map_err(|error| error.about(Culprit::new(outputs[0].dtype, &outputs[0].shape)))?;
+            check_limits(&primitive, &types, outputs, device.capabilities())?;
         }
-        let op = Arc::new(Op {
-            primitive,
-            inputs,
-            outputs: outputs.iter().cloned().collect(),
-            check: None,
-        });
-        Ok((0..outputs.len()).map(|n| DynArray::output(device, op.clone(), n)).collect())
+        let op = Arc::new(Op::with_outputs(primitive, inputs, outputs.iter().cloned().collect()));
+        let arrays =
+            Vec::from_iter((0..outputs.len()).map(|n| DynArray::output(device, op.clone(), n)));
+        if is_costly && outputs[0].count() > 0 {
+            op.keep_together(arrays.iter().map(|array| &array.node));
+        }
+        Ok(arrays)
     }
 
     /// The outputs of a primitive, which have these dtypes and one shape.
@@ -135,8 +137,7 @@ impl DynArray {
         inputs: impl IntoIterator<Item = View>,
     ) -> Vec<DynArray> {
         let outputs = dtypes.into_iter().map(|dtype| Type::new(dtype, shape)).collect();
-        let op =
-            Arc::new(Op { primitive, inputs: inputs.into_iter().collect(), outputs, check: None });
+        let op = Arc::new(Op::with_outputs(primitive, inputs.into_iter().collect(), outputs));
         (0..op.outputs.len()).map(|n| DynArray::output(device, op.clone(), n)).collect()
     }
 

@@ -30,6 +30,34 @@ fn factors_multiply_back_to_their_matrix() -> Result<()> {
 }
 
 #[test]
+fn results_that_are_read_one_by_one_share_their_factorisation() -> Result<()> {
+    let gpu = device();
+    let a = gpu.rng(1).normal::<f32>([40, 40]).eval()?;
+    let eigh = || <[_; 2]>::from(a.eigh()).to_vec();
+    let svd = || <[_; 3]>::from(a.svd(Factors::Reduced)).to_vec();
+    let qr = || <[_; 2]>::from(a.qr(Factors::Reduced)).to_vec();
+    let lu = || <[_; 3]>::from(a.lu()).to_vec();
+    for factorize in [&eigh as &dyn Fn() -> Vec<Array<f32>>, &svd, &qr, &lu] {
+        let mut results = factorize();
+        for _ in 0..2 {
+            results[0].eval()?;
+            for other in &results[1..] {
+                let before = gpu.stats().dispatches;
+                other.eval()?;
+                assert!(gpu.stats().dispatches - before <= 2, "{}", other.explain());
+            }
+            results = factorize().into_iter().rev().collect();
+        }
+    }
+    let (values, positions) = a.top_k(3, 1);
+    values.eval()?;
+    let before = gpu.stats().dispatches;
+    positions.eval()?;
+    assert_eq!(gpu.stats().dispatches, before);
+    Ok(())
+}
+
+#[test]
 fn a_singular_matrix_is_named_and_spoils_only_its_results() -> Result<()> {
     let gpu = device();
     let mut a = gpu.eye::<f32>(2).broadcast_to([2, 3, 2, 2]) * 2.0;

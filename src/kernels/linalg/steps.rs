@@ -62,11 +62,6 @@ impl Builder<'_> {
         self.charged(&Map, Job::map(store.reading_items(vec![items])))
     }
 
-    /// Copies between blocks that do not overlap.
-    pub(super) fn copy_matrices(&mut self, from: &Matrices, to: &Matrices) -> Result<()> {
-        self.load_matrices(from.reading(), &to.shape()[..1], to)
-    }
-
     /// Sets `target` to the product of `left` and `right`, or with a `function` to that function of
     /// itself and the product. The target may share a slot with the factors, but no element.
     pub(super) fn multiply_matrices(

@@ -1,12 +1,12 @@
 //! Cholesky's and LU factorisations, and the solutions and determinants that are made from them.
 
+use super::matrix::{diagonal, folded, sides};
 use crate::dtype::{Constant, DType};
 use crate::error::Result;
 use crate::expr::Function;
 use crate::ir::{Kernel, Tensor};
 use crate::kernels::linalg::{Blocked, Method, Problem, Resident};
-use crate::layout::{Axis, Layout, count};
-use crate::lower::fold::reduce;
+use crate::layout::{Layout, count};
 use crate::lower::gather::take_along;
 use crate::trace::{Fold, Triangle};
 
@@ -177,21 +177,9 @@ fn result_of<'a>(
     a.builder.run(kernel, &inputs)(0, a.dtype, &[&a.shape()[..a.rank() - 2], &size].concat())
 }
 
-/// The rows and the columns of each matrix.
-fn sides(x: &Tensor<'_>) -> [usize; 2] {
-    [x.len(x.rank() - 2), x.len(x.rank() - 1)]
-}
-
 /// The row and the column of each element of one matrix.
 fn coordinates<'a>(x: &Tensor<'a>) -> [Tensor<'a>; 2] {
     [0, 1].map(|axis| x.builder.iota(Layout::coordinate(&sides(x), axis)).broadcast(&x.shape()))
-}
-
-fn diagonal<'a>(x: &Tensor<'a>) -> Tensor<'a> {
-    x.restride(|layout| {
-        let [rows, columns] = [0; 2].map(|_| layout.axes.remove(x.rank() - 2));
-        layout.axes.push(Axis::new(rows.size, rows.stride + columns.stride));
-    })
 }
 
 fn number<'a>(value: f64, like: &Tensor<'a>) -> Tensor<'a> {
@@ -199,5 +187,5 @@ fn number<'a>(value: f64, like: &Tensor<'a>) -> Tensor<'a> {
 }
 
 fn along_last<'a>(fold: Fold, x: &Tensor<'a>) -> Tensor<'a> {
-    reduce(&fold, std::slice::from_ref(x), x.rank() - 1, false).remove(0)
+    folded(fold, x, x.rank() - 1)
 }

@@ -2,9 +2,11 @@
 //! blocks for the rest.
 
 mod direct;
+mod matrix;
 mod qr;
 mod rule;
 mod small;
 mod spectral;
 
 pub(super) use rule::factorize;
+pub(crate) use small::MOST as SMALL_SIDE;

@@ -1,5 +1,6 @@
 //! QR by Householder's reflections. A very tall matrix goes through a tree of QRs of blocks of its rows.
 
+use super::matrix::folded;
 use crate::dtype::DType;
 use crate::error::{Result, within_limit};
 use crate::expr::Function;
@@ -7,7 +8,6 @@ use crate::ir::{Kernel, Tensor};
 use crate::kernels::linalg::{Basis, Panels, Reflections};
 use crate::layout::{Layout, count};
 use crate::lower::contract::contract;
-use crate::lower::fold::reduce;
 use crate::lower::pad::pad_with_zeros;
 use crate::trace::{AxisGroup, Factors, Fold};
 
@@ -19,7 +19,7 @@ pub(super) fn qr<'a>(a: &Tensor<'a>, factors: Factors) -> Result<[Tensor<'a>; 2]
 
     // Scaling a column scales that column of R and leaves Q alone, and keeps every sum in range.
     let sizes = a.apply(Function::Abs, &[]).move_axis(1, 2);
-    let exponents = reduce(&Fold::Max, &[sizes], 2, false)[0].convert(Function::Logb, DType::I32);
+    let exponents = folded(Fold::Max, &sizes, 2).convert(Function::Logb, DType::I32);
     let exponents = exponents.with_trailing_axes(1).move_axis(2, 1);
     let scaled = exponents.negative().apply(Function::Scalb, &[a]);
 

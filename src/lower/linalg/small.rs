@@ -4,6 +4,7 @@
 use std::f64::consts::LN_2;
 use std::sync::Arc;
 
+use super::matrix::sides;
 use crate::dtype::DType::{self, Bool, I32};
 use crate::expr::{Function, Invocation, Routine};
 use crate::ir::Tensor;
@@ -13,7 +14,7 @@ use crate::trace::{Factorization, Factors, Triangle};
 use crate::wgsl::{MatrixFunction, Output};
 
 /// The most rows, columns and right sides that a thread holds.
-const MOST: usize = 4;
+pub(crate) const MOST: usize = 4;
 
 /// The outputs of a factorisation, unless its matrices are too large.
 pub(super) fn factorize<'a>(how: Factorization, inputs: &[Tensor<'a>]) -> Option<Vec<Tensor<'a>>> {
@@ -48,10 +49,6 @@ pub(super) fn factorize<'a>(how: Factorization, inputs: &[Tensor<'a>]) -> Option
         }
         Factorization::Svd(factors) => svd(a, factors),
     })
-}
-
-fn sides(x: &Tensor<'_>) -> [usize; 2] {
-    [x.len(x.rank() - 2), x.len(x.rank() - 1)]
 }
 
 /// A view of a result's matrices, as a result.

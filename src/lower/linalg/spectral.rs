@@ -1,15 +1,15 @@
 //! Eigenvalues and singular values: each matrix is scaled, [`Jacobi`] rotates its rows, and the values
 //! and vectors are read from those rows in order.
 
+use super::matrix::{adjoint, conj, diagonal, folded, is_complex, real};
 use super::qr::qr;
-use crate::dtype::{DType, Kind};
+use crate::dtype::DType;
 use crate::error::Result;
 use crate::expr::Function;
 use crate::ir::{Kernel, Tensor};
 use crate::kernels::linalg::{Jacobi, Spectrum};
 use crate::layout::{Axis, Layout};
 use crate::lower::contract::contract;
-use crate::lower::fold::reduce;
 use crate::lower::gather::take_along;
 use crate::lower::sort::sort;
 use crate::trace::{AxisGroup, Factors, Fold};
@@ -125,12 +125,8 @@ fn row_lengths<'a>(x: &Tensor<'a>) -> Tensor<'a> {
 /// also gives directions to rows that are zero or all rounding.
 fn orthonormal_rows<'a>(x: &Tensor<'a>) -> Result<Tensor<'a>> {
     let [q, r] = qr(&adjoint(x), Factors::Reduced)?;
-    let diagonal = r.restride(|layout| {
-        let along = std::mem::replace(layout.axes.last_mut().expect("columns"), Axis::UNIT);
-        layout.axes[x.rank() - 2].stride += along.stride;
-    });
     let rows = adjoint(&q);
-    Ok(real(&diagonal).less(0.0).select(&rows.negative(), rows))
+    Ok(real(&diagonal(&r)).with_trailing_axes(1).less(0.0).select(&rows.negative(), rows))
 }
 
 /// `q` with as many of its columns as `square` has multiplied by `square`.
@@ -148,10 +144,6 @@ fn with_first_columns_times<'a>(q: &Tensor<'a>, square: &Tensor<'a>) -> Tensor<'
     }
 }
 
-fn folded<'a>(fold: Fold, x: &Tensor<'a>, kept: usize) -> Tensor<'a> {
-    reduce(&fold, std::slice::from_ref(x), kept, false).remove(0)
-}
-
 fn exponents<'a>(x: &Tensor<'a>) -> Tensor<'a> {
     x.convert(Function::Logb, DType::I32)
 }
@@ -160,20 +152,4 @@ fn exponents<'a>(x: &Tensor<'a>) -> Tensor<'a> {
 fn times_power_of_two<'a>(x: &Tensor<'a>, exponents: &Tensor<'a>) -> Tensor<'a> {
     let exponents = exponents.with_trailing_axes(x.rank() - exponents.rank());
     exponents.apply(Function::Scalb, std::slice::from_ref(x))
-}
-
-fn is_complex(x: &Tensor<'_>) -> bool {
-    x.dtype.kind() == Kind::Complex
-}
-
-fn real<'a>(x: &Tensor<'a>) -> Tensor<'a> {
-    if is_complex(x) { x.real() } else { x.clone() }
-}
-
-fn conj<'a>(x: &Tensor<'a>) -> Tensor<'a> {
-    if is_complex(x) { x.conj() } else { x.clone() }
-}
-
-fn adjoint<'a>(x: &Tensor<'a>) -> Tensor<'a> {
-    conj(x).move_axis(x.rank() - 1, x.rank() - 2)
 }

@@ -2,8 +2,9 @@
 //! the primitive and reports the matrices that fail.
 
 use crate::dtype::{DType, Kind};
-use crate::error::{Error, Result};
+use crate::error::{Culprit, Error, Result};
 use crate::layout::{Layout, Shape};
+use crate::lower::SMALL_SIDE;
 use crate::ops::{DynArray, numberable};
 use crate::trace::{Factorization, Primitive, Type};
 
@@ -69,7 +70,15 @@ impl Stack {
         let (device, inputs) =
             (self.matrices.device(), Vec::from_iter([&self.matrices].into_iter().chain(right)));
         if inputs.iter().all(|input| input.size() > 0) {
-            return DynArray::several_within_limits(outputs, Primitive::Factorize(how), &inputs);
+            // A small matrix is factored within the kernels that read its factors.
+            let is_costly = self.rows.max(self.columns) > SMALL_SIDE;
+            return DynArray::several_within_limits(
+                outputs,
+                Primitive::Factorize(how),
+                &inputs,
+                is_costly,
+            )
+            .map_err(|error| error.about(Culprit::new(self.dtype, self.matrices.shape())));
         }
         let trivial = |Type { dtype, shape }: &Type| match shape[self.axes().len()..] {
             [rows, columns] => {

@@ -3,9 +3,8 @@
 use crate::dtype::{DType, Kind};
 use crate::error::{Culprit, Error, Result, within_limit};
 use crate::layout::{Layout, Shape, count};
-use crate::lower::check_limits;
 use crate::ops::{DynArray, IntoAxis, Ints, Sort};
-use crate::trace::{Primitive, Type, Views, renamed};
+use crate::trace::{Primitive, Type};
 
 /// Selection along an axis. NaN is the largest element, as in a [`Sort`].
 impl DynArray {
@@ -108,13 +107,9 @@ impl DynArray {
         dtypes: Vec<DType>,
         shape: &[usize],
     ) -> Result<Vec<DynArray>> {
-        let views: Views<_> = [self].into_iter().chain(others).map(|x| x.node.view()).collect();
-        if count(shape) > 0 {
-            let types = renamed(&views, |node| Type::new(node.dtype, &node.shape));
-            let first = Type::new(dtypes[0], shape);
-            check_limits(&primitive, &types, &first, self.device.capabilities())
-                .map_err(|error| error.about(Culprit::new(self.dtype(), self.shape())))?;
-        }
-        Ok(DynArray::computed_together(&self.device, dtypes, shape, primitive, views))
+        let outputs = Vec::from_iter(dtypes.into_iter().map(|dtype| Type::new(dtype, shape)));
+        let inputs = Vec::from_iter([self].into_iter().chain(others));
+        DynArray::several_within_limits(&outputs, primitive, &inputs, true)
+            .map_err(|error| error.about(Culprit::new(self.dtype(), self.shape())))
     }
 }

@@ -1,0 +1,41 @@
+//! Views and small formulas of a stack of matrices, which the rules of all factorisations share.
+
+use crate::dtype::Kind;
+use crate::ir::Tensor;
+use crate::layout::Axis;
+use crate::lower::fold::reduce;
+use crate::trace::Fold;
+
+/// The rows and the columns of each matrix.
+pub(super) fn sides(x: &Tensor<'_>) -> [usize; 2] {
+    [x.len(x.rank() - 2), x.len(x.rank() - 1)]
+}
+
+/// The diagonal of each square matrix.
+pub(super) fn diagonal<'a>(x: &Tensor<'a>) -> Tensor<'a> {
+    x.restride(|layout| {
+        let [rows, columns] = [0; 2].map(|_| layout.axes.remove(x.rank() - 2));
+        layout.axes.push(Axis::new(rows.size, rows.stride + columns.stride));
+    })
+}
+
+/// The fold of the axes after the first `kept`.
+pub(super) fn folded<'a>(fold: Fold, x: &Tensor<'a>, kept: usize) -> Tensor<'a> {
+    reduce(&fold, std::slice::from_ref(x), kept, false).remove(0)
+}
+
+pub(super) fn is_complex(x: &Tensor<'_>) -> bool {
+    x.dtype.kind() == Kind::Complex
+}
+
+pub(super) fn real<'a>(x: &Tensor<'a>) -> Tensor<'a> {
+    if is_complex(x) { x.real() } else { x.clone() }
+}
+
+pub(super) fn conj<'a>(x: &Tensor<'a>) -> Tensor<'a> {
+    if is_complex(x) { x.conj() } else { x.clone() }
+}
+
+pub(super) fn adjoint<'a>(x: &Tensor<'a>) -> Tensor<'a> {
+    conj(x).move_axis(x.rank() - 1, x.rank() - 2)
+}
