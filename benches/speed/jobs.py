@@ -43,6 +43,12 @@ def gaussian_filter(side: int, sigma: int) -> Work:
     return lambda: ndimage.gaussian_filter(photo, (sigma, sigma, 0))
 
 
+@job
+def solve(count: int) -> Work:
+    a, b = noise(0, count, 3, 3) + 3 * np.eye(3, dtype=np.float32)[::-1], noise(1, count, 3, 1)
+    return lambda: np.linalg.solve(a, b)
+
+
 def serve(work: Work) -> None:
     result = np.empty(0)
     for line in sys.stdin:

@@ -14,6 +14,7 @@ pub mod label {
     /// The sides that are shown as wgarray's share of their speed.
     pub const SHARES: [&str; 2] = [BANDWIDTH, PEAK];
     pub const ALIGNED: &str = "aligned";
+    pub const EQUAL_MATMUL: &str = "matmul of as many operations";
     pub const OWN_MATMUL: &str = "wgarray's matmul";
     pub const TENTH: &str = "a tenth of the size";
     pub const ARGMAX: &str = "argmax";
@@ -23,6 +24,7 @@ pub mod label {
     pub const RAW_FRAME: &str = "raw frame";
     pub const RAW_TRANSFER: &str = "raw wgpu";
     pub const BARE_DISPATCH: &str = "bare dispatch";
+    pub const NUMPY: &str = "NumPy";
     pub const SCIPY: &str = "SciPy";
     pub const BURN: &str = "Burn";
     pub const NUMR: &str = "numr";

@@ -3,12 +3,12 @@
 use super::Report;
 use crate::race::Record;
 use crate::row::label::{
-    ALIGNED, ARGMAX, BANDWIDTH, BARE_DISPATCH, BURN, EVEN_ROWS, HAND, NUMR, OWN_MATMUL, PEAK,
-    RAW_FRAME, RAW_TRANSFER, SCIPY, SORT, TENTH, UNROLLED,
+    ALIGNED, ARGMAX, BANDWIDTH, BARE_DISPATCH, BURN, EVEN_ROWS, HAND, NUMPY, NUMR, OWN_MATMUL,
+    PEAK, RAW_FRAME, RAW_TRANSFER, SCIPY, SORT, TENTH, UNROLLED,
 };
 use crate::rows::{
     CHAINS, CHOLESKY, COLD_STARTS, FIRST_SUM, INTEGER_SCAN, KEYS, LU, MEDIAN_FILTER, PROGRAMS,
-    SMALL_STEPS,
+    SMALL_SOLVES, SMALL_STEPS, SPECTRA,
 };
 
 pub struct Score {
@@ -35,17 +35,15 @@ pub fn judge(report: &Report) -> Vec<Target> {
         let sections = report.sections.iter().filter(|section| counts(section.title));
         scores(sections.flat_map(|section| &section.records), &[BURN, NUMR], f64::recip)
     };
-    // Cold starts have a target of their own, and would swell a mean.
+    // Cold starts have a target of their own. They would swell a mean, and so would the spectra.
     let each = leads(|title| title != COLD_STARTS);
-    let core = geometric_mean(&leads(|title| ![COLD_STARTS, CHAINS].contains(&title)));
+    let core = geometric_mean(&leads(|title| ![COLD_STARTS, CHAINS, SPECTRA].contains(&title)));
     let programs = geometric_mean(&leads(|title| [PROGRAMS, CHAINS].contains(&title)));
     let time_to = |label| scores(report.records(), &[label], |ratio| ratio);
     let lead_over_burn =
         |name| scores(report.records().filter(|record| record.name == name), &[BURN], f64::recip);
-    let median = report.records().filter(|record| record.name == MEDIAN_FILTER);
-    let median = scores(median, &[SCIPY], |ratio| ratio);
-    let time_to_matmul = |name| {
-        scores(report.records().filter(|record| record.name == name), &[OWN_MATMUL], |ratio| ratio)
+    let time_of = |name, label| {
+        scores(report.records().filter(|record| record.name == name), &[label], |ratio| ratio)
     };
 
     use Bound::{AtLeast, AtMost};
@@ -59,9 +57,10 @@ pub fn judge(report: &Report) -> Vec<Target> {
         ("time for each element to that at a tenth of the size", AtMost(1.5), time_to(TENTH)),
         ("time of `top_k` to `argmax`", AtMost(3.0), time_to(ARGMAX)),
         ("time of a median to a sort", AtMost(0.33), time_to(SORT)),
-        ("time of a 3×3 median to SciPy", AtMost(1.0), median),
-        ("time of Cholesky to a matmul of that size", AtMost(1.5), time_to_matmul(CHOLESKY)),
-        ("time of LU to a matmul of that size", AtMost(2.5), time_to_matmul(LU)),
+        ("time of a 3×3 median to SciPy", AtMost(1.0), time_of(MEDIAN_FILTER, SCIPY)),
+        ("time of many 3×3 solves to NumPy", AtMost(1.0), time_of(SMALL_SOLVES, NUMPY)),
+        ("time of Cholesky to a matmul of that size", AtMost(1.5), time_of(CHOLESKY, OWN_MATMUL)),
+        ("time of LU to a matmul of that size", AtMost(2.5), time_of(LU, OWN_MATMUL)),
         (
             "time of a sparse product with one long row to even rows",
             AtMost(1.5),

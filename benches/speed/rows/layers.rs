@@ -9,7 +9,6 @@ use crate::rig::Rig;
 use crate::row::{Entry, Row, Side, label};
 use crate::{hand, ours, reference};
 
-const MATMUL: &str = "matmul of as many operations";
 const CHANNELS: usize = 64;
 /// The height and the width of an image.
 const SIDE: usize = 32;
@@ -36,7 +35,7 @@ fn against_matmul(rig: &Rig, layer: Side, [m, k]: [usize; 2], batch: usize) -> R
     let (left, right) = (noise(0, m * k), noise(1, k * n));
     let (a, b) = (rig.gpu.array(&left, [m, k])?, rig.gpu.array(&right, [k, n])?);
     let expected = reference::products(&left, &right, [1, m, k, n]);
-    let matmul = Side::new(MATMUL, ours::formula(move || Ok(a.matmul(&b))), expected);
+    let matmul = Side::new(label::EQUAL_MATMUL, ours::formula(move || Ok(a.matmul(&b))), expected);
     let row = Row::new(&[batch, CHANNELS, SIDE, SIDE], layer.job, layer.expected);
     Ok(row.rate("GFLOP/s", 2 * m * k * n).against([matmul]))
 }

@@ -23,6 +23,7 @@ mod transfers;
 
 pub use elimination::{CHOLESKY, LU};
 pub use images::MEDIAN_FILTER;
+pub use small::SMALL_SOLVES;
 pub use startup::FIRST_SUM;
 pub use tasks::{INTEGER_SCAN, KEYS, square};
 pub use transfers::SMALL_STEPS;
@@ -33,6 +34,7 @@ use crate::row::Entry;
 pub const PROGRAMS: &str = "Whole programs";
 pub const CHAINS: &str = "Whole programs: chains and loops";
 pub const COLD_STARTS: &str = "From process start, with cold caches";
+pub const SPECTRA: &str = "Eigenvalues and singular values";
 
 type Entries = fn(&Rig) -> Vec<Entry<'_>>;
 
@@ -50,14 +52,14 @@ pub const SECTIONS: &[(&str, Entries)] = &[
     ("Matrix products", algebra::products),
     ("Triangular factors and solutions", elimination::entries),
     ("QR", qr::entries),
-    ("Eigenvalues and singular values", spectral::entries),
+    (SPECTRA, spectral::entries),
+    ("Small matrices", small::entries),
+    ("Sparse matrices", sparse::entries),
     ("Fourier transforms", algebra::transforms),
     ("Signals", signal::entries),
     ("Convolution layers and pooling", layers::entries),
     ("Filters", filters::entries),
     ("Image filters", images::entries),
-    ("Sparse matrices", sparse::entries),
-    ("Small matrices", small::entries),
     ("Custom kernels", custom::entries),
     ("The host's part of a frame", frames::entries),
     ("Large arrays", large::entries),

@@ -6,16 +6,18 @@ use crate::check::{Expected, Tolerance};
 use crate::common::Result;
 use crate::common::job::{Job, Run};
 use crate::common::task::noise;
-use crate::ours;
 use crate::rig::Rig;
-use crate::row::{Entry, Row};
+use crate::row::{Entry, Row, label};
+use crate::{ours, python};
+
+pub const SMALL_SOLVES: &str = "solve, many 3×3";
 
 pub fn entries(rig: &Rig) -> Vec<Entry<'_>> {
     // This is 250,000 where the square is 4,096.
     let count = rig.elements() / 128 * 15_625 / 8192;
     vec![
-        Entry::new("solve, many small", move || solve(rig, count)),
-        Entry::new("eigh, many small", move || eigh(rig, count)),
+        Entry::new(SMALL_SOLVES, move || solve(rig, count)),
+        Entry::new("eigh, many 3×3", move || eigh(rig, count)),
     ]
 }
 
@@ -29,7 +31,8 @@ fn solve(rig: &Rig, count: usize) -> Result<Row> {
         det(|i, j| replaced(i, j).into()) / det(|i, j| a[3 * i + j].into())
     });
     let (a, b) = (rig.gpu.array(&matrices, [count, 3, 3])?, rig.gpu.array(&sides, [count, 3, 1])?);
-    Ok(Row::new(&[count, 3, 3], ours::formula(move || Ok(a.solve(&b))), expected))
+    let numpy = python::side(label::NUMPY, "solve", &[count], expected.clone());
+    Ok(Row::new(&[count, 3, 3], ours::formula(move || Ok(a.solve(&b))), expected).against([numpy]))
 }
 
 /// Times the values and the vectors, and checks the values.

@@ -11,6 +11,6 @@ pub fn entries(rig: &Rig) -> Vec<Entry<'_>> {
     vec![
         plain(rig, "eigh", Eigh, &[1, n, n]),
         plain(rig, "svd", Svd, &[n, n]),
-        plain(rig, "eigh, many small", Eigh, &[stack, 16, 16]),
+        plain(rig, "eigh, many 16×16", Eigh, &[stack, 16, 16]),
     ]
 }

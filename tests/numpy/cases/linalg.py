@@ -130,7 +130,10 @@ def plain_results(rng: Rng) -> Cases:
             options = {} if rtol is None else {"rtol": rtol}
             yield close("pinv", rank, a, **options)
             yield close("matrix_rank", rank, a, **options)
-            case = close("lstsq", rank, a, spread(rng, m, dtype), *options.values())
+            # Parts of like size within and outside the range, so that no result has cancelled.
+            basis = np.linalg.svd(a)[0]
+            b = (basis @ rng.choice([-1.0, 1.0], m)).astype(dtype)
+            case = close("lstsq", rank, a, b, *options.values())
             if m <= n and rank == "full":
                 # The residual is all rounding.
                 del case.outputs[1]
