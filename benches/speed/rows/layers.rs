@@ -9,6 +9,7 @@ use crate::rig::Rig;
 use crate::row::{Entry, Row, Side, label};
 use crate::{hand, ours, reference};
 
+pub const LAYER: &str = "3×3 layer, bias and ReLU";
 const CHANNELS: usize = 64;
 /// The height and the width of an image.
 const SIDE: usize = 32;
@@ -18,7 +19,7 @@ pub fn entries(rig: &Rig) -> Vec<Entry<'_>> {
     let tenth = (rig.elements() >> 23).max(1);
     let batch = 10 * tenth;
     vec![
-        Entry::new("3×3 layer, bias and ReLU", move || {
+        Entry::new(LAYER, move || {
             let small = Side { label: label::TENTH, ..layer(rig, tenth)? }.doing(tenth, batch);
             against_matmul(rig, layer(rig, batch)?, [CHANNELS, 9 * CHANNELS], batch)
                 .map(|row| row.against([small]))

@@ -23,6 +23,7 @@ mod transfers;
 
 pub use elimination::{CHOLESKY, LU};
 pub use images::MEDIAN_FILTER;
+pub use layers::LAYER;
 pub use small::SMALL_SOLVES;
 pub use startup::FIRST_SUM;
 pub use tasks::{INTEGER_SCAN, KEYS, square};
