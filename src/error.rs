@@ -185,6 +185,14 @@ impl Error {
         self
     }
 
+    /// Makes an error of size name the user's operation, in place of one of its steps.
+    pub(crate) fn within(mut self, operation: &'static str) -> Error {
+        if let Error::Limit { op, .. } = &mut self {
+            *op = operation;
+        }
+        self
+    }
+
     /// Gives the array behind the error this line, unless it has one or the line is not the user's.
     fn at(mut self, line: &'static Location<'static>) -> Error {
         if let Error::Limit { culprit: Some(array), .. }

@@ -114,8 +114,8 @@ struct FilesManual;
 pub mod prelude {
     pub use crate::{
         Affine, Array, Bins, Boundary, Choice, Complex, Conv, ConvolveMethod, Csr, DType, Device,
-        DynArray, Extension, Factors, Fft, Filter, Gaussian, Indexing, Interp, Interpolation, Norm,
-        Overlap, Pad, Scan, Side, Sobol, Sort, Stft, Tolerance, Triangle, WindowFunction, Windows,
-        concat, einsum, f16, keep, lexsort, meshgrid, s, stack,
+        DynArray, Extension, Factors, Fft, Filter, Gaussian, Indexing, Interp, Interpolation,
+        MatrixNorm, Norm, Overlap, Pad, Scan, Side, Sobol, Sort, Stft, Tolerance, Triangle,
+        WindowFunction, Windows, concat, einsum, f16, keep, lexsort, meshgrid, s, stack,
     };
 }

@@ -165,7 +165,7 @@ fn copy_vectors(place: Place) {
     }
 }
 
-fn meet() {
+fn sync() {
     storageBarrier();
     workgroupBarrier();
 }
@@ -191,18 +191,18 @@ fn main(
         }
         largest_parts[thread] = largest;
     }
-    meet();
+    sync();
     for (var step = 0u; step < params.steps; step++) {
         var pivot = Pivot();
         var diagonal = T();
         if has_matrix {
             pivot = take_products(place, thread, step);
         }
-        meet();
+        sync();
         if has_matrix {
             diagonal = reflect_columns(place, thread, step, pivot);
         }
-        meet();
+        sync();
         if has_matrix && place.member == 0u {
             extend_triangle(place, step, diagonal);
         }

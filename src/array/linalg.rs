@@ -104,7 +104,7 @@ impl<T: Inexact> Array<T> {
         /// The shortest `X` that minimises `‖A X - B‖`. Then the squared length of each column of
         /// `A X - B`, the rank, and the singular values.
         fn lstsq(right: impl AsRef<Array<T>>; right.as_ref()) -> (x: T, squares: T::Part, rank: i32, s: T::Part);
-        /// [`lstsq`](Self::lstsq), with `rtol` as for [`pinv_with`](Self::pinv_with).
+        /// [`lstsq`](Self::lstsq), with `rtol` as for [`pinv_with`](Self::pinv_with). A negative one means ε.
         fn lstsq_with(right: impl AsRef<Array<T>>, rtol: f64; right.as_ref(), rtol) -> (x: T, squares: T::Part, rank: i32, s: T::Part);
     }
 }

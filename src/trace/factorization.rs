@@ -52,6 +52,7 @@ impl Factorization {
 
 /// How large the orthogonal factors of an `m × n` matrix are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Factors {
     /// With `min(m, n)` vectors each, which is all that the product needs.
     Reduced,
@@ -68,6 +69,7 @@ impl Factors {
 
 /// The part of a square matrix that counts. The rest is never read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Triangle {
     /// The diagonal and all below it.
     Lower,

@@ -1,7 +1,7 @@
 //! Factorisations and solvers through the typed API. The NumPy suite judges their accuracy.
 
 use wgarray::prelude::*;
-use wgarray::{DTypeKind, Error, MatrixNorm, Result, broadcast_shapes};
+use wgarray::{DTypeKind, DeviceOptions, Error, Result, broadcast_shapes};
 
 use crate::{assert_close, device};
 
@@ -109,6 +109,49 @@ fn general_matrices_have_complex_eigenpairs() -> Result<()> {
 
     let error = (&a / a.sum([1, 2]).reshape([4, 1, 1])).eigvals().wait().unwrap_err();
     assert!(matches!(&error, Error::Matrix { index, .. } if index == &[2]), "{error}");
+    Ok(())
+}
+
+#[test]
+#[cfg(feature = "eig")]
+fn defective_and_badly_scaled_matrices_have_small_eigenpair_residuals() -> Result<()> {
+    let gpu = device();
+    let jordan = gpu.eye::<f64>(40) + gpu.eye::<f64>(40).roll(1, 1).triu(1);
+    let mut lopsided = gpu.ones::<f64>([5, 5]) * -47.5;
+    lopsided.assign(s![4, 3], 8.1e33);
+    let random = gpu.rng(3).normal::<f64>([5, 5]);
+    for (a, scale) in [(jordan, 1.0), (lopsided, 1.0), (random.clone(), 1e290), (random, 1e-290)] {
+        let (values, vectors) = (&a * scale).eig().wait()?;
+        let image = a.cast::<Complex<f64>>().matmul(&vectors);
+        let residual = image - &vectors * (values * Complex::from(scale.recip()));
+        assert!((residual.matrix_norm() / a.matrix_norm()).item()? < 1e-13);
+        assert!((vectors.vector_norm(0, 2.0) - 1.0).abs().max(..).item()? < 1e-14);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_matrix_past_a_limit_is_refused_in_the_name_of_the_call() {
+    let huge = device().ones::<f32>([1 << 16, 1 << 16]);
+    let a = huge.as_dyn();
+    for (name, result) in [("inv", a.inv()), ("pinv", a.pinv()), ("svdvals", a.svdvals())] {
+        assert!(matches!(result, Err(Error::Limit { op, .. }) if op == name), "{name}");
+    }
+}
+
+#[test]
+fn debugging_floats_blames_a_factorisation_only_for_what_it_made() -> Result<()> {
+    let gpu = DeviceOptions::new().debug_floats(true).open()?;
+    for n in [2, 6] {
+        let a = gpu.eye::<f32>(n);
+        let error = (&a * 1e30).det().item().unwrap_err();
+        assert!(error.to_string().starts_with("det made an infinity"), "{error}");
+        let error = (&a * 1e-30).solve(&a * 1e30).to_vec().unwrap_err();
+        assert!(error.to_string().starts_with("solve made"), "{error}");
+
+        assert!(matches!(a.zeros_like().inv().to_vec(), Err(Error::Matrix { .. })));
+        assert!(a.zeros_like().inv_with_status().0.isnan().all(..).item()?);
+    }
     Ok(())
 }
 

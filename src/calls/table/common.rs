@@ -7,6 +7,7 @@ pub(super) type Operand = DynOperand<'static>;
 pub(super) type Shape = Vec<usize>;
 pub(super) type Many = Vec<DynArray>;
 pub(super) type Two = (DynArray, DynArray);
+pub(super) type Three = (DynArray, DynArray, DynArray);
 
 pub(super) fn all() -> Axes {
     (..).into()

@@ -1,12 +1,11 @@
 //! Factorisations and solvers.
 
-use super::common::{Operand, Two};
+use super::common::{Operand, Three, Two};
 use crate::calls::operation::operations;
 use crate::error::Result;
 use crate::ops::DynArray;
 use crate::trace::{Factors, Triangle};
 
-type Three = (DynArray, DynArray, DynArray);
 type Four = (DynArray, DynArray, DynArray, DynArray);
 
 fn transposed_if(is_so: bool, x: DynArray) -> Result<DynArray> {

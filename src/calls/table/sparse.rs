@@ -1,12 +1,10 @@
 //! Sparse matrices. A matrix is SciPy's `data`, `indices` and `indptr`, and its shape.
 
-use super::common::{Operand, Shape};
+use super::common::{Operand, Shape, Three};
 use crate::calls::operation::operations;
 use crate::device::Pending;
 use crate::error::{Error, Result};
 use crate::ops::{DynArray, DynCsr};
-
-type Three = (DynArray, DynArray, DynArray);
 
 fn lengths(op: &'static str, shape: Shape) -> Result<[usize; 2]> {
     let refuse = |shape| Error::invalid(op, format!("shape {shape:?} is not that of a matrix"));

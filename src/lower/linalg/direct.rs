@@ -1,12 +1,12 @@
 //! Cholesky's and LU factorisations, and the solutions and determinants that are made from them.
 
-use super::matrix::{diagonal, folded, sides};
+use super::matrix::{coordinates, diagonal, folded, sides};
 use crate::dtype::{Constant, DType};
 use crate::error::Result;
 use crate::expr::Function;
 use crate::ir::{Kernel, Tensor};
 use crate::kernels::linalg::{Blocked, Method, Problem, Resident};
-use crate::layout::{Layout, count};
+use crate::layout::count;
 use crate::lower::gather::take_along;
 use crate::trace::{Fold, Triangle};
 
@@ -43,6 +43,11 @@ pub(super) fn solve<'a>(a: &Tensor<'a>, b: &Tensor<'a>) -> Result<[Tensor<'a>; 2
     let lu = Lu::new(op, a)?;
     let x = substitute(op, &lu.factors, &lu.forward(op, &b)?, Triangle::Upper)?;
     Ok([restore(x), along_last(Fold::Max, &diagonal(&lu.factors).equal(0))])
+}
+
+pub(super) fn inverse<'a>(a: &Tensor<'a>) -> Result<[Tensor<'a>; 2]> {
+    let [row, column] = coordinates(a);
+    solve(a, &row.equal(column).cast(a.dtype))
 }
 
 pub(super) fn solve_triangular<'a>(
@@ -175,11 +180,6 @@ fn result_of<'a>(
 ) -> Tensor<'a> {
     let inputs = Vec::from_iter([a].into_iter().chain(b).cloned());
     a.builder.run(kernel, &inputs)(0, a.dtype, &[&a.shape()[..a.rank() - 2], &size].concat())
-}
-
-/// The row and the column of each element of one matrix.
-fn coordinates<'a>(x: &Tensor<'a>) -> [Tensor<'a>; 2] {
-    [0, 1].map(|axis| x.builder.iota(Layout::coordinate(&sides(x), axis)).broadcast(&x.shape()))
 }
 
 fn number<'a>(value: f64, like: &Tensor<'a>) -> Tensor<'a> {

@@ -1,14 +1,20 @@
 //! Views and small formulas of a stack of matrices, which the rules of all factorisations share.
 
-use crate::dtype::Kind;
+use crate::dtype::{DType, Kind};
+use crate::expr::Function;
 use crate::ir::Tensor;
-use crate::layout::Axis;
+use crate::layout::{Axis, Layout};
 use crate::lower::fold::reduce;
 use crate::trace::Fold;
 
 /// The rows and the columns of each matrix.
 pub(super) fn sides(x: &Tensor<'_>) -> [usize; 2] {
     [x.len(x.rank() - 2), x.len(x.rank() - 1)]
+}
+
+/// The row and the column of each element within its matrix.
+pub(super) fn coordinates<'a>(x: &Tensor<'a>) -> [Tensor<'a>; 2] {
+    [0, 1].map(|axis| x.builder.iota(Layout::coordinate(&sides(x), axis)).broadcast(&x.shape()))
 }
 
 /// The diagonal of each square matrix.
@@ -24,7 +30,19 @@ pub(super) fn folded<'a>(fold: Fold, x: &Tensor<'a>, kept: usize) -> Tensor<'a> 
     reduce(&fold, std::slice::from_ref(x), kept, false).remove(0)
 }
 
-pub(super) fn is_complex(x: &Tensor<'_>) -> bool {
+/// The largest real or imaginary size along the axes after the first `kept`. A magnitude could overflow.
+pub(super) fn largest_part<'a>(x: &Tensor<'a>, kept: usize) -> Tensor<'a> {
+    let size = |part: &Tensor<'a>| part.apply(Function::Abs, &[]);
+    let sizes = if is_complex(x) { size(&x.real()).maximum(size(&x.imag())) } else { size(x) };
+    folded(Fold::Max, &sizes, kept)
+}
+
+/// The `i32` power of two in each number.
+pub(super) fn exponents<'a>(x: &Tensor<'a>) -> Tensor<'a> {
+    x.convert(Function::Logb, DType::I32)
+}
+
+fn is_complex(x: &Tensor<'_>) -> bool {
     x.dtype.kind() == Kind::Complex
 }
 

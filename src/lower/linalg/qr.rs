@@ -1,7 +1,6 @@
 //! QR by Householder's reflections. A very tall matrix goes through a tree of QRs of blocks of its rows.
 
-use super::matrix::folded;
-use crate::dtype::DType;
+use super::matrix::{exponents, largest_part};
 use crate::error::{Result, within_limit};
 use crate::expr::Function;
 use crate::ir::{Kernel, Tensor};
@@ -9,7 +8,7 @@ use crate::kernels::linalg::{Basis, Panels, Reflections};
 use crate::layout::{Layout, count};
 use crate::lower::contract::contract;
 use crate::lower::pad::pad_with_zeros;
-use crate::trace::{AxisGroup, Factors, Fold};
+use crate::trace::{AxisGroup, Factors};
 
 /// `Q` and `R`. No launch for `Q` runs unless `Q` is read.
 pub(super) fn qr<'a>(a: &Tensor<'a>, factors: Factors) -> Result<[Tensor<'a>; 2]> {
@@ -18,8 +17,7 @@ pub(super) fn qr<'a>(a: &Tensor<'a>, factors: Factors) -> Result<[Tensor<'a>; 2]
     let a = a.reshape(&[count(stack) as usize, rows, columns]);
 
     // Scaling a column scales that column of R and leaves Q alone, and keeps every sum in range.
-    let sizes = a.apply(Function::Abs, &[]).move_axis(1, 2);
-    let exponents = folded(Fold::Max, &sizes, 2).convert(Function::Logb, DType::I32);
+    let exponents = exponents(&largest_part(&a.move_axis(1, 2), 2));
     let exponents = exponents.with_trailing_axes(1).move_axis(2, 1);
     let scaled = exponents.negative().apply(Function::Scalb, &[a]);
 

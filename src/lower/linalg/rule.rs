@@ -18,10 +18,7 @@ pub(in crate::lower) fn factorize<'a>(
         Factorization::Cholesky => direct::cholesky(a)?.into(),
         Factorization::Lu => direct::lu(a)?.into(),
         Factorization::Solve => direct::solve(a, &inputs[1])?.into(),
-        Factorization::Inverse => {
-            let [row, column] = [2, 1].map(|back| a.indices_along(a.rank() - back));
-            direct::solve(a, &row.equal(column).cast(a.dtype))?.into()
-        }
+        Factorization::Inverse => direct::inverse(a)?.into(),
         Factorization::SolveTriangular(triangle) => {
             vec![direct::solve_triangular(a, &inputs[1], triangle)?]
         }

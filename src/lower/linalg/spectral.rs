@@ -1,9 +1,8 @@
 //! Eigenvalues and singular values: each matrix is scaled, [`Jacobi`] rotates its rows, and the values
 //! and vectors are read from those rows in order.
 
-use super::matrix::{adjoint, conj, diagonal, folded, is_complex, real};
+use super::matrix::{adjoint, conj, coordinates, diagonal, exponents, folded, largest_part, real};
 use super::qr::qr;
-use crate::dtype::DType;
 use crate::error::Result;
 use crate::expr::Function;
 use crate::ir::{Kernel, Tensor};
@@ -16,7 +15,7 @@ use crate::trace::{AxisGroup, Factors, Fold};
 
 pub(super) fn eigh<'a>(a: &Tensor<'a>, has_vectors: bool) -> Result<Vec<Tensor<'a>>> {
     let stack = a.rank() - 2;
-    let (row, column) = (a.indices_along(stack), a.indices_along(stack + 1));
+    let [row, column] = coordinates(a);
     let mirrored = row.less(&column).select(&adjoint(a), real(a).cast(a.dtype));
     let scaled = Scaled::new(&column.less(&row).select(a, mirrored), stack);
     let [w, v] = rotated_rows(&scaled.elements, Spectrum::Eigen)?;
@@ -66,10 +65,7 @@ struct Scaled<'a> {
 impl<'a> Scaled<'a> {
     /// The parts have the axes after the first `kept`.
     fn new(x: &Tensor<'a>, kept: usize) -> Scaled<'a> {
-        let size = |part: Tensor<'a>| part.apply(Function::Abs, &[]);
-        let sizes =
-            if is_complex(x) { size(x.real()).maximum(size(x.imag())) } else { size(x.clone()) };
-        let largest = folded(Fold::Max, &sizes, kept);
+        let largest = largest_part(x, kept);
         Scaled { elements: times_power_of_two(x, &exponents(&largest).negative()), largest }
     }
 
@@ -142,10 +138,6 @@ fn with_first_columns_times<'a>(q: &Tensor<'a>, square: &Tensor<'a>) -> Tensor<'
         0 => product,
         others => q.builder.concat(&[product, q.narrow(last, n, others)], last),
     }
-}
-
-fn exponents<'a>(x: &Tensor<'a>) -> Tensor<'a> {
-    x.convert(Function::Logb, DType::I32)
 }
 
 /// The exponents have the first axes of `x`.

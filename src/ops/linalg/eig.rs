@@ -1,5 +1,6 @@
 //! Eigenvalues of general matrices, which `faer` computes on the host.
 
+use faer::{Col, Mat, MatRef, Scale};
 use num_complex::Complex;
 
 use super::stack::{DIVERGED, Stack, failure};
@@ -68,18 +69,57 @@ fn eigenpairs(
     if !matrix.iter().all(|z| z.is_finite()) {
         return None;
     }
+    let (complex, scale) = scaled(matrix, n);
+    let restored = |values: &[Number]| Vec::from_iter(values.iter().map(|value| value * scale));
     // Real arithmetic keeps real eigenvalues real, and the others in exact pairs.
-    let real = || faer::Mat::from_fn(n, n, |i, j| matrix[i * n + j].re);
-    let complex = faer::MatRef::from_row_major_slice(matrix, n, n);
+    let real = || Mat::from_fn(n, n, |i, j| complex[(i, j)].re);
     if !has_vectors {
-        return Some([
-            if is_real { real().eigenvalues() } else { complex.eigenvalues() }.ok()?,
-            vec![],
-        ]);
+        let values = if is_real { real().eigenvalues() } else { complex.eigenvalues() }.ok()?;
+        return Some([restored(&values), vec![]]);
     }
     let pairs = if is_real { real().eigen() } else { complex.eigen() }.ok()?;
-    let (values, vectors) = (pairs.S().column_vector(), pairs.U());
-    let lengths = Vec::from_iter(vectors.col_iter().map(|column| column.norm_l2()));
-    let unit = (0..n * n).map(|at| vectors[(at / n, at % n)] / lengths[at % n]);
-    Some([values.iter().copied().collect(), unit.collect()])
+    let values = Vec::from_iter(pairs.S().column_vector().iter().copied());
+    let vectors = checked_vectors(&complex, &values, pairs.U())?;
+    Some([restored(&values), (0..n * n).map(|at| vectors[at % n][at / n]).collect()])
+}
+
+/// The matrix over a power of two, and that power. faer squares elements as they are, so the largest
+/// is brought near 1, and those whose squares would then underflow are dropped.
+fn scaled(matrix: &[Number], n: usize) -> (Mat<Number>, f64) {
+    let largest = matrix.iter().flat_map(|z| [z.re, z.im]).fold(0.0, |max, x| x.abs().max(max));
+    let scale = f64::from_bits(largest.to_bits() & f64::INFINITY.to_bits()).max(f64::MIN_POSITIVE);
+    let kept = |z: Number| if z.norm_sqr().is_normal() { z } else { Number::ZERO };
+    (Mat::from_fn(n, n, |i, j| kept(matrix[i * n + j] / scale)), scale)
+}
+
+/// Eigenvectors of length 1: the `found` ones if their residuals are small, and else new ones. Among
+/// equal or close values, faer's substitution may overflow or lose all its digits.
+fn checked_vectors(
+    matrix: &Mat<Number>,
+    values: &[Number],
+    found: MatRef<'_, Number>,
+) -> Option<Vec<Col<Number>>> {
+    let allowed = 10.0 * values.len() as f64 * f64::EPSILON * matrix.norm_l2();
+    let mut vectors: Vec<Col<Number>> = Vec::new();
+    for (k, (column, &value)) in found.col_iter().zip(values).enumerate() {
+        let unit = column / column.norm_l2();
+        let is_sound = |vector: &Col<Number>| {
+            vector.is_all_finite() && (matrix * vector - vector * Scale(value)).norm_l2() <= allowed
+        };
+        vectors.push(if unit.norm_l2() > 0.5 && is_sound(&unit) {
+            unit
+        } else if k > 0 && is_sound(&vectors[k - 1]) {
+            vectors[k - 1].clone()
+        } else {
+            null_vector(matrix, value)?
+        });
+    }
+    Some(vectors)
+}
+
+/// The vector of length 1 that `matrix - value I` shrinks most.
+fn null_vector(matrix: &Mat<Number>, value: Number) -> Option<Col<Number>> {
+    let mut shifted = matrix.clone();
+    shifted.diagonal_mut().column_vector_mut().iter_mut().for_each(|z| *z -= value);
+    Some(shifted.svd().ok()?.V().col(matrix.ncols() - 1).to_owned())
 }

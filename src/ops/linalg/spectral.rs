@@ -2,7 +2,9 @@
 
 use super::solve::System;
 use super::stack::{DIVERGED, Stack};
-use crate::error::Result;
+use crate::dtype::Kind;
+use crate::error::{Error, Result};
+use crate::layout::broadcast_shapes;
 use crate::ops::{DynArray, DynOperand, keep};
 use crate::trace::{Factorization, Factors, Type};
 
@@ -44,7 +46,7 @@ impl DynArray {
     pub fn pinv_with<'a>(&self, rtol: impl Into<DynOperand<'a>>) -> Result<DynArray> {
         let stack = Stack::new("pinv", self)?;
         let [u, values, vh] = stack.svd(Factors::Reduced)?;
-        let counts = stack.significant(&values, rtol.into())?;
+        let counts = significant(&values, &stack.cutoff(rtol.into())?)?;
         vh.adjoint()?.matmul(divided(&u.adjoint()?, &values, &counts)?)
     }
 
@@ -56,9 +58,8 @@ impl DynArray {
     /// The same, with `rtol` in place of `max(m, n) ε`: a number, or one for each matrix.
     pub fn matrix_rank_with<'a>(&self, rtol: impl Into<DynOperand<'a>>) -> Result<DynArray> {
         let stack = Stack::new("matrix_rank", self)?;
-        stack
-            .significant(&stack.spectrum(Factorization::Svd(None))?, rtol.into())?
-            .count_nonzero(-1)
+        let values = stack.spectrum(Factorization::Svd(None))?;
+        significant(&values, &stack.cutoff(rtol.into())?)?.count_nonzero(-1)
     }
 
     /// The shortest `X` that minimises `‖A X - B‖`, for a right side as in [`solve`](Self::solve). Then
@@ -70,7 +71,7 @@ impl DynArray {
         self.least_squares(right.as_ref(), None)
     }
 
-    /// The same, with `rtol` as for [`pinv_with`](Self::pinv_with).
+    /// The same, with `rtol` as for [`pinv_with`](Self::pinv_with). A negative one means ε, as in NumPy.
     pub fn lstsq_with<'a>(
         &self,
         right: impl AsRef<DynArray>,
@@ -86,8 +87,11 @@ impl DynArray {
     ) -> Result<(DynArray, DynArray, DynArray, DynArray)> {
         let system = System::new("lstsq", self, right)?;
         let System { stack, right, .. } = &system;
+        // The rank and the singular values have no axes of the right side's stack.
+        let stack = Stack { matrices: stack.matrices.reshaped(self.shape()), ..*stack };
         let [u, values, vh] = stack.svd(Factors::Reduced)?;
-        let counts = stack.significant(&values, rtol.unwrap_or(stack.tolerance().into()))?;
+        let rtol = stack.cutoff(rtol.unwrap_or(stack.tolerance().into()))?;
+        let counts = significant(&values, &rtol.less(0)?.select(stack.epsilon(), &rtol)?)?;
         let x = vh.adjoint()?.matmul(divided(&u.adjoint()?.matmul(right)?, &values, &counts)?)?;
         let squares = stack.matrices.matmul(&x)?.subtract(right)?.abs()?.square()?.sum(-2)?;
         Ok((
@@ -129,14 +133,28 @@ impl Stack {
 
     /// The share of the largest singular value that rounding alone can give another.
     fn tolerance(&self) -> f64 {
-        self.rows.max(self.columns) as f64 * self.dtype.finfo().expect("a float").eps
+        self.rows.max(self.columns) as f64 * self.epsilon()
     }
 
-    /// Whether each singular value is above `rtol` times the largest of its matrix.
-    fn significant(&self, values: &DynArray, rtol: DynOperand<'_>) -> Result<DynArray> {
-        let rtol = values.operand(self.op, rtol)?.with_trailing_axes(1);
-        values.greater(values.vector_norm(keep(-1), f64::INFINITY)?.multiply(rtol)?)
+    fn epsilon(&self) -> f64 {
+        self.dtype.finfo().expect("a float").eps
     }
+
+    /// `rtol` in the dtype of the singular values, if it is real and broadcasts with the stack.
+    fn cutoff(&self, rtol: DynOperand<'_>) -> Result<DynArray> {
+        if rtol.array().is_some_and(|rtol| rtol.dtype().kind() == Kind::Complex) {
+            return Err(Error::invalid(self.op, "rtol must be real"));
+        }
+        let like = DynArray::full(self.matrices.device(), [], 0, self.matrices.dtype().real())?;
+        let rtol = like.operand(self.op, rtol)?;
+        broadcast_shapes(self.op, [rtol.shape(), self.axes()]).map(|_| rtol)
+    }
+}
+
+/// Whether each singular value is above `rtol` times the largest of its matrix.
+fn significant(values: &DynArray, rtol: &DynArray) -> Result<DynArray> {
+    let largest = values.vector_norm(keep(-1), f64::INFINITY)?;
+    values.greater(largest.multiply(rtol.with_trailing_axes(1))?)
 }
 
 /// Each row divided by its singular value if that `counts`, and otherwise zero.

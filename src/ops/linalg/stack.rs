@@ -72,13 +72,15 @@ impl Stack {
         if inputs.iter().all(|input| input.size() > 0) {
             // A small matrix is factored within the kernels that read its factors.
             let is_costly = self.rows.max(self.columns) > SMALL_SIDE;
-            return DynArray::several_within_limits(
+            let culprit = || Culprit::new(self.dtype, self.matrices.shape());
+            let outputs = DynArray::several_within_limits(
                 outputs,
                 Primitive::Factorize(how),
                 &inputs,
                 is_costly,
             )
-            .map_err(|error| error.about(Culprit::new(self.dtype, self.matrices.shape())));
+            .map_err(|error| error.within(self.op).about(culprit()))?;
+            return self.watched(outputs, &inputs);
         }
         let trivial = |Type { dtype, shape }: &Type| match shape[self.axes().len()..] {
             [rows, columns] => {
@@ -89,6 +91,21 @@ impl Stack {
         outputs.iter().map(trivial).collect()
     }
 
+    /// On a device that debugs floats, the outputs blame the operation for a NaN or an infinity that it
+    /// has made. Those of a matrix that has failed mean nothing, and are passed over.
+    fn watched(&self, outputs: Vec<DynArray>, inputs: &[&DynArray]) -> Result<Vec<DynArray>> {
+        if !self.matrices.device().capabilities().debug_floats {
+            return Ok(outputs);
+        }
+        let failed = outputs.iter().find(|output| output.dtype() == DType::Bool);
+        let cleared = |x: &DynArray| match failed {
+            Some(failed) if x.dtype() != DType::Bool => filled(x, failed, 0.0),
+            _ => Ok(x.clone()),
+        };
+        let inputs = Vec::from_iter(inputs.iter().copied().cloned());
+        DynArray::as_one_operation(self.op, &inputs, || outputs.iter().map(cleared).collect())
+    }
+
     /// An output in the precision of the results.
     pub fn finish(&self, output: &DynArray) -> DynArray {
         let is_complex = output.dtype().kind() == Kind::Complex;
@@ -97,8 +114,7 @@ impl Stack {
 
     /// A finished output, with NaN for each matrix that has failed.
     pub fn spoiled(&self, output: &DynArray, failed: &DynArray) -> Result<DynArray> {
-        let failed = failed.with_trailing_axes(output.ndim() - failed.ndim());
-        Ok(self.finish(&failed.select(f64::NAN, output)?))
+        Ok(self.finish(&filled(output, failed, f64::NAN)?))
     }
 
     /// The same flags, on the condition that none is set. Otherwise a read of anything made from them
@@ -111,6 +127,11 @@ impl Stack {
         let describe = move |number: u32| failure(op, &axes, !number as usize, fault);
         failed.select(numbers, 0)?.below(1, describe).not_equal(0)
     }
+}
+
+/// An output with `value` throughout each matrix that has failed.
+fn filled(output: &DynArray, failed: &DynArray, value: f64) -> Result<DynArray> {
+    failed.with_trailing_axes(output.ndim() - failed.ndim()).select(value, output)
 }
 
 /// The error of the matrix at a row-major `position` in a stack with these `axes`.

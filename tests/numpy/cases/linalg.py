@@ -138,6 +138,9 @@ def plain_results(rng: Rng) -> Cases:
                 # The residual is all rounding.
                 del case.outputs[1]
             yield case
+    flat = np.eye(6, 3, dtype="float32") * np.float32([2, 1, 0])
+    yield close("lstsq", "stacked sides", flat, spread(rng, (2, 6, 2), "float32"))
+    yield close("lstsq", "negative cutoff", flat, spread(rng, 6, "float32"), -1)
     graded = np.array([np.diag([1, 1e-2, 1e-4, 0, 0])] * 3, "float32")
     yield close("matrix_rank", "each", graded, np.array([0.1, 1e-3, 1e-5], "float32"))
 
@@ -215,4 +218,6 @@ def failures(rng: Rng) -> Cases:
     yield refused("matrix_norm", "order", "order 3", square, ord=3)
     yield refused("solve", "rows", "rows 3 2", square, oblong.T)
     yield refused("solve", "stacks", "broadcast", np.stack([square] * 2), np.stack([oblong] * 3))
+    yield refused("pinv", "cutoffs", "broadcast [3] [2]", np.stack([square] * 2), square[0])
+    yield refused("matrix_rank", "complex cutoff", "rtol real", square, np.array(1j, "complex64"))
     yield refused("lstsq", "rows", "rows 3 2", oblong, oblong[0])

@@ -50,6 +50,11 @@ def edges(rng: Rng) -> Cases:
         yield case(f"columns/{dtype}", (a * np.logspace(-reach, reach, 20)).astype(dtype))
         yield case(f"largest/{dtype}", a * (np.finfo(dtype).max / 1.5))
 
+    # The magnitudes in the last column overflow, though no part of R does.
+    parts = np.eye(6, dtype="complex64")
+    parts[0, -1] = 3e38 + 3e38j
+    yield case("largest/parts", parts)
+
     # Columns that need no reflection, and columns whose squares vanish beside those of the first row.
     upper = np.triu(conditioned(rng, (40, 40), "float32") + 2 * np.eye(40, dtype="float32"))
     steep = np.vstack([np.ones((1, 8)), 1e-25 * conditioned(rng, (8, 8), "float64")]).astype("f")

@@ -75,6 +75,7 @@ def lstsq(a, b, rcond=None):
     """As in JAX, the residuals are there whatever the rank."""
     dtype = floating(promote(a, b))
     a, columns = a.astype(dtype), double(b[:, None] if b.ndim == 1 else b)
+    rcond = np.finfo(dtype).eps if rcond is not None and rcond < 0 else rcond
     x = np.linalg.pinv(double(a), rtol=cutoff(a, rcond)) @ columns
     squares = (abs(a @ x - columns) ** 2).sum(-2).astype(real_of(dtype))
     values = np.linalg.svdvals(double(a)).astype(real_of(dtype))
