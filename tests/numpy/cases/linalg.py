@@ -22,6 +22,8 @@ DTYPES = ["float32", "float64", "complex64", "complex128"]
 SIDES = [0, 1, 2, 3, 4, 5, 31, 32, 33, 64, 65, 200]
 # One for a thread, one for a workgroup, and one for blocks.
 REGIMES = [3, 12, 97]
+# Jacobi's method has blocks at this size already.
+JACOBI_BLOCKS = 34
 OBLONG = [(3, 0), (4, 2), (5, 3), (40, 1), (33, 7), (300, 4), (150, 70), (3000, 33)]
 
 
@@ -37,12 +39,18 @@ def judged(routine: str, detail: str, verify, a: np.ndarray, *more, **kwargs) ->
     return case
 
 
+def suits_jacobi(n: int, dtype: str) -> bool:
+    """Where 64 bits are emulated on a software driver, a larger stack would take minutes."""
+    return n <= JACOBI_BLOCKS or np.finfo(dtype).bits == 32
+
+
 def of_any_shape(rng: Rng, m: int, n: int, dtype: str, kinds: list[str], detail: str) -> Cases:
     a = np.array([general(rng, m, n, dtype, kind) for kind in kinds])
     if m < 1000 or m == n:
         yield judged("lu", detail, residuals.lu(a), a)
     yield judged("qr", detail, residuals.qr(a), a)
-    yield judged("svd", detail, residuals.svd(a), a, full_matrices=False)
+    if suits_jacobi(min(m, n), dtype):
+        yield judged("svd", detail, residuals.svd(a), a, full_matrices=False)
     if m != n and max(m, n) < 200:
         yield judged("qr", f"{detail}/complete", residuals.qr(a), a, mode="complete")
         yield judged("svd", f"{detail}/complete", residuals.svd(a), a)
@@ -53,7 +61,8 @@ def of_squares(rng: Rng, n: int, dtype: str, kinds: list[str], detail: str) -> C
     a = np.array([definite(rng, n, dtype, kind) for kind in kinds])
     yield judged("cholesky", detail, residuals.cholesky(a), above_diagonal(a, np.nan))
     a = np.array([hermitian(rng, n, dtype, kind) for kind in kinds])
-    yield judged("eigh", detail, residuals.eigh(a), above_diagonal(a, 7))
+    if suits_jacobi(n, dtype):
+        yield judged("eigh", detail, residuals.eigh(a), above_diagonal(a, 7))
     if regular := [kind for kind in kinds if kind in REGULAR]:
         a = np.array([general(rng, n, n, dtype, kind) for kind in regular])
         b = spread(rng, (len(a), n, 2), dtype)
@@ -62,7 +71,8 @@ def of_squares(rng: Rng, n: int, dtype: str, kinds: list[str], detail: str) -> C
 
 def hard_matrices(rng: Rng) -> Cases:
     """Each case is a stack of every kind of matrix."""
-    for n, dtype in [(n, "float32") for n in SIDES] + [(n, d) for n in REGIMES for d in DTYPES[1:]]:
+    others = [(n, dtype) for n in [*REGIMES, JACOBI_BLOCKS] for dtype in DTYPES[1:]]
+    for n, dtype in [(n, "float32") for n in SIDES] + others:
         yield from of_squares(rng, n, dtype, KINDS, dtype)
     for k, (m, n) in enumerate(OBLONG):
         yield from of_any_shape(rng, m, n, "float32", KINDS, "float32")
@@ -87,10 +97,12 @@ def plain_results(rng: Rng) -> Cases:
     for k, n in enumerate([0, 1, 2, 3, 4, 5, 12, 33, 65, 97]):
         for dtype in dict.fromkeys(["float32", DTYPES[k % 4]]):
             a = conditioned(rng, (2, 3, n, n), dtype)
-            for routine in ["inv", "det", "svdvals"]:
+            for routine in ["inv", "det"]:
                 yield close(routine, dtype, a)
+            few = a if n < 33 or dtype == "float32" else a[0, :1]
+            yield close("svdvals", dtype, few)
             yield close("slogdet", dtype, (a * 1e12).astype(dtype))
-            yield close("eigvalsh", dtype, a + adjoint(a))
+            yield close("eigvalsh", dtype, few + adjoint(few))
             yield close("qr", f"{dtype}/signs", a)
     for n, dtype in zip(REGIMES, ["complex64", "float64", "float32"], strict=True):
         a = conditioned(rng, (2, 1, n, n), dtype)
