@@ -35,6 +35,9 @@ fn lines() -> Vec<(usize, String, String)> {
                 paths.extend(entries.filter(|path| path.file_stem().unwrap() != "tests"));
                 continue;
             }
+            if path.extension().is_some_and(|extension| extension != "rs") {
+                continue;
+            }
             for (n, line) in std::fs::read_to_string(&path).unwrap().lines().enumerate() {
                 if !line.trim_start().starts_with("//") && !line.contains("](crate::") {
                     lines.push((

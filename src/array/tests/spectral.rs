@@ -52,6 +52,6 @@ fn a_matrix_that_fits_a_workgroup_takes_all_its_sweeps_in_one_launch() -> Result
 fn a_matrix_whose_vectors_pass_a_binding_is_refused() -> Result<()> {
     let gpu = DeviceOptions::new().max_binding(1 << 16).open()?;
     assert!(eigenvalues(&gpu, 88).is_ok());
-    assert!(matches!(eigenvalues(&gpu, 92), Err(Error::Limit { op: "eigh", .. })));
+    assert!(matches!(eigenvalues(&gpu, 92), Err(Error::Limit { op: "eigvalsh", .. })));
     Ok(())
 }

@@ -45,8 +45,7 @@ fn by_threads(x: &Tensor<'_>, ranks: &[Tensor<'_>]) -> Option<Rank> {
     let held = ranks.iter().map(|rank| fixed(rank).map_or(len, |rank| rank as u64 + 1)).max()?;
     let fits = held * x.dtype.words() as u64 <= profile.rank_held_words;
     let how = Rank { bits, held: fits.then_some(held as u32) };
-    let [start, end] = x.view.layout.span();
-    let overlaps = x.view.layout.footprint() > 2 * (end - start);
+    let overlaps = x.view.layout.overlaps() && x.count() > 2 * x.view.layout.footprint();
     let is_short = fits && len * ranks.len() as u64 <= profile.rank_short_row;
     // The other half of a thread's iterations is for the formulas that fuse.
     (is_short || overlaps && len * how.steps() <= profile.loop_iterations / 2).then_some(how)

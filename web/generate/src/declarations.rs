@@ -35,7 +35,9 @@ import type * as types from "../types.js";
 "#;
 
 fn is_method(operation: &Operation) -> bool {
-    matches!(operation.parameters[0].accepts, Type::Array | Type::Operand)
+    // The first argument of these is a part of a sparse matrix, whose class has the methods.
+    !operation.name.starts_with("csr_")
+        && matches!(operation.parameters[0].accepts, Type::Array | Type::Operand)
 }
 
 /// The overloads of an operation, without its first `skipped` parameters.
