@@ -1,6 +1,7 @@
 // A filter of any size, whose threads each hold a block of sums through all the pieces of the taps.
 // A thread passes along each input row once, and adds to every row of its block that the row reaches.
 
+alias T = f32;
 alias Four_T = vec4f;
 const THREADS = 8u;
 // The rows of a block, and the packs in each row.
@@ -15,6 +16,8 @@ const TALL = 1u;
 const PIECED = 1u;
 // Sums start afresh after about so many taps, which bounds rounding errors. With 0 they never do.
 const CHAIN = 128u;
+// 1 if floats have windows that reach past the input.
+const MENDS = 1u;
 
 struct Params {
     size_y: u32,
@@ -31,6 +34,7 @@ alias Index = array<u32, 7>;
 
 // The index of the nth channel that is summed in a batch.
 fn seek_inner(outer: Index, n: u32) -> Index { return outer; }
+fn isfinite_T(x: T) -> bool { return true; }
 
 // From operands.wgsl, and from shared.wgsl or registers.wgsl.
 struct Piece { channel: Index, source: vec3u, first: vec3u, size: vec2u }
@@ -38,6 +42,7 @@ fn open_piece(piece: Piece, thread: u32) {}
 fn piece_input(piece: Piece, row: u32, pack: u32) -> Four_T { return Four_T(); }
 
 // From sums.wgsl.
+const DILATION = 1u;
 const STEP = 2u;
 const WINDOW = 4u;
 alias Row = array<Four_T, PACKS>;
@@ -51,10 +56,15 @@ fn under_tap(n: u32, k: u32) -> Four_T { return Four_T(); }
 fn add_products(sum: Four_T, tap: f32, x: Four_T) -> Four_T { return sum; }
 fn add_run(before: Row, run: Run) -> Row { return before; }
 fn tap_counts() -> vec3u { return vec3u(); }
-fn source_of(result: vec3u) -> vec3u { return result; }
+fn source_of(result: vec3u, tap: vec3u) -> vec3u { return result; }
+fn meets_padding(result: vec3u, rows: u32) -> bool { return false; }
+fn mend_row(batch: Index, result: vec3u) {}
 fn store_row(batch: Index, result: vec3u, row: Row) {}
 
 // ---- Generated code replaces everything above this line. ----
+
+// The packs of an input row from one run to the next.
+const STRIDE = STEP * DILATION;
 
 var<private> sums: array<Row, ROWS>;
 // The sums of earlier chains, and the taps in the present chain.
@@ -92,14 +102,14 @@ fn add_piece(piece: Piece, block: vec2u) {
     let runs = select(1u, (piece.size.x + RUN - 1u) / RUN, WIDE == 1u);
     for (var y = 0u; y < ROWS + select(0u, piece.size.y - 1u, TALL == 1u); y++) {
         for (var p = 0u; p < WINDOW; p++) {
-            if p >= STEP { window[p] = piece_input(piece, block.y + y, block.x + p - STEP); }
+            if p >= STRIDE { window[p] = piece_input(piece, block.y + y, block.x + p - STRIDE); }
         }
         for (var n = 0u; n < runs; n++) {
             for (var p = 0u; p < WINDOW; p++) {
-                if p + STEP < WINDOW {
-                    window[p] = window[(p + STEP) % WINDOW];
+                if p + STRIDE < WINDOW {
+                    window[p] = window[(p + STRIDE) % WINDOW];
                 } else {
-                    window[p] = piece_input(piece, block.y + y, block.x + n * STEP + p);
+                    window[p] = piece_input(piece, block.y + y, block.x + n * STRIDE + p);
                 }
             }
             for (var r = 0u; r < ROWS; r++) {
@@ -116,7 +126,22 @@ fn nth_piece(own: Tile, n: u32) -> Piece {
     let counts = vec3u((tap_counts().xy + most - 1u) / most, params.taps_z);
     let first = vec3u(n, n / counts.x, n / counts.x / counts.y) % counts * vec3u(most, 1u);
     let channel = seek_inner(own.batch, n / counts.x / counts.y / counts.z);
-    return Piece(channel, source_of(own.corner) + first, first, min(most, tap_counts().xy - first.xy));
+    return Piece(channel, source_of(own.corner, first), first, min(most, tap_counts().xy - first.xy));
+}
+
+fn is_finite_row(sums: Row) -> bool {
+    var row = sums;
+    var total = Four_T();
+    for (var p = 0u; p < PACKS; p++) { total += row[p]; }
+    return isfinite_T(total.x + total.y + total.z + total.w);
+}
+
+fn finish_row(batch: Index, result: vec3u, row: Row) {
+    if MENDS == 1u && (meets_padding(result, 1u) & !is_finite_row(row)) {
+        mend_row(batch, result);
+        return;
+    }
+    store_row(batch, result, row);
 }
 
 @compute @workgroup_size(THREADS)
@@ -142,7 +167,7 @@ fn main(
     }
     // Rows move up to the first, since an index that varies would put the block in memory.
     for (var y = 0u; y < min(ROWS, params.size_y - own.corner.y); y++) {
-        store_row(own.batch, own.corner + vec3u(4u * start.x, start.y + y, 0u), sums[0]);
+        finish_row(own.batch, own.corner + vec3u(4u * start.x, start.y + y, 0u), sums[0]);
         for (var r = 0u; r < ROWS; r++) { sums[r] = sums[min(r + 1u, ROWS - 1u)]; }
     }
 }

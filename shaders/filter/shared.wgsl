@@ -10,6 +10,8 @@ const PITCH = 18u;
 // The most rows of taps in a piece, and the most packs in each row.
 const PIECE_ROWS = 5u;
 const PIECE_PACKS = 2u;
+// The columns from one tap to the next.
+const DILATION = 1u;
 
 alias Index = array<u32, 7>;
 
@@ -27,7 +29,7 @@ var<workgroup> weights: array<Four_T, PIECE_ROWS * PIECE_PACKS>;
 
 fn open_piece(piece: Piece, thread: u32) {
     workgroupBarrier();
-    let unused = PIECE_PACKS - (piece.size.x + 3u) / 4u;
+    let unused = (PIECE_PACKS - (piece.size.x + 3u) / 4u) * DILATION;
     for (var n = thread; n < (TILE_ROWS + piece.size.y - 1u) * PITCH; n += THREADS) {
         if n % PITCH < PITCH - unused {
             tile[n] = input_at(piece.channel, piece.source + vec3u(4u * (n % PITCH), n / PITCH, 0u));

@@ -13,12 +13,12 @@ const ROWS = 2u;
 const PACKS = 2u;
 // The taps in a run.
 const RUN = 8u;
+// The columns from one tap to the next: more than 1 where a row interleaves the colours of its pixels.
+const DILATION = 1u;
 // The lane of an input pack at which the first window of a pack of results starts.
 const SHIFT = 0u;
 // Sums start afresh after about so many taps, which bounds rounding errors. With 0 they never do.
 const CHAIN = 128u;
-// 1 if floats have windows that reach past the input.
-const MENDS = 1u;
 
 struct Params {
     size_x: u32,
@@ -42,7 +42,6 @@ alias Index = array<u32, 7>;
 fn seek_outer(n: u32) -> Index { return Index(); }
 fn seek_inner(outer: Index, n: u32) -> Index { return outer; }
 fn accumulate_T(sum: T, a: T, b: T) -> T { return sum + a * b; }
-fn isfinite_T(x: T) -> bool { return true; }
 
 // From operands.wgsl.
 struct Piece { channel: Index, source: vec3u, first: vec3u, size: vec2u }
@@ -58,7 +57,7 @@ fn piece_taps(piece: Piece, row: u32, pack: u32) -> Four_T { return Four_T(); }
 
 // The packs of taps in a run, and the packs of an input row that a block needs for one run.
 const STEP = (RUN + 3u) / 4u;
-const WINDOW = PACKS + (SHIFT + RUN + 2u) / 4u;
+const WINDOW = PACKS + (SHIFT + (RUN - 1u) * DILATION + 3u) / 4u;
 
 alias Row = array<Four_T, PACKS>;
 alias Run = array<T, RUN>;
@@ -108,8 +107,9 @@ fn nth_run(piece: Piece, row: u32, n: u32) -> Run {
 
 // The input of the nth pack of a row of results for the kth tap of a run.
 fn under_tap(n: u32, k: u32) -> Four_T {
-    let low = n + (SHIFT + k) / 4u;
-    return from_lane(window[low], window[min(low + 1u, WINDOW - 1u)], SHIFT + k);
+    let lane = SHIFT + k * DILATION;
+    let low = n + lane / 4u;
+    return from_lane(window[low], window[min(low + 1u, WINDOW - 1u)], lane);
 }
 
 // Adds the window times a run. Each pack is finished in turn, since a processor has few registers.
@@ -127,19 +127,16 @@ fn tap_counts() -> vec3u {
     return vec3u(params.taps_x, params.taps_y, params.taps_z);
 }
 
-// The place of the input pack in which the first window of a pack of results starts.
-fn source_of(result: vec3u) -> vec3u {
-    return result - vec3u(params.before_x, params.before_y, params.before_z);
+// The place of the input pack in which the first window of a pack of results starts, moved on to a tap.
+fn source_of(result: vec3u, tap: vec3u) -> vec3u {
+    return result + tap * vec3u(DILATION, 1u, 1u) - vec3u(params.before_x, params.before_y, params.before_z);
 }
 
-// Whether an infinite or NaN tap may have met the padding, and spoilt the row that starts at `result`.
-fn may_be_spoilt(result: vec3u, sums: Row) -> bool {
-    var row = sums;
-    let first = source_of(result) + vec3u(SHIFT, 0u, 0u);
-    let last = first + vec3u(4u * PACKS - 1u, 0u, 0u) + tap_counts() - 1u;
-    var total = Four_T();
-    for (var p = 0u; p < PACKS; p++) { total += row[p]; }
-    return !(inside(first).x & inside(last).x) & !isfinite_T(total.x + total.y + total.z + total.w);
+// Whether the windows of so many rows of results, from `result` on, reach past the input.
+fn meets_padding(result: vec3u, rows: u32) -> bool {
+    let first = source_of(result + vec3u(SHIFT, 0u, 0u), vec3u());
+    let last = source_of(result + vec3u(SHIFT + 4u * PACKS - 1u, rows - 1u, 0u), tap_counts() - 1u);
+    return !(inside(first).x & inside(last).x);
 }
 
 // A pack of results, summed slowly over just the taps that lie on the input.
@@ -150,7 +147,7 @@ fn overlapping_sums(batch: Index, result: vec3u) -> Four_T {
     for (var n = 0u; n < params.channels * counts.z * counts.y * counts.x; n++) {
         let tap = vec3u(n, n / counts.x, n / counts.x / counts.y) % counts;
         let channel = seek_inner(batch, n / counts.x / counts.y / counts.z);
-        let place = source_of(result) + tap + vec3u(SHIFT, 0u, 0u);
+        let place = source_of(result, tap) + vec3u(SHIFT, 0u, 0u);
         let low = vec3u(place.x & ~3u, place.yz);
         let x = from_lane(input_at(channel, low), input_at(channel, low + vec3u(4u, 0u, 0u)), place.x);
         let pack = taps_at(channel, vec3u(tap.x & ~3u, tap.yz));
@@ -163,16 +160,23 @@ fn overlapping_sums(batch: Index, result: vec3u) -> Four_T {
     return total + sum;
 }
 
+// The column at which the row of results that has `result` ends, or 0 if there is no such row.
+fn end_of_row(result: vec3u) -> u32 {
+    return select(0u, params.size_x, result.y < params.size_y);
+}
+
+// Stores a row of results in which an infinite or NaN tap must not meet the padding.
+fn mend_row(batch: Index, result: vec3u) {
+    let end = min(end_of_row(result), result.x + 4u * PACKS);
+    for (var place = result; place.x < end; place.x += 4u) {
+        store_at(batch, place, overlapping_sums(batch, place));
+    }
+}
+
 // Stores as much of a row of sums as lies among the results.
 fn store_row(batch: Index, result: vec3u, sums: Row) {
     var row = sums;
-    let end = select(0u, params.size_x, result.y < params.size_y);
-    if MENDS == 1u && may_be_spoilt(result, row) {
-        for (var place = result; place.x < min(end, result.x + 4u * PACKS); place.x += 4u) {
-            store_at(batch, place, overlapping_sums(batch, place));
-        }
-        return;
-    }
+    let end = end_of_row(result);
     for (var p = 0u; p < PACKS; p++) {
         let place = result + vec3u(4u * p, 0u, 0u);
         if place.x < end { store_at(batch, place, row[p]); }

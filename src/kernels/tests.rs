@@ -423,7 +423,8 @@ fn every_kind_of_filter_translates() {
                 loads[0].expr.results[0] = loads[0].expr.apply(Function::Remainder, &[0, 0]);
             }
             let store = with_writes(builder, Stage::writing([dtype], vec![]), &results);
-            let windows = [0, 1].map(|axis| Window { axis, len: 1024, before: taps[axis] / 2 });
+            let windows =
+                [0, 1].map(|axis| Window { axis, len: 1024, before: taps[axis] as i64 / 2 });
             let job = Job { shape: results.shape(), loads: loads.into(), operators: vec![], store };
             Filter { windows: windows.into(), summed: taps[..].into() }.run(builder, job).unwrap();
         }

@@ -21,12 +21,13 @@ pub(super) fn convolve<'a>(
     let (mut windows, mut sliding) = (Vec::new(), Shape::new());
     for (axis, (&start, &size)) in starts.iter().zip(shape).enumerate() {
         let halo = filter.len(axis) - 1;
-        let first = start.saturating_sub(halo);
+        // A filter skips to its first window itself, and so keeps the alignment of the input.
+        let first = if halo > 0 { 0 } else { start };
         let len = x.len(axis).min(start + size) - first;
         x = x.narrow(axis, first, len);
         if halo > 0 {
             taps = taps.flip(axis);
-            windows.push(Window { axis, len, before: halo.saturating_sub(start) });
+            windows.push(Window { axis, len, before: halo as i64 - start as i64 });
             sliding.push(axis);
         }
     }
@@ -114,8 +115,11 @@ fn mapped_and_summed<'a>(
     windows: &[Window],
 ) -> Tensor<'a> {
     let (shape, mut extent, mut moves) = (taps.shape(), x.shape(), vec![0; x.rank()]);
-    for (n, &Window { axis, before, .. }) in windows.iter().enumerate() {
-        (extent[axis], moves[axis]) = (shape[axis] + shape[kept + n] - 1, before as i64);
+    let mut x = x.clone();
+    for (n, &Window { axis, len, before }) in windows.iter().enumerate() {
+        let skipped = (-before).max(0) as usize;
+        x = x.narrow(axis, skipped, len - skipped);
+        (extent[axis], moves[axis]) = (shape[axis] + shape[kept + n] - 1, before.max(0));
     }
     let slid = |of: &Tensor<'a>| {
         of.restride(|layout| {
@@ -127,7 +131,7 @@ fn mapped_and_summed<'a>(
     };
     let is_padded = extent != x.shape();
     let padded =
-        if is_padded { pad_with_zeros(x, &moves, &extent).materialize() } else { x.clone() };
+        if is_padded { pad_with_zeros(&x, &moves, &extent).materialize() } else { x.clone() };
     let mut products = slid(&padded).widened().multiply(widened_once(taps));
     if is_padded && x.dtype.kind() >= Kind::Float {
         // An infinite or NaN tap must not meet the padding.

@@ -525,6 +525,7 @@ profiles! {
         strips(8, [16, 1]),
         filter(8, 8, [4, 8]),
         filter(8, 8, [1, 16]),
+        filter(8, 8, [1, 12]),
         filter(8, 8, [2, 4]),
         filter(8, 8, [1, 4]),
         filter(8, 8, [1, 1]),
@@ -539,6 +540,8 @@ profiles! {
     filter_piece_packs: [u64; 2] = [8, 64];
     /// The most taps that a filter's inner loop has written out: a multiple of four.
     filter_run: u64 = 8;
+    /// The most packs of an input row that a thread holds. With more, lavapipe filters bytes at half the speed.
+    filter_window_packs: u64 = 19;
     /// The most rows of taps for strips, which hold a row of sums for each.
     filter_strip_height: u64 = 9;
     /// A long filter of floats sums this many taps at a time, which keeps chains of additions short.
@@ -553,6 +556,9 @@ profiles! {
     filter_epilogues_cost: u64 = 512;
     /// The longest window of an image filter whose sum or extreme is folded, and not taken from two scans.
     longest_folded_window: u64 = 64, 32;
+    /// From this many elements on, a filter copies its image by vectors and gathers only the border.
+    /// On a GPU the copy's traffic would cost more than the gathers.
+    copied_image_least: Option<u64> = None, Some(1 << 16);
 
     /// The tile that the rows of a Stockham transform share, with a thread for each 16 elements. A
     /// software driver does better in place, with few threads and only the butterflies that it needs.

@@ -5,7 +5,7 @@ use crate::device::{Device, DeviceOptions};
 use crate::error::Result;
 use crate::layout::{Axis, Layout, count};
 use crate::ops::{DynArray, Overlap};
-use crate::program::{Command, Dispatch, Tuning};
+use crate::program::{Class, Command, Dispatch, Tuning};
 
 /// The one kernel of some work, which must be a filter.
 fn kernel(work: &DynArray) -> Result<Dispatch> {
@@ -20,11 +20,44 @@ fn kernel(work: &DynArray) -> Result<Dispatch> {
 #[test]
 fn a_tile_is_loaded_once_for_each_piece_and_read_with_no_conflict() -> Result<()> {
     let gpu = DeviceOptions::new().tuning(Tuning::Gpu).open()?;
-    for (shape, sides, pieces) in [([1024; 2], [5, 5], 1), ([1, 1 << 20], [1, 300], 2)] {
+    for (shape, sides, pieces) in [
+        ([1, 1024, 1024], [1, 5, 5], 1),
+        ([1024, 1024, 3], [5, 5, 1], 1),
+        ([1, 1, 1 << 20], [1, 1, 300], 2),
+    ] {
         let (x, taps) = (gpu.zeros::<f32>(shape).eval()?, gpu.zeros::<f32>(sides).eval()?);
         let trace = trace::of(&gpu, &kernel(x.convolve(&taps, Overlap::Same).as_dyn())?)?;
         assert_eq!((trace.conflicts(), trace.barriers), (1, 2 * pieces), "{sides:?}");
         assert!(trace.accesses.iter().all(|x| x.site.bytes == 16 || !x.site.in_workgroup));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_large_photo_is_filtered_in_whole_vectors() -> Result<()> {
+    let gpu = DeviceOptions::new().tuning(Tuning::Cpu).open()?;
+    let photo = gpu.zeros::<u8>([150, 200, 3]).eval()?;
+    let filtered = [
+        photo.gaussian_filter(1.5, [0, 1]),
+        photo.sobel(0, [0, 1]),
+        photo.uniform_filter(4, [0, 1]),
+    ];
+    for work in filtered {
+        let commands = work.as_dyn().program()?.commands;
+        let filters = Vec::from_iter(commands.iter().filter_map(|command| match command {
+            Command::Dispatch(kernel) if kernel.key.template.label() == "filter" => {
+                Some(&kernel.key)
+            }
+            _ => None,
+        }));
+        assert_eq!(filters.len(), 2);
+        for key in filters {
+            assert!(key.loads[0].tables.is_empty());
+            assert_eq!(
+                [key.loads[0].reads[0].class, key.store.writes[0].class],
+                [Class::Aligned; 2]
+            );
+        }
     }
     Ok(())
 }

@@ -5,11 +5,13 @@ use std::cmp::Reverse;
 
 use crate::kernels::algorithm::Job;
 use crate::kernels::stage::Stage;
-use crate::layout::{Axis, Shape, count};
+use crate::layout::{Axis, Layout, Shape, count};
 use crate::program::TuningProfile;
 
 /// The most axes along which taps can slide: columns, rows and planes.
 pub(crate) const MAX_WINDOWS: usize = 3;
+/// The most colours that a row of columns interleaves. Each number has pipelines of its own.
+const MAX_COLOURS: usize = 4;
 
 /// The columns, the rows or the planes.
 #[derive(Clone, Copy)]
@@ -18,6 +20,8 @@ pub(super) struct Side {
     pub size: u64,
     pub taps: u64,
     pub len: u64,
+    /// The elements from one tap to the next, which are the interleaved colours of a pixel.
+    pub dilation: u64,
     /// Where in that part the first result's window starts: at most a pack's last lane.
     pub start: i64,
     /// The job's axis of results, if the side has one.
@@ -60,18 +64,22 @@ impl Sides {
         };
         let plain = (0..others).filter(has_same_taps).filter(|_| lens.len() < MAX_WINDOWS);
         let x = plain.clone().chain(others..kept).max_by_key(merit);
+        let colours = x.and_then(|x| plain.clone().find(|&axis| interleaves(job, others, x, axis)));
         let windows = (others..kept).filter(|&axis| Some(axis) != x);
         let y = windows.clone().max_by_key(merit);
         let z = windows.clone().find(|&axis| Some(axis) != y);
-        let y = y.or_else(|| plain.filter(|&axis| Some(axis) != x).max_by_key(merit));
+        let y = y.or_else(|| {
+            plain.filter(|&axis| ![x, colours].contains(&Some(axis))).max_by_key(merit)
+        });
 
-        let side = |axis: Option<usize>, unit: i64| {
-            let size = axis.map_or(1, |axis| job.shape[axis] as u64);
+        let side = |axis: Option<usize>, unit: i64, dilation: u64| {
+            let size = axis.map_or(1, |axis| job.shape[axis] as u64) * dilation;
             let Some(n) = axis.and_then(|axis| axis.checked_sub(others)) else {
-                return Side { size, taps: 1, len: size, start: 0, axis, slide: None };
+                return Side { size, taps: 1, len: size, dilation, start: 0, axis, slide: None };
             };
             let (taps, first) = (job.shape[kept + n] as u64, job.loads[2].reads[n].layout.offset);
-            let (reach, len) = ((size + taps - 1) as i64, lens[n] as i64);
+            let [first, len] = [first, lens[n] as i64].map(|pixels| pixels * dilation as i64);
+            let reach = (size + (taps - 1) * dilation) as i64;
             // A chunk whose windows all miss the input is put just before the input's first element.
             let (from, len, start) = if first >= len || first + reach <= 0 {
                 (0, 1, -reach)
@@ -80,10 +88,15 @@ impl Sides {
                 (from, len.min(first + reach) - from, first - from)
             };
             let slide = Slide { taps: kept + n, own: job.shape.len() + n, steps: from - first };
-            Side { size, taps, len: len as u64, start, axis, slide: Some(slide) }
+            Side { size, taps, len: len as u64, dilation, start, axis, slide: Some(slide) }
         };
-        let xyz = [side(x, 4), side(y, 1), side(z, 1)];
-        let batch_axes: Shape = (0..others).filter(|&axis| ![x, y].contains(&Some(axis))).collect();
+        let xyz = [
+            side(x, 4, colours.map_or(1, |axis| job.shape[axis] as u64)),
+            side(y, 1, 1),
+            side(z, 1, 1),
+        ];
+        let batch_axes: Shape =
+            (0..others).filter(|&axis| ![x, y, colours].contains(&Some(axis))).collect();
         Sides {
             xyz,
             shift: xyz[0].start.rem_euclid(4) as u64,
@@ -96,7 +109,9 @@ impl Sides {
 
     /// Whether any window reaches past the input.
     pub fn is_padded(&self) -> bool {
-        self.xyz.iter().any(|x| x.start < 0 || x.start as u64 + x.size + x.taps - 1 > x.len)
+        self.xyz
+            .iter()
+            .any(|x| x.start < 0 || x.start as u64 + x.size + (x.taps - 1) * x.dilation > x.len)
     }
 
     /// The input, the taps and the store, and the lengths of their axes. Those are the columns of
@@ -107,13 +122,16 @@ impl Sides {
         for (n, stage) in stages.iter_mut().enumerate() {
             for layout in stage.layouts() {
                 let old = std::mem::take(&mut layout.axes);
+                let stride = |side: Side, axis: usize| old[axis].stride / side.dilation as i64;
                 let [x, y, z] = self.xyz.map(|side| match (n, side.slide) {
                     (0, Some(Slide { own, steps, .. })) => {
-                        layout.offset += steps * old[own].stride;
-                        Axis::new(side.len as usize, old[own].stride)
+                        layout.offset += steps * stride(side, own);
+                        Axis::new(side.len as usize, stride(side, own))
                     }
                     (1, slide) => slide.map_or(Axis::UNIT, |slide| old[slide.taps]),
-                    _ => side.axis.map_or(Axis::UNIT, |axis| old[axis]),
+                    _ => side.axis.map_or(Axis::UNIT, |axis| {
+                        Axis::new(side.size as usize, stride(side, axis))
+                    }),
                 });
                 let axes = &mut layout.axes;
                 axes.extend([Axis::UNIT, Axis::UNIT, Axis::UNIT, y, z]);
@@ -125,4 +143,18 @@ impl Sides {
         let sides = [x.len, x.taps, x.size, 1, 1].map(|len| len as usize);
         (stages, sides.into_iter().chain(further().map(|&axis| shape[axis])).collect())
     }
+}
+
+/// Whether the few elements along `colours` fill the steps along the window's axis `columns`, in
+/// the input and in the results. The two axes are then one row, whose packs are whole vectors.
+/// The job's axes of windows start at `first_window`.
+fn interleaves(job: &Job, first_window: usize, columns: usize, colours: usize) -> bool {
+    let Some(n) = columns.checked_sub(first_window) else { return false };
+    let len = job.shape[colours];
+    let fills = |layout: &Layout, axis: usize| {
+        layout.axes[axis].stride == layout.axes[colours].stride * len as i64
+    };
+    (2..=MAX_COLOURS).contains(&len)
+        && job.loads[0].reads.iter().all(|read| fills(&read.layout, job.shape.len() + n))
+        && job.store.reads.iter().chain(&job.store.writes).all(|x| fills(&x.layout, columns))
 }

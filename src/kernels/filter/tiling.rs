@@ -71,12 +71,16 @@ impl Task<'_> {
         self.sides.channels * self.sides.xyz.iter().map(|side| side.taps).product::<u64>()
     }
 
-    /// `None` if the tile does not fit workgroup memory.
+    /// `None` if the window does not fit registers, or the tile workgroup memory.
     fn tiling(&self, shape: FilterShape) -> Option<Tiling> {
         let FilterShape { threads, across, rows, packs, is_strip, .. } = shape;
         let (profile, [x, y, z]) = (self.device.profile(), self.sides.xyz);
         let (run, is_wide) = (x.taps.min(profile.filter_run), x.taps > profile.filter_run);
-        let (step, window) = (run.div_ceil(4), packs + (self.sides.shift + run + 2) / 4);
+        let window = packs + (self.sides.shift + (run - 1) * x.dilation).div_ceil(4);
+        if window > profile.filter_window_packs {
+            return None;
+        }
+        let step = run.div_ceil(4);
         let (tile_packs, tile_rows) = (across * packs, threads / across * rows);
         let is_chained = self.dtype.kind() == Kind::Float && self.taps() > 2 * profile.filter_chain;
         let mut constants = vec![
@@ -85,6 +89,7 @@ impl Task<'_> {
             ("ROWS", rows),
             ("PACKS", packs),
             ("RUN", run),
+            ("DILATION", x.dilation),
             ("CHAIN", if is_chained { profile.filter_chain } else { 0 }),
         ];
 
@@ -94,7 +99,7 @@ impl Task<'_> {
             let [least, most] = profile.filter_piece_packs;
             let piece_packs =
                 if is_wide { (tile_packs / 2).clamp(least, most) / step * step } else { step };
-            let pitch = tile_packs + window - packs + piece_packs - step;
+            let pitch = tile_packs + window - packs + (piece_packs - step) * x.dilation;
             let bytes = profile.filter_tile_bytes * self.dtype.words();
             let room = (bytes.min(self.device.workgroup_bytes) / (4 * self.dtype.size())) as u64;
             let fitting = room.checked_sub((tile_rows - 1) * pitch)? / (pitch + piece_packs);
@@ -115,7 +120,8 @@ impl Task<'_> {
         // What one thread does for each plane of taps.
         let (pieces_x, pieces_y) = (x.taps.div_ceil(piece[0]), y.taps.div_ceil(piece[1]));
         let (input_rows, runs) = (y.taps + pieces_y * (rows - 1), x.taps.div_ceil(run));
-        let reads = input_rows * (pieces_x * (window - step) + runs * step);
+        let stride = window.min(step * x.dilation);
+        let reads = input_rows * (pieces_x * (window - stride) + runs * stride);
         let staged = pieces_x * pieces_y * staged;
         let tap_reads = if is_strip { 1 } else { rows } * y.taps * runs * step;
         let (block, planes) = (rows * packs, self.sides.channels * z.taps);

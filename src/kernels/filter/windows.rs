@@ -31,8 +31,8 @@ pub(crate) struct Window {
     pub axis: usize,
     /// The length of the input.
     pub len: usize,
-    /// How far before the input the first result's window starts.
-    pub before: usize,
+    /// How far before the input the first result's window starts; negative if within the input.
+    pub before: i64,
 }
 
 impl Algorithm for Filter {
@@ -67,7 +67,7 @@ impl Algorithm for Filter {
         let mut indices = Stage::default();
         for (n, &Window { axis, before, .. }) in self.windows.iter().enumerate() {
             let slide = |layout: &mut Layout, stride: i64| {
-                layout.offset -= before as i64 * stride;
+                layout.offset -= before * stride;
                 for k in [axis, kept + n] {
                     layout.axes[k] = Axis::new(shape[k], stride);
                 }

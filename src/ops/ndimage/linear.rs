@@ -1,6 +1,7 @@
 //! Filters that sum weighted neighbours.
 
 use super::arithmetic::{truncated, working_float};
+use super::padding::Padded;
 use super::window::{Filter, Window};
 use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result};
@@ -85,10 +86,23 @@ impl DynArray {
             let float = if is_long { DType::F64 } else { float };
             let term =
                 if is_narrow && pass.count() <= MAX_NARROW_TERMS { DType::I32 } else { float };
-            let sums = pass.folded(&x, term, Reducer::Sum)?.cast(float);
+            let sums = x.window_sums(&pass, term)?.cast(float);
             // The sums of integers are exact, but a quotient in fast mode is not.
             truncated(&sums.divide(pass.count() as f64)?, 6, dtype)
         })
+    }
+
+    /// The sum in `dtype` of each window of one span.
+    fn window_sums(&self, window: &Window, dtype: DType) -> Result<DynArray> {
+        // Both read the same copy, but only a filter's neighbouring results share their loads.
+        if matches!(dtype, DType::I32 | DType::F32)
+            && window.copies(self)
+            && !window.is_scanned(self)
+        {
+            let ones = DynArray::full(self.device(), window.spans[0].size, 1, dtype)?;
+            return self.convolved(window, &ones, dtype);
+        }
+        window.folded(self, dtype, Reducer::Sum)
     }
 
     fn smoothed_difference(&self, axis: usize, filter: &Filter) -> Result<DynArray> {
@@ -142,11 +156,13 @@ impl DynArray {
         let sums = if window.count() == 1 {
             self.cast(weights.dtype()).multiply(weights.reshaped(&taps))?
         } else {
+            let Padded { image, starts } = window.padded(self, weights.dtype())?;
+            let starts = starts.iter().zip(&taps).map(|(start, n)| start + n - 1).collect();
             DynArray::computed_within_limits(
                 weights.dtype(),
                 self.shape(),
-                Primitive::Convolve(taps.iter().map(|n| n - 1).collect(), ConvolveMethod::Direct),
-                &[&window.padded(self, weights.dtype())?, &weights.reshaped(&taps)],
+                Primitive::Convolve(starts, ConvolveMethod::Direct),
+                &[&image, &weights.reshaped(&taps)],
             )?
         };
         // Each weight was rounded too, and so will be the sum with its error.

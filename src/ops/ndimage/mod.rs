@@ -7,6 +7,7 @@ mod geometry;
 mod interpolation;
 mod linear;
 mod moving;
+mod padding;
 mod ranks;
 mod taps;
 mod window;

@@ -14,12 +14,17 @@ impl Window {
         dtype: DType,
         reducer: Reducer,
     ) -> Result<DynArray> {
-        let longest = image.device().capabilities().profile().longest_folded_window;
-        if self.count() > longest && image.size() > 0 {
+        if self.is_scanned(image) {
             return self.scanned(image, dtype, reducer);
         }
         let views = self.views(image, dtype)?;
         Over::new(self.op, views.shape(), &(-1).into())?.fold(reducer, &views)
+    }
+
+    /// Whether the window is so long that two scans are quicker than a step for each element.
+    pub(super) fn is_scanned(&self, image: &DynArray) -> bool {
+        let longest = image.device().capabilities().profile().longest_folded_window;
+        self.count() > longest && image.size() > 0
     }
 
     /// Van Herk's method. With the axis cut into blocks as long as a window, each window is the end
@@ -31,7 +36,7 @@ impl Window {
         let blocks = len.div_ceil(size) + 1;
         let longer =
             Window { spans: vec![Span { size: blocks * size - len + 1, ..span }], ..*self };
-        let padded = longer.padded(image, dtype)?;
+        let padded = longer.gathered(image, dtype)?;
         let mut cut = padded.shape().to_vec();
         cut.splice(axis..=axis, [blocks, size]);
         let part = |scan: Scan, start: usize| -> Result<DynArray> {

@@ -1,12 +1,9 @@
-//! The window that a filter lays around each element, and the padded image that it slides over.
+//! The window that a filter lays around each element.
 
 use super::boundary::Boundary;
-use crate::dtype::DType;
 use crate::error::{Error, Result, within_limit};
-use crate::layout::check_shape;
 use crate::ops::args::per_axis;
 use crate::ops::{Axes, DynArray, Ints};
-use crate::trace::Primitive;
 
 /// With an axis as long, a padded image still fits the coordinates of `pad`.
 const MAX_SIZE: u64 = 1 << 28;
@@ -123,34 +120,5 @@ impl Window {
     /// A window for each axis: the passes of a separable filter.
     pub fn passes(&self) -> impl Iterator<Item = Window> {
         self.spans.iter().map(|&span| Window { spans: vec![span], ..*self })
-    }
-
-    /// `image` in `dtype`, with the border that the windows reach into.
-    pub fn padded(&self, image: &DynArray, dtype: DType) -> Result<DynArray> {
-        let mut widths = vec![[0; 2]; image.ndim()];
-        for span in self.spans.iter().filter(|span| image.shape()[span.axis] > 0) {
-            widths[span.axis] = [span.before, span.size - 1 - span.before];
-        }
-        // A pad reads a stored array, so a cast before the pad would be stored.
-        let image = if self.mode.fits(image.dtype()) { image.clone() } else { image.cast(dtype) };
-        Ok(image.pad(&widths, self.mode.padding(image.dtype()))?.cast(dtype))
-    }
-
-    /// The window around each element of `image`, in `dtype`, along a new last axis for each span.
-    pub fn views(&self, image: &DynArray, dtype: DType) -> Result<DynArray> {
-        let sizes = self.spans.iter().map(|span| span.size);
-        let shape = Vec::from_iter(image.shape().iter().copied().chain(sizes));
-        check_shape(self.op, &shape)?;
-        if image.size() == 0 {
-            return DynArray::full(image.device(), shape, 0, dtype);
-        }
-        // Stored, the border is worked out once and not for each window that meets an element.
-        let stored = if self.mode.fits(image.dtype()) { image.dtype() } else { dtype };
-        let padded = self.padded(image, stored)?.derived(Primitive::Materialize, []);
-        let views = padded.restrided(|mut layout| {
-            self.spans.iter().for_each(|span| layout.slide(span.axis, span.size, 1, 1));
-            Ok(layout)
-        })?;
-        Ok(views.cast(dtype))
     }
 }

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from oracle import convolve
 from program import Case
 
 from .data import ALL, Cases, Rng, spread, whole
@@ -13,7 +14,8 @@ def direct(id: str, x: np.ndarray, taps: np.ndarray, modes: str, norm: float = 0
     """A convolution in each mode, which must take one launch."""
     c = Case(f"filter/{id}", norm=norm, max_dispatches=len(modes.split()))
     a, v = c.input(x), c.input(taps)
-    return c.expect(*(c.op("convolve", a, v, mode=mode, method="direct") for mode in modes.split()))
+    name = "convolve" if x.ndim <= 2 else "signal.convolve"
+    return c.expect(*(c.op(name, a, v, mode=mode, method="direct") for mode in modes.split()))
 
 
 def tiles(rng: Rng) -> Cases:
@@ -33,6 +35,11 @@ def tiles(rng: Rng) -> Cases:
         ((300, 3), (7, 2), "same"),
         ((1, 50), (4, 1), "full"),
         ((3, 90), (9, 2), "full same"),
+        # The colours of a pixel lie side by side in a row of the tile.
+        ((37, 45, 3), (3, 5, 1), "full same"),
+        ((90, 500, 3), (1, 19, 1), "same"),
+        ((20, 70, 2), (2, 11, 1), "valid"),
+        ((2, 700, 4), (1, 300, 1), "same"),
     ]
     for shape, sides, modes in forms:
         x, taps = whole(rng, shape, "float32"), whole(rng, sides, "float32")
@@ -56,6 +63,13 @@ def long_taps(rng: Rng) -> Cases:
         yield direct(f"long/infinite-tap/{sides}", x, taps, "same")
         taps.flat[0], x.flat[[0, 40_000, -1]] = 1, [np.nan, np.inf, -np.inf]
         yield direct(f"long/infinite-input/{sides}", x, taps, "same")
+    # SciPy multiplies an infinite tap by the padding, so the oracle takes one colour at a time.
+    for sides in [(3, 5), (2, 10)]:
+        x, taps = np.abs(whole(rng, (40, 60, 3), "float32")) + 1, whole(rng, sides, "float32")
+        taps.flat[0] = np.inf
+        c = direct(f"long/infinite-tap/colours/{sides}", x, taps[..., None], "same")
+        c.outputs[0].value = np.dstack([convolve(x[..., k], taps, "same") for k in range(3)])
+        yield c
 
 
 def operands(rng: Rng) -> Cases:
@@ -90,6 +104,11 @@ def fused(rng: Rng) -> Cases:
             taps = c.input(rng.integers(0, 2, (5, 9)) / 64, "float32")
             sums = c.op("correlate", padded, taps, mode="valid")
             yield c.expect(c.op("astype", c.op("round", sums), "uint8"))
+    c = Case("filter/fused/colours", max_dispatches=1)
+    a, v = (c.input(whole(rng, shape, "float32")) for shape in [(9, 200, 3), (2, 41, 1)])
+    x = c.op("remainder", a, 7)
+    sums = c.op("signal.convolve", x, v, mode="same", method="direct")
+    yield c.expect(c.op("subtract", sums, a))
     c = Case("filter/fused/formulas", max_dispatches=1)
     a, b, v = (c.input(whole(rng, n, "float32")) for n in [5000, 5000, 33])
     x = c.op("remainder", c.op("multiply", a, b), 7)

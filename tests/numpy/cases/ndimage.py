@@ -126,6 +126,52 @@ def layouts(rng: Rng) -> Cases:
     yield c.expect(c.op("ndimage.laplace", x, axes=()))
     c = Case("maximum_filter/a-pad-and-a-fold-for-each-axis", max_dispatches=4)
     yield c.expect(c.op("ndimage.maximum_filter", c.input(photo(rng, (90, 110))), 31))
+    yield from launches(rng)
+    yield from large_images(rng)
+
+
+def launches(rng: Rng) -> Cases:
+    """The `cpu` tuning copies a large image and gathers its two borders, for each axis."""
+    weights = whole(rng, (3, 5), "float32")
+    for name, argument, few, copying in [
+        ("median_filter", 3, 2, 7),
+        ("correlate", weights, 1, 7),
+        ("gaussian_filter", 1.5, 2, 8),
+        ("sobel", 1, 2, 8),
+        ("uniform_filter", (4, 2), 4, 8),
+    ]:
+        for shape, most in [((30, 50, 3), few), ((140, 160, 3), copying)]:
+            c = Case(f"ndimage.{name}/launches/{shape}", norm=16, max_dispatches=most)
+            x = c.input(photo(rng, shape), "float32")
+            given = c.input(argument) if argument is weights else argument
+            yield c.expect(c.op(f"ndimage.{name}", x, given, axes=(0, 1)))
+
+
+def large_images(rng: Rng) -> Cases:
+    """Copies of these have borders that are rounded up to whole vectors."""
+    for mode in MODES:
+        c = Case(f"ndimage/large/{mode}")
+        x, weights = c.input(photo(rng, (147, 150, 3))), c.input(whole(rng, (2, 6), "int32"))
+        options = {"mode": mode, "cval": 3.0, "origin": (-1, 2), "axes": (0, 1)}
+        yield c.expect(
+            c.op("ndimage.correlate", x, weights, **options),
+            c.op("ndimage.maximum_filter", x, (2, 6), **options),
+        )
+    # A view, a constant that the dtype lacks, and sums that some devices emulate.
+    c = Case("ndimage/large/unusual")
+    x = c.op("matrix_transpose", c.input(photo(rng, (261, 255), "int16")))
+    yield c.expect(
+        c.op(
+            "ndimage.convolve", x, c.input(whole(rng, (3, 2), "int32")), mode="constant", cval=0.5
+        ),
+        c.op("ndimage.median_filter", x, (1, 3)),
+    )
+    c = Case("ndimage/large/complex")
+    z = c.input(whole(rng, 70_001, "complex64"))
+    yield c.expect(c.op("ndimage.laplace", z))
+    c = Case("ndimage/large/blurred-photo")
+    x = c.input(photo(rng, (140, 160, 3)))
+    yield nearly(c.expect(c.op("ndimage.gaussian_filter", x, (2, 2, 0))), 2, 0.005)
 
 
 def dtypes(rng: Rng) -> Cases:
