@@ -103,7 +103,7 @@ fn sources(folder: &Path) -> BTreeMap<PathBuf, String> {
         }
         if path.is_dir() {
             files.extend(sources(&path));
-        } else {
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
             let text = std::fs::read_to_string(&path).unwrap();
             let lines = text.lines().take_while(|line| *line != "mod tests {");
             let code = lines.filter(|line| !line.trim_start().starts_with("//"));
