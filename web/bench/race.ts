@@ -35,7 +35,8 @@ function pose(name: RowName, sizes: Sizes) {
       throw new Error(`wrong: ${found} for ${expected} at ${i}`);
     }
   }
-  return { name, shapes, values, check, elements: values[0]!.length };
+  const slowMs = row.slowMs ?? SLOW_MS;
+  return { name, shapes, values, check, slowMs, elements: values[0]!.length };
 }
 
 /** One library at work on one problem. Its first failure ends its part. */
@@ -82,7 +83,7 @@ class Entry {
   /** Drops out if the work, `growth` times over, takes too long. */
   limit(growth: number): void {
     const ms = Math.min(...this.#runs);
-    if (this.#excluded || ms * growth <= SLOW_MS) return;
+    if (this.#excluded || ms * growth <= this.problem.slowMs) return;
     const share = growth > 1 ? ` for 1/${Math.round(growth)} of the elements` : "";
     this.#excluded = `too slow: ${(ms / 1000).toFixed(2)} s${share}`;
   }

@@ -13,6 +13,8 @@ export interface Row {
   expected(i: number, n: number, a: Float32Array, b: Float32Array, c: Float32Array): number;
   /** The error allowed in a result; by default, a thousandth of it. */
   tolerance?(expected: number): number;
+  /** How long one run may take before its library drops out, if longer than usual. */
+  slowMs?: number;
 }
 
 export const STEPS = 1000;
@@ -107,12 +109,14 @@ export const ROWS = {
     length: (n) => n * n,
     expected: (i, n, a) => a[i]! + a[(i % n) * n + Math.floor(i / n)]!,
     tolerance: () => 1e-2,
+    slowMs: 60_000,
   },
   svd: {
     shapes: factored,
     length: (n) => n * n,
     expected: (i, _, a) => a[i]!,
     tolerance: () => 1e-2,
+    slowMs: 60_000,
   },
   "cumulative sum": {
     shapes: ({ side }) => [[side * side]],
