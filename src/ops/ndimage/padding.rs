@@ -74,7 +74,7 @@ impl Window {
     /// Whether the image is large enough, also beside its border, to repay the launches of a copy.
     pub(super) fn copies(&self, image: &DynArray) -> bool {
         let least = image.device().capabilities().profile().copied_image_least;
-        least.is_some_and(|least| image.size() as u64 >= least)
+        least.is_some_and(|least| image.size() >= least)
             && self.spans.iter().all(|span| span.size.max(PACK) <= image.shape()[span.axis])
     }
 
