@@ -111,6 +111,8 @@ export class Rng {
   }
 
   #draw(name: string, ...args: unknown[]): NDArray {
+    // Named arguments count only as the last.
+    while (args.length > 0 && args.at(-1) === undefined) args.pop();
     const array = this.#device.call(name, [this.#seed, this.#draws, ...args]) as NDArray;
     this.#draws++;
     return array;
