@@ -102,11 +102,11 @@ pub(crate) fn at_least(
     Ints(given): &Ints,
     axes: usize,
 ) -> Result<Shape> {
-    let refuse = |why: String| Error::invalid(op, format!("{name} {given:?} must {why}"));
     let number = |&n: &i64| match usize::try_from(n) {
         Ok(n) if n >= least => Ok(n),
-        Err(_) if n > 0 => Err(refuse(format!("be at most {}", usize::MAX))),
-        _ => Err(refuse(format!("be at least {least}"))),
+        // Where `usize` has 32 bits, this too reaches past the end of any axis.
+        Err(_) if n > 0 => Ok(usize::MAX),
+        _ => Err(Error::invalid(op, format!("{name} {given:?} must be at least {least}"))),
     };
     per_axis(op, name, given, axes)?.iter().map(number).collect()
 }
