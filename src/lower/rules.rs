@@ -126,8 +126,7 @@ impl Lowering<'_> {
             vertex.usage.was_inlined = was_inlined;
             expense = expense.max(expense_of(&vertex.kind));
         }
-        // A check of limits asks for the first output alone.
-        for result in results.into_iter().take(outputs.len()) {
+        for result in results {
             let is_own = |&v: &VertexId| {
                 let vertex = builder.vertex(v);
                 v >= first
