@@ -26,6 +26,7 @@ mod sparse;
 mod statistics;
 #[cfg(test)]
 mod tests;
+mod values;
 mod windows;
 
 pub use algebra::einsum;
@@ -34,6 +35,7 @@ pub use elementwise::Operand;
 pub use float::{ComplexFloat, Float};
 pub use handle::Array;
 use handle::or_panic;
-pub use prepared::{Prepared, Values};
+pub use prepared::Prepared;
 pub use sparse::Csr;
 pub use statistics::lexsort;
+pub use values::Values;
