@@ -3,10 +3,12 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::values::{Structure, Values, flatten, flatten_like};
+use super::values::{Generator, List, Structure, Values, flatten, flatten_with_generators};
 use crate::device::Device;
-use crate::error::Result;
-use crate::ops::PreparedFunction;
+use crate::dtype::{Constant, DType};
+use crate::error::{Error, Result};
+use crate::eval::Role;
+use crate::ops::{PreparedFunction, PreparedValue as Value, Progress, Rng};
 
 /// A function that [`Device::prepare`] has scheduled and compiled. `A` is the type of its arguments
 /// without references, and `R` that of its results.
@@ -14,6 +16,8 @@ pub struct Prepared<A, R> {
     function: PreparedFunction,
     /// The lengths of the `Vec`s among the arguments.
     lengths: Vec<usize>,
+    /// The draws that a run makes from each generator among the arguments.
+    draws: Vec<u64>,
     results: Structure<R>,
     arguments: PhantomData<fn(A)>,
 }
@@ -23,7 +27,8 @@ impl Device {
     /// nothing, compiles nothing and, after the first few, creates no buffers.
     ///
     /// The function is called once, on placeholders with the shapes and dtypes of `examples`. Whatever
-    /// else it uses is fixed from then on: captured arrays and numbers, and random draws too.
+    /// else it uses is fixed from then on: captured arrays and numbers, and the draws of a captured
+    /// generator. For new draws in each run, pass `&mut rng`, which the function gets as an [`Rng`].
     ///
     /// ```
     /// # use wgarray::prelude::*;
@@ -49,14 +54,18 @@ impl Device {
         examples: A,
         function: impl FnOnce(A::Arrays) -> R,
     ) -> Result<Prepared<A::Owned, R::Arrays>> {
-        let ((examples, arguments), mut results) = (flatten(examples)?, None);
-        let function = PreparedFunction::record(self, &examples, |arrays| {
-            let (values, structure) = flatten(function(arguments.fill(arrays)))?;
-            results = Some(structure);
+        let (List { mut values, generators, .. }, arguments) = flatten_with_generators(examples)?;
+        let (given, word) = (values.len(), Value::Number(Constant::whole(0, DType::U32)));
+        values.resize(given + Rng::WORDS * generators.len(), word);
+        let mut traced = None;
+        let function = PreparedFunction::record(self, Role::Prepared, &values, |mut arrays| {
+            let (generators, progress) = Rng::traced(&arrays.split_off(given));
+            let (values, results) = flatten(function(arguments.fill_with(arrays, generators)))?;
+            traced = Some((results, progress.iter().map(Progress::draws).collect()));
             Ok(values)
         })?;
-        let (lengths, results) = (arguments.lengths, results.expect("the function has run"));
-        Ok(Prepared { function, lengths, results, arguments: PhantomData })
+        let (lengths, (results, draws)) = (arguments.lengths, traced.expect("the function has run"));
+        Ok(Prepared { function, lengths, draws, results, arguments: PhantomData })
     }
 }
 
@@ -65,12 +74,24 @@ impl<A, R> Prepared<A, R> {
     /// for them, and leaves the submission to a read, a write to the application's buffer or
     /// texture, or [`Device::check`].
     ///
+    /// An array that is passed by value, and that nothing else holds, takes a partial update in
+    /// place. A generator advances by the draws that the function makes.
+    ///
     /// # Errors
     /// When an array's shape or dtype is not that of its example, when memory runs out, or when the
     /// device has failed.
     pub fn run(&self, arguments: impl Values<Owned = A>) -> Result<R> {
-        let arguments = flatten_like("run", "the arguments", &self.lengths, arguments)?;
-        Ok(self.results.fill(self.function.run(&arguments)?))
+        let (List { mut values, generators, .. }, structure) = flatten_with_generators(arguments)?;
+        structure.expect("run", "the arguments", &self.lengths)?;
+        for generator in &generators {
+            let Generator::Lent(rng) = generator else {
+                return Err(Error::invalid("run", "pass a generator as `&mut`, so that it advances"));
+            };
+            values.extend(rng.state(0));
+        }
+        let results = self.function.run(&values)?;
+        generators.into_iter().zip(&self.draws).for_each(|(rng, &draws)| _ = rng.skip(draws));
+        Ok(self.results.fill(results))
     }
 }
 

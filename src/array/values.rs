@@ -4,11 +4,12 @@
 use super::Array;
 use crate::dtype::{Constant, Element};
 use crate::error::{Error, Result};
-use crate::ops::{DynArray, PreparedValue as Value};
+use crate::ops::{DynArray, PreparedValue as Value, Rng};
 
 /// The arguments or the results of a function that is traced, as by [`grad`](crate::grad) or
 /// [`prepare`](crate::Device::prepare): an array or a plain number; up to 12 of these in a tuple, or any
 /// number in a Rust array, a slice or a `Vec`, nested in any way; a reference to arrays; or a `Result`.
+/// The arguments of `prepare` and the state of a loop may also have an [`Rng`].
 ///
 /// It cannot be implemented outside this crate.
 pub trait Values {
@@ -18,19 +19,46 @@ pub trait Values {
     type Arrays;
 
     #[doc(hidden)]
-    fn append_to(self, list: &mut List) -> Result<()>;
+    fn append_to<'a>(self, list: &mut List<'a>) -> Result<()> where Self: 'a;
     #[doc(hidden)]
     fn take_from(arrays: &mut Arrays) -> Self::Arrays;
 }
 
 #[derive(Default)]
-pub struct List {
-    values: Vec<Value>,
+pub struct List<'a> {
+    pub(super) values: Vec<Value>,
+    pub(super) generators: Vec<Generator<'a>>,
     lengths: Vec<usize>,
+}
+
+pub(super) enum Generator<'a> {
+    Owned(Rng),
+    Lent(&'a mut Rng),
+}
+
+impl Generator<'_> {
+    pub fn rng(&self) -> &Rng {
+        match self {
+            Generator::Owned(rng) => rng,
+            Generator::Lent(rng) => rng,
+        }
+    }
+
+    /// The generator after so many draws, which one that is lent has then made too.
+    pub fn skip(self, draws: u64) -> Rng {
+        match self {
+            Generator::Owned(rng) => rng.skip(draws),
+            Generator::Lent(rng) => {
+                rng.advance(draws);
+                rng.clone()
+            }
+        }
+    }
 }
 
 pub struct Arrays {
     arrays: std::vec::IntoIter<DynArray>,
+    generators: std::vec::IntoIter<Rng>,
     lengths: std::vec::IntoIter<usize>,
 }
 
@@ -44,15 +72,39 @@ pub(super) struct Structure<T> {
 impl<T> Structure<T> {
     /// `arrays` are as many as were flattened.
     pub fn fill(&self, arrays: Vec<DynArray>) -> T {
+        self.fill_with(arrays, Vec::new())
+    }
+
+    pub fn fill_with(&self, arrays: Vec<DynArray>, generators: Vec<Rng>) -> T {
         let (arrays, lengths) = (arrays.into_iter(), self.lengths.clone().into_iter());
-        (self.take)(&mut Arrays { arrays, lengths })
+        (self.take)(&mut Arrays { arrays, generators: generators.into_iter(), lengths })
+    }
+
+    /// Refuses other `lengths` of the `Vec`s. An error calls the values `what`.
+    pub fn expect(&self, op: &'static str, what: &str, lengths: &[usize]) -> Result<()> {
+        match lengths.iter().zip(&self.lengths).find(|(wanted, given)| wanted != given) {
+            None => Ok(()),
+            Some((wanted, given)) => {
+                Err(Error::invalid(op, format!("a list among {what} has length {given}, not {wanted}")))
+            }
+        }
     }
 }
 
-pub(super) fn flatten<V: Values>(values: V) -> Result<(Vec<Value>, Structure<V::Arrays>)> {
+pub(super) fn flatten_with_generators<'a, V: Values + 'a>(
+    values: V,
+) -> Result<(List<'a>, Structure<V::Arrays>)> {
     let mut list = List::default();
     values.append_to(&mut list)?;
-    Ok((list.values, Structure { lengths: list.lengths, take: V::take_from }))
+    let lengths = std::mem::take(&mut list.lengths);
+    Ok((list, Structure { lengths, take: V::take_from }))
+}
+
+pub(super) fn flatten<V: Values>(values: V) -> Result<(Vec<Value>, Structure<V::Arrays>)> {
+    let (List { values, generators, .. }, structure) = flatten_with_generators(values)?;
+    let reason = "a generator can only be an argument of `prepare` or a part of a loop's state; \
+                  let any other function capture it";
+    if generators.is_empty() { Ok((values, structure)) } else { Err(Error::invalid("rng", reason)) }
 }
 
 /// Flattens `values`, whose `Vec`s must have these `lengths`. An error calls the values `what`.
@@ -63,12 +115,7 @@ pub(super) fn flatten_like(
     values: impl Values,
 ) -> Result<Vec<Value>> {
     let (values, structure) = flatten(values)?;
-    match lengths.iter().zip(structure.lengths).find(|(wanted, given)| *wanted != given) {
-        None => Ok(values),
-        Some((wanted, given)) => {
-            Err(Error::invalid(op, format!("a list among {what} has length {given}, not {wanted}")))
-        }
-    }
+    structure.expect(op, what, lengths).map(|()| values)
 }
 
 macro_rules! leaves {
@@ -77,7 +124,7 @@ macro_rules! leaves {
             type Owned = $owned;
             type Arrays = $arrays;
 
-            fn append_to(self, list: &mut List) -> Result<()> {
+            fn append_to<'a>(self, list: &mut List<'a>) -> Result<()> where Self: 'a {
                 list.values.push($flat(self));
                 Ok(())
             }
@@ -105,11 +152,34 @@ fn array(array: impl AsRef<DynArray>) -> Value {
     Value::Array(array.as_ref().clone())
 }
 
+macro_rules! generators {
+    ($($type:ty => $variant:ident;)*) => {$(
+        impl Values for $type {
+            type Owned = Rng;
+            type Arrays = Rng;
+
+            fn append_to<'a>(self, list: &mut List<'a>) -> Result<()> where Self: 'a {
+                list.generators.push(Generator::$variant(self));
+                Ok(())
+            }
+
+            fn take_from(arrays: &mut Arrays) -> Rng {
+                arrays.generators.next().expect("as many as were flattened")
+            }
+        }
+    )*};
+}
+
+generators! {
+    Rng => Owned;
+    &mut Rng => Lent;
+}
+
 impl<V: Values> Values for Result<V> {
     type Owned = V::Owned;
     type Arrays = V::Arrays;
 
-    fn append_to(self, list: &mut List) -> Result<()> {
+    fn append_to<'a>(self, list: &mut List<'a>) -> Result<()> where Self: 'a {
         self?.append_to(list)
     }
 
@@ -122,7 +192,7 @@ impl<V: Values, const N: usize> Values for [V; N] {
     type Owned = [V::Owned; N];
     type Arrays = [V::Arrays; N];
 
-    fn append_to(self, list: &mut List) -> Result<()> {
+    fn append_to<'a>(self, list: &mut List<'a>) -> Result<()> where Self: 'a {
         self.into_iter().try_for_each(|value| value.append_to(list))
     }
 
@@ -135,7 +205,7 @@ impl<V: Values> Values for Vec<V> {
     type Owned = Vec<V::Owned>;
     type Arrays = Vec<V::Arrays>;
 
-    fn append_to(self, list: &mut List) -> Result<()> {
+    fn append_to<'a>(self, list: &mut List<'a>) -> Result<()> where Self: 'a {
         list.lengths.push(self.len());
         self.into_iter().try_for_each(|value| value.append_to(list))
     }
@@ -153,7 +223,7 @@ macro_rules! references {
             type Owned = <$owned as Values>::Owned;
             type Arrays = <$owned as Values>::Arrays;
 
-            fn append_to(self, list: &mut List) -> Result<()> {
+            fn append_to<'a>(self, list: &mut List<'a>) -> Result<()> where Self: 'a {
                 self.to_owned().append_to(list)
             }
 
@@ -182,7 +252,7 @@ macro_rules! tuples {
             type Arrays = ($($part::Arrays,)*);
 
             #[allow(non_snake_case)]
-            fn append_to(self, list: &mut List) -> Result<()> {
+            fn append_to<'a>(self, list: &mut List<'a>) -> Result<()> where Self: 'a {
                 let ($($part,)*) = self;
                 $($part.append_to(list)?;)*
                 Ok(())

@@ -5,6 +5,7 @@ mod auto_eval;
 mod blame;
 mod evaluator;
 mod explain;
+mod gated;
 mod history;
 mod listings;
 mod loops;
@@ -14,4 +15,4 @@ mod survey;
 
 pub(crate) use evaluator::Evaluator;
 pub use explain::{Explanation, KernelReport};
-pub(crate) use recording::{Given, Recording};
+pub(crate) use recording::{Given, Recording, Role};

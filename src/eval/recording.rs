@@ -7,23 +7,59 @@ use smallvec::SmallVec;
 
 use super::blame::blamed;
 use super::evaluator::Evaluator;
+use super::gated::Gated;
 use crate::dtype::{Constant, DType};
 use crate::error::{Error, Result};
-use crate::gpu::{Arguments, Buffer, Compiled, Contents, SubmitPolicy};
+use crate::gpu::{Arguments, Buffer, Compiled, Contents, Gate, SubmitPolicy};
 use crate::graph::{Node, Snapshot, State, Tracer};
 use crate::ir::Input;
 use crate::plan::Plan;
 use crate::program::{Check, CheckId, DeferredError, Slot};
 use crate::trace::{Primitive, Type, ValueId};
 
+/// What a function is recorded for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    Prepared,
+    CountedStep,
+    /// A step that the device skips once its nth argument, a `bool`, has been false.
+    ConditionalStep(usize),
+}
+
 /// The value of an argument in one run.
 pub(crate) enum Given {
-    /// The contents of an array, unless the array is empty.
-    Array(Option<Contents>),
+    Array {
+        contents: Contents,
+        /// Whether anything may read the array after the run.
+        is_held: bool,
+    },
+    Empty,
     Number(Constant),
 }
 
+impl Role {
+    /// The name by which the user knows the recording.
+    pub fn op(self) -> &'static str {
+        match self {
+            Role::Prepared => "prepare",
+            Role::CountedStep => "fori_loop",
+            Role::ConditionalStep(_) => "while_loop",
+        }
+    }
+}
+
+impl Given {
+    fn contents(&self) -> &Contents {
+        let Given::Array { contents, .. } = self else {
+            unreachable!("the arguments fit the signature")
+        };
+        contents
+    }
+}
+
 pub(crate) struct Recording {
+    role: Role,
+    gated: Option<Gated>,
     plan: Arc<Plan>,
     compiled: Compiled,
     /// What each slot of the program holds.
@@ -41,6 +77,8 @@ enum Filling {
     Kept(Arc<Buffer>),
     /// The buffer of the nth argument.
     Argument(usize),
+    /// The same, which the program overwrites. If the argument is held, the plan copies it first.
+    Updated(usize, Arc<Plan>),
     /// A new buffer, for an output.
     Output,
 }
@@ -61,13 +99,31 @@ enum Cause {
 
 impl Recording {
     /// `outputs` are different nodes, each symbolic and the owner of its buffer, but no argument.
-    pub fn new(evaluator: &Evaluator, tracer: &Tracer, outputs: &[Arc<Node>]) -> Result<Recording> {
+    /// `may_update` says whether the nth argument may be updated in place.
+    pub fn new(
+        evaluator: &Evaluator,
+        role: Role,
+        tracer: &Tracer,
+        outputs: &[Arc<Node>],
+        may_update: impl Fn(usize) -> bool,
+    ) -> Result<Recording> {
         let (mut lock, gpu) = (evaluator.lock_graph(), &evaluator.gpu);
-        let refuse = || Error::invalid("prepare", "it uses an argument of another `prepare`");
-        let snapshot = tracer.trace(outputs).ok_or_else(refuse)?;
+        let refuse = || Error::invalid(role.op(), "it uses an argument of another `prepare`");
+        let mut snapshot = tracer.trace(outputs).ok_or_else(refuse)?;
+        for value in 0..snapshot.trace.values.len() {
+            if argument(&snapshot, Input::Value(value)).is_some_and(&may_update) {
+                snapshot.trace.values[value].usage.is_held = false;
+            }
+        }
         let blame = |error| blamed(error, &snapshot);
         let plans = Plan::hoisted(snapshot.complete_trace()?, gpu.capabilities());
-        let [once, plan] = plans.map_err(blame)?.map(Arc::new);
+        let [once, mut plan] = plans.map_err(blame)?;
+        let mut gated = None;
+        if let Role::ConditionalStep(_) = role {
+            plan = plan.skippable(gpu.capabilities())?;
+            gated = Some(Gated::new(gpu, &plan.program)?);
+        }
+        let [once, plan] = [once, plan].map(Arc::new);
         // The snapshot holds all that it reads, and neither plan overwrites any of that.
         let compile = || Ok::<_, Error>([evaluator.compile(&once)?, evaluator.compile(&plan)?]);
         let [for_once, compiled] = MutexGuard::unlocked(&mut lock, compile)?;
@@ -78,6 +134,11 @@ impl Recording {
             None => gpu.allocate(bytes).map(Filling::Kept),
             Some(&Input::Hoisted(n)) => Ok(Filling::Kept(hoisted[once.roots[n]].clone())),
             Some(&input) => match argument(&snapshot, input) {
+                Some(n) if plan.updated.contains(&slot) => {
+                    let Node { dtype, shape, .. } = &*tracer.arguments()[n];
+                    let copy = Plan::copy(&Type::new(*dtype, shape), gpu.capabilities());
+                    Ok(Filling::Updated(n, copy.into()))
+                }
                 Some(n) => Ok(Filling::Argument(n)),
                 None => evaluator.stored_input(input, &snapshot).map(Filling::Kept),
             },
@@ -107,6 +168,8 @@ impl Recording {
         };
         let nodes = (0..snapshot.trace.values.len()).filter_map(|value| snapshot.node(value));
         Ok(Recording {
+            role,
+            gated,
             compiled,
             outputs: outputs.iter().map(output).collect(),
             checks: snapshot.checks.clone(),
@@ -121,30 +184,19 @@ impl Recording {
         self.renew_checks();
         let number = |given: &Given| match given {
             Given::Number(number) => *number,
-            Given::Array(_) => Constant::whole(0, DType::Bool),
+            Given::Array { .. } | Given::Empty => Constant::whole(0, DType::Bool),
         };
         let numbers: SmallVec<[_; 8]> = arguments.iter().map(number).collect();
-        let contents = |n: usize| match &arguments[n] {
-            Given::Array(Some(contents)) => contents,
-            _ => unreachable!("the arguments fit the signature"),
-        };
-        let given = self.slots.iter().map(|filling| match filling {
-            Filling::Kept(buffer) => Some(buffer.clone()),
-            Filling::Argument(n) => Some(contents(*n).0.clone()),
-            Filling::Output => None,
-        });
-        let gpu = &evaluator.gpu;
-        let buffers = gpu.run(
-            &self.plan,
-            &self.compiled,
-            given.collect(),
-            Arguments { numbers: &numbers, checks: &self.checks },
-            SubmitPolicy::WhenFull,
-        )?;
+        let (gpu, given) = (&evaluator.gpu, self.buffers(evaluator, arguments)?);
+        if let (Some(gated), Role::ConditionalStep(n)) = (&mut self.gated, self.role) {
+            gpu.test(&mut gated.gate, arguments[n].contents().clone());
+        }
+        let values = Arguments { numbers: &numbers, checks: &self.checks, gate: self.gate() };
+        let buffers = gpu.run(&self.plan, &self.compiled, given, values, policy(self.role))?;
         evaluator.listings.add(&self.plan);
         let error = |cause: &Cause| match cause {
             Cause::Captured(error) => Some(error.clone()),
-            Cause::Argument(n) => contents(*n).1.clone(),
+            Cause::Argument(n) => arguments[*n].contents().1.clone(),
             Cause::Check(n) => Some(self.checks[*n].error.clone()),
         };
         let store = |Output { slot, ty, causes }: &Output| {
@@ -154,12 +206,52 @@ impl Recording {
         Ok(self.outputs.iter().map(store).collect())
     }
 
+    /// The gate of a conditional step.
+    pub fn gate(&self) -> Option<&Gate> {
+        self.gated.as_ref().map(|gated| &gated.gate)
+    }
+
+    /// The buffer of each slot in a run, unless any new one will do.
+    fn buffers(
+        &mut self,
+        evaluator: &Evaluator,
+        arguments: &[Given],
+    ) -> Result<Vec<Option<Arc<Buffer>>>> {
+        let (gpu, sizes) = (&evaluator.gpu, &self.plan.program.slots);
+        let is_free = |buffer: &Arc<Buffer>| {
+            !arguments.iter().any(|given| {
+                matches!(given, Given::Array { contents, .. } if Arc::ptr_eq(&contents.0, buffer))
+            })
+        };
+        let fill = |(slot, filling): (Slot, &Filling)| match filling {
+            Filling::Kept(buffer) => Ok(Some(buffer.clone())),
+            Filling::Updated(n, copy) if matches!(arguments[*n], Given::Array { is_held: true, .. }) => {
+                let given = vec![Some(arguments[*n].contents().0.clone()), None];
+                let (compiled, none) = (gpu.compile(&copy.program)?, Arguments::default());
+                let mut buffers = gpu.run(copy, &compiled, given, none, policy(self.role))?;
+                evaluator.listings.add(copy);
+                Ok(buffers.pop())
+            }
+            Filling::Argument(n) | Filling::Updated(n, _) => {
+                Ok(Some(arguments[*n].contents().0.clone()))
+            }
+            Filling::Output => (self.gated.as_mut())
+                .map(|gated| gated.output(slot, is_free, || gpu.allocate(sizes[slot])))
+                .transpose(),
+        };
+        self.slots.iter().enumerate().map(fill).collect()
+    }
+
     /// Gives every check of the program a clean record.
     fn renew_checks(&mut self) {
         for &check in self.plan.program.dispatches().flat_map(|dispatch| &dispatch.checks) {
             self.checks[check] = Arc::new(self.checks[check].renewed());
         }
     }
+}
+
+fn policy(role: Role) -> SubmitPolicy {
+    if role == Role::Prepared { SubmitPolicy::WhenFull } else { SubmitPolicy::Eager }
 }
 
 /// The position among the function's arguments of a plan's input, if the input is an argument.

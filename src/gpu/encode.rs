@@ -34,8 +34,14 @@ pub(super) struct Launch {
     pub operands: Operands,
     /// Whether an operand is the application's buffer, which no cache may keep alive.
     pub borrows: bool,
-    pub workgroups: [u32; 3],
+    pub workgroups: Workgroups,
     pub bytes: u64,
+}
+
+pub(super) enum Workgroups {
+    Direct([u32; 3]),
+    /// The device reads the counts at an offset in a buffer.
+    Indirect(wgpu::Buffer, u64),
 }
 
 /// All that decides a bind group.
@@ -133,8 +139,10 @@ impl Encoder {
                 self.0.put(launch.operands.clone(), group);
             }
         }
-        let [x, y, z] = launch.workgroups;
-        pass.dispatch_workgroups(x, y, z);
+        match &launch.workgroups {
+            &Workgroups::Direct([x, y, z]) => pass.dispatch_workgroups(x, y, z),
+            Workgroups::Indirect(counts, at) => pass.dispatch_workgroups_indirect(counts, *at),
+        }
     }
 }
 

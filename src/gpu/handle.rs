@@ -1,6 +1,6 @@
 //! [`Gpu`]: one wgpu device with its pool, queue and caches. `eval` hands it programs to run.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
@@ -8,7 +8,7 @@ use super::connect::Connection;
 use super::context::Context;
 use super::errors::{ErrorScope, ErrorTracker};
 use super::isolation;
-use super::pipelines::{Compiled, Pipelines};
+use super::pipelines::{Compiled, Pipeline, Pipelines};
 #[cfg(not(target_family = "wasm"))]
 use super::poller::Poller;
 use super::pool::{Buffer, Pool};
@@ -29,6 +29,7 @@ pub(super) struct Shared {
     /// The features that the application asked for. The library may have added others.
     pub application_features: wgpu::Features,
     pub pipelines: Mutex<Pipelines>,
+    pub gate_pipeline: OnceLock<Arc<Pipeline>>,
     pub queue: Mutex<Queue>,
     pub tables: Mutex<Tables>,
     #[cfg(not(target_family = "wasm"))]
@@ -90,6 +91,7 @@ impl Gpu {
             capabilities,
             application_features,
             pipelines: Mutex::new(Pipelines::new(&context, settings)),
+            gate_pipeline: OnceLock::new(),
             queue: Mutex::new(context.guard(ErrorScope::None, 0, || Queue::new(device, &profile))?),
             tables: Mutex::new(Tables::new(profile)),
             #[cfg(not(target_family = "wasm"))]

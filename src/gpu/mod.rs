@@ -16,6 +16,7 @@ mod encode;
 mod environment;
 mod errors;
 mod future;
+mod gate;
 mod handle;
 mod hardware;
 mod isolation;
@@ -44,6 +45,7 @@ pub(crate) use environment::variable;
 #[cfg(target_family = "wasm")]
 pub(crate) use errors::ErrorScope;
 pub(crate) use future::BoxFuture;
+pub(crate) use gate::Gate;
 pub(crate) use handle::Gpu;
 pub(crate) use limits::{helpful_features, helpful_limits};
 pub(crate) use pipelines::Compiled;

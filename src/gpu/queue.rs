@@ -10,8 +10,9 @@ use wgpu::BufferUsages;
 use super::checks::{FLAG_BLOCK_BYTES, PendingChecks};
 use super::compilation::Unconfirmed;
 use super::context::Context;
-use super::encode::{Encoder, Launch, Operands, Queued};
+use super::encode::{Encoder, Launch, Operands, Queued, Workgroups};
 use super::errors::ErrorScope;
+use super::gate::Gate;
 use super::isolation::Isolated;
 use super::pipelines::Compiled;
 use super::pool::Buffer;
@@ -43,11 +44,13 @@ pub(crate) enum SubmitPolicy {
 }
 
 /// What may differ between the runs of a program, beside its buffers.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Arguments<'a> {
     /// The value of each variable.
     pub numbers: &'a [Constant],
     pub checks: &'a [Arc<Check>],
+    /// The gate that has the workgroup counts, if the device may skip the run.
+    pub gate: Option<&'a Gate>,
 }
 
 /// A program with its pipelines.
@@ -138,7 +141,7 @@ impl Queue {
         arguments: Arguments<'_>,
         policy: SubmitPolicy,
     ) {
-        let mut pipelines = compiled.0.iter();
+        let mut pipelines = compiled.0.iter().enumerate();
         for (n, command) in program.commands.iter().enumerate() {
             if !self.has_room_for(command, &context.profile) {
                 self.submit(context);
@@ -149,7 +152,8 @@ impl Queue {
             let queued = match command {
                 Command::Dispatch(dispatch) => {
                     self.stats.dispatches += 1;
-                    let pipeline = pipelines.next().expect("one for each dispatch").clone();
+                    let (nth, pipeline) = pipelines.next().expect("one for each dispatch");
+                    let direct = Workgroups::Direct(dispatch.workgroups);
                     let bindings = self.bindings(dispatch, buffers, arguments);
                     Queued::Dispatch(Launch {
                         operands: Operands { layout: pipeline.layout.clone(), bindings },
@@ -157,8 +161,8 @@ impl Queue {
                             .bounds
                             .iter()
                             .any(|bound| buffers[bound.slot].is_borrowed()),
-                        pipeline,
-                        workgroups: dispatch.workgroups,
+                        pipeline: pipeline.clone(),
+                        workgroups: arguments.gate.map_or(direct, |gate| gate.workgroups(nth)),
                         bytes: read + written,
                     })
                 }
@@ -179,6 +183,15 @@ impl Queue {
                 self.submit_if_due(context);
             }
         }
+    }
+
+    /// Queues a small kernel that is no part of a program. `launch` gets the number of its batch.
+    pub fn launch(&mut self, context: &Context, launch: impl FnOnce(u64) -> Launch) {
+        if self.is_full() {
+            self.submit(context);
+        }
+        self.stats.dispatches += 1;
+        self.push(Queued::Dispatch(launch(self.batch())));
     }
 
     /// Adds a command to the open batch, and counts the passes that the encoder will begin for it.
@@ -211,7 +224,7 @@ impl Queue {
         &mut self,
         dispatch: &Dispatch,
         buffers: &[Arc<Buffer>],
-        Arguments { numbers, checks }: Arguments<'_>,
+        Arguments { numbers, checks, .. }: Arguments<'_>,
     ) -> SmallVec<[(wgpu::Buffer, u64, u64); 4]> {
         let (end, bytes) = (self.parameters.len(), bytemuck::cast_slice(&dispatch.parameters));
         let size = bytes.len().next_multiple_of(BINDING_ALIGNMENT as usize);
@@ -256,6 +269,7 @@ impl Queue {
         let (from, to) =
             ((source.used_in(self.batch()), start), (staging.buffer.used_in(self.batch()), 0));
         self.push(Queued::Copy { from, to, bytes: staging.bytes });
+        self.stats.reads += 1;
         self.batch()
     }
 

@@ -8,6 +8,8 @@ pub struct Stats {
     pub dispatches: u64,
     /// Block copies between arrays, which need no kernel.
     pub copies: u64,
+    /// Copies for the host, each of which a result waits for. A large array takes several.
+    pub reads: u64,
     /// Batches of commands handed to the device.
     pub submissions: u64,
     /// Pipelines compiled.

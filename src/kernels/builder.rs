@@ -10,6 +10,8 @@ pub(crate) struct Builder<'a> {
     pub device: &'a Capabilities,
     /// The work of the job that is being emitted, with which each of its launches is charged.
     pub work: u64,
+    /// Whether a map between contiguous runs may become a block copy.
+    pub makes_block_copies: bool,
     /// For each slot, the bytes of what the slot holds at this point of the program.
     pub(super) used: Vec<u64>,
     /// How many of the first slots have buffers already, and so cannot grow.
@@ -32,6 +34,7 @@ impl<'a> Builder<'a> {
             program: Program::default(),
             device,
             work: 0,
+            makes_block_copies: true,
             used: vec![],
             given: 0,
             spare: vec![],

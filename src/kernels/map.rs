@@ -36,7 +36,8 @@ impl Algorithm for Map {
         sort_axes(&mut layouts, 0..lead.rank(), &lead);
         collapse(&mut layouts, 0..lead.rank());
 
-        let Some(copies) = block_copies(&store) else { return Some(Job::map(store)) };
+        let copies = block_copies(&store).filter(|_| builder.makes_block_copies);
+        let Some(copies) = copies else { return Some(Job::map(store)) };
         copies.into_iter().for_each(|([from, to], bytes)| builder.copy(from, to, bytes));
         None
     }

@@ -8,10 +8,11 @@ use super::DynArray;
 use crate::device::Device;
 use crate::dtype::{Constant, DType};
 use crate::error::{Error, Result};
-use crate::eval::{Given, Recording};
+use crate::eval::{Given, Recording, Role};
 use crate::graph::{Node, Tracer, View};
 use crate::layout::Shape;
 
+#[derive(Clone)]
 pub(crate) enum Value {
     Array(DynArray),
     Number(Constant),
@@ -41,7 +42,7 @@ impl Value {
         }
     }
 
-    fn array(&self) -> Option<&DynArray> {
+    pub fn array(&self) -> Option<&DynArray> {
         if let Value::Array(array) = self { Some(array) } else { None }
     }
 
@@ -56,7 +57,7 @@ impl Value {
         )
     }
 
-    fn into_array(self, device: &Device) -> DynArray {
+    pub fn into_array(self, device: &Device) -> DynArray {
         match self {
             Value::Array(array) => array,
             Value::Number(x) => DynArray::of_view(device, View::constant(x, &[])),
@@ -67,14 +68,15 @@ impl Value {
 impl Function {
     pub fn record(
         device: &Device,
+        role: Role,
         examples: &[Value],
         function: impl FnOnce(Vec<DynArray>) -> Result<Vec<Value>>,
     ) -> Result<Function> {
-        on_device("prepare", device, examples)?;
+        on_device(role.op(), device, examples)?;
         let mut tracer = Tracer::new();
         let values =
             function(examples.iter().map(|example| example.traced(device, &mut tracer)).collect())?;
-        on_device("prepare", device, &values)?;
+        on_device(role.op(), device, &values)?;
 
         let (mut outputs, mut results) = (Vec::new(), Vec::new());
         for result in values.into_iter().map(|value| value.into_array(device)) {
@@ -94,11 +96,22 @@ impl Function {
         }
         let signature =
             examples.iter().map(Value::kind).map(|(t, shape)| (t, shape.into())).collect();
-        let recording = Mutex::new(Recording::new(device.evaluator(), &tracer, &outputs)?);
-        Ok(Function { device: device.clone(), signature, results, recording })
+        let origins = || results.iter().map(|result| &result.0);
+        let is_result = |n| origins().any(|origin| matches!(origin, Origin::Argument(m) if *m == n));
+        // `run_step` overwrites the nth result of the step before, which must be nothing else.
+        let is_own = |n| match origins().nth(n) {
+            Some(&Origin::Output(own)) => {
+                origins().filter(|origin| matches!(origin, Origin::Output(m) if *m == own)).count() == 1
+            }
+            _ => false,
+        };
+        let may_update = |n| !is_result(n) && (!matches!(role, Role::ConditionalStep(_)) || is_own(n));
+        let recording = Recording::new(device.evaluator(), role, &tracer, &outputs, may_update)?;
+        Ok(Function { device: device.clone(), signature, results, recording: recording.into() })
     }
 
-    /// `arguments` are arrays and numbers just where the examples were.
+    /// `arguments` are arrays and numbers just where the examples were. An array that nothing else
+    /// holds may be overwritten.
     pub fn run(&self, arguments: &[Value]) -> Result<Vec<DynArray>> {
         on_device("run", &self.device, arguments)?;
         for (n, (argument, (dtype, shape))) in arguments.iter().zip(&self.signature).enumerate() {
@@ -116,8 +129,26 @@ impl Function {
         self.device
             .evaluator()
             .evaluate(arguments.iter().filter_map(Value::array).map(|x| &x.node))?;
+        self.queue(arguments, is_held)
+    }
+
+    /// Runs a conditional step on the results of the step before, which are needed afterwards only
+    /// if the device skips this one.
+    pub(super) fn run_step(&self, arguments: &[Value]) -> Result<Vec<DynArray>> {
+        self.queue(arguments, |_| false)
+    }
+
+    /// Reads how many runs of a conditional step the device has not skipped.
+    pub(super) fn steps(&self) -> impl Future<Output = Result<usize>> + use<> {
+        self.device.gpu().steps(self.recording.lock().gate().expect("the step is conditional"))
+    }
+
+    fn queue(&self, arguments: &[Value], is_held: fn(&Arc<Node>) -> bool) -> Result<Vec<DynArray>> {
         let given = |argument: &Value| match argument {
-            Value::Array(array) => Given::Array(array.node.owner().contents()),
+            Value::Array(DynArray { node, .. }) => {
+                let contents = node.owner().contents();
+                contents.map_or(Given::Empty, |contents| Given::Array { contents, is_held: is_held(node) })
+            }
             Value::Number(number) => Given::Number(*number),
         };
         let given: Vec<_> = arguments.iter().map(given).collect();
@@ -133,6 +164,16 @@ impl Function {
         };
         Ok(self.results.iter().map(result).collect())
     }
+}
+
+/// Whether anything but this one reference can read a stored array, or the array that it reshapes.
+fn is_held(node: &Arc<Node>) -> bool {
+    if Arc::strong_count(node) > 1 {
+        return true;
+    }
+    // `owner` is a second reference, beside the caller's or that of the view.
+    let owner = node.owner();
+    Arc::strong_count(&owner) > 2 || owner.contents().is_none_or(|(buffer, _)| buffer.is_borrowed())
 }
 
 fn on_device(op: &'static str, device: &Device, values: &[Value]) -> Result<()> {

@@ -11,7 +11,7 @@ use crate::trace::{Source, Trace};
 
 impl Plan {
     /// The plan to run once, and the plan of each run, which reads the first plan's roots. All the
-    /// trace's inputs must be held.
+    /// trace's inputs but its arguments must be held.
     pub fn hoisted(trace: &Trace, device: &Capabilities) -> Result<[Plan; 2]> {
         let mut each_run = lower(trace, device)?;
         let (varies, mut is_hoisted) = (varying(&each_run), vec![false; each_run.vertices.len()]);

@@ -4,6 +4,7 @@
 //! a job. `eval` binds the plan to buffers. A long program is first cut into stages, by its [`Liveness`].
 
 mod cache;
+mod copies;
 #[cfg(test)]
 mod display;
 mod hoist;

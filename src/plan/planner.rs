@@ -27,6 +27,8 @@ pub(crate) struct Plan {
     pub steps: Vec<Step>,
     /// The new slots that hold values of the trace on the way to the roots, but no root.
     pub intermediates: SmallVec<[Slot; 4]>,
+    /// The slots of the arguments that are updated in place. No other argument is overwritten.
+    pub updated: SmallVec<[Slot; 2]>,
     /// Whether a small write copies its whole array, because something else reads the old elements.
     pub copies_for_write: bool,
 }
@@ -72,7 +74,14 @@ impl Plan {
             last_use[v].take_if(|_| observable[v]);
         }
 
-        let mut planner = Planner { graph, builder, slots, last_use, copies_for_write: false };
+        let mut planner = Planner {
+            graph,
+            builder,
+            slots,
+            last_use,
+            updated: SmallVec::new(),
+            copies_for_write: false,
+        };
         plan.steps.reserve(groups.len());
         for (g, group) in groups.iter().enumerate() {
             plan.steps.push(planner.step(g, group)?);
@@ -92,8 +101,8 @@ impl Plan {
         let intermediates = (plan.inputs.len()..is_intermediate.len())
             .filter(|&slot| is_intermediate[slot])
             .collect();
-        let Planner { builder: Builder { program, .. }, copies_for_write, .. } = planner;
-        Ok(Plan { program, intermediates, copies_for_write, ..plan })
+        let Planner { builder: Builder { program, .. }, updated, copies_for_write, .. } = planner;
+        Ok(Plan { program, intermediates, updated, copies_for_write, ..plan })
     }
 }
 
@@ -104,6 +113,7 @@ struct Planner<'a> {
     slots: Vec<Option<Slot>>,
     /// For each vertex, the group after which its slot is free, until that slot is passed on.
     last_use: Vec<Option<usize>>,
+    updated: SmallVec<[Slot; 2]>,
     copies_for_write: bool,
 }
 
@@ -138,7 +148,7 @@ impl Planner<'_> {
         )?;
         split::long_copies(&mut self.builder, first);
         for v in group.needs(self.graph) {
-            if self.last_use[v].take_if(|last| *last == g).is_some() {
+            if self.last_use[v].take_if(|last| *last == g).is_some() && !self.is_argument(v) {
                 self.builder.release(self.slot(v));
             }
         }
@@ -156,7 +166,7 @@ impl Planner<'_> {
             .buffers
             .iter()
             .copied()
-            .filter(|&v| !vertex.kind.is_always_stored() && is_input(v));
+            .filter(|&v| !vertex.kind.is_always_stored() && is_input(v) && !self.is_argument(v));
         let donor = base.into_iter().chain(inputs).find(|&v| {
             let is_other_base = |other: &Output| {
                 other.vertex != output.vertex && vertices[other.vertex].base() == Some(v)
@@ -168,6 +178,9 @@ impl Planner<'_> {
         });
         if let Some(donor) = donor {
             self.last_use[donor] = None;
+            if self.is_argument(donor) {
+                self.updated.push(self.slot(donor));
+            }
             return self.slot(donor);
         }
         let slot = self.builder.slot(bytes);
@@ -177,6 +190,12 @@ impl Planner<'_> {
             self.copies_for_write |= profile.is_small_write(output.layout.count(), vertex.count());
         }
         slot
+    }
+
+    /// An argument that its caller still holds is copied ahead of a plan that overwrites it. So its
+    /// slot is passed on only to an update, which would otherwise make that copy itself.
+    fn is_argument(&self, v: VertexId) -> bool {
+        self.graph.vertices[v].usage.is_argument
     }
 
     fn slot(&self, v: VertexId) -> Slot {

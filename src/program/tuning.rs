@@ -616,6 +616,11 @@ profiles! {
 
     // ---- Submitting and caching ----
 
+    /// The fewest and the most steps of a conditional loop between two looks by the host. A look
+    /// idles the device, and a skipped step still costs its launches.
+    steps_per_look: [usize; 2] = [16, 256];
+    /// Between those bounds, the steps so far are this many times the steps until the next look.
+    look_ratio: usize = 8;
     /// A batch starts unasked once it has this many commands, so that the device works while the
     /// host goes on.
     submit_commands: usize = 128;

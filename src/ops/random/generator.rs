@@ -1,18 +1,24 @@
 //! The generator, and the random bits of one draw, from which every distribution is made.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use crate::device::Device;
 use crate::dtype::{Constant, DType, Kind as DTypeKind};
 use crate::error::{Error, Result, within_limit};
 use crate::expr::Function;
 use crate::graph::View;
 use crate::layout::{Layout, Shape, count};
-use crate::ops::{DynArray, IntoShape, args};
+use crate::ops::{DynArray, IntoShape, PreparedValue as Value, args};
 use crate::trace::Primitive;
 
 /// A source of random arrays, by Philox 4×32-10. It is not for secrets.
 ///
 /// A draw depends only on the seed and on how many came before it. Its integers and uniform floats
 /// are the same on every device. It has at most 2^32 elements.
+///
+/// A prepared function or the body of a loop that captures a generator makes the same draws each time.
+/// For new ones, make `&mut rng` an argument of [`Device::prepare`] or a part of the loop's state.
 ///
 /// ```
 /// # use wgarray::prelude::*;
@@ -23,26 +29,98 @@ use crate::trace::Primitive;
 /// assert!((pi - 3.1416).abs() < 0.01);
 /// # Ok::<(), wgarray::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Rng {
     device: Device,
-    seed: u64,
+    start: Start,
+    /// The draws since the start.
     draws: u64,
+    /// Where a traced function's generator reports `draws`, since the function may drop it.
+    report: Option<Arc<AtomicU64>>,
+}
+
+#[derive(Clone, Debug)]
+enum Start {
+    Seed(u64),
+    /// The words of a state that is an argument of a traced function.
+    Traced(Arc<[DynArray; Rng::WORDS]>),
+}
+
+/// Tells how far a traced function has advanced its generator.
+pub(crate) struct Progress {
+    start: Arc<[DynArray; Rng::WORDS]>,
+    draws: Arc<AtomicU64>,
+}
+
+impl Progress {
+    /// The draws of the generator itself, without those of its clones.
+    pub fn draws(&self) -> u64 {
+        self.draws.load(Ordering::Relaxed)
+    }
+
+    /// The draws by which `later` is ahead of the start, if it descends from the generator.
+    pub fn draws_of(&self, later: &Rng) -> Option<u64> {
+        matches!(&later.start, Start::Traced(start) if Arc::ptr_eq(start, &self.start))
+            .then_some(later.draws)
+    }
+}
+
+/// A clone's draws do not advance the original.
+impl Clone for Rng {
+    fn clone(&self) -> Rng {
+        Rng { device: self.device.clone(), start: self.start.clone(), report: None, ..*self }
+    }
 }
 
 impl Device {
     /// A source of random arrays.
     #[must_use]
     pub fn rng(&self, seed: u64) -> Rng {
-        Rng { device: self.clone(), seed, draws: 0 }
+        Rng { device: self.clone(), start: Start::Seed(seed), draws: 0, report: None }
     }
 }
 
 impl Rng {
+    /// The `u32` words in a state: two of the count of draws, and two of the seed, the low ones first.
+    pub(crate) const WORDS: usize = 4;
+
     /// The source as it would be after so many more draws, of whatever size.
     #[must_use]
-    pub fn skip(self, draws: u64) -> Rng {
-        Rng { draws: self.draws.wrapping_add(draws), ..self }
+    pub fn skip(mut self, draws: u64) -> Rng {
+        self.advance(draws);
+        self
+    }
+
+    pub(crate) fn advance(&mut self, draws: u64) {
+        self.draws = self.draws.wrapping_add(draws);
+        self.report.iter().for_each(|report| report.store(self.draws, Ordering::Relaxed));
+    }
+
+    pub(crate) fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// The generators of a traced function, from the arguments that stand for their states.
+    pub(crate) fn traced(words: &[DynArray]) -> (Vec<Rng>, Vec<Progress>) {
+        let traced = |words: &[DynArray; Rng::WORDS]| {
+            let (start, draws) = (Arc::new(words.clone()), Arc::<AtomicU64>::default());
+            let (device, report) = (words[0].device().clone(), Some(draws.clone()));
+            let rng = Rng { device, start: Start::Traced(start.clone()), draws: 0, report };
+            (rng, Progress { start, draws })
+        };
+        words.as_chunks().0.iter().map(traced).unzip()
+    }
+
+    /// The words of the state after so many `more` draws. They are numbers, unless they are traced.
+    pub(crate) fn state(&self, more: u64) -> [Value; Rng::WORDS] {
+        let draws = self.draws.wrapping_add(more);
+        match &self.start {
+            Start::Seed(seed) => [draws, draws >> 32, *seed, seed >> 32]
+                .map(|word| Value::Number(Constant::whole(word.into(), DType::U32))),
+            Start::Traced(start) => {
+                advanced(start, draws).expect("all are u32 with no axes").map(Value::Array)
+            }
+        }
     }
 
     /// Counts the draw only if `make` succeeds.
@@ -54,8 +132,22 @@ impl Rng {
     ) -> Result<DynArray> {
         let shape = args::shape(op, shape)?;
         within_limit(op, count(&shape), "random elements", 1 << 32)?;
-        make(Draw { op, rng: self, shape }).inspect(|_| self.draws = self.draws.wrapping_add(1))
+        make(Draw { op, rng: self, shape }).inspect(|_| self.advance(1))
     }
+}
+
+/// A state after so many draws. The sum goes word by word, since 64 bits may be emulated.
+fn advanced(state: &[DynArray; Rng::WORDS], draws: u64) -> Result<[DynArray; Rng::WORDS]> {
+    let [mut low, mut high, seed @ ..] = state.clone();
+    if draws as u32 != 0 {
+        low = low.add(draws as u32)?;
+        high = high.add(low.less(draws as u32)?.cast(DType::U32))?;
+    }
+    if draws >> 32 != 0 {
+        high = high.add((draws >> 32) as u32)?;
+    }
+    let [first, second] = seed;
+    Ok([low, high, first, second])
 }
 
 /// One call of a generator.
@@ -84,9 +176,11 @@ impl<'a> Draw<'a> {
         arguments: Vec<View>,
         dtype: DType,
     ) -> DynArray {
-        let Rng { device, seed, draws } = self.rng;
-        let state = [*draws, draws >> 32, *seed, seed >> 32]
-            .map(|word| View::constant(Constant::whole(word.into(), DType::U32), &self.shape));
+        let device = self.device();
+        let state = self.rng.state(0).map(|word| match word {
+            Value::Number(word) => View::constant(word, &self.shape),
+            Value::Array(word) => word.broadcast_view(self.op, &self.shape).expect("it has no axes"),
+        });
         let inputs = [View::iota(positions)].into_iter().chain(state).chain(arguments);
         DynArray::computed(device, dtype, &self.shape, Primitive::Elementwise(function), inputs)
     }

@@ -11,5 +11,6 @@ mod sobol;
 mod weighted;
 
 pub use choice::Choice;
+pub(crate) use generator::Progress;
 pub use generator::Rng;
 pub use sobol::Sobol;

@@ -1,0 +1,96 @@
+//! Lets the device skip the steps after the end of a loop. The step's kernels take their workgroup
+//! counts from a [`Gate`], which a small kernel zeroes. `eval` keeps one for each conditional loop.
+
+use std::sync::Arc;
+
+use smallvec::smallvec;
+use wgpu::BufferUsages;
+
+use super::encode::{Launch, Operands, Workgroups};
+use super::errors::ErrorScope;
+use super::handle::Gpu;
+use super::pipelines::Pipeline;
+use super::pool::Buffer;
+use super::transfer::Contents;
+use crate::error::Result;
+use crate::program::{DeferredError, Program};
+
+const LABEL: &str = "wgarray gate";
+/// The words ahead of the counts, and the threads in a workgroup, as `shaders/gate.wgsl` has them.
+const HEADER: [u32; 2] = [0, 1];
+const THREADS: u64 = 64;
+
+pub(crate) struct Gate {
+    words: Arc<Buffer>,
+    pipeline: Arc<Pipeline>,
+    /// The deferred error of the conditions so far.
+    error: Option<DeferredError>,
+}
+
+impl Gate {
+    /// Where the counts of the program's nth dispatch lie.
+    pub(super) fn workgroups(&self, n: usize) -> Workgroups {
+        Workgroups::Indirect(self.words.raw.clone(), 4 * (HEADER.len() + 3 * n) as u64)
+    }
+}
+
+impl Gpu {
+    /// An open gate for a program that has only dispatches.
+    pub fn gate(&self, program: &Program) -> Result<Gate> {
+        let counts = program.dispatches().flat_map(|dispatch| dispatch.workgroups);
+        let words = Vec::from_iter(HEADER.into_iter().chain(counts));
+        let (context, bytes) = (self.context(), size_of_val(&words[..]) as u64);
+        let usage = BufferUsages::STORAGE
+            | BufferUsages::INDIRECT
+            | BufferUsages::COPY_SRC
+            | BufferUsages::COPY_DST;
+        let raw = context.create_buffer(LABEL, bytes, usage, ErrorScope::Memory)?;
+        let pipeline = context.guard(ErrorScope::None, bytes, || {
+            context.queue().write_buffer(&raw, 0, bytemuck::cast_slice(&words));
+            self.0.gate_pipeline.get_or_init(|| compile(context.device())).clone()
+        })?;
+        Ok(Gate { words: Buffer::borrowed(&raw).into(), pipeline, error: None })
+    }
+
+    /// Queues the kernel that counts a step if `condition`, a `bool`, is true, and else shuts the gate.
+    pub fn test(&self, gate: &mut Gate, (condition, error): Contents) {
+        gate.error = self.first_of(gate.error.take().into_iter().chain(error));
+        let mut shaders = gate.words.unconfirmed();
+        shaders.add_all(&condition.unconfirmed());
+        gate.words.set_unconfirmed(shaders);
+
+        let (layout, bytes) = (gate.pipeline.layout.clone(), gate.words.raw.size());
+        self.0.queue.lock().launch(self.context(), |batch| {
+            let words = (gate.words.raw.clone(), 0, bytes);
+            let bindings = smallvec![words, (condition.used_in(batch), 0, 4)];
+            Launch {
+                pipeline: gate.pipeline.clone(),
+                operands: Operands { layout, bindings },
+                borrows: condition.is_borrowed(),
+                workgroups: Workgroups::Direct([(bytes / 4).div_ceil(THREADS) as u32, 1, 1]),
+                bytes,
+            }
+        });
+    }
+
+    /// Reads how many steps the gate has let through. It fails if one of their conditions is spoilt.
+    pub fn steps(&self, gate: &Gate) -> impl Future<Output = Result<usize>> + use<> {
+        let mapped = self.download((gate.words.clone(), gate.error.clone()), 0..4);
+        async { Ok(bytemuck::pod_read_unaligned::<u32>(&mapped?.await?.view()[..4]) as usize) }
+    }
+}
+
+fn compile(device: &wgpu::Device) -> Arc<Pipeline> {
+    let source = wgpu::ShaderSource::Wgsl(include_str!("../../shaders/gate.wgsl").into());
+    let label = Some(LABEL);
+    let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label,
+        layout: None,
+        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    });
+    let (layout, compilation) = (raw.get_bind_group_layout(0), Arc::new(Ok(()).into()));
+    Arc::new(Pipeline { raw, layout, label: LABEL.into(), compilation })
+}
