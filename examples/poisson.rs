@@ -16,8 +16,6 @@ const CHARGES: [[f32; 3]; 4] =
     [[-0.4, -0.35, 1.0], [0.35, 0.4, 0.9], [-0.3, 0.45, -0.8], [0.45, -0.3, -1.0]];
 const TOLERANCE: f32 = 1e-4;
 const MAX_STEPS: usize = 1000;
-/// The host waits for the residual only once in so many steps.
-const STEPS_PER_READ: usize = 50;
 
 fn main() -> common::Result {
     let gpu = Device::new()?;
@@ -25,28 +23,20 @@ fn main() -> common::Result {
     println!("{a:?}");
 
     // The solution, its residual, the direction of the next step, and the residual's squared norm.
-    let mut state = [gpu.zeros(UNKNOWNS), b.clone(), b.clone(), b.matmul(&b)];
-    let step = gpu.prepare(state.each_ref(), |[x, r, p, squared]| {
+    let state = [gpu.zeros(UNKNOWNS), b.clone(), b.clone(), b.matmul(&b)];
+    let norm = state[3].sqrt().item()?;
+    let is_rough = |[.., squared]: [Array<f32>; 4]| squared.sqrt().greater(TOLERANCE * norm);
+    let solving = while_loop(MAX_STEPS, state, is_rough, |[x, r, p, squared]| {
         let ap = a.matmul(&p);
         let length = &squared / p.matmul(&ap);
         let r = r - &length * ap;
         let next = r.matmul(&r);
         let turned = &r + &next / squared * &p;
         [x + length * p, r, turned, next]
-    })?;
-    let norm = state[3].sqrt().item()?;
-    for n in 1..=MAX_STEPS {
-        state = step.run(state.each_ref())?;
-        if n % STEPS_PER_READ == 0 {
-            let residual = state[3].sqrt().item()? / norm;
-            println!("step {n}: residual {residual:.1e}");
-            if residual < TOLERANCE {
-                break;
-            }
-        }
-    }
+    });
+    let ([x, ..], steps) = solving.wait()?;
+    println!("{} steps", steps.item()?);
 
-    let [x, ..] = state;
     common::save_png(&picture(&x.reshape([SIDE, SIDE]))?, 1)?;
     // Rounding makes the residual that the steps carry drift from the true one.
     let residual = (b - a.matmul(&x)).square().sum(..).sqrt() / norm;

@@ -102,6 +102,7 @@ pub mod internal {
 #[doc = include_str!("../docs/settings.md")]
 #[doc = include_str!("../docs/ci.md")]
 #[doc = include_str!("../docs/applications.md")]
+#[doc = include_str!("../docs/loops.md")]
 #[doc = include_str!("../docs/kernels.md")]
 #[doc = include_str!("../docs/limits.md")]
 struct Manual;

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 
 import numpy as np
-from scipy import ndimage
+from scipy import ndimage, sparse
 
 Work = Callable[[], np.ndarray]
 JOBS: dict[str, Callable[..., Work]] = {}
@@ -47,6 +47,42 @@ def gaussian_filter(side: int, sigma: int) -> Work:
 def solve(count: int) -> Work:
     a, b = noise(0, count, 3, 3) + 3 * np.eye(3, dtype=np.float32)[::-1], noise(1, count, 3, 1)
     return lambda: np.linalg.solve(a, b)
+
+
+def conjugate_gradients(times: Callable[[np.ndarray], np.ndarray], b: np.ndarray) -> np.ndarray:
+    """As in `rows/loops.rs`, with updates in place."""
+    x, r, p, squared = np.zeros_like(b), b.copy(), b.copy(), np.vdot(b, b)
+    least = squared * 1e-8
+    while squared > least:
+        ap = times(p)
+        length = squared / np.vdot(p, ap)
+        x += length * p
+        r -= length * ap
+        squared, last = np.vdot(r, r), squared
+        p *= squared / last
+        p += r
+    return x
+
+
+@job
+def stencil_cg(side: int) -> Work:
+    def laplacian(u: np.ndarray) -> np.ndarray:
+        result = 4 * u
+        result[1:] -= u[:-1]
+        result[:-1] -= u[1:]
+        result[:, 1:] -= u[:, :-1]
+        result[:, :-1] -= u[:, 1:]
+        return result
+
+    b = noise(0, side, side)
+    return lambda: conjugate_gradients(laplacian, b)
+
+
+@job
+def sparse_cg(side: int) -> Work:
+    line = sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], (side, side), dtype=np.float32)
+    a, b = sparse.kronsum(line, line, "csr"), noise(0, side * side)
+    return lambda: conjugate_gradients(a.dot, b)
 
 
 def serve(work: Work) -> None:

@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use futures_util::TryFutureExt;
+use futures_util::{FutureExt, TryFutureExt};
 
 use super::handle::Device;
 use crate::error::{Error, Result};
@@ -26,7 +26,8 @@ use crate::gpu::{BoxFuture, NativeSend};
 #[must_use = "it has no result until it is waited for or polled"]
 pub struct Pending<T> {
     work: BoxFuture<Result<T>>,
-    device: Device,
+    /// A result that was known from the start needs none.
+    device: Option<Device>,
 }
 
 impl<T: 'static> Pending<T> {
@@ -34,7 +35,12 @@ impl<T: 'static> Pending<T> {
         device: &Device,
         work: impl Future<Output = Result<T>> + NativeSend + 'static,
     ) -> Pending<T> {
-        Pending { device: device.clone(), work: Box::pin(work) }
+        Pending { device: Some(device.clone()), work: Box::pin(work) }
+    }
+
+    /// A mistake in arguments that name no device.
+    pub(crate) fn failed(error: Error) -> Pending<T> {
+        Pending { device: None, work: Box::pin(async { Err(error) }) }
     }
 
     /// Waits for the result.
@@ -43,7 +49,10 @@ impl<T: 'static> Pending<T> {
     /// For a mistake in the arguments, and for anything that a read can fail by.
     #[cfg(not(target_family = "wasm"))]
     pub fn wait(self) -> Result<T> {
-        self.device.gpu().block_on(self.work)
+        match self.device {
+            Some(device) => device.gpu().block_on(self.work),
+            None => pollster::block_on(self.work),
+        }
     }
 
     /// The result if it has arrived, without waiting for it. Unless the frame has submitted the work
@@ -52,7 +61,10 @@ impl<T: 'static> Pending<T> {
     /// # Errors
     /// As for `wait`, and when an earlier call has returned the result.
     pub fn poll(&mut self) -> Result<Option<T>> {
-        let result = self.device.gpu().advance(&mut self.work);
+        let result = match &self.device {
+            Some(device) => device.gpu().advance(&mut self.work),
+            None => (&mut self.work).now_or_never(),
+        };
         if result.is_some() {
             self.work =
                 Box::pin(async { Err(Error::invalid("poll", "the result has been taken")) });
@@ -71,7 +83,8 @@ impl<T: NativeSend + 'static> IntoFuture for Pending<T> {
     type IntoFuture = BoxFuture<Result<T>>;
 
     fn into_future(self) -> Self::IntoFuture {
-        Box::pin(async move { self.device.gpu().drive(self.work).await })
+        let Some(device) = self.device else { return self.work };
+        Box::pin(async move { device.gpu().drive(self.work).await })
     }
 }
 

@@ -4,6 +4,7 @@ mod algebra;
 mod architecture;
 mod closures;
 mod compile_cost;
+mod device_loops;
 mod devices;
 mod dtypes;
 mod emulation;

@@ -224,3 +224,76 @@ fn the_profiler_times_each_kernel_and_copy() -> Result<()> {
     assert!(bare.profiler().unwrap_err().to_string().contains("TIMESTAMP_QUERY"));
     Ok(())
 }
+
+#[test]
+fn an_argument_that_is_given_up_is_updated_in_place() -> Result<()> {
+    let gpu = device();
+    let mut cache = counting(&gpu, [64, 1024]);
+    let write = gpu.prepare((&cache, 0, 0.0f32), |(mut cache, at, value)| {
+        cache.assign(s![at], value);
+        (cache.max(..), cache)
+    })?;
+    let (old, before) = (cache.clone(), gpu.stats());
+    for at in 1..=3 {
+        cache = write.run((cache, at, -at as f32))?.1;
+    }
+    let after = gpu.stats();
+    assert_eq!(after.copies, before.copies + 1, "only the first argument is held");
+    assert_eq!((after.compiles, after.submissions), (before.compiles, before.submissions));
+    let firsts = |x: &Field| x.slice(s![..4, 0]).to_vec();
+    assert_eq!(firsts(&cache)?, [0.0, -1.0, -2.0, -3.0]);
+    assert_eq!(firsts(&old)?, [0.0, 1024.0, 2048.0, 3072.0]);
+    Ok(())
+}
+
+#[test]
+fn an_update_spares_an_argument_that_can_still_be_read() -> Result<()> {
+    let gpu = device();
+    let new = || counting(&gpu, [8]);
+    let patched = |mut x: Field| {
+        x.assign(s![..1], 9.0);
+        x
+    };
+    let f = gpu.prepare((new(), new()), |(x, y)| patched(x) + y)?;
+    let first = |x: &Field| x.to_vec().map(|x| x[0]);
+
+    let twice = new();
+    assert_eq!(first(&f.run((twice.clone(), twice))?)?, 9.0);
+    let square = counting(&gpu, [2, 4]);
+    assert_eq!((first(&f.run((square.flatten(), new()))?)?, first(&square)?), (9.0, 0.0));
+    let x = new();
+    let lazy = &x + 1.0;
+    assert_eq!((first(&f.run((x, new()))?)?, first(&lazy)?), (9.0, 1.0));
+    let buffer = new().to_buffer(wgarray::wgpu::BufferUsages::STORAGE | wgarray::wgpu::BufferUsages::COPY_SRC)?;
+    let borrowed = || gpu.borrow_buffer::<f32>(&buffer, 8);
+    assert_eq!((first(&f.run((borrowed()?, new()))?)?, first(&borrowed()?)?), (9.0, 0.0));
+
+    let (same, changed) = gpu.prepare(new(), |x| (x.clone(), patched(x)))?.run(new())?;
+    assert_eq!((first(&same)?, first(&changed)?), (0.0, 9.0));
+    Ok(())
+}
+
+#[test]
+fn a_generator_argument_draws_what_it_would_unprepared() -> Result<()> {
+    let gpu = device();
+    let draw = |rng: &mut wgarray::Rng| [rng.uniform::<f32>(50), rng.uniform(50), rng.uniform(50)];
+    let f = gpu.prepare(&mut gpu.rng(0), |mut rng| {
+        draw(&mut rng.clone().skip(100));
+        draw(&mut rng)
+    })?;
+    // The second run carries into the high word of the count.
+    let mut rng = gpu.rng(0x1234_5678_9abc).skip((1 << 32) - 5);
+    let (mut plain, before) = (rng.clone(), gpu.stats());
+    let runs = [f.run(&mut rng)?, f.run(&mut rng)?, f.run(&mut rng)?];
+    let after = gpu.stats();
+    assert_eq!((after.compiles, after.dispatches), (before.compiles, before.dispatches + 3));
+    for got in runs.into_iter().chain([draw(&mut rng)]) {
+        for (got, want) in got.iter().zip(draw(&mut plain)) {
+            assert_eq!(got.to_vec()?, want.to_vec()?);
+        }
+    }
+    assert!(f.run(rng.clone()).unwrap_err().to_string().contains("as `&mut`"));
+    let returned = gpu.prepare(&mut rng, |rng| rng).unwrap_err();
+    assert!(returned.to_string().contains("can only be an argument"));
+    Ok(())
+}

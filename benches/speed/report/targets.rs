@@ -7,7 +7,7 @@ use crate::row::label::{
     OWN_MATMUL, PEAK, RAW_FRAME, RAW_TRANSFER, SCIPY, SORT, TENTH, UNROLLED,
 };
 use crate::rows::{
-    CHAINS, CHOLESKY, COLD_STARTS, FIRST_SUM, INTEGER_SCAN, KEYS, LAYER, LU, MEDIAN_FILTER,
+    CG_SPARSE, CG_STENCIL, CHAINS, CHOLESKY, COLD_STARTS, FIRST_SUM, INTEGER_SCAN, KEYS, LAYER, LU, MEDIAN_FILTER,
     PROGRAMS, SMALL_SOLVES, SMALL_STEPS, SPECTRA,
 };
 
@@ -59,6 +59,8 @@ pub fn judge(report: &Report) -> Vec<Target> {
         ("time of a median to a sort", AtMost(0.33), time_to(SORT)),
         ("time of a 3×3 median to SciPy", AtMost(1.0), time_of(MEDIAN_FILTER, SCIPY)),
         ("time of many 3×3 solves to NumPy", AtMost(1.0), time_of(SMALL_SOLVES, NUMPY)),
+        ("time of conjugate gradients to NumPy", AtMost(3.0), time_of(CG_STENCIL, NUMPY)),
+        ("the same on a sparse matrix, to SciPy", AtMost(3.0), time_of(CG_SPARSE, SCIPY)),
         ("time of a 3×3 layer to a matmul", AtMost(1.5), time_of(LAYER, EQUAL_MATMUL)),
         ("time of Cholesky to a matmul of that size", AtMost(1.5), time_of(CHOLESKY, OWN_MATMUL)),
         ("time of LU to a matmul of that size", AtMost(2.5), time_of(LU, OWN_MATMUL)),

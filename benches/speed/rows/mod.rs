@@ -9,6 +9,7 @@ mod frames;
 mod images;
 mod large;
 mod layers;
+mod loops;
 mod primitives;
 mod qr;
 mod selection;
@@ -24,6 +25,7 @@ mod transfers;
 pub use elimination::{CHOLESKY, LU};
 pub use images::MEDIAN_FILTER;
 pub use layers::LAYER;
+pub use loops::{CG_SPARSE, CG_STENCIL};
 pub use small::SMALL_SOLVES;
 pub use startup::FIRST_SUM;
 pub use tasks::{INTEGER_SCAN, KEYS, square};
@@ -56,6 +58,7 @@ pub const SECTIONS: &[(&str, Entries)] = &[
     (SPECTRA, spectral::entries),
     ("Small matrices", small::entries),
     ("Sparse matrices", sparse::entries),
+    ("Loops on the device", loops::entries),
     ("Fourier transforms", algebra::transforms),
     ("Signals", signal::entries),
     ("Convolution layers and pooling", layers::entries),

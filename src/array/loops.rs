@@ -1,0 +1,105 @@
+//! Loops with a carried state, in the user's types.
+
+use super::Array;
+use super::values::{Generator, List, Structure, Values, flatten, flatten_with_generators};
+use crate::device::Pending;
+use crate::error::Result;
+use crate::ops::{DynArray, Rng};
+use crate::transform::Loop;
+
+/// Applies `body` to `state` so many times, and returns the last state. The body also gets the
+/// number of the step, from 0, as an array with no axes.
+///
+/// The body is called once, on placeholders. Its kernels are then queued for each step, with no wait.
+/// A generator draws afresh in each step only if it is a part of the state. Inside `prepare`, a
+/// transformation or another loop, the steps are unrolled.
+///
+/// ```
+/// # use wgarray::prelude::*;
+/// # let gpu = Device::new()?;
+/// let sums = fori_loop(100, gpu.zeros::<i32>(2), |i, sums| sums + i)?;
+/// assert_eq!(sums.to_vec()?, [4950, 4950]);
+/// # Ok::<(), wgarray::Error>(())
+/// ```
+///
+/// # Errors
+/// When the state has no array, when the body changes a dtype, a shape or a length in it, when `count`
+/// passes `i32::MAX` or is too large to unroll, and for anything that `prepare` can fail by.
+#[doc(alias = "for_loop", alias = "repeat")]
+pub fn fori_loop<A: Values, R: Values<Arrays = A::Arrays>>(
+    count: usize,
+    state: A,
+    body: impl FnOnce(Array<i32>, A::Arrays) -> R,
+) -> Result<A::Arrays> {
+    let (steps, generators, structure) = trace("fori_loop", count, state, body)?;
+    let draws = steps.draws();
+    let arrays = steps.counted()?;
+    Ok(structure.fill_with(arrays, skip(generators, draws)))
+}
+
+/// Applies `body` to `state` while `condition`, one `bool`, is true of it, but at `most` so many
+/// times. The result has the last state and the number of steps.
+///
+/// The device tests the condition before each step, and the host looks only once in 16 steps or
+/// more. Steps are queued while the result is waited for or polled. The closures are called once, as
+/// for [`fori_loop`]. A generator in the state advances as if all `most` steps had drawn from it.
+///
+/// ```
+/// # use wgarray::prelude::*;
+/// # let gpu = Device::new()?;
+/// let start = gpu.array(&[3, 20], 2)?;
+/// let (x, steps) = while_loop(99, start, |x| x.max(..).less(100), |x| x * 2).wait()?;
+/// assert_eq!((x.to_vec()?, steps.item()?), (vec![24, 160], 3));
+/// # Ok::<(), wgarray::Error>(())
+/// ```
+///
+/// # Errors
+/// As for `fori_loop`, and when the condition is not one `bool`, draws from the state's generator,
+/// or depends on an index that is out of range.
+pub fn while_loop<A: Values<Arrays: 'static>, C: Values, R: Values<Arrays = A::Arrays>>(
+    most: usize,
+    state: A,
+    condition: impl FnOnce(A::Arrays) -> C,
+    body: impl FnOnce(A::Arrays) -> R,
+) -> Pending<(A::Arrays, Array<i32>)> {
+    let start = || {
+        let (steps, generators, structure) = trace("while_loop", most, state, |_, x| body(x))?;
+        let (device, draws) = (steps.device().clone(), steps.draws());
+        let condition = steps.condition(|arrays, generators| {
+            Ok(flatten(condition(structure.fill_with(arrays, generators)))?.0)
+        })?;
+        let (work, generators) = (steps.conditional(&condition)?, skip(generators, draws));
+        Ok(Pending::on(&device, async move {
+            let (arrays, steps) = work.await?;
+            Ok((structure.fill_with(arrays, generators), Array::new(steps)))
+        }))
+    };
+    start().unwrap_or_else(Pending::failed)
+}
+
+type Parts<'a, T> = (Loop, Vec<Generator<'a>>, Structure<T>);
+
+fn trace<'a, A: Values + 'a, R: Values>(
+    op: &'static str,
+    count: usize,
+    state: A,
+    body: impl FnOnce(Array<i32>, A::Arrays) -> R,
+) -> Result<Parts<'a, A::Arrays>> {
+    let (List { values, generators, .. }, structure) = flatten_with_generators(state)?;
+    let body = |index: DynArray, arrays, generators| {
+        let next = body(Array::new(index), structure.fill_with(arrays, generators));
+        let (List { values, generators, .. }, next) = flatten_with_generators(next)?;
+        next.expect(op, "the body's results", &structure.lengths)?;
+        Ok((values, clones(&generators)))
+    };
+    let steps = Loop::new(op, count, values, clones(&generators), body)?;
+    Ok((steps, generators, structure))
+}
+
+fn clones(generators: &[Generator<'_>]) -> Vec<Rng> {
+    generators.iter().map(|generator| generator.rng().clone()).collect()
+}
+
+fn skip(generators: Vec<Generator<'_>>, draws: Vec<u64>) -> Vec<Rng> {
+    generators.into_iter().zip(draws).map(|(generator, draws)| generator.skip(draws)).collect()
+}
