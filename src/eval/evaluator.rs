@@ -123,7 +123,7 @@ impl Evaluator {
         for (buffer, &input) in given.iter_mut().zip(&plan.inputs) {
             *buffer = Some(self.stored_input(input, snapshot)?);
         }
-        let arguments = Arguments { numbers, checks: &snapshot.checks, gate: None };
+        let arguments = Arguments { numbers, checks: &snapshot.checks, workgroups: None };
         let buffers = self.gpu.run(plan, compiled, given, arguments, SubmitPolicy::Eager)?;
         self.listings.add(plan);
         let mut errors = self.deferred_errors(snapshot);

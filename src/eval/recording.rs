@@ -191,7 +191,8 @@ impl Recording {
         if let (Some(gated), Role::ConditionalStep(n)) = (&mut self.gated, self.role) {
             gpu.test(&mut gated.gate, arguments[n].contents().clone());
         }
-        let values = Arguments { numbers: &numbers, checks: &self.checks, gate: self.gate() };
+        let workgroups = self.gate().map(Gate::workgroups);
+        let values = Arguments { numbers: &numbers, checks: &self.checks, workgroups };
         let buffers = gpu.run(&self.plan, &self.compiled, given, values, policy(self.role))?;
         evaluator.listings.add(&self.plan);
         let error = |cause: &Cause| match cause {

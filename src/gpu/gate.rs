@@ -28,9 +28,9 @@ pub(crate) struct Gate {
 }
 
 impl Gate {
-    /// Where the counts of the program's nth dispatch lie.
-    pub(super) fn workgroups(&self, n: usize) -> Workgroups {
-        Workgroups::Indirect(self.words.raw.clone(), 4 * (HEADER.len() + 3 * n) as u64)
+    /// The buffer of the workgroup counts, and their offset in it.
+    pub fn workgroups(&self) -> (&Buffer, u64) {
+        (&self.words, size_of_val(&HEADER) as u64)
     }
 }
 

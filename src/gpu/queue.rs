@@ -12,7 +12,6 @@ use super::compilation::Unconfirmed;
 use super::context::Context;
 use super::encode::{Encoder, Launch, Operands, Queued, Workgroups};
 use super::errors::ErrorScope;
-use super::gate::Gate;
 use super::isolation::Isolated;
 use super::pipelines::Compiled;
 use super::pool::Buffer;
@@ -49,8 +48,9 @@ pub(crate) struct Arguments<'a> {
     /// The value of each variable.
     pub numbers: &'a [Constant],
     pub checks: &'a [Arc<Check>],
-    /// The gate that has the workgroup counts, if the device may skip the run.
-    pub gate: Option<&'a Gate>,
+    /// If the device may skip the run: a buffer, and where in it the workgroup counts of the
+    /// dispatches follow one another.
+    pub workgroups: Option<(&'a Buffer, u64)>,
 }
 
 /// A program with its pipelines.
@@ -153,7 +153,13 @@ impl Queue {
                 Command::Dispatch(dispatch) => {
                     self.stats.dispatches += 1;
                     let (nth, pipeline) = pipelines.next().expect("one for each dispatch");
-                    let direct = Workgroups::Direct(dispatch.workgroups);
+                    let workgroups = match arguments.workgroups {
+                        None => Workgroups::Direct(dispatch.workgroups),
+                        Some((counts, start)) => {
+                            let at = start + (nth * size_of_val(&dispatch.workgroups)) as u64;
+                            Workgroups::Indirect(counts.raw.clone(), at)
+                        }
+                    };
                     let bindings = self.bindings(dispatch, buffers, arguments);
                     Queued::Dispatch(Launch {
                         operands: Operands { layout: pipeline.layout.clone(), bindings },
@@ -162,7 +168,7 @@ impl Queue {
                             .iter()
                             .any(|bound| buffers[bound.slot].is_borrowed()),
                         pipeline: pipeline.clone(),
-                        workgroups: arguments.gate.map_or(direct, |gate| gate.workgroups(nth)),
+                        workgroups,
                         bytes: read + written,
                     })
                 }

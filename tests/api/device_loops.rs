@@ -57,7 +57,7 @@ fn conjugate_gradients_wait_once_in_sixteen_steps() -> Result<()> {
 /// A step with a block copy, a clear, writes in place, entries that trade places, and an index
 /// that the steps after the end would take out of range.
 fn busy(table: &Count, [n, mut log, ring, old, new, _]: [Count; 6]) -> [Count; 6] {
-    log.assign(s![n], table.take(&n, 0));
+    log.assign(s![&n], table.take(&n, 0));
     let ring = concat(&[ring.slice(s![8..]), new.clone()], 0);
     let counts = (&ring % 4).bincount(4);
     [n + 1, log, ring, new.clone(), (old + new) % 97, counts]
@@ -180,7 +180,7 @@ fn misuse_of_a_loop_is_named() {
     );
     assert!(message(fori_loop(2, x.as_dyn(), |i, _| DynArray::from(i))).contains("returns int32 []"));
     assert!(message(fori_loop(2, vec![&x], |_, _| vec![&x, &x])).contains("length 2, not 1"));
-    assert!(message(fori_loop(2, &x, |_, x| x.item())).contains("no elements"));
+    assert!(message(fori_loop(2, &x, |_, x| x.sum(..).item().map(|_| x))).contains("no elements"));
     assert!(message(fori_loop(1 << 31, &x, |_, x| x)).contains("steps"));
     assert!(message(fori_loop(2, (&x, counting(&device(), [4])), |_, x| x)).contains("device"));
     assert!(message(fori_loop(2, gpu.rng(1), |_, _| gpu.rng(1))).contains("must return the generator"));
