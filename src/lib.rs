@@ -45,11 +45,13 @@ mod program;
 mod schedule;
 mod split;
 mod trace;
+mod transform;
 mod wgsl;
 
 pub use array::{
-    Array, ComplexFloat, Csr, Float, Operand, Prepared, Values, broadcast_shapes, concat, einsum,
-    lexsort, meshgrid, stack,
+    Array, ComplexFloat, Csr, Float, Operand, Prepared, Pullback, Values, broadcast_shapes,
+    checkpoint, concat, custom_jvp, custom_vjp, einsum, grad, jvp, lexsort, meshgrid, stack,
+    value_and_grad, vjp, vmap,
 };
 pub use custom::{
     Argument, ElementwiseKernel, Outputs, Parameters, RawKernel, ReductionKernel, ScanKernel,
@@ -116,6 +118,7 @@ pub mod prelude {
         Affine, Array, Bins, Boundary, Choice, Complex, Conv, ConvolveMethod, Csr, DType, Device,
         DynArray, Extension, Factors, Fft, Filter, Gaussian, Indexing, Interp, Interpolation,
         MatrixNorm, Norm, Overlap, Pad, Scan, Side, Sobol, Sort, Stft, Tolerance, Triangle,
-        WindowFunction, Windows, concat, einsum, f16, keep, lexsort, meshgrid, s, stack,
+        WindowFunction, Windows, checkpoint, concat, custom_jvp, custom_vjp, einsum, f16, grad,
+        jvp, keep, lexsort, meshgrid, s, stack, value_and_grad, vjp, vmap,
     };
 }

@@ -45,8 +45,9 @@ macro_rules! result {
 }
 
 macro_rules! methods {
-    ($(#[doc = $doc:literal]
-       $variant:ident $name:ident($($arg:ident),*): $domain:ident -> $yields:ident, $cost:literal;
+    ($x:ident $f:ident $(#[doc = $doc:literal]
+       $variant:ident $name:ident($($arg:ident),*): $domain:ident -> $yields:ident, $cost:literal
+       $(, $derivative:tt)?;
     )*) => {
         /// Elementwise functions. Operands broadcast together.
         ///
@@ -71,6 +72,13 @@ impl<T: Element> Array<T> {
     #[must_use]
     pub fn cast<U: Element>(&self) -> Array<U> {
         Array::new(self.inner.cast(U::DTYPE))
+    }
+
+    /// The same elements, which [`grad`](crate::grad) and its like take for constants.
+    #[doc(alias = "detach", alias = "no_grad")]
+    #[must_use]
+    pub fn stop_gradient(&self) -> Array<T> {
+        Array::new(self.inner.stop_gradient())
     }
 
     /// The same bytes as elements of another type; see [`DynArray::reinterpret`](crate::DynArray::reinterpret).

@@ -26,6 +26,7 @@ mod sparse;
 mod statistics;
 #[cfg(test)]
 mod tests;
+mod transform;
 mod values;
 mod windows;
 
@@ -38,4 +39,7 @@ use handle::or_panic;
 pub use prepared::Prepared;
 pub use sparse::Csr;
 pub use statistics::lexsort;
+pub use transform::{
+    Pullback, checkpoint, custom_jvp, custom_vjp, grad, jvp, value_and_grad, vjp, vmap,
+};
 pub use values::Values;

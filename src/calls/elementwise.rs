@@ -10,8 +10,9 @@ use crate::expr::{Function, elementwise_functions};
 use crate::ops::{DynArray, DynOperand};
 
 macro_rules! rows {
-    ($(#[doc = $doc:literal]
-       $variant:ident $name:ident($($arg:ident),*): $domain:ident -> $yields:ident, $cost:literal;
+    ($x:ident $f:ident $(#[doc = $doc:literal]
+       $variant:ident $name:ident($($arg:ident),*): $domain:ident -> $yields:ident, $cost:literal
+       $(, $derivative:tt)?;
     )*) => {
         operations! { |gpu| $(
             #[doc = $doc]

@@ -18,6 +18,11 @@ impl Evaluator {
         let lock = &mut self.lock_graph();
         let roots =
             unevaluated(nodes.into_iter().inspect(|node| node.owner().set_ran_unasked(false)));
+        if roots.iter().any(|root| root.is_transformed()) {
+            let reason = "the array depends on an argument of the closure of `grad`, `vmap`, a loop or their \
+                          like, so it has no elements and cannot be read; return it from the closure instead";
+            return Err(Error::invalid("eval", reason));
+        }
         if roots.iter().any(|root| root.is_symbolic) {
             let reason = "the array depends on an argument of `prepare`, or of the closure of `reduce` or \
                           `scan`, so it has no elements and cannot be read; return it from the function instead";

@@ -6,44 +6,54 @@
 use crate::dtype::{DType, Kind};
 
 /// Hands the rows to the macro `$then`. A row reads
-/// `Variant name(arguments after the first): Domain -> Yields, cost;`.
+/// `Variant name(arguments after the first): Domain -> Yields, cost, [derivatives];`.
+///
+/// There is a derivative for each operand, as a formula of `transform` in which `x` is the first operand
+/// and `f` the result. Of a real result, only the real part of the change counts. A row with no derivatives
+/// is piecewise constant, but for `conj` and `sign`, whose change is no multiple of a complex operand's.
 macro_rules! elementwise_functions {
     ($then:ident) => {
         $then! {
+            x f
             /// The sum of each pair of elements. Integers wrap.
-            Add add(other): Element -> Same, 1;
+            Add add(other): Element -> Same, 1, [1.0, 1.0];
             /// The difference of each pair of elements. Integers wrap.
-            Subtract subtract(other): Number -> Same, 1;
+            Subtract subtract(other): Number -> Same, 1, [1.0, -1.0];
             /// The product of each pair of elements. Integers wrap.
-            Multiply multiply(other): Element -> Same, 1;
+            Multiply multiply(other): Element -> Same, 1, [other, x];
             /// The true quotient of each pair of elements.
-            Divide divide(other): Inexact -> Same, 3;
+            Divide divide(other): Inexact -> Same, 3, [1.0 / other, -f / other];
             /// The quotient rounded down. An integer divided by zero gives zero.
             FloorDivide floor_divide(other): Real -> Same, 40;
             /// What `floor_divide` leaves over. It has the sign of the divisor.
-            Remainder remainder(other): Real -> Same, 40;
+            Remainder remainder(other): Real -> Same, 40, [1.0, -x.floor_divide(other)];
             /// Each element to a power. A negative power of an integer is rounded toward zero.
-            Pow pow(exponent): Number -> Same, 40;
+            Pow pow(exponent): Number -> Same, 40,
+                [exponent * x.pow(exponent - 1.0), f * x.equal(0.0).select(1.0, x).log()];
             /// Each element times `factor`, plus `term`. For real floats the product is not rounded.
-            Fma fma(factor, term): Number -> Same, 12;
+            Fma fma(factor, term): Number -> Same, 12, [factor, x, 1.0];
             /// Each element with its sign changed. Integers wrap.
-            Negative negative(): Number -> Same, 1;
+            Negative negative(): Number -> Same, 1, [-1.0];
             /// Each element as it is.
-            Positive positive(): Number -> Same, 1;
+            Positive positive(): Number -> Same, 1, [1.0];
             /// The magnitude of each element.
-            Abs abs(): Element -> Part, 1;
+            Abs abs(): Element -> Part, 1, [x.sign().conj()];
             /// Each element divided by its magnitude, or zero. NaN stays NaN.
             Sign sign(): Number -> Same, 1;
             /// Each element times itself.
-            Square square(): Number -> Same, 1;
+            Square square(): Number -> Same, 1, [2.0 * x];
             /// One divided by each element.
-            Reciprocal reciprocal(): Inexact -> Same, 3;
+            Reciprocal reciprocal(): Inexact -> Same, 3, [-f * f];
             /// The larger of each pair of elements, or NaN if either is NaN.
-            Maximum maximum(other): Element -> Same, 1;
+            Maximum maximum(other): Element -> Same, 1, [x.step(other), other.step(x)];
             /// The smaller of each pair of elements, or NaN if either is NaN.
-            Minimum minimum(other): Element -> Same, 1;
+            Minimum minimum(other): Element -> Same, 1, [other.step(x), x.step(other)];
             /// Each element, raised to `min` and then lowered to `max`.
-            Clip clip(min, max): Element -> Same, 2;
+            Clip clip(min, max): Element -> Same, 2, [
+                x.step(min) * max.step(x.maximum(min)),
+                min.step(x) * max.step(x.maximum(min)),
+                x.maximum(min).step(max)
+            ];
 
             /// Each element rounded down.
             Floor floor(): NotComplex -> Same, 1;
@@ -54,98 +64,100 @@ macro_rules! elementwise_functions {
             /// Each element rounded toward zero.
             Trunc trunc(): NotComplex -> Same, 1;
             /// The magnitude of each element, with the sign of its partner.
-            CopySign copysign(sign): Float -> Same, 1;
+            CopySign copysign(sign): Float -> Same, 1, [x.sign() * f.sign(), 0.0];
             /// The float next to each element, in the direction of `toward`.
-            NextAfter nextafter(toward): Float -> Same, 2;
+            NextAfter nextafter(toward): Float -> Same, 2, [1.0, 0.0];
 
             /// The real part of each element.
-            Real real(): Element -> Part, 1;
+            Real real(): Element -> Part, 1, [1.0];
             /// The imaginary part of each element.
-            Imag imag(): Element -> Part, 1;
+            Imag imag(): Element -> Part, 1, [-I];
             /// Each element with the sign of its imaginary part changed.
             Conj conj(): Element -> Same, 1;
             /// The angle of each element in the complex plane, from -π to π.
-            Angle angle(): Inexact -> Part, 24;
+            Angle angle(): Inexact -> Part, 24, [x.sign().conj() * -I * (1.0 / x.abs())];
             /// The complex numbers with these real parts and the imaginary parts `imag`.
-            Complex complex(imag): Float -> Complex, 1;
+            Complex complex(imag): Float -> Complex, 1, [1.0, I];
             /// The complex numbers with these magnitudes, at `angle`.
-            Polar polar(angle): Float -> Complex, 16;
+            Polar polar(angle): Float -> Complex, 16, [angle.cos().complex(angle.sin()), f * I];
 
             /// The square root of each element.
-            Sqrt sqrt(): Inexact -> Same, 4;
+            Sqrt sqrt(): Inexact -> Same, 4, [0.5 / f];
             /// One divided by the square root of each element.
-            Rsqrt rsqrt(): Float -> Same, 6;
+            Rsqrt rsqrt(): Float -> Same, 6, [-0.5 * f / x];
             /// The cube root of each element.
-            Cbrt cbrt(): Float -> Same, 16;
+            Cbrt cbrt(): Float -> Same, 16, [1.0 / (3.0 * f * f)];
             /// The distance of each point from the origin, with no overflow on the way.
-            Hypot hypot(other): Float -> Same, 10;
+            Hypot hypot(other): Float -> Same, 10, [x * (1.0 / f), other * (1.0 / f)];
             /// e to the power of each element.
-            Exp exp(): Inexact -> Same, 16;
+            Exp exp(): Inexact -> Same, 16, [f];
             /// 2 to the power of each element.
-            Exp2 exp2(): Inexact -> Same, 16;
+            Exp2 exp2(): Inexact -> Same, 16, [LN_2 * f];
             /// `exp` less one, accurate near zero.
-            Expm1 expm1(): Inexact -> Same, 16;
+            Expm1 expm1(): Inexact -> Same, 16, [x.exp()];
             /// The natural logarithm of each element.
-            Log log(): Inexact -> Same, 16;
+            Log log(): Inexact -> Same, 16, [1.0 / x];
             /// The natural logarithm of one plus each element, accurate near zero.
-            Log1p log1p(): Inexact -> Same, 16;
+            Log1p log1p(): Inexact -> Same, 16, [1.0 / (1.0 + x)];
             /// The base-2 logarithm of each element.
-            Log2 log2(): Inexact -> Same, 16;
+            Log2 log2(): Inexact -> Same, 16, [LOG2_E / x];
             /// The base-10 logarithm of each element.
-            Log10 log10(): Inexact -> Same, 16;
+            Log10 log10(): Inexact -> Same, 16, [LOG10_E / x];
             /// The logarithm of the sum of each pair's exponentials, with no overflow on the way.
-            LogAddExp logaddexp(other): Float -> Same, 32;
+            LogAddExp logaddexp(other): Float -> Same, 32,
+                [(x - other).sigmoid(), (other - x).sigmoid()];
             /// The logistic function of each element: 1 / (1 + e^-x).
-            Sigmoid sigmoid(): Float -> Same, 20;
+            Sigmoid sigmoid(): Float -> Same, 20, [f * (1.0 - f)];
             /// The error function of each element.
-            Erf erf(): Float -> Same, 32;
+            Erf erf(): Float -> Same, 32, [FRAC_2_SQRT_PI * (-x * x).exp()];
             /// One less the error function of each element, accurate far out.
-            Erfc erfc(): Float -> Same, 32;
+            Erfc erfc(): Float -> Same, 32, [-FRAC_2_SQRT_PI * (-x * x).exp()];
             /// The number whose error function is each element.
-            Erfinv erfinv(): Float -> Same, 80;
+            Erfinv erfinv(): Float -> Same, 80, [(f * f).exp() / FRAC_2_SQRT_PI];
             /// SciPy's name for `sigmoid`.
-            Expit expit(): Float -> Same, 20;
+            Expit expit(): Float -> Same, 20, [f * (1.0 - f)];
             /// The inverse of `sigmoid`: the logarithm of x / (1 - x).
-            Logit logit(): Float -> Same, 24;
+            Logit logit(): Float -> Same, 24, [1.0 / (x * (1.0 - x))];
             /// Each element times the logarithm of `y`. Zero gives zero, unless `y` is NaN.
-            XLogY xlogy(y): Float -> Same, 18;
+            XLogY xlogy(y): Float -> Same, 18, [y.log(), x * (1.0 / y)];
             /// The gamma function of each element, which for a whole number n is (n - 1)!.
-            Gamma gamma(): Float -> Same, 96;
+            Gamma gamma(): Float -> Same, 96, [f * x.digamma()];
             /// The logarithm of the magnitude of `gamma`, with no overflow on the way: SciPy's `gammaln`.
-            Lgamma lgamma(): Float -> Same, 96;
+            Lgamma lgamma(): Float -> Same, 96, [x.digamma()];
             /// The derivative of `lgamma` at each element.
-            Digamma digamma(): Float -> Same, 48;
+            Digamma digamma(): Float -> Same, 48, [x.trigamma()];
             /// The modified Bessel function of the first kind and order 0, of each element.
-            I0 i0(): Float -> Same, 40;
+            I0 i0(): Float -> Same, 40, [x.i1()];
             /// The modified Bessel function of the first kind and order 1: the derivative of `i0`.
-            I1 i1(): Float -> Same, 40;
+            I1 i1(): Float -> Same, 40, [x.equal(0.0).select(0.5, x.i0() - f / x)];
 
             /// The sine of each angle, in radians.
-            Sin sin(): Inexact -> Same, 24;
+            Sin sin(): Inexact -> Same, 24, [x.cos()];
             /// The cosine of each angle, in radians.
-            Cos cos(): Inexact -> Same, 24;
+            Cos cos(): Inexact -> Same, 24, [-x.sin()];
             /// The tangent of each angle, in radians.
-            Tan tan(): Inexact -> Same, 24;
+            Tan tan(): Inexact -> Same, 24, [1.0 + f * f];
             /// The angle whose sine is each element.
-            Asin asin(): Inexact -> Same, 24;
+            Asin asin(): Inexact -> Same, 24, [1.0 / ((1.0 - x).sqrt() * (1.0 + x).sqrt())];
             /// The angle whose cosine is each element.
-            Acos acos(): Inexact -> Same, 24;
+            Acos acos(): Inexact -> Same, 24, [-1.0 / ((1.0 - x).sqrt() * (1.0 + x).sqrt())];
             /// The angle whose tangent is each element.
-            Atan atan(): Inexact -> Same, 24;
+            Atan atan(): Inexact -> Same, 24, [1.0 / (1.0 + x * x)];
             /// The angle of each point, given its rise (y) and then its `run` (x).
-            Atan2 atan2(run): Float -> Same, 24;
+            Atan2 atan2(run): Float -> Same, 24,
+                [run * (1.0 / (x * x + run * run)), x * (-1.0 / (x * x + run * run))];
             /// The hyperbolic sine of each element.
-            Sinh sinh(): Inexact -> Same, 24;
+            Sinh sinh(): Inexact -> Same, 24, [x.cosh()];
             /// The hyperbolic cosine of each element.
-            Cosh cosh(): Inexact -> Same, 24;
+            Cosh cosh(): Inexact -> Same, 24, [x.sinh()];
             /// The hyperbolic tangent of each element.
-            Tanh tanh(): Inexact -> Same, 24;
+            Tanh tanh(): Inexact -> Same, 24, [(1.0 - f) * (1.0 + f)];
             /// The inverse hyperbolic sine of each element.
-            Asinh asinh(): Inexact -> Same, 24;
+            Asinh asinh(): Inexact -> Same, 24, [1.0 / (1.0 + x * x).sqrt()];
             /// The inverse hyperbolic cosine of each element.
-            Acosh acosh(): Inexact -> Same, 24;
+            Acosh acosh(): Inexact -> Same, 24, [1.0 / ((x - 1.0).sqrt() * (x + 1.0).sqrt())];
             /// The inverse hyperbolic tangent of each element.
-            Atanh atanh(): Inexact -> Same, 24;
+            Atanh atanh(): Inexact -> Same, 24, [1.0 / ((1.0 - x) * (1.0 + x))];
 
             /// Whether each pair of elements is equal. NaN equals nothing.
             Equal equal(other): Element -> Bool, 1;
@@ -251,8 +263,9 @@ pub(crate) struct Signature {
 }
 
 macro_rules! define_functions {
-    ($(#[doc = $doc:literal]
-       $variant:ident $name:ident($($arg:ident),*): $domain:ident -> $yields:ident, $cost:literal;
+    ($x:ident $f:ident $(#[doc = $doc:literal]
+       $variant:ident $name:ident($($arg:ident),*): $domain:ident -> $yields:ident, $cost:literal
+       $(, $derivative:tt)?;
     )*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum Function {
@@ -275,6 +288,8 @@ macro_rules! define_functions {
             FromEnd,
             /// A float unchanged, but rounded: the product that made it cannot fuse into a sum.
             Fenced,
+            /// A product of the chain rule, in which zero times anything is zero.
+            Chain,
             /// Random bits, from a position and the state of a generator.
             Random,
             /// The same, but below the last argument.
@@ -324,6 +339,7 @@ impl Function {
             Function::Reinterpret => "reinterpret",
             Function::FromEnd => "from_end",
             Function::Fenced => "fenced",
+            Function::Chain => "chain",
             Function::Random => "random",
             Function::RandomBelow => "random_below",
             Function::RandomPart => "random_part",

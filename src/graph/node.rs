@@ -1,7 +1,8 @@
 //! Lazy arrays. Each is stored, or an output of a primitive on views of other arrays.
 
+use std::any::Any;
 use std::panic::Location;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
@@ -24,6 +25,8 @@ pub(crate) struct Node {
     pub(super) is_borrowed: bool,
     /// Whether the node depends on an argument of a function that is being traced.
     pub is_symbolic: bool,
+    /// If that function is being transformed, the node's place in the order of creation. Otherwise 0.
+    pub serial: u64,
     /// The longest chain of algorithms that led to the node, stored or not.
     pub generation: u32,
     /// Whether the node was stored before its user asked for anything.
@@ -65,6 +68,8 @@ pub(crate) struct Op {
     pub outputs: SmallVec<[Type; 1]>,
     /// What a [`Primitive::Check`] reports when it fails.
     pub check: Option<Arc<Check>>,
+    /// What a [`Primitive::Subroutine`] calls, which only `transform` can read.
+    pub subroutine: Option<Arc<dyn Any + Send + Sync>>,
     /// The nodes of all the outputs, if the operation is too costly to run once for each.
     pub(super) siblings: OnceLock<Box<[Weak<Node>]>>,
 }
@@ -100,12 +105,16 @@ impl Op {
         inputs: Views<Arc<Node>>,
         outputs: SmallVec<[Type; 1]>,
     ) -> Op {
-        Op { primitive, inputs, outputs, check: None, siblings: OnceLock::new() }
+        Op { primitive, inputs, outputs, check: None, subroutine: None, siblings: OnceLock::new() }
     }
 
     /// Makes an evaluation of any of these outputs store all of them that are still alive.
     pub fn keep_together<'a>(&self, outputs: impl Iterator<Item = &'a Arc<Node>>) {
         self.siblings.get_or_init(|| outputs.map(Arc::downgrade).collect());
+    }
+
+    pub fn is_kept_together(&self) -> bool {
+        self.siblings.get().is_some()
     }
 }
 
@@ -116,6 +125,7 @@ impl Node {
             shape,
             is_borrowed: matches!(&state, State::Stored(buffer, _) if buffer.is_borrowed()),
             is_symbolic: matches!(state, State::Argument(_)),
+            serial: 0,
             generation: 0,
             ran_unasked: false.into(),
             is_written: false.into(),
@@ -133,6 +143,24 @@ impl Node {
 
     pub(super) fn argument(ty: Type, variable: Variable) -> Arc<Node> {
         Arc::new(Node::new(ty, State::Argument(variable)))
+    }
+
+    /// An argument of a function that is being transformed. It belongs to no [`Tracer`](super::Tracer).
+    pub fn placeholder(ty: Type) -> Arc<Node> {
+        let mut node = Node::new(ty, State::Argument(Variable { tracer: u32::MAX, index: 0 }));
+        node.serial = Node::next_serial();
+        Arc::new(node)
+    }
+
+    /// A number above the [`serial`](Self::serial) of every node so far.
+    pub fn next_serial() -> u64 {
+        static SERIALS: AtomicU64 = AtomicU64::new(1);
+        SERIALS.fetch_add(1, Ordering::Relaxed)
+    }
+
+    /// Whether the node depends on a [`placeholder`](Self::placeholder).
+    pub fn is_transformed(&self) -> bool {
+        self.serial > 0
     }
 
     pub fn missing(dtype: DType, shape: Shape, cause: Error) -> Arc<Node> {
@@ -162,7 +190,7 @@ impl Node {
     fn pending(op: Arc<Op>, output: usize) -> Arc<Node> {
         let ty = op.outputs[output].clone();
         let (mut backlog, mut is_symbolic) = (Backlog { depth: 1, operations: 1 }, false);
-        let mut generation = 0;
+        let (mut generation, mut is_transformed) = (0, false);
         for input in &op.inputs {
             is_symbolic |= matches!(input.source, Source::Variable(..));
             let Some(node) = input.array() else { continue };
@@ -171,6 +199,7 @@ impl Node {
             backlog.operations = backlog.operations.saturating_add(behind.operations);
             generation = generation.max(node.generation);
             is_symbolic |= node.is_symbolic;
+            is_transformed |= node.is_transformed();
         }
         if let Primitive::Update(_) | Primitive::Scatter(..) = op.primitive
             && let Some(base) = op.inputs[0].array().filter(|base| base.count() == ty.count())
@@ -180,6 +209,7 @@ impl Node {
         let generation = generation.wrapping_add(op.primitive.is_algorithm().into());
         let mut node = Node::new(ty, State::Pending { op, output, was_inlined: false });
         (node.is_symbolic, node.generation) = (is_symbolic, generation);
+        node.serial = if is_transformed { Node::next_serial() } else { 0 };
         node.set_backlog(backlog);
         Arc::new(node)
     }
@@ -229,8 +259,13 @@ impl Node {
     }
 
     pub fn op(&self) -> Option<Arc<Op>> {
+        self.producer().map(|(op, _)| op)
+    }
+
+    /// The operation of a lazy node, and which of its outputs the node is.
+    pub fn producer(&self) -> Option<(Arc<Op>, usize)> {
         match &*self.state.lock() {
-            State::Pending { op, .. } => Some(op.clone()),
+            State::Pending { op, output, .. } => Some((op.clone(), *output)),
             _ => None,
         }
     }

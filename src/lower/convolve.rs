@@ -8,7 +8,7 @@ use crate::layout::count;
 use crate::trace::ConvolveMethod;
 
 /// Up to this many taps, [`ConvolveMethod::Auto`] promises direct sums of floats.
-const DIRECT_TAPS: u64 = 4096;
+pub(crate) const DIRECT_TAPS: u64 = 4096;
 
 /// The results of `shape` from `starts` on, among all the results at which `a` and `b` overlap.
 pub(super) fn convolve<'a>(

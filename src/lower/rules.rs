@@ -9,7 +9,7 @@ use super::{
     contract, convolve, duplicates, fold, fourier, gather, linalg, pad, scatter, select, sort,
     unroll,
 };
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ir::{Builder, Expense, Graph, Input, Kernel, Kind, Tensor, VertexId};
 use crate::kernels::{Pattern, Raw};
 use crate::layout::Shape;
@@ -194,6 +194,9 @@ fn apply<'a>(
     Ok(smallvec![match primitive {
         Primitive::View | Primitive::Materialize | Primitive::Elementwise(_) | Primitive::Check => {
             unreachable!("a single step needs no rule")
+        }
+        Primitive::StopGradient | Primitive::Subroutine | Primitive::SubroutineTangent => {
+            return Err(Error::invalid("explain", "the array is still to be transformed"));
         }
         Primitive::Bitcast => gather::bitcast(&inputs[0], dtype, shape),
         Primitive::Reduce(how) => return Ok(fold::reduce(how, inputs, shape.len(), is_inner)),

@@ -41,7 +41,7 @@ impl Value {
         }
     }
 
-    fn array(&self) -> Option<&DynArray> {
+    pub fn array(&self) -> Option<&DynArray> {
         if let Value::Array(array) = self { Some(array) } else { None }
     }
 
@@ -56,7 +56,7 @@ impl Value {
         )
     }
 
-    fn into_array(self, device: &Device) -> DynArray {
+    pub fn into_array(self, device: &Device) -> DynArray {
         match self {
             Value::Array(array) => array,
             Value::Number(x) => DynArray::of_view(device, View::constant(x, &[])),

@@ -221,6 +221,8 @@ profiles! {
     /// Values this many times smaller than the array that they are written to are stored first,
     /// which lets the write be in place.
     small_update_ratio: u64 = 8;
+    /// The gradient of sliding windows adds up to this many shifted pieces. Beyond that it is a scatter.
+    overlapping_pieces: usize = 128;
     /// A view this many times smaller than a lazy reduction or product is stored before it is
     /// reduced, so that the rest is never computed.
     small_view_ratio: u64 = 4;

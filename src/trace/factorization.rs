@@ -86,6 +86,16 @@ impl Triangle {
         matches!(self, Triangle::Lower | Triangle::UnitLower)
     }
 
+    /// The same elements in the transposed matrix.
+    pub(crate) fn transposed(self) -> Triangle {
+        match self {
+            Triangle::Lower => Triangle::Upper,
+            Triangle::Upper => Triangle::Lower,
+            Triangle::UnitLower => Triangle::UnitUpper,
+            Triangle::UnitUpper => Triangle::UnitLower,
+        }
+    }
+
     pub(crate) fn is_unit(self) -> bool {
         matches!(self, Triangle::UnitLower | Triangle::UnitUpper)
     }

@@ -90,6 +90,15 @@ pub(crate) enum Primitive {
     Call(Arc<Invocation>),
     /// A user's whole kernel, in this grid of workgroups. Each input has a shape of its own.
     Raw(Arc<Invocation>, [u32; 3]),
+
+    // These occur only in a function that is being transformed, and are never planned.
+    /// The input itself, with a derivative of zero.
+    StopGradient,
+    /// A function with a rule of its own for its derivative. Each input and output has its own shape.
+    Subroutine,
+    /// The tangents of a subroutine's outputs, which can only be transposed. The inputs are those of
+    /// the subroutine, then any of its outputs that the rule takes, and then the tangents of its inputs.
+    SubroutineTangent,
 }
 
 /// How a scatter combines the updates of one element.
@@ -142,6 +151,8 @@ impl Primitive {
             Place => "a mask",
             Bincount => "bincount",
             Call(call) | Raw(call, _) => &call.routine.name,
+            StopGradient => "stop_gradient",
+            Subroutine | SubroutineTangent => "a checkpoint or a custom rule",
         })
     }
 
@@ -163,6 +174,18 @@ impl Primitive {
                 | Bincount
                 | Raw(..)
         )
+    }
+
+    /// How many of the first inputs are read at computed positions, and so are whole arrays.
+    pub fn tables(&self) -> usize {
+        match self {
+            Primitive::Gather(_)
+            | Primitive::Pad(..)
+            | Primitive::Search { .. }
+            | Primitive::Bitcast => 1,
+            Primitive::Call(call) => call.routine.tables.len(),
+            _ => 0,
+        }
     }
 
     /// Whether a reader can have a part of the result without the whole being stored.

@@ -4,10 +4,31 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// Nothing before `gpu` can name a buffer, so the planner, from `trace` to `plan`, is pure.
-const ORDER: [&str; 23] = [
-    "dtype", "error", "layout", "expr", "program", "wgsl", "kernels", "trace", "ir", "split",
-    "lower", "schedule", "plan", "gpu", "graph", "eval", "device", "ops", "custom", "interop",
-    "array", "io", "calls",
+const ORDER: [&str; 24] = [
+    "dtype",
+    "error",
+    "layout",
+    "expr",
+    "program",
+    "wgsl",
+    "kernels",
+    "trace",
+    "ir",
+    "split",
+    "lower",
+    "schedule",
+    "plan",
+    "gpu",
+    "graph",
+    "eval",
+    "device",
+    "ops",
+    "custom",
+    "interop",
+    "transform",
+    "array",
+    "io",
+    "calls",
 ];
 
 fn src() -> PathBuf {

@@ -47,6 +47,11 @@ fn add_C(a: C, b: C) -> C { return C(add_F(a.re, b.re), add_F(a.im, b.im)); }
 fn subtract_C(a: C, b: C) -> C { return C(subtract_F(a.re, b.re), subtract_F(a.im, b.im)); }
 fn multiply_C(a: C, b: C) -> C { return C(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re); }
 
+fn chain_C(a: C, b: C) -> C {
+    let vanishes = (iszero_F(a.re) & iszero_F(a.im)) | (iszero_F(b.re) & iszero_F(b.im));
+    return where_C(vanishes, C(), multiply_C(a, b));
+}
+
 // Smith's method, which squares nothing. Both numbers are turned so that the divisor's real part
 // leads.
 fn divide_C(dividend: C, divisor: C) -> C {

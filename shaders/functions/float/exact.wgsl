@@ -48,6 +48,9 @@ fn isinf_F(x: F) -> bool { return magnitude_F(x) == INFINITY_F; }
 fn isfinite_F(x: F) -> bool { return magnitude_F(x) < INFINITY_F; }
 fn iszero_F(x: F) -> bool { return magnitude_F(x) == 0; }
 fn signbit_F(x: F) -> bool { return bitcast<I>(x) < 0; }
+// A product of the chain rule: where a change has no effect, an infinity or a NaN has none either.
+fn chain_F(a: F, b: F) -> F { return select(multiply_F(a, b), F(), iszero_F(a) | iszero_F(b)); }
+
 fn nan_or_negative_F(x: F) -> bool { return (bitcast<U>(x) > INFINITY_F) & !iszero_F(x); }
 
 // An integer that sorts as `x` does, with both zeros at 0. The integer means nothing for NaN.

@@ -10,6 +10,8 @@ operations! { |gpu|
     eval(x: DynArray) { x.eval() }
     /// Another handle on the same values, which moves no data.
     copy(x: DynArray) { Ok(x) }
+    /// The same elements, which `grad` and its like take for constants.
+    stop_gradient(x: DynArray) { Ok(x.stop_gradient()) }
     /// The elements in another dtype. A float saturates, and NaN becomes 0.
     astype(x: DynArray, dtype: DType) { Ok(x.cast(dtype)) }
     /// The same bytes as elements of another dtype. The last axis grows or shrinks to fit.

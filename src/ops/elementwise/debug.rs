@@ -1,5 +1,6 @@
 //! Finding the operation that first made a NaN or an infinity.
 
+use crate::device::Device;
 use crate::dtype::{DType, Kind as DTypeKind};
 use crate::error::{Error, Result};
 use crate::expr::{Function, Reducer};
@@ -34,6 +35,11 @@ impl DynArray {
         }
         let results = DynArray::undisturbed(compute)?;
         Ok(results.into_iter().map(|result| result.blamed_on(name.into(), inputs, &[])).collect())
+    }
+
+    /// Runs `work`, whose new arrays are not checked for NaN.
+    pub(crate) fn unwatched<T>(device: &Device, work: impl FnOnce() -> T) -> T {
+        if device.capabilities().debug_floats { DynArray::undisturbed(work) } else { work() }
     }
 
     /// An element may inherit from anywhere in `whole`, and from its own place in `each`.

@@ -17,8 +17,9 @@ use crate::ops::{DynArray, DynOperand, common_device, constant};
 use crate::trace::Primitive;
 
 macro_rules! methods {
-    ($(#[doc = $doc:literal]
-       $variant:ident $name:ident($($arg:ident),*): $domain:ident -> $yields:ident, $cost:literal;
+    ($x:ident $f:ident $(#[doc = $doc:literal]
+       $variant:ident $name:ident($($arg:ident),*): $domain:ident -> $yields:ident, $cost:literal
+       $(, $derivative:tt)?;
     )*) => {
         /// Elementwise functions. Operands broadcast together and promote to one dtype; it is an
         /// error if they cannot, or if the function is not defined for that dtype.
@@ -52,6 +53,22 @@ impl DynArray {
     #[must_use]
     pub fn cast(&self, dtype: DType) -> DynArray {
         if dtype == self.dtype() { self.clone() } else { self.mapped(Function::Cast, dtype) }
+    }
+
+    /// The same elements, which [`grad`](crate::grad) and its like take for constants.
+    #[doc(alias = "detach", alias = "no_grad")]
+    #[must_use]
+    pub fn stop_gradient(&self) -> DynArray {
+        match self.node.is_transformed() {
+            true => self.derived(Primitive::StopGradient, []),
+            false => self.clone(),
+        }
+    }
+
+    /// The product of two floats, but zero wherever either is zero, whatever the other is.
+    pub(crate) fn chain(&self, other: &DynArray) -> Result<DynArray> {
+        let operands = [self.into(), other.into()];
+        map(Function::Chain, &operands, [promote("multiply", &operands)?; 3])
     }
 
     /// These floats, rounded as they stand: no compiler may fuse or reorder across this.

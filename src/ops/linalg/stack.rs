@@ -159,7 +159,7 @@ impl DynArray {
     }
 
     /// The conjugate transpose of each matrix.
-    pub(super) fn adjoint(&self) -> Result<DynArray> {
+    pub(crate) fn adjoint(&self) -> Result<DynArray> {
         let is_complex = self.dtype().kind() == Kind::Complex;
         if is_complex { self.matrix_transpose()?.conj() } else { self.matrix_transpose() }
     }

@@ -48,7 +48,8 @@ impl DynArray {
             Some(unsigned) => {
                 self.max(axes.clone())?.subtract(self)?.cast(unsigned).cast(dtype).negative()?
             }
-            None => x.subtract(x.max(axes.clone())?)?,
+            // The shift cancels, and so would its derivative.
+            None => x.subtract(x.max(axes.clone())?.stop_gradient())?,
         };
         let weights = exponents.exp()?;
         Ok(weights.divide(weights.sum(axes)?)?.cast(dtype))
@@ -60,7 +61,7 @@ impl DynArray {
         if self.size() == 0 {
             return Ok(x.sum(axes)?.log()?.cast(dtype));
         }
-        let most = x.max(keep(axes.clone()))?;
+        let most = x.max(keep(axes.clone()))?.stop_gradient();
         let shift = most.isfinite()?.select(most, 0)?;
         let log = x.subtract(&shift)?.exp()?.sum(axes)?.log()?;
         Ok(log.add(shift.reshaped(log.shape()))?.cast(dtype))

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::graph::View;
-use crate::layout::{Axis, Shape, broadcast_shapes, check_shape, count, length};
+use crate::layout::{Axis, Layout, Shape, broadcast_shapes, check_shape, count, length};
 use crate::ops::{Axes, DynArray, IntoAxis, IntoShape, Ints, Private, args};
 use crate::trace::Primitive;
 
@@ -177,6 +177,19 @@ impl DynArray {
         }
         let copy = View::whole(self.node.clone(), shape);
         DynArray::computed(&self.device, self.dtype(), shape, Primitive::View, [copy])
+    }
+
+    /// The elements at the row-major positions of a layout.
+    pub(crate) fn viewed(&self, layout: &Layout) -> DynArray {
+        if layout.covers(self.size()) && layout.shape()[..] == *self.shape() {
+            return self.clone();
+        }
+        let view = self.node.view();
+        let view = match view.layout.compose(self.ndim(), layout).filter(|_| layout.count() > 0) {
+            Some(layout) => View { layout, ..view },
+            None => View { layout: layout.clone(), ..View::of(&self.node) },
+        };
+        DynArray::of_view(&self.device, view)
     }
 
     /// The `len` positions along an axis from `start` on.

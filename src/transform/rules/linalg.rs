@@ -1,0 +1,241 @@
+//! The forward rules of factorisations and solvers, and the transposes of the solvers.
+
+use super::application::{Application, Changes, no_rule, total};
+use super::term::I;
+use super::views::cropped;
+use crate::dtype::{DType, Kind};
+use crate::error::Result;
+use crate::layout::Layout;
+use crate::ops::{DynArray, keep};
+use crate::trace::{Factorization, Factors, Primitive, Triangle, Type};
+use crate::transform::program::emit;
+
+pub(super) fn tangents(
+    at: &Application<'_>,
+    how: Factorization,
+    given: &[Option<DynArray>],
+) -> Result<Changes> {
+    use Factorization::*;
+    let (a, outputs) = (&at.operands[0], at.outputs);
+    let (x, [rows, columns]) = (&outputs[0], a.matrix_shape(at.op)?);
+    if let Solve | SolveTriangular(_) = how {
+        let read = |da: &DynArray| match how {
+            SolveTriangular(triangle) => within(da, triangle),
+            _ => Ok(da.clone()),
+        };
+        let moved = given[0].as_ref().map(|da| read(da)?.matmul(x)?.negative());
+        let right = total([given[1].clone().map(Ok), moved])?;
+        return Ok(vec![right.map(|right| solved(how, a, &right)).transpose()?]);
+    }
+    let da = given[0].as_ref().expect("the only operand");
+    let is_wanted = |n: usize| at.is_wanted.get(n) == Some(&true);
+    Ok(match how {
+        Inverse => vec![Some(x.matmul(da)?.matmul(x)?.negative()?)],
+        Det => vec![Some(trace_of_product(&adjugate(a)?, da)?)],
+        LogDet => {
+            let inverse = factorized(Inverse, a, &[a.ty(), each(a, DType::Bool, &[])])?.remove(0);
+            let change = trace_of_product(&inverse, da)?;
+            let turn = is_complex(a).then(|| change.imag()?.chain(&x.multiply(I)?));
+            vec![turn.transpose()?, Some(change.real()?)]
+        }
+        Cholesky => {
+            let divided = |b: &DynArray| solved(SolveTriangular(Triangle::Lower), x, b);
+            let inner = divided(&divided(&hermitian(da)?)?.adjoint()?)?;
+            let half = is_diagonal(a, rows)?.select(inner.multiply(0.5)?, inner.tril(-1)?)?;
+            vec![Some(x.matmul(half)?)]
+        }
+        Lu => vec![Some(lu(x, &outputs[1], da)?)],
+        Qr(Factors::Complete) if rows > columns => {
+            return Err(no_rule(at.op, "qr with the complete factors of a tall matrix"));
+        }
+        Qr(_) => qr(x, &outputs[1], da)?,
+        Eigh { has_vectors } => {
+            let types = [x.ty(), outputs[1].ty(), a.ty()];
+            let all = if has_vectors {
+                outputs.into()
+            } else {
+                factorized(Eigh { has_vectors: true }, a, &types)?
+            };
+            let (vectors, moved) = (&all[2], hermitian(da)?.matmul(&all[2])?);
+            let turned =
+                || vectors.matmul(vectors.adjoint()?.matmul(&moved)?.chain(&inverse_gaps(x)?)?);
+            vec![
+                Some(vectors.vecdot(&moved, -2)?.real()?),
+                None,
+                is_wanted(2).then(turned).transpose()?,
+            ]
+        }
+        Svd(Some(Factors::Complete)) if rows != columns && (is_wanted(2) || is_wanted(3)) => {
+            return Err(no_rule(
+                at.op,
+                "svd with the complete factors of a matrix that is not square",
+            ));
+        }
+        Svd(factors) => {
+            let inner = rows.min(columns);
+            let (u, vh) =
+                (each(a, a.dtype(), &[rows, inner]), each(a, a.dtype(), &[inner, columns]));
+            let all = match factors.is_some() && outputs[2].ty() == u && outputs[3].ty() == vh {
+                true => outputs.into(),
+                false => {
+                    factorized(Svd(Some(Factors::Reduced)), a, &[x.ty(), outputs[1].ty(), u, vh])?
+                }
+            };
+            svd(&all[2], x, &all[3].adjoint()?, da, is_wanted(2) || is_wanted(3))?
+        }
+        Solve | SolveTriangular(_) => unreachable!("a solver has two operands"),
+    })
+}
+
+/// The cotangent of a solver's right side.
+pub(super) fn transposed(
+    how: Factorization,
+    a: &DynArray,
+    cotangent: &DynArray,
+) -> Result<DynArray> {
+    let how = match how {
+        Factorization::SolveTriangular(triangle) => {
+            Factorization::SolveTriangular(triangle.transposed())
+        }
+        _ => how,
+    };
+    solved(how, &a.matrix_transpose()?, cotangent)
+}
+
+/// With `M = L⁻¹ Pᵀ dA U⁻¹`, `dL` is `L` times the lower part of `M`, and `dU` its upper part times `U`.
+/// Both factors are made square with a part of the identity.
+fn lu(both: &DynArray, origins: &DynArray, da: &DynArray) -> Result<DynArray> {
+    let [rows, columns] = both.matrix_shape("lu")?;
+    let square =
+        |x: &DynArray, side| cropped(x, &vec![0; x.ndim()], &each(x, x.dtype(), &[side; 2]).shape);
+    let lower = is_diagonal(both, rows)?.select(1, square(&both.tril(-1)?, rows)?)?;
+    let is_added = DynArray::iota(both.device(), Layout::dense(&[columns])).greater_equal(rows)?;
+    let upper = is_diagonal(both, columns)?
+        .logical_and(is_added)?
+        .select(1, square(&both.triu(0)?, columns)?)?;
+    let sources = origins.cast(DType::U32).with_trailing_axes(1);
+    let pivoted = da.gather(da.shape(), &[(da.ndim() - 2, sources)]);
+    let inner = over_upper(
+        &solved(Factorization::SolveTriangular(Triangle::UnitLower), &lower, &pivoted)?,
+        &upper,
+    )?;
+    lower.matmul(inner.tril(-1)?)?.add(inner.triu(0)?.matmul(upper)?)
+}
+
+/// `Qᴴ dQ` is skew, and `dR R⁻¹` an upper triangle with a real diagonal. `Q` depends only on the first columns.
+fn qr(q: &DynArray, r: &DynArray, da: &DynArray) -> Result<Changes> {
+    let (last, side) = (r.ndim() - 1, r.shape()[r.ndim() - 2]);
+    let moved = over_upper(&da.narrowed(last, 0, side), &r.narrowed(last, 0, side))?;
+    let inner = q.adjoint()?.matmul(&moved)?;
+    let half = is_diagonal(r, side)?.select(inner.multiply(0.5)?, inner.tril(-1)?)?;
+    let skew = half.subtract(half.adjoint()?)?;
+    let dq = q.matmul(skew.subtract(inner)?)?.add(moved)?;
+    Ok(vec![Some(dq), Some(q.adjoint()?.matmul(da)?.subtract(skew.matmul(r)?)?.triu(0)?)])
+}
+
+/// After Townsend, "Differentiating the singular value decomposition". A change of phase goes into `U`.
+fn svd(
+    u: &DynArray,
+    values: &DynArray,
+    v: &DynArray,
+    da: &DynArray,
+    has_vectors: bool,
+) -> Result<Changes> {
+    let moved = da.matmul(v)?;
+    let ds = Some(u.vecdot(&moved, -2)?.real()?);
+    if !has_vectors {
+        return Ok(vec![ds]);
+    }
+    let (inner, gaps) = (u.adjoint()?.matmul(&moved)?, inverse_gaps(&values.square()?)?);
+    let (along_rows, side) = (values.expand_dims(-2)?, values.shape()[values.ndim() - 1]);
+    let turn = |scaled: DynArray| scaled.add(scaled.adjoint()?)?.chain(&gaps);
+    let (mut left, right) =
+        (turn(inner.multiply(&along_rows)?)?, turn(inner.multiply(values.with_trailing_axes(1))?)?);
+    let inverse = along_rows.reciprocal()?;
+    if is_complex(u) {
+        let phases = is_diagonal(u, side)?.select(inner.imag()?, 0)?.chain(&inverse)?;
+        left = left.add(phases.multiply(I)?)?;
+    }
+    // The longer vectors also move out of their own span.
+    let tangent = |vectors: &DynArray, turn: DynArray, moved: DynArray, inner: DynArray| {
+        let outward = (vectors.shape()[vectors.ndim() - 2] > side)
+            .then(|| moved.subtract(vectors.matmul(inner)?)?.chain(&inverse));
+        Result::<_>::Ok(total([Some(vectors.matmul(turn)), outward])?.expect("there is a term"))
+    };
+    let dv = tangent(v, right, da.adjoint()?.matmul(u)?, inner.adjoint()?)?;
+    Ok(vec![ds, None, Some(tangent(u, left, moved, inner)?), Some(dv.adjoint()?)])
+}
+
+/// The determinant times the inverse, from one LU factorisation. A pivot of zero becomes a tiny one, which
+/// cancels between the two; see Stewart, "On the adjugate matrix".
+fn adjugate(a: &DynArray) -> Result<DynArray> {
+    let (side, eps) = (a.shape()[a.ndim() - 1], a.dtype().finfo().expect("a float").eps);
+    let factors = factorized(Factorization::Lu, a, &[a.ty(), each(a, DType::I32, &[side])])?;
+    let (both, origins) = (&factors[0], factors[1].with_trailing_axes(1));
+    let largest = both.abs()?.max(keep([-2, -1]))?.stop_gradient();
+    let tiny = largest.select(&largest, eps)?.multiply(eps)?;
+    let both = is_diagonal(a, side)?.logical_and(both.equal(0)?)?.select(both.add(tiny)?, both)?;
+
+    let swaps = origins.greater(origins.matrix_transpose()?)?.triu(1)?.count_nonzero([-2, -1])?;
+    let product = both.diagonal(0)?.prod(-1)?;
+    let det = swaps.bitwise_and(1)?.select(product.negative()?, product)?;
+    let permutation =
+        origins.equal(DynArray::iota(a.device(), Layout::dense(&[side])))?.cast(a.dtype());
+    let divided =
+        |triangle, b: &DynArray| solved(Factorization::SolveTriangular(triangle), &both, b);
+    divided(Triangle::Upper, &divided(Triangle::UnitLower, &permutation)?)?
+        .multiply(det.with_trailing_axes(2))
+}
+
+fn factorized(how: Factorization, a: &DynArray, types: &[Type]) -> Result<Vec<DynArray>> {
+    emit(Primitive::Factorize(how), std::slice::from_ref(a), types)
+}
+
+/// The solution by a solver. Its failures are those of the step that is being differentiated.
+fn solved(how: Factorization, a: &DynArray, right: &DynArray) -> Result<DynArray> {
+    let types = [right.ty(), each(a, DType::Bool, &[])];
+    let types = &types[..if how == Factorization::Solve { 2 } else { 1 }];
+    Ok(emit(Primitive::Factorize(how), &[a.clone(), right.clone()], types)?.remove(0))
+}
+
+/// `x U⁻¹`
+fn over_upper(x: &DynArray, upper: &DynArray) -> Result<DynArray> {
+    let how = Factorization::SolveTriangular(Triangle::Upper);
+    transposed(how, upper, &x.matrix_transpose()?)?.matrix_transpose()
+}
+
+/// The type of an array of `shape` for each matrix of a stack.
+fn each(stack: &DynArray, dtype: DType, shape: &[usize]) -> Type {
+    Type::new(dtype, &[&stack.shape()[..stack.ndim() - 2], shape].concat())
+}
+
+fn trace_of_product(known: &DynArray, tangent: &DynArray) -> Result<DynArray> {
+    tangent.chain(&known.matrix_transpose()?)?.sum([-2, -1])
+}
+
+/// The elements that a triangular solver reads.
+fn within(x: &DynArray, triangle: Triangle) -> Result<DynArray> {
+    let past = isize::from(triangle.is_unit());
+    if triangle.is_lower() { x.tril(-past) } else { x.triu(past) }
+}
+
+/// The Hermitian matrix that a lower triangle stands for.
+fn hermitian(x: &DynArray) -> Result<DynArray> {
+    let below = x.tril(-1)?;
+    is_diagonal(x, x.shape()[x.ndim() - 1])?.select(x.real()?, below.add(below.adjoint()?)?)
+}
+
+/// The matrix of `1 / (x[j] - x[i])`, with zeros on its diagonal.
+fn inverse_gaps(x: &DynArray) -> Result<DynArray> {
+    let gaps = x.expand_dims(-2)?.subtract(x.with_trailing_axes(1))?;
+    is_diagonal(x, x.shape()[x.ndim() - 1])?.select(0, gaps.reciprocal()?)
+}
+
+/// A mask of the diagonal, on the device of `beside`.
+fn is_diagonal(beside: &DynArray, side: usize) -> Result<DynArray> {
+    DynArray::eye(beside.device(), side, side, 0, DType::Bool)
+}
+
+fn is_complex(x: &DynArray) -> bool {
+    x.dtype().kind() == Kind::Complex
+}
