@@ -27,6 +27,7 @@ mod sparse;
 mod statistics;
 #[cfg(test)]
 mod tests;
+mod transform;
 mod values;
 mod windows;
 
@@ -40,4 +41,7 @@ pub use loops::{fori_loop, while_loop};
 pub use prepared::Prepared;
 pub use sparse::Csr;
 pub use statistics::lexsort;
+pub use transform::{
+    Pullback, checkpoint, custom_jvp, custom_vjp, grad, jvp, value_and_grad, vjp, vmap,
+};
 pub use values::Values;
