@@ -50,8 +50,8 @@ mod wgsl;
 
 pub use array::{
     Array, ComplexFloat, Csr, Float, Operand, Prepared, Pullback, Values, broadcast_shapes,
-    checkpoint, concat, custom_jvp, custom_vjp, einsum, grad, jvp, lexsort, meshgrid, stack,
-    value_and_grad, vjp, vmap,
+    checkpoint, concat, custom_jvp, custom_vjp, einsum, fori_loop, grad, jvp, lexsort, meshgrid,
+    stack, value_and_grad, vjp, vmap, while_loop,
 };
 pub use custom::{
     Argument, ElementwiseKernel, Outputs, Parameters, RawKernel, ReductionKernel, ScanKernel,
@@ -119,7 +119,8 @@ pub mod prelude {
         Affine, Array, Bins, Boundary, Choice, Complex, Conv, ConvolveMethod, Csr, DType, Device,
         DynArray, Extension, Factors, Fft, Filter, Gaussian, Indexing, Interp, Interpolation,
         MatrixNorm, Norm, Overlap, Pad, Scan, Side, Sobol, Sort, Stft, Tolerance, Triangle,
-        WindowFunction, Windows, checkpoint, concat, custom_jvp, custom_vjp, einsum, f16, grad,
-        jvp, keep, lexsort, meshgrid, s, stack, value_and_grad, vjp, vmap,
+        WindowFunction, Windows, checkpoint, concat, custom_jvp, custom_vjp, einsum, f16,
+        fori_loop, grad, jvp, keep, lexsort, meshgrid, s, stack, value_and_grad, vjp, vmap,
+        while_loop,
     };
 }

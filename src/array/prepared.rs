@@ -64,7 +64,8 @@ impl Device {
             traced = Some((results, progress.iter().map(Progress::draws).collect()));
             Ok(values)
         })?;
-        let (lengths, (results, draws)) = (arguments.lengths, traced.expect("the function has run"));
+        let (lengths, (results, draws)) =
+            (arguments.lengths, traced.expect("the function has run"));
         Ok(Prepared { function, lengths, draws, results, arguments: PhantomData })
     }
 }
@@ -85,7 +86,10 @@ impl<A, R> Prepared<A, R> {
         structure.expect("run", "the arguments", &self.lengths)?;
         for generator in &generators {
             let Generator::Lent(rng) = generator else {
-                return Err(Error::invalid("run", "pass a generator as `&mut`, so that it advances"));
+                return Err(Error::invalid(
+                    "run",
+                    "pass a generator as `&mut`, so that it advances",
+                ));
             };
             values.extend(rng.state(0));
         }

@@ -19,7 +19,9 @@ pub trait Values {
     type Arrays;
 
     #[doc(hidden)]
-    fn append_to<'a>(self, list: &mut List<'a>) -> Result<()> where Self: 'a;
+    fn append_to<'a>(self, list: &mut List<'a>) -> Result<()>
+    where
+        Self: 'a;
     #[doc(hidden)]
     fn take_from(arrays: &mut Arrays) -> Self::Arrays;
 }
@@ -84,9 +86,10 @@ impl<T> Structure<T> {
     pub fn expect(&self, op: &'static str, what: &str, lengths: &[usize]) -> Result<()> {
         match lengths.iter().zip(&self.lengths).find(|(wanted, given)| wanted != given) {
             None => Ok(()),
-            Some((wanted, given)) => {
-                Err(Error::invalid(op, format!("a list among {what} has length {given}, not {wanted}")))
-            }
+            Some((wanted, given)) => Err(Error::invalid(
+                op,
+                format!("a list among {what} has length {given}, not {wanted}"),
+            )),
         }
     }
 }
@@ -179,7 +182,10 @@ impl<V: Values> Values for Result<V> {
     type Owned = V::Owned;
     type Arrays = V::Arrays;
 
-    fn append_to<'a>(self, list: &mut List<'a>) -> Result<()> where Self: 'a {
+    fn append_to<'a>(self, list: &mut List<'a>) -> Result<()>
+    where
+        Self: 'a,
+    {
         self?.append_to(list)
     }
 
@@ -192,7 +198,10 @@ impl<V: Values, const N: usize> Values for [V; N] {
     type Owned = [V::Owned; N];
     type Arrays = [V::Arrays; N];
 
-    fn append_to<'a>(self, list: &mut List<'a>) -> Result<()> where Self: 'a {
+    fn append_to<'a>(self, list: &mut List<'a>) -> Result<()>
+    where
+        Self: 'a,
+    {
         self.into_iter().try_for_each(|value| value.append_to(list))
     }
 
@@ -205,7 +214,10 @@ impl<V: Values> Values for Vec<V> {
     type Owned = Vec<V::Owned>;
     type Arrays = Vec<V::Arrays>;
 
-    fn append_to<'a>(self, list: &mut List<'a>) -> Result<()> where Self: 'a {
+    fn append_to<'a>(self, list: &mut List<'a>) -> Result<()>
+    where
+        Self: 'a,
+    {
         list.lengths.push(self.len());
         self.into_iter().try_for_each(|value| value.append_to(list))
     }

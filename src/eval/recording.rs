@@ -226,7 +226,9 @@ impl Recording {
         };
         let fill = |(slot, filling): (Slot, &Filling)| match filling {
             Filling::Kept(buffer) => Ok(Some(buffer.clone())),
-            Filling::Updated(n, copy) if matches!(arguments[*n], Given::Array { is_held: true, .. }) => {
+            Filling::Updated(n, copy)
+                if matches!(arguments[*n], Given::Array { is_held: true, .. }) =>
+            {
                 let given = vec![Some(arguments[*n].contents().0.clone()), None];
                 let (compiled, none) = (gpu.compile(&copy.program)?, Arguments::default());
                 let mut buffers = gpu.run(copy, &compiled, given, none, policy(self.role))?;

@@ -35,7 +35,7 @@ impl Gate {
 }
 
 impl Gpu {
-    /// An open gate for a program that has only dispatches.
+    /// An open gate for the dispatches of a program.
     pub fn gate(&self, program: &Program) -> Result<Gate> {
         let counts = program.dispatches().flat_map(|dispatch| dispatch.workgroups);
         let words = Vec::from_iter(HEADER.into_iter().chain(counts));

@@ -97,15 +97,18 @@ impl Function {
         let signature =
             examples.iter().map(Value::kind).map(|(t, shape)| (t, shape.into())).collect();
         let origins = || results.iter().map(|result| &result.0);
-        let is_result = |n| origins().any(|origin| matches!(origin, Origin::Argument(m) if *m == n));
+        let is_result =
+            |n| origins().any(|origin| matches!(origin, Origin::Argument(m) if *m == n));
         // `run_step` overwrites the nth result of the step before, which must be nothing else.
         let is_own = |n| match origins().nth(n) {
             Some(&Origin::Output(own)) => {
-                origins().filter(|origin| matches!(origin, Origin::Output(m) if *m == own)).count() == 1
+                origins().filter(|origin| matches!(origin, Origin::Output(m) if *m == own)).count()
+                    == 1
             }
             _ => false,
         };
-        let may_update = |n| !is_result(n) && (!matches!(role, Role::ConditionalStep(_)) || is_own(n));
+        let may_update =
+            |n| !is_result(n) && (!matches!(role, Role::ConditionalStep(_)) || is_own(n));
         let recording = Recording::new(device.evaluator(), role, &tracer, &outputs, may_update)?;
         Ok(Function { device: device.clone(), signature, results, recording: recording.into() })
     }
@@ -147,7 +150,10 @@ impl Function {
         let given = |argument: &Value| match argument {
             Value::Array(DynArray { node, .. }) => {
                 let contents = node.owner().contents();
-                contents.map_or(Given::Empty, |contents| Given::Array { contents, is_held: is_held(node) })
+                contents.map_or(Given::Empty, |contents| Given::Array {
+                    contents,
+                    is_held: is_held(node),
+                })
             }
             Value::Number(number) => Given::Number(*number),
         };

@@ -30,21 +30,25 @@ impl Plan {
         Plan { program, inputs, roots: smallvec![to], steps: vec![step], ..Plan::default() }
     }
 
-    /// This plan with kernels for its block copies and clears, which the device could not skip.
+    /// This plan with kernels for the block copies and clears that write more than scratch. The
+    /// device can skip only kernels.
     pub fn skippable(mut self, device: &Capabilities) -> Result<Plan> {
         let mut builder = Builder::new(device);
         builder.makes_block_copies = false;
         self.program.slots.iter().for_each(|&bytes| _ = builder.given_slot(padded(bytes)));
         let mut commands = std::mem::take(&mut self.program.commands).into_iter();
+        let lasts = |slot: Slot| slot < self.inputs.len() || self.roots.contains(&slot);
         for step in &mut self.steps {
             let first = builder.program.commands.len();
             for command in commands.by_ref().take(step.commands.len()) {
                 let (mut store, to) = match command {
-                    Command::Copy { from, to, bytes } => {
+                    Command::Copy { from, to, bytes } if lasts(to.0) => {
                         (Stage::reading([DType::U32], vec![words(from, bytes)]), words(to, bytes))
                     }
-                    Command::Clear(slot, bytes) => (zeros(), words((slot, 0), bytes)),
-                    Command::Dispatch(_) => {
+                    Command::Clear(slot, bytes) if lasts(slot) => {
+                        (zeros(), words((slot, 0), bytes))
+                    }
+                    _ => {
                         builder.program.commands.push(command);
                         continue;
                     }

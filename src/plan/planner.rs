@@ -162,11 +162,10 @@ impl Planner<'_> {
         let vertex = &vertices[output.vertex];
         let (bytes, base) = (vertex.bytes(), vertex.base());
         let is_input = |v: VertexId| group.outputs.iter().all(|other| other.vertex != v);
-        let inputs = group
-            .buffers
-            .iter()
-            .copied()
-            .filter(|&v| !vertex.kind.is_always_stored() && is_input(v) && !self.is_argument(v));
+        let inputs =
+            group.buffers.iter().copied().filter(|&v| {
+                !vertex.kind.is_always_stored() && is_input(v) && !self.is_argument(v)
+            });
         let donor = base.into_iter().chain(inputs).find(|&v| {
             let is_other_base = |other: &Output| {
                 other.vertex != output.vertex && vertices[other.vertex].base() == Some(v)

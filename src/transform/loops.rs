@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use futures_util::future::{Either, ready};
 
-use super::{Traced, checkpoint};
+use super::Traced;
+use super::program::{Program, Step};
+use super::subroutines::checkpoint;
 use crate::device::Device;
 use crate::dtype::{Constant, DType};
 use crate::error::{Error, Result, within_limit};
@@ -58,15 +60,19 @@ impl Loop {
             return Err(Error::invalid(op, "the state needs an array, to name the device"));
         };
         let generators = generators.into_iter().map(|rng| (rng, 0)).collect();
-        let (state, mut numbers) = (arrays(&device, state), Numbers { device: device.clone(), generators });
+        let (state, mut numbers) =
+            (arrays(&device, state), Numbers { device: device.clone(), generators });
         let examples = numbers.after(&state, 0);
         common_device(op, &examples)?;
         let body = Traced::new(op, &device, &examples, |mut given| {
             let own = given.split_off(state.len());
             let (generators, progress) = Rng::traced(&own[1..]);
             let (next, generators) = body(own[0].clone(), given, generators)?;
-            for ((progress, rng), (_, draws)) in progress.iter().zip(&generators).zip(&mut numbers.generators) {
-                let refuse = || Error::invalid(op, "the body must return the generator that it gets");
+            for ((progress, rng), (_, draws)) in
+                progress.iter().zip(&generators).zip(&mut numbers.generators)
+            {
+                let refuse =
+                    || Error::invalid(op, "the body must return the generator that it gets");
                 *draws = progress.draws_of(rng).ok_or_else(refuse)?;
             }
             let next = arrays(&device, next);
@@ -88,7 +94,7 @@ impl Loop {
     pub fn counted(self) -> Result<Vec<DynArray>> {
         if self.is_unrolled(&[&self.body]) {
             let step = |state: &[DynArray], n| self.body.call(&self.numbers.after(state, n));
-            return self.unrolled(self.state.clone(), self.body.operations(), step);
+            return self.unrolled(self.state.clone(), operations(&self.body.program), step);
         }
         let Loop { count, state, body, numbers, .. } = self;
         let (values, step) = (|n| numbers.values(n), |given: Vec<_>| body.call(&given));
@@ -105,9 +111,12 @@ impl Loop {
             let flags = arrays(self.device(), condition(state, generators)?);
             let reason = match &flags[..] {
                 _ if progress.iter().any(|progress| progress.draws() > 0) => {
-                    "the condition cannot draw; draw in the body, and keep the result in the state".into()
+                    "the condition cannot draw; draw in the body, and keep the result in the state"
+                        .into()
                 }
-                [x] if x.dtype() == DType::Bool && x.size() == 1 => return Ok(vec![x.reshaped(&[])]),
+                [x] if x.dtype() == DType::Bool && x.size() == 1 => {
+                    return Ok(vec![x.reshaped(&[])]);
+                }
                 [x] => format!("the condition is {} {:?}, not one bool", x.dtype(), x.shape()),
                 _ => format!("the condition is {} arrays, not one bool", flags.len()),
             };
@@ -160,8 +169,8 @@ impl Loop {
             chosen.chain([steps.add(go.cast(DType::I32))]).collect()
         };
         let start = [&self.state[..], &[index(0).into_array(self.device())]].concat();
-        let operations = self.body.operations() + condition.operations() + start.len();
-        let mut state = self.unrolled(start, operations, step)?;
+        let each = operations(&self.body.program) + operations(&condition.program) + start.len();
+        let mut state = self.unrolled(start, each, step)?;
         let steps = state.pop().expect("the count is carried too");
         Ok((state, steps))
     }
@@ -182,6 +191,12 @@ impl Loop {
             checkpoint(self.device(), &state, |state| block.try_fold(state, |x, n| step(&x, n)))
         })
     }
+}
+
+/// The operations of a program, with those of the loops and other subroutines in it.
+fn operations(program: &Program) -> usize {
+    let each = |step: &Step| step.subroutine.as_ref().map_or(1, |inner| operations(&inner.body));
+    program.steps.iter().map(each).sum()
 }
 
 fn index(step: usize) -> Value {

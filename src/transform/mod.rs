@@ -5,6 +5,7 @@
 mod batch;
 mod forward;
 mod functions;
+mod loops;
 mod program;
 mod reverse;
 mod rules;
@@ -12,6 +13,7 @@ mod subroutines;
 mod traced;
 
 pub(crate) use functions::{Pullback, jvp, value_and_grad, vjp, vmap};
+pub(crate) use loops::Loop;
 pub(crate) use program::Mode;
 pub(crate) use subroutines::{checkpoint, custom};
 pub(crate) use traced::{Closure, Traced};

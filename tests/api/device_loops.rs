@@ -74,7 +74,9 @@ fn steps_after_the_end_change_nothing_and_raise_no_error() -> Result<()> {
         want.push(busy(&table, want[n].clone()));
         gpu.eval(&want[n + 1].each_ref().map(|x| x as _))?;
     }
-    for (end, most) in [(0, 99), (1, 99), (2, 99), (15, 99), (16, 99), (17, 99), (35, 99), (99, 0), (99, 21)] {
+    for (end, most) in
+        [(0, 99), (1, 99), (2, 99), (15, 99), (16, 99), (17, 99), (35, 99), (99, 0), (99, 21)]
+    {
         let ending = while_loop(most, &start, |x| x[0].less(end), |x| busy(&table, x));
         let ((got, steps), taken) = (ending.wait()?, most.min(end as usize));
         assert_eq!(steps.item()?, taken as i32);
@@ -131,7 +133,8 @@ fn a_generator_in_the_state_draws_afresh_in_each_step() -> Result<()> {
     assert_eq!((x.to_vec()?, next(&x, rng)?), (plain(6)?, plain(7)?));
 
     let mut rng = new();
-    let ((x, _), steps) = while_loop(40, (&zero, &mut rng), |x| x.0.min(..).less(2000), step).wait()?;
+    let ((x, _), steps) =
+        while_loop(40, (&zero, &mut rng), |x| x.0.min(..).less(2000), step).wait()?;
     assert_eq!(x.to_vec()?, plain(steps.item()?)?);
     assert_eq!(next(&zero, rng)?, next(&zero, new().skip(40))?);
     Ok(())
@@ -147,21 +150,31 @@ fn loops_are_unrolled_in_transformations_and_in_each_other() -> Result<()> {
     let double = |x: Field| while_loop(6, x, |x| x.less(10.0), |x| x * 2.0).wait();
     let (large, steps) = vmap(&x, double)?;
     assert_eq!((large.to_vec()?, steps.to_vec()?), (vec![12.0, 12.0, 20.0], vec![3, 2, 0]));
-    assert_eq!(vmap(&x, |x| grad(x, double_only))?.to_vec()?, [8.0, 4.0, 1.0]);
+    assert_eq!(vmap(&x, |x| grad(x, |x| Ok(double(x)?.0)))?.to_vec()?, [8.0, 4.0, 1.0]);
 
     let nested = fori_loop(10, gpu.zeros::<i32>([]), |i, n| fori_loop(3, n, |j, n| n + &i * j))?;
     assert_eq!(nested.item()?, 45 * 3);
 
     // The body of a step that is not taken would read past the end.
-    let walk = |n| while_loop(5, (n, 0.0f32), |s| s.0.less(3), |(n, y)| (&n + 1, y + x.take(n, 0)));
+    let walk =
+        |n: Count| while_loop(5, (n, 0.0f32), |s| s.0.less(3), |(n, y)| (&n + 1, y + x.take(n, 0)));
     let f = gpu.prepare(0, |n| walk(n).wait())?;
     let ((_, sum), steps) = f.run(1)?;
     assert_eq!((sum.item()?, steps.item()?), (23.0, 2));
     gpu.sync()
 }
 
-fn double_only(x: Field) -> Result<Field> {
-    Ok(while_loop(6, x, |x| x.less(10.0), |x| x * 2.0).wait()?.0)
+#[test]
+fn the_gradient_of_a_long_loop_keeps_few_states() -> Result<()> {
+    let gpu = device();
+    let x = gpu.ones::<f32>(1 << 16).eval()?;
+    // All 400 states would take 100 MiB, and 40 of them take 10.
+    gpu.set_memory_budget(Some(16 << 20));
+    let step = |_, x: Field| &x - x.roll(1, 0).square() * 0.001;
+    let slope = grad(x, |x| Ok(fori_loop(400, x, step)?.sum(..)))?;
+    let next = |(x, slope): (f64, f64), _| (x - 0.001 * x * x, slope * (1.0 - 0.002 * x));
+    assert_close(&slope.slice(s![..1]).to_vec()?, &[(0..400).fold((1.0, 1.0), next).1], 1e-4);
+    Ok(())
 }
 
 #[test]
@@ -178,17 +191,23 @@ fn misuse_of_a_loop_is_named() {
         message(fori_loop(2, (&x, &x), |_, (a, b)| (a, b.sum(..)))),
         "fori_loop: entry 1 of the state is float32 [4], but the body returns float32 []"
     );
-    assert!(message(fori_loop(2, x.as_dyn(), |i, _| DynArray::from(i))).contains("returns int32 []"));
+    assert!(
+        message(fori_loop(2, x.as_dyn(), |i, _| DynArray::from(i))).contains("returns int32 []")
+    );
     assert!(message(fori_loop(2, vec![&x], |_, _| vec![&x, &x])).contains("length 2, not 1"));
     assert!(message(fori_loop(2, &x, |_, x| x.sum(..).item().map(|_| x))).contains("no elements"));
     assert!(message(fori_loop(1 << 31, &x, |_, x| x)).contains("steps"));
     assert!(message(fori_loop(2, (&x, counting(&device(), [4])), |_, x| x)).contains("device"));
-    assert!(message(fori_loop(2, gpu.rng(1), |_, _| gpu.rng(1))).contains("must return the generator"));
+    assert!(
+        message(fori_loop(2, gpu.rng(1), |_, _| gpu.rng(1))).contains("must return the generator")
+    );
     assert!(message(grad(&x, |x| fori_loop(1 << 30, x, |_, x| x.sin()))).contains("unroll"));
     assert!(message(grad((&x, gpu.rng(1)), |x| x.0.sum(..))).contains("capture it"));
 
     assert!(waited(while_loop(2, 0, |n| n.less(1), |n| n)).contains("needs an array"));
-    assert!(waited(while_loop(2, &x, |x| x.less(1.0), |x| x)).contains("is bool [4], not one bool"));
+    assert!(
+        waited(while_loop(2, &x, |x| x.less(1.0), |x| x)).contains("is bool [4], not one bool")
+    );
     assert!(waited(while_loop(2, &x, |x| x.sum(..), |x| x)).contains("not one bool"));
     let flip = |mut rng: Rng| rng.bernoulli(0.5, []);
     assert!(waited(while_loop(2, gpu.rng(1), flip, |rng| rng)).contains("cannot draw"));

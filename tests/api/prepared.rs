@@ -264,7 +264,8 @@ fn an_update_spares_an_argument_that_can_still_be_read() -> Result<()> {
     let x = new();
     let lazy = &x + 1.0;
     assert_eq!((first(&f.run((x, new()))?)?, first(&lazy)?), (9.0, 1.0));
-    let buffer = new().to_buffer(wgarray::wgpu::BufferUsages::STORAGE | wgarray::wgpu::BufferUsages::COPY_SRC)?;
+    let buffer = new()
+        .to_buffer(wgarray::wgpu::BufferUsages::STORAGE | wgarray::wgpu::BufferUsages::COPY_SRC)?;
     let borrowed = || gpu.borrow_buffer::<f32>(&buffer, 8);
     assert_eq!((first(&f.run((borrowed()?, new()))?)?, first(&borrowed()?)?), (9.0, 0.0));
 

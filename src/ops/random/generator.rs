@@ -179,7 +179,9 @@ impl<'a> Draw<'a> {
         let device = self.device();
         let state = self.rng.state(0).map(|word| match word {
             Value::Number(word) => View::constant(word, &self.shape),
-            Value::Array(word) => word.broadcast_view(self.op, &self.shape).expect("it has no axes"),
+            Value::Array(word) => {
+                word.broadcast_view(self.op, &self.shape).expect("it has no axes")
+            }
         });
         let inputs = [View::iota(positions)].into_iter().chain(state).chain(arguments);
         DynArray::computed(device, dtype, &self.shape, Primitive::Elementwise(function), inputs)
