@@ -100,6 +100,7 @@ pub mod internal {
 #[doc = include_str!("../docs/statistics.md")]
 #[doc = include_str!("../docs/signals.md")]
 #[doc = include_str!("../docs/linalg.md")]
+#[doc = include_str!("../docs/gradients.md")]
 #[doc = include_str!("../docs/fusion.md")]
 #[doc = include_str!("../docs/settings.md")]
 #[doc = include_str!("../docs/ci.md")]

@@ -95,7 +95,7 @@ pub fn jvp<A: Values, R: Values>(
 /// # use wgarray::prelude::*;
 /// # let gpu = Device::new()?;
 /// let (_, pullback) = vjp(gpu.array(&[2.0f32, 3.0], 2)?, |x| x.cumulative_prod(0))?;
-/// let jacobian = vmap(gpu.eye::<f32>(2, 2, 0), |row| pullback.run(row))?;
+/// let jacobian = vmap(gpu.eye::<f32>(2), |row| pullback.run(row))?;
 /// assert_eq!(jacobian.to_vec()?, [1.0, 0.0, 3.0, 2.0]);
 /// # Ok::<(), wgarray::Error>(())
 /// ```

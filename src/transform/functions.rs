@@ -3,8 +3,9 @@
 
 use super::forward::{apart, duals};
 use super::program::{Batched, Mode};
-use super::subroutines::or_zeros;
+use super::reverse::or_zeros;
 use super::traced::{Closure, Traced, expect_types};
+use crate::device::Device;
 use crate::dtype::Kind;
 use crate::error::{Error, Result};
 use crate::ops::{DynArray, common_device};
@@ -40,7 +41,7 @@ pub(crate) fn vjp(arguments: Arrays, function: Closure<'_>) -> Result<(Arrays, P
 }
 
 impl Pullback {
-    pub fn device(&self) -> &crate::device::Device {
+    pub fn device(&self) -> &Device {
         &self.0.device
     }
 

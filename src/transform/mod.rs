@@ -5,9 +5,11 @@
 mod batch;
 mod forward;
 mod functions;
+mod ordering;
 mod program;
 mod reverse;
 mod rules;
+mod subroutine_rules;
 mod subroutines;
 mod traced;
 

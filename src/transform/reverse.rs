@@ -2,7 +2,8 @@
 //! are all that must be kept of the first pass. Its transpose takes cotangents back to the inputs.
 
 use super::forward::{apart, duals};
-use super::program::{Mode, Program};
+use super::ordering::settle;
+use super::program::{Derivative, Mode, Program};
 use super::rules::{accumulate, transposed};
 use super::traced::Traced;
 use crate::device::Device;
@@ -10,6 +11,7 @@ use crate::dtype::Kind;
 use crate::error::Result;
 use crate::layout::Layout;
 use crate::ops::DynArray;
+use crate::trace::Type;
 
 impl Program {
     /// The results, and the linear function from the tangents of the inputs that are `active` to those
@@ -85,6 +87,16 @@ impl Program {
             for (view, part) in step.inputs.iter().zip(parts) {
                 view.array().map_or(Ok(()), |&v| add(&mut totals, v, &view.layout, part))?;
             }
+            if step
+                .subroutine
+                .as_ref()
+                .is_some_and(|x| matches!(x.derivative, Derivative::Recomputed))
+            {
+                let taken = step.arrays().filter_map(|v| Some((v, totals[v].take()?)));
+                let (values, mut arrays): (Vec<_>, Vec<_>) = taken.unzip();
+                settle(&mut arrays)?;
+                values.into_iter().zip(arrays).for_each(|(v, total)| totals[v] = Some(total));
+            }
         }
         totals.truncate(self.arguments);
         Ok(totals)
@@ -109,4 +121,14 @@ pub(super) fn placed(
 ) -> Vec<Option<DynArray>> {
     let mut arrays = arrays.into_iter();
     active.iter().map(|&is_active| is_active.then(|| arrays.next()??.into())?).collect()
+}
+
+/// An array of each type: the one that is given, or else zeros.
+pub(super) fn or_zeros<'a>(
+    device: &Device,
+    arrays: impl IntoIterator<Item = Option<DynArray>>,
+    types: impl IntoIterator<Item = &'a Type>,
+) -> Result<Vec<DynArray>> {
+    let filled = |(ty, x): (_, Option<_>)| x.map_or_else(|| DynArray::zeros(device, ty), Ok);
+    types.into_iter().zip(arrays).map(filled).collect()
 }

@@ -32,6 +32,7 @@ mod reuse;
 mod soak;
 mod sparse;
 mod statistics;
+mod transforms;
 mod tuning;
 mod typed;
 mod windows;

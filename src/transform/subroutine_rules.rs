@@ -1,0 +1,178 @@
+//! What the three interpreters do with a [`Subroutine`]. Each rule runs an interpreter in its turn.
+
+use std::sync::Arc;
+
+use super::forward::{apart, duals};
+use super::ordering::{after, start, stored};
+use super::program::{Batched, Derivative, Dual, Mode, Program, Step, Subroutine};
+use super::reverse::{or_zeros, placed};
+use super::subroutines::{MAX_NESTED_RULES, checkpoint, custom, names};
+use super::traced::{Closure, Traced};
+use crate::device::Device;
+use crate::error::{Error, Result};
+use crate::ops::DynArray;
+use crate::trace::Primitive;
+
+impl Subroutine {
+    /// The results with their tangents.
+    pub(super) fn differentiate(
+        self: &Arc<Self>,
+        op: &'static str,
+        inputs: Vec<DynArray>,
+        tangents: Vec<Option<DynArray>>,
+        mode: Mode,
+    ) -> Result<Vec<Dual>> {
+        let (device, arguments) = (&inputs[0].device.clone(), self.body.arguments);
+        let own = match &self.derivative {
+            Derivative::Recomputed if mode == Mode::Forward => {
+                return self.recomputed_with_tangents(op, device, duals(inputs, tangents));
+            }
+            Derivative::Recomputed => None,
+            Derivative::Custom(own, _) if tangents[arguments..].iter().any(Option::is_some) => {
+                let reason =
+                    "it captures an array that is being differentiated; make that an argument";
+                return Err(Error::invalid(names(*own).0, reason));
+            }
+            Derivative::Custom(own, _) => Some(*own),
+        };
+        let mut results = self.call(inputs.clone())?;
+        let (inputs, tangents) = apart(duals(inputs, tangents))?;
+        let found = match (own, mode) {
+            (None, _) => {
+                results = results.iter().map(stored).collect();
+                start(&results);
+                self.step(Primitive::SubroutineTangent, &[inputs, tangents].concat())?
+            }
+            (Some(Mode::Forward), _) => self.by_rule(&inputs, &results, &tangents[..arguments])?,
+            (Some(Mode::Reverse), Mode::Reverse) => self
+                .step(Primitive::SubroutineTangent, &[&inputs[..], &results, &tangents].concat())?,
+            (Some(Mode::Reverse), Mode::Forward) => {
+                let pull = |cotangents: Vec<_>| self.by_rule(&inputs, &results, &cotangents);
+                let tangents = tangents.into_iter().take(arguments).map(Some).collect();
+                let found = Traced::new(op, device, &results, pull)?.transposed(op, tangents)?;
+                return Ok(duals(results, found));
+            }
+        };
+        Ok(duals(results, found.into_iter().map(Some)))
+    }
+
+    /// A checkpoint of the body and its tangents, for any reverse mode around this forward one.
+    fn recomputed_with_tangents(
+        &self,
+        op: &'static str,
+        device: &Device,
+        inputs: Vec<Dual>,
+    ) -> Result<Vec<Dual>> {
+        let (body, active) =
+            (&self.body, Vec::from_iter(inputs.iter().map(|x| x.tangent.is_some())));
+        let (values, tangents): (Vec<_>, Vec<_>) =
+            inputs.into_iter().map(|x| (x.value, x.tangent)).unzip();
+        let arguments = Vec::from_iter(values.into_iter().chain(tangents.into_iter().flatten()));
+        let mut results = checkpoint(device, &arguments, |mut values| {
+            let tangents = placed(&active, values.split_off(body.inputs()).into_iter().map(Some));
+            let inputs = duals(values, tangents);
+            let (values, tangents) = apart(body.differentiate(
+                op,
+                device,
+                inputs,
+                body.results.len(),
+                Mode::Forward,
+            )?)?;
+            Ok([values, tangents].concat())
+        })?;
+        let tangents = results.split_off(body.results.len());
+        Ok(duals(results, tangents.into_iter().map(Some)))
+    }
+
+    /// What a custom rule makes of some tangents or cotangents.
+    fn by_rule(
+        &self,
+        inputs: &[DynArray],
+        results: &[DynArray],
+        changes: &[DynArray],
+    ) -> Result<Vec<DynArray>> {
+        let Derivative::Custom(mode, rule) = &self.derivative else {
+            unreachable!("it has a rule")
+        };
+        let reason = format!("its rules call one another more than {MAX_NESTED_RULES} deep");
+        let rule = rule.as_ref().ok_or_else(|| Error::invalid(names(*mode).0, reason))?;
+        let (arguments, captures) = (&inputs[..self.body.arguments], &inputs[self.body.inputs()..]);
+        rule.run(inputs[0].device(), [arguments, results, changes, captures].concat())
+    }
+
+    /// The cotangents of the operands of a step that are linear, and so are not known.
+    pub(super) fn transpose(
+        &self,
+        op: &'static str,
+        device: &Device,
+        step: &Step,
+        operands: Vec<Option<DynArray>>,
+        cotangents: Vec<Option<DynArray>>,
+    ) -> Result<Vec<Option<DynArray>>> {
+        let rule_captures = match &self.derivative {
+            Derivative::Custom(_, Some(rule)) => rule.captures,
+            _ => 0,
+        };
+        let count = self.body.inputs() + rule_captures;
+        let first = operands.len() - count;
+        let active = Vec::from_iter(operands[first..].iter().map(Option::is_none));
+        // A rule may apply the subroutine itself to tangents. It is then linear in them, and has the same
+        // derivative everywhere.
+        let types = self.body.types[..self.body.inputs()].iter();
+        let mut operands = operands.into_iter();
+        let mut inputs = or_zeros(device, operands.by_ref().take(self.body.inputs()), types)?;
+        inputs.extend(operands.by_ref().take(rule_captures).flatten());
+
+        let found = if let Derivative::Custom(Mode::Reverse, _) = self.derivative {
+            let results = or_zeros(device, operands.chain(std::iter::repeat(None)), &step.types)?;
+            let cotangents = or_zeros(device, cotangents, &step.types)?;
+            self.by_rule(&inputs, &results, &cotangents)?.into_iter().map(Some).collect()
+        } else {
+            // The second run starts only once the cotangents are there, which also keeps it from
+            // being merged with the first as a common subexpression.
+            let (body, active) = (&self.body, &active[..self.body.inputs()]);
+            let cotangents = Vec::from_iter(cotangents.into_iter().map(|x| x.as_ref().map(stored)));
+            inputs.truncate(body.inputs());
+            for argument in &mut inputs[..body.arguments] {
+                *argument = after(argument, cotangents.iter().flatten())?;
+            }
+            let (_, linear) = body.linearize(op, device, inputs, active, body.results.len())?;
+            placed(active, linear.transposed(op, cotangents)?)
+        };
+        Ok([vec![None; first], found].concat())
+    }
+
+    /// The results of so many examples, as a subroutine of the same kind.
+    pub(super) fn batch(
+        &self,
+        device: &Device,
+        size: usize,
+        inputs: Vec<Batched>,
+    ) -> Result<Vec<DynArray>> {
+        let (arguments, rest) = inputs.split_at(self.body.arguments);
+        let (captures, rule_captures) = rest.split_at(self.body.captures);
+        let Derivative::Custom(mode, rule) = &self.derivative else {
+            let arrays = Vec::from_iter(arguments.iter().map(|x| x.array.clone()));
+            return checkpoint(device, &arrays, |arrays| {
+                let own =
+                    arrays.into_iter().zip(arguments).map(|(array, x)| Batched { array, ..*x });
+                self.body.batch(device, size, own.chain(captures.iter().cloned()).collect())
+            });
+        };
+        // With every argument batched, the cotangents of a shared one are summed by its broadcast.
+        fn of_all<'a>(
+            program: &'a Program,
+            device: &'a Device,
+            size: usize,
+            captures: &'a [Batched],
+        ) -> Closure<'a> {
+            Box::new(move |arrays| {
+                let own = arrays.into_iter().map(|array| Batched { array, is_batched: true });
+                program.batch(device, size, own.chain(captures.iter().cloned()).collect())
+            })
+        }
+        let arguments = arguments.iter().map(|x| x.spread(size)).collect::<Result<Vec<_>>>()?;
+        let rule = rule.as_ref().map(|rule| of_all(rule, device, size, rule_captures));
+        custom(*mode, device, &arguments, of_all(&self.body, device, size, captures), rule)
+    }
+}
