@@ -1,5 +1,6 @@
 //! The typed forms of gathers, masks, scatters and histograms.
 
+use super::handle::or_panic;
 use super::methods::forward;
 use super::{Array, Operand};
 use crate::device::Pending;
@@ -40,6 +41,53 @@ impl<T: Element> Array<T> {
         axis: impl IntoAxis,
     ) -> Self {
         Array::or_panic(self.inner.take_along_axis(indices.as_ref(), axis))
+    }
+}
+
+/// Slices that start at a position given at run time. `start` is an integer array with no axes or a
+/// plain integer, and a negative one counts from the end. Unlike JAX, these never move a slice to
+/// make it fit: one that passes an end of the axis is an error when a result is read.
+///
+/// ```
+/// # use wgarray::prelude::*;
+/// # let gpu = Device::new()?;
+/// let mut x = gpu.array(&[1, 5, 9, 4, 2], 5)?;
+/// let before_peak = x.argmax(0) - 1;
+/// assert_eq!(x.dynamic_slice(&before_peak, 3, 0).to_vec()?, [5, 9, 4]);
+/// x.dynamic_assign(&before_peak, gpu.zeros(3), 0);
+/// assert_eq!(x.to_vec()?, [1, 0, 0, 0, 2]);
+/// # Ok::<(), wgarray::Error>(())
+/// ```
+///
+/// # Panics
+/// When `start` has axes, or the slice would fit at no start.
+impl<T: Element> Array<T> {
+    /// The `len` subarrays from `start` on, along an axis. It fuses into what follows it.
+    #[doc(alias = "dynamic_slice_in_dim", alias = "narrow")]
+    #[track_caller]
+    #[must_use]
+    pub fn dynamic_slice<I: Integer>(
+        &self,
+        start: impl Operand<I>,
+        len: usize,
+        axis: impl IntoAxis,
+    ) -> Array<T> {
+        Array::or_panic(self.inner.dynamic_slice(start.erased(Private), len, axis))
+    }
+
+    /// Replaces the subarrays from `start` on, along an axis, by `value`. The slice is as long as
+    /// `value` is there, or 1 if `value` lacks the axis; along the others, `value` is broadcast. As
+    /// with [`assign`](Self::assign), only this handle changes.
+    #[doc(alias = "dynamic_update_slice", alias = "dynamic_update_slice_in_dim")]
+    #[doc(alias = "slice_update", alias = "slice_scatter")]
+    #[track_caller]
+    pub fn dynamic_assign<I: Integer>(
+        &mut self,
+        start: impl Operand<I>,
+        value: impl Operand<T>,
+        axis: impl IntoAxis,
+    ) {
+        or_panic(self.inner.dynamic_assign(start.erased(Private), value.erased(Private), axis));
     }
 }
 

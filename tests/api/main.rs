@@ -6,6 +6,7 @@ mod closures;
 mod compile_cost;
 mod devices;
 mod dtypes;
+mod dynamic_slices;
 mod emulation;
 mod errors;
 mod faults;

@@ -13,6 +13,13 @@ operations! { |gpu|
         let mut x = x;
         x.assign(index, value).map(|()| x)
     }
+    /// The `length` subarrays along an axis from `start` on, which may be an array with no axes.
+    dynamic_slice(x: DynArray, start: Operand, length: usize, axis: isize = 0) { x.dynamic_slice(start, length, axis) }
+    /// The array with `value` written along an axis from `start` on, which may be an array with no axes.
+    dynamic_assign(x: DynArray, start: Operand, value: Operand, axis: isize = 0) {
+        let mut x = x;
+        x.dynamic_assign(start, value, axis).map(|()| x)
+    }
     /// The elements that an index with masks selects.
     get(x: DynArray, index: Vec<Index>) -> Pending<DynArray> { Ok(x.get(index)) }
     /// The subarrays at `indices` along an axis; by default, of the flattened array.

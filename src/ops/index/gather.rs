@@ -94,7 +94,7 @@ impl DynArray {
 
     /// A selection from `table`, which has the elements of this array. A table that is a view stays
     /// a node of the graph, so that `lower` may store the view and not what lies beneath.
-    fn selected<'a>(
+    pub(super) fn selected<'a>(
         &self,
         table: View,
         selection: Selection,

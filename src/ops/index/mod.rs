@@ -1,6 +1,7 @@
 //! Reading and writing the elements that an index selects.
 
 mod assign;
+mod dynamic;
 mod gather;
 mod mask;
 mod scatter;

@@ -6,7 +6,7 @@ use super::selection::{Index, Selected};
 use crate::error::Result;
 use crate::expr::Reducer;
 use crate::ops::{DynArray, DynOperand};
-use crate::trace::{Combiner, Primitive};
+use crate::trace::{Combiner, Primitive, Selection};
 
 /// Updates in which every value counts, even if the index repeats a position, as with NumPy's
 /// `add.at`. The index and the values are as for [`assign`](Self::assign).
@@ -88,11 +88,21 @@ impl DynArray {
         values: &DynArray,
     ) -> Result<DynArray> {
         let Selected { selection, indices, shape } = Selected::new(op, self, index)?;
-        let values = values.fitted(op, &shape)?;
+        self.scattered(selection, combiner, &indices, &values.fitted(op, &shape)?)
+    }
+
+    /// The same for a selection, with checked `indices` and `values` of its shape.
+    pub(super) fn scattered(
+        &self,
+        selection: Selection,
+        combiner: Option<Combiner>,
+        indices: &[DynArray],
+        values: &DynArray,
+    ) -> Result<DynArray> {
         if values.size() == 0 {
             return Ok(self.clone());
         }
-        let inputs: Vec<_> = [self, &values].into_iter().chain(&indices).collect();
+        let inputs: Vec<_> = [self, values].into_iter().chain(indices).collect();
         DynArray::computed_within_limits(
             self.dtype(),
             self.shape(),

@@ -102,6 +102,49 @@ def index_forms(rng: Rng) -> Cases:
     yield c.expect(c.op("setitem", big, (at,), bumped))
 
 
+def dynamic_slices(rng: Rng) -> Cases:
+    x = spread(rng, (5, 9, 7), "float32")
+    for name, start, length, axis in [
+        ("first", np.array(0, "int32"), 2, 0),
+        ("last", np.array(5, "uint8"), 4, 1),
+        ("from-end", np.array(-3, "int64"), 3, -1),
+        ("whole", np.array(-9, "int32"), 9, 1),
+        ("plain", 2, 3, 2),
+        ("empty", 5, 0, 0),
+    ]:
+        c = Case(f"dynamic_slice/{name}")
+        array, at = uploaded(c, [x, start])
+        part = c.op("dynamic_slice", array, at, length, axis=axis)
+        yield c.expect(part, c.op("dynamic_assign", array, at, c.op("negative", part), axis=axis))
+    two = np.array(2, "int32")
+    for name, value in [("scalar", 0.5), ("row", x[0, 0]), ("broadcast", x[0, :3, :1])]:
+        yield single(f"dynamic_assign/{name}", "dynamic_assign", x, two, value, axis=1)
+    for dtype in ["bool", "float16", "complex128"]:
+        c = Case(f"dynamic_slice/{dtype}", same_bits=True)
+        line, at = c.input(awkward(rng, 999, dtype)), c.input(301, "int32")
+        part = c.op("dynamic_slice", line, at, 500)
+        yield c.expect(part, c.op("dynamic_assign", line, c.op("add", at, 6), part))
+    # No strides can express this reshape, so it is copied first.
+    for view, how, launches in [("permute_dims", (2, 0, 1), 1), ("reshape", (3, 105), 2)]:
+        c = Case(f"dynamic_slice/of-{view}", max_dispatches=launches)
+        seen = c.op(view, c.op("flip", c.input(x), 1), how)
+        yield c.expect(c.op("add", c.op("dynamic_slice", seen, c.input(two), 3, axis=1), 1))
+
+    for name, start, length, naming in [
+        ("late", np.array(6, "int32"), 4, "length 4 starts 6 axis 1 9"),
+        ("late-from-end", np.array(-2, "int32"), 4, "length 4 starts -2 axis 1 9"),
+        ("early", -10, 4, "starts -10"),
+        ("wide", np.array(2**32, "int64"), 4, "limits int32"),
+        ("long", 0, 10, "length 10 axis 1 9"),
+        ("float", 1.5, 4, "integer 1.5"),
+        ("float-array", np.array(1, "float32"), 4, "integers float32"),
+        ("axes", np.int32([1]), 4, "integer shape"),
+    ]:
+        for op, last in [("dynamic_slice", length), ("dynamic_assign", np.ones((length, 1)))]:
+            c = Case(f"refuse/{op}/{name}")
+            yield c.refuse(op, *uploaded(c, [x, start, last]), axis=1, naming=f"{op} {naming}")
+
+
 def each_dtype(rng: Rng) -> Cases:
     for dtype in ALL:
         c = Case(f"indexing/{dtype}", same_bits=True)

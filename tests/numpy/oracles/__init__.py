@@ -2,6 +2,7 @@
 
 from . import (
     draws,
+    indexing,
     linalg,
     ndimage,
     selection,
@@ -14,6 +15,7 @@ from . import (
 
 RULES = {
     **draws.RULES,
+    **indexing.RULES,
     **linalg.RULES,
     **ndimage.RULES,
     **selection.RULES,
