@@ -23,6 +23,10 @@ pub const LAYERS: [usize; 3] = [64, 128, 16];
 pub const TRAINING_STEPS: usize = 10;
 pub const LEARNING_RATE: f32 = 0.5;
 pub const MOMENTUM: f32 = 0.9;
+/// The classifier's features, hidden units and classes.
+pub const CLASSIFIER: [usize; 3] = [784, 256, 10];
+/// Only so many examples are scored after the training, so that it takes nearly all the time.
+pub const SCORED: usize = 8;
 pub const LOGGED_STEPS: usize = 50;
 pub const HEAT_STEPS: usize = 10;
 
@@ -81,6 +85,9 @@ works! {
     Attention,
     /// The first weights of `tanh(x w₁) w₂`, after descending its squared error with momentum.
     Training,
+    /// The first logits of `relu(x w₁ + b₁) w₂ + b₂`, after descending its mean cross-entropy with
+    /// one-hot labels by automatic differentiation.
+    Classifier,
     /// The sum of `x` after each step of `x = x*0.99 + 0.01`.
     LoggedSum,
     /// Row by row, each inner cell gains the least of the three above it, as in seam carving.
@@ -134,6 +141,11 @@ impl Task {
                 let targets = vec![self.shape[0], LAYERS[2]];
                 vec![first, targets, LAYERS[..2].to_vec(), LAYERS[1..].to_vec()]
             }
+            Classifier => {
+                let [features, width, classes] = CLASSIFIER;
+                let (labels, w1) = (vec![self.shape[0], classes], vec![features, width]);
+                vec![first, labels, w1, vec![width], vec![width, classes], vec![classes]]
+            }
             _ => vec![first],
         };
         let input = |(shape, seed): (Vec<usize>, u64)| {
@@ -146,7 +158,9 @@ impl Task {
                 Attention => storage.iter_mut().for_each(|x| *x = 4.0 * (*x - 0.5)),
                 // The weights start small.
                 Training if seed >= 2 => storage.iter_mut().for_each(|x| *x = (*x - 0.5) / 4.0),
-                Training | Svd => storage.iter_mut().for_each(|x| *x -= 0.5),
+                Classifier if seed >= 2 => storage.iter_mut().for_each(|x| *x = (*x - 0.5) / 8.0),
+                Classifier if seed == 1 => storage = one_hot(&storage, shape[1]),
+                Training | Classifier | Svd => storage.iter_mut().for_each(|x| *x -= 0.5),
                 Eigh => storage = symmetric(&storage, shape[shape.len() - 1]),
                 _ => {}
             }
@@ -160,6 +174,12 @@ impl Task {
 fn symmetric(values: &[f32], n: usize) -> Vec<f32> {
     let mirrored = |i: usize| i - i % (n * n) + i % n * n + i / n % n;
     (0..values.len()).map(|i| values[i] + values[mirrored(i)] - 1.0).collect()
+}
+
+/// Rows of zeros with a one, whose place the first value of each row chooses.
+fn one_hot(values: &[f32], width: usize) -> Vec<f32> {
+    let place = |i: usize| (values[i - i % width] * width as f32) as usize;
+    (0..values.len()).map(|i| f32::from(i % width == place(i))).collect()
 }
 
 /// Uniform in [0, 1), from SplitMix64.

@@ -3,6 +3,7 @@
 
 mod check;
 mod child;
+mod classifier;
 #[path = "../common/mod.rs"]
 mod common;
 mod hand;

@@ -4,6 +4,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use wgarray::prelude::*;
 
+use crate::classifier::{self, Gradient, Network};
 use crate::common::Result;
 use crate::common::job::{Job, Run, Sample};
 use crate::common::task::*;
@@ -69,6 +70,7 @@ pub fn job(gpu: &Device, work: Work, inputs: &[Input]) -> Result<Job> {
             on.formula(|[q, k, v]| (q.matmul(k.t()) * HEAD_SCALE).softmax(1).matmul(v))
         }
         Work::Training => on.formula(training),
+        Work::Classifier => classifier_job(gpu, inputs, classifier::by_grad),
         Work::LoggedSum => on.formula(logged_sum),
         Work::Seams => on.formula(seams),
         Work::Heat => on.formula(heat),
@@ -91,6 +93,23 @@ pub fn unrolled_job(gpu: &Device, work: Work, inputs: &[Input]) -> Result<Option
         Work::KMeans => on.formula(unrolled_k_means).map(Some),
         _ => Ok(None),
     }
+}
+
+pub fn classifier_job(gpu: &Device, inputs: &[Input], gradient: Gradient) -> Result<Job> {
+    let ([x, labels], start) = classifier_arrays(gpu, inputs)?;
+    Ok(formula(move || {
+        let mut network = start.clone();
+        for _ in 0..TRAINING_STEPS {
+            classifier::step(&mut network, gradient, [&x, &labels], LEARNING_RATE)?;
+        }
+        Ok(classifier::logits(&network, &x.slice(s![..SCORED])))
+    }))
+}
+
+/// The examples with their labels, and the untrained network.
+pub fn classifier_arrays(gpu: &Device, inputs: &[Input]) -> Result<([Array<f32>; 2], Network)> {
+    let [x, labels, network @ ..] = Operands { gpu, inputs }.views::<6>()?();
+    Ok(([x, labels], network))
 }
 
 pub fn math_chain(a: &DynArray) -> wgarray::Result<DynArray> {

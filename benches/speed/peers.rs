@@ -31,6 +31,7 @@ pub fn sides(rig: &Rig, task: &Task, expected: &Expected, pace: Pace) -> Vec<Sid
     };
     let takes_part = |&peer: &&str| match task.work {
         Work::Eigh | Work::Svd => peer == label::NUMR,
+        Work::Classifier => peer == label::BURN,
         _ => !(needs_device && peer == label::NDARRAY),
     };
     label::PEERS.into_iter().filter(takes_part).map(side).collect()

@@ -76,6 +76,8 @@ pub fn expected(work: Work, inputs: &[Input]) -> Expected {
             terms.sum::<f64>() / weights.iter().sum::<f64>()
         }),
         Work::Training => Expected::whole(training(inputs), Typical(1e-4)),
+        // A unit whose input is almost zero may round to either side of its kink.
+        Work::Classifier => Expected::whole(classifier(inputs), Typical(1e-3)),
         Work::LoggedSum => {
             let step = |sum: &mut f64, _| {
                 *sum = *sum * f64::from(0.99f32) + f64::from(0.01f32) * len as f64;
@@ -185,13 +187,15 @@ fn nearest(point: &[f32], others: &[f32]) -> usize {
     distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).expect("there are others").0
 }
 
+/// A vector times a matrix of `len` columns.
+fn layer(x: &[f64], w: &[f64], len: usize) -> Vec<f64> {
+    (0..len).map(|j| x.iter().enumerate().map(|(i, x)| x * w[i * len + j]).sum()).collect()
+}
+
 /// Finds the gradient sample by sample.
 fn training(inputs: &[Input]) -> Vec<f64> {
     let [x, y, w1, w2] = [0, 1, 2, 3].map(|k| widened(inputs[k].values()));
     let ([features, width, outputs], batch) = (LAYERS, inputs[0].shape[0] as f64);
-    let layer = |x: &[f64], w: &[f64], len: usize| -> Vec<f64> {
-        (0..len).map(|j| x.iter().enumerate().map(|(i, x)| x * w[i * len + j]).sum()).collect()
-    };
     let mut weights = [w1, w2];
     let mut velocities = weights.each_ref().map(|w| vec![0.0; w.len()]);
     for _ in 0..TRAINING_STEPS {
@@ -214,6 +218,53 @@ fn training(inputs: &[Input]) -> Vec<f64> {
     }
     let [first, _] = weights;
     first
+}
+
+/// One example's way through the classifier and back.
+struct Pass {
+    hidden: Vec<f64>,
+    logits: Vec<f64>,
+    /// The slopes of the loss before each layer's activation.
+    slopes: [Vec<f64>; 2],
+}
+
+fn pass([w1, b1, w2, b2]: &[Vec<f64>; 4], x: &[f64], label: &[f64]) -> Pass {
+    let affine = |x: &[f64], w: &[f64], b: &[f64]| {
+        Vec::from_iter(layer(x, w, b.len()).iter().zip(b).map(|(sum, b)| sum + b))
+    };
+    let hidden = Vec::from_iter(affine(x, w1, b1).iter().map(|z| z.max(0.0)));
+    let logits = affine(&hidden, w2, b2);
+    let total: f64 = logits.iter().map(|z| z.exp()).sum();
+    let error = Vec::from_iter(logits.iter().zip(label).map(|(z, y)| z.exp() / total - y));
+    let back = |(&h, w): (&f64, &[f64])| if h > 0.0 { layer(&error, w, 1)[0] } else { 0.0 };
+    let back = hidden.iter().zip(w2.chunks(b2.len())).map(back).collect();
+    Pass { hidden, logits, slopes: [back, error] }
+}
+
+/// For each example, the slopes of its loss before the untrained classifier's hidden units.
+pub fn hidden_slopes(inputs: &[Input]) -> Vec<Vec<f64>> {
+    let [x, labels, network @ ..] = [0, 1, 2, 3, 4, 5].map(|k| widened(inputs[k].values()));
+    let examples = x.chunks(CLASSIFIER[0]).zip(labels.chunks(CLASSIFIER[2]));
+    examples.map(|(x, label)| pass(&network, x, label).slopes[0].clone()).collect()
+}
+
+fn classifier(inputs: &[Input]) -> Vec<f64> {
+    let [x, labels, mut network @ ..] = [0, 1, 2, 3, 4, 5].map(|k| widened(inputs[k].values()));
+    let examples = || x.chunks(CLASSIFIER[0]).zip(labels.chunks(CLASSIFIER[2]));
+    let rate = f64::from(LEARNING_RATE) / inputs[0].shape[0] as f64;
+    for _ in 0..TRAINING_STEPS {
+        let before = network.clone();
+        for (x, label) in examples() {
+            let Pass { hidden, slopes: [back, error], .. } = pass(&before, x, label);
+            let factors = [(x, &back), (&[1.0], &back), (&hidden, &error), (&[1.0], &error)];
+            for (weights, (inputs, slopes)) in network.iter_mut().zip(factors) {
+                for (row, input) in weights.chunks_mut(slopes.len()).zip(inputs) {
+                    row.iter_mut().zip(slopes).for_each(|(w, slope)| *w -= rate * input * slope);
+                }
+            }
+        }
+    }
+    examples().take(SCORED).flat_map(|(x, label)| pass(&network, x, label).logits).collect()
 }
 
 fn seams(cost: &[f32], width: usize) -> Vec<f64> {

@@ -21,6 +21,7 @@ pub mod label {
     pub const SORT: &str = "a sort";
     pub const EVEN_ROWS: &str = "even rows";
     pub const UNROLLED: &str = "unrolled by hand";
+    pub const DERIVED: &str = "derived by hand";
     pub const RAW_FRAME: &str = "raw frame";
     pub const RAW_TRANSFER: &str = "raw wgpu";
     pub const BARE_DISPATCH: &str = "bare dispatch";

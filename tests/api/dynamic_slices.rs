@@ -64,3 +64,17 @@ fn the_start_may_be_an_argument_of_a_prepared_function() -> Result<()> {
     assert_eq!(error.to_string(), format!("dynamic_slice: {words}"));
     Ok(())
 }
+
+#[test]
+fn the_gradients_of_slices_that_overlap_add_up() -> Result<()> {
+    let gpu = device();
+    let starts = gpu.array(&[2, 0, 1, 2], 4)?;
+    // A short array takes its updates by atomics, and a long one by a sort.
+    for len in [6, SIDE * SIDE] {
+        let slopes = grad(counting(&gpu, [len]), |x| {
+            vmap(&starts, |start| x.dynamic_slice(start, 3, 0)).map(|slices| slices.sum(..))
+        })?;
+        assert_eq!(slopes.slice(s![..6]).to_vec()?, [1.0, 2.0, 4.0, 3.0, 2.0, 0.0]);
+    }
+    Ok(())
+}

@@ -33,6 +33,7 @@ mod reuse;
 mod soak;
 mod sparse;
 mod statistics;
+mod training;
 mod tuning;
 mod typed;
 mod windows;

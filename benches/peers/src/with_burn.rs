@@ -1,11 +1,11 @@
-//! The tasks in Burn, on wgpu with fusion and autotuning.
+//! The tasks in Burn, on wgpu with fusion, autotuning and autodiff.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use burn::prelude::*;
 use burn::tensor::kind::Basic;
 use burn::tensor::ops::PadMode;
-use burn::tensor::{activation, module};
+use burn::tensor::{Gradients, activation, loss, module};
 
 use crate::common::Result;
 use crate::common::job::{Job, Run, Sample};
@@ -76,6 +76,10 @@ pub fn job(work: Work, inputs: &[Input], adapter: &str) -> Result<Job> {
             activation::softmax(q.matmul(k.transpose()) * HEAD_SCALE, 1).matmul(v)
         }),
         Work::Training => on.formula(training),
+        Work::Classifier => {
+            let start = [2, 4].map(|k| (on.upload::<2>(k), on.upload::<1>(k + 1)));
+            on.formula(move |[x, labels]: [Tensor<2>; 2]| classifier(start.clone(), x, labels))
+        }
         Work::LoggedSum => on.formula(logged_sum),
         Work::Seams => on.formula(seams),
         Work::Heat => on.formula(heat),
@@ -128,6 +132,30 @@ fn training([x, y, mut w1, mut w2]: [Tensor<2>; 4]) -> Tensor<2> {
         w2 = w2 - v2.clone() * LEARNING_RATE;
     }
     w1
+}
+
+/// The weights and the bias of each layer.
+type Network = [(Tensor<2>, Tensor<1>); 2];
+
+fn logits([(w1, b1), (w2, b2)]: Network, x: Tensor<2>) -> Tensor<2> {
+    module::linear(activation::relu(module::linear(x, w1, Some(b1))), w2, Some(b2))
+}
+
+fn classifier(mut network: Network, x: Tensor<2>, labels: Tensor<2>) -> Tensor<2> {
+    for _ in 0..TRAINING_STEPS {
+        network = network.map(|(w, b)| (w.autodiff().require_grad(), b.autodiff().require_grad()));
+        let guesses = logits(network.clone(), x.clone().autodiff());
+        let mut slopes =
+            loss::cross_entropy_with_logits(guesses, labels.clone().autodiff()).backward();
+        network = network.map(|(w, b)| (descend(w, &mut slopes), descend(b, &mut slopes)));
+    }
+    logits(network, x.slice([0..SCORED, 0..CLASSIFIER[0]]))
+}
+
+/// As Burn's own SGD: it takes the gradient out and leaves the graph, so the update can be in place.
+fn descend<const D: usize>(weights: Tensor<D>, slopes: &mut Gradients) -> Tensor<D> {
+    let slope = weights.grad_remove(slopes).expect("the loss depends on every weight");
+    weights.without_autodiff() - slope * LEARNING_RATE
 }
 
 fn logged_sum([mut x]: [Tensor<1>; 1]) -> Tensor<1> {

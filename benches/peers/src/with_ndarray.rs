@@ -68,6 +68,7 @@ pub fn job(work: Work, inputs: Vec<Input>) -> Result<Job> {
             softmax([(q.dot(&k.t()) * HEAD_SCALE).view()]).dot(&v)
         }),
         Work::Training => formula(inputs, training),
+        Work::Classifier => return Err("ndarray has no autodiff".into()),
         Work::LoggedSum => formula(inputs, logged_sum),
         Work::Seams => formula(inputs, seams),
         Work::Heat => formula(inputs, heat),

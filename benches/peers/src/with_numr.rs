@@ -66,6 +66,7 @@ pub fn job(work: Work, inputs: &[Input], adapter: &str) -> common::Result<Job> {
             gpu.matmul(&gpu.softmax(&scores, 1)?, v)
         }),
         Work::Training => on.formula(training),
+        Work::Classifier => Err("only Burn's autodiff is timed".into()),
         Work::LoggedSum => on.formula(logged_sum),
         Work::Seams => on.formula(seams),
         Work::Heat => on.formula(heat),

@@ -3,12 +3,12 @@
 use super::Report;
 use crate::race::Record;
 use crate::row::label::{
-    ALIGNED, ARGMAX, BANDWIDTH, BARE_DISPATCH, BURN, EQUAL_MATMUL, EVEN_ROWS, HAND, NUMPY, NUMR,
-    OWN_MATMUL, PEAK, RAW_FRAME, RAW_TRANSFER, SCIPY, SORT, TENTH, UNROLLED,
+    ALIGNED, ARGMAX, BANDWIDTH, BARE_DISPATCH, BURN, DERIVED, EQUAL_MATMUL, EVEN_ROWS, HAND, NUMPY,
+    NUMR, OWN_MATMUL, PEAK, RAW_FRAME, RAW_TRANSFER, SCIPY, SORT, TENTH, UNROLLED,
 };
 use crate::rows::{
-    CHAINS, CHOLESKY, COLD_STARTS, FIRST_SUM, INTEGER_SCAN, KEYS, LAYER, LU, MEDIAN_FILTER,
-    PROGRAMS, SMALL_SOLVES, SMALL_STEPS, SPECTRA,
+    CHAINS, CHOLESKY, COLD_STARTS, FIRST_SUM, GRAD_STEPS, GRADIENTS, INTEGER_SCAN, KEYS, LAYER, LU,
+    MEDIAN_FILTER, PROGRAMS, SMALL_SOLVES, SMALL_STEPS, SPECTRA,
 };
 
 pub struct Score {
@@ -37,7 +37,8 @@ pub fn judge(report: &Report) -> Vec<Target> {
     };
     // Cold starts have a target of their own. They would swell a mean, and so would the spectra.
     let each = leads(|title| title != COLD_STARTS);
-    let core = geometric_mean(&leads(|title| ![COLD_STARTS, CHAINS, SPECTRA].contains(&title)));
+    let core =
+        geometric_mean(&leads(|title| ![COLD_STARTS, CHAINS, GRADIENTS, SPECTRA].contains(&title)));
     let programs = geometric_mean(&leads(|title| [PROGRAMS, CHAINS].contains(&title)));
     let time_to = |label| scores(report.records(), &[label], |ratio| ratio);
     let lead_over_burn =
@@ -52,6 +53,8 @@ pub fn judge(report: &Report) -> Vec<Target> {
         ("the same, geometric mean without the chains and loops", AtLeast(2.7), core),
         ("the same, geometric mean of all the whole programs", AtLeast(4.0), programs),
         ("time to the form that is unrolled by hand", AtMost(1.25), time_to(UNROLLED)),
+        ("time of training by `grad` to by hand", AtMost(1.2), time_of(GRAD_STEPS, DERIVED)),
+        ("speed of training by `grad` to Burn", AtLeast(1.5), lead_over_burn(GRAD_STEPS)),
         ("time to the hand-written kernel", AtMost(1.25), time_to(HAND)),
         ("time of an odd size or offset to the aligned case", AtMost(1.3), time_to(ALIGNED)),
         ("time for each element to that at a tenth of the size", AtMost(1.5), time_to(TENTH)),

@@ -6,6 +6,7 @@ mod dtypes;
 mod elimination;
 mod filters;
 mod frames;
+mod gradients;
 mod images;
 mod large;
 mod layers;
@@ -22,6 +23,7 @@ mod tasks;
 mod transfers;
 
 pub use elimination::{CHOLESKY, LU};
+pub use gradients::GRAD_STEPS;
 pub use images::MEDIAN_FILTER;
 pub use layers::LAYER;
 pub use small::SMALL_SOLVES;
@@ -35,6 +37,7 @@ use crate::row::Entry;
 pub const PROGRAMS: &str = "Whole programs";
 pub const CHAINS: &str = "Whole programs: chains and loops";
 pub const COLD_STARTS: &str = "From process start, with cold caches";
+pub const GRADIENTS: &str = "Gradients";
 pub const SPECTRA: &str = "Eigenvalues and singular values";
 
 type Entries = fn(&Rig) -> Vec<Entry<'_>>;
@@ -45,6 +48,7 @@ pub const SECTIONS: &[(&str, Entries)] = &[
     ("Other shapes", tasks::shapes),
     (PROGRAMS, tasks::programs),
     (CHAINS, tasks::chains),
+    (GRADIENTS, gradients::entries),
     ("Transfers and small work", transfers::entries),
     (COLD_STARTS, startup::entries),
     ("Primitives", primitives::entries),
