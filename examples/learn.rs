@@ -55,7 +55,7 @@ fn main() -> common::Result {
 
     let picture = concat(&[curve(&losses)?, map(&layers, &points)?], 1);
     common::save_png(&common::bytes(picture), 1)?;
-    let is_wrong = (sides * score(&layers, &unseen)).greater(0.0).select(0.0, 1.0);
+    let is_wrong = (sides * score(&layers, &unseen)).greater(0.0).logical_not();
     common::check("share of unseen points on the wrong side", is_wrong.mean(..).item()?, 2e-2)
 }
 

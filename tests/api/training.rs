@@ -60,7 +60,8 @@ fn a_step_by_grad_moves_and_holds_little_more_than_one_derived_by_hand() -> Resu
         let moved = |training: &Training| -> u64 {
             training.last_step.kernels.iter().map(|k| k.bytes_read + k.bytes_written).sum()
         };
-        let steps = format!("{tuning:?}, by grad:\n{:#}\nby hand:\n{:#}", auto.last_step, hand.last_step);
+        let steps =
+            format!("{tuning:?}, by grad:\n{:#}\nby hand:\n{:#}", auto.last_step, hand.last_step);
         assert!(5 * moved(&auto) <= 6 * moved(&hand), "{steps}");
         assert!(5 * auto.peak <= 6 * hand.peak, "{} and {} bytes; {steps}", auto.peak, hand.peak);
     }
