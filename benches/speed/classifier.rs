@@ -8,7 +8,7 @@ use wgarray::prelude::*;
 pub type Network = [Array<f32>; 4];
 
 /// The gradient of the mean cross-entropy, from a network, its inputs and their one-hot labels.
-pub type Gradient = fn(&Network, &Array<f32>, &Array<f32>) -> Result<Network>;
+pub type Gradient<G = Network> = fn(&Network, &Array<f32>, &Array<f32>) -> Result<G>;
 
 pub fn logits([w1, b1, w2, b2]: &Network, x: &Array<f32>) -> Array<f32> {
     (x.matmul(w1) + b1).maximum(0.0).matmul(w2) + b2

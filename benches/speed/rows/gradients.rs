@@ -4,7 +4,7 @@ use wgarray::prelude::*;
 
 use super::tasks::row;
 use crate::check::{Expected, Tolerance};
-use crate::classifier::{Network, backpropagate, by_grad, by_hand};
+use crate::classifier::{Gradient, backpropagate, by_grad, by_hand};
 use crate::common::Result;
 use crate::common::task::{CLASSIFIER, Input, Task, Work};
 use crate::rig::Rig;
@@ -34,7 +34,7 @@ fn per_example(rig: &Rig, inputs: &[Input]) -> Result<Row> {
     let expected = Expected::sampled(batch * features * width, Tolerance::Typical(1e-4), |i| {
         f64::from(inputs[0].values()[i / width]) * slopes[i / (features * width)][i % width]
     });
-    let job = |gradients: fn(&Network, &Array<f32>, &Array<f32>) -> wgarray::Result<Array<f32>>| {
+    let job = |gradients: Gradient<Array<f32>>| {
         let ([x, labels], network) = ours::classifier_arrays(&rig.gpu, inputs)?;
         Result::Ok(ours::formula(move || gradients(&network, &x, &labels)))
     };
