@@ -45,12 +45,6 @@ impl<'a> Addresses<'a> {
         picked.with_trailing_axes(self.origins.rank() - self.picked.end)
     }
 
-    /// The same positions, which are below `reach`, with a move for each.
-    pub fn one_by_one(&self, reach: u64) -> Addresses<'a> {
-        let (origins, moves) = (Layout::uniform(&self.origins.shape()), self.positions());
-        Addresses { picked: 0..origins.rank(), origins, moves, unit: 1, reach }
-    }
-
     pub fn positions(&self) -> Tensor<'a> {
         let moves = self.aligned(&scaled(&self.moves, self.unit));
         if self.origins.offset == 0 && self.origins.fastest_axis().is_none() {

@@ -45,9 +45,6 @@ pub(super) fn scatter<'a>(
     {
         return Ok(by_atomics(base, &to.positions(), values, reducer));
     }
-    // Slices with different starts may share elements, which a sort of the starts would not pair.
-    let may_meet = to.moves.count() > 1 && selection.layout.overlaps();
-    let to = if may_meet { to.one_by_one(base.count()) } else { to };
     by_sorting(&base.dense(), &to, values, reducer)
 }
 
