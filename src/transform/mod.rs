@@ -6,9 +6,11 @@ mod batch;
 mod forward;
 mod functions;
 mod loops;
+mod ordering;
 mod program;
 mod reverse;
 mod rules;
+mod subroutine_rules;
 mod subroutines;
 mod traced;
 
