@@ -106,6 +106,19 @@ need_python() {
     PATH=$env/bin:$PATH
 }
 
+# Puts JAX on Python's path. It is large, so it has a folder of its own.
+need_jax() {
+    local version=0.10.2
+    local root=$TOOLS/jax-$version
+    need_python
+    if [ ! -d "$root" ]; then
+        say "Installing JAX in $root"
+        pip install --quiet --disable-pip-version-check --upgrade --target "$root.draft" "jax==$version" >&2
+        mv "$root.draft" "$root"
+    fi
+    export PYTHONPATH=$root
+}
+
 # conda_install NAME PACKAGE...: makes $TOOLS/NAME from conda-forge.
 conda_install() {
     local prefix=$TOOLS/$1

@@ -6,12 +6,16 @@ import os
 import sys
 import warnings
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 from check import Runner
 from fuzzing.generate import generate
 from fuzzing.shrink import shrink
 from fuzzing.trace import Trace
+from fuzzing.transforms import Checks, traceable
 
 MOST_FAILURES = 20
 PROGRESS_EVERY = 1000
@@ -51,19 +55,22 @@ class Tester:
     runner: Runner
     compiles: int = 0
 
-    def fault(self, trace: Trace, fused: bool) -> str | None:
-        reply = self.runner.ask(trace.request(fused))
+    def ask(self, request: dict[str, Any]) -> dict[str, Any]:
+        reply = self.runner.ask(request)
         self.compiles += reply.get("stats", {}).get("compiles", 0)
-        return trace.fault(reply)
+        return reply
 
-    def failure(self, trace: Trace) -> str | None:
-        """The fault and the shortest program found that has one, or None."""
-        for fused in (True, False):
-            if why := self.fault(trace, fused):
-                short = shrink(trace, lambda t, fused=fused: bool(self.fault(t, fused)))
-                why = self.fault(short, fused) or f"not repeatable: {why}"
-                return f"{'fused' if fused else 'unfused'}: {why}\n{short}\n"
-        return None
+    def fault(self, trace: Trace, fused: bool) -> str | None:
+        return trace.fault(self.ask(trace.request(fused)))
+
+
+def failure(trace: Trace, checks: dict[str, Callable[[Trace], str | None]]) -> str | None:
+    """The first fault and the shortest program found that has one, or None."""
+    for name, fault in checks.items():
+        if why := fault(trace):
+            short = shrink(trace, lambda t, fault=fault: bool(fault(t)))
+            return f"{name}: {fault(short) or f'not repeatable: {why}'}\n{short}\n"
+    return None
 
 
 def main() -> int:
@@ -75,25 +82,38 @@ def main() -> int:
     parser.add_argument(
         "--layouts", type=int, help="sets of shapes in a family; default: all differ"
     )
+    parser.add_argument("--transforms", action="store_true", help="check jvp, vjp and vmap instead")
     parser.add_argument("runner", nargs="*", help="after --; without one, print the programs")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
     layouts = args.layouts or args.family
     replay = f"--seed {args.seed} --family {args.family} --layouts {layouts} --programs 1 --start"
     tester, coverage, done, failed = Tester(Runner(args.runner)), Coverage(), 0, 0
+    transforms = Checks(tester.ask)
+    if args.transforms:
+        replay = f"--transforms {replay}"
+        checks = {"transposition": transforms.transposition, "vmap": transforms.batch}
+    else:
+        checks = {
+            "fused": partial(tester.fault, fused=True),
+            "unfused": partial(tester.fault, fused=False),
+        }
     while done < args.programs and failed < MOST_FAILURES:
         number, done = args.start + done, done + 1
         trace = generate(args.seed, number, args.family, layouts)
+        trace = traceable(trace) if args.transforms else trace
         coverage.add(trace)
         if not args.runner:
             print(f"# {number}\n{trace}\n")
-        elif failure := tester.failure(trace):
+        elif why := failure(trace, checks):
             failed += 1
-            print(f"FAIL {replay} {number}\n{failure}", flush=True)
+            print(f"FAIL {replay} {number}\n{why}", flush=True)
         if done % PROGRESS_EVERY == 0:
             print(f"{done} programs, {failed} failed, {tester.compiles} compiles", flush=True)
     tester.runner.close()
     coverage.show()
+    for what, count in transforms.counts.most_common():
+        print(f"{what}: {count}")
     drawn = (args.start + done - 1) // args.family - args.start // args.family + 1
     print(
         f"{drawn} formulas drawn, {len(coverage.formulas)} distinct lists of operations and dtypes"

@@ -54,7 +54,7 @@ def interp(x: np.ndarray, xp: np.ndarray, fp: np.ndarray, **options: Any) -> np.
 
 def gradient(f: np.ndarray, spacing: Any = 1, **options: Any) -> list[np.ndarray]:
     """One array for each axis, also where there is one axis."""
-    spacing = spacing if isinstance(spacing, list) else [spacing]
+    spacing = spacing if isinstance(spacing, list | tuple) else [spacing]
     # A shift changes no derivative, and spares NumPy's weighted sums from cancelling.
     near = precise(f) - (f.min() if f.dtype.kind in "iu" else 0)
     results = quietly(np.gradient, near, *spacing, **options)

@@ -3,6 +3,7 @@
 #[path = "../../../../src/wgsl/aliases.rs"]
 mod aliases;
 mod files;
+mod transforms;
 mod translate;
 
 use std::collections::HashMap;
@@ -97,7 +98,23 @@ fn answer(gpu: &Device, request: &Json, is_hollow: bool) -> Result<Json, Refusal
     for (name, array) in request["inputs"].as_object().expect("inputs by name") {
         scope.insert(name.clone(), upload(gpu, array)?);
     }
-    let (steps, wanted) = (list(&request["steps"]), list(&request["outputs"]));
+    let outputs = run(gpu, request, scope, is_hollow)?;
+    gpu.eval(&outputs.iter().map(|array| array as _).collect::<Vec<_>>())?;
+    let outputs: Vec<_> = outputs.iter().map(download).collect::<Result<_, _>>()?;
+    let after = gpu.stats();
+    let (dispatches, compiles) =
+        (after.dispatches - before.dispatches, after.compiles - before.compiles);
+    Ok(json!({ "outputs": outputs, "stats": { "dispatches": dispatches, "compiles": compiles } }))
+}
+
+/// The outputs of a request or a function.
+fn run(
+    gpu: &Device,
+    program: &Json,
+    mut scope: Scope,
+    is_hollow: bool,
+) -> Result<Vec<DynArray>, Refusal> {
+    let (steps, wanted) = (list(&program["steps"]), list(&program["outputs"]));
     let mut last_use = HashMap::new();
     for (n, step) in steps.iter().enumerate() {
         each_reference(step, &mut |name| _ = last_use.insert(name, n));
@@ -106,17 +123,14 @@ fn answer(gpu: &Device, request: &Json, is_hollow: bool) -> Result<Json, Refusal
 
     for (n, step) in steps.iter().enumerate() {
         let results = apply(gpu, step, &scope, is_hollow)?;
-        scope.extend(list(&step["let"]).iter().map(|name| text(name).to_string()).zip(results));
+        scope.extend(named(&step["let"], results));
         scope.retain(|name, _| last_use.get(name.as_str()).is_some_and(|&last| last > n));
     }
+    Ok(wanted.iter().map(|name| scope[text(name)].clone()).collect())
+}
 
-    let outputs: Vec<_> = wanted.iter().map(|name| &scope[text(name)]).collect();
-    gpu.eval(&outputs.iter().map(|&array| array as _).collect::<Vec<_>>())?;
-    let outputs: Vec<_> = outputs.into_iter().map(download).collect::<Result<_, _>>()?;
-    let after = gpu.stats();
-    let (dispatches, compiles) =
-        (after.dispatches - before.dispatches, after.compiles - before.compiles);
-    Ok(json!({ "outputs": outputs, "stats": { "dispatches": dispatches, "compiles": compiles } }))
+fn named(names: &Json, arrays: Vec<DynArray>) -> impl Iterator<Item = (String, DynArray)> {
+    list(names).iter().map(|name| text(name).to_string()).zip(arrays)
 }
 
 fn apply(
@@ -125,6 +139,9 @@ fn apply(
     scope: &Scope,
     is_hollow: bool,
 ) -> Result<Vec<DynArray>, Refusal> {
+    if step.get("function").is_some() {
+        return transforms::apply(gpu, step, scope, is_hollow);
+    }
     if let Some(result) = files::apply(gpu, step, scope) {
         return Ok(result?);
     }
@@ -149,9 +166,9 @@ fn apply(
         let operands = Value::List(positional.split_off(1));
         positional.push(operands);
     }
-    let named = step["kwargs"].as_object().expect("arguments by name").iter();
-    let named = named.map(|(name, arg)| (name.clone(), value(arg, scope))).collect();
-    match call(gpu, op, positional, named)? {
+    let keywords = step["kwargs"].as_object().expect("arguments by name").iter();
+    let keywords = keywords.map(|(name, arg)| (name.clone(), value(arg, scope))).collect();
+    match call(gpu, op, positional, keywords)? {
         Reply::Now(arrays) => Ok(arrays),
         // These shapes depend on the elements, and the next shaders on the shapes.
         Reply::Later(_) if is_hollow => Err(unsupported(op)),
@@ -192,7 +209,11 @@ fn value(json: &Json, scope: &Scope) -> Value {
 fn each_reference<'a>(json: &'a Json, found: &mut impl FnMut(&'a str)) {
     match json {
         Json::Object(fields) if fields.contains_key("ref") => found(text(&fields["ref"])),
-        Json::Object(fields) => fields.values().for_each(|inner| each_reference(inner, found)),
+        Json::Object(fields) => {
+            // A function may return an array that it captured.
+            fields.get("outputs").map_or(&[][..], list).iter().for_each(|name| found(text(name)));
+            fields.values().for_each(|inner| each_reference(inner, found));
+        }
         Json::Array(items) => items.iter().for_each(|inner| each_reference(inner, found)),
         _ => {}
     }

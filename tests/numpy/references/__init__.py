@@ -1,0 +1,1 @@
+"""Interpreters of programs with transformations, which give the expected values."""
