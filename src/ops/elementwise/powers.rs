@@ -19,7 +19,9 @@ pub(super) fn plain_power(
     let x = || base.cast(dtype).widened();
     // Unlike a root, a power takes -∞ for ∞ and -0 for 0.
     let of_root = |root: fn(&DynArray) -> Result<DynArray>, x: DynArray| {
-        root(&x.equal(f64::NEG_INFINITY)?.select(f64::INFINITY, &x)?)?.abs()
+        let root = root(&x.equal(f64::NEG_INFINITY)?.select(f64::INFINITY, &x)?)?;
+        // `abs` would make the slope at zero 0.
+        root.signbit()?.select(root.negative()?, root)
     };
     let power = match (exponent, dtype.kind()) {
         (2.0, _) => base.cast(dtype).square(),

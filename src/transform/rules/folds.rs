@@ -56,10 +56,16 @@ pub(super) fn scatter(
         let is_zero = [base.equal(0)?, updates.equal(0)?];
         let safe = [is_zero[0].select(1, base)?, is_zero[1].select(1, updates)?];
         let (zeros, rest) = (counted(&is_zero)?, combined(reducer, &safe[0], &safe[1])?);
-        let others = |n: usize, zeros: &DynArray, rest: &DynArray| {
-            zeros.equal(is_zero[n].cast(DType::I32))?.select(rest.divide(&safe[n])?, 0)
+        // The sum of the zeros stands for a lone one, which has a part in the second derivative.
+        let own = [is_zero[0].select(base, 0)?, is_zero[1].select(updates, 0)?];
+        let totals = [zeros, rest, combined(Reducer::Sum, &own[0], &own[1])?];
+        let others = |n: usize, [zeros, rest, sum]: [DynArray; 3]| {
+            let zeros = zeros.subtract(is_zero[n].cast(DType::I32))?;
+            let lone = zeros.equal(1)?.select(sum.subtract(&own[n])?, 0)?;
+            zeros.equal(0)?.select(1, lone)?.chain(&rest.divide(&safe[n])?)
         };
-        [others(0, &zeros, &rest)?, others(1, &picks.gather(&zeros)?, &picks.gather(&rest)?)?]
+        let [zeros, rest, sum] = totals.each_ref().map(|total| picks.gather(total));
+        [others(0, totals)?, others(1, [zeros?, rest?, sum?])?]
     } else {
         let is_chosen = [base.equal(result)?, updates.equal(picks.gather(result)?)?];
         let share = counted(&is_chosen)?.cast(result.dtype()).reciprocal()?;

@@ -102,24 +102,23 @@ pub(super) fn transposed(
     solved(how, &a.matrix_transpose()?, cotangent)
 }
 
-/// With `M = L⁻¹ Pᵀ dA U⁻¹`, `dL` is `L` times the lower part of `M`, and `dU` its upper part times `U`.
-/// Both factors are made square with a part of the identity.
+/// With `B = L⁻¹ Pᵀ dA` and `M` the part of `B U⁻¹` below the diagonal, `dL` is `L M`, and `dU` is `B - M U`.
+/// Both factors are made square with a part of the identity. `M` needs no pivot of the last row, which is the
+/// one that a singular matrix usually lacks.
 fn lu(both: &DynArray, origins: &DynArray, da: &DynArray) -> Result<DynArray> {
     let [rows, columns] = both.matrix_shape("lu")?;
     let square =
         |x: &DynArray, side| cropped(x, &vec![0; x.ndim()], &each(x, x.dtype(), &[side; 2]).shape);
     let lower = is_diagonal(both, rows)?.select(1, square(&both.tril(-1)?, rows)?)?;
-    let is_added = DynArray::iota(both.device(), Layout::dense(&[columns])).greater_equal(rows)?;
-    let upper = is_diagonal(both, columns)?
-        .logical_and(is_added)?
-        .select(1, square(&both.triu(0)?, columns)?)?;
+    let upper = square(&both.triu(0)?, columns)?;
+    let is_spare =
+        DynArray::iota(both.device(), Layout::dense(&[columns])).greater_equal(rows - 1)?;
+    let divisor = is_diagonal(both, columns)?.logical_and(is_spare)?.select(1, &upper)?;
     let sources = origins.cast(DType::U32).with_trailing_axes(1);
     let pivoted = da.gather(da.shape(), &[(da.ndim() - 2, sources)]);
-    let inner = over_upper(
-        &solved(Factorization::SolveTriangular(Triangle::UnitLower), &lower, &pivoted)?,
-        &upper,
-    )?;
-    lower.matmul(inner.tril(-1)?)?.add(inner.triu(0)?.matmul(upper)?)
+    let moved = solved(Factorization::SolveTriangular(Triangle::UnitLower), &lower, &pivoted)?;
+    let below = over_upper(&moved, &divisor)?.tril(-1)?;
+    lower.matmul(&below)?.add(moved.subtract(below.matmul(upper)?)?.triu(0)?)
 }
 
 /// `Qᴴ dQ` is skew, and `dR R⁻¹` an upper triangle with a real diagonal. `Q` depends only on the first columns.
@@ -166,24 +165,28 @@ fn svd(
     Ok(vec![ds, None, Some(tangent(u, left, moved, inner)?), Some(dv.adjoint()?)])
 }
 
-/// The determinant times the inverse, from one LU factorisation. A pivot of zero becomes a tiny one, which
-/// cancels between the two; see Stewart, "On the adjugate matrix".
+/// The determinant times the inverse, from one LU factorisation. The last pivot cancels between the two, so
+/// nothing is divided by it, and the result has a derivative of its own at a singular matrix. Another pivot
+/// of zero becomes a tiny one; see Stewart, "On the adjugate matrix".
 fn adjugate(a: &DynArray) -> Result<DynArray> {
     let (side, eps) = (a.shape()[a.ndim() - 1], a.dtype().finfo().expect("a float").eps);
     let factors = factorized(Factorization::Lu, a, &[a.ty(), each(a, DType::I32, &[side])])?;
     let (both, origins) = (&factors[0], factors[1].with_trailing_axes(1));
     let largest = both.abs()?.max(keep([-2, -1]))?.stop_gradient();
     let tiny = largest.select(&largest, eps)?.multiply(eps)?;
-    let both = is_diagonal(a, side)?.logical_and(both.equal(0)?)?.select(both.add(tiny)?, both)?;
+    let indices = DynArray::iota(a.device(), Layout::dense(&[side]));
+    let is_last_row = indices.equal(side - 1)?.with_trailing_axes(1);
+    let last = both.narrowed(a.ndim() - 2, side - 1, 1).narrowed(a.ndim() - 1, side - 1, 1);
+    let pivots = is_last_row.select(1, both.equal(0)?.select(both.add(tiny)?, both)?)?;
+    let both = is_diagonal(a, side)?.select(pivots, both)?;
 
     let swaps = origins.greater(origins.matrix_transpose()?)?.triu(1)?.count_nonzero([-2, -1])?;
     let product = both.diagonal(0)?.prod(-1)?;
     let det = swaps.bitwise_and(1)?.select(product.negative()?, product)?;
-    let permutation =
-        origins.equal(DynArray::iota(a.device(), Layout::dense(&[side])))?.cast(a.dtype());
     let divided =
         |triangle, b: &DynArray| solved(Factorization::SolveTriangular(triangle), &both, b);
-    divided(Triangle::Upper, &divided(Triangle::UnitLower, &permutation)?)?
+    let inner = divided(Triangle::UnitLower, &origins.equal(indices)?.cast(a.dtype()))?;
+    divided(Triangle::Upper, &is_last_row.select(&inner, inner.multiply(last)?)?)?
         .multiply(det.with_trailing_axes(2))
 }
 

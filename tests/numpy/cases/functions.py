@@ -44,7 +44,7 @@ ELEMENTWISE = [
 POINTWISE = [
     *on(RC, "sin(x) * y + z", "where(m, x, y * y)", x=(3, 1), y=(4,), z=(), m=mask(3, 4)),
     *on(R, "x * y, x > y, astype(x, 'int32')", "astype(x, 'complex128') * 2j", "astype(x, 'float32')",
-        "x * i", "eval(x * x) * y", "x, x, y", x=(3,), y=(3,), i=below(5, 3)),
+        "x * i",  "x, x, y", x=(3,), y=(3,), i=below(5, 3)),
     *on(C, "x * r, r / x", x=(3,), r=within(1, 2, 4, 1)),
     *on(R, "nan_to_num(x)", x=holding(np.nan, 1, 3)),
 ]
@@ -97,6 +97,7 @@ REDUCTIONS = [
         x=(3, 4), w=within(0.5, 2, 4)),
     *on(RC, "prod(x, axis=1)", "cumulative_prod(x, axis=1)", x=holding(0, 1, 3, 4)),
     *on(R, "prod(x, axis=1)", "cumulative_prod(x, axis=1, reverse=True)", x=holding(0, 2, 3, 4)),
+    *on(R, "segment_prod(x, i, 3)", x=holding(0, 3, 6), i=below(3, 6)),
     *on(R, *each("nan#(x, axis=1)", "sum mean var std min max median"), "nanquantile(x, 0.4, axis=1)", x=holding(np.nan, 1, 3, 5)),
     *on(R, "interp(x, p, f)", "interp(x, p, f, left=1.0, right=2.0)", "gradient(f, spacing=[p])", "searchsorted(p, x) * x", x=(6,), p=rising(4), f=(4,)),
 ]

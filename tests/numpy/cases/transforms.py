@@ -191,16 +191,21 @@ def nestings(rng: Rng) -> Cases:
 REFUSALS = {
     "grad(x, lambda x: x * x)": "grad scalar",
     "grad(x, lambda x: sum(x * 1j))": "grad real",
-    "grad(i, lambda i: sum(i * 0.5))": "grad i32",
+    "grad(i, lambda i: sum(i * 0.5))": "grad int32",
     "jvp(x, x[1:], lambda x: x)": "jvp",
     "vjp(x, x[1:], lambda x: x)": "3 4",
+    "grad(x, lambda x: sum(eval(x * x)))": "eval closure",
+    "grad(x, lambda x: sum(x[x > 0]))": "closure",
+    "grad(x, lambda x: sum(view(x, 'float32')))": "reinterpret derivative",
+    "grad(a, lambda a: sum(linalg.qr(a, mode='complete')[0]))": "qr complete derivative",
+    "grad(a, lambda a: sum(linalg.svd(a)[0]))": "svd complete derivative",
     "vmap([x, i], lambda a, k: a * k)": "vmap 4 5",
 }
 
 
 def refusals(rng: Rng) -> Cases:
     for formula, words in REFUSALS.items():
-        (f,) = on(R, formula, x=(4,), i=below(4, 5))
+        (f,) = on(R, formula, x=(4,), a=(3, 2), i=below(4, 5))
         s = Setup(rng, "refusal", f)
         s.case.error_words = words.split()
         yield s.case.expect(*s.results())
