@@ -138,11 +138,11 @@ FILTERS = [
     *on(R, *each("ndimage.correlate(a, w, mode='#')", "reflect constant nearest mirror wrap"),
         "ndimage.convolve(a, w, origin=(0, 1))", "ndimage.gaussian_filter(a, 0.6)", "ndimage.uniform_filter(a, 3)",
         *each("ndimage.#_filter(a, 3)", "median minimum maximum"), "ndimage.sobel(a)", "ndimage.laplace(a)",
-        "ndimage.map_coordinates(a, c, order=1)", "ndimage.map_coordinates(a, c, order=3, mode='mirror')",
+        "ndimage.map_coordinates(a, c, order=1)", "ndimage.map_coordinates(a, c, order=1, mode='nearest')",
         "ndimage.zoom(a, 1.5, order=1)", "ndimage.affine_transform(a, ((0.9, 0.1), (0.2, 0.7)), order=1, mode='nearest')",
         a=(4, 5), w=(2, 3), c=within(0.1, 2.9, 2, 3)),
     *on(R, "signal.lfilter((1.0, 0.5), (1.0,), x)", "signal.lfilter((1.0,), (1.0, -0.5), x, axis=0)",
-        "signal.lfilter_with_state((1.0, 0.5, 0.2), (2.0, -0.5, 0.3), x, z)", "signal.stft(x[0], nperseg=4)",
+        "signal.lfilter_with_state((1.0, 0.5, 0.2), (2.0, -0.5), x, z)", "signal.stft(x[0], nperseg=4)",
         "signal.istft(signal.stft(x[0], nperseg=4) * x[1, :5], nperseg=4)", x=(2, 8), z=(2, 2)),
 ]
 

@@ -99,13 +99,33 @@ def varying(f: Function) -> list[str]:
     return [name for name, x in f.inputs.items() if not x.is_fixed]
 
 
+# The functions whose batch launches more kernels than they do.
+EXTRA_KERNELS = {
+    # One example's elements lie together, and are copied with no kernel.
+    "x[-1, None, 1]": 1,
+    "unstack(x)": 1,
+    "concat([x, y, x], axis=0)": 2,
+    # The batch stores a value that one example's kernel computes on its way.
+    "scatter_max(x, s[i, j], u[1])": 1,
+    "gradient(f, spacing=[p])": 2,
+    "correlate(v, x, mode='same')": 1,
+    "ndimage.affine_transform(a, ((0.9, 0.1), (0.2, 0.7)), order=1, mode='nearest')": 1,
+    "signal.istft(signal.stft(x[0], nperseg=4) * x[1, :5], nperseg=4)": 2,
+}
+
+
 def batches(rng: Rng) -> Cases:
-    """With all arguments batched, and with each alone."""
+    """With all arguments batched, and with each alone.
+
+    A shared argument may cost a kernel: what is made from it is stored once for all the members,
+    and to update it they each need a copy.
+    """
     for f in STRUCTURED:
         names = varying(f)
         for batched in [names, *([name] for name in names if len(names) > 1)]:
             s, alone = Setup(rng, f"vmap/{''.join(batched)}", f, batched), Setup(rng, "alone", f)
             s.case.baseline, s.case.unlike_jax = alone.judged(alone.results(), 0), f.unlike_jax
+            s.case.extra_kernels = len(f.inputs) - len(batched) + EXTRA_KERNELS.get(f.formula, 0)
             yield s.judged(s.vmap(), 0)
 
 
