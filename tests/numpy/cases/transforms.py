@@ -10,7 +10,7 @@ from references.differences import by_differences
 
 from .data import Cases, Rng
 from .formulas import Function, applied, below, dominant, matrices, on
-from .functions import ELEMENTWISE, STRUCTURED, R
+from .functions import ELEMENTWISE, QR, STRUCTURED, SVD, R
 
 MEMBERS = 2
 
@@ -111,6 +111,8 @@ EXTRA_KERNELS = {
     "correlate(v, x, mode='same')": 1,
     "ndimage.affine_transform(a, ((0.9, 0.1), (0.2, 0.7)), order=1, mode='nearest')": 1,
     "signal.istft(signal.stft(x[0], nperseg=4) * x[1, :5], nperseg=4)": 2,
+    QR: 1,
+    SVD: 2,
 }
 
 

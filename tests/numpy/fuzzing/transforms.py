@@ -56,10 +56,13 @@ def transformed(
     return case.transform(name, f, replaced(args, inputs), *more)
 
 
-def in_doubles(step: Step) -> Step:
-    if step.name != "astype":
-        return step
-    return replace(step, args=(step.args[0], DOUBLE.get(step.args[1], step.args[1])))
+def in_doubles(step: Step) -> list[Step]:
+    """A function of integers gives `float32` even then, so that is cast."""
+    if step.name == "astype":
+        return [replace(step, args=(step.args[0], DOUBLE.get(step.args[1], step.args[1])))]
+    is_whole = all(var.value.dtype.kind in "biu" for var in step.operands())
+    narrow = [var for var in step.results if is_whole and var.value.dtype.name in DOUBLE]
+    return [step, *(Step("astype", (x, DOUBLE[x.value.dtype.name]), {}, [x]) for x in narrow)]
 
 
 def shuffled(trace: Trace, batched: list[Var], rng: np.random.Generator) -> tuple[Trace, list[Var]]:
@@ -89,7 +92,7 @@ class Checks:
     def transposition(self, trace: Trace) -> str | None:
         """<cotangent, jvp(tangent)> is <vjp(cotangent), tangent>. In 64 bits, both round little."""
         rng, case = np.random.default_rng(0), Case("fuzz")
-        trace = replace(trace, steps=[in_doubles(step) for step in trace.steps])
+        trace = replace(trace, steps=[new for step in trace.steps for new in in_doubles(step)])
         finite = {var: np.nan_to_num(var.value, posinf=3, neginf=-3) for var in trace.inputs()}
         inputs = {var: case.input(doubled(np.asarray(x))) for var, x in finite.items()}
         args = [var for var in inputs if var.value.dtype.kind in "fc"]
