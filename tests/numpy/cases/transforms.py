@@ -10,7 +10,7 @@ from references.differences import by_differences
 
 from .data import Cases, Rng
 from .formulas import Function, applied, below, dominant, matrices, on
-from .functions import ELEMENTWISE, QR, STRUCTURED, SVD, R
+from .functions import EIGH, ELEMENTWISE, QR, STRUCTURED, SVD, R
 
 MEMBERS = 2
 
@@ -105,7 +105,7 @@ EXTRA_KERNELS = {
     "x[-1, None, 1]": 1,
     "unstack(x)": 1,
     "concat([x, y, x], axis=0)": 2,
-    # The batch stores a value that one example's kernel computes on its way.
+    # The batch is fused differently, and stores more of its values.
     "scatter_max(x, s[i, j], u[1])": 1,
     "gradient(f, spacing=[p])": 2,
     "correlate(v, x, mode='same')": 1,
@@ -113,6 +113,10 @@ EXTRA_KERNELS = {
     "signal.istft(signal.stft(x[0], nperseg=4) * x[1, :5], nperseg=4)": 2,
     QR: 1,
     SVD: 2,
+    EIGH: 2,
+    "linalg.pinv(a)": 1,
+    "linalg.lstsq(a, b)": 3,
+    "linalg.lstsq(a, b)[0]": 1,
 }
 
 
