@@ -104,6 +104,7 @@ EXTRA_KERNELS = {
     # One example's elements lie together, and are copied with no kernel.
     "x[-1, None, 1]": 1,
     "unstack(x)": 1,
+    "x[:0], x[2:]": 1,
     "concat([x, y, x], axis=0)": 2,
     # The batch is fused differently, and stores more of its values.
     "scatter_max(x, s[i, j], u[1])": 1,
