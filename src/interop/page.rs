@@ -31,3 +31,8 @@ pub async fn map<T>(
     let Some(contents) = array.stored()? else { return Ok(None) };
     Ok(Some(consume(array.device.gpu().download(contents, 0..array.node.bytes())?.await?.view())))
 }
+
+/// The error that stops a transformation when the page's function throws.
+pub fn interrupted() -> crate::Error {
+    crate::Error::invalid("trace", "the function threw an exception")
+}

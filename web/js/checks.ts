@@ -12,6 +12,11 @@ function isPlain(prototype: object | null): boolean {
   return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
+/** Whether a value is a function, but no async function or generator. */
+export function isSynchronous(value: unknown): boolean {
+  return typeof value === "function" && !Object.getPrototypeOf(value)[Symbol.toStringTag];
+}
+
 /** Refuses options that are not `known`. */
 export function checkOptions(op: string, options: unknown, known: readonly string[]): void {
   if (!isOptions(options)) throw new TypeError(`${op}: the options must be an object`);

@@ -5,6 +5,8 @@ export { Device } from "./device.js";
 export { NDArray } from "./ndarray.js";
 export { Csr } from "./sparse.js";
 export { Complex, float, type Float } from "./scalars.js";
+export * from "./transform.js";
+export type { Tree } from "./tree.js";
 export type { Canvas, DrawOptions } from "./canvas.js";
 export type { DeviceOptions } from "./open.js";
 export type * from "./kernel.js";

@@ -5,7 +5,10 @@ export function define(type: { prototype: object }, name: PropertyKey, value: un
   Object.defineProperty(type.prototype, name, { value, writable: true, configurable: true });
 }
 
-/** Makes `using` call `dispose`. Compilers use the second symbol where there is no first. */
+/** The method that `using` calls. Compilers use the second symbol where there is no first. */
+export const DISPOSE: symbol = Symbol.dispose ?? Symbol.for("Symbol.dispose");
+
+/** Makes `using` call `dispose`. */
 export function defineDisposal(type: { prototype: { dispose(): void } }): void {
-  define(type, Symbol.dispose ?? Symbol.for("Symbol.dispose"), type.prototype.dispose);
+  define(type, DISPOSE, type.prototype.dispose);
 }

@@ -1,6 +1,6 @@
 // Disposes a frame's temporaries. `NDArray` reports each new array, and `Device.scope` runs the frame.
 
-import { isOptions } from "./checks.js";
+import { isOptions, isSynchronous } from "./checks.js";
 
 /** An array, as far as a scope cares. */
 interface Tracked {
@@ -19,7 +19,7 @@ export function untrack(array: Tracked): void {
 }
 
 export function scope<T>(work: () => T): T {
-  if (typeof work !== "function" || Object.getPrototypeOf(work)[Symbol.toStringTag]) {
+  if (!isSynchronous(work)) {
     throw new TypeError(
       "scope: needs a synchronous function; return the promise of a read from it",
     );
@@ -40,9 +40,9 @@ export function scope<T>(work: () => T): T {
   }
 }
 
-/** Adds the objects in a value to `found`, looking into lists and plain objects. */
+/** Adds the objects and functions in a value to `found`, looking into lists and plain objects. */
 function collect(value: unknown, found: Set<unknown>): void {
-  if (typeof value !== "object" || found.has(value)) return;
+  if (Object(value) !== value || found.has(value)) return;
   found.add(value);
   if (Array.isArray(value) || isOptions(value)) {
     for (const inner of Object.values(value)) collect(inner, found);

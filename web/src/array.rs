@@ -13,6 +13,11 @@ pub struct Handle(pub(crate) DynArray);
 
 #[wasm_bindgen]
 impl Handle {
+    /// Another reference to the same array.
+    pub fn share(&self) -> Handle {
+        Handle(self.0.clone())
+    }
+
     pub fn dtype(&self) -> String {
         self.0.dtype().name().into()
     }
@@ -48,6 +53,11 @@ impl Handle {
         let array = self.0.clone();
         promise(async move { array.read_text().await.map(Into::into).map_err(thrown) })
     }
+}
+
+/// A list with a handle of each array.
+pub(crate) fn handles(arrays: Vec<DynArray>) -> JsValue {
+    arrays.into_iter().map(|array| JsValue::from(Handle(array))).collect::<Array>().into()
 }
 
 pub(crate) fn explained(explanation: Explanation) -> Outcome<JsValue> {

@@ -1,12 +1,12 @@
 //! Calls by name: `js/call.ts` pushes the arguments one by one, and handles of arrays come out.
 
-use js_sys::{Array, Function};
+use js_sys::Function;
 use wasm_bindgen::prelude::*;
 use wgarray::internal::calls::{self, Arrays, FromValue, Reply, Value, argument};
 use wgarray::internal::page;
 use wgarray::{Complex, DType, DynArray, Scalar};
 
-use crate::array::Handle;
+use crate::array::{Handle, handles};
 use crate::convert::{Outcome, hand_over, promise, thrown};
 use crate::device::Gpu;
 use crate::kernel::KernelHandle;
@@ -139,8 +139,4 @@ impl Call {
     fn pop<T: FromValue>(&mut self, op: &str, parameter: &'static str) -> Outcome<T> {
         argument(op, parameter, self.stack.pop().unwrap_or(Value::Null)).map_err(thrown)
     }
-}
-
-fn handles(arrays: Vec<DynArray>) -> JsValue {
-    arrays.into_iter().map(|array| JsValue::from(Handle(array))).collect::<Array>().into()
 }

@@ -12,3 +12,4 @@ mod device;
 mod dtype;
 mod kernel;
 mod runtime;
+mod transform;

@@ -118,6 +118,27 @@ for (const [name, count] of Object.entries({ smoke: 10, particles: 32 })) {
   });
 }
 
+test("learning: the loss falls, and the pointer drags points", async (t) => {
+  const page = await open(t, "gallery.html#learning");
+  const read = (n) => page.evaluate((index) => demo.state[index].tolist(), n);
+  await point(page, 0.02, 0.02);
+  await checkRun(page, "learning", 90);
+  const losses = await read(0);
+  const [first, last] = [losses.at(-91), losses.at(-1)];
+  assert.ok(first > 0.6 && last < 0.2, `the loss went from ${first} to ${last}`);
+
+  await point(page, 0.5, 0.5);
+  await step(page, 6);
+  const [home, places] = [(await read(1)).flat(), (await read(2)).flat()];
+  assert.ok(
+    places.some((place, n) => place - home[n] > 0.1),
+    "a point has gone along",
+  );
+
+  await choose(page, "fractal");
+  assert.equal((await stats(page)).bytes_live, 0);
+});
+
 /** The share of a patch's points that are nearly white, as only an unfiltered speck is. */
 async function specks(page, from, to, y) {
   const points = Array.from({ length: 600 }, (_, n) => [

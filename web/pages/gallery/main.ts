@@ -72,6 +72,7 @@ const sleep = (): Promise<void> => new Promise((resolve) => (wake = resolve));
 async function play(gpu: Device, link: HTMLAnchorElement): Promise<void> {
   const start = show(link);
   const demo = await gpu.scope(() => start(gpu, canvas));
+  Object.assign(window, { demo });
   steps = 1;
   try {
     for (let n = 0, due = 0; chosen() === link;) {

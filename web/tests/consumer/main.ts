@@ -1,6 +1,7 @@
 // A user's program, built against the packed package.
 
 import { Device, type NDArray, type Stats } from "wgarray";
+import { custom_jvp, custom_vjp, grad, jvp, value_and_grad, vjp, vmap } from "wgarray";
 
 const gpu = await Device.request({ features: ["timestamp-query"] });
 {
@@ -21,4 +22,41 @@ export function mistakes(x: NDArray): void {
   x.add();
   // @ts-expect-error the module's own handle is not public
   x.handle("");
+}
+
+interface Layer {
+  w: NDArray;
+  more: [NDArray, NDArray[]];
+}
+
+export function transformations(x: NDArray, layer: Layer): NDArray[] {
+  const loss = ({ w }: Layer, scale: number) => w.sum().multiply(scale);
+  const gradient: Layer = grad(loss)(layer, 2);
+  const [[value, { twice }], slope] = value_and_grad((y) => [y.sum(), { twice: y.add(y) }])(x);
+  const [, [tangent]] = jvp((a, b) => [a.add(b.w), a], [x, layer], [x, gradient]);
+  const [{ sum }, pullback] = vjp((a, b) => ({ sum: a.add(b.w) }), x, layer);
+  const [, back] = pullback({ sum });
+  const rows = vmap((a, b) => grad((c) => c.multiply(b).sum())(a))(x, x);
+  const forward = custom_jvp(
+    (a: NDArray) => a.exp(),
+    (_, y, [da]) => y.multiply(da),
+  );
+  const reverse = custom_vjp(
+    (a: NDArray) => a.exp(),
+    (_, y, dy) => [y.multiply(dy)],
+  );
+
+  // @ts-expect-error a number is no array
+  grad((n: number) => x.multiply(n));
+  // @ts-expect-error nor is one inside an object
+  vmap((a: { n: number }) => x.multiply(a.n));
+  // @ts-expect-error the function is async
+  vmap(async (a) => a);
+  // @ts-expect-error the scale is missing
+  grad(loss)(layer);
+  // @ts-expect-error a tangent is missing
+  jvp((a, b) => a.add(b), [x, x], [x]);
+  // @ts-expect-error the cotangent is not like the result
+  pullback(x);
+  return [value, twice, slope, tangent, back.more[0], rows, forward(x), reverse(x)];
 }

@@ -1,6 +1,6 @@
 // Answers one request of the NumPy suite through the package's public API.
 
-import { Complex, float } from "/dist/index.js";
+import { checkpoint, Complex, float, grad, jvp, value_and_grad, vjp, vmap } from "/dist/index.js";
 
 const STORAGE = {
   bool: Uint8Array,
@@ -40,6 +40,19 @@ for (const name of "choice categorical gamma beta lognormal poisson binomial sob
   };
 }
 
+/** The steps that have a function. Each takes it, as one of a list, and then lists of arrays. */
+const TRANSFORMATIONS = {
+  grad: (f, args) => grad(f)(args),
+  value_and_grad: (f, args) => value_and_grad(f)(args),
+  jvp: (f, args, tangents) => jvp(f, [args], [tangents]),
+  vjp(f, args, cotangents) {
+    const [results, pullback] = vjp(f, args);
+    return [results, ...pullback(cotangents)];
+  },
+  vmap: (f, args) => vmap(f)(args),
+  checkpoint: (f, args) => checkpoint(f)(args),
+};
+
 /** Keeps every digit of a large integer. */
 function exactly(_, parsed, { source }) {
   return typeof parsed === "number" && !Number.isSafeInteger(parsed) ? BigInt(source) : parsed;
@@ -47,13 +60,16 @@ function exactly(_, parsed, { source }) {
 
 export async function answer(gpu, text) {
   const request = JSON.parse(text, exactly);
-  for (const step of request.steps) {
+  const steps = allSteps(request);
+  for (const step of steps) {
     // A module's name stays only where it tells two operations apart, as in `ndimage_convolve`.
     const qualified = step.op.replaceAll(".", "_");
     step.op = qualified in SPELLED || qualified in gpu ? qualified : step.op.split(".").at(-1);
   }
   const unsupported = [
-    ...request.steps.map(({ op }) => op).filter((op) => !(op in SPELLED || op in gpu)),
+    ...steps
+      .map(({ op }) => op)
+      .filter((op) => !(op in SPELLED || op in TRANSFORMATIONS || op in gpu)),
     ...Object.values(request.inputs).flatMap(({ dtype }) => (dtype in STORAGE ? [] : dtype)),
   ];
   if (unsupported.length > 0) return { unsupported: unsupported[0] };
@@ -87,10 +103,7 @@ async function run(gpu, { inputs, steps, outputs }, names) {
   for (const name of outputs) lastUse.set(name, steps.length);
 
   for (const [n, step] of steps.entries()) {
-    const named = Object.entries(step.kwargs).map(([key, json]) => [key, value(json, names)]);
-    const args = [...value(step.args, names), Object.fromEntries(named)];
-    const results = step.op in SPELLED ? SPELLED[step.op](gpu, ...args) : gpu[step.op](...args);
-    for (const [k, array] of [await results].flat().entries()) {
+    for (const [k, array] of [await apply(gpu, step, names)].flat().entries()) {
       names.get(step.let[k])?.dispose();
       names.set(step.let[k], array);
     }
@@ -103,8 +116,38 @@ async function run(gpu, { inputs, steps, outputs }, names) {
   return arrays;
 }
 
+/** The result of a step: an array, a list of them, or a promise. */
+function apply(gpu, step, names) {
+  const args = value(step.args, names);
+  if (step.function) {
+    const f = (list) => call(gpu, step.function, list, new Map(names));
+    return gpu.scope(() => TRANSFORMATIONS[step.op](f, ...args).flat());
+  }
+  const named = Object.entries(step.kwargs).map(([key, json]) => [key, value(json, names)]);
+  args.push(Object.fromEntries(named));
+  return step.op in SPELLED ? SPELLED[step.op](gpu, ...args) : gpu[step.op](...args);
+}
+
+/** Runs the function of a transformation, whose scope releases the arrays. */
+function call(gpu, { params, steps, outputs }, list, names) {
+  const bind = (keys, arrays) => arrays.forEach((array, k) => names.set(keys[k], array));
+  bind(params, list);
+  for (const step of steps) {
+    const results = apply(gpu, step, names);
+    // A step that waits makes the function return a promise, which the package refuses.
+    if (results instanceof Promise) return results;
+    bind(step.let, [results].flat());
+  }
+  return outputs.map((name) => names.get(name));
+}
+
+function allSteps({ steps }) {
+  return steps.flatMap((step) => [step, ...(step.function ? allSteps(step.function) : [])]);
+}
+
 function references(json) {
   if (typeof json !== "object" || json === null) return [];
+  if ("params" in json) return [...json.outputs, ...references(json.steps)];
   return "ref" in json ? [json.ref] : Object.values(json).flatMap(references);
 }
 

@@ -1,0 +1,71 @@
+//! Runs a transformation for `js/transform.ts`: flat lists of handles and functions of such lists
+//! go in, and handles come out. Each list is given up by its sender, so nothing is borrowed while a
+//! function calls back into the module.
+
+use std::cell::Cell;
+
+use js_sys::{Array, Function};
+use wasm_bindgen::convert::TryFromJsValue;
+use wasm_bindgen::prelude::*;
+use wgarray::DynArray;
+use wgarray::internal::page;
+
+use crate::array::{Handle, handles};
+use crate::convert::{Outcome, thrown};
+
+type Arrays = Vec<DynArray>;
+
+/// The reverse pass that `vjp` returns.
+#[wasm_bindgen]
+pub struct PullbackHandle(wgarray::Pullback<Arrays, Arrays>);
+
+#[wasm_bindgen]
+impl PullbackHandle {
+    pub fn run(&self, cotangents: &Array) -> Outcome<JsValue> {
+        self.0.run(take(cotangents)).map(handles).map_err(thrown)
+    }
+}
+
+/// Runs the transformation `op` of `f` on `args`. Only some take `tangents` or a second function.
+#[wasm_bindgen]
+pub fn transform(
+    op: &str,
+    args: &Array,
+    tangents: &Array,
+    f: &Function,
+    second: &Function,
+) -> Outcome<JsValue> {
+    let (args, tangents) = (take(args), take(tangents));
+    let exception = Cell::new(None);
+    let call = |function: &Function, lists: Vec<Arrays>| {
+        let lists: Array = lists.into_iter().map(handles).collect();
+        let results = function.call1(&JsValue::NULL, &lists).map_err(|value| {
+            exception.set(Some(value));
+            page::interrupted()
+        })?;
+        Ok(take(results.unchecked_ref()))
+    };
+    let f = |args| call(f, vec![args]);
+    let rule = |args, results, changes| call(second, vec![args, results, changes]);
+    let pair = |(a, b)| Array::of2(&handles(a), &handles(b)).into();
+
+    let outcome = match op {
+        "grad" => wgarray::grad(args, f).map(handles),
+        "value_and_grad" => wgarray::value_and_grad(args, f).map(pair),
+        "jvp" => wgarray::jvp(args, tangents, f).map(pair),
+        "vjp" => wgarray::vjp(args, f).map(|(results, pullback)| {
+            Array::of2(&handles(results), &PullbackHandle(pullback).into()).into()
+        }),
+        "vmap" => wgarray::vmap(args, f).map(handles),
+        "checkpoint" => wgarray::checkpoint(args, f).map(handles),
+        "custom_jvp" => wgarray::custom_jvp(args, f, rule).map(handles),
+        "custom_vjp" => wgarray::custom_vjp(args, f, rule).map(handles),
+        _ => return Err(thrown("no such transformation")),
+    };
+    outcome.map_err(|error| exception.take().unwrap_or_else(|| thrown(error)))
+}
+
+/// The arrays of a list of handles, which this frees.
+fn take(list: &Array) -> Arrays {
+    list.iter().map(|handle| Handle::try_from_js_value(handle).expect("a handle").0).collect()
+}
