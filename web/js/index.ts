@@ -6,6 +6,7 @@ export { NDArray } from "./ndarray.js";
 export { Csr } from "./sparse.js";
 export { Complex, float, type Float } from "./scalars.js";
 export * from "./transform.js";
+export { fori_loop, while_loop } from "./loops.js";
 export type { Tree } from "./tree.js";
 export type { Canvas, DrawOptions } from "./canvas.js";
 export type { DeviceOptions } from "./open.js";

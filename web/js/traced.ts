@@ -1,5 +1,5 @@
-// Carries a transformation into the WebAssembly module, for `transform.ts`. Trees become flat lists
-// of handles, and the page's functions become functions of such lists.
+// Carries a transformation into the WebAssembly module, for `transform.ts` and `loops.ts`. Trees
+// become flat lists of handles, and the page's functions become functions of such lists.
 
 import { describe, isSynchronous } from "./checks.js";
 import type { Device } from "./device.js";
@@ -31,7 +31,7 @@ export class Traced {
   /** Traces the functions. The caller must wrap every handle of the reply. */
   run<Reply = Handle[]>(more: { tangents?: NDArray[]; second?: Callback } = {}): Reply {
     const { tangents = [], second = this.#f } = more;
-    return transform(this.op, share(this.#args), share(tangents), this.#f, second);
+    return transform(this.op, share(this.#args), share(tangents), this.#f, second, 0);
   }
 }
 
@@ -54,6 +54,13 @@ export class Trees {
     this.#device ??= arrays[0]?.device;
     if (!this.#device) throw new TypeError(`${op}: ${what} must hold at least one array`);
     return arrays;
+  }
+
+  /** Trees that are one array, on the device of these. */
+  single(): Trees {
+    const single = new Trees(this.#op);
+    [single.#structure, single.#device] = [null, this.#device];
+    return single;
   }
 
   /** The tree that takes over `handles`. */

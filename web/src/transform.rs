@@ -11,7 +11,7 @@ use wgarray::DynArray;
 use wgarray::internal::page;
 
 use crate::array::{Handle, handles};
-use crate::convert::{Outcome, thrown};
+use crate::convert::{Outcome, promise, thrown};
 
 type Arrays = Vec<DynArray>;
 
@@ -26,7 +26,8 @@ impl PullbackHandle {
     }
 }
 
-/// Runs the transformation `op` of `f` on `args`. Only some take `tangents` or a second function.
+/// Runs the transformation `op` of `f` on `args`. Only some take `tangents`, a `second` function
+/// or a `count` of steps.
 #[wasm_bindgen]
 pub fn transform(
     op: &str,
@@ -34,6 +35,7 @@ pub fn transform(
     tangents: &Array,
     f: &Function,
     second: &Function,
+    count: usize,
 ) -> Outcome<JsValue> {
     let (args, tangents) = (take(args), take(tangents));
     let exception = Cell::new(None);
@@ -45,24 +47,42 @@ pub fn transform(
         })?;
         Ok(take(results.unchecked_ref()))
     };
-    let f = |args| call(f, vec![args]);
+    let unary = |args| call(f, vec![args]);
     let rule = |args, results, changes| call(second, vec![args, results, changes]);
-    let pair = |(a, b)| Array::of2(&handles(a), &handles(b)).into();
 
     let outcome = match op {
-        "grad" => wgarray::grad(args, f).map(handles),
-        "value_and_grad" => wgarray::value_and_grad(args, f).map(pair),
-        "jvp" => wgarray::jvp(args, tangents, f).map(pair),
-        "vjp" => wgarray::vjp(args, f).map(|(results, pullback)| {
+        "grad" => wgarray::grad(args, unary).map(handles),
+        "value_and_grad" => wgarray::value_and_grad(args, unary).map(pair),
+        "jvp" => wgarray::jvp(args, tangents, unary).map(pair),
+        "vjp" => wgarray::vjp(args, unary).map(|(results, pullback)| {
             Array::of2(&handles(results), &PullbackHandle(pullback).into()).into()
         }),
-        "vmap" => wgarray::vmap(args, f).map(handles),
-        "checkpoint" => wgarray::checkpoint(args, f).map(handles),
-        "custom_jvp" => wgarray::custom_jvp(args, f, rule).map(handles),
-        "custom_vjp" => wgarray::custom_vjp(args, f, rule).map(handles),
+        "vmap" => wgarray::vmap(args, unary).map(handles),
+        "checkpoint" => wgarray::checkpoint(args, unary).map(handles),
+        "custom_jvp" => wgarray::custom_jvp(args, unary, rule).map(handles),
+        "custom_vjp" => wgarray::custom_vjp(args, unary, rule).map(handles),
+        "fori_loop" => {
+            let body = |step: wgarray::Array<i32>, state| call(f, vec![vec![step.into()], state]);
+            wgarray::fori_loop(count, args, body).map(handles)
+        }
+        "while_loop" => {
+            let ending = wgarray::while_loop(count, args, |state| call(second, vec![state]), unary);
+            if let Some(value) = exception.take() {
+                return Err(value);
+            }
+            let ended = async move {
+                let (state, steps) = ending.await.map_err(thrown)?;
+                Ok(pair((state, vec![steps.into()])))
+            };
+            Ok(promise(ended).into())
+        }
         _ => return Err(thrown("no such transformation")),
     };
     outcome.map_err(|error| exception.take().unwrap_or_else(|| thrown(error)))
+}
+
+fn pair((first, second): (Arrays, Arrays)) -> JsValue {
+    Array::of2(&handles(first), &handles(second)).into()
 }
 
 /// The arrays of a list of handles, which this frees.

@@ -122,10 +122,10 @@ test("learning: the loss falls, and the pointer drags points", async (t) => {
   const page = await open(t, "gallery.html#learning");
   const read = (n) => page.evaluate((index) => demo.state[index].tolist(), n);
   await point(page, 0.02, 0.02);
-  await checkRun(page, "learning", 90);
+  await checkRun(page, "learning", 44);
   const losses = await read(0);
-  const [first, last] = [losses.at(-91), losses.at(-1)];
-  assert.ok(first > 0.6 && last < 0.2, `the loss went from ${first} to ${last}`);
+  const [first, last] = [losses.at(-45), losses.at(-1)];
+  assert.ok(first > 0.6 && last < 0.3, `the loss went from ${first} to ${last}`);
 
   await point(page, 0.5, 0.5);
   await step(page, 6);

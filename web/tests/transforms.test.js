@@ -83,6 +83,71 @@ test("custom rules and stop_gradient replace a derivative", async () => {
   assert.deepEqual(got, [[9, 24], 12, [15, [15, { b: -3 }]], 3]);
 });
 
+test("loops carry a tree, and can be differentiated", async () => {
+  const got = await page.evaluate(async () => {
+    const one = gpu.array(1);
+    const body = (step, { sum, powers: [power] }) => ({
+      powers: [power.multiply(3)],
+      sum: sum.add(step),
+    });
+    const { sum, powers } = fori_loop(5, body, { sum: gpu.array(0, "int32"), powers: [one] });
+    const cube = (x) => fori_loop(3, (_, y) => y.multiply(x), one);
+    const doubled = (most) =>
+      gpu.scope(() =>
+        while_loop(
+          most,
+          (x) => x.less(100),
+          (x) => x.add(x),
+          gpu.array(3),
+        ),
+      );
+    const arrays = [
+      sum,
+      powers[0],
+      grad(cube)(gpu.array(2)),
+      ...(await doubled(99)),
+      ...(await doubled(2)),
+    ];
+    return Promise.all(arrays.map((array) => array.item()));
+  });
+  assert.deepEqual(got, [10, 243, 12, 192, 6, 12, 2]);
+  await assertRefused(
+    [() => fori_loop(2 ** 32, (_, x) => x, gpu.ones(2)), /^fori_loop: needs a count/],
+    [() => fori_loop(2, (_, x) => [x], gpu.ones(2)), /^fori_loop: result must be an NDArray/],
+    [() => fori_loop(2, (_, x) => x.sum(), gpu.ones(2)), /^fori_loop: .*\[2\]/],
+    [
+      () =>
+        while_loop(
+          2,
+          () => true,
+          (x) => x,
+          gpu.ones(2),
+        ),
+      /^while_loop: condition must be an NDArray, not true/,
+    ],
+    [
+      () =>
+        while_loop(
+          2,
+          (x) => x,
+          (x) => x,
+          gpu.ones(2),
+        ),
+      /^while_loop: .*bool/,
+    ],
+    [
+      () =>
+        while_loop(
+          2,
+          (x) => x.any(),
+          (x) => x.sum(7),
+          gpu.ones(2),
+        ),
+      /^sum: axis 7/,
+    ],
+  );
+});
+
 test("whatever a closure throws reaches the caller unchanged", async () => {
   const got = await page.evaluate(() => {
     const x = gpu.array([1, 2]);
@@ -132,9 +197,11 @@ test("mistakes get an error that names the cause", async () => {
     ],
     [
       () =>
-        custom_vjp(
-          (a) => a,
-          (_, __, dy) => dy,
+        grad(
+          custom_vjp(
+            (a) => a.sum(),
+            (_, __, dy) => dy,
+          ),
         )(x),
       /^custom_vjp: cotangents must be a list of 1/,
     ],
@@ -173,7 +240,7 @@ test("with no scope, a transformation leaves only its results, even if it fails"
       (x) => vjp(f, x),
       (x) => grad(custom_vjp(f, (_, __, dy) => [dy.multiply(stored())]))(x),
       (x) => vmap(grad(fail))(x),
-      (x) => custom_jvp(f, (_, y) => fail(y))(x),
+      (x) => grad(custom_jvp(f, (_, y) => fail(y)))(x),
       (x) => grad((a) => a.add(stored()))(x),
       (x) => vmap((a) => [f(a), stored(), "text"])(x),
       (x) => vmap((a) => [f(a), (a.dispose(), a)])(x),
@@ -192,7 +259,7 @@ test("with no scope, a transformation leaves only its results, even if it fails"
       }
       return wasmMemory.buffer.byteLength;
     }
-    const settled = repeat(50);
+    const settled = repeat(300);
     const grown = repeat(300) - settled;
     return { live: gpu.stats().bytes_live, grown, failures: [...failures] };
   });

@@ -2,6 +2,7 @@
 
 import { Device, type NDArray, type Stats } from "wgarray";
 import { custom_jvp, custom_vjp, grad, jvp, value_and_grad, vjp, vmap } from "wgarray";
+import { fori_loop, while_loop } from "wgarray";
 
 const gpu = await Device.request({ features: ["timestamp-query"] });
 {
@@ -59,4 +60,17 @@ export function transformations(x: NDArray, layer: Layer): NDArray[] {
   // @ts-expect-error the cotangent is not like the result
   pullback(x);
   return [value, twice, slope, tangent, back.more[0], rows, forward(x), reverse(x)];
+}
+
+export async function loops(x: NDArray): Promise<NDArray[]> {
+  const [sum] = fori_loop(9, (step, [a, b]) => [a.add(step), b], [x, x]);
+  const [{ a }, steps] = await while_loop(
+    9,
+    (s) => s.a.any(),
+    (s) => ({ a: s.a.square() }),
+    { a: x },
+  );
+  // @ts-expect-error the body changes the state's structure
+  fori_loop(9, (_, state) => [state], x);
+  return [sum, a, steps];
 }
