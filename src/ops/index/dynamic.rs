@@ -5,7 +5,8 @@ use crate::error::{Error, Result, within_limit};
 use crate::expr::Function;
 use crate::graph::View;
 use crate::layout::{Axis, Layout, Shape};
-use crate::ops::{DynArray, DynOperand, Form, IntoAxis, common_device};
+use crate::ops::operand::Form;
+use crate::ops::{DynArray, DynOperand, IntoAxis, common_device};
 use crate::trace::{Primitive, Selection};
 
 /// Slices that start at a position given at run time. `start` is an integer array with no axes or a
