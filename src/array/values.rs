@@ -106,7 +106,7 @@ pub(super) fn flatten_with_generators<'a, V: Values + 'a>(
 pub(super) fn flatten<V: Values>(values: V) -> Result<(Vec<Value>, Structure<V::Arrays>)> {
     let (List { values, generators, .. }, structure) = flatten_with_generators(values)?;
     let reason = "a generator can only be an argument of `prepare` or a part of a loop's state; \
-                  let any other function capture it";
+                  leave it out of any other result, and let any other function capture it";
     if generators.is_empty() { Ok((values, structure)) } else { Err(Error::invalid("rng", reason)) }
 }
 

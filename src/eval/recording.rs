@@ -108,7 +108,9 @@ impl Recording {
         may_update: impl Fn(usize) -> bool,
     ) -> Result<Recording> {
         let (mut lock, gpu) = (evaluator.lock_graph(), &evaluator.gpu);
-        let refuse = || Error::invalid(role.op(), "it uses an argument of another `prepare`");
+        let reason =
+            "it uses an argument of another `prepare`, or of a loop, `grad`, `vmap` or their like";
+        let refuse = || Error::invalid(role.op(), reason);
         let mut snapshot = tracer.trace(outputs).ok_or_else(refuse)?;
         for value in 0..snapshot.trace.values.len() {
             if argument(&snapshot, Input::Value(value)).is_some_and(&may_update) {

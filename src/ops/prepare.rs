@@ -127,7 +127,9 @@ impl Function {
             }
         }
         if arguments.iter().filter_map(Value::array).any(|x| x.node.is_symbolic) {
-            return Err(Error::invalid("run", "one prepared function cannot run inside another"));
+            let reason = "a prepared function cannot run inside another, a loop, `grad`, `vmap` or their \
+                          like; call the plain function there instead";
+            return Err(Error::invalid("run", reason));
         }
         self.device
             .evaluator()

@@ -8,14 +8,14 @@ use crate::error::Result;
 use crate::ops::DynArray;
 
 impl Program {
-    /// The results, of which the first so many `wanted` have tangents. In reverse `mode` the tangents
+    /// The results, with the tangents of those that are `wanted`. In reverse `mode` the tangents
     /// are placeholders, and what is made from them is to be transposed.
     pub(super) fn differentiate(
         &self,
         op: &'static str,
         device: &Device,
         inputs: Vec<Dual>,
-        wanted: usize,
+        wanted: &[bool],
         mode: Mode,
     ) -> Result<Vec<Dual>> {
         let is_wanted = self.wanted_tangents(wanted);
@@ -32,7 +32,7 @@ impl Program {
             let (operands, given): (Vec<_>, Vec<_>) =
                 sources.into_iter().enumerate().map(operand).unzip();
             if let Some(subroutine) = step.subroutine.as_ref().filter(|_| is_active) {
-                return subroutine.differentiate(op, operands, given, mode);
+                return subroutine.differentiate(op, operands, given, is_wanted, mode);
             }
             if !is_active {
                 return Ok(duals(step.apply(operands)?, []));
@@ -45,18 +45,44 @@ impl Program {
         })
     }
 
-    /// For each value, whether its tangent can reach one of the first so many results. An operation
-    /// with no rule is an error only on such a way.
-    fn wanted_tangents(&self, results: usize) -> Vec<bool> {
+    /// For each value, whether its tangent can reach a result that is `wanted`. An operation with no
+    /// rule is an error only on such a way.
+    fn wanted_tangents(&self, wanted: &[bool]) -> Vec<bool> {
         let mut is_wanted = vec![false; self.types.len()];
         let is_float = |v: usize| self.types[v].dtype.kind() >= Kind::Float;
-        self.results[..results].iter().for_each(|&v| is_wanted[v] = is_float(v));
+        self.results
+            .iter()
+            .zip(wanted)
+            .for_each(|(&v, &is_so)| is_wanted[v] |= is_so && is_float(v));
         for step in self.steps.iter().rev() {
-            if passes_on(step, &is_wanted[step.outputs.clone()]) {
-                step.arrays().for_each(|v| is_wanted[v] = is_float(v));
+            let outputs = &is_wanted[step.outputs.clone()];
+            if passes_on(step, outputs) {
+                let inside = step.checkpointed().map(|body| body.wanted_tangents(outputs));
+                for (n, view) in step.inputs.iter().enumerate() {
+                    let is_passed = inside.as_ref().is_none_or(|inside| inside[n]);
+                    if let Some(&v) = view.array().filter(|_| is_passed) {
+                        is_wanted[v] = is_float(v);
+                    }
+                }
             }
         }
         is_wanted
+    }
+
+    /// For each result, whether it can have a tangent if just the inputs that are `active` have one.
+    pub(super) fn active_results(&self, mut active: Vec<bool>) -> Vec<bool> {
+        for step in &self.steps {
+            let given = step.inputs.iter().map(|view| view.array().is_some_and(|&v| active[v]));
+            let given = Vec::from_iter(given);
+            let is_active = given.contains(&true) && is_differentiable(&step.primitive);
+            match step.checkpointed() {
+                Some(body) => active.extend(body.active_results(given)),
+                None => active.extend(
+                    step.types.iter().map(|ty| is_active && ty.dtype.kind() >= Kind::Float),
+                ),
+            }
+        }
+        self.results.iter().map(|&v| active[v]).collect()
     }
 }
 

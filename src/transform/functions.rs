@@ -24,7 +24,7 @@ pub(crate) fn jvp(
     expect_types(op, "tangent", tangents.iter().map(DynArray::ty), types.iter())?;
     let Traced { program, captures, device } = differentiable(op, &arguments, function)?;
     let inputs = duals([arguments, captures].concat(), tangents.into_iter().map(Some));
-    let all = program.results.len();
+    let all = &vec![true; program.results.len()];
     let differentiate = || program.differentiate(op, &device, inputs, all, Mode::Forward);
     let (results, tangents) = DynArray::unwatched(&device, || apart(differentiate()?))?;
     Ok((results, DynArray::as_one_operation(op, &given, || Ok(tangents))?))
@@ -57,16 +57,16 @@ impl Pullback {
     }
 }
 
-/// The results, and the gradient of the first of them. Others are refused unless they are `allowed`.
+/// The results, and the gradient of the first of them. Others are refused unless it `allows_others`.
 pub(crate) fn value_and_grad(
     op: &'static str,
-    allowed: bool,
+    allows_others: bool,
     arguments: Arrays,
     function: Closure<'_>,
 ) -> Result<(Arrays, Arrays)> {
     let traced = differentiable(op, &arguments, function)?;
     let (count, device) = (traced.program.results.len(), traced.device.clone());
-    let Some(first) = traced.results().next().filter(|_| allowed || count == 1) else {
+    let Some(first) = traced.results().next().filter(|_| allows_others || count == 1) else {
         let reason = format!(
             "the function must return one scalar, but returns {count} arrays; with `value_and_grad`, others may follow it"
         );
@@ -146,6 +146,7 @@ fn linearized(
     wanted: usize,
 ) -> Result<(Arrays, Traced)> {
     let Traced { program, captures, device } = traced;
-    let (active, inputs) = (vec![true; arguments.len()], [arguments, captures].concat());
-    DynArray::unwatched(&device, || program.linearize(op, &device, inputs, &active, wanted))
+    let (active, wanted) = (vec![true; arguments.len()], vec![true; wanted]);
+    let inputs = [arguments, captures].concat();
+    DynArray::unwatched(&device, || program.linearize(op, &device, inputs, &active, &wanted))
 }

@@ -116,6 +116,12 @@ impl Step {
         self.inputs.iter().filter_map(|view| view.array().copied())
     }
 
+    /// The body of a checkpoint, if this step is one.
+    pub fn checkpointed(&self) -> Option<&Program> {
+        let Subroutine { body, derivative } = self.subroutine.as_deref()?;
+        matches!(derivative, Derivative::Recomputed).then_some(body)
+    }
+
     /// The nth input as an array, given the value behind it if it has one.
     pub fn operand(&self, device: &Device, n: usize, source: Option<&DynArray>) -> DynArray {
         match source {
@@ -163,7 +169,8 @@ impl Subroutine {
         if inputs.iter().any(|input| input.node.is_transformed()) {
             return self.step(Primitive::Subroutine, &inputs);
         }
-        let device = inputs[0].device.clone();
+        // Every result comes from an input. A loop whose state is only a generator has neither.
+        let Some(device) = inputs.first().map(|x| x.device.clone()) else { return Ok(Vec::new()) };
         inputs.truncate(self.body.inputs());
         DynArray::unwatched(&device, || self.body.run(&device, inputs))
     }

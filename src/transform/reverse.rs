@@ -3,7 +3,7 @@
 
 use super::forward::{apart, duals};
 use super::ordering::settle;
-use super::program::{Derivative, Mode, Program};
+use super::program::{Mode, Program};
 use super::rules::{accumulate, transposed};
 use super::traced::Traced;
 use crate::device::Device;
@@ -15,14 +15,14 @@ use crate::trace::Type;
 
 impl Program {
     /// The results, and the linear function from the tangents of the inputs that are `active` to those
-    /// of the first so many `wanted` results.
+    /// of the first results, as far as `wanted` has entries. Any that is not wanted may be left zero.
     pub(super) fn linearize(
         &self,
         op: &'static str,
         device: &Device,
         inputs: Vec<DynArray>,
         active: &[bool],
-        wanted: usize,
+        wanted: &[bool],
     ) -> Result<(Vec<DynArray>, Traced)> {
         let types = inputs.iter().zip(active).filter(|input| *input.1).map(|input| input.0.ty());
         let (types, mut results) = (types.collect(), Vec::new());
@@ -31,7 +31,7 @@ impl Program {
             let mut tangents;
             (results, tangents) =
                 apart(self.differentiate(op, device, inputs, wanted, Mode::Reverse)?)?;
-            tangents.truncate(wanted);
+            tangents.truncate(wanted.len());
             Ok(tangents)
         };
         let linear = Traced::of_types(op, device, types, Box::new(linear))?;
@@ -87,11 +87,7 @@ impl Program {
             for (view, part) in step.inputs.iter().zip(parts) {
                 view.array().map_or(Ok(()), |&v| add(&mut totals, v, &view.layout, part))?;
             }
-            if step
-                .subroutine
-                .as_ref()
-                .is_some_and(|x| matches!(x.derivative, Derivative::Recomputed))
-            {
+            if step.checkpointed().is_some() {
                 let taken = step.arrays().filter_map(|v| Some((v, totals[v].take()?)));
                 let (values, mut arrays): (Vec<_>, Vec<_>) = taken.unzip();
                 settle(&mut arrays)?;

@@ -14,39 +14,42 @@ use crate::ops::DynArray;
 use crate::trace::Primitive;
 
 impl Subroutine {
-    /// The results with their tangents.
+    /// The results, with the tangents of those that are `wanted`.
     pub(super) fn differentiate(
         self: &Arc<Self>,
         op: &'static str,
         inputs: Vec<DynArray>,
         tangents: Vec<Option<DynArray>>,
+        wanted: &[bool],
         mode: Mode,
     ) -> Result<Vec<Dual>> {
         let (device, arguments) = (&inputs[0].device.clone(), self.body.arguments);
-        let own = match &self.derivative {
-            Derivative::Recomputed if mode == Mode::Forward => {
-                return self.recomputed_with_tangents(op, device, duals(inputs, tangents));
-            }
-            Derivative::Recomputed => None,
-            Derivative::Custom(own, _) if tangents[arguments..].iter().any(Option::is_some) => {
-                let reason =
-                    "it captures an array that is being differentiated; make that an argument";
-                return Err(Error::invalid(names(*own).0, reason));
-            }
-            Derivative::Custom(own, _) => Some(*own),
+        let Derivative::Custom(own, _) = self.derivative else {
+            let active = Vec::from_iter(tangents.iter().map(Option::is_some));
+            let (results, found) = match mode {
+                Mode::Forward => {
+                    self.recomputed_with_tangents(op, device, inputs, tangents, wanted)?
+                }
+                Mode::Reverse => self.stored_with_tangents(inputs, tangents)?,
+            };
+            // A zero that passed for a tangent would have all that follows differentiated by it.
+            let found = self.body.active_results(active).into_iter().zip(found);
+            return Ok(duals(
+                results,
+                found.map(|(is_active, tangent)| is_active.then_some(tangent)),
+            ));
         };
-        let mut results = self.call(inputs.clone())?;
+        if tangents[arguments..].iter().any(Option::is_some) {
+            let reason = "it captures an array that is being differentiated; make that an argument";
+            return Err(Error::invalid(names(own).0, reason));
+        }
+        let results = self.call(inputs.clone())?;
         let (inputs, tangents) = apart(duals(inputs, tangents))?;
         let found = match (own, mode) {
-            (None, _) => {
-                results = results.iter().map(stored).collect();
-                start(&results);
-                self.step(Primitive::SubroutineTangent, &[inputs, tangents].concat())?
-            }
-            (Some(Mode::Forward), _) => self.by_rule(&inputs, &results, &tangents[..arguments])?,
-            (Some(Mode::Reverse), Mode::Reverse) => self
+            (Mode::Forward, _) => self.by_rule(&inputs, &results, &tangents[..arguments])?,
+            (Mode::Reverse, Mode::Reverse) => self
                 .step(Primitive::SubroutineTangent, &[&inputs[..], &results, &tangents].concat())?,
-            (Some(Mode::Reverse), Mode::Forward) => {
+            (Mode::Reverse, Mode::Forward) => {
                 let pull = |cotangents: Vec<_>| self.by_rule(&inputs, &results, &cotangents);
                 let tangents = tangents.into_iter().take(arguments).map(Some).collect();
                 let found = Traced::new(op, device, &results, pull)?.transposed(op, tangents)?;
@@ -56,32 +59,38 @@ impl Subroutine {
         Ok(duals(results, found.into_iter().map(Some)))
     }
 
+    /// A checkpoint's results, and one step for their tangents, whose transpose runs the body again.
+    fn stored_with_tangents(
+        self: &Arc<Self>,
+        inputs: Vec<DynArray>,
+        tangents: Vec<Option<DynArray>>,
+    ) -> Result<(Vec<DynArray>, Vec<DynArray>)> {
+        let results = Vec::from_iter(self.call(inputs.clone())?.iter().map(stored));
+        start(&results);
+        let (inputs, tangents) = apart(duals(inputs, tangents))?;
+        Ok((results, self.step(Primitive::SubroutineTangent, &[inputs, tangents].concat())?))
+    }
+
     /// A checkpoint of the body and its tangents, for any reverse mode around this forward one.
     fn recomputed_with_tangents(
         &self,
         op: &'static str,
         device: &Device,
-        inputs: Vec<Dual>,
-    ) -> Result<Vec<Dual>> {
-        let (body, active) =
-            (&self.body, Vec::from_iter(inputs.iter().map(|x| x.tangent.is_some())));
-        let (values, tangents): (Vec<_>, Vec<_>) =
-            inputs.into_iter().map(|x| (x.value, x.tangent)).unzip();
-        let arguments = Vec::from_iter(values.into_iter().chain(tangents.into_iter().flatten()));
+        inputs: Vec<DynArray>,
+        tangents: Vec<Option<DynArray>>,
+        wanted: &[bool],
+    ) -> Result<(Vec<DynArray>, Vec<DynArray>)> {
+        let (body, active) = (&self.body, Vec::from_iter(tangents.iter().map(Option::is_some)));
+        let arguments = Vec::from_iter(inputs.into_iter().chain(tangents.into_iter().flatten()));
         let mut results = checkpoint(device, &arguments, |mut values| {
             let tangents = placed(&active, values.split_off(body.inputs()).into_iter().map(Some));
             let inputs = duals(values, tangents);
-            let (values, tangents) = apart(body.differentiate(
-                op,
-                device,
-                inputs,
-                body.results.len(),
-                Mode::Forward,
-            )?)?;
+            let (values, tangents) =
+                apart(body.differentiate(op, device, inputs, wanted, Mode::Forward)?)?;
             Ok([values, tangents].concat())
         })?;
         let tangents = results.split_off(body.results.len());
-        Ok(duals(results, tangents.into_iter().map(Some)))
+        Ok((results, tangents))
     }
 
     /// What a custom rule makes of some tangents or cotangents.
@@ -136,7 +145,8 @@ impl Subroutine {
             for argument in &mut inputs[..body.arguments] {
                 *argument = after(argument, cotangents.iter().flatten())?;
             }
-            let (_, linear) = body.linearize(op, device, inputs, active, body.results.len())?;
+            let wanted = Vec::from_iter(cotangents.iter().map(Option::is_some));
+            let (_, linear) = body.linearize(op, device, inputs, active, &wanted)?;
             placed(active, linear.transposed(op, cotangents)?)
         };
         Ok([vec![None; first], found].concat())

@@ -85,17 +85,30 @@ impl Program {
     fn run_if(&self, flag: &DynArray, inputs: Vec<DynArray>) -> Result<Vec<DynArray>> {
         self.interpret(inputs, |step, sources| {
             let mut operands = step.operands(flag.device(), sources);
-            match step.subroutine.as_deref() {
-                Some(Subroutine { body, derivative: Derivative::Recomputed }) => {
-                    let captures = operands.split_off(body.arguments);
-                    let guarded = |own: Vec<_>| body.run_if(flag, [own, captures].concat());
-                    return checkpoint(flag.device(), &operands, guarded);
-                }
-                _ if step.check.is_some() => operands[0] = flag.select(&operands[0], 0)?,
-                _ => {}
+            if let Some(subroutine) = &step.subroutine {
+                return subroutine.call_if(flag, operands);
+            }
+            if step.check.is_some() {
+                operands[0] = flag.select(&operands[0], 0)?;
             }
             step.apply(operands)
         })
+    }
+}
+
+impl Subroutine {
+    /// The results of a subroutine of the same kind, in which no check fails where `flag` is false.
+    fn call_if(&self, flag: &DynArray, inputs: Vec<DynArray>) -> Result<Vec<DynArray>> {
+        let (arguments, rest) = inputs.split_at(self.body.arguments);
+        let (captures, rule_captures) = rest.split_at(self.body.captures);
+        let body = |own: Vec<_>| self.body.run_if(flag, [&own, captures].concat());
+        let Derivative::Custom(mode, rule) = &self.derivative else {
+            return checkpoint(flag.device(), arguments, body);
+        };
+        let rule = rule.as_ref().map(|rule| -> Closure<'_> {
+            Box::new(|own| rule.run_if(flag, [&own, rule_captures].concat()))
+        });
+        custom(*mode, flag.device(), arguments, Box::new(body), rule)
     }
 }
 

@@ -161,7 +161,26 @@ fn loops_are_unrolled_in_transformations_and_in_each_other() -> Result<()> {
     let f = gpu.prepare(0, |n| walk(n).wait())?;
     let ((_, sum), steps) = f.run(1)?;
     assert_eq!((sum.item()?, steps.item()?), (23.0, 2));
+
+    // So would a function with a custom rule, and the rule.
+    let scale = |(y, n): (Field, Count)| {
+        let times = |(y, n): (Field, Count)| y * x.take(n, 0);
+        Ok((custom_jvp((y, &n), times, |(_, n), _, (t, _)| times((t, n)))?, n + 1))
+    };
+    let product = |y| Ok(while_loop(4, (y, 0), |s| s.1.less(3), scale).wait()?.0.0);
+    let (y, slope) = value_and_grad(gpu.full::<f32>([], 2.0), product)?;
+    assert_eq!((y.item()?, slope.item()?), (180.0, 90.0));
     gpu.sync()
+}
+
+#[test]
+fn the_state_may_be_only_a_generator() -> Result<()> {
+    let gpu = device();
+    let draw = |rng: Rng| Ok(fori_loop(3, rng, |_, rng| rng.skip(2))?.integers::<i32>(0..1000, 8));
+    let (mut rng, want) = (gpu.rng(5), gpu.rng(5).skip(6).integers::<i32>(0..1000, 8).to_vec()?);
+    assert_eq!(draw(gpu.rng(5))?.to_vec()?, want);
+    assert_eq!(gpu.prepare(&mut rng, draw)?.run(&mut rng)?.to_vec()?, want);
+    Ok(())
 }
 
 #[test]

@@ -83,6 +83,42 @@ fn an_operation_with_no_rule_is_named_only_where_its_derivative_counts() -> Resu
 }
 
 #[test]
+fn checkpoints_and_loops_differentiate_no_more_than_plain_code() -> Result<()> {
+    let x = counting(&device(), [3]);
+    let kernel = ElementwiseKernel::new("twice", "x: f32 -> y: f32", "y = 2.0 * x;")?;
+    let twice = |x: &X| kernel.call::<X>(&[x]);
+    let ones = x.device().ones::<f32>(3);
+    let start = |x: X| (x, &ones);
+    let with_constant = |x| Ok(fori_loop(4, start(x), |_, (y, c)| Ok((y * &c, twice(&c)?)))?.0);
+    let with_unused = |x| Ok(fori_loop(4, start(x), |_, (y, _)| Ok((&y * 2.0, twice(&y)?)))?.0);
+    let unused_input = |x: X| Ok(checkpoint((&x, twice(&x)?), |(y, z)| (y * 2.0, z))?.0);
+    let scaled = |y, c: &X| custom_jvp(y, |y: X| y * c, |_, _, t| t * c);
+    let with_capture = |x| Ok(fori_loop(4, start(x), |_, (y, c)| Ok((scaled(y, &c)?, c + 1.0)))?.0);
+    let check = |f: &dyn Fn(X) -> Result<X>, slope: f32| -> Result<()> {
+        assert_eq!(grad(&x, |x| Ok(f(x)?.sum(..)))?.to_vec()?, [slope; 3]);
+        assert_eq!(jvp(&x, &ones, f)?.1.to_vec()?, [slope; 3]);
+        Ok(())
+    };
+    check(&with_constant, 64.0)?;
+    check(&with_unused, 16.0)?;
+    check(&unused_input, 2.0)?;
+    check(&with_capture, 24.0)?;
+    says(grad(&x, |x| Ok(fori_loop(4, x, |_, y| twice(&y))?.sum(..))), "`twice` has no derivative");
+    Ok(())
+}
+
+#[test]
+fn a_prepared_function_cannot_be_transformed() -> Result<()> {
+    let gpu = device();
+    let x = counting(&gpu, [3]);
+    let f = gpu.prepare(&x, |x| x + 1.0)?;
+    says(vjp(&x, |x| f.run(x)), "cannot run inside another, a loop, `grad`");
+    says(fori_loop(2, &x, |_, x| f.run(x)), "cannot run inside another, a loop, `grad`");
+    says(vjp(&x, |y| gpu.prepare(&x, |x| x * &y)?.run(&x)), "or of a loop, `grad`");
+    Ok(())
+}
+
+#[test]
 fn a_custom_rule_that_cannot_serve_is_named() {
     let x = counting(&device(), [3]);
     let total = |y: Result<X>| Ok(y?.sum(..));
