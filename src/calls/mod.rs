@@ -12,6 +12,7 @@ mod index;
 mod kernel;
 mod lookup;
 mod operation;
+mod recorder;
 mod reply;
 mod table;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub use error::CallError;
 pub use kernel::Kernel;
 pub use lookup::{call, find, operations};
 pub use operation::Operation;
+pub use recorder::{Recorded, Recorder, interrupted};
 pub use reply::Reply;
 pub use types::{Arrays, Returns, Type};
 pub use value::Value;

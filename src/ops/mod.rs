@@ -34,6 +34,8 @@ pub use operand::DynOperand;
 #[cfg(feature = "_calls")]
 pub(crate) use operand::Form;
 pub use order::{Side, Sort, UniqueAll};
+#[cfg(feature = "_calls")]
+pub(crate) use prepare::Draft;
 pub(crate) use prepare::{Function as PreparedFunction, Value as PreparedValue};
 pub(crate) use random::Progress;
 pub use random::{Choice, Rng, Sobol};

@@ -26,6 +26,14 @@ pub(crate) struct Function {
     device: Device,
 }
 
+/// A function while it is traced, which may still gain arguments.
+pub(crate) struct Draft {
+    signature: Vec<(DType, Shape)>,
+    tracer: Tracer,
+    role: Role,
+    device: Device,
+}
+
 /// Where the elements of a result are.
 enum Origin {
     Output(usize),
@@ -46,17 +54,6 @@ impl Value {
         if let Value::Array(array) = self { Some(array) } else { None }
     }
 
-    /// A new argument of a traced function, of the same kind as this example.
-    fn traced(&self, device: &Device, tracer: &mut Tracer) -> DynArray {
-        DynArray::of_node(
-            device,
-            match self {
-                Value::Array(array) => tracer.array(array.dtype(), array.shape()),
-                Value::Number(number) => tracer.number(number.dtype),
-            },
-        )
-    }
-
     pub fn into_array(self, device: &Device) -> DynArray {
         match self {
             Value::Array(array) => array,
@@ -65,17 +62,25 @@ impl Value {
     }
 }
 
-impl Function {
-    pub fn record(
-        device: &Device,
-        role: Role,
-        examples: &[Value],
-        function: impl FnOnce(Vec<DynArray>) -> Result<Vec<Value>>,
-    ) -> Result<Function> {
-        on_device(role.op(), device, examples)?;
-        let mut tracer = Tracer::new();
-        let values =
-            function(examples.iter().map(|example| example.traced(device, &mut tracer)).collect())?;
+impl Draft {
+    pub fn new(device: &Device, role: Role) -> Draft {
+        Draft { signature: Vec::new(), tracer: Tracer::new(), role, device: device.clone() }
+    }
+
+    /// A new argument, of the same kind as `example`.
+    pub fn argument(&mut self, example: &Value) -> DynArray {
+        let (dtype, shape) = example.kind();
+        self.signature.push((dtype, shape.into()));
+        let node = match example {
+            Value::Array(_) => self.tracer.array(dtype, shape),
+            Value::Number(_) => self.tracer.number(dtype),
+        };
+        DynArray::of_node(&self.device, node)
+    }
+
+    /// Compiles the function from the arguments to these results.
+    pub fn finish(self, values: Vec<Value>) -> Result<Function> {
+        let Draft { signature, tracer, role, ref device } = self;
         on_device(role.op(), device, &values)?;
 
         let (mut outputs, mut results) = (Vec::new(), Vec::new());
@@ -94,8 +99,6 @@ impl Function {
             };
             results.push((origin, result.node.shape.clone()));
         }
-        let signature =
-            examples.iter().map(Value::kind).map(|(t, shape)| (t, shape.into())).collect();
         let origins = || results.iter().map(|result| &result.0);
         let is_result =
             |n| origins().any(|origin| matches!(origin, Origin::Argument(m) if *m == n));
@@ -111,6 +114,20 @@ impl Function {
             |n| !is_result(n) && (!matches!(role, Role::ConditionalStep(_)) || is_own(n));
         let recording = Recording::new(device.evaluator(), role, &tracer, &outputs, may_update)?;
         Ok(Function { device: device.clone(), signature, results, recording: recording.into() })
+    }
+}
+
+impl Function {
+    pub fn record(
+        device: &Device,
+        role: Role,
+        examples: &[Value],
+        function: impl FnOnce(Vec<DynArray>) -> Result<Vec<Value>>,
+    ) -> Result<Function> {
+        on_device(role.op(), device, examples)?;
+        let mut draft = Draft::new(device, role);
+        let values = function(examples.iter().map(|example| draft.argument(example)).collect())?;
+        draft.finish(values)
     }
 
     /// `arguments` are arrays and numbers just where the examples were. An array that nothing else

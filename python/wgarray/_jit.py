@@ -1,0 +1,245 @@
+"""`jit`: a Python function is traced and compiled once for each signature, and then only queued."""
+
+from __future__ import annotations
+
+import enum
+import functools
+import inspect
+import threading
+import types
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, ParamSpec, TypeVar, overload
+
+import numpy as np
+
+from . import _core
+from ._array import asarray, ndarray
+from ._device import default_device, on
+from ._dtypes import default_float
+from ._number import Numbers, TracedNumber
+from ._tracing import arrays, handles, state, trace
+from ._tree import Structure, flatten, unflatten
+
+__all__ = ["jit"]
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# The signatures that one function keeps. Each holds on to its scratch memory.
+CACHE_SIZE = 32
+
+_NUMBERS = (int, float, complex)
+_ARRAYS = (ndarray, np.ndarray, np.number, np.bool)
+# Values that cannot change, and are a part of the signature without being named static.
+_STATIC = (bool, str, bytes, type, np.dtype, enum.Enum, types.FunctionType, types.ModuleType)
+
+
+@overload
+def jit(
+    fun: Callable[P, R],
+    /,
+    *,
+    static_argnums: int | Iterable[int] = (),
+    static_argnames: str | Iterable[str] = (),
+) -> Callable[P, R]: ...
+@overload
+def jit(
+    *, static_argnums: int | Iterable[int] = (), static_argnames: str | Iterable[str] = ()
+) -> Callable[[Callable[P, R]], Callable[P, R]]: ...
+def jit(
+    fun: Callable[..., Any] | None = None,
+    /,
+    *,
+    static_argnums: int | Iterable[int] = (),
+    static_argnames: str | Iterable[str] = (),
+) -> Any:
+    """`fun`, compiled once for each structure, shape and dtype of its arguments.
+
+    A Python number may change from call to call at no cost, but cannot steer Python; a static
+    argument can, and each of its values compiles anew. What the function captures is fixed when
+    it is traced. A write into an argument changes the caller's array.
+    """
+    if fun is None:
+        return functools.partial(
+            jit, static_argnums=static_argnums, static_argnames=static_argnames
+        )
+    static = _static_parameters(fun, static_argnums, static_argnames)
+    cache: OrderedDict[Hashable, _Compiled] = OrderedDict()
+    lock = threading.Lock()
+
+    @functools.wraps(fun)
+    def jitted(*args: Any, **kwargs: Any) -> Any:
+        if state.is_tracing:
+            return fun(*args, **kwargs)
+        call = _Call(args, kwargs, static)
+        with lock:
+            compiled = cache.get(call.signature)
+            if compiled is not None:
+                cache.move_to_end(call.signature)
+        if compiled is None:
+            compiled = _Compiled(fun, call)
+            with lock:
+                cache[call.signature] = compiled
+                if len(cache) > CACHE_SIZE:
+                    cache.popitem(last=False)
+        # The trace took its arguments to be apart, so a write into one would miss the other.
+        if any(call.is_aliased(n) for n in compiled.written):
+            return fun(*args, **kwargs)
+        return compiled.run(call)
+
+    return jitted
+
+
+def _static_parameters(
+    fun: Callable[..., Any], argnums: int | Iterable[int], argnames: str | Iterable[str]
+) -> set[int | str]:
+    """The positions and names of the static parameters, which a call may pass either way."""
+    static: set[int | str] = {argnums} if isinstance(argnums, int) else {*argnums}
+    static |= {argnames} if isinstance(argnames, str) else {*argnames}
+    if not static:
+        return static
+    known: set[int | str] = set()
+    takes_any: set[type] = set()
+    for n, (name, parameter) in enumerate(inspect.signature(fun).parameters.items()):
+        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            takes_any.add(int if parameter.kind is parameter.VAR_POSITIONAL else str)
+            continue
+        ways: set[int | str] = {name} if parameter.kind is parameter.KEYWORD_ONLY else {n, name}
+        known |= ways
+        if ways & static:
+            static |= ways
+    for way in static - known:
+        if type(way) not in takes_any or (isinstance(way, int) and way < 0):
+            raise ValueError(f"jit: the function has no parameter {way!r} to be static")
+    return static
+
+
+class _Static:
+    """A static argument, which stays one leaf even if it is a tuple."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Any):
+        self.value = value
+
+
+class _Call:
+    """The arguments of one call, sorted by kind."""
+
+    def __init__(self, args: Sequence[Any], kwargs: dict[str, Any], static: set[int | str]):
+        if static:
+            args = [_Static(x) if n in static else x for n, x in enumerate(args)]
+            kwargs = {name: _Static(x) if name in static else x for name, x in kwargs.items()}
+        self._leaves, self._structure = flatten((args, kwargs))
+        self.arrays: list[Any] = []
+        self.numbers: list[Any] = []
+        kinds = tuple(map(self._sort, self._leaves))
+        own = (x.device for x in self.arrays if isinstance(x, ndarray))
+        self.device = next(own, None) or default_device()
+        self.signature = self._structure, kinds, self.device, default_float()
+
+    def _sort(self, leaf: Any) -> Hashable:
+        """Notes a leaf, and gives its part of the signature."""
+        if type(leaf) in _NUMBERS:
+            self.numbers.append(leaf)
+            return type(leaf).__name__
+        if isinstance(leaf, _ARRAYS):
+            self.arrays.append(leaf)
+            return leaf.dtype, leaf.shape
+        if type(leaf) is _Static:
+            leaves, structure = flatten(leaf.value)
+            if not all(isinstance(x, Hashable) for x in leaves):
+                raise ValueError(f"jit: a static argument must be hashable, not {leaf.value!r}")
+            # 1, 1.0 and True are equal, but give other dtypes.
+            return "static", structure, tuple((type(x), x) for x in leaves)
+        if isinstance(leaf, _STATIC):
+            return "static", type(leaf), leaf
+        raise TypeError(
+            f"jit: a {type(leaf).__name__} is no array or number; name it in static_argnums"
+        )
+
+    def values(self) -> list[_core.Handle]:
+        """The values of the arrays, on the device."""
+        device = self.device
+        return handles(x if type(x) is ndarray else asarray(x, device=device) for x in self.arrays)
+
+    def replaced(self, arrays: Iterable[Any], numbers: Iterable[Any]) -> Any:
+        """`(args, kwargs)`, with other arrays and numbers."""
+        arrays, numbers = iter(arrays), iter(numbers)
+
+        def replace(leaf: Any) -> Any:
+            if type(leaf) in _NUMBERS:
+                return next(numbers)
+            if isinstance(leaf, _ARRAYS):
+                return next(arrays)
+            return leaf.value if type(leaf) is _Static else leaf
+
+        return unflatten(self._structure, map(replace, self._leaves))
+
+    def is_aliased(self, n: int) -> bool:
+        """Whether the nth array may share memory with another argument."""
+        x, others = self.arrays[n], self.arrays[:n] + self.arrays[n + 1 :]
+        if isinstance(x, ndarray):
+            return any(isinstance(y, ndarray) and y._storage is x._storage for y in others)
+        return any(isinstance(y, np.ndarray) and np.may_share_memory(x, y) for y in others)
+
+
+class _Compiled:
+    """A function for one signature."""
+
+    def __init__(self, fun: Callable[..., Any], call: _Call):
+        recorder = _core.Recorder(call.device._core)
+        placeholders = [recorder.array(value) for value in call.values()]
+        arguments = arrays(placeholders)
+        self._numbers = Numbers(call.numbers, lambda dtype: arrays([recorder.number(dtype)])[0])
+        args, kwargs = call.replaced(arguments, self._numbers.arguments)
+        containers = flatten((args, kwargs))
+        try:
+            with on(call.device):
+                result = trace(fun, *args, **kwargs)
+        finally:
+            self._numbers.close()
+        _expect_unchanged(containers, flatten((args, kwargs)))
+
+        # The arguments that the function writes into are its first outputs.
+        outputs = handles(arguments)
+        self.written = [n for n, value in enumerate(outputs) if value is not placeholders[n]]
+        outputs = [outputs[n] for n in self.written]
+        places = {id(x): n for n, x in enumerate(arguments)}
+
+        def origin(leaf: Any) -> tuple[str, Any]:
+            if type(leaf) is TracedNumber and leaf.numbers is self._numbers:
+                return "number", leaf.place
+            if id(leaf) in places:
+                return "argument", places[id(leaf)]
+            if not isinstance(leaf, ndarray | np.ndarray):
+                return "constant", leaf
+            outputs.extend(handles([asarray(leaf, device=call.device)]))
+            return "output", len(outputs) - 1
+
+        leaves, self._structure = flatten(result)
+        self._origins = [origin(leaf) for leaf in leaves]
+        self._function = recorder.finish(outputs)
+
+    def run(self, call: _Call) -> Any:
+        numbers = self._numbers.evaluate(call.numbers)
+        outputs = arrays(self._function.run(call.values(), self._numbers.parameters(numbers)))
+        for n, output in zip(self.written, outputs, strict=False):
+            # NumPy's scalars never change: `+=` on one only rebinds its name.
+            if not isinstance(call.arrays[n], np.generic):
+                call.arrays[n][...] = output
+        sources = {"number": numbers, "argument": call.arrays, "output": outputs}
+        leaves = [x if kind == "constant" else sources[kind][x] for kind, x in self._origins]
+        return unflatten(self._structure, leaves)
+
+
+def _expect_unchanged(
+    before: tuple[list[Any], Structure], after: tuple[list[Any], Structure]
+) -> None:
+    """The function gets copies of the caller's lists and dicts, so a change would be lost."""
+    if before[1] != after[1] or [*map(id, before[0])] != [*map(id, after[0])]:
+        raise TypeError(
+            "jit: the function changes a list or a dict among its arguments; "
+            "write into the arrays in it, or return a new one"
+        )

@@ -1,0 +1,104 @@
+"""Loops that run on the device, with JAX's signatures."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from . import _core
+from ._array import asarray, ndarray
+from ._core import Handle
+from ._device import on
+from ._dtypes import result_type
+from ._number import TracedNumber
+from ._tracing import arrays, handles, trace
+from ._tree import flatten, flatten_like, unflatten
+
+__all__ = ["fori_loop", "while_loop"]
+
+T = TypeVar("T")
+_NUMBERS = (bool, int, float, complex, TracedNumber)
+
+
+def fori_loop(lower: int, upper: int, body_fun: Callable[[ndarray, Any], Any], init_val: T) -> T:
+    """`val = body_fun(i, val)` for each `i` in `range(lower, upper)`, starting from `init_val`.
+
+    The body is traced, with `i` as an array, and the device repeats its kernels.
+    """
+    lower = operator.index(lower)
+    count = max(operator.index(upper) - lower, 0)
+
+    def run(state: _State) -> list[Handle]:
+        def body(step: list[Handle], values: list[Handle]) -> list[Handle]:
+            return state.step(lambda val: body_fun(arrays(step)[0] + lower, val), values)
+
+        return _core.fori_loop(count, body, state.start)
+
+    result: T = _State("fori_loop", init_val).loop(run)
+    return result
+
+
+def while_loop(
+    cond_fun: Callable[[Any], Any],
+    body_fun: Callable[[Any], Any],
+    init_val: T,
+    *,
+    max_steps: int = 2**31 - 1,
+) -> T:
+    """`val = body_fun(val)` while `cond_fun(val)`, starting from `init_val`.
+
+    The device tests the condition. Inside a traced function the loop is unrolled to `max_steps`.
+    """
+
+    def run(state: _State) -> list[Handle]:
+        return _core.while_loop(
+            max_steps,
+            lambda values: state.call(lambda val: handles([cond_fun(val)]), values),
+            lambda values: state.step(body_fun, values),
+            state.start,
+        )
+
+    result: T = _State("while_loop", init_val).loop(run)
+    return result
+
+
+class _Promoted(Exception):
+    """The body has widened a number of the first state, so it must be traced again."""
+
+
+class _State:
+    """The tree that a loop carries."""
+
+    def __init__(self, op: str, tree: Any):
+        self._op = op
+        self._leaves, self._structure = flatten(tree)
+        self.start = handles(self._leaves)
+
+    def loop(self, run: Callable[[_State], list[Handle]]) -> Any:
+        while True:
+            try:
+                return unflatten(self._structure, arrays(run(self)))
+            except _Promoted:
+                self.start = handles(self._leaves)
+
+    def call(self, function: Callable[[Any], Any], values: list[Handle]) -> Any:
+        leaves = arrays(values)
+        with on(leaves[0].device):
+            return trace(function, unflatten(self._structure, leaves))
+
+    def step(self, body: Callable[[Any], Any], values: list[Handle]) -> list[Handle]:
+        what = f"{self._op}: the body's result"
+        results = flatten_like(self._structure, self.call(body, values), what)
+        for n, (old, new) in enumerate(zip(arrays(values), results, strict=True)):
+            dtype = result_type(old, new) if type(new) in _NUMBERS else None
+            results[n] = new = asarray(new, dtype=dtype, device=old.device)
+            first = self._leaves[n]
+            if new.dtype != old.dtype and type(first) in _NUMBERS:
+                self._leaves[n] = asarray(first, dtype=result_type(new, first), device=old.device)
+                raise _Promoted
+            if (new.dtype, new.shape) != (old.dtype, old.shape):
+                raise TypeError(
+                    f"{what} has {new.dtype} {new.shape} in place of {old.dtype} {old.shape}"
+                )
+        return handles(results)

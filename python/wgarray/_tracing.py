@@ -1,0 +1,96 @@
+"""Calls a user's function on placeholders: trees of arrays on its side, and flat lists of handles
+on the extension's. `_transforms`, `_loops` and `_jit` share this."""
+
+from __future__ import annotations
+
+import operator
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from ._array import asarray, ndarray
+from ._core import Handle
+from ._device import on
+from ._tree import Structure, flatten, unflatten
+
+
+class _State(threading.local):
+    is_tracing = False
+
+
+state = _State()
+
+
+def trace(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Calls a function whose arguments may hold placeholders."""
+    before, state.is_tracing = state.is_tracing, True
+    try:
+        return function(*args, **kwargs)
+    finally:
+        state.is_tracing = before
+
+
+def handles(leaves: Iterable[Any]) -> list[Handle]:
+    """The present values of arrays, or of what `asarray` takes."""
+    return [asarray(leaf)._value() for leaf in leaves]
+
+
+def arrays(values: Iterable[Handle]) -> list[ndarray]:
+    """A new array for each value."""
+    return [ndarray._of(value) for value in values]
+
+
+def positions(op: str, argnums: int | Sequence[int], count: int) -> list[int]:
+    """The positions that `argnums` names among so many arguments."""
+    listed = list(map(operator.index, argnums if isinstance(argnums, Sequence) else [argnums]))
+    if not all(-count <= n < count for n in listed):
+        raise TypeError(f"{op}: argnums is {argnums}, but the call has {count} such arguments")
+    if len({n % count for n in listed}) < len(listed):
+        raise ValueError(f"{op}: argnums {argnums} names an argument twice")
+    return [n % count for n in listed]
+
+
+class Traced:
+    """A function of a tuple of trees, as a function of handles.
+
+    The leaves of the arguments that `is_traced` picks become placeholders, and the arrays among
+    the results go to the extension. All other leaves pass by as they are.
+    """
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        args: Sequence[Any],
+        is_traced: Callable[[Any], bool] = lambda _: True,
+    ):
+        self._function = function
+        self.inputs = Leaves(tuple(args), is_traced)
+        self.arguments = handles(self.inputs.picked)
+
+    def __call__(self, arguments: list[Handle]) -> list[Handle]:
+        args = self.inputs.fill(arguments)
+        with on(arrays(arguments[:1])[0].device):
+            result = trace(self._function, *args)
+        self.outputs = Leaves(result, lambda leaf: isinstance(leaf, ndarray))
+        return handles(self.outputs.picked)
+
+
+class Leaves:
+    """A tree, of which some leaves are picked to be replaced."""
+
+    def __init__(self, tree: Any, is_picked: Callable[[Any], bool]):
+        self.structure: Structure
+        self._leaves, self.structure = flatten(tree)
+        self._places = [n for n, leaf in enumerate(self._leaves) if is_picked(leaf)]
+        self.picked = self.pick(self._leaves)
+
+    def pick(self, leaves: Sequence[Any]) -> list[Any]:
+        """Of the leaves of a tree like this one, those in the picked places."""
+        return [leaves[n] for n in self._places]
+
+    def fill(self, values: Sequence[Handle]) -> Any:
+        """The tree with new arrays in the picked places."""
+        leaves = self._leaves.copy()
+        for n, array in zip(self._places, arrays(values), strict=True):
+            leaves[n] = array
+        return unflatten(self.structure, leaves)

@@ -1,0 +1,50 @@
+//! `prepare` with no closure and no static types. A binding asks for arguments as its own function
+//! needs them, hands in the results, and gets a function to run.
+
+use crate::device::Device;
+use crate::dtype::{Constant, DType};
+use crate::error::{Error, Result};
+use crate::eval::Role;
+use crate::ops::{Draft, DynArray, PreparedFunction, PreparedValue as Value};
+
+/// A function while it is traced.
+pub struct Recorder(Draft);
+
+/// A function that has been scheduled and compiled.
+pub struct Recorded(PreparedFunction);
+
+impl Recorder {
+    /// A function with no arguments yet.
+    pub fn new(device: &Device) -> Recorder {
+        Recorder(Draft::new(device, Role::Prepared))
+    }
+
+    /// A new argument with the dtype and shape of `example`. All arrays come before all numbers.
+    pub fn array(&mut self, example: DynArray) -> DynArray {
+        self.0.argument(&Value::Array(example))
+    }
+
+    /// A new argument that is a plain number, as an array with no axes.
+    pub fn number(&mut self, dtype: DType) -> DynArray {
+        self.0.argument(&Value::Number(Constant::whole(0, dtype)))
+    }
+
+    /// Compiles the function from the arguments to `results`.
+    pub fn finish(self, results: Vec<DynArray>) -> Result<Recorded> {
+        self.0.finish(results.into_iter().map(Value::Array).collect()).map(Recorded)
+    }
+}
+
+impl Recorded {
+    /// Queues the function's kernels. Each number is its dtype and the bytes of one such element.
+    pub fn run(&self, arrays: Vec<DynArray>, numbers: &[(DType, &[u8])]) -> Result<Vec<DynArray>> {
+        let numbers =
+            numbers.iter().map(|&(dtype, bytes)| Value::Number(Constant::from_bytes(bytes, dtype)));
+        self.0.run(&Vec::from_iter(arrays.into_iter().map(Value::Array).chain(numbers)))
+    }
+}
+
+/// The error that stops a transformation when the binding's function throws.
+pub fn interrupted() -> Error {
+    Error::invalid("trace", "the function threw an exception")
+}
