@@ -7,11 +7,12 @@ use super::index;
 use super::kernel::Kernel;
 use super::types::Type;
 use super::value::Value;
+use crate::device::Device;
 use crate::dtype::{DType, Scalar};
 use crate::layout::Slice;
 use crate::ops::{
     Axes, Boundary, DynArray, DynOperand, Extension, Index, Indexing, Ints, MatrixNorm, Norm,
-    Overlap, Pad, Side, WindowFunction,
+    Overlap, Pad, Rng, Side, WindowFunction,
 };
 use crate::trace::{ConvolveMethod, Factors};
 
@@ -74,6 +75,32 @@ impl FromValue for Weights {
 
     fn from_value(value: &Value) -> Option<Self> {
         one(value).map(Weights::Named).or_else(|| one(value).map(Weights::Own))
+    }
+}
+
+/// Where a generator starts.
+pub(super) enum Seed {
+    Fixed(u64),
+    /// The words of a state among the arguments of a recorded function, which only a binding passes.
+    Traced(Vec<DynArray>),
+}
+
+impl Seed {
+    pub fn rng(&self, device: &Device) -> Rng {
+        match self {
+            Seed::Fixed(seed) => device.rng(*seed),
+            Seed::Traced(words) => Rng::traced(words).0.swap_remove(0),
+        }
+    }
+}
+
+impl FromValue for Seed {
+    const TYPE: &Type = u64::TYPE;
+
+    fn from_value(value: &Value) -> Option<Self> {
+        let is_word = |word: &DynArray| word.dtype() == DType::U32 && word.ndim() == 0;
+        let is_state = |words: &Vec<_>| words.len() == Rng::WORDS && words.iter().all(is_word);
+        one(value).map(Seed::Fixed).or_else(|| one(value).filter(is_state).map(Seed::Traced))
     }
 }
 

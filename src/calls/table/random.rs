@@ -1,7 +1,7 @@
 //! Random arrays. A generator is its seed and the number of its draws so far.
 
 use super::common::{Operand, Shape};
-use crate::calls::convert::ArrayOrScalar;
+use crate::calls::convert::{ArrayOrScalar, Seed};
 use crate::calls::operation::operations;
 use crate::dtype::DType;
 use crate::error::{Error, Result};
@@ -10,20 +10,20 @@ use crate::ops::{Choice, DynArray, Sobol};
 
 operations! { |gpu|
     /// The nth draw of a seed, as uniform floats.
-    uniform(seed: u64, n: u64, shape: Shape, dtype: DType = DType::F32) { DynArray::uniform(&mut gpu.rng(seed).skip(n), shape, dtype) }
+    uniform(seed: Seed, n: u64, shape: Shape, dtype: DType = DType::F32) { DynArray::uniform(&mut seed.rng(gpu).skip(n), shape, dtype) }
     /// The nth draw of a seed, as normal floats.
-    normal(seed: u64, n: u64, shape: Shape, dtype: DType = DType::F32) { DynArray::normal(&mut gpu.rng(seed).skip(n), shape, dtype) }
+    normal(seed: Seed, n: u64, shape: Shape, dtype: DType = DType::F32) { DynArray::normal(&mut seed.rng(gpu).skip(n), shape, dtype) }
     /// The nth draw of a seed, as integers.
-    integers(seed: u64, n: u64, low: i128, high: i128, shape: Shape, dtype: DType = DType::I32) {
-        DynArray::integers(&mut gpu.rng(seed).skip(n), low, high, shape, dtype)
+    integers(seed: Seed, n: u64, low: i128, high: i128, shape: Shape, dtype: DType = DType::I32) {
+        DynArray::integers(&mut seed.rng(gpu).skip(n), low, high, shape, dtype)
     }
     /// The nth draw of a seed, as flags.
-    bernoulli(seed: u64, n: u64, probability: f64, shape: Shape) { DynArray::bernoulli(&mut gpu.rng(seed).skip(n), probability, shape) }
+    bernoulli(seed: Seed, n: u64, probability: f64, shape: Shape) { DynArray::bernoulli(&mut seed.rng(gpu).skip(n), probability, shape) }
     /// The nth draw of a seed, as a permutation.
-    permutation(seed: u64, n: u64, length: usize) { DynArray::permutation(&mut gpu.rng(seed).skip(n), length) }
+    permutation(seed: Seed, n: u64, length: usize) { DynArray::permutation(&mut seed.rng(gpu).skip(n), length) }
     /// A draw of a seed, as picks from the integers below a count or from an array.
-    choice(seed: u64, draw: u64, a: ArrayOrScalar, size: Shape = vec![], replace: bool = true, p: Option<DynArray> = None, axis: isize = 0) {
-        let (rng, mut choice) = (&mut gpu.rng(seed).skip(draw), Choice::new(size).replace(replace).axis(axis));
+    choice(seed: Seed, draw: u64, a: ArrayOrScalar, size: Shape = vec![], replace: bool = true, p: Option<DynArray> = None, axis: isize = 0) {
+        let (rng, mut choice) = (&mut seed.rng(gpu).skip(draw), Choice::new(size).replace(replace).axis(axis));
         if let Some(p) = p {
             choice = choice.weights(p);
         }
@@ -36,39 +36,39 @@ operations! { |gpu|
         }
     }
     /// A draw of a seed, as classes with the probabilities of a softmax.
-    categorical(seed: u64, draw: u64, logits: DynArray, size: Option<Shape> = None, axis: isize = -1) {
+    categorical(seed: Seed, draw: u64, logits: DynArray, size: Option<Shape> = None, axis: isize = -1) {
         let mut batch = logits.shape().to_vec();
         batch.remove(logits.axis("categorical", axis)?);
-        DynArray::categorical(&mut gpu.rng(seed).skip(draw), logits, axis, size.unwrap_or(batch))
+        DynArray::categorical(&mut seed.rng(gpu).skip(draw), logits, axis, size.unwrap_or(batch))
     }
     /// A draw of a seed, as gamma-distributed floats.
-    random_gamma(seed: u64, draw: u64, shape: Operand, scale: Operand = 1.into(), size: Option<Shape> = None, dtype: DType = DType::F32) {
+    random_gamma(seed: Seed, draw: u64, shape: Operand, scale: Operand = 1.into(), size: Option<Shape> = None, dtype: DType = DType::F32) {
         let size = size_or_common("gamma", size, &[&shape, &scale])?;
-        DynArray::random_gamma(&mut gpu.rng(seed).skip(draw), shape, scale, size, dtype)
+        DynArray::random_gamma(&mut seed.rng(gpu).skip(draw), shape, scale, size, dtype)
     }
     /// A draw of a seed, as beta-distributed floats.
-    random_beta(seed: u64, draw: u64, a: Operand, b: Operand, size: Option<Shape> = None, dtype: DType = DType::F32) {
+    random_beta(seed: Seed, draw: u64, a: Operand, b: Operand, size: Option<Shape> = None, dtype: DType = DType::F32) {
         let size = size_or_common("beta", size, &[&a, &b])?;
-        DynArray::random_beta(&mut gpu.rng(seed).skip(draw), a, b, size, dtype)
+        DynArray::random_beta(&mut seed.rng(gpu).skip(draw), a, b, size, dtype)
     }
     /// A draw of a seed, as floats whose logarithms are normal.
-    lognormal(seed: u64, draw: u64, mean: Operand = 0.into(), sigma: Operand = 1.into(), size: Option<Shape> = None, dtype: DType = DType::F32) {
+    lognormal(seed: Seed, draw: u64, mean: Operand = 0.into(), sigma: Operand = 1.into(), size: Option<Shape> = None, dtype: DType = DType::F32) {
         let size = size_or_common("lognormal", size, &[&mean, &sigma])?;
-        DynArray::lognormal(&mut gpu.rng(seed).skip(draw), mean, sigma, size, dtype)
+        DynArray::lognormal(&mut seed.rng(gpu).skip(draw), mean, sigma, size, dtype)
     }
     /// A draw of a seed, as Poisson-distributed counts.
-    poisson(seed: u64, draw: u64, lam: Operand, size: Option<Shape> = None) {
+    poisson(seed: Seed, draw: u64, lam: Operand, size: Option<Shape> = None) {
         let size = size_or_common("poisson", size, &[&lam])?;
-        DynArray::poisson(&mut gpu.rng(seed).skip(draw), lam, size)
+        DynArray::poisson(&mut seed.rng(gpu).skip(draw), lam, size)
     }
     /// A draw of a seed, as counts of successes.
-    binomial(seed: u64, draw: u64, n: Operand, p: Operand, size: Option<Shape> = None) {
+    binomial(seed: Seed, draw: u64, n: Operand, p: Operand, size: Option<Shape> = None) {
         let size = size_or_common("binomial", size, &[&n, &p])?;
-        DynArray::binomial(&mut gpu.rng(seed).skip(draw), n, p, size)
+        DynArray::binomial(&mut seed.rng(gpu).skip(draw), n, p, size)
     }
     /// A draw of a seed, as Sobol points.
-    sobol(seed: u64, draw: u64, n: usize, d: usize, scramble: bool = true, start: u64 = 0, dtype: DType = DType::F32) {
-        DynArray::sobol(&mut gpu.rng(seed).skip(draw), Sobol::new(n, d).scramble(scramble).start(start), dtype)
+    sobol(seed: Seed, draw: u64, n: usize, d: usize, scramble: bool = true, start: u64 = 0, dtype: DType = DType::F32) {
+        DynArray::sobol(&mut seed.rng(gpu).skip(draw), Sobol::new(n, d).scramble(scramble).start(start), dtype)
     }
 }
 
