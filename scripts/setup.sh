@@ -98,7 +98,7 @@ need_python() {
     local env=$TOOLS/python
     if ! cmp -s tests/numpy/requirements.txt "$env/requirements.txt"; then
         python3 -c 'import ensurepip' 2>/dev/null || apt_install python3 python3-venv
-        say "Installing NumPy, SciPy and the linters in $env"
+        say "Installing NumPy, SciPy, the linters and the tools of the Python package in $env"
         python3 -m venv "$env"
         "$env/bin/pip" install --quiet --disable-pip-version-check -r tests/numpy/requirements.txt >&2
         cp tests/numpy/requirements.txt "$env"

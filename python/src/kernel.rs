@@ -5,14 +5,17 @@ use std::collections::HashMap;
 use pyo3::create_exception;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use wgarray::internal::calls::argument;
 use wgarray::{
-    Argument, Axes, ElementwiseKernel, Error, RawKernel, ReductionKernel, Scan, ScanKernel, keep,
+    Argument, Axes, DynOperand, ElementwiseKernel, Error, RawKernel, ReductionKernel, Scan,
+    ScanKernel, keep,
 };
 
+use crate::call::value;
 use crate::error::raised;
 use crate::handle::Handle;
 use crate::runtime::run;
-use crate::transform::{Given, arrays, dtype, handles};
+use crate::transform::{dtype, handles};
 
 create_exception!(_core, Mistake, PyValueError, "A part, a line, a column and a message.");
 
@@ -88,15 +91,19 @@ impl Kernel {
     fn call(
         &self,
         py: Python<'_>,
-        inputs: Given,
+        inputs: &Bound<'_, PyAny>,
         axes: Vec<isize>,
         keepdims: bool,
         exclusive: bool,
         reverse: bool,
         grid: [usize; 3],
     ) -> PyResult<Vec<Handle>> {
+        let operand = |input: PyResult<_>| {
+            argument("call", "inputs", value(&input?)?).map_err(|error| raised(py, error))
+        };
+        let inputs: Vec<DynOperand<'_>> =
+            inputs.try_iter()?.map(operand).collect::<PyResult<_>>()?;
         let outputs = located(py, || {
-            let inputs = arrays(&inputs);
             let inputs: Vec<&dyn Argument> = inputs.iter().map(|input| input as _).collect();
             match &self.0 {
                 Kind::Elementwise(kernel) => kernel.call(&inputs),

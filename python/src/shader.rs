@@ -19,7 +19,7 @@ struct Compiled {
     device: Device,
     name: String,
     layout: wgpu::BindGroupLayout,
-    bindings: Vec<(u32, BufferBindingType)>,
+    bindings: Vec<BufferBindingType>,
     pipeline: wgpu::ComputePipeline,
 }
 
@@ -29,18 +29,18 @@ pub struct Shader(Owned<Compiled>);
 
 #[pymethods]
 impl Shader {
-    /// `bindings` are those of group 0: a number, and "uniform", "read" or "read_write".
+    /// `bindings` are those of group 0, from 0 on. Each is "uniform", "read" or "read_write".
     #[new]
     fn new(
         py: Python<'_>,
         gpu: &Gpu,
         code: &str,
         name: &str,
-        bindings: Vec<(u32, String)>,
+        bindings: Vec<String>,
     ) -> PyResult<Shader> {
-        let typed = |(number, access): (u32, String)| match &access[..] {
-            "uniform" => (number, BufferBindingType::Uniform),
-            access => (number, BufferBindingType::Storage { read_only: access == "read" }),
+        let typed = |access: String| match &access[..] {
+            "uniform" => BufferBindingType::Uniform,
+            access => BufferBindingType::Storage { read_only: access == "read" },
         };
         let (device, bindings) = (gpu.device(), bindings.into_iter().map(typed).collect());
         let compiled = run(py, || Ok::<_, Error>(Compiled::new(device, code, name, bindings)))?;
@@ -58,29 +58,33 @@ impl Compiled {
         device: &Device,
         code: &str,
         name: &str,
-        bindings: Vec<(u32, BufferBindingType)>,
+        bindings: Vec<BufferBindingType>,
     ) -> PyResult<Compiled> {
         let (raw, label) = (device.wgpu_device(), Some(name));
         let source = wgpu::ShaderSource::Wgsl(code.into());
-        let (module, refusal) =
-            scoped(raw, || raw.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }));
+        let (module, refusal) = scoped(raw, || {
+            raw.create_shader_module(wgpu::ShaderModuleDescriptor { label, source })
+        });
         if let Some(refusal) = refusal {
-            let first = pollster::block_on(module.get_compilation_info()).messages.into_iter().next();
-            let (at, message) = first.map_or((None, refusal.to_string()), |m| (m.location, m.message));
+            let first =
+                pollster::block_on(module.get_compilation_info()).messages.into_iter().next();
+            let (at, message) =
+                first.map_or((None, refusal.to_string()), |m| (m.location, m.message));
             let before = code.get(..at.map_or(0, |at| at.offset as usize)).unwrap_or_default();
             let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
             return Err(Mistake::new_err(("source", before.split('\n').count(), column, message)));
         }
 
-        let entry = |&(binding, ty)| wgpu::BindGroupLayoutEntry {
+        let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::COMPUTE,
             ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
             count: None,
         };
-        let entries = &Vec::from_iter(bindings.iter().map(entry));
+        let entries = &Vec::from_iter((0..).zip(&bindings).map(entry));
         let ((layout, pipeline), refusal) = scoped(raw, || {
-            let layout = raw.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
+            let layout =
+                raw.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
             let pipeline = raw.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,
                 layout: Some(&raw.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -95,7 +99,8 @@ impl Compiled {
             });
             (layout, pipeline)
         });
-        let compiled = Compiled { device: device.clone(), name: name.into(), layout, bindings, pipeline };
+        let compiled =
+            Compiled { device: device.clone(), name: name.into(), layout, bindings, pipeline };
         refusal.map_or(Ok(compiled), |refusal| Err(refused(name, &refusal)))
     }
 
@@ -109,12 +114,13 @@ impl Compiled {
         let usage = BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC;
         let buffers = arguments.iter().map(|array| array.to_buffer(usage));
         let buffers = buffers.collect::<wgarray::Result<Vec<_>>>()?;
-        let entries = &Vec::from_iter(self.bindings.iter().zip(&buffers).map(|(&(binding, _), buffer)| {
+        let entries = &Vec::from_iter((0..).zip(&buffers).map(|(binding, buffer)| {
             wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }
         }));
         let ((), refusal) = scoped(raw, || {
             let layout = &self.layout;
-            let group = raw.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries });
+            let group =
+                raw.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries });
             let mut encoder = raw.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
             let mut pass = encoder.begin_compute_pass(&Default::default());
             pass.set_pipeline(&self.pipeline);
@@ -127,9 +133,10 @@ impl Compiled {
             return Ok(Err(refused(&self.name, &refusal)));
         }
         let all = self.bindings.iter().zip(arguments.iter().zip(&buffers));
-        let written = all.filter(|(binding, _)| binding.1 == WRITTEN).map(|(_, (array, buffer))| {
-            DynArray::from_buffer(&self.device, buffer, 0, array.shape(), array.dtype())
-        });
+        let written =
+            all.filter(|(binding, _)| **binding == WRITTEN).map(|(_, (array, buffer))| {
+                DynArray::from_buffer(&self.device, buffer, 0, array.shape(), array.dtype())
+            });
         written.collect::<wgarray::Result<_>>().map(Ok)
     }
 }

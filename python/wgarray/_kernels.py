@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 import operator
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -13,64 +14,76 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from . import _calls, _core
 from ._array import asarray, ndarray
-from ._device import default_device, on
+from ._device import Device, default_device, on
 from ._dispatch import into
 from ._dtypes import result_type
 from ._kernel_text import KernelError, Parameter, Text, parameters, type_name, word
 from ._number import TracedNumber
-from ._tracing import arrays, handles
+from ._tracing import arrays
 
 __all__ = [
     "ElementwiseKernel",
     "ExclusiveScanKernel",
     "InclusiveScanKernel",
     "KernelError",
-    "RawKernel",
     "ReductionKernel",
     "ScanKernel",
 ]
 
-_NUMBERS = (bool, int, float, complex, TracedNumber)
+_PLAIN = (bool, int, float, complex)
+_NUMBERS = (*_PLAIN, TracedNumber)
 _SIZE = Parameter("_size", np.dtype("int32"), False, True, Text.of("operation", ""))
 # An assignment's operator, or an increment.
 _ASSIGNS = r"\s*(?:(?:[-+*/%&|^]|<<|>>)?=(?!=)|\+\+|--)"
 
 
-class _Kernel:
+class CoreKernel:
     """A kernel of the core, which is made anew for each choice of dtypes."""
 
     def __init__(self, kind: str, name: str, texts: Mapping[str, Text], commutative: bool = False):
         """The keys of `texts` are the parts of a kernel as the core's errors call them."""
         self._kind, self._name, self._texts, self._commutative = kind, name, texts, commutative
         self._made: dict[tuple[Any, ...], _core.Kernel] = {}
-        self._located(lambda: self._typed({}))
+        with located(name, texts):
+            self._typed({})
 
     def __call__(
-        self, inputs: Sequence[ndarray], types: Mapping[str, Any], **options: Any
+        self, inputs: Sequence[Any], types: Mapping[str, Any], **options: Any
     ) -> list[ndarray]:
-        return arrays(self._located(lambda: self._typed(types).call(handles(inputs), **options)))
+        device = device_of(inputs)
+        values = [x if type(x) in _PLAIN else asarray(x, device=device)._value for x in inputs]
+        with located(self._name, self._texts):
+            return arrays(self._typed(types).call(values, **options))
 
     def _typed(self, types: Mapping[str, Any]) -> _core.Kernel:
         key = tuple(types.items())
         if key not in self._made:
             codes = {part: text.code for part, text in self._texts.items()}
-            self._made[key] = _core.Kernel(self._kind, self._name, codes, key, self._commutative)
+            names = [(letter, dtype.name) for letter, dtype in key]
+            self._made[key] = _core.Kernel(self._kind, self._name, codes, names, self._commutative)
         return self._made[key]
 
-    def _located(self, work: Callable[[], Any]) -> Any:
-        try:
-            return work()
-        except _core.Mistake as mistake:
-            part, line, column, message = mistake.args
-            place = self._texts.get(part, self._texts["signature"]).place(line, column)
-            raise KernelError(self._name, *place, message) from None
+
+@contextmanager
+def located(name: str, texts: Mapping[str, Text]) -> Iterator[None]:
+    """Turns the core's place for a mistake into the place where the user wrote it."""
+    try:
+        yield
+    except _core.Mistake as mistake:
+        part, line, column, message = mistake.args
+        raise KernelError(name, *texts[part].place(line, column), message) from None
+
+
+def device_of(args: Sequence[Any]) -> Device:
+    """The device on which a kernel runs with these arguments."""
+    return next((x.device for x in args if isinstance(x, ndarray)), None) or default_device()
 
 
 def _bind(
     name: str, listed: Sequence[Parameter], args: Sequence[Any]
 ) -> tuple[list[ndarray], dict[str, Any]]:
     """An array for each argument, and the dtype that each letter stands for."""
-    device = next((x.device for x in args if isinstance(x, ndarray)), None) or default_device()
+    device = device_of(args)
     args = [x if type(x) in _NUMBERS else asarray(x, device=device) for x in args]
     pairs = list(zip(listed, args, strict=False))
     letters = sorted({p.kind for p, _ in pairs if isinstance(p.kind, str)})
@@ -157,11 +170,11 @@ def _inputs(
         _elements(name, p, x, shape) if p.is_indexed and p.name not in tables else x
         for p, x in zip(listed, args, strict=True)
     ]
-    with on(inputs[0].device if inputs else default_device()):
+    with on(device_of(inputs)):
         return [*inputs, _calls.full(shape, min(math.prod(shape), 2**31 - 1), _SIZE.kind)]
 
 
-def _write_flat(result: ndarray, output: ndarray) -> None:
+def write_flat(result: ndarray, output: ndarray) -> None:
     """Writes a result over the first elements of an output, in row-major order."""
     if result.size < output.size:
         whole = output.reshape(-1).copy()
@@ -235,7 +248,7 @@ class ElementwiseKernel:
         ]
         signature = _signature([*inputs, _SIZE.declared()], [p.declared() for p in outputs], body)
         texts = {"signature": signature, "body": body, "preamble": Text.of("preamble", preamble)}
-        self._kernel = _Kernel("elementwise", name, texts)
+        self._kernel = CoreKernel("elementwise", name, texts)
 
     def __call__(self, *args: Any, size: int | None = None) -> Any:
         """Runs the kernel. Outputs that are given are written in place, and others are made.
@@ -253,14 +266,14 @@ class ElementwiseKernel:
             raise ValueError(f"{name}: size is only for kernels whose arrays are all raw")
         else:
             shape = (operator.index(size),)
-        with on(bound[0].device if bound else default_device()):
+        with on(device_of(bound)):
             for p in listed[len(bound) :]:
                 bound.append(_calls.zeros(shape, types[p.kind] if isinstance(p.kind, str) else p.kind))
         results = self._kernel(_inputs(name, listed, bound, self._tables, shape), types)
         for parameter, result, target in zip(self._outputs, results, targets, strict=False):
             if not parameter.is_indexed and target.shape != shape:
                 raise ValueError(f"{name}: `{parameter.name}` has shape {target.shape}, not {shape}")
-            _write_flat(result, target)
+            write_flat(result, target)
         return self._returned(targets or results)
 
 
@@ -344,7 +357,7 @@ class _Fold:
                 texts["final expression"] = texts["final expression"].sub(rf"\b{old}\.size\(\)", new)
         end = texts["map expression"]
         texts["signature"] = _signature(declared, [p.declared() for p in outputs], end)
-        self._kernel = _Kernel(self._KIND, name, texts, commutative)
+        self._kernel = CoreKernel(self._KIND, name, texts, commutative)
 
     def _fold(self, args: Sequence[Any], out: Any, axis: Any, **options: Any) -> Any:
         name, count = self.name, len(self._inputs)
