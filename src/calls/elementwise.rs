@@ -20,6 +20,14 @@ macro_rules! rows {
                 apply(gpu, Function::$variant, [x $(, $arg)*])
             }
         )* }
+
+        /// The name of the dtypes that the operation `name` takes, if it is an elementwise function.
+        pub fn domain(name: &str) -> Option<&'static str> {
+            match name {
+                $(stringify!($name) => Some(stringify!($domain)),)*
+                _ => None,
+            }
+        }
     };
 }
 elementwise_functions!(rows);

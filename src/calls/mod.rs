@@ -13,6 +13,7 @@ mod kernel;
 mod lookup;
 mod operation;
 mod reply;
+mod strided;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -21,10 +22,12 @@ mod value;
 
 pub use arguments::{Parameter, argument};
 pub use convert::FromValue;
+pub use elementwise::domain;
 pub use error::CallError;
 pub use kernel::Kernel;
 pub use lookup::{call, find, operations};
 pub use operation::Operation;
 pub use reply::Reply;
+pub use strided::Strided;
 pub use types::{Arrays, Returns, Type};
 pub use value::Value;

@@ -1,0 +1,19 @@
+"""What all the Python tests share."""
+
+from collections.abc import Iterator
+
+import pytest
+
+from wgarray._dtypes import set_dtypes
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "slow: takes too long for every run of CI")
+
+
+@pytest.fixture
+def numpy_dtypes() -> Iterator[None]:
+    """Switches to NumPy's dtypes for one test."""
+    previous = set_dtypes("numpy")
+    yield
+    set_dtypes(previous)

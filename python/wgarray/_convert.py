@@ -1,0 +1,86 @@
+"""Turns the arguments of `_calls` into what the extension takes: handles and plain values."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from . import _array
+from ._dtypes import NAMES, NUMBERS, as_dtype
+
+_PLAIN = NUMBERS | {str, type(None)}
+
+
+def array(x: Any) -> Any:
+    """The handle of anything that `asarray` takes."""
+    if type(x) is _array.ndarray:
+        return x._value
+    return None if x is None else _array.asarray(x)._value
+
+
+def arrays(xs: Any) -> Any:
+    """A list of handles."""
+    return None if xs is None else [x._value for x in _array.as_arrays(list(xs))]
+
+
+def operand(x: Any) -> Any:
+    """A Python number, or else a handle."""
+    return x if type(x) in NUMBERS else array(x)
+
+
+def operands(xs: Any) -> Any:
+    """A list of Python numbers and handles."""
+    return None if xs is None else list(map(operand, _array.as_operands(list(xs))))
+
+
+def word_or_array(x: Any) -> Any:
+    """A string, or else a handle."""
+    return x if isinstance(x, str) else array(x)
+
+
+def plain(value: Any) -> Any:
+    """Python's numbers and lists for NumPy's and for ours, which are read from the device."""
+    if type(value) in _PLAIN:
+        return value
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    if isinstance(value, np.generic | np.ndarray | _array.ndarray):
+        return value.tolist()
+    return operator.index(value) if hasattr(value, "__index__") else value
+
+
+def integers(value: Any) -> Any:
+    """As `plain`, but a float is refused even when it is whole."""
+    if value is None or type(value) is int:
+        return value
+    value = plain(value)
+    return list(map(operator.index, value)) if type(value) is list else operator.index(value)
+
+
+def flag(value: Any) -> bool | None:
+    """The truth of a value."""
+    return None if value is None else bool(value)
+
+
+def dtype_name(dtype: Any) -> str | None:
+    """The core's name for a dtype."""
+    return None if dtype is None else NAMES[as_dtype(dtype)]
+
+
+def index(parts: Any) -> list[Any]:
+    """The parts of an index, from a tuple or a list of them, or from one alone."""
+    return list(map(_part, parts if isinstance(parts, tuple | list) else [parts]))
+
+
+def _part(part: Any) -> Any:
+    if part is ...:
+        return "..."
+    if isinstance(part, slice):
+        limit = 1 << 62
+        bounds = part.start, part.stop, part.step
+        return ":".join(
+            "" if n is None else str(max(-limit, min(operator.index(n), limit))) for n in bounds
+        )
+    return plain(part) if type(part) in _PLAIN or isinstance(part, np.generic) else array(part)

@@ -1,0 +1,57 @@
+"""Layouts: NumPy arrays whose elements have no bytes, and whose addresses number positions.
+
+NumPy's views of a layout supply the rules of indexing and reshaping. Since an element is empty,
+nothing is ever read at those addresses.
+"""
+
+import functools
+import math
+from types import SimpleNamespace
+
+import numpy as np
+
+from . import _core
+from ._types import HostArray
+
+# The address of position 0. No memory lies there, so a copy of a layout is told from a view.
+ORIGIN = 1 << 62
+
+
+def dense_strides(shape: tuple[int, ...]) -> tuple[int, ...]:
+    """The strides of row-major order, in elements."""
+    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+@functools.lru_cache(maxsize=1024)
+def dense(shape: tuple[int, ...]) -> HostArray:
+    """The layout of a whole array."""
+    interface = {
+        "version": 3,
+        "shape": shape,
+        "strides": dense_strides(shape),
+        "typestr": "|V0",
+        "descr": [],
+        "data": (ORIGIN, False),
+    }
+    return np.asarray(SimpleNamespace(__array_interface__=interface))
+
+
+@functools.lru_cache(maxsize=1024)
+def whole(shape: tuple[int, ...]) -> _core.Positions:
+    """The positions of a whole array."""
+    return _core.Positions(dense(shape), ORIGIN)
+
+
+def is_dense(layout: HostArray) -> bool:
+    """Whether the elements follow one another in row-major order."""
+    axes = zip(layout.shape, layout.strides, dense_strides(layout.shape), strict=True)
+    return layout.size == 0 or all(length == 1 or own == step for length, own, step in axes)
+
+
+def is_writeable(layout: HostArray) -> bool:
+    """Whether NumPy lets the view be written, and it is not broadcast."""
+    if 0 in layout.strides and layout.size:
+        axes = zip(layout.shape, layout.strides, strict=True)
+        if any(stride == 0 and length > 1 for length, stride in axes):
+            return False
+    return layout.flags.writeable

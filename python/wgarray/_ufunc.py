@@ -1,0 +1,230 @@
+"""The class of elementwise functions, which adds NumPy's promotion and options to the table's."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from . import _calls, _core, _dispatch, _dtypes, _subscript
+from ._array import as_arrays, as_operands, asarray, is_operand, ndarray, wrap
+from ._device import current_gpu
+from ._dtypes import NUMBERS, as_dtype, result_type
+from ._types import DType, DTypeLike
+
+# The core compares exact values, so these need no common dtype.
+_COMPARISONS = {"equal", "not_equal", "less", "less_equal", "greater", "greater_equal"}
+# NumPy computes these in int8 for booleans.
+_BOOL_AS_INT8 = {"bitwise_left_shift", "bitwise_right_shift", "conj", "floor_divide", "pow"}
+_BOOL_AS_INT8 |= {"reciprocal", "remainder", "square"}
+# The package's functions that reduce and accumulate with each ufunc, and the rows that scatter.
+_REDUCTIONS = {"add": "sum", "multiply": "prod", "maximum": "max", "minimum": "min"}
+_REDUCTIONS |= {"logical_and": "all", "logical_or": "any"}
+_SCANS = {"add": "cumsum", "multiply": "cumprod"}
+_SCATTERS = {"add": "scatter_add", "maximum": "scatter_max", "minimum": "scatter_min"}
+
+
+class ufunc:
+    """An elementwise function, with NumPy's `out`, `where`, `dtype` and `casting`."""
+
+    nout = 1
+
+    def __init__(self, name: str, nin: int, domain: str, summary: str) -> None:
+        self.__name__, self.nin, self.__doc__ = name, nin, summary
+        self._domain = domain
+        self._row = _core.Operation(name, current_gpu)
+        # The operands' dtype codes or Python types for which the row alone gives the answer.
+        self._direct: set[Any] = set()
+        _dtypes.caches.append(self._direct)
+
+    def __repr__(self) -> str:
+        return f"<wgarray.ufunc {self.__name__!r}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _named, (self.__name__,)
+
+    def __call__(self, /, *operands: Any, **options: Any) -> ndarray:
+        if not options and len(operands) == self.nin:
+            x = operands[0]
+            if self.nin == 2:
+                result = self._binary(x, operands[1])
+                if result is not NotImplemented:
+                    return result  # type: ignore[no-any-return]
+            elif type(x) is ndarray and (value := x._value).code in self._direct:
+                return wrap(self._row(value))
+        if not self.nin <= len(operands) <= self.nin + 1:
+            raise TypeError(f"{self.__name__} takes {self.nin} operands, not {len(operands)}")
+        return self._with_options(operands[: self.nin], *operands[self.nin :], **options)
+
+    def _binary(self, x1: Any, x2: Any) -> Any:
+        """What an operator returns. Most calls come this way, so it is kept short."""
+        a, b = x1, x2
+        key1: Any = type(a)
+        key2: Any = type(b)
+        if key1 is ndarray:
+            a = a._value
+            key1 = a.code
+        if key2 is ndarray:
+            b = b._value
+            key2 = b.code
+        if (key1, key2) in self._direct:
+            try:
+                return wrap(self._row(a, b))
+            except OverflowError:
+                pass  # An integer beyond 128 bits may yet fit a float.
+        return self._apply((x1, x2)) if is_operand(x1) and is_operand(x2) else NotImplemented
+
+    def _with_options(
+        self,
+        operands: tuple[Any, ...],
+        out: Any = None,
+        *,
+        where: Any = True,
+        dtype: DTypeLike | None = None,
+        casting: Any = "same_kind",
+    ) -> ndarray:
+        if dtype is not None:
+            dtype = as_dtype(dtype)
+            if dtype.kind != "b":
+                operands = tuple(self._as(x, dtype, casting) for x in as_operands(operands))
+        result = self._apply(operands)
+        if dtype is not None and result.dtype != dtype:
+            raise TypeError(f"{self.__name__} cannot give {dtype} for these operands")
+        if where is not True:
+            _, mask = as_arrays([result, where])
+            if mask.dtype.kind != "b":
+                raise TypeError(f"where must be of dtype bool, not {mask.dtype}")
+            old = out[0] if isinstance(out, tuple) else out
+            if isinstance(old, ndarray):
+                result = _calls.where(mask, self._as(result, old.dtype, casting), old)
+            else:
+                result = _calls.where(mask, result, False)
+        return _dispatch.into(result, out, casting)
+
+    def _as(self, x: Any, dtype: DType, casting: Any) -> Any:
+        own = result_type(x, dtype) if type(x) in NUMBERS else x.dtype
+        if not np.can_cast(own, dtype, casting):
+            raise TypeError(
+                f"{self.__name__}: cannot cast {own} to {dtype} by the rule {casting!r}"
+            )
+        return asarray(x, dtype=dtype) if type(x) in NUMBERS else x._cast(dtype)
+
+    def _apply(self, given: tuple[Any, ...]) -> ndarray:
+        """Casts the operands as NumPy would, and remembers when the core needs no help."""
+        name, operands = self.__name__, as_operands(given)
+        common = result_type(*operands)
+        dtype = self._computed_in(common, operands)
+        if all(type(x) in NUMBERS for x in operands):
+            # A comparison of numbers is exact.
+            first = np.asarray(operands[0], dtype) if dtype else np.asarray(operands[0])
+            operands = (asarray(first), *operands[1:])
+        if name == "pow" and common.kind in "iu" and type(operands[1]) is int and operands[1] < 0:
+            raise ValueError("integers to negative integer powers are not allowed")
+        cast = [self._prepared(x, dtype, common) for x in operands]
+        result = wrap(self._row(*(x._value if isinstance(x, ndarray) else x for x in cast)))
+        if name == "reciprocal" and common.kind in "biu":
+            # The whole part of 1 / x.
+            return _calls.where(_calls.equal(_calls.abs(result), 1), cast[0], 0)
+        is_checked = name == "pow" and common.kind in "iu"
+        if not is_checked and all(map(operator.is_, cast, given)) and self.nin < 3:
+            keys = tuple(x._value.code if isinstance(x, ndarray) else type(x) for x in given)
+            self._direct.add(keys if self.nin == 2 else keys[0])
+        return result
+
+    def _computed_in(self, common: DType, operands: tuple[Any, ...]) -> DType | None:
+        """The dtype that the operands are cast to, unless they may stay as they are."""
+        name = self.__name__
+        if name in _COMPARISONS or self._domain == "Truth":
+            return None
+        if common.kind == "b" and name in _BOOL_AS_INT8:
+            return np.dtype(np.int8)
+        if self._domain in ("Inexact", "Float") and common.kind in "biu" and name != "reciprocal":
+            if _dtypes.follows_numpy() and name != "divide":
+                arrays = [x.dtype for x in operands if isinstance(x, ndarray)] or [common]
+                return np.result_type(*(np.result_type(own, np.float16) for own in arrays))
+            return result_type(*operands, 0.0)
+        return common
+
+    @staticmethod
+    def _prepared(x: Any, dtype: DType | None, common: DType) -> Any:
+        if isinstance(x, ndarray):
+            return x if dtype is None else x._cast(dtype)
+        if type(x) is int and abs(x) >> 127:
+            if dtype is None and common.kind in "biu":
+                return 1 << 100 if x > 0 else -1 << 100
+            if dtype is None or dtype.kind in "fc":
+                return float(x)
+        return x
+
+    def _lacks(self, method: str) -> TypeError:
+        return TypeError(f"wgarray has no {self.__name__}.{method}")
+
+    def reduce(
+        self,
+        array: Any,
+        axis: Any = 0,
+        dtype: DTypeLike | None = None,
+        out: ndarray | None = None,
+        keepdims: bool = False,
+        **options: Any,
+    ) -> ndarray:
+        """Folds some axes. `add`, `multiply`, the extremes, `logaddexp` and logic have this."""
+        name, x = self.__name__, asarray(array, dtype=dtype)
+        axis = None if x.ndim == 0 and axis == 0 else axis
+        if name in ("add", "multiply") and dtype is not None:
+            options["dtype"] = dtype
+        if name in ("bitwise_and", "bitwise_or", "bitwise_xor") and x.dtype.kind == "b":
+            name = name.replace("bitwise", "logical")
+        if name in _REDUCTIONS:
+            result = _dispatch.public(_REDUCTIONS[name])(x, axis=axis, keepdims=keepdims, **options)
+        elif name == "logaddexp":
+            result = _calls.logsumexp(_dtypes.as_float(x), axis, keepdims, **options)
+        elif name == "logical_xor":
+            result = _calls.equal(_calls.count_nonzero(x, axis, keepdims, **options) & 1, 1)
+        else:
+            raise self._lacks("reduce")
+        return _dispatch.into(result, out, "unsafe")
+
+    def accumulate(
+        self, array: Any, axis: int = 0, dtype: DTypeLike | None = None, out: ndarray | None = None
+    ) -> ndarray:
+        """The running fold along an axis, for `add`, `multiply`, the extremes, `and` and `or`."""
+        name, x = self.__name__, asarray(array, dtype=dtype)
+        if self._domain == "Truth":
+            x = x._cast(np.dtype(bool))
+        if name in _SCANS:
+            result = _dispatch.public(_SCANS[name])(x, axis=axis, dtype=dtype)
+        elif name in ("maximum", "logical_or"):
+            result = _calls.cumulative_max(x, axis)
+        elif name in ("minimum", "logical_and"):
+            result = _calls.cumulative_min(x, axis)
+        else:
+            raise self._lacks("accumulate")
+        return _dispatch.into(result, out, "unsafe")
+
+    def outer(self, x1: Any, x2: Any, /, **options: Any) -> ndarray:
+        """The function of every pair of elements."""
+        if self.nin != 2:
+            raise ValueError("outer is only for functions of two operands")
+        a, b = as_arrays([x1, x2])
+        return self(a.reshape(a.shape + (1,) * b.ndim), b, **options)
+
+    def at(self, x: ndarray, indices: Any, values: Any, /) -> None:
+        """Updates `x[indices]` in place, once for each time that a position is named."""
+        name = self.__name__
+        if not isinstance(x, ndarray):
+            raise TypeError(f"{name}.at needs a wgarray array to write to")
+        if name not in _SCATTERS and name != "subtract":
+            raise self._lacks("at")
+        x._check_writeable()
+        values = asarray(x._fitted(values), dtype=x.dtype, device=x.device)
+        if name == "subtract":
+            name, values = "add", -values
+        x._assign(getattr(_calls, _SCATTERS[name])(x, _subscript.advanced(x, indices), values))
+
+
+def _named(name: str) -> Any:
+    from . import _ufuncs
+
+    return getattr(_ufuncs, name)
