@@ -14,6 +14,7 @@ mod lookup;
 mod operation;
 mod recorder;
 mod reply;
+mod strided;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -22,11 +23,13 @@ mod value;
 
 pub use arguments::{Parameter, argument};
 pub use convert::FromValue;
+pub use elementwise::domain;
 pub use error::CallError;
 pub use kernel::Kernel;
 pub use lookup::{call, find, operations};
 pub use operation::Operation;
 pub use recorder::{Recorded, Recorder, interrupted};
 pub use reply::Reply;
+pub use strided::Strided;
 pub use types::{Arrays, Returns, Type};
 pub use value::Value;
