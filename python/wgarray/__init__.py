@@ -1,0 +1,36 @@
+"""NumPy-style arrays on any GPU.
+
+This is an Array API namespace, whose functions also take NumPy's names and arguments.
+"""
+
+from . import fft as fft
+from . import lib as lib
+from . import linalg as linalg
+from ._array import asarray as asarray
+from ._array import ndarray as ndarray
+from ._calls import scatter_add as scatter_add
+from ._calls import scatter_add_unordered as scatter_add_unordered
+from ._calls import scatter_max as scatter_max
+from ._calls import scatter_min as scatter_min
+from ._constants import *
+from ._creation import *
+from ._datatypes import *
+from ._device import Device as Device
+from ._device import default_device as default_device
+from ._dtypes import result_type as result_type
+from ._elementwise import *
+from ._grids import *
+from ._indexing import *
+from ._inspection import *
+from ._manipulation import *
+from ._polynomials import *
+from ._products import *
+from ._reductions import *
+from ._scans import *
+from ._sets import *
+from ._sorting import *
+from ._statistics import *
+from ._ufuncs import *
+from ._views import *
+
+__array_api_version__ = "2025.12"

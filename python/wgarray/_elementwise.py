@@ -1,0 +1,209 @@
+"""Functions of each element that are not ufuncs: they take options, or compose the table's."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _calls
+from ._arguments import cast, common, is_number, number
+from ._array import asarray, ndarray
+from ._dispatch import into
+from ._dtypes import as_float, promote
+
+__all__ = [
+    "allclose", "angle", "around", "array_equal", "clip", "deg2rad", "degrees", "divmod", "fix",
+    "float_power", "fmax", "fmin", "fmod", "heaviside", "imag", "isclose", "iscomplex", "isneginf",
+    "isposinf", "isreal", "modf", "nan_to_num", "rad2deg", "radians", "real", "round", "sinc",
+]  # fmt: skip
+
+
+def _pair(x1: ArrayLike, x2: ArrayLike) -> list[ndarray]:
+    """Two operands as arrays of the dtype of their sum."""
+    if is_number(x1) == is_number(x2):
+        return common(x1, x2)
+    operands = promote(x1, x2)
+    (like,) = (x for x in operands if isinstance(x, ndarray))
+    return [asarray(x, dtype=like.dtype, device=like.device) for x in operands]
+
+
+def clip(
+    x: ArrayLike,
+    /,
+    min: ArrayLike | None = None,
+    max: ArrayLike | None = None,
+    out: ndarray | None = None,
+    *,
+    a_min: ArrayLike | None = None,
+    a_max: ArrayLike | None = None,
+) -> ndarray:
+    """Each element, raised to `min` and then lowered to `max`."""
+    if (min is not None and a_min is not None) or (max is not None and a_max is not None):
+        raise ValueError("clip: a bound is given under both of its names")
+    bounds = {"min": a_min if min is None else min, "max": a_max if max is None else max}
+    given = {name: bound for name, bound in bounds.items() if bound is not None}
+    x, *limits = promote(asarray(x), *given.values())
+    return into(_calls.clip(x, **dict(zip(given, limits, strict=True))), out)
+
+
+def round(x: ArrayLike, /, decimals: int = 0, out: ndarray | None = None) -> ndarray:
+    """Rounds to so many decimal places, with ties to even."""
+    x = asarray(x)
+    if x.dtype.kind in "biu" and decimals >= 0:
+        return into(_calls.copy(x), out)
+    if decimals == 0:
+        return into(_calls.round(x), out)
+    if x.dtype.kind == "c":
+        return into(_calls.complex(round(x.real, decimals), round(x.imag, decimals)), out)
+    scale, y = 10.0 ** abs(decimals), x if x.dtype.kind == "f" else cast(x, np.float64)
+    y = _calls.round(y * scale) / scale if decimals > 0 else _calls.round(y / scale) * scale
+    return into(cast(y, x.dtype), out)
+
+
+around = round
+
+
+def real(x: ArrayLike, /) -> ndarray:
+    """The real parts, as `x.real` gives them."""
+    return asarray(x).real
+
+
+def imag(x: ArrayLike, /) -> ndarray:
+    """The imaginary parts, as `x.imag` gives them."""
+    return asarray(x).imag
+
+
+def angle(z: ArrayLike, deg: bool = False) -> ndarray:
+    """The argument of each complex number."""
+    radians = _calls.angle(as_float(asarray(z)))
+    return rad2deg(radians) if deg else radians
+
+
+def deg2rad(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+    """Degrees as radians."""
+    return into(as_float(asarray(x)) * (math.pi / 180), out)
+
+
+def rad2deg(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+    """Radians as degrees."""
+    return into(as_float(asarray(x)) * (180 / math.pi), out)
+
+
+radians = deg2rad
+degrees = rad2deg
+
+
+def sinc(x: ArrayLike) -> ndarray:
+    """sin(πx) / (πx), which is 1 at 0."""
+    angles = asarray(x) * math.pi
+    safe = _calls.where(angles == 0, 1, angles)
+    return _calls.where(angles == 0, 1, _calls.sin(safe) / safe)
+
+
+def fix(x: ArrayLike, out: ndarray | None = None) -> ndarray:
+    """Rounds towards zero."""
+    return into(_calls.trunc(asarray(x)), out)
+
+
+def fmax(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+    """The larger of two elements, or the one that is not NaN."""
+    x1, x2 = _pair(x1, x2)
+    return into(_calls.where((x1 >= x2) | _calls.isnan(x2), x1, x2), out)
+
+
+def fmin(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+    """The smaller of two elements, or the one that is not NaN."""
+    x1, x2 = _pair(x1, x2)
+    return into(_calls.where((x1 <= x2) | _calls.isnan(x2), x1, x2), out)
+
+
+def fmod(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+    """The remainder with the sign of the dividend, as in C."""
+    x1, x2 = _pair(x1, x2)
+    if x1.dtype.kind == "f":
+        return into(_calls.copysign(abs(x1) % abs(x2), x1), out)
+    rest = x1 % x2
+    return into(_calls.where((rest != 0) & ((x1 < 0) != (x2 < 0)), rest - x2, rest), out)
+
+
+def divmod(x1: ArrayLike, x2: ArrayLike, /) -> tuple[ndarray, ndarray]:
+    """The floor of the quotient, and the remainder."""
+    x1, x2 = _pair(x1, x2)
+    return x1 // x2, x1 % x2
+
+
+def modf(x: ArrayLike, /) -> tuple[ndarray, ndarray]:
+    """The fractional and the whole part, both with the sign of the element."""
+    x = as_float(asarray(x))
+    whole = _calls.trunc(x)
+    return _calls.copysign(_calls.where(_calls.isinf(x), 0, x - whole), x), whole
+
+
+def float_power(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+    """The power, computed in 64 bits."""
+    dtype = np.result_type(_pair(x1, x2)[0].dtype, np.float64)
+    return into(asarray(x1, dtype=dtype) ** asarray(x2, dtype=dtype), out)
+
+
+def heaviside(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+    """0 for a negative element, `x2` at zero, and 1 for a positive one."""
+    x1, x2 = map(as_float, _pair(x1, x2))
+    return into(_calls.where(x1 == 0, x2, _calls.maximum(_calls.sign(x1), 0)), out)
+
+
+def isposinf(x: ArrayLike, out: ndarray | None = None) -> ndarray:
+    """Whether each element is positive infinity."""
+    return into(asarray(x) == math.inf, out)
+
+
+def isneginf(x: ArrayLike, out: ndarray | None = None) -> ndarray:
+    """Whether each element is negative infinity."""
+    return into(asarray(x) == -math.inf, out)
+
+
+def isreal(x: ArrayLike) -> ndarray:
+    """Whether each imaginary part is zero."""
+    return imag(x) == 0
+
+
+def iscomplex(x: ArrayLike) -> ndarray:
+    """Whether each imaginary part is not zero."""
+    return imag(x) != 0
+
+
+def nan_to_num(
+    x: ArrayLike,
+    copy: bool = True,
+    nan: float = 0.0,
+    posinf: float | None = None,
+    neginf: float | None = None,
+) -> ndarray:
+    """Puts numbers for NaN and the infinities, which by default become the finite extremes."""
+    x = asarray(x)
+    return into(_calls.nan_to_num(x, *map(number, (nan, posinf, neginf))), None if copy else x)
+
+
+def isclose(
+    a: ArrayLike, b: ArrayLike, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False
+) -> ndarray:
+    """Whether each element is within `atol + rtol * |b|` of its partner."""
+    a, other = (asarray(a), b) if is_number(b) and not is_number(a) else _pair(a, b)
+    return _calls.isclose(a, other, number(rtol), number(atol), bool(equal_nan))
+
+
+def allclose(
+    a: ArrayLike, b: ArrayLike, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False
+) -> bool:
+    """Whether all of `isclose` is true. Waits for the answer."""
+    return bool(_calls.all(isclose(a, b, rtol, atol, equal_nan)))
+
+
+def array_equal(a1: ArrayLike, a2: ArrayLike, equal_nan: bool = False) -> bool:
+    """Whether the shapes and all the elements are equal. Waits for the answer."""
+    both_arrays = hasattr(a1, "dtype") and hasattr(a2, "dtype")
+    a1, a2 = map(asarray, (a1, a2)) if both_arrays else common(a1, a2)
+    if a1.shape != a2.shape:
+        return False
+    same = a1 == a2
+    return bool(_calls.all(same | (_calls.isnan(a1) & _calls.isnan(a2)) if equal_nan else same))

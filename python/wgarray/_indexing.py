@@ -1,0 +1,284 @@
+"""Finds, picks and writes elements by position or by condition."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _calls
+from ._arguments import (
+    Ints,
+    along,
+    as_index,
+    beside,
+    cast,
+    common,
+    is_number,
+    lengths,
+    positions,
+)
+from ._array import asarray, ndarray
+from ._creation import arange, meshgrid, tri, zeros
+from ._dispatch import into
+from ._dtypes import index_dtype, promote, result_type
+from ._manipulation import resize, stack
+from ._views import broadcast_arrays, ravel
+
+__all__ = [
+    "argwhere", "choose", "compress", "copyto", "diag_indices", "diag_indices_from",
+    "dynamic_slice", "dynamic_slice_in_dim", "dynamic_update_slice", "dynamic_update_slice_in_dim",
+    "extract", "fill_diagonal", "flatnonzero", "ix_", "nonzero", "put", "put_along_axis", "putmask",
+    "ravel_multi_index", "select", "take", "take_along_axis", "tril_indices", "tril_indices_from",
+    "triu_indices", "triu_indices_from", "unravel_index", "where",
+]  # fmt: skip
+
+
+def _within(indices: ndarray, length: int, mode: str) -> ndarray:
+    """Indices brought into range as `mode` says. Under "raise", the read reports a wrong one."""
+    if mode not in ("raise", "wrap", "clip"):
+        raise ValueError(f"mode must be 'raise', 'wrap' or 'clip', not {mode!r}")
+    if mode == "raise":
+        return indices
+    indices = indices if indices.itemsize >= 4 else as_index(indices)
+    return indices % length if mode == "wrap" else _calls.clip(indices, 0, length - 1)
+
+
+def take(
+    x: ArrayLike,
+    /,
+    indices: ArrayLike,
+    axis: int | None = None,
+    out: ndarray | None = None,
+    mode: str = "raise",
+) -> ndarray:
+    """The subarrays at `indices` along an axis; by default, of the flattened array."""
+    x, axis = along(x, axis)
+    return into(_calls.take(x, _within(positions(x, indices), x.shape[axis], mode), axis), out)
+
+
+def take_along_axis(x: ArrayLike, /, indices: ArrayLike, axis: int | None = -1) -> ndarray:
+    """From each line along an axis, the elements that the same line of `indices` names."""
+    x, axis = along(x, axis)
+    return _calls.take_along_axis(x, positions(x, indices), axis)
+
+
+def put_along_axis(arr: ndarray, indices: ArrayLike, values: ArrayLike, axis: int) -> None:
+    """Writes to the elements that `take_along_axis` reads."""
+    index = list(ix_(*(arange(length, device=arr.device) for length in arr.shape)))
+    index[along(arr, axis)[1]] = positions(arr, indices)
+    arr[tuple(index)] = values
+
+
+def put(a: ndarray, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
+    """Writes values, repeated as need be, at positions of the flattened array."""
+    places, flat = ravel(_within(positions(a, ind), a.size, mode)), _calls.flatten(a)
+    flat[places] = resize(asarray(v, dtype=a.dtype, device=a.device), places.size)
+    a[...] = flat.reshape(a.shape)
+
+
+def copyto(
+    dst: ndarray, src: ArrayLike, casting: Any = "same_kind", where: ArrayLike = True
+) -> None:
+    """Writes `src`, broadcast, to the elements of `dst` where a condition holds."""
+    dtype = result_type(dst, src) if is_number(src) else asarray(src).dtype
+    if not np.can_cast(dtype, dst.dtype, casting):
+        raise TypeError(f"cannot cast {dtype} to {dst.dtype} under the rule {casting!r}")
+    src = asarray(src, dtype=dst.dtype, device=dst.device)
+    dst[...] = src if where is True else _calls.where(asarray(where), src, dst)
+
+
+def putmask(a: ndarray, mask: ArrayLike, values: ArrayLike) -> None:
+    """Writes, where a mask holds, the values that are repeated to the shape of `a`."""
+    values = resize(asarray(values, dtype=a.dtype, device=a.device), a.shape)
+    copyto(a, values, where=asarray(mask).reshape(a.shape))
+
+
+def fill_diagonal(a: ndarray, val: ArrayLike) -> None:
+    """Writes values, repeated as need be, to the main diagonal."""
+    if a.ndim < 2 or (a.ndim > 2 and len(set(a.shape)) > 1):
+        raise ValueError(f"fill_diagonal needs a matrix or equal lengths, not shape {a.shape}")
+    places = arange(min(a.shape), device=a.device)
+    a[(places,) * a.ndim] = resize(asarray(val, dtype=a.dtype, device=a.device), places.size)
+
+
+@overload
+def where(condition: ArrayLike, /) -> tuple[ndarray, ...]: ...
+@overload
+def where(condition: ArrayLike, x1: ArrayLike, x2: ArrayLike, /) -> ndarray: ...
+def where(condition: ArrayLike, x1: Any = None, x2: Any = None, /) -> Any:
+    """Elements of `x1` where the condition holds and of `x2` elsewhere; alone, `nonzero`."""
+    if x1 is None and x2 is None:
+        return nonzero(condition)
+    if x1 is None or x2 is None:
+        raise ValueError("where needs both of x1 and x2, or neither")
+    condition = asarray(condition)
+    if is_number(x1) and is_number(x2):
+        x1 = asarray(x1, dtype=result_type(x1, x2), device=condition.device)
+    x1, x2 = promote(x1, x2) if is_number(x1) or is_number(x2) else common(x1, x2)
+    return _calls.where(condition, x1, x2)
+
+
+def select(
+    condlist: Sequence[ArrayLike], choicelist: Sequence[ArrayLike], default: ArrayLike = 0
+) -> ndarray:
+    """For each element, the choice of the first condition that holds."""
+    choices = [x if is_number(x) else asarray(x) for x in (*choicelist, default)]
+    dtype = result_type(*choices)
+    result = asarray(choices.pop(), dtype=dtype)
+    for condition, choice in reversed(list(zip(condlist, choices, strict=True))):
+        result = where(condition, choice, result)
+    return result
+
+
+def choose(a: ArrayLike, choices: Any, out: ndarray | None = None, mode: str = "raise") -> ndarray:
+    """For each element, that of the choice which `a` names."""
+    a, *choices = broadcast_arrays(a, *common(*choices))
+    picks = _within(positions(a, a), len(choices), mode)
+    return into(take_along_axis(stack(choices), picks[None], 0)[0, ...], out)
+
+
+def nonzero(x: ArrayLike, /) -> tuple[ndarray, ...]:
+    """For each axis, the coordinates of the nonzero elements. Waits for their count."""
+    x = asarray(x)
+    if x.ndim == 0:
+        raise ValueError("nonzero needs an array with at least one axis")
+    return tuple(map(as_index, _calls.nonzero(x)))
+
+
+def flatnonzero(a: ArrayLike) -> ndarray:
+    """The positions of the nonzero elements in the flattened array."""
+    return nonzero(ravel(a))[0]
+
+
+def argwhere(a: ArrayLike) -> ndarray:
+    """The coordinates of the nonzero elements, one row for each."""
+    a = asarray(a)
+    return stack(nonzero(a), 1) if a.ndim else zeros((int(bool(a)), 0), index_dtype())
+
+
+def compress(
+    condition: ArrayLike, a: ArrayLike, axis: int | None = None, out: ndarray | None = None
+) -> ndarray:
+    """The subarrays along an axis for which a vector is nonzero."""
+    return take(a, flatnonzero(condition), axis, out)
+
+
+def extract(condition: ArrayLike, arr: ArrayLike) -> ndarray:
+    """The elements for which a condition holds, as a vector."""
+    return compress(condition, arr)
+
+
+def ix_(*args: ArrayLike) -> tuple[ndarray, ...]:
+    """Vectors of positions, or masks, shaped so that they index their whole block."""
+    vectors = [flatnonzero(x) if x.dtype == bool else positions(x, x) for x in map(asarray, args)]
+    return meshgrid(*vectors, indexing="ij", sparse=True, copy=False)
+
+
+def _strides(shape: Sequence[int], order: str) -> list[int]:
+    """The row-major or column-major step of each axis, in elements."""
+    if order not in ("C", "F"):
+        raise ValueError(f"order must be 'C' or 'F', not {order!r}")
+    return [math.prod(shape[n + 1 :] if order == "C" else shape[:n]) for n in range(len(shape))]
+
+
+def _check_range(function: str, indices: ndarray, length: int) -> None:
+    if _calls.any((indices < 0) | (indices >= length)):
+        raise ValueError(f"{function}: an index is out of range for a length of {length}")
+
+
+def unravel_index(indices: ArrayLike, shape: Ints, order: str = "C") -> tuple[ndarray, ...]:
+    """The coordinates of positions in a flattened array. Waits to check their range."""
+    flat, shape = asarray(indices), lengths(shape)
+    _check_range("unravel_index", flat, math.prod(shape))
+    flat = flat if flat.dtype == np.int64 else as_index(flat)
+    return tuple(flat // step % n for step, n in zip(_strides(shape, order), shape, strict=True))
+
+
+def ravel_multi_index(
+    multi_index: Sequence[ArrayLike], dims: Ints, mode: str = "raise", order: str = "C"
+) -> ndarray:
+    """The positions of coordinates in a flattened array. "raise" waits to check their range."""
+    shape = lengths(dims)
+    coordinates = common(*multi_index)
+    is_wide = math.prod(shape) >> 31 or coordinates[0].itemsize == 8
+    flat = zeros((), np.int64 if is_wide else index_dtype(), device=coordinates[0].device)
+    for x, length, step in zip(coordinates, shape, _strides(shape, order), strict=True):
+        if mode == "raise":
+            _check_range("ravel_multi_index", x, length)
+        flat = flat + cast(_within(x, length, mode), flat.dtype) * step
+    return flat
+
+
+def diag_indices(n: int, ndim: int = 2) -> tuple[ndarray, ...]:
+    """The index of the main diagonal."""
+    return (arange(n),) * ndim
+
+
+def tril_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, ...]:
+    """The rows and columns on and below the `k`th diagonal."""
+    return nonzero(tri(n, m, k, bool))
+
+
+def triu_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, ...]:
+    """The rows and columns on and above the `k`th diagonal."""
+    return nonzero(~tri(n, m, k - 1, bool))
+
+
+def diag_indices_from(arr: ndarray) -> tuple[ndarray, ...]:
+    """`diag_indices` for an array whose lengths are equal."""
+    if arr.ndim < 2 or len(set(arr.shape)) > 1:
+        raise ValueError(f"diag_indices_from needs equal lengths, not shape {arr.shape}")
+    return diag_indices(len(arr), arr.ndim)
+
+
+def tril_indices_from(arr: ndarray, k: int = 0) -> tuple[ndarray, ...]:
+    """`tril_indices` for the shape of a matrix."""
+    rows, columns = arr.shape
+    return tril_indices(rows, k, columns)
+
+
+def triu_indices_from(arr: ndarray, k: int = 0) -> tuple[ndarray, ...]:
+    """`triu_indices` for the shape of a matrix."""
+    rows, columns = arr.shape
+    return triu_indices(rows, k, columns)
+
+
+def dynamic_slice_in_dim(
+    operand: ArrayLike, start_index: int | ndarray, slice_size: int, axis: int = 0
+) -> ndarray:
+    """A slice whose start may be an array. One that does not fit is an error at the read."""
+    return _calls.dynamic_slice(asarray(operand), start_index, slice_size, axis)
+
+
+def dynamic_update_slice_in_dim(
+    operand: ArrayLike, update: ArrayLike, start_index: int | ndarray, axis: int
+) -> ndarray:
+    """A new array, with `update` written along an axis from a start that may be an array."""
+    x = asarray(operand)
+    return _calls.dynamic_assign(x, start_index, cast(beside(x, update), x.dtype), axis)
+
+
+def dynamic_slice(
+    operand: ArrayLike, start_indices: Sequence[int | ndarray], slice_sizes: Sequence[int]
+) -> ndarray:
+    """`dynamic_slice_in_dim` along every axis."""
+    x = asarray(operand)
+    for axis, start, size in zip(range(x.ndim), start_indices, slice_sizes, strict=True):
+        x = dynamic_slice_in_dim(x, start, size, axis)
+    return x
+
+
+def dynamic_update_slice(
+    operand: ArrayLike, update: ArrayLike, start_indices: Sequence[int | ndarray]
+) -> ndarray:
+    """A new array, with `update` written from a start on each axis."""
+    blocks = [asarray(operand)]
+    result = beside(blocks[0], update)
+    cuts = list(zip(range(blocks[0].ndim), start_indices, result.shape, strict=True))
+    for axis, start, size in cuts[:-1]:
+        blocks.append(dynamic_slice_in_dim(blocks[-1], start, size, axis))
+    for axis, start, _ in reversed(cuts):
+        result = dynamic_update_slice_in_dim(blocks[axis], result, start, axis)
+    return result

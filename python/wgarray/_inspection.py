@@ -1,0 +1,99 @@
+"""What a program can ask about the namespace and about an array, with no work on the device."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arguments import Axes, axes_of
+from ._array import asarray
+from ._device import Device, default_device
+from ._dtypes import default_complex, default_float, default_int, index_dtype
+
+__all__ = ["__array_namespace_info__", "errstate", "ndim", "shape", "size"]
+
+_STANDARD_DTYPES = [
+    "bool",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "float32",
+    "float64",
+    "complex64",
+    "complex128",
+]
+
+
+def _check(device: object) -> None:
+    if not isinstance(device, Device | None):
+        raise ValueError(f"{device!r} is not a device of wgarray")
+
+
+class NamespaceInfo:
+    """The standard's inspection utilities. Every device gives the same answers."""
+
+    def capabilities(self) -> dict[str, bool | int]:
+        """The optional parts of the standard that work."""
+        return {"boolean indexing": True, "data-dependent shapes": True, "max dimensions": 32}
+
+    def default_device(self) -> Device:
+        """The device of new arrays, which this call opens if need be."""
+        return default_device()
+
+    def devices(self) -> tuple[Device, ...]:
+        """The devices that need no options to open."""
+        return (default_device(),)
+
+    def default_dtypes(self, *, device: Device | None = None) -> dict[str, np.dtype[Any]]:
+        """The dtypes of new arrays and of indices, which follow `WGARRAY_DTYPES`."""
+        _check(device)
+        return {
+            "real floating": default_float(),
+            "complex floating": default_complex(),
+            "integral": default_int(),
+            "indexing": index_dtype(),
+        }
+
+    def dtypes(
+        self, *, device: Device | None = None, kind: str | tuple[str, ...] | None = None
+    ) -> dict[str, np.dtype[Any]]:
+        """The standard's dtypes of some kinds, by name. `float16` is not among them."""
+        _check(device)
+        kinds: Any = ("bool", "numeric") if kind is None else kind
+        dtypes = map(np.dtype, _STANDARD_DTYPES)
+        return {dtype.name: dtype for dtype in dtypes if np.isdtype(dtype, kinds)}
+
+
+def __array_namespace_info__() -> NamespaceInfo:
+    """The capabilities, devices and dtypes of the namespace."""
+    return NamespaceInfo()
+
+
+def shape(a: ArrayLike) -> tuple[int, ...]:
+    """The length of each axis."""
+    return asarray(a).shape
+
+
+def ndim(a: ArrayLike) -> int:
+    """The number of axes."""
+    return asarray(a).ndim
+
+
+def size(a: ArrayLike, axis: Axes = None) -> int:
+    """The number of elements, in all or along some axes."""
+    a = asarray(a)
+    return math.prod(a.shape[axis] for axis in axes_of(a, axis))
+
+
+def errstate(**actions: Any) -> np.errstate:
+    """NumPy's context, for the host's arithmetic. The device's neither warns nor raises."""
+    for name, action in actions.items():
+        if action not in ("ignore", "warn", None):
+            raise NotImplementedError(f"wgarray.errstate does not support {name}={action!r}")
+    return np.errstate(**actions)

@@ -1,0 +1,206 @@
+"""Joins, repeats, shifts and pads arrays. The results are new arrays."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import _calls
+from ._arguments import (
+    Arrays,
+    Axes,
+    Ints,
+    along,
+    axes_of,
+    common,
+    integers,
+    lengths,
+    on_host,
+    positions,
+    refuse,
+)
+from ._array import asarray, ndarray
+from ._creation import arange, array, full_like, ones
+from ._dispatch import into
+from ._views import atleast_1d, atleast_2d, atleast_3d, broadcast_to, moveaxis, ravel
+
+__all__ = [
+    "append", "apply_along_axis", "block", "column_stack", "concat", "concatenate", "delete",
+    "dstack", "hstack", "insert", "pad", "repeat", "resize", "roll", "stack", "tile", "vstack",
+]  # fmt: skip
+
+
+def _parts(arrays: Arrays, dtype: DTypeLike | None) -> list[ndarray]:
+    parts = common(*arrays) if dtype is None else [asarray(x, dtype=dtype) for x in arrays]
+    if not parts:
+        raise ValueError("there are no arrays to join")
+    return parts
+
+
+def concat(
+    arrays: Arrays,
+    /,
+    axis: int | None = 0,
+    out: ndarray | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+) -> ndarray:
+    """Joins arrays along an axis that they have; with `axis=None`, flattened."""
+    parts = _parts(arrays, dtype)
+    if axis is None:
+        parts, axis = [_calls.flatten(x) for x in parts], 0
+    return into(_calls.concat(parts, axis), out)
+
+
+concatenate = concat
+
+
+def stack(
+    arrays: Arrays, /, axis: int = 0, out: ndarray | None = None, *, dtype: DTypeLike | None = None
+) -> ndarray:
+    """Joins arrays of one shape along a new axis."""
+    return into(_calls.stack(_parts(arrays, dtype), axis), out)
+
+
+def vstack(tup: Arrays, *, dtype: DTypeLike | None = None) -> ndarray:
+    """Joins along the first axis, with vectors as rows."""
+    return concat(map(atleast_2d, _parts(tup, dtype)))
+
+
+def hstack(tup: Arrays, *, dtype: DTypeLike | None = None) -> ndarray:
+    """Joins along the second axis, or vectors end to end."""
+    parts = [atleast_1d(x) for x in _parts(tup, dtype)]
+    return concat(parts, int(parts[0].ndim > 1))
+
+
+def dstack(tup: Arrays) -> ndarray:
+    """Joins along the third axis."""
+    return concat(map(atleast_3d, _parts(tup, None)), 2)
+
+
+def column_stack(tup: Arrays) -> ndarray:
+    """Joins along the second axis, with vectors as columns."""
+    return concat((x.reshape((-1, 1)) if x.ndim < 2 else x for x in _parts(tup, None)), 1)
+
+
+def block(arrays: Any) -> ndarray:
+    """Joins nested lists of blocks, the innermost along the last axis."""
+
+    def depth(blocks: Any) -> int:
+        return 1 + max(map(depth, blocks)) if isinstance(blocks, list) else 0
+
+    def join(blocks: Any, axis: int) -> ndarray:
+        if isinstance(blocks, list) != (axis < 0):
+            raise ValueError("block: the lists are nested to different depths")
+        if axis == 0:
+            return array(blocks)
+        parts = [join(part, axis + 1) for part in blocks]
+        ndim = max(-axis, *(x.ndim for x in parts))
+        return concat([array(x, copy=None, ndmin=ndim) for x in parts], axis)
+
+    return join(arrays, -depth(arrays))
+
+
+def append(arr: ArrayLike, values: ArrayLike, axis: int | None = None) -> ndarray:
+    """Joins two arrays; by default, flattened."""
+    return concat((arr, values), axis)
+
+
+def _chosen(x: ndarray, axis: int, where: Any) -> ndarray:
+    """The positions along an axis that a slice, a mask, or one or more integers name."""
+    if isinstance(where, slice):
+        return arange(*where.indices(x.shape[axis]), device=x.device)
+    where = asarray(where, device=x.device)
+    return _calls.nonzero(where)[0] if where.dtype == bool else positions(x, where)
+
+
+def delete(arr: ArrayLike, obj: ArrayLike | slice, axis: int | None = None) -> ndarray:
+    """The array without the subarrays at some positions along an axis."""
+    x, axis = along(arr, axis)
+    keep = ones(x.shape[axis], bool, device=x.device)
+    keep[_chosen(x, axis, obj)] = False
+    return x[(slice(None),) * axis + (keep,)]
+
+
+def insert(
+    arr: ArrayLike, obj: ArrayLike | slice, values: ArrayLike, axis: int | None = None
+) -> ndarray:
+    """The array with values put before some positions along an axis."""
+    x, axis = along(arr, axis)
+    length, places = x.shape[axis], on_host(_chosen(x, axis, obj))
+    if ((places < -length) | (places > length)).any():
+        raise IndexError(f"insert: {places} is out of range for an axis of length {length}")
+    new = array(values, x.dtype, copy=None, ndmin=x.ndim, device=x.device)
+    new = moveaxis(new, 0, axis) if places.ndim == 0 else new
+    count = new.shape[axis] if places.size == 1 else places.size
+    new = broadcast_to(new, (*x.shape[:axis], count, *x.shape[axis + 1 :]))
+    places = np.broadcast_to(np.where(places < 0, places + length, places), count)
+    # A stable sort puts each new subarray before the old one that has its position.
+    order = _calls.argsort(concat([places, arange(length, device=x.device)]))
+    return _calls.take(concat([new, x], axis), order, axis)
+
+
+def tile(x: ArrayLike, /, reps: Ints) -> ndarray:
+    """Repeats the whole array along each axis."""
+    return _calls.tile(asarray(x), integers(reps))
+
+
+def resize(a: ArrayLike, new_shape: Ints) -> ndarray:
+    """Fills a shape with the flattened array, repeated as often as it takes."""
+    a, shape = ravel(a), lengths(new_shape)
+    if a.size == 0:
+        return full_like(a, 0, shape=shape)
+    size = math.prod(shape)
+    return tile(a, -(-size // a.size))[:size].reshape(shape)
+
+
+def repeat(x: ArrayLike, /, repeats: ArrayLike, axis: int | None = None) -> ndarray:
+    """Repeats each element along an axis. An array of counts waits for their sum."""
+    x, axis = along(x, axis)
+    if isinstance(repeats, int | np.integer):
+        return _calls.repeat(x, *lengths(repeats), axis)
+    return _calls.repeat_by(x, broadcast_to(positions(x, repeats), x.shape[axis]), axis)
+
+
+def roll(x: ArrayLike, /, shift: Ints, axis: Axes = None) -> ndarray:
+    """Shifts elements along axes; those that leave at one end come back at the other."""
+    return _calls.roll(asarray(x), integers(shift), axis)
+
+
+def pad(
+    array: ArrayLike,
+    pad_width: ArrayLike,
+    mode: str = "constant",
+    *,
+    constant_values: ArrayLike = 0,
+    reflect_type: str = "even",
+) -> ndarray:
+    """Adds elements around each axis: `constant`, `edge`, `wrap`, `reflect` or `symmetric`."""
+    x = asarray(array)
+    if mode in ("linear_ramp", "maximum", "mean", "median", "minimum", "empty") or callable(mode):
+        refuse("pad", mode=mode)
+    refuse("pad", reflect_type=None if reflect_type == "even" else reflect_type)
+    widths = [lengths(pair) for pair in np.broadcast_to(on_host(pad_width), (x.ndim, 2))]
+    values = on_host(constant_values).astype(x.dtype)
+    if mode != "constant" or values.size == 1:
+        return _calls.pad(x, widths, mode, values.item())
+    for axis, pair in enumerate(np.broadcast_to(values, (x.ndim, 2))):
+        before, after = (
+            full_like(x, value, shape=(*x.shape[:axis], width, *x.shape[axis + 1 :]))
+            for width, value in zip(widths[axis], pair, strict=True)
+        )
+        x = concat([before, x, after], axis)
+    return x
+
+
+def apply_along_axis(func1d: Any, axis: int, arr: ArrayLike, *args: Any, **kwargs: Any) -> ndarray:
+    """Calls a function on each line along an axis, one by one, and joins the results."""
+    x = asarray(arr)
+    (axis,) = axes_of(x, axis)
+    lines = moveaxis(x, axis, -1)
+    outer = lines.shape[:-1]
+    results = stack([func1d(lines[at], *args, **kwargs) for at in np.ndindex(outer)])
+    inner = range(results.ndim - 1)
+    results = results.reshape(outer + results.shape[1:])
+    return moveaxis(results, [len(outer) + n for n in inner], [axis + n for n in inner])

@@ -1,0 +1,54 @@
+"""Polynomials, as vectors of coefficients from the highest power down."""
+
+from numpy.typing import ArrayLike
+
+from . import _calls, linalg
+from ._arguments import beside, cast, common, float_dtype
+from ._array import asarray, ndarray
+from ._creation import arange, eye, vander
+from ._indexing import flatnonzero
+
+__all__ = ["polyder", "polyfit", "polyval", "roots"]
+
+
+def polyval(p: ArrayLike, x: ArrayLike) -> ndarray:
+    """The polynomial's value at each element, by Horner's rule."""
+    p, x = common(p, x)
+    value = _calls.zeros_like(x)
+    for coefficient in p:
+        value = value * x + coefficient
+    return value
+
+
+def polyder(p: ArrayLike, m: int = 1) -> ndarray:
+    """The `m`th derivative."""
+    if m < 0:
+        raise ValueError(f"polyder: the order {m} is negative")
+    p = asarray(p)
+    for _ in range(m):
+        p = p[:-1] * arange(len(p) - 1, 0, -1, device=p.device)
+    return p
+
+
+def polyfit(
+    x: ArrayLike, y: ArrayLike, deg: int, rcond: float | None = None, *, w: ArrayLike | None = None
+) -> ndarray:
+    """The polynomial of a degree with the least sum of squared errors, each weighted by `w`."""
+    x, y = (cast(points, float_dtype(points.dtype)) for points in common(x, y))
+    powers, as_rows = vander(x, deg + 1), (-1,) + (1,) * (y.ndim - 1)
+    if w is not None:
+        w = beside(x, w)
+        powers, y = powers * w[:, None], y * w.reshape(as_rows)
+    # Columns of one length give a far better condition number.
+    scales = linalg.vector_norm(powers, axis=0)
+    return linalg.lstsq(powers / scales, y, rcond)[0] / scales.reshape(as_rows)
+
+
+def roots(p: ArrayLike) -> ndarray:
+    """The complex roots: the eigenvalues of the companion matrix, which the host computes."""
+    p = asarray(p)
+    p, terms = cast(p, float_dtype(p.dtype)), flatnonzero(p)
+    p = p[int(terms[0]) :] if terms.size else p[:1]
+    companion = eye(len(p) - 1, k=-1, dtype=p.dtype, device=p.device)
+    companion[:1] = -p[1:] / p[0]
+    return linalg.eigvals(companion)

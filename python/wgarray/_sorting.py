@@ -1,0 +1,94 @@
+"""Sorts, selects and searches."""
+
+from typing import NamedTuple
+
+from numpy.typing import ArrayLike
+
+from . import _calls
+from ._arguments import Arrays, Ints, along, as_index, beside, integers, is_number, positions
+from ._array import asarray, ndarray
+from ._calls import sort_by_key
+
+__all__ = [
+    "argpartition", "argsort", "digitize", "lexsort", "partition", "searchsorted", "sort",
+    "sort_by_key", "top_k",
+]  # fmt: skip
+
+_KINDS = (None, "quicksort", "mergesort", "heapsort", "stable", "introselect")
+
+
+class TopKResult(NamedTuple):
+    values: ndarray
+    indices: ndarray
+
+
+def _lines(x: ArrayLike, axis: int | None, kind: str | None) -> tuple[ndarray, int]:
+    if kind not in _KINDS:
+        raise ValueError(f"kind must be one of {_KINDS}, not {kind!r}")
+    return along(x, axis)
+
+
+def sort(
+    x: ArrayLike,
+    /,
+    axis: int | None = -1,
+    kind: str | None = None,
+    *,
+    descending: bool = False,
+    stable: bool | None = True,
+) -> ndarray:
+    """Each line along an axis in order, with NaN as the largest. Every kind of sort is stable."""
+    return _calls.sort(*_lines(x, axis, kind), bool(descending))
+
+
+def argsort(
+    x: ArrayLike,
+    /,
+    axis: int | None = -1,
+    kind: str | None = None,
+    *,
+    descending: bool = False,
+    stable: bool | None = True,
+) -> ndarray:
+    """The positions that would put each line in order. Equal elements keep their order."""
+    return as_index(_calls.argsort(*_lines(x, axis, kind), bool(descending)))
+
+
+def lexsort(keys: Arrays, axis: int = -1) -> ndarray:
+    """The positions that sort by the last key, then among equals by the one before, and so on."""
+    return as_index(_calls.lexsort([asarray(key) for key in keys], axis))
+
+
+def partition(a: ArrayLike, kth: Ints, axis: int | None = -1, kind: str = "introselect") -> ndarray:
+    """Each line, with the ranks `kth` in place, no larger element before and no smaller after."""
+    a, axis = _lines(a, axis, kind)
+    return _calls.partition(a, integers(kth), axis)
+
+
+def argpartition(
+    a: ArrayLike, kth: Ints, axis: int | None = -1, kind: str = "introselect"
+) -> ndarray:
+    """The positions that would partition each line."""
+    a, axis = _lines(a, axis, kind)
+    return as_index(_calls.argpartition(a, integers(kth), axis))
+
+
+def top_k(x: ArrayLike, /, k: int, axis: int = -1) -> TopKResult:
+    """The `k` largest elements along an axis, from the largest down, and their positions."""
+    values, indices = _calls.top_k(asarray(x), k, axis)
+    return TopKResult(values, as_index(indices))
+
+
+def searchsorted(
+    x1: ArrayLike, /, v: ArrayLike, side: str = "left", sorter: ArrayLike | None = None
+) -> ndarray:
+    """For each of `v`, its place in the vector `x1`, which is sorted, or which `sorter` sorts."""
+    x1 = beside(v, x1) if isinstance(v, ndarray) else asarray(x1)
+    x1 = x1 if sorter is None else _calls.take(x1, positions(x1, sorter), 0)
+    return as_index(_calls.searchsorted(x1, v if is_number(v) else beside(x1, v), side))
+
+
+def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> ndarray:
+    """The bin of each element, among edges that increase or decrease."""
+    x = beside(bins, x) if isinstance(bins, ndarray) else asarray(x)
+    return as_index(_calls.digitize(x, beside(x, bins), bool(right)))

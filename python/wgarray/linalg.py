@@ -1,0 +1,309 @@
+"""Linear algebra on each matrix in the last two axes: the standard's extension, and NumPy's names.
+
+Nothing waits but `eig`, `eigvals` and `lstsq`, so a matrix that is singular or not positive definite
+raises `LinAlgError` when a result is read. The forms `_with_status` give a flag instead.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.linalg import LinAlgError
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import _calls, _products, _views
+from ._arguments import Axes, as_index, axes_of, common, float_dtype, for_floats, is_number, number
+from ._array import asarray, ndarray
+from ._products import matmul, tensordot, vecdot
+from ._views import matrix_transpose
+
+__all__ = [
+    "LinAlgError", "cholesky", "cholesky_with_status", "cond", "cross", "det", "diagonal", "eig",
+    "eigh", "eigvals", "eigvalsh", "inv", "inv_with_status", "lstsq", "lu", "matmul", "matrix_norm",
+    "matrix_power", "matrix_rank", "matrix_transpose", "multi_dot", "norm", "outer", "pinv", "qr",
+    "slogdet", "solve", "solve_triangular", "solve_with_status", "svd", "svdvals", "tensordot",
+    "trace", "vecdot", "vector_norm",
+]  # fmt: skip
+
+Order = float | Literal["fro", "nuc"] | None
+
+
+class EigResult(NamedTuple):
+    eigenvalues: ndarray
+    eigenvectors: ndarray
+
+
+class EighResult(NamedTuple):
+    eigenvalues: ndarray
+    eigenvectors: ndarray
+
+
+class QRResult(NamedTuple):
+    Q: ndarray
+    R: ndarray
+
+
+class SlogdetResult(NamedTuple):
+    sign: ndarray
+    logabsdet: ndarray
+
+
+class SVDResult(NamedTuple):
+    U: ndarray
+    S: ndarray
+    Vh: ndarray
+
+
+def _matrices(x: ArrayLike) -> ndarray:
+    x = for_floats(x)
+    if x.ndim < 2:
+        raise LinAlgError(f"an array of shape {x.shape} is not a matrix or a stack of them")
+    return x
+
+
+def _square(x: ArrayLike) -> ndarray:
+    x = _matrices(x)
+    if x.shape[-1] != x.shape[-2]:
+        raise LinAlgError(f"the matrices of shape {x.shape} are not square")
+    return x
+
+
+def _system(a: ArrayLike, b: ArrayLike) -> tuple[ndarray, ndarray]:
+    a, b = common(a, b)
+    return _square(a), for_floats(b)
+
+
+def _hermitian(x: ArrayLike, triangle: str) -> ndarray:
+    """Matrices whose lower triangle holds what the named triangle of `x` defines."""
+    if triangle.upper() not in ("L", "U"):
+        raise ValueError(f"UPLO must be 'L' or 'U', not {triangle!r}")
+    return _square(x) if triangle.upper() == "L" else _calls.conj(_square(x).mT)
+
+
+def _tolerance(x: ndarray, tolerance: ArrayLike | None) -> Any:
+    if tolerance is None or is_number(tolerance):
+        return tolerance
+    return asarray(tolerance, dtype=np.finfo(float_dtype(x.dtype)).dtype, device=x.device)
+
+
+def cholesky(x: ArrayLike, /, *, upper: bool = False) -> ndarray:
+    """The lower triangle `L` with `L Lᴴ = x`, or with `upper` its conjugate transpose."""
+    return _calls.cholesky(_square(x), bool(upper))
+
+
+def cholesky_with_status(x: ArrayLike, /) -> tuple[ndarray, ndarray]:
+    """The lower `cholesky`, and for each matrix whether it succeeded. The others give NaN."""
+    return _calls.cholesky_with_status(_square(x))
+
+
+def lu(a: ArrayLike) -> tuple[ndarray, ndarray, ndarray]:
+    """The permutation `P` and the triangles `L` and `U` with `P L U = a`, as SciPy gives them."""
+    return _calls.lu(_matrices(a))
+
+
+def qr(x: ArrayLike, /, mode: Literal["reduced", "complete", "r"] = "reduced") -> Any:
+    """`Q` with orthonormal columns and the upper triangle `R` with `Q R = x`; for "r", `R` alone."""
+    factors = QRResult(*_calls.qr(_matrices(x), "reduced" if mode == "r" else mode))
+    return factors.R if mode == "r" else factors
+
+
+def det(x: ArrayLike, /) -> ndarray:
+    """The determinant."""
+    return _calls.det(_square(x))
+
+
+def slogdet(x: ArrayLike, /) -> SlogdetResult:
+    """The sign of the determinant, and the logarithm of its magnitude."""
+    return SlogdetResult(*_calls.slogdet(_square(x)))
+
+
+def solve(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
+    """The solution of `x1 X = x2`, where `x2` is one vector or a stack of matrices."""
+    return _calls.solve(*_system(x1, x2))
+
+
+def solve_with_status(x1: ArrayLike, x2: ArrayLike, /) -> tuple[ndarray, ndarray]:
+    """`solve`, and for each matrix whether it succeeded. The others give NaN."""
+    return _calls.solve_with_status(*_system(x1, x2))
+
+
+def solve_triangular(
+    a: ArrayLike, b: ArrayLike, *, lower: bool = False, unit_diagonal: bool = False
+) -> ndarray:
+    """`solve` with one triangle of `a`, as in SciPy."""
+    return _calls.solve_triangular(*_system(a, b), bool(lower), bool(unit_diagonal))
+
+
+def inv(x: ArrayLike, /) -> ndarray:
+    """The inverse."""
+    return _calls.inv(_square(x))
+
+
+def inv_with_status(x: ArrayLike, /) -> tuple[ndarray, ndarray]:
+    """`inv`, and for each matrix whether it succeeded. The others give NaN."""
+    return _calls.inv_with_status(_square(x))
+
+
+def matrix_power(x: ArrayLike, /, n: int) -> ndarray:
+    """The product of `n` copies of the matrix, or for a negative `n` of its inverse."""
+    x = asarray(x)
+    floats = _square(x)
+    return _calls.matrix_power(floats if n < 0 else x, n)
+
+
+def eigh(x: ArrayLike, /, UPLO: str = "L") -> EighResult:
+    """The ascending eigenvalues and the eigenvectors of a Hermitian matrix, from one triangle."""
+    return EighResult(*_calls.eigh(_hermitian(x, UPLO)))
+
+
+def eigvalsh(x: ArrayLike, /, UPLO: str = "L") -> ndarray:
+    """The eigenvalues of `eigh` alone."""
+    return _calls.eigvalsh(_hermitian(x, UPLO))
+
+
+def eig(x: ArrayLike, /) -> EigResult:
+    """The eigenvalues and eigenvectors, always complex. The host computes them."""
+    return EigResult(*_calls.eig(_square(x)))
+
+
+def eigvals(x: ArrayLike, /) -> ndarray:
+    """The eigenvalues of `eig` alone."""
+    return _calls.eigvals(_square(x))
+
+
+def svd(x: ArrayLike, /, full_matrices: bool = True, compute_uv: bool = True) -> Any:
+    """`U`, the descending singular values and `Vᴴ`; without `compute_uv`, the values alone."""
+    return SVDResult(*_calls.svd(_matrices(x), bool(full_matrices))) if compute_uv else svdvals(x)
+
+
+def svdvals(x: ArrayLike, /) -> ndarray:
+    """The descending singular values."""
+    return _calls.svdvals(_matrices(x))
+
+
+def _for_svd(x: ArrayLike, hermitian: bool) -> ndarray:
+    """The matrices; if `hermitian`, those that their lower triangles define."""
+    if not hermitian:
+        return _matrices(x)
+    x = _square(x)
+    return _calls.tril(x) + _calls.conj(_calls.tril(x, -1).mT)
+
+
+def pinv(
+    x: ArrayLike,
+    /,
+    rcond: ArrayLike | None = None,
+    hermitian: bool = False,
+    *,
+    rtol: ArrayLike | None = None,
+) -> ndarray:
+    """The pseudo-inverse. Singular values up to `rtol` times the largest count as zero.
+
+    `rcond` is NumPy's name for `rtol`. The default is the standard's, `max(m, n) ε`.
+    """
+    if rcond is not None and rtol is not None:
+        raise ValueError("rcond and rtol are one argument, and cannot both be given")
+    x = _for_svd(x, hermitian)
+    return _calls.pinv(x, _tolerance(x, rtol if rcond is None else rcond))
+
+
+def matrix_rank(
+    x: ArrayLike,
+    /,
+    tol: ArrayLike | None = None,
+    hermitian: bool = False,
+    *,
+    rtol: ArrayLike | None = None,
+) -> ndarray:
+    """How many singular values exceed `tol`, or else `rtol` times the largest."""
+    if tol is not None and rtol is not None:
+        raise ValueError("tol and rtol cannot both be given")
+    x = _for_svd(_views.atleast_2d(x), hermitian)
+    if tol is None:
+        return as_index(_calls.matrix_rank(x, _tolerance(x, rtol)))
+    values = svdvals(x)
+    limit = asarray(tol, dtype=values.dtype, device=x.device)
+    return as_index(_calls.count_nonzero(values > limit[..., None], -1))
+
+
+def lstsq(
+    a: ArrayLike, b: ArrayLike, rcond: float | None = None
+) -> tuple[ndarray, ndarray, ndarray, ndarray]:
+    """The shortest least-squares solution, its squared residuals, the rank and the singular values.
+
+    As in NumPy, only a tall matrix of full rank has residuals. This waits for the rank of a tall one.
+    """
+    a, b = common(a, b)
+    solution, residuals, rank, values = _calls.lstsq(_matrices(a), for_floats(b), number(rcond))
+    if a.ndim == 2:
+        rows, columns = a.shape
+        residuals = residuals.reshape(-1)[: None if rows > columns == int(rank) else 0]
+    return solution, residuals, as_index(rank), values
+
+
+def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> ndarray:
+    """The cross product of the 3-vectors along an axis."""
+    x1, x2 = common(x1, x2)
+    return _calls.cross(x1, x2, axis)
+
+
+def outer(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
+    """The matrix of each element of one vector times each of another."""
+    return _calls.outer(*common(x1, x2))
+
+
+def diagonal(x: ArrayLike, /, *, offset: int = 0) -> ndarray:
+    """A read-only view of each matrix's diagonal, `offset` above the main one."""
+    return _views.diagonal(x, offset, -2, -1)
+
+
+def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike | None = None) -> ndarray:
+    """The sum of each diagonal."""
+    return _products.trace(x, offset, -2, -1, dtype)
+
+
+def multi_dot(arrays: Sequence[ArrayLike]) -> ndarray:
+    """The product of matrices, in a cheap order. The first and the last may be vectors."""
+    factors = common(*arrays)
+    if len(factors) < 2:
+        raise ValueError("multi_dot needs at least two arrays")
+    labels = [[n, n + 1] for n in range(len(factors))]
+    labels[0], labels[-1] = labels[0][-factors[0].ndim :], labels[-1][: factors[-1].ndim]
+    return _products.einsum(*(item for pair in zip(factors, labels, strict=True) for item in pair))
+
+
+def vector_norm(
+    x: ArrayLike, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2
+) -> ndarray:
+    """The `ord`-norm over some axes; by default, the Euclidean length of all."""
+    return _calls.vector_norm(for_floats(x), axis, bool(keepdims), float(ord))
+
+
+def matrix_norm(x: ArrayLike, /, *, keepdims: bool = False, ord: Order = "fro") -> ndarray:
+    """A norm of each matrix: "fro", "nuc", or of order ±1, ±2 or ±inf."""
+    return _calls.matrix_norm(for_floats(x), bool(keepdims), ord)
+
+
+def norm(x: ArrayLike, ord: Order = None, axis: Axes = None, keepdims: bool = False) -> ndarray:
+    """The vector norm over one axis, or the matrix norm over two; by default, of all elements."""
+    x = asarray(x)
+    axes = axes_of(x, axis)
+    if ord is None and (axis is None or len(axes) in (1, 2)):
+        return vector_norm(x, axis=axes, keepdims=keepdims)
+    if len(axes) == 1 and isinstance(ord, int | float | np.number):
+        return vector_norm(x, axis=axes, keepdims=keepdims, ord=ord)
+    if len(axes) != 2:
+        raise ValueError(f"there is no norm of order {ord!r} over {len(axes)} axes")
+    norms = matrix_norm(_views.moveaxis(x, axes, (-2, -1)), ord=ord)
+    return _views.expand_dims(norms, axes) if keepdims else norms
+
+
+def cond(x: ArrayLike, p: Order = None) -> ndarray:
+    """The condition number in the matrix norm `p`; by default, in the spectral norm."""
+    if p in (None, 2, -2):
+        values = svdvals(x)
+        largest, least = values[..., 0], values[..., -1]
+        return least / largest if p == -2 else _calls.where(least == 0, math.inf, largest / least)
+    inverse, succeeded = inv_with_status(x)
+    return _calls.where(succeeded, matrix_norm(x, ord=p) * matrix_norm(inverse, ord=p), math.inf)
