@@ -1,0 +1,297 @@
+"""The state of a random generator, and the distributions that are drawn from it."""
+
+from __future__ import annotations
+
+import operator
+import secrets
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import _calls
+from ._array import asarray, ndarray
+from ._dispatch import into
+from ._dtypes import default_float, default_int, result_type
+from ._options import refuse
+
+Seed = int | Sequence[int] | np.random.SeedSequence | None
+Size = SupportsIndex | Sequence[SupportsIndex] | None
+
+_counting = threading.Lock()
+
+
+class Philox:
+    """All that a generator remembers: a seed of 64 bits, and the number of its draws so far."""
+
+    def __init__(self, seed: Seed = None) -> None:
+        if seed is None:
+            seed = secrets.randbits(64)
+        if not (isinstance(seed, SupportsIndex) and np.ndim(seed) == 0 and 0 <= int(seed) < 2**64):
+            if not isinstance(seed, np.random.SeedSequence):
+                seed = np.random.SeedSequence(seed)
+            seed = int(seed.generate_state(1, np.uint64)[0])
+        self.seed = int(seed)
+        self.draws = 0
+
+    def draw(self, call: Callable[..., ndarray], *arguments: object) -> ndarray:
+        """Makes the next draw with a call of the table. As in Rust, one that fails is not counted."""
+        with _counting:
+            result = call(self.seed, self.draws, *arguments)
+            self.draws += 1
+        return result
+
+
+def _shape(size: Size) -> tuple[int, ...]:
+    if size is None:
+        return ()
+    lengths: Any = size if np.iterable(size) else [size]
+    shape = tuple(map(operator.index, lengths))
+    if any(length < 0 for length in shape):
+        raise ValueError("negative dimensions are not allowed")
+    return shape
+
+
+def _parameters(size: Size, *given: ArrayLike) -> tuple[Any, ...]:
+    """The parameters of a distribution as numbers or arrays, then its shape and its float dtype."""
+    values = [x if type(x) in (int, float) else asarray(x) for x in given]
+    arrays = [x for x in values if isinstance(x, ndarray)]
+    shape = np.broadcast_shapes(_shape(size), *(x.shape for x in arrays))
+    if size is not None and shape != _shape(size):
+        raise ValueError(f"the parameters broadcast to {shape}, which is not the size {size}")
+    return *values, shape, result_type(default_float(), *arrays)
+
+
+def _not_negative(name: str, value: ArrayLike) -> None:
+    """Checks a parameter that is on the host. To check one on the device would mean waiting."""
+    if not isinstance(value, ndarray) and np.any(np.less(value, 0)):
+        raise ValueError(f"{name} < 0")
+
+
+def _filled(size: Size, dtype: DTypeLike | None, out: ndarray | None) -> tuple[Any, Any]:
+    """The shape and dtype of a draw that may go into `out`."""
+    if out is None:
+        return _shape(size), np.dtype(default_float() if dtype is None else dtype)
+    if size is not None and _shape(size) != out.shape:
+        raise ValueError("size must match out.shape when used together")
+    if dtype is not None and np.dtype(dtype) != out.dtype:
+        raise TypeError(f"out has the dtype {out.dtype}, not {np.dtype(dtype)}")
+    return out.shape, out.dtype
+
+
+def _as_int(counts: ndarray) -> ndarray:
+    return counts.astype(default_int(), copy=False)
+
+
+class Generator:
+    """Random arrays, under the names of `numpy.random.Generator`.
+
+    The numbers are those of Rust's `Rng` with the same seed, and not NumPy's. Without a `size`, a
+    draw is an array with no axes.
+    """
+
+    def __init__(self, bit_generator: Philox) -> None:
+        if not isinstance(bit_generator, Philox):
+            raise TypeError(f"expected a wgarray.random.Philox, not {type(bit_generator).__name__}")
+        self.bit_generator = bit_generator
+
+    def __repr__(self) -> str:
+        return "Generator(Philox)"
+
+    def _draw(self, call: Callable[..., ndarray], *arguments: object) -> ndarray:
+        return self.bit_generator.draw(call, *arguments)
+
+    def spawn(self, n_children: int) -> list[Generator]:
+        """Independent generators, whose seeds are one draw of this one."""
+        seeds = np.asarray(self.integers(2**64, size=n_children, dtype=np.uint64))
+        return [Generator(Philox(int(seed))) for seed in seeds]
+
+    def random(
+        self, size: Size = None, dtype: DTypeLike | None = None, out: ndarray | None = None
+    ) -> ndarray:
+        """Floats from 0 up to but without 1, evenly spread."""
+        return into(self._draw(_calls.uniform, *_filled(size, dtype, out)), out)
+
+    def uniform(self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: Size = None) -> ndarray:
+        """Floats from `low` up to `high`, evenly spread."""
+        start, stop, shape, dtype = _parameters(size, low, high)
+        _not_negative("high - low", stop - start)
+        return _calls.add(self.random(shape, dtype) * (stop - start), start)
+
+    def standard_normal(
+        self, size: Size = None, dtype: DTypeLike | None = None, out: ndarray | None = None
+    ) -> ndarray:
+        """Normally distributed floats, with mean 0 and standard deviation 1."""
+        return into(self._draw(_calls.normal, *_filled(size, dtype, out)), out)
+
+    def normal(self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Size = None) -> ndarray:
+        """Normally distributed floats, with mean `loc` and standard deviation `scale`."""
+        return self._scaled(self.standard_normal, loc, scale, size)
+
+    def multivariate_normal(
+        self, mean: ArrayLike, cov: ArrayLike, size: Size = None, *, method: str = "eigh"
+    ) -> ndarray:
+        """Normal vectors along the last axis. `cov` must be positive semidefinite, unchecked."""
+        centre, matrix = asarray(mean), asarray(cov)
+        if centre.ndim != 1 or matrix.shape != 2 * centre.shape:
+            raise ValueError("mean must be a vector, and cov a square matrix of its length")
+        refuse("multivariate_normal", method=method != "eigh")
+        dtype = result_type(default_float(), centre, matrix)
+        variances, directions = _calls.eigh(matrix.astype(dtype))
+        spread = directions * _calls.sqrt(abs(variances))
+        return self.standard_normal(_shape(size) + centre.shape, dtype) @ spread.T + centre
+
+    def lognormal(
+        self, mean: ArrayLike = 0.0, sigma: ArrayLike = 1.0, size: Size = None
+    ) -> ndarray:
+        """Floats whose logarithms are normal."""
+        return self._draw(_calls.lognormal, *_parameters(size, mean, sigma))
+
+    def standard_exponential(
+        self, size: Size = None, dtype: DTypeLike | None = None, *, out: ndarray | None = None
+    ) -> ndarray:
+        """Exponentially distributed floats, with mean 1."""
+        return into(-_calls.log1p(-self.random(*_filled(size, dtype, out))), out)
+
+    def exponential(self, scale: ArrayLike = 1.0, size: Size = None) -> ndarray:
+        """Exponentially distributed floats, with mean `scale`."""
+        return self._scaled(self.standard_exponential, 0, scale, size)
+
+    def _scaled(
+        self, standard: Callable[..., ndarray], loc: ArrayLike, scale: ArrayLike, size: Size
+    ) -> ndarray:
+        _not_negative("scale", scale)
+        shift, factor, shape, dtype = _parameters(size, loc, scale)
+        return _calls.add(standard(shape, dtype) * factor, shift)
+
+    def standard_gamma(
+        self,
+        shape: ArrayLike,
+        size: Size = None,
+        dtype: DTypeLike | None = None,
+        out: ndarray | None = None,
+    ) -> ndarray:
+        """Gamma-distributed floats, with mean `shape`."""
+        k, *form = _parameters(size, shape)
+        if out is not None:
+            form = list(_filled(size, dtype, out))
+        elif dtype is not None:
+            form[1] = np.dtype(dtype)
+        return into(self._draw(_calls.random_gamma, k, 1, *form), out)
+
+    def gamma(self, shape: ArrayLike, scale: ArrayLike = 1.0, size: Size = None) -> ndarray:
+        """Gamma-distributed floats, with mean `shape * scale`."""
+        return self._draw(_calls.random_gamma, *_parameters(size, shape, scale))
+
+    def beta(self, a: ArrayLike, b: ArrayLike, size: Size = None) -> ndarray:
+        """Beta-distributed floats from 0 to 1, with mean `a / (a + b)`."""
+        return self._draw(_calls.random_beta, *_parameters(size, a, b))
+
+    def chisquare(self, df: ArrayLike, size: Size = None) -> ndarray:
+        """Sums of the squares of `df` standard normal floats."""
+        freedom, shape, _ = _parameters(size, df)
+        return self.gamma(freedom / 2, 2, shape)
+
+    def standard_t(self, df: ArrayLike, size: Size = None) -> ndarray:
+        """Floats of Student's distribution. This takes two draws."""
+        freedom, shape, dtype = _parameters(size, df)
+        variance = self.chisquare(freedom, shape) / freedom
+        return self.standard_normal(shape, dtype) * _calls.rsqrt(variance)
+
+    def dirichlet(self, alpha: ArrayLike, size: Size = None) -> ndarray:
+        """Shares that add up to 1 along the last axis. This takes two draws."""
+        weights = asarray(alpha)
+        if weights.ndim != 1:
+            raise ValueError("alpha must be a vector")
+        _not_negative("alpha", alpha)
+        # A gamma variate of a tiny shape underflows, but its logarithm in this form does not.
+        larger = self.standard_gamma(weights + 1, _shape(size) + weights.shape)
+        waits = self.standard_exponential(larger.shape, larger.dtype)
+        return _calls.softmax(_calls.log(larger) - waits / weights, -1)
+
+    def integers(
+        self,
+        low: SupportsIndex,
+        high: SupportsIndex | None = None,
+        size: Size = None,
+        dtype: DTypeLike | None = None,
+        endpoint: bool = False,
+    ) -> ndarray:
+        """Integers from `low` up to `high`, or from 0 up to `low`. The bounds are single numbers."""
+        bounds: Any = (0, low) if high is None else (low, high)
+        start, stop = map(operator.index, bounds)
+        stop += endpoint
+        wanted = np.dtype(default_int() if dtype is None else dtype)
+        if wanted.kind not in "biu":
+            raise TypeError(f"Unsupported dtype {wanted} for integers")
+        drawn = np.dtype(np.uint8) if wanted.kind == "b" else wanted
+        limits = np.iinfo(drawn.name)
+        if start < limits.min or stop - 1 > (1 if wanted.kind == "b" else limits.max):
+            raise ValueError(f"low or high is out of bounds for {wanted}")
+        result = self._draw(_calls.integers, start, stop, _shape(size), drawn)
+        return result.astype(wanted, copy=False)
+
+    def poisson(self, lam: ArrayLike = 1.0, size: Size = None) -> ndarray:
+        """Poisson-distributed counts, with a mean `lam` of up to 2e9."""
+        return _as_int(self._draw(_calls.poisson, *_parameters(size, lam)[:-1]))
+
+    def binomial(self, n: ArrayLike, p: ArrayLike, size: Size = None) -> ndarray:
+        """The counts of successes in `n` trials, each with probability `p`."""
+        return _as_int(self._draw(_calls.binomial, *_parameters(size, n, p)[:-1]))
+
+    def bernoulli(self, p: float = 0.5, size: Size = None) -> ndarray:
+        """Flags that are each true with probability `p`. NumPy has no such method."""
+        return self._draw(_calls.bernoulli, float(p), _shape(size))
+
+    def categorical(self, logits: ArrayLike, size: Size = None, axis: int = -1) -> ndarray:
+        """Classes with the probabilities `softmax(logits, axis)`, as in JAX."""
+        shape = None if size is None else _shape(size)
+        return _as_int(self._draw(_calls.categorical, asarray(logits), shape, axis))
+
+    def choice(
+        self,
+        a: ArrayLike,
+        size: Size = None,
+        replace: bool = True,
+        p: ArrayLike | None = None,
+        axis: int = 0,
+        shuffle: bool = True,
+    ) -> ndarray:
+        """Picks from an array, or from the integers below `a`.
+
+        `p` need not add up to 1. The picks are in a random order, which `shuffle=False` allows too.
+        """
+        items = _count_or_array(a)
+        weights = None if p is None else asarray(p)
+        picks = self._draw(_calls.choice, items, _shape(size), bool(replace), weights, axis)
+        return _as_int(picks) if isinstance(items, int) else picks
+
+    def permutation(self, x: ArrayLike, axis: int = 0) -> ndarray:
+        """The integers below `x`, or the slices of an array along `axis`, in a random order."""
+        items = _count_or_array(x)
+        if isinstance(items, int):
+            return _as_int(self._draw(_calls.permutation, max(items, 0)))
+        length = items.shape[np.lib.array_utils.normalize_axis_index(axis, items.ndim)]
+        return _calls.take(items, self._draw(_calls.permutation, length), axis)
+
+    def shuffle(self, x: ndarray, axis: int = 0) -> None:
+        """Puts the slices of `x` along `axis` in a random order, in place."""
+        if not isinstance(x, ndarray) or x.ndim == 0:
+            raise TypeError("shuffle needs a wgarray array with at least one axis")
+        x[...] = self.permutation(x, axis)
+
+    def permuted(
+        self, x: ArrayLike, *, axis: int | None = None, out: ndarray | None = None
+    ) -> ndarray:
+        """`x` with each line along `axis` in a random order of its own."""
+        items = asarray(x)
+        lines, along = (items.reshape(-1), 0) if axis is None else (items, axis)
+        keys = self.integers(2**64, size=lines.shape, dtype=np.uint64)
+        result = _calls.take_along_axis(lines, _calls.argsort(keys, along), along)
+        return into(result.reshape(items.shape), out)
+
+
+def _count_or_array(a: Any) -> int | ndarray:
+    return operator.index(a) if np.isscalar(a) or getattr(a, "ndim", 1) == 0 else asarray(a)

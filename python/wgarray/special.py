@@ -1,0 +1,95 @@
+"""Special functions, under the names of `scipy.special`. They take real numbers."""
+
+from __future__ import annotations
+
+import math
+
+from numpy.typing import ArrayLike
+
+from . import _calls
+from ._array import asarray, ndarray
+from ._dispatch import into
+from ._dtypes import as_float
+from ._options import refuse
+from ._ufuncs import (
+    cbrt,
+    digamma,
+    erf,
+    erfc,
+    erfinv,
+    exp2,
+    expit,
+    expm1,
+    gamma,
+    i0,
+    i1,
+    lgamma,
+    log1p,
+    logit,
+    xlogy,
+)
+
+__all__ = [
+    "cbrt",
+    "digamma",
+    "erf",
+    "erfc",
+    "erfinv",
+    "exp2",
+    "expit",
+    "expm1",
+    "gamma",
+    "gammaln",
+    "i0",
+    "i1",
+    "log1p",
+    "log_expit",
+    "log_softmax",
+    "logit",
+    "logsumexp",
+    "ndtr",
+    "psi",
+    "softmax",
+    "xlogy",
+]
+
+Axes = int | tuple[int, ...] | None
+
+gammaln = lgamma
+psi = digamma
+
+
+def ndtr(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+    """The probability that a standard normal variable is below `x`."""
+    return into(_calls.erfc(as_float(asarray(x)) * -math.sqrt(0.5)) * 0.5, out)
+
+
+def log_expit(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+    """`log(expit(x))`, accurate far from 0."""
+    return into(-_calls.logaddexp(-as_float(asarray(x)), 0), out)
+
+
+def softmax(x: ArrayLike, axis: Axes = None) -> ndarray:
+    """`exp(x)`, scaled to add up to 1 along `axis`."""
+    return _calls.softmax(as_float(asarray(x)), axis)
+
+
+def log_softmax(x: ArrayLike, axis: Axes = None) -> ndarray:
+    """`log(softmax(x, axis))`, without underflow."""
+    floats = as_float(asarray(x))
+    # Without the shift, the small logarithm would be rounded together with a large maximum.
+    top = _calls.max(floats, axis, True)
+    shifted = floats - _calls.where(_calls.isfinite(top), top, 0)
+    return shifted - _calls.logsumexp(shifted, axis, True)
+
+
+def logsumexp(
+    a: ArrayLike,
+    axis: Axes = None,
+    b: None = None,
+    keepdims: bool = False,
+    return_sign: bool = False,
+) -> ndarray:
+    """`log(sum(exp(a), axis))`, without overflow. There are no weights `b`."""
+    refuse("logsumexp", b=b is not None, return_sign=return_sign)
+    return _calls.logsumexp(as_float(asarray(a)), axis, keepdims)
