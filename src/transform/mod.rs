@@ -5,6 +5,7 @@
 mod batch;
 mod forward;
 mod functions;
+mod loops;
 mod ordering;
 mod program;
 mod reverse;
@@ -14,6 +15,7 @@ mod subroutines;
 mod traced;
 
 pub(crate) use functions::{Pullback, jvp, value_and_grad, vjp, vmap};
+pub(crate) use loops::Loop;
 pub(crate) use program::Mode;
 pub(crate) use subroutines::{checkpoint, custom};
 pub(crate) use traced::{Closure, Traced};
