@@ -6,6 +6,11 @@ This is an Array API namespace, whose functions also take NumPy's names and argu
 from . import fft as fft
 from . import lib as lib
 from . import linalg as linalg
+from . import ndimage as ndimage
+from . import random as random
+from . import signal as signal
+from . import sparse as sparse
+from . import special as special
 from ._array import asarray as asarray
 from ._array import ndarray as ndarray
 from ._calls import scatter_add as scatter_add
@@ -19,6 +24,10 @@ from ._device import Device as Device
 from ._device import default_device as default_device
 from ._dtypes import result_type as result_type
 from ._elementwise import *
+from ._files import load as load
+from ._files import save as save
+from ._files import savez as savez
+from ._files import savez_compressed as savez_compressed
 from ._grids import *
 from ._indexing import *
 from ._inspection import *

@@ -32,7 +32,7 @@ _STANDARD_DTYPES = [
 
 def _check(device: object) -> None:
     if not isinstance(device, Device | None):
-        raise ValueError(f"{device!r} is not a device of wgarray")
+        raise TypeError(f"{device!r} is not a device of wgarray")
 
 
 class NamespaceInfo:

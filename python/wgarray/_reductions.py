@@ -47,7 +47,7 @@ def sum(
     initial: Any = None,
     where: ArrayLike = True,
 ) -> ndarray:
-    """The sum. Booleans and narrow integers are added as the default integer, or its unsigned kin."""
+    """The sum. Booleans and narrow integers are added in the width of the default integer."""
     x = asarray(x)
     total = _calls.sum(_masked(x, where, 0), axis, bool(keepdims), _total_dtype(x, dtype, out))
     return into(total if initial is None else total + asarray(initial, dtype=total.dtype), out)

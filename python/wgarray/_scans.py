@@ -161,7 +161,7 @@ def unwrap(
 
 
 def gradient(f: ArrayLike, *varargs: ArrayLike, axis: Axes = None, edge_order: int = 1) -> Any:
-    """The derivative along each axis; several give a tuple. `varargs` are distances or coordinates."""
+    """The derivative along each axis, a tuple for several. `varargs` are steps or coordinates."""
     f = for_floats(f)
     spacing = [step if is_number(step) else beside(f, step) for step in varargs]
     slopes = _calls.gradient(f, spacing or None, axis, edge_order)
@@ -169,7 +169,7 @@ def gradient(f: ArrayLike, *varargs: ArrayLike, axis: Axes = None, edge_order: i
 
 
 def trapezoid(y: ArrayLike, x: ArrayLike | None = None, dx: Any = 1.0, axis: int = -1) -> ndarray:
-    """The integral by the trapezoidal rule, of samples at the coordinates `x` or else `dx` apart."""
+    """The integral by the trapezoidal rule, of samples at the coordinates `x` or `dx` apart."""
     if x is None:
         return _calls.trapezoid(for_floats(y), None, number(dx), axis)
     y, x = common(y, x)

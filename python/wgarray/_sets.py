@@ -99,7 +99,7 @@ def unique(
     equal_nan: bool = True,
     sorted: bool = True,
 ) -> Any:
-    """The distinct elements, or subarrays along an axis, always in order, and what else is asked."""
+    """The distinct elements, or subarrays along an axis, in order, and what else is asked."""
     x = asarray(ar)
     if axis is None or (x.ndim == 1 and axis in (0, -1)):
         found = _with_one_nan(unique_all(x)) if equal_nan else unique_all(x)

@@ -279,7 +279,7 @@ def interp(
     right: Any = None,
     period: float | None = None,
 ) -> ndarray:
-    """The piecewise linear function through the points `xp` with the values `fp`, at each of `x`."""
+    """The piecewise linear function through the points `xp` with the values `fp`, at `x`."""
     x, xp = common(x, xp)
     fp = beside(x, fp)
     fp = cast(fp, _at_least_default(result_type(x, fp)))

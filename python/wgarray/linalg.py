@@ -1,7 +1,7 @@
 """Linear algebra on each matrix in the last two axes: the standard's extension, and NumPy's names.
 
-Nothing waits but `eig`, `eigvals` and `lstsq`, so a matrix that is singular or not positive definite
-raises `LinAlgError` when a result is read. The forms `_with_status` give a flag instead.
+Nothing waits but `eig`, `eigvals` and `lstsq`, so a matrix that is singular or not positive
+definite raises `LinAlgError` when a result is read. The forms `_with_status` give a flag instead.
 """
 
 import math
@@ -103,7 +103,7 @@ def lu(a: ArrayLike) -> tuple[ndarray, ndarray, ndarray]:
 
 
 def qr(x: ArrayLike, /, mode: Literal["reduced", "complete", "r"] = "reduced") -> Any:
-    """`Q` with orthonormal columns and the upper triangle `R` with `Q R = x`; for "r", `R` alone."""
+    """`Q` with orthonormal columns and the upper triangle `R` with `Q R = x`; "r" gives `R`."""
     factors = QRResult(*_calls.qr(_matrices(x), "reduced" if mode == "r" else mode))
     return factors.R if mode == "r" else factors
 
@@ -232,7 +232,7 @@ def lstsq(
 ) -> tuple[ndarray, ndarray, ndarray, ndarray]:
     """The shortest least-squares solution, its squared residuals, the rank and the singular values.
 
-    As in NumPy, only a tall matrix of full rank has residuals. This waits for the rank of a tall one.
+    As in NumPy, only a tall matrix of full rank has residuals. So for a tall one, this waits.
     """
     a, b = common(a, b)
     solution, residuals, rank, values = _calls.lstsq(_matrices(a), for_floats(b), number(rcond))
