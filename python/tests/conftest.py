@@ -17,3 +17,11 @@ def numpy_dtypes() -> Iterator[None]:
     previous = set_dtypes("numpy")
     yield
     set_dtypes(previous)
+
+
+@pytest.fixture(params=["gpu", "numpy"])
+def dtype_mode(request: pytest.FixtureRequest) -> Iterator[str]:
+    """Runs a test under each choice of default dtypes."""
+    previous = set_dtypes(request.param)
+    yield request.param
+    set_dtypes(previous)

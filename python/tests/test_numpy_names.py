@@ -101,7 +101,7 @@ EXPRESSIONS = {
     "elementwise": """
         clip(v, 0, 1) | clip(k, 0.5, None) | clip(u, max=300) | clip(a, a_min=v, a_max=2)
         clip(v, [0.1] * 4, 1) | round(v) | round(a, 2) | round(z, 1) | around(k * 5, -1) | round(m)[:0].size
-        angle(z, True) | deg2rad(i) | degrees(v) | sinc(i) | sinc(v) | fix(v) | fmax(n, 2)
+        angle(z, True) | deg2rad(i) | degrees(v) | sinc(i) | sinc(v) | fix(v) | rint(i) | fabs(k) | fmax(n, 2)
         fmin(n, n[::-1]) | fmod(k, 4) | fmod(v, -2) | divmod(k, 4) | modf(n) | float_power(f, 2)
         heaviside(np.sign(n) - 1, 0.5) | isposinf(n) | isneginf(-n) | isreal(z) | iscomplex(v)
         nan_to_num(n, nan=1, posinf=9) | isclose(v, 0.5) | isclose(0.5, v) | isclose(1, 1.0)
@@ -258,7 +258,6 @@ def test_mistakes_raise_what_numpy_raises(expression):
         ("quantile(v, 0.5, method='weibull')", "method"),
         ("histogram(v, 'auto')", "bins"),
         ("errstate(divide='raise')", "divide"),
-        ("ravel(a, 'K')", "order"),
         ("cov(a, fweights=i)", "fweights"),
     ],
 )

@@ -22,8 +22,12 @@ from ._creation import *
 from ._datatypes import *
 from ._device import Device as Device
 from ._device import default_device as default_device
+from ._device import eval as eval
+from ._device import explain as explain
+from ._device import on as on
+from ._device import synchronize as synchronize
 from ._dtypes import result_type as result_type
-from ._elementwise import *
+from ._dtypes import set_dtypes as set_dtypes
 from ._files import load as load
 from ._files import save as save
 from ._files import savez as savez
@@ -31,6 +35,8 @@ from ._files import savez_compressed as savez_compressed
 from ._grids import *
 from ._indexing import *
 from ._inspection import *
+from ._interop import asnumpy as asnumpy
+from ._interop import from_dlpack as from_dlpack
 from ._manipulation import *
 from ._polynomials import *
 from ._products import *
@@ -39,7 +45,12 @@ from ._scans import *
 from ._sets import *
 from ._sorting import *
 from ._statistics import *
+from ._ufunc import ufunc as ufunc
 from ._ufuncs import *
 from ._views import *
+
+# isort: split
+# These replace the ufuncs `angle`, `imag`, `real` and `round`, which lack NumPy's options and views.
+from ._elementwise import *  # type: ignore[assignment]
 
 __array_api_version__ = "2025.12"

@@ -2,25 +2,24 @@
 
 import operator
 from collections.abc import Iterable, Sequence
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._array import asarray, ndarray
-from ._dtypes import default_float, default_int, index_dtype, result_type
+from ._array import as_arrays, asarray, ndarray
+from ._dtypes import NUMBERS, default_float, default_int, index_dtype, result_type
+from ._types import HostArray, Ints
 
-Ints: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Axes: TypeAlias = int | Sequence[int] | None
 Arrays: TypeAlias = Iterable[ArrayLike]
-Number: TypeAlias = bool | int | float | complex
 
 
 def is_number(value: object) -> bool:
     """Whether a value is one of Python's own numbers, which take the dtype of an array."""
-    return type(value) in (bool, int, float, complex)
+    return type(value) in NUMBERS
 
 
 def number(value: Any) -> Any:
@@ -29,7 +28,7 @@ def number(value: Any) -> Any:
     return float(value) if isinstance(value, int) and abs(value) >> 127 else value
 
 
-def on_host(values: Any) -> np.typing.NDArray[Any]:
+def on_host(values: Any) -> HostArray:
     """Parameters that the core takes as plain numbers, such as widths and quantiles."""
     return np.asarray(values)
 
@@ -62,13 +61,12 @@ def along(x: ArrayLike, axis: int | None) -> tuple[ndarray, int]:
 
 def cast(x: ndarray, dtype: DTypeLike | None) -> ndarray:
     """The array in a dtype, if one is given. It is the array itself if nothing changes."""
-    return x if dtype is None or x.dtype == dtype else _calls.astype(x, np.dtype(dtype))
+    return x if dtype is None or x.dtype == dtype else _calls.astype(x, dtype)
 
 
 def common(*operands: ArrayLike) -> list[ndarray]:
     """The operands as arrays of one dtype, on the device of the first that has one."""
-    device = next((x.device for x in operands if isinstance(x, ndarray)), None)
-    arrays = [x if isinstance(x, ndarray) else asarray(x, device=device) for x in operands]
+    arrays = as_arrays(operands)
     if all(x.dtype == arrays[0].dtype for x in arrays):
         return arrays
     dtype = result_type(*arrays)

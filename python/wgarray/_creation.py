@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import Ints, cast, common, float_dtype, is_number, lengths, number
+from ._arguments import cast, common, float_dtype, is_number, lengths, number
 from ._array import asarray, ndarray
 from ._device import Device, on
 from ._dtypes import default_float, result_type
+from ._types import Ints
 from ._views import broadcast_to, diagonal, moveaxis, ravel
 
 __all__ = [
@@ -28,9 +29,7 @@ def _or_float(dtype: DTypeLike | None) -> np.dtype[Any]:
 
 
 def _laid_out(x: ndarray, order: str | None) -> ndarray:
-    if order not in (None, "C", "F", "A", "K"):
-        raise ValueError(f"order must be 'C', 'F', 'A' or 'K', not {order!r}")
-    return _calls.permute_dims(x).T if order == "F" and x.ndim > 1 else x
+    return x if order in (None, "C", "K") else x.copy(order)
 
 
 def array(

@@ -13,9 +13,10 @@ from ._dispatch import into
 from ._dtypes import as_float, promote
 
 __all__ = [
-    "allclose", "angle", "around", "array_equal", "clip", "deg2rad", "degrees", "divmod", "fix",
-    "float_power", "fmax", "fmin", "fmod", "heaviside", "imag", "isclose", "iscomplex", "isneginf",
-    "isposinf", "isreal", "modf", "nan_to_num", "rad2deg", "radians", "real", "round", "sinc",
+    "allclose", "angle", "around", "array_equal", "clip", "deg2rad", "degrees", "divmod", "fabs",
+    "fix", "float_power", "fmax", "fmin", "fmod", "heaviside", "imag", "isclose", "iscomplex",
+    "isneginf", "isposinf", "isreal", "modf", "nan_to_num", "rad2deg", "radians", "real", "rint",
+    "round", "sinc",
 ]  # fmt: skip
 
 
@@ -76,18 +77,18 @@ def imag(x: ArrayLike, /) -> ndarray:
 
 def angle(z: ArrayLike, deg: bool = False) -> ndarray:
     """The argument of each complex number."""
-    radians = _calls.angle(as_float(asarray(z)))
+    radians = _calls.angle(as_float(z))
     return rad2deg(radians) if deg else radians
 
 
 def deg2rad(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """Degrees as radians."""
-    return into(as_float(asarray(x)) * (math.pi / 180), out)
+    return into(as_float(x) * (math.pi / 180), out)
 
 
 def rad2deg(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """Radians as degrees."""
-    return into(as_float(asarray(x)) * (180 / math.pi), out)
+    return into(as_float(x) * (180 / math.pi), out)
 
 
 radians = deg2rad
@@ -99,6 +100,16 @@ def sinc(x: ArrayLike) -> ndarray:
     angles = asarray(x) * math.pi
     safe = _calls.where(angles == 0, 1, angles)
     return _calls.where(angles == 0, 1, _calls.sin(safe) / safe)
+
+
+def rint(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+    """The nearest whole number as a float, with ties to even."""
+    return into(_calls.round(as_float(x)), out)
+
+
+def fabs(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+    """The magnitude of a real number, as a float."""
+    return into(_calls.copysign(as_float(x), 1), out)
 
 
 def fix(x: ArrayLike, out: ndarray | None = None) -> ndarray:
@@ -135,7 +146,7 @@ def divmod(x1: ArrayLike, x2: ArrayLike, /) -> tuple[ndarray, ndarray]:
 
 def modf(x: ArrayLike, /) -> tuple[ndarray, ndarray]:
     """The fractional and the whole part, both with the sign of the element."""
-    x = as_float(asarray(x))
+    x = as_float(x)
     whole = _calls.trunc(x)
     return _calls.copysign(_calls.where(_calls.isinf(x), 0, x - whole), x), whole
 

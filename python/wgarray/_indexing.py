@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from . import _calls
 from ._arguments import (
-    Ints,
     along,
     as_index,
     beside,
@@ -24,6 +23,7 @@ from ._creation import arange, meshgrid, tri, zeros
 from ._dispatch import into
 from ._dtypes import index_dtype, promote, result_type
 from ._manipulation import resize, stack
+from ._types import Ints
 from ._views import broadcast_arrays, ravel
 
 __all__ = [

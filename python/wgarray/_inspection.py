@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ._arguments import Axes, axes_of
 from ._array import asarray
-from ._device import Device, default_device
+from ._device import Device, checked, default_device
 from ._dtypes import default_complex, default_float, default_int, index_dtype
 
 __all__ = ["__array_namespace_info__", "errstate", "ndim", "shape", "size"]
@@ -30,11 +30,6 @@ _STANDARD_DTYPES = [
 ]
 
 
-def _check(device: object) -> None:
-    if not isinstance(device, Device | None):
-        raise TypeError(f"{device!r} is not a device of wgarray")
-
-
 class NamespaceInfo:
     """The standard's inspection utilities. Every device gives the same answers."""
 
@@ -52,7 +47,7 @@ class NamespaceInfo:
 
     def default_dtypes(self, *, device: Device | None = None) -> dict[str, np.dtype[Any]]:
         """The dtypes of new arrays and of indices, which follow `WGARRAY_DTYPES`."""
-        _check(device)
+        checked(device or default_device())
         return {
             "real floating": default_float(),
             "complex floating": default_complex(),
@@ -64,7 +59,7 @@ class NamespaceInfo:
         self, *, device: Device | None = None, kind: str | tuple[str, ...] | None = None
     ) -> dict[str, np.dtype[Any]]:
         """The standard's dtypes of some kinds, by name. `float16` is not among them."""
-        _check(device)
+        checked(device or default_device())
         kinds: Any = ("bool", "numeric") if kind is None else kind
         dtypes = map(np.dtype, _STANDARD_DTYPES)
         return {dtype.name: dtype for dtype in dtypes if np.isdtype(dtype, kinds)}

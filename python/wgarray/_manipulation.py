@@ -10,7 +10,6 @@ from . import _calls
 from ._arguments import (
     Arrays,
     Axes,
-    Ints,
     along,
     axes_of,
     common,
@@ -23,6 +22,7 @@ from ._arguments import (
 from ._array import asarray, ndarray
 from ._creation import arange, array, full_like, ones
 from ._dispatch import into
+from ._types import Ints
 from ._views import atleast_1d, atleast_2d, atleast_3d, broadcast_to, moveaxis, ravel
 
 __all__ = [

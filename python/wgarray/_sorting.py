@@ -5,9 +5,10 @@ from typing import NamedTuple
 from numpy.typing import ArrayLike
 
 from . import _calls
-from ._arguments import Arrays, Ints, along, as_index, beside, integers, is_number, positions
+from ._arguments import Arrays, along, as_index, beside, integers, is_number, positions
 from ._array import asarray, ndarray
 from ._calls import sort_by_key
+from ._types import Ints
 
 __all__ = [
     "argpartition", "argsort", "digitize", "lexsort", "partition", "searchsorted", "sort",

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arguments import Axes, Ints, axes_of, integers, lengths, refuse
+from ._arguments import Axes, axes_of, integers, lengths
 from ._array import asarray, ndarray
+from ._types import Ints
 
 __all__ = [
     "array_split", "atleast_1d", "atleast_2d", "atleast_3d", "broadcast_arrays", "broadcast_to",
@@ -24,17 +25,12 @@ def _view(x: ArrayLike, function: Callable[..., Any], *arguments: Any) -> ndarra
 
 def reshape(x: ArrayLike, /, shape: Ints, order: str = "C", *, copy: bool | None = None) -> ndarray:
     """The same elements under another shape, as a view where one can be. One length may be -1."""
-    x, shape = asarray(x), integers(shape)
-    if order == "F":
-        return x.T.reshape(shape[::-1], copy=copy).T
-    refuse("reshape", order=None if order == "C" else order)
-    return x.reshape(shape, copy=copy)
+    return asarray(x).reshape(shape, order=order, copy=copy)
 
 
 def ravel(a: ArrayLike, order: str = "C") -> ndarray:
     """All the elements along one axis: a view if they are contiguous, or else a copy."""
-    flat = reshape(a, -1, order)
-    return flat if flat.size < 2 or flat.strides == (flat.itemsize,) else flat.copy()
+    return asarray(a).ravel(order)
 
 
 def permute_dims(x: ArrayLike, /, axes: Sequence[int] | None = None) -> ndarray:
