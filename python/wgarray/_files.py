@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Mapping
-from typing import IO, Any
+from typing import IO, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._arguments import refuse
 from ._array import asarray, ndarray
 from ._device import Device
-from ._options import refuse
 
 __all__ = ["load", "save", "savez", "savez_compressed"]
 
@@ -37,7 +37,7 @@ class NpzFile(Mapping[str, ndarray]):
     def __len__(self) -> int:
         return len(self.files)
 
-    def __enter__(self) -> NpzFile:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -52,7 +52,7 @@ def load(
     file: File, mmap_mode: None = None, allow_pickle: bool = False, *, device: Device | None = None
 ) -> Any:
     """The array of a `.npy` file, or a mapping of those in a `.npz` file, with their own dtypes."""
-    refuse("load", mmap_mode=mmap_mode is not None, allow_pickle=allow_pickle)
+    refuse("load", mmap_mode=mmap_mode, allow_pickle=allow_pickle or None)
     loaded = np.load(file)
     if isinstance(loaded, np.ndarray):
         return asarray(loaded, device=device)

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
+from ._arguments import lengths, refuse
 from ._array import asarray, ndarray
 from ._dispatch import into
 from ._dtypes import default_float, default_int, result_type
-from ._options import refuse
 
 Seed = int | Sequence[int] | np.random.SeedSequence | None
 Size = SupportsIndex | Sequence[SupportsIndex] | None
@@ -45,13 +45,7 @@ class Philox:
 
 
 def _shape(size: Size) -> tuple[int, ...]:
-    if size is None:
-        return ()
-    lengths: Any = size if np.iterable(size) else [size]
-    shape = tuple(map(operator.index, lengths))
-    if any(length < 0 for length in shape):
-        raise ValueError("negative dimensions are not allowed")
-    return shape
+    return () if size is None else lengths(size)
 
 
 def _parameters(size: Size, *given: ArrayLike) -> tuple[Any, ...]:
@@ -137,7 +131,7 @@ class Generator:
         centre, matrix = asarray(mean), asarray(cov)
         if centre.ndim != 1 or matrix.shape != 2 * centre.shape:
             raise ValueError("mean must be a vector, and cov a square matrix of its length")
-        refuse("multivariate_normal", method=method != "eigh")
+        refuse("random.multivariate_normal", method=None if method == "eigh" else method)
         dtype = result_type(default_float(), centre, matrix)
         variances, directions = _calls.eigh(matrix.astype(dtype))
         spread = directions * _calls.sqrt(abs(variances))

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
+from ._arguments import beside, refuse
 from ._array import asarray, ndarray
-from ._options import beside, refuse
 
 __all__ = [
     "affine_transform",
@@ -47,14 +47,14 @@ def _apply(
     call: Callable[..., ndarray], input: ArrayLike, output: Output, *arguments: Any, **options: Any
 ) -> ndarray:
     """Runs a call of the table, whose result has the image's dtype, for SciPy's `output`."""
-    image, name = asarray(input), call.__name__.removeprefix("ndimage_")
-    refuse(name, mode=not isinstance(options["mode"], str))
+    image, name = asarray(input), "ndimage." + call.__name__.removeprefix("ndimage_")
+    refuse(name, mode=None if isinstance(options["mode"], str) else options["mode"])
     if output is None:
         return call(image, *arguments, **options)
     dtype = output.dtype if isinstance(output, ndarray) else np.dtype(output)
     wide = np.promote_types(image.dtype, dtype)
     # SciPy rounds to the output's integers after each pass, which one cast at the end cannot repeat.
-    refuse(name, output=dtype.kind in "biu" and wide != dtype)
+    refuse(name, output=dtype if dtype.kind in "biu" and wide != dtype else None)
     result = call(image.astype(wide, copy=False), *arguments, **options).astype(dtype, copy=False)
     if not isinstance(output, ndarray):
         return result
@@ -68,7 +68,7 @@ def _box(name: str, size: Ints | None, footprint: ArrayLike | None) -> Ints:
     """The size of a window that is given in either way."""
     if footprint is not None:
         flags = np.asarray(footprint)
-        refuse(name, footprint=not flags.all())
+        refuse(f"ndimage.{name}", footprint=None if flags.all() else footprint)
         return flags.shape
     if size is None:
         raise RuntimeError("no footprint or filter size provided")
@@ -103,7 +103,7 @@ def correlate(
         _calls.ndimage_correlate,
         image,
         output,
-        beside(weights, image),
+        beside(image, weights),
         mode=mode,
         cval=cval,
         origin=origin,
@@ -140,7 +140,7 @@ def convolve(
         _calls.ndimage_convolve,
         image,
         output,
-        beside(weights, image),
+        beside(image, weights),
         mode=mode,
         cval=cval,
         origin=origin,
@@ -174,7 +174,7 @@ def gaussian_filter(
     axes: Ints | None = None,
 ) -> ndarray:
     """The blur by a Gaussian of standard deviation `sigma`, or its derivative of some `order`."""
-    refuse("gaussian_filter", radius=radius is not None)
+    refuse("ndimage.gaussian_filter", radius=radius)
     return _apply(
         _calls.gaussian_filter,
         input,
@@ -353,7 +353,7 @@ def map_coordinates(
         _calls.map_coordinates,
         image,
         output,
-        beside(coordinates, image),
+        beside(image, coordinates),
         order=order,
         mode=mode,
         cval=cval,

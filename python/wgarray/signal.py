@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _calls
+from ._arguments import beside, common, refuse
 from ._array import asarray, ndarray
 from ._device import Device, on
-from ._dtypes import as_float, default_float, promote
-from ._options import beside, refuse
+from ._dtypes import as_float, default_float
 
 __all__ = [
     "convolve",
@@ -30,15 +30,14 @@ __all__ = [
 ]
 
 
-def _pair(in1: ArrayLike, in2: ArrayLike, ndim: int | None = None) -> Any:
+def _pair(in1: ArrayLike, in2: ArrayLike, ndim: int | None = None) -> tuple[ndarray, ndarray]:
     """The operands of a convolution, which SciPy does not broadcast."""
-    first = beside(in1, in2) if isinstance(in2, ndarray) else asarray(in1)
-    second = beside(in2, first)
+    first, second = common(in1, in2)
     if first.ndim != second.ndim:
         raise ValueError("in1 and in2 should have the same dimensionality")
     if ndim not in (None, first.ndim):
         raise ValueError(f"in1 and in2 must have {ndim} axes")
-    return promote(first, second)
+    return first, second
 
 
 def _slide(call: Callable[..., ndarray], in1: ArrayLike, in2: ArrayLike, *how: Any) -> ndarray:
@@ -98,16 +97,16 @@ def get_window(
     window: Any, Nx: int, fftbins: bool = True, *, device: Device | None = None
 ) -> ndarray:
     """A window of `Nx` samples that has no parameters: periodic with `fftbins`, or symmetric."""
-    refuse("get_window", window=not isinstance(window, str))
+    refuse("signal.get_window", window=None if isinstance(window, str) else window)
     with on(device):
         return _calls.get_window(window, Nx, fftbins, default_float())
 
 
 def _window(function: str, window: Any, x: ndarray) -> Any:
-    refuse(function, window=isinstance(window, tuple))
+    refuse(f"signal.{function}", window=window if isinstance(window, tuple) else None)
     if isinstance(window, str):
         return window.removesuffix("_periodic")
-    return beside(window, x.real)
+    return beside(x.real, window)
 
 
 def stft(
@@ -125,7 +124,7 @@ def stft(
     scaling: Any = "spectrum",
 ) -> tuple[ndarray, ndarray, ndarray]:
     """The frequencies, the times and the spectra of overlapping frames of `x`."""
-    refuse("stft", detrend=bool(detrend))
+    refuse("signal.stft", detrend=detrend or None)
     signal = as_float(asarray(x))
     weights = _window("stft", window, signal)
     if nperseg is None:
@@ -193,7 +192,7 @@ def lfilter(
     """
     signal = as_float(asarray(x))
     numerator, denominator = (np.atleast_1d(np.asarray(c)).tolist() for c in (b, a))
-    refuse("lfilter", a=len(denominator) > 2)
+    refuse("signal.lfilter", a=denominator if len(denominator) > 2 else None)
     if zi is None:
         return _calls.lfilter(numerator, denominator, signal, axis)
-    return _calls.lfilter_with_state(numerator, denominator, signal, beside(zi, signal), axis)
+    return _calls.lfilter_with_state(numerator, denominator, signal, beside(signal, zi), axis)

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
+from ._arguments import beside, common
 from ._array import asarray, ndarray
 from ._device import on
-from ._dtypes import promote
-from ._options import beside
 
 __all__ = ["csr_array", "issparse"]
 
@@ -148,13 +147,13 @@ class csr_array:
         """The product with a dense vector or matrix."""
         if hasattr(other, "tocsr"):
             raise NotImplementedError("there is no product of two sparse matrices")
-        data, dense = promote(self.data, beside(other, self.data))
+        data, dense = common(self.data, other)
         return _calls.csr_matmul(data, self.indices, self.indptr, self.shape, dense)
 
     __matmul__ = dot
 
     def __rmatmul__(self, other: ArrayLike) -> ndarray:
-        return self.transpose().dot(beside(other, self.data).T).T
+        return self.transpose().dot(beside(self.data, other).T).T
 
     def __mul__(self, factor: Any) -> csr_array:
         return self._with_data(self.data * _single(factor))
@@ -173,7 +172,7 @@ class csr_array:
             return NotImplemented
         if other.shape != self.shape:
             raise ValueError(f"inconsistent shapes {self.shape} and {other.shape}")
-        data = _calls.concat(list(promote(self.data, other.data)))
+        data = _calls.concat(common(self.data, other.data))
         rows = _calls.concat([self._rows(), other._rows()])
         columns = _calls.concat([self.indices, other.indices])
         return self._of(_calls.csr_from_triplets(data, rows, columns, self.shape), self.shape)
@@ -182,7 +181,7 @@ class csr_array:
         if not isinstance(other, csr_array):
             return NotImplemented
         # Negating unsigned entries before they are widened would wrap at the wrong width.
-        return self + other._with_data(-promote(self.data, other.data)[1])
+        return self + other._with_data(-common(self.data, other.data)[1])
 
     def _rows(self) -> ndarray:
         """The row of each entry."""

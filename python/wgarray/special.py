@@ -7,10 +7,10 @@ import math
 from numpy.typing import ArrayLike
 
 from . import _calls
+from ._arguments import refuse
 from ._array import asarray, ndarray
 from ._dispatch import into
 from ._dtypes import as_float
-from ._options import refuse
 from ._ufuncs import (
     cbrt,
     digamma,
@@ -91,5 +91,5 @@ def logsumexp(
     return_sign: bool = False,
 ) -> ndarray:
     """`log(sum(exp(a), axis))`, without overflow. There are no weights `b`."""
-    refuse("logsumexp", b=b is not None, return_sign=return_sign)
+    refuse("special.logsumexp", b=b, return_sign=return_sign or None)
     return _calls.logsumexp(as_float(asarray(a)), axis, keepdims)

@@ -1,0 +1,43 @@
+"""`load`, `save` and `savez` exchange files with NumPy."""
+
+import io
+
+import numpy as np
+import pytest
+import wgarray
+
+MATRIX = np.arange(6).reshape(2, 3)
+
+
+@pytest.mark.parametrize(
+    "array", [MATRIX, np.asfortranarray(MATRIX, "float16"), MATRIX.astype(">f8"), np.array(True)]
+)
+def test_an_array_goes_both_ways(array, tmp_path):
+    np.save(tmp_path / "theirs", array)
+    loaded = wgarray.load(tmp_path / "theirs.npy")
+    assert isinstance(loaded, wgarray.ndarray)
+    wgarray.save(str(tmp_path / "ours"), loaded)
+    native = array.astype(array.dtype.newbyteorder("="))
+    np.testing.assert_array_equal(np.load(tmp_path / "ours.npy"), native, strict=True)
+
+
+@pytest.mark.parametrize("write", [wgarray.savez, wgarray.savez_compressed, np.savez])
+def test_an_archive_in_a_file_object(write):
+    file = io.BytesIO()
+    write(file, wgarray.asarray(MATRIX), b=wgarray.asarray([1.5]))
+    file.seek(0)
+    with wgarray.load(file) as archive:
+        assert sorted(archive) == sorted(archive.files) == ["arr_0", "b"] and "c" not in archive
+        arrays = dict(archive)
+    assert all(isinstance(array, wgarray.ndarray) for array in arrays.values())
+    assert (arrays["arr_0"].tolist(), arrays["b"].tolist()) == (MATRIX.tolist(), [1.5])
+
+
+def test_what_the_device_cannot_hold_is_refused(tmp_path):
+    path = tmp_path / "words.npy"
+    np.save(path, ["a"])
+    with pytest.raises(TypeError):
+        wgarray.load(path)
+    for option in ({"mmap_mode": "r"}, {"allow_pickle": True}):
+        with pytest.raises(NotImplementedError, match=next(iter(option))):
+            wgarray.load(path, **option)
