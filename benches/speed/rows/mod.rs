@@ -10,6 +10,7 @@ mod gradients;
 mod images;
 mod large;
 mod layers;
+mod loops;
 mod primitives;
 mod qr;
 mod selection;
@@ -26,6 +27,7 @@ pub use elimination::{CHOLESKY, LU};
 pub use gradients::GRAD_STEPS;
 pub use images::MEDIAN_FILTER;
 pub use layers::LAYER;
+pub use loops::{CG_SPARSE, CG_STENCIL};
 pub use small::SMALL_SOLVES;
 pub use startup::FIRST_SUM;
 pub use tasks::{INTEGER_SCAN, KEYS, square};
@@ -60,6 +62,7 @@ pub const SECTIONS: &[(&str, Entries)] = &[
     (SPECTRA, spectral::entries),
     ("Small matrices", small::entries),
     ("Sparse matrices", sparse::entries),
+    ("Loops on the device", loops::entries),
     ("Fourier transforms", algebra::transforms),
     ("Signals", signal::entries),
     ("Convolution layers and pooling", layers::entries),
