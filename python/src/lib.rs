@@ -7,7 +7,10 @@ mod device;
 mod error;
 mod handle;
 mod host;
+mod kernel;
 mod runtime;
+mod shader;
+mod transform;
 
 use pyo3::prelude::*;
 
@@ -21,5 +24,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(call::operations, module)?)?;
     module.add_function(wrap_pyfunction!(runtime::after_fork, module)?)?;
     module.add_function(wrap_pyfunction!(runtime::before_exit, module)?)?;
-    Ok(())
+    module.add_class::<shader::Shader>()?;
+    kernel::register(module)?;
+    transform::register(module)
 }

@@ -24,6 +24,7 @@ from . import _layout
 from ._core import Handle, Positions
 from ._device import Device, checked, device_of, on
 from ._dtypes import DTYPES, NUMBERS, as_dtype, default_of
+from ._number import TracedNumber
 from ._types import DType, DTypeLike, HostArray
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -659,7 +660,7 @@ class ndarray:
 
 
 _new = object.__new__
-_OPERANDS = (ndarray, int, float, complex, np.ndarray, np.generic, list, tuple, range)
+_OPERANDS = (ndarray, int, float, complex, np.ndarray, np.generic, list, tuple, range, TracedNumber)
 
 
 def wrap(handle: Handle) -> ndarray:
@@ -719,6 +720,8 @@ def asarray(
         if copy is False and x is not obj:
             raise ValueError("a change of dtype needs a copy")
         return x.copy()._as_array() if copy else x
+    if type(obj) is TracedNumber:
+        return obj.to_array(_dtypes.result_type(obj) if dtype is None else as_dtype(dtype))
     if copy is False:
         raise ValueError("an array cannot move to the device without a copy")
     if device is not None:
@@ -726,7 +729,7 @@ def asarray(
             return asarray(obj, dtype)
     dtype = None if dtype is None else as_dtype(dtype)
     types = _leaf_types(obj)
-    if ndarray in types:
+    if ndarray in types or TracedNumber in types:
         return _stacked(obj, dtype)
     if isinstance(obj, np.ma.MaskedArray):
         raise TypeError("wgarray has no masked arrays; pass x.filled() or x.data")
@@ -771,11 +774,15 @@ def as_arrays(items: Sequence[Any]) -> list[ndarray]:
 
 def as_operands(items: Sequence[Any]) -> tuple[Any, ...]:
     """As `as_arrays`, but Python numbers stay numbers."""
-    return tuple(
+    operands = [
         x
-        if type(x) in NUMBERS or isinstance(x, ndarray)
+        if type(x) in NUMBERS or isinstance(x, ndarray | TracedNumber)
         else asarray(x, device=_shared_device(items))
         for x in items
+    ]
+    return tuple(
+        x.to_array(_dtypes.result_type(*operands)) if type(x) is TracedNumber else x
+        for x in operands
     )
 
 

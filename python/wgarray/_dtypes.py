@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _core
+from ._number import TracedNumber
 from ._types import DType, DTypeLike
 
 if TYPE_CHECKING:
@@ -85,6 +86,8 @@ def as_dtype(dtype: DTypeLike) -> DType:
 
 def _strength(operand: Any) -> DType | str:
     """The dtype of an operand, or only the kind of a Python number."""
+    if type(operand) is TracedNumber:
+        operand = operand.example
     if isinstance(operand, complex | float | int) and not isinstance(operand, np.generic):
         kinds = (bool, "b"), (int, "i"), (float, "f"), (complex, "c")
         return next(kind for number, kind in kinds if isinstance(operand, number))

@@ -181,7 +181,7 @@ class _Call:
         """Whether the nth array may share memory with another argument."""
         x, others = self.arrays[n], self.arrays[:n] + self.arrays[n + 1 :]
         if isinstance(x, ndarray):
-            return any(isinstance(y, ndarray) and y._storage is x._storage for y in others)
+            return any(isinstance(y, ndarray) and y._owner is x._owner for y in others)
         return any(isinstance(y, np.ndarray) and np.may_share_memory(x, y) for y in others)
 
 
@@ -189,10 +189,10 @@ class _Compiled:
     """A function for one signature."""
 
     def __init__(self, fun: Callable[..., Any], call: _Call):
-        recorder = _core.Recorder(call.device._core)
+        recorder = _core.Recorder(call.device._gpu)
         placeholders = [recorder.array(value) for value in call.values()]
         arguments = arrays(placeholders)
-        self._numbers = Numbers(call.numbers, lambda dtype: arrays([recorder.number(dtype)])[0])
+        self._numbers = Numbers(call.numbers, lambda dtype: arrays([recorder.number(dtype.name)])[0])
         args, kwargs = call.replaced(arguments, self._numbers.arguments)
         containers = flatten((args, kwargs))
         try:

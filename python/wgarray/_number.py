@@ -44,6 +44,11 @@ class Numbers:
             array = self._parameters[key] = declare(dtype)
         return array.copy()
 
+    def varying(self, example: Any, function: Callable[[], Any]) -> TracedNumber:
+        """A number that `function` gives anew for each call."""
+        self._steps.append((function, (), type(example)))
+        return TracedNumber(self, len(self.arguments) + len(self._steps) - 1, example)
+
     def close(self) -> None:
         """Ends the trace."""
         self._declare, self._parameters = None, dict.fromkeys(self._parameters)
@@ -96,6 +101,7 @@ class TracedNumber:
     """A Python number whose value changes from one call of a jitted function to the next."""
 
     __slots__ = ("example", "numbers", "place")
+    ndim, shape = 0, ()
 
     def __init__(self, numbers: Numbers, place: int, example: Any):
         self.numbers, self.place, self.example = numbers, place, example

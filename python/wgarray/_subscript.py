@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from . import _array, _calls
 from ._dtypes import NUMBERS
+from ._number import TracedNumber
 
 _BASIC = frozenset({int, slice, type(None), type(...)})
 _INVALID = (
@@ -24,7 +26,13 @@ def get(x: _array.ndarray, key: Any) -> _array.ndarray:
     if not is_basic:
         parts = advanced(x, parts)
         has_mask = any(_is_mask(part) or type(part) is bool for part in parts)
-        return (_calls.get if has_mask else _calls.slice)(x, parts)
+        taken = (_calls.get if has_mask else _calls.slice)(x, parts)
+        kinds = set(map(type, key if isinstance(key, tuple) else [key]))
+        if taken.ndim and kinds - _BASIC == {TracedNumber}:
+            # Outside `jit` these are plain integers, and give a view.
+            read, write = partial(_calls.slice, index=parts), partial(_calls.assign, x, parts)
+            return x._converted(_array._Converted(x, read, write))
+        return taken
     view = _sliced(x, parts)
     # NumPy gives one element as a scalar, which later writes to `x` do not change.
     return view if view.ndim or ... in parts else _array.wrap(view._value)
@@ -60,6 +68,8 @@ def _parts(key: Any) -> tuple[tuple[Any, ...], bool]:
 def _part(part: Any) -> Any:
     if type(part) in _BASIC:
         return part
+    if type(part) is TracedNumber:
+        part = _array.asarray(part)
     if not isinstance(part, _array.ndarray | np.ndarray):
         if isinstance(part, bool | np.bool_):
             return bool(part)

@@ -8,14 +8,18 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from ._array import asarray, ndarray
+from ._array import asarray, ndarray, wrap
 from ._core import Handle
 from ._device import on
+from ._draws import Draws
 from ._tree import Structure, flatten, unflatten
 
 
 class _State(threading.local):
     is_tracing = False
+    is_in_loop = False
+    # Set while `jit` traces. It gives a generator's seed and count for the next draw.
+    draws: Draws | None = None
 
 
 state = _State()
@@ -32,12 +36,12 @@ def trace(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
 
 def handles(leaves: Iterable[Any]) -> list[Handle]:
     """The present values of arrays, or of what `asarray` takes."""
-    return [asarray(leaf)._value() for leaf in leaves]
+    return [asarray(leaf)._value for leaf in leaves]
 
 
 def arrays(values: Iterable[Handle]) -> list[ndarray]:
     """A new array for each value."""
-    return [ndarray._of(value) for value in values]
+    return [wrap(value) for value in values]
 
 
 def positions(op: str, argnums: int | Sequence[int], count: int) -> list[int]:
