@@ -70,6 +70,9 @@ impl Compiled {
                 pollster::block_on(module.get_compilation_info()).messages.into_iter().next();
             let (at, message) =
                 first.map_or((None, refusal.to_string()), |m| (m.location, m.message));
+            // The rest of the message quotes the source, which Python has rewritten.
+            let message = message.trim().lines().next().unwrap_or_default();
+            let message = message.split_once("error: ").map_or(message, |split| split.1).to_owned();
             let before = code.get(..at.map_or(0, |at| at.offset as usize)).unwrap_or_default();
             let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
             return Err(Mistake::new_err(("source", before.split('\n').count(), column, message)));

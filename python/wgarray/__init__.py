@@ -37,14 +37,19 @@ from ._indexing import *
 from ._inspection import *
 from ._interop import asnumpy as asnumpy
 from ._interop import from_dlpack as from_dlpack
+from ._jit import *
+from ._kernels import *
+from ._loops import *
 from ._manipulation import *
 from ._polynomials import *
 from ._products import *
+from ._raw_kernel import *
 from ._reductions import *
 from ._scans import *
 from ._sets import *
 from ._sorting import *
 from ._statistics import *
+from ._transforms import *
 from ._ufunc import ufunc as ufunc
 from ._ufuncs import *
 from ._views import *

@@ -13,6 +13,10 @@ from ._dtypes import NAMES, NUMBERS, as_dtype
 _PLAIN = NUMBERS | {str, type(None)}
 
 
+class TracedSeed(list[Any]):
+    """Handles of the words of a generator's state, which the table takes in place of a seed."""
+
+
 def array(x: Any) -> Any:
     """The handle of anything that `asarray` takes."""
     if type(x) is _array.ndarray:
@@ -53,7 +57,7 @@ def plain(value: Any) -> Any:
 
 def integers(value: Any) -> Any:
     """As `plain`, but a float is refused even when it is whole."""
-    if value is None or type(value) is int:
+    if value is None or type(value) is int or type(value) is TracedSeed:
         return value
     value = plain(value)
     return list(map(operator.index, value)) if type(value) is list else operator.index(value)

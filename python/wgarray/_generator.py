@@ -16,6 +16,7 @@ from ._arguments import lengths, refuse
 from ._array import asarray, ndarray
 from ._dispatch import into
 from ._dtypes import default_float, default_int, result_type
+from ._tracing import state
 
 Seed = int | Sequence[int] | np.random.SeedSequence | None
 Size = SupportsIndex | Sequence[SupportsIndex] | None
@@ -25,6 +26,13 @@ _counting = threading.Lock()
 
 class Philox:
     """All that a generator remembers: a seed of 64 bits, and the number of its draws so far."""
+
+    def __new__(cls, *_: object, **__: object) -> Philox:
+        # A copy comes this way too.
+        new = super().__new__(cls)
+        if state.draws:
+            state.draws.own.add(new)
+        return new
 
     def __init__(self, seed: Seed = None) -> None:
         if seed is None:
@@ -38,10 +46,20 @@ class Philox:
 
     def draw(self, call: Callable[..., ndarray], *arguments: object) -> ndarray:
         """Makes the next draw with a call of the table. As in Rust, one that fails is not counted."""
+        if state.is_in_loop:
+            raise TypeError("a draw in a traced loop would repeat in each step; draw before it")
+        if state.draws and self not in state.draws.own:
+            return state.draws.draw(self, call, *arguments)
         with _counting:
             result = call(self.seed, self.draws, *arguments)
             self.draws += 1
         return result
+
+    def reserve(self, draws: int) -> int:
+        """Skips so many draws, and gives the state before them with the seed in the high half."""
+        with _counting:
+            self.draws += draws
+            return self.seed << 64 | self.draws - draws
 
 
 def _shape(size: Size) -> tuple[int, ...]:

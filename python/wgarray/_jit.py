@@ -16,9 +16,11 @@ import numpy as np
 from . import _core
 from ._array import asarray, ndarray
 from ._device import default_device, on
+from ._draws import Draws
 from ._dtypes import default_float
+from ._generator import Generator
 from ._number import Numbers, TracedNumber
-from ._tracing import arrays, handles, state, trace
+from ._tracing import arrays, handles, state, tracing
 from ._tree import Structure, flatten, unflatten
 
 __all__ = ["jit"]
@@ -58,7 +60,7 @@ def jit(
 
     A Python number may change from call to call at no cost, but cannot steer Python; a static
     argument can, and each of its values compiles anew. What the function captures is fixed when
-    it is traced. A write into an argument changes the caller's array.
+    it is traced, but a generator draws afresh in each call. A write into an argument changes the caller's array.
     """
     if fun is None:
         return functools.partial(
@@ -146,14 +148,14 @@ class _Call:
             return type(leaf).__name__
         if isinstance(leaf, _ARRAYS):
             self.arrays.append(leaf)
-            return leaf.dtype, leaf.shape
+            return leaf.dtype, leaf.shape, _is_scalar(leaf)
         if type(leaf) is _Static:
             leaves, structure = flatten(leaf.value)
             if not all(isinstance(x, Hashable) for x in leaves):
                 raise ValueError(f"jit: a static argument must be hashable, not {leaf.value!r}")
             # 1, 1.0 and True are equal, but give other dtypes.
             return "static", structure, tuple((type(x), x) for x in leaves)
-        if isinstance(leaf, _STATIC):
+        if isinstance(leaf, (*_STATIC, Generator)):
             return "static", type(leaf), leaf
         raise TypeError(
             f"jit: a {type(leaf).__name__} is no array or number; name it in static_argnums"
@@ -191,13 +193,16 @@ class _Compiled:
     def __init__(self, fun: Callable[..., Any], call: _Call):
         recorder = _core.Recorder(call.device._gpu)
         placeholders = [recorder.array(value) for value in call.values()]
-        arguments = arrays(placeholders)
-        self._numbers = Numbers(call.numbers, lambda dtype: arrays([recorder.number(dtype.name)])[0])
+        pairs = zip(arrays(placeholders), call.arrays, strict=True)
+        arguments = [x if _is_scalar(given) else x._as_array() for x, given in pairs]
+        self._numbers = Numbers(
+            call.numbers, lambda dtype: arrays([recorder.number(dtype.name)])[0]
+        )
         args, kwargs = call.replaced(arguments, self._numbers.arguments)
         containers = flatten((args, kwargs))
         try:
-            with on(call.device):
-                result = trace(fun, *args, **kwargs)
+            with on(call.device), tracing(draws=Draws(self._numbers)):
+                result = fun(*args, **kwargs)
         finally:
             self._numbers.close()
         _expect_unchanged(containers, flatten((args, kwargs)))
@@ -226,12 +231,15 @@ class _Compiled:
         numbers = self._numbers.evaluate(call.numbers)
         outputs = arrays(self._function.run(call.values(), self._numbers.parameters(numbers)))
         for n, output in zip(self.written, outputs, strict=False):
-            # NumPy's scalars never change: `+=` on one only rebinds its name.
-            if not isinstance(call.arrays[n], np.generic):
-                call.arrays[n][...] = output
+            call.arrays[n][...] = output
         sources = {"number": numbers, "argument": call.arrays, "output": outputs}
         leaves = [x if kind == "constant" else sources[kind][x] for kind, x in self._origins]
         return unflatten(self._structure, leaves)
+
+
+def _is_scalar(x: Any) -> bool:
+    """Whether `+=` only rebinds the name of an array."""
+    return x._is_scalar if isinstance(x, ndarray) else isinstance(x, np.generic)
 
 
 def _expect_unchanged(

@@ -68,7 +68,9 @@ class Text:
         return Text(self.code[span], self.places[start : stop + 1])
 
     def __add__(self, other: Text | str) -> Text:
-        other = Text(other, [self.places[-1]] * (len(other) + 1)) if isinstance(other, str) else other
+        other = (
+            Text(other, [self.places[-1]] * (len(other) + 1)) if isinstance(other, str) else other
+        )
         return Text(self.code + other.code, [*self.places[:-1], *other.places])
 
     def instead(self, code: str) -> Text:

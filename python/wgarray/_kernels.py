@@ -221,16 +221,26 @@ class ElementwiseKernel:
     def _as_pycuda(
         self, arguments: str, operation: str, name: str = "kernel", *, preamble: str = ""
     ) -> None:
-        listed, body = parameters(name, Text.of("arguments", arguments)), Text.of("operation", operation)
+        listed, body = (
+            parameters(name, Text.of("arguments", arguments)),
+            Text.of("operation", operation),
+        )
         element = r"\s*\[(?:[^][]|\[[^][]*\])*\](?:\.\w+)?"
-        outputs = [p for p in listed if p.is_indexed and body.has(word(p.name) + element + _ASSIGNS)]
+        outputs = [
+            p for p in listed if p.is_indexed and body.has(word(p.name) + element + _ASSIGNS)
+        ]
         self.nin, self.nout, self._returned = len(listed), 0, lambda _: None
         if not _is_declared("n", listed, body):
             body = body.sub(word("n"), _SIZE.name)
         self._define(name, listed, outputs, body, preamble)
 
     def _define(
-        self, name: str, listed: list[Parameter], outputs: list[Parameter], body: Text, preamble: str
+        self,
+        name: str,
+        listed: list[Parameter],
+        outputs: list[Parameter],
+        body: Text,
+        preamble: str,
     ) -> None:
         self.name, self._listed, self._outputs = name, listed, outputs
         if not outputs:
@@ -238,7 +248,9 @@ class ElementwiseKernel:
         body, self._tables = _elementwise(listed, body)
         for output in outputs:
             if output.name in self._tables:
-                reason = f"an output can only be used as `{output.name}[i]`; a RawKernel can scatter"
+                reason = (
+                    f"an output can only be used as `{output.name}[i]`; a RawKernel can scatter"
+                )
                 raise KernelError(name, *output.text.places[0], reason)
             if not _overwrites(body, output.name):
                 body = output.text.instead(f"{output.name} = {output.name}_before; ") + body
@@ -268,11 +280,15 @@ class ElementwiseKernel:
             shape = (operator.index(size),)
         with on(device_of(bound)):
             for p in listed[len(bound) :]:
-                bound.append(_calls.zeros(shape, types[p.kind] if isinstance(p.kind, str) else p.kind))
+                bound.append(
+                    _calls.zeros(shape, types[p.kind] if isinstance(p.kind, str) else p.kind)
+                )
         results = self._kernel(_inputs(name, listed, bound, self._tables, shape), types)
         for parameter, result, target in zip(self._outputs, results, targets, strict=False):
             if not parameter.is_indexed and target.shape != shape:
-                raise ValueError(f"{name}: `{parameter.name}` has shape {target.shape}, not {shape}")
+                raise ValueError(
+                    f"{name}: `{parameter.name}` has shape {target.shape}, not {shape}"
+                )
             write_flat(result, target)
         return self._returned(targets or results)
 
@@ -354,7 +370,9 @@ class _Fold:
         for old, new in self._counts.items():
             declared.append(_SIZE.declared(new))
             if "final expression" in texts:
-                texts["final expression"] = texts["final expression"].sub(rf"\b{old}\.size\(\)", new)
+                texts["final expression"] = texts["final expression"].sub(
+                    rf"\b{old}\.size\(\)", new
+                )
         end = texts["map expression"]
         texts["signature"] = _signature(declared, [p.declared() for p in outputs], end)
         self._kernel = CoreKernel(self._KIND, name, texts, commutative)

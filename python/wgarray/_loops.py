@@ -12,7 +12,7 @@ from ._core import Handle
 from ._device import on
 from ._dtypes import result_type
 from ._number import TracedNumber
-from ._tracing import arrays, handles, trace
+from ._tracing import arrays, handles, tracing
 from ._tree import flatten, flatten_like, unflatten
 
 __all__ = ["fori_loop", "while_loop"]
@@ -84,8 +84,8 @@ class _State:
 
     def call(self, function: Callable[[Any], Any], values: list[Handle]) -> Any:
         leaves = arrays(values)
-        with on(leaves[0].device):
-            return trace(function, unflatten(self._structure, leaves))
+        with on(leaves[0].device), tracing(is_in_loop=True):
+            return function(unflatten(self._structure, leaves))
 
     def step(self, body: Callable[[Any], Any], values: list[Handle]) -> list[Handle]:
         what = f"{self._op}: the body's result"

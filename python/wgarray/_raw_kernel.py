@@ -133,7 +133,7 @@ class RawKernel:
             raise ValueError(f"{self.name}: the block {block} is not its {size[0]}")
         if len(numbers) == len(sides):
             return text
-        return text + text[text.code.index(size[0]) :].instead(f"\nconst_assert {same};")
+        return text + text[text.code.index(size[0]) :].instead(f"\nconst_assert({same});")
 
     def _call_hooks(
         self, signature: str, grid: tuple[int, ...], block: tuple[int, ...], args: Sequence[Any]
@@ -148,7 +148,9 @@ class RawKernel:
         results = self._compiled[block](args[:nin], {}, grid=grid)
         for result, target in zip(results, args[nin:], strict=False):
             if not isinstance(target, ndarray) or target.size < result.size:
-                raise ValueError(f"{self.name}: an output must be an array of {result.size} or more")
+                raise ValueError(
+                    f"{self.name}: an output must be an array of {result.size} or more"
+                )
             write_flat(result, target)
         results = list(args[nin:]) or results
         return results[0] if nout == 1 else tuple(results)

@@ -5,33 +5,39 @@ from __future__ import annotations
 
 import operator
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from ._array import asarray, ndarray, wrap
 from ._core import Handle
-from ._device import on
+from ._device import device_of, on
 from ._draws import Draws
 from ._tree import Structure, flatten, unflatten
 
 
 class _State(threading.local):
+    """What this thread is in the midst of tracing."""
+
     is_tracing = False
     is_in_loop = False
-    # Set while `jit` traces. It gives a generator's seed and count for the next draw.
+    # Set while `jit` traces.
     draws: Draws | None = None
 
 
 state = _State()
 
 
-def trace(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    """Calls a function whose arguments may hold placeholders."""
-    before, state.is_tracing = state.is_tracing, True
+@contextmanager
+def tracing(**more: Any) -> Iterator[None]:
+    """Marks a block in which arrays may be placeholders, and sets `more` of the state for it."""
+    before = vars(state).copy()
+    vars(state).update(more, is_tracing=True)
     try:
-        return function(*args, **kwargs)
+        yield
     finally:
-        state.is_tracing = before
+        vars(state).clear()
+        vars(state).update(before)
 
 
 def handles(leaves: Iterable[Any]) -> list[Handle]:
@@ -73,8 +79,8 @@ class Traced:
 
     def __call__(self, arguments: list[Handle]) -> list[Handle]:
         args = self.inputs.fill(arguments)
-        with on(arrays(arguments[:1])[0].device):
-            result = trace(self._function, *args)
+        with on(device_of(arguments[0])), tracing():
+            result = self._function(*args)
         self.outputs = Leaves(result, lambda leaf: isinstance(leaf, ndarray))
         return handles(self.outputs.picked)
 

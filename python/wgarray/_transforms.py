@@ -14,7 +14,7 @@ from ._array import asarray, ndarray
 from ._core import Handle
 from ._dtypes import result_type
 from ._number import TracedNumber
-from ._tracing import Leaves, Traced, arrays, handles, positions, state, trace
+from ._tracing import Leaves, Traced, arrays, handles, positions, state, tracing
 from ._tree import flatten, flatten_like, unflatten
 
 __all__ = [
@@ -126,7 +126,8 @@ def vmap(
             return [None if axis is None else asarray(x) for x, axis in result[1]]
 
         traced = Traced(example, batch)
-        stacked = traced.outputs.fill(_core.vmap(traced, traced.arguments))
+        values = _core.vmap(traced, traced.arguments)
+        stacked = traced.outputs.fill(values)
         pairs = zip(stacked, result[1], strict=True)
         return unflatten(result[0], [x if y is None else _moved(y, 0, to) for y, (x, to) in pairs])
 
@@ -180,7 +181,8 @@ class _Custom:
 
         def rule(arguments: list[Handle], results: list[Handle], changes: list[Handle]) -> Any:
             primals = traced.inputs.fill(arguments)
-            leaves = trace(self._rule, traced, list(fixed.values()), primals, merged, changes)
+            with tracing():
+                leaves = self._rule(traced, list(fixed.values()), primals, merged, changes)
             return _like(leaves, results if isinstance(self, custom_jvp) else arguments)
 
         results = _core.custom(isinstance(self, custom_jvp), traced, rule, traced.arguments)
@@ -289,7 +291,7 @@ def _like(leaves: Sequence[Any], examples: Sequence[Handle]) -> list[Handle]:
 
     def like(leaf: Any, example: ndarray) -> Any:
         if leaf is None:
-            return _calls.zeros(example.shape, example.dtype)
+            return _calls.zeros_like(example)
         if type(leaf) in (int, float, complex, TracedNumber):
             return asarray(leaf, dtype=result_type(example, leaf), device=example.device)
         return leaf

@@ -123,7 +123,8 @@ uniform = _shared.uniform
 
 def seed(seed: Seed = None) -> None:
     """Restarts the generator that this module's functions share."""
-    _shared.bit_generator = Philox(seed)
+    # In place, since a jitted function keeps the generator that it was traced with.
+    vars(_shared.bit_generator).update(vars(Philox(seed)))
 
 
 def rand(*shape: int) -> ndarray:
