@@ -91,7 +91,7 @@ EXPRESSIONS = {
         putmask(v, m, [1, 2]) or v | nan_to_num(n, False)[:0].size or n | sum(a, 0, out=v).size * v
         clip(a, 0, 1, a).size * a | dot(q, spd, q).size * q | cumsum(v, out=v).size * v
         transpose(a).fill(1) or a | flip(v)[:1].fill(1) or v | ravel(a)[:2].fill(1) or a
-        ravel(a[:, 0]).fill(1) or a | split(a, 2, 1)[1].fill(1) or a | unstack(v)[2].fill(1) or v
+        ravel(a[:, 0]).fill(1) or a | split(a, 2, 1)[1].fill(1) or a | unstack(a)[2].fill(1) or a
         squeeze(v[None]).fill(1) or v | atleast_2d(v).fill(1) or v | array(v).fill(1) or v
         reshape(a, 12, copy=True).fill(1) or a | meshgrid(v)[0].fill(1) or v
         astype(v, float).fill(1) or v | astype(v, float, copy=False).fill(1) or v

@@ -239,7 +239,7 @@ def lstsq(
     if a.ndim == 2:
         rows, columns = a.shape
         residuals = residuals.reshape(-1)[: None if rows > columns == int(rank) else 0]
-    return solution, residuals, as_index(rank), values
+    return solution, residuals, rank, values
 
 
 def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> ndarray:
