@@ -27,7 +27,7 @@ fn errors(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
 fn exception<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyAny>> {
     let kind = match error {
         Error::Axis { op, axis, ndim, .. } => {
-            return errors(py)?.call_method1("AxisError", (axis, ndim, op));
+            return errors(py)?.call_method1("wrong_axis", (op, axis, ndim));
         }
         Error::File { kind, .. } if *kind != std::io::ErrorKind::InvalidData => {
             let error = PyErr::from(std::io::Error::new(*kind, error.to_string()));

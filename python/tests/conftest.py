@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import pytest
-
 from wgarray._dtypes import set_dtypes
 
 

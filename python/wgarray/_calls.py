@@ -43,7 +43,7 @@ _add = Operation("add", current_gpu)
 
 def add(x: ArrayLike, other: ArrayLike) -> ndarray:
     """The sum of each pair of elements. Integers wrap."""
-    return wrap(_add(_to.operand(x), _to.operand(other)))
+    return wrap(_add(_to.operand(x, other), _to.operand(other, x)))
 
 
 _affine_transform = Operation("affine_transform", current_gpu)
@@ -96,7 +96,7 @@ def allclose(
     """Whether all of `isclose` is true, as an array with no axes."""
     return wrap(
         _allclose(
-            _to.array(a), _to.operand(b), _to.plain(rtol), _to.plain(atol), _to.flag(equal_nan)
+            _to.array(a), _to.operand(b, a), _to.plain(rtol), _to.plain(atol), _to.flag(equal_nan)
         )
     )
 
@@ -190,7 +190,7 @@ _assign = Operation("assign", current_gpu)
 
 def assign(x: ArrayLike, index: object, value: ArrayLike) -> ndarray:
     """The array with the elements that an index selects replaced."""
-    return wrap(_assign(_to.array(x), _to.index(index), _to.operand(value)))
+    return wrap(_assign(_to.array(x), _to.index(index), _to.operand(value, x)))
 
 
 _astype = Operation("astype", current_gpu)
@@ -214,7 +214,7 @@ _atan2 = Operation("atan2", current_gpu)
 
 def atan2(x: ArrayLike, run: ArrayLike) -> ndarray:
     """The angle of each point, given its rise (y) and then its `run` (x)."""
-    return wrap(_atan2(_to.operand(x), _to.operand(run)))
+    return wrap(_atan2(_to.operand(x, run), _to.operand(run, x)))
 
 
 _atanh = Operation("atanh", current_gpu)
@@ -271,8 +271,8 @@ def binomial(
         _binomial(
             _to.integers(seed),
             _to.integers(draw),
-            _to.operand(n),
-            _to.operand(p),
+            _to.operand(n, p),
+            _to.operand(p, n),
             _to.integers(size),
         )
     )._as_array()
@@ -283,7 +283,7 @@ _bitwise_and = Operation("bitwise_and", current_gpu)
 
 def bitwise_and(x: ArrayLike, other: ArrayLike) -> ndarray:
     """The bits set in both elements of each pair."""
-    return wrap(_bitwise_and(_to.operand(x), _to.operand(other)))
+    return wrap(_bitwise_and(_to.operand(x, other), _to.operand(other, x)))
 
 
 _bitwise_invert = Operation("bitwise_invert", current_gpu)
@@ -299,7 +299,7 @@ _bitwise_left_shift = Operation("bitwise_left_shift", current_gpu)
 
 def bitwise_left_shift(x: ArrayLike, count: ArrayLike) -> ndarray:
     """Each element shifted left. A count of the type's width or more gives zero."""
-    return wrap(_bitwise_left_shift(_to.operand(x), _to.operand(count)))
+    return wrap(_bitwise_left_shift(_to.operand(x, count), _to.operand(count, x)))
 
 
 _bitwise_or = Operation("bitwise_or", current_gpu)
@@ -307,7 +307,7 @@ _bitwise_or = Operation("bitwise_or", current_gpu)
 
 def bitwise_or(x: ArrayLike, other: ArrayLike) -> ndarray:
     """The bits set in either element of each pair."""
-    return wrap(_bitwise_or(_to.operand(x), _to.operand(other)))
+    return wrap(_bitwise_or(_to.operand(x, other), _to.operand(other, x)))
 
 
 _bitwise_right_shift = Operation("bitwise_right_shift", current_gpu)
@@ -315,7 +315,7 @@ _bitwise_right_shift = Operation("bitwise_right_shift", current_gpu)
 
 def bitwise_right_shift(x: ArrayLike, count: ArrayLike) -> ndarray:
     """Each element shifted right, keeping its sign."""
-    return wrap(_bitwise_right_shift(_to.operand(x), _to.operand(count)))
+    return wrap(_bitwise_right_shift(_to.operand(x, count), _to.operand(count, x)))
 
 
 _bitwise_xor = Operation("bitwise_xor", current_gpu)
@@ -323,7 +323,7 @@ _bitwise_xor = Operation("bitwise_xor", current_gpu)
 
 def bitwise_xor(x: ArrayLike, other: ArrayLike) -> ndarray:
     """The bits set in exactly one element of each pair."""
-    return wrap(_bitwise_xor(_to.operand(x), _to.operand(other)))
+    return wrap(_bitwise_xor(_to.operand(x, other), _to.operand(other, x)))
 
 
 _broadcast_arrays = Operation("broadcast_arrays", current_gpu)
@@ -397,7 +397,7 @@ def choice(
         _choice(
             _to.integers(seed),
             _to.integers(draw),
-            _to.operand(a),
+            _to.operand(a, p),
             _to.integers(size),
             _to.flag(replace),
             _to.array(p),
@@ -431,7 +431,7 @@ _clip = Operation("clip", current_gpu)
 
 def clip(x: ArrayLike, min: ArrayLike | None = None, max: ArrayLike | None = None) -> ndarray:
     """Each element, raised to `min` and then lowered to `max`."""
-    return wrap(_clip(_to.array(x), _to.operand(min), _to.operand(max)))
+    return wrap(_clip(_to.array(x), _to.operand(min, x, max), _to.operand(max, x, min)))
 
 
 _complex = Operation("complex", current_gpu)
@@ -439,7 +439,7 @@ _complex = Operation("complex", current_gpu)
 
 def complex(x: ArrayLike, imag: ArrayLike) -> ndarray:
     """The complex numbers with these real parts and the imaginary parts `imag`."""
-    return wrap(_complex(_to.operand(x), _to.operand(imag)))
+    return wrap(_complex(_to.operand(x, imag), _to.operand(imag, x)))
 
 
 _concat = Operation("concat", current_gpu)
@@ -560,7 +560,7 @@ _copysign = Operation("copysign", current_gpu)
 
 def copysign(x: ArrayLike, sign: ArrayLike) -> ndarray:
     """The magnitude of each element, with the sign of its partner."""
-    return wrap(_copysign(_to.operand(x), _to.operand(sign)))
+    return wrap(_copysign(_to.operand(x, sign), _to.operand(sign, x)))
 
 
 _corrcoef = Operation("corrcoef", current_gpu)
@@ -752,7 +752,7 @@ def csr_scale(
                 _to.array(indices),
                 _to.array(indptr),
                 _to.integers(shape),
-                _to.operand(factor),
+                _to.operand(factor, data, indices, indptr),
             ),
         )
     )
@@ -944,7 +944,7 @@ _divide = Operation("divide", current_gpu)
 
 def divide(x: ArrayLike, other: ArrayLike) -> ndarray:
     """The true quotient of each pair of elements."""
-    return wrap(_divide(_to.operand(x), _to.operand(other)))
+    return wrap(_divide(_to.operand(x, other), _to.operand(other, x)))
 
 
 _dynamic_assign = Operation("dynamic_assign", current_gpu)
@@ -957,7 +957,9 @@ def dynamic_assign(
     no axes.
     """
     return wrap(
-        _dynamic_assign(_to.array(x), _to.operand(start), _to.operand(value), _to.integers(axis))
+        _dynamic_assign(
+            _to.array(x), _to.operand(start), _to.operand(value, x, start), _to.integers(axis)
+        )
     )
 
 
@@ -1036,7 +1038,7 @@ _equal = Operation("equal", current_gpu)
 
 def equal(x: ArrayLike, other: ArrayLike) -> ndarray:
     """Whether each pair of elements is equal. NaN equals nothing."""
-    return wrap(_equal(_to.operand(x), _to.operand(other)))
+    return wrap(_equal(_to.operand(x, other), _to.operand(other, x)))
 
 
 _erf = Operation("erf", current_gpu)
@@ -1212,7 +1214,7 @@ _floor_divide = Operation("floor_divide", current_gpu)
 
 def floor_divide(x: ArrayLike, other: ArrayLike) -> ndarray:
     """The quotient rounded down. An integer divided by zero gives zero."""
-    return wrap(_floor_divide(_to.operand(x), _to.operand(other)))
+    return wrap(_floor_divide(_to.operand(x, other), _to.operand(other, x)))
 
 
 _fma = Operation("fma", current_gpu)
@@ -1220,7 +1222,11 @@ _fma = Operation("fma", current_gpu)
 
 def fma(x: ArrayLike, factor: ArrayLike, term: ArrayLike) -> ndarray:
     """Each element times `factor`, plus `term`. For real floats the product is not rounded."""
-    return wrap(_fma(_to.operand(x), _to.operand(factor), _to.operand(term)))
+    return wrap(
+        _fma(
+            _to.operand(x, factor, term), _to.operand(factor, x, term), _to.operand(term, x, factor)
+        )
+    )
 
 
 _full = Operation("full", current_gpu)
@@ -1327,7 +1333,7 @@ _greater = Operation("greater", current_gpu)
 
 def greater(x: ArrayLike, other: ArrayLike) -> ndarray:
     """Whether each element is greater than its partner."""
-    return wrap(_greater(_to.operand(x), _to.operand(other)))
+    return wrap(_greater(_to.operand(x, other), _to.operand(other, x)))
 
 
 _greater_equal = Operation("greater_equal", current_gpu)
@@ -1335,7 +1341,7 @@ _greater_equal = Operation("greater_equal", current_gpu)
 
 def greater_equal(x: ArrayLike, other: ArrayLike) -> ndarray:
     """Whether each element is at least its partner."""
-    return wrap(_greater_equal(_to.operand(x), _to.operand(other)))
+    return wrap(_greater_equal(_to.operand(x, other), _to.operand(other, x)))
 
 
 _hfft = Operation("hfft", current_gpu)
@@ -1368,7 +1374,11 @@ def histogram(
     """
     return wrap(
         _histogram(
-            _to.array(x), _to.operand(bins), _to.plain(range), _to.flag(density), _to.array(weights)
+            _to.array(x),
+            _to.operand(bins, x, weights),
+            _to.plain(range),
+            _to.flag(density),
+            _to.array(weights),
         )
     )
 
@@ -1407,7 +1417,7 @@ def histogram_bin_edges(
     x: ArrayLike, bins: ArrayLike | None = None, range: ArrayLike | None = None
 ) -> ndarray:
     """The edges of the bins that `histogram` has for the same arguments."""
-    return wrap(_histogram_bin_edges(_to.array(x), _to.operand(bins), _to.plain(range)))
+    return wrap(_histogram_bin_edges(_to.array(x), _to.operand(bins, x), _to.plain(range)))
 
 
 _hypot = Operation("hypot", current_gpu)
@@ -1415,7 +1425,7 @@ _hypot = Operation("hypot", current_gpu)
 
 def hypot(x: ArrayLike, other: ArrayLike) -> ndarray:
     """The distance of each point from the origin, with no overflow on the way."""
-    return wrap(_hypot(_to.operand(x), _to.operand(other)))
+    return wrap(_hypot(_to.operand(x, other), _to.operand(other, x)))
 
 
 _i0 = Operation("i0", current_gpu)
@@ -1588,7 +1598,7 @@ def isclose(
     """Whether each element is within `atol + rtol * |b|` of its partner."""
     return wrap(
         _isclose(
-            _to.array(a), _to.operand(b), _to.plain(rtol), _to.plain(atol), _to.flag(equal_nan)
+            _to.array(a), _to.operand(b, a), _to.plain(rtol), _to.plain(atol), _to.flag(equal_nan)
         )
     )
 
@@ -1690,7 +1700,7 @@ _less = Operation("less", current_gpu)
 
 def less(x: ArrayLike, other: ArrayLike) -> ndarray:
     """Whether each element is less than its partner."""
-    return wrap(_less(_to.operand(x), _to.operand(other)))
+    return wrap(_less(_to.operand(x, other), _to.operand(other, x)))
 
 
 _less_equal = Operation("less_equal", current_gpu)
@@ -1698,7 +1708,7 @@ _less_equal = Operation("less_equal", current_gpu)
 
 def less_equal(x: ArrayLike, other: ArrayLike) -> ndarray:
     """Whether each element is at most its partner."""
-    return wrap(_less_equal(_to.operand(x), _to.operand(other)))
+    return wrap(_less_equal(_to.operand(x, other), _to.operand(other, x)))
 
 
 _lexsort = Operation("lexsort", current_gpu)
@@ -1813,7 +1823,7 @@ _logaddexp = Operation("logaddexp", current_gpu)
 
 def logaddexp(x: ArrayLike, other: ArrayLike) -> ndarray:
     """The logarithm of the sum of each pair's exponentials, with no overflow on the way."""
-    return wrap(_logaddexp(_to.operand(x), _to.operand(other)))
+    return wrap(_logaddexp(_to.operand(x, other), _to.operand(other, x)))
 
 
 _logical_and = Operation("logical_and", current_gpu)
@@ -1821,7 +1831,7 @@ _logical_and = Operation("logical_and", current_gpu)
 
 def logical_and(x: ArrayLike, other: ArrayLike) -> ndarray:
     """Whether both elements of each pair are nonzero."""
-    return wrap(_logical_and(_to.operand(x), _to.operand(other)))
+    return wrap(_logical_and(_to.operand(x, other), _to.operand(other, x)))
 
 
 _logical_not = Operation("logical_not", current_gpu)
@@ -1837,7 +1847,7 @@ _logical_or = Operation("logical_or", current_gpu)
 
 def logical_or(x: ArrayLike, other: ArrayLike) -> ndarray:
     """Whether either element of each pair is nonzero."""
-    return wrap(_logical_or(_to.operand(x), _to.operand(other)))
+    return wrap(_logical_or(_to.operand(x, other), _to.operand(other, x)))
 
 
 _logical_xor = Operation("logical_xor", current_gpu)
@@ -1845,7 +1855,7 @@ _logical_xor = Operation("logical_xor", current_gpu)
 
 def logical_xor(x: ArrayLike, other: ArrayLike) -> ndarray:
     """Whether exactly one element of each pair is nonzero."""
-    return wrap(_logical_xor(_to.operand(x), _to.operand(other)))
+    return wrap(_logical_xor(_to.operand(x, other), _to.operand(other, x)))
 
 
 _logit = Operation("logit", current_gpu)
@@ -1872,8 +1882,8 @@ def lognormal(
         _lognormal(
             _to.integers(seed),
             _to.integers(draw),
-            _to.operand(mean),
-            _to.operand(sigma),
+            _to.operand(mean, sigma),
+            _to.operand(sigma, mean),
             _to.integers(size),
             _to.dtype_name(dtype),
         )
@@ -1895,7 +1905,7 @@ def lstsq(a: ArrayLike, b: ArrayLike, rcond: ArrayLike | None = None) -> tuple[n
     """The shortest least-squares solution, its squared residuals, the rank and the singular
     values.
     """
-    return tuple(map(wrap, _lstsq(_to.array(a), _to.array(b), _to.operand(rcond))))
+    return tuple(map(wrap, _lstsq(_to.array(a), _to.array(b), _to.operand(rcond, a, b))))
 
 
 _lu = Operation("lu", current_gpu)
@@ -1962,7 +1972,7 @@ _matrix_rank = Operation("matrix_rank", current_gpu)
 
 def matrix_rank(x: ArrayLike, rtol: ArrayLike | None = None) -> ndarray:
     """The number of singular values that `pinv` counts."""
-    return wrap(_matrix_rank(_to.array(x), _to.operand(rtol)))
+    return wrap(_matrix_rank(_to.array(x), _to.operand(rtol, x)))
 
 
 _matrix_transpose = Operation("matrix_transpose", current_gpu)
@@ -1986,7 +1996,7 @@ _maximum = Operation("maximum", current_gpu)
 
 def maximum(x: ArrayLike, other: ArrayLike) -> ndarray:
     """The larger of each pair of elements, or NaN if either is NaN."""
-    return wrap(_maximum(_to.operand(x), _to.operand(other)))
+    return wrap(_maximum(_to.operand(x, other), _to.operand(other, x)))
 
 
 _maximum_filter = Operation("maximum_filter", current_gpu)
@@ -2081,7 +2091,7 @@ _minimum = Operation("minimum", current_gpu)
 
 def minimum(x: ArrayLike, other: ArrayLike) -> ndarray:
     """The smaller of each pair of elements, or NaN if either is NaN."""
-    return wrap(_minimum(_to.operand(x), _to.operand(other)))
+    return wrap(_minimum(_to.operand(x, other), _to.operand(other, x)))
 
 
 _minimum_filter = Operation("minimum_filter", current_gpu)
@@ -2123,7 +2133,7 @@ _multiply = Operation("multiply", current_gpu)
 
 def multiply(x: ArrayLike, other: ArrayLike) -> ndarray:
     """The product of each pair of elements. Integers wrap."""
-    return wrap(_multiply(_to.operand(x), _to.operand(other)))
+    return wrap(_multiply(_to.operand(x, other), _to.operand(other, x)))
 
 
 _nan_to_num = Operation("nan_to_num", current_gpu)
@@ -2287,7 +2297,7 @@ _nextafter = Operation("nextafter", current_gpu)
 
 def nextafter(x: ArrayLike, toward: ArrayLike) -> ndarray:
     """The float next to each element, in the direction of `toward`."""
-    return wrap(_nextafter(_to.operand(x), _to.operand(toward)))
+    return wrap(_nextafter(_to.operand(x, toward), _to.operand(toward, x)))
 
 
 _nonzero = Operation("nonzero", current_gpu)
@@ -2315,7 +2325,7 @@ _not_equal = Operation("not_equal", current_gpu)
 
 def not_equal(x: ArrayLike, other: ArrayLike) -> ndarray:
     """Whether each pair of elements differs. NaN differs from everything."""
-    return wrap(_not_equal(_to.operand(x), _to.operand(other)))
+    return wrap(_not_equal(_to.operand(x, other), _to.operand(other, x)))
 
 
 _ones = Operation("ones", current_gpu)
@@ -2392,7 +2402,7 @@ def pinv(x: ArrayLike, rtol: ArrayLike | None = None) -> ndarray:
     """The pseudo-inverse. Singular values up to `rtol` times the largest count as zero; by
     default `max(m, n) ε`.
     """
-    return wrap(_pinv(_to.array(x), _to.operand(rtol)))
+    return wrap(_pinv(_to.array(x), _to.operand(rtol, x)))
 
 
 _poisson = Operation("poisson", current_gpu)
@@ -2412,7 +2422,7 @@ _polar = Operation("polar", current_gpu)
 
 def polar(x: ArrayLike, angle: ArrayLike) -> ndarray:
     """The complex numbers with these magnitudes, at `angle`."""
-    return wrap(_polar(_to.operand(x), _to.operand(angle)))
+    return wrap(_polar(_to.operand(x, angle), _to.operand(angle, x)))
 
 
 _positive = Operation("positive", current_gpu)
@@ -2428,7 +2438,7 @@ _pow = Operation("pow", current_gpu)
 
 def pow(x: ArrayLike, exponent: ArrayLike) -> ndarray:
     """Each element to a power. A negative power of an integer is rounded toward zero."""
-    return wrap(_pow(_to.operand(x), _to.operand(exponent)))
+    return wrap(_pow(_to.operand(x, exponent), _to.operand(exponent, x)))
 
 
 _prod = Operation("prod", current_gpu)
@@ -2480,8 +2490,8 @@ def random_beta(
         _random_beta(
             _to.integers(seed),
             _to.integers(draw),
-            _to.operand(a),
-            _to.operand(b),
+            _to.operand(a, b),
+            _to.operand(b, a),
             _to.integers(size),
             _to.dtype_name(dtype),
         )
@@ -2504,8 +2514,8 @@ def random_gamma(
         _random_gamma(
             _to.integers(seed),
             _to.integers(draw),
-            _to.operand(shape),
-            _to.operand(scale),
+            _to.operand(shape, scale),
+            _to.operand(scale, shape),
             _to.integers(size),
             _to.dtype_name(dtype),
         )
@@ -2533,7 +2543,7 @@ _remainder = Operation("remainder", current_gpu)
 
 def remainder(x: ArrayLike, other: ArrayLike) -> ndarray:
     """What `floor_divide` leaves over. It has the sign of the divisor."""
-    return wrap(_remainder(_to.operand(x), _to.operand(other)))
+    return wrap(_remainder(_to.operand(x, other), _to.operand(other, x)))
 
 
 _repeat = Operation("repeat", current_gpu)
@@ -2626,7 +2636,7 @@ _scatter_add = Operation("scatter_add", current_gpu)
 
 def scatter_add(x: ArrayLike, index: object, values: ArrayLike) -> ndarray:
     """The array with `values` added at `index`. A repeated position gets them all."""
-    return wrap(_scatter_add(_to.array(x), _to.index(index), _to.operand(values)))
+    return wrap(_scatter_add(_to.array(x), _to.index(index), _to.operand(values, x)))
 
 
 _scatter_add_unordered = Operation("scatter_add_unordered", current_gpu)
@@ -2636,7 +2646,7 @@ def scatter_add_unordered(x: ArrayLike, index: object, values: ArrayLike) -> nda
     """As `scatter_add`, but faster for floats in a large array. The last bits may differ between
     runs.
     """
-    return wrap(_scatter_add_unordered(_to.array(x), _to.index(index), _to.operand(values)))
+    return wrap(_scatter_add_unordered(_to.array(x), _to.index(index), _to.operand(values, x)))
 
 
 _scatter_max = Operation("scatter_max", current_gpu)
@@ -2644,7 +2654,7 @@ _scatter_max = Operation("scatter_max", current_gpu)
 
 def scatter_max(x: ArrayLike, index: object, values: ArrayLike) -> ndarray:
     """The array, raised to `values` at `index`."""
-    return wrap(_scatter_max(_to.array(x), _to.index(index), _to.operand(values)))
+    return wrap(_scatter_max(_to.array(x), _to.index(index), _to.operand(values, x)))
 
 
 _scatter_min = Operation("scatter_min", current_gpu)
@@ -2652,7 +2662,7 @@ _scatter_min = Operation("scatter_min", current_gpu)
 
 def scatter_min(x: ArrayLike, index: object, values: ArrayLike) -> ndarray:
     """The array, lowered to `values` at `index`."""
-    return wrap(_scatter_min(_to.array(x), _to.index(index), _to.operand(values)))
+    return wrap(_scatter_min(_to.array(x), _to.index(index), _to.operand(values, x)))
 
 
 _searchsorted = Operation("searchsorted", current_gpu)
@@ -2662,7 +2672,7 @@ def searchsorted(x1: ArrayLike, x2: ArrayLike, side: str | None = None) -> ndarr
     """For each of `x2`, the place in the sorted vector `x1` at which it belongs. `side`: "left",
     "right".
     """
-    return wrap(_searchsorted(_to.array(x1), _to.operand(x2), _to.plain(side)))
+    return wrap(_searchsorted(_to.array(x1), _to.operand(x2, x1), _to.plain(side)))
 
 
 _segment_max = Operation("segment_max", current_gpu)
@@ -2991,7 +3001,7 @@ _subtract = Operation("subtract", current_gpu)
 
 def subtract(x: ArrayLike, other: ArrayLike) -> ndarray:
     """The difference of each pair of elements. Integers wrap."""
-    return wrap(_subtract(_to.operand(x), _to.operand(other)))
+    return wrap(_subtract(_to.operand(x, other), _to.operand(other, x)))
 
 
 _sum = Operation("sum", current_gpu)
@@ -3257,7 +3267,9 @@ _where = Operation("where", current_gpu)
 
 def where(condition: ArrayLike, x1: ArrayLike, x2: ArrayLike) -> ndarray:
     """Elements of `x1` where this array is nonzero, and of `x2` elsewhere."""
-    return wrap(_where(_to.array(condition), _to.operand(x1), _to.operand(x2)))
+    return wrap(
+        _where(_to.array(condition), _to.operand(x1, condition, x2), _to.operand(x2, condition, x1))
+    )
 
 
 _xlogy = Operation("xlogy", current_gpu)
@@ -3265,7 +3277,7 @@ _xlogy = Operation("xlogy", current_gpu)
 
 def xlogy(x: ArrayLike, y: ArrayLike) -> ndarray:
     """Each element times the logarithm of `y`. Zero gives zero, unless `y` is NaN."""
-    return wrap(_xlogy(_to.operand(x), _to.operand(y)))
+    return wrap(_xlogy(_to.operand(x, y), _to.operand(y, x)))
 
 
 _zeros = Operation("zeros", current_gpu)
