@@ -9,6 +9,7 @@ import numpy as np
 
 from . import _array
 from ._dtypes import NAMES, NUMBERS, as_dtype
+from ._number import TracedNumber
 
 _PLAIN = NUMBERS | {str, type(None)}
 
@@ -25,8 +26,10 @@ def arrays(xs: Any) -> Any:
     return None if xs is None else [x._value for x in _array.as_arrays(list(xs))]
 
 
-def operand(x: Any) -> Any:
-    """A Python number, or else a handle."""
+def operand(x: Any, *others: Any) -> Any:
+    """A Python number, or else a handle. The `others` give a traced number its dtype."""
+    if type(x) is TracedNumber:
+        x = _array.as_operands([x, *(other for other in others if other is not None)])[0]
     return x if type(x) in NUMBERS else array(x)
 
 

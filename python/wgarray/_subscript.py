@@ -10,6 +10,7 @@ import numpy as np
 
 from . import _array, _calls
 from ._dtypes import NUMBERS
+from ._number import TracedNumber
 
 _BASIC = frozenset({int, slice, type(None), type(...)})
 _INVALID = (
@@ -63,7 +64,7 @@ def _part(part: Any) -> Any:
     if not isinstance(part, _array.ndarray | np.ndarray):
         if isinstance(part, bool | np.bool_):
             return bool(part)
-        if hasattr(part, "__index__") and not hasattr(part, "__len__"):
+        if hasattr(part, "__index__") and type(part) is not TracedNumber:
             return operator.index(part)
         if type(part) in NUMBERS or isinstance(part, str):
             raise IndexError(_INVALID)
