@@ -42,7 +42,7 @@ TYPES = {
 
 # NumPy's names for elementwise functions, where they are not the standard's.
 ALIASES = {
-    **{f"arc{name}": f"a{name}" for name in "sin cos tan tan2 sinh cosh tanh".split()},
+    **{f"arc{name}": f"a{name}" for name in ["sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh"]},
     "absolute": "abs",
     "bitwise_not": "bitwise_invert",
     "conjugate": "conj",
@@ -117,7 +117,10 @@ def function(row: Row) -> str:
         has_default |= is_optional
         takes_none = (is_optional or kind == "Axes") and annotation != "object"
         parameters.append(f"{name}: {annotation}{' | None' * takes_none}{' = None' * is_optional}")
-        arguments.append(f"_to.{convert}({name})")
+        # `start` is a position, and any other operand meets the row's arrays.
+        meets = kind == "Operand" and name != "start"
+        others = [p for p, k, _ in row.parameters if meets and p != name and k in ("Array", kind)]
+        arguments.append(f"_to.{convert}({', '.join([name, *others])})")
         if words := re.search(r"words: \[(.*?)\]", kind):
             summary += f" `{name}`: {words[1]}."
     returns, wrapped = result(row)
@@ -149,8 +152,10 @@ def ufuncs(rows: list[Row]) -> str:
 
 
 def formatted(path: Path, source: str) -> str:
-    command = ["ruff", "format", "--stdin-filename", str(path)]
-    return subprocess.check_output(command, input=source, encoding="utf-8")
+    for action in ["check", "--fix-only", "--select", "RUF022"], ["format"]:
+        command = ["ruff", *action, "--quiet", "--stdin-filename", str(path)]
+        source = subprocess.check_output(command, input=source, encoding="utf-8")
+    return source
 
 
 def main() -> None:

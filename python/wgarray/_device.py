@@ -85,9 +85,9 @@ def device_of(handle: _core.Handle) -> Device:
 
 def checked(device: object) -> Device:
     """`device`, if it is one."""
-    if not isinstance(device, Device):
-        raise ValueError(f"{device!r} is not a wgarray device")
-    return device
+    if isinstance(device, Device):
+        return device
+    raise ValueError(f"{device!r} is not a wgarray device")
 
 
 @contextmanager

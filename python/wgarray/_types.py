@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike as ArrayLike
-from numpy.typing import DTypeLike as DTypeLike
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+__all__ = ["ArrayLike", "DType", "DTypeLike", "HostArray", "Ints", "Scalar"]
 
 DType: TypeAlias = np.dtype[Any]
 HostArray: TypeAlias = NDArray[Any]
