@@ -1,0 +1,166 @@
+"""Errors, devices, threads, signals, `fork` and exit."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+import pytest
+
+import wgarray as xp
+from wgarray import _calls
+
+MISTAKES: list[tuple[type[Exception], Any]] = [
+    (ValueError, lambda m, x: x + m.ones(3)),
+    (ValueError, lambda m, x: x.reshape(3)),
+    (ValueError, lambda m, x: m.zeros(-1)),
+    (ValueError, lambda m, x: x[::0]),
+    (ValueError, lambda m, x: x.astype(m.int32) ** -1),
+    (ValueError, lambda m, x: x[:0].max()),
+    (TypeError, lambda m, x: x & 1),
+    (TypeError, lambda m, x: -(x > 0)),
+    (TypeError, lambda m, x: x.sum(0.0)),
+    (OverflowError, lambda m, x: x.astype(m.uint8) + 256),
+    (OverflowError, lambda m, x: x.astype(m.int64) + 10**50),
+    (np.exceptions.AxisError, lambda m, x: x.sum(2)),
+    (IndexError, lambda m, x: x[m.asarray([True])]),
+    # The device finds these, and a read reports them.
+    (IndexError, lambda m, x: (x[m.asarray([2])] + 1).tolist()),
+    (np.linalg.LinAlgError, lambda m, x: m.linalg.inv(x).tolist()),
+    (np.linalg.LinAlgError, lambda m, x: m.linalg.cholesky(-x).tolist()),
+    (MemoryError, lambda m, x: (m.ones(1 << 46) + x[0, 0]).tolist()),
+]
+
+
+@pytest.mark.parametrize(("error", "mistake"), MISTAKES)
+def test_errors_are_numpys(error: type[Exception], mistake: Any) -> None:
+    for m in np, xp:
+        with pytest.raises(error):
+            mistake(m, m.ones((2, 2)))
+
+
+def test_the_table_refuses_by_name() -> None:
+    x = xp.ones(2)
+    with pytest.raises(ValueError, match="mode must be constant, edge"):
+        _calls.pad(x, 1, "mean")
+    with pytest.raises(TypeError, match="dict"):
+        _calls.pad(x, {})
+
+
+def test_a_second_device() -> None:
+    device = xp.Device()
+    x = xp.ones(2, device=device)
+    assert x.device is (x + np.ones(2))[::-1].device is device is not xp.ones(2).device
+    assert x[[0]].to_device(xp.default_device()).device is xp.default_device()
+    with pytest.raises(ValueError, match="different devices"):
+        x + xp.ones(2)
+    device.set_memory_budget(1 << 20)
+    with pytest.raises(MemoryError):
+        xp.asarray(np.ones(1 << 20), device=device)
+    assert x.tolist() == [1, 1]
+
+
+def test_eval_queues_one_fused_kernel() -> None:
+    x, device = xp.asarray(np.ones(100, np.float32)), xp.default_device()
+    y = xp.sin(x) * 2 + x
+    assert "@compute" in xp.explain(y, wgsl=True) and "@compute" not in xp.explain(y)
+    before = device.stats()["dispatches"]
+    xp.eval(y)
+    y.get()
+    assert device.stats()["dispatches"] == before + 1
+
+
+def test_threads_that_write_to_their_own_rows_lose_nothing() -> None:
+    x = xp.zeros((4, 8), dtype=xp.int32)
+
+    def work(row: int) -> int:
+        for _ in range(50):
+            x[row] += row
+        return int(x[row, 0])
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(work, range(4))) == [0, 50, 100, 150]
+    assert x[:, -1].tolist() == [0, 50, 100, 150]
+
+
+def run(program: str, **environment: str) -> str:
+    """What a program prints. It must end well, and without a word on stderr."""
+    start = "import os, signal, sys, threading, time\nimport numpy as np, wgarray as xp\n"
+    command = [sys.executable, "-W", "ignore", "-c", start + textwrap.dedent(program)]
+    root = os.path.dirname(os.path.dirname(os.path.abspath(xp.__file__)))
+    environment = {**os.environ, "PYTHONPATH": root, **environment}
+    ended = subprocess.run(
+        command, capture_output=True, text=True, timeout=300, env=environment, check=False
+    )
+    assert (ended.returncode, ended.stderr) == (0, "")
+    return ended.stdout.strip()
+
+
+def test_the_environment_chooses_the_dtypes_and_import_opens_no_device() -> None:
+    program = "print(xp._device._opened); print(xp.asarray(1.0).dtype)"
+    assert run(program, WGARRAY_DTYPES="numpy").split() == ["[]", "float64"]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has no fork")
+def test_a_forked_child_has_a_device_only_if_its_parent_had_none() -> None:
+    program = """
+        def in_child(work):
+            if not os.fork():
+                try:
+                    print(work(), flush=True)
+                except RuntimeError as error:
+                    print("spawn" in str(error), flush=True)
+                sys.exit()
+            assert os.wait()[1] == 0
+
+        in_child(lambda: xp.asarray([7]))
+        x = xp.asarray([1, 2]) * 2
+        xp.eval(x)
+        in_child(x.tolist)
+        in_child(lambda: xp.ones(2))
+        print(x)
+    """
+    assert run(program).split("\n") == ["[7]", "True", "True", "[2 4]"]
+
+
+def test_a_wait_lets_threads_run_and_ctrl_c_interrupts_it() -> None:
+    program = """
+        x = xp.asarray(np.ones((256, 256), np.float32))
+        while True:
+            (x @ x).get()
+            start = time.perf_counter()
+            (x @ x).get()
+            if (took := time.perf_counter() - start) > 0.25:
+                break
+            x = xp.asarray(np.ones((len(x) * 3 // 2,) * 2, np.float32))
+        y = x @ x @ x @ x
+        xp.eval(y)
+        threading.Timer(0.02, signal.raise_signal, [signal.SIGINT]).start()
+        start = time.perf_counter()
+        try:
+            y.get()
+        except KeyboardInterrupt:
+            interrupted = time.perf_counter() - start
+        last = y[-1, -1].item()
+        print(interrupted < (time.perf_counter() - start) / 2, np.isclose(last, len(x) ** 3, 1e-3))
+    """
+    assert run(program) == "True True"
+
+
+def test_exit_is_clean_with_work_in_flight() -> None:
+    program = """
+        def forever():
+            while True:
+                (xp.arange(9) * 2).tolist()
+                started.set()
+
+        started = threading.Event()
+        threading.Thread(target=forever, daemon=True).start()
+        started.wait()
+        x = xp.asarray(np.ones((300, 300), np.float32))
+        xp.eval(xp.sin(x @ x), x[xp.asarray([300])])
+    """
+    assert run(program) == ""
