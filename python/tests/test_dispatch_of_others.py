@@ -8,22 +8,22 @@ import subprocess
 import sys
 
 CASES = """
-PCA(2, svd_solver="full").fit_transform(x)
-Ridge(solver="svd").fit(x, y).predict(x)
-LinearDiscriminantAnalysis().fit(x, labels).predict_proba(x)
-StandardScaler().fit_transform(x)
-MinMaxScaler().fit_transform(x)
-metrics.pairwise.euclidean_distances(x)
-metrics.pairwise.cosine_similarity(x)
-metrics.r2_score(y, x[:, 0])
-metrics.accuracy_score(labels, labels * labels)
-stats.zscore(x)
-stats.skew(x)
-stats.ttest_ind(x[:, 0], y).pvalue
-fft.irfft(fft.rfft(y))
-special.logsumexp(x, axis=1)
-signal.fftconvolve(y, y)
-vq.whiten(x)
+sklearn.decomposition.PCA(2, svd_solver="full").fit_transform(x)
+sklearn.linear_model.Ridge(solver="svd").fit(x, y).predict(x)
+sklearn.discriminant_analysis.LinearDiscriminantAnalysis().fit(x, labels).predict_proba(x)
+sklearn.preprocessing.StandardScaler().fit_transform(x)
+sklearn.preprocessing.MinMaxScaler().fit_transform(x)
+sklearn.metrics.pairwise.euclidean_distances(x)
+sklearn.metrics.pairwise.cosine_similarity(x)
+sklearn.metrics.r2_score(y, x[:, 0])
+sklearn.metrics.accuracy_score(labels, labels * labels)
+scipy.stats.zscore(x)
+scipy.stats.skew(x)
+scipy.stats.ttest_ind(x[:, 0], y).pvalue
+scipy.fft.irfft(scipy.fft.rfft(y))
+scipy.special.logsumexp(x, axis=1)
+scipy.signal.fftconvolve(y, y)
+scipy.cluster.vq.whiten(x)
 """.strip().splitlines()
 
 
@@ -38,10 +38,11 @@ def test_results_are_numpys():
 def compare():
     """Prints each case that agrees, and raises at the first that does not."""
     import numpy as np
+    import scipy
     import sklearn
     import wgarray
 
-    names = dict(locals())
+    names = {"scipy": scipy, "sklearn": sklearn}
     sklearn.set_config(array_api_dispatch=True)
     x = np.random.default_rng(0).standard_normal((12, 3), dtype=np.float32)
     host = {"x": x, "y": x.sum(1), "labels": np.arange(12, dtype=np.int32) % 3}
