@@ -7,9 +7,8 @@ from collections import namedtuple
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
-
 import wgarray as xp
+from numpy.testing import assert_allclose, assert_array_equal
 from wgarray import _jit
 
 A = np.array([[1, 2, 3], [4, 5, 7]], np.float32)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _calls
 from ._array import as_arrays, asarray, ndarray
 from ._dtypes import NUMBERS, default_float, default_int, index_dtype, result_type
+from ._number import TracedNumber
 from ._types import HostArray, Ints
 
 Axes: TypeAlias = int | Sequence[int] | None
@@ -19,7 +20,7 @@ Arrays: TypeAlias = Iterable[ArrayLike]
 
 def is_number(value: object) -> bool:
     """Whether a value is one of Python's own numbers, which take the dtype of an array."""
-    return type(value) in NUMBERS
+    return type(value) in NUMBERS or type(value) is TracedNumber
 
 
 def number(value: Any) -> Any:

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from typing import Any, final
+from typing import Any, TypeAlias, final
 
 from numpy.typing import NDArray
 
@@ -42,7 +42,7 @@ def operations() -> list[tuple[str, str, list[tuple[str, str, bool]], str, str |
 def after_fork() -> None: ...
 def before_exit() -> bool: ...
 
-_Function = Callable[..., Sequence[Handle]]
+_Function: TypeAlias = Callable[..., Sequence[Handle]]
 
 @final
 class Pullback:

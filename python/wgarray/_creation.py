@@ -12,7 +12,7 @@ from . import _calls
 from ._arguments import cast, common, float_dtype, is_number, lengths, number
 from ._array import asarray, ndarray
 from ._device import Device, on
-from ._dtypes import default_float, result_type
+from ._dtypes import NUMBERS, default_float, result_type
 from ._types import Ints
 from ._views import broadcast_to, diagonal, moveaxis, ravel
 
@@ -71,7 +71,7 @@ def full(
     device: Device | None = None,
 ) -> ndarray:
     """An array with one value everywhere, or with an array broadcast."""
-    if not (is_number(fill_value) or isinstance(fill_value, np.generic)):
+    if not (type(fill_value) in NUMBERS or isinstance(fill_value, np.generic)):
         values = asarray(fill_value, dtype=dtype, device=device)
         return copy(broadcast_to(values, lengths(shape)), order)
     dtype = result_type(fill_value) if dtype is None else np.dtype(dtype)

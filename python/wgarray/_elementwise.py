@@ -25,7 +25,7 @@ def _pair(x1: ArrayLike, x2: ArrayLike) -> list[ndarray]:
     if is_number(x1) == is_number(x2):
         return common(x1, x2)
     operands = promote(x1, x2)
-    (like,) = (x for x in operands if isinstance(x, ndarray))
+    like = next(x for x in operands if isinstance(x, ndarray))
     return [asarray(x, dtype=like.dtype, device=like.device) for x in operands]
 
 

@@ -6,7 +6,7 @@ import operator
 import secrets
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, SupportsIndex
+from typing import Any, Self, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -16,6 +16,7 @@ from ._arguments import lengths, refuse
 from ._array import asarray, ndarray
 from ._dispatch import into
 from ._dtypes import default_float, default_int, result_type
+from ._number import TracedNumber
 from ._tracing import state
 
 Seed = int | Sequence[int] | np.random.SeedSequence | None
@@ -27,7 +28,7 @@ _counting = threading.Lock()
 class Philox:
     """All that a generator remembers: a seed of 64 bits, and the number of its draws so far."""
 
-    def __new__(cls, *_: object, **__: object) -> Philox:
+    def __new__(cls, *_: object, **__: object) -> Self:
         # A copy comes this way too.
         new = super().__new__(cls)
         if state.draws:
@@ -78,7 +79,7 @@ def _parameters(size: Size, *given: ArrayLike) -> tuple[Any, ...]:
 
 def _not_negative(name: str, value: ArrayLike) -> None:
     """Checks a parameter that is on the host. To check one on the device would mean waiting."""
-    if not isinstance(value, ndarray) and np.any(np.less(value, 0)):
+    if not isinstance(value, ndarray | TracedNumber) and np.any(np.less(value, 0)):
         raise ValueError(f"{name} < 0")
 
 

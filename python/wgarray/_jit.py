@@ -67,7 +67,7 @@ def jit(
             jit, static_argnums=static_argnums, static_argnames=static_argnames
         )
     static = _static_parameters(fun, static_argnums, static_argnames)
-    cache: OrderedDict[Hashable, _Compiled] = OrderedDict()
+    cache: OrderedDict[object, _Compiled] = OrderedDict()
     lock = threading.Lock()
 
     @functools.wraps(fun)
@@ -141,7 +141,7 @@ class _Call:
         self.device = next(own, None) or default_device()
         self.signature = self._structure, kinds, self.device, default_float()
 
-    def _sort(self, leaf: Any) -> Hashable:
+    def _sort(self, leaf: Any) -> object:
         """Notes a leaf, and gives its part of the signature."""
         if type(leaf) in _NUMBERS:
             self.numbers.append(leaf)

@@ -18,8 +18,23 @@ Place = tuple[str, int, int]
 _WGSL = {
     np.dtype(dtype): name
     for name, dtype in zip(
-        "bool i8 i16 i32 i64 u8 u16 u32 u64 f16 f32 f64 c64 c128".split(),
-        "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split(),
+        [
+            "bool",
+            "i8",
+            "i16",
+            "i32",
+            "i64",
+            "u8",
+            "u16",
+            "u32",
+            "u64",
+            "f16",
+            "f32",
+            "f64",
+            "c64",
+            "c128",
+        ],
+        ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"],
         strict=True,
     )
 }
@@ -29,9 +44,14 @@ _TYPES: dict[str, np.dtype[Any]] = {
     **{dtype.name + suffix: dtype for dtype in _WGSL for suffix in ("", "_t")},
     **{name: np.dtype(f"i{size}") for name, size in _C_INTEGERS.items()},
     **{f"unsigned {name}": np.dtype(f"u{size}") for name, size in _C_INTEGERS.items()},
-    **{"signed char": np.dtype("i1"), "unsigned": np.dtype("u4"), "size_t": np.dtype("u8")},
-    **{"half": np.dtype("f2"), "float": np.dtype("f4"), "double": np.dtype("f8")},
-    **{"complex<float>": np.dtype("c8"), "complex<double>": np.dtype("c16")},
+    "signed char": np.dtype("i1"),
+    "unsigned": np.dtype("u4"),
+    "size_t": np.dtype("u8"),
+    "half": np.dtype("f2"),
+    "float": np.dtype("f4"),
+    "double": np.dtype("f8"),
+    "complex<float>": np.dtype("c8"),
+    "complex<double>": np.dtype("c16"),
 }
 
 

@@ -124,7 +124,7 @@ class TracedNumber:
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise TypeError(
             "jit: a number among the arguments changes from call to call, so it cannot steer "
-            "Python or be a shape or an axis; name its argument in static_argnums"
+            "Python or be a shape, an axis or an option; name its argument in static_argnums"
         )
 
     __bool__ = __int__ = __index__ = __float__ = __complex__ = __array__ = _refuse

@@ -109,12 +109,14 @@ class RawKernel:
         return array
 
     def _compile(self, device: Device, block: tuple[int, ...]) -> _core.Shader:
-        text, bindings = self._text, []
+        text = self._text
         for n, variable in reversed(list(enumerate(self._variables))):
             start, end = variable.span("attributes")
             text = text[:start] + text[start:].instead(f"@group(0) @binding({n}) ") + text[end:]
-            access = "uniform" if variable["space"] == "uniform" else variable["access"] or "read"
-            bindings.insert(0, access)
+        bindings = [
+            "uniform" if variable["space"] == "uniform" else variable["access"] or "read"
+            for variable in self._variables
+        ]
         text = self._sized(text, block)
         with located(self.name, {"source": text}):
             return _core.Shader(device._gpu, text.code, self.name, bindings)

@@ -20,6 +20,7 @@ from ._arguments import (
 from ._array import asarray, ndarray
 from ._calls import cumulative_max, cumulative_min
 from ._dispatch import into
+from ._dtypes import promote
 from ._reductions import without_nan
 from ._views import atleast_1d, broadcast_to
 
@@ -163,7 +164,7 @@ def unwrap(
 def gradient(f: ArrayLike, *varargs: ArrayLike, axis: Axes = None, edge_order: int = 1) -> Any:
     """The derivative along each axis, a tuple for several. `varargs` are steps or coordinates."""
     f = for_floats(f)
-    spacing = [step if is_number(step) else beside(f, step) for step in varargs]
+    spacing = [promote(f, step)[1] if is_number(step) else beside(f, step) for step in varargs]
     slopes = _calls.gradient(f, spacing or None, axis, edge_order)
     return slopes[0] if len(slopes) == 1 else tuple(slopes)
 

@@ -68,8 +68,6 @@ def _parts(key: Any) -> tuple[tuple[Any, ...], bool]:
 def _part(part: Any) -> Any:
     if type(part) in _BASIC:
         return part
-    if type(part) is TracedNumber:
-        part = _array.asarray(part)
     if not isinstance(part, _array.ndarray | np.ndarray):
         if isinstance(part, bool | np.bool_):
             return bool(part)
