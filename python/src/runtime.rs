@@ -76,7 +76,9 @@ pub fn repeat<T: Send>(
 /// Sleeps until `device` has run what was submitted, or for a moment. Returns whether it has.
 pub fn nap(device: &Device) -> bool {
     let wait = PollType::Wait { submission_index: None, timeout: Some(Duration::from_millis(50)) };
-    !matches!(device.wgpu_device().poll(wait), Err(PollError::Timeout))
+    // wgpu panics if the device is lost during a wait. The library's next poll reports the loss.
+    let status = catch_unwind(AssertUnwindSafe(|| device.wgpu_device().poll(wait)));
+    !matches!(status, Ok(Err(PollError::Timeout)))
 }
 
 /// Waits for a result from `device`.
