@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import pytest
-
 from wgarray._dtypes import set_dtypes
 
 
@@ -16,4 +15,12 @@ def numpy_dtypes() -> Iterator[None]:
     """Switches to NumPy's dtypes for one test."""
     previous = set_dtypes("numpy")
     yield
+    set_dtypes(previous)
+
+
+@pytest.fixture(params=["gpu", "numpy"])
+def dtype_mode(request: pytest.FixtureRequest) -> Iterator[str]:
+    """Runs a test under each choice of default dtypes."""
+    previous = set_dtypes(request.param)
+    yield request.param
     set_dtypes(previous)

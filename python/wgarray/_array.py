@@ -16,14 +16,15 @@ import threading
 import warnings
 from collections.abc import Callable, Collection, Iterator, Sequence
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from . import _layout
 from ._core import Handle, Positions
 from ._device import Device, checked, device_of, on
-from ._dtypes import DTYPES, NUMBERS, as_dtype, default_of
+from ._dtypes import DTYPES, NUMBERS, as_dtype, default_of, result_type
+from ._number import TracedNumber
 from ._types import DType, DTypeLike, HostArray
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -254,7 +255,8 @@ class ndarray:
     def setflags(self, write: bool | None = None) -> None:
         """Makes this array read-only, or writeable again."""
         if write and self._layout is not None:
-            if not (self._owner._is_writeable and _layout.is_writeable(self._layout)):
+            may_write = self._owner._is_writeable and _layout.is_writeable(self._layout)
+            if not may_write:
                 raise ValueError("this view cannot be made writeable")
         if write is not None:
             self._role = _ARRAY if write else _READ_ONLY
@@ -623,11 +625,11 @@ class ndarray:
             return NotImplemented
         return asarray(other, device=self.device) @ self
 
-    def __imatmul__(self, other: Any) -> ndarray:
+    def __imatmul__(self, other: Any) -> Self:
         product = self.__matmul__(other)
         if product is not NotImplemented and product.shape != self.shape:
             raise ValueError(f"an output of shape {self.shape} cannot hold shape {product.shape}")
-        updated: ndarray = self._become(product)
+        updated: Self = self._become(product)
         return updated
 
     # Methods that are the package's functions
@@ -659,7 +661,8 @@ class ndarray:
 
 
 _new = object.__new__
-_OPERANDS = (ndarray, int, float, complex, np.ndarray, np.generic, list, tuple, range)
+_WEAK = NUMBERS | {TracedNumber}
+_OPERANDS = (ndarray, *_WEAK, np.ndarray, np.generic, list, tuple, range)
 
 
 def wrap(handle: Handle) -> ndarray:
@@ -694,7 +697,7 @@ def _leaf_types(obj: Any, depth: int = 0) -> set[type]:
 
 def holds_arrays(obj: Any) -> bool:
     """Whether nested lists and tuples have one of our arrays within."""
-    return ndarray in _leaf_types(obj)
+    return not _leaf_types(obj).isdisjoint((ndarray, TracedNumber))
 
 
 def asarray(
@@ -726,7 +729,9 @@ def asarray(
             return asarray(obj, dtype)
     dtype = None if dtype is None else as_dtype(dtype)
     types = _leaf_types(obj)
-    if ndarray in types:
+    if isinstance(obj, TracedNumber):
+        return obj.to_array(result_type(obj) if dtype is None else dtype)
+    if ndarray in types or TracedNumber in types:
         return _stacked(obj, dtype)
     if isinstance(obj, np.ma.MaskedArray):
         raise TypeError("wgarray has no masked arrays; pass x.filled() or x.data")
@@ -752,41 +757,43 @@ def _in_default_dtype(host: HostArray) -> HostArray:
 
 def _stacked(items: Sequence[Any], dtype: DType | None) -> ndarray:
     """The array of a list that holds arrays, which stay on their device."""
-    operands = as_operands(items)
-    dtype = _dtypes.result_type(*operands) if dtype is None else dtype
-    device = next(x.device for x in operands if isinstance(x, ndarray))
-    return _calls.stack([asarray(x, dtype, device=device) for x in operands])
+    if dtype is None:
+        items = as_operands(items)
+        dtype = result_type(*items)
+    device = _device_among(items)
+    return _calls.stack([asarray(x, dtype, device=device) for x in items])
 
 
-def _shared_device(items: Sequence[Any]) -> Device | None:
+def _device_among(items: Sequence[Any]) -> Device | None:
     return next((x.device for x in items if isinstance(x, ndarray)), None)
+
+
+def _beside(item: Any, items: Sequence[Any]) -> ndarray:
+    """`item` as an array on the device of the arrays among `items`."""
+    return item if isinstance(item, ndarray) else asarray(item, device=_device_among(items))
 
 
 def as_arrays(items: Sequence[Any]) -> list[ndarray]:
     """The items as arrays. Those from the host go to the device of the others."""
-    return [
-        x if isinstance(x, ndarray) else asarray(x, device=_shared_device(items)) for x in items
-    ]
+    return [_beside(x, items) for x in items]
 
 
 def as_operands(items: Sequence[Any]) -> tuple[Any, ...]:
-    """As `as_arrays`, but Python numbers stay numbers."""
-    return tuple(
-        x
-        if type(x) in NUMBERS or isinstance(x, ndarray)
-        else asarray(x, device=_shared_device(items))
-        for x in items
-    )
+    """As `as_arrays`, but Python numbers stay, and those that `jit` traces take the common dtype."""
+    operands = [x if type(x) in _WEAK else _beside(x, items) for x in items]
+    if TracedNumber not in map(type, operands):
+        return tuple(operands)
+    dtype = result_type(*operands)
+    return tuple(x.to_array(dtype) if type(x) is TracedNumber else x for x in operands)
 
 
 # These modules import this one, and use each other only when called.
-from . import (  # noqa: E402
-    _convert,
+from . import (
     _calls,
+    _convert,
     _dispatch,
-    _dtypes,
-    _subscript,
     _interop,
     _printing,
+    _subscript,
     _ufuncs,
 )

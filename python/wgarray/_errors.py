@@ -2,7 +2,7 @@
 
 import re
 
-from numpy.exceptions import AxisError as AxisError
+from numpy.exceptions import AxisError
 from numpy.linalg import LinAlgError
 
 _BY_KIND: dict[str, type[Exception]] = {
@@ -35,6 +35,11 @@ def exception(kind: str, message: str) -> Exception:
         if kind == general and re.search(pattern, message):
             return special(message)
     return _BY_KIND[kind](message)
+
+
+def wrong_axis(op: str, axis: int, ndim: int) -> Exception:
+    """The exception for an axis that the array lacks."""
+    return AxisError(axis, ndim, op)
 
 
 def wrong_argument(parameter: tuple[str, str, str, str], given: str) -> Exception:
