@@ -117,6 +117,16 @@ def test_an_element_is_a_value_and_an_array_with_no_axes_is_not() -> None:
         hash(ours[0])
 
 
+def test_a_computed_position_gives_a_view() -> None:
+    x, host = pair(3, 2)
+    for a in x, host:
+        row = a[a[:, 0].argmax()]
+        row[0] = -1
+        a[2, 1] = 9
+        a[0] = row
+    same(x, host)
+
+
 def test_parts_and_bytes_alias() -> None:
     z, host = pair(2, 3, dtype=np.complex64)
     for a in z, host:

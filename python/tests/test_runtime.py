@@ -77,13 +77,14 @@ def test_threads_that_write_to_their_own_rows_lose_nothing() -> None:
     x = xp.zeros((4, 8), dtype=xp.int32)
 
     def work(row: int) -> int:
-        for _ in range(50):
+        for _ in range(20):
             x[row] += row
-        return int(x[row, 0])
+            x[[row], 0] = 0
+        return int(x[row, 1])
 
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(work, range(4))) == [0, 50, 100, 150]
-    assert x[:, -1].tolist() == [0, 50, 100, 150]
+        assert list(pool.map(work, range(4))) == [0, 20, 40, 60]
+    assert x[:, -1].tolist() == [0, 20, 40, 60]
 
 
 def run(program: str, **environment: str) -> str:

@@ -28,7 +28,7 @@ UFUNCS = [name for name in _ufuncs.__all__ if isinstance(getattr(np, name, None)
 def test_with_numpys_dtypes_every_ufunc_promotes_as_numpys(name: str) -> None:
     theirs = getattr(np, name)
     arrays = [(xp.empty(0, dtype=dtype), np.empty(0, dtype)) for dtype in DTYPES]
-    numbers = [(number, number) for number in (True, 2, 2.0, 2j)]
+    numbers = [(number, number) for number in (True, 2, 2.0, 2j, np.float32(2), np.uint8(2))]
     for operands in itertools.product(arrays + numbers, repeat=theirs.nin):
         ours, host = zip(*operands, strict=True)
         if any(isinstance(x, np.ndarray) for x in host):
@@ -56,6 +56,17 @@ def test_with_numpys_dtypes_every_ufunc_promotes_as_numpys(name: str) -> None:
 def test_defaults_are_narrow_but_64_bits_are_kept(a: str, b: Any, expected: str) -> None:
     x, y = xp.ones(1, dtype=a), xp.ones(1, dtype=b) if isinstance(b, str) else b
     assert [(x * y).dtype, (y * x).dtype, (x * y).dtype, xp.result_type(x, y)] == [expected] * 4
+
+
+def test_a_repeated_call_gives_what_the_first_did() -> None:
+    host = np.int16([-7, 3])
+    x = xp.asarray(host)
+    for _ in range(2):
+        assert (x / np.float64(3)).tolist() == (host / 3).tolist()
+        assert (np.int64(2**40) - x).tolist() == [2**40 + 7, 2**40 - 3]
+        assert (x**2).tolist() == [49, 9]
+        with pytest.raises(ValueError, match="negative"):
+            x**-1
 
 
 def test_switching_dtypes_takes_effect_at_once() -> None:

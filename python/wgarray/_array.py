@@ -192,10 +192,6 @@ class ndarray:
 
     # Writes
 
-    def _check_writeable(self) -> None:
-        if not self._is_writeable:
-            raise ValueError("assignment destination is read-only")
-
     def _fitted(self, value: Any) -> ndarray | complex:
         """`value` as an array or a Python number to write here, converted as NumPy would."""
         dtype = self.dtype
@@ -209,7 +205,8 @@ class ndarray:
 
     def _assign(self, value: Any) -> None:
         """`self[...] = value`."""
-        self._check_writeable()
+        if not self._is_writeable:
+            raise ValueError("assignment destination is read-only")
         value = self._fitted(value)
         new = value._value if isinstance(value, ndarray) else value
         with _writing:
@@ -217,6 +214,11 @@ class ndarray:
                 self._handle = self._handle.updated(_layout.whole(self._handle.shape), new)
             else:
                 self._base._handle = self._base._handle.updated(self._positions, new)
+
+    def _update(self, change: Callable[..., ndarray], *arguments: Any) -> None:
+        """`self[...] = change(self, *arguments)`, with no other thread's write in between."""
+        with _writing:
+            self._assign(change(self, *arguments))
 
     def _become(self, result: Any) -> Any:
         """Ends an in-place operator whose plain form gave `result`."""

@@ -23,8 +23,8 @@ DTYPES: list[DType] = [np.dtype(name) for name in _core.DTYPES]
 NAMES: dict[DType, str] = dict(zip(DTYPES, _core.DTYPES, strict=True))
 NUMBERS = frozenset({bool, int, float, complex})
 
-# Sets and dictionaries whose contents depend on the defaults, and are emptied when those change.
-caches: list[set[Any] | dict[Any, Any]] = []
+# Dictionaries whose contents depend on the defaults, and are emptied when those change.
+caches: list[dict[Any, Any]] = []
 _is_numpy = False
 
 

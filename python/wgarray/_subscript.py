@@ -12,6 +12,7 @@ import numpy as np
 from . import _array, _calls
 from ._dtypes import NUMBERS
 from ._number import TracedNumber
+from ._types import HostArray
 
 _BASIC = frozenset({int, slice, type(None), type(...)})
 _INVALID = (
@@ -23,37 +24,43 @@ _INVALID = (
 def get(x: _array.ndarray, key: Any) -> _array.ndarray:
     """`x[key]`."""
     parts, is_basic = _parts(key)
-    if not is_basic:
-        parts = advanced(x, parts)
-        has_mask = any(_is_mask(part) or type(part) is bool for part in parts)
-        taken = (_calls.get if has_mask else _calls.slice)(x, parts)
-        kinds = set(map(type, key if isinstance(key, tuple) else [key]))
-        if taken.ndim and kinds - _BASIC == {TracedNumber}:
-            # Outside `jit` these are plain integers, and give a view.
-            read, write = partial(_calls.slice, index=parts), partial(_calls.assign, x, parts)
-            return x._converted(_array._Converted(x, read, write))
-        return taken
-    view = _sliced(x, parts)
-    # NumPy gives one element as a scalar, which later writes to `x` do not change.
-    return view if view.ndim or ... in parts else _array.wrap(view._value)
+    if is_basic:
+        layout = _sliced(x, parts)
+        if layout.ndim or ... in parts:
+            return x._with_layout(layout)
+        # NumPy gives one element as a scalar, which later writes to `x` do not change.
+        return _array.wrap(x._with_layout(layout)._value)
+    index = advanced(x, parts)
+    if any(_is_mask(part) or type(part) is bool for part in index):
+        return _calls.get(x, index)
+    taken = _calls.slice(x, index)
+    if taken.ndim and all(map(_is_basic_in_numpy, key if isinstance(key, tuple) else [key])):
+        read, write = partial(_calls.slice, index=index), partial(_calls.assign, x, index)
+        return x._converted(_array._Converted(x, read, write))
+    return taken
 
 
 def put(x: _array.ndarray, key: Any, value: Any) -> None:
     """`x[key] = value`."""
     parts, is_basic = _parts(key)
     if is_basic:
-        view = _sliced(x, parts)
+        view = x._with_layout(_sliced(x, parts))
         # `x[key] += 1` ends by assigning the view to itself.
         if not (view._is_same_view(value) and view._is_writeable):
             view._assign(value)
     else:
-        x._check_writeable()
-        x._assign(_calls.assign(x, advanced(x, parts), x._fitted(value)))
+        x._update(_calls.assign, advanced(x, parts), x._fitted(value))
 
 
-def _sliced(x: _array.ndarray, parts: tuple[Any, ...]) -> _array.ndarray:
+def _sliced(x: _array.ndarray, parts: tuple[Any, ...]) -> HostArray:
+    return x._own_layout[parts if ... in parts else (*parts, ...)]
 
-    return x._with_layout(x._own_layout[parts if ... in parts else (*parts, ...)])
+
+def _is_basic_in_numpy(part: Any) -> bool:
+    """Whether a part gives a view in NumPy, where `argmax` and arguments are plain integers."""
+    if isinstance(part, _array.ndarray):
+        return part._is_scalar
+    return type(part) in _BASIC or isinstance(part, np.integer | TracedNumber)
 
 
 def _parts(key: Any) -> tuple[tuple[Any, ...], bool]:
@@ -125,7 +132,7 @@ def _within(position: int, shape: tuple[int, ...], axis: int) -> int:
     return position
 
 
-def _uploaded(x: _array.ndarray, part: np.ndarray[Any, Any], axis: int) -> list[Any]:
+def _uploaded(x: _array.ndarray, part: HostArray, axis: int) -> list[Any]:
     """What stands in an index for a NumPy array that starts at `axis`."""
     if not _is_mask(part):
         for extreme in (part.min(), part.max()) if part.size else ():

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from . import _calls, _core, _dispatch, _dtypes, _subscript
+from . import _calls, _dispatch, _dtypes, _subscript
 from ._array import as_arrays, as_operands, asarray, is_operand, ndarray, wrap
+from ._core import Operation
 from ._device import current_gpu
-from ._dtypes import NUMBERS, as_dtype, result_type
+from ._dtypes import DTYPES, NUMBERS, as_dtype, result_type
 from ._types import DType, DTypeLike
 
 # The core compares exact values, so these need no common dtype.
@@ -24,6 +25,20 @@ _REDUCTIONS |= {"logical_and": "all", "logical_or": "any"}
 _SCANS = {"add": "cumsum", "multiply": "cumprod"}
 _SCATTERS = {"add": "scatter_add", "maximum": "scatter_max", "minimum": "scatter_min"}
 
+_Step = Callable[[Any], Any] | None
+_astype, _power = Operation("astype", current_gpu), Operation("pow", current_gpu)
+
+
+def _caster(dtype: DType) -> _Step:
+    name = dtype.name
+    return lambda handle: _astype(handle, name)
+
+
+def _pow(base: Any, exponent: Any) -> Any:
+    if type(exponent) is int and exponent < 0 and DTYPES[base.code].kind in "iu":
+        raise ValueError("integers to negative integer powers are not allowed")
+    return _power(base, exponent)
+
 
 class ufunc:
     """An elementwise function, with NumPy's `out`, `where`, `dtype` and `casting`."""
@@ -33,10 +48,10 @@ class ufunc:
     def __init__(self, name: str, nin: int, domain: str, summary: str) -> None:
         self.__name__, self.nin, self.__doc__ = name, nin, summary
         self._domain = domain
-        self._row = _core.Operation(name, current_gpu)
-        # The operands' dtype codes or Python types for which the row alone gives the answer.
-        self._direct: set[Any] = set()
-        _dtypes.caches.append(self._direct)
+        self._row: Callable[..., Any] = _pow if name == "pow" else Operation(name, current_gpu)
+        # For the operands' dtype codes or Python types, what each needs before the row takes it.
+        self._plans: dict[tuple[Any, ...], tuple[_Step, ...]] = {}
+        _dtypes.caches.append(self._plans)
 
     def __repr__(self) -> str:
         return f"<wgarray.ufunc {self.__name__!r}>"
@@ -51,8 +66,10 @@ class ufunc:
                 result = self._binary(x, operands[1])
                 if result is not NotImplemented:
                     return result  # type: ignore[no-any-return]
-            elif type(x) is ndarray and (value := x._value).code in self._direct:
-                return wrap(self._row(value))
+            elif type(x) is ndarray:
+                value = x._value
+                if plan := self._plans.get((value.code,)):
+                    return wrap(self._row(plan[0](value) if plan[0] else value))
         if not self.nin <= len(operands) <= self.nin + 1:
             raise TypeError(f"{self.__name__} takes {self.nin} operands, not {len(operands)}")
         return self._with_options(operands[: self.nin], *operands[self.nin :], **options)
@@ -68,9 +85,10 @@ class ufunc:
         if key2 is ndarray:
             b = b._value
             key2 = b.code
-        if (key1, key2) in self._direct:
+        if plan := self._plans.get((key1, key2)):
+            first, second = plan
             try:
-                return wrap(self._row(a, b))
+                return wrap(self._row(first(a) if first else a, second(b) if second else b))
             except OverflowError:
                 pass  # An integer beyond 128 bits may yet fit a float.
         return self._apply((x1, x2)) if is_operand(x1) and is_operand(x2) else NotImplemented
@@ -111,26 +129,37 @@ class ufunc:
         return asarray(x, dtype=dtype) if type(x) in NUMBERS else x._cast(dtype)
 
     def _apply(self, given: tuple[Any, ...]) -> ndarray:
-        """Casts the operands as NumPy would, and remembers when the core needs no help."""
-        name, operands = self.__name__, as_operands(given)
+        """Casts the operands as NumPy would, and remembers how for operands of the same types."""
+        operands = as_operands(given)
         common = result_type(*operands)
         dtype = self._computed_in(common, operands)
         if all(type(x) in NUMBERS for x in operands):
-            # A comparison of numbers is exact.
-            first = np.asarray(operands[0], dtype) if dtype else np.asarray(operands[0])
-            operands = (asarray(first), *operands[1:])
-        if name == "pow" and common.kind in "iu" and type(operands[1]) is int and operands[1] < 0:
-            raise ValueError("integers to negative integer powers are not allowed")
+            # With no common dtype, a comparison is exact.
+            operands = (asarray(np.asarray(operands[0], dtype)), *operands[1:])
         cast = [self._prepared(x, dtype, common) for x in operands]
         result = wrap(self._row(*(x._value if isinstance(x, ndarray) else x for x in cast)))
-        if name == "reciprocal" and common.kind in "biu":
+        if self.__name__ == "reciprocal" and common.kind in "biu":
             # The whole part of 1 / x.
             return _calls.where(_calls.equal(_calls.abs(result), 1), cast[0], 0)
-        is_checked = name == "pow" and common.kind in "iu"
-        if not is_checked and all(map(operator.is_, cast, given)) and self.nin < 3:
-            keys = tuple(x._value.code if isinstance(x, ndarray) else type(x) for x in given)
-            self._direct.add(keys if self.nin == 2 else keys[0])
+        self._remember(given, dtype)
         return result
+
+    def _remember(self, given: tuple[Any, ...], dtype: DType | None) -> None:
+        keys: list[Any] = []
+        steps: list[_Step] = []
+        for x in given:
+            if isinstance(x, ndarray):
+                steps.append(None if dtype is None or x.dtype == dtype else _caster(dtype))
+            elif type(x) in NUMBERS:
+                steps.append(None)
+            elif isinstance(x, np.generic) and dtype is not None and self.__name__ != "pow":
+                # The array beside it gives it the dtype. The core multiplies out a plain exponent.
+                steps.append(type(x).item)
+            else:
+                return
+            keys.append(DTYPES.index(x.dtype) if isinstance(x, ndarray) else type(x))
+        if ndarray in map(type, given):
+            self._plans[tuple(keys)] = tuple(steps)
 
     def _computed_in(self, common: DType, operands: tuple[Any, ...]) -> DType | None:
         """The dtype that the operands are cast to, unless they may stay as they are."""
@@ -141,8 +170,9 @@ class ufunc:
             return np.dtype(np.int8)
         if self._domain in ("Inexact", "Float") and common.kind in "biu" and name != "reciprocal":
             if _dtypes.follows_numpy() and name != "divide":
-                arrays = [x.dtype for x in operands if isinstance(x, ndarray)] or [common]
-                return np.result_type(*(np.result_type(own, np.float16) for own in arrays))
+                # The smallest float that holds each array of integers.
+                dtypes = [x.dtype for x in operands if isinstance(x, ndarray) and x.dtype != bool]
+                return np.result_type(*(np.result_type(d, np.float16) for d in dtypes or [common]))
             return result_type(*operands, 0.0)
         return common
 
@@ -217,11 +247,10 @@ class ufunc:
             raise TypeError(f"{name}.at needs a wgarray array to write to")
         if name not in _SCATTERS and name != "subtract":
             raise self._lacks("at")
-        x._check_writeable()
         values = asarray(x._fitted(values), dtype=x.dtype, device=x.device)
         if name == "subtract":
             name, values = "add", -values
-        x._assign(getattr(_calls, _SCATTERS[name])(x, _subscript.advanced(x, indices), values))
+        x._update(getattr(_calls, _SCATTERS[name]), _subscript.advanced(x, indices), values)
 
 
 def _named(name: str) -> Any:
