@@ -4,6 +4,7 @@ import inspect
 import itertools
 import math
 import operator
+from enum import Enum
 from inspect import Parameter
 
 import array_api_strict as strict
@@ -56,7 +57,7 @@ def test_signature_accepts_every_standard_call(module, name, reference):
             own = list(ours.values())[place]
             assert own.kind in (theirs.kind, Parameter.POSITIONAL_OR_KEYWORD)
             assert own.name == theirs.name or theirs.kind != Parameter.POSITIONAL_OR_KEYWORD
-        if theirs.default is not Parameter.empty and type(theirs.default) is not object:
+        if theirs.default is not Parameter.empty and not isinstance(theirs.default, Enum):
             assert own.default == theirs.default
 
 
@@ -108,6 +109,8 @@ def standard_results(function, operands):
 
         try:
             expected = call(strict)
+            if all(x in DTYPES for x in choice):
+                strict.result_type(*(getattr(strict, x) for x in choice))
         except (TypeError, ValueError):
             continue
         yield choice, call(xp), expected

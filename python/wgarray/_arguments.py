@@ -35,7 +35,7 @@ def on_host(values: Any) -> HostArray:
 
 def integers(values: Any) -> tuple[int, ...]:
     """A length or an axis, or several, as a tuple."""
-    if isinstance(values, tuple | list | range) or getattr(values, "ndim", 0):
+    if isinstance(values, tuple | list | range) or getattr(values, "shape", ()) != ():
         return tuple(map(operator.index, values))
     return (operator.index(values),)
 

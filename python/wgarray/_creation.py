@@ -75,8 +75,9 @@ def full(
         values = asarray(fill_value, dtype=dtype, device=device)
         return copy(broadcast_to(values, lengths(shape)), order)
     dtype = result_type(fill_value) if dtype is None else np.dtype(dtype)
+    value = np.array(fill_value, dtype).item()
     with on(device):
-        return _laid_out(_calls.full(lengths(shape), dtype.type(fill_value).item(), dtype), order)
+        return _laid_out(_calls.full(lengths(shape), value, dtype), order)
 
 
 def zeros(
@@ -187,7 +188,7 @@ def linspace(
     if all(is_number(bound) or isinstance(bound, np.generic) for bound in (start, stop)):
         dtype = float_dtype(result_type(start, stop)) if dtype is None else np.dtype(dtype)
         with on(device):
-            values = _calls.linspace(number(start), number(stop), num, bool(endpoint), dtype)
+            values = _calls.linspace(number(start), number(stop), num, endpoint, dtype)
     else:
         start, stop = common(start, stop)
         dtype = float_dtype(start.dtype) if dtype is None else np.dtype(dtype)

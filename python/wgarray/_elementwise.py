@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _calls
-from ._arguments import cast, common, is_number, number
+from ._arguments import beside, cast, common, is_number, number
 from ._array import asarray, ndarray
 from ._dispatch import into
 from ._dtypes import as_float, promote
@@ -44,7 +44,8 @@ def clip(
         raise ValueError("clip: a bound is given under both of its names")
     bounds = {"min": a_min if min is None else min, "max": a_max if max is None else max}
     given = {name: bound for name, bound in bounds.items() if bound is not None}
-    x, *limits = promote(asarray(x), *given.values())
+    x = asarray(x)
+    x, *limits = promote(x, *(b if is_number(b) else beside(x, b) for b in given.values()))
     return into(_calls.clip(x, **dict(zip(given, limits, strict=True))), out)
 
 
@@ -200,7 +201,7 @@ def isclose(
 ) -> ndarray:
     """Whether each element is within `atol + rtol * |b|` of its partner."""
     a, other = (asarray(a), b) if is_number(b) and not is_number(a) else _pair(a, b)
-    return _calls.isclose(a, other, number(rtol), number(atol), bool(equal_nan))
+    return _calls.isclose(a, other, number(rtol), number(atol), equal_nan)
 
 
 def allclose(

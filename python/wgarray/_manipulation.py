@@ -159,7 +159,7 @@ def repeat(x: ArrayLike, /, repeats: ArrayLike, axis: int | None = None) -> ndar
     """Repeats each element along an axis. An array of counts waits for their sum."""
     x, axis = along(x, axis)
     if isinstance(repeats, int | np.integer):
-        return _calls.repeat(x, *lengths(repeats), axis)
+        return _calls.repeat(x, lengths(repeats)[0], axis)
     return _calls.repeat_by(x, broadcast_to(positions(x, repeats), x.shape[axis]), axis)
 
 

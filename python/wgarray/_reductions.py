@@ -49,7 +49,7 @@ def sum(
 ) -> ndarray:
     """The sum. Booleans and narrow integers are added in the width of the default integer."""
     x = asarray(x)
-    total = _calls.sum(_masked(x, where, 0), axis, bool(keepdims), _total_dtype(x, dtype, out))
+    total = _calls.sum(_masked(x, where, 0), axis, keepdims, _total_dtype(x, dtype, out))
     return into(total if initial is None else total + asarray(initial, dtype=total.dtype), out)
 
 
@@ -65,7 +65,7 @@ def prod(
 ) -> ndarray:
     """The product, in the dtype of a sum."""
     x = asarray(x)
-    total = _calls.prod(_masked(x, where, 1), axis, bool(keepdims), _total_dtype(x, dtype, out))
+    total = _calls.prod(_masked(x, where, 1), axis, keepdims, _total_dtype(x, dtype, out))
     return into(total if initial is None else total * asarray(initial, dtype=total.dtype), out)
 
 
@@ -81,11 +81,11 @@ def _extreme(
     if initial is None:
         if where is not True:
             raise ValueError(f"{reduce.__name__} needs `initial` to go with `where`")
-        return reduce(x, axis, bool(keepdims))
+        return reduce(x, axis, keepdims)
     initial = asarray(initial, dtype=x.dtype, device=x.device)
     if x.size == 0:
-        return _calls.broadcast_to(initial, _calls.any(x, axis, bool(keepdims)).shape)
-    return combine(reduce(_masked(x, where, initial), axis, bool(keepdims)), initial)
+        return _calls.broadcast_to(initial, _calls.any(x, axis, keepdims).shape)
+    return combine(reduce(_masked(x, where, initial), axis, keepdims), initial)
 
 
 def max(
@@ -134,14 +134,14 @@ def argmax(
     x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
 ) -> ndarray:
     """The position of the first largest element, or of the first NaN."""
-    return into(as_index(_calls.argmax(asarray(x), axis, bool(keepdims))), out)
+    return into(as_index(_calls.argmax(asarray(x), axis, keepdims)), out)
 
 
 def argmin(
     x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
 ) -> ndarray:
     """The position of the first smallest element, or of the first NaN."""
-    return into(as_index(_calls.argmin(asarray(x), axis, bool(keepdims))), out)
+    return into(as_index(_calls.argmin(asarray(x), axis, keepdims)), out)
 
 
 def all(
@@ -154,7 +154,7 @@ def all(
     where: ArrayLike = True,
 ) -> ndarray:
     """Whether every element is nonzero."""
-    return into(_calls.all(_masked(asarray(x), where, True), axis, bool(keepdims)), out)
+    return into(_calls.all(_masked(asarray(x), where, True), axis, keepdims), out)
 
 
 def any(
@@ -167,12 +167,12 @@ def any(
     where: ArrayLike = True,
 ) -> ndarray:
     """Whether any element is nonzero."""
-    return into(_calls.any(_masked(asarray(x), where, False), axis, bool(keepdims)), out)
+    return into(_calls.any(_masked(asarray(x), where, False), axis, keepdims), out)
 
 
 def count_nonzero(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> ndarray:
     """How many elements are nonzero."""
-    return as_index(_calls.count_nonzero(asarray(x), axis, bool(keepdims)))
+    return as_index(_calls.count_nonzero(asarray(x), axis, keepdims))
 
 
 def _samples(x: ArrayLike, dtype: DTypeLike | None) -> ndarray:
@@ -194,9 +194,9 @@ def mean(
     """The arithmetic mean."""
     x = _samples(x, dtype)
     if where is True:
-        return into(cast(_calls.mean(x, axis, bool(keepdims)), dtype), out)
-    shares = _calls.mean(_masked(x, where, 0), axis, bool(keepdims))
-    fraction = _calls.mean(cast(_mask(x, where), shares.real.dtype), axis, bool(keepdims))
+        return into(cast(_calls.mean(x, axis, keepdims), dtype), out)
+    shares = _calls.mean(_masked(x, where, 0), axis, keepdims)
+    fraction = _calls.mean(cast(_mask(x, where), shares.real.dtype), axis, keepdims)
     return into(cast(shares / fraction, dtype), out)
 
 
@@ -218,7 +218,7 @@ def var(
     correction: float = 0.0,
 ) -> ndarray:
     """The variance, with `n - correction` as its divisor. `ddof` is NumPy's name for that."""
-    result = _calls.var(_samples(x, dtype), axis, bool(keepdims), _correction(ddof, correction))
+    result = _calls.var(_samples(x, dtype), axis, keepdims, _correction(ddof, correction))
     return into(cast(result, dtype), out)
 
 
@@ -234,7 +234,7 @@ def std(
     correction: float = 0.0,
 ) -> ndarray:
     """The standard deviation: the square root of `var`."""
-    result = _calls.std(_samples(x, dtype), axis, bool(keepdims), _correction(ddof, correction))
+    result = _calls.std(_samples(x, dtype), axis, keepdims, _correction(ddof, correction))
     return into(cast(result, dtype), out)
 
 
@@ -274,7 +274,7 @@ def nanmean(
     keepdims: bool = False,
 ) -> ndarray:
     """The mean of the elements that are not NaN."""
-    return into(cast(_calls.nanmean(_samples(a, dtype), axis, bool(keepdims)), dtype), out)
+    return into(cast(_calls.nanmean(_samples(a, dtype), axis, keepdims), dtype), out)
 
 
 def nanvar(
@@ -288,7 +288,7 @@ def nanvar(
     correction: float = 0.0,
 ) -> ndarray:
     """The variance of the elements that are not NaN."""
-    result = _calls.nanvar(_samples(a, dtype), axis, bool(keepdims), _correction(ddof, correction))
+    result = _calls.nanvar(_samples(a, dtype), axis, keepdims, _correction(ddof, correction))
     return into(cast(result, dtype), out)
 
 
@@ -303,7 +303,7 @@ def nanstd(
     correction: float = 0.0,
 ) -> ndarray:
     """The standard deviation of the elements that are not NaN."""
-    result = _calls.nanstd(_samples(a, dtype), axis, bool(keepdims), _correction(ddof, correction))
+    result = _calls.nanstd(_samples(a, dtype), axis, keepdims, _correction(ddof, correction))
     return into(cast(result, dtype), out)
 
 
@@ -311,14 +311,14 @@ def nanmax(
     a: ArrayLike, axis: Axes = None, out: ndarray | None = None, keepdims: bool = False
 ) -> ndarray:
     """The largest element that is not NaN."""
-    return into(_calls.nanmax(asarray(a), axis, bool(keepdims)), out)
+    return into(_calls.nanmax(asarray(a), axis, keepdims), out)
 
 
 def nanmin(
     a: ArrayLike, axis: Axes = None, out: ndarray | None = None, keepdims: bool = False
 ) -> ndarray:
     """The smallest element that is not NaN."""
-    return into(_calls.nanmin(asarray(a), axis, bool(keepdims)), out)
+    return into(_calls.nanmin(asarray(a), axis, keepdims), out)
 
 
 def _with_a_number(function: str, x: ArrayLike, axis: int | None) -> ndarray:

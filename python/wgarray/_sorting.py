@@ -39,7 +39,7 @@ def sort(
     stable: bool | None = True,
 ) -> ndarray:
     """Each line along an axis in order, with NaN as the largest. Every kind of sort is stable."""
-    return _calls.sort(*_lines(x, axis, kind), bool(descending))
+    return _calls.sort(*_lines(x, axis, kind), descending)
 
 
 def argsort(
@@ -52,7 +52,7 @@ def argsort(
     stable: bool | None = True,
 ) -> ndarray:
     """The positions that would put each line in order. Equal elements keep their order."""
-    return as_index(_calls.argsort(*_lines(x, axis, kind), bool(descending)))
+    return as_index(_calls.argsort(*_lines(x, axis, kind), descending))
 
 
 def lexsort(keys: Arrays, axis: int = -1) -> ndarray:
@@ -92,4 +92,4 @@ def searchsorted(
 def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> ndarray:
     """The bin of each element, among edges that increase or decrease."""
     x = beside(bins, x) if isinstance(bins, ndarray) else asarray(x)
-    return as_index(_calls.digitize(x, beside(x, bins), bool(right)))
+    return as_index(_calls.digitize(x, beside(x, bins), right))

@@ -50,7 +50,7 @@ def median(
     keepdims: bool = False,
 ) -> ndarray:
     """The middle element, or the mean of the middle two. The input is never overwritten."""
-    return into(_calls.median(for_floats(a), axis, bool(keepdims)), out)
+    return into(_calls.median(for_floats(a), axis, keepdims), out)
 
 
 def nanmedian(
@@ -61,14 +61,14 @@ def nanmedian(
     keepdims: bool = False,
 ) -> ndarray:
     """The median of the elements that are not NaN."""
-    return into(_calls.nanmedian(for_floats(a), axis, bool(keepdims)), out)
+    return into(_calls.nanmedian(for_floats(a), axis, keepdims), out)
 
 
 def _interpolated(
     run: Callable[..., ndarray], a: ArrayLike, q: ArrayLike, axis: Axes, keepdims: bool
 ) -> ndarray:
     fractions = on_host(q).astype(float)
-    values = run(for_floats(a), fractions.ravel().tolist(), axis, bool(keepdims))
+    values = run(for_floats(a), fractions.ravel().tolist(), axis, keepdims)
     return values.reshape(fractions.shape + values.shape[1:])
 
 
@@ -76,7 +76,7 @@ def _ranked(x: ndarray, q: ArrayLike, axis: Axes, method: str, keepdims: bool) -
     """Quantiles that are elements, or lie midway between two."""
     axes, fractions = axes_of(x, axis), on_host(q)
     if not ((fractions >= 0) & (fractions <= 1)).all():
-        raise ValueError(f"quantile: {q} is not between 0 and 1")
+        raise ValueError(f"quantile: {fractions} is not between 0 and 1")
     lines = moveaxis(x, axes, range(len(axes)))
     lines = _calls.sort(lines.reshape((-1, *lines.shape[len(axes) :])), 0)
     ranks = [rounded(fractions * (len(lines) - 1)).astype(int) for rounded in _ROUNDINGS[method]]
@@ -215,7 +215,7 @@ def histogram2d(
         isinstance(bins, list | tuple) and len(bins) == 2 or getattr(bins, "shape", ())[:1] == (2,)
     )
     bins = [_bins("histogram2d", x, each) for each in (bins if is_pair else (bins, bins))]
-    bounds = None if range is None else [_bounds(pair) for pair in range]
+    bounds: Any = None if range is None else [_bounds(pair) for pair in range]
     weights = None if weights is None else asarray(weights, device=x.device)
     values, rows, columns = _calls.histogram2d(x, y, bins, bounds, False, weights)
     values = cast(values, _at_least_default(result_type(values, x)))
@@ -235,7 +235,7 @@ def average(
 ) -> Any:
     """The mean, with weights of this shape or of that of the axes, and if `returned` their sum."""
     a, weights = (asarray(a), None) if weights is None else common(a, weights)
-    mean = _calls.average(for_floats(a), axis, weights, bool(keepdims))
+    mean = _calls.average(for_floats(a), axis, weights, keepdims)
     if not returned:
         return mean
     weights = _calls.ones_like(a) if weights is None else weights
@@ -244,11 +244,14 @@ def average(
     return mean, _calls.broadcast_to(total, mean.shape)
 
 
-def _variables(m: ArrayLike, y: ArrayLike | None, dtype: DTypeLike | None) -> list[ndarray]:
+def _variables(
+    m: ArrayLike, y: ArrayLike | None, dtype: DTypeLike | None
+) -> tuple[ndarray, ndarray | None]:
     arrays = common(m) if y is None else common(m, y)
     if dtype is None and default_float() == np.float64:
         dtype = _at_least_default(arrays[0].dtype)
-    return [for_floats(cast(x, dtype)) for x in arrays]
+    arrays = [for_floats(cast(x, dtype)) for x in arrays]
+    return arrays[0], None if y is None else arrays[1]
 
 
 def cov(
@@ -261,14 +264,14 @@ def cov(
     dtype: DTypeLike | None = None,
 ) -> ndarray:
     """The covariances of the rows, or of the columns. By default `ddof` is 1, or with `bias` 0."""
-    return _calls.cov(*_variables(m, y, dtype), rowvar=bool(rowvar), bias=bool(bias), ddof=ddof)
+    return _calls.cov(*_variables(m, y, dtype), rowvar, bias, ddof)
 
 
 def corrcoef(
     x: ArrayLike, y: ArrayLike | None = None, rowvar: bool = True, *, dtype: DTypeLike | None = None
 ) -> ndarray:
     """Pearson's correlations of the rows, or of the columns."""
-    return _calls.corrcoef(*_variables(x, y, dtype), rowvar=bool(rowvar))
+    return _calls.corrcoef(*_variables(x, y, dtype), rowvar)
 
 
 def interp(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from inspect import Parameter, Signature, signature
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,13 @@ class ufunc:
         # The operands' dtype codes or Python types for which the row alone gives the answer.
         self._direct: set[Any] = set()
         _dtypes.caches.append(self._direct)
+
+    @property
+    def __signature__(self) -> Signature:
+        names = ["x"] if self.nin == 1 else [f"x{n + 1}" for n in range(self.nin)]
+        operands = [Parameter(name, Parameter.POSITIONAL_ONLY) for name in names]
+        _, *options = signature(self._with_options).parameters.values()
+        return Signature([*operands, *options], return_annotation=ndarray)
 
     def __repr__(self) -> str:
         return f"<wgarray.ufunc {self.__name__!r}>"

@@ -89,17 +89,19 @@ def _tolerance(x: ndarray, tolerance: ArrayLike | None) -> Any:
 
 def cholesky(x: ArrayLike, /, *, upper: bool = False) -> ndarray:
     """The lower triangle `L` with `L Lᴴ = x`, or with `upper` its conjugate transpose."""
-    return _calls.cholesky(_square(x), bool(upper))
+    return _calls.cholesky(_square(x), upper)
 
 
 def cholesky_with_status(x: ArrayLike, /) -> tuple[ndarray, ndarray]:
     """The lower `cholesky`, and for each matrix whether it succeeded. The others give NaN."""
-    return _calls.cholesky_with_status(_square(x))
+    factor, succeeded = _calls.cholesky_with_status(_square(x))
+    return factor, succeeded
 
 
 def lu(a: ArrayLike) -> tuple[ndarray, ndarray, ndarray]:
     """The permutation `P` and the triangles `L` and `U` with `P L U = a`, as SciPy gives them."""
-    return _calls.lu(_matrices(a))
+    permutation, lower, upper = _calls.lu(_matrices(a))
+    return permutation, lower, upper
 
 
 def qr(x: ArrayLike, /, mode: Literal["reduced", "complete", "r"] = "reduced") -> Any:
@@ -125,14 +127,15 @@ def solve(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
 
 def solve_with_status(x1: ArrayLike, x2: ArrayLike, /) -> tuple[ndarray, ndarray]:
     """`solve`, and for each matrix whether it succeeded. The others give NaN."""
-    return _calls.solve_with_status(*_system(x1, x2))
+    solution, succeeded = _calls.solve_with_status(*_system(x1, x2))
+    return solution, succeeded
 
 
 def solve_triangular(
     a: ArrayLike, b: ArrayLike, *, lower: bool = False, unit_diagonal: bool = False
 ) -> ndarray:
     """`solve` with one triangle of `a`, as in SciPy."""
-    return _calls.solve_triangular(*_system(a, b), bool(lower), bool(unit_diagonal))
+    return _calls.solve_triangular(*_system(a, b), lower, unit_diagonal)
 
 
 def inv(x: ArrayLike, /) -> ndarray:
@@ -142,7 +145,8 @@ def inv(x: ArrayLike, /) -> ndarray:
 
 def inv_with_status(x: ArrayLike, /) -> tuple[ndarray, ndarray]:
     """`inv`, and for each matrix whether it succeeded. The others give NaN."""
-    return _calls.inv_with_status(_square(x))
+    inverse, succeeded = _calls.inv_with_status(_square(x))
+    return inverse, succeeded
 
 
 def matrix_power(x: ArrayLike, /, n: int) -> ndarray:
@@ -174,7 +178,7 @@ def eigvals(x: ArrayLike, /) -> ndarray:
 
 def svd(x: ArrayLike, /, full_matrices: bool = True, compute_uv: bool = True) -> Any:
     """`U`, the descending singular values and `Vᴴ`; without `compute_uv`, the values alone."""
-    return SVDResult(*_calls.svd(_matrices(x), bool(full_matrices))) if compute_uv else svdvals(x)
+    return SVDResult(*_calls.svd(_matrices(x), full_matrices)) if compute_uv else svdvals(x)
 
 
 def svdvals(x: ArrayLike, /) -> ndarray:
@@ -277,12 +281,12 @@ def vector_norm(
     x: ArrayLike, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2
 ) -> ndarray:
     """The `ord`-norm over some axes; by default, the Euclidean length of all."""
-    return _calls.vector_norm(for_floats(x), axis, bool(keepdims), float(ord))
+    return _calls.vector_norm(for_floats(x), axis, keepdims, float(ord))
 
 
 def matrix_norm(x: ArrayLike, /, *, keepdims: bool = False, ord: Order = "fro") -> ndarray:
     """A norm of each matrix: "fro", "nuc", or of order ±1, ±2 or ±inf."""
-    return _calls.matrix_norm(for_floats(x), bool(keepdims), ord)
+    return _calls.matrix_norm(for_floats(x), keepdims, ord)
 
 
 def norm(x: ArrayLike, ord: Order = None, axis: Axes = None, keepdims: bool = False) -> ndarray:
