@@ -69,7 +69,7 @@ impl Gpu {
         macro_rules! fields {
             ($($name:ident)*) => { vec![$((stringify!($name), stats.$name)),*] };
         }
-        Ok(fields!(dispatches copies submissions compiles cache_hits cache_evictions buffers_created bytes_live bytes_pooled))
+        Ok(fields!(dispatches copies reads submissions compiles cache_hits cache_evictions buffers_created bytes_live bytes_pooled))
     }
 
     fn set_memory_budget(&self, py: Python<'_>, bytes: Option<u64>) -> PyResult<()> {

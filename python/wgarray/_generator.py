@@ -6,16 +6,18 @@ import operator
 import secrets
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, SupportsIndex
+from typing import Any, Self, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
+from ._arguments import lengths, refuse
 from ._array import asarray, ndarray
 from ._dispatch import into
 from ._dtypes import default_float, default_int, result_type
-from ._options import refuse
+from ._number import TracedNumber
+from ._tracing import state
 
 Seed = int | Sequence[int] | np.random.SeedSequence | None
 Size = SupportsIndex | Sequence[SupportsIndex] | None
@@ -25,6 +27,13 @@ _counting = threading.Lock()
 
 class Philox:
     """All that a generator remembers: a seed of 64 bits, and the number of its draws so far."""
+
+    def __new__(cls, *_: object, **__: object) -> Self:
+        # A copy comes this way too.
+        new = super().__new__(cls)
+        if state.draws:
+            state.draws.own.add(new)
+        return new
 
     def __init__(self, seed: Seed = None) -> None:
         if seed is None:
@@ -38,20 +47,24 @@ class Philox:
 
     def draw(self, call: Callable[..., ndarray], *arguments: object) -> ndarray:
         """Makes the next draw with a call of the table. As in Rust, one that fails is not counted."""
+        if state.is_in_loop:
+            raise TypeError("a draw in a traced loop would repeat in each step; draw before it")
+        if state.draws and self not in state.draws.own:
+            return state.draws.draw(self, call, *arguments)
         with _counting:
             result = call(self.seed, self.draws, *arguments)
             self.draws += 1
         return result
 
+    def reserve(self, draws: int) -> int:
+        """Skips so many draws, and gives the state before them with the seed in the high half."""
+        with _counting:
+            self.draws += draws
+            return self.seed << 64 | self.draws - draws
+
 
 def _shape(size: Size) -> tuple[int, ...]:
-    if size is None:
-        return ()
-    lengths: Any = size if np.iterable(size) else [size]
-    shape = tuple(map(operator.index, lengths))
-    if any(length < 0 for length in shape):
-        raise ValueError("negative dimensions are not allowed")
-    return shape
+    return () if size is None else lengths(size)
 
 
 def _parameters(size: Size, *given: ArrayLike) -> tuple[Any, ...]:
@@ -66,7 +79,7 @@ def _parameters(size: Size, *given: ArrayLike) -> tuple[Any, ...]:
 
 def _not_negative(name: str, value: ArrayLike) -> None:
     """Checks a parameter that is on the host. To check one on the device would mean waiting."""
-    if not isinstance(value, ndarray) and np.any(np.less(value, 0)):
+    if not isinstance(value, ndarray | TracedNumber) and np.any(np.less(value, 0)):
         raise ValueError(f"{name} < 0")
 
 
@@ -137,7 +150,7 @@ class Generator:
         centre, matrix = asarray(mean), asarray(cov)
         if centre.ndim != 1 or matrix.shape != 2 * centre.shape:
             raise ValueError("mean must be a vector, and cov a square matrix of its length")
-        refuse("multivariate_normal", method=method != "eigh")
+        refuse("random.multivariate_normal", method=None if method == "eigh" else method)
         dtype = result_type(default_float(), centre, matrix)
         variances, directions = _calls.eigh(matrix.astype(dtype))
         spread = directions * _calls.sqrt(abs(variances))

@@ -109,12 +109,14 @@ class RawKernel:
         return array
 
     def _compile(self, device: Device, block: tuple[int, ...]) -> _core.Shader:
-        text, bindings = self._text, []
+        text = self._text
         for n, variable in reversed(list(enumerate(self._variables))):
             start, end = variable.span("attributes")
             text = text[:start] + text[start:].instead(f"@group(0) @binding({n}) ") + text[end:]
-            access = "uniform" if variable["space"] == "uniform" else variable["access"] or "read"
-            bindings.insert(0, access)
+        bindings = [
+            "uniform" if variable["space"] == "uniform" else variable["access"] or "read"
+            for variable in self._variables
+        ]
         text = self._sized(text, block)
         with located(self.name, {"source": text}):
             return _core.Shader(device._gpu, text.code, self.name, bindings)
@@ -133,7 +135,7 @@ class RawKernel:
             raise ValueError(f"{self.name}: the block {block} is not its {size[0]}")
         if len(numbers) == len(sides):
             return text
-        return text + text[text.code.index(size[0]) :].instead(f"\nconst_assert {same};")
+        return text + text[text.code.index(size[0]) :].instead(f"\nconst_assert({same});")
 
     def _call_hooks(
         self, signature: str, grid: tuple[int, ...], block: tuple[int, ...], args: Sequence[Any]
@@ -148,7 +150,9 @@ class RawKernel:
         results = self._compiled[block](args[:nin], {}, grid=grid)
         for result, target in zip(results, args[nin:], strict=False):
             if not isinstance(target, ndarray) or target.size < result.size:
-                raise ValueError(f"{self.name}: an output must be an array of {result.size} or more")
+                raise ValueError(
+                    f"{self.name}: an output must be an array of {result.size} or more"
+                )
             write_flat(result, target)
         results = list(args[nin:]) or results
         return results[0] if nout == 1 else tuple(results)
