@@ -98,12 +98,18 @@ def read_table(extension: Path) -> list[Row]:
     return sorted(Row(*row) for row in core.operations() if row[0] != "call")
 
 
-def result(row: Row) -> tuple[str, str]:
-    """The annotation of a row's result, and the code that makes it from the handles, `{}`."""
+def result(row: Row, call: str) -> tuple[str, str]:
+    """The annotation of a row's result, and the statements that return it from the `call`."""
     if row.returns == "One":
-        creates = row.name.endswith("_like") or "Shape" in [kind for _, kind, _ in row.parameters]
-        return "ndarray", "wrap({})._as_array()" if creates else "wrap({})"
-    return "tuple[ndarray, ...]", "tuple(map(wrap, {}))"
+        # NumPy's creation functions never give a scalar.
+        creates = row.name.endswith("_like") or any(p[1] == "Shape" for p in row.parameters)
+        return "ndarray", f"return wrap({call})" + "._as_array()" * creates
+    if row.returns == "List":
+        return "tuple[ndarray, ...]", f"return tuple(map(wrap, {call}))"
+    counted = re.fullmatch(r"Tuple\((\d)\)", row.returns)
+    count = int(counted[1]) if counted else row.returns.count(",") + 1
+    wrapped = ", ".join(f"wrap(handles[{n}])" for n in range(count))
+    return f"tuple[{', '.join(['ndarray'] * count)}]", f"handles = {call}\n    return {wrapped}"
 
 
 def function(row: Row) -> str:
@@ -123,19 +129,19 @@ def function(row: Row) -> str:
         arguments.append(f"_to.{convert}({', '.join([name, *others])})")
         if words := re.search(r"words: \[(.*?)\]", kind):
             summary += f" `{name}`: {words[1]}."
-    returns, wrapped = result(row)
+    returns, body = result(row, f"_{row.name}({', '.join(arguments)})")
     lines = textwrap.wrap(summary.replace("\\", "\\\\"), 90)
     docstring = "\n    ".join(lines + [""] * (len(lines) > 1))
     return (
         f'_{row.name} = Operation("{row.name}", current_gpu)\n'
         f"def {row.name}({', '.join(parameters)}) -> {returns}:\n"
         f'    """{docstring}"""\n'
-        f"    return {wrapped.format(f'_{row.name}(' + ', '.join(arguments) + ')')}\n"
+        f"    {body}\n"
     )
 
 
 def calls(rows: list[Row]) -> str:
-    # Rows such as `tuple` or `map` would hide the builtins that the functions use.
+    # A row with one of these names would hide what the functions use.
     assert not {row.name for row in rows} & {"map", "tuple", "wrap", "bool", "str", "float"}
     return "\n".join([CALLS, *map(function, rows)])
 

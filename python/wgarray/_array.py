@@ -730,6 +730,8 @@ def asarray(
         with on(device):
             return asarray(obj, dtype)
     dtype = None if dtype is None else as_dtype(dtype)
+    if type(obj) is float and dtype is None:
+        return _calls.full((), obj, default_of("f"))
     types = _leaf_types(obj)
     if isinstance(obj, TracedNumber):
         return obj.to_array(result_type(obj) if dtype is None else dtype)

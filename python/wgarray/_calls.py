@@ -419,11 +419,12 @@ def cholesky(x: ArrayLike, upper: bool | None = None) -> ndarray:
 _cholesky_with_status = Operation("cholesky_with_status", current_gpu)
 
 
-def cholesky_with_status(x: ArrayLike) -> tuple[ndarray, ...]:
+def cholesky_with_status(x: ArrayLike) -> tuple[ndarray, ndarray]:
     """The lower `cholesky`, and for each matrix whether it succeeded. The others give NaN, and
     no error.
     """
-    return tuple(map(wrap, _cholesky_with_status(_to.array(x))))
+    handles = _cholesky_with_status(_to.array(x))
+    return wrap(handles[0]), wrap(handles[1])
 
 
 _clip = Operation("clip", current_gpu)
@@ -680,24 +681,21 @@ _csr_from_arrays = Operation("csr_from_arrays", current_gpu)
 
 def csr_from_arrays(
     data: ArrayLike, indices: ArrayLike, indptr: ArrayLike, shape: Ints
-) -> tuple[ndarray, ...]:
+) -> tuple[ndarray, ndarray, ndarray]:
     """The arrays of a sparse matrix, checked, and with `int32` indices."""
-    return tuple(
-        map(
-            wrap,
-            _csr_from_arrays(
-                _to.array(data), _to.array(indices), _to.array(indptr), _to.integers(shape)
-            ),
-        )
+    handles = _csr_from_arrays(
+        _to.array(data), _to.array(indices), _to.array(indptr), _to.integers(shape)
     )
+    return wrap(handles[0]), wrap(handles[1]), wrap(handles[2])
 
 
 _csr_from_dense = Operation("csr_from_dense", current_gpu)
 
 
-def csr_from_dense(x: ArrayLike) -> tuple[ndarray, ...]:
+def csr_from_dense(x: ArrayLike) -> tuple[ndarray, ndarray, ndarray]:
     """The arrays of the sparse matrix of the nonzero elements."""
-    return tuple(map(wrap, _csr_from_dense(_to.array(x))))
+    handles = _csr_from_dense(_to.array(x))
+    return wrap(handles[0]), wrap(handles[1]), wrap(handles[2])
 
 
 _csr_from_triplets = Operation("csr_from_triplets", current_gpu)
@@ -705,18 +703,14 @@ _csr_from_triplets = Operation("csr_from_triplets", current_gpu)
 
 def csr_from_triplets(
     values: ArrayLike, rows: ArrayLike, columns: ArrayLike, shape: Ints
-) -> tuple[ndarray, ...]:
+) -> tuple[ndarray, ndarray, ndarray]:
     """The arrays of the sparse matrix with each of `values` at its row and its column. Values at
     one place are added.
     """
-    return tuple(
-        map(
-            wrap,
-            _csr_from_triplets(
-                _to.array(values), _to.array(rows), _to.array(columns), _to.integers(shape)
-            ),
-        )
+    handles = _csr_from_triplets(
+        _to.array(values), _to.array(rows), _to.array(columns), _to.integers(shape)
     )
+    return wrap(handles[0]), wrap(handles[1]), wrap(handles[2])
 
 
 _csr_matmul = Operation("csr_matmul", current_gpu)
@@ -742,20 +736,16 @@ _csr_scale = Operation("csr_scale", current_gpu)
 
 def csr_scale(
     data: ArrayLike, indices: ArrayLike, indptr: ArrayLike, shape: Ints, factor: ArrayLike
-) -> tuple[ndarray, ...]:
+) -> tuple[ndarray, ndarray, ndarray]:
     """The arrays of a sparse matrix times a number, or times an array of one element."""
-    return tuple(
-        map(
-            wrap,
-            _csr_scale(
-                _to.array(data),
-                _to.array(indices),
-                _to.array(indptr),
-                _to.integers(shape),
-                _to.operand(factor, data, indices, indptr),
-            ),
-        )
+    handles = _csr_scale(
+        _to.array(data),
+        _to.array(indices),
+        _to.array(indptr),
+        _to.integers(shape),
+        _to.operand(factor, data, indices, indptr),
     )
+    return wrap(handles[0]), wrap(handles[1]), wrap(handles[2])
 
 
 _csr_to_dense = Operation("csr_to_dense", current_gpu)
@@ -773,16 +763,12 @@ _csr_transpose = Operation("csr_transpose", current_gpu)
 
 def csr_transpose(
     data: ArrayLike, indices: ArrayLike, indptr: ArrayLike, shape: Ints
-) -> tuple[ndarray, ...]:
+) -> tuple[ndarray, ndarray, ndarray]:
     """The arrays of the transpose of a sparse matrix."""
-    return tuple(
-        map(
-            wrap,
-            _csr_transpose(
-                _to.array(data), _to.array(indices), _to.array(indptr), _to.integers(shape)
-            ),
-        )
+    handles = _csr_transpose(
+        _to.array(data), _to.array(indices), _to.array(indptr), _to.integers(shape)
     )
+    return wrap(handles[0]), wrap(handles[1]), wrap(handles[2])
 
 
 _cumulative_max = Operation("cumulative_max", current_gpu)
@@ -978,19 +964,21 @@ def dynamic_slice(
 _eig = Operation("eig", current_gpu)
 
 
-def eig(x: ArrayLike) -> tuple[ndarray, ...]:
+def eig(x: ArrayLike) -> tuple[ndarray, ndarray]:
     """The complex eigenvalues and eigenvectors of each square matrix, computed on the host."""
-    return tuple(map(wrap, _eig(_to.array(x))))
+    handles = _eig(_to.array(x))
+    return wrap(handles[0]), wrap(handles[1])
 
 
 _eigh = Operation("eigh", current_gpu)
 
 
-def eigh(x: ArrayLike) -> tuple[ndarray, ...]:
+def eigh(x: ArrayLike) -> tuple[ndarray, ndarray]:
     """The ascending eigenvalues and the eigenvectors of each Hermitian matrix, from its lower
     triangle.
     """
-    return tuple(map(wrap, _eigh(_to.array(x))))
+    handles = _eigh(_to.array(x))
+    return wrap(handles[0]), wrap(handles[1])
 
 
 _eigvals = Operation("eigvals", current_gpu)
@@ -1393,21 +1381,17 @@ def histogram2d(
     range: ArrayLike | None = None,
     density: bool | None = None,
     weights: ArrayLike | None = None,
-) -> tuple[ndarray, ...]:
+) -> tuple[ndarray, ndarray, ndarray]:
     """How many points lie in each cell of a grid, and the edges along both axes."""
-    return tuple(
-        map(
-            wrap,
-            _histogram2d(
-                _to.array(x),
-                _to.array(y),
-                _to.operands(bins),
-                _to.plain(range),
-                _to.flag(density),
-                _to.array(weights),
-            ),
-        )
+    handles = _histogram2d(
+        _to.array(x),
+        _to.array(y),
+        _to.operands(bins),
+        _to.plain(range),
+        _to.flag(density),
+        _to.array(weights),
     )
+    return wrap(handles[0]), wrap(handles[1]), wrap(handles[2])
 
 
 _histogram_bin_edges = Operation("histogram_bin_edges", current_gpu)
@@ -1557,9 +1541,10 @@ def inv(x: ArrayLike) -> ndarray:
 _inv_with_status = Operation("inv_with_status", current_gpu)
 
 
-def inv_with_status(x: ArrayLike) -> tuple[ndarray, ...]:
+def inv_with_status(x: ArrayLike) -> tuple[ndarray, ndarray]:
     """`inv`, and for each matrix whether it succeeded. The others give NaN, and no error."""
-    return tuple(map(wrap, _inv_with_status(_to.array(x))))
+    handles = _inv_with_status(_to.array(x))
+    return wrap(handles[0]), wrap(handles[1])
 
 
 _irfft = Operation("irfft", current_gpu)
@@ -1742,16 +1727,12 @@ _lfilter_with_state = Operation("lfilter_with_state", current_gpu)
 
 def lfilter_with_state(
     b: ArrayLike, a: ArrayLike, x: ArrayLike, zi: ArrayLike, axis: SupportsIndex | None = None
-) -> tuple[ndarray, ...]:
+) -> tuple[ndarray, ndarray]:
     """The output of `lfilter` from the state `zi`, and the final state."""
-    return tuple(
-        map(
-            wrap,
-            _lfilter_with_state(
-                _to.plain(b), _to.plain(a), _to.array(x), _to.array(zi), _to.integers(axis)
-            ),
-        )
+    handles = _lfilter_with_state(
+        _to.plain(b), _to.plain(a), _to.array(x), _to.array(zi), _to.integers(axis)
     )
+    return wrap(handles[0]), wrap(handles[1])
 
 
 _lgamma = Operation("lgamma", current_gpu)
@@ -1901,19 +1882,23 @@ def logsumexp(x: ArrayLike, axis: Ints | None = None, keepdims: bool | None = No
 _lstsq = Operation("lstsq", current_gpu)
 
 
-def lstsq(a: ArrayLike, b: ArrayLike, rcond: ArrayLike | None = None) -> tuple[ndarray, ...]:
+def lstsq(
+    a: ArrayLike, b: ArrayLike, rcond: ArrayLike | None = None
+) -> tuple[ndarray, ndarray, ndarray, ndarray]:
     """The shortest least-squares solution, its squared residuals, the rank and the singular
     values.
     """
-    return tuple(map(wrap, _lstsq(_to.array(a), _to.array(b), _to.operand(rcond, a, b))))
+    handles = _lstsq(_to.array(a), _to.array(b), _to.operand(rcond, a, b))
+    return wrap(handles[0]), wrap(handles[1]), wrap(handles[2]), wrap(handles[3])
 
 
 _lu = Operation("lu", current_gpu)
 
 
-def lu(a: ArrayLike) -> tuple[ndarray, ...]:
+def lu(a: ArrayLike) -> tuple[ndarray, ndarray, ndarray]:
     """The permutation `P` and the triangles `L` and `U` with `P L U = a`."""
-    return tuple(map(wrap, _lu(_to.array(a))))
+    handles = _lu(_to.array(a))
+    return wrap(handles[0]), wrap(handles[1]), wrap(handles[2])
 
 
 _map_coordinates = Operation("map_coordinates", current_gpu)
@@ -2457,11 +2442,12 @@ def prod(
 _qr = Operation("qr", current_gpu)
 
 
-def qr(x: ArrayLike, mode: str | None = None) -> tuple[ndarray, ...]:
+def qr(x: ArrayLike, mode: str | None = None) -> tuple[ndarray, ndarray]:
     """`Q` with orthonormal columns and the upper triangle `R` with `Q R = x`. `mode`: "reduced",
     "complete".
     """
-    return tuple(map(wrap, _qr(_to.array(x), _to.plain(mode))))
+    handles = _qr(_to.array(x), _to.plain(mode))
+    return wrap(handles[0]), wrap(handles[1])
 
 
 _quantile = Operation("quantile", current_gpu)
@@ -2788,9 +2774,10 @@ def sliding_window_view(
 _slogdet = Operation("slogdet", current_gpu)
 
 
-def slogdet(x: ArrayLike) -> tuple[ndarray, ...]:
+def slogdet(x: ArrayLike) -> tuple[ndarray, ndarray]:
     """The sign of each determinant, and the logarithm of its magnitude."""
-    return tuple(map(wrap, _slogdet(_to.array(x))))
+    handles = _slogdet(_to.array(x))
+    return wrap(handles[0]), wrap(handles[1])
 
 
 _sobel = Operation("sobel", current_gpu)
@@ -2875,9 +2862,10 @@ def solve_triangular(
 _solve_with_status = Operation("solve_with_status", current_gpu)
 
 
-def solve_with_status(x1: ArrayLike, x2: ArrayLike) -> tuple[ndarray, ...]:
+def solve_with_status(x1: ArrayLike, x2: ArrayLike) -> tuple[ndarray, ndarray]:
     """`solve`, and for each matrix whether it succeeded. The others give NaN, and no error."""
-    return tuple(map(wrap, _solve_with_status(_to.array(x1), _to.array(x2))))
+    handles = _solve_with_status(_to.array(x1), _to.array(x2))
+    return wrap(handles[0]), wrap(handles[1])
 
 
 _sort = Operation("sort", current_gpu)
@@ -3020,9 +3008,10 @@ def sum(
 _svd = Operation("svd", current_gpu)
 
 
-def svd(x: ArrayLike, full_matrices: bool | None = None) -> tuple[ndarray, ...]:
+def svd(x: ArrayLike, full_matrices: bool | None = None) -> tuple[ndarray, ndarray, ndarray]:
     """`U`, the descending singular values and `Vᴴ` of each matrix."""
-    return tuple(map(wrap, _svd(_to.array(x), _to.flag(full_matrices))))
+    handles = _svd(_to.array(x), _to.flag(full_matrices))
+    return wrap(handles[0]), wrap(handles[1]), wrap(handles[2])
 
 
 _svdvals = Operation("svdvals", current_gpu)
@@ -3086,9 +3075,12 @@ def tile(x: ArrayLike, repetitions: Ints) -> ndarray:
 _top_k = Operation("top_k", current_gpu)
 
 
-def top_k(x: ArrayLike, k: SupportsIndex, axis: SupportsIndex | None = None) -> tuple[ndarray, ...]:
+def top_k(
+    x: ArrayLike, k: SupportsIndex, axis: SupportsIndex | None = None
+) -> tuple[ndarray, ndarray]:
     """The `k` largest elements along an axis, from the largest down, and their positions."""
-    return tuple(map(wrap, _top_k(_to.array(x), _to.integers(k), _to.integers(axis))))
+    handles = _top_k(_to.array(x), _to.integers(k), _to.integers(axis))
+    return wrap(handles[0]), wrap(handles[1])
 
 
 _trace = Operation("trace", current_gpu)
@@ -3181,27 +3173,30 @@ def uniform_filter(
 _unique_all = Operation("unique_all", current_gpu)
 
 
-def unique_all(x: ArrayLike) -> tuple[ndarray, ...]:
+def unique_all(x: ArrayLike) -> tuple[ndarray, ndarray, ndarray, ndarray]:
     """The distinct elements, where each first occurs, the position among them of each element,
     and their counts.
     """
-    return tuple(map(wrap, _unique_all(_to.array(x))))
+    handles = _unique_all(_to.array(x))
+    return wrap(handles[0]), wrap(handles[1]), wrap(handles[2]), wrap(handles[3])
 
 
 _unique_counts = Operation("unique_counts", current_gpu)
 
 
-def unique_counts(x: ArrayLike) -> tuple[ndarray, ...]:
+def unique_counts(x: ArrayLike) -> tuple[ndarray, ndarray]:
     """The distinct elements, and how often each occurs."""
-    return tuple(map(wrap, _unique_counts(_to.array(x))))
+    handles = _unique_counts(_to.array(x))
+    return wrap(handles[0]), wrap(handles[1])
 
 
 _unique_inverse = Operation("unique_inverse", current_gpu)
 
 
-def unique_inverse(x: ArrayLike) -> tuple[ndarray, ...]:
+def unique_inverse(x: ArrayLike) -> tuple[ndarray, ndarray]:
     """The distinct elements, and the position among them of each element."""
-    return tuple(map(wrap, _unique_inverse(_to.array(x))))
+    handles = _unique_inverse(_to.array(x))
+    return wrap(handles[0]), wrap(handles[1])
 
 
 _unique_values = Operation("unique_values", current_gpu)

@@ -6,7 +6,7 @@ import atexit
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
@@ -61,6 +61,7 @@ _opened: list[Device] = []
 _default: Device | None = None
 _opening = threading.Lock()
 _current: ContextVar[Device | None] = ContextVar("device", default=None)
+_UNCHANGED = nullcontext()
 
 
 def default_device() -> Device:
@@ -79,6 +80,8 @@ def current_gpu() -> _core.Gpu:
 
 def device_of(handle: _core.Handle) -> Device:
     """The device that holds an array."""
+    if len(_opened) == 1:
+        return _opened[0]
     gpu = handle.gpu
     return next(device for device in _opened if device._gpu == gpu)
 
@@ -90,10 +93,15 @@ def checked(device: object) -> Device:
     raise ValueError(f"{device!r} is not a wgarray device")
 
 
-@contextmanager
-def on(device: Device | None) -> Iterator[None]:
+def on(device: Device | None) -> AbstractContextManager[None]:
     """Within a `with` block, new arrays go to `device`. `None` changes nothing."""
-    token = _current.set(_current.get() if device is None else checked(device))
+    is_current = device is None or checked(device) is (_current.get() or _default)
+    return _UNCHANGED if is_current else _switched(device)
+
+
+@contextmanager
+def _switched(device: Device | None) -> Iterator[None]:
+    token = _current.set(device)
     try:
         yield
     finally:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import functools
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,12 +16,18 @@ from . import _core
 from ._number import TracedNumber
 from ._types import DType, DTypeLike
 
-if TYPE_CHECKING:
-    from ._array import ndarray
-
 DTYPES: list[DType] = [np.dtype(name) for name in _core.DTYPES]
 NAMES: dict[DType, str] = dict(zip(DTYPES, _core.DTYPES, strict=True))
-NUMBERS = frozenset({bool, int, float, complex})
+_KINDS = {bool: "b", int: "i", float: "f", complex: "c"}
+NUMBERS = frozenset(_KINDS)
+# By kind, the GPU's defaults and then NumPy's.
+_DEFAULTS = [
+    {np.dtype(name).kind: np.dtype(name) for name in names}
+    for names in (
+        ["bool", "int32", "float32", "complex64"],
+        ["bool", "int64", "float64", "complex128"],
+    )
+]
 
 # Dictionaries whose contents depend on the defaults, and are emptied when those change.
 caches: list[dict[Any, Any]] = []
@@ -50,17 +56,17 @@ def follows_numpy() -> bool:
 
 def default_float() -> DType:
     """The dtype of a Python float."""
-    return np.dtype(np.float64 if _is_numpy else np.float32)
+    return default_of("f")
 
 
 def default_int() -> DType:
     """The dtype of a Python integer."""
-    return np.dtype(np.int64 if _is_numpy else np.int32)
+    return default_of("i")
 
 
 def default_complex() -> DType:
     """The dtype of a Python complex number."""
-    return np.dtype(np.complex128 if _is_numpy else np.complex64)
+    return default_of("c")
 
 
 def index_dtype() -> DType:
@@ -70,8 +76,7 @@ def index_dtype() -> DType:
 
 def default_of(kind: str) -> DType:
     """The default dtype of one of NumPy's kinds: "b", "i", "f" or "c"."""
-    defaults = {"i": default_int, "f": default_float, "c": default_complex}
-    return defaults[kind]() if kind in defaults else np.dtype(bool)
+    return _DEFAULTS[_is_numpy][kind]
 
 
 def as_dtype(dtype: DTypeLike) -> DType:
@@ -86,13 +91,16 @@ def as_dtype(dtype: DTypeLike) -> DType:
 
 def _strength(operand: Any) -> DType | str:
     """The dtype of an operand, or only the kind of a Python number."""
+    if type(operand) is _array.ndarray:
+        return operand.dtype
     if type(operand) is TracedNumber:
         operand = operand.example
-    if isinstance(operand, complex | float | int) and not isinstance(operand, np.generic):
-        kinds = (bool, "b"), (int, "i"), (float, "f"), (complex, "c")
-        return next(kind for number, kind in kinds if isinstance(operand, number))
-    is_array = hasattr(operand, "dtype") and not isinstance(operand, type)
-    return as_dtype(operand.dtype if is_array else operand)
+    if hasattr(operand, "dtype") and not isinstance(operand, type):
+        return as_dtype(operand.dtype)
+    for number, kind in _KINDS.items():
+        if isinstance(operand, number):
+            return kind
+    return as_dtype(operand)
 
 
 def result_type(*arrays_and_dtypes: Any) -> DType:
@@ -117,18 +125,14 @@ def _common(operands: frozenset[DType | str], is_numpy: bool) -> DType:
 
 def promote(*operands: Any) -> tuple[Any, ...]:
     """The operands as arrays of their common dtype. Python numbers are left as they are."""
-    from ._array import as_operands
-
-    operands = as_operands(operands)
+    operands = _array.as_operands(operands)
     dtype = result_type(*operands)
     return tuple(x if type(x) in NUMBERS else x._cast(dtype) for x in operands)
 
 
-def as_float(x: Any) -> ndarray:
+def as_float(x: Any) -> _array.ndarray:
     """`x` as an array of floats or complex numbers: `float64` for integers of 64 bits."""
-    from ._array import asarray
-
-    array = asarray(x)
+    array = _array.asarray(x)
     return array._cast(result_type(array.dtype, 0.0))
 
 
@@ -136,3 +140,6 @@ _choice = os.environ.get("WGARRAY_DTYPES") or "gpu"
 if _choice not in ("gpu", "numpy"):
     raise ValueError(f'WGARRAY_DTYPES must be "gpu" or "numpy", not {_choice!r}')
 set_dtypes(_choice)
+
+# `_array` imports this module.
+from . import _array

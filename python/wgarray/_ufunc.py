@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from inspect import Parameter, Signature, signature
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,13 @@ class ufunc:
         # For the operands' dtype codes or Python types, what each needs before the row takes it.
         self._plans: dict[tuple[Any, ...], tuple[_Step, ...]] = {}
         _dtypes.caches.append(self._plans)
+
+    @property
+    def __signature__(self) -> Signature:
+        names = ["x"] if self.nin == 1 else [f"x{n + 1}" for n in range(self.nin)]
+        operands = [Parameter(name, Parameter.POSITIONAL_ONLY) for name in names]
+        _, *options = signature(self._with_options).parameters.values()
+        return Signature([*operands, *options], return_annotation=ndarray)
 
     def __repr__(self) -> str:
         return f"<wgarray.ufunc {self.__name__!r}>"
