@@ -70,9 +70,7 @@ impl Compiled {
                 pollster::block_on(module.get_compilation_info()).messages.into_iter().next();
             let (at, message) =
                 first.map_or((None, refusal.to_string()), |m| (m.location, m.message));
-            // The rest of the message quotes the source, which Python has rewritten.
-            let message = message.trim().lines().next().unwrap_or_default();
-            let message = message.split_once("error: ").map_or(message, |split| split.1).to_owned();
+            let message = without_source(&message);
             let before = code.get(..at.map_or(0, |at| at.offset as usize)).unwrap_or_default();
             let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
             return Err(Mistake::new_err(("source", before.split('\n').count(), column, message)));
@@ -142,6 +140,14 @@ impl Compiled {
             });
         written.collect::<wgarray::Result<_>>().map(Ok)
     }
+}
+
+/// The heading and the notes of the compiler's message. The rest quotes source that Python rewrote.
+fn without_source(message: &str) -> String {
+    let mut lines = message.trim().lines();
+    let heading = lines.next().map(|line| line.split_once("error: ").map_or(line, |both| both.1));
+    let notes = lines.filter_map(|line| line.trim_start().strip_prefix("= "));
+    Vec::from_iter(heading.into_iter().chain(notes)).join(": ")
 }
 
 /// The result of some calls of wgpu and their first error, which would otherwise fail the device.

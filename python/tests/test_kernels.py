@@ -33,9 +33,12 @@ def test_raw_parameters_and_the_index():
     body = "z = x + y[_ind.size() - i - 1] + T(y.size()) // i"
     kernel = xp.ElementwiseKernel("T x, raw T y", "T z", body)
     assert kernel(floats(0, 10), floats(1, 2, 3)).tolist() == [5, 14]
+    assert kernel(xp.asarray(1.0), floats(1, 2, 3)).tolist() == 5
     ramp = xp.ElementwiseKernel("", "raw int32 y", "y[i] = twice(i)", preamble=TWICE)
     assert ramp(size=3).tolist() == [0, 2, 4]
     assert ramp(xp.full(3, 9), size=2).tolist() == [0, 2, 9]
+    with pytest.raises(ValueError, match="needs a size"):
+        ramp(xp.full(3, 9))
 
 
 TWICE = "fn twice(i: i32) -> i32 { return 2 * i; }"
@@ -50,6 +53,9 @@ def test_pycuda_elementwise():
     y, z = floats(1, 1), xp.zeros((2, 1), dtype=xp.int32)
     assert axpy(2, floats(3, 4), y, z) is None
     assert (y.tolist(), z.tolist()) == ([9, 7], [[0], [1]])
+    gather = xp.ElementwiseKernel("float *x, int *at, float *y", "y[i] = x[at[i]]")
+    gather(floats(5, 6, 7), xp.asarray([2, 0]), y)
+    assert y.tolist() == [7, 5]
 
 
 def test_cupy_reduction():
@@ -85,6 +91,7 @@ def test_pycuda_reduction():
     )
     assert dot(floats(1, 2), floats(3, 4)).item() == 11
     assert xp.ReductionKernel("int32", 1, "a * b")(xp.arange(1, 5)).item() == 24
+    assert xp.ReductionKernel(np.float32, -np.inf, "max(a, b)")(floats(-3, -2)).item() == -2
 
 
 def test_scans():
@@ -177,6 +184,8 @@ def test_a_mistake_in_a_raw_kernel_names_its_place():
     code = "var<storage> x: array<f32>; @compute fn k() { _ = oops; }"
     with pytest.raises(xp.KernelError, match=f"k: in code, at 1:{code.index('oops') + 1}: .*oops"):
         xp.RawKernel(code, "k")(1, 1, [floats(1)])
+    with pytest.raises(xp.KernelError, match="k: in code, at 1:.*(?i:writ|stor)"):
+        xp.RawKernel(code.replace("_ = oops", "x[0] = 1"), "k")(1, 1, [floats(1)])
 
 
 def test_wrong_arguments():

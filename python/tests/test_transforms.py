@@ -242,6 +242,24 @@ def test_jit_writes_into_its_arguments():
         step(xp.broadcast_to(base[0], (2, 3)), A, 0)
 
 
+def test_jit_refuses_a_write_into_a_capture():
+    weights = xp.asarray(A)
+
+    def update(x):
+        weights[0] -= x
+
+    def local(x):
+        own = weights.copy()
+        own += x
+        assert repr(own) == "<traced float32 array of shape (2, 3)>"
+        return own
+
+    with pytest.raises(TypeError, match="not among its arguments"):
+        xp.jit(update)(1.0)
+    same(xp.jit(local)(1.0), A + 1)
+    same(weights, A)
+
+
 def test_jit_with_arguments_that_alias():
     @xp.jit
     def f(x, y):

@@ -42,6 +42,9 @@ _RESULT, _ARRAY, _READ_ONLY = _Role
 # Threads may write to different parts of one base, and each write replaces the whole value.
 _writing = threading.RLock()
 
+# Each `jit` that is tracing is told of an array that is about to change.
+write_watchers: list[Callable[[ndarray], None]] = []
+
 
 def _renew_lock() -> None:
     global _writing
@@ -212,6 +215,8 @@ class ndarray:
         self._check_writeable()
         value = self._fitted(value)
         new = value._value if isinstance(value, ndarray) else value
+        for watcher in tuple(write_watchers):
+            watcher(self._owner)
         with _writing:
             if self._layout is None:
                 self._handle = self._handle.updated(_layout.whole(self._handle.shape), new)
@@ -227,7 +232,7 @@ class ndarray:
             shape = old.shape
             if not shape and self._role is _RESULT:
                 return result
-            if old.code == new.code and shape == new.shape:
+            if old.code == new.code and shape == new.shape and not write_watchers:
                 self._handle = new
                 return self
         return _dispatch.into(result, self)

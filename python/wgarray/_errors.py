@@ -31,6 +31,7 @@ _BY_MESSAGE: list[tuple[str, str, type[Exception]]] = [
 
 def exception(kind: str, message: str) -> Exception:
     """The exception for a variant of the core's `Error`."""
+    message = message.replace("`prepare`, or of the closure of `reduce` or `scan`", "`jit`")
     for general, pattern, special in _BY_MESSAGE:
         if kind == general and re.search(pattern, message):
             return special(message)

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import enum
 import functools
+import gc
 import inspect
 import threading
 import types
+import weakref
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar, overload
 
 import numpy as np
 
 from . import _core
-from ._array import asarray, ndarray
+from ._array import asarray, ndarray, write_watchers
 from ._device import default_device, on
 from ._draws import Draws
 from ._dtypes import default_float
@@ -22,6 +25,7 @@ from ._generator import Generator
 from ._number import Numbers, TracedNumber
 from ._tracing import arrays, handles, state, tracing
 from ._tree import Structure, flatten, unflatten
+from ._ufunc import ufunc
 
 __all__ = ["jit"]
 
@@ -34,7 +38,7 @@ CACHE_SIZE = 32
 _NUMBERS = (int, float, complex)
 _ARRAYS = (ndarray, np.ndarray, np.number, np.bool)
 # Values that cannot change, and are a part of the signature without being named static.
-_STATIC = (bool, str, bytes, type, np.dtype, enum.Enum, types.FunctionType, types.ModuleType)
+_STATIC = (bool, str, bytes, type, np.dtype, enum.Enum, types.FunctionType, ufunc, np.ufunc)
 
 
 @overload
@@ -192,6 +196,13 @@ class _Compiled:
 
     def __init__(self, fun: Callable[..., Any], call: _Call):
         recorder = _core.Recorder(call.device._gpu)
+        with _guarding_captures(recorder):
+            outputs = self._trace(fun, call, recorder)
+        self._function = recorder.finish(outputs)
+
+    def _trace(
+        self, fun: Callable[..., Any], call: _Call, recorder: _core.Recorder
+    ) -> list[_core.Handle]:
         placeholders = [recorder.array(value) for value in call.values()]
         pairs = zip(arrays(placeholders), call.arrays, strict=True)
         arguments = [x if _is_scalar(given) else x._as_array() for x, given in pairs]
@@ -225,7 +236,7 @@ class _Compiled:
 
         leaves, self._structure = flatten(result)
         self._origins = [origin(leaf) for leaf in leaves]
-        self._function = recorder.finish(outputs)
+        return outputs
 
     def run(self, call: _Call) -> Any:
         numbers = self._numbers.evaluate(call.numbers)
@@ -235,6 +246,31 @@ class _Compiled:
         sources = {"number": numbers, "argument": call.arrays, "output": outputs}
         leaves = [x if kind == "constant" else sources[kind][x] for kind, x in self._origins]
         return unflatten(self._structure, leaves)
+
+
+@contextmanager
+def _guarding_captures(recorder: _core.Recorder) -> Iterator[None]:
+    """Undoes and refuses writes into captured arrays, which later calls would not repeat."""
+    thread = threading.get_ident()
+    changed: list[tuple[weakref.ref[ndarray], _core.Handle]] = []
+
+    def watch(owner: ndarray) -> None:
+        if threading.get_ident() == thread and recorder.is_captured(owner._value):
+            changed.append((weakref.ref(owner), owner._value))
+
+    write_watchers.append(watch)
+    try:
+        yield
+    finally:
+        write_watchers.remove(watch)
+        # The function's own copy of a capture has the same value, but does not outlive it.
+        if any(reference() is not None for reference, _ in changed):
+            gc.collect()
+        captures = [(x, old) for reference, old in changed if (x := reference()) is not None]
+        for x, old in reversed(captures):
+            x._handle = old
+    if captures:
+        raise TypeError("jit: the function writes into an array that is not among its arguments")
 
 
 def _is_scalar(x: Any) -> bool:

@@ -152,10 +152,13 @@ class Parameter:
     name: str
     # A dtype, or the capital letter that stands for one.
     kind: np.dtype[Any] | str
-    # Whether it is `raw` or a pointer.
-    is_indexed: bool
-    is_const: bool
     text: Text
+    is_raw: bool = False
+    is_pointer: bool = False
+
+    @property
+    def is_indexed(self) -> bool:
+        return self.is_raw or self.is_pointer
 
     def declared(self, name: str = "", axes: str = "") -> Text:
         """The parameter in the core's signature."""
@@ -175,7 +178,6 @@ def parameters(kernel: str, text: Text) -> list[Parameter]:
         if kind not in _TYPES and not re.fullmatch("[A-Z]", kind):
             reason = f"`{kind}` is no dtype, nor a capital letter that stands for one"
             raise KernelError(kernel, *own.places[0], reason)
-        is_indexed = "raw" in words or "*" in words
         at = own[own.code.rindex(name) :]
-        found.append(Parameter(name, _TYPES.get(kind, kind), is_indexed, "const" in words, at))
+        found.append(Parameter(name, _TYPES.get(kind, kind), at, "raw" in words, "*" in words))
     return found

@@ -32,7 +32,7 @@ __all__ = [
 
 _PLAIN = (bool, int, float, complex)
 _NUMBERS = (*_PLAIN, TracedNumber)
-_SIZE = Parameter("_size", np.dtype("int32"), False, True, Text.of("operation", ""))
+_SIZE = Parameter("_size", np.dtype("int32"), Text.of("operation", ""))
 # An assignment's operator, or an increment.
 _ASSIGNS = r"\s*(?:(?:[-+*/%&|^]|<<|>>)?=(?!=)|\+\+|--)"
 
@@ -130,7 +130,7 @@ def _elementwise(listed: Sequence[Parameter], text: Text) -> tuple[Text, set[str
     has_index, tables = not _is_declared("i", listed, text), set()
     for name in (p.name for p in listed if p.is_indexed):
         own = rf"{word(name)}\s*\[\s*i\s*\]"
-        if text.sub(own if has_index else "$^", "").has(word(name)):
+        if not (has_index and text.has(own)) or text.sub(own, "").has(word(name)):
             tables.add(name)
             text = text.sub(rf"{word(name)}\.size\(\)", f"i32({name}_length)")
         else:
@@ -143,11 +143,18 @@ def _declared(parameter: Parameter, tables: set[str]) -> Text:
     return parameter.declared(axes=f"{parameter.name}_length" * (parameter.name in tables))
 
 
-def _shape(name: str, listed: Sequence[Parameter], args: Sequence[ndarray]) -> tuple[int, ...]:
-    """The shape over which a kernel runs: that of its elements, or else of its first pointer."""
-    each = [x.shape for p, x in zip(listed, args, strict=False) if not p.is_indexed]
-    pointed = [x.shape for p, x in zip(listed, args, strict=False) if p.is_indexed]
-    return pointed[0] if pointed and not any(each) else np.broadcast_shapes(*each)
+def _shape(
+    name: str, listed: Sequence[Parameter], args: Sequence[Any], tables: set[str]
+) -> tuple[int, ...]:
+    """The shape over which a kernel runs: that of its first pointer, or of all but raw arrays."""
+    pairs = sorted(zip(listed, args, strict=False), key=lambda pair: pair[0].name in tables)
+    for parameter, x in pairs:
+        if parameter.is_pointer:
+            return np.shape(x)
+    each = [np.shape(x) for p, x in pairs if not p.is_raw and type(x) not in _NUMBERS]
+    if not each and any(p.is_raw for p in listed):
+        raise ValueError(f"{name}: all the arrays are raw, so the call needs a size")
+    return np.broadcast_shapes(*each)
 
 
 def _elements(name: str, parameter: Parameter, x: ndarray, shape: tuple[int, ...]) -> ndarray:
@@ -273,7 +280,7 @@ class ElementwiseKernel:
         _expect_outputs(name, targets)
         bound, types = _bind(name, listed, args)
         if size is None:
-            shape = _shape(name, listed, bound)
+            shape = _shape(name, listed, args, self._tables)
         elif any(x.ndim and not p.is_indexed for p, x in zip(listed, bound, strict=False)):
             raise ValueError(f"{name}: size is only for kernels whose arrays are all raw")
         else:
@@ -347,7 +354,7 @@ class _Fold:
         texts = {
             "map expression": Text.of("map_expr", map_expr),
             "reduce expression": Text.of("reduce_expr", reduce_expr),
-            "neutral element": Text.of("identity", _literal(identity)),
+            "neutral element": Text.of("identity", _literal(identity, accumulator)),
             "final expression": finish,
             "accumulator": Text.of("reduce_type", accumulator),
             "preamble": Text.of("preamble", preamble),
@@ -385,7 +392,7 @@ class _Fold:
         _expect_count(name, args, count, count + len(self._outputs))
         _expect_outputs(name, args[count:])
         bound, types = _bind(name, self._inputs + self._outputs, args)
-        shape = _shape(name, self._inputs, bound)
+        shape = _shape(name, self._inputs, args, self._tables)
         inputs = _inputs(name, self._inputs, bound[:count], self._tables, shape)
         axes = range(len(shape)) if axis is None else normalize_axis_tuple(axis, len(shape))
         kept = [1 if n in axes and self._KIND != "scan" else size for n, size in enumerate(shape)]
@@ -400,16 +407,18 @@ class _Fold:
         return _one_or_all(args[count:] or results)
 
 
-def _literal(value: Any) -> str:
+def _literal(value: Any, kind: str) -> str:
     """A neutral element that is given as a number, or as WGSL."""
     if value is None:
         raise TypeError("a reduction needs a neutral element")
+    if value in (math.inf, -math.inf):
+        return f"{'highest' if value > 0 else 'lowest'}_{kind}()"
     return str(value).lower() if isinstance(value, bool | np.bool) else str(value)
 
 
-def _parameter(name: str, dtype: Any, is_indexed: bool = False) -> Parameter:
+def _parameter(name: str, dtype: Any, is_pointer: bool = False) -> Parameter:
     """A parameter that PyCUDA's forms imply."""
-    return Parameter(name, np.dtype(dtype), is_indexed, False, Text.of("dtype", ""))
+    return Parameter(name, np.dtype(dtype), Text.of("dtype", ""), is_pointer=is_pointer)
 
 
 class ReductionKernel(_Fold):
@@ -434,14 +443,14 @@ class ReductionKernel(_Fold):
         preamble: str = "",
         commutative: bool = False,
     ) -> None:
-        inputs = [_parameter("in", dtype_out, is_indexed=True)]
+        inputs = [_parameter("in", dtype_out, is_pointer=True)]
         if arguments is not None:
             inputs = parameters(name, Text.of("arguments", arguments))
         first = next((p.name for p in inputs if p.is_indexed), "in")
         texts = {
             "map expression": Text.of("map_expr", map_expr or f"{first}[i]"),
             "reduce expression": Text.of("reduce_expr", reduce_expr),
-            "neutral element": Text.of("neutral", _literal(neutral)),
+            "neutral element": Text.of("neutral", _literal(neutral, type_name(dtype_out))),
             "preamble": Text.of("preamble", preamble),
         }
         self._define(name, inputs, [_parameter("_out", dtype_out)], texts, commutative)
@@ -489,7 +498,7 @@ class ScanKernel(_Fold):
             combine = blame(start) + combine + ", true);"
         else:
             texts["map expression"] = combine.instead("_in")
-            texts["neutral element"] = Text.of("neutral", _literal(neutral))
+            texts["neutral element"] = Text.of("neutral", _literal(neutral, type_name(dtype)))
         texts["reduce expression"] = combine
         self._define(name_prefix, [_parameter("_in", dtype)], [_parameter("_out", dtype)], texts)
 

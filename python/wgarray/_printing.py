@@ -11,6 +11,15 @@ from . import _array, _calls
 
 def text(x: _array.ndarray, form: Callable[[object], str]) -> str:
     """`form`, which is `repr` or `str`, of the same array in NumPy."""
+    try:
+        return _text(x, form)
+    except ValueError as error:
+        if "has no elements and cannot be read" not in str(error):
+            raise
+        return f"<traced {x.dtype} array of shape {x.shape}>"
+
+
+def _text(x: _array.ndarray, form: Callable[[object], str]) -> str:
     options = np.get_printoptions()
     if x.size <= options["threshold"]:
         return form(x.get())

@@ -5,10 +5,15 @@ use crate::device::Device;
 use crate::dtype::{Constant, DType};
 use crate::error::{Error, Result};
 use crate::eval::Role;
+use crate::graph::Node;
 use crate::ops::{Draft, DynArray, PreparedFunction, PreparedValue as Value};
 
 /// A function while it is traced.
-pub struct Recorder(Draft);
+pub struct Recorder {
+    draft: Draft,
+    /// The serial of the first node that the function can have made.
+    first: u64,
+}
 
 /// A function that has been scheduled and compiled.
 pub struct Recorded(PreparedFunction);
@@ -16,22 +21,27 @@ pub struct Recorded(PreparedFunction);
 impl Recorder {
     /// A function with no arguments yet.
     pub fn new(device: &Device) -> Recorder {
-        Recorder(Draft::new(device, Role::Prepared))
+        Recorder { draft: Draft::new(device, Role::Prepared), first: Node::next_serial() }
     }
 
     /// A new argument with the dtype and shape of `example`. All arrays come before all numbers.
     pub fn array(&mut self, example: DynArray) -> DynArray {
-        self.0.argument(&Value::Array(example))
+        self.draft.argument(&Value::Array(example))
     }
 
     /// A new argument that is a plain number, as an array with no axes.
     pub fn number(&mut self, dtype: DType) -> DynArray {
-        self.0.argument(&Value::Number(Constant::whole(0, dtype)))
+        self.draft.argument(&Value::Number(Constant::whole(0, dtype)))
+    }
+
+    /// Whether an array is older than the function's trace.
+    pub fn is_captured(&self, array: &DynArray) -> bool {
+        array.node.serial < self.first
     }
 
     /// Compiles the function from the arguments to `results`.
     pub fn finish(self, results: Vec<DynArray>) -> Result<Recorded> {
-        self.0.finish(results.into_iter().map(Value::Array).collect()).map(Recorded)
+        self.draft.finish(results.into_iter().map(Value::Array).collect()).map(Recorded)
     }
 }
 
