@@ -43,7 +43,12 @@ impl Gpu {
     }
 
     /// Copies the bytes of a contiguous array to the device.
-    fn upload(&self, data: &Bound<'_, PyAny>, shape: Vec<usize>, dtype: String) -> PyResult<Handle> {
+    fn upload(
+        &self,
+        data: &Bound<'_, PyAny>,
+        shape: Vec<usize>,
+        dtype: String,
+    ) -> PyResult<Handle> {
         with_bytes(data, |bytes| {
             run(data.py(), || {
                 let dtype = argument("asarray", "dtype", Value::Text(dtype))?;
@@ -69,7 +74,9 @@ impl Gpu {
         macro_rules! fields {
             ($($name:ident)*) => { vec![$((stringify!($name), stats.$name)),*] };
         }
-        Ok(fields!(dispatches copies reads submissions compiles cache_hits cache_evictions buffers_created bytes_live bytes_pooled))
+        Ok(
+            fields!(dispatches copies reads submissions compiles cache_hits cache_evictions buffers_created bytes_live bytes_pooled),
+        )
     }
 
     fn set_memory_budget(&self, py: Python<'_>, bytes: Option<u64>) -> PyResult<()> {

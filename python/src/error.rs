@@ -46,9 +46,9 @@ fn exception<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyAny>>
     };
     // The line that an error of size ends with is the extension's, which tells a user nothing.
     let message = error.to_string();
-    let message = message.rsplit_once(", at ").filter(|(_, line)| line.contains(".rs:")).map_or(
-        message.as_str(),
-        |(message, _)| message,
-    );
+    let message = message
+        .rsplit_once(", at ")
+        .filter(|(_, line)| line.contains(".rs:"))
+        .map_or(message.as_str(), |(message, _)| message);
     errors(py)?.call_method1("exception", (kind, message))
 }

@@ -246,6 +246,7 @@ def test_methods_take_numpys_arguments() -> None:
         lambda a: a.dot(a.mT),
         lambda a: a.clip(1, 4),
         lambda a: a.cumsum(1),
+        lambda a: a.compress([False, True], 0),
         lambda a: a.T.ravel("K"),
         lambda a: a.flatten("F"),
         lambda a: a.transpose(1, 0)[None].squeeze(),

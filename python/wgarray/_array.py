@@ -641,12 +641,17 @@ class ndarray:
 
     # Methods that are the package's functions
 
+    def compress(self, condition: Any, *arguments: Any, **options: Any) -> Any:
+        """`wgarray.compress` of this array."""
+        return _dispatch.public("compress")(condition, self, *arguments, **options)
+
     all = _method("all")
     any = _method("any")
     argmax = _method("argmax")
     argmin = _method("argmin")
     argpartition = _method("argpartition")
     argsort = _method("argsort")
+    choose = _method("choose")
     clip = _method("clip")
     conj = conjugate = _method("conj")
     cumprod = _method("cumprod")
@@ -657,6 +662,7 @@ class ndarray:
     min = _method("min")
     nonzero = _method("nonzero")
     prod = _method("prod")
+    put = _method("put")
     repeat = _method("repeat")
     round = _method("round")
     searchsorted = _method("searchsorted")

@@ -21,7 +21,7 @@ NAMES: dict[DType, str] = dict(zip(DTYPES, _core.DTYPES, strict=True))
 _KINDS = {bool: "b", int: "i", float: "f", complex: "c"}
 NUMBERS = frozenset(_KINDS)
 # By kind, the GPU's defaults and then NumPy's.
-_DEFAULTS = [
+_DEFAULTS: list[dict[str, DType]] = [
     {np.dtype(name).kind: np.dtype(name) for name in names}
     for names in (
         ["bool", "int32", "float32", "complex64"],
