@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pytest
-
 import wgarray as xp
 
 Program = Callable[[Any], Any]

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pytest
-
 import wgarray as xp
 from wgarray import _calls
 

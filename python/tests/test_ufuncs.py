@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pytest
-
 import wgarray as xp
 from wgarray import _ufuncs
 from wgarray._dtypes import DTYPES
