@@ -1,0 +1,26 @@
+"""What all the Python tests share."""
+
+from collections.abc import Iterator
+
+import pytest
+from wgarray._dtypes import set_dtypes
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "slow: takes too long for every run of CI")
+
+
+@pytest.fixture
+def numpy_dtypes() -> Iterator[None]:
+    """Switches to NumPy's dtypes for one test."""
+    previous = set_dtypes("numpy")
+    yield
+    set_dtypes(previous)
+
+
+@pytest.fixture(params=["gpu", "numpy"])
+def dtype_mode(request: pytest.FixtureRequest) -> Iterator[str]:
+    """Runs a test under each choice of default dtypes."""
+    previous = set_dtypes(request.param)
+    yield request.param
+    set_dtypes(previous)

@@ -1,0 +1,14 @@
+"""Names for the types of arguments."""
+
+from collections.abc import Sequence
+from typing import Any, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+__all__ = ["ArrayLike", "DType", "DTypeLike", "HostArray", "Ints", "Scalar"]
+
+DType: TypeAlias = np.dtype[Any]
+HostArray: TypeAlias = NDArray[Any]
+Ints: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+Scalar: TypeAlias = complex | np.generic
