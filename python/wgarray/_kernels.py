@@ -150,7 +150,7 @@ def _shape(
     pairs = sorted(zip(listed, args, strict=False), key=lambda pair: pair[0].name in tables)
     for parameter, x in pairs:
         if parameter.is_pointer:
-            return np.shape(x)
+            return tuple(np.shape(x))
     each = [np.shape(x) for p, x in pairs if not p.is_raw and type(x) not in _NUMBERS]
     if not each and any(p.is_raw for p in listed):
         raise ValueError(f"{name}: all the arrays are raw, so the call needs a size")
