@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import wgarray as xp
-from wgarray import _calls
+from wgarray import _calls, _core
 
 DTYPES = list(strict.__array_namespace_info__().dtypes())
 NUMERIC = [name for name in DTYPES if name != "bool"]
@@ -188,13 +188,32 @@ def test_special_values(name, dtype):
 
 
 # The rows that no public function has the name of, and where each stands.
-RENAMED = {}
+RENAMED = {
+    "assign": "ndarray.__setitem__",
+    "csr_diagonal": "sparse.csr_array.diagonal",
+    "csr_from_arrays": "sparse.csr_array",
+    "csr_from_dense": "sparse.csr_array",
+    "csr_from_triplets": "sparse.csr_array",
+    "csr_matmul": "sparse.csr_array.__matmul__",
+    "csr_scale": "sparse.csr_array.__mul__",
+    "csr_to_dense": "sparse.csr_array.toarray",
+    "csr_transpose": "sparse.csr_array.transpose",
+    "dynamic_assign": "dynamic_update_slice_in_dim",
+    "lfilter_with_state": "signal.lfilter",
+    "ndimage_convolve": "ndimage.convolve",
+    "ndimage_correlate": "ndimage.correlate",
+    "random_beta": "random.Generator.beta",
+    "random_gamma": "random.Generator.gamma",
+    "repeat_by": "repeat",
+    "slice": "ndarray.__getitem__",
+    "sobol": "random.Sobol",
+}
 
 
 def test_every_row_of_the_table_is_public():
-    modules = xp, xp.linalg, xp.fft, xp.special, xp.signal, xp.ndimage, xp.random.Generator
-    public = {name for module in (*modules, xp.ndarray) for name in dir(module)}
-    rows = {name for name, f in vars(_calls).items() if inspect.isfunction(f) and f.__module__ == _calls.__name__}
+    modules = xp, xp.linalg, xp.fft, xp.special, xp.signal, xp.ndimage
+    public = {name for space in (*modules, xp.random.Generator, xp.ndarray) for name in dir(space)}
+    rows = {name[1:] for name, row in vars(_calls).items() if isinstance(row, _core.Operation)}
     assert rows - public == set(RENAMED)
     for path in RENAMED.values():
         assert callable(operator.attrgetter(path)(xp))

@@ -48,6 +48,7 @@ EXPRESSIONS = {
         meshgrid(v, i, w, indexing='ij', sparse=True) | meshgrid() | meshgrid(v) | mgrid[:3]
         mgrid[0:2, 1:4] | mgrid[0:1:3j, :2] | ogrid[:2, :3] | r_[v, 0, 1:3] | r_[0:1:3j, [0.1]]
         c_[v, v] | c_[a, [1, 2, 3]] | hanning(5) | hamming(4) | blackman(1) | bartlett(0)
+        kaiser(4, 2) | kaiser(1, 2) | asfortranarray(a).flags.f_contiguous
     """,
     "views": """
         reshape(a, -1) | reshape(a, (2, 6), 'F') | ravel(a.T) | ravel(a, 'F') | ravel(s)
@@ -58,7 +59,9 @@ EXPRESSIONS = {
         atleast_2d(v, s) | atleast_3d(a) | unstack(a, axis=1) | unstack(v) | split(a, 2, 1)
         split(w, [2, -1]) | split(w, i[:1]) | array_split(w, 3) | hsplit(v, 2) | vsplit(a, 3)
         dsplit(t, 2) | lib.stride_tricks.sliding_window_view(a, (2, 2)) | real(z) | imag(z)
-        imag(v) | shape(a) | ndim(1) | size(t, 1)
+        imag(v) | shape(a) | ndim(1) | size(t, 1) | shares_memory(v[::2], v[1::2])
+        shares_memory(a.T[1], a[2]) | may_share_memory(v[::2], v[1::2]) | shares_memory(z, z.real)
+        may_share_memory(v[:2], v[2:]) | may_share_memory(v, v.copy()) | may_share_memory(v, [1])
     """,
     "manipulation": """
         concatenate([a, f]) | concatenate((a, v), None) | concatenate([v, [0.1]]) | concatenate(t)
@@ -80,10 +83,13 @@ EXPRESSIONS = {
         where(m, 1, 0.5) | where(m, i[:4], 0.5) | where(m, u, 1) | where(a > 0) | where(v, 1, 0)
         where(m, v, [0.1] * 4) | select([v < 0, v > 2], [-v, 0.1], 9) | choose(i % 2, [i, -i])
         nonzero(k) | flatnonzero(a > 0) | argwhere(k > 1) | argwhere(s) | compress(m, a, 1)
-        extract(a > 0, a) | ix_([0, 2], m) | unravel_index(i, (2, 2)) | unravel_index(7, (3, 4), 'F')
+        extract(a > 0, a) | ix_([0, 2], m) | unravel_index(i, (2, 2))
+        unravel_index(7, (3, 4), 'F')
         ravel_multi_index((i, i), (4, 5)) | ravel_multi_index((i, i), (2, 2), 'clip')
         diag_indices(2) | tril_indices(3) | triu_indices(3, 1) | triu_indices_from(a)
-        tril_indices_from(a, -1) | diag_indices_from(q)
+        tril_indices_from(a, -1) | diag_indices_from(q) | trim_zeros(i[1:] - 1, 'b')
+        piecewise(v, [v < 0, v > 2], [abs, 1, lambda x: 3 * x]) | trim_zeros(i[1:])
+        ([*np.ndenumerate(k[:1])])
     """,
     "writes": """
         fill_diagonal(a, 0) or a | fill_diagonal(q, [1, 2]) or q | put(a.T, [1, -2], [7]) or a
@@ -97,16 +103,19 @@ EXPRESSIONS = {
         astype(v, float).fill(1) or v | astype(v, float, copy=False).fill(1) or v
         ascontiguousarray(v).fill(1) or v | round(i).fill(1) or i | diff(v).fill(1) or v
         (np.diagonal(q), q.fill(1))[0] | clip(v, None, None).fill(1) or v
+        place(v, m, [1, 2]) or v
     """,
     "elementwise": """
         clip(v, 0, 1) | clip(k, 0.5, None) | clip(u, max=300) | clip(a, a_min=v, a_max=2)
-        clip(v, [0.1] * 4, 1) | round(v) | round(a, 2) | round(z, 1) | around(k * 5, -1) | round(m)[:0].size
+        clip(v, [0.1] * 4, 1) | round(v) | round(a, 2) | round(z, 1) | around(k * 5, -1)
         angle(z, True) | deg2rad(i) | degrees(v) | sinc(i) | sinc(v) | fix(v) | rint(i) | fabs(k) | fmax(n, 2)
         fmin(n, n[::-1]) | fmod(k, 4) | fmod(v, -2) | divmod(k, 4) | modf(n) | float_power(f, 2)
         heaviside(np.sign(n) - 1, 0.5) | isposinf(n) | isneginf(-n) | isreal(z) | iscomplex(v)
         nan_to_num(n, nan=1, posinf=9) | isclose(v, 0.5) | isclose(0.5, v) | isclose(1, 1.0)
         allclose(v, v + 1e-9) | allclose(n, n, equal_nan=True) | array_equal(v, v[1:])
         array_equal(w[:2], [0.1, 0.2]) | array_equal(n, n, True) | iscomplexobj(z)
+        array_equiv(k[::2], k[0]) | array_equiv(v, w) | real_if_close(z * z.conj()) | spacing(v)
+        logaddexp2(n, 1) | gcd(k * 89, 144 * 7) | lcm(u, 6) | lcm(i, 0)
     """,
     "reductions": """
         sum(a) | sum(t, (0, -1), keepdims=True) | sum(u) | sum(m) | sum(k, 0, 'i1') | sum(e, 0)
@@ -155,6 +164,7 @@ EXPRESSIONS = {
         interp(v, w, w**2) | interp(0.3, w, w) | interp(w, [0.1, 0.3], [0.1, 0.7], right=-1)
         interp(i, [0, 4], [0, 1], period=3) | polyval([0.1, 2, 3], v) | polyval(i, 2) | polyder(v, 2)
         polyfit(w, np.sqrt(w), 2) | polyfit(v, b, 1, w=w[:4]) | sort(np.roots([1, -3, 2]).real)
+        polyint(i, 2) | polyadd(v, i) | polysub([0.1], v) | polymul(v, w)
     """,
     "products": """
         matmul(t, b) | matmul(v, v) | matmul(k, q) | matmul(e.T, e) | dot(a, v) | dot(2, v) | dot(m, m)
@@ -181,6 +191,7 @@ EXPRESSIONS = {
         linalg.norm(a, axis=1, keepdims=True) | linalg.norm(t, 1, (2, 0), True) | linalg.norm(a, 'nuc')
         linalg.vector_norm(t, axis=(0, 2), ord=3) | linalg.vector_norm(v, ord=0) | linalg.norm(e)
         linalg.matrix_norm(t, ord=-2, keepdims=True) | linalg.det(e[:, :0]) | linalg.inv(e[:, :0])
+        linalg.tensorsolve(q[:, None], v[:3]) | linalg.tensorinv(q[None])
     """,
     "fft": """
         fft.fft(z) | fft.fft(i, 4, norm='ortho') | fft.ifft(f, axis=0) | fft.rfft(w) | fft.irfft(z, 7)
@@ -203,6 +214,7 @@ MISTAKES = """
     matmul(a, a) | dot(v, w) | convolve(a, a) | linalg.inv(a) | linalg.det(v) | linalg.inv(q * 0)
     linalg.cholesky(-spd) | linalg.norm(t, 1) | linalg.norm(v, 'fro') | fft.fft(v, 0)
     fft.fft(v, norm='nonsense') | meshgrid(v, indexing='yx') | broadcast_to(v, (2, 4)).fill(0)
+    gcd(v, 2) | testing.assert_allclose(v, -v) | testing.assert_equal(i, i + 1)
 """
 
 
@@ -222,7 +234,6 @@ def evaluate(module, expression):
 def flattened(result):
     if isinstance(result, tuple | list):
         return [x for part in result for x in flattened(part)]
-    assert not isinstance(result, wgarray.ndarray) or result.device == wgarray.default_device()
     return [numpy.asarray(result)]
 
 

@@ -11,6 +11,7 @@ from . import random as random
 from . import signal as signal
 from . import sparse as sparse
 from . import special as special
+from . import testing as testing
 from ._array import asarray as asarray
 from ._array import ndarray as ndarray
 from ._calls import scatter_add as scatter_add
@@ -55,7 +56,7 @@ from ._ufuncs import *
 from ._views import *
 
 # isort: split
-# These replace the ufuncs `angle`, `imag`, `real` and `round`, which lack NumPy's options and views.
+# These replace the ufuncs `angle`, `imag`, `real` and `round`, to add NumPy's options and views.
 from ._elementwise import *  # type: ignore[assignment]
 
 __array_api_version__ = "2025.12"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
@@ -36,7 +36,7 @@ def on_host(values: Any) -> HostArray:
 
 def integers(values: Any) -> tuple[int, ...]:
     """A length or an axis, or several, as a tuple."""
-    if isinstance(values, tuple | list | range) or getattr(values, "shape", ()) != ():
+    if isinstance(values, (tuple, list, range)) or getattr(values, "shape", ()) != ():
         return tuple(map(operator.index, values))
     return (operator.index(values),)
 
@@ -44,7 +44,7 @@ def integers(values: Any) -> tuple[int, ...]:
 def lengths(shape: Ints) -> tuple[int, ...]:
     """The shape of a new array."""
     shape = integers(shape)
-    if any(length < 0 for length in shape):
+    if shape and min(shape) < 0:
         raise ValueError(f"the shape {shape} has a negative length")
     return shape
 
@@ -57,7 +57,7 @@ def axes_of(x: ndarray, axis: Axes) -> tuple[int, ...]:
 def along(x: ArrayLike, axis: int | None) -> tuple[ndarray, int]:
     """The array and the axis to work along. With no axis, the array is flattened."""
     x = asarray(x)
-    return (_calls.flatten(x), 0) if axis is None else (x, axes_of(x, operator.index(axis))[0])
+    return (_calls.flatten(x), 0) if axis is None else (x, normalize_axis_index(axis, x.ndim))
 
 
 def cast(x: ndarray, dtype: DTypeLike | None) -> ndarray:
@@ -68,7 +68,7 @@ def cast(x: ndarray, dtype: DTypeLike | None) -> ndarray:
 def common(*operands: ArrayLike) -> list[ndarray]:
     """The operands as arrays of one dtype, on the device of the first that has one."""
     arrays = as_arrays(operands)
-    if all(x.dtype == arrays[0].dtype for x in arrays):
+    if len({x.dtype for x in arrays}) < 2:
         return arrays
     dtype = result_type(*arrays)
     # Lists are read again, because the default dtype may have rounded them.
@@ -96,9 +96,8 @@ def sum_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
     """The dtype of a sum or a product of such elements."""
     if dtype.kind in "fc":
         return dtype
-    return np.dtype(
-        f"{'u' if dtype.kind == 'u' else 'i'}{max(dtype.itemsize, default_int().itemsize)}"
-    )
+    width = max(dtype.itemsize, default_int().itemsize)
+    return np.dtype(f"u{width}" if dtype.kind == "u" else f"i{width}")
 
 
 def for_floats(x: ArrayLike) -> ndarray:
@@ -107,7 +106,8 @@ def for_floats(x: ArrayLike) -> ndarray:
     Other integers stay, since the core adds and subtracts them before it rounds.
     """
     x = asarray(x)
-    return cast(x, np.float64) if float_dtype(x.dtype) == np.float64 else x
+    dtype = x.dtype
+    return x if dtype.kind in "fc" or float_dtype(dtype).itemsize == 4 else cast(x, np.float64)
 
 
 def positions(x: ndarray, indices: ArrayLike) -> ndarray:

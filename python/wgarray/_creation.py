@@ -17,19 +17,28 @@ from ._types import Ints
 from ._views import broadcast_to, diagonal, moveaxis, ravel
 
 __all__ = [
-    "arange", "array", "asanyarray", "ascontiguousarray", "copy", "diag", "diagflat", "empty",
-    "empty_like", "eye", "frombuffer", "fromfunction", "fromiter", "full", "full_like", "geomspace",
-    "identity", "indices", "linspace", "logspace", "meshgrid", "ones", "ones_like", "tri", "tril",
-    "triu", "vander", "zeros", "zeros_like",
+    "arange", "array", "asanyarray", "ascontiguousarray", "asfortranarray", "copy", "diag",
+    "diagflat", "empty", "empty_like", "eye", "frombuffer", "fromfunction", "fromiter", "full",
+    "full_like", "geomspace", "identity", "indices", "linspace", "logspace", "meshgrid", "ones",
+    "ones_like", "tri", "tril", "triu", "vander", "zeros", "zeros_like",
 ]  # fmt: skip
 
 
 def _or_float(dtype: DTypeLike | None) -> np.dtype[Any]:
-    return np.dtype(default_float() if dtype is None else dtype)
+    return default_float() if dtype is None else np.dtype(dtype)
 
 
 def _laid_out(x: ndarray, order: str | None) -> ndarray:
     return x if order in (None, "C", "K") else x.copy(order)
+
+
+def _constant(
+    shape: Ints, value: complex, dtype: DTypeLike, order: str | None, device: Device | None
+) -> ndarray:
+    if device is None:
+        return _laid_out(_calls.full(lengths(shape), value, dtype), order)
+    with on(device):
+        return _constant(shape, value, dtype, order, None)
 
 
 def array(
@@ -57,6 +66,11 @@ def ascontiguousarray(a: Any, dtype: DTypeLike | None = None) -> ndarray:
     return ravel(a).reshape(a.shape)
 
 
+def asfortranarray(a: Any, dtype: DTypeLike | None = None) -> ndarray:
+    """The array in column-major order with at least one axis, copied only if it is not so."""
+    return ascontiguousarray(asarray(a, dtype=dtype).T).T
+
+
 def copy(a: ArrayLike, order: str | None = "K") -> ndarray:
     """An array that no write to `a` changes. No data moves until one of them is written."""
     return array(a, order=order)
@@ -75,9 +89,7 @@ def full(
         values = asarray(fill_value, dtype=dtype, device=device)
         return copy(broadcast_to(values, lengths(shape)), order)
     dtype = result_type(fill_value) if dtype is None else np.dtype(dtype)
-    value = np.array(fill_value, dtype).item()
-    with on(device):
-        return _laid_out(_calls.full(lengths(shape), value, dtype), order)
+    return _constant(shape, np.array(fill_value, dtype).item(), dtype, order, device)
 
 
 def zeros(
@@ -88,7 +100,7 @@ def zeros(
     device: Device | None = None,
 ) -> ndarray:
     """An array of zeros."""
-    return full(shape, 0, _or_float(dtype), order, device=device)
+    return _constant(shape, 0, _or_float(dtype), order, device)
 
 
 def ones(
@@ -99,7 +111,7 @@ def ones(
     device: Device | None = None,
 ) -> ndarray:
     """An array of ones."""
-    return full(shape, 1, _or_float(dtype), order, device=device)
+    return _constant(shape, 1, _or_float(dtype), order, device)
 
 
 def full_like(
@@ -114,6 +126,8 @@ def full_like(
 ) -> ndarray:
     """One value in the shape and dtype of an array, and on its device."""
     x = asarray(x)
+    if type(fill_value) is int and fill_value in (0, 1) and shape is None and device is None:
+        return _laid_out(_calls.full_like(x, fill_value, dtype), order)
     shape, dtype = x.shape if shape is None else shape, x.dtype if dtype is None else dtype
     return full(shape, fill_value, dtype, order, device=x.device if device is None else device)
 

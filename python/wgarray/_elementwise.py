@@ -13,10 +13,10 @@ from ._dispatch import into
 from ._dtypes import as_float, promote
 
 __all__ = [
-    "allclose", "angle", "around", "array_equal", "clip", "deg2rad", "degrees", "divmod", "fabs",
-    "fix", "float_power", "fmax", "fmin", "fmod", "heaviside", "imag", "isclose", "iscomplex",
-    "isneginf", "isposinf", "isreal", "modf", "nan_to_num", "rad2deg", "radians", "real", "rint",
-    "round", "sinc",
+    "allclose", "angle", "around", "array_equal", "array_equiv", "clip", "deg2rad", "degrees",
+    "divmod", "fabs", "fix", "float_power", "fmax", "fmin", "fmod", "gcd", "heaviside", "imag",
+    "isclose", "iscomplex", "isneginf", "isposinf", "isreal", "lcm", "logaddexp2", "modf",
+    "nan_to_num", "rad2deg", "radians", "real", "real_if_close", "rint", "round", "sinc", "spacing",
 ]  # fmt: skip
 
 
@@ -158,6 +158,36 @@ def float_power(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> 
     return into(asarray(x1, dtype=dtype) ** asarray(x2, dtype=dtype), out)
 
 
+def logaddexp2(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+    """The base-2 logarithm of `2**x1 + 2**x2`, with no overflow on the way."""
+    x1, x2 = map(as_float, _pair(x1, x2))
+    gap = _calls.where(x1 == x2, 0, abs(x1 - x2))
+    return into(_calls.maximum(x1, x2) + _calls.log1p(_calls.exp2(-gap)) / math.log(2), out)
+
+
+def spacing(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+    """The step from each float to the next one away from zero."""
+    x = as_float(x)
+    return into(_calls.nextafter(x, _calls.where(x < 0, -math.inf, x + math.inf)) - x, out)
+
+
+def gcd(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+    """The greatest common divisor. Waits once for every few steps of Euclid's algorithm."""
+    x1, x2 = _calls.broadcast_arrays(_pair(x1, x2))
+    if x1.dtype.kind not in "iu":
+        raise TypeError(f"gcd is not defined for {x1.dtype} arrays")
+    while _calls.any(x2):
+        for _ in range(8):
+            x1, x2 = _calls.where(x2 == 0, x1, x2), x1 % x2
+    return into(abs(x1), out)
+
+
+def lcm(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+    """The least common multiple, from `gcd`."""
+    x1, x2 = _pair(x1, x2)
+    return into(abs(x1) // gcd(x1, x2) * abs(x2), out)
+
+
 def heaviside(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """0 for a negative element, `x2` at zero, and 1 for a positive one."""
     x1, x2 = map(as_float, _pair(x1, x2))
@@ -219,3 +249,19 @@ def array_equal(a1: ArrayLike, a2: ArrayLike, equal_nan: bool = False) -> bool:
         return False
     same = a1 == a2
     return bool(_calls.all(same | (_calls.isnan(a1) & _calls.isnan(a2)) if equal_nan else same))
+
+
+def array_equiv(a1: ArrayLike, a2: ArrayLike) -> bool:
+    """Whether the shapes broadcast and all the elements are equal. Waits for the answer."""
+    a1, a2 = common(a1, a2)
+    pairs = zip(reversed(a1.shape), reversed(a2.shape), strict=False)
+    return all(m == n or 1 in (m, n) for m, n in pairs) and bool(_calls.all(a1 == a2))
+
+
+def real_if_close(a: ArrayLike, tol: float = 100) -> ndarray:
+    """The real parts, if every imaginary part is below `tol` epsilons. Waits to find out."""
+    a = asarray(a)
+    if a.dtype.kind != "c":
+        return a
+    limit = tol * float(np.finfo(a.dtype).eps) if tol > 1 else tol
+    return a.real if _calls.all(abs(a.imag) < limit) else a

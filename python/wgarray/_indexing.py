@@ -1,7 +1,7 @@
 """Finds, picks and writes elements by position or by condition."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, overload
 
 import numpy as np
@@ -29,9 +29,10 @@ from ._views import broadcast_arrays, ravel
 __all__ = [
     "argwhere", "choose", "compress", "copyto", "diag_indices", "diag_indices_from",
     "dynamic_slice", "dynamic_slice_in_dim", "dynamic_update_slice", "dynamic_update_slice_in_dim",
-    "extract", "fill_diagonal", "flatnonzero", "ix_", "nonzero", "put", "put_along_axis", "putmask",
-    "ravel_multi_index", "select", "take", "take_along_axis", "tril_indices", "tril_indices_from",
-    "triu_indices", "triu_indices_from", "unravel_index", "where",
+    "extract", "fill_diagonal", "flatnonzero", "ix_", "ndenumerate", "nonzero", "piecewise",
+    "place", "put", "put_along_axis", "putmask", "ravel_multi_index", "select", "take",
+    "take_along_axis", "tril_indices", "tril_indices_from", "trim_zeros", "triu_indices",
+    "triu_indices_from", "unravel_index", "where",
 ]  # fmt: skip
 
 
@@ -95,6 +96,11 @@ def putmask(a: ndarray, mask: ArrayLike, values: ArrayLike) -> None:
     copyto(a, values, where=asarray(mask).reshape(a.shape))
 
 
+def place(arr: ndarray, mask: ArrayLike, vals: ArrayLike) -> None:
+    """Writes values, repeated as need be, one after another where a mask holds."""
+    put(arr, flatnonzero(mask), vals)
+
+
 def fill_diagonal(a: ndarray, val: ArrayLike) -> None:
     """Writes values, repeated as need be, to the main diagonal."""
     if a.ndim < 2 or (a.ndim > 2 and len(set(a.shape)) > 1):
@@ -129,6 +135,20 @@ def select(
     result = asarray(choices.pop(), dtype=dtype)
     for condition, choice in reversed(list(zip(condlist, choices, strict=True))):
         result = where(condition, choice, result)
+    return result
+
+
+def piecewise(
+    x: ArrayLike, condlist: Sequence[ArrayLike], funclist: Sequence[Any], *args: Any, **kw: Any
+) -> ndarray:
+    """Applies each function, or number, where its condition holds; one more, where none does."""
+    x = asarray(x)
+    masks = [asarray(condition, dtype=bool, device=x.device) for condition in condlist]
+    if len(funclist) == len(masks) + 1:
+        masks.append(~_calls.any(stack(masks), 0))
+    result = _calls.zeros_like(x)
+    for mask, piece in zip(masks, funclist, strict=True):
+        result[mask] = piece(x[mask], *args, **kw) if callable(piece) else piece
     return result
 
 
@@ -168,6 +188,22 @@ def compress(
 def extract(condition: ArrayLike, arr: ArrayLike) -> ndarray:
     """The elements for which a condition holds, as a vector."""
     return compress(condition, arr)
+
+
+def trim_zeros(filt: ArrayLike, trim: str = "fb") -> ndarray:
+    """A view of a vector without the zeros at its front, its back or both."""
+    x = asarray(filt)
+    (kept,) = nonzero(x)
+    if kept.size == 0:
+        return x[:0]
+    first, last = stack([kept[0], kept[-1]]).tolist()
+    return x[first if "f" in trim.lower() else 0 : last + 1 if "b" in trim.lower() else None]
+
+
+def ndenumerate(arr: ArrayLike) -> Iterator[tuple[tuple[int, ...], ndarray]]:
+    """Each index, with its element."""
+    x = asarray(arr)
+    return ((index, x[index]) for index in np.ndindex(x.shape))
 
 
 def ix_(*args: ArrayLike) -> tuple[ndarray, ...]:

@@ -1,17 +1,23 @@
 """What a program can ask about the namespace and about an array, with no work on the device."""
 
 import math
+from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arguments import Axes, axes_of
-from ._array import asarray
+from ._arguments import Axes, axes_of, refuse
+from ._array import asarray, ndarray
 from ._device import Device, checked, default_device
 from ._dtypes import default_complex, default_float, default_int, index_dtype
+from ._types import HostArray
 
-__all__ = ["__array_namespace_info__", "errstate", "ndim", "shape", "size"]
+__all__ = [
+    "__array_namespace_info__", "errstate", "may_share_memory", "ndim", "seterr", "shape",
+    "shares_memory", "size",
+]  # fmt: skip
 
 _STANDARD_DTYPES = [
     "bool",
@@ -86,9 +92,43 @@ def size(a: ArrayLike, axis: Axes = None) -> int:
     return math.prod(a.shape[axis] for axis in axes_of(a, axis))
 
 
+def _quiet(function: str, actions: dict[str, Any]) -> dict[str, Any]:
+    for name, action in actions.items():
+        refuse(function, **{name: None if action in ("ignore", "warn") else action})
+    return actions
+
+
 def errstate(**actions: Any) -> np.errstate:
     """NumPy's context, for the host's arithmetic. The device's neither warns nor raises."""
-    for name, action in actions.items():
-        if action not in ("ignore", "warn", None):
-            raise NotImplementedError(f"wgarray.errstate does not support {name}={action!r}")
-    return np.errstate(**actions)
+    return np.errstate(**_quiet("errstate", actions))
+
+
+def seterr(**actions: Any) -> Any:
+    """`errstate` for the rest of the program. Returns the previous actions."""
+    return np.seterr(**_quiet("seterr", actions))
+
+
+def _addresses(x: ndarray) -> HostArray:
+    """A NumPy array of bytes at the positions of `x` in its base. Nothing may read it."""
+    layout = x._own_layout
+    interface = {**layout.__array_interface__, "strides": layout.strides, "typestr": "|u1"}
+    del interface["descr"]
+    return np.asarray(SimpleNamespace(__array_interface__=interface))
+
+
+def _overlap(test: Callable[..., bool], a: object, b: object) -> bool:
+    if not (isinstance(a, ndarray) and isinstance(b, ndarray) and a._owner is b._owner):
+        return False
+    # The positions of a view in another dtype cannot be compared.
+    is_plain = all(x._layout is None or x._base is x._owner for x in (a, b))
+    return test(_addresses(a), _addresses(b)) if is_plain else True
+
+
+def may_share_memory(a: object, b: object, /) -> bool:
+    """Whether two arrays are views of one whose bounds overlap."""
+    return _overlap(np.may_share_memory, a, b)
+
+
+def shares_memory(a: object, b: object, /) -> bool:
+    """Whether two arrays have an element in common. Views in another dtype always count."""
+    return _overlap(np.shares_memory, a, b)

@@ -7,8 +7,10 @@ from ._arguments import beside, cast, common, float_dtype
 from ._array import asarray, ndarray
 from ._creation import arange, eye, vander
 from ._indexing import flatnonzero
+from ._products import convolve
+from ._views import atleast_1d
 
-__all__ = ["polyder", "polyfit", "polyval", "roots"]
+__all__ = ["polyadd", "polyder", "polyfit", "polyint", "polymul", "polysub", "polyval", "roots"]
 
 
 def polyval(p: ArrayLike, x: ArrayLike) -> ndarray:
@@ -28,6 +30,36 @@ def polyder(p: ArrayLike, m: int = 1) -> ndarray:
     for _ in range(m):
         p = p[:-1] * arange(len(p) - 1, 0, -1, device=p.device)
     return p
+
+
+def polyint(p: ArrayLike, m: int = 1) -> ndarray:
+    """The `m`th antiderivative whose constants are zero."""
+    if m < 0:
+        raise ValueError(f"polyint: the order {m} is negative")
+    p = asarray(p)
+    for _ in range(m):
+        p = _calls.pad(p / arange(len(p), 0, -1, device=p.device), [[0, 1]])
+    return p
+
+
+def _aligned(a1: ArrayLike, a2: ArrayLike) -> list[ndarray]:
+    pair = [atleast_1d(p) for p in common(a1, a2)]
+    return [_calls.pad(p, [[max(map(len, pair)) - len(p), 0]]) for p in pair]
+
+
+def polyadd(a1: ArrayLike, a2: ArrayLike) -> ndarray:
+    """The sum of two polynomials."""
+    return _calls.add(*_aligned(a1, a2))
+
+
+def polysub(a1: ArrayLike, a2: ArrayLike) -> ndarray:
+    """The difference of two polynomials."""
+    return _calls.subtract(*_aligned(a1, a2))
+
+
+def polymul(a1: ArrayLike, a2: ArrayLike) -> ndarray:
+    """The product of two polynomials. Leading zeros stay."""
+    return convolve(a1, a2)
 
 
 def polyfit(

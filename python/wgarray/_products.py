@@ -4,12 +4,14 @@ import string
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
 from ._arguments import cast, common, integers
 from ._array import ndarray
 from ._calls import conv, conv_transpose
+from ._creation import linspace, zeros
 from ._dispatch import into
 from ._dtypes import default_float
 from ._reductions import sum
@@ -17,8 +19,8 @@ from ._views import atleast_1d, diagonal, moveaxis
 
 __all__ = [
     "bartlett", "blackman", "conv", "conv_transpose", "convolve", "correlate", "cross", "dot",
-    "einsum", "hamming", "hanning", "inner", "kron", "matmul", "matvec", "outer", "tensordot",
-    "trace", "vdot", "vecdot", "vecmat",
+    "einsum", "hamming", "hanning", "inner", "kaiser", "kron", "matmul", "matvec", "outer",
+    "tensordot", "trace", "vdot", "vecdot", "vecmat",
 ]  # fmt: skip
 
 
@@ -170,6 +172,13 @@ def blackman(M: int) -> ndarray:
 def hamming(M: int) -> ndarray:
     """Hamming's window of `M` samples."""
     return _window("hamming", M)
+
+
+def kaiser(M: int, beta: float) -> ndarray:
+    """Kaiser's window of `M` samples."""
+    places = linspace(-1, 1, max(M, 0), dtype=np.float64) if M != 1 else zeros(1, np.float64)
+    window = _calls.i0(beta * _calls.sqrt(1 - places**2)) / _calls.i0(np.float64(beta))
+    return cast(window, default_float())
 
 
 def hanning(M: int) -> ndarray:

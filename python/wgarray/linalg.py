@@ -23,7 +23,7 @@ __all__ = [
     "eigh", "eigvals", "eigvalsh", "inv", "inv_with_status", "lstsq", "lu", "matmul", "matrix_norm",
     "matrix_power", "matrix_rank", "matrix_transpose", "multi_dot", "norm", "outer", "pinv", "qr",
     "slogdet", "solve", "solve_triangular", "solve_with_status", "svd", "svdvals", "tensordot",
-    "trace", "vecdot", "vector_norm",
+    "tensorinv", "tensorsolve", "trace", "vecdot", "vector_norm",
 ]  # fmt: skip
 
 Order = float | Literal["fro", "nuc"] | None
@@ -136,6 +136,18 @@ def solve_triangular(
 ) -> ndarray:
     """`solve` with one triangle of `a`, as in SciPy."""
     return _calls.solve_triangular(*_system(a, b), lower, unit_diagonal)
+
+
+def tensorsolve(a: ArrayLike, b: ArrayLike) -> ndarray:
+    """The `x` with `tensordot(a, x, x.ndim) = b`."""
+    a, b = common(a, b)
+    return solve(a.reshape((b.size, -1)), b.reshape(-1)).reshape(a.shape[b.ndim :])
+
+
+def tensorinv(a: ArrayLike, ind: int = 2) -> ndarray:
+    """The inverse under `tensordot` over `ind` axes."""
+    a = asarray(a)
+    return inv(a.reshape((math.prod(a.shape[:ind]), -1))).reshape(a.shape[ind:] + a.shape[:ind])
 
 
 def inv(x: ArrayLike, /) -> ndarray:
