@@ -72,6 +72,33 @@ impl Device {
         self.evaluator().launches(work)
     }
 
+    /// Calls `work`, and returns `None` in place of stalling on a compile.
+    ///
+    /// A call in `work` that needs a new kernel, such as `eval`, a read, a copy to a texture or
+    /// `prepare`, has it compiled on another thread, and fails with every array as it was. Try the same
+    /// work again in a later frame, and go on to other work only once it has given `Some`.
+    ///
+    /// ```
+    /// # let gpu = wgarray::Device::new()?;
+    /// let mut x = gpu.linspace::<f32>(0.0, 1.0, 1000);
+    /// let mut steps = 0;
+    /// while steps < 3 {
+    ///     if let Some(next) = gpu.if_compiled(|| x.cos().eval())? {
+    ///         (x, steps) = (next, steps + 1);
+    ///     }
+    ///     // Draw the frame, with or without the new step.
+    /// }
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
+    ///
+    /// In a browser, which compiles in another process, the result is never `None`.
+    ///
+    /// # Errors
+    /// Those of `work`, for any other cause.
+    pub fn if_compiled<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        crate::gpu::if_compiled(work)
+    }
+
     /// Limits the bytes in arrays, scratch and idle buffers together; `None` lifts the limit.
     ///
     /// When a buffer would pass it, idle ones are freed and cached tables dropped. If that is not

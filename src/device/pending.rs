@@ -56,7 +56,7 @@ impl<T: 'static> Pending<T> {
     }
 
     /// The result if it has arrived, without waiting for it. Unless the frame has submitted the work
-    /// already, the first call does, and may first have to compile it.
+    /// already, a call does. Kernels that the work still lacks are compiled on another thread.
     ///
     /// # Errors
     /// As for `wait`, and when an earlier call has returned the result.

@@ -81,16 +81,13 @@ impl Context {
         self.guard(scope, size, || self.device_for(usage).create_buffer(&descriptor))
     }
 
-    /// The handle through which to make a buffer. A handle of wgpu's lists the buffers made through it,
-    /// so as to unmap them when it is destroyed, and goes through the whole list whenever one is dropped.
-    /// Dropping many arrays would take quadratic time, so what cannot be mapped has a handle of its own.
+    /// The handle through which to make a buffer. With one for all, dropping many arrays would take
+    /// quadratic time, so what cannot be mapped has a handle of its own.
     #[cfg_attr(target_family = "wasm", expect(unused_variables))]
     fn device_for(&self, usage: BufferUsages) -> wgpu::Device {
         #[cfg(not(target_family = "wasm"))]
-        if !usage.intersects(BufferUsages::MAP_READ | BufferUsages::MAP_WRITE)
-            && let Some(core) = self.device().as_core()
-        {
-            return wgpu::Device::from_core(core);
+        if !usage.intersects(BufferUsages::MAP_READ | BufferUsages::MAP_WRITE) {
+            return super::version::new_handle(self.device());
         }
         self.device().clone()
     }

@@ -17,6 +17,8 @@ thread_local! {
     pub(crate) static KILLS: std::cell::RefCell<Option<std::vec::IntoIter<bool>>> = Default::default();
 }
 
+// Most commands are dispatches, so boxing them would only add an allocation.
+#[cfg_attr(target_family = "wasm", expect(clippy::large_enum_variant))]
 pub(super) enum Queued {
     Dispatch(Launch),
     Copy { from: (wgpu::Buffer, u64), to: (wgpu::Buffer, u64), bytes: u64 },

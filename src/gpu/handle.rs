@@ -208,9 +208,12 @@ impl Gpu {
     /// Finds or compiles the pipelines of a program. No lock is held while the driver compiles.
     pub fn compile(&self, program: &Program) -> Result<Compiled> {
         self.context().errors.check()?;
+        if let Some(compiled) = self.cached(program) {
+            return Ok(compiled);
+        }
+        self.defer_compiles(program)?;
         let get = |key| Pipelines::get(&self.0.pipelines, self.context(), key);
-        let all = || program.dispatches().map(|dispatch| get(&dispatch.key)).collect::<Result<_>>();
-        self.cached(program).map_or_else(|| all().map(Compiled), Ok)
+        program.dispatches().map(|dispatch| get(&dispatch.key)).collect::<Result<_>>().map(Compiled)
     }
 
     /// Queues a plan, and returns the buffer in each of its slots. The slots that `given` leaves

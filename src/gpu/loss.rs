@@ -7,7 +7,7 @@ impl Context {
     /// after `destroy` it comes only with a later poll.
     pub(super) fn notice_loss(&self) {
         #[cfg(not(target_family = "wasm"))]
-        if self.device().as_core().is_some_and(|device| !device.is_valid()) {
+        if super::version::is_lost(self) {
             self.errors.fail(crate::error::Error::device("it was lost, or destroyed"));
         }
     }

@@ -1,6 +1,7 @@
 //! The only caller of wgpu. Programs and bytes go in; buffers, bytes and errors come out. `eval`
 //! runs programs through [`Gpu`], and `device`, `ops` and `interop` move data through it.
 
+mod background;
 #[cfg(target_family = "wasm")]
 mod browser;
 mod checks;
@@ -35,8 +36,10 @@ mod tables;
 mod timestamps;
 mod timing;
 mod transfer;
+mod version;
 mod wait;
 
+pub(crate) use background::{if_compiled, once_compiled};
 #[cfg(test)]
 pub(crate) use context::REFUSALS;
 #[cfg(test)]

@@ -26,7 +26,8 @@ pub(crate) struct Compiled(pub(super) Vec<Arc<Pipeline>>);
 
 pub(super) struct Pipelines {
     cache: LruCache<Key, Arc<Pipeline>>,
-    /// Where each compile that is under way will leave its outcome.
+    /// Where each compile that is under way will leave its outcome. A failure in the background stays
+    /// until somebody asks for that pipeline.
     compiling: HashMap<Key, Arc<OnceLock<Result<Arc<Pipeline>>>>>,
     #[cfg(not(target_family = "wasm"))]
     pub disk: Option<super::disk::Disk>,
@@ -78,9 +79,44 @@ impl Pipelines {
         Some(pipeline.clone())
     }
 
-    /// Finds or compiles a pipeline. The cache is unlocked while the driver compiles, and a thread
-    /// that needs the same pipeline meanwhile waits for that compile.
+    /// Whether a program lacks a pipeline whose compile has not ended, and the cache can hold them all.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn awaits_compiles(&self, program: &Program) -> bool {
+        let distinct = program.firsts().iter().enumerate().filter(|(n, first)| n == *first).count();
+        let has_ended = |key| self.compiling.get(key).is_some_and(|slot| slot.get().is_some());
+        let mut keys = program.dispatches().map(|dispatch| &dispatch.key);
+        distinct <= self.cache.cap().get()
+            && keys.any(|key| !self.cache.contains(key) && !has_ended(key))
+    }
+
+    /// The keys of a program that are neither cached nor being compiled. The caller must `warm` them.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn claim(&mut self, program: &Program) -> Vec<Key> {
+        let mut claimed = Vec::new();
+        for key in program.dispatches().map(|dispatch| &dispatch.key) {
+            if self.cache.get(key).is_none() && !self.compiling.contains_key(key) {
+                self.compiling.insert(key.clone(), Arc::default());
+                claimed.push(key.clone());
+            }
+        }
+        claimed
+    }
+
+    /// Finds or compiles a pipeline.
     pub fn get(this: &Mutex<Pipelines>, context: &Context, key: &Key) -> Result<Arc<Pipeline>> {
+        Pipelines::outcome(this, context, key)
+            .inspect_err(|_| _ = this.lock().compiling.remove(key))
+    }
+
+    /// Compiles a pipeline for a later `get`.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn warm(this: &Mutex<Pipelines>, context: &Context, key: &Key) {
+        _ = Pipelines::outcome(this, context, key);
+    }
+
+    /// The cache is unlocked while the driver compiles, and a thread that needs the same pipeline
+    /// meanwhile waits for that compile.
+    fn outcome(this: &Mutex<Pipelines>, context: &Context, key: &Key) -> Result<Arc<Pipeline>> {
         let mut pipelines = this.lock();
         if let Some(pipeline) = pipelines.find(key) {
             pipelines.stats.cache_hits += 1;
@@ -105,16 +141,16 @@ impl Pipelines {
             Ok(Arc::new(Pipeline { raw, layout, label, compilation }))
         });
         let mut pipelines = this.lock();
-        if is_ours {
-            pipelines.compiling.remove(key);
-            outcome.iter().for_each(|pipeline| pipelines.insert(key, pipeline));
-        } else {
-            pipelines.stats.cache_hits += u64::from(outcome.is_ok());
+        match outcome {
+            Ok(pipeline) if is_ours => pipelines.insert(key, pipeline),
+            Ok(_) => pipelines.stats.cache_hits += 1,
+            Err(_) => {}
         }
         outcome.clone()
     }
 
     fn insert(&mut self, key: &Key, pipeline: &Arc<Pipeline>) {
+        self.compiling.remove(key);
         self.stats.compiles += 1;
         if self.cache.push(key.clone(), pipeline.clone()).is_some() {
             self.stats.cache_evictions += 1;

@@ -363,7 +363,7 @@ impl Queue {
             receipt.iter_mut().for_each(|receipt| receipt.end_copies(&mut encoder));
             (queue.submit([encoder.finish()]), receipt)
         })?;
-        self.in_flight.extend(index);
+        self.in_flight.extend(super::version::submission(index));
         receipt.into_iter().for_each(|receipt| receipt.verify(context));
         timing.into_iter().for_each(|timing| timing.report(context, &self.commands[..timed]));
         Ok(())

@@ -3,6 +3,7 @@
 
 use futures_util::FutureExt;
 
+use super::background::polling;
 use super::handle::Gpu;
 use crate::error::Result;
 
@@ -39,14 +40,15 @@ impl Gpu {
         work
     }
 
-    /// Takes `work` as far as it goes without waiting.
+    /// Takes `work` as far as it goes without waiting or compiling.
     pub(crate) fn advance<T>(
         &self,
         work: &mut (impl Future<Output = Result<T>> + Unpin),
     ) -> Option<Result<T>> {
-        work.now_or_never().or_else(|| {
+        let mut step = || polling(|| work.now_or_never());
+        step().or_else(|| {
             self.context().poll(wgpu::PollType::Poll);
-            work.now_or_never().or_else(|| self.context().errors.check().err().map(Err))
+            step().or_else(|| self.context().errors.check().err().map(Err))
         })
     }
 }

@@ -5,7 +5,7 @@ use crate::device::{Device, Pending};
 use crate::dtype::{Constant, Element};
 use crate::error::{Culprit, Error, Result, located};
 use crate::eval::Explanation;
-use crate::gpu::{Contents, NativeSend};
+use crate::gpu::{Contents, NativeSend, once_compiled};
 use crate::layout::length;
 
 impl Device {
@@ -155,7 +155,8 @@ impl<T: 'static> Pending<T> {
 
 async fn counts(arrays: &[DynArray]) -> Result<Vec<usize>> {
     if let Some(first) = arrays.first() {
-        first.device.evaluator().evaluate(arrays.iter().map(|array| &array.node))?;
+        let nodes = || arrays.iter().map(|array| &array.node);
+        once_compiled(|| first.device.evaluator().evaluate(nodes())).await?;
     }
     let mut counts = Vec::new();
     for array in arrays {

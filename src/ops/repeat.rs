@@ -5,6 +5,7 @@ use super::prepare::{Function, Value};
 use crate::device::Device;
 use crate::error::Result;
 use crate::eval::Role;
+use crate::gpu::once_compiled;
 
 /// A loop that is ready to run.
 pub(crate) struct Repeated<N> {
@@ -48,7 +49,10 @@ impl<N: Fn(usize) -> Vec<Value>> Repeated<N> {
             let mut states = vec![state];
             for n in start..end {
                 let given = arguments(states[n - start].clone(), numbers(n));
-                states.push(if n == 0 { step.run(&given) } else { step.run_step(&given) }?);
+                states.push(match n {
+                    0 => once_compiled(|| step.run(&given)).await?,
+                    _ => step.run_step(&given)?,
+                });
             }
             let steps = step.steps().await?;
             state = states.swap_remove(steps - start);

@@ -15,7 +15,7 @@ macro_rules! derivatives {
        $(, [$($derivative:expr),*])?;
     )*) => {
         /// The derivative by the nth of `operands` of a function with the result `f`, if its row has one.
-        #[allow(unused_variables, unused_mut)]
+        #[allow(unused_variables, unused_mut, clippy::collapsible_match)]
         fn in_table(function: Function, n: usize, operands: &[Term], $f: &Term) -> Option<Term> {
             let mut positions = 0..;
             match (function, operands) {

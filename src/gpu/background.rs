@@ -1,0 +1,95 @@
+//! Keeps compiles off a thread that must not stall. `Device::if_compiled` and `Pending::poll` mark
+//! the thread, and `Gpu::compile` then starts another thread and fails. The other thread only
+//! compiles: a submission from there would make an application's `Surface::configure` panic.
+
+use std::cell::Cell;
+use std::task::Poll;
+
+use super::handle::Gpu;
+use crate::error::Result;
+use crate::program::Program;
+
+#[derive(Clone, Copy, Default)]
+struct Caller {
+    avoids_compiles: bool,
+    is_polling: bool,
+    /// Whether a pipeline was lacking. What is asked for afterwards is mostly a detour around the
+    /// failed work, and not worth compiling.
+    has_missed: bool,
+}
+
+thread_local! {
+    static CALLER: Cell<Caller> = Cell::default();
+}
+
+/// Calls `work` as `caller`, and says whether a pipeline was lacking.
+fn as_caller<T>(caller: Caller, work: impl FnOnce() -> T) -> (T, bool) {
+    struct Restore(Caller);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            CALLER.set(self.0);
+        }
+    }
+    let _outer = Restore(CALLER.replace(caller));
+    (work(), CALLER.get().has_missed)
+}
+
+/// The result of `work`, or `None` if it failed for want of a pipeline, which is then being compiled.
+pub(crate) fn if_compiled<T>(work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+    match as_caller(Caller { avoids_compiles: true, ..Caller::default() }, work) {
+        (Err(_), true) => Ok(None),
+        (result, _) => result.map(Some),
+    }
+}
+
+/// Polls a future, in which all that may need a new pipeline goes through [`once_compiled`].
+pub(super) fn polling<T>(poll: impl FnOnce() -> T) -> T {
+    as_caller(Caller { avoids_compiles: true, is_polling: true, has_missed: false }, poll).0
+}
+
+/// Calls `work`. Under [`polling`], calls it again at each poll until its pipelines are there.
+pub(crate) fn once_compiled<T>(work: impl Fn() -> Result<T>) -> impl Future<Output = Result<T>> {
+    std::future::poll_fn(move |_| match CALLER.get().is_polling {
+        true => if_compiled(&work).transpose().map_or(Poll::Pending, Poll::Ready),
+        false => Poll::Ready(work()),
+    })
+}
+
+impl Gpu {
+    /// Fails if this thread avoids compiles and a pipeline of `program` is not ready, and has another
+    /// thread compile those that nobody is compiling yet.
+    #[cfg(not(target_family = "wasm"))]
+    pub(super) fn defer_compiles(&self, program: &Program) -> Result<()> {
+        use super::pipelines::Pipelines;
+        use crate::error::Error;
+
+        let caller = CALLER.get();
+        if !caller.avoids_compiles {
+            return Ok(());
+        }
+        let mut pipelines = self.0.pipelines.lock();
+        if !pipelines.awaits_compiles(program) {
+            return Ok(());
+        }
+        let keys = if caller.has_missed { Vec::new() } else { pipelines.claim(program) };
+        drop(pipelines);
+        if !keys.is_empty() {
+            let gpu = self.clone();
+            let compile = move || {
+                keys.iter().for_each(|key| Pipelines::warm(&gpu.0.pipelines, gpu.context(), key));
+            };
+            let thread = std::thread::Builder::new().name("wgarray compiler".into());
+            if thread.spawn(compile).is_err() {
+                return Ok(());
+            }
+        }
+        CALLER.set(Caller { has_missed: true, ..caller });
+        Err(Error::device("a kernel is still being compiled in the background"))
+    }
+
+    /// A browser compiles in another process.
+    #[cfg(target_family = "wasm")]
+    pub(super) fn defer_compiles(&self, _: &Program) -> Result<()> {
+        Ok(())
+    }
+}
