@@ -84,7 +84,7 @@ pub fn jvp<A: Values, R: Values>(
 ) -> Result<(R::Arrays, R::Arrays)> {
     let (call, arguments) = Call::new("jvp", arguments)?;
     let tangents = flatten_like(call.op, "the tangents", &call.arguments.lengths, tangents)?;
-    let tangents = arrays(&call.device, tangents);
+    let tangents = Value::arrays(&call.device, tangents);
     let (results, tangents) = transform::jvp(arguments, tangents, call.erased(function))?;
     Ok((call.results().fill(results), call.results().fill(tangents)))
 }
@@ -130,7 +130,7 @@ impl<R, A> Pullback<R, A> {
     /// For a cotangent that lacks its result's shape or dtype, and for a custom rule that is not linear.
     pub fn run(&self, cotangents: impl Values<Arrays = R>) -> Result<A> {
         let cotangents = flatten_like("vjp", "the cotangents", &self.lengths, cotangents)?;
-        Ok(self.arguments.fill(self.linear.run(arrays(self.linear.device(), cotangents))?))
+        Ok(self.arguments.fill(self.linear.run(Value::arrays(self.linear.device(), cotangents))?))
     }
 }
 
@@ -270,7 +270,7 @@ impl<A, R> Call<A, R> {
     fn new(op: &'static str, arguments: impl Values<Arrays = A>) -> Result<(Self, Vec<DynArray>)> {
         let (values, arguments) = flatten(arguments)?;
         let device = common_device(op, values.iter().filter_map(Value::array))?.clone();
-        let arrays = arrays(&device, values);
+        let arrays = Value::arrays(&device, values);
         Ok((Call { op, device, arguments, results: OnceCell::new() }, arrays))
     }
 
@@ -286,7 +286,7 @@ impl<A, R> Call<A, R> {
         Box::new(|arguments| {
             let (values, structure) = flatten(function(self.arguments.fill(arguments)))?;
             self.results.get_or_init(|| (structure, values.len()));
-            Ok(arrays(&self.device, values))
+            Ok(Value::arrays(&self.device, values))
         })
     }
 
@@ -300,11 +300,7 @@ impl<A, R> Call<A, R> {
             let (structure, count) = self.results.get().expect("the function has run");
             let (changes, results) = (all.split_off(arguments + count), all.split_off(arguments));
             let found = rule(self.arguments.fill(all), structure.fill(results), changes)?;
-            Ok(arrays(&self.device, found))
+            Ok(Value::arrays(&self.device, found))
         })
     }
-}
-
-fn arrays(device: &Device, values: Vec<Value>) -> Vec<DynArray> {
-    values.into_iter().map(|value| value.into_array(device)).collect()
 }

@@ -195,7 +195,10 @@ fn apply<'a>(
         Primitive::View | Primitive::Materialize | Primitive::Elementwise(_) | Primitive::Check => {
             unreachable!("a single step needs no rule")
         }
-        Primitive::StopGradient | Primitive::Subroutine | Primitive::SubroutineTangent => {
+        Primitive::StopGradient
+        | Primitive::Surrogate
+        | Primitive::Subroutine
+        | Primitive::SubroutineTangent => {
             return Err(Error::invalid("explain", "the array is still to be transformed"));
         }
         Primitive::Bitcast => gather::bitcast(&inputs[0], dtype, shape),

@@ -60,6 +60,10 @@ impl Value {
             Value::Number(x) => DynArray::of_view(device, View::constant(x, &[])),
         }
     }
+
+    pub fn arrays(device: &Device, values: Vec<Value>) -> Vec<DynArray> {
+        values.into_iter().map(|value| value.into_array(device)).collect()
+    }
 }
 
 impl Draft {
@@ -84,7 +88,7 @@ impl Draft {
         on_device(role.op(), device, &values)?;
 
         let (mut outputs, mut results) = (Vec::new(), Vec::new());
-        for result in values.into_iter().map(|value| value.into_array(device)) {
+        for result in Value::arrays(device, values) {
             let owner = result.node.owner();
             let is_it = |node: &Arc<Node>| Arc::ptr_eq(node, &owner);
             let is_argument = |node: &Arc<Node>| is_it(node) && owner.op().is_none();

@@ -1,5 +1,6 @@
 //! The list of values and equations.
 
+use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
@@ -52,6 +53,12 @@ impl Type {
 
     pub fn bytes(&self) -> u64 {
         self.count() * self.dtype.size() as u64
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {:?}", self.dtype, self.shape)
     }
 }
 

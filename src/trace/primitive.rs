@@ -94,6 +94,8 @@ pub(crate) enum Primitive {
     // These occur only in a function that is being transformed, and are never planned.
     /// The input itself, with a derivative of zero.
     StopGradient,
+    /// The first input, with the derivatives of the second.
+    Surrogate,
     /// A function with a rule of its own for its derivative. Each input and output has its own shape.
     Subroutine,
     /// The tangents of a subroutine's outputs, which can only be transposed. The inputs are those of
@@ -152,6 +154,7 @@ impl Primitive {
             Bincount => "bincount",
             Call(call) | Raw(call, _) => &call.routine.name,
             StopGradient => "stop_gradient",
+            Surrogate => "a norm, interp or gradient",
             Subroutine | SubroutineTangent => "a checkpoint or a custom rule",
         })
     }

@@ -73,9 +73,8 @@ pub(crate) fn value_and_grad(
         return Err(Error::invalid(op, reason));
     };
     if !first.shape.is_empty() || first.dtype.kind() != Kind::Float {
-        let (dtype, shape) = (first.dtype, &first.shape);
         let reason = format!(
-            "the function must return a real float with no axes, but returns {dtype} {shape:?}; reduce that to a scalar, or use `vjp`"
+            "the function must return a real float with no axes, but returns {first}; reduce that to a scalar, or use `vjp`"
         );
         return Err(Error::invalid(op, reason));
     }

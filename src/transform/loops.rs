@@ -41,7 +41,7 @@ impl Numbers {
 
     /// A state, and after it the numbers of a step as arrays.
     fn after(&self, state: &[DynArray], step: usize) -> Vec<DynArray> {
-        [state, &arrays(&self.device, self.values(step))].concat()
+        [state, &Value::arrays(&self.device, self.values(step))].concat()
     }
 }
 
@@ -61,7 +61,7 @@ impl Loop {
         };
         let generators = generators.into_iter().map(|rng| (rng, 0)).collect();
         let (state, mut numbers) =
-            (arrays(&device, state), Numbers { device: device.clone(), generators });
+            (Value::arrays(&device, state), Numbers { device: device.clone(), generators });
         let examples = numbers.after(&state, 0);
         common_device(op, &examples)?;
         let body = Traced::new(op, &device, &examples, |mut given| {
@@ -75,7 +75,7 @@ impl Loop {
                     || Error::invalid(op, "the body must return the generator that it gets");
                 *draws = progress.draws_of(rng).ok_or_else(refuse)?;
             }
-            let next = arrays(&device, next);
+            let next = Value::arrays(&device, next);
             expect_alike(op, &state, &next).map(|()| next)
         })?;
         Ok(Loop { op, count, state, body, numbers })
@@ -108,7 +108,7 @@ impl Loop {
     ) -> Result<Traced> {
         Traced::new(self.op, self.device(), &self.state, |state| {
             let (generators, progress) = Rng::traced(&self.numbers.after(&[], 0)[1..]);
-            let flags = arrays(self.device(), condition(state, generators)?);
+            let flags = Value::arrays(self.device(), condition(state, generators)?);
             let reason = match &flags[..] {
                 _ if progress.iter().any(|progress| progress.draws() > 0) => {
                     "the condition cannot draw; draw in the body, and keep the result in the state"
@@ -117,7 +117,7 @@ impl Loop {
                 [x] if x.dtype() == DType::Bool && x.size() == 1 => {
                     return Ok(vec![x.reshaped(&[])]);
                 }
-                [x] => format!("the condition is {} {:?}, not one bool", x.dtype(), x.shape()),
+                [x] => format!("the condition is {}, not one bool", x.ty()),
                 _ => format!("the condition is {} arrays, not one bool", flags.len()),
             };
             Err(Error::invalid(self.op, reason))
@@ -203,14 +203,10 @@ fn index(step: usize) -> Value {
     Value::Number(Constant::whole(step as i128, DType::I32))
 }
 
-fn arrays(device: &Device, values: Vec<Value>) -> Vec<DynArray> {
-    values.into_iter().map(|value| value.into_array(device)).collect()
-}
-
 fn expect_alike(op: &'static str, state: &[DynArray], next: &[DynArray]) -> Result<()> {
-    for (n, (old, new)) in state.iter().zip(next).enumerate() {
-        if (old.dtype(), old.shape()) != (new.dtype(), new.shape()) {
-            let [old, new] = [old, new].map(|x| format!("{} {:?}", x.dtype(), x.shape()));
+    for (n, (old, new)) in state.iter().zip(next).map(|(old, new)| (old.ty(), new.ty())).enumerate()
+    {
+        if old != new {
             let reason = format!("entry {n} of the state is {old}, but the body returns {new}");
             return Err(Error::invalid(op, reason));
         }

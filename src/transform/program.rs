@@ -109,6 +109,14 @@ impl Program {
     pub fn run(&self, device: &Device, inputs: Vec<DynArray>) -> Result<Vec<DynArray>> {
         self.interpret(inputs, |step, sources| step.apply(step.operands(device, sources)))
     }
+
+    /// As [`run`](Self::run), with the steps of each checkpoint written out.
+    pub fn run_inlined(&self, device: &Device, inputs: Vec<DynArray>) -> Result<Vec<DynArray>> {
+        self.interpret(inputs, |step, sources| match step.checkpointed() {
+            Some(body) => body.run_inlined(device, step.operands(device, sources)),
+            None => step.apply(step.operands(device, sources)),
+        })
+    }
 }
 
 impl Step {
@@ -153,6 +161,7 @@ impl Step {
         match (&primitive, &self.subroutine) {
             (Primitive::View, _) => Ok(operands),
             (Primitive::StopGradient, _) => Ok(vec![operands[0].stop_gradient()]),
+            (Primitive::Surrogate, _) => Ok(vec![operands[0].with_derivatives_of(&operands[1])]),
             (_, Some(subroutine)) => subroutine.call(operands),
             _ => {
                 let mut op = operation(primitive, &operands, types)?;

@@ -46,7 +46,14 @@ impl Subroutine {
         let results = self.call(inputs.clone())?;
         let (inputs, tangents) = apart(duals(inputs, tangents))?;
         let found = match (own, mode) {
-            (Mode::Forward, _) => self.by_rule(&inputs, &results, &tangents[..arguments])?,
+            (Mode::Forward, Mode::Forward) => {
+                self.by_rule(&inputs, &results, &tangents[..arguments])?
+            }
+            (Mode::Forward, Mode::Reverse) => {
+                // A tangent that depends on no placeholder is zero, and leaves nothing to transpose.
+                let found = self.by_rule(&inputs, &results, &tangents[..arguments])?.into_iter();
+                return Ok(duals(results, found.map(|x| x.node.is_transformed().then_some(x))));
+            }
             (Mode::Reverse, Mode::Reverse) => self
                 .step(Primitive::SubroutineTangent, &[&inputs[..], &results, &tangents].concat())?,
             (Mode::Reverse, Mode::Forward) => {
@@ -93,7 +100,8 @@ impl Subroutine {
         Ok((results, tangents))
     }
 
-    /// What a custom rule makes of some tangents or cotangents.
+    /// What a custom rule makes of some tangents or cotangents. A checkpoint in it would hide from a
+    /// transpose which values depend on those, and whether linearly.
     fn by_rule(
         &self,
         inputs: &[DynArray],
@@ -103,10 +111,12 @@ impl Subroutine {
         let Derivative::Custom(mode, rule) = &self.derivative else {
             unreachable!("it has a rule")
         };
-        let reason = format!("its rules call one another more than {MAX_NESTED_RULES} deep");
-        let rule = rule.as_ref().ok_or_else(|| Error::invalid(names(*mode).0, reason))?;
+        let Some(rule) = rule else {
+            let reason = format!("its rules call one another more than {MAX_NESTED_RULES} deep");
+            return Err(Error::invalid(names(*mode).0, reason));
+        };
         let (arguments, captures) = (&inputs[..self.body.arguments], &inputs[self.body.inputs()..]);
-        rule.run(inputs[0].device(), [arguments, results, changes, captures].concat())
+        rule.run_inlined(inputs[0].device(), [arguments, results, changes, captures].concat())
     }
 
     /// The cotangents of the operands of a step that are linear, and so are not known.
@@ -119,18 +129,16 @@ impl Subroutine {
         cotangents: Vec<Option<DynArray>>,
     ) -> Result<Vec<Option<DynArray>>> {
         let rule_captures = match &self.derivative {
-            Derivative::Custom(_, Some(rule)) => rule.captures,
-            _ => 0,
+            Derivative::Custom(_, Some(rule)) => &rule.types[rule.arguments..rule.inputs()],
+            _ => &[],
         };
-        let count = self.body.inputs() + rule_captures;
-        let first = operands.len() - count;
+        let types = [&self.body.types[..self.body.inputs()], rule_captures].concat();
+        let first = operands.len() - types.len();
         let active = Vec::from_iter(operands[first..].iter().map(Option::is_none));
         // A rule may apply the subroutine itself to tangents. It is then linear in them, and has the same
         // derivative everywhere.
-        let types = self.body.types[..self.body.inputs()].iter();
         let mut operands = operands.into_iter();
-        let mut inputs = or_zeros(device, operands.by_ref().take(self.body.inputs()), types)?;
-        inputs.extend(operands.by_ref().take(rule_captures).flatten());
+        let mut inputs = or_zeros(device, operands.by_ref(), &types)?;
 
         let found = if let Derivative::Custom(Mode::Reverse, _) = self.derivative {
             let results = or_zeros(device, operands.chain(std::iter::repeat(None)), &step.types)?;

@@ -151,14 +151,11 @@ pub(super) fn expect_types<'a>(
     wanted: impl Iterator<Item = &'a Type>,
 ) -> Result<()> {
     let (given, wanted) = (Vec::from_iter(given), Vec::from_iter(wanted));
-    let describe = |ty: &Type| format!("{} {:?}", ty.dtype, ty.shape);
     let reason = match given.iter().zip(&wanted).position(|(given, &wanted)| given != wanted) {
         _ if given.len() != wanted.len() => {
             format!("needs {} {noun}s, but has {}", wanted.len(), given.len())
         }
-        Some(n) => {
-            format!("{noun} {n} is {}, but must be {}", describe(&given[n]), describe(wanted[n]))
-        }
+        Some(n) => format!("{noun} {n} is {}, but must be {}", given[n], wanted[n]),
         None => return Ok(()),
     };
     Err(Error::invalid(op, reason))

@@ -65,6 +65,15 @@ impl DynArray {
         }
     }
 
+    /// The same elements, with the derivatives of `smooth`. That is another formula for them, of this
+    /// dtype and shape, which lacks their guards against rounding and special values.
+    pub(crate) fn with_derivatives_of(&self, smooth: &DynArray) -> DynArray {
+        match smooth.node.is_transformed() {
+            true => self.stop_gradient().derived(Primitive::Surrogate, [smooth.node.view()]),
+            false => self.stop_gradient(),
+        }
+    }
+
     /// The product of two floats, but zero wherever either is zero, whatever the other is.
     pub(crate) fn chain(&self, other: &DynArray) -> Result<DynArray> {
         let operands = [self.into(), other.into()];

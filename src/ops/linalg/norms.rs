@@ -59,7 +59,7 @@ impl DynArray {
     }
 
     fn norm(&self, op: &'static str, axes: Axes, order: f64) -> Result<DynArray> {
-        axes.resolve(op, self.ndim())?;
+        let folded = axes.resolve(op, self.ndim())?;
         let dtype = self.dtype().at_least(Kind::Float);
         let x = self.cast(dtype.widened());
         let has_small_range = self.dtype().size() <= 4 && self.dtype() != DType::F32;
@@ -68,7 +68,7 @@ impl DynArray {
                 0.0 => x.not_equal(0)?.count_along(axes)?,
                 1.0 => x.abs()?.sum(axes)?,
                 2.0 if has_small_range => x.square()?.sum(axes)?.sqrt()?,
-                2.0 => x.euclidean_length(axes)?,
+                2.0 => x.with_derivatives_in_range(x.euclidean_length(axes)?, &folded)?,
                 f64::INFINITY if self.size() == 0 => x.abs()?.sum(axes)?,
                 f64::INFINITY => x.abs()?.max(axes)?,
                 f64::NEG_INFINITY => x.abs()?.extreme(op, Reducer::Min, axes)?,
@@ -85,26 +85,44 @@ impl DynArray {
 
     /// After Blue: the squares are summed at three scales in one pass, and the sum that is in range counts.
     fn euclidean_length(&self, axes: Axes) -> Result<DynArray> {
-        let parts = match self.dtype().kind() {
-            Kind::Complex => vec![self.real()?, self.imag()?],
-            _ => vec![self.clone()],
-        };
         // Below `least`, a sum may lack squares that have vanished. `scale` brings the squares of such
         // elements into range, and its reciprocal those whose sum overflows.
-        let octaves = if parts[0].dtype() == DType::F64 { [600, -400] } else { [90, -60] };
+        let octaves = if self.dtype().real() == DType::F64 { [600, -400] } else { [90, -60] };
         let [scale, least] = octaves.map(|exponent| 2f64.powi(exponent));
-        let sum = |factor: f64| {
-            // Times 1 too: formulas of one cost are unrolled alike, and so share a kernel.
-            let square = |x: &DynArray| x.multiply(factor)?.square();
-            let squares = parts[1..].iter().try_fold(square(&parts[0])?, |a, x| a.add(square(x)?));
-            squares?.sum(axes.clone())
-        };
+        let parts = self.components()?;
+        // Times 1 too: formulas of one cost are unrolled alike, and so share a kernel.
+        let sum = |factor: f64| sum_of_squares(&parts, |x| x.multiply(factor), axes.clone());
         let plain = sum(1.0)?;
         let (is_small, is_large) = (plain.less(least)?, plain.isinf()?);
         let squares =
             is_small.select(sum(scale)?, is_large.select(sum(scale.recip())?, &plain)?)?;
         let one = DynArray::full(&self.device, [], 1.0, plain.dtype())?;
         squares.sqrt()?.multiply(is_small.select(scale.recip(), is_large.select(scale, one)?)?)
+    }
+
+    /// The Euclidean `length` over the `folded` axes, to be differentiated at the scale at which it is 1.
+    /// At Blue's scales, the factors of the chain rule would overflow or vanish.
+    fn with_derivatives_in_range(&self, length: DynArray, folded: &[usize]) -> Result<DynArray> {
+        if !length.node.is_transformed() {
+            return Ok(length);
+        }
+        let is_scaled = length.isfinite()?.logical_and(&length)?;
+        let scale = is_scaled.select(length.stop_gradient(), 1)?;
+        let mut rows = self.node.shape.clone();
+        folded.iter().for_each(|&axis| rows[axis] = 1);
+        let divisor = scale.reshaped(&rows);
+        let squares = sum_of_squares(&self.components()?, |x| x.divide(&divisor), folded.into())?;
+        let one =
+            is_scaled.cast(scale.dtype()).with_derivatives_of(&squares.reshaped(scale.shape()));
+        Ok(length.with_derivatives_of(&one.sqrt()?.multiply(scale)?))
+    }
+
+    /// The real part, and any imaginary one.
+    fn components(&self) -> Result<Vec<DynArray>> {
+        Ok(match self.dtype().kind() {
+            Kind::Complex => vec![self.real()?, self.imag()?],
+            _ => vec![self.clone()],
+        })
     }
 
     fn root_of_powers(&self, axes: Axes, order: f64) -> Result<DynArray> {
@@ -119,4 +137,13 @@ impl DynArray {
         let root = self.divide(&scale)?.root_of_powers(axes, order)?;
         root.multiply(scale.reshaped(root.shape()))
     }
+}
+
+fn sum_of_squares(
+    parts: &[DynArray],
+    scaled: impl Fn(&DynArray) -> Result<DynArray>,
+    axes: Axes,
+) -> Result<DynArray> {
+    let square = |x: &DynArray| scaled(x)?.square();
+    parts[1..].iter().try_fold(square(&parts[0])?, |sum, x| sum.add(square(x)?))?.sum(axes)
 }

@@ -122,8 +122,9 @@ impl Filter {
 /// pole near ±1 would grow with each power of the pole.
 fn composed(first: [DynArray; 3], second: [DynArray; 3]) -> Result<[DynArray; 3]> {
     let ([lead, excess, y], [next_lead, next_excess, offset]) = (first, second);
-    // A power of the pole may have overflowed, and must leave zero as it is.
-    let led = y.equal(0)?.select(&y, y.multiply(&next_lead)?)?;
+    // A power of the pole may have overflowed, and must leave zero as it is. One that has vanished
+    // must still pass on NaN.
+    let led = y.equal(0)?.select(y.chain(&next_lead)?, y.multiply(&next_lead)?)?;
     let rest = led.isfinite()?.select(led.multiply(&next_excess)?, 0)?;
     let y = led.add(rest.add(offset)?)?;
 

@@ -54,7 +54,7 @@ impl DynArray {
             let [left, right] = [0, 1].map(|start| part(&slopes, start, len - 2));
             let weighted = left.multiply(&after)?.add(right.multiply(&before)?)?.divide(span)?;
             // As with a plain spacing, a NaN between equal steps does not reach its own place.
-            inner = before.equal(after)?.select(inner, weighted)?;
+            inner = before.equal(after)?.select(inner, &weighted)?.with_derivatives_of(&weighted);
         }
         let end = |outer: usize, next: usize| {
             let (slope, step) = (part(&slopes, outer, 1), part(&steps, outer, 1));

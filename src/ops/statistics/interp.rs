@@ -106,8 +106,8 @@ impl Interp {
         let place = xp.searchsorted(x, Side::Right)?.cast(DType::U32);
         let (lower, upper) = (place.maximum(1)?.subtract(1)?, place.minimum(last)?);
         let (x0, x1) = (xp.at(&lower), xp.at(&upper));
-        let is_at_point = x.equal(&x0)?.logical_or(lower.equal(&upper)?)?;
-        let width = is_at_point.select(1, x1.minus(&x0, float)?)?;
+        let (is_at_point, is_beyond) = (x.equal(&x0)?, lower.equal(&upper)?);
+        let width = is_beyond.select(1, x1.minus(&x0, float)?)?;
         let [from_lower, from_upper] = [&x0, &x1].map(|end| x.minus(end, float)?.divide(&width));
         let (from_lower, from_upper) = (from_lower?, from_upper?);
         let line = |f0: DynArray, f1: DynArray| {
@@ -116,7 +116,8 @@ impl Interp {
                 (rise.multiply(&from_lower)?.add(&f0)?, rise.multiply(&from_upper)?.add(&f1)?);
             // An infinite end spoils only the line that starts from that end.
             let value = forward.isnan()?.select(backward, forward)?;
-            let value = is_at_point.logical_or(f0.equal(f1)?)?.select(f0, value)?;
+            let exact = is_at_point.logical_or(f0.equal(f1)?)?.select(&f0, &value)?;
+            let value = is_beyond.select(f0, exact.with_derivatives_of(&value))?;
             if last > 0 { x.isnan()?.select(f64::NAN, value) } else { Ok(value) }
         };
         let (f0, f1) = (fp.at(&lower), fp.at(&upper));

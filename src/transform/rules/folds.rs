@@ -111,8 +111,7 @@ pub(super) fn by_tree(
     let values = at.operands.iter().chain(&tree.captures).cloned();
     let tangents = given.iter().cloned().chain(std::iter::repeat(None));
     let inputs = values.zip(tangents).map(|(value, tangent)| Dual { value, tangent }).collect();
-    let results =
-        tree.program.differentiate(op, device, inputs, at.outputs.len(), Mode::Forward)?;
+    let results = tree.program.differentiate(op, device, inputs, at.is_wanted, Mode::Forward)?;
     Ok(results.into_iter().map(|result| result.tangent).collect())
 }
 

@@ -55,6 +55,7 @@ pub(in crate::transform) fn tangents(
             given[0].clone().map(|tangent| apply(vec![tangent, operands[1].clone()])),
             given[1].clone().map(|tangent| apply(vec![operands[0].clone(), tangent])),
         ])?,
+        Surrogate => given[1].clone(),
         Elementwise(function) => elementwise::tangent(at, *function, given)?,
         Reduce(Fold::Min | Fold::Max) => Some(folds::chosen(&operands[0], &outputs[0], first())?),
         Reduce(Fold::Product) => Some(folds::product(&operands[0], outputs[0].ndim(), first())?),

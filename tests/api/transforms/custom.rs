@@ -57,3 +57,29 @@ fn a_rule_sees_integers_several_results_and_what_an_outer_vmap_maps() -> Result<
     assert_eq!(slopes.to_vec()?, [1.0, 1.0, 1.0, 10.0, 10.0, 10.0]);
     Ok(())
 }
+
+#[test]
+fn a_rule_may_have_loops_and_checkpoints() -> Result<()> {
+    let x = counting(&device(), [3]);
+    let power = |x: X| Ok(fori_loop(4, (&x, &x), |_, (y, x)| (y * &x, x))?.0);
+    let by_forward_mode = |x| custom_jvp(x, power, |x, _, t| Ok(jvp(x, t, power)?.1));
+    let want = [[0.0, 5.0, 80.0], [0.0, 5.0, 160.0], [0.0, 20.0, 160.0]].map(Vec::from);
+    assert_eq!(derivatives(&x, by_forward_mode)?, want);
+
+    let squared = |x| custom_jvp(x, |x: X| x, |_, _, t| checkpoint(t, |t| t.square()));
+    let message = grad(&x, |x| Ok(squared(x)?.sum(..))).unwrap_err().to_string();
+    assert!(message.contains("applies `square` to a tangent"), "{message}");
+    Ok(())
+}
+
+#[test]
+fn a_rule_may_give_constant_zeros() -> Result<()> {
+    let x = counting(&device(), [3]);
+    let frozen = |x| custom_jvp(x, |x: X| x, |x, _, _| x.device().zeros::<f32>(3));
+    let (y, pullback) = vjp(&x, |x| Ok(checkpoint(frozen(x.clone())?, |y| y.square())? + x))?;
+    // So deep a formula has the device survey all its lazy work, with what the pullback holds.
+    let deep = (0..2000).fold(y, |y, _| y + 1.0);
+    assert_eq!(deep.to_vec()?, [2000.0, 2002.0, 2006.0]);
+    assert_eq!(pullback.run(&x)?.to_vec()?, x.to_vec()?);
+    Ok(())
+}

@@ -2,6 +2,7 @@
 
 mod checkpoints;
 mod custom;
+mod guards;
 mod mistakes;
 
 use wgarray::prelude::*;
