@@ -94,7 +94,7 @@ def read_table(extension: Path) -> list[Row]:
     assert spec
     core = module_from_spec(spec)
     loader.exec_module(core)
-    # `_kernels.py` calls custom kernels by itself.
+    # `_kernel_call.py` calls custom kernels by itself.
     return sorted(Row(*row) for row in core.operations() if row[0] != "call")
 
 

@@ -1,4 +1,4 @@
-//! Users' kernels, for `_kernels.py`: texts go in once, and then each call takes handles to handles.
+//! Users' kernels, for `_kernel_call.py`: texts go in once, and each call takes handles to handles.
 
 use std::collections::HashMap;
 

@@ -10,7 +10,6 @@ from inspect import Parameter
 import array_api_strict as strict
 import numpy as np
 import pytest
-
 import wgarray as xp
 from wgarray import _calls, _core
 
@@ -160,7 +159,16 @@ def test_64_bits_are_kept():
 
 
 def test_tuples_have_the_standard_fields():
-    for path in "unique_all unique_counts unique_inverse eig eigh qr slogdet svd".split():
+    for path in [
+        "unique_all",
+        "unique_counts",
+        "unique_inverse",
+        "eig",
+        "eigh",
+        "qr",
+        "slogdet",
+        "svd",
+    ]:
         ours, theirs = (
             getattr(module if "unique" in path else module.linalg, path)(module.eye(2))
             for module in (xp, strict)

@@ -9,10 +9,9 @@ import warnings
 
 import numpy as np
 import pytest
-
 import wgarray as xp
 
-INTEGERS = "int8 int16 int32 int64 uint8 uint16 uint32 uint64".split()
+INTEGERS = ["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"]
 FLOATS = ["float32", "float64"]
 INEXACT = [*FLOATS, "complex64", "complex128"]
 REAL = INTEGERS + FLOATS

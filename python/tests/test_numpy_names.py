@@ -4,7 +4,6 @@ import warnings
 
 import numpy
 import pytest
-
 import wgarray
 
 rng = numpy.random.default_rng(0)

@@ -12,8 +12,8 @@ from . import signal as signal
 from . import sparse as sparse
 from . import special as special
 from . import testing as testing
-from ._array import asarray as asarray
 from ._array import ndarray as ndarray
+from ._asarray import asarray as asarray
 from ._calls import scatter_add as scatter_add
 from ._calls import scatter_add_unordered as scatter_add_unordered
 from ._calls import scatter_max as scatter_max
@@ -29,17 +29,20 @@ from ._device import on as on
 from ._device import synchronize as synchronize
 from ._dtypes import result_type as result_type
 from ._dtypes import set_dtypes as set_dtypes
+from ._elementwise_kernel import *
+from ._errstate import *
 from ._files import load as load
 from ._files import save as save
 from ._files import savez as savez
 from ._files import savez_compressed as savez_compressed
+from ._fold_kernels import *
 from ._grids import *
 from ._indexing import *
 from ._inspection import *
 from ._interop import asnumpy as asnumpy
 from ._interop import from_dlpack as from_dlpack
 from ._jit import *
-from ._kernels import *
+from ._kernel_text import KernelError as KernelError
 from ._loops import *
 from ._manipulation import *
 from ._polynomials import *
@@ -54,9 +57,11 @@ from ._transforms import *
 from ._ufunc import ufunc as ufunc
 from ._ufuncs import *
 from ._views import *
+from ._windows import *
 
 # isort: split
 # These replace the ufuncs `angle`, `imag`, `real` and `round`, to add NumPy's options and views.
 from ._elementwise import *  # type: ignore[assignment]
 
+__version__ = "0.1.0"
 __array_api_version__ = "2025.12"

@@ -1,4 +1,4 @@
-"""`ndarray` and `asarray`.
+"""`ndarray`.
 
 The core's arrays are immutable values. An `ndarray` that owns its elements holds one, and a write
 replaces it. A view holds only its base and a layout, so it sees every write, and never keeps an old
@@ -14,16 +14,16 @@ import os
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from enum import Enum
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from . import _layout
 from ._core import Handle, Positions
-from ._device import Device, checked, device_of, on
-from ._dtypes import DTYPES, NUMBERS, as_dtype, default_of, result_type
+from ._device import Device, checked, device_of
+from ._dtypes import DTYPES, NUMBERS, as_dtype
 from ._number import TracedNumber
 from ._types import DType, DTypeLike, HostArray
 
@@ -55,16 +55,30 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_renew_lock)
 
 
-class Flags(NamedTuple):
+class Flags:
     """What NumPy's `flags` tell of an array."""
 
-    c_contiguous: bool
-    f_contiguous: bool
-    owndata: bool
-    writeable: bool
+    __slots__ = ("_array", "c_contiguous", "f_contiguous", "owndata")
 
-    def __getitem__(self, name: Any) -> Any:
+    def __init__(self, x: ndarray) -> None:
+        layout = x._own_layout
+        self.c_contiguous, self.f_contiguous = map(_layout.is_dense, (layout, layout.T))
+        self._array, self.owndata = x, x._layout is None
+
+    @property
+    def writeable(self) -> bool:
+        return self._array._is_writeable
+
+    @writeable.setter
+    def writeable(self, write: bool) -> None:
+        self._array.setflags(write)
+
+    def __getitem__(self, name: str) -> Any:
         return getattr(self, name.lower())
+
+    def __repr__(self) -> str:
+        names = "C_CONTIGUOUS", "F_CONTIGUOUS", "OWNDATA", "WRITEABLE"
+        return "".join(f"  {name} : {self[name]}\n" for name in names)
 
 
 class _Converted:
@@ -189,10 +203,6 @@ class ndarray:
             and other._positions == self._positions
         )
 
-    def _cast(self, dtype: DType) -> ndarray:
-        """This very array if it has that dtype, and otherwise a converted copy."""
-        return self if self.dtype == dtype else _calls.astype(self, dtype)
-
     # Writes
 
     def _fitted(self, value: Any) -> ndarray | complex:
@@ -204,7 +214,7 @@ class ndarray:
         if type(value) in NUMBERS or isinstance(value, np.generic):
             number: complex = np.array(value, dtype).item()
             return number
-        return asarray(value, dtype=dtype, device=self.device)
+        return _asarray.asarray(value, dtype=dtype, device=self.device)
 
     def _assign(self, value: Any) -> None:
         """`self[...] = value`."""
@@ -308,9 +318,7 @@ class ndarray:
     @property
     def flags(self) -> Flags:
         """Whether the array is contiguous, owns its elements, and can be written."""
-        layout = self._own_layout
-        orders = _layout.is_dense(layout), _layout.is_dense(layout.T)
-        return Flags(*orders, self._layout is None, self._is_writeable)
+        return Flags(self)
 
     @property
     def base(self) -> ndarray | None:
@@ -391,7 +399,9 @@ class ndarray:
     def _is_fortran(self, order: str | None) -> bool:
         if order not in (None, "C", "F", "A"):
             raise ValueError(f'order must be "C", "F" or "A", not {order!r}')
-        return order == "F" or (order == "A" and tuple(self.flags)[:2] == (False, True))
+        if order == "A":
+            return self.flags.f_contiguous and not self.flags.c_contiguous
+        return order == "F"
 
     def ravel(self, order: str = "C") -> ndarray:
         """The elements along one axis: a view if they are contiguous, or else a copy."""
@@ -461,7 +471,7 @@ class ndarray:
         """This array on `device`. Going to another one copies through the host."""
         if stream is not None:
             raise ValueError("wgarray has no streams")
-        return asarray(self, device=checked(device))
+        return _asarray.asarray(self, device=checked(device))
 
     # The host
 
@@ -546,7 +556,7 @@ class ndarray:
         return format(self.item(), spec)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return asarray, (self.get(),)
+        return _asarray.asarray, (self.get(),)
 
     # Other libraries
 
@@ -630,7 +640,7 @@ class ndarray:
     def __rmatmul__(self, other: Any) -> ndarray:
         if not is_operand(other):
             return NotImplemented
-        return asarray(other, device=self.device) @ self
+        return _asarray.asarray(other, device=self.device) @ self
 
     def __imatmul__(self, other: Any) -> Self:
         product = self.__matmul__(other)
@@ -674,8 +684,7 @@ class ndarray:
 
 
 _new = object.__new__
-_WEAK = NUMBERS | {TracedNumber}
-_OPERANDS = (ndarray, *_WEAK, np.ndarray, np.generic, list, tuple, range)
+_OPERANDS = (ndarray, *NUMBERS, TracedNumber, np.ndarray, np.generic, list, tuple, range)
 
 
 def wrap(handle: Handle) -> ndarray:
@@ -698,112 +707,9 @@ def _warn_of_discarding(source: DType, target: DType) -> None:
         warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=3)
 
 
-def _leaf_types(obj: Any, depth: int = 0) -> set[type]:
-    """The types of whatever lies within nested lists and tuples."""
-    if not isinstance(obj, list | tuple) or depth > 64:
-        return {int if isinstance(obj, range) else type(obj)}
-    types = set(map(type, obj))
-    if any(issubclass(each, list | tuple | range) for each in types):
-        return set().union(*(_leaf_types(item, depth + 1) for item in obj))
-    return types
-
-
-def holds_arrays(obj: Any) -> bool:
-    """Whether nested lists and tuples have one of our arrays within."""
-    return not _leaf_types(obj).isdisjoint((ndarray, TracedNumber))
-
-
-def asarray(
-    obj: Any,
-    /,
-    dtype: DTypeLike | None = None,
-    *,
-    device: Device | None = None,
-    copy: bool | None = None,
-) -> ndarray:
-    """An array on the device, from an array, a number, nested lists or a buffer.
-
-    Arrays keep their dtype, and Python numbers get the defaults. One of our own arrays is returned
-    as it is, unless `copy`, `dtype` or `device` asks for another.
-    """
-    if isinstance(obj, ndarray):
-        x = obj
-        if device is not None and checked(device) is not x.device:
-            x = asarray(x.get(), device=device, copy=copy)
-        if dtype is not None:
-            x = x.astype(dtype, copy=False)
-        if copy is False and x is not obj:
-            raise ValueError("a change of dtype needs a copy")
-        return x.copy()._as_array() if copy else x
-    if copy is False:
-        raise ValueError("an array cannot move to the device without a copy")
-    if device is not None:
-        with on(device):
-            return asarray(obj, dtype)
-    dtype = None if dtype is None else as_dtype(dtype)
-    if type(obj) is float and dtype is None:
-        return _calls.full((), obj, default_of("f"))
-    types = _leaf_types(obj)
-    if isinstance(obj, TracedNumber):
-        return obj.to_array(result_type(obj) if dtype is None else dtype)
-    if ndarray in types or TracedNumber in types:
-        return _stacked(obj, dtype)
-    if isinstance(obj, np.ma.MaskedArray):
-        raise TypeError("wgarray has no masked arrays; pass x.filled() or x.data")
-    host = np.asarray(obj, dtype)
-    if dtype is None and types <= NUMBERS:
-        host = _in_default_dtype(host)
-    if host.ndim == 0:
-        # A constant takes no buffer, and fuses.
-        return _calls.full((), host.item(), as_dtype(host.dtype))
-    return wrap(_interop.upload(host))._as_array()
-
-
-def _in_default_dtype(host: HostArray) -> HostArray:
-    """NumPy's array of Python numbers, in our default dtype unless an integer needs more."""
-    if host.dtype.kind == "O":
-        raise OverflowError("a Python integer is too large for any dtype")
-    if host.dtype.kind == "u":
-        return host
-    with np.errstate(over="ignore"):
-        narrow = host.astype(default_of(host.dtype.kind), copy=False)
-    return host if host.dtype.kind == "i" and (narrow != host).any() else narrow
-
-
-def _stacked(items: Sequence[Any], dtype: DType | None) -> ndarray:
-    """The array of a list that holds arrays, which stay on their device."""
-    if dtype is None:
-        items = as_operands(items)
-        dtype = result_type(*items)
-    device = _device_among(items)
-    return _calls.stack([asarray(x, dtype, device=device) for x in items])
-
-
-def _device_among(items: Sequence[Any]) -> Device | None:
-    return next((x.device for x in items if isinstance(x, ndarray)), None)
-
-
-def _beside(item: Any, items: Sequence[Any]) -> ndarray:
-    """`item` as an array on the device of the arrays among `items`."""
-    return item if isinstance(item, ndarray) else asarray(item, device=_device_among(items))
-
-
-def as_arrays(items: Sequence[Any]) -> list[ndarray]:
-    """The items as arrays. Those from the host go to the device of the others."""
-    return [_beside(x, items) for x in items]
-
-
-def as_operands(items: Sequence[Any]) -> tuple[Any, ...]:
-    """As `as_arrays`, but Python numbers stay, and those that `jit` traces take the common dtype."""
-    operands = [x if type(x) in _WEAK else _beside(x, items) for x in items]
-    if TracedNumber not in map(type, operands):
-        return tuple(operands)
-    dtype = result_type(*operands)
-    return tuple(x.to_array(dtype) if type(x) is TracedNumber else x for x in operands)
-
-
 # These modules import this one, and use each other only when called.
 from . import (
+    _asarray,
     _calls,
     _convert,
     _dispatch,

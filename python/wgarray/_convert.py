@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _array
+from . import _array, _asarray
 from ._dtypes import NAMES, NUMBERS, as_dtype
 from ._number import TracedNumber
 
@@ -22,24 +22,24 @@ def array(x: Any) -> Any:
     """The handle of anything that `asarray` takes."""
     if type(x) is _array.ndarray:
         return x._value
-    return None if x is None else _array.asarray(x)._value
+    return None if x is None else _asarray.asarray(x)._value
 
 
 def arrays(xs: Any) -> Any:
     """A list of handles."""
-    return None if xs is None else [x._value for x in _array.as_arrays(list(xs))]
+    return None if xs is None else [x._value for x in _asarray.as_arrays(list(xs))]
 
 
 def operand(x: Any, *others: Any) -> Any:
     """A Python number, or else a handle. The `others` give a traced number its dtype."""
     if type(x) is TracedNumber:
-        x = _array.as_operands([x, *(other for other in others if other is not None)])[0]
+        x = _asarray.as_operands([x, *(other for other in others if other is not None)])[0]
     return x if type(x) in NUMBERS else array(x)
 
 
 def operands(xs: Any) -> Any:
     """A list of Python numbers and handles."""
-    return None if xs is None else list(map(operand, _array.as_operands(list(xs))))
+    return None if xs is None else list(map(operand, _asarray.as_operands(list(xs))))
 
 
 def word_or_array(x: Any) -> Any:

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import cast, common, float_dtype, is_number, lengths, number
-from ._array import asarray, ndarray
+from ._arguments import lengths, number
+from ._array import ndarray
+from ._asarray import asarray, cast, common
 from ._device import Device, on
-from ._dtypes import NUMBERS, default_float, result_type
+from ._dtypes import NUMBERS, default_float, float_dtype, is_number, result_type
 from ._types import Ints
 from ._views import broadcast_to, diagonal, moveaxis, ravel
 
@@ -28,17 +29,12 @@ def _or_float(dtype: DTypeLike | None) -> np.dtype[Any]:
     return default_float() if dtype is None else np.dtype(dtype)
 
 
-def _laid_out(x: ndarray, order: str | None) -> ndarray:
-    return x if order in (None, "C", "K") else x.copy(order)
-
-
 def _constant(
-    shape: Ints, value: complex, dtype: DTypeLike, order: str | None, device: Device | None
+    shape: Ints, value: Any, dtype: DTypeLike, order: str | None, device: Device | None
 ) -> ndarray:
-    if device is None:
-        return _laid_out(_calls.full(lengths(shape), value, dtype), order)
     with on(device):
-        return _constant(shape, value, dtype, order, None)
+        x = _calls.full(lengths(shape), value, dtype)
+    return x if order == "C" else asarray(x, order=order)
 
 
 def array(
@@ -51,24 +47,22 @@ def array(
     device: Device | None = None,
 ) -> ndarray:
     """`asarray` that copies by default, and adds leading axes up to `ndmin`."""
-    x = _laid_out(asarray(object, dtype=dtype, device=device, copy=copy), order)
+    x = asarray(object, dtype, order, device=device, copy=copy)
     return x[(None,) * (ndmin - x.ndim)] if x.ndim < ndmin else x
 
 
-def asanyarray(a: Any, dtype: DTypeLike | None = None) -> ndarray:
-    """`asarray`; there are no subclasses to keep."""
-    return asarray(a, dtype=dtype)
+# There are no subclasses to keep.
+asanyarray = asarray
 
 
 def ascontiguousarray(a: Any, dtype: DTypeLike | None = None) -> ndarray:
     """The array in row-major order with at least one axis, copied only if it is not so."""
-    a = array(a, dtype, copy=None, ndmin=1)
-    return ravel(a).reshape(a.shape)
+    return array(a, dtype, copy=None, order="C", ndmin=1)
 
 
 def asfortranarray(a: Any, dtype: DTypeLike | None = None) -> ndarray:
     """The array in column-major order with at least one axis, copied only if it is not so."""
-    return ascontiguousarray(asarray(a, dtype=dtype).T).T
+    return array(a, dtype, copy=None, order="F", ndmin=1)
 
 
 def copy(a: ArrayLike, order: str | None = "K") -> ndarray:
@@ -127,7 +121,7 @@ def full_like(
     """One value in the shape and dtype of an array, and on its device."""
     x = asarray(x)
     if type(fill_value) is int and fill_value in (0, 1) and shape is None and device is None:
-        return _laid_out(_calls.full_like(x, fill_value, dtype), order)
+        return asarray(_calls.full_like(x, fill_value, dtype), order=order)
     shape, dtype = x.shape if shape is None else shape, x.dtype if dtype is None else dtype
     return full(shape, fill_value, dtype, order, device=x.device if device is None else device)
 

@@ -6,7 +6,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._array import asarray, ndarray
+from ._array import ndarray
+from ._asarray import asarray
 from ._device import Device
 
 __all__ = ["astype", "can_cast", "finfo", "iinfo", "iscomplexobj", "isrealobj"]

@@ -73,9 +73,14 @@ def default_device() -> Device:
     return _default
 
 
-def current_gpu() -> _core.Gpu:
+def current_device() -> Device:
     """Where new arrays go."""
-    return (_current.get() or default_device())._gpu
+    return _current.get() or default_device()
+
+
+def current_gpu() -> _core.Gpu:
+    """The extension's side of `current_device`."""
+    return current_device()._gpu
 
 
 def device_of(handle: _core.Handle) -> Device:

@@ -27,22 +27,29 @@ def public(name: str) -> Any:
     return getattr(sys.modules["wgarray"], name)
 
 
-def into(result: _array.ndarray, out: Any, casting: Any = "same_kind") -> _array.ndarray:
+def expect_ours(*outputs: object) -> None:
+    """Raises unless the device can write into all of these."""
+    for out in outputs:
+        if not isinstance(out, _array.ndarray):
+            name = f"{type(out).__module__}.{type(out).__name__}"
+            raise TypeError(
+                f"the output must be a wgarray array, not {name}; "
+                "np.asarray copies a result to the host"
+            )
+
+
+def into(
+    result: _array.ndarray, out: _array.ndarray | None, casting: Any = "same_kind"
+) -> _array.ndarray:
     """Writes `result` into `out` and returns that, or returns `result` if `out` is `None`."""
-    if isinstance(out, tuple) and len(out) == 1:
-        (out,) = out
     if out is None:
         return result
-    if not isinstance(out, _array.ndarray):
-        raise TypeError(
-            f"the output must be a wgarray array, not {type(out).__module__}.{type(out).__name__}; "
-            "np.asarray copies a result to the host"
-        )
+    expect_ours(out)
     if result.dtype != out.dtype and not np.can_cast(result.dtype, out.dtype, casting):
         raise TypeError(
             f"cannot cast the output from {result.dtype} to {out.dtype} by the rule {casting!r}"
         )
-    if result.shape != out.shape and np.broadcast_shapes(result.shape, out.shape) != out.shape:
+    if result.shape != out.shape:
         raise ValueError(f"an output of shape {out.shape} cannot hold shape {result.shape}")
     out._assign(result)
     return out

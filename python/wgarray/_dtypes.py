@@ -29,9 +29,16 @@ _DEFAULTS: list[dict[str, DType]] = [
     )
 ]
 
+_INT32 = range(-(2**31), 2**31)
+
 # Dictionaries whose contents depend on the defaults, and are emptied when those change.
 caches: list[dict[Any, Any]] = []
 _is_numpy = False
+
+
+def is_number(value: object) -> bool:
+    """Whether a value is one of Python's own numbers, which take the dtype of an array."""
+    return type(value) in NUMBERS or type(value) is TracedNumber
 
 
 def set_dtypes(defaults: str) -> str:
@@ -60,18 +67,8 @@ def default_float() -> DType:
 
 
 def default_int() -> DType:
-    """The dtype of a Python integer."""
+    """The dtype of a Python integer, and of indices and counts."""
     return default_of("i")
-
-
-def default_complex() -> DType:
-    """The dtype of a Python complex number."""
-    return default_of("c")
-
-
-def index_dtype() -> DType:
-    """The dtype of indices and counts."""
-    return default_int()
 
 
 def default_of(kind: str) -> DType:
@@ -91,12 +88,10 @@ def as_dtype(dtype: DTypeLike) -> DType:
 
 def _strength(operand: Any) -> DType | str:
     """The dtype of an operand, or only the kind of a Python number."""
-    if type(operand) is _array.ndarray:
-        return operand.dtype
     if type(operand) is TracedNumber:
         operand = operand.example
-    if hasattr(operand, "dtype") and not isinstance(operand, type):
-        return as_dtype(operand.dtype)
+    if not isinstance(operand, type) and (dtype := getattr(operand, "dtype", None)) is not None:
+        return as_dtype(dtype)
     for number, kind in _KINDS.items():
         if isinstance(operand, number):
             return kind
@@ -104,10 +99,18 @@ def _strength(operand: Any) -> DType | str:
 
 
 def result_type(*arrays_and_dtypes: Any) -> DType:
-    """The dtype of arithmetic on some arrays, dtypes and Python numbers."""
+    """The dtype of arithmetic on some arrays, dtypes and Python numbers.
+
+    Python's integers alone have the default dtype, unless one of them needs 64 bits.
+    """
     if not arrays_and_dtypes:
         raise ValueError("at least one array or dtype is required")
-    return _common(frozenset(map(_strength, arrays_and_dtypes)), _is_numpy)
+    strengths = frozenset(map(_strength, arrays_and_dtypes))
+    if strengths <= {"b", "i"} and any(
+        type(x) is int and x not in _INT32 for x in arrays_and_dtypes
+    ):
+        return np.dtype(np.int64)
+    return _common(strengths, _is_numpy)
 
 
 @functools.cache
@@ -123,23 +126,20 @@ def _common(operands: frozenset[DType | str], is_numpy: bool) -> DType:
     return np.result_type(*dtypes, {"b": False, "i": 0, "f": 0.0, "c": 0j}[kind])
 
 
-def promote(*operands: Any) -> tuple[Any, ...]:
-    """The operands as arrays of their common dtype. Python numbers are left as they are."""
-    operands = _array.as_operands(operands)
-    dtype = result_type(*operands)
-    return tuple(x if type(x) in NUMBERS else x._cast(dtype) for x in operands)
+def float_dtype(dtype: DType) -> DType:
+    """The dtype of a mean of such elements."""
+    return dtype if dtype.kind in "fc" else result_type(dtype, 0.0)
 
 
-def as_float(x: Any) -> _array.ndarray:
-    """`x` as an array of floats or complex numbers: `float64` for integers of 64 bits."""
-    array = _array.asarray(x)
-    return array._cast(result_type(array.dtype, 0.0))
+def sum_dtype(dtype: DType) -> DType:
+    """The dtype of a sum or a product of such elements."""
+    if dtype.kind in "fc":
+        return dtype
+    width = max(dtype.itemsize, default_int().itemsize)
+    return np.dtype(f"u{width}" if dtype.kind == "u" else f"i{width}")
 
 
 _choice = os.environ.get("WGARRAY_DTYPES") or "gpu"
 if _choice not in ("gpu", "numpy"):
     raise ValueError(f'WGARRAY_DTYPES must be "gpu" or "numpy", not {_choice!r}')
 set_dtypes(_choice)
-
-# `_array` imports this module.
-from . import _array

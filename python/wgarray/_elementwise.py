@@ -1,4 +1,4 @@
-"""Functions of each element that are not ufuncs: they take options, or compose the table's."""
+"""Functions of each element that add options to the table's, or compose them."""
 
 import math
 from typing import Any
@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _calls
-from ._arguments import beside, cast, common, is_number, number
-from ._array import asarray, ndarray
+from ._arguments import number
+from ._array import ndarray
+from ._asarray import as_float, asarray, beside, cast, common, promote
 from ._dispatch import into
-from ._dtypes import as_float, promote
+from ._dtypes import is_number
+from ._ufunc import composed
 
 __all__ = [
     "allclose", "angle", "around", "array_equal", "array_equiv", "clip", "deg2rad", "degrees",
@@ -82,14 +84,16 @@ def angle(z: ArrayLike, deg: bool = False) -> ndarray:
     return rad2deg(radians) if deg else radians
 
 
-def deg2rad(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+@composed("Float")
+def deg2rad(x: ndarray) -> ndarray:
     """Degrees as radians."""
-    return into(as_float(x) * (math.pi / 180), out)
+    return x * (math.pi / 180)
 
 
-def rad2deg(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+@composed("Float")
+def rad2deg(x: ndarray) -> ndarray:
     """Radians as degrees."""
-    return into(as_float(x) * (180 / math.pi), out)
+    return x * (180 / math.pi)
 
 
 radians = deg2rad
@@ -103,14 +107,16 @@ def sinc(x: ArrayLike) -> ndarray:
     return _calls.where(angles == 0, 1, _calls.sin(safe) / safe)
 
 
-def rint(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+@composed("Inexact")
+def rint(x: ndarray) -> ndarray:
     """The nearest whole number as a float, with ties to even."""
-    return into(_calls.round(as_float(x)), out)
+    return _calls.round(x)
 
 
-def fabs(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+@composed("Float")
+def fabs(x: ndarray) -> ndarray:
     """The magnitude of a real number, as a float."""
-    return into(_calls.copysign(as_float(x), 1), out)
+    return _calls.copysign(x, 1)
 
 
 def fix(x: ArrayLike, out: ndarray | None = None) -> ndarray:
@@ -118,25 +124,25 @@ def fix(x: ArrayLike, out: ndarray | None = None) -> ndarray:
     return into(_calls.trunc(asarray(x)), out)
 
 
-def fmax(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+@composed("Element")
+def fmax(x1: ndarray, x2: ndarray) -> ndarray:
     """The larger of two elements, or the one that is not NaN."""
-    x1, x2 = _pair(x1, x2)
-    return into(_calls.where((x1 >= x2) | _calls.isnan(x2), x1, x2), out)
+    return _calls.where((x1 >= x2) | _calls.isnan(x2), x1, x2)
 
 
-def fmin(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+@composed("Element")
+def fmin(x1: ndarray, x2: ndarray) -> ndarray:
     """The smaller of two elements, or the one that is not NaN."""
-    x1, x2 = _pair(x1, x2)
-    return into(_calls.where((x1 <= x2) | _calls.isnan(x2), x1, x2), out)
+    return _calls.where((x1 <= x2) | _calls.isnan(x2), x1, x2)
 
 
-def fmod(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+@composed("NotComplex")
+def fmod(x1: ndarray, x2: ndarray) -> ndarray:
     """The remainder with the sign of the dividend, as in C."""
-    x1, x2 = _pair(x1, x2)
     if x1.dtype.kind == "f":
-        return into(_calls.copysign(abs(x1) % abs(x2), x1), out)
+        return _calls.copysign(abs(x1) % abs(x2), x1)
     rest = x1 % x2
-    return into(_calls.where((rest != 0) & ((x1 < 0) != (x2 < 0)), rest - x2, rest), out)
+    return _calls.where((rest != 0) & ((x1 < 0) != (x2 < 0)), rest - x2, rest)
 
 
 def divmod(x1: ArrayLike, x2: ArrayLike, /) -> tuple[ndarray, ndarray]:
@@ -158,40 +164,39 @@ def float_power(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> 
     return into(asarray(x1, dtype=dtype) ** asarray(x2, dtype=dtype), out)
 
 
-def logaddexp2(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+@composed("Float")
+def logaddexp2(x1: ndarray, x2: ndarray) -> ndarray:
     """The base-2 logarithm of `2**x1 + 2**x2`, with no overflow on the way."""
-    x1, x2 = map(as_float, _pair(x1, x2))
     gap = _calls.where(x1 == x2, 0, abs(x1 - x2))
-    return into(_calls.maximum(x1, x2) + _calls.log1p(_calls.exp2(-gap)) / math.log(2), out)
+    return _calls.maximum(x1, x2) + _calls.log1p(_calls.exp2(-gap)) / math.log(2)
 
 
-def spacing(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+@composed("Float")
+def spacing(x: ndarray) -> ndarray:
     """The step from each float to the next one away from zero."""
-    x = as_float(x)
-    return into(_calls.nextafter(x, _calls.where(x < 0, -math.inf, x + math.inf)) - x, out)
+    return _calls.nextafter(x, _calls.where(x < 0, -math.inf, x + math.inf)) - x
 
 
-def gcd(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+@composed("Integer")
+def gcd(x1: ndarray, x2: ndarray) -> ndarray:
     """The greatest common divisor. Waits once for every few steps of Euclid's algorithm."""
-    x1, x2 = _calls.broadcast_arrays(_pair(x1, x2))
-    if x1.dtype.kind not in "iu":
-        raise TypeError(f"gcd is not defined for {x1.dtype} arrays")
+    x1, x2 = _calls.broadcast_arrays([x1, x2])
     while _calls.any(x2):
         for _ in range(8):
             x1, x2 = _calls.where(x2 == 0, x1, x2), x1 % x2
-    return into(abs(x1), out)
+    return abs(x1)
 
 
-def lcm(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+@composed("Integer")
+def lcm(x1: ndarray, x2: ndarray) -> ndarray:
     """The least common multiple, from `gcd`."""
-    x1, x2 = _pair(x1, x2)
-    return into(abs(x1) // gcd(x1, x2) * abs(x2), out)
+    return abs(x1) // gcd(x1, x2) * abs(x2)
 
 
-def heaviside(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
+@composed("Float")
+def heaviside(x1: ndarray, x2: ndarray) -> ndarray:
     """0 for a negative element, `x2` at zero, and 1 for a positive one."""
-    x1, x2 = map(as_float, _pair(x1, x2))
-    return into(_calls.where(x1 == 0, x2, _calls.maximum(_calls.sign(x1), 0)), out)
+    return _calls.where(x1 == 0, x2, _calls.maximum(_calls.sign(x1), 0))
 
 
 def isposinf(x: ArrayLike, out: ndarray | None = None) -> ndarray:

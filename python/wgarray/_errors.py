@@ -1,4 +1,4 @@
-"""Chooses the exception that NumPy would raise for each error of the core. The extension calls it."""
+"""Chooses NumPy's exception for each error of the core. The extension calls it."""
 
 import re
 

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arguments import refuse
-from ._array import asarray, ndarray
+from ._array import ndarray
+from ._asarray import asarray
 from ._device import Device
 
 __all__ = ["load", "save", "savez", "savez_compressed"]
@@ -19,7 +20,7 @@ File = str | os.PathLike[str] | IO[bytes]
 
 
 class NpzFile(Mapping[str, ndarray]):
-    """The arrays of an open `.npz` file. Each is read and sent to the device when it is asked for."""
+    """The arrays of an open `.npz` file. Each goes to the device when it is asked for."""
 
     def __init__(self, archive: np.lib.npyio.NpzFile[Any], device: Device | None) -> None:
         self._archive, self._device = archive, device

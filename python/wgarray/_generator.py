@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import lengths, refuse
-from ._array import asarray, ndarray
+from ._arguments import as_index, lengths, refuse
+from ._array import ndarray
+from ._asarray import asarray
 from ._dispatch import into
-from ._dtypes import default_float, default_int, result_type
+from ._dtypes import default_float, result_type
 from ._number import TracedNumber
 from ._tracing import state
 
@@ -46,7 +47,7 @@ class Philox:
         self.draws = 0
 
     def draw(self, call: Callable[..., ndarray], *arguments: object) -> ndarray:
-        """Makes the next draw with a call of the table. As in Rust, one that fails is not counted."""
+        """Makes the next draw with a call of the table. One that fails is not counted."""
         if state.is_in_loop:
             raise TypeError("a draw in a traced loop would repeat in each step; draw before it")
         if state.draws and self not in state.draws.own:
@@ -92,10 +93,6 @@ def _filled(size: Size, dtype: DTypeLike | None, out: ndarray | None) -> tuple[A
     if dtype is not None and np.dtype(dtype) != out.dtype:
         raise TypeError(f"out has the dtype {out.dtype}, not {np.dtype(dtype)}")
     return out.shape, out.dtype
-
-
-def _as_int(counts: ndarray) -> ndarray:
-    return counts.astype(default_int(), copy=False)
 
 
 class Generator:
@@ -232,11 +229,11 @@ class Generator:
         dtype: DTypeLike | None = None,
         endpoint: bool = False,
     ) -> ndarray:
-        """Integers from `low` up to `high`, or from 0 up to `low`. The bounds are single numbers."""
+        """Integers from `low` up to `high`, or from 0 up to `low`. Each bound is one number."""
         bounds: Any = (0, low) if high is None else (low, high)
         start, stop = map(operator.index, bounds)
         stop += endpoint
-        wanted = np.dtype(default_int() if dtype is None else dtype)
+        wanted = result_type(start, stop - 1) if dtype is None else np.dtype(dtype)
         if wanted.kind not in "biu":
             raise TypeError(f"Unsupported dtype {wanted} for integers")
         drawn = np.dtype(np.uint8) if wanted.kind == "b" else wanted
@@ -248,11 +245,11 @@ class Generator:
 
     def poisson(self, lam: ArrayLike = 1.0, size: Size = None) -> ndarray:
         """Poisson-distributed counts, with a mean `lam` of up to 2e9."""
-        return _as_int(self._draw(_calls.poisson, *_parameters(size, lam)[:-1]))
+        return as_index(self._draw(_calls.poisson, *_parameters(size, lam)[:-1]))
 
     def binomial(self, n: ArrayLike, p: ArrayLike, size: Size = None) -> ndarray:
         """The counts of successes in `n` trials, each with probability `p`."""
-        return _as_int(self._draw(_calls.binomial, *_parameters(size, n, p)[:-1]))
+        return as_index(self._draw(_calls.binomial, *_parameters(size, n, p)[:-1]))
 
     def bernoulli(self, p: float = 0.5, size: Size = None) -> ndarray:
         """Flags that are each true with probability `p`. NumPy has no such method."""
@@ -261,7 +258,7 @@ class Generator:
     def categorical(self, logits: ArrayLike, size: Size = None, axis: int = -1) -> ndarray:
         """Classes with the probabilities `softmax(logits, axis)`, as in JAX."""
         shape = None if size is None else _shape(size)
-        return _as_int(self._draw(_calls.categorical, asarray(logits), shape, axis))
+        return as_index(self._draw(_calls.categorical, asarray(logits), shape, axis))
 
     def choice(
         self,
@@ -279,21 +276,24 @@ class Generator:
         items = _count_or_array(a)
         weights = None if p is None else asarray(p)
         picks = self._draw(_calls.choice, items, _shape(size), bool(replace), weights, axis)
-        return _as_int(picks) if isinstance(items, int) else picks
+        return as_index(picks) if isinstance(items, int) else picks
 
     def permutation(self, x: ArrayLike, axis: int = 0) -> ndarray:
         """The integers below `x`, or the slices of an array along `axis`, in a random order."""
         items = _count_or_array(x)
         if isinstance(items, int):
-            return _as_int(self._draw(_calls.permutation, max(items, 0)))
+            return as_index(self._draw(_calls.permutation, max(items, 0)))
         length = items.shape[np.lib.array_utils.normalize_axis_index(axis, items.ndim)]
         return _calls.take(items, self._draw(_calls.permutation, length), axis)
 
-    def shuffle(self, x: ndarray, axis: int = 0) -> None:
-        """Puts the slices of `x` along `axis` in a random order, in place."""
-        if not isinstance(x, ndarray) or x.ndim == 0:
-            raise TypeError("shuffle needs a wgarray array with at least one axis")
-        x[...] = self.permutation(x, axis)
+    def shuffle(self, x: ndarray | list[Any], axis: int = 0) -> None:
+        """Puts the slices of `x` along `axis`, or the items of a list, in a random order."""
+        if isinstance(x, list) and axis == 0:
+            x[:] = [x[n] for n in self.permutation(len(x)).tolist()]
+        elif isinstance(x, ndarray) and x.ndim:
+            x[...] = self.permutation(x, axis)
+        else:
+            raise TypeError("shuffle needs a list, or a wgarray array with at least one axis")
 
     def permuted(
         self, x: ArrayLike, *, axis: int | None = None, out: ndarray | None = None

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from ._arguments import is_number, refuse
-from ._array import asarray, ndarray
+from ._arguments import refuse
+from ._array import ndarray
+from ._asarray import asarray
 from ._creation import arange, linspace, meshgrid
-from ._dtypes import result_type
+from ._dtypes import is_number, result_type
 from ._manipulation import column_stack, concat, stack
 from ._views import atleast_1d
 

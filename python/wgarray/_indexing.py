@@ -8,20 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _calls
-from ._arguments import (
-    along,
-    as_index,
-    beside,
-    cast,
-    common,
-    is_number,
-    lengths,
-    positions,
-)
-from ._array import asarray, ndarray
+from ._arguments import along, as_index, lengths, positions
+from ._array import ndarray
+from ._asarray import asarray, beside, cast, common, promote
 from ._creation import arange, meshgrid, tri, zeros
-from ._dispatch import into
-from ._dtypes import index_dtype, promote, result_type
+from ._dispatch import expect_ours, into
+from ._dtypes import default_int, is_number, result_type
 from ._manipulation import resize, stack
 from ._types import Ints
 from ._views import broadcast_arrays, ravel
@@ -67,6 +59,7 @@ def take_along_axis(x: ArrayLike, /, indices: ArrayLike, axis: int | None = -1) 
 
 def put_along_axis(arr: ndarray, indices: ArrayLike, values: ArrayLike, axis: int) -> None:
     """Writes to the elements that `take_along_axis` reads."""
+    expect_ours(arr)
     index = list(ix_(*(arange(length, device=arr.device) for length in arr.shape)))
     index[along(arr, axis)[1]] = positions(arr, indices)
     arr[tuple(index)] = values
@@ -74,6 +67,7 @@ def put_along_axis(arr: ndarray, indices: ArrayLike, values: ArrayLike, axis: in
 
 def put(a: ndarray, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
     """Writes values, repeated as need be, at positions of the flattened array."""
+    expect_ours(a)
     places, flat = ravel(_within(positions(a, ind), a.size, mode)), _calls.flatten(a)
     flat[places] = resize(asarray(v, dtype=a.dtype, device=a.device), places.size)
     a[...] = flat.reshape(a.shape)
@@ -83,6 +77,7 @@ def copyto(
     dst: ndarray, src: ArrayLike, casting: Any = "same_kind", where: ArrayLike = True
 ) -> None:
     """Writes `src`, broadcast, to the elements of `dst` where a condition holds."""
+    expect_ours(dst)
     dtype = result_type(dst, src) if is_number(src) else asarray(src).dtype
     if not np.can_cast(dtype, dst.dtype, casting):
         raise TypeError(f"cannot cast {dtype} to {dst.dtype} under the rule {casting!r}")
@@ -92,6 +87,7 @@ def copyto(
 
 def putmask(a: ndarray, mask: ArrayLike, values: ArrayLike) -> None:
     """Writes, where a mask holds, the values that are repeated to the shape of `a`."""
+    expect_ours(a)
     values = resize(asarray(values, dtype=a.dtype, device=a.device), a.shape)
     copyto(a, values, where=asarray(mask).reshape(a.shape))
 
@@ -103,6 +99,7 @@ def place(arr: ndarray, mask: ArrayLike, vals: ArrayLike) -> None:
 
 def fill_diagonal(a: ndarray, val: ArrayLike) -> None:
     """Writes values, repeated as need be, to the main diagonal."""
+    expect_ours(a)
     if a.ndim < 2 or (a.ndim > 2 and len(set(a.shape)) > 1):
         raise ValueError(f"fill_diagonal needs a matrix or equal lengths, not shape {a.shape}")
     places = arange(min(a.shape), device=a.device)
@@ -175,7 +172,7 @@ def flatnonzero(a: ArrayLike) -> ndarray:
 def argwhere(a: ArrayLike) -> ndarray:
     """The coordinates of the nonzero elements, one row for each."""
     a = asarray(a)
-    return stack(nonzero(a), 1) if a.ndim else zeros((int(bool(a)), 0), index_dtype())
+    return stack(nonzero(a), 1) if a.ndim else zeros((int(bool(a)), 0), default_int())
 
 
 def compress(
@@ -239,7 +236,7 @@ def ravel_multi_index(
     shape = lengths(dims)
     coordinates = common(*multi_index)
     is_wide = math.prod(shape) >> 31 or coordinates[0].itemsize == 8
-    flat = zeros((), np.int64 if is_wide else index_dtype(), device=coordinates[0].device)
+    flat = zeros((), np.int64 if is_wide else default_int(), device=coordinates[0].device)
     for x, length, step in zip(coordinates, shape, _strides(shape, order), strict=True):
         if mode == "raise":
             _check_range("ravel_multi_index", x, length)

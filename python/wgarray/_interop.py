@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _array, _core
+from . import _array, _asarray, _core
 from ._device import Device, current_gpu
 from ._dtypes import DTYPES, NAMES, as_dtype
 from ._types import HostArray
@@ -49,7 +49,7 @@ def from_dlpack(
         if copy is False:
             raise CopyNeeded("wgarray imports through the host, which needs a copy")
         x = np.from_dlpack(x) if is_on_host else np.from_dlpack(x, device="cpu")
-    return _array.asarray(x, device=device, copy=copy)
+    return _asarray.asarray(x, device=device, copy=copy)
 
 
 def asnumpy(x: Any, /) -> HostArray:

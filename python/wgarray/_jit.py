@@ -17,8 +17,9 @@ from typing import Any, ParamSpec, TypeVar, overload
 import numpy as np
 
 from . import _core
-from ._array import asarray, ndarray, write_watchers
-from ._device import default_device, on
+from ._array import ndarray, write_watchers
+from ._asarray import asarray, device_among
+from ._device import on
 from ._draws import Draws
 from ._dtypes import default_float
 from ._generator import Generator
@@ -64,7 +65,8 @@ def jit(
 
     A Python number may change from call to call at no cost, but cannot steer Python; a static
     argument can, and each of its values compiles anew. What the function captures is fixed when
-    it is traced, but a generator draws afresh in each call. A write into an argument changes the caller's array.
+    it is traced, but a generator draws afresh in each call. A write into an argument changes the
+    caller's array.
     """
     if fun is None:
         return functools.partial(
@@ -141,8 +143,7 @@ class _Call:
         self.arrays: list[Any] = []
         self.numbers: list[Any] = []
         kinds = tuple(map(self._sort, self._leaves))
-        own = (x.device for x in self.arrays if isinstance(x, ndarray))
-        self.device = next(own, None) or default_device()
+        self.device = device_among(self.arrays)
         self.signature = self._structure, kinds, self.device, default_float()
 
     def _sort(self, leaf: Any) -> object:

@@ -12,31 +12,13 @@ from typing import Any
 
 import numpy as np
 
+from ._dtypes import DTYPES
+
 # The argument that the user wrote, a line and a column.
 Place = tuple[str, int, int]
 
 _WGSL = {
-    np.dtype(dtype): name
-    for name, dtype in zip(
-        [
-            "bool",
-            "i8",
-            "i16",
-            "i32",
-            "i64",
-            "u8",
-            "u16",
-            "u32",
-            "u64",
-            "f16",
-            "f32",
-            "f64",
-            "c64",
-            "c128",
-        ],
-        ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"],
-        strict=True,
-    )
+    dtype: "bool" if dtype.kind == "b" else f"{dtype.kind}{8 * dtype.itemsize}" for dtype in DTYPES
 }
 _C_INTEGERS = {"char": 1, "short": 2, "int": 4, "long": 8, "long int": 8, "long long": 8}
 _TYPES: dict[str, np.dtype[Any]] = {

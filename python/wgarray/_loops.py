@@ -7,18 +7,17 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from . import _core
-from ._array import asarray, ndarray
+from ._array import ndarray
+from ._asarray import asarray
 from ._core import Handle
 from ._device import on
-from ._dtypes import result_type
-from ._number import TracedNumber
+from ._dtypes import is_number, result_type
 from ._tracing import arrays, handles, tracing
 from ._tree import flatten, flatten_like, unflatten
 
 __all__ = ["fori_loop", "while_loop"]
 
 T = TypeVar("T")
-_NUMBERS = (bool, int, float, complex, TracedNumber)
 
 
 def fori_loop(lower: int, upper: int, body_fun: Callable[[ndarray, Any], Any], init_val: T) -> T:
@@ -91,10 +90,10 @@ class _State:
         what = f"{self._op}: the body's result"
         results = flatten_like(self._structure, self.call(body, values), what)
         for n, (old, new) in enumerate(zip(arrays(values), results, strict=True)):
-            dtype = result_type(old, new) if type(new) in _NUMBERS else None
+            dtype = result_type(old, new) if is_number(new) else None
             results[n] = new = asarray(new, dtype=dtype, device=old.device)
             first = self._leaves[n]
-            if new.dtype != old.dtype and type(first) in _NUMBERS:
+            if new.dtype != old.dtype and is_number(first):
                 self._leaves[n] = asarray(first, dtype=result_type(new, first), device=old.device)
                 raise _Promoted
             if (new.dtype, new.shape) != (old.dtype, old.shape):

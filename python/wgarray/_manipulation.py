@@ -7,22 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import (
-    Arrays,
-    Axes,
-    along,
-    axes_of,
-    common,
-    integers,
-    lengths,
-    on_host,
-    positions,
-    refuse,
-)
-from ._array import asarray, ndarray
+from ._arguments import along, axes_of, integers, lengths, positions, refuse
+from ._array import ndarray
+from ._asarray import asarray, common
 from ._creation import arange, array, full_like, ones
 from ._dispatch import into
-from ._types import Ints
+from ._types import Arrays, Axes, Ints
 from ._views import atleast_1d, atleast_2d, atleast_3d, broadcast_to, moveaxis, ravel
 
 __all__ = [
@@ -128,7 +118,7 @@ def insert(
 ) -> ndarray:
     """The array with values put before some positions along an axis."""
     x, axis = along(arr, axis)
-    length, places = x.shape[axis], on_host(_chosen(x, axis, obj))
+    length, places = x.shape[axis], np.asarray(_chosen(x, axis, obj))
     if ((places < -length) | (places > length)).any():
         raise IndexError(f"insert: {places} is out of range for an axis of length {length}")
     new = array(values, x.dtype, copy=None, ndmin=x.ndim, device=x.device)
@@ -181,8 +171,8 @@ def pad(
     if mode in ("linear_ramp", "maximum", "mean", "median", "minimum", "empty") or callable(mode):
         refuse("pad", mode=mode)
     refuse("pad", reflect_type=None if reflect_type == "even" else reflect_type)
-    widths = [lengths(pair) for pair in np.broadcast_to(on_host(pad_width), (x.ndim, 2))]
-    values = on_host(constant_values).astype(x.dtype)
+    widths = [lengths(pair) for pair in np.broadcast_to(np.asarray(pad_width), (x.ndim, 2))]
+    values = np.asarray(constant_values).astype(x.dtype)
     if mode != "constant" or values.size == 1:
         return _calls.pad(x, widths, mode, values.item())
     for axis, pair in enumerate(np.broadcast_to(values, (x.ndim, 2))):

@@ -84,7 +84,7 @@ def _unary(function: Callable[..., Any]) -> Callable[..., TracedNumber]:
 def _binary(function: Callable[[Any, Any], Any], order: int = 1) -> Callable[..., Any]:
     def method(self: TracedNumber, other: Any) -> Any:
         operands = (self, other)[::order]
-        return self.numbers.computed(function, *operands) if _is_number(other) else NotImplemented
+        return self.numbers.computed(function, *operands) if _is_on_host(other) else NotImplemented
 
     return method
 
@@ -93,7 +93,7 @@ def _pair(function: Callable[[Any, Any], Any]) -> tuple[Callable[..., Any], Call
     return _binary(function), _binary(function, -1)
 
 
-def _is_number(x: object) -> bool:
+def _is_on_host(x: object) -> bool:
     return isinstance(x, (int, float, complex, np.number, np.bool, TracedNumber))
 
 
@@ -116,7 +116,7 @@ class TracedNumber:
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if method != "__call__":
             return NotImplemented
-        if not options and ufunc.nout == 1 and all(map(_is_number, inputs)):
+        if not options and ufunc.nout == 1 and all(map(_is_on_host, inputs)):
             return self.numbers.computed(ufunc, *inputs)
         own = getattr(sys.modules["wgarray"], ufunc.__name__, None)
         return NotImplemented if own is None else own(*inputs, **options)

@@ -3,9 +3,10 @@
 from numpy.typing import ArrayLike
 
 from . import _calls, linalg
-from ._arguments import beside, cast, common, float_dtype
-from ._array import asarray, ndarray
+from ._array import ndarray
+from ._asarray import asarray, beside, cast, common
 from ._creation import arange, eye, vander
+from ._dtypes import float_dtype
 from ._indexing import flatnonzero
 from ._products import convolve
 from ._views import atleast_1d

@@ -4,23 +4,20 @@ import string
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import cast, common, integers
+from ._arguments import integers
 from ._array import ndarray
+from ._asarray import cast, common
 from ._calls import conv, conv_transpose
-from ._creation import linspace, zeros
 from ._dispatch import into
-from ._dtypes import default_float
 from ._reductions import sum
 from ._views import atleast_1d, diagonal, moveaxis
 
 __all__ = [
-    "bartlett", "blackman", "conv", "conv_transpose", "convolve", "correlate", "cross", "dot",
-    "einsum", "hamming", "hanning", "inner", "kaiser", "kron", "matmul", "matvec", "outer",
-    "tensordot", "trace", "vdot", "vecdot", "vecmat",
+    "conv", "conv_transpose", "convolve", "correlate", "cross", "dot", "einsum", "inner", "kron",
+    "matmul", "matvec", "outer", "tensordot", "trace", "vdot", "vecdot", "vecmat",
 ]  # fmt: skip
 
 
@@ -153,34 +150,3 @@ def correlate(a: ArrayLike, v: ArrayLike, mode: str = "valid") -> ndarray:
     """The convolution with `v` reversed and conjugated."""
     a, v = _vectors("correlate", a, v)
     return _calls.correlate(a, v, mode)
-
-
-def _window(name: str, length: int) -> ndarray:
-    return _calls.get_window(name, max(length, 0), False, default_float())
-
-
-def bartlett(M: int) -> ndarray:
-    """The triangular window of `M` samples."""
-    return _window("bartlett", M)
-
-
-def blackman(M: int) -> ndarray:
-    """Blackman's window of `M` samples."""
-    return _window("blackman", M)
-
-
-def hamming(M: int) -> ndarray:
-    """Hamming's window of `M` samples."""
-    return _window("hamming", M)
-
-
-def kaiser(M: int, beta: float) -> ndarray:
-    """Kaiser's window of `M` samples."""
-    places = linspace(-1, 1, max(M, 0), dtype=np.float64) if M != 1 else zeros(1, np.float64)
-    window = _calls.i0(beta * _calls.sqrt(1 - places**2)) / _calls.i0(np.float64(beta))
-    return cast(window, default_float())
-
-
-def hanning(M: int) -> ndarray:
-    """Hann's window of `M` samples."""
-    return _window("hann", M)

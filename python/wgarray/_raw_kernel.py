@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._array import asarray, ndarray
+from ._array import ndarray
+from ._asarray import asarray, device_among
 from ._device import Device
+from ._kernel_call import CoreKernel, expect_count, located, one_or_all, write_flat
 from ._kernel_text import KernelError, Text
-from ._kernels import CoreKernel, device_of, located, write_flat
 from ._tracing import arrays, handles, state
 
 __all__ = ["RawKernel"]
@@ -73,9 +74,8 @@ class RawKernel:
         name, variables, block = self.name, self._variables, _sides(block)
         if state.is_tracing:
             raise TypeError(f"{name}: only a RawKernel with a signature can be traced")
-        if len(args) != len(variables):
-            raise TypeError(f"{name}: takes {len(variables)} arguments, not {len(args)}")
-        device = device_of(args)
+        expect_count(name, args, len(variables))
+        device = device_among(args)
         bound = [self._bound(*pair, device) for pair in zip(variables, args, strict=True)]
         if (device, block) not in self._compiled:
             self._compiled[device, block] = self._compile(device, block)
@@ -145,8 +145,7 @@ class RawKernel:
             texts["source"] = self._sized(self._text, block)
             self._compiled[block] = CoreKernel("raw", self.name, texts)
         nin, nout = (side.count(":") for side in signature.split("->"))
-        if len(args) not in (nin, nin + nout):
-            raise TypeError(f"{self.name}: takes {nin} or {nin + nout} arguments, not {len(args)}")
+        expect_count(self.name, args, nin, nin + nout)
         results = self._compiled[block](args[:nin], {}, grid=grid)
         for result, target in zip(results, args[nin:], strict=False):
             if not isinstance(target, ndarray) or target.size < result.size:
@@ -154,8 +153,7 @@ class RawKernel:
                     f"{self.name}: an output must be an array of {result.size} or more"
                 )
             write_flat(result, target)
-        results = list(args[nin:]) or results
-        return results[0] if nout == 1 else tuple(results)
+        return one_or_all(args[nin:] or results)
 
 
 def _sides(given: Sides) -> tuple[int, ...]:

@@ -8,9 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import Axes, as_index, cast, for_floats, positions, sum_dtype
-from ._array import asarray, ndarray
+from ._arguments import as_index, positions
+from ._array import ndarray
+from ._asarray import asarray, cast, for_floats
 from ._dispatch import into
+from ._dtypes import sum_dtype
+from ._types import Axes
 
 __all__ = [
     "all", "amax", "amin", "any", "argmax", "argmin", "count_nonzero", "max", "mean", "min",

@@ -6,22 +6,14 @@ from typing import Any
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import (
-    Axes,
-    along,
-    beside,
-    cast,
-    common,
-    for_floats,
-    is_number,
-    number,
-    sum_dtype,
-)
-from ._array import asarray, ndarray
+from ._arguments import along, number
+from ._array import ndarray
+from ._asarray import asarray, beside, cast, common, for_floats, promote
 from ._calls import cumulative_max, cumulative_min
 from ._dispatch import into
-from ._dtypes import promote
+from ._dtypes import is_number, sum_dtype
 from ._reductions import without_nan
+from ._types import Axes
 from ._views import atleast_1d, broadcast_to
 
 __all__ = [

@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 from numpy.typing import ArrayLike
 
 from . import _calls
-from ._arguments import as_index, beside, common, is_number
-from ._array import asarray, ndarray
+from ._arguments import as_index
+from ._array import ndarray
+from ._asarray import asarray, beside, common
 from ._creation import arange
+from ._dtypes import is_number
 from ._indexing import flatnonzero, take
 from ._manipulation import concat
 from ._scans import cumsum, diff

@@ -5,10 +5,12 @@ from typing import NamedTuple
 from numpy.typing import ArrayLike
 
 from . import _calls
-from ._arguments import Arrays, along, as_index, beside, integers, is_number, positions
-from ._array import asarray, ndarray
+from ._arguments import along, as_index, integers, positions
+from ._array import ndarray
+from ._asarray import asarray, beside
 from ._calls import sort_by_key
-from ._types import Ints
+from ._dtypes import is_number
+from ._types import Arrays, Ints
 
 __all__ = [
     "argpartition", "argsort", "digitize", "lexsort", "partition", "searchsorted", "sort",

@@ -7,24 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import (
-    Axes,
-    as_index,
-    axes_of,
-    beside,
-    cast,
-    common,
-    float_dtype,
-    for_floats,
-    lengths,
-    number,
-    on_host,
-    positions,
-    refuse,
-)
-from ._array import asarray, ndarray
+from ._arguments import as_index, axes_of, lengths, number, positions, refuse
+from ._array import ndarray
+from ._asarray import asarray, beside, cast, common, for_floats
 from ._dispatch import into
-from ._dtypes import default_float, result_type
+from ._dtypes import default_float, float_dtype, result_type
+from ._types import Axes
 from ._views import expand_dims, moveaxis
 
 __all__ = [
@@ -67,14 +55,14 @@ def nanmedian(
 def _interpolated(
     run: Callable[..., ndarray], a: ArrayLike, q: ArrayLike, axis: Axes, keepdims: bool
 ) -> ndarray:
-    fractions = on_host(q).astype(float)
+    fractions = np.asarray(q).astype(float)
     values = run(for_floats(a), fractions.ravel().tolist(), axis, keepdims)
     return values.reshape(fractions.shape + values.shape[1:])
 
 
 def _ranked(x: ndarray, q: ArrayLike, axis: Axes, method: str, keepdims: bool) -> ndarray:
     """Quantiles that are elements, or lie midway between two."""
-    axes, fractions = axes_of(x, axis), on_host(q)
+    axes, fractions = axes_of(x, axis), np.asarray(q)
     if not ((fractions >= 0) & (fractions <= 1)).all():
         raise ValueError(f"quantile: {fractions} is not between 0 and 1")
     lines = moveaxis(x, axes, range(len(axes)))
@@ -118,12 +106,12 @@ def nanquantile(
 
 def percentile(a: ArrayLike, q: ArrayLike, *args: Any, **kwargs: Any) -> ndarray:
     """`quantile`, with `q` from 0 to 100."""
-    return quantile(a, on_host(q) / 100, *args, **kwargs)
+    return quantile(a, np.asarray(q) / 100, *args, **kwargs)
 
 
 def nanpercentile(a: ArrayLike, q: ArrayLike, *args: Any, **kwargs: Any) -> ndarray:
     """`nanquantile`, with `q` from 0 to 100."""
-    return nanquantile(a, on_host(q) / 100, *args, **kwargs)
+    return nanquantile(a, np.asarray(q) / 100, *args, **kwargs)
 
 
 def bincount(

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _array, _calls
+from . import _array, _asarray, _calls
 from ._dtypes import NUMBERS
 from ._number import TracedNumber
 from ._types import HostArray
@@ -82,7 +82,7 @@ def _part(part: Any) -> Any:
             return operator.index(part)
         if type(part) in NUMBERS or isinstance(part, str):
             raise IndexError(_INVALID)
-        part = _array.asarray(part) if _array.holds_arrays(part) else np.asarray(part)
+        part = _asarray.asarray(part) if _asarray.holds_arrays(part) else np.asarray(part)
         part = part if part.size else part.astype(np.int32)
     if part.dtype.kind not in "biu":
         raise IndexError(_INVALID)
@@ -145,7 +145,7 @@ def _uploaded(x: _array.ndarray, part: HostArray, axis: int) -> list[Any]:
     else:
         positions = list(part.nonzero())
     dtype = np.int32 if max(x.shape) < 2**31 else np.int64
-    return [_array.asarray(along, dtype=dtype, device=x.device) for along in positions]
+    return [_asarray.asarray(along, dtype=dtype, device=x.device) for along in positions]
 
 
 class Flat:

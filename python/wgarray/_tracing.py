@@ -3,13 +3,13 @@ on the extension's. `_transforms`, `_loops` and `_jit` share this."""
 
 from __future__ import annotations
 
-import operator
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ._array import asarray, ndarray, wrap
+from ._array import ndarray, wrap
+from ._asarray import asarray
 from ._core import Handle
 from ._device import device_of, on
 from ._draws import Draws
@@ -48,16 +48,6 @@ def handles(leaves: Iterable[Any]) -> list[Handle]:
 def arrays(values: Iterable[Handle]) -> list[ndarray]:
     """A new array for each value."""
     return [wrap(value) for value in values]
-
-
-def positions(op: str, argnums: int | Sequence[int], count: int) -> list[int]:
-    """The positions that `argnums` names among so many arguments."""
-    listed = list(map(operator.index, argnums if isinstance(argnums, Sequence) else [argnums]))
-    if not all(-count <= n < count for n in listed):
-        raise TypeError(f"{op}: argnums is {argnums}, but the call has {count} such arguments")
-    if len({n % count for n in listed}) < len(listed):
-        raise ValueError(f"{op}: argnums {argnums} names an argument twice")
-    return [n % count for n in listed]
 
 
 class Traced:

@@ -4,30 +4,25 @@ from __future__ import annotations
 
 import functools
 import inspect
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
 from . import _calls, _core
-from ._array import asarray, ndarray
+from ._array import ndarray
+from ._asarray import asarray
 from ._core import Handle
-from ._dtypes import result_type
-from ._number import TracedNumber
-from ._tracing import Leaves, Traced, arrays, handles, positions, state, tracing
+from ._dtypes import is_number, result_type
+from ._tracing import Leaves, Traced, arrays, handles, state, tracing
 from ._tree import flatten, flatten_like, unflatten
+from ._views import moveaxis
 
 __all__ = [
-    "checkpoint",
-    "custom_jvp",
-    "custom_vjp",
-    "grad",
-    "jvp",
-    "stop_gradient",
-    "value_and_grad",
-    "vjp",
-    "vmap",
-]
+    "checkpoint", "custom_jvp", "custom_vjp", "grad", "jvp", "stop_gradient", "value_and_grad",
+    "vjp", "vmap",
+]  # fmt: skip
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -108,7 +103,7 @@ def vmap(
         leaves, structure = flatten((args, kwargs))
         axes = _axes(structure, (in_axes, 0), "in_axes")
         mapped = [n for n, axis in enumerate(axes) if axis is not None]
-        batch = [_moved(leaves[n], axes[n], 0) for n in mapped]
+        batch = [moveaxis(leaves[n], axes[n], 0) for n in mapped]
         if axis_size is not None:
             batch.append(_calls.zeros([axis_size]))
         sizes = {len(x) for x in batch}
@@ -129,7 +124,9 @@ def vmap(
         values = _core.vmap(traced, traced.arguments)
         stacked = traced.outputs.fill(values)
         pairs = zip(stacked, result[1], strict=True)
-        return unflatten(result[0], [x if y is None else _moved(y, 0, to) for y, (x, to) in pairs])
+        return unflatten(
+            result[0], [x if y is None else moveaxis(y, 0, to) for y, (x, to) in pairs]
+        )
 
     return batched
 
@@ -168,7 +165,7 @@ class _Custom:
         bound.apply_defaults()
         if bound.kwargs:
             raise TypeError(f"{op}: {', '.join(bound.kwargs)} can only be passed by name")
-        fixed = {n: bound.args[n] for n in sorted(positions(op, self._nondiff, len(bound.args)))}
+        fixed = {n: bound.args[n] for n in sorted(_chosen(op, self._nondiff, len(bound.args)))}
 
         def merged(free: Sequence[Any]) -> list[Any]:
             rest = iter(free)
@@ -246,7 +243,7 @@ def _differentiate(
     kwargs: dict[str, Any],
 ) -> tuple[tuple[Any, Any], Any]:
     """`((value, aux), gradient)`."""
-    chosen = positions(op, argnums, len(args))
+    chosen = _chosen(op, argnums, len(args))
 
     def scalar(*free: Any) -> tuple[ndarray, Any]:
         given = dict(zip(chosen, free, strict=True))
@@ -292,7 +289,7 @@ def _like(leaves: Sequence[Any], examples: Sequence[Handle]) -> list[Handle]:
     def like(leaf: Any, example: ndarray) -> Any:
         if leaf is None:
             return _calls.zeros_like(example)
-        if type(leaf) in (int, float, complex, TracedNumber):
+        if is_number(leaf):
             return asarray(leaf, dtype=result_type(example, leaf), device=example.device)
         return leaf
 
@@ -310,5 +307,11 @@ def _axes(structure: Any, axes: Any, name: str) -> list[Any]:
         raise ValueError(str(error)) from None
 
 
-def _moved(x: Any, source: int, destination: int) -> ndarray:
-    return asarray(x)._view(lambda a: np.moveaxis(a, source, destination))
+def _chosen(op: str, argnums: int | Sequence[int], count: int) -> list[int]:
+    """The positions that `argnums` names among so many arguments."""
+    listed = list(map(operator.index, argnums if isinstance(argnums, Sequence) else [argnums]))
+    if not all(-count <= n < count for n in listed):
+        raise TypeError(f"{op}: argnums is {argnums}, but the call has {count} such arguments")
+    if len({n % count for n in listed}) < len(listed):
+        raise ValueError(f"{op}: argnums {argnums} names an argument twice")
+    return [n % count for n in listed]

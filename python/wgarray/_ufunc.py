@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from . import _calls, _dispatch, _dtypes, _subscript
-from ._array import as_arrays, as_operands, asarray, is_operand, ndarray, wrap
-from ._core import Operation
+from ._array import is_operand, ndarray, wrap
+from ._asarray import as_arrays, as_float, as_operands, asarray, cast
+from ._core import Handle, Operation
 from ._device import current_gpu
 from ._dtypes import DTYPES, NUMBERS, as_dtype, result_type
 from ._types import DType, DTypeLike
@@ -19,12 +20,14 @@ from ._types import DType, DTypeLike
 _COMPARISONS = {"equal", "not_equal", "less", "less_equal", "greater", "greater_equal"}
 # NumPy computes these in int8 for booleans.
 _BOOL_AS_INT8 = {"bitwise_left_shift", "bitwise_right_shift", "conj", "floor_divide", "pow"}
-_BOOL_AS_INT8 |= {"reciprocal", "remainder", "square"}
+_BOOL_AS_INT8 |= {"fmod", "reciprocal", "remainder", "square"}
 # The package's functions that reduce and accumulate with each ufunc, and the rows that scatter.
 _REDUCTIONS = {"add": "sum", "multiply": "prod", "maximum": "max", "minimum": "min"}
 _REDUCTIONS |= {"logical_and": "all", "logical_or": "any"}
 _SCANS = {"add": "cumsum", "multiply": "cumprod"}
 _SCATTERS = {"add": "scatter_add", "maximum": "scatter_max", "minimum": "scatter_min"}
+# The kinds of dtype in each domain of `composed`.
+_KINDS = {"Element": "biufc", "NotComplex": "biuf", "Integer": "iu", "Float": "f", "Inexact": "fc"}
 
 _Step = Callable[[Any], Any] | None
 _astype, _power = Operation("astype", current_gpu), Operation("pow", current_gpu)
@@ -41,15 +44,26 @@ def _pow(base: Any, exponent: Any) -> Any:
     return _power(base, exponent)
 
 
+def _repeats(count: Any, items: Any) -> bool:
+    """Whether `count * items` is a longer list or tuple, as it is with NumPy's scalars."""
+    is_scalar = isinstance(count, ndarray) and count._is_scalar
+    return is_scalar and count.dtype.kind in "iu" and isinstance(items, list | tuple)
+
+
 class ufunc:
     """An elementwise function, with NumPy's `out`, `where`, `dtype` and `casting`."""
 
+    __module__ = "wgarray"
     nout = 1
 
-    def __init__(self, name: str, nin: int, domain: str, summary: str) -> None:
+    def __init__(
+        self, name: str, nin: int, domain: str, summary: str, row: Callable[..., Any] | None = None
+    ) -> None:
         self.__name__, self.nin, self.__doc__ = name, nin, summary
         self._domain = domain
-        self._row: Callable[..., Any] = _pow if name == "pow" else Operation(name, current_gpu)
+        self._row: Callable[..., Any] = row or (
+            _pow if name == "pow" else Operation(name, current_gpu)
+        )
         # For the operands' dtype codes or Python types, what each needs before the row takes it.
         self._plans: dict[tuple[Any, ...], tuple[_Step, ...]] = {}
         _dtypes.caches.append(self._plans)
@@ -64,8 +78,8 @@ class ufunc:
     def __repr__(self) -> str:
         return f"<wgarray.ufunc {self.__name__!r}>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _named, (self.__name__,)
+    def __reduce__(self) -> str:
+        return self.__name__
 
     def __call__(self, /, *operands: Any, **options: Any) -> ndarray:
         if not options and len(operands) == self.nin:
@@ -99,7 +113,11 @@ class ufunc:
                 return wrap(self._row(first(a) if first else a, second(b) if second else b))
             except OverflowError:
                 pass  # An integer beyond 128 bits may yet fit a float.
-        return self._apply((x1, x2)) if is_operand(x1) and is_operand(x2) else NotImplemented
+        if not (is_operand(x1) and is_operand(x2)):
+            return NotImplemented
+        if self.__name__ == "multiply" and (_repeats(x1, x2) or _repeats(x2, x1)):
+            return NotImplemented
+        return self._apply((x1, x2))
 
     def _with_options(
         self,
@@ -110,6 +128,8 @@ class ufunc:
         dtype: DTypeLike | None = None,
         casting: Any = "same_kind",
     ) -> ndarray:
+        if isinstance(out, tuple):
+            (out,) = out
         if dtype is not None:
             dtype = as_dtype(dtype)
             if dtype.kind != "b":
@@ -121,11 +141,12 @@ class ufunc:
             _, mask = as_arrays([result, where])
             if mask.dtype.kind != "b":
                 raise TypeError(f"where must be of dtype bool, not {mask.dtype}")
-            old = out[0] if isinstance(out, tuple) else out
-            if isinstance(old, ndarray):
-                result = _calls.where(mask, self._as(result, old.dtype, casting), old)
+            if isinstance(out, ndarray):
+                result = _calls.where(mask, self._as(result, out.dtype, casting), out)
             else:
                 result = _calls.where(mask, result, False)
+        if isinstance(out, ndarray) and result.shape != out.shape:
+            result = _calls.broadcast_to(result, np.broadcast_shapes(result.shape, out.shape))
         return _dispatch.into(result, out, casting)
 
     def _as(self, x: Any, dtype: DType, casting: Any) -> Any:
@@ -134,7 +155,7 @@ class ufunc:
             raise TypeError(
                 f"{self.__name__}: cannot cast {own} to {dtype} by the rule {casting!r}"
             )
-        return asarray(x, dtype=dtype) if type(x) in NUMBERS else x._cast(dtype)
+        return asarray(x, dtype=dtype) if type(x) in NUMBERS else cast(x, dtype)
 
     def _apply(self, given: tuple[Any, ...]) -> ndarray:
         """Casts the operands as NumPy would, and remembers how for operands of the same types."""
@@ -144,11 +165,11 @@ class ufunc:
         if all(type(x) in NUMBERS for x in operands):
             # With no common dtype, a comparison is exact.
             operands = (asarray(np.asarray(operands[0], dtype)), *operands[1:])
-        cast = [self._prepared(x, dtype, common) for x in operands]
-        result = wrap(self._row(*(x._value if isinstance(x, ndarray) else x for x in cast)))
+        ready = [self._prepared(x, dtype, common) for x in operands]
+        result = wrap(self._row(*(x._value if isinstance(x, ndarray) else x for x in ready)))
         if self.__name__ == "reciprocal" and common.kind in "biu":
             # The whole part of 1 / x.
-            return _calls.where(_calls.equal(_calls.abs(result), 1), cast[0], 0)
+            return _calls.where(_calls.equal(_calls.abs(result), 1), ready[0], 0)
         self._remember(given, dtype)
         return result
 
@@ -187,7 +208,7 @@ class ufunc:
     @staticmethod
     def _prepared(x: Any, dtype: DType | None, common: DType) -> Any:
         if isinstance(x, ndarray):
-            return x if dtype is None else x._cast(dtype)
+            return x if dtype is None else cast(x, dtype)
         if type(x) is int and abs(x) >> 127:
             if dtype is None and common.kind in "biu":
                 return 1 << 100 if x > 0 else -1 << 100
@@ -217,7 +238,7 @@ class ufunc:
         if name in _REDUCTIONS:
             result = _dispatch.public(_REDUCTIONS[name])(x, axis=axis, keepdims=keepdims, **options)
         elif name == "logaddexp":
-            result = _calls.logsumexp(_dtypes.as_float(x), axis, keepdims, **options)
+            result = _calls.logsumexp(as_float(x), axis, keepdims, **options)
         elif name == "logical_xor":
             result = _calls.equal(_calls.count_nonzero(x, axis, keepdims, **options) & 1, 1)
         else:
@@ -230,7 +251,7 @@ class ufunc:
         """The running fold along an axis, for `add`, `multiply`, the extremes, `and` and `or`."""
         name, x = self.__name__, asarray(array, dtype=dtype)
         if self._domain == "Truth":
-            x = x._cast(np.dtype(bool))
+            x = cast(x, bool)
         if name in _SCANS:
             result = _dispatch.public(_SCANS[name])(x, axis=axis, dtype=dtype)
         elif name in ("maximum", "logical_or"):
@@ -251,8 +272,7 @@ class ufunc:
     def at(self, x: ndarray, indices: Any, values: Any, /) -> None:
         """Updates `x[indices]` in place, once for each time that a position is named."""
         name = self.__name__
-        if not isinstance(x, ndarray):
-            raise TypeError(f"{name}.at needs a wgarray array to write to")
+        _dispatch.expect_ours(x)
         if name not in _SCATTERS and name != "subtract":
             raise self._lacks("at")
         values = asarray(x._fitted(values), dtype=x.dtype, device=x.device)
@@ -261,7 +281,19 @@ class ufunc:
         x._update(getattr(_calls, _SCATTERS[name]), _subscript.advanced(x, indices), values)
 
 
-def _named(name: str) -> Any:
-    from . import _ufuncs
+def composed(domain: str) -> Callable[[Callable[..., ndarray]], ufunc]:
+    """Makes a ufunc of a formula, which gets arrays of one dtype in `domain`."""
 
-    return getattr(_ufuncs, name)
+    def make(formula: Callable[..., ndarray]) -> ufunc:
+        name = formula.__name__
+
+        def row(*values: Any) -> Handle:
+            like = wrap(next(x for x in values if type(x) is Handle))
+            if like.dtype.kind not in _KINDS[domain]:
+                raise TypeError(f"{name} is not defined for {like.dtype} arrays")
+            operands = (wrap(x) if type(x) is Handle else x for x in values)
+            return formula(*(asarray(x, like.dtype, device=like.device) for x in operands))._value
+
+        return ufunc(name, formula.__code__.co_argcount, domain, formula.__doc__ or "", row)
+
+    return make

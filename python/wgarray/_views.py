@@ -2,20 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arguments import Axes, axes_of, integers, lengths
-from ._array import asarray, ndarray
-from ._types import Ints
+from ._arguments import axes_of, integers, lengths
+from ._array import ndarray
+from ._asarray import asarray
+from ._types import Axes, HostArray, Ints
 
 __all__ = [
     "array_split", "atleast_1d", "atleast_2d", "atleast_3d", "broadcast_arrays", "broadcast_to",
     "diagonal", "dsplit", "expand_dims", "flip", "fliplr", "flipud", "hsplit", "matrix_transpose",
-    "moveaxis", "permute_dims", "ravel", "reshape", "rollaxis", "rot90", "sliding_window_view",
-    "split", "squeeze", "swapaxes", "transpose", "unstack", "vsplit",
+    "may_share_memory", "moveaxis", "permute_dims", "ravel", "reshape", "rollaxis", "rot90",
+    "shares_memory", "sliding_window_view", "split", "squeeze", "swapaxes", "transpose", "unstack",
+    "vsplit",
 ]  # fmt: skip
 
 
@@ -178,3 +181,29 @@ def dsplit(ary: ArrayLike, indices_or_sections: ArrayLike) -> list[ndarray]:
 def sliding_window_view(x: ArrayLike, window_shape: Ints, axis: Axes = None) -> ndarray:
     """Every window that fits, with the window's own axes last. The view is read-only."""
     return _view(x, np.lib.stride_tricks.sliding_window_view, window_shape, axis)
+
+
+def _addresses(x: ndarray) -> HostArray:
+    """A NumPy array of bytes at the positions of `x` in its base. Nothing may read it."""
+    layout = x._own_layout
+    interface = {**layout.__array_interface__, "strides": layout.strides, "typestr": "|u1"}
+    del interface["descr"]
+    return np.asarray(SimpleNamespace(__array_interface__=interface))
+
+
+def _overlap(test: Callable[..., bool], a: object, b: object) -> bool:
+    if not (isinstance(a, ndarray) and isinstance(b, ndarray) and a._owner is b._owner):
+        return False
+    # The positions of a view in another dtype cannot be compared.
+    is_plain = all(x._layout is None or x._base is x._owner for x in (a, b))
+    return test(_addresses(a), _addresses(b)) if is_plain else True
+
+
+def may_share_memory(a: object, b: object, /) -> bool:
+    """Whether two arrays are views of one whose bounds overlap."""
+    return _overlap(np.may_share_memory, a, b)
+
+
+def shares_memory(a: object, b: object, /) -> bool:
+    """Whether two arrays have an element in common. Views in another dtype always count."""
+    return _overlap(np.shares_memory, a, b)

@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import Axes, for_floats, integers, number
-from ._array import asarray, ndarray
+from ._arguments import integers, number
+from ._array import ndarray
+from ._asarray import asarray, for_floats
 from ._device import Device, on
 from ._dispatch import into
 from ._dtypes import default_float
+from ._types import Axes
 
 __all__ = [
     "fft", "fft2", "fftfreq", "fftn", "fftshift", "hfft", "ifft", "ifft2", "ifftn", "ifftshift",

@@ -13,9 +13,12 @@ from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls, _products, _views
-from ._arguments import Axes, as_index, axes_of, common, float_dtype, for_floats, is_number, number
-from ._array import asarray, ndarray
+from ._arguments import as_index, axes_of, number
+from ._array import ndarray
+from ._asarray import asarray, common, for_floats
+from ._dtypes import float_dtype, is_number
 from ._products import matmul, tensordot, vecdot
+from ._types import Axes
 from ._views import matrix_transpose
 
 __all__ = [

@@ -13,33 +13,19 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import beside, refuse
-from ._array import asarray, ndarray
+from ._arguments import refuse
+from ._array import ndarray
+from ._asarray import asarray, beside
+from ._types import Ints
 
 __all__ = [
-    "affine_transform",
-    "convolve",
-    "convolve1d",
-    "correlate",
-    "correlate1d",
-    "gaussian_filter",
-    "gaussian_filter1d",
-    "laplace",
-    "map_coordinates",
-    "maximum_filter",
-    "maximum_filter1d",
-    "median_filter",
-    "minimum_filter",
-    "minimum_filter1d",
-    "shift",
-    "sobel",
-    "uniform_filter",
-    "uniform_filter1d",
-    "zoom",
-]
+    "affine_transform", "convolve", "convolve1d", "correlate", "correlate1d", "gaussian_filter",
+    "gaussian_filter1d", "laplace", "map_coordinates", "maximum_filter", "maximum_filter1d",
+    "median_filter", "minimum_filter", "minimum_filter1d", "shift", "sobel", "uniform_filter",
+    "uniform_filter1d", "zoom",
+]  # fmt: skip
 
 Output = ndarray | DTypeLike | None
-Ints = int | Sequence[int]
 Floats = float | Sequence[float]
 
 
@@ -53,7 +39,7 @@ def _apply(
         return call(image, *arguments, **options)
     dtype = output.dtype if isinstance(output, ndarray) else np.dtype(output)
     wide = np.promote_types(image.dtype, dtype)
-    # SciPy rounds to the output's integers after each pass, which one cast at the end cannot repeat.
+    # SciPy rounds to the output's integers after each pass, which one last cast cannot repeat.
     refuse(name, output=dtype if dtype.kind in "biu" and wide != dtype else None)
     result = call(image.astype(wide, copy=False), *arguments, **options).astype(dtype, copy=False)
     if not isinstance(output, ndarray):
@@ -73,10 +59,6 @@ def _box(name: str, size: Ints | None, footprint: ArrayLike | None) -> Ints:
     if size is None:
         raise RuntimeError("no footprint or filter size provided")
     return size
-
-
-def _on_host(numbers: ArrayLike) -> Any:
-    return np.asarray(numbers).tolist()
 
 
 def _transform(
@@ -179,7 +161,7 @@ def gaussian_filter(
         _calls.gaussian_filter,
         input,
         output,
-        _on_host(sigma),
+        sigma,
         order,
         mode=mode,
         cval=cval,
@@ -374,7 +356,7 @@ def affine_transform(
     """The value at `matrix` times each index of the result, plus `offset`."""
     if output_shape is None and isinstance(output, ndarray):
         output_shape = output.shape
-    mapping = _on_host(matrix), _on_host(offset), output_shape
+    mapping = matrix, offset, output_shape
     return _transform(
         _calls.affine_transform, input, output, *mapping, order=order, mode=mode, cval=cval
     )
@@ -411,7 +393,7 @@ def zoom(
         _calls.zoom,
         input,
         output,
-        _on_host(zoom),
+        zoom,
         order=order,
         mode=mode,
         cval=cval,

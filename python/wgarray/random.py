@@ -10,35 +10,12 @@ from ._dtypes import default_float
 from ._generator import Generator, Philox, Seed
 
 __all__ = [
-    "Generator",
-    "Philox",
-    "Sobol",
-    "beta",
-    "binomial",
-    "chisquare",
-    "choice",
-    "default_rng",
-    "dirichlet",
-    "exponential",
-    "gamma",
-    "lognormal",
-    "multivariate_normal",
-    "normal",
-    "permutation",
-    "poisson",
-    "rand",
-    "randint",
-    "randn",
-    "random",
-    "random_sample",
-    "seed",
-    "shuffle",
-    "standard_exponential",
-    "standard_gamma",
-    "standard_normal",
-    "standard_t",
+    "Generator", "Philox", "RandomState", "Sobol", "beta", "binomial", "chisquare", "choice",
+    "default_rng", "dirichlet", "exponential", "gamma", "lognormal", "multivariate_normal",
+    "normal", "permutation", "poisson", "rand", "randint", "randn", "random", "random_sample",
+    "seed", "shuffle", "standard_exponential", "standard_gamma", "standard_normal", "standard_t",
     "uniform",
-]
+]  # fmt: skip
 
 
 def default_rng(seed: Seed | Philox | Generator = None) -> Generator:
@@ -96,8 +73,30 @@ class Sobol:
         return self
 
 
+class RandomState(Generator):
+    """A generator that also has the older names of NumPy's `RandomState`."""
+
+    def __init__(self, seed: Seed = None) -> None:
+        super().__init__(Philox(seed))
+
+    def seed(self, seed: Seed = None) -> None:
+        """Starts again from a seed."""
+        # In place, since a jitted function keeps the generator that it was traced with.
+        vars(self.bit_generator).update(vars(Philox(seed)))
+
+    def rand(self, *shape: int) -> ndarray:
+        """Floats from 0 up to but without 1, evenly spread."""
+        return self.random(shape)
+
+    def randn(self, *shape: int) -> ndarray:
+        """Normally distributed floats, with mean 0 and standard deviation 1."""
+        return self.standard_normal(shape)
+
+    randint, random_sample = Generator.integers, Generator.random
+
+
 # NumPy's older functions, which share one generator.
-_shared = default_rng()
+_shared = RandomState()
 
 beta = _shared.beta
 binomial = _shared.binomial
@@ -111,27 +110,14 @@ multivariate_normal = _shared.multivariate_normal
 normal = _shared.normal
 permutation = _shared.permutation
 poisson = _shared.poisson
-randint = _shared.integers
+rand = _shared.rand
+randint = _shared.randint
+randn = _shared.randn
 random = random_sample = _shared.random
+seed = _shared.seed
 shuffle = _shared.shuffle
 standard_exponential = _shared.standard_exponential
 standard_gamma = _shared.standard_gamma
 standard_normal = _shared.standard_normal
 standard_t = _shared.standard_t
 uniform = _shared.uniform
-
-
-def seed(seed: Seed = None) -> None:
-    """Restarts the generator that this module's functions share."""
-    # In place, since a jitted function keeps the generator that it was traced with.
-    vars(_shared.bit_generator).update(vars(Philox(seed)))
-
-
-def rand(*shape: int) -> ndarray:
-    """Floats from 0 up to but without 1, evenly spread."""
-    return _shared.random(shape)
-
-
-def randn(*shape: int) -> ndarray:
-    """Normally distributed floats, with mean 0 and standard deviation 1."""
-    return _shared.standard_normal(shape)

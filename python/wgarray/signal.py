@@ -10,24 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _calls
-from ._arguments import beside, common, refuse
-from ._array import asarray, ndarray
+from ._arguments import refuse
+from ._array import ndarray
+from ._asarray import as_float, asarray, beside, common
 from ._device import Device, on
-from ._dtypes import as_float, default_float
+from ._dtypes import default_float
 
 __all__ = [
-    "convolve",
-    "convolve2d",
-    "correlate",
-    "correlate2d",
-    "fftconvolve",
-    "get_window",
-    "istft",
-    "lfilter",
-    "medfilt",
-    "oaconvolve",
-    "stft",
-]
+    "convolve", "convolve2d", "correlate", "correlate2d", "fftconvolve", "get_window", "istft",
+    "lfilter", "medfilt", "oaconvolve", "stft",
+]  # fmt: skip
 
 
 def _pair(in1: ArrayLike, in2: ArrayLike, ndim: int | None = None) -> tuple[ndarray, ndarray]:
@@ -125,7 +117,7 @@ def stft(
 ) -> tuple[ndarray, ndarray, ndarray]:
     """The frequencies, the times and the spectra of overlapping frames of `x`."""
     refuse("signal.stft", detrend=detrend or None)
-    signal = as_float(asarray(x))
+    signal = as_float(x)
     weights = _window("stft", window, signal)
     if nperseg is None:
         nperseg = 256 if isinstance(weights, str) else len(weights)
@@ -159,7 +151,7 @@ def istft(
     scaling: Any = "spectrum",
 ) -> tuple[ndarray, ndarray]:
     """The times and the signal whose `stft` is `Zxx`."""
-    spectra = as_float(asarray(Zxx))
+    spectra = as_float(Zxx)
     frames = _window("istft", window, spectra), nperseg, noverlap, nfft
     signal = _calls.istft(
         spectra, fs, *frames, input_onesided, bool(boundary), time_axis, freq_axis, scaling
@@ -190,7 +182,7 @@ def lfilter(
 
     `a` has one or two coefficients. Both `a` and `b` are real, and are read on the host.
     """
-    signal = as_float(asarray(x))
+    signal = as_float(x)
     numerator, denominator = (np.atleast_1d(np.asarray(c)).tolist() for c in (b, a))
     refuse("signal.lfilter", a=denominator if len(denominator) > 2 else None)
     if zi is None:

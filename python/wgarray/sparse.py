@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import beside, common
-from ._array import asarray, ndarray
+from ._array import ndarray
+from ._asarray import asarray, beside, common
 from ._device import on
 
 __all__ = ["csr_array", "issparse"]
@@ -137,7 +137,7 @@ class csr_array:
 
     def sum(self, axis: int | None = None) -> ndarray:
         """The sum of all entries, or the dense vector of the sums along an axis."""
-        total = self.data.sum()
+        total: ndarray = self.data.sum()
         if axis is None:
             return total
         matrix = self if np.lib.array_utils.normalize_axis_index(axis, 2) else self.transpose()

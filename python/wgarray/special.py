@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from . import _calls
 from ._arguments import refuse
-from ._array import asarray, ndarray
+from ._array import ndarray
+from ._asarray import as_float
 from ._dispatch import into
-from ._dtypes import as_float
+from ._types import Axes
 from ._ufuncs import (
     cbrt,
     digamma,
@@ -30,30 +31,11 @@ from ._ufuncs import (
 )
 
 __all__ = [
-    "cbrt",
-    "digamma",
-    "erf",
-    "erfc",
-    "erfinv",
-    "exp2",
-    "expit",
-    "expm1",
-    "gamma",
-    "gammaln",
-    "i0",
-    "i1",
-    "log1p",
-    "log_expit",
-    "log_softmax",
-    "logit",
-    "logsumexp",
-    "ndtr",
-    "psi",
-    "softmax",
+    "cbrt", "digamma", "erf", "erfc", "erfinv", "exp2", "expit", "expm1", "gamma", "gammaln", "i0",
+    "i1", "log1p", "log_expit", "log_softmax", "logit", "logsumexp", "ndtr", "psi", "softmax",
     "xlogy",
-]
+]  # fmt: skip
 
-Axes = int | tuple[int, ...] | None
 
 gammaln = lgamma
 psi = digamma
@@ -61,22 +43,22 @@ psi = digamma
 
 def ndtr(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """The probability that a standard normal variable is below `x`."""
-    return into(_calls.erfc(as_float(asarray(x)) * -math.sqrt(0.5)) * 0.5, out)
+    return into(_calls.erfc(as_float(x) * -math.sqrt(0.5)) * 0.5, out)
 
 
 def log_expit(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """`log(expit(x))`, accurate far from 0."""
-    return into(-_calls.logaddexp(-as_float(asarray(x)), 0), out)
+    return into(-_calls.logaddexp(-as_float(x), 0), out)
 
 
 def softmax(x: ArrayLike, axis: Axes = None) -> ndarray:
     """`exp(x)`, scaled to add up to 1 along `axis`."""
-    return _calls.softmax(as_float(asarray(x)), axis)
+    return _calls.softmax(as_float(x), axis)
 
 
 def log_softmax(x: ArrayLike, axis: Axes = None) -> ndarray:
     """`log(softmax(x, axis))`, without underflow."""
-    floats = as_float(asarray(x))
+    floats = as_float(x)
     # Without the shift, the small logarithm would be rounded together with a large maximum.
     top = _calls.max(floats, axis, True)
     shifted = floats - _calls.where(_calls.isfinite(top), top, 0)
@@ -92,4 +74,4 @@ def logsumexp(
 ) -> ndarray:
     """`log(sum(exp(a), axis))`, without overflow. There are no weights `b`."""
     refuse("special.logsumexp", b=b, return_sign=return_sign or None)
-    return _calls.logsumexp(as_float(asarray(a)), axis, keepdims)
+    return _calls.logsumexp(as_float(a), axis, keepdims)
