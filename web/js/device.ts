@@ -6,6 +6,7 @@ import { bytesOf, checkDType, fromHost, itemsize, product } from "./elements.js"
 import type { Nested, TypedArray } from "./elements.js";
 import { can_cast, finfo, iinfo, result_type, type Gpu, type Handle } from "./generated/core.js";
 import { FUNCTIONS, type DType, type Functions } from "./generated/operations.js";
+import { pixelDType, pixelsOf, type PixelDType } from "./image.js";
 import { Kernel } from "./kernel.js";
 import type * as kernel from "./kernel.js";
 import { define, defineDisposal } from "./methods.js";
@@ -115,6 +116,22 @@ export class Device {
       if (to) copy(this.webgpu, [buffer, offset], [to, 0], bytes);
     });
     return converted(array, dtype);
+  }
+
+  /**
+   * Copies a bitmap, a video's frame or a canvas, as it is now, with no stop in JavaScript's memory.
+   * The shape is `[height, width, 4]`: red, green, blue and alpha, as bytes or as floats from 0 to 1.
+   */
+  array_from_image(
+    image: GPUCopyExternalImageSource,
+    dtype?: PixelDType | { dtype?: PixelDType },
+  ): NDArray {
+    const [{ padded, width, copy }, wanted] = [pixelsOf(this.webgpu, image), pixelDType(dtype)];
+    return scope(() => {
+      const rows = this.#import("array_from_image", padded, "uint8", (to) => to && copy(to));
+      const bytes = rows.slice(":", `:${width}`);
+      return wanted === "uint8" ? bytes : bytes.astype(wanted).divide(255);
+    });
   }
 
   /** `fill` is called once the shape and the dtype are known to be sound. */

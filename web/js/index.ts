@@ -9,6 +9,7 @@ export * from "./transform.js";
 export { fori_loop, while_loop } from "./loops.js";
 export type { Tree } from "./tree.js";
 export type { Canvas, DrawOptions } from "./canvas.js";
+export type { PixelDType } from "./image.js";
 export type { DeviceOptions } from "./open.js";
 export type * from "./kernel.js";
 export type { Rng } from "./random.js";

@@ -44,6 +44,44 @@ const RULES: Record<keyof DeviceOptions, [expected: string, test: (value: unknow
   max_pipelines: ["a count", isCount],
 };
 
+/** How the module's error begins when the browser gives it no adapter. */
+const NO_ADAPTER = "no GPU adapter found";
+
+const noAdapter = (reason: string, advice: string): Error =>
+  new Error(`${NO_ADAPTER} (${reason}). ${advice}`);
+
+/** The error for a runtime that has no `navigator.gpu`. */
+function noWebGpu(): Error {
+  if ("Deno" in globalThis) {
+    return noAdapter("this Deno offers no WebGPU", "Run it with --unstable-webgpu.");
+  }
+  // Browsers have this property in pages and workers, and Node.js lacks it.
+  if (!("isSecureContext" in globalThis)) {
+    return noAdapter("this runtime offers no WebGPU", "Run the program in a browser or in Deno.");
+  }
+  if (!isSecureContext) {
+    return noAdapter(
+      "this browser offers no WebGPU to an insecure page",
+      "Serve the page over HTTPS or from localhost.",
+    );
+  }
+  return noAdapter(
+    "this browser offers no WebGPU",
+    "Use a current Chrome, Edge, Safari or Firefox. In Firefox on Linux, set dom.webgpu.enabled in about:config.",
+  );
+}
+
+/** The error for a runtime whose `navigator.gpu` gives no adapter. */
+function noDriver(): Error {
+  const advice =
+    "Deno" in globalThis
+      ? "Install your GPU's driver or, on Linux without a GPU, the software driver lavapipe."
+      : "Turn on the browser's hardware acceleration, and update your GPU's driver. " +
+        "Chrome on Linux may need chrome://flags/#enable-unsafe-webgpu. " +
+        "If the GPU has crashed, restart the browser.";
+  return noAdapter("WebGPU is present, but is off or has no GPU to use", advice);
+}
+
 let loading: Promise<unknown> | undefined;
 
 /** @internal */
@@ -55,6 +93,7 @@ export async function open(options: DeviceOptions): Promise<Gpu> {
       throw new TypeError(`open: ${name} must be ${expected}, not ${describe(value)}`);
     }
   }
+  if (!globalThis.navigator?.gpu) throw noWebGpu();
   await (loading ??= load().catch((cause: unknown) => {
     loading = undefined;
     throw new Error(`open: wgarray's .wasm file did not load: ${cause}`, { cause });
@@ -70,7 +109,9 @@ export async function open(options: DeviceOptions): Promise<Gpu> {
     tuning,
     max_binding,
     max_pipelines,
-  );
+  ).catch((error: Error) => {
+    throw error.message?.startsWith(NO_ADAPTER) ? noDriver() : error;
+  });
   gpu.set_memory_budget(options.memory_budget);
   const device = gpu.device() as GPUDevice;
   for (const [name, needed] of Object.entries(limits)) {

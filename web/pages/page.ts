@@ -1,7 +1,5 @@
 // What the playground and the gallery share. Text only ever enters a page as text nodes.
 
-import { Device } from "wgarray";
-
 /** Comments, keywords and literals, of WGSL and of TypeScript. */
 const SYNTAX =
   /(\/\/.*|\/\*.*?\*\/)|\b(fn|let|var|const|struct|alias|return|if|else|for|while|import|export|function|async|await|new)\b|(@\w+|\b\d[\w.]*|"[^"\n]*")/g;
@@ -9,39 +7,11 @@ const SYNTAX =
 export const still = matchMedia("(prefers-reduced-motion: reduce)");
 export const nextFrame = (): Promise<number> => new Promise(requestAnimationFrame);
 
-/** Opens the device for `start`, or else replaces the page's content by advice. */
-export function withDevice(start: (gpu: Device) => void): void {
-  Device.request().then(
-    (gpu) => {
-      // Chrome has `adapterInfo` from version 132.
-      const { vendor = "", architecture = "", description } = gpu.webgpu.adapterInfo ?? {};
-      element("adapter").textContent = description || `${vendor} ${architecture}`;
-      start(gpu);
-    },
-    (error: Error) => {
-      const advice = create("section", "", "panel");
-      advice.id = "unsupported";
-      const steps = create("ul", "");
-      steps.append(
-        create(
-          "li",
-          "Use a current Chrome, Edge, Safari or Firefox, with hardware acceleration on.",
-        ),
-        create("li", "On Linux, Chrome may need chrome://flags/#enable-unsafe-webgpu."),
-        create("li", "Open the page over HTTPS or from localhost."),
-      );
-      const cause = Object.assign(create("p", error.message), { id: "cause" });
-      advice.append(create("h2", "This page needs WebGPU"), steps, cause);
-      document.querySelector("main")?.replaceWith(advice);
-    },
-  );
-}
-
 export function element<T extends HTMLElement = HTMLElement>(id: string): T {
   return document.getElementById(id) as T;
 }
 
-function create<K extends keyof HTMLElementTagNameMap>(
+export function create<K extends keyof HTMLElementTagNameMap>(
   tag: K,
   text: string,
   className = "",

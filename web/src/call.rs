@@ -122,10 +122,10 @@ impl Call {
     pub fn import(&mut self, gpu: &Gpu, op: &str, fill: &Function) -> Outcome<Handle> {
         let dtype: DType = self.pop(op, "dtype")?;
         let shape: Vec<usize> = self.pop(op, "shape")?;
-        let from_buffer = op == "array_from_buffer";
+        let may_fail = op.starts_with("array_from_");
         let mut filled = Ok(JsValue::UNDEFINED);
         let array =
-            page::filled_by(&gpu.0, &shape, dtype, from_buffer, |to| filled = hand_over(to, fill));
+            page::filled_by(&gpu.0, &shape, dtype, may_fail, |to| filled = hand_over(to, fill));
         filled.and(array.map(Handle).map_err(thrown))
     }
 }

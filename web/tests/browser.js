@@ -64,6 +64,23 @@ export async function visit(browser, url, prepare = () => {}, options = {}) {
   return page;
 }
 
+/** Crashes the browser's GPU process, which loses its devices as a driver's reset would. */
+export async function crashGpu(browser) {
+  const session = await browser.newBrowserCDPSession();
+  await session.send("Browser.crashGpuProcess");
+  await session.detach();
+}
+
+/** Runs in a page before its scripts, and keeps the module's memory as `wasmMemory`. */
+export function watchWasm() {
+  const instantiate = WebAssembly.instantiateStreaming;
+  WebAssembly.instantiateStreaming = async (...args) => {
+    const loaded = await instantiate(...args);
+    window.wasmMemory = loaded.instance.exports.memory;
+    return loaded;
+  };
+}
+
 export const shoot = (page, name) =>
   page.screenshot({ path: `${WEB}../target/screenshots/${name}.png` });
 

@@ -231,7 +231,7 @@ test("on a phone the page fits, and a finger steers", async (t) => {
   await shoot(page, "gallery-phone");
 });
 
-test("it plays unless paused, waits for the device, and reports its loss", async (t) => {
+test("it plays unless paused, waits for the device, and goes on with a new one", async (t) => {
   const page = await open(t, "gallery.html#fractal");
   await linger(page);
   assert.equal(await frames(page), 1, "reduced motion starts it paused");
@@ -259,9 +259,16 @@ test("it plays unless paused, waits for the device, and reports its loss", async
   assert.equal((await stats(page)).dispatches, dispatches, "Pause stops it");
 
   await page.evaluate(() => gpu.webgpu.destroy());
-  await page.click("#pause");
-  assert.match(await page.textContent("#error:not(:empty)"), /^The demo stopped.*lost/);
+  assert.match(await page.textContent("#error:not(:empty)"), /^The GPU device was lost/);
   await shoot(page, "gallery-lost");
+  await page.mouse.move(0, 0);
+  await page.click("#reopen");
+  await page.waitForSelector("#trouble", { state: "hidden" });
+  await reach(page, 1);
+  await assertJulia(page, [0, 0]);
+  await step(page, 1);
+  await linger(page);
+  assert.equal(await frames(page), 2, "the controls of the lost device are gone");
 });
 
 test("the pages link to each other, and an unknown hash plays the first demo", async (t) => {

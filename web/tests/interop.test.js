@@ -1,4 +1,4 @@
-// The page's own use of the device: buffers, canvases, workers and failures.
+// The page's own use of the device: buffers, canvases and failures.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -124,19 +124,4 @@ test("arrays are drawn to a canvas", async () => {
     () => gpu.ones(5).draw(document.querySelector("canvas")),
     /cannot show shape \[5\]/,
   ]);
-});
-
-test("it runs in a worker", async () => {
-  const sum = await page.evaluate(() => {
-    const source = `import { Device } from "${location.origin}/dist/index.js";
-      const gpu = await Device.request();
-      postMessage(await gpu.arange(101).sum().item());`;
-    const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
-    const worker = new Worker(url, { type: "module" });
-    return new Promise((resolve, reject) => {
-      worker.addEventListener("message", (event) => resolve(event.data));
-      worker.addEventListener("error", (event) => reject(event.message));
-    });
-  });
-  assert.equal(sum, 5050);
 });

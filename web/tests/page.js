@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, afterEach, before, beforeEach } from "node:test";
 
-import { launch, serve, visit } from "./browser.js";
+import { launch, serve, visit, watchWasm } from "./browser.js";
 
 export let page;
 let browser, server;
@@ -12,12 +12,6 @@ after(() => Promise.all([browser.close(), server.close()]));
 
 beforeEach(async () => {
   page = await visit(browser, `${server.url}/blank`, () => {
-    const instantiate = WebAssembly.instantiateStreaming;
-    WebAssembly.instantiateStreaming = async (...args) => {
-      const loaded = await instantiate(...args);
-      window.wasmMemory = loaded.instance.exports.memory;
-      return loaded;
-    };
     window.refusal = async (work) => {
       try {
         return `accepted: ${await work()}`;
@@ -26,6 +20,7 @@ beforeEach(async () => {
       }
     };
   });
+  await page.evaluate(watchWasm);
   await page.evaluate(async () => void (window.gpu = await Device.request()));
 });
 afterEach(async () => {

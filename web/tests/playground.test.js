@@ -74,6 +74,56 @@ test("an edited formula gives its picture or its numbers", async (t) => {
   assert.equal(await page.textContent("#numbers"), "[0.1 0.2]");
 });
 
+test("grad gives slopes, through names, at any order and in what was computed", async (t) => {
+  const page = await open(t);
+  for (const [formula, numbers] of [
+    ["a = array([1.0, 2.0])\nb = a ** 3\ngrad(2 * b, a)", "[ 6. 24.]"],
+    ["a = array([1.0, 2.0])\nslope = grad(a ** 3, a)\ngrad(slope, a)", "[ 6. 12.]"],
+    ["a = 3.0\nu = 2 * a\nda, du = grad(u * u, a, u)\nstack([da, du])", "[24. 12.]"],
+    ["a = array([3.0])\nu = 2 * a\ngrad(grad(u * u, a), u)", "[4.]"],
+    ["a = array([3.0])\nold = a * a\na = a + 1\ngrad(old * a, a)", "[9.]"],
+    ["grad(x * x * y, x)[0, ::511]", "[-2.  2.]"],
+  ]) {
+    await enter(page, formula);
+    assert.equal(await page.textContent("#error"), "");
+    assert.equal(await page.textContent("#numbers"), numbers, formula);
+  }
+});
+
+test("a lost or failed device is replaced at a press, and the formula stays", async (t) => {
+  const page = await open(t);
+  await enter(page, "arange(4) * 3");
+  async function reopen(message) {
+    await page.waitForSelector("#reopen");
+    assert.match(await page.textContent("#error"), message);
+    await page.click("#reopen");
+  }
+  async function assertRecovered(numbers) {
+    await page.waitForSelector(`#result:not(.stale) #numbers:text-is("${numbers}")`);
+    assert.equal(await page.isVisible("#trouble"), false);
+  }
+
+  await page.evaluate(() => {
+    gpu.webgpu.destroy();
+    navigator.gpu.requestAdapter = async () => (delete navigator.gpu.requestAdapter, null);
+  });
+  await page.fill("#formula", "arange(4) * 2");
+  await shoot(page, "lost");
+  await reopen(/^The GPU device was lost/);
+  await reopen(/^no GPU adapter found/);
+  await assertRecovered("[0 2 4 6]");
+
+  // WebGPU does not count this device as lost, but its arrays can no longer be trusted.
+  await page.evaluate(() => {
+    const buffer = gpu.webgpu.createBuffer({ size: 4, usage: GPUBufferUsage.COPY_SRC });
+    buffer.destroy();
+    gpu.array_from_buffer(buffer, 1, "int32");
+  });
+  await enter(page, "arange(4)");
+  await reopen(/^The GPU device was lost: the device failed/);
+  await assertRecovered("[0 1 2 3]");
+});
+
 test("mistakes are named by line, and the user's text stays text", async (t) => {
   const page = await open(t);
   const markup = "<img src=x onerror=alert(1)>";
@@ -83,6 +133,8 @@ test("mistakes are named by line, and the user's text stays text", async (t) => 
     ["x[:5] + y[:7]", /cannot broadcast shape \[5, 512\] with \[7, 512\]/],
     ["-0.5 < x < 0.5", /do not chain/],
     ["dispose()", /there is no function “dispose”/],
+    ["grad(x * y, 2 * x)", /grad takes a formula and then names/],
+    ["n = arange(3)\ngrad(n * 0.5, n)", /^Line 2: grad: .*int32/],
     ["(".repeat(5000), /nested more than 100 deep/],
     ["", /write a formula/],
     [`x.astype("${markup}")`, new RegExp(markup.replaceAll(/[()]/g, "."))],

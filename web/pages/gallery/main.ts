@@ -1,6 +1,7 @@
 import type { Device } from "wgarray";
 
-import { element, highlighted, inBytes, nextFrame, showError, still, withDevice } from "../page.js";
+import { element, highlighted, inBytes, nextFrame, showError, still } from "../page.js";
+import { withDevice, type Session } from "../session.js";
 import type { Demo, Start } from "./demo.js";
 import { trackPointer } from "./pointer.js";
 
@@ -68,14 +69,14 @@ async function frame(gpu: Device, demo: Demo, n: number): Promise<void> {
 
 const sleep = (): Promise<void> => new Promise((resolve) => (wake = resolve));
 
-/** Runs a link's demo until another is chosen. */
-async function play(gpu: Device, link: HTMLAnchorElement): Promise<void> {
+/** Runs a link's demo while it is `current`. */
+async function play(gpu: Device, link: HTMLAnchorElement, current: () => boolean): Promise<void> {
   const start = show(link);
   const demo = await gpu.scope(() => start(gpu, canvas));
   Object.assign(window, { demo });
   steps = 1;
   try {
-    for (let n = 0, due = 0; chosen() === link;) {
+    for (let n = 0, due = 0; current();) {
       if (paused && steps === 0) {
         await sleep();
         continue;
@@ -92,29 +93,35 @@ async function play(gpu: Device, link: HTMLAnchorElement): Promise<void> {
   }
 }
 
-withDevice(async (gpu) => {
-  // For the console, and the tests.
-  Object.assign(window, { gpu });
-  pause(still.matches);
-  still.addEventListener("change", () => pause(still.matches));
-  addEventListener("hashchange", () => wake());
-  element("pause").addEventListener("click", () => pause(!paused));
-  element("step").addEventListener("click", step);
-  canvas.addEventListener("keydown", (event) => {
+function listen(signal: AbortSignal): void {
+  function press(event: KeyboardEvent): void {
     if (event.key === ".") step();
     if (event.key !== " ") return;
     event.preventDefault();
     pause(!paused);
-  });
+  }
+  still.addEventListener("change", () => pause(still.matches), { signal });
+  addEventListener("hashchange", () => wake(), { signal });
+  element("pause").addEventListener("click", () => pause(!paused), { signal });
+  element("step").addEventListener("click", step, { signal });
+  canvas.addEventListener("keydown", press, { signal });
+  signal.addEventListener("abort", () => wake());
+}
 
-  for (;;) {
+async function run({ gpu, signal, report }: Session): Promise<void> {
+  listen(signal);
+  pause(still.matches);
+  while (!signal.aborted) {
     const link = chosen();
+    const current = (): boolean => !signal.aborted && chosen() === link;
     try {
-      await play(gpu, link);
+      await play(gpu, link, current);
     } catch (error) {
       element("time").textContent = "–";
-      showError(`The demo stopped, and a reload may help: ${(error as Error).message}`);
-      while (chosen() === link) await sleep();
+      report(`The demo stopped: ${(error as Error).message}`);
+      while (current()) await sleep();
     }
   }
-});
+}
+
+void withDevice(run);

@@ -1,6 +1,6 @@
 // Turns a parsed formula into a lazy array.
 
-import { Device, float, NDArray } from "wgarray";
+import { Device, float, grad, NDArray } from "wgarray";
 
 import { fold } from "./scalars.js";
 import { FormulaError, type Expression, type Statement } from "./formula.js";
@@ -21,6 +21,9 @@ const NOT_FUNCTIONS = [
   "dispose",
   "eval",
   "array_from_buffer",
+  "array_from_image",
+  "launches",
+  "set_memory_budget",
   "reduction_kernel",
   "rng",
   "scan_kernel",
@@ -41,88 +44,141 @@ const ALIASES = new Map(
   }),
 );
 
+/** A name, as one statement binds it. A later statement may bind the same name anew. */
+type Variable = (pass: Pass) => unknown;
+type Names = ReadonlyMap<string, Variable>;
+
+/** One evaluation of the formula. Each `grad` makes another, with its own nudges. */
+interface Pass {
+  gpu: Device;
+  /** The values of the statements so far. */
+  known: Map<Statement, unknown>;
+  /** Zeros that are added to variables, so that a gradient in them is one in those variables. */
+  nudges: [Variable, NDArray][];
+}
+
 /** The last statement's value, at `seconds`. Call it within a scope. */
 export function evaluate(gpu: Device, statements: Statement[], seconds: number): NDArray {
   const [x, y] = gpu.meshgrid([gpu.linspace(-1, 1, SIDE), gpu.linspace(1, -1, SIDE)]);
-  const names = new Map<string, unknown>(
-    Object.entries({ x, y, t: float(seconds), pi: Math.PI, e: Math.E, inf: Infinity, nan: NaN }),
-  );
-
-  function apply(written: string, given: unknown[], named: [string, unknown][]): unknown {
-    const name = ALIASES.get(written) ?? written.replace(/^arc/, "a");
-    let args = given;
-    const folded = fold(name, args);
-    if (folded !== undefined) return folded;
-    if (name === "shape") return asArray(args[0]).shape;
-    if (name === "array" && args.length + named.length === 1) return asArray(args[0]);
-    if (name === "reshape") args = [args[0], args.slice(1).flat()];
-    if (/^(nonzero|repeat_by|unique_.*)$/.test(name)) {
-      throw new Error(`“${written}” waits for a count, which a formula cannot do`);
-    }
-    const method: unknown = Object.getOwnPropertyDescriptor(Device.prototype, name)?.value;
-    if (typeof method !== "function" || NOT_FUNCTIONS.includes(name)) {
-      throw new Error(`there is no function “${written}”`);
-    }
-    return method.call(gpu, ...args, Object.fromEntries(named));
-  }
-
-  function indexPart(bounds: (Expression | null)[]): unknown {
-    const values = bounds.map((bound) => bound && value(bound));
-    if (values.length > 1 && !values.every((bound) => bound === null || Number.isInteger(bound))) {
-      throw new Error("the bounds of a slice must be integers");
-    }
-    return values.length === 1 ? values[0] : values.join(":");
-  }
-
-  function value(node: Expression): unknown {
-    try {
-      switch (node.kind) {
-        case "constant":
-          return node.isFloat && Number.isInteger(node.value)
-            ? float(Number(node.value))
-            : node.value;
-        case "name":
-          if (!names.has(node.name) && /^(bool|u?int\d+|float\d+|complex\d+)$/.test(node.name))
-            return node.name;
-          if (!names.has(node.name)) throw new Error(`“${node.name}” has no value`);
-          return names.get(node.name);
-        case "list":
-          return node.items.map(value);
-        case "call":
-          return apply(
-            node.name,
-            node.args.map(value),
-            node.named.map(([key, given]) => [key, value(given)]),
-          );
-        case "index": {
-          const [of, parts] = [value(node.of), node.parts.map(indexPart)];
-          const item =
-            Array.isArray(of) && parts.length === 1 ? of.at(parts[0] as number) : undefined;
-          return item ?? asArray(of).slice(...(parts as string[]));
-        }
-      }
-    } catch (error) {
-      throw error instanceof FormulaError
-        ? error
-        : new FormulaError((error as Error).message, node.at);
-    }
-  }
-
-  function asArray(given: unknown): NDArray {
-    if (given instanceof NDArray) return given;
-    const whole = [given].flat(Infinity).every(Number.isInteger);
-    return gpu.array(given as number[], { dtype: whole ? "int32" : undefined });
-  }
+  const given = { x, y, t: float(seconds), pi: Math.PI, e: Math.E, inf: Infinity, nan: NaN };
+  let names: Names = new Map(Object.entries(given).map(([name, fixed]) => [name, () => fixed]));
+  const first: Pass = { gpu, known: new Map(), nudges: [] };
 
   let last: unknown;
-  for (const { targets, value: expression } of statements) {
-    last = value(expression);
-    const parts = targets.length > 1 ? last : [last].slice(0, targets.length);
-    if (!Array.isArray(parts) || parts.length !== targets.length) {
+  for (const statement of statements) {
+    const [{ targets, value: expression }, before] = [statement, names];
+    function result(pass: Pass): unknown {
+      if (!pass.known.has(statement)) pass.known.set(statement, value(pass, before, expression));
+      return pass.known.get(statement);
+    }
+    const parts = (pass: Pass) =>
+      targets.length > 1 ? (result(pass) as unknown[]) : [result(pass)];
+    last = result(first);
+    if (targets.length > 1 && !(Array.isArray(last) && last.length === targets.length)) {
       throw new FormulaError(`this is not a list of ${targets.length}`, expression.at);
     }
-    for (const [n, target] of targets.entries()) names.set(target, parts[n]);
+    const bound = targets.map((name, n): [string, Variable] => [name, (pass) => parts(pass)[n]]);
+    names = new Map([...before, ...bound]);
   }
   if (last === undefined) throw new FormulaError("write a formula, such as x * y", 0);
-  return asArray(last);
+  return asArray(gpu, last);
+}
+
+function value(pass: Pass, names: Names, node: Expression): unknown {
+  const inner = (part: Expression): unknown => value(pass, names, part);
+  try {
+    switch (node.kind) {
+      case "constant":
+        return node.isFloat && Number.isInteger(node.value)
+          ? float(Number(node.value))
+          : node.value;
+      case "name":
+        if (!names.has(node.name) && /^(bool|u?int\d+|float\d+|complex\d+)$/.test(node.name))
+          return node.name;
+        return read(pass, variable(names, node.name));
+      case "list":
+        return node.items.map(inner);
+      case "call": {
+        if (node.name === "grad") return gradient(pass, names, node);
+        const named = node.named.map(([key, part]): [string, unknown] => [key, inner(part)]);
+        return apply(pass.gpu, node.name, node.args.map(inner), named);
+      }
+      case "index": {
+        const of = inner(node.of);
+        const parts = node.parts.map((bounds) => indexPart(bounds.map((b) => b && inner(b))));
+        const item =
+          Array.isArray(of) && parts.length === 1 ? of.at(parts[0] as number) : undefined;
+        return item ?? asArray(pass.gpu, of).slice(...(parts as string[]));
+      }
+    }
+  } catch (error) {
+    throw error instanceof FormulaError
+      ? error
+      : new FormulaError((error as Error).message, node.at);
+  }
+}
+
+function variable(names: Names, name: string): Variable {
+  const found = names.get(name);
+  if (!found) throw new Error(`“${name}” has no value`);
+  return found;
+}
+
+function read(pass: Pass, wanted: Variable): unknown {
+  const nudges = pass.nudges.filter(([nudged]) => nudged === wanted);
+  return nudges.reduce((sum, [, zero]) => asArray(pass.gpu, sum).add(zero), wanted(pass));
+}
+
+/** `grad(f, a, b)`: the gradient of the sum of `f` in each named variable. */
+function gradient(pass: Pass, names: Names, call: Expression & { kind: "call" }): unknown {
+  const { gpu } = pass;
+  const [formula, ...rest] = call.args;
+  const chosen = rest.filter((part) => part.kind === "name");
+  if (!formula || chosen.length === 0 || chosen.length < rest.length + call.named.length) {
+    throw new Error("grad takes a formula and then names, as in grad(x * y, x)");
+  }
+  const variables = chosen.map(({ name }) => variable(names, name));
+  const zeros = variables.map((one) => asArray(gpu, read(pass, one)).zeros_like());
+  const gradients = grad((traced: NDArray[]) => {
+    const added = variables.map((one, n): [Variable, NDArray] => [one, traced[n] as NDArray]);
+    const nudged = { gpu, known: new Map(), nudges: [...pass.nudges, ...added] };
+    return asArray(gpu, value(nudged, names, formula)).sum();
+  })(zeros);
+  return gradients.length === 1 ? gradients[0] : gradients;
+}
+
+function apply(
+  gpu: Device,
+  written: string,
+  given: unknown[],
+  named: [string, unknown][],
+): unknown {
+  const name = ALIASES.get(written) ?? written.replace(/^arc/, "a");
+  let args = given;
+  const folded = fold(name, args);
+  if (folded !== undefined) return folded;
+  if (name === "shape") return asArray(gpu, args[0]).shape;
+  if (name === "array" && args.length + named.length === 1) return asArray(gpu, args[0]);
+  if (name === "reshape") args = [args[0], args.slice(1).flat()];
+  if (/^(nonzero|repeat_by|unique_.*)$/.test(name)) {
+    throw new Error(`“${written}” waits for a count, which a formula cannot do`);
+  }
+  const method: unknown = Object.getOwnPropertyDescriptor(Device.prototype, name)?.value;
+  if (typeof method !== "function" || NOT_FUNCTIONS.includes(name)) {
+    throw new Error(`there is no function “${written}”`);
+  }
+  return method.call(gpu, ...args, Object.fromEntries(named));
+}
+
+function indexPart(bounds: unknown[]): unknown {
+  if (bounds.length > 1 && !bounds.every((bound) => bound === null || Number.isInteger(bound))) {
+    throw new Error("the bounds of a slice must be integers");
+  }
+  return bounds.length === 1 ? bounds[0] : bounds.join(":");
+}
+
+function asArray(gpu: Device, given: unknown): NDArray {
+  if (given instanceof NDArray) return given;
+  const whole = [given].flat(Infinity).every(Number.isInteger);
+  return gpu.array(given as number[], { dtype: whole ? "int32" : undefined });
 }

@@ -17,6 +17,12 @@ dx = u[1:-1, 2:] - u[1:-1, :-2]
 dy = u[2:, 1:-1] - u[:-2, 1:-1]
 where(abs(dx) + abs(dy) > 0, 6.0, u[1:-1, 1:-1])`,
 
+  Gradient: `# Hills, lit by their exact slopes. grad(f, x) is df/dx at each point.
+hills = sin(6 * x + 2 * cos(5 * y)) * cos(4 * y + sin(3 * x))
+height = 0.4 * hills * exp(-(x * x + y * y))
+dx, dy = grad(height, x, y)
+(1 + cos(t) * dx + sin(t) * dy) / sqrt(1 + dx * dx + dy * dy)`,
+
   Softmax: `# Reductions take any axes, with maps fused before and after.
 score = 3 * sin(4 * x + 6 * y) * cos(7 * x * y)
 weight = exp(score - score.max(axis=1, keepdims=True))

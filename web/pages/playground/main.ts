@@ -1,6 +1,7 @@
 import type { Device } from "wgarray";
 
-import { choices, element, nextFrame, showError, still, withDevice } from "../page.js";
+import { choices, element, nextFrame, showError, still } from "../page.js";
+import { withDevice, type Session } from "../session.js";
 import { evaluate } from "./evaluate.js";
 import { EXAMPLES } from "./examples.js";
 import { FormulaError, parse, type Statement } from "./formula.js";
@@ -35,9 +36,10 @@ async function frame(
   }
 }
 
-async function run(gpu: Device): Promise<void> {
+async function run({ gpu, signal, report }: Session): Promise<void> {
+  if (signal.aborted) return;
   const [edit, source] = [++edits, editor.value];
-  const current = (): boolean => edit === edits;
+  const current = (): boolean => edit === edits && !signal.aborted;
   document.body.dataset.state = "running";
   try {
     const statements = parse(source);
@@ -57,23 +59,31 @@ async function run(gpu: Device): Promise<void> {
     if (!current()) return;
     const line =
       error instanceof FormulaError ? `Line ${source.slice(0, error.at).split("\n").length}: ` : "";
-    showError(line + (error as Error).message);
+    report(line + (error as Error).message);
     document.body.dataset.state = "failed";
   }
 }
 
-function start(gpu: Device): void {
-  let typing = 0;
-  editor.addEventListener("input", () => {
-    document.body.dataset.state = "typing";
-    for (const button of element("examples").children) button.ariaPressed = "false";
-    clearTimeout(typing);
-    typing = setTimeout(() => run(gpu), TYPING_PAUSE_MS);
-  });
-  choices("examples", Object.keys(EXAMPLES), (n) => {
-    editor.value = Object.values(EXAMPLES)[n] ?? "";
-    void run(gpu);
-  });
+/** The session of the newest device. The editor outlives each, and keeps its text. */
+let session: Session | undefined;
+
+function update(): void {
+  if (session) void run(session);
 }
 
-withDevice(start);
+let typing = 0;
+editor.addEventListener("input", () => {
+  document.body.dataset.state = "typing";
+  for (const button of element("examples").children) button.ariaPressed = "false";
+  clearTimeout(typing);
+  typing = setTimeout(update, TYPING_PAUSE_MS);
+});
+choices("examples", Object.keys(EXAMPLES), (n) => {
+  editor.value = Object.values(EXAMPLES)[n] ?? "";
+  update();
+});
+
+void withDevice((opened) => {
+  session = opened;
+  update();
+});
