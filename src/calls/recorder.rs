@@ -1,12 +1,13 @@
 //! `prepare` with no closure and no static types. A binding asks for arguments as its own function
 //! needs them, hands in the results, and gets a function to run.
 
+use super::value::Value as Given;
 use crate::device::Device;
 use crate::dtype::{Constant, DType};
 use crate::error::{Error, Result};
 use crate::eval::Role;
 use crate::graph::Node;
-use crate::ops::{Draft, DynArray, PreparedFunction, PreparedValue as Value};
+use crate::ops::{Draft, DynArray, PreparedFunction, PreparedValue as Value, constant};
 
 /// A function while it is traced.
 pub struct Recorder {
@@ -24,7 +25,7 @@ impl Recorder {
         Recorder { draft: Draft::new(device, Role::Prepared), first: Node::next_serial() }
     }
 
-    /// A new argument with the dtype and shape of `example`. All arrays come before all numbers.
+    /// A new argument with the dtype and shape of `example`.
     pub fn array(&mut self, example: DynArray) -> DynArray {
         self.draft.argument(&Value::Array(example))
     }
@@ -46,11 +47,24 @@ impl Recorder {
 }
 
 impl Recorded {
-    /// Queues the function's kernels. Each number is its dtype and the bytes of one such element.
+    /// Queues the kernels of a function whose arrays come before its numbers. Each number is its
+    /// dtype and the bytes of one such element.
     pub fn run(&self, arrays: Vec<DynArray>, numbers: &[(DType, &[u8])]) -> Result<Vec<DynArray>> {
         let numbers =
             numbers.iter().map(|&(dtype, bytes)| Value::Number(Constant::from_bytes(bytes, dtype)));
         self.0.run(&Vec::from_iter(arrays.into_iter().map(Value::Array).chain(numbers)))
+    }
+
+    /// Queues the function's kernels, given an array or a scalar for each argument. The binding has
+    /// one handle of each `replaced` argument, which it must replace, since the run may overwrite it.
+    pub fn call(&self, arguments: Vec<Given>, replaced: &[usize]) -> Result<Vec<DynArray>> {
+        let typed = |(given, dtype)| match given {
+            Given::Array(array) => Ok(Value::Array(array)),
+            Given::Scalar(number) => constant("run", number, dtype).map(Value::Number),
+            other => Err(Error::invalid("run", format!("{other} is no array or number"))),
+        };
+        let arguments = arguments.into_iter().zip(self.0.dtypes()).map(typed);
+        self.0.run_replacing(&arguments.collect::<Result<Vec<_>>>()?, replaced)
     }
 }
 

@@ -130,9 +130,20 @@ impl Function {
         draft.finish(values)
     }
 
+    #[cfg(feature = "_calls")]
+    pub fn dtypes(&self) -> impl Iterator<Item = DType> {
+        self.signature.iter().map(|argument| argument.0)
+    }
+
     /// `arguments` are arrays and numbers just where the examples were. An array that nothing else
     /// holds may be overwritten.
     pub fn run(&self, arguments: &[Value]) -> Result<Vec<DynArray>> {
+        self.run_replacing(arguments, &[])
+    }
+
+    /// As `run`, but the caller has one more reference to each of the `replaced` arguments, which it
+    /// drops unread if the run succeeds.
+    pub fn run_replacing(&self, arguments: &[Value], replaced: &[usize]) -> Result<Vec<DynArray>> {
         on_device("run", &self.device, arguments)?;
         for (n, (argument, (dtype, shape))) in arguments.iter().zip(&self.signature).enumerate() {
             let (given, size) = argument.kind();
@@ -151,13 +162,13 @@ impl Function {
         self.device
             .evaluator()
             .evaluate(arguments.iter().filter_map(Value::array).map(|x| &x.node))?;
-        self.queue(arguments, is_held)
+        self.queue(arguments, &|n, node| is_held(node, 1 + usize::from(replaced.contains(&n))))
     }
 
     /// Runs a conditional step on the results of the step before, which are needed afterwards only
     /// if the device skips this one.
     pub(super) fn run_step(&self, arguments: &[Value]) -> Result<Vec<DynArray>> {
-        self.queue(arguments, |_| false)
+        self.queue(arguments, &|_, _| false)
     }
 
     /// Reads how many runs of a conditional step the device has not skipped.
@@ -165,18 +176,22 @@ impl Function {
         self.device.gpu().steps(self.recording.lock().gate().expect("the step is conditional"))
     }
 
-    fn queue(&self, arguments: &[Value], is_held: fn(&Arc<Node>) -> bool) -> Result<Vec<DynArray>> {
-        let given = |argument: &Value| match argument {
+    fn queue(
+        &self,
+        arguments: &[Value],
+        is_held: &dyn Fn(usize, &Arc<Node>) -> bool,
+    ) -> Result<Vec<DynArray>> {
+        let given = |(n, argument): (usize, &Value)| match argument {
             Value::Array(DynArray { node, .. }) => {
                 let contents = node.owner().contents();
                 contents.map_or(Given::Empty, |contents| Given::Array {
                     contents,
-                    is_held: is_held(node),
+                    is_held: is_held(n, node),
                 })
             }
             Value::Number(number) => Given::Number(*number),
         };
-        let given: Vec<_> = arguments.iter().map(given).collect();
+        let given: Vec<_> = arguments.iter().enumerate().map(given).collect();
         let outputs = self.recording.lock().run(self.device.evaluator(), &given)?;
         let result = |(origin, shape): &(Origin, Shape)| {
             let node = match origin {
@@ -191,14 +206,16 @@ impl Function {
     }
 }
 
-/// Whether anything but this one reference can read a stored array, or the array that it reshapes.
-fn is_held(node: &Arc<Node>) -> bool {
-    if Arc::strong_count(node) > 1 {
+/// Whether anything but the caller's `own` references can read a stored array, or the array that it
+/// reshapes.
+fn is_held(node: &Arc<Node>, own: usize) -> bool {
+    if Arc::strong_count(node) > own {
         return true;
     }
-    // `owner` is a second reference, beside the caller's or that of the view.
+    // `owner` is one more reference, beside the caller's or that of the view.
     let owner = node.owner();
-    Arc::strong_count(&owner) > 2 || owner.contents().is_none_or(|(buffer, _)| buffer.is_borrowed())
+    let known = 1 + if Arc::ptr_eq(&owner, node) { own } else { 1 };
+    Arc::strong_count(&owner) > known || owner.contents().is_none_or(|(buffer, _)| buffer.is_borrowed())
 }
 
 fn on_device(op: &'static str, device: &Device, values: &[Value]) -> Result<()> {

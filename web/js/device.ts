@@ -11,9 +11,11 @@ import type * as kernel from "./kernel.js";
 import { define, defineDisposal } from "./methods.js";
 import { NDArray } from "./ndarray.js";
 import { isCount, open, type DeviceOptions } from "./open.js";
+import { Prepared, type Examples, type Inputs, type Placeholders } from "./prepare.js";
 import { Rng } from "./random.js";
 import { scope } from "./scope.js";
 import { checkBuffer, copy, upload } from "./transfer.js";
+import type { Tree } from "./tree.js";
 import type { Explanation, FloatInfo, IntInfo, Shape, Stats } from "./types.js";
 
 export interface Device extends Functions, Disposable {}
@@ -151,6 +153,17 @@ export class Device {
     source: kernel.ScanSource,
   ): Promise<Kernel<kernel.ScanOptions, Outputs>> {
     return checked(new Kernel(this, "scan", source), source);
+  }
+
+  /**
+   * Records `f` once and compiles it, so that each `run` only queues its kernels. `f` gets
+   * placeholders like the `examples`, and whatever else it uses is fixed from then on.
+   */
+  prepare<A extends Examples<A>, R extends Tree<R> | void>(
+    examples: readonly [...A],
+    f: (...args: Placeholders<A>) => R,
+  ): Prepared<Inputs<A>, R> {
+    return new Prepared(this, examples, f);
   }
 
   /** Evaluates arrays together, so that they share kernels. It queues the work and does not wait. */

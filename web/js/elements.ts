@@ -64,8 +64,10 @@ const STORAGE: Record<DType, string> = {
 const DTYPES = Object.keys(STORAGE) as DType[];
 const MAX_RANK = 32;
 
+export const isDType = (value: unknown): value is DType => DTYPES.includes(value as DType);
+
 export function checkDType(op: string, dtype: unknown): asserts dtype is DType {
-  if (!DTYPES.includes(dtype as DType)) {
+  if (!isDType(dtype)) {
     throw new TypeError(`${op}: dtype must be one of ${DTYPES.join(", ")}, not ${describe(dtype)}`);
   }
 }
@@ -139,7 +141,7 @@ function fromNested(nested: unknown, wanted: DType | undefined): HostArray {
   return { data, dtype, shape };
 }
 
-function defaultDType(items: Item[]): DType {
+export function defaultDType(items: Item[]): DType {
   if (items.some((item) => item instanceof Complex)) return "complex64";
   if (items.length === 0 || items.some((item) => typeof item === "number")) return "float32";
   return items.some((item) => typeof item === "bigint") ? "int64" : "bool";

@@ -11,6 +11,7 @@ export type { Tree } from "./tree.js";
 export type { Canvas, DrawOptions } from "./canvas.js";
 export type { DeviceOptions } from "./open.js";
 export type * from "./kernel.js";
+export type { Examples, Inputs, Placeholders, Prepared } from "./prepare.js";
 export type { Rng } from "./random.js";
 export type { DType } from "./generated/operations.js";
 export type { Elements, Item, Nested, TypedArray } from "./elements.js";

@@ -64,6 +64,11 @@ export class NDArray {
     throw new Error(`${op}: the array has been disposed, by \`dispose\`, \`using\` or a scope`);
   }
 
+  /** @internal Whether the array is alive, and has another handle than this one. */
+  hasLeft(handle: Handle): boolean {
+    return this.#handle !== undefined && this.#handle !== handle;
+  }
+
   /** The type of the elements. */
   get dtype(): DType {
     return this.handle("dtype").dtype() as DType;

@@ -1,3 +1,4 @@
+import { describe } from "./checks.js";
 import type { Device } from "./device.js";
 import type { DType } from "./generated/operations.js";
 import type { NDArray } from "./ndarray.js";
@@ -9,13 +10,39 @@ import type { Operand, Shape } from "./types.js";
  */
 export class Rng {
   readonly #device: Device;
-  readonly #seed: number | bigint;
+  readonly #seed: number | bigint | NDArray[];
   #draws = 0;
 
-  /** @internal */
-  constructor(device: Device, seed: number | bigint) {
+  /** @internal In a traced function, the seed is the four words of a state. */
+  constructor(device: Device, seed: number | bigint | NDArray[]) {
     this.#device = device;
     this.#seed = seed;
+  }
+
+  /** @internal The draws so far. */
+  get draws(): number {
+    return this.#draws;
+  }
+
+  /** @internal The uint32 words of the state: two of the count of draws, and two of the seed. */
+  words(op: string): (number | NDArray)[] {
+    const seed = this.#seed;
+    if (Array.isArray(seed)) return seed;
+    const isWhole = typeof seed === "bigint" || Number.isSafeInteger(seed);
+    if (!isWhole || seed < 0 || seed >= 2 ** 64) {
+      throw new RangeError(`${op}: a seed is an integer from 0 to 2^64 - 1, not ${describe(seed)}`);
+    }
+    const halves = (n: bigint) => [Number(BigInt.asUintN(32, n)), Number(n >> 32n)];
+    return [...halves(BigInt(this.#draws)), ...halves(BigInt(seed))];
+  }
+
+  /** Advances the generator as so many draws would, of whatever size. */
+  skip(draws: number): this {
+    if (!Number.isSafeInteger(draws) || draws < 0 || !Number.isSafeInteger(this.#draws + draws)) {
+      throw new RangeError(`skip: cannot advance by ${describe(draws)} draws`);
+    }
+    this.#draws += draws;
+    return this;
   }
 
   /** Floats from 0 up to but without 1. By default float32. */

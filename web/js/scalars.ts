@@ -32,3 +32,10 @@ export class Complex {
     return `${this.re}${this.im < 0 ? "" : "+"}${this.im}j`;
   }
 }
+
+/** @internal */
+export function isScalar(value: unknown): value is number | bigint | boolean | Float | Complex {
+  const type = typeof value;
+  if (type === "number" || type === "boolean" || type === "bigint") return true;
+  return value instanceof Float || value instanceof Complex;
+}

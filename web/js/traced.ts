@@ -6,7 +6,7 @@ import type { Device } from "./device.js";
 import { transform, type Handle } from "./generated/core.js";
 import { NDArray } from "./ndarray.js";
 import { scope } from "./scope.js";
-import { flatten, structureOf, unflatten, type Structure } from "./tree.js";
+import { ARRAY, flatten, structureOf, unflatten, type Structure } from "./tree.js";
 
 /** A function of the page's. */
 type Closure = (...trees: any[]) => unknown;
@@ -59,7 +59,7 @@ export class Trees {
   /** Trees that are one array, on the device of these. */
   single(): Trees {
     const single = new Trees(this.#op);
-    [single.#structure, single.#device] = [null, this.#device];
+    [single.#structure, single.#device] = [ARRAY, this.#device];
     return single;
   }
 
@@ -94,14 +94,18 @@ export function callback(
 ): Callback {
   return (lists) =>
     scope(() => {
-      const result = f(...lists.map((handles, n) => (inputs[n] as Trees).wrap(handles)));
-      if (result instanceof Promise) {
-        // Its failure would only repeat this one.
-        result.catch(() => {});
-        throw new TypeError(
-          `${op}: the function returned a promise, but a traced array has no elements to wait for`,
-        );
-      }
-      return share(output.arrays(what, result));
+      const args = lists.map((handles, n) => (inputs[n] as Trees).wrap(handles));
+      return share(output.arrays(what, trace(op, f, args)));
     });
+}
+
+/** @internal Calls `f` on arrays that have no elements. */
+export function trace(op: string, f: Closure, args: unknown[]): unknown {
+  const result = f(...args);
+  if (!(result instanceof Promise)) return result;
+  // Its failure would only repeat this one.
+  result.catch(() => {});
+  throw new TypeError(
+    `${op}: the function returned a promise, but a traced array has no elements to wait for`,
+  );
 }

@@ -35,7 +35,7 @@ impl Operation {
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Call {
-    stack: Vec<Value>,
+    pub(crate) stack: Vec<Value>,
     named: Vec<(String, Value)>,
 }
 

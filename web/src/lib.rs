@@ -11,5 +11,6 @@ mod convert;
 mod device;
 mod dtype;
 mod kernel;
+mod prepare;
 mod runtime;
 mod transform;

@@ -86,6 +86,6 @@ fn pair((first, second): (Arrays, Arrays)) -> JsValue {
 }
 
 /// The arrays of a list of handles, which this frees.
-fn take(list: &Array) -> Arrays {
+pub(crate) fn take(list: &Array) -> Arrays {
     list.iter().map(|handle| Handle::try_from_js_value(handle).expect("a handle").0).collect()
 }

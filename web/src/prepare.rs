@@ -1,0 +1,67 @@
+//! The handles behind `js/prepare.ts`: examples and results go in, and a function to run comes out.
+
+use js_sys::Array;
+use wasm_bindgen::prelude::*;
+use wgarray::DynArray;
+use wgarray::internal::calls::{Recorded, Recorder};
+
+use crate::array::Handle;
+use crate::call::Call;
+use crate::convert::{Outcome, thrown};
+use crate::device::Gpu;
+use crate::dtype;
+use crate::transform::take;
+
+/// A function while it is traced.
+#[wasm_bindgen]
+pub struct Draft(Recorder);
+
+#[wasm_bindgen]
+impl Draft {
+    #[wasm_bindgen(constructor)]
+    pub fn new(gpu: &Gpu) -> Draft {
+        Draft(Recorder::new(&gpu.0))
+    }
+
+    pub fn array(&mut self, example: &Handle) -> Handle {
+        Handle(self.0.array(example.0.clone()))
+    }
+
+    pub fn number(&mut self, dtype: &str) -> Outcome<Handle> {
+        Ok(Handle(self.0.number(dtype::named(dtype)?)))
+    }
+
+    /// Compiles the function. Its first results are the new values of the `replaced` arguments.
+    pub fn finish(self, results: &Array, replaced: Vec<usize>) -> Outcome<PreparedHandle> {
+        let function = self.0.finish(take(results)).map_err(thrown)?;
+        Ok(PreparedHandle { function, replaced, results: Default::default() })
+    }
+}
+
+/// A compiled function.
+#[wasm_bindgen]
+pub struct PreparedHandle {
+    function: Recorded,
+    replaced: Vec<usize>,
+    /// The results of the last run, which the page takes one by one: a list would cost it more.
+    results: std::vec::IntoIter<DynArray>,
+}
+
+#[wasm_bindgen]
+impl PreparedHandle {
+    pub fn run(&mut self, arguments: &mut Call) -> Outcome<()> {
+        let results = self.function.call(std::mem::take(&mut arguments.stack), &self.replaced);
+        self.results = results.map_err(thrown)?.into_iter();
+        Ok(())
+    }
+
+    /// The next result.
+    pub fn result(&mut self) -> Handle {
+        Handle(self.results.next().expect("the page counts the results"))
+    }
+
+    /// Puts the next result in an argument's handle.
+    pub fn replace(&mut self, argument: &mut Handle) {
+        *argument = self.result();
+    }
+}
