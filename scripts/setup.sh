@@ -79,12 +79,20 @@ need_adapter() {
     apt_install mesa-vulkan-drivers libvulkan1
 }
 
-# The desktop example's test, which is for Linux only, needs an X server and what winit loads at run time.
+# The released desktop example's test, which is for Linux only, needs an X server and what winit loads at run time.
 need_xvfb() {
     [ "$(uname)" = Linux ] || return 0
     if ! has Xvfb || ! has_libraries libX11-xcb libXcursor libXi libxkbcommon-x11; then
         apt_install xvfb libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
     fi
+}
+
+# X11 and Wayland with no screen, a way to send them input, and a Vulkan driver that can draw there.
+need_displays() {
+    [ "$(uname)" = Linux ] || die "the displays that the apps are tested on need Linux"
+    need_xvfb
+    if ! has weston || ! has xdotool; then apt_install weston xdotool; fi
+    compgen -G '/usr/share/vulkan/icd.d/lvp_icd*' >/dev/null || apt_install mesa-vulkan-drivers libvulkan1
 }
 
 # Mesa's OpenGL, which needs no display.

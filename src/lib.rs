@@ -69,8 +69,8 @@ pub use layout::Slice;
 #[cfg(feature = "ndarray")]
 pub use ndarray;
 pub use ops::{
-    Affine, Axes, Bins, Boundary, Choice, Conv, DynArray, DynCsr, DynOperand, Extension, Fft,
-    Filter, Gaussian, Index, Indexing, Interp, Interpolation, IntoAxis, IntoShape, Ints,
+    Affine, Axes, Bins, Boundary, Choice, Colormap, Conv, DynArray, DynCsr, DynOperand, Extension,
+    Fft, Filter, Gaussian, Index, Indexing, Interp, Interpolation, IntoAxis, IntoShape, Ints,
     MatrixNorm, Norm, Overlap, Pad, Rng, Scan, Side, Sobol, Sort, Stft, Tolerance, UniqueAll,
     WindowFunction, Windows, keep,
 };
@@ -117,10 +117,10 @@ struct FilesManual;
 /// What most programs need: `use wgarray::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Affine, Array, Bins, Boundary, Choice, Complex, Conv, ConvolveMethod, Csr, DType, Device,
-        DynArray, Extension, Factors, Fft, Filter, Gaussian, Indexing, Interp, Interpolation,
-        MatrixNorm, Norm, Overlap, Pad, Scan, Side, Sobol, Sort, Stft, Tolerance, Triangle,
-        WindowFunction, Windows, checkpoint, concat, custom_jvp, custom_vjp, einsum, f16,
+        Affine, Array, Bins, Boundary, Choice, Colormap, Complex, Conv, ConvolveMethod, Csr, DType,
+        Device, DynArray, Extension, Factors, Fft, Filter, Gaussian, Indexing, Interp,
+        Interpolation, MatrixNorm, Norm, Overlap, Pad, Scan, Side, Sobol, Sort, Stft, Tolerance,
+        Triangle, WindowFunction, Windows, checkpoint, concat, custom_jvp, custom_vjp, einsum, f16,
         fori_loop, grad, jvp, keep, lexsort, meshgrid, s, stack, value_and_grad, vjp, vmap,
         while_loop,
     };

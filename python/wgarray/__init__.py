@@ -14,6 +14,7 @@ from . import special as special
 from . import testing as testing
 from ._array import asarray as asarray
 from ._array import ndarray as ndarray
+from ._calls import colormap as colormap
 from ._calls import scatter_add as scatter_add
 from ._calls import scatter_add_unordered as scatter_add_unordered
 from ._calls import scatter_max as scatter_max

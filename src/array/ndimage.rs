@@ -1,9 +1,9 @@
-//! The typed forms of image filters and geometric transforms.
+//! The typed forms of image filters, geometric transforms and colour maps.
 
 use super::Array;
 use super::methods::forward;
 use crate::dtype::{Element, Number, Real};
-use crate::ops::{Affine, Filter, Gaussian, Interpolation, IntoAxis, Ints};
+use crate::ops::{Affine, Colormap, Filter, Gaussian, Interpolation, IntoAxis, Ints};
 
 /// Linear filters of `scipy.ndimage`. They take axes or a [`Filter`]. Integer results truncate after
 /// each pass and wrap, as SciPy's do.
@@ -49,5 +49,21 @@ impl<T: Element> Array<T> {
         /// The image with each length multiplied by its factor and rounded. One factor serves for all.
         #[doc(alias = "resize")]
         fn zoom(factors: &[f64], interpolation: impl Into<Interpolation>) -> T;
+    }
+}
+
+/// Pictures, of all but complex numbers.
+impl<T: Element<Part = T>> Array<T> {
+    forward! {
+        /// The colour of each element in a [`Colormap`] that is stretched over `range`, along a new last
+        /// axis. A value beyond the range gets the colour of the nearer end, and NaN the first colour.
+        #[doc(alias = "cmap", alias = "palette", alias = "imshow")]
+        fn colormap(map: impl Into<Colormap>, range: [f64; 2]) -> f32;
+    }
+}
+
+impl From<&Array<f32>> for Colormap {
+    fn from(table: &Array<f32>) -> Colormap {
+        table.as_dyn().into()
     }
 }

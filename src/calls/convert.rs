@@ -11,8 +11,8 @@ use crate::device::Device;
 use crate::dtype::{DType, Scalar};
 use crate::layout::Slice;
 use crate::ops::{
-    Axes, Boundary, DynArray, DynOperand, Extension, Index, Indexing, Ints, MatrixNorm, Norm,
-    Overlap, Pad, Rng, Side, WindowFunction,
+    Axes, Boundary, Colormap, DynArray, DynOperand, Extension, Index, Indexing, Ints, MatrixNorm,
+    Norm, Overlap, Pad, Rng, Side, WindowFunction,
 };
 use crate::trace::{ConvolveMethod, Factors};
 
@@ -75,6 +75,17 @@ impl FromValue for Weights {
 
     fn from_value(value: &Value) -> Option<Self> {
         one(value).map(Weights::Named).or_else(|| one(value).map(Weights::Own))
+    }
+}
+
+/// A colour map that has a name.
+struct NamedColormap(Colormap);
+
+impl FromValue for Colormap {
+    const TYPE: &Type = &Type::ArrayOr(NamedColormap::TYPE);
+
+    fn from_value(value: &Value) -> Option<Self> {
+        one(value).map(|NamedColormap(map)| map).or_else(|| one(value).map(Colormap::Table))
     }
 }
 
@@ -257,6 +268,13 @@ choices! {
         "grid-constant" => Boundary::GridConstant(0.0),
         "grid-mirror" => Boundary::Reflect,
         "grid-wrap" => Boundary::GridWrap,
+    }
+    NamedColormap: "Colormap" {
+        "viridis" => NamedColormap(Colormap::Viridis),
+        "plasma" => NamedColormap(Colormap::Plasma),
+        "inferno" => NamedColormap(Colormap::Inferno),
+        "magma" => NamedColormap(Colormap::Magma),
+        "gray" => NamedColormap(Colormap::Gray),
     }
     ConvolveMethod: "ConvolveMethod" {
         "auto" => ConvolveMethod::Auto,

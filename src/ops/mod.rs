@@ -29,7 +29,7 @@ pub use elementwise::Tolerance;
 pub(crate) use elementwise::promote;
 pub use index::Index;
 pub use linalg::MatrixNorm;
-pub use ndimage::{Affine, Boundary, Filter, Gaussian, Interpolation};
+pub use ndimage::{Affine, Boundary, Colormap, Filter, Gaussian, Interpolation};
 pub use operand::DynOperand;
 #[cfg(feature = "_calls")]
 pub(crate) use operand::Form;

@@ -1,216 +1,198 @@
-//! A reaction-diffusion simulation to paint in. The chemistry, the lighting and the text are array
-//! operations on the window's own device, and no pixel comes back to the CPU.
+//! A reaction-diffusion simulation to paint in. The chemistry and the lighting are array operations
+//! on eframe's own device, and no pixel comes back to the CPU.
 //!
-//! `cargo run --package desktop`
+//! `cargo run --release` in this folder. With `-- --log` it also prints each new status line.
 
-mod screen;
+mod picture;
 mod simulation;
-mod text;
 mod timings;
 
-use std::process::ExitCode;
 use std::sync::Arc;
 
-use winit::application::ApplicationHandler;
-use winit::dpi::LogicalSize;
-use winit::event::{MouseButton, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, EventLoop};
-use winit::keyboard::{Key, NamedKey};
-use winit::window::{Window, WindowId};
+use eframe::egui::{self, Event, Key, PointerButton, Pos2, Rect, Ui};
+use eframe::egui_wgpu::{RenderState, WgpuSetupCreateNew};
+use eframe::wgpu;
+use wgarray::{Device, Result};
 
-use screen::Screen;
-use simulation::{PRESETS, Point, Preset, Simulation};
+use picture::Picture;
+use simulation::{PRESETS, Simulation};
 use timings::Timings;
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
-
-const HELP: [&str; 2] = [
-    "Left button paints  Right button erases  1-5 presets",
-    "Up/Down speed  Space pause  R reset  C clear  Q quit",
-];
+const WINDOW: [f32; 2] = [960.0, 600.0];
+/// The side of a cell of the simulation, in egui's points.
+const CELL: f32 = 2.0;
+const MOST_STEPS: u32 = 256;
+const PRESET_KEYS: [Key; 5] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5];
+const HELP: &str = "The left button paints and the right one erases. \
+    Keys: 1-5 presets, Up and Down speed, Space pause, R reset, C clear, Q quit";
 
 struct App {
-    screen: Screen,
+    gpu: Device,
+    picture: Picture,
     simulation: Simulation,
     timings: Timings,
-    preset: Preset,
+    preset: usize,
     steps_per_frame: u32,
     paused: bool,
-    occluded: bool,
     seed: u64,
-    cursor: Point,
-    /// What the brush lays down, while a button is held.
-    ink: Option<f32>,
-    /// The line at the top of the overlay, which is redrawn only when this changes.
-    status: String,
+    /// Where the brush is and what it lays down, while a button is held.
+    brush: Option<(Pos2, f32)>,
+    /// The status line that was printed last, if they are printed.
+    logged: Option<String>,
 }
 
 impl App {
-    fn new(event_loop: &ActiveEventLoop) -> Result<App> {
-        let attributes = Window::default_attributes()
-            .with_title("Gray-Scott on wgarray")
-            .with_inner_size(LogicalSize::new(960, 600));
-        let window = Arc::new(event_loop.create_window(attributes)?);
-        let mut screen = pollster::block_on(Screen::new(event_loop, window))?;
-        screen.fit();
+    fn new(state: &RenderState) -> Result<App> {
+        let gpu = Device::from_wgpu(&state.device, &state.queue)?;
+        let shape = cells(WINDOW.into());
         Ok(App {
-            simulation: Simulation::seeded(&screen.gpu, screen.shape(), 0)?,
-            screen,
+            picture: Picture::new(state, shape),
+            simulation: Simulation::seeded(&gpu, shape, 0)?,
+            gpu,
             timings: Timings::new(),
-            preset: PRESETS[0],
+            preset: 0,
             steps_per_frame: 8,
             paused: false,
-            occluded: false,
             seed: 0,
-            cursor: [0.0; 2],
-            ink: None,
-            status: String::new(),
+            brush: None,
+            logged: std::env::args().any(|argument| argument == "--log").then(String::new),
         })
     }
 
-    fn handle(&mut self, event_loop: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
-        match event {
-            WindowEvent::RedrawRequested => return self.frame(),
-            WindowEvent::CloseRequested => event_loop.exit(),
-            WindowEvent::Occluded(occluded) => self.occluded = occluded,
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
-                if event.state.is_pressed() && !event.repeat =>
-            {
-                self.press(event_loop, event.logical_key)?;
-            }
-            WindowEvent::MouseInput { state, button, .. } => {
-                self.ink = match button {
-                    MouseButton::Left if state.is_pressed() => Some(1.0),
-                    MouseButton::Right if state.is_pressed() => Some(0.0),
-                    _ => None,
-                };
-                self.move_brush(self.cursor)?;
-            }
-            WindowEvent::CursorMoved { position, .. } => {
-                let cell = self.screen.cell() as f32;
-                self.move_brush([position.y as f32 / cell, position.x as f32 / cell])?;
-            }
-            _ => {}
-        }
-        // Frames stop while the window is hidden, and any event may be its return.
-        self.screen.window.request_redraw();
-        Ok(())
-    }
+    fn frame(&mut self, ui: &mut Ui) -> Result<()> {
+        egui::Panel::top("controls")
+            .show(ui, |ui| ui.horizontal(|ui| self.controls(ui)).inner)
+            .inner?;
+        egui::Panel::bottom("status").show(ui, |ui| self.status(ui));
 
-    fn press(&mut self, event_loop: &ActiveEventLoop, key: Key) -> Result<()> {
-        let (gpu, shape) = (&self.screen.gpu, self.screen.shape());
-        match key.as_ref() {
-            Key::Named(NamedKey::Escape) | Key::Character("q" | "Q") => event_loop.exit(),
-            Key::Named(NamedKey::Space) => self.paused = !self.paused,
-            Key::Named(NamedKey::ArrowUp) => {
-                self.steps_per_frame = (self.steps_per_frame * 2).min(256)
-            }
-            Key::Named(NamedKey::ArrowDown) => {
-                self.steps_per_frame = (self.steps_per_frame / 2).max(1)
-            }
-            Key::Character("c" | "C") => self.simulation = Simulation::empty(gpu, shape)?,
-            Key::Character("r" | "R") => {
-                self.seed += 1;
-                self.simulation = Simulation::seeded(gpu, shape, self.seed)?;
-            }
-            Key::Character(digit) => {
-                if let Ok(number @ 1..=5) = digit.parse::<usize>() {
-                    self.preset = PRESETS[number - 1];
-                }
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn move_brush(&mut self, to: Point) -> Result<()> {
-        if let Some(ink) = self.ink {
-            self.simulation.stroke(self.cursor, to, ink)?;
-        }
-        self.cursor = to;
-        Ok(())
-    }
-
-    fn frame(&mut self) -> Result<()> {
-        let old_shape = self.screen.shape();
-        if self.occluded || !self.screen.fit() {
-            return Ok(());
-        }
-        let (gpu, shape) = (&self.screen.gpu, self.screen.shape());
-        if shape != old_shape {
+        let field = ui.available_rect_before_wrap();
+        let shape = cells(field.size());
+        if shape != self.simulation.shape() {
             self.simulation = self.simulation.resized(shape)?;
+            self.picture.resize(shape);
         }
-
-        let steps = if self.paused { 0 } else { self.steps_per_frame };
-        self.timings.measure(gpu, || {
-            for _ in 0..steps {
-                self.simulation.step(self.preset)?;
+        for event in ui.input(|input| input.events.clone()) {
+            self.paint(&event, field)?;
+        }
+        self.timings.measure(&self.gpu, || {
+            for _ in 0..if self.paused { 0 } else { self.steps_per_frame } {
+                self.simulation.step(PRESETS[self.preset])?;
             }
-            self.simulation.picture()?.write_to_texture(&self.screen.picture.texture)
+            self.simulation.picture()?.write_to_texture(&self.picture.texture)
         })?;
+        egui::Image::new((self.picture.id, field.size())).paint_at(ui, field);
+        ui.request_repaint();
+        Ok(())
+    }
 
-        let speed = if self.paused { "paused".into() } else { format!("{steps} steps/frame") };
-        let status = format!("{:9}{speed:17}{}", self.preset.name, self.timings);
-        if status != self.status || shape != old_shape {
-            let overlay = text::overlay(gpu, shape, &[&status], &HELP)?;
-            overlay.write_to_texture(&self.screen.overlay.texture)?;
-            self.status = status;
+    fn controls(&mut self, ui: &mut Ui) -> Result<()> {
+        for (index, (preset, key)) in PRESETS.iter().zip(PRESET_KEYS).enumerate() {
+            if ui.selectable_label(self.preset == index, preset.name).clicked() || pressed(ui, key)
+            {
+                self.preset = index;
+            }
         }
-
-        self.screen.window.request_redraw();
-        self.screen.present()
+        ui.separator();
+        let steps = &mut self.steps_per_frame;
+        if pressed(ui, Key::ArrowUp) {
+            *steps = (*steps * 2).min(MOST_STEPS);
+        } else if pressed(ui, Key::ArrowDown) {
+            *steps = (*steps / 2).max(1);
+        }
+        ui.add(egui::Slider::new(steps, 1..=MOST_STEPS).logarithmic(true).text("steps/frame"));
+        ui.separator();
+        self.paused ^= pressed(ui, Key::Space);
+        ui.toggle_value(&mut self.paused, "Pause");
+        if ui.button("Reset").clicked() || pressed(ui, Key::R) {
+            self.seed += 1;
+            self.simulation = Simulation::seeded(&self.gpu, self.simulation.shape(), self.seed)?;
+        }
+        if ui.button("Clear").clicked() || pressed(ui, Key::C) {
+            self.simulation = Simulation::empty(&self.gpu, self.simulation.shape())?;
+        }
+        if pressed(ui, Key::Q) || pressed(ui, Key::Escape) {
+            ui.send_viewport_cmd(egui::ViewportCommand::Close);
+        }
+        Ok(())
     }
-}
 
-/// Makes the application once winit allows a window, and keeps the error that ends it.
-struct Launcher {
-    app: Option<App>,
-    outcome: Result<()>,
-}
-
-impl Launcher {
-    fn exit_on_error(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
-        if outcome.is_err() {
-            self.outcome = outcome;
-            event_loop.exit();
+    fn status(&mut self, ui: &mut Ui) {
+        let (stats, steps) = (self.gpu.stats(), if self.paused { 0 } else { self.steps_per_frame });
+        let status = format!(
+            "{:7}  steps {steps:3}  {}  kernels {}  buffers {}  memory {} KiB",
+            PRESETS[self.preset].name,
+            self.timings,
+            stats.compiles,
+            stats.buffers_created,
+            (stats.bytes_live + stats.bytes_pooled) / 1024,
+        );
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
+        ui.monospace(&status);
+        ui.label(HELP);
+        if let Some(logged) = self.logged.as_mut().filter(|logged| **logged != status) {
+            println!("{status}");
+            *logged = status;
         }
     }
+
+    /// Follows the pointer event by event, so that a slow frame loses no part of a stroke.
+    fn paint(&mut self, event: &Event, field: Rect) -> Result<()> {
+        let (from, to, ink) = match (event, self.brush) {
+            (&Event::PointerButton { pos, button, pressed: true, .. }, _)
+                if field.contains(pos) =>
+            {
+                (pos, pos, if button == PointerButton::Primary { 1.0 } else { 0.0 })
+            }
+            (&Event::PointerMoved(to), Some((from, ink))) => (from, to, ink),
+            (Event::PointerButton { .. }, _) => {
+                self.brush = None;
+                return Ok(());
+            }
+            _ => return Ok(()),
+        };
+        self.brush = Some((to, ink));
+        let cell = |point: Pos2| ((point - field.min) / CELL).yx().into();
+        self.simulation.stroke(cell(from), cell(to), ink)
+    }
 }
 
-impl ApplicationHandler for Launcher {
-    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.app.is_none() {
-            let outcome = App::new(event_loop).map(|app| self.app = Some(app));
-            self.exit_on_error(event_loop, outcome);
-        }
-    }
-
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        if let Some(app) = &mut self.app {
-            let outcome = app.handle(event_loop, event);
-            self.exit_on_error(event_loop, outcome);
-        }
-    }
-
-    /// The surface must go before the connection to the display does.
-    fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.app = None;
-    }
-}
-
-fn run() -> Result<()> {
-    let mut launcher = Launcher { app: None, outcome: Ok(()) };
-    let event_loop = EventLoop::new().map_err(|error| format!("cannot open a window: {error}"))?;
-    event_loop.run_app(&mut launcher)?;
-    launcher.outcome
-}
-
-fn main() -> ExitCode {
-    match run() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        if let Err(error) = self.frame(ui) {
             eprintln!("error: {error}");
-            ExitCode::FAILURE
+            std::process::exit(1);
         }
     }
+}
+
+/// The rows and columns that cover an area.
+fn cells(size: egui::Vec2) -> [usize; 2] {
+    [size.y, size.x].map(|len| (len / CELL).ceil().max(1.0) as usize)
+}
+
+/// Whether a key was pressed, unless it was meant for a widget.
+fn pressed(ui: &Ui, key: Key) -> bool {
+    !ui.egui_wants_keyboard_input() && ui.input(|input| input.key_pressed(key))
+}
+
+fn main() -> eframe::Result {
+    // eframe's default device has no timestamps, and on OpenGL no compute shaders.
+    let mut setup = WgpuSetupCreateNew::without_display_handle();
+    setup.device_descriptor = Arc::new(|adapter| wgpu::DeviceDescriptor {
+        required_features: Device::helpful_features(adapter),
+        required_limits: Device::helpful_limits(adapter, wgpu::Limits::default()),
+        ..Default::default()
+    });
+    let mut options = eframe::NativeOptions::default();
+    options.wgpu_options.wgpu_setup = setup.into();
+    options.viewport = options.viewport.with_inner_size(WINDOW);
+    eframe::run_native(
+        "Gray-Scott on wgarray",
+        options,
+        Box::new(|context| {
+            let state =
+                context.wgpu_render_state.as_ref().ok_or("eframe is not drawing with wgpu")?;
+            Ok(Box::new(App::new(state)?))
+        }),
+    )
 }

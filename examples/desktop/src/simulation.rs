@@ -80,6 +80,10 @@ impl Simulation {
         })
     }
 
+    pub fn shape(&self) -> [usize; 2] {
+        [self.u.shape()[0], self.u.shape()[1]]
+    }
+
     pub fn step(&mut self, Preset { feed, kill, .. }: Preset) -> Result<()> {
         (self.u, self.v) = self.react.run((&self.u, &self.v, feed, kill))?;
         Ok(())
@@ -124,11 +128,5 @@ fn shade(v: &Field, palette: &Array<f32>) -> Array<f32> {
     let diffuse = 0.3 + 0.85 * facing([0.5, 0.5, 0.707]);
     let gloss = 0.45 * facing([0.33, 0.33, 0.884]).square().square().square().square().square();
 
-    let last = (PALETTE.len() - 1) as f32;
-    let level = (v * (last / 0.38)).clip(0.0, last).expand_dims(-1);
-    let steps = palette.diff(1, 0).unstack(0).into_iter().enumerate();
-    let colour = steps.fold(palette.slice(s![0]), |colour, (k, step)| {
-        colour + step * (&level - k as f32).clip(0.0, 1.0)
-    });
-    colour * diffuse.expand_dims(-1) + gloss.expand_dims(-1)
+    v.colormap(palette, [0.0, 0.38]) * diffuse.expand_dims(-1) + gloss.expand_dims(-1)
 }

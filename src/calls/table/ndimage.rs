@@ -1,9 +1,11 @@
-//! Image filters and geometric transforms, with the keywords and defaults of `scipy.ndimage`.
+//! Image filters and geometric transforms, with the keywords and defaults of `scipy.ndimage`, and colour maps.
 
 use super::common::{Shape, all};
 use crate::calls::convert::{Matrix, Numbers};
 use crate::calls::operation::operations;
-use crate::ops::{Affine, Axes, Boundary, DynArray, Filter, Gaussian, Interpolation, Ints};
+use crate::ops::{
+    Affine, Axes, Boundary, Colormap, DynArray, Filter, Gaussian, Interpolation, Ints,
+};
 
 const REFLECT: Boundary = Boundary::Reflect;
 const CONSTANT: Boundary = Boundary::Constant(0.0);
@@ -77,5 +79,9 @@ operations! { |gpu|
     /// The input with each length multiplied by its factor. Give `order` 0 or 1.
     zoom(input: DynArray, zoom: Numbers, order: usize = 3, mode: Boundary = CONSTANT, cval: f64 = 0.0, grid_mode: bool = false) {
         input.zoom(zoom.listed(), interpolation(order, mode, cval).grid_mode(grid_mode))
+    }
+    /// Each element's colour along a new last axis, from a named map or a table with a colour in each row.
+    colormap(x: DynArray, cmap: Colormap = Colormap::Viridis, range: [f64; 2] = [0.0, 1.0]) {
+        x.colormap(cmap, range)
     }
 }

@@ -141,6 +141,7 @@ FILTERS = [
         "ndimage.map_coordinates(a, c, order=1)", "ndimage.map_coordinates(a, c, order=1, mode='nearest')",
         "ndimage.zoom(a, 1.5, order=1)", "ndimage.affine_transform(a, ((0.9, 0.1), (0.2, 0.7)), order=1, mode='nearest')",
         a=(4, 5), w=(2, 3), c=within(0.1, 2.9, 2, 3)),
+    *on(R, "colormap(x, t, (-0.5, 1.0))", x=(6,), t=(4, 3)),
     *on(R, "signal.lfilter((1.0, 0.5), (1.0,), x)", "signal.lfilter((1.0,), (1.0, -0.5), x, axis=0)",
         "signal.lfilter_with_state((1.0, 0.5, 0.2), (2.0, -0.5), x, z)", "signal.stft(x[0], nperseg=4)",
         "signal.istft(signal.stft(x[0], nperseg=4) * x[1, :5], nperseg=4)", x=(2, 8), z=(2, 2)),

@@ -1,6 +1,7 @@
 """The oracle's rules for topics that have a file of their own, by the operation's name."""
 
 from . import (
+    colormaps,
     draws,
     indexing,
     linalg,
@@ -14,6 +15,7 @@ from . import (
 )
 
 RULES = {
+    **colormaps.RULES,
     **draws.RULES,
     **indexing.RULES,
     **linalg.RULES,
