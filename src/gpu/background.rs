@@ -34,11 +34,12 @@ fn as_caller<T>(caller: Caller, work: impl FnOnce() -> T) -> (T, bool) {
     (work(), CALLER.get().has_missed)
 }
 
-/// The result of `work`, or `None` if it failed for want of a pipeline, which is then being compiled.
+/// The result of `work`, or `None` if it lacked a pipeline, which is then being compiled. Even an
+/// `Ok` is then dropped, since a `Pending` in it may hold the failure.
 pub(crate) fn if_compiled<T>(work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
     match as_caller(Caller { avoids_compiles: true, ..Caller::default() }, work) {
-        (Err(_), true) => Ok(None),
-        (result, _) => result.map(Some),
+        (_, true) => Ok(None),
+        (result, false) => result.map(Some),
     }
 }
 
@@ -50,7 +51,10 @@ pub(super) fn polling<T>(poll: impl FnOnce() -> T) -> T {
 /// Calls `work`. Under [`polling`], calls it again at each poll until its pipelines are there.
 pub(crate) fn once_compiled<T>(work: impl Fn() -> Result<T>) -> impl Future<Output = Result<T>> {
     std::future::poll_fn(move |_| match CALLER.get().is_polling {
-        true => if_compiled(&work).transpose().map_or(Poll::Pending, Poll::Ready),
+        true => match as_caller(Caller { has_missed: false, ..CALLER.get() }, &work) {
+            (Err(_), true) => Poll::Pending,
+            (result, _) => Poll::Ready(result),
+        },
         false => Poll::Ready(work()),
     })
 }

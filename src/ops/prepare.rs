@@ -219,7 +219,8 @@ fn is_held(node: &Arc<Node>, own: usize) -> bool {
     // `owner` is one more reference, beside the caller's or that of the view.
     let owner = node.owner();
     let known = 1 + if Arc::ptr_eq(&owner, node) { own } else { 1 };
-    Arc::strong_count(&owner) > known || owner.contents().is_none_or(|(buffer, _)| buffer.is_borrowed())
+    Arc::strong_count(&owner) > known
+        || owner.contents().is_none_or(|(buffer, _)| buffer.is_borrowed())
 }
 
 fn on_device(op: &'static str, device: &Device, values: &[Value]) -> Result<()> {

@@ -210,3 +210,15 @@ fn a_mod_rs_only_declares_and_re_exports() {
     files.retain(|file, code| file.ends_with("mod.rs") && !code.split(';').all(declares));
     assert!(files.is_empty(), "{:#?}", files.keys());
 }
+
+#[test]
+fn the_package_for_wgpu_30_differs_in_nothing_else() {
+    let shared = |manifest: &str| {
+        let manifest = std::fs::read_to_string(src().join("..").join(manifest)).unwrap();
+        let is_version =
+            |line: &&str| ["version", "rust-version"].iter().any(|k| line.starts_with(k));
+        let tables = manifest.find("[features]").unwrap()..manifest.find("[dev-dep").unwrap();
+        String::from_iter(manifest.lines().filter(is_version)) + &manifest[tables]
+    };
+    assert_eq!(shared("wgpu30/Cargo.toml"), shared("Cargo.toml").replace("\"31\"", "\"30\""));
+}

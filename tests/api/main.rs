@@ -2,6 +2,7 @@
 
 mod algebra;
 mod architecture;
+mod background;
 mod closures;
 mod compile_cost;
 mod device_loops;
@@ -76,6 +77,7 @@ fn texture(gpu: &Device, size: [u32; 3], format: wgpu::TextureFormat) -> wgpu::T
         format,
         usage: wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST,
         view_formats: &[],
+        #[cfg(not(wgpu30))]
         texture_binding_view_dimension: None,
     })
 }

@@ -85,7 +85,7 @@ impl Colormap {
             Colormap::Gray => &[0x000000, 0xffffff],
             Colormap::Table(table) => {
                 let (dtype, shape) = (table.dtype(), table.shape());
-                if dtype.kind() == Kind::Float && matches!(shape, [2.., _]) {
+                if dtype.kind() == Kind::Float && matches!(shape, [(2..), _]) {
                     return Ok(table.cast(DType::F32));
                 }
                 let given = format!("a table of {dtype} and shape {shape:?}");

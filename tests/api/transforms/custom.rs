@@ -66,7 +66,7 @@ fn a_rule_may_have_loops_and_checkpoints() -> Result<()> {
     let want = [[0.0, 5.0, 80.0], [0.0, 5.0, 160.0], [0.0, 20.0, 160.0]].map(Vec::from);
     assert_eq!(derivatives(&x, by_forward_mode)?, want);
 
-    let squared = |x| custom_jvp(x, |x: X| x, |_, _, t| checkpoint(t, |t| t.square()));
+    let squared = |x: X| custom_jvp(x, |x: X| x, |_, _, t| checkpoint(t, |t| t.square()));
     let message = grad(&x, |x| Ok(squared(x)?.sum(..))).unwrap_err().to_string();
     assert!(message.contains("applies `square` to a tangent"), "{message}");
     Ok(())
@@ -75,7 +75,7 @@ fn a_rule_may_have_loops_and_checkpoints() -> Result<()> {
 #[test]
 fn a_rule_may_give_constant_zeros() -> Result<()> {
     let x = counting(&device(), [3]);
-    let frozen = |x| custom_jvp(x, |x: X| x, |x, _, _| x.device().zeros::<f32>(3));
+    let frozen = |x: X| custom_jvp(x, |x: X| x, |x, _, _| x.device().zeros::<f32>(3));
     let (y, pullback) = vjp(&x, |x| Ok(checkpoint(frozen(x.clone())?, |y| y.square())? + x))?;
     // So deep a formula has the device survey all its lazy work, with what the pullback holds.
     let deep = (0..2000).fold(y, |y, _| y + 1.0);

@@ -33,7 +33,7 @@ fn interpolation_has_slopes_at_its_points_and_on_level_pieces() -> Result<()> {
 #[test]
 fn differences_have_derivatives_by_evenly_spaced_coordinates() -> Result<()> {
     let x = counting(&device(), [3]);
-    let middle = |coordinates: X| x.square().gradient(&coordinates, 0).slice(s![1]);
+    let middle = |coordinates: X| x.square().gradient(&coordinates, 0, 1).slice(s![1]);
     assert_gradient(&x, middle, &[0.0, 2.0, -2.0])
 }
 
