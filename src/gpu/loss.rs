@@ -7,7 +7,7 @@ impl Context {
     /// after `destroy` it comes only with a later poll.
     pub(super) fn notice_loss(&self) {
         #[cfg(not(target_family = "wasm"))]
-        if super::version::is_lost(self) {
+        if super::version::is_lost(self.device()) {
             self.errors.fail(crate::error::Error::device("it was lost, or destroyed"));
         }
     }

@@ -5,11 +5,9 @@ pub(super) use native::*;
 
 #[cfg(all(not(wgpu30), not(target_family = "wasm")))]
 mod native {
-    use crate::gpu::context::Context;
-
     /// Whether wgpu has given a device up.
-    pub fn is_lost(context: &Context) -> bool {
-        context.device().as_core().is_some_and(|device| !device.is_valid())
+    pub fn is_lost(device: &wgpu::Device) -> bool {
+        device.as_core().is_some_and(|device| !device.is_valid())
     }
 
     /// A handle that lists no buffers yet. A handle lists the buffers made through it, so as to unmap
@@ -21,19 +19,17 @@ mod native {
 
 #[cfg(all(wgpu30, not(target_family = "wasm")))]
 mod native {
-    use crate::gpu::context::Context;
-    use crate::gpu::errors::ErrorScope;
-
     /// Whether wgpu has given a device up, which shows only in buffers that cannot be mapped.
-    pub fn is_lost(context: &Context) -> bool {
+    pub fn is_lost(device: &wgpu::Device) -> bool {
         let descriptor = wgpu::BufferDescriptor {
             label: Some("wgarray probe"),
             size: 4,
             usage: wgpu::BufferUsages::MAP_WRITE,
             mapped_at_creation: true,
         };
-        let fails = || context.device().create_buffer(&descriptor).get_mapped_range(..).is_err();
-        context.guard(ErrorScope::Any, descriptor.size, fails).unwrap_or(false)
+        let memory = device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let fails = device.create_buffer(&descriptor).get_mapped_range(..).is_err();
+        fails && pollster::block_on(memory.pop()).is_none()
     }
 
     /// Handles list no buffers in this version, so any will do.

@@ -2,7 +2,7 @@
 
 use crate::device::Device;
 use crate::dtype::DType;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ops::DynArray;
 
 /// The array whose elements `fill` writes through the queue. An empty one needs no call.
@@ -33,6 +33,6 @@ pub async fn map<T>(
 }
 
 /// The error that stops a transformation when the page's function throws.
-pub fn interrupted() -> crate::Error {
-    crate::Error::invalid("trace", "the function threw an exception")
+pub fn interrupted() -> Error {
+    Error::invalid("trace", "the function threw an exception")
 }
