@@ -127,6 +127,17 @@ need_jax() {
     export PYTHONPATH=$root
 }
 
+# need_models tiny|published: sets MODELS to a folder with a GPT-2, a ResNet and NumPy's results for each.
+need_models() {
+    need_python
+    export MODELS=$TOOLS/models-$1
+    cmp -s tests/models/reference.py "$MODELS/reference.py" && return
+    say "Putting $1 models and NumPy's results in $MODELS"
+    [ "$1" = tiny ] || pip install --quiet --disable-pip-version-check huggingface_hub >&2
+    python tests/models/reference.py "$1" "$MODELS"
+    cp tests/models/reference.py "$MODELS"
+}
+
 # conda_install NAME PACKAGE...: makes $TOOLS/NAME from conda-forge.
 conda_install() {
     local prefix=$TOOLS/$1

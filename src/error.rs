@@ -92,7 +92,7 @@ pub enum Error {
 
     /// A file could not be read or written, or its contents were refused. `kind` tells a missing
     /// file or array (`NotFound`) from a damaged or unsupported one (mostly `InvalidData`).
-    #[cfg(feature = "npy")]
+    #[cfg(any(feature = "npy", feature = "safetensors"))]
     #[error("{op}: {file}: {cause}")]
     #[non_exhaustive]
     File { op: &'static str, file: String, kind: std::io::ErrorKind, cause: String },

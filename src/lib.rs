@@ -65,18 +65,20 @@ pub use eval::{Explanation, KernelReport};
 pub use gpu::Stats;
 #[cfg(feature = "npy")]
 pub use io::{NpzReader, NpzWriter};
+#[cfg(feature = "safetensors")]
+pub use io::{SafetensorsReader, SafetensorsWriter};
 pub use layout::Slice;
 #[cfg(feature = "ndarray")]
 pub use ndarray;
 pub use ops::{
-    Affine, Axes, Bins, Boundary, Choice, Colormap, Conv, DynArray, DynCsr, DynOperand, Extension,
-    Fft, Filter, Gaussian, Index, Indexing, Interp, Interpolation, IntoAxis, IntoShape, Ints,
-    MatrixNorm, Norm, Overlap, Pad, Rng, Scan, Side, Sobol, Sort, Stft, Tolerance, UniqueAll,
+    Affine, Attention, Axes, Bins, Boundary, Choice, Colormap, Conv, DynArray, DynCsr, DynOperand,
+    Extension, Fft, Filter, Gaussian, Index, Indexing, Interp, Interpolation, IntoAxis, IntoShape,
+    Ints, MatrixNorm, Norm, Overlap, Pad, Rng, Scan, Side, Sobol, Sort, Stft, Tolerance, UniqueAll,
     WindowFunction, Windows, keep,
 };
 pub use program::Tuning;
 pub use trace::{ConvolveMethod, Factors, Triangle};
-pub use {encase, half::f16, num_complex::Complex, wgpu};
+pub use {encase, half::bf16, half::f16, num_complex::Complex, wgpu};
 
 /// What this repository's bindings and conformance runner need. This module is no part of the API,
 /// and may change in any release.
@@ -117,11 +119,11 @@ struct FilesManual;
 /// What most programs need: `use wgarray::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Affine, Array, Bins, Boundary, Choice, Colormap, Complex, Conv, ConvolveMethod, Csr, DType,
-        Device, DynArray, Extension, Factors, Fft, Filter, Gaussian, Indexing, Interp,
+        Affine, Array, Attention, Bins, Boundary, Choice, Colormap, Complex, Conv, ConvolveMethod,
+        Csr, DType, Device, DynArray, Extension, Factors, Fft, Filter, Gaussian, Indexing, Interp,
         Interpolation, MatrixNorm, Norm, Overlap, Pad, Scan, Side, Sobol, Sort, Stft, Tolerance,
-        Triangle, WindowFunction, Windows, checkpoint, concat, custom_jvp, custom_vjp, einsum, f16,
-        fori_loop, grad, jvp, keep, lexsort, meshgrid, s, stack, value_and_grad, vjp, vmap,
-        while_loop,
+        Triangle, WindowFunction, Windows, bf16, checkpoint, concat, custom_jvp, custom_vjp,
+        einsum, f16, fori_loop, grad, jvp, keep, lexsort, meshgrid, s, stack, value_and_grad, vjp,
+        vmap, while_loop,
     };
 }

@@ -69,6 +69,23 @@ fn nextafter_f16(x: f32, toward: f32) -> f32 {
     return select(copysign_f32(decode_f16(size), next), next, stays);
 }
 
+// A bf16 is the upper half of an f32.
+fn decode_bf16(bits: u32) -> f32 { return bitcast<f32>(bits << 16u); }
+fn encode_bf16(x: f32) -> u32 { return bitcast<u32>(x) >> 16u; }
+
+// Rounds to a bf16, with ties to even. A NaN is made quiet, since its other digits may all be lost.
+fn wrap_bf16(x: f32) -> f32 {
+    let bits = bitcast<u32>(x);
+    let rounded = select(bits + 0x7fffu + ((bits >> 16u) & 1u), bits | 0x400000u, isnan_f32(x));
+    return bitcast<f32>(rounded & 0xffff0000u);
+}
+
+// The lower half of the next f32 is 1 on the way out, and all ones on the way in.
+fn nextafter_bf16(x: f32, toward: f32) -> f32 {
+    let next = bitcast<u32>(nextafter_f32(x, toward));
+    return decode_bf16((next >> 16u) + u32((next & 0xffffu) == 1u));
+}
+
 fn highest_i8() -> i32 { return 127; }
 fn lowest_i8() -> i32 { return -128; }
 fn highest_i16() -> i32 { return 32767; }

@@ -37,7 +37,7 @@ fn aligned(texts: Vec<String>) -> Vec<String> {
 /// From this size on, a float type has too few digits for a fixed point.
 fn scientific_from(dtype: DType) -> f64 {
     match dtype {
-        DType::F16 => 1e3,
+        DType::F16 | DType::BF16 => 1e3,
         DType::F32 => 1e6,
         _ => 1e16,
     }

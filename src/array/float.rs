@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Neg, Rem, Sub};
 
-use half::f16;
+use half::{bf16, f16};
 use num_complex::Complex;
 
 use super::Array;
@@ -57,6 +57,14 @@ impl Float for f16 {
 
     fn from_f64(value: f64) -> f16 {
         f16::from_f64(value)
+    }
+}
+
+impl Float for bf16 {
+    type Complex = Complex<f32>;
+
+    fn from_f64(value: f64) -> bf16 {
+        bf16::from_f32(value as f32)
     }
 }
 

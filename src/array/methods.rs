@@ -166,6 +166,8 @@ impl<T: Float> Array<T> {
     forward! {
         /// The exponentials, each divided by their sum along the axes. Large elements do not overflow.
         fn softmax(axes: impl Into<Axes>) -> T;
+        /// The logarithm of [`softmax`](Self::softmax), with no underflow on the way.
+        fn log_softmax(axes: impl Into<Axes>) -> T;
         /// The logarithm of the sum of the exponentials. Large elements do not overflow.
         fn logsumexp(axes: impl Into<Axes>) -> T;
     }

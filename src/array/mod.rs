@@ -16,6 +16,7 @@ mod linalg;
 mod loops;
 mod methods;
 mod ndimage;
+mod nn;
 mod operators;
 mod prepared;
 mod print;

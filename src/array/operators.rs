@@ -2,7 +2,7 @@
 
 use std::ops;
 
-use half::f16;
+use half::{bf16, f16};
 use num_complex::Complex;
 
 use super::{Array, Operand};
@@ -32,8 +32,8 @@ macro_rules! operator {
 macro_rules! on_the_left {
     (Integer $rest:tt) => { on_the_left!(@ [i8, i16, i32, i64, u8, u16, u32, u64] $rest); };
     (Bitwise $rest:tt) => { on_the_left!(Integer $rest); on_the_left!(@ [bool] $rest); };
-    (Real $rest:tt) => { on_the_left!(Integer $rest); on_the_left!(@ [f16, f32, f64] $rest); };
-    (Inexact $rest:tt) => { on_the_left!(@ [f16, f32, f64, Complex<f32>, Complex<f64>] $rest); };
+    (Real $rest:tt) => { on_the_left!(Integer $rest); on_the_left!(@ [f16, bf16, f32, f64] $rest); };
+    (Inexact $rest:tt) => { on_the_left!(@ [f16, bf16, f32, f64, Complex<f32>, Complex<f64>] $rest); };
     (Number $rest:tt) => { on_the_left!(Integer $rest); on_the_left!(Inexact $rest); };
     (@ [$($number:ty),*] ($trait:ident $method:ident $function:ident)) => {$(
         operator!([] $number, Array<$number>, $number: $trait $method $function);

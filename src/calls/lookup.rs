@@ -41,6 +41,7 @@ fn rows() -> impl Iterator<Item = &'static Operation> {
         table::index::OPERATIONS,
         table::ndimage::OPERATIONS,
         table::linalg::OPERATIONS,
+        table::nn::OPERATIONS,
         table::order::OPERATIONS,
         table::products::OPERATIONS,
         table::random::OPERATIONS,

@@ -1,7 +1,7 @@
 //! Single numbers as a kernel receives them: from a [`Scalar`] and a dtype to bits, and back. `ops`
 //! makes them, and printing reads them.
 
-use half::f16;
+use half::{bf16, f16};
 use num_complex::Complex;
 
 use super::{DType, Kind, Scalar};
@@ -31,6 +31,8 @@ impl Constant {
                 let sticky = u64::from(value.to_bits() as u32 != 0) << 32;
                 f16::from_f64_const(f64::from_bits(value.to_bits() | sticky)).to_bits().into()
             }
+            // By way of `f32`, as in kernels and in `ml_dtypes`.
+            (DType::BF16, _) => bf16::from_f32(value as f32).to_bits().into(),
             (DType::F32, _) => (value as f32).to_bits().into(),
             (DType::F64, _) => value.to_bits().into(),
             _ => return Constant::complex(value.into(), dtype),
@@ -61,6 +63,7 @@ impl Constant {
             }
             (DType::Bool, _) => (bits != 0).into(),
             (DType::F16, _) => f16::from_bits(bits as u16).into(),
+            (DType::BF16, _) => bf16::from_bits(bits as u16).into(),
             (DType::F32, _) => f32::from_bits(bits as u32).into(),
             (DType::F64, _) => f64::from_bits(bits as u64).into(),
             _ => {

@@ -2,7 +2,7 @@
 
 use std::fmt::{Debug, Display};
 
-use half::f16;
+use half::{bf16, f16};
 use num_complex::Complex;
 
 use super::{DType, Scalar};
@@ -68,6 +68,7 @@ elements! {
     u32 = U32, sum u32, mean f32, part Self: Number, Real, Bitwise, Integer;
     u64 = U64, sum u64, mean f32, part Self: Number, Real, Bitwise, Integer;
     f16 = F16, sum Self, mean Self, part Self: Number, Real, Inexact;
+    bf16 = BF16, sum Self, mean Self, part Self: Number, Real, Inexact;
     f32 = F32, sum Self, mean Self, part Self: Number, Real, Inexact;
     f64 = F64, sum Self, mean Self, part Self: Number, Real, Inexact;
     Complex<f32> = C64, sum Self, mean Self, part f32: Number, Inexact;

@@ -17,7 +17,7 @@ pub(crate) enum Rounding {
 }
 
 impl DType {
-    /// The promoted dtype, or `f32` in place of `f16`, if it has every value of both dtypes.
+    /// The promoted dtype, or `f32` in place of a narrow float, if it has every value of both dtypes.
     pub(crate) fn exact_common(self, other: DType) -> Option<DType> {
         let promoted = self.result_type(other)?;
         let holds = |common: DType, dtype: DType| {

@@ -64,10 +64,11 @@ impl DType {
 
     /// The limits of a float type, or of the parts of a complex one.
     pub fn finfo(self) -> Option<FloatInfo> {
-        use half::f16;
+        use half::{bf16, f16};
         let dtype = self.real();
         let [eps, max, smallest_normal] = match dtype {
             DType::F16 => [f16::EPSILON, f16::MAX, f16::MIN_POSITIVE].map(f64::from),
+            DType::BF16 => [bf16::EPSILON, bf16::MAX, bf16::MIN_POSITIVE].map(f64::from),
             DType::F32 => [f32::EPSILON, f32::MAX, f32::MIN_POSITIVE].map(f64::from),
             DType::F64 => [f64::EPSILON, f64::MAX, f64::MIN_POSITIVE],
             _ => return None,

@@ -35,7 +35,7 @@ macro_rules! scalars {
 scalars! {
     Bool: bool => |flag| flag;
     Int: i8, i16, i32, i64, isize, u8, u16, u32, u64, usize => |n| n as i128;
-    Float: half::f16, f32, f64 => |x| x.into();
+    Float: half::f16, half::bf16, f32, f64 => |x| x.into();
     Complex: Complex<f32>, Complex<f64> => |z| Complex::new(z.re.into(), z.im.into());
 }
 

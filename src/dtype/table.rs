@@ -48,6 +48,8 @@ dtypes! {
     C64 "complex64" Complex 8;
     /// [`Complex<f64>`](num_complex::Complex).
     C128 "complex128" Complex 16;
+    /// [`bf16`](half::bf16), which has the range of `f32` and 8 bits of precision.
+    BF16 "bfloat16" Float 2;
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -112,7 +114,8 @@ impl DType {
             (Class::Signed | Class::Unsigned, Class::Float | Class::Complex) => {
                 size < room || room == 8
             }
-            _ => size <= room,
+            // Of two floats of one size, one has more range and the other more precision.
+            _ => size < room || self.real() == to.real(),
         }
     }
 
@@ -152,6 +155,11 @@ impl DType {
             DType::C128 => DType::F64,
             _ => self,
         }
+    }
+
+    /// Whether this is a float of 16 bits, which kernels hold as an `f32`.
+    pub(crate) fn is_narrow_float(self) -> bool {
+        matches!(self, DType::F16 | DType::BF16)
     }
 
     /// The dtype that sums and folds are computed in: the same, but of at least 32 bits.

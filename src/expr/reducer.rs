@@ -97,6 +97,24 @@ impl Operator {
         operator
     }
 
+    /// On (finite maximum, sum of `exp(x - maximum)`, sum of values that are weighted by those).
+    pub fn weighted_sums(dtype: DType) -> Operator {
+        use Function::{Add, Exp, Maximum, Multiply, Subtract};
+        let (mut operator, items) = Operator::on(&[dtype; 3], true);
+        let expr = &mut operator.combine;
+        let most = expr.apply(Maximum, &[items[0][0], items[1][0]]);
+        let [a, b] = items.map(|item| {
+            let gap = expr.apply(Subtract, &[item[0], most]);
+            let scale = expr.apply(Exp, &[gap]);
+            [1, 2].map(|n| expr.apply(Multiply, &[item[n], scale]))
+        });
+        expr.results = vec![most, expr.apply(Add, &[a[0], b[0]]), expr.apply(Add, &[a[1], b[1]])];
+        for neutral in [dtype.finfo().expect("a float").min, 0.0, 0.0] {
+            operator.push_neutral(Constant::nearest(neutral, dtype));
+        }
+        operator
+    }
+
     /// On (significand, `i64` exponent): a product of floats that neither overflows nor vanishes.
     pub fn scaled_product(dtype: DType) -> Operator {
         let (mut operator, [a, b]) = Operator::on(&[dtype, DType::I64], true);

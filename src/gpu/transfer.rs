@@ -28,25 +28,49 @@ impl Gpu {
             return Ok(buffer);
         }
         let part_bytes = self.context().profile.upload_part_bytes;
-        let (first, rest) = data.split_at(data.len().min(part_bytes as usize));
-        let write = |buffer: &wgpu::Buffer, offset: u64, part: &[u8]| {
+        for (part, n) in data.chunks(part_bytes as usize).zip(0..) {
+            self.write_part(&buffer, n * part_bytes, part, data.len() as u64)?;
+        }
+        Ok(buffer)
+    }
+
+    /// Uploads so many bytes, which `read` provides one part after another.
+    #[cfg(feature = "safetensors")]
+    pub(crate) fn upload_from(
+        &self,
+        bytes: u64,
+        mut read: impl FnMut(&mut [u8]) -> Result<()>,
+    ) -> Result<Arc<Buffer>> {
+        let buffer = self.unused_by_open_batch(bytes, Context::allocate)?;
+        let mut part = vec![0; bytes.min(self.context().profile.upload_part_bytes) as usize];
+        for offset in (0..bytes).step_by(part.len()) {
+            part.truncate((bytes - offset).min(part.len() as u64) as usize);
+            read(&mut part)?;
+            self.write_part(&buffer, offset, &part, bytes)?;
+        }
+        Ok(buffer)
+    }
+
+    /// Writes a part of an upload of so many `bytes`. Each part after the first is submitted at once,
+    /// which frees its staging memory.
+    fn write_part(&self, buffer: &Buffer, offset: u64, part: &[u8], bytes: u64) -> Result<()> {
+        let write = |raw: &wgpu::Buffer| {
             let (words, odd) = part.split_at(part.len() / 4 * 4);
-            self.wgpu_queue().write_buffer(buffer, offset, words);
+            self.wgpu_queue().write_buffer(raw, offset, words);
             if !odd.is_empty() {
                 let mut last = [0; 4];
                 last[..odd.len()].copy_from_slice(odd);
-                self.wgpu_queue().write_buffer(buffer, offset + words.len() as u64, &last);
+                self.wgpu_queue().write_buffer(raw, offset + words.len() as u64, &last);
             }
         };
-        self.stage_write(&buffer, data.len() as u64, ErrorScope::None, |raw| write(raw, 0, first))?;
-        for (part, n) in rest.chunks(part_bytes as usize).zip(1..) {
-            let (mut queue, bytes) = (self.0.queue.lock(), part.len() as u64);
-            let write = || write(&buffer.raw, n * part_bytes, part);
-            self.context().guard(ErrorScope::None, bytes, write)?;
-            queue.account(bytes);
-            queue.submit(self.context());
+        if offset == 0 {
+            return self.stage_write(buffer, bytes, ErrorScope::None, write);
         }
-        Ok(buffer)
+        let mut queue = self.0.queue.lock();
+        self.context().guard(ErrorScope::None, part.len() as u64, || write(&buffer.raw))?;
+        queue.account(part.len() as u64);
+        queue.submit(self.context());
+        Ok(())
     }
 
     /// Copies `data` into a mapping of the buffer, and says whether it could. While the device is busy,

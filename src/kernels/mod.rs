@@ -3,6 +3,7 @@
 
 mod algorithm;
 mod atomic_scatter;
+mod attention;
 mod bind;
 mod builder;
 mod filter;
@@ -28,6 +29,7 @@ mod work;
 
 pub(crate) use algorithm::{Algorithm, Job, Pattern, Traits};
 pub(crate) use atomic_scatter::AtomicScatter;
+pub(crate) use attention::Attention;
 pub(crate) use builder::Builder;
 pub(crate) use filter::{Filter, MAX_WINDOWS, Window};
 pub(crate) use fourier::{Fft, RealSide, Stockham, digit_reversal, radices};

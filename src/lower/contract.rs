@@ -2,10 +2,15 @@
 
 use super::fold::reduce;
 use crate::dtype::{Constant, DType};
-use crate::ir::{Kernel, Tensor};
+use crate::expr::Function;
+use crate::ir::{Kernel, Kind, Tensor};
 use crate::kernels::Product;
 use crate::layout::{Shape, count};
+use crate::program::ProductShape;
 use crate::trace::{AxisGroup, Fold};
+
+/// A cast, a zero point, a scale and a view.
+const MAX_SCALING_STEPS: usize = 4;
 
 /// The sums of the products of `a` and `b`, which have an axis for each of `groups`. The results of
 /// one that `is_inner` are reduced again.
@@ -40,8 +45,17 @@ pub(super) fn contract<'a>(
     if is_thin && let Some(sums) = super::filter::window_sums(a, b, kept.len()) {
         return sums;
     }
+    let streams = |(matrix, len, others): (&Tensor<'_>, u64, u64)| {
+        let fits = |shape: ProductShape| inner >= shape.least[0] && len >= shape.least[1];
+        others == 1
+            && profile.product_vector.is_some_and(fits)
+            && is_stored(matrix, MAX_SCALING_STEPS)
+    };
+    let is_vector = dtype.widened() == DType::F32
+        && summed.len() == 1
+        && [(a, rows, columns), (b, columns, rows)].into_iter().any(streams);
     let (a, b) = (a.widened(), b.widened());
-    if is_thin || builder.device.emulates(dtype) || usize::try_from(inner).is_err() {
+    if is_thin && !is_vector || builder.device.emulates(dtype) || usize::try_from(inner).is_err() {
         let products = a.multiply(b);
         let sums = if summed.is_empty() {
             products
@@ -53,6 +67,18 @@ pub(super) fn contract<'a>(
     let operands = [(&a, columns), (&b, rows)].map(|(x, uses)| operand(x, kept, summed, uses));
     let product = Product { is_half: dtype == DType::F16 };
     builder.run(Kernel::new(product, None), &operands)(0, a.dtype, kept).cast(dtype)
+}
+
+/// Whether `x` is a stored array, but for so many casts, offsets and scales, as quantised weights have.
+fn is_stored(x: &Tensor<'_>, steps: usize) -> bool {
+    let Some(vertex) = x.vertex().map(|v| x.builder.vertex(v)) else { return true };
+    match vertex.kind {
+        Kind::View | Kind::Map(Function::Cast | Function::Subtract | Function::Multiply) => {
+            let mut inputs = vertex.inputs.iter().map(|view| x.builder.tensor(view.clone()));
+            steps > 0 && inputs.all(|input| is_stored(&input, steps - 1))
+        }
+        _ => vertex.kind.is_input(),
+    }
 }
 
 /// `x` as an operand of [`Product`], which reads each of its elements for so many `uses`.

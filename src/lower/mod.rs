@@ -1,6 +1,7 @@
 //! From a trace to a lowered graph: chooses an algorithm for each primitive, with the whole program
 //! and the device's capabilities in view. `plan` calls it.
 
+mod attention;
 mod bins;
 mod centred;
 mod constants;

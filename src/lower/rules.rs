@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::attention::Finder;
 use super::entries::Entrywise;
 use super::patch::{Patch, patches};
 use super::{
@@ -26,7 +27,8 @@ pub(crate) fn lower(trace: &Trace, device: &Capabilities) -> Result<Graph> {
         builder: &builder,
         vertices: Vec::with_capacity(trace.values.len()),
         entrywise: Entrywise::new(trace, &originals),
-        originals,
+        attentions: Finder::new(trace, &originals),
+        originals: &originals,
         is_reduced: unroll::reduced_values(trace),
         patches: patches(trace, device),
         checks: 0,
@@ -65,7 +67,8 @@ struct Lowering<'a> {
     /// The vertex of each value so far.
     vertices: Vec<VertexId>,
     /// The value that is read in place of each value.
-    originals: Vec<ValueId>,
+    originals: &'a [ValueId],
+    attentions: Finder<'a>,
     entrywise: Entrywise,
     /// For each value, whether a reduction reads it.
     is_reduced: Vec<bool>,
@@ -83,7 +86,8 @@ impl Lowering<'_> {
         }
     }
 
-    fn equation(&mut self, Equation { primitive, inputs, outputs }: &Equation) -> Result<()> {
+    fn equation(&mut self, equation: &Equation) -> Result<()> {
+        let Equation { primitive, inputs, outputs } = equation;
         let (value, original) = (outputs.start, self.originals[outputs.start]);
         if original != value && outputs.len() == 1 && self.trace.values[value].usage.is_root {
             let whole = View::whole(self.vertices[original], &self.trace.values[value].ty.shape);
@@ -118,7 +122,10 @@ impl Lowering<'_> {
         let mut results = match (by_entries, self.patches.get(&value)) {
             (Some(result), _) => smallvec![result],
             (_, Some(patch)) => smallvec![patch.lower(tensor)],
-            _ => apply(builder, primitive, &inputs, outputs, is_inner)?,
+            _ => match self.attentions.formula(equation, builder.device) {
+                Some(attention) => smallvec![attention.lower(tensor)],
+                None => apply(builder, primitive, &inputs, outputs, is_inner)?,
+            },
         };
         self.entrywise.keep_together(&mut results, value);
         let mut expense = Expense::Slight;

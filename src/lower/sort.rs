@@ -30,7 +30,7 @@ pub(super) fn sort<'a>(
 
 /// The order of real keys of a dtype.
 pub(super) fn order(dtype: DType, axis: usize, descending: bool) -> Sort {
-    let bits = if dtype == DType::F16 { 32 } else { 8 * dtype.size() as u32 };
+    let bits = if dtype.is_narrow_float() { 32 } else { 8 * dtype.size() as u32 };
     Sort { axis, descending, key: dtype.in_whole_words(), bits }
 }
 

@@ -8,6 +8,7 @@ mod faults;
 mod index;
 mod linalg;
 mod ndimage;
+mod nn;
 mod operand;
 mod order;
 mod prepare;
@@ -30,6 +31,7 @@ pub(crate) use elementwise::promote;
 pub use index::Index;
 pub use linalg::MatrixNorm;
 pub use ndimage::{Affine, Boundary, Colormap, Filter, Gaussian, Interpolation};
+pub use nn::Attention;
 pub use operand::DynOperand;
 #[cfg(feature = "_calls")]
 pub(crate) use operand::Form;

@@ -68,10 +68,14 @@ macro_rules! template_table {
             ExactScatter: "exact_scatter", ["atomic_scatter", "scatter/exact"];
             /// A matrix product with no workgroup memory.
             ProductRegisters: "matmul", ["product/registers", "product/blocks", "product/tiles"];
+            /// A row times a matrix, for software drivers.
+            ProductVector: "matmul", ["product/vector", "product/blocks", "product/tiles"];
             /// A matrix product through slabs in workgroup memory.
             ProductShared: "matmul", ["product/shared", "product/blocks", "product/tiles"];
             /// A product of `f16` matrices by the device's cooperative matrices.
             ProductCooperative: "matmul", ["product/cooperative", "product/tiles"];
+            /// The mean of values under a softmax of products, with no scores in memory.
+            Attention: "attention", ["attention"];
             /// Sums of sliding windows, from a tile with its halo in workgroup memory.
             FilterShared: "filter", ["filter/blocks", "filter/shared", "filter/sums", "filter/operands"];
             /// Sums of sliding windows, with no workgroup memory.

@@ -68,6 +68,20 @@ pub(crate) struct ProductShape {
     pub least: [u64; 2],
 }
 
+/// The threads of an attention.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct AttentionShape {
+    /// Threads in a workgroup.
+    pub threads: u64,
+    /// Where enough queries share their keys: the threads in a team, and the queries of each.
+    pub team: u64,
+    pub queries: u64,
+    /// The keys are cut into parts until there are this many threads.
+    pub total_threads: u64,
+    /// The fewest keys in a part.
+    pub least_keys: u64,
+}
+
 /// The threads of a filter's workgroup, and the block of results that each holds.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct FilterShape {
@@ -499,8 +513,12 @@ profiles! {
     product_cooperative_side: u64 = 64;
     /// Products in which a SIMD register of threads shares the left operand.
     product_wide: Option<ProductShape> = None, Some(product(8, 8, 8, [0, 16]));
-    /// From this many rows on, a thread of `product_wide` fills its registers with 16 of them.
-    product_tall_block_rows: u64 = 12;
+    /// A row times a stored matrix of at least so many rows and columns. A GPU finds the row in its
+    /// cache, so there a map and a sum are as quick as reading the matrix.
+    product_vector: Option<ProductShape> = None, Some(product(8, 8, 4, [64, 128]));
+    /// The packs of results in a thread of `product_vector`, where the packs of the matrix lie side by
+    /// side, and where they lie along the inner dimension.
+    product_vector_packs: [u64; 2] = [4, 1];
     /// Products of small matrices, with a 4×4 block for each thread.
     product_small: ProductShape = product(64, 1, 1 << 15, [0, 0]), product(8, 1, 32, [0, 0]);
     /// An inner axis this long is cut into parts, which keeps chains of float additions short and
@@ -513,6 +531,11 @@ profiles! {
     product_cheap_partials: u64 = 1 << 21;
     /// An operand at an odd offset whose every element is used this often repays an aligned copy.
     product_aligns_from: Option<u64> = None, Some(256);
+
+    /// Attention. On a software driver each load of a key or a value serves two queries.
+    attention: AttentionShape =
+        AttentionShape { threads: 64, team: 1, queries: 1, total_threads: 1 << 14, least_keys: 64 },
+        AttentionShape { threads: 8, team: 8, queries: 2, total_threads: 64, least_keys: 1024 };
 
     /// The shapes among which a filter takes the quickest. On a GPU, a block of several packs stores
     /// with gaps, which only long rows of taps repay. The last must fit any device.

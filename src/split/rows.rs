@@ -106,11 +106,20 @@ fn by_rows(
     let mut scratch = Vec::new();
     for n in far_loads {
         let (first, shape) = (scratch.len(), job.loads[n].reads[0].layout.shape());
-        scratch.extend(dtypes.iter().map(|&dtype| builder.scratch(dtype, &shape)));
-        let writes = scratch[first..].to_vec();
-        let load =
-            std::mem::replace(&mut job.loads[n], Stage::reading(dtypes.clone(), writes.clone()));
-        map(builder, Job::map(Stage { writes, ..load }))?;
+        let mut load = std::mem::take(&mut job.loads[n]);
+        // What several rows share, as queries do their keys, is copied once.
+        for axis in (0..shape.len()).filter(|&axis| others(axis)) {
+            if load.layouts().all(|layout| layout.axes[axis].stride == 0) {
+                load.layouts().for_each(|layout| layout.narrow(axis, 0, 1));
+            }
+        }
+        let own = load.reads[0].layout.shape();
+        scratch.extend(dtypes.iter().map(|&dtype| builder.scratch(dtype, &own)));
+        job.loads[n] = Stage::reading(dtypes.clone(), scratch[first..].to_vec());
+        for layout in job.loads[n].layouts() {
+            *layout = layout.broadcast(&shape).expect("only unit axes differ");
+        }
+        map(builder, Job::map(Stage { writes: scratch[first..].to_vec(), ..load }))?;
     }
     let finish = stores_far.then(|| divert_items(builder, &mut job.store, &shape, &mut scratch));
     independent(builder, algorithm, job, &others)?;

@@ -10,6 +10,7 @@ use crate::program::Dialect;
 pub(crate) fn suffix(dtype: DType) -> String {
     match dtype {
         DType::Bool => "bool".into(),
+        DType::BF16 => "bf16".into(),
         _ => format!("{}{}", &dtype.name()[..1], 8 * dtype.size()),
     }
 }

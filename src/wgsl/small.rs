@@ -47,7 +47,7 @@ impl MatrixFunction<'_> {
             None => own.contains(name).then(|| [Routine::PREFIX, name].concat()),
         });
         let code = instantiate(&code, &type_name(self.dtype));
-        let source = if self.is_unrolled { unrolled(&code) } else { code };
+        let source = if self.is_unrolled { unrolled(&code, &[]) } else { code };
         let (name, cost) = (self.name.into(), self.cost);
         Routine {
             name,

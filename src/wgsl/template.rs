@@ -4,6 +4,7 @@
 use super::call::type_name;
 use super::embed::{embed, without_stubs};
 use super::hook::has_bulky_operator;
+use super::loops::unrolled;
 use super::placeholder::instantiate;
 use super::syntax::{Tokens, tokens};
 use crate::program::{Key, ReduceStrategy, Template, template_table};
@@ -33,7 +34,11 @@ pub(super) fn include(out: &mut String, key: &Key) {
     let ty = first.map_or("u32".into(), type_name);
     let constants = [&key.constants[..], &[("BULKY", has_bulky_operator(key).into())]].concat();
     for file in files(key.template) {
-        *out += &instantiate(&without_dead_branches(without_stubs(file), &constants), &ty);
+        let code = instantiate(&without_dead_branches(without_stubs(file), &constants), &ty);
+        *out += &match key.template {
+            Template::Attention | Template::ProductVector => unrolled(&code, &constants),
+            _ => code,
+        };
     }
 }
 

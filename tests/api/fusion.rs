@@ -3,6 +3,7 @@
 mod chains;
 mod formulas;
 mod grids;
+mod networks;
 
 use wgarray::prelude::*;
 use wgarray::{DeviceOptions, ReductionKernel, Result, Tuning};

@@ -22,6 +22,8 @@ mod large;
 mod linalg;
 mod loops;
 mod memory;
+#[cfg(feature = "safetensors")]
+mod models;
 #[cfg(feature = "ndarray")]
 mod ndarrays;
 mod parsers;
@@ -31,6 +33,8 @@ mod printing;
 mod random;
 mod released;
 mod reuse;
+#[cfg(feature = "safetensors")]
+mod safetensors;
 #[cfg(target_os = "linux")]
 mod soak;
 mod sparse;

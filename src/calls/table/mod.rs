@@ -13,6 +13,7 @@ pub(super) mod fourier;
 pub(super) mod index;
 pub(super) mod linalg;
 pub(super) mod ndimage;
+pub(super) mod nn;
 pub(super) mod order;
 pub(super) mod products;
 pub(super) mod random;

@@ -60,6 +60,8 @@ operations! { |gpu|
     logsumexp(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.logsumexp(over(axis, keepdims)) }
     /// The exponentials, each divided by their sum along the axes.
     softmax(x: DynArray, axis: Axes = all()) { x.softmax(axis) }
+    /// The logarithm of `softmax`, with no underflow on the way.
+    log_softmax(x: DynArray, axis: Axes = all()) { x.log_softmax(axis) }
 
     /// The sum of the subarrays that share each id.
     segment_sum(x: DynArray, segment_ids: DynArray, num_segments: usize) { x.segment_sum(segment_ids, num_segments) }

@@ -3,8 +3,8 @@
 
 use std::io::Read;
 
-use super::failure::{Attempt, Failure, excerpt, refusal};
 use crate::dtype::DType;
+use crate::io::failure::{Attempt, Failure, excerpt, refusal};
 use crate::layout::check_shape;
 use crate::ops::DynArray;
 
@@ -137,7 +137,11 @@ fn lengths(tuple: &str) -> Option<Vec<usize>> {
 
 /// NumPy's letter for the kind, which is also the first of the name, and the size: `f4`.
 fn code(dtype: DType) -> String {
-    format!("{}{}", &dtype.name()[..1], dtype.size())
+    match dtype {
+        // NumPy has no such dtype, and saves that of `ml_dtypes` as two plain bytes.
+        DType::BF16 => "V2".into(),
+        _ => format!("{}{}", &dtype.name()[..1], dtype.size()),
+    }
 }
 
 /// The dtype, and whether it is big-endian.

@@ -5,12 +5,12 @@ use std::io::{self, Read};
 #[cfg(not(target_family = "wasm"))]
 use std::{fs::File, path::Path};
 
-use super::failure::{Attempt, Failure, UNNAMED, refusal};
 use super::header::Header;
 use crate::array::Array;
 use crate::device::Device;
 use crate::dtype::{DType, Element};
 use crate::error::Result;
+use crate::io::failure::{Attempt, Failure, UNNAMED, refusal};
 use crate::layout::count;
 use crate::ops::DynArray;
 

@@ -1,12 +1,9 @@
 //! NumPy's files: `.npy` for one array, and `.npz` for a zip archive of them.
 
-mod failure;
 mod header;
 mod load;
 mod npz_reader;
 mod npz_writer;
-#[cfg(not(target_family = "wasm"))]
-mod replace;
 mod save;
 
 pub use npz_reader::NpzReader;

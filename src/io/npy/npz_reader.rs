@@ -9,12 +9,12 @@ use std::{fs::File, io::BufReader, path::Path};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::failure::{Attempt, UNNAMED, excerpt, refusal};
 use super::header::Header;
 use crate::array::Array;
 use crate::device::Device;
 use crate::dtype::{DType, Element};
 use crate::error::Result;
+use crate::io::failure::{Attempt, Failure, UNNAMED, excerpt, refusal};
 use crate::ops::DynArray;
 
 /// An open `.npz` archive, from `Device::load_npz` or [`Device::parse_npz`].
@@ -124,5 +124,14 @@ impl<R: Read + Seek> NpzReader<R> {
 impl<R> fmt::Debug for NpzReader<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "NpzReader({}, {:?})", self.file, self.names())
+    }
+}
+
+impl From<ZipError> for Failure {
+    fn from(error: ZipError) -> Failure {
+        match error {
+            ZipError::Io(error) => error.into(),
+            other => refusal(other.to_string()),
+        }
     }
 }

@@ -8,11 +8,11 @@ use std::{io::BufWriter, path::Path};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use super::failure::{Attempt, UNNAMED, excerpt};
-#[cfg(not(target_family = "wasm"))]
-use super::replace::Replacement;
 use super::save;
 use crate::error::Result;
+use crate::io::failure::{Attempt, UNNAMED, excerpt};
+#[cfg(not(target_family = "wasm"))]
+use crate::io::replace::Replacement;
 use crate::ops::DynArray;
 
 /// Named arrays to save as a `.npz` archive, as NumPy's `savez` and `savez_compressed` do.

@@ -4,13 +4,13 @@ use std::io::Write;
 #[cfg(not(target_family = "wasm"))]
 use std::path::Path;
 
-use super::failure::Attempt;
 use super::header::Header;
-#[cfg(not(target_family = "wasm"))]
-use super::replace::Replacement;
 use crate::array::Array;
 use crate::dtype::Element;
 use crate::error::Result;
+use crate::io::failure::Attempt;
+#[cfg(not(target_family = "wasm"))]
+use crate::io::replace::Replacement;
 use crate::ops::DynArray;
 
 /// Saving NumPy's files, with the `npy` feature.

@@ -2,6 +2,7 @@
 
 use super::groups::{self, Groups};
 use super::tiling::Tiling;
+use crate::dtype::DType;
 use crate::error::Result;
 use crate::expr::{Function, Reducer};
 use crate::kernels::algorithm::{Algorithm, Job, Pattern, Traits};
@@ -61,7 +62,12 @@ impl Builder<'_> {
         let (sides, matrices) = ([size_y, size_x], count(&shape) / (size_y * size_x));
         let packs = [0, 1].map(|n| groups.packs_of_operand(&loads[n], n));
         let is_cooperative = is_half && packs.iter().all(|packs| packs.lane_axis.is_some());
-        let tiling = Tiling::new(self.device, dtype, is_cooperative, sides, matrices);
+        let is_vector = size_y == 1 && dtype == DType::F32 && packs[0].are_inner;
+        let vector = Tiling::vector(profile, packs[1].are_inner).filter(|_| is_vector);
+        // The vector's kernel cuts its own chains of additions.
+        let is_chained = vector.is_none();
+        let tiling = vector
+            .unwrap_or_else(|| Tiling::new(self.device, dtype, is_cooperative, sides, matrices));
         let [tiles_y, tiles_x] = tiling.tiles(sides);
         let tiles = matrices * tiles_y * tiles_x;
 
@@ -72,8 +78,9 @@ impl Builder<'_> {
         } else {
             u64::MAX
         });
-        let for_accuracy =
-            (size_k / (long / 2)).min(profile.product_cheap_partials / count(&shape));
+        let for_accuracy = (size_k / (long / 2))
+            .min(profile.product_cheap_partials / count(&shape))
+            * u64::from(is_chained);
         let wanted =
             if size_k < long { 1 } else { tiling.shape.tiles.div_ceil(tiles).max(for_accuracy) };
         let part = size_k.div_ceil(wanted).max(shortest).min(longest);

@@ -38,6 +38,17 @@ impl Tiling {
         cooperative.unwrap_or_else(|| Tiling::shared(device, shape, dtype, sides, matrices))
     }
 
+    /// The tiling for a row times a matrix, whose packs may be inner, if the tuning has one.
+    pub fn vector(profile: &TuningProfile, are_inner: bool) -> Option<Tiling> {
+        let across = profile.product_vector_packs[usize::from(are_inner)];
+        profile.product_vector.map(|shape| Tiling {
+            template: Template::ProductVector,
+            shape,
+            constants: vec![("ACROSS", across as u32)],
+            tile: [1, 4 * across * shape.team],
+        })
+    }
+
     /// The tiles down and across a matrix.
     pub fn tiles(&self, sides: [u64; 2]) -> [u64; 2] {
         [0, 1].map(|n| sides[n].div_ceil(self.tile[n]))
@@ -45,8 +56,9 @@ impl Tiling {
 
     fn in_registers(profile: &TuningProfile, dtype: DType, sides: [u64; 2]) -> Tiling {
         let wide = profile.product_wide.filter(|shape| fits(shape, sides));
-        let is_tall = wide.is_some() && sides[0] >= profile.product_tall_block_rows;
-        let blocks = if is_tall { 4 / dtype.words() as u64 } else { 1 };
+        // A thread takes all the rows that its registers hold, so that the right operand is read once.
+        let most = if wide.is_some() { 4 / dtype.words() as u64 } else { 1 };
+        let blocks = sides[0].div_ceil(4).next_power_of_two().min(most);
         let shape = wide.unwrap_or(profile.product_small);
         Tiling {
             template: Template::ProductRegisters,

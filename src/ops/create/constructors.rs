@@ -53,6 +53,24 @@ impl DynArray {
         }))
     }
 
+    /// The array whose bytes `read` provides, one part after another.
+    #[cfg(feature = "safetensors")]
+    pub(crate) fn streamed(
+        device: &Device,
+        shape: &[usize],
+        dtype: DType,
+        mut read: impl FnMut(&mut [u8]) -> Result<()>,
+    ) -> Result<DynArray> {
+        let read = |part: &mut [u8]| {
+            read(part)?;
+            if dtype == DType::Bool {
+                part.iter_mut().for_each(|byte| *byte = (*byte).min(1));
+            }
+            Ok(())
+        };
+        DynArray::imported(device, shape, dtype, |bytes| device.gpu().upload_from(bytes, read))
+    }
+
     /// The vector of the values of `dtype` that are nearest to these.
     pub(crate) fn of_floats(device: &Device, values: &[f64], dtype: DType) -> Result<DynArray> {
         let mut bytes = Vec::with_capacity(values.len() * dtype.size());

@@ -62,7 +62,10 @@ impl DynArray {
         let folded = axes.resolve(op, self.ndim())?;
         let dtype = self.dtype().at_least(Kind::Float);
         let x = self.cast(dtype.widened());
-        let has_small_range = self.dtype().size() <= 4 && self.dtype() != DType::F32;
+        let has_small_range = match self.dtype().finfo() {
+            Some(info) => info.dtype == DType::F16,
+            None => self.dtype().size() <= 4,
+        };
         let compute = || {
             let norm = match order {
                 0.0 => x.not_equal(0)?.count_along(axes)?,

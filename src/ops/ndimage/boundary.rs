@@ -37,7 +37,7 @@ impl Boundary {
 
     /// Whether an image of `dtype` can be padded with no loss to the constant but a float's rounding.
     pub(super) fn fits(self, dtype: DType) -> bool {
-        let is_kept = |cval| dtype != DType::F16 && saturated(cval, dtype).to_f64() == cval;
+        let is_kept = |cval| !dtype.is_narrow_float() && saturated(cval, dtype).to_f64() == cval;
         self.cval().is_none_or(is_kept)
     }
 

@@ -111,7 +111,7 @@ impl DynArray {
         }
         // No element lies between a value and its neighbour in the table's dtype. So the value
         // belongs just before or just after the elements that equal that neighbour.
-        let table = if self.dtype() == DType::F16 { self.widened() } else { self.clone() };
+        let table = if self.dtype().is_narrow_float() { self.widened() } else { self.clone() };
         let near = match (table.dtype().iinfo(), values.dtype().iinfo()) {
             (Some(to), Some(from)) => {
                 let [min, max] = [to.min.max(from.min), to.max.min(from.max)].map(Scalar::Int);

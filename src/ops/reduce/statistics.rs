@@ -38,12 +38,29 @@ impl DynArray {
 
     /// The exponentials, each divided by their sum along the axes. Large elements do not overflow.
     pub fn softmax(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        let (axes, (x, dtype)) =
-            (keep(self.known_axes("softmax", axes)?), self.as_real("softmax")?);
+        self.below_max("softmax", axes.into(), |x, axes| {
+            let weights = x.exp()?;
+            weights.divide(weights.sum(axes)?)
+        })
+    }
+
+    /// The logarithm of [`softmax`](Self::softmax), with no underflow on the way.
+    pub fn log_softmax(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.below_max("log_softmax", axes.into(), |x, axes| x.subtract(x.exp()?.sum(axes)?.log()?))
+    }
+
+    /// A function that no shift changes, of the elements less their maximum along the axes.
+    fn below_max(
+        &self,
+        op: &'static str,
+        axes: Axes,
+        function: impl FnOnce(DynArray, Axes) -> Result<DynArray>,
+    ) -> Result<DynArray> {
+        let (axes, (x, dtype)) = (keep(self.known_axes(op, axes)?), self.as_real(op)?);
         if self.size() == 0 {
             return Ok(x.cast(dtype));
         }
-        let exponents = match self.dtype().unsigned().filter(|_| self.has_wide_integers()) {
+        let shifted = match self.dtype().unsigned().filter(|_| self.has_wide_integers()) {
             // Integers are subtracted before they are rounded, and their distance fits an unsigned one.
             Some(unsigned) => {
                 self.max(axes.clone())?.subtract(self)?.cast(unsigned).cast(dtype).negative()?
@@ -51,8 +68,7 @@ impl DynArray {
             // The shift cancels, and so would its derivative.
             None => x.subtract(x.max(axes.clone())?.stop_gradient())?,
         };
-        let weights = exponents.exp()?;
-        Ok(weights.divide(weights.sum(axes)?)?.cast(dtype))
+        Ok(function(shifted, axes)?.cast(dtype))
     }
 
     /// The logarithm of the sum of the exponentials. Large elements do not overflow.
@@ -77,7 +93,7 @@ impl DynArray {
     }
 
     /// The elements as the floats to compute in, and the dtype of the result.
-    fn as_real(&self, op: &'static str) -> Result<(DynArray, DType)> {
+    pub(crate) fn as_real(&self, op: &'static str) -> Result<(DynArray, DType)> {
         match self.dtype().at_least(Kind::Float) {
             dtype if dtype.kind() == Kind::Complex => Err(Error::DType { op, dtype }),
             dtype => Ok((self.cast(dtype.widened()), dtype)),
@@ -85,7 +101,7 @@ impl DynArray {
     }
 
     /// Finds a bad axis under the name that the user called.
-    fn known_axes(&self, op: &'static str, axes: impl Into<Axes>) -> Result<Axes> {
+    pub(crate) fn known_axes(&self, op: &'static str, axes: impl Into<Axes>) -> Result<Axes> {
         let axes = axes.into();
         axes.resolve(op, self.ndim()).map(|_| axes)
     }

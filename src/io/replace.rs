@@ -1,5 +1,5 @@
-//! Writing a file so that its path holds all of the old contents or all of the new. The savers of
-//! `.npy` and `.npz` write to a [`Replacement`], and `tempfile` renames it into place.
+//! Writing a file so that its path holds all of the old contents or all of the new. Each format's
+//! saver writes to a [`Replacement`], and `tempfile` renames it into place.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};

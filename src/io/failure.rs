@@ -3,8 +3,6 @@
 use std::fmt::Display;
 use std::io::{self, ErrorKind};
 
-use zip::result::ZipError;
-
 use crate::error::Error;
 
 /// What errors call a file that is in memory.
@@ -47,15 +45,6 @@ pub(super) fn excerpt(text: &str) -> String {
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Failure {
         Failure::File(error)
-    }
-}
-
-impl From<ZipError> for Failure {
-    fn from(error: ZipError) -> Failure {
-        match error {
-            ZipError::Io(error) => error.into(),
-            other => refusal(other.to_string()),
-        }
     }
 }
 

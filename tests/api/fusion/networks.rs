@@ -1,0 +1,88 @@
+//! Attention and thin products: what they launch and store. The NumPy suite has their values.
+
+use wgarray::prelude::*;
+use wgarray::{DeviceOptions, Explanation, Result, Tuning};
+
+use crate::assert_close;
+
+type X = Array<f32>;
+
+fn devices() -> [Device; 2] {
+    [Tuning::Cpu, Tuning::Gpu].map(|tuning| DeviceOptions::new().tuning(tuning).open().unwrap())
+}
+
+fn normal<const N: usize>(gpu: &Device, shapes: [&[usize]; N]) -> [X; N] {
+    let mut rng = gpu.rng(0);
+    shapes.map(|shape| rng.normal::<f32>(shape).eval().unwrap())
+}
+
+fn names(explanation: &Explanation) -> Vec<&str> {
+    explanation.kernels.iter().map(|kernel| kernel.name.split('(').next().unwrap()).collect()
+}
+
+#[test]
+fn attention_is_found_however_it_is_written() -> Result<()> {
+    for gpu in devices() {
+        let [q, k, v, bias] = normal(&gpu, [&[3, 40, 16], &[3, 50, 16], &[3, 50, 8], &[40, 50]]);
+        let (scores, seen) = (|| q.matmul(k.matrix_transpose()), bias.less(1.0));
+        let by_hand = |x: X| {
+            let powers = (&x - x.max(keep(-1))).exp();
+            &powers / powers.sum(keep(-1))
+        };
+        for formula in [
+            scores().softmax(-1).matmul(&v),
+            by_hand(scores() * 0.25 + &bias).matmul(&v),
+            by_hand(seen.select(scores() / 4.0, -1e9)).matmul(&v),
+            v.matrix_transpose().matmul(k.matmul(q.matrix_transpose()).softmax(1)),
+            einsum("hqk,hkd->qhd", &[&einsum("hqd,hkd->hqk", &[&q, &k]).softmax(2), &v]),
+            q.attention(&k, &v, Attention::new().causal(true).mask(&seen)) * 2.0,
+        ] {
+            assert_eq!(names(&formula.explain()), ["attention"], "{}", formula.explain());
+        }
+        // Weights that are wanted too are computed once.
+        let weights = scores().softmax(-1);
+        let both = weights.matmul(&v).sum(..) + weights.square().sum(..);
+        assert!(!names(&both.explain()).contains(&"attention"));
+    }
+    Ok(())
+}
+
+#[test]
+fn one_query_over_a_long_cache_takes_two_kernels() {
+    for gpu in devices() {
+        let [q, k] = normal(&gpu, [&[4, 1, 64], &[4, 4096, 64]]);
+        let explanation = q.attention(&k, &k, Attention::new()).explain();
+        assert_eq!(names(&explanation), ["attention", "reduce"]);
+    }
+}
+
+/// With few features the work is an eighth of a model's, and the scores are as many: 2 GiB.
+#[test]
+fn eight_heads_of_8192_positions_need_no_memory_for_their_scores() -> Result<()> {
+    let gpu = DeviceOptions::new().memory_budget(16 << 20).open()?;
+    let [q, v] = normal(&gpu, [&[8, 8192, 4], &[8, 8192, 4]]);
+    let means = q.attention(q.zeros_like(), &v, Attention::new().causal(true)).eval()?;
+    let last = means.slice(s![.., -1]) + 1.0;
+    assert_close(&last.to_vec()?, &(v.cast::<f64>().mean(1) + 1.0).to_vec()?, 1e-5);
+    Ok(())
+}
+
+#[test]
+fn products_read_narrow_weights_with_no_widened_copy() -> Result<()> {
+    for gpu in devices() {
+        let [w, scales] = normal(&gpu, [&[256, 256], &[256]]);
+        let (half, brain) = (w.cast::<f16>().eval()?, w.cast::<bf16>().eval()?);
+        let bytes = (&w * 30.0 + 128.0).cast::<u8>().eval()?;
+        for rows in [1, 3, 32, 200] {
+            let [x] = normal(&gpu, [&[rows, 256]]);
+            for w in [half.cast(), brain.cast(), (bytes.cast::<f32>() - 128.0) * &scales] {
+                for w in [w.t(), w] {
+                    let explanation = x.matmul(w).explain();
+                    let written: u64 = explanation.kernels.iter().map(|k| k.bytes_written).sum();
+                    assert!(written < 4 * 256 * 256, "{explanation}");
+                }
+            }
+        }
+    }
+    Ok(())
+}
