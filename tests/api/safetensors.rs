@@ -22,7 +22,8 @@ fn every_dtype_of_the_format_comes_back_and_the_formats_crate_agrees() -> Result
     arrays.push(("a \"lazy\" view, é", (counting(&gpu, [2, 3]).t() + 1.0).into()));
     arrays.push(("no axes", gpu.full::<f32>([], 2.0).into()));
     arrays.push(("", gpu.zeros::<f32>([0, 3]).into()));
-    let writer = arrays.iter().fold(SafetensorsWriter::new(), |writer, (name, x)| writer.array(*name, x));
+    let writer =
+        arrays.iter().fold(SafetensorsWriter::new(), |writer, (name, x)| writer.array(*name, x));
     let path = folder.path().join("all.safetensors");
     writer.metadata("format", "pt").save(&path)?;
 
@@ -31,9 +32,15 @@ fn every_dtype_of_the_format_comes_back_and_the_formats_crate_agrees() -> Result
     assert_eq!((ours.names().len(), &ours.metadata()["format"][..]), (arrays.len(), "pt"));
     for (name, x) in &arrays {
         let (back, tensor) = (ours.get_dyn(name)?, theirs.tensor(name).unwrap());
-        assert_eq!((back.dtype(), back.shape(), back.to_bytes()?), (x.dtype(), x.shape(), x.to_bytes()?));
+        assert_eq!(
+            (back.dtype(), back.shape(), back.to_bytes()?),
+            (x.dtype(), x.shape(), x.to_bytes()?)
+        );
         assert_eq!((tensor.shape(), tensor.data()), (x.shape(), &x.to_bytes()?[..]), "{name}");
-        assert!((tensor.data().as_ptr().addr() - bytes.as_ptr().addr()).is_multiple_of(x.dtype().size()));
+        assert!(
+            (tensor.data().as_ptr().addr() - bytes.as_ptr().addr())
+                .is_multiple_of(x.dtype().size())
+        );
     }
     Ok(())
 }
@@ -54,7 +61,9 @@ fn a_tensor_that_cannot_be_loaded_is_named_and_the_others_still_load() -> Result
         "half":{"dtype":"BF16","shape":[1],"data_offsets":[2,4]},
         "flags":{"dtype":"BOOL","shape":[2],"data_offsets":[4,6]}}"#;
     let mut reader = device().parse_safetensors(file(table, &[1, 2, 0xc0, 0x3f, 0, 7]))?;
-    for (name, words) in [("fp8", "F8_E4M3 is not supported"), ("half", "bfloat16, not float32"), ("x", "no such")] {
+    for (name, words) in
+        [("fp8", "F8_E4M3 is not supported"), ("half", "bfloat16, not float32"), ("x", "no such")]
+    {
         let message = reader.get::<f32>(name).unwrap_err().to_string();
         assert!(message.contains(&format!("[\"{name}\"]")) && message.contains(words), "{message}");
     }

@@ -36,7 +36,8 @@ pub struct Generation {
 
 impl Gpt2 {
     pub fn load(gpu: &Device, weights: &Path, config: &Path) -> Result<Gpt2> {
-        let text = std::fs::read(config).map_err(|error| format!("{}: {error}", config.display()))?;
+        let text =
+            std::fs::read(config).map_err(|error| format!("{}: {error}", config.display()))?;
         let config: serde_json::Value = serde_json::from_slice(&text)?;
         let number = |key: &str| config[key].as_f64().ok_or(format!("GPT-2's config needs {key}"));
         let (layers, heads) = (number("n_layer")? as usize, number("n_head")? as usize);
@@ -59,24 +60,32 @@ impl Gpt2 {
         let empty = vec![self.gpu.zeros([2, self.heads, room, width / self.heads]); self.layers];
         let tokens = self.gpu.array(prompt, prompt.len())?;
         let (logits, token, caches) = self.forward(&tokens, &self.gpu.zeros([]), empty);
-        let step = self.gpu.prepare((&token, 0i32, caches.clone()), |(token, position, caches)| {
-            self.forward(&token, &position, caches)
-        })?;
+        let step =
+            self.gpu.prepare((&token, 0i32, caches.clone()), |(token, position, caches)| {
+                self.forward(&token, &position, caches)
+            })?;
         Ok(Generation { logits, token, position: prompt.len() as i32, caches, step })
     }
 
     /// What follows some tokens, of which the first is at the position `start`.
-    fn forward(&self, tokens: &Array<i32>, start: &Array<i32>, mut caches: Caches) -> (Floats, Array<i32>, Caches) {
+    fn forward(
+        &self,
+        tokens: &Array<i32>,
+        start: &Array<i32>,
+        mut caches: Caches,
+    ) -> (Floats, Array<i32>, Caches) {
         let (len, room) = (tokens.shape()[0], caches[0].shape()[2]);
         let positions = start + self.gpu.arange(0, len as i32, 1);
         let is_seen = self.gpu.arange(0, room as i32, 1).less_equal(positions.expand_dims(1));
 
         let embeddings = self.weight("wte.weight");
-        let mut x = embeddings.take(tokens, 0) + self.weight("wpe.weight").dynamic_slice(start, len, 0);
+        let mut x =
+            embeddings.take(tokens, 0) + self.weight("wpe.weight").dynamic_slice(start, len, 0);
         for (layer, cache) in caches.iter_mut().enumerate() {
             let name = |part: &str| format!("h.{layer}.{part}");
             let qkv = self.linear(&self.norm(&x, &name("ln_1")), &name("attn.c_attn"));
-            let qkv = qkv.reshape([len, 3, self.heads, cache.shape()[3]]).permute_dims([1, 2, 0, 3]);
+            let qkv =
+                qkv.reshape([len, 3, self.heads, cache.shape()[3]]).permute_dims([1, 2, 0, 3]);
             cache.dynamic_assign(start, qkv.slice(s![1..]), 2);
             let (q, k, v) = (qkv.slice(s![0]), cache.slice(s![0]), cache.slice(s![1]));
             let heads = q.attention(k, v, Attention::new().mask(&is_seen));
@@ -109,7 +118,8 @@ impl Generation {
     /// Appends `token`. The caches are given up, so the step writes into them.
     pub fn advance(&mut self) -> wgarray::Result<()> {
         let caches = std::mem::take(&mut self.caches);
-        (self.logits, self.token, self.caches) = self.step.run((&self.token, self.position, caches))?;
+        (self.logits, self.token, self.caches) =
+            self.step.run((&self.token, self.position, caches))?;
         self.position += 1;
         Ok(())
     }

@@ -30,7 +30,8 @@ impl ResNet {
         let x = self.layer(images, "conv1", "bn1", 2).maximum(0.0);
         // No element is negative, so zeros around the edge change no maximum.
         let padded = x.pad(&[[0, 0], [0, 0], [1, 1], [1, 1]], Pad::Constant(0.0));
-        let mut x = padded.sliding_window_view(Windows::new([3, 3]).axes([2, 3]).step(2)).max([4, 5]);
+        let mut x =
+            padded.sliding_window_view(Windows::new([3, 3]).axes([2, 3]).step(2)).max([4, 5]);
         for stage in 1..=4 {
             let names = (0..).map(|n| format!("layer{stage}.{n}"));
             let blocks = names.take_while(|name| self.has(&format!("{name}.conv1")));
@@ -92,7 +93,8 @@ fn main() -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     let resnet = ResNet::load(&gpu, &models::file(&model, "model.safetensors")?)?;
     let (chances, classes) = resnet.logits(&images.moveaxis(3, 1)).softmax(1).top_k(5, 1);
 
-    let config = models::file(if Path::new(&model).is_dir() { &model } else { WITH_NAMES }, "config.json")?;
+    let config =
+        models::file(if Path::new(&model).is_dir() { &model } else { WITH_NAMES }, "config.json")?;
     let config: serde_json::Value = serde_json::from_slice(&std::fs::read(config)?)?;
     for (chance, class) in chances.to_vec()?.into_iter().zip(classes.to_vec()?) {
         let name = config["id2label"][class.to_string()].as_str().unwrap_or_default();
