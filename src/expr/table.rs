@@ -145,7 +145,7 @@ macro_rules! elementwise_functions {
             Atan atan(): Inexact -> Same, 24, [1.0 / (1.0 + x * x)];
             /// The angle of each point, given its rise (y) and then its `run` (x).
             Atan2 atan2(run): Float -> Same, 24,
-                [run * (1.0 / (x * x + run * run)), x * (-1.0 / (x * x + run * run))];
+                [run.over_square(x.hypot(run)), -x.over_square(x.hypot(run))];
             /// The hyperbolic sine of each element.
             Sinh sinh(): Inexact -> Same, 24, [x.cosh()];
             /// The hyperbolic cosine of each element.
@@ -153,7 +153,7 @@ macro_rules! elementwise_functions {
             /// The hyperbolic tangent of each element.
             Tanh tanh(): Inexact -> Same, 24, [(1.0 - f) * (1.0 + f)];
             /// The inverse hyperbolic sine of each element.
-            Asinh asinh(): Inexact -> Same, 24, [1.0 / (1.0 + x * x).sqrt()];
+            Asinh asinh(): Inexact -> Same, 24, [1.0 / f.cosh()];
             /// The inverse hyperbolic cosine of each element.
             Acosh acosh(): Inexact -> Same, 24, [1.0 / ((x - 1.0).sqrt() * (x + 1.0).sqrt())];
             /// The inverse hyperbolic tangent of each element.

@@ -16,7 +16,17 @@ impl Program {
         size: usize,
         inputs: Vec<Batched>,
     ) -> Result<Vec<DynArray>> {
-        let results = self.interpret(inputs, |step, sources| {
+        self.batch_or_share(device, size, inputs)?.iter().map(|result| result.spread(size)).collect()
+    }
+
+    /// As [`batch`](Self::batch), but a result that all examples share stays one array.
+    pub(super) fn batch_or_share(
+        &self,
+        device: &Device,
+        size: usize,
+        inputs: Vec<Batched>,
+    ) -> Result<Vec<Batched>> {
+        self.interpret(inputs, |step, sources| {
             let operand = |(n, source): (usize, Option<Batched>)| match source {
                 Some(Batched { array, is_batched: true }) => {
                     let mut layout = step.inputs[n].layout.clone();
@@ -32,11 +42,10 @@ impl Program {
             let is_batched = operands.iter().any(|operand| operand.is_batched);
             let outputs = match &step.subroutine {
                 _ if !is_batched => step.apply(operands.into_iter().map(|x| x.array).collect())?,
-                Some(subroutine) => subroutine.batch(device, size, operands)?,
+                Some(subroutine) => return subroutine.batch(device, size, operands),
                 None => batched(step, size, &operands)?,
             };
             Ok(outputs.into_iter().map(|array| Batched { array, is_batched }).collect())
-        })?;
-        results.iter().map(|result| result.spread(size)).collect()
+        })
     }
 }

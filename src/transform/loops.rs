@@ -93,7 +93,7 @@ impl Loop {
     /// The state after all the steps.
     pub fn counted(self) -> Result<Vec<DynArray>> {
         if self.is_unrolled(&[&self.body]) {
-            let step = |state: &[DynArray], n| self.body.call(&self.numbers.after(state, n));
+            let step = |state: &[_], numbers: &[_]| self.body.call(&[state, numbers].concat());
             return self.unrolled(self.state.clone(), operations(&self.body.program), step);
         }
         let Loop { count, state, body, numbers, .. } = self;
@@ -159,10 +159,10 @@ impl Loop {
 
     /// A conditional loop as all its steps, of which those after the end keep the state.
     fn masked(&self, condition: &Traced) -> Result<(Vec<DynArray>, DynArray)> {
-        let step = |carried: &[DynArray], n| {
+        let step = |carried: &[DynArray], numbers: &[DynArray]| {
             let (steps, state) = carried.split_last().expect("the count is carried too");
             let go = condition.call(state)?.remove(0);
-            let next = self.body.call_if(&go, &self.numbers.after(state, n))?;
+            let next = self.body.call_if(&go, &[state, numbers].concat())?;
             let chosen = next.into_iter().zip(state).map(|(new, old)| {
                 if Arc::ptr_eq(&new.node, &old.node) { Ok(new) } else { go.select(&new, old) }
             });
@@ -175,20 +175,29 @@ impl Loop {
         Ok((state, steps))
     }
 
-    /// Applies `step`, which has so many operations, in about √count blocks. A gradient keeps the
-    /// state at the start of each block, and the steps of one block at a time.
+    /// Applies `step`, which has so many operations, to the state and the step's numbers, in about √count
+    /// blocks. A gradient keeps the state at the start of each block, and the steps of one block at a time.
     fn unrolled(
         &self,
         state: Vec<DynArray>,
         operations: usize,
-        step: impl Fn(&[DynArray], usize) -> Result<Vec<DynArray>>,
+        step: impl Fn(&[DynArray], &[DynArray]) -> Result<Vec<DynArray>>,
     ) -> Result<Vec<DynArray>> {
         let total = (self.count as u64).saturating_mul(operations.max(1) as u64);
         within_limit(self.op, total, "operations to unroll in a traced function", MAX_UNROLLED)?;
         let length = self.count.isqrt().max(1);
-        (0..self.count).step_by(length).try_fold(state, |state, first| {
-            let mut block = first..self.count.min(first + length);
-            checkpoint(self.device(), &state, |state| block.try_fold(state, |x, n| step(&x, n)))
+        (0..self.count).step_by(length).try_fold(state, |mut state, first| {
+            // A checkpoint repeats only what depends on its arguments. With this zero added to the
+            // numbers, that includes draws and all else that depends on the step alone.
+            state.push(index(0).into_array(self.device()));
+            checkpoint(self.device(), &state, |mut state| {
+                let zero = state.pop().expect("it was just pushed");
+                let tied = |number: DynArray| number.add(zero.cast(number.dtype()));
+                (first..self.count.min(first + length)).try_fold(state, |state, n| {
+                    let numbers = self.numbers.after(&[], n).into_iter().map(tied);
+                    step(&state, &numbers.collect::<Result<Vec<_>>>()?)
+                })
+            })
         })
     }
 }

@@ -166,16 +166,20 @@ impl Subroutine {
         device: &Device,
         size: usize,
         inputs: Vec<Batched>,
-    ) -> Result<Vec<DynArray>> {
+    ) -> Result<Vec<Batched>> {
         let (arguments, rest) = inputs.split_at(self.body.arguments);
         let (captures, rule_captures) = rest.split_at(self.body.captures);
         let Derivative::Custom(mode, rule) = &self.derivative else {
             let arrays = Vec::from_iter(arguments.iter().map(|x| x.array.clone()));
-            return checkpoint(device, &arrays, |arrays| {
-                let own =
-                    arrays.into_iter().zip(arguments).map(|(array, x)| Batched { array, ..*x });
-                self.body.batch(device, size, own.chain(captures.iter().cloned()).collect())
-            });
+            let like = |(array, x): (_, &Batched)| Batched { array, ..*x };
+            let mut traced = Vec::new();
+            let results = checkpoint(device, &arrays, |arrays| {
+                let own = arrays.into_iter().zip(arguments).map(like);
+                let inputs = own.chain(captures.iter().cloned()).collect();
+                traced = self.body.batch_or_share(device, size, inputs)?;
+                Ok(traced.iter().map(|x| x.array.clone()).collect())
+            })?;
+            return Ok(results.into_iter().zip(&traced).map(like).collect());
         };
         // With every argument batched, the cotangents of a shared one are summed by its broadcast.
         fn of_all<'a>(
@@ -191,6 +195,8 @@ impl Subroutine {
         }
         let arguments = arguments.iter().map(|x| x.spread(size)).collect::<Result<Vec<_>>>()?;
         let rule = rule.as_ref().map(|rule| of_all(rule, device, size, rule_captures));
-        custom(*mode, device, &arguments, of_all(&self.body, device, size, captures), rule)
+        let body = of_all(&self.body, device, size, captures);
+        let results = custom(*mode, device, &arguments, body, rule)?.into_iter();
+        Ok(results.map(|array| Batched { array, is_batched: true }).collect())
     }
 }

@@ -47,7 +47,7 @@ impl DynArray {
         let stack = Stack::new("pinv", self)?;
         let [u, values, vh] = stack.svd(Factors::Reduced)?;
         let counts = significant(&values, &stack.cutoff(rtol.into())?)?;
-        vh.adjoint()?.matmul(divided(&u.adjoint()?, &values, &counts)?)
+        stack.shortest_solutions([&u, &values, &vh], &counts, Ok)
     }
 
     /// The `i32` number of singular values above `max(m, n) ε` times the largest.
@@ -92,8 +92,9 @@ impl DynArray {
         let [u, values, vh] = stack.svd(Factors::Reduced)?;
         let rtol = stack.cutoff(rtol.unwrap_or(stack.tolerance().into()))?;
         let counts = significant(&values, &rtol.less(0)?.select(stack.epsilon(), &rtol)?)?;
-        let x = vh.adjoint()?.matmul(divided(&u.adjoint()?.matmul(right)?, &values, &counts)?)?;
-        let squares = stack.matrices.matmul(&x)?.subtract(right)?.abs()?.square()?.sum(-2)?;
+        let x = stack.shortest_solutions([&u, &values, &vh], &counts, |rows| rows.matmul(right))?;
+        let residuals = stack.matrices.matmul(&x)?.subtract(right)?;
+        let squares = residuals.multiply(residuals.conj()?)?.real()?.sum(-2)?;
         Ok((
             system.shaped(stack.finish(&x))?,
             stack.finish(&squares),
@@ -129,6 +130,29 @@ impl Stack {
         let failed = self.checked(&failed, DIVERGED)?;
         let spoiled = |output| self.spoiled(output, &failed);
         Ok([spoiled(&u)?, spoiled(&values)?, spoiled(&vh)?])
+    }
+
+    /// The pseudo-inverse, from the singular values that `counts` marks, times a right side.
+    fn shortest_solutions(
+        &self,
+        [u, values, vh]: [&DynArray; 3],
+        counts: &DynArray,
+        times_right: impl Fn(DynArray) -> Result<DynArray>,
+    ) -> Result<DynArray> {
+        let x = vh.adjoint()?.matmul(divided(&times_right(u.adjoint()?)?, values, counts)?)?;
+        if !self.matrices.node.is_transformed() {
+            return Ok(x);
+        }
+        // The vectors of close values have no useful derivatives. Near this matrix and at its rank, any
+        // bases G of the rows and H of the columns give the pseudo-inverse as G (Hᴴ A G)⁻¹ Hᴴ.
+        let ([u, values, vh], a) = ([u, values, vh].map(DynArray::stop_gradient), &self.matrices);
+        let rows = divided(&u.adjoint()?.matmul(a)?, &values, counts)?.adjoint()?;
+        let columns = divided(&vh.matmul(a.adjoint()?)?, &values, counts)?;
+        let side = self.rows.min(self.columns);
+        let ones = DynArray::eye(a.device(), side, side, 0, a.dtype())?;
+        let unused = counts.with_trailing_axes(1).select(0, ones)?;
+        let middle = columns.matmul(a)?.matmul(&rows)?.add(unused)?;
+        Ok(x.with_derivatives_of(&rows.matmul(middle.inv()?.matmul(times_right(columns)?)?)?))
     }
 
     /// The share of the largest singular value that rounding alone can give another.

@@ -54,6 +54,12 @@ impl Term {
         Term::of(condition.select(if_true.into().operand(), if_false.into().operand()))
     }
 
+    /// This term divided by the square of `length`, which might itself overflow or vanish.
+    pub fn over_square(&self, length: Term) -> Term {
+        let reciprocal = 1.0 / length;
+        self * &reciprocal * reciprocal
+    }
+
     /// Heaviside's step from `other` to this array, which is ½ where the two are equal.
     pub fn step(&self, other: impl Into<Term>) -> Term {
         let (Term::Array(x), other) = (self, other.into()) else {

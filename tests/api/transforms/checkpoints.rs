@@ -80,3 +80,31 @@ fn random_draws_are_the_same_in_the_second_run() -> Result<()> {
     assert_eq!(pullback.run(gpu.ones::<f32>(50))?.to_vec()?, y.to_vec()?);
     Ok(())
 }
+
+#[test]
+fn a_loop_computes_again_what_depends_only_on_its_step() -> Result<()> {
+    const LEN: usize = 1 << 16;
+    let gpu = device();
+    gpu.set_memory_budget(Some(100 * 4 * LEN as u64));
+    let (u, gain) = (gpu.zeros::<f32>(LEN).eval()?, gpu.full::<f32>(LEN, 0.01).eval()?);
+    let slope = grad(&gain, |gain| {
+        let forced = |i: Array<i32>, u: X| u.roll(1, 0) + (&gain * i.cast::<f32>()).exp().square();
+        Ok(fori_loop(144, &u, forced)?.sum(..))
+    })?;
+    let want: f64 = (0..144).map(|i| 2.0 * f64::from(i) * (0.02 * f64::from(i)).exp()).sum();
+    assert_close(&[slope.max(..).item()?], &[want], 1e-4);
+    Ok(())
+}
+
+#[test]
+fn the_examples_of_a_batch_share_an_entry_of_a_loops_state() -> Result<()> {
+    let gpu = device();
+    gpu.set_memory_budget(Some(8 << 20));
+    let (w, xs) = (gpu.eye::<f32>(256).eval()?, gpu.ones::<f32>([128, 256]).eval()?);
+    let slope = grad(&w, |w| {
+        let last = |x: X| Ok(fori_loop(4, (&w, x), |_, (w, x)| (w.clone(), x.matmul(w)))?.1);
+        Ok(vmap(&xs, last)?.sum(..))
+    })?;
+    assert_eq!((slope.min(..).item()?, slope.max(..).item()?), (512.0, 512.0));
+    Ok(())
+}

@@ -49,3 +49,22 @@ fn the_gradient_of_a_norm_is_a_unit_vector_at_every_scale() -> Result<()> {
     assert_eq!(curvature.to_vec()?, [0.25, 0.0]);
     Ok(())
 }
+
+#[test]
+fn a_pseudo_inverse_has_derivatives_where_its_singular_values_are_equal() -> Result<()> {
+    let x = device().array(&[2.0f32, 0.0, 0.0, 2.0, 0.0, 0.0], 6)?;
+    let want = [-0.25, -0.25, -0.25, -0.25, 0.25, 0.25];
+    assert_gradient(&x, |x| x.reshape([3, 2]).pinv(), &want)?;
+    assert_gradient(&x, |x| x.reshape([3, 2]).lstsq(x.device().ones::<f32>(3)).0, &want)
+}
+
+#[test]
+fn angles_have_derivatives_at_every_scale() -> Result<()> {
+    let gpu = device();
+    for scale in [1e-23, 1e20] {
+        let (x, unit) = (gpu.array(&[3.0 * scale, 4.0 * scale], 2)?, f64::from(scale));
+        let angle = |x: X| x.slice(s![0]).atan2(x.slice(s![1]));
+        assert_gradient(&x, angle, &[0.16 / unit, -0.12 / unit])?;
+    }
+    assert_gradient(&gpu.array(&[1e20, -1e20], 2)?, |x| x.asinh(), &[1e-20; 2])
+}
