@@ -2,6 +2,7 @@
 //! process asks for that.
 
 pub mod job;
+pub mod models;
 pub mod serve;
 pub mod task;
 

@@ -99,6 +99,9 @@ works! {
     Eigh,
     /// A square matrix, multiplied together again from its singular values and vectors.
     Svd,
+    /// The published models, whose inputs are in files.
+    Gpt2,
+    ResNet,
 }
 
 #[derive(Clone)]

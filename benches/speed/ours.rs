@@ -78,6 +78,7 @@ pub fn job(gpu: &Device, work: Work, inputs: &[Input]) -> Result<Job> {
             let (values, vectors) = a.eigh();
             (&vectors * values.expand_dims(1)).matmul(vectors.matrix_transpose())
         }),
+        Work::Gpt2 | Work::ResNet => Err("the models have rows of their own".into()),
         Work::Svd => on.formula(|[a]| {
             let (u, s, vh) = a.svd(wgarray::Factors::Reduced);
             (u * s).matmul(vh)

@@ -31,7 +31,7 @@ pub fn sides(rig: &Rig, task: &Task, expected: &Expected, pace: Pace) -> Vec<Sid
     };
     let takes_part = |&peer: &&str| match task.work {
         Work::Eigh | Work::Svd => peer == label::NUMR,
-        Work::Classifier => peer == label::BURN,
+        Work::Classifier | Work::Gpt2 | Work::ResNet => peer == label::BURN,
         _ => !(needs_device && peer == label::NDARRAY),
     };
     label::PEERS.into_iter().filter(takes_part).map(side).collect()

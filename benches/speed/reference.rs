@@ -89,6 +89,7 @@ pub fn expected(work: Work, inputs: &[Input]) -> Expected {
             let cost = seams(a, width);
             each(Relative(1e-5), &|i| cost[i])
         }
+        Work::Gpt2 | Work::ResNet => unreachable!("a model's files have its results"),
         Work::Eigh | Work::Svd => each(Typical(1e-4), &|i| at(0, i)),
         Work::Heat => {
             let u = (0..HEAT_STEPS).fold(widened(a), |u, _| heat_step(&u, width));

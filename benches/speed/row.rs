@@ -16,6 +16,7 @@ pub mod label {
     pub const ALIGNED: &str = "aligned";
     pub const EQUAL_MATMUL: &str = "matmul of as many operations";
     pub const OWN_MATMUL: &str = "wgarray's matmul";
+    pub const WEIGHTS: &str = "a sum over the weights";
     pub const TENTH: &str = "a tenth of the size";
     pub const ARGMAX: &str = "argmax";
     pub const SORT: &str = "a sort";

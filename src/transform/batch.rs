@@ -16,7 +16,10 @@ impl Program {
         size: usize,
         inputs: Vec<Batched>,
     ) -> Result<Vec<DynArray>> {
-        self.batch_or_share(device, size, inputs)?.iter().map(|result| result.spread(size)).collect()
+        self.batch_or_share(device, size, inputs)?
+            .iter()
+            .map(|result| result.spread(size))
+            .collect()
     }
 
     /// As [`batch`](Self::batch), but a result that all examples share stays one array.

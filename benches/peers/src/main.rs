@@ -2,6 +2,7 @@
 
 #[path = "../../common/mod.rs"]
 mod common;
+mod burn_models;
 mod with_burn;
 mod with_ndarray;
 mod with_numr;

@@ -80,6 +80,8 @@ pub fn job(work: Work, inputs: &[Input], adapter: &str) -> Result<Job> {
             let start = [2, 4].map(|k| (on.upload::<2>(k), on.upload::<1>(k + 1)));
             on.formula(move |[x, labels]: [Tensor<2>; 2]| classifier(start.clone(), x, labels))
         }
+        Work::Gpt2 => crate::burn_models::gpt2(on.device)?,
+        Work::ResNet => crate::burn_models::resnet(on.device)?,
         Work::LoggedSum => on.formula(logged_sum),
         Work::Seams => on.formula(seams),
         Work::Heat => on.formula(heat),
@@ -197,7 +199,7 @@ fn to_host(tensor: Tensor<1>) -> Result<Vec<f32>> {
     Ok(tensor.try_into_data()?.try_into_vec()?)
 }
 
-fn run<const D: usize, K: Basic + 'static>(
+pub fn run<const D: usize, K: Basic + 'static>(
     device: &Device,
     build: impl FnOnce() -> Tensor<D, K>,
 ) -> Result<Run> {

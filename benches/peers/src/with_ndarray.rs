@@ -69,6 +69,7 @@ pub fn job(work: Work, inputs: Vec<Input>) -> Result<Job> {
         }),
         Work::Training => formula(inputs, training),
         Work::Classifier => return Err("ndarray has no autodiff".into()),
+        Work::Gpt2 | Work::ResNet => return Err("only Burn runs the models".into()),
         Work::LoggedSum => formula(inputs, logged_sum),
         Work::Seams => formula(inputs, seams),
         Work::Heat => formula(inputs, heat),

@@ -67,6 +67,7 @@ pub fn job(work: Work, inputs: &[Input], adapter: &str) -> common::Result<Job> {
         }),
         Work::Training => on.formula(training),
         Work::Classifier => Err("only Burn's autodiff is timed".into()),
+        Work::Gpt2 | Work::ResNet => Err("only Burn runs the models".into()),
         Work::LoggedSum => on.formula(logged_sum),
         Work::Seams => on.formula(seams),
         Work::Heat => on.formula(heat),

@@ -4,11 +4,12 @@ use super::Report;
 use crate::race::Record;
 use crate::row::label::{
     ALIGNED, ARGMAX, BANDWIDTH, BARE_DISPATCH, BURN, DERIVED, EQUAL_MATMUL, EVEN_ROWS, HAND, NUMPY,
-    NUMR, OWN_MATMUL, PEAK, RAW_FRAME, RAW_TRANSFER, SCIPY, SORT, TENTH, UNROLLED,
+    NUMR, OWN_MATMUL, PEAK, RAW_FRAME, RAW_TRANSFER, SCIPY, SORT, TENTH, UNROLLED, WEIGHTS,
 };
 use crate::rows::{
-    CG_SPARSE, CG_STENCIL, CHAINS, CHOLESKY, COLD_STARTS, FIRST_SUM, GRAD_STEPS, GRADIENTS,
-    INTEGER_SCAN, KEYS, LAYER, LU, MEDIAN_FILTER, PROGRAMS, SMALL_SOLVES, SMALL_STEPS, SPECTRA,
+    CG_SPARSE, CG_STENCIL, CHAINS, CHOLESKY, COLD_STARTS, FIRST_SUM, GPT2, GRAD_STEPS, GRADIENTS,
+    INTEGER_SCAN, KEYS, LAYER, LU, MEDIAN_FILTER, MODELS, ONE_ROW, PROGRAMS, RESNET, SMALL_SOLVES,
+    SMALL_STEPS, SPECTRA,
 };
 
 pub struct Score {
@@ -37,8 +38,9 @@ pub fn judge(report: &Report) -> Vec<Target> {
     };
     // Cold starts have a target of their own. They would swell a mean, and so would the spectra.
     let each = leads(|title| title != COLD_STARTS);
-    let core =
-        geometric_mean(&leads(|title| ![COLD_STARTS, CHAINS, GRADIENTS, SPECTRA].contains(&title)));
+    let core = geometric_mean(&leads(|title| {
+        ![COLD_STARTS, CHAINS, GRADIENTS, MODELS, SPECTRA].contains(&title)
+    }));
     let programs = geometric_mean(&leads(|title| [PROGRAMS, CHAINS].contains(&title)));
     let time_to = |label| scores(report.records(), &[label], |ratio| ratio);
     let lead_over_burn =
@@ -55,6 +57,18 @@ pub fn judge(report: &Report) -> Vec<Target> {
         ("time to the form that is unrolled by hand", AtMost(1.25), time_to(UNROLLED)),
         ("time of training by `grad` to by hand", AtMost(1.2), time_of(GRAD_STEPS, DERIVED)),
         ("speed of training by `grad` to Burn", AtLeast(1.5), lead_over_burn(GRAD_STEPS)),
+        (
+            "time of a row by weights to a sum over them",
+            AtMost(1.25),
+            ONE_ROW.into_iter().flat_map(|name| time_of(name, WEIGHTS)).collect(),
+        ),
+        ("time of a token to a sum over the weights", AtMost(1.5), time_of(GPT2, WEIGHTS)),
+        ("time of ResNet-18 to a matmul", AtMost(1.5), time_of(RESNET, EQUAL_MATMUL)),
+        (
+            "speed of a published model to Burn",
+            AtLeast(1.0),
+            [GPT2, RESNET].into_iter().flat_map(lead_over_burn).collect(),
+        ),
         ("time to the hand-written kernel", AtMost(1.25), time_to(HAND)),
         ("time of an odd size or offset to the aligned case", AtMost(1.3), time_to(ALIGNED)),
         ("time for each element to that at a tenth of the size", AtMost(1.5), time_to(TENTH)),

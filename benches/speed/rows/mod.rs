@@ -11,6 +11,7 @@ mod images;
 mod large;
 mod layers;
 mod loops;
+mod models;
 mod primitives;
 mod qr;
 mod selection;
@@ -28,6 +29,7 @@ pub use gradients::GRAD_STEPS;
 pub use images::MEDIAN_FILTER;
 pub use layers::LAYER;
 pub use loops::{CG_SPARSE, CG_STENCIL};
+pub use models::{GPT2, ONE_ROW, RESNET};
 pub use small::SMALL_SOLVES;
 pub use startup::FIRST_SUM;
 pub use tasks::{INTEGER_SCAN, KEYS, square};
@@ -40,6 +42,7 @@ pub const PROGRAMS: &str = "Whole programs";
 pub const CHAINS: &str = "Whole programs: chains and loops";
 pub const COLD_STARTS: &str = "From process start, with cold caches";
 pub const GRADIENTS: &str = "Gradients";
+pub const MODELS: &str = "Thin products and published models";
 pub const SPECTRA: &str = "Eigenvalues and singular values";
 
 type Entries = fn(&Rig) -> Vec<Entry<'_>>;
@@ -57,6 +60,7 @@ pub const SECTIONS: &[(&str, Entries)] = &[
     ("Statistics", statistics::entries),
     ("Selection", selection::entries),
     ("Matrix products", algebra::products),
+    (MODELS, models::entries),
     ("Triangular factors and solutions", elimination::entries),
     ("QR", qr::entries),
     (SPECTRA, spectral::entries),

@@ -177,5 +177,6 @@ fn passes(work: Work) -> Option<usize> {
         MultiplyAdd | BlackScholes => Some(4),
         Matmul | Sort | SmallSteps | Tiny | Upload | Readback | Jacobi | NBody | KMeans => None,
         Nearest | Attention | Training | Classifier | LoggedSum | Seams | Heat | Eigh | Svd => None,
+        Gpt2 | ResNet => None,
     }
 }

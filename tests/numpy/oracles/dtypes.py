@@ -7,7 +7,7 @@ import numpy as np
 I32, U32, F32 = np.dtype("int32"), np.dtype("uint32"), np.dtype("float32")
 KIND_RANK = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 3}
 WIDER = {"float16": "float64", "float32": "float64", "float64": "longdouble",
-         "complex64": "complex128", "complex128": "clongdouble"}  # fmt: skip
+         "bfloat16": "float64", "complex64": "complex128", "complex128": "clongdouble"}  # fmt: skip
 
 
 def promote(*operands: Any) -> np.dtype:
