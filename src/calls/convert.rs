@@ -7,6 +7,7 @@ use super::index;
 use super::kernel::Kernel;
 use super::types::Type;
 use super::value::Value;
+use crate::custom::{Argument, Parameters};
 use crate::device::Device;
 use crate::dtype::{DType, Scalar};
 use crate::layout::Slice;
@@ -157,6 +158,11 @@ conversions! {
         _ => None,
     };
     Vec<DynArray>: Arrays, |value| each(value, one);
+    Vec<Box<dyn Argument>>: Operands, |value| each(value, |input| match input {
+        // A list has the words of a struct, a vector or a matrix.
+        Value::List(_) => Some(Box::new(Parameters::new(&each(input, integer::<u32>)?)) as _),
+        _ => Some(Box::new(one::<DynOperand<'static>>(input)?) as _),
+    });
     Scalar: Scalar, |value| match value {
         Value::Scalar(scalar) => Some(*scalar),
         _ => None,

@@ -1,7 +1,7 @@
 //! One type for every kind of custom kernel. A binding defines a kernel, and passes it as a value
 //! to the operation `call`.
 
-use crate::custom::{ElementwiseKernel, ReductionKernel, ScanKernel};
+use crate::custom::{ElementwiseKernel, RawKernel, ReductionKernel, ScanKernel};
 use crate::device::Device;
 use crate::dtype::DType;
 use crate::error::Result;
@@ -14,6 +14,8 @@ pub enum Kernel {
     Reduction(ReductionKernel),
     /// A kernel that keeps the running fold along an axis.
     Scan(ScanKernel),
+    /// A whole compute shader.
+    Raw(RawKernel),
 }
 
 impl Kernel {
@@ -25,6 +27,7 @@ impl Kernel {
             }
             Kernel::Reduction(kernel) => Kernel::Reduction(kernel.with_type(placeholder, dtype)),
             Kernel::Scan(kernel) => Kernel::Scan(kernel.with_type(placeholder, dtype)),
+            Kernel::Raw(kernel) => Kernel::Raw(kernel.with_type(placeholder, dtype)),
         }
     }
 
@@ -34,6 +37,7 @@ impl Kernel {
             Kernel::Elementwise(kernel) => kernel.check(device, dtypes).await,
             Kernel::Reduction(kernel) => kernel.check(device, dtypes).await,
             Kernel::Scan(kernel) => kernel.check(device, dtypes).await,
+            Kernel::Raw(kernel) => kernel.check(device, dtypes).await,
         }
     }
 }

@@ -33,3 +33,5 @@ pub use reply::Reply;
 pub use strided::Strided;
 pub use types::{Arrays, Returns, Type};
 pub use value::Value;
+
+pub use crate::ops::TracedFold;

@@ -41,6 +41,8 @@ pub(crate) use random::Progress;
 pub use random::{Choice, Rng, Sobol};
 pub(crate) use reduce::Over;
 pub use reduce::Scan;
+#[cfg(feature = "_calls")]
+pub use reduce::TracedFold;
 pub(crate) use repeat::Repeated;
 pub use shape::{Pad, Windows};
 pub use signal::{Conv, Extension, Fft, Norm, Overlap, Stft, WindowFunction};

@@ -65,13 +65,21 @@ pub(crate) fn explained(explanation: Explanation) -> Outcome<JsValue> {
         return Err(thrown(error));
     }
     let kernels: Array = explanation.kernels.iter().map(report).collect::<Outcome<_>>()?;
-    object([("summary", format!("{explanation:#}").into()), ("kernels", kernels.into())])
+    object([
+        ("summary", format!("{explanation:#}").into()),
+        ("kernels", kernels.into()),
+        ("notes", texts(&explanation.notes)),
+    ])
+}
+
+fn texts(list: &[String]) -> JsValue {
+    list.iter().map(JsValue::from).collect::<Array>().into()
 }
 
 fn report(kernel: &KernelReport) -> Outcome<JsValue> {
     object([
         ("name", kernel.name.as_str().into()),
-        ("stores", kernel.stores.iter().map(JsValue::from).collect::<Array>().into()),
+        ("stores", texts(&kernel.stores)),
         ("bytes_read", number(kernel.bytes_read)),
         ("bytes_written", number(kernel.bytes_written)),
         ("wgsl", kernel.wgsl.as_deref().map_or(JsValue::NULL, Into::into)),

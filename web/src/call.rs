@@ -118,6 +118,13 @@ impl Call {
         gpu.0.eval(&arrays.iter().map(|array| array as _).collect::<Vec<_>>()).map_err(thrown)
     }
 
+    /// The shape to which all the shapes among the arguments broadcast.
+    pub fn broadcast_shapes(&mut self) -> Outcome<Vec<usize>> {
+        let shape = |given| argument("broadcast_shapes", "each argument", given).map_err(thrown);
+        let shapes: Vec<Vec<usize>> = self.stack.drain(..).map(shape).collect::<Outcome<_>>()?;
+        wgarray::broadcast_shapes(&Vec::from_iter(shapes.iter().map(Vec::as_slice))).map_err(thrown)
+    }
+
     /// The array of a shape and a dtype whose `GPUBuffer` is written by `fill`.
     pub fn import(&mut self, gpu: &Gpu, op: &str, fill: &Function) -> Outcome<Handle> {
         let dtype: DType = self.pop(op, "dtype")?;
@@ -136,7 +143,7 @@ impl Call {
         operation.0.call(&gpu.0, stack, named).map_err(thrown)
     }
 
-    fn pop<T: FromValue>(&mut self, op: &str, parameter: &'static str) -> Outcome<T> {
+    pub(crate) fn pop<T: FromValue>(&mut self, op: &str, parameter: &'static str) -> Outcome<T> {
         argument(op, parameter, self.stack.pop().unwrap_or(Value::Null)).map_err(thrown)
     }
 }

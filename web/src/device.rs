@@ -67,7 +67,7 @@ impl Gpu {
         macro_rules! fields {
             ($($name:ident)*) => { object([$((stringify!($name), number(stats.$name))),*]) };
         }
-        fields!(dispatches copies submissions compiles cache_hits cache_evictions buffers_created bytes_live bytes_pooled)
+        fields!(dispatches copies reads submissions compiles cache_hits cache_evictions buffers_created bytes_live bytes_pooled)
     }
 
     pub fn launches(&self, work: &Function) -> Outcome<JsValue> {

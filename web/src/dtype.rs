@@ -1,7 +1,7 @@
 //! Answers `js/device.ts` about dtypes: names go in, and promotions and limits come out.
 
 use wasm_bindgen::prelude::*;
-use wgarray::DType;
+use wgarray::{DType, DTypeKind};
 
 use crate::convert::{Outcome, object, thrown};
 
@@ -18,6 +18,21 @@ pub fn result_type(a: &str, b: &str) -> Outcome<String> {
 #[wasm_bindgen]
 pub fn can_cast(from: &str, to: &str) -> Outcome<bool> {
     Ok(named(from)?.can_cast(named(to)?))
+}
+
+#[wasm_bindgen]
+pub fn isdtype(dtype: &str, kind: &str) -> Outcome<bool> {
+    let kind = match kind {
+        "bool" => DTypeKind::Bool,
+        "signed integer" => DTypeKind::SignedInteger,
+        "unsigned integer" => DTypeKind::UnsignedInteger,
+        "integral" => DTypeKind::Integral,
+        "real floating" => DTypeKind::RealFloating,
+        "complex floating" => DTypeKind::ComplexFloating,
+        "numeric" => DTypeKind::Numeric,
+        _ => return Err(thrown(format!("isdtype: there is no kind {kind:?}"))),
+    };
+    Ok(named(dtype)?.isdtype(kind))
 }
 
 #[wasm_bindgen]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 use wgarray::internal::calls::Kernel;
-use wgarray::{ElementwiseKernel, ReductionKernel, ScanKernel};
+use wgarray::{ElementwiseKernel, RawKernel, ReductionKernel, ScanKernel};
 
 use crate::convert::{Outcome, promise, thrown};
 use crate::device::Gpu;
@@ -43,13 +43,15 @@ impl KernelHandle {
 }
 
 /// The kernel of a `kind`. Its `parts` are the name, the signature and the preamble, and then a
-/// body, or else the map, reduce and neutral expressions, the accumulator and the finish.
+/// body or a source, or else the map, reduce and neutral expressions, the accumulator and the finish.
 fn define(kind: &str, parts: &[String], commutative: bool) -> Outcome<Kernel> {
     let kernel = match (kind, parts) {
         ("elementwise", [name, signature, preamble, body]) => {
             ElementwiseKernel::new(name, signature, body)
                 .map(|kernel| Kernel::Elementwise(kernel.preamble(preamble)))
         }
+        ("raw", [name, signature, preamble, source]) => RawKernel::new(name, signature, source)
+            .map(|kernel| Kernel::Raw(kernel.preamble(preamble))),
         ("reduction", [name, signature, preamble, map, reduce, neutral, accumulator, finish]) => {
             ReductionKernel::new(name, signature, map, reduce, neutral).map(|kernel| {
                 let kernel = kernel.preamble(preamble).accumulator(accumulator).finish(finish);

@@ -15,6 +15,26 @@ use crate::convert::{Outcome, promise, thrown};
 
 type Arrays = Vec<DynArray>;
 
+/// Keeps what a function of the page's throws, while the library's own error ends the trace.
+#[derive(Default)]
+pub(crate) struct Exception(Cell<Option<JsValue>>);
+
+impl Exception {
+    pub fn call(&self, function: &Function, lists: Vec<Arrays>) -> wgarray::Result<Arrays> {
+        let lists: Array = lists.into_iter().map(handles).collect();
+        let results = function.call1(&JsValue::NULL, &lists).map_err(|value| {
+            self.0.set(Some(value));
+            page::interrupted()
+        })?;
+        Ok(take(results.unchecked_ref()))
+    }
+
+    /// What was thrown, or else `error`.
+    pub fn or(&self, error: wgarray::Error) -> JsValue {
+        self.0.take().unwrap_or_else(|| thrown(error))
+    }
+}
+
 /// The reverse pass that `vjp` returns.
 #[wasm_bindgen]
 pub struct PullbackHandle(wgarray::Pullback<Arrays, Arrays>);
@@ -38,15 +58,8 @@ pub fn transform(
     count: usize,
 ) -> Outcome<JsValue> {
     let (args, tangents) = (take(args), take(tangents));
-    let exception = Cell::new(None);
-    let call = |function: &Function, lists: Vec<Arrays>| {
-        let lists: Array = lists.into_iter().map(handles).collect();
-        let results = function.call1(&JsValue::NULL, &lists).map_err(|value| {
-            exception.set(Some(value));
-            page::interrupted()
-        })?;
-        Ok(take(results.unchecked_ref()))
-    };
+    let exception = Exception::default();
+    let call = |function, lists| exception.call(function, lists);
     let unary = |args| call(f, vec![args]);
     let rule = |args, results, changes| call(second, vec![args, results, changes]);
 
@@ -67,7 +80,7 @@ pub fn transform(
         }
         "while_loop" => {
             let ending = wgarray::while_loop(count, args, |state| call(second, vec![state]), unary);
-            if let Some(value) = exception.take() {
+            if let Some(value) = exception.0.take() {
                 return Err(value);
             }
             let ended = async move {
@@ -78,7 +91,7 @@ pub fn transform(
         }
         _ => return Err(thrown("no such transformation")),
     };
-    outcome.map_err(|error| exception.take().unwrap_or_else(|| thrown(error)))
+    outcome.map_err(|error| exception.or(error))
 }
 
 fn pair((first, second): (Arrays, Arrays)) -> JsValue {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::reductions::Over;
 use super::scan::Scan;
 use crate::device::Device;
-use crate::dtype::Scalar;
+use crate::dtype::{DType, Scalar};
 use crate::error::{Error, Result, within_limit};
 use crate::expr::{Function, Operator};
 use crate::graph::{Node, Tracer, View};
@@ -52,10 +52,7 @@ impl DynArray {
         identity: [Scalar; N],
         combine: impl FnOnce([DynArray; N], [DynArray; N]) -> Result<[DynArray; N]>,
     ) -> Result<[DynArray; N]> {
-        let Traced { inputs, fold, neutral } = Traced::new("reduce", fields, identity, combine)?;
-        let over = Over::new("reduce", inputs[0].shape(), &axes.into())?;
-        let results = over.apply(&inputs, fold, &neutral)?;
-        Ok(std::array::from_fn(|n| over.finished(results[n].cast(fields[n].dtype()))))
+        Traced::of_tuples("reduce", fields, identity, combine)?.reduce(&axes.into()).map(tuple)
     }
 
     /// As [`scan`](Self::scan), for tuples of an element from each of `fields`, which broadcast
@@ -66,48 +63,76 @@ impl DynArray {
         identity: [Scalar; N],
         combine: impl FnOnce([DynArray; N], [DynArray; N]) -> Result<[DynArray; N]>,
     ) -> Result<[DynArray; N]> {
-        let Traced { inputs, fold, neutral } = Traced::new("scan", fields, identity, combine)?;
-        let results = scan.into().apply("scan", &inputs, fold, &neutral)?;
-        Ok(std::array::from_fn(|n| results[n].cast(fields[n].dtype())))
+        Traced::of_tuples("scan", fields, identity, combine)?.scan(&scan.into()).map(tuple)
     }
 }
 
+fn tuple<const N: usize>(arrays: Vec<DynArray>) -> [DynArray; N] {
+    std::array::from_fn(|n| arrays[n].clone())
+}
+
 /// The fields, the operator and the neutral item of a traced closure, all in whole words.
-struct Traced {
+pub struct Traced {
+    /// The dtypes that the fields were given in.
+    dtypes: Vec<DType>,
     inputs: Vec<DynArray>,
     fold: Fold,
     neutral: Vec<DynArray>,
 }
 
 impl Traced {
-    fn new<const N: usize>(
+    fn of_tuples<const N: usize>(
         op: &'static str,
         fields: [&DynArray; N],
         identity: [Scalar; N],
         combine: impl FnOnce([DynArray; N], [DynArray; N]) -> Result<[DynArray; N]>,
     ) -> Result<Traced> {
-        let (device, mut tracer) = (common_device(op, fields)?, Tracer::new());
-        let inputs = DynArray::broadcast_arrays(&fields.map(DynArray::in_whole_words))?;
+        Traced::new(op, &fields, &identity, |a, b| combine(tuple(a), tuple(b)).map(Vec::from))
+    }
+
+    /// Calls `combine` on placeholders. Its result and `identity` must be as long as `fields`.
+    pub fn new(
+        op: &'static str,
+        fields: &[&DynArray],
+        identity: &[Scalar],
+        combine: impl FnOnce(Vec<DynArray>, Vec<DynArray>) -> Result<Vec<DynArray>>,
+    ) -> Result<Traced> {
+        let (device, mut tracer) = (common_device(op, fields.iter().copied())?, Tracer::new());
+        let dtypes: Vec<_> = fields.iter().map(|field| field.dtype()).collect();
+        let inputs: Vec<_> = fields.iter().map(|field| field.in_whole_words()).collect();
+        let inputs = DynArray::broadcast_arrays(&inputs)?;
         let mut operator = DynArray::undisturbed(|| {
-            let [a, b] = [(); 2].map(|()| {
-                std::array::from_fn(|n| {
-                    DynArray::of_node(device, tracer.array(inputs[n].dtype(), &[]))
-                        .cast(fields[n].dtype())
-                })
-            });
+            let mut placeholder = |n: usize| {
+                DynArray::of_node(device, tracer.array(inputs[n].dtype(), &[])).cast(dtypes[n])
+            };
+            let each = || 0..fields.len();
+            let [a, b] = [(); 2].map(|()| Vec::from_iter(each().map(&mut placeholder)));
             let results = combine(a.clone(), b.clone())?;
-            let commutative = (0..N).all(|n| commutes(&results[n], [&a[n], &b[n]]));
-            let widened = |n: usize| results[n].cast(fields[n].dtype()).in_whole_words().node;
-            operator(op, device, &tracer, &Vec::from_iter((0..N).map(widened)), commutative)
+            let commutative = each().all(|n| commutes(&results[n], [&a[n], &b[n]]));
+            let widened = |n: usize| results[n].cast(dtypes[n]).in_whole_words().node;
+            operator(op, device, &tracer, &Vec::from_iter(each().map(widened)), commutative)
         })?;
         let mut neutral = Vec::new();
-        for ((field, input), value) in fields.iter().zip(&inputs).zip(identity) {
+        for ((field, input), &value) in fields.iter().zip(&inputs).zip(identity) {
             let value =
                 constant(op, constant(op, value, field.dtype())?.to_scalar(), input.dtype())?;
             operator.push_neutral(value);
             neutral.push(DynArray::of_view(device, View::constant(value, &[])));
         }
-        Ok(Traced { inputs, fold: Fold::Custom(Arc::new(operator)), neutral })
+        Ok(Traced { dtypes, inputs, fold: Fold::Custom(Arc::new(operator)), neutral })
+    }
+
+    /// Each field, combined along some axes.
+    pub fn reduce(self, axes: &Axes) -> Result<Vec<DynArray>> {
+        let over = Over::new("reduce", self.inputs[0].shape(), axes)?;
+        let results = over.apply(&self.inputs, self.fold, &self.neutral)?;
+        Ok(results.iter().zip(self.dtypes).map(|(x, dtype)| over.finished(x.cast(dtype))).collect())
+    }
+
+    /// Each field's running results along an axis.
+    pub fn scan(self, scan: &Scan) -> Result<Vec<DynArray>> {
+        let results = scan.apply("scan", &self.inputs, self.fold, &self.neutral)?;
+        Ok(results.iter().zip(self.dtypes).map(|(x, dtype)| x.cast(dtype)).collect())
     }
 }
 
