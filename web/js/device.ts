@@ -176,10 +176,10 @@ export class Device {
    * Records `f` once and compiles it, so that each `run` only queues its kernels. `f` gets
    * placeholders like the `examples`, and whatever else it uses is fixed from then on.
    */
-  prepare<A extends Examples<A>, R extends Tree<R> | void>(
+  prepare<A extends readonly unknown[] & Examples<A>, R extends Tree<R> | void>(
     examples: readonly [...A],
-    f: (...args: Placeholders<A>) => R,
-  ): Prepared<Inputs<A>, R> {
+    f: (...args: Extract<Placeholders<A>, unknown[]>) => R,
+  ): Prepared<Extract<Inputs<A>, unknown[]>, R> {
     return new Prepared(this, examples, f);
   }
 

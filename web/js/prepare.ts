@@ -49,6 +49,7 @@ type Example = NDArray | Scalar | DType | Rng;
 const KINDS = [ARRAY, NUMBER, new Leaf("a dtype", isDType), GENERATOR];
 const WORDS = 4;
 
+// oxlint-disable-next-line no-unused-vars -- merged declarations need the same parameters
 export interface Prepared<A extends readonly unknown[], R> extends Disposable {}
 
 /**
@@ -137,7 +138,9 @@ export class Prepared<A extends readonly unknown[], R> {
   run(...args: A): R {
     const [op, handle] = ["run", this.#handle];
     if (!handle) {
-      throw new Error(`${op}: the function has been disposed, by \`dispose\`, \`using\` or a scope`);
+      throw new Error(
+        `${op}: the function has been disposed, by \`dispose\`, \`using\` or a scope`,
+      );
     }
     const values: unknown[] = [];
     const generators: Rng[] = [];

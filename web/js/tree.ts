@@ -46,7 +46,8 @@ export function structureOf(
   function visit(value: unknown, path: Key[]): Structure {
     const kind = kinds.find(({ fits }) => fits(value));
     if (kind) return kind;
-    if (path.length > MAX_DEPTH) throw new RangeError(`${op}: ${what}: more than ${MAX_DEPTH} levels`);
+    if (path.length > MAX_DEPTH)
+      throw new RangeError(`${op}: ${what}: more than ${MAX_DEPTH} levels`);
     if (Array.isArray(value) || isOptions(value)) {
       return map(value, (inner, key) => visit(inner, [...path, key]));
     }
@@ -56,7 +57,12 @@ export function structureOf(
 }
 
 /** @internal The leaves of a tree, which must have `structure`. Its keys may be in any order. */
-export function flatten<T = NDArray>(op: string, what: string, structure: Structure, tree: unknown): T[] {
+export function flatten<T = NDArray>(
+  op: string,
+  what: string,
+  structure: Structure,
+  tree: unknown,
+): T[] {
   const leaves: T[] = [];
   const path: Key[] = [];
   function visit(wanted: Structure, value: unknown): void {
@@ -75,7 +81,8 @@ export function flatten<T = NDArray>(op: string, what: string, structure: Struct
 /** @internal The tree of `structure` that holds `leaves`. */
 export function unflatten(structure: Structure, leaves: readonly unknown[]): unknown {
   let next = 0;
-  const visit = (part: Structure): unknown => (part instanceof Leaf ? leaves[next++] : map(part, visit));
+  const visit = (part: Structure): unknown =>
+    part instanceof Leaf ? leaves[next++] : map(part, visit);
   return visit(structure);
 }
 
@@ -85,7 +92,9 @@ function fits(wanted: Structure, value: unknown): boolean {
   if (Array.isArray(wanted)) return Array.isArray(value) && value.length === wanted.length;
   if (!isOptions(value)) return false;
   const keys = Object.keys(value);
-  return keys.length === Object.keys(wanted).length && keys.every((key) => Object.hasOwn(wanted, key));
+  return (
+    keys.length === Object.keys(wanted).length && keys.every((key) => Object.hasOwn(wanted, key))
+  );
 }
 
 type Key = number | string;
@@ -106,7 +115,13 @@ function outline(value: unknown): string {
   return `an object with the keys ${JSON.stringify(Object.keys(value).sort())}`;
 }
 
-function mismatch(op: string, what: string, path: Key[], needed: string, value: unknown): TypeError {
+function mismatch(
+  op: string,
+  what: string,
+  path: Key[],
+  needed: string,
+  value: unknown,
+): TypeError {
   const place = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`)).join("");
   return new TypeError(`${op}: ${what}${place} must be ${needed}, not ${outline(value)}`);
 }
