@@ -76,7 +76,7 @@ impl Encoder {
         query_set: Option<&wgpu::QuerySet>,
         mut receipt: Option<&mut Receipt<'_>>,
     ) -> wgpu::CommandEncoder {
-        let label = Some("wgarray batch");
+        let label = frame_label("wgarray batch");
         let create = || device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
         let mut encoder = create();
         let is_alike = |a: &Queued, b: &Queued| a.launch().is_some() == b.launch().is_some();
@@ -121,7 +121,7 @@ impl Encoder {
         timestamp_writes: Option<wgpu::ComputePassTimestampWrites<'_>>,
         receipt: &mut Option<&mut Receipt<'_>>,
     ) {
-        let label = Some("wgarray kernels");
+        let label = frame_label("wgarray kernels");
         let descriptor = wgpu::ComputePassDescriptor { label, timestamp_writes };
         let mut pass = encoder.begin_compute_pass(&descriptor);
         for launch in commands.iter().filter_map(Queued::launch) {
@@ -146,6 +146,11 @@ impl Encoder {
             Workgroups::Indirect(counts, at) => pass.dispatch_workgroups_indirect(counts, *at),
         }
     }
+}
+
+/// The label of an object that each frame makes. In a browser it would cost more than the object.
+fn frame_label(label: &str) -> Option<&str> {
+    (!cfg!(target_family = "wasm")).then_some(label)
 }
 
 fn copy(encoder: &mut wgpu::CommandEncoder, command: &Queued) {

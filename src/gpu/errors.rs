@@ -25,6 +25,8 @@ pub(super) type UnreportedErrors = Arc<Mutex<Vec<Error>>>;
 pub(crate) enum ErrorScope {
     None,
     Memory,
+    /// Commands on what exists already. WebGPU has no other errors for them: it loses the device.
+    Validation,
     Any,
 }
 
@@ -76,6 +78,7 @@ impl ErrorTracker {
         let kinds: &[_] = match if cfg!(target_family = "wasm") { scope } else { ErrorScope::Any } {
             ErrorScope::None => &[],
             ErrorScope::Memory => &[OutOfMemory],
+            ErrorScope::Validation => &[Validation],
             ErrorScope::Any => &ALL_KINDS,
         };
         let (value, mut future) = scoped(device, kinds, bytes, calls);

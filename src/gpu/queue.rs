@@ -346,7 +346,7 @@ impl Queue {
             .timestamps
             .as_ref()
             .and_then(|queries| queries.time_batch(context, self.commands.len()));
-        let (index, receipt) = context.guard(ErrorScope::Any, self.bytes, || {
+        let (index, receipt) = context.guard(ErrorScope::Validation, self.bytes, || {
             if !self.parameters.is_empty() {
                 queue.write_buffer(&self.uniforms, 0, &self.parameters);
             }

@@ -1,4 +1,6 @@
-import { element, showError, withDevice } from "../pages/page.js";
+import { Device } from "../dist/index.js";
+import { element, showError } from "../pages/page.js";
+import { FRAME, timeFrame } from "./frame.js";
 import * as jax from "./libraries/jax.js";
 import * as tfjs from "./libraries/tfjs.js";
 import * as wgarray from "./libraries/wgarray.js";
@@ -24,14 +26,25 @@ function show([head, ...body]: string[][]): void {
   element("table").replaceChildren(line("th", head!), ...body.map((texts) => line("td", texts)));
 }
 
-async function start(software: boolean): Promise<void> {
+/** Names the adapter on the page, and says whether it is a software one. */
+async function inspect(): Promise<boolean> {
+  // Each library opens a device of its own.
+  using gpu = await Device.request();
+  const { vendor = "", architecture = "", description } = gpu.webgpu.adapterInfo ?? {};
+  element("adapter").textContent = description || `${vendor} ${architecture}`;
+  return gpu.tuning === "cpu";
+}
+
+async function start(): Promise<void> {
+  const software = await inspect();
   const sizes = {
     side: size("side", software ? 2048 : 4096),
     matmul: size("matmul", software ? 512 : 2048),
   };
   const only = query.get("only") ?? "";
   const names = (Object.keys(ROWS) as RowName[]).filter((name) => name.includes(only));
-  if (!names.length) throw new RangeError(`no row has “${only}” in its name`);
+  const hasFrame = FRAME.includes(only);
+  if (!names.length && !hasFrame) throw new RangeError(`no row has “${only}” in its name`);
 
   const libraries: Library[] = [await wgarray.open(), await jax.open(), await tfjs.open()];
   const results: Result[] = [];
@@ -41,16 +54,21 @@ async function start(software: boolean): Promise<void> {
     show(cells(summarize(libraries, results)));
   }
 
+  if (hasFrame) element("status").textContent = `Running ${FRAME}`;
+  const frame = hasFrame ? await timeFrame() : undefined;
+  element("frame").textContent = frame?.text ?? "";
+
   const adapter = element("adapter").textContent;
-  const report = { adapter, browser: navigator.userAgent, sizes, ...summarize(libraries, results) };
+  const report = {
+    adapter,
+    browser: navigator.userAgent,
+    sizes,
+    frame,
+    ...summarize(libraries, results),
+  };
   const json = new Blob([JSON.stringify(report, null, 2)], { type: "application/json" });
   Object.assign(element("json"), { href: URL.createObjectURL(json), hidden: false });
   element("status").textContent = libraries.map((x) => `${x.name} ${x.version}`).join(", ");
 }
 
-withDevice((gpu) => {
-  const software = gpu.tuning === "cpu";
-  // Each library opens a device of its own.
-  gpu.dispose();
-  start(software).catch((error) => showError(String(error)));
-});
+start().catch((error) => showError(String(error)));

@@ -24,6 +24,12 @@ export function checkOptions(op: string, options: unknown, known: readonly strin
   if (unknown !== undefined) throw new TypeError(`${op}: there is no option ${unknown}`);
 }
 
+/** Refuses what is no texture of WebGPU's. */
+export function checkTexture(op: string, texture: unknown): void {
+  if (texture instanceof GPUTexture) return;
+  throw new TypeError(`${op}: needs a GPUTexture, not ${describe(texture)}`);
+}
+
 /** A short form of a value, for an error's message. */
 export function describe(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.slice(0, 80));

@@ -1,23 +1,28 @@
 // oxlint-disable no-unsafe-declaration-merging -- the static block defines the merged methods
 
 import { operation, withCall } from "./call.js";
-import { checkOptions, describe, isOptions } from "./checks.js";
+import { checkOptions, checkTexture, describe, isOptions } from "./checks.js";
 import { bytesOf, checkDType, fromHost, itemsize, product } from "./elements.js";
 import type { Nested, TypedArray } from "./elements.js";
-import { can_cast, finfo, iinfo, result_type, type Gpu, type Handle } from "./generated/core.js";
+import { fold, type Identity } from "./fold.js";
+import { can_cast, finfo, iinfo, isdtype, result_type } from "./generated/core.js";
+import type { Gpu, Handle } from "./generated/core.js";
 import { FUNCTIONS, type DType, type Functions } from "./generated/operations.js";
 import { pixelDType, pixelsOf, type PixelDType } from "./image.js";
 import { Kernel } from "./kernel.js";
 import type * as kernel from "./kernel.js";
 import { define, defineDisposal } from "./methods.js";
 import { NDArray } from "./ndarray.js";
+import { decode, fileBytes, type Npy } from "./npy.js";
+import { NpzReader, toNpz } from "./npz.js";
 import { isCount, open, type DeviceOptions } from "./open.js";
 import { Prepared, type Examples, type Inputs, type Placeholders } from "./prepare.js";
+import { Profiler } from "./profiler.js";
 import { Rng } from "./random.js";
 import { scope } from "./scope.js";
 import { checkBuffer, copy, upload } from "./transfer.js";
 import type { Tree } from "./tree.js";
-import type { Explanation, FloatInfo, IntInfo, Shape, Stats } from "./types.js";
+import type { DTypeKind, Explanation, FloatInfo, IntInfo, Shape, Stats } from "./types.js";
 
 export interface Device extends Functions, Disposable {}
 
@@ -136,6 +141,44 @@ export class Device {
     });
   }
 
+  /**
+   * Copies a texture of `webgpu` into an array of shape `[height, width, channels]`. `dtype` is the
+   * channels' own type or a float, in which normalised channels lie in 0..1 or -1..1.
+   */
+  array_from_texture(texture: GPUTexture, dtype: DType): NDArray {
+    checkTexture("array_from_texture", texture);
+    checkDType("array_from_texture", dtype);
+    return NDArray.wrap(this, this.core.array_from_texture(texture, dtype));
+  }
+
+  /** Uploads the array in the bytes of a `.npy` file. */
+  parse_npy(bytes: ArrayBuffer | ArrayBufferView): NDArray {
+    return this.upload("parse_npy", decode("parse_npy", fileBytes("parse_npy", bytes)));
+  }
+
+  /** Opens the bytes of a `.npz` archive, compressed or not, and reads its list of names. */
+  parse_npz(bytes: ArrayBuffer | ArrayBufferView): NpzReader {
+    return new NpzReader(this, bytes);
+  }
+
+  /** The bytes of a `.npz` archive of named arrays, as NumPy's `savez` or `savez_compressed` writes. */
+  to_npz(
+    arrays: Readonly<Record<string, NDArray>>,
+    options: { compressed?: boolean } = {},
+  ): Promise<Uint8Array<ArrayBuffer>> {
+    return toNpz(arrays, options);
+  }
+
+  /** @internal */
+  upload(op: string, { dtype, shape, isFortran, data }: Npy): NDArray {
+    return scope(() => {
+      const stored = dtype === "bool" ? "uint8" : dtype;
+      const fill: Fill = (to) => to && upload(this.webgpu, data, to);
+      const array = this.#import(op, isFortran ? shape.toReversed() : shape, stored, fill);
+      return converted(isFortran ? array.T : array, dtype);
+    });
+  }
+
   /** `fill` is called once the shape and the dtype are known to be sound. */
   #import(op: string, shape: unknown, dtype: DType, fill: Fill): NDArray {
     const count = () => product([shape].flat() as number[]);
@@ -172,6 +215,37 @@ export class Device {
     return checked(new Kernel(this, "scan", source), source);
   }
 
+  /** Defines a whole compute shader, with workgroup memory and barriers. */
+  async raw_kernel<Outputs extends NDArray | NDArray[] = NDArray>(
+    source: kernel.RawSource,
+  ): Promise<Kernel<kernel.RawOptions, Outputs>> {
+    return checked(new Kernel(this, "raw", source), source);
+  }
+
+  /**
+   * Combines the elements along some axes, by default all, in row-major order. `x` is an array, or a
+   * tree of arrays that broadcast together. `combine` must be associative. It is called once, on
+   * placeholders with no axes, and may use only elementwise functions of them and of plain numbers.
+   */
+  reduce<T extends Tree<T>>(
+    x: T,
+    combine: NoInfer<(a: T, b: T) => T>,
+    identity: NoInfer<Identity<T>>,
+    options: kernel.ReductionOptions = {},
+  ): T {
+    return fold("reduce", x, combine, identity, options);
+  }
+
+  /** As `reduce`, but keeps each running result along an axis, by default the last. */
+  scan<T extends Tree<T>>(
+    x: T,
+    combine: NoInfer<(a: T, b: T) => T>,
+    identity: NoInfer<Identity<T>>,
+    options: kernel.ScanOptions = {},
+  ): T {
+    return fold("scan", x, combine, identity, options);
+  }
+
   /**
    * Records `f` once and compiles it, so that each `run` only queues its kernels. `f` gets
    * placeholders like the `examples`, and whatever else it uses is fixed from then on.
@@ -205,6 +279,16 @@ export class Device {
   /** Whether NumPy calls the cast safe. */
   can_cast(from: DType | NDArray, to: DType): boolean {
     return can_cast(dtypeOf("can_cast", from), dtypeOf("can_cast", to));
+  }
+
+  /** Whether a dtype is of a kind. */
+  isdtype(dtype: DType | NDArray, kind: DTypeKind): boolean {
+    return isdtype(dtypeOf("isdtype", dtype), String(kind));
+  }
+
+  /** The shape to which arrays of all these shapes broadcast. */
+  broadcast_shapes(...shapes: Shape[]): number[] {
+    return [...withCall("broadcast_shapes", [...shapes, {}], (call) => call.broadcast_shapes())];
   }
 
   /** The limits of a float type, or of the parts of a complex one. */
@@ -256,6 +340,11 @@ export class Device {
     let result!: T;
     const launched = this.core.launches(() => (result = work())) as Explanation;
     return [result, launched];
+  }
+
+  /** Starts to time kernels and copies. Arrays are lazy, so evaluate them before it finishes. */
+  profiler(): Profiler {
+    return new Profiler(this.core);
   }
 
   /** Destroys the `GPUDevice`, and with it the contents of all its arrays. */

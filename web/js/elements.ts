@@ -61,7 +61,8 @@ const STORAGE: Record<DType, string> = {
   complex128: "Float64Array",
 };
 
-const DTYPES = Object.keys(STORAGE) as DType[];
+/** @internal */
+export const DTYPES = Object.keys(STORAGE) as DType[];
 const MAX_RANK = 32;
 
 export const isDType = (value: unknown): value is DType => DTYPES.includes(value as DType);

@@ -2,11 +2,11 @@
 
 import { checkOptions, isOptions } from "./checks.js";
 import type { Device } from "./device.js";
-import { checkDType } from "./elements.js";
+import { bytesOf, checkDType } from "./elements.js";
 import { KernelHandle } from "./generated/core.js";
 import type { DType } from "./generated/operations.js";
 import type { NDArray } from "./ndarray.js";
-import type { Axes, Operand } from "./types.js";
+import type { Axes, Ints, Operand } from "./types.js";
 
 /** One dtype for all the placeholders, or one for each in the order of the signature. */
 export type Typing = DType | readonly DType[];
@@ -28,6 +28,12 @@ export interface KernelSource {
 export interface ElementwiseSource extends KernelSource {
   /** Statements that set the outputs, or an expression for them. */
   body: string;
+}
+
+/** The parts of a whole compute shader. */
+export interface RawSource extends KernelSource {
+  /** One `@compute` function and no bindings, written against `load_x`, `store_y` and `length_n`. */
+  source: string;
 }
 
 /** The parts of a scan. */
@@ -63,17 +69,29 @@ export interface ScanOptions {
   exclusive?: boolean;
   reverse?: boolean;
   segments?: NDArray;
+  segment_ids?: NDArray;
 }
 
+/** How a raw kernel is launched. */
+export interface RawOptions {
+  /** One to three sides of the grid, each at most 65,535. */
+  workgroups: Ints;
+}
+
+/** An array or a number, or the bytes of a struct, a vector or a matrix, laid out as in a uniform. */
+export type KernelInput = Operand | ArrayBuffer | ArrayBufferView;
+
+const MAX_STRUCT_BYTES = 256;
 const FOLD = ["map", "reduce", "neutral", "accumulator", "finish"];
 const OPTIONAL = ["preamble", "accumulator", "finish"];
 const KINDS = {
   elementwise: { parts: ["body"], flags: [], options: [] },
+  raw: { parts: ["source"], flags: [], options: ["workgroups"] },
   reduction: { parts: FOLD, flags: ["commutative"], options: ["axis", "keepdims"] },
   scan: {
     parts: FOLD,
     flags: [],
-    options: ["axis", "include_initial", "exclusive", "reverse", "segments"],
+    options: ["axis", "include_initial", "exclusive", "reverse", "segments", "segment_ids"],
   },
 };
 
@@ -115,8 +133,8 @@ export class Kernel<Options = never, Outputs extends NDArray | NDArray[] = NDArr
   }
 
   /** Takes the inputs in order, and then any options. Several outputs come as a list. */
-  call(...args: Operand[] | [...Operand[], Options]): Outputs {
-    const inputs: unknown[] = [...args];
+  call(...args: KernelInput[] | [...KernelInput[], Options]): Outputs {
+    const inputs = args.map(asWords);
     const options = isOptions(inputs.at(-1)) ? (inputs.pop() as Record<string, unknown>) : {};
     checkOptions("call", options, KINDS[this.#kind].options);
     const { axis, ...named } = options;
@@ -124,4 +142,18 @@ export class Kernel<Options = never, Outputs extends NDArray | NDArray[] = NDArr
     const arrays = this.#device.call("call", [this.#handle, inputs, named]) as NDArray[];
     return (arrays.length === 1 ? arrays[0] : arrays) as Outputs;
   }
+}
+
+/** The module takes the bytes of a struct as a list of words. Any other input stays as it is. */
+function asWords(input: unknown): unknown {
+  if (Array.isArray(input)) throw new TypeError("call: cannot take a list; upload it with `array`");
+  const view = input instanceof ArrayBuffer ? new DataView(input) : input;
+  if (!ArrayBuffer.isView(view)) return input;
+  if (view.byteLength === 0 || view.byteLength > MAX_STRUCT_BYTES) {
+    const sizes = `1 to ${MAX_STRUCT_BYTES} bytes, not ${view.byteLength}`;
+    throw new RangeError(`call: a struct has ${sizes}; upload elements with \`array\` first`);
+  }
+  const words = new Uint32Array(Math.ceil(view.byteLength / 4));
+  bytesOf(words).set(bytesOf(view));
+  return [...words];
 }

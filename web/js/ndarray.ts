@@ -3,7 +3,7 @@
 import { BRAND } from "./brand.js";
 import { operation, withCall } from "./call.js";
 import { draw, type Canvas, type DrawOptions } from "./canvas.js";
-import { describe } from "./checks.js";
+import { checkTexture, describe, isSynchronous } from "./checks.js";
 import type { Device } from "./device.js";
 import {
   allocate,
@@ -18,10 +18,12 @@ import {
 import type { Elements, Nested, TypedArray } from "./elements.js";
 import type { Handle } from "./generated/core.js";
 import { METHODS, type DType, type Methods } from "./generated/operations.js";
+import type { ReductionOptions, ScanOptions } from "./kernel.js";
 import { define, defineDisposal } from "./methods.js";
+import { encode } from "./npy.js";
 import { track, untrack } from "./scope.js";
 import { checkBuffer, copy } from "./transfer.js";
-import type { Explanation, Index, IndexPart, Operand } from "./types.js";
+import type { Explanation, Index, IndexPart, Operand, Scalar } from "./types.js";
 
 export interface NDArray extends Methods, Disposable {}
 
@@ -89,6 +91,11 @@ export class NDArray {
     return product(this.shape);
   }
 
+  /** The bytes in one element. */
+  get itemsize(): number {
+    return itemsize(this.dtype);
+  }
+
   /** The view with the axes reversed. */
   get T(): NDArray {
     return this.permute_dims();
@@ -119,6 +126,24 @@ export class NDArray {
     this.dispose();
     this.#handle = updated;
     return this;
+  }
+
+  /** Combines the elements along some axes by a function. See {@link Device.reduce}. */
+  reduce(
+    combine: (a: NDArray, b: NDArray) => NDArray,
+    identity: Scalar,
+    options?: ReductionOptions,
+  ): NDArray {
+    return this.device.reduce<NDArray>(this, combine, identity, options);
+  }
+
+  /** Combines each element with all before it along an axis. See {@link Device.scan}. */
+  scan(
+    combine: (a: NDArray, b: NDArray) => NDArray,
+    identity: Scalar,
+    options?: ScanOptions,
+  ): NDArray {
+    return this.device.scan<NDArray>(this, combine, identity, options);
   }
 
   /** Queues the work that stores this array on the device. It does not wait. */
@@ -154,6 +179,18 @@ export class NDArray {
       bytesOf(into).set(mapped.subarray(0, size * itemsize(dtype)));
     });
     return into ?? allocate(dtype, 0);
+  }
+
+  /** The bytes of a `.npy` file, as NumPy's `save` writes them. */
+  async to_npy(): Promise<Uint8Array<ArrayBuffer>> {
+    const handle = this.handle("to_npy");
+    const { dtype, shape } = this;
+    let made: ReturnType<typeof encode> | undefined;
+    await handle.read((mapped: Uint8Array) => {
+      const [, data] = (made = encode(dtype, shape));
+      data.set(mapped.subarray(0, data.length));
+    });
+    return (made ?? encode(dtype, shape))[0];
   }
 
   /** The same array on another device, by way of the host. */
@@ -212,6 +249,38 @@ export class NDArray {
     const bytes = this.size * itemsize(this.dtype);
     checkBuffer("write_to", buffer, "COPY_DST", offset, bytes);
     handle.lend((own: GPUBuffer) => copy(this.device.webgpu, [own, 0], [buffer, offset], bytes));
+  }
+
+  /**
+   * Lends the array's own memory, with no copy, as a vertex buffer, a read-only storage buffer or the
+   * source of a copy. The elements are its first `size` bytes. `submit` must submit all the commands
+   * that use it, and none may write it.
+   */
+  with_buffer<T>(submit: (binding: { buffer: GPUBuffer; size: number }) => T): T {
+    const op = "with_buffer";
+    if (!isSynchronous(submit)) throw new TypeError(`${op}: needs a synchronous function`);
+    this.handle(op);
+    const size = Math.ceil((this.size * itemsize(this.dtype)) / 4) * 4;
+    if (size === 0) throw new Error(`${op}: the array is empty`);
+    // A handle of its own, since `submit` may dispose the array or assign to it.
+    const handle = this.handle(op).share();
+    try {
+      let result!: T;
+      handle.lend((buffer: GPUBuffer) => (result = submit({ buffer, size })));
+      return result;
+    } finally {
+      handle.free();
+    }
+  }
+
+  /**
+   * Copies a picture of shape `[height, width, channels]` into a texture of `device.webgpu`. Three
+   * channels get an opaque alpha, and a single one is grey. Floats are scaled to a normalised format.
+   */
+  write_to_texture(texture: GPUTexture): void {
+    const handle = this.handle("write_to_texture");
+    checkTexture("write_to_texture", texture);
+    handle.write_to_texture(texture);
   }
 
   /**

@@ -37,6 +37,8 @@ export interface Stats {
   dispatches: number;
   /** Block copies between arrays, which need no kernel. */
   copies: number;
+  /** Copies for the host, each of which a result waits for. A large array takes several. */
+  reads: number;
   /** Batches of commands handed to the device. */
   submissions: number;
   /** Pipelines compiled. */
@@ -52,6 +54,16 @@ export interface Stats {
   /** Bytes in idle buffers kept for reuse. */
   bytes_pooled: number;
 }
+
+/** A set of dtypes, by its name in the Array API standard. */
+export type DTypeKind =
+  | "bool"
+  | "signed integer"
+  | "unsigned integer"
+  | "integral"
+  | "real floating"
+  | "complex floating"
+  | "numeric";
 
 /** The limits of an integer type. */
 export interface IntInfo {
@@ -77,6 +89,8 @@ export interface Explanation {
   summary: string;
   /** The kernels and block copies, in order. */
   kernels: KernelReport[];
+  /** Why the kernels are not the whole story, such as that part of the formula has run unasked. */
+  notes: string[];
 }
 
 /** One kernel, or one block copy. */

@@ -51,6 +51,7 @@ fn adopted(op: &str, device: &Device, texture: JsValue) -> Outcome<wgpu::Texture
         format: format(&name).ok_or_else(refuse)?,
         usage: wgpu::TextureUsages::from_bits_truncate(count("usage")),
         view_formats: &[],
+        texture_binding_view_dimension: None,
     };
     let wgpu = device.wgpu_device();
     Ok(wgpu.create_texture_from_webgpu_handle(texture.unchecked_into(), &descriptor, None))

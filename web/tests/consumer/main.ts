@@ -62,6 +62,24 @@ export function transformations(x: NDArray, layer: Layer): NDArray[] {
   return [value, twice, slope, tangent, back.more[0], rows, forward(x), reverse(x)];
 }
 
+export function prepared(x: NDArray, layer: Layer): NDArray[] {
+  using step = gpu.prepare([layer, 0, "int32", gpu.rng(1)], ({ w }, dt, count, rng) => ({
+    next: w.multiply(dt).add(count).add(rng.normal(w.shape)),
+  }));
+  const { next } = step.run(layer, 0.5, 3, gpu.rng(2));
+  // @ts-expect-error an array is no number
+  step.run(layer, x, 3, gpu.rng(2));
+
+  const [low, { high }] = gpu.scan(
+    [x, { high: x }],
+    ([a, b], [c, d]) => [a.minimum(c), { high: b.high.maximum(d.high) }],
+    [Infinity, { high: -Infinity }],
+  );
+  // @ts-expect-error an identity is missing
+  gpu.reduce([x, x], (a) => a, [0]);
+  return [next, low, high, x.reduce((a, b) => a.hypot(b), 0, { axis: 1 })];
+}
+
 export async function loops(x: NDArray): Promise<NDArray[]> {
   const [sum] = fori_loop(9, (step, [a, b]) => [a.add(step), b], [x, x]);
   const [{ a }, steps] = await while_loop(
