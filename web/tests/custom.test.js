@@ -35,7 +35,7 @@ test("a raw kernel has workgroup memory and a grid, and fuses with its neighbour
         gpu.raw_kernel({
           name: "k",
           signature: "x[n]: f32 -> y[n]: f32",
-          source: "\nfn f() { g(); }",
+          source: "@compute @workgroup_size(1)\nfn f() { g(); }",
         }),
       /k: in the source, at 2:10/,
     ],
