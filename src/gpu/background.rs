@@ -11,6 +11,7 @@ use crate::program::Program;
 
 #[derive(Clone, Copy, Default)]
 struct Caller {
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     avoids_compiles: bool,
     is_polling: bool,
     /// Whether a pipeline was lacking. What is asked for afterwards is mostly a detour around the
