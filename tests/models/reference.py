@@ -78,7 +78,9 @@ def tiny_gpt2(rng: np.random.Generator) -> tuple[Weights, dict[str, float]]:
         shapes |= {f"{h}.ln_1": (width,), f"{h}.ln_2": (width,)}
         shapes |= {f"{h}.attn.c_attn": (width, 3 * width), f"{h}.attn.c_proj": (width, width)}
         shapes |= {f"{h}.mlp.c_fc": (width, 4 * width), f"{h}.mlp.c_proj": (4 * width, width)}
-    w = {f"{name}.weight": rng.normal(len(shape) == 1, 0.2, shape) for name, shape in shapes.items()}
+    w = {
+        f"{name}.weight": rng.normal(len(shape) == 1, 0.2, shape) for name, shape in shapes.items()
+    }
     w |= {f"{name}.bias": rng.normal(0, 0.1, shapes[name][-1]) for name in list(shapes)[2:]}
     config = {"n_head": 4, "n_layer": layers, "layer_norm_epsilon": 1e-5}
     return {f"transformer.{name}": x.astype(ml_dtypes.bfloat16) for name, x in w.items()}, config
@@ -89,8 +91,12 @@ def tiny_resnet(rng: np.random.Generator) -> tuple[Weights, dict[str, float]]:
 
     def layer(conv: str, norm: str, channels: int, results: int, side: int) -> None:
         w[f"{conv}.weight"] = rng.normal(0, channels**-0.5 / side, (results, channels, side, side))
-        w.update({f"{norm}.{name}": rng.uniform(0.5, 1.5, results) for name in ["weight", "running_var"]})
-        w.update({f"{norm}.{name}": rng.normal(0, 0.1, results) for name in ["bias", "running_mean"]})
+        w.update(
+            {f"{norm}.{name}": rng.uniform(0.5, 1.5, results) for name in ["weight", "running_var"]}
+        )
+        w.update(
+            {f"{norm}.{name}": rng.normal(0, 0.1, results) for name in ["bias", "running_mean"]}
+        )
 
     layer("conv1", "bn1", 3, channels := 4, 7)
     for stage, n in np.ndindex(4, 2):

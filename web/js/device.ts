@@ -19,6 +19,7 @@ import { isCount, open, type DeviceOptions } from "./open.js";
 import { Prepared, type Examples, type Inputs, type Placeholders } from "./prepare.js";
 import { Profiler } from "./profiler.js";
 import { Rng } from "./random.js";
+import { SafetensorsReader, toSafetensors } from "./safetensors.js";
 import { scope } from "./scope.js";
 import { checkBuffer, copy, upload } from "./transfer.js";
 import type { Tree } from "./tree.js";
@@ -167,6 +168,19 @@ export class Device {
     options: { compressed?: boolean } = {},
   ): Promise<Uint8Array<ArrayBuffer>> {
     return toNpz(arrays, options);
+  }
+
+  /** Opens the bytes of a `.safetensors` file, and reads its list of tensors. */
+  parse_safetensors(bytes: ArrayBuffer | ArrayBufferView): SafetensorsReader {
+    return new SafetensorsReader(this, bytes);
+  }
+
+  /** The bytes of a `.safetensors` file of named arrays. */
+  to_safetensors(
+    arrays: Readonly<Record<string, NDArray>>,
+    options: { metadata?: Readonly<Record<string, string>> } = {},
+  ): Promise<Uint8Array<ArrayBuffer>> {
+    return toSafetensors(arrays, options);
   }
 
   /** @internal */

@@ -16,6 +16,8 @@ export interface Elements {
   uint32: Uint32Array<ArrayBuffer>;
   uint64: BigUint64Array<ArrayBuffer>;
   float16: Float16Array<ArrayBuffer>;
+  /** The bits, since JavaScript has no such array. */
+  bfloat16: Uint16Array<ArrayBuffer>;
   float32: Float32Array<ArrayBuffer>;
   float64: Float64Array<ArrayBuffer>;
   complex64: Float32Array<ArrayBuffer>;
@@ -59,6 +61,7 @@ const STORAGE: Record<DType, string> = {
   bool: "Uint8Array",
   complex64: "Float32Array",
   complex128: "Float64Array",
+  bfloat16: "Uint16Array",
 };
 
 /** @internal */
@@ -100,10 +103,11 @@ export interface HostArray {
   shape: number[];
 }
 
-/** `data` as bytes to upload: already as `wanted` if it is a list, or pairs of complex parts. */
+/** `data` as bytes to upload: already as `wanted` if it is a list, pairs of complex parts, or bits of bfloat16. */
 export function fromHost(data: unknown, wanted: DType | undefined): HostArray {
-  if (!ArrayBuffer.isView(data)) return fromNested(data, wanted);
-  const candidates = wanted && isComplex(wanted) ? [wanted] : DTYPES;
+  if (!ArrayBuffer.isView(data)) return fromNested(data, wanted === "bfloat16" ? "float32" : wanted);
+  const isRaw = wanted && (isComplex(wanted) || (wanted === "bfloat16" && holds(data, wanted)));
+  const candidates = isRaw ? [wanted] : DTYPES;
   const dtype = candidates.find((candidate) => holds(data, candidate));
   if (dtype === undefined) {
     throw new TypeError(`array: ${describe(data)} does not hold ${wanted ?? "any dtype"}`);

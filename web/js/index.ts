@@ -16,6 +16,7 @@ export type { Examples, Inputs, Placeholders, Prepared } from "./prepare.js";
 export type { KernelTime, Profile, Profiler } from "./profiler.js";
 export type { Identity } from "./fold.js";
 export type { NpzReader } from "./npz.js";
+export type { SafetensorsReader } from "./safetensors.js";
 export type { Rng } from "./random.js";
 export type { DType } from "./generated/operations.js";
 export type { Elements, Item, Nested, TypedArray } from "./elements.js";

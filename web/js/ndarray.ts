@@ -207,7 +207,7 @@ export class NDArray {
       throw new Error(`item: shape [${this.shape.join(", ")}] has ${this.size} elements, not 1`);
     }
     if (isComplex(this.dtype)) throw new TypeError("item: a complex element needs `tolist`");
-    const [value] = await this.read(this.dtype === "float16" ? "float32" : this.dtype);
+    const [value] = await this.read(this.dtype.endsWith("float16") ? "float32" : this.dtype);
     if (typeof value === "bigint" && !Number.isSafeInteger(Number(value))) {
       throw new RangeError(`item: a number cannot hold ${value}, which needs \`tolist\``);
     }
@@ -218,7 +218,7 @@ export class NDArray {
   async tolist(): Promise<Nested> {
     this.handle("tolist");
     const { dtype, shape } = this;
-    return toNested({ data: await this.read(), dtype, shape });
+    return toNested({ data: await this.read(dtype === "bfloat16" ? "float32" : dtype), dtype, shape });
   }
 
   /** The elements as NumPy prints them. Only those that are shown are computed. */

@@ -29,8 +29,8 @@ const UNSUPPORTED: [start: RegExp, meaning: string][] = [
   [/^\W*[Mm]/, " (dates or durations)"],
 ];
 
-/** NumPy's letter for the kind, which is also the first of the name, and the size: `f4`. */
-const code = (dtype: DType) => dtype[0]! + itemsize(dtype);
+/** NumPy's letter for the kind, which is also the first of the name, and the size: `f4`. It saves bfloat16 as plain bytes. */
+const code = (dtype: DType) => (dtype === "bfloat16" ? "V" : dtype[0]!) + itemsize(dtype);
 
 /** The bytes that a page has given as a file. */
 export function fileBytes(op: string, file: unknown): Uint8Array {

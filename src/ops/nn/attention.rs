@@ -63,7 +63,7 @@ impl DynArray {
         options: Attention,
     ) -> Result<DynArray> {
         let all = [self, keys.as_ref(), values.as_ref()];
-        let device = common_device(OP, all.into_iter().chain(&options.mask))?;
+        let device = common_device(OP, all.into_iter().chain(&options.mask))?.clone();
         let (scores_shape, features) = shape_of_scores(all.map(DynArray::shape))?;
         let dtype = promote(OP, &all.map(Into::into))?.at_least(Kind::Float);
         if dtype.kind() == Kind::Complex {
@@ -89,7 +89,7 @@ impl DynArray {
         {
             // A key's position, plus the queries after this one.
             let axes = [Axis::new(queries, -1), Axis::new(keys, 1)][..].into();
-            let reach = DynArray::iota(device, Layout { offset: queries as i64 - 1, axes });
+            let reach = DynArray::iota(&device, Layout { offset: queries as i64 - 1, axes });
             scores = reach.less(keys)?.select(scores, f64::NEG_INFINITY)?;
         }
         Ok(scores.softmax(-1)?.matmul(v)?.cast(dtype))

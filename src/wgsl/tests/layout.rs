@@ -109,7 +109,7 @@ fn the_browser_gets_the_same_tokens_without_comments() {
                 if file.contains(MARKER) { text.strip_prefix(MARKER).unwrap() } else { text };
             assert_eq!(words(text), usual, "{path:?}");
             let in_tokens: usize = tokens(text).map(|token| token.text.len()).sum();
-            assert_eq!(in_tokens, text.split_whitespace().map(str::len).sum(), "{path:?}");
+            assert_eq!(in_tokens, text.split_whitespace().map(str::len).sum::<usize>(), "{path:?}");
         }
     }
 }

@@ -30,7 +30,13 @@ def conversions(rng: Rng) -> Cases:
             yield single(f"bfloat16/from/{dtype}", "astype", spread(rng, 999, dtype), NAME)
         x = np.append(magnitudes(rng, 500, "float32"), 40 * rng.normal(size=499)).astype(BF16)
         yield single(f"bfloat16/to/{dtype}", "astype", x, dtype)
-        yield single(f"bfloat16/promote/{dtype}", "add", whole(rng, 9, dtype), normal(rng, 9), ulps=dtype in FLOATS)
+        yield single(
+            f"bfloat16/promote/{dtype}",
+            "add",
+            whole(rng, 9, dtype),
+            normal(rng, 9),
+            ulps=dtype in FLOATS,
+        )
     odd = np.arange(250, 270, dtype="int32")
     yield single("bfloat16/compared-exactly", "less", odd.astype(BF16)[:, None], odd)
     yield single("bfloat16/beside-float16", "equal", odd.astype(BF16), odd.astype("float16"))
@@ -62,7 +68,9 @@ def operations(rng: Rng) -> Cases:
         yield single(f"bfloat16/norm/{scale}", "linalg.vector_norm", far, axis=1, ulps=1)
     x[3, :4] = [np.nan, np.inf, -np.inf, 3e38]
     for name in ["sort", "argsort", "median", "triu"]:
-        yield single(f"bfloat16/{name}", name, x[:, :299], **({"axis": 1} if name == "median" else {}))
+        yield single(
+            f"bfloat16/{name}", name, x[:, :299], **({"axis": 1} if name == "median" else {})
+        )
     yield single("bfloat16/top_k", "top_k", x, 5)
     yield single("bfloat16/unique", "unique_counts", small)
     yield single("bfloat16/take", "take", x, rng.integers(0, 37, 9, "int32"), axis=0)
@@ -72,6 +80,8 @@ def operations(rng: Rng) -> Cases:
     yield single("bfloat16/matmul", "matmul", small, small.T)
     yield single("bfloat16/convolve", "convolve", small[0], small[1, :9])
     yield single("bfloat16/fft", "fft.rfft", small, norm=8)
-    yield single("bfloat16/attention", "attention", *(normal(rng, 2, 20, 8) for _ in range(3)), norm=1)
+    yield single(
+        "bfloat16/attention", "attention", *(normal(rng, 2, 20, 8) for _ in range(3)), norm=1
+    )
     yield single("bfloat16/full", "full", (3, 5), 0.1, dtype=NAME)
     yield single("bfloat16/arange", "arange", 1000, 3, -7, dtype=NAME)

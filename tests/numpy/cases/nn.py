@@ -103,7 +103,9 @@ def thin_products(rng: Rng) -> Cases:
             w = c.op("matrix_transpose", c.input(w.T)) if turned else c.input(w)
             bias = c.input(whole(rng, columns, "float32"))
             yield c.expect(c.op("add", c.op("matmul", c.input(x), w), bias))
-    yield single("thin/stack", "matmul", *(whole(rng, s, "float32") for s in [(3, 200, 70), (3, 70, 1)]))
+    yield single(
+        "thin/stack", "matmul", *(whole(rng, s, "float32") for s in [(3, 200, 70), (3, 70, 1)])
+    )
     x, w = (np.abs(a) for a in normal(rng, (16_000,), (16_000, 128)))
     yield single("thin/long-sums", "matmul", x, w, ulps=16)
     for dtype in ["float16", "bfloat16", "int8"]:

@@ -13,6 +13,7 @@ const STORAGE = {
   uint32: Uint32Array,
   uint64: BigUint64Array,
   float16: Float16Array,
+  bfloat16: Uint16Array,
   float32: Float32Array,
   float64: Float64Array,
   complex64: Float32Array,
