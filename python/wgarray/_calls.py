@@ -435,6 +435,18 @@ def clip(x: ArrayLike, min: ArrayLike | None = None, max: ArrayLike | None = Non
     return wrap(_clip(_to.array(x), _to.operand(min, x, max), _to.operand(max, x, min)))
 
 
+_colormap = Operation("colormap", current_gpu)
+
+
+def colormap(
+    x: ArrayLike, cmap: str | ArrayLike | None = None, range: ArrayLike | None = None
+) -> ndarray:
+    """Each element's colour along a new last axis, from a named map or a table with a colour in
+    each row. `cmap`: "viridis", "plasma", "inferno", "magma", "gray".
+    """
+    return wrap(_colormap(_to.array(x), _to.word_or_array(cmap), _to.plain(range)))
+
+
 _complex = Operation("complex", current_gpu)
 
 
