@@ -197,9 +197,13 @@ fn atanh_C(z: C) -> C {
     let gap = fenced_F(1.0 - x);
     let distance = hypot_F(gap, z.im);
     // The real part is ¼ ln(1 + 4x / distance²), and near the pole that ratio would overflow.
+    // There the distance is |im|, which is raised to 2^-60 by a factor whose logarithm is added back.
     let near_pole = exponent_F(distance) < -60;
-    let ratio = divide_F(4.0 * fenced_F(divide_F(x, distance)), select(distance, F(2), near_pole));
-    let stretch = select(select(F(0.25), F(0.5), near_pole) * log1p_F(ratio), F(), isinf_F(distance));
+    let height = split_F(z.im);
+    let raised = select(distance, height.fraction * 0x1p-60, near_pole);
+    let octaves = F(select(0, -60 - height.exponent, near_pole));
+    let ratio = divide_F(4.0 * fenced_F(divide_F(x, raised)), raised);
+    let stretch = select(0.25 * log1p_F(ratio) + 0.5 * octaves * F(LN_2), F(), isinf_F(distance));
     let turn = select(0.5 * atan2_F(z.im, 0.5 * (gap * (1.0 + x) - z.im * z.im)), F(PI) * 0.5, is_far_C(z));
     let on_segment = iszero_F(z.im) & less_equal_F(x, 1.0);
     let re = size_or_special_F(iszero_F(x) | isinf_C(z), isnan_C(z), on_segment & equal_F(x, 1.0), stretch);

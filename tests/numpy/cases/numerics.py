@@ -202,6 +202,8 @@ def range_ends(rng: Rng) -> Cases:
                 np.array([*far, 1 + least * 9j, least * 1j], pair),
                 ulps=32,
             )
+        heights = np.array([least, -least * 3, 2.0**-61, 2.0**-60, 2.0**-59])
+        yield single(f"atanh/pole/{pair}", "atanh", (1 + heights * 1j).astype(pair), ulps=32)
         brink = np.array([np.log(top) + 0.2 + 0.8j, -np.log(top) - 0.9 + 0.8j], pair)
         for name in ["exp", "sinh", "cosh"]:
             yield single(f"{name}/ends/{pair}", name, brink, ulps=32)
