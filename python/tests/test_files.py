@@ -1,4 +1,4 @@
-"""`load`, `save` and `savez` exchange files with NumPy."""
+"""`load`, `save` and their kin exchange files with NumPy."""
 
 import io
 
@@ -31,6 +31,13 @@ def test_an_archive_in_a_file_object(write):
         arrays = dict(archive)
     assert all(isinstance(array, wgarray.ndarray) for array in arrays.values())
     assert (arrays["arr_0"].tolist(), arrays["b"].tolist()) == (MATRIX.tolist(), [1.5])
+
+
+@pytest.mark.parametrize("read", [wgarray.loadtxt, wgarray.genfromtxt])
+def test_a_table_goes_through_text(read, tmp_path):
+    wgarray.savetxt(tmp_path / "table.csv", wgarray.asarray(MATRIX / 3), delimiter=",")
+    table = read(tmp_path / "table.csv", delimiter=",", usecols=(0, 2))
+    np.testing.assert_array_equal(table.get(), MATRIX[:, ::2] / 3, strict=True)
 
 
 def test_what_the_device_cannot_hold_is_refused(tmp_path):

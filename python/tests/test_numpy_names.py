@@ -61,6 +61,7 @@ EXPRESSIONS = {
         imag(v) | shape(a) | ndim(1) | size(t, 1) | shares_memory(v[::2], v[1::2])
         shares_memory(a.T[1], a[2]) | may_share_memory(v[::2], v[1::2]) | shares_memory(z, z.real)
         may_share_memory(v[:2], v[2:]) | may_share_memory(v, v.copy()) | may_share_memory(v, [1])
+        isscalar(v[0]) | isscalar(v.sum()) | isscalar(s) | isscalar(v[:1]) | isscalar(2)
     """,
     "manipulation": """
         concatenate([a, f]) | concatenate((a, v), None) | concatenate([v, [0.1]]) | concatenate(t)
@@ -88,7 +89,7 @@ EXPRESSIONS = {
         diag_indices(2) | tril_indices(3) | triu_indices(3, 1) | triu_indices_from(a)
         tril_indices_from(a, -1) | diag_indices_from(q) | trim_zeros(i[1:] - 1, 'b')
         piecewise(v, [v < 0, v > 2], [abs, 1, lambda x: 3 * x]) | trim_zeros(i[1:])
-        ([*np.ndenumerate(k[:1])])
+        ([*np.ndenumerate(k[:1])]) | where(m, v, 2**200) | searchsorted(w, 2**200)
     """,
     "writes": """
         fill_diagonal(a, 0) or a | fill_diagonal(q, [1, 2]) or q | put(a.T, [1, -2], [7]) or a
@@ -114,7 +115,7 @@ EXPRESSIONS = {
         allclose(v, v + 1e-9) | allclose(n, n, equal_nan=True) | array_equal(v, v[1:])
         array_equal(w[:2], [0.1, 0.2]) | array_equal(n, n, True) | iscomplexobj(z)
         array_equiv(k[::2], k[0]) | array_equiv(v, w) | real_if_close(z * z.conj()) | spacing(v)
-        logaddexp2(n, 1) | gcd(k * 89, 144 * 7) | lcm(u, 6) | lcm(i, 0)
+        clip(v, -(2**200), 1) | logaddexp2(n, 1) | gcd(k * 89, 144 * 7) | lcm(u, 6) | lcm(i, 0)
     """,
     "reductions": """
         sum(a) | sum(t, (0, -1), keepdims=True) | sum(u) | sum(m) | sum(k, 0, 'i1') | sum(e, 0)
@@ -256,7 +257,8 @@ def test_values(expression, dtype_mode):
 def test_mistakes_raise_what_numpy_raises(expression):
     with pytest.raises(Exception) as expected:
         evaluate(numpy, expression)
-    public = next(kind for kind in expected.type.__mro__ if kind.__name__[0] != "_")
+    # A name such as `UFuncTypeError` is of a class in one of NumPy's private modules.
+    public = next(kind for kind in expected.type.__mro__ if "._" not in kind.__module__)
     with pytest.raises(public):
         evaluate(wgarray, expression)
 

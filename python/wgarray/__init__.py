@@ -32,10 +32,7 @@ from ._dtypes import result_type as result_type
 from ._dtypes import set_dtypes as set_dtypes
 from ._elementwise_kernel import *
 from ._errstate import *
-from ._files import load as load
-from ._files import save as save
-from ._files import savez as savez
-from ._files import savez_compressed as savez_compressed
+from ._files import *
 from ._fold_kernels import *
 from ._grids import *
 from ._indexing import *

@@ -144,7 +144,7 @@ class ndarray:
     _positions: Positions
     _role: _Role
 
-    def __init__(self) -> None:
+    def __init__(self, *_: object, **__: object) -> None:
         raise TypeError("make an array with wgarray.asarray, wgarray.zeros or their like")
 
     # Values and views

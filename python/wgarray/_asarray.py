@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from . import _calls, _interop
 from ._array import ndarray, wrap
 from ._device import Device, checked, current_device, on
-from ._dtypes import NUMBERS, as_dtype, default_of, float_dtype, is_number, result_type
+from ._dtypes import NUMBERS, as_dtype, caches, default_of, float_dtype, is_number, result_type
 from ._number import TracedNumber
 from ._types import ArrayLike, DType, DTypeLike, HostArray
 
@@ -138,11 +139,22 @@ def cast(x: ndarray, dtype: DTypeLike | None) -> ndarray:
     return x if dtype is None or x.dtype == dtype else _calls.astype(x, dtype)
 
 
-def promote(*operands: Any) -> tuple[Any, ...]:
+# The dtypes of arrays and the types of numbers that `promote` has found to need no cast.
+_promoted: dict[tuple[Any, ...], None] = {}
+caches.append(_promoted)
+
+
+def promote(*given: Any) -> tuple[Any, ...]:
     """The operands as arrays of their common dtype. Python numbers are left as they are."""
-    operands = as_operands(operands)
+    kinds = tuple([x.dtype.num if type(x) is ndarray else type(x) for x in given])
+    if kinds in _promoted:
+        return given
+    operands = as_operands(given)
     dtype = result_type(*operands)
-    return tuple(x if type(x) in NUMBERS else cast(x, dtype) for x in operands)
+    operands = tuple(x if type(x) in NUMBERS else cast(x, dtype) for x in operands)
+    if all(map(operator.is_, operands, given)):
+        _promoted[kinds] = None
+    return operands
 
 
 def as_float(x: Any) -> ndarray:

@@ -31,9 +31,13 @@ def arrays(xs: Any) -> Any:
 
 
 def operand(x: Any, *others: Any) -> Any:
-    """A Python number, or else a handle. The `others` give a traced number its dtype."""
+    """A Python number, or else a handle. The `others` give a traced or huge number its dtype."""
     if type(x) is TracedNumber:
         x = _asarray.as_operands([x, *(other for other in others if other is not None)])[0]
+    elif type(x) is int and abs(x) >> 127:
+        # The core's integers have 128 bits, but a float array can take a larger one.
+        kinds = {y.dtype.kind for y in others if type(y) is _array.ndarray}
+        return float(x) if kinds & {"f", "c"} else x
     return x if type(x) in NUMBERS else array(x)
 
 
@@ -62,8 +66,9 @@ def integers(value: Any) -> Any:
     """As `plain`, but a float is refused even when it is whole."""
     if value is None or type(value) is int or type(value) is TracedSeed:
         return value
-    value = plain(value)
-    return list(map(operator.index, value)) if type(value) is list else operator.index(value)
+    if type(value) is not tuple:
+        value = plain(value)
+    return [*map(operator.index, value)] if type(value) in (tuple, list) else operator.index(value)
 
 
 def flag(value: Any) -> bool | None:

@@ -13,7 +13,7 @@ from ._arguments import lengths, number
 from ._array import ndarray
 from ._asarray import asarray, cast, common
 from ._device import Device, on
-from ._dtypes import NUMBERS, default_float, float_dtype, is_number, result_type
+from ._dtypes import NUMBERS, dtype_or_float, float_dtype, is_number, result_type
 from ._types import Ints
 from ._views import broadcast_to, diagonal, moveaxis, ravel
 
@@ -23,10 +23,6 @@ __all__ = [
     "full_like", "geomspace", "identity", "indices", "linspace", "logspace", "meshgrid", "ones",
     "ones_like", "tri", "tril", "triu", "vander", "zeros", "zeros_like",
 ]  # fmt: skip
-
-
-def _or_float(dtype: DTypeLike | None) -> np.dtype[Any]:
-    return default_float() if dtype is None else np.dtype(dtype)
 
 
 def _constant(
@@ -94,7 +90,7 @@ def zeros(
     device: Device | None = None,
 ) -> ndarray:
     """An array of zeros."""
-    return _constant(shape, 0, _or_float(dtype), order, device)
+    return _constant(shape, 0, dtype_or_float(dtype), order, device)
 
 
 def ones(
@@ -105,7 +101,7 @@ def ones(
     device: Device | None = None,
 ) -> ndarray:
     """An array of ones."""
-    return _constant(shape, 1, _or_float(dtype), order, device)
+    return _constant(shape, 1, dtype_or_float(dtype), order, device)
 
 
 def full_like(
@@ -253,7 +249,7 @@ def eye(
     """A matrix of `N` rows and `M` columns with ones on its `k`th diagonal."""
     rows, columns = lengths((N, N if M is None else M))
     with on(device):
-        return _calls.eye(rows, columns, max(-rows, min(k, columns)), _or_float(dtype))
+        return _calls.eye(rows, columns, max(-rows, min(k, columns)), dtype_or_float(dtype))
 
 
 def identity(n: SupportsIndex, dtype: DTypeLike | None = None) -> ndarray:
@@ -317,7 +313,7 @@ def frombuffer(
     buffer: Any, dtype: DTypeLike | None = None, count: int = -1, offset: int = 0
 ) -> ndarray:
     """A copy of the bytes of a buffer, as a vector."""
-    return asarray(np.frombuffer(buffer, _or_float(dtype), count, offset))
+    return asarray(np.frombuffer(buffer, dtype_or_float(dtype), count, offset))
 
 
 def indices(dimensions: Ints, dtype: DTypeLike | None = None, sparse: bool = False) -> Any:
@@ -332,7 +328,7 @@ def fromfunction(
     function: Callable[..., Any], shape: Ints, *, dtype: DTypeLike | None = None, **kwargs: Any
 ) -> Any:
     """Calls a function with the coordinates of every element."""
-    return function(*indices(shape, _or_float(dtype)), **kwargs)
+    return function(*indices(shape, dtype_or_float(dtype)), **kwargs)
 
 
 def meshgrid(

@@ -115,16 +115,16 @@ def _switched(device: Device | None) -> Iterator[None]:
 
 def eval(*arrays: ndarray) -> None:
     """Queues the work that stores the arrays, so that they share kernels. It does not wait."""
-    handles = [_stored(x) for x in arrays]
+    # A view has no elements of its own.
+    handles = [_ours(x)._owner._value for x in arrays]
     if handles:
         handles[0].gpu.eval(handles)
 
 
-def _stored(x: ndarray) -> _core.Handle:
+def _ours(x: ndarray) -> ndarray:
     if not hasattr(x, "_owner"):
         raise TypeError(f"expected a wgarray array, not {type(x).__name__}")
-    # A view has no elements of its own.
-    return x._owner._value
+    return x
 
 
 def synchronize() -> None:
@@ -135,7 +135,7 @@ def synchronize() -> None:
 
 def explain(x: ndarray, /, *, wgsl: bool = False) -> str:
     """The kernels that reading `x` would run now, and with `wgsl` their source. It runs nothing."""
-    return x._value.explain(wgsl)
+    return _ours(x)._value.explain(wgsl)
 
 
 def _after_fork() -> None:

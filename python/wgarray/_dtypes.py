@@ -76,6 +76,11 @@ def default_of(kind: str) -> DType:
     return _DEFAULTS[_is_numpy][kind]
 
 
+def dtype_or_float(dtype: DTypeLike | None) -> DType:
+    """The dtype that is asked for, or else the default float."""
+    return default_float() if dtype is None else np.dtype(dtype)
+
+
 def as_dtype(dtype: DTypeLike) -> DType:
     """`numpy.dtype(dtype)` in the machine's byte order, if arrays can have it."""
     found = np.dtype(dtype)
@@ -90,6 +95,8 @@ def _strength(operand: Any) -> DType | str:
     """The dtype of an operand, or only the kind of a Python number."""
     if type(operand) is TracedNumber:
         operand = operand.example
+    if kind := _KINDS.get(type(operand)):
+        return kind
     if not isinstance(operand, type) and (dtype := getattr(operand, "dtype", None)) is not None:
         return as_dtype(dtype)
     for number, kind in _KINDS.items():

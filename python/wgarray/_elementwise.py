@@ -44,11 +44,11 @@ def clip(
     """Each element, raised to `min` and then lowered to `max`."""
     if (min is not None and a_min is not None) or (max is not None and a_max is not None):
         raise ValueError("clip: a bound is given under both of its names")
-    bounds = {"min": a_min if min is None else min, "max": a_max if max is None else max}
-    given = {name: bound for name, bound in bounds.items() if bound is not None}
-    x = asarray(x)
-    x, *limits = promote(x, *(b if is_number(b) else beside(x, b) for b in given.values()))
-    return into(_calls.clip(x, **dict(zip(given, limits, strict=True))), out)
+    x, low, high = asarray(x), a_min if min is None else min, a_max if max is None else max
+    given = [b if is_number(b) else beside(x, b) for b in (low, high) if b is not None]
+    x, *bounds = promote(x, *given)
+    low, high = None if low is None else bounds[0], None if high is None else bounds[-1]
+    return into(_calls.clip(x, low, high), out)
 
 
 def round(x: ArrayLike, /, decimals: int = 0, out: ndarray | None = None) -> ndarray:

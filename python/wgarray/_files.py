@@ -1,4 +1,4 @@
-"""NumPy's `.npy` and `.npz` files, which NumPy itself reads and writes."""
+"""NumPy's `.npy`, `.npz` and text files, which NumPy itself reads and writes."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ._array import ndarray
 from ._asarray import asarray
 from ._device import Device
 
-__all__ = ["load", "save", "savez", "savez_compressed"]
+__all__ = ["genfromtxt", "load", "loadtxt", "save", "savetxt", "savez", "savez_compressed"]
 
 File = str | os.PathLike[str] | IO[bytes]
 
@@ -75,6 +75,21 @@ def savez_compressed(
 ) -> None:
     """As `savez`, with compression."""
     _archive(np.savez_compressed, file, args, allow_pickle, kwds)
+
+
+def loadtxt(fname: Any, *args: Any, **kwargs: Any) -> ndarray:
+    """The table in a text file, with NumPy's options. Its default dtype is NumPy's, `float64`."""
+    return asarray(np.loadtxt(fname, *args, **kwargs))
+
+
+def genfromtxt(fname: Any, *args: Any, **kwargs: Any) -> ndarray:
+    """As `loadtxt`, for a table with missing values."""
+    return asarray(np.genfromtxt(fname, *args, **kwargs))
+
+
+def savetxt(fname: Any, X: ArrayLike, *args: Any, **kwargs: Any) -> None:
+    """Writes a vector or a matrix as text, with NumPy's options."""
+    np.savetxt(fname, np.asarray(X), *args, **kwargs)
 
 
 def _archive(

@@ -16,7 +16,7 @@ from ._arguments import as_index, lengths, refuse
 from ._array import ndarray
 from ._asarray import asarray
 from ._dispatch import into
-from ._dtypes import default_float, result_type
+from ._dtypes import default_float, dtype_or_float, result_type
 from ._number import TracedNumber
 from ._tracing import state
 
@@ -87,7 +87,7 @@ def _not_negative(name: str, value: ArrayLike) -> None:
 def _filled(size: Size, dtype: DTypeLike | None, out: ndarray | None) -> tuple[Any, Any]:
     """The shape and dtype of a draw that may go into `out`."""
     if out is None:
-        return _shape(size), np.dtype(default_float() if dtype is None else dtype)
+        return _shape(size), dtype_or_float(dtype)
     if size is not None and _shape(size) != out.shape:
         raise ValueError("size must match out.shape when used together")
     if dtype is not None and np.dtype(dtype) != out.dtype:

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arguments import axes_of
+from ._array import ndarray
 from ._asarray import asarray
 from ._device import Device, checked, default_device
 from ._dtypes import DTYPES, default_float, default_int, default_of
 from ._types import Axes
 
-__all__ = ["__array_namespace_info__", "ndim", "shape", "size"]
+__all__ = ["__array_namespace_info__", "isscalar", "ndim", "shape", "size"]
 
 
 class NamespaceInfo:
@@ -55,6 +56,11 @@ class NamespaceInfo:
 def __array_namespace_info__() -> NamespaceInfo:
     """The capabilities, devices and dtypes of the namespace."""
     return NamespaceInfo()
+
+
+def isscalar(element: object) -> bool:
+    """Whether this is a number, or an array that stands for NumPy's scalar, as a sum does."""
+    return element._is_scalar if isinstance(element, ndarray) else np.isscalar(element)
 
 
 def shape(a: ArrayLike) -> tuple[int, ...]:

@@ -66,7 +66,7 @@ def bind(
     args = [x if is_number(x) else asarray(x, device=device) for x in args]
     pairs = list(zip(listed, args, strict=False))
     letters = sorted({p.kind for p, _ in pairs if isinstance(p.kind, str)})
-    types = {k: result_type(*(x for p, x in pairs if p.kind is k)) for k in letters}
+    types = {k: result_type(*(x for p, x in pairs if str(p.kind) == k)) for k in letters}
     for parameter in listed:
         if isinstance(parameter.kind, str) and parameter.kind not in types:
             raise TypeError(f"{name}: no argument gives a dtype for {parameter.kind}")

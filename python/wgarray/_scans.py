@@ -14,7 +14,7 @@ from ._dispatch import into
 from ._dtypes import is_number, sum_dtype
 from ._reductions import without_nan
 from ._types import Axes
-from ._views import atleast_1d, broadcast_to
+from ._views import broadcast_to
 
 __all__ = [
     "cumprod", "cumsum", "cumulative_max", "cumulative_min", "cumulative_prod", "cumulative_sum",
@@ -29,7 +29,8 @@ def _scan(
     dtype: DTypeLike | None,
     *options: Any,
 ) -> ndarray:
-    x = atleast_1d(x)
+    x = asarray(x)
+    x = x if x.ndim else x[None]
     if axis is None and x.ndim > 1:
         raise ValueError(f"{run.__name__} needs an axis for an array of shape {x.shape}")
     dtype = sum_dtype(x.dtype) if dtype is None else dtype

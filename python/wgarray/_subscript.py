@@ -23,6 +23,8 @@ _INVALID = (
 
 def get(x: _array.ndarray, key: Any) -> _array.ndarray:
     """`x[key]`."""
+    if type(key) is _array.ndarray and key.dtype.kind in "iu" and key.shape and x.shape:
+        return _calls.take(x, key, 0)
     parts, is_basic = _parts(key)
     if is_basic:
         layout = _sliced(x, parts)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, Protocol
 
-import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
@@ -12,7 +11,7 @@ from ._array import ndarray
 from ._asarray import asarray, for_floats
 from ._device import Device, on
 from ._dispatch import into
-from ._dtypes import default_float
+from ._dtypes import dtype_or_float
 from ._types import Axes
 
 __all__ = [
@@ -109,7 +108,7 @@ def fftfreq(
 ) -> ndarray:
     """The frequency of each element of a transform of `n` samples that are `d` apart."""
     with on(device):
-        return _calls.fftfreq(n, number(d), np.dtype(default_float() if dtype is None else dtype))
+        return _calls.fftfreq(n, number(d), dtype_or_float(dtype))
 
 
 def rfftfreq(
@@ -117,7 +116,7 @@ def rfftfreq(
 ) -> ndarray:
     """As `fftfreq`, for the elements that `rfft` gives."""
     with on(device):
-        return _calls.rfftfreq(n, number(d), np.dtype(default_float() if dtype is None else dtype))
+        return _calls.rfftfreq(n, number(d), dtype_or_float(dtype))
 
 
 def fftshift(x: ArrayLike, /, axes: Axes = None) -> ndarray:
