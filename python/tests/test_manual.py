@@ -11,7 +11,9 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/cupy.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/cupy.md", "docs/array-api.md"]
+)
 def test_the_code_runs(page):
     blocks = re.findall(
         r"^```python\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.MULTILINE | re.DOTALL

@@ -237,7 +237,16 @@ def flattened(result):
     return [numpy.asarray(result)]
 
 
-@pytest.mark.parametrize("expression", [e for text in EXPRESSIONS.values() for e in listed(text)])
+# These groups have large kernels, so CI compiles those of every fourth expression.
+COSTLY = {"sorting", "statistics", "products", "linalg", "fft"}
+VALUES = [
+    pytest.param(expression, marks=[pytest.mark.slow] if group in COSTLY and n % 4 else [])
+    for group, text in EXPRESSIONS.items()
+    for n, expression in enumerate(listed(text))
+]
+
+
+@pytest.mark.parametrize("expression", VALUES)
 def test_values(expression, dtype_mode):
     pairs = zip(evaluate(wgarray, expression), evaluate(numpy, expression), strict=True)
     for ours, theirs in pairs:

@@ -173,6 +173,8 @@ def test_loops():
     )
     assert (last["x"].tolist(), int(last["n"])) == ([64, 80, 112], 4)
     close(xp.grad(lambda a: xp.fori_loop(0, 3, lambda i, y: y * a, 1.0))(2.0), 12)
+    with pytest.raises(ValueError, match="max_steps"):
+        xp.jit(lambda x: xp.while_loop(lambda y: y.max() < 100, lambda y: y * 2, x))(x)
 
 
 def test_jit_traces_once_for_each_signature():

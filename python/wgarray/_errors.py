@@ -32,6 +32,8 @@ _BY_MESSAGE: list[tuple[str, str, type[Exception]]] = [
 def exception(kind: str, message: str) -> Exception:
     """The exception for a variant of the core's `Error`."""
     message = message.replace("`prepare`, or of the closure of `reduce` or `scan`", "`jit`")
+    if message.startswith("while_loop:") and "operations to unroll" in message:
+        message += "; pass a small max_steps"
     for general, pattern, special in _BY_MESSAGE:
         if kind == general and re.search(pattern, message):
             return special(message)

@@ -93,8 +93,7 @@ class _Fold:
         texts["map expression"], self._tables = by_element(inputs, texts["map expression"])
         declared = [*(declaration(p, self._tables) for p in inputs), SIZE.declared()]
         # A reduction's finish can use only inputs with no axes, which `_size` is not.
-        self._counts = {"_in_ind": "_in_size", "_out_ind": "_out_size"}
-        for old, new in self._counts.items():
+        for old, new in ("_in_ind", "_in_size"), ("_out_ind", "_out_size"):
             declared.append(SIZE.declared(new))
             if "final expression" in texts:
                 texts["final expression"] = texts["final expression"].sub(

@@ -14,6 +14,7 @@ from ._asarray import asarray, beside, cast, common, promote
 from ._creation import arange, meshgrid, tri, zeros
 from ._dispatch import expect_ours, into
 from ._dtypes import default_int, is_number, result_type
+from ._layout import dense_strides
 from ._manipulation import resize, stack
 from ._types import Ints
 from ._views import broadcast_arrays, ravel
@@ -209,11 +210,11 @@ def ix_(*args: ArrayLike) -> tuple[ndarray, ...]:
     return meshgrid(*vectors, indexing="ij", sparse=True, copy=False)
 
 
-def _strides(shape: Sequence[int], order: str) -> list[int]:
+def _strides(shape: tuple[int, ...], order: str) -> tuple[int, ...]:
     """The row-major or column-major step of each axis, in elements."""
     if order not in ("C", "F"):
         raise ValueError(f"order must be 'C' or 'F', not {order!r}")
-    return [math.prod(shape[n + 1 :] if order == "C" else shape[:n]) for n in range(len(shape))]
+    return dense_strides(shape) if order == "C" else dense_strides(shape[::-1])[::-1]
 
 
 def _check_range(function: str, indices: ndarray, length: int) -> None:

@@ -1,5 +1,6 @@
 """Running sums and products, and the differences and integrals of sampled functions."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -142,7 +143,7 @@ def ediff1d(
 
 
 def unwrap(
-    p: ArrayLike, discont: float | None = None, axis: int = -1, *, period: float = 6.283185307179586
+    p: ArrayLike, discont: float | None = None, axis: int = -1, *, period: float = math.tau
 ) -> ndarray:
     """Removes the jumps of more than half a period, or than `discont`, by adding whole periods."""
     p, axis = along(p, axis)

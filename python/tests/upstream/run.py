@@ -4,13 +4,15 @@
     python python/tests/upstream/run.py sklearn
 
 Cases run in a fixed shuffled order, one of each test function before the second of any, so a run
-that `--cpu-seconds` cuts short is a spread sample. Both suites expect NumPy's default dtypes.
+that `--cpu-seconds` cuts short is a spread sample. `--case-seconds` likewise stops one case, which
+is then counted as "stopped". Both suites expect NumPy's default dtypes.
 """
 
 import argparse
 import importlib
 import os
 import re
+import signal
 import sys
 import time
 import zlib
@@ -21,13 +23,15 @@ import pytest
 
 # The sign that a file has tests which take a namespace, by library.
 SIGNS = {"scipy": r"\bxp[,)]", "sklearn": r"yield_namespace|parametrize_with_checks\(\s*list"}
+STOPPED = "the time for one case is spent"
 
 
 class Upstream:
     """The pytest plugin: it gives the tests wgarray, orders them, and counts the outcomes."""
 
-    def __init__(self, cpu_seconds):
-        self.cpu_seconds = cpu_seconds
+    def __init__(self, cpu_seconds, case_seconds):
+        self.cpu_seconds, self.case_seconds = cpu_seconds, case_seconds
+        signal.signal(signal.SIGPROF, lambda *_: pytest.skip(STOPPED))
         self.cases = self.functions = 0
         self.outcomes, self.causes = Counter(), Counter()
 
@@ -54,13 +58,21 @@ class Upstream:
         self.cases, self.functions = len(items), len(seen)
         self.deadline = time.process_time() + self.cpu_seconds
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self):
+        signal.setitimer(signal.ITIMER_PROF, self.case_seconds)
+        try:
+            return (yield)
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+
     def pytest_runtest_teardown(self, item):
         if time.process_time() > self.deadline:
             item.session.shouldstop = "the time is spent"
 
     def pytest_runtest_logreport(self, report):
         if report.when == "call" or not report.passed:
-            self.outcomes[report.outcome] += 1
+            self.outcomes["stopped" if STOPPED in report.longreprtext else report.outcome] += 1
         if report.failed:
             crash = getattr(report.longrepr, "reprcrash", None)
             words = (crash.message if crash else report.longreprtext).split()
@@ -85,6 +97,13 @@ def offer_to_sklearn():
     )
 
 
+def offer_to_scipy():
+    """Makes `devices()` a list, as SciPy's fixture expects and as it was before version 2025.12."""
+    info = type(importlib.import_module("wgarray").__array_namespace_info__())
+    devices = info.devices
+    info.devices = lambda self: list(devices(self))
+
+
 def files_of(package):
     """The files of a package that have tests which take a namespace."""
     sign = SIGNS[package.partition(".")[0]]
@@ -98,6 +117,7 @@ def main():
     )
     parser.add_argument("packages", nargs="+", help="scipy, sklearn, or parts of one of them")
     parser.add_argument("--cpu-seconds", type=float, default=float("inf"))
+    parser.add_argument("--case-seconds", type=float, default=0)
     arguments, options = parser.parse_known_args()
     libraries = {package.partition(".")[0] for package in arguments.packages}
     if len(libraries) != 1 or not libraries <= SIGNS.keys():
@@ -105,14 +125,14 @@ def main():
     os.environ["SCIPY_ARRAY_API"] = "1"
     os.environ.setdefault("WGARRAY_DTYPES", "numpy")
     library = libraries.pop()
-    if library == "sklearn":
-        offer_to_sklearn()
+    {"scipy": offer_to_scipy, "sklearn": offer_to_sklearn}[library]()
     root = str(Path(importlib.import_module(library).__file__).parent)
     files = [file for package in arguments.packages for file in files_of(package)]
     # This project's settings for pytest are not for these tests.
     settings = ["-c", os.devnull, "--rootdir", root, "--confcutdir", root]
     quiet = ["-q", "--tb=line", "--disable-warnings", "-p", "no:cacheprovider"]
-    return pytest.main([*files, *settings, *quiet, *options], [Upstream(arguments.cpu_seconds)])
+    plugin = Upstream(arguments.cpu_seconds, arguments.case_seconds)
+    return pytest.main([*files, *settings, *quiet, *options], [plugin])
 
 
 if __name__ == "__main__":
