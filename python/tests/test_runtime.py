@@ -126,6 +126,20 @@ def test_a_forked_child_has_a_device_only_if_its_parent_had_none() -> None:
     assert run(program).split("\n") == ["[7]", "True", "True", "[2 4]"]
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has no fork")
+def test_a_pool_of_forked_workers_reports_the_error() -> None:
+    program = """
+        import multiprocessing
+        x = xp.arange(3)
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            try:
+                pool.map(xp.negative, [x])
+            except RuntimeError as error:
+                print("spawn" in str(error))
+    """
+    assert run(program) == "True"
+
+
 def test_a_wait_lets_threads_run_and_ctrl_c_interrupts_it() -> None:
     program = """
         x = xp.asarray(np.ones((256, 256), np.float32))

@@ -16,7 +16,7 @@ import threading
 import warnings
 from collections.abc import Callable, Collection, Iterator
 from enum import Enum
-from typing import Any, Self
+from typing import Any, NoReturn, Self, cast
 
 import numpy as np
 
@@ -99,6 +99,16 @@ class _Converted:
     @_handle.setter
     def _handle(self, new: Handle) -> None:
         self.parent._assign(self._write(wrap(new)))
+
+
+class _Unavailable:
+    """The base of an array that was unpickled in a process which cannot use a device."""
+
+    def __init__(self, reason: str) -> None:
+        self._reason = reason
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise RuntimeError(self._reason)
 
 
 def _operators(name: str) -> tuple[Callable[[ndarray, Any], ndarray], ...]:
@@ -556,7 +566,16 @@ class ndarray:
         return format(self.item(), spec)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _asarray.asarray, (self.get(),)
+        return _new, (ndarray,), self.get()
+
+    def __setstate__(self, host: HostArray) -> None:
+        self._role = _ARRAY
+        try:
+            self._handle, self._layout = _interop.upload(host), None
+        except RuntimeError as error:
+            # A pool of processes hangs if a worker fails to unpickle its task, so the use fails.
+            self._layout = _layout.dense(host.shape)
+            self._base = cast(ndarray, _Unavailable(str(error)))
 
     # Other libraries
 

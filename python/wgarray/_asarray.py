@@ -88,10 +88,6 @@ def asarray(
     return wrap(_interop.upload(host))._as_array()
 
 
-# Pickles name this function, so they must not depend on the file that it is in.
-asarray.__module__ = "wgarray"
-
-
 def _in_default_dtype(host: HostArray) -> HostArray:
     """NumPy's array of Python numbers, in our default dtype unless an integer needs more."""
     if host.dtype.kind == "O":
