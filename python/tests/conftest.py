@@ -1,9 +1,13 @@
 """What all the Python tests share."""
 
+import os
 from collections.abc import Iterator
 
 import pytest
 from wgarray._dtypes import set_dtypes
+
+# The kernels are many and tiny, so lavapipe's optimiser would take most of the time.
+os.environ.setdefault("GALLIVM_PERF", "nopt")
 
 
 def pytest_configure(config: pytest.Config) -> None:

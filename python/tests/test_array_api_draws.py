@@ -160,6 +160,9 @@ def results(name, count):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             theirs = operator.attrgetter(name)(np)(*args, **kwargs)
+        if name in ("fft.irfft", "fft.hfft") and args[0].size == 0:
+            # NumPy pads an empty axis with memory that it has not initialised.
+            theirs = np.zeros_like(theirs)
         options = {key: uploaded(value) for key, value in kwargs.items()}
         ours = operator.attrgetter(name)(xp)(*uploaded(args), **options)
         pairs = zip(ours, theirs, strict=True) if isinstance(theirs, tuple) else [(ours, theirs)]
