@@ -8,9 +8,15 @@ export interface Pointer {
   dy: number;
 }
 
+/** An example for `prepare`. */
+export const POINTER: Pointer = { x: 0, y: 0, dx: 0, dy: 0 };
+
+/** The page disposes `state` and `step` when it leaves the demo. */
 export interface Demo {
-  /** The arrays that last from frame to frame. The page disposes them when it leaves the demo. */
-  state: NDArray[];
+  /** The arrays that change from frame to frame. */
+  state?: Record<string, NDArray | NDArray[]>;
+  /** The prepared function that `frame` runs. */
+  step: { dispose(): void };
   /** Advances by a sixtieth of a second, and draws. */
   frame(pointer: Pointer, seconds: number): void;
 }

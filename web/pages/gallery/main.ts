@@ -89,7 +89,7 @@ async function play(gpu: Device, link: HTMLAnchorElement, current: () => boolean
       await frame(gpu, demo, n++);
     }
   } finally {
-    for (const array of demo.state) array.dispose();
+    for (const kept of [demo.step, ...Object.values(demo.state ?? {}).flat()]) kept.dispose();
   }
 }
 

@@ -2,7 +2,7 @@
 // none and a blur above, edges and a median below.
 
 import type { NDArray } from "wgarray";
-import type { Start } from "../demo.js";
+import { POINTER, type Start } from "../demo.js";
 
 const N = 320;
 /** The rows and the columns. The colours lie along the last axis, and are filtered apart. */
@@ -13,12 +13,11 @@ export const start: Start = (gpu, canvas) => {
   const [down, across] = [line.reshape([N, 1, 1]), line.reshape([1, N, 1])];
   const hues = gpu.array([0, 0.9, 2.1]);
   const dice = gpu.rng(1).uniform([N, N, 1]);
-  gpu.eval(down, across, hues, dice);
 
   /** Bands of flat colour, with one pixel in twelve turned black or white. */
-  function picture(seconds: number): NDArray {
+  function picture(seconds: NDArray): NDArray {
     const wave = (a: NDArray, count: number, speed: number) =>
-      a.multiply(count).add(speed * seconds);
+      a.multiply(count).add(seconds.multiply(speed));
     const bend = wave(across, 3, 1.1)
       .sin()
       .add(wave(down, 4, -0.7).cos());
@@ -27,17 +26,16 @@ export const start: Start = (gpu, canvas) => {
     return dice.less(1 / 12).where(dice.multiply(12).round(), colors);
   }
 
-  return {
-    state: [down, across, hues, dice],
-    frame({ x, y }, seconds) {
-      const image = picture(seconds).eval();
-      const blurred = image.gaussian_filter(2.5, { axes });
-      const median = image.median_filter(3, { axes });
-      const edges = median.sobel(0, { axes }).hypot(median.sobel(1, { axes }));
+  const step = gpu.prepare([POINTER, 0], ({ x, y }, seconds) => {
+    const image = picture(seconds);
+    const blurred = image.gaussian_filter(2.5, { axes });
+    const median = image.median_filter(3, { axes });
+    const edges = median.sobel(0, { axes }).hypot(median.sobel(1, { axes }));
 
-      const left = across.less(x);
-      const [above, below] = [left.where(image, blurred), left.where(edges, median)];
-      down.less(y).where(above, below).draw(canvas);
-    },
-  };
+    const left = across.less(x);
+    const [above, below] = [left.where(image, blurred), left.where(edges, median)];
+    return down.less(y).where(above, below);
+  });
+
+  return { step, frame: (pointer, seconds) => step.run(pointer, seconds).draw(canvas) };
 };

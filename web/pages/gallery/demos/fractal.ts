@@ -22,19 +22,21 @@ export const start: Start = async (gpu, canvas) => {
       time = f32(n) - overshoot;`,
   });
 
+  // The axis, the kernel and the square root fuse into one launch.
+  const step = gpu.prepare([0, 0], (re, im) => {
+    const axis = gpu.linspace(-1.5, 1.5, SIDE);
+    return escapeTime.call(axis, axis.slice(":", null), re, im).sqrt();
+  });
+
   return {
-    state: [],
+    step,
     frame({ x, y }) {
       // The richest sets have c near the rim of the Mandelbrot set's cardioid.
       // x goes along that rim, and y away from it.
       const [turn, r] = [2.3 + 0.6 * x, 1.04 + 0.035 * y];
       const re = (r * Math.cos(turn)) / 2 - (r * r * Math.cos(2 * turn)) / 4;
       const im = (r * Math.sin(turn)) / 2 - (r * r * Math.sin(2 * turn)) / 4;
-
-      // The axis, the kernel and the square root fuse into one launch.
-      const axis = gpu.linspace(-1.5, 1.5, SIDE);
-      const time = escapeTime.call(axis, axis.slice(":", null), re, im);
-      time.sqrt().draw(canvas, { range: [1.5, 14], colors: COLORS });
+      step.run(re, im).draw(canvas, { range: [1.5, 14], colors: COLORS });
     },
   };
 };

@@ -2,7 +2,7 @@
 // points. The white curve is its loss.
 
 import { value_and_grad, type NDArray } from "wgarray";
-import type { Start } from "../demo.js";
+import { POINTER, type Start } from "../demo.js";
 
 const [POINTS, HIDDEN, GRID, ZOOM] = [200, 24, 64, 6];
 const SIDE = GRID * ZOOM;
@@ -32,54 +32,58 @@ export const start: Start = (gpu, canvas) => {
   const radius = gpu.linspace(0.12, 0.9, POINTS);
   const [angle, reach] = [radius.multiply(10), radius.multiply(sides)];
   const home = gpu.stack([angle.cos().multiply(reach), angle.sin().multiply(reach)], 1);
-  const places = home.copy();
   const line = gpu.linspace(-1, 1, GRID);
   const grid = gpu.stack(gpu.meshgrid([line, line]), -1);
 
   const rng = gpu.rng(1);
   const shapes = [[2, HIDDEN], HIDDEN, [HIDDEN, HIDDEN], HIDDEN, HIDDEN];
   const spreads = [2, 1, 0.2, 0.2, 0.2];
-  const weights = shapes.map((shape, n) => rng.normal(shape).multiply(spreads[n]!));
-  const means = shapes.map((shape) => gpu.zeros(shape));
-  const squares = shapes.map((shape) => gpu.zeros(shape));
-  const losses = gpu.full(SIDE, Math.LN2);
-  const state = [losses, home, places, sides, grid, ...weights, ...means, ...squares];
-  gpu.eval(...state);
+  const state = {
+    places: home.copy(),
+    weights: shapes.map((shape, n) => rng.normal(shape).multiply(spreads[n]!)),
+    means: shapes.map((shape) => gpu.zeros(shape)),
+    squares: shapes.map((shape) => gpu.zeros(shape)),
+    losses: gpu.full(SIDE, Math.LN2),
+  };
 
   /** One step of Adam. */
-  function learn(): void {
+  function learn({ places, weights, means, squares, losses }: typeof state): void {
     const [value, gradients] = value_and_grad(loss)(weights, places, sides);
     for (const [n, weight] of weights.entries()) {
       const mean = approach(means[n]!, gradients[n]!, 0.1);
       const square = approach(squares[n]!, gradients[n]!.square(), 0.01);
-      const step = mean.divide(square.sqrt().add(0.001)).multiply(0.02);
-      weight.assign("...", weight.subtract(step));
+      const change = mean.divide(square.sqrt().add(0.001)).multiply(0.02);
+      weight.assign("...", weight.subtract(change));
     }
     losses.assign("...", gpu.concat([losses.slice("1:"), value.reshape(1)]));
   }
 
-  function draw(): void {
+  function picture({ places, weights, losses }: typeof state): NDArray {
     const belief = score(weights, grid).divide(2).tanh().divide(2).zoom(ZOOM, 1);
     const [columns, rows] = cell(places).unstack(1);
     const marks = gpu.zeros([SIDE, SIDE]).assign([rows!, columns!], sides);
     const dots = marks.maximum_filter(5).add(marks.minimum_filter(5));
     const heights = cell(losses.multiply(-0.5).add(0.97));
     const curve = gpu.arange(SIDE).reshape([SIDE, 1]).equal(heights);
-    const picture = curve.where(1.5, dots.equal(0).where(belief, dots));
-    picture.draw(canvas, { range: [-1, 1.5], colors: COLORS });
+    return curve.where(1.5, dots.equal(0).where(belief, dots));
   }
+
+  // The gradient is traced once, with the rest.
+  const step = gpu.prepare([state, POINTER], (now, { x, y, dx, dy }) => {
+    // The points near the pointer go with it, and then drift home.
+    const offset = now.places.subtract(gpu.stack([x, y]));
+    const grip = offset.square().sum(1, { keepdims: true }).multiply(-40).exp();
+    now.places.assign("...", now.places.add(grip.multiply(gpu.stack([dx, dy]))));
+    approach(now.places, home, 0.02);
+    learn(now);
+    return picture(now);
+  });
 
   return {
     state,
-    frame({ x, y, dx, dy }) {
-      // The points near the pointer go with it, and then drift home.
-      const offset = places.subtract(gpu.array([x, y]));
-      const grip = offset.square().sum(1, { keepdims: true }).multiply(-40).exp();
-      places.assign("...", places.add(grip.multiply(gpu.array([dx, dy]))));
-      approach(places, home, 0.02);
-      learn();
-      gpu.eval(...state);
-      draw();
+    step,
+    frame(pointer) {
+      step.run(state, pointer).draw(canvas, { range: [-1, 1.5], colors: COLORS });
     },
   };
 };

@@ -29,32 +29,37 @@ export const start: Start = (gpu, canvas) => {
   const stray = rng.normal(STARS).multiply(rng.uniform(STARS)).multiply(0.9);
   const angle = arm.subtract(radius.multiply(7)).add(stray);
   const home = angle.multiply(I).exp().multiply(radius);
-  const [place, velocity, glow] = [home.copy(), orbit(home), gpu.zeros([SIDE, SIDE])];
-  gpu.eval(home, place, velocity, glow);
+  const empty = gpu.zeros([SIDE, SIDE]);
+  const state = { place: home.copy(), velocity: orbit(home), glow: empty };
+
+  // The generator is an argument, so that each run makes new draws.
+  const step = gpu.prepare([state, rng, I, 0], (stars, dice, pointer, seconds) => {
+    const { place, velocity, glow } = stars;
+    const force = pull(place.negative(), 0.09).add(pull(pointer.subtract(place), 0.1));
+    const next = velocity.add(force.multiply(DT));
+
+    // A few stars return to the arms, which turn slowly.
+    const reborn = dice.bernoulli(0.01, STARS);
+    const cradle = home.multiply(seconds.multiply(I).exp());
+    velocity.assign("...", gpu.where(reborn, orbit(cradle), next));
+    place.assign("...", gpu.where(reborn, cradle, place.add(next.multiply(DT))));
+
+    // Count the stars in each pixel. A running mean of the counts leaves trails.
+    const pixel = cell(place.imag()).multiply(SIDE).add(cell(place.real()));
+    const counts = pixel.bincount(SIDE * SIDE).reshape([SIDE, SIDE]);
+    const weight = seconds.multiply(60).add(1).reciprocal().maximum(0.12);
+    const change = counts.astype("float32").subtract(glow);
+    glow.assign("...", glow.add(change.multiply(weight)));
+
+    const light = glow.slice("1:-1, 1:-1");
+    return light.divide(light.add(0.6));
+  });
 
   return {
-    state: [home, place, velocity, glow],
+    state,
+    step,
     frame({ x, y }, seconds) {
-      const toPointer = gpu.subtract(new Complex(x, y), place);
-      const force = pull(place.negative(), 0.09).add(pull(toPointer, 0.1));
-      const next = velocity.add(force.multiply(DT));
-
-      // A few stars return to the arms, which turn slowly.
-      const reborn = rng.bernoulli(0.01, STARS);
-      const cradle = home.multiply(new Complex(Math.cos(seconds), Math.sin(seconds)));
-      velocity.assign("...", gpu.where(reborn, orbit(cradle), next));
-      place.assign("...", gpu.where(reborn, cradle, place.add(next.multiply(DT))));
-
-      // Count the stars in each pixel. A running mean of the counts leaves trails.
-      const pixel = cell(place.imag()).multiply(SIDE).add(cell(place.real()));
-      const counts = pixel.bincount(SIDE * SIDE).reshape([SIDE, SIDE]);
-      const weight = Math.max(0.12, 1 / (1 + 60 * seconds));
-      const change = counts.astype("float32").subtract(glow);
-      glow.assign("...", glow.add(change.multiply(weight)));
-      gpu.eval(place, velocity, glow);
-
-      const light = glow.slice("1:-1, 1:-1");
-      light.divide(light.add(0.6)).draw(canvas, { colors: COLORS });
+      step.run(state, rng, new Complex(x, y), seconds).draw(canvas, { colors: COLORS });
     },
   };
 };

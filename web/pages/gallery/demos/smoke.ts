@@ -1,7 +1,7 @@
 // Smoke in a fluid that wraps around at the edges: Stam's stable fluids.
 
 import type { NDArray } from "wgarray";
-import type { Start } from "../demo.js";
+import { POINTER, type Start } from "../demo.js";
 
 const N = 256;
 const [X, Y] = [-1, -2];
@@ -23,41 +23,44 @@ function sample(field: NDArray, places: NDArray): NDArray {
 }
 
 export const start: Start = (gpu, canvas) => {
-  const vector = (x: number, y: number) => gpu.array([x, y], [2, 1, 1]);
+  const vector = (x: NDArray, y: NDArray) => gpu.stack([x, y]).reshape([2, 1, 1]);
   const axis = gpu.arange(N, { dtype: "float32" });
   const grid = gpu.stack(gpu.meshgrid([axis, axis])); // [2, N, N]
   const angle = grid.multiply((2 * Math.PI) / N);
-  const flow = angle.flip(0).multiply(vector(2, 3)).sin().multiply(0.6);
-  const bands = angle.add(flow).sum(0).multiply(3).sin();
-  const dye = bands.maximum(0).square().multiply(0.8);
-  const pressure = gpu.zeros([N, N]);
-  gpu.eval(grid, flow, dye, pressure);
+  const waves = gpu.array([2, 3], [2, 1, 1]);
+  const swirl = angle.flip(0).multiply(waves).sin().multiply(0.6);
+  const bands = angle.add(swirl).sum(0).multiply(3).sin();
+  const smoke = bands.maximum(0).square().multiply(0.8);
+  const state = { flow: swirl, dye: smoke, pressure: gpu.zeros([N, N]) };
+
+  // This is traced and compiled once. Each run assigns to the state.
+  const step = gpu.prepare([state, POINTER], ({ flow, dye, pressure }, pointer) => {
+    const offset = grid.divide(N / 2).subtract(vector(pointer.x, pointer.y).add(1));
+    const brush = offset.square().sum(0).multiply(-450).exp();
+
+    // The flow carries itself and the dye, and the pointer adds to both.
+    const upstream = grid.subtract(flow);
+    const push = brush.multiply(vector(pointer.dx, pointer.dy)).multiply(N / 8);
+    flow.assign("...", sample(flow, upstream).multiply(0.999).add(push));
+    dye.assign("...", sample(dye, upstream).multiply(0.997).maximum(brush));
+
+    // Pressure keeps the fluid from piling up. Jacobi's method refines that of the
+    // last frame, and dividing by a little over 4 damps its echoes.
+    const divergence = slope(flow.slice(0), X).add(slope(flow.slice(1), Y));
+    for (let n = 0; n < 16; n++) {
+      const around = beside(pressure, X).add(beside(pressure, Y));
+      pressure.assign("...", around.subtract(divergence).divide(4.005));
+    }
+    const gradient = gpu.stack([slope(pressure, X), slope(pressure, Y)]);
+    flow.assign("...", flow.subtract(gradient));
+  });
 
   return {
-    state: [grid, flow, dye, pressure],
-    frame({ x, y, dx, dy }) {
-      const offset = grid.divide(N / 2).subtract(vector(x + 1, y + 1));
-      const brush = offset.square().sum(0).multiply(-450).exp();
-
-      // The flow carries itself and the dye, and the pointer adds to both.
-      const upstream = grid.subtract(flow);
-      const push = brush.multiply(vector(dx, dy)).multiply(N / 8);
-      flow.assign("...", sample(flow, upstream).multiply(0.999).add(push));
-      dye.assign("...", sample(dye, upstream).multiply(0.997).maximum(brush));
-      gpu.eval(flow, dye);
-      dye.draw(canvas, { colors: COLORS });
-
-      // Pressure keeps the fluid from piling up. Jacobi's method refines that of the
-      // last frame, and dividing by a little over 4 damps its echoes.
-      const divergence = slope(flow.slice(0), X)
-        .add(slope(flow.slice(1), Y))
-        .eval();
-      for (let n = 0; n < 16; n++) {
-        const around = beside(pressure, X).add(beside(pressure, Y));
-        pressure.assign("...", around.subtract(divergence).divide(4.005)).eval();
-      }
-      const gradient = gpu.stack([slope(pressure, X), slope(pressure, Y)]);
-      flow.assign("...", flow.subtract(gradient)).eval();
+    state,
+    step,
+    frame(pointer) {
+      step.run(state, pointer);
+      state.dye.draw(canvas, { colors: COLORS });
     },
   };
 };
