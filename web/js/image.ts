@@ -33,6 +33,10 @@ export interface Pixels {
 
 /** @internal */
 export function pixelsOf(device: GPUDevice, image: GPUCopyExternalImageSource): Pixels {
+  if (!device.queue.copyExternalImageToTexture) {
+    const advice = "give their pixels to `array`";
+    throw new Error(`${OP}: this runtime's WebGPU cannot copy images; ${advice}`);
+  }
   const [height, width] = sidesOf(image, device.limits.maxTextureDimension2D);
   const pitch = Math.ceil(width / ROW_ALIGNMENT) * ROW_ALIGNMENT;
 

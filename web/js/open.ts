@@ -53,7 +53,7 @@ const noAdapter = (reason: string, advice: string): Error =>
 /** The error for a runtime that has no `navigator.gpu`. */
 function noWebGpu(): Error {
   if ("Deno" in globalThis) {
-    return noAdapter("this Deno offers no WebGPU", "Run it with --unstable-webgpu.");
+    return noAdapter("this Deno offers no WebGPU", "Upgrade it, or pass --unstable-webgpu.");
   }
   // Browsers have this property in pages and workers, and Node.js lacks it.
   if (!("isSecureContext" in globalThis)) {

@@ -72,7 +72,7 @@ const ENGINES = {
 
   deno(url, fail, folder) {
     const allowed = [`--allow-net=${url.host}`, `--allow-import=${url.host}`];
-    const flags = ["--quiet", "--no-config", "--no-prompt", "--unstable-webgpu", ...allowed];
+    const flags = ["--quiet", "--no-config", "--no-prompt", ...allowed];
     const env = { DENO_DIR: folder, DENO_NO_UPDATE_CHECK: "1" };
     return run("DENO", ["run", ...flags, `${url.origin}/tests/remote.js`], env, fail);
   },

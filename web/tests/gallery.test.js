@@ -120,16 +120,17 @@ for (const [name, count] of Object.entries({ smoke: 10, particles: 32 })) {
 
 test("learning: the loss falls, and the pointer drags points", async (t) => {
   const page = await open(t, "gallery.html#learning");
-  const read = (n) => page.evaluate((index) => demo.state[index].tolist(), n);
+  const read = (name) => page.evaluate((key) => demo.state[key].tolist(), name);
   await point(page, 0.02, 0.02);
   await checkRun(page, "learning", 44);
-  const losses = await read(0);
+  const losses = await read("losses");
   const [first, last] = [losses.at(-45), losses.at(-1)];
   assert.ok(first > 0.6 && last < 0.3, `the loss went from ${first} to ${last}`);
 
+  const home = (await read("places")).flat();
   await point(page, 0.5, 0.5);
   await step(page, 6);
-  const [home, places] = [(await read(1)).flat(), (await read(2)).flat()];
+  const places = (await read("places")).flat();
   assert.ok(
     places.some((place, n) => place - home[n] > 0.1),
     "a point has gone along",

@@ -34,21 +34,14 @@ const SCRIPT = `import { Device } from "${PACKAGE}";
   const sum = (gpu) => gpu.arange(101).sum().item().finally(() => gpu.dispose());
   console.log(await Device.request().then(sum, (error) => error.message));`;
 
-function run(program, args, env = {}) {
-  const options = { input: SCRIPT, encoding: "utf8", timeout: 120_000, stdio: "pipe" };
-  return execFileSync(program, [...args, "-"], { ...options, env: { ...process.env, ...env } });
+function run(program, args, { env = {}, prelude = "" } = {}) {
+  const options = { input: prelude + SCRIPT, encoding: "utf8", timeout: 120_000, stdio: "pipe" };
+  const all = { ...process.env, DENO_NO_UPDATE_CHECK: "1", NO_COLOR: "1", ...env };
+  return execFileSync(program, [...args, "-"], { ...options, env: all });
 }
 
-const deno = (flags, env) =>
-  run(
-    process.env.DENO,
-    ["run", "--no-config", "--no-prompt", `--allow-read=${WEB}dist`, ...flags],
-    {
-      DENO_NO_UPDATE_CHECK: "1",
-      NO_COLOR: "1",
-      ...env,
-    },
-  );
+const deno = (options) =>
+  run(process.env.DENO, ["run", "--no-config", "--no-prompt", `--allow-read=${WEB}dist`], options);
 
 test("the manual's page runs from a script tag, with no bundler", async (t) => {
   const page = await open(t, `${server.url}/plain`);
@@ -67,8 +60,10 @@ test("the manual's page runs from a script tag, with no bundler", async (t) => {
 });
 
 test("Deno runs the package from disk, and says what it lacks", () => {
-  assert.equal(deno(["--unstable-webgpu"]), "5050\n");
-  assert.match(deno([]), /^no GPU adapter found .* Run it with --unstable-webgpu/);
+  assert.equal(deno(), "5050\n");
+  assert.match(deno({ prelude: "delete Navigator.prototype.gpu;" }), /pass --unstable-webgpu/);
+  const env = { DENO_WEBGPU_BACKEND: "vulkan", VK_ICD_FILENAMES: `${WEB}no-such-driver.json` };
+  assert.match(deno({ env }), /^no GPU adapter found .* Install your GPU's driver/);
 });
 
 test("Node.js is told where the package runs", () => {

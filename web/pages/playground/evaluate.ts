@@ -1,36 +1,13 @@
 // Turns a parsed formula into a lazy array.
 
-import { Device, float, grad, NDArray } from "wgarray";
+import { float, grad, NDArray, type Device } from "wgarray";
 
+import { FUNCTIONS } from "../../js/generated/operations.js";
 import { fold } from "./scalars.js";
 import { FormulaError, type Expression, type Statement } from "./formula.js";
 
 /** The side of the grid that `x` and `y` span. */
 const SIDE = 512;
-
-/** The device's methods that do not make arrays. */
-const NOT_FUNCTIONS = [
-  "constructor",
-  "call",
-  "can_cast",
-  "check",
-  "elementwise_kernel",
-  "emulates",
-  "finfo",
-  "iinfo",
-  "dispose",
-  "eval",
-  "array_from_buffer",
-  "array_from_image",
-  "launches",
-  "set_memory_budget",
-  "reduction_kernel",
-  "rng",
-  "scan_kernel",
-  "scope",
-  "stats",
-  "sync",
-];
 
 /** NumPy's older names. */
 const ALIASES = new Map(
@@ -160,14 +137,15 @@ function apply(
   if (name === "shape") return asArray(gpu, args[0]).shape;
   if (name === "array" && args.length + named.length === 1) return asArray(gpu, args[0]);
   if (name === "reshape") args = [args[0], args.slice(1).flat()];
-  if (/^(nonzero|repeat_by|unique_.*)$/.test(name)) {
-    throw new Error(`“${written}” waits for a count, which a formula cannot do`);
-  }
-  const method: unknown = Object.getOwnPropertyDescriptor(Device.prototype, name)?.value;
-  if (typeof method !== "function" || NOT_FUNCTIONS.includes(name)) {
+  // The device's other methods, such as `dispose`, are not for formulas.
+  if (name !== "array" && !FUNCTIONS.includes(name)) {
     throw new Error(`there is no function “${written}”`);
   }
-  return method.call(gpu, ...args, Object.fromEntries(named));
+  const result: unknown = Reflect.get(gpu, name).call(gpu, ...args, Object.fromEntries(named));
+  if (!(result instanceof Promise)) return result;
+  // Nothing awaits the arrays, so the garbage collector releases them.
+  result.catch(() => {});
+  throw new Error(`“${written}” waits for the device, which a formula cannot do`);
 }
 
 function indexPart(bounds: unknown[]): unknown {
