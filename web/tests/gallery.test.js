@@ -68,6 +68,12 @@ async function choose(page, name) {
   await reach(page, 1);
 }
 
+/** Goes to the fractal, which keeps only its axis of 640 floats. */
+async function assertLeavesNothing(page) {
+  await choose(page, "fractal");
+  assert.equal((await stats(page)).bytes_live, 640 * 4);
+}
+
 async function point(page, x, y) {
   const { width, height } = await page.locator("#picture").boundingBox();
   await page.hover("#picture", { position: { x: x * width, y: y * height } });
@@ -106,8 +112,7 @@ for (const [name, count] of Object.entries({ smoke: 10, particles: 32 })) {
     await point(page, 0.15, 0.5);
     const left = centre(await checkRun(page, name, count));
 
-    await choose(page, "fractal");
-    assert.equal((await stats(page)).bytes_live, 0);
+    await assertLeavesNothing(page);
 
     // The same frames again, so only the pointer makes a difference.
     await choose(page, name);
@@ -136,8 +141,7 @@ test("learning: the loss falls, and the pointer drags points", async (t) => {
     "a point has gone along",
   );
 
-  await choose(page, "fractal");
-  assert.equal((await stats(page)).bytes_live, 0);
+  await assertLeavesNothing(page);
 });
 
 /** The share of a patch's points that are nearly white, as only an unfiltered speck is. */
@@ -167,8 +171,7 @@ test("filters: the blur and the median remove the specks, on their side of the p
   const dark = edges.filter((color) => sum(color) < 30).length / edges.length;
   assert.ok(dark > 0.6 && dark < 0.99, `${dark} of the edges' picture is dark`);
 
-  await choose(page, "fractal");
-  assert.equal((await stats(page)).bytes_live, 0);
+  await assertLeavesNothing(page);
 });
 
 /** The colour of the fractal at a point of the canvas, for a pointer from -1 to 1. */

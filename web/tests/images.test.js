@@ -148,7 +148,16 @@ test("an image that cannot be read is refused, and the device goes on", async ()
     [() => gpu.array_from_image(new Image(5, 5)), /HTMLImageElement has no pixels/],
     [() => gpu.array_from_image(document.createElement("video")), /not yet loaded/],
     [() => gpu.array_from_image(new ImageData(40_000, 1)), /40000×1, but the limit is \d+/],
-    [() => gpu.array_from_image(new OffscreenCanvas(1, 1)), /the browser refused the image/],
+    [
+      async () => {
+        // The tests' own server, under another name, is another origin.
+        const src = `http://localhost:${location.port}/pages/icon.svg`;
+        const img = Object.assign(new Image(), { src });
+        await img.decode();
+        return gpu.array_from_image(img);
+      },
+      /the browser refused the image: SecurityError/,
+    ],
     [
       async () => {
         const bitmap = await createImageBitmap(new ImageData(1, 1));
@@ -158,6 +167,8 @@ test("an image that cannot be read is refused, and the device goes on", async ()
       /ImageBitmap has no pixels/,
     ],
   );
+  // Chromium also warns of the image that it refuses.
+  page.complaints = page.complaints.filter((text) => !text.startsWith("CopyExternalImage"));
   const after = () => gpu.array_from_image(painted(1, 1)[0]).sum().item();
   assert.equal(await page.evaluate(after), 37 + 74 + 255);
 });
