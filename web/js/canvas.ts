@@ -117,7 +117,8 @@ function parameterWords(
 function createPainter(device: GPUDevice): Painter {
   const label = "wgarray draw";
   const module = device.createShaderModule({ label, code: DRAW });
-  const format = navigator.gpu.getPreferredCanvasFormat();
+  // Deno prefers bgra8unorm, but then swaps red and blue in the canvas's image.
+  const format = "Deno" in globalThis ? "rgba8unorm" : navigator.gpu.getPreferredCanvasFormat();
   const stages = { vertex: { module }, fragment: { module, targets: [{ format }] } };
   const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST;
   return {

@@ -46,7 +46,7 @@ export function pixelsOf(device: GPUDevice, image: GPUCopyExternalImageSource): 
     const usage = COPY_SRC | COPY_DST | RENDER_ATTACHMENT;
     const texture = device.createTexture({ label, size, format: "rgba8unorm", usage });
     try {
-      device.queue.copyExternalImageToTexture({ source: image }, { texture }, size);
+      fill(device.queue, texture, image);
       const encoder = device.createCommandEncoder({ label });
       encoder.copyTextureToBuffer({ texture }, { buffer, bytesPerRow: pitch * CHANNELS }, size);
       device.queue.submit([encoder.finish()]);
@@ -57,6 +57,25 @@ export function pixelsOf(device: GPUDevice, image: GPUCopyExternalImageSource): 
     }
   }
   return { padded: [height, pitch, CHANNELS], width, copy };
+}
+
+function fill(queue: GPUQueue, texture: GPUTexture, image: GPUCopyExternalImageSource): void {
+  const { width, height } = texture;
+  const copy = (source: GPUCopyExternalImageSource) =>
+    queue.copyExternalImageToTexture({ source }, { texture }, { width, height });
+  try {
+    copy(image);
+  } catch (error) {
+    // Firefox takes no ImageData, video or VideoFrame. A canvas would round translucent ImageData.
+    if (!(error instanceof TypeError)) throw error;
+    if ("data" in image) {
+      const layout = { bytesPerRow: width * CHANNELS };
+      return queue.writeTexture({ texture }, image.data, layout, { width, height });
+    }
+    const canvas = new OffscreenCanvas(width, height);
+    canvas.getContext("2d")?.drawImage(image, 0, 0);
+    copy(canvas);
+  }
 }
 
 /** @internal The dtype that a call asks for, in order or by name. */

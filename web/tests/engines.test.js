@@ -1,7 +1,8 @@
-// What differs between Chromium, Firefox and Deno, in each of them: shaders that fail, and kernels.
+// What differs between Chromium, Firefox and Deno, in each of them: shaders that fail, kernels and images.
 
 import assert from "node:assert/strict";
 import { after, afterEach, before, beforeEach, describe, test } from "node:test";
+import { inflateSync } from "node:zlib";
 
 import { ENGINE_NAMES, start } from "./engines.js";
 
@@ -110,6 +111,36 @@ for (const name of ENGINE_NAMES) {
       });
       assert.deepEqual([first, again, value], [3, 1, [30, 31, 32]]);
     });
+
+    if (name === "deno") {
+      test("an OffscreenCanvas is drawn on, and an image is refused with advice", async () => {
+        const [png, refusal] = await engine.evaluate(async () => {
+          const canvas = new OffscreenCanvas(1, 1);
+          gpu.array([[[1, 2, 3]]], "uint8").draw(canvas);
+          const bytes = await (await canvas.convertToBlob()).bytes();
+          return [[...bytes], await Promise.try(() => gpu.array_from_image(canvas)).catch(String)];
+        });
+        // A PNG's row is its filter and then its pixels. No filter changes the first pixel.
+        const file = Buffer.from(png);
+        const row = inflateSync(file.subarray(file.indexOf("IDAT") + 4));
+        assert.deepEqual([...row.subarray(1)], [1, 2, 3, 255]);
+        assert.match(refusal, /cannot copy images; give their pixels to `array`/);
+      });
+    } else {
+      test("translucent ImageData, a drawn canvas and a VideoFrame give their bytes", async () => {
+        const got = await engine.evaluate(async () => {
+          const data = new ImageData(new Uint8ClampedArray([9, 99, 199, 3]), 1);
+          const canvas = new OffscreenCanvas(1, 1);
+          gpu.array([[[1, 2, 3]]], "uint8").draw(canvas);
+          const layout = { format: "RGBA", codedWidth: 1, codedHeight: 1, timestamp: 0 };
+          const frame = new VideoFrame(new Uint8Array([4, 5, 6, 255]), layout);
+          const arrays = [data, canvas, frame].map((image) => gpu.array_from_image(image));
+          frame.close();
+          return (await outcomes(...arrays)).flat(3);
+        });
+        assert.deepEqual(got, [9, 99, 199, 3, 1, 2, 3, 255, 4, 5, 6, 255]);
+      });
+    }
 
     test("a custom kernel may name 64-bit types, and a mistake in it is only an error", async () => {
       const got = await engine.evaluate(async () => {

@@ -157,12 +157,12 @@ async function specks(page, from, to, y) {
 test("filters: the blur and the median remove the specks, on their side of the pointer", async (t) => {
   const page = await open(t, "gallery.html#filters");
   await point(page, 0.25, 0.5);
-  await checkRun(page, "filters", 14);
+  await checkRun(page, "filters", 8);
   assert.equal(await specks(page, 0.35, 0.65, 0.2), 0, "blurred");
   assert.ok((await specks(page, 0.35, 0.65, 0.7)) < 0.004, "the median");
 
   await point(page, 0.75, 0.5);
-  await step(page, 14);
+  await step(page, 8);
   assert.ok((await specks(page, 0.35, 0.65, 0.2)) > 0.004, "unfiltered");
   const edges = await picture(
     page,

@@ -133,6 +133,7 @@ test("mistakes are named by line, and the user's text stays text", async (t) => 
     ["x[:5] + y[:7]", /cannot broadcast shape \[5, 512\] with \[7, 512\]/],
     ["-0.5 < x < 0.5", /do not chain/],
     ["dispose()", /there is no function “dispose”/],
+    ["nonzero(x)", /“nonzero” waits for the device/],
     ["grad(x * y, 2 * x)", /grad takes a formula and then names/],
     ["n = arange(3)\ngrad(n * 0.5, n)", /^Line 2: grad: .*int32/],
     ["(".repeat(5000), /nested more than 100 deep/],

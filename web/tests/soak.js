@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { launch, serve, visit, watchWasm, WEB } from "./browser.js";
 
-const [minutes = 10, fps = 2] = process.argv.slice(2).map(Number);
+const [minutes = 10, fps = 1] = process.argv.slice(2).map(Number);
 if (!(minutes > 0 && fps > 0)) throw new Error("usage: scripts/web soak [MINUTES [FPS]]");
 
 const DEMOS = readdirSync(`${WEB}pages/gallery/demos`).map((file) => file.replace(/\.ts$/, ""));

@@ -5,7 +5,7 @@ import type { NDArray } from "wgarray";
 import { POINTER, type Start } from "../demo.js";
 
 const N = 320;
-/** The rows and the columns. The colours lie along the last axis, and are filtered apart. */
+/** The rows and the columns. Each colour, along the last axis, is filtered apart. */
 const axes = [0, 1];
 
 export const start: Start = (gpu, canvas) => {

@@ -22,7 +22,7 @@ export const start: Start = async (gpu, canvas) => {
       time = f32(n) - overshoot;`,
   });
 
-  // The axis, the kernel and the square root fuse into one launch.
+  // The axis is computed once. The kernel and the square root fuse into one launch.
   const step = gpu.prepare([0, 0], (re, im) => {
     const axis = gpu.linspace(-1.5, 1.5, SIDE);
     return escapeTime.call(axis, axis.slice(":", null), re, im).sqrt();
