@@ -25,6 +25,7 @@ async function enter(page, formula) {
 
 test("every example shows a result, its kernels and its time", async (t) => {
   const page = await open(t);
+  assert.equal(await page.textContent("#kernel-count"), "1", "as the first example claims");
   const buttons = await page.locator("#examples button").all();
   assert.ok(buttons.length >= 5);
   for (const button of buttons) {

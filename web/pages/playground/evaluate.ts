@@ -36,7 +36,8 @@ interface Pass {
 
 /** The last statement's value, at `seconds`. Call it within a scope. */
 export function evaluate(gpu: Device, statements: Statement[], seconds: number): NDArray {
-  const [x, y] = gpu.meshgrid([gpu.linspace(-1, 1, SIDE), gpu.linspace(1, -1, SIDE)]);
+  // The axes are stored first, so that the kernels on show are the formula's own.
+  const [x, y] = gpu.meshgrid([-1, 1].map((from) => gpu.linspace(from, -from, SIDE).eval()));
   const given = { x, y, t: float(seconds), pi: Math.PI, e: Math.E, inf: Infinity, nan: NaN };
   let names: Names = new Map(Object.entries(given).map(([name, fixed]) => [name, () => fixed]));
   const first: Pass = { gpu, known: new Map(), nudges: [] };
