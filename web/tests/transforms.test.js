@@ -228,8 +228,9 @@ test("a pullback ends with its scope, unless it is returned or kept", async () =
 });
 
 test("with no scope, a transformation leaves only its results, even if it fails", async () => {
-  // The collector's finalisers cannot run within one task, so they hide no leak.
-  const got = await page.evaluate(() => {
+  const got = await page.evaluate(async () => {
+    // The collector's finalisers would hide a leak.
+    FinalizationRegistry.prototype.register = () => {};
     const stored = () => gpu.array(new Float32Array(64));
     const f = (a) => a.multiply(stored()).sum();
     const fail = (a) => f(a).sum(7);
@@ -247,7 +248,7 @@ test("with no scope, a transformation leaves only its results, even if it fails"
       (x) => jvp(f, [x], [{ x }]),
     ];
     const failures = new Set();
-    function repeat(count) {
+    async function repeat(count) {
       for (let n = 0; n < count * works.length; n++) {
         const x = stored();
         try {
@@ -256,11 +257,13 @@ test("with no scope, a transformation leaves only its results, even if it fails"
           failures.add(n % works.length);
         }
         x.dispose();
+        // A gradient through a checkpoint submits work, which holds memory until the browser answers.
+        if (n % (10 * works.length) === 0) await gpu.sync();
       }
       return wasmMemory.buffer.byteLength;
     }
-    const settled = repeat(300);
-    const grown = repeat(300) - settled;
+    const settled = await repeat(300);
+    const grown = (await repeat(300)) - settled;
     return { live: gpu.stats().bytes_live, grown, failures: [...failures] };
   });
   assert.deepEqual(got, { live: 0, grown: 0, failures: [5, 6, 7, 8, 9, 10] });
