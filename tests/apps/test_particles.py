@@ -43,6 +43,6 @@ def test_the_manuals_program_shows_moving_waves(framework: str, display: str) ->
     def has_waves(shot: Shot) -> bool:
         return all(has(shot, colour).sum() > 100 for colour in [PURPLE, TEAL, YELLOW])
 
-    with window_of(display, f"examples/manual_{framework}") as window:
+    with window_of(display, f"manual_{framework}") as window:
         first = window.see("waves", has_waves)
         window.see("movement", lambda shot: (has(shot, YELLOW) & has(first, PURPLE)).any())
