@@ -56,8 +56,10 @@ class Window:
         subprocess.run(["xdotool", *map(str, words)], env=self.x11, check=True)
 
     def find(self) -> str:
-        search = ["xdotool", "search", "--onlyvisible", "--name", "."]
-        return subprocess.run(search, env=self.x11, capture_output=True, text=True).stdout.strip()
+        search = ["xdotool", "search", "--onlyvisible", "--class", "."]
+        return subprocess.run(
+            search, env=self.x11, capture_output=True, text=True, check=False
+        ).stdout.strip()
 
     def drag(self, button: int, start: Point, end: Point) -> None:
         self.do("mousemove", *start, "mousedown", button, "mousemove", *end, "mouseup", button)
