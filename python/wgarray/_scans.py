@@ -1,5 +1,6 @@
 """Running sums and products, and the differences and integrals of sampled functions."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +15,7 @@ from ._dispatch import into
 from ._dtypes import is_number, sum_dtype
 from ._reductions import without_nan
 from ._types import Axes
-from ._views import atleast_1d, broadcast_to
+from ._views import broadcast_to
 
 __all__ = [
     "cumprod", "cumsum", "cumulative_max", "cumulative_min", "cumulative_prod", "cumulative_sum",
@@ -29,7 +30,8 @@ def _scan(
     dtype: DTypeLike | None,
     *options: Any,
 ) -> ndarray:
-    x = atleast_1d(x)
+    x = asarray(x)
+    x = x if x.ndim else x[None]
     if axis is None and x.ndim > 1:
         raise ValueError(f"{run.__name__} needs an axis for an array of shape {x.shape}")
     dtype = sum_dtype(x.dtype) if dtype is None else dtype
@@ -141,7 +143,7 @@ def ediff1d(
 
 
 def unwrap(
-    p: ArrayLike, discont: float | None = None, axis: int = -1, *, period: float = 6.283185307179586
+    p: ArrayLike, discont: float | None = None, axis: int = -1, *, period: float = math.tau
 ) -> ndarray:
     """Removes the jumps of more than half a period, or than `discont`, by adding whole periods."""
     p, axis = along(p, axis)

@@ -33,6 +33,10 @@ export interface Pixels {
 
 /** @internal */
 export function pixelsOf(device: GPUDevice, image: GPUCopyExternalImageSource): Pixels {
+  if (!device.queue.copyExternalImageToTexture) {
+    const advice = "give their pixels to `array`";
+    throw new Error(`${OP}: this runtime's WebGPU cannot copy images; ${advice}`);
+  }
   const [height, width] = sidesOf(image, device.limits.maxTextureDimension2D);
   const pitch = Math.ceil(width / ROW_ALIGNMENT) * ROW_ALIGNMENT;
 
@@ -42,7 +46,7 @@ export function pixelsOf(device: GPUDevice, image: GPUCopyExternalImageSource): 
     const usage = COPY_SRC | COPY_DST | RENDER_ATTACHMENT;
     const texture = device.createTexture({ label, size, format: "rgba8unorm", usage });
     try {
-      device.queue.copyExternalImageToTexture({ source: image }, { texture }, size);
+      fill(device.queue, texture, image);
       const encoder = device.createCommandEncoder({ label });
       encoder.copyTextureToBuffer({ texture }, { buffer, bytesPerRow: pitch * CHANNELS }, size);
       device.queue.submit([encoder.finish()]);
@@ -53,6 +57,25 @@ export function pixelsOf(device: GPUDevice, image: GPUCopyExternalImageSource): 
     }
   }
   return { padded: [height, pitch, CHANNELS], width, copy };
+}
+
+function fill(queue: GPUQueue, texture: GPUTexture, image: GPUCopyExternalImageSource): void {
+  const { width, height } = texture;
+  const copy = (source: GPUCopyExternalImageSource) =>
+    queue.copyExternalImageToTexture({ source }, { texture }, { width, height });
+  try {
+    copy(image);
+  } catch (error) {
+    // Firefox takes no ImageData, video or VideoFrame. A canvas would round translucent ImageData.
+    if (!(error instanceof TypeError)) throw error;
+    if ("data" in image) {
+      const layout = { bytesPerRow: width * CHANNELS };
+      return queue.writeTexture({ texture }, image.data, layout, { width, height });
+    }
+    const canvas = new OffscreenCanvas(width, height);
+    canvas.getContext("2d")?.drawImage(image, 0, 0);
+    copy(canvas);
+  }
 }
 
 /** @internal The dtype that a call asks for, in order or by name. */

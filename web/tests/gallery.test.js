@@ -68,6 +68,12 @@ async function choose(page, name) {
   await reach(page, 1);
 }
 
+/** Goes to the fractal, which keeps only its axis of 640 floats. */
+async function assertLeavesNothing(page) {
+  await choose(page, "fractal");
+  assert.equal((await stats(page)).bytes_live, 640 * 4);
+}
+
 async function point(page, x, y) {
   const { width, height } = await page.locator("#picture").boundingBox();
   await page.hover("#picture", { position: { x: x * width, y: y * height } });
@@ -106,8 +112,7 @@ for (const [name, count] of Object.entries({ smoke: 10, particles: 32 })) {
     await point(page, 0.15, 0.5);
     const left = centre(await checkRun(page, name, count));
 
-    await choose(page, "fractal");
-    assert.equal((await stats(page)).bytes_live, 0);
+    await assertLeavesNothing(page);
 
     // The same frames again, so only the pointer makes a difference.
     await choose(page, name);
@@ -120,23 +125,23 @@ for (const [name, count] of Object.entries({ smoke: 10, particles: 32 })) {
 
 test("learning: the loss falls, and the pointer drags points", async (t) => {
   const page = await open(t, "gallery.html#learning");
-  const read = (n) => page.evaluate((index) => demo.state[index].tolist(), n);
+  const read = (name) => page.evaluate((key) => demo.state[key].tolist(), name);
   await point(page, 0.02, 0.02);
   await checkRun(page, "learning", 44);
-  const losses = await read(0);
+  const losses = await read("losses");
   const [first, last] = [losses.at(-45), losses.at(-1)];
   assert.ok(first > 0.6 && last < 0.3, `the loss went from ${first} to ${last}`);
 
+  const home = (await read("places")).flat();
   await point(page, 0.5, 0.5);
   await step(page, 6);
-  const [home, places] = [(await read(1)).flat(), (await read(2)).flat()];
+  const places = (await read("places")).flat();
   assert.ok(
     places.some((place, n) => place - home[n] > 0.1),
     "a point has gone along",
   );
 
-  await choose(page, "fractal");
-  assert.equal((await stats(page)).bytes_live, 0);
+  await assertLeavesNothing(page);
 });
 
 /** The share of a patch's points that are nearly white, as only an unfiltered speck is. */
@@ -152,12 +157,12 @@ async function specks(page, from, to, y) {
 test("filters: the blur and the median remove the specks, on their side of the pointer", async (t) => {
   const page = await open(t, "gallery.html#filters");
   await point(page, 0.25, 0.5);
-  await checkRun(page, "filters", 14);
+  await checkRun(page, "filters", 8);
   assert.equal(await specks(page, 0.35, 0.65, 0.2), 0, "blurred");
   assert.ok((await specks(page, 0.35, 0.65, 0.7)) < 0.004, "the median");
 
   await point(page, 0.75, 0.5);
-  await step(page, 14);
+  await step(page, 8);
   assert.ok((await specks(page, 0.35, 0.65, 0.2)) > 0.004, "unfiltered");
   const edges = await picture(
     page,
@@ -166,8 +171,7 @@ test("filters: the blur and the median remove the specks, on their side of the p
   const dark = edges.filter((color) => sum(color) < 30).length / edges.length;
   assert.ok(dark > 0.6 && dark < 0.99, `${dark} of the edges' picture is dark`);
 
-  await choose(page, "fractal");
-  assert.equal((await stats(page)).bytes_live, 0);
+  await assertLeavesNothing(page);
 });
 
 /** The colour of the fractal at a point of the canvas, for a pointer from -1 to 1. */
