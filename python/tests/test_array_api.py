@@ -219,7 +219,7 @@ RENAMED = {
 
 
 def test_every_row_of_the_table_is_public():
-    modules = xp, xp.linalg, xp.fft, xp.special, xp.signal, xp.ndimage
+    modules = xp, xp.linalg, xp.fft, xp.special, xp.signal, xp.ndimage, xp.nn
     public = {name for space in (*modules, xp.random.Generator, xp.ndarray) for name in dir(space)}
     rows = {name[1:] for name, row in vars(_calls).items() if isinstance(row, _core.Operation)}
     assert rows - public == set(RENAMED)

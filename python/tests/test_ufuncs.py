@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 import wgarray as xp
 from wgarray import _ufuncs
-from wgarray._dtypes import DTYPES
+
+DTYPES = [np.dtype(code) for code in "?bhilBHILefdFD"]
 
 
 def outcome(function: Any, *operands: Any) -> Any:

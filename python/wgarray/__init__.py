@@ -7,6 +7,7 @@ from . import fft as fft
 from . import lib as lib
 from . import linalg as linalg
 from . import ndimage as ndimage
+from . import nn as nn
 from . import random as random
 from . import signal as signal
 from . import sparse as sparse

@@ -11,7 +11,16 @@ import numpy as np
 from . import _calls, _interop
 from ._array import ndarray, wrap
 from ._device import Device, checked, current_device, on
-from ._dtypes import NUMBERS, as_dtype, caches, default_of, float_dtype, is_number, result_type
+from ._dtypes import (
+    NUMBERS,
+    as_dtype,
+    caches,
+    default_of,
+    float_dtype,
+    is_number,
+    kind_of,
+    result_type,
+)
 from ._number import TracedNumber
 from ._types import ArrayLike, DType, DTypeLike, HostArray
 
@@ -186,4 +195,4 @@ def for_floats(x: ArrayLike) -> ndarray:
     """
     x = asarray(x)
     dtype = x.dtype
-    return x if dtype.kind in "fc" or float_dtype(dtype).itemsize == 4 else cast(x, np.float64)
+    return x if kind_of(dtype) in "fc" or float_dtype(dtype).itemsize == 4 else cast(x, np.float64)

@@ -6,7 +6,9 @@ unless an operand has 64 bits. With NumPy's dtypes switched on, every rule is Nu
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import importlib
 import os
 from typing import Any
 
@@ -16,8 +18,12 @@ from . import _core
 from ._number import TracedNumber
 from ._types import DType, DTypeLike
 
-DTYPES: list[DType] = [np.dtype(name) for name in _core.DTYPES]
-NAMES: dict[DType, str] = dict(zip(DTYPES, _core.DTYPES, strict=True))
+# NumPy knows bfloat16, the last of the core's dtypes, only from this optional package.
+with contextlib.suppress(ImportError):
+    importlib.import_module("ml_dtypes")
+
+DTYPES: list[DType] = [np.dtype(name) for name in _core.DTYPES if name in np.sctypeDict]
+NAMES: dict[DType, str] = dict(zip(DTYPES, _core.DTYPES, strict=False))
 _KINDS = {bool: "b", int: "i", float: "f", complex: "c"}
 NUMBERS = frozenset(_KINDS)
 # By kind, the GPU's defaults and then NumPy's.
@@ -39,6 +45,11 @@ _is_numpy = False
 def is_number(value: object) -> bool:
     """Whether a value is one of Python's own numbers, which take the dtype of an array."""
     return type(value) in NUMBERS or type(value) is TracedNumber
+
+
+def kind_of(dtype: DType) -> str:
+    """NumPy's letter for the kind of an array's dtype. To NumPy itself, bfloat16 is no float."""
+    return "f" if dtype.kind == "V" else dtype.kind
 
 
 def set_dtypes(defaults: str) -> str:
@@ -126,8 +137,8 @@ def _common(operands: frozenset[DType | str], is_numpy: bool) -> DType:
     kinds = [operand for operand in operands if isinstance(operand, str)]
     kind = max(kinds, key="bifc".index, default="b")
     if not is_numpy:
-        if kind in "fc" or any(dtype.kind in "fc" for dtype in dtypes):
-            dtypes = [dtype for dtype in dtypes if dtype.kind in "fc" or dtype.itemsize == 8]
+        if kind in "fc" or any(kind_of(dtype) in "fc" for dtype in dtypes):
+            dtypes = [dtype for dtype in dtypes if kind_of(dtype) in "fc" or dtype.itemsize == 8]
         if all(dtype.kind == "b" for dtype in dtypes):
             return default_of(kind)
     return np.result_type(*dtypes, {"b": False, "i": 0, "f": 0.0, "c": 0j}[kind])
@@ -135,12 +146,12 @@ def _common(operands: frozenset[DType | str], is_numpy: bool) -> DType:
 
 def float_dtype(dtype: DType) -> DType:
     """The dtype of a mean of such elements."""
-    return dtype if dtype.kind in "fc" else result_type(dtype, 0.0)
+    return dtype if kind_of(dtype) in "fc" else result_type(dtype, 0.0)
 
 
 def sum_dtype(dtype: DType) -> DType:
     """The dtype of a sum or a product of such elements."""
-    if dtype.kind in "fc":
+    if kind_of(dtype) in "fc":
         return dtype
     width = max(dtype.itemsize, default_int().itemsize)
     return np.dtype(f"u{width}" if dtype.kind == "u" else f"i{width}")

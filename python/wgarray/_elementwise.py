@@ -11,7 +11,7 @@ from ._arguments import number
 from ._array import ndarray
 from ._asarray import as_float, asarray, beside, cast, common, promote
 from ._dispatch import into
-from ._dtypes import is_number
+from ._dtypes import is_number, kind_of
 from ._ufunc import composed
 
 __all__ = [
@@ -60,7 +60,7 @@ def round(x: ArrayLike, /, decimals: int = 0, out: ndarray | None = None) -> nda
         return into(_calls.round(x), out)
     if x.dtype.kind == "c":
         return into(_calls.complex(round(x.real, decimals), round(x.imag, decimals)), out)
-    scale, y = 10.0 ** abs(decimals), x if x.dtype.kind == "f" else cast(x, np.float64)
+    scale, y = 10.0 ** abs(decimals), x if kind_of(x.dtype) == "f" else cast(x, np.float64)
     y = _calls.round(y * scale) / scale if decimals > 0 else _calls.round(y / scale) * scale
     return into(cast(y, x.dtype), out)
 
@@ -139,7 +139,7 @@ def fmin(x1: ndarray, x2: ndarray) -> ndarray:
 @composed("NotComplex")
 def fmod(x1: ndarray, x2: ndarray) -> ndarray:
     """The remainder with the sign of the dividend, as in C."""
-    if x1.dtype.kind == "f":
+    if kind_of(x1.dtype) == "f":
         return _calls.copysign(abs(x1) % abs(x2), x1)
     rest = x1 % x2
     return _calls.where((rest != 0) & ((x1 < 0) != (x2 < 0)), rest - x2, rest)

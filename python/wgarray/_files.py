@@ -13,6 +13,7 @@ from ._arguments import refuse
 from ._array import ndarray
 from ._asarray import asarray
 from ._device import Device
+from ._types import HostArray
 
 __all__ = ["genfromtxt", "load", "loadtxt", "save", "savetxt", "savez", "savez_compressed"]
 
@@ -27,7 +28,7 @@ class NpzFile(Mapping[str, ndarray]):
         self.files = archive.files
 
     def __getitem__(self, name: str) -> ndarray:
-        return asarray(self._archive[name], device=self._device)
+        return _uploaded(self._archive[name], self._device)
 
     def __contains__(self, name: object) -> bool:
         return name in self._archive
@@ -56,7 +57,7 @@ def load(
     refuse("load", mmap_mode=mmap_mode, allow_pickle=allow_pickle or None)
     loaded = np.load(file)
     if isinstance(loaded, np.ndarray):
-        return asarray(loaded, device=device)
+        return _uploaded(loaded, device)
     return NpzFile(loaded, device)
 
 
@@ -90,6 +91,11 @@ def genfromtxt(fname: Any, *args: Any, **kwargs: Any) -> ndarray:
 def savetxt(fname: Any, X: ArrayLike, *args: Any, **kwargs: Any) -> None:
     """Writes a vector or a matrix as text, with NumPy's options."""
     np.savetxt(fname, np.asarray(X), *args, **kwargs)
+
+
+def _uploaded(loaded: HostArray, device: Device | None) -> ndarray:
+    """NumPy saves bfloat16 as two plain bytes."""
+    return asarray(loaded.view("bfloat16") if loaded.dtype == "V2" else loaded, device=device)
 
 
 def _archive(

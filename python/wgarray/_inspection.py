@@ -45,11 +45,11 @@ class NamespaceInfo:
     def dtypes(
         self, *, device: Device | None = None, kind: str | tuple[str, ...] | None = None
     ) -> dict[str, np.dtype[Any]]:
-        """The standard's dtypes of some kinds, by name. `float16` is not among them."""
+        """The standard's dtypes of some kinds, by name. The 16-bit floats are not among them."""
         if device is not None:
             checked(device)
         kinds: Any = ("bool", "numeric") if kind is None else kind
-        dtypes = (dtype for dtype in DTYPES if dtype != np.float16)
+        dtypes = (dtype for dtype in DTYPES if not dtype.name.endswith("float16"))
         return {dtype.name: dtype for dtype in dtypes if np.isdtype(dtype, kinds)}
 
 

@@ -22,7 +22,7 @@ class CopyNeeded(BufferError, ValueError):
 def upload(host: HostArray) -> _core.Handle:
     """Copies an array of any strides and byte order to the current device."""
     dtype = as_dtype(host.dtype)
-    data = np.ascontiguousarray(host, dtype).reshape(-1)
+    data = np.ascontiguousarray(host, dtype).reshape(-1).view(np.uint8)
     return current_gpu().upload(data, host.shape, NAMES[dtype])
 
 

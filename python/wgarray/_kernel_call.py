@@ -14,7 +14,7 @@ from ._array import ndarray
 from ._asarray import asarray, device_among
 from ._device import on
 from ._dispatch import into
-from ._dtypes import NUMBERS, is_number, result_type
+from ._dtypes import NUMBERS, is_number, kind_of, result_type
 from ._kernel_text import KernelError, Parameter, Text, word
 from ._tracing import arrays
 
@@ -74,7 +74,7 @@ def bind(
     def bound(parameter: Parameter, x: Any) -> ndarray:
         dtype = types[parameter.kind] if isinstance(parameter.kind, str) else parameter.kind
         own, rank = result_type(x), {"b": 0, "u": 1, "i": 1, "f": 2, "c": 3}
-        if rank[own.kind] > rank[dtype.kind]:
+        if rank[kind_of(own)] > rank[kind_of(dtype)]:
             raise TypeError(f"{name}: `{parameter.name}` is {dtype}, and cannot take {own}")
         return asarray(x, dtype=dtype, device=device)
 

@@ -18,7 +18,8 @@ from ._dtypes import DTYPES
 Place = tuple[str, int, int]
 
 _WGSL = {
-    dtype: "bool" if dtype.kind == "b" else f"{dtype.kind}{8 * dtype.itemsize}" for dtype in DTYPES
+    dtype: {"b": "bool", "V": "bf16"}.get(dtype.kind, f"{dtype.kind}{8 * dtype.itemsize}")
+    for dtype in DTYPES
 }
 _C_INTEGERS = {"char": 1, "short": 2, "int": 4, "long": 8, "long int": 8, "long long": 8}
 _TYPES: dict[str, np.dtype[Any]] = {

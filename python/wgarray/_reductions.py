@@ -12,7 +12,7 @@ from ._arguments import as_index, positions
 from ._array import ndarray
 from ._asarray import asarray, cast, for_floats
 from ._dispatch import into
-from ._dtypes import sum_dtype
+from ._dtypes import kind_of, sum_dtype
 from ._types import Axes
 
 __all__ = [
@@ -244,7 +244,7 @@ def std(
 def without_nan(x: ArrayLike, neutral: float) -> ndarray:
     """The array with a neutral value for each NaN."""
     x = asarray(x)
-    return _calls.where(_calls.isnan(x), neutral, x) if x.dtype.kind in "fc" else x
+    return _calls.where(_calls.isnan(x), neutral, x) if kind_of(x.dtype) in "fc" else x
 
 
 def nansum(

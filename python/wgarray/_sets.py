@@ -9,7 +9,7 @@ from ._arguments import as_index
 from ._array import ndarray
 from ._asarray import asarray, beside, common
 from ._creation import arange
-from ._dtypes import is_number
+from ._dtypes import is_number, kind_of
 from ._indexing import flatnonzero, take
 from ._manipulation import concat
 from ._scans import cumsum, diff
@@ -81,7 +81,7 @@ def _unique_subarrays(x: ndarray, axis: int) -> UniqueAllResult:
 def _with_one_nan(found: UniqueAllResult) -> UniqueAllResult:
     """Merges the NaNs, which sort last."""
     values, indices, inverse, counts = found
-    nans = int(_calls.count_nonzero(_calls.isnan(values))) if values.dtype.kind in "fc" else 0
+    nans = int(_calls.count_nonzero(_calls.isnan(values))) if kind_of(values.dtype) in "fc" else 0
     if nans < 2:
         return found
     last = len(values) - nans

@@ -11,7 +11,7 @@ from ._arguments import as_index, axes_of, lengths, number, positions, refuse
 from ._array import ndarray
 from ._asarray import asarray, beside, cast, common, for_floats
 from ._dispatch import into
-from ._dtypes import default_float, float_dtype, result_type
+from ._dtypes import default_float, float_dtype, kind_of, result_type
 from ._types import Axes
 from ._views import expand_dims, moveaxis
 
@@ -151,7 +151,7 @@ def _bins(function: str, x: ndarray, bins: Any) -> int | ndarray:
     if np.ndim(bins) == 0:
         return lengths(bins)[0]
     edges = asarray(bins, device=x.device)
-    return beside(x, bins) if edges.dtype.kind == "f" else edges
+    return beside(x, bins) if kind_of(edges.dtype) == "f" else edges
 
 
 def _edges(x: ndarray, edges: ndarray, bins: int | ndarray) -> ndarray:

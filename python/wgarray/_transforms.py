@@ -14,7 +14,7 @@ from . import _calls, _core
 from ._array import ndarray
 from ._asarray import asarray
 from ._core import Handle
-from ._dtypes import is_number, result_type
+from ._dtypes import is_number, kind_of, result_type
 from ._tracing import Leaves, Traced, arrays, handles, state, tracing
 from ._tree import flatten, flatten_like, unflatten
 from ._views import moveaxis
@@ -249,7 +249,7 @@ def _differentiate(
         given = dict(zip(chosen, free, strict=True))
         result = fun(*[given.get(n, arg) for n, arg in enumerate(args)], **kwargs)
         value, aux = _split(op, result, has_aux)
-        if not (isinstance(value, ndarray) and value.shape == () and value.dtype.kind == "f"):
+        if not (isinstance(value, ndarray) and value.shape == () and kind_of(value.dtype) == "f"):
             is_array = isinstance(value, ndarray)
             found = f"{value.dtype} {value.shape}" if is_array else type(value).__name__
             raise TypeError(f"{op}: the function must return one real scalar, not {found}")
@@ -267,7 +267,7 @@ def _with_aux(op: str, fun: Callable[..., Any], primals: Sequence[Any], has_aux:
     if not traced.arguments:
         raise TypeError(f"{op}: there is no array to differentiate by")
     for x in arrays(traced.arguments):
-        if x.dtype.kind not in "fc":
+        if kind_of(x.dtype) not in "fc":
             raise TypeError(f"{op}: can differentiate only by floats, not by {x.dtype}")
     return traced
 

@@ -13,7 +13,7 @@ from ._array import is_operand, ndarray, wrap
 from ._asarray import as_arrays, as_float, as_operands, asarray, cast
 from ._core import Handle, Operation
 from ._device import current_gpu
-from ._dtypes import DTYPES, NUMBERS, as_dtype, result_type
+from ._dtypes import DTYPES, NUMBERS, as_dtype, kind_of, result_type
 from ._types import DType, DTypeLike
 
 # The core compares exact values, so these need no common dtype.
@@ -212,7 +212,7 @@ class ufunc:
         if type(x) is int and abs(x) >> 127:
             if dtype is None and common.kind in "biu":
                 return 1 << 100 if x > 0 else -1 << 100
-            if dtype is None or dtype.kind in "fc":
+            if dtype is None or kind_of(dtype) in "fc":
                 return float(x)
         return x
 
@@ -289,7 +289,7 @@ def composed(domain: str) -> Callable[[Callable[..., ndarray]], ufunc]:
 
         def row(*values: Any) -> Handle:
             like = wrap(next(x for x in values if type(x) is Handle))
-            if like.dtype.kind not in _KINDS[domain]:
+            if kind_of(like.dtype) not in _KINDS[domain]:
                 raise TypeError(f"{name} is not defined for {like.dtype} arrays")
             operands = (wrap(x) if type(x) is Handle else x for x in values)
             return formula(*(asarray(x, like.dtype, device=like.device) for x in operands))._value

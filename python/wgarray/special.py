@@ -58,11 +58,7 @@ def softmax(x: ArrayLike, axis: Axes = None) -> ndarray:
 
 def log_softmax(x: ArrayLike, axis: Axes = None) -> ndarray:
     """`log(softmax(x, axis))`, without underflow."""
-    floats = as_float(x)
-    # Without the shift, the small logarithm would be rounded together with a large maximum.
-    top = _calls.max(floats, axis, True)
-    shifted = floats - _calls.where(_calls.isfinite(top), top, 0)
-    return shifted - _calls.logsumexp(shifted, axis, True)
+    return _calls.log_softmax(as_float(x), axis)
 
 
 def logsumexp(

@@ -36,7 +36,8 @@ fn gpt2_writes_numpys_text_in_few_kernels_and_with_no_copy_of_a_cache() -> Resul
 
     let model = gpt2::Gpt2::load(&gpu, &file("model.safetensors"), &file("config.json"))?;
     let layers = model.weights.keys().filter(|name| name.ends_with("ln_1.bias")).count() as u64;
-    let (mut text, mut worst) = (model.start(prompt, steps)?, 0.0);
+    let cache_bytes = 8 * tokens.len() as u64 * model.weights["ln_f.bias"].size();
+    let (mut text, mut worst, mut kernels) = (model.start(prompt, steps)?, 0.0, 0);
     for (n, (&token, want)) in
         continuation.iter().zip(logits.chunks(logits.len() / steps)).enumerate()
     {
@@ -48,14 +49,14 @@ fn gpt2_writes_numpys_text_in_few_kernels_and_with_no_copy_of_a_cache() -> Resul
         if n > 0 {
             let after = gpu.stats();
             assert_eq!(after.compiles, before.compiles, "token {n}");
-            assert!(after.dispatches - before.dispatches <= 9 * layers + 6, "{launched}");
-            assert!(!launched.to_string().contains("copy"), "{launched}");
-        }
-        if n == 1 {
-            println!("{launched}");
+            assert!(after.dispatches - before.dispatches <= 9 * layers + 6, "{launched:#}");
+            // Only the logits are as large as a cache.
+            let large = launched.kernels.iter().filter(|k| k.bytes_written >= cache_bytes);
+            assert_eq!(large.count(), 1, "{launched:#}");
+            kernels = launched.kernels.len();
         }
     }
-    println!("GPT-2's logits are within {worst:.1e} of their range");
+    println!("GPT-2's logits are within {worst:.1e} of their range, in {kernels} kernels a token");
     assert!(worst < 1e-4);
     Ok(())
 }

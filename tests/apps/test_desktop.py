@@ -63,11 +63,13 @@ def test_the_simulation_is_drawn_and_obeys_the_mouse_and_the_keyboard(display: s
         window.drag(RIGHT, (300, 300), (300, 300))
         window.see("a gap", lambda shot: painted(shot)[[297, 250], [297, 200]].tolist() == [0, 1])
 
-        window.resize(1, 1)
-        window.resize(1000, 700)
-        window.hide_and_show()
+        # Under Wayland these would reach only Weston's own window.
+        if display == "x11":
+            window.resize(1, 1)
+            window.resize(1000, 700)
+            window.hide_and_show()
         window.do("key", "r")
-        reset = window.see("specks at the new edge", lambda shot: coverage(shot[550:]) > 0.005)
+        reset = window.see("specks at the new edge", lambda shot: coverage(shot[-150:]) > 0.005)
         window.do("key", "space")
         window.see("growth after the pause", lambda shot: coverage(shot) > 1.3 * coverage(reset))
         window.quit()
