@@ -8,7 +8,7 @@ const THREADS = 8u;
 // Threads in a team: the whole workgroup, or 1.
 const TEAM = 8u;
 // The queries of one thread, and the packs in a query and in a value.
-const QUERIES = 2u;
+const QUERIES = 4u;
 const FEATURE_PACKS = 16u;
 const COLUMN_PACKS = 16u;
 // The axis of the queries. Those of the keys and of the features follow, and the first numbers the parts.
@@ -24,6 +24,7 @@ struct Params {
     keys: u32,
     // The keys in one part.
     part: u32,
+    features: u32,
     columns: u32,
 }
 @group(0) @binding(0) var<uniform> params: Params;
@@ -72,21 +73,34 @@ fn scores_of(products: vec4f, at: Index, count: u32) -> vec4f {
     return select(vec4f(lowest_f32()), scaled + vector_of(load4(at)), LANES < vec4u(count));
 }
 
-fn store_results(stack: Index, query: u32, most: f32, total: f32, sums: array<vec4f, COLUMN_PACKS>) {
-    if query >= params.queries {
-        return;
-    }
-    // A loop, so that there is one copy of the epilogue.
-    var packs = sums;
-    for (var column = 0u; column < params.columns; column += 4u) {
-        var x = packs[column / 4u];
-        if IN_PARTS == 0u {
-            x = vec4f(divide_f32(x.x, total), divide_f32(x.y, total), divide_f32(x.z, total), divide_f32(x.w, total));
+alias Features = array<array<vec4f, FEATURE_PACKS>, QUERIES>;
+alias Sums = array<array<vec4f, COLUMN_PACKS>, QUERIES>;
+alias Numbers = array<f32, QUERIES>;
+
+// `load_queries` and `store_results` loop, so that there is one copy of each hook.
+fn load_queries(stack: Index, first: u32) -> Features {
+    var features: Features;
+    for (var query = first; query < min(first + QUERIES, params.queries); query++) {
+        for (var feature = 0u; feature < params.features; feature += 4u) {
+            features[query - first][feature / 4u] = vector_of(load(index_of(stack, query, 0u, feature)));
         }
-        store(index_of(stack, query, 0u, column), pack_of(x));
     }
-    if IN_PARTS == 1u {
-        store(index_of(stack, query, 0u, params.columns), pack_of(vec4f(most, total, 0.0, 0.0)));
+    return features;
+}
+
+fn store_results(stack: Index, first: u32, maxima: Numbers, totals: Numbers, sums: Sums) {
+    for (var query = first; query < min(first + QUERIES, params.queries); query++) {
+        let total = totals[query - first];
+        for (var column = 0u; column < params.columns; column += 4u) {
+            var x = sums[query - first][column / 4u];
+            if IN_PARTS == 0u {
+                x = vec4f(divide_f32(x.x, total), divide_f32(x.y, total), divide_f32(x.z, total), divide_f32(x.w, total));
+            }
+            store(index_of(stack, query, 0u, column), pack_of(x));
+        }
+        if IN_PARTS == 1u {
+            store(index_of(stack, query, 0u, params.columns), pack_of(vec4f(maxima[query - first], total, 0.0, 0.0)));
+        }
     }
 }
 
@@ -103,16 +117,11 @@ fn main(
     let stack = seek_outer(task / params.blocks);
     let query = (task % params.blocks * TEAM + thread % TEAM) * QUERIES;
 
-    var features: array<array<vec4f, FEATURE_PACKS>, QUERIES>;
-    var sums: array<array<vec4f, COLUMN_PACKS>, QUERIES>;
-    var most: array<f32, QUERIES>;
-    var total: array<f32, QUERIES>;
-    for (var q = 0u; q < QUERIES; q++) {
-        most[q] = LEAST_MAXIMUM;
-        for (var n = 0u; n < FEATURE_PACKS; n++) {
-            features[q][n] = vector_of(load(index_of(stack, query + q, 0u, 4u * n)));
-        }
-    }
+    let features = load_queries(stack, query);
+    var sums: Sums;
+    var most: Numbers;
+    var total: Numbers;
+    for (var q = 0u; q < QUERIES; q++) { most[q] = LEAST_MAXIMUM; }
 
     let end = min((stack[0] + 1u) * params.part, params.keys);
     for (var first = stack[0] * params.part; first < end; first += 4u) {
@@ -149,5 +158,5 @@ fn main(
             for (var q = 0u; q < QUERIES; q++) { weights[q] = weights[q].yzwx; }
         }
     }
-    for (var q = 0u; q < QUERIES; q++) { store_results(stack, query + q, most[q], total[q], sums[q]); }
+    store_results(stack, query, most, total, sums);
 }

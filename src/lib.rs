@@ -110,9 +110,10 @@ pub mod internal {
 #[doc = include_str!("../docs/loops.md")]
 #[doc = include_str!("../docs/kernels.md")]
 #[doc = include_str!("../docs/limits.md")]
+#[doc = include_str!("../docs/models.md")]
 struct Manual;
 
-#[cfg(all(doctest, feature = "ndarray", feature = "npy"))]
+#[cfg(all(doctest, feature = "ndarray", feature = "npy", feature = "safetensors"))]
 #[doc = include_str!("../docs/files.md")]
 struct FilesManual;
 

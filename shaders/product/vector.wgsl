@@ -5,6 +5,8 @@
 const THREADS = 8u;
 // Packs of results that a thread has. They lie a team apart, so a team reads long runs of the matrix.
 const ACROSS = 4u;
+// 1 when the inner dimension is no multiple of four.
+const RAGGED = 1u;
 // 1 when the packs of the matrix lie along the inner dimension.
 const RIGHT_INNER = 0u;
 
@@ -70,7 +72,7 @@ fn main(
             let a = load(at_step(tile.matrix, k));
             for (var n = 0u; n < ACROSS; n++) {
                 let b = by_step(right_packs(columns[n], k, tile.end), RIGHT_INNER);
-                sums[n] = add_steps(sums[n], a, b, tile.end - k);
+                sums[n] = add_steps(sums[n], a, b, select(4u, tile.end - k, RAGGED == 1u));
             }
         }
         for (var n = 0u; n < ACROSS; n++) { totals[n] = add_row(totals[n], Item(1.0), sums[n]); }

@@ -91,6 +91,7 @@ impl Settings {
             profile: self.profile(tuning, &info)?.into(),
             max_threads: if max_threads < 256 { 128 } else { 256 },
             dialect: Dialect {
+                implicit_f64: super::version::IMPLICIT_F64,
                 soft_floats: !features.contains(Features::SHADER_F64),
                 soft_integers: !features.contains(Features::SHADER_INT64),
                 // A software driver divides with the processor's own, exact instructions.

@@ -3,6 +3,9 @@
 #[cfg(not(target_family = "wasm"))]
 pub(super) use native::*;
 
+/// Whether naga takes `f64` with no `enable wgpu_f64`.
+pub(super) const IMPLICIT_F64: bool = cfg!(wgpu30);
+
 #[cfg(all(not(wgpu30), not(target_family = "wasm")))]
 mod native {
     /// Whether wgpu has given a device up.

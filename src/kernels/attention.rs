@@ -63,8 +63,8 @@ impl Algorithm for Attention {
         let (axis, queries) = (shape.len() - 1, shape[shape.len() - 1] as u64);
 
         let kernel = profile.attention;
-        let is_wide = queries >= kernel.team * kernel.queries;
-        let (team, held) = if is_wide { (kernel.team, kernel.queries) } else { (1, 1) };
+        let team = if 2 * queries >= kernel.team { kernel.team } else { 1 };
+        let held = if queries >= kernel.team * kernel.queries { kernel.queries } else { 1 };
         let (blocks, stacks) = (queries.div_ceil(team * held), count(&shape[..axis]));
         let cost = loads.iter().map(|load| load.expr.cost()).max().unwrap_or(0);
         let longest = match cost > profile.trivial_cost {
@@ -103,6 +103,7 @@ impl Algorithm for Attention {
                 ("queries", queries),
                 ("keys", keys as u64),
                 ("part", part),
+                ("features", features as u64),
                 ("columns", columns as u64),
             ],
             extents: &[&shape[..], &[keys, features.max(stored)]].concat(),

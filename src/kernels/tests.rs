@@ -65,6 +65,7 @@ fn translated(build: impl Fn(&mut Builder<'_>)) -> HashSet<Key> {
         refined,
         fast_math,
         native_f16: refined && !soft_integers,
+        ..Dialect::default()
     };
     for (tuning, subgroups, dialect) in [
         (Tuning::Cpu, None, dialect(false, false, false, false)),

@@ -54,6 +54,8 @@ pub(crate) struct Dialect {
     pub fast_math: bool,
     /// Whether sums and products of `f16` use the device's own, which give the same results.
     pub native_f16: bool,
+    /// Whether the compiler has `f64` with no directive, and refuses one.
+    pub implicit_f64: bool,
 }
 
 /// How a kernel declares one storage buffer.

@@ -73,7 +73,7 @@ pub(crate) struct ProductShape {
 pub(crate) struct AttentionShape {
     /// Threads in a workgroup.
     pub threads: u64,
-    /// Where enough queries share their keys: the threads in a team, and the queries of each.
+    /// Where enough queries share their keys to fill half a team: its threads, and the most queries of each.
     pub team: u64,
     pub queries: u64,
     /// The keys are cut into parts until there are this many threads.
@@ -532,10 +532,10 @@ profiles! {
     /// An operand at an odd offset whose every element is used this often repays an aligned copy.
     product_aligns_from: Option<u64> = None, Some(256);
 
-    /// Attention. On a software driver each load of a key or a value serves two queries.
+    /// Attention. On a software driver each load of a key or a value serves four queries.
     attention: AttentionShape =
         AttentionShape { threads: 64, team: 1, queries: 1, total_threads: 1 << 14, least_keys: 64 },
-        AttentionShape { threads: 8, team: 8, queries: 2, total_threads: 64, least_keys: 1024 };
+        AttentionShape { threads: 8, team: 8, queries: 4, total_threads: 64, least_keys: 1024 };
 
     /// The shapes among which a filter takes the quickest. On a GPU, a block of several packs stores
     /// with gaps, which only long rows of taps repay. The last must fit any device.

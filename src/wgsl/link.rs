@@ -54,7 +54,10 @@ fn directives(names: &HashSet<String>, dialect: Dialect) -> String {
     if names.contains(HALF) {
         emit!(out, "enable f16;");
     }
-    if !dialect.soft_floats && names.iter().any(|name| name.contains("f64")) {
+    if !dialect.soft_floats
+        && !dialect.implicit_f64
+        && names.iter().any(|name| name.contains("f64"))
+    {
         emit!(out, "enable wgpu_f64;");
     }
     out

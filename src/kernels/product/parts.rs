@@ -107,6 +107,8 @@ impl Builder<'_> {
             }
         }
         let Tiling { template, shape: ProductShape { threads, team, .. }, constants, .. } = tiling;
+        let is_in_registers =
+            matches!(template, Template::ProductRegisters | Template::ProductVector);
         self.launch(Launch {
             template,
             constants: [
@@ -117,7 +119,7 @@ impl Builder<'_> {
                 ("LEFT_SINGLY", packs[0].lane_axis.is_none().into()),
                 ("RIGHT_SINGLY", packs[1].lane_axis.is_none().into()),
                 ("STORES_SINGLY", result_lanes.is_none().into()),
-                ("RAGGED", (template == Template::ProductRegisters && size_k % 4 != 0).into()),
+                ("RAGGED", (is_in_registers && size_k % 4 != 0).into()),
             ]
             .into_iter()
             .chain(groups.constants())

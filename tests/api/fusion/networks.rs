@@ -56,7 +56,7 @@ fn one_query_over_a_long_cache_takes_two_kernels() {
     }
 }
 
-/// With few features the work is an eighth of a model's, and the scores are as many: 2 GiB.
+/// The scores would take 2 GiB. Few features keep the work small.
 #[test]
 fn eight_heads_of_8192_positions_need_no_memory_for_their_scores() -> Result<()> {
     let gpu = DeviceOptions::new().memory_budget(16 << 20).open()?;
