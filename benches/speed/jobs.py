@@ -67,7 +67,7 @@ def conjugate_gradients(times: Callable[[np.ndarray], np.ndarray], b: np.ndarray
 @job
 def stencil_cg(side: int) -> Work:
     def laplacian(u: np.ndarray) -> np.ndarray:
-        result = 4 * u
+        result: np.ndarray = 4 * u
         result[1:] -= u[:-1]
         result[:-1] -= u[1:]
         result[:, 1:] -= u[:, :-1]

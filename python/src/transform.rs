@@ -161,7 +161,10 @@ impl Pullback {
 
 /// A function that `jit` is tracing, and the dtypes of its numbers so far.
 #[pyclass(frozen, module = "wgarray._core")]
-struct Recorder(Owned<Mutex<Option<(calls::Recorder, Vec<DType>)>>>);
+struct Recorder(Owned<Mutex<Option<Draft>>>);
+
+/// A function so far, and the dtypes of its plain numbers.
+type Draft = (calls::Recorder, Vec<DType>);
 
 impl Recorder {
     fn with<T>(&self, change: impl FnOnce(&mut calls::Recorder, &mut Vec<DType>) -> T) -> T {

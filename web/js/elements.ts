@@ -105,7 +105,8 @@ export interface HostArray {
 
 /** `data` as bytes to upload: already as `wanted` if it is a list, pairs of complex parts, or bits of bfloat16. */
 export function fromHost(data: unknown, wanted: DType | undefined): HostArray {
-  if (!ArrayBuffer.isView(data)) return fromNested(data, wanted === "bfloat16" ? "float32" : wanted);
+  if (!ArrayBuffer.isView(data))
+    return fromNested(data, wanted === "bfloat16" ? "float32" : wanted);
   const isRaw = wanted && (isComplex(wanted) || (wanted === "bfloat16" && holds(data, wanted)));
   const candidates = isRaw ? [wanted] : DTYPES;
   const dtype = candidates.find((candidate) => holds(data, candidate));

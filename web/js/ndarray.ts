@@ -218,7 +218,11 @@ export class NDArray {
   async tolist(): Promise<Nested> {
     this.handle("tolist");
     const { dtype, shape } = this;
-    return toNested({ data: await this.read(dtype === "bfloat16" ? "float32" : dtype), dtype, shape });
+    return toNested({
+      data: await this.read(dtype === "bfloat16" ? "float32" : dtype),
+      dtype,
+      shape,
+    });
   }
 
   /** The elements as NumPy prints them. Only those that are shown are computed. */

@@ -76,7 +76,13 @@ export class SafetensorsReader {
     }
     const [dtype, data] = [dtypeOf(entry), this.#data.subarray(...entry.data_offsets)];
     if (!dtype) throw new Error(`${op}: dtype ${describe(entry.dtype)} is not supported`);
-    return this.#device.upload(op, { dtype, shape: entry.shape, isFortran: false, data, surplus: 0 });
+    return this.#device.upload(op, {
+      dtype,
+      shape: entry.shape,
+      isFortran: false,
+      data,
+      surplus: 0,
+    });
   }
 }
 
@@ -84,10 +90,15 @@ const refusal = (cause: string) => new Error(`parse_safetensors: ${cause}`);
 
 /** A file's table, and where the elements start. */
 function header(file: Uint8Array): [table: Record<string, unknown>, end: number] {
-  if (file.length < LENGTH_BYTES) throw refusal(`it has only ${file.length} bytes, and so no header`);
+  if (file.length < LENGTH_BYTES)
+    throw refusal(`it has only ${file.length} bytes, and so no header`);
   const first = file.subarray(0, LENGTH_BYTES);
-  const [length, text] = [first.reduceRight((n, x) => n * 256 + x, 0), String.fromCharCode(...first)];
-  if (text === "version ") throw refusal("it is a Git LFS pointer; run `git lfs pull` to get the file");
+  const [length, text] = [
+    first.reduceRight((n, x) => n * 256 + x, 0),
+    String.fromCharCode(...first),
+  ];
+  if (text === "version ")
+    throw refusal("it is a Git LFS pointer; run `git lfs pull` to get the file");
   if (length > MAX_HEADER) {
     throw refusal(`it is not a .safetensors file: it starts with ${describe(text)}`);
   }
@@ -166,7 +177,9 @@ export async function toSafetensors(
   // All the reads start at the call, so a scope may then dispose the arrays.
   const reads = table.map(([, { data_offsets }], n) => {
     const part = file.subarray(start).subarray(...data_offsets);
-    return all[n]![1].handle(op).read((mapped: Uint8Array) => part.set(mapped.subarray(0, part.length)));
+    return all[n]![1].handle(op).read((mapped: Uint8Array) =>
+      part.set(mapped.subarray(0, part.length)),
+    );
   });
   await Promise.all(reads);
   return file;

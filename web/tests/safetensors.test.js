@@ -20,7 +20,11 @@ result = list(safetensors.numpy.save(arrays, {"format": "np"}))`);
   const { found, saved } = await page.evaluate(async (bytes) => {
     const reader = gpu.parse_safetensors(new Uint8Array(bytes));
     const arrays = Object.fromEntries(reader.names.map((name) => [name, reader.get(name)]));
-    const describe = async ([name, x]) => [name === x.dtype, x.shape, await x.astype("bool").tolist()];
+    const describe = async ([name, x]) => [
+      name === x.dtype,
+      x.shape,
+      await x.astype("bool").tolist(),
+    ];
     return {
       found: await Promise.all(Object.entries(arrays).map(describe)),
       saved: [...(await gpu.to_safetensors(arrays, { metadata: reader.metadata }))],
@@ -39,7 +43,9 @@ test("a damaged file is refused with its cause, and an unknown dtype spoils one 
       return Uint8Array.of(json.length, ...Array(7).fill(0), ...json, ...Array(size).fill(0));
     };
     const x = { dtype: "F32", shape: [1], data_offsets: [0, 4] };
-    const mixed = gpu.parse_safetensors(file({ x, y: { ...x, dtype: "F8_E4M3", data_offsets: [4, 5] } }, 5));
+    const mixed = gpu.parse_safetensors(
+      file({ x, y: { ...x, dtype: "F8_E4M3", data_offsets: [4, 5] } }, 5),
+    );
     const attempts = [
       text("version https://git-lfs"),
       text("<!DOCTYPE html>"),
@@ -50,9 +56,18 @@ test("a damaged file is refused with its cause, and an unknown dtype spoils one 
       file({ x: null }, 0),
     ].map((bytes) => () => gpu.parse_safetensors(bytes));
     const message = (attempt) => Promise.try(attempt).catch((error) => error.message);
-    return [await Promise.all([...attempts, () => mixed.get("y")].map(message)), await mixed.get("x").item()];
+    return [
+      await Promise.all([...attempts, () => mixed.get("y")].map(message)),
+      await mixed.get("x").item(),
+    ];
   });
-  const causes = [/LFS/, /DOCTYP/, /within its header/, /take 4 bytes, but it has 3/, /fit its shape/];
+  const causes = [
+    /LFS/,
+    /DOCTYP/,
+    /within its header/,
+    /take 4 bytes, but it has 3/,
+    /fit its shape/,
+  ];
   causes.push(/starts at 4/, /needs a dtype/, /"y".*F8_E4M3/);
   causes.forEach((cause, n) => assert.match(messages[n], cause));
   assert.equal(value, 0);

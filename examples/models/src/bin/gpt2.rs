@@ -13,6 +13,8 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 type Floats = Array<f32>;
 /// For each layer, the keys and the values so far: `[2, heads, positions, features]`.
 type Caches = Vec<Floats>;
+/// The logits, the likeliest token and the caches after some tokens.
+type Outcome = (Floats, Array<i32>, Caches);
 
 pub struct Gpt2 {
     /// In the file's own dtype. A cast to `f32` fuses into whatever reads one.
@@ -31,7 +33,7 @@ pub struct Generation {
     pub token: Array<i32>,
     position: i32,
     caches: Caches,
-    step: Prepared<(Array<i32>, i32, Caches), (Floats, Array<i32>, Caches)>,
+    step: Prepared<(Array<i32>, i32, Caches), Outcome>,
 }
 
 impl Gpt2 {
@@ -68,12 +70,7 @@ impl Gpt2 {
     }
 
     /// What follows some tokens, of which the first is at the position `start`.
-    fn forward(
-        &self,
-        tokens: &Array<i32>,
-        start: &Array<i32>,
-        mut caches: Caches,
-    ) -> (Floats, Array<i32>, Caches) {
+    fn forward(&self, tokens: &Array<i32>, start: &Array<i32>, mut caches: Caches) -> Outcome {
         let (len, room) = (tokens.shape()[0], caches[0].shape()[2]);
         let positions = start + self.gpu.arange(0, len as i32, 1);
         let is_seen = self.gpu.arange(0, room as i32, 1).less_equal(positions.expand_dims(1));
