@@ -35,6 +35,7 @@ def test_bfloat16_is_a_float_that_can_be_saved_and_differentiated(tmp_path):
     assert xp.load(tmp_path / "x.npy").tolist() == HOST.tolist()
     assert xp.grad(lambda x: xp.sum(x * x))(x).tolist() == (2 * HOST).tolist()
     assert xp.finfo(x).eps == 2**-7
+    assert xp.isdtype(x.dtype, ("bool", "real floating")) and xp.issubdtype(x.dtype, xp.floating)
 
 
 def test_attention_is_its_formula_and_one_kernel():

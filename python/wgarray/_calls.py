@@ -225,6 +225,32 @@ def atanh(x: ArrayLike) -> ndarray:
     return wrap(_atanh(_to.operand(x)))
 
 
+_attention = Operation("attention", current_gpu)
+
+
+def attention(
+    q: ArrayLike,
+    k: ArrayLike,
+    v: ArrayLike,
+    mask: ArrayLike | None = None,
+    scale: SupportsFloat | None = None,
+    causal: bool | None = None,
+) -> ndarray:
+    """`softmax(q @ kᵀ * scale + mask) @ v` over the last two axes. A bool mask is true where a
+    query sees a key.
+    """
+    return wrap(
+        _attention(
+            _to.array(q),
+            _to.array(k),
+            _to.array(v),
+            _to.array(mask),
+            _to.plain(scale),
+            _to.flag(causal),
+        )
+    )
+
+
 _average = Operation("average", current_gpu)
 
 
@@ -1284,6 +1310,16 @@ def gaussian_filter(
     )
 
 
+_gelu = Operation("gelu", current_gpu)
+
+
+def gelu(x: ArrayLike, approximate: bool | None = None) -> ndarray:
+    """Each element times the normal distribution function of it, or that function's
+    approximation by `tanh`.
+    """
+    return wrap(_gelu(_to.array(x), _to.flag(approximate)))
+
+
 _get = Operation("get", current_gpu)
 
 
@@ -1692,6 +1728,14 @@ def laplace(
     return wrap(_laplace(_to.array(input), _to.plain(mode), _to.plain(cval), _to.integers(axes)))
 
 
+_layer_norm = Operation("layer_norm", current_gpu)
+
+
+def layer_norm(x: ArrayLike, axis: Ints | None = None, eps: SupportsFloat | None = None) -> ndarray:
+    """`(x - mean) / sqrt(variance + eps)` along the axes."""
+    return wrap(_layer_norm(_to.array(x), _to.integers(axis), _to.plain(eps)))
+
+
 _less = Operation("less", current_gpu)
 
 
@@ -1809,6 +1853,14 @@ _log2 = Operation("log2", current_gpu)
 def log2(x: ArrayLike) -> ndarray:
     """The base-2 logarithm of each element."""
     return wrap(_log2(_to.operand(x)))
+
+
+_log_softmax = Operation("log_softmax", current_gpu)
+
+
+def log_softmax(x: ArrayLike, axis: Ints | None = None) -> ndarray:
+    """The logarithm of `softmax`, with no underflow on the way."""
+    return wrap(_log_softmax(_to.array(x), _to.integers(axis)))
 
 
 _logaddexp = Operation("logaddexp", current_gpu)
@@ -2605,6 +2657,14 @@ def rfftn(
     return wrap(_rfftn(_to.array(x), _to.integers(s), _to.integers(axes), _to.plain(norm)))
 
 
+_rms_norm = Operation("rms_norm", current_gpu)
+
+
+def rms_norm(x: ArrayLike, axis: Ints | None = None, eps: SupportsFloat | None = None) -> ndarray:
+    """`x / sqrt(mean(x²) + eps)` along the axes."""
+    return wrap(_rms_norm(_to.array(x), _to.integers(axis), _to.plain(eps)))
+
+
 _roll = Operation("roll", current_gpu)
 
 
@@ -2735,6 +2795,14 @@ _signbit = Operation("signbit", current_gpu)
 def signbit(x: ArrayLike) -> ndarray:
     """Whether the sign bit of each element is set, as it is for -0."""
     return wrap(_signbit(_to.operand(x)))
+
+
+_silu = Operation("silu", current_gpu)
+
+
+def silu(x: ArrayLike) -> ndarray:
+    """Each element times its sigmoid."""
+    return wrap(_silu(_to.array(x)))
 
 
 _sin = Operation("sin", current_gpu)

@@ -10,7 +10,16 @@ from ._array import ndarray
 from ._asarray import asarray
 from ._device import Device
 
-__all__ = ["astype", "can_cast", "finfo", "iinfo", "iscomplexobj", "isrealobj"]
+__all__ = [
+    "astype",
+    "can_cast",
+    "finfo",
+    "iinfo",
+    "iscomplexobj",
+    "isdtype",
+    "isrealobj",
+    "issubdtype",
+]
 
 Casting = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
 
@@ -66,6 +75,28 @@ def finfo(type: DTypeLike | ndarray, /) -> FloatInfo:
 def iinfo(type: DTypeLike | ndarray, /) -> "np.iinfo[Any]":
     """The limits of an integer dtype."""
     return np.iinfo(_dtype_of(type))
+
+
+def isdtype(dtype: Any, kind: Any) -> bool:
+    """Whether a dtype is another one or of a named kind, or is any of a tuple of those."""
+    if isinstance(kind, tuple):
+        return any(isdtype(dtype, one) for one in kind)
+    if "bfloat16" in map(_name_of, (dtype, kind)):
+        return (
+            kind in ("real floating", "numeric") if isinstance(kind, str) else bool(dtype == kind)
+        )
+    return np.isdtype(dtype, kind)
+
+
+def issubdtype(arg1: DTypeLike, arg2: DTypeLike) -> bool:
+    """Whether a dtype is another one or lies below it among NumPy's types, where bfloat16 is a float."""
+    if _name_of(arg1) == "bfloat16" and arg2 in (np.floating, np.inexact, np.number):
+        return True
+    return bool(np.issubdtype(arg1, arg2))
+
+
+def _name_of(dtype: Any) -> object:
+    return getattr(getattr(dtype, "type", dtype), "__name__", None)
 
 
 def iscomplexobj(x: ArrayLike) -> bool:

@@ -181,7 +181,7 @@ impl Expr {
     /// Makes each float type that is only moved, and never computed with, move as an integer: a
     /// device may change a NaN or a subnormal that passes through a float register.
     pub fn move_floats_as_bits(&mut self) {
-        for float in [DType::F16, DType::F32, DType::F64, DType::C64] {
+        for float in [DType::F16, DType::BF16, DType::F32, DType::F64, DType::C64] {
             let is_it = |step: &Step| step.dtype == float;
             let computes = |step: &Step| match &step.value {
                 Value::Apply(Function::Where | Function::Reinterpret, _) => false,

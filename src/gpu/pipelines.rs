@@ -29,6 +29,10 @@ pub(super) struct Pipelines {
     /// Where each compile that is under way will leave its outcome. A failure in the background stays
     /// until somebody asks for that pipeline.
     compiling: HashMap<Key, Arc<OnceLock<Result<Arc<Pipeline>>>>>,
+    /// The hash of each key that was compiled in the background. One that is missed again has been
+    /// evicted, perhaps by the same work's other kernels, and waiting for it might never end.
+    #[cfg(not(target_family = "wasm"))]
+    warmed: foldhash::HashSet<u64>,
     #[cfg(not(target_family = "wasm"))]
     pub disk: Option<super::disk::Disk>,
     /// Each new shader passes through this function on its way to wgpu.
@@ -43,6 +47,8 @@ impl Pipelines {
         cache.resize(settings.cache_capacity());
         Pipelines {
             cache,
+            #[cfg(not(target_family = "wasm"))]
+            warmed: Default::default(),
             compiling: HashMap::default(),
             #[cfg(not(target_family = "wasm"))]
             disk: settings
@@ -79,14 +85,19 @@ impl Pipelines {
         Some(pipeline.clone())
     }
 
-    /// Whether a program lacks a pipeline whose compile has not ended, and the cache can hold them all.
+    /// Whether a program lacks a pipeline that another thread is compiling, or has yet to compile once.
     #[cfg(not(target_family = "wasm"))]
     pub fn awaits_compiles(&self, program: &Program) -> bool {
-        let distinct = program.firsts().iter().enumerate().filter(|(n, first)| n == *first).count();
-        let has_ended = |key| self.compiling.get(key).is_some_and(|slot| slot.get().is_some());
-        let mut keys = program.dispatches().map(|dispatch| &dispatch.key);
-        distinct <= self.cache.cap().get()
-            && keys.any(|key| !self.cache.contains(key) && !has_ended(key))
+        let is_awaited = |key: &Key| match self.compiling.get(key) {
+            Some(outcome) => outcome.get().is_none(),
+            None => !self.cache.contains(key) && !self.warmed.contains(&self.hash(key)),
+        };
+        program.dispatches().any(|dispatch| is_awaited(&dispatch.key))
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    fn hash(&self, key: &Key) -> u64 {
+        std::hash::BuildHasher::hash_one(self.warmed.hasher(), key)
     }
 
     /// The keys of a program that are neither cached nor being compiled. The caller must `warm` them.
@@ -95,6 +106,7 @@ impl Pipelines {
         let mut claimed = Vec::new();
         for key in program.dispatches().map(|dispatch| &dispatch.key) {
             if self.cache.get(key).is_none() && !self.compiling.contains_key(key) {
+                self.warmed.insert(self.hash(key));
                 self.compiling.insert(key.clone(), Arc::default());
                 claimed.push(key.clone());
             }

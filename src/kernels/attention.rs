@@ -14,6 +14,8 @@ use crate::program::{Capabilities, Template};
 
 /// The most features and columns. A thread holds a query and its result in registers.
 const MAX_WIDTH: usize = 128;
+/// The turns of the template's own loops for four keys, with the tests that end them.
+const OWN_ITERATIONS: u64 = 12;
 
 /// The mean of some values, weighted by `exp(query · key * scale + bias)`. Each query is a member of a
 /// stack, with five matrices: itself `[1, features]`, the keys `[keys, features]`, the values
@@ -66,11 +68,14 @@ impl Algorithm for Attention {
         let team = if 2 * queries >= kernel.team { kernel.team } else { 1 };
         let held = if queries >= kernel.team * kernel.queries { kernel.queries } else { 1 };
         let (blocks, stacks) = (queries.div_ceil(team * held), count(&shape[..axis]));
-        let cost = loads.iter().map(|load| load.expr.cost()).max().unwrap_or(0);
-        let longest = match cost > profile.trivial_cost {
-            true => builder.loop_budget(cost) / MAX_WIDTH as u64,
-            false => profile.loop_iterations / 4,
-        };
+        let turns = |n: usize, calls: u64| calls * work::iterations(&loads[n].expr, builder.device);
+        let of_four_keys = OWN_ITERATIONS
+            + turns(1, features as u64)
+            + turns(2, columns as u64)
+            + turns(3, held)
+            + turns(4, held);
+        let spare = profile.loop_iterations.saturating_sub(turns(0, held * features as u64 / 4));
+        let longest = spare / of_four_keys * 4;
         let wanted = kernel.total_threads.div_ceil(stacks * blocks * team);
         let part = (keys as u64).div_ceil(wanted).max(kernel.least_keys).min(longest);
         let part = part.max(1).next_multiple_of(4);

@@ -44,3 +44,16 @@ pub(super) fn of_expr(expr: &Expr, device: &Capabilities) -> u64 {
     };
     expr.steps.iter().map(of_step).sum()
 }
+
+/// The most turns of loops in a hook that computes a pack. Cheap functions have no loop, and a long
+/// formula of them has only one over its lanes.
+pub(super) fn iterations(expr: &Expr, device: &Capabilities) -> u64 {
+    let looping = |step: &Step| match &step.value {
+        Value::Apply(function, _) => Some(function.cost(step.dtype))
+            .filter(|&cost| cost > device.profile().trivial_cost || device.emulates(step.dtype)),
+        Value::Call(call) => Some(call.routine.cost),
+        _ => None,
+    };
+    4 * expr.steps.iter().filter_map(looping).map(u64::from).sum::<u64>()
+        + u64::from(expr.cost()) / 32
+}

@@ -91,11 +91,14 @@ impl<'a> Finder<'a> {
                 let is_query =
                     |x: &Seen| x.layout.rank() == keys + 2 && x.layout.axes[keys].stride == 0;
                 let (queries, keys) = if is_query(&a) { (a, b) } else { (b, a) };
-                return is_query(&queries).then(|| (queries, keys, Vec::new()));
+                let fits = queries.layout.shape() == keys.layout.shape();
+                return (fits && is_query(&queries)).then(|| (queries, keys, Vec::new()));
             }
             _ if depth == MAX_ADJUSTMENTS => return None,
-            Primitive::Elementwise(f @ (Function::Add | Function::Multiply)) => (f, &[0, 1]),
-            Primitive::Elementwise(f @ (Function::Subtract | Function::Divide)) => (f, &[0]),
+            Primitive::Elementwise(
+                f @ (Function::Add | Function::Subtract | Function::Multiply),
+            ) => (f, &[0, 1]),
+            Primitive::Elementwise(f @ (Function::Negative | Function::Divide)) => (f, &[0]),
             Primitive::Elementwise(f @ Function::Where) => (f, &[1, 2]),
             _ => return None,
         };
@@ -215,6 +218,7 @@ impl Formula {
             };
             let operands = Vec::from_iter(operands.iter().map(tensor));
             scale = match function {
+                Function::Subtract if n == 1 => scale.negative(),
                 Function::Add | Function::Subtract => scale,
                 Function::Where => {
                     applied(scale, vec![operands[0].clone(), number(0.0), number(0.0)])

@@ -4,7 +4,7 @@
 //! watchdog or a 32-bit counter, or when its scratch passes a limit. Each chunk is tried likewise.
 
 use crate::error::{Error, Result, within_limit};
-use crate::kernels::{Algorithm, Builder, Job, Map, Operand, Stage};
+use crate::kernels::{Algorithm, Builder, Job, Map, Operand, Pattern, Stage};
 use crate::layout::{Axis, count};
 use crate::program::BINDING_ALIGNMENT;
 
@@ -14,7 +14,7 @@ const MAX_COMMANDS: u64 = 1 << 18;
 const MAX_LAUNCHES: u64 = MAX_COMMANDS / 32;
 /// The same for a slow dtype, whose operations would otherwise be refused at modest sizes.
 const MAX_SLOW_LAUNCHES: u64 = MAX_COMMANDS / 2;
-/// No algorithm needs more scratch than this for each index.
+/// No algorithm but one on whole matrices needs more scratch than this for each index.
 const SCRATCH_BYTES: u64 = 128;
 
 /// Chunks of `step` indices along `axis`.
@@ -129,6 +129,7 @@ pub(super) fn whole_or_cut(
 
     // Only the algorithm knows its scratch and its counters, so a large job is given a try.
     let may_fail = indices * SCRATCH_BYTES > builder.device.max_binding_bytes
+        || algorithm.traits().pattern == Pattern::Matrices
         || job.operands().any(|operand| builder.is_large(operand));
     let halves = may_fail.then(|| Cut::longest(builder, &job, 2, axes)).flatten();
     let retreat = halves.map(|cut| (job.clone(), cut, builder.checkpoint()));

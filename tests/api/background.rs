@@ -111,6 +111,7 @@ fn work_with_more_kernels_than_the_cache_holds_still_ends() -> Result<()> {
     let x = counting(&gpu, [2, 3]);
     let y = (&x - x.sum(0)).cumulative_sum(1).max(..);
     assert_eq!(polled(x.get(s![x.greater(&y)]))?.shape(), [5]);
+    frames(|| gpu.if_compiled(|| x.sin().eval().and_then(|_| x.cos().eval())))?;
     assert_eq!(frames(|| gpu.if_compiled(|| (&x / x.max(..)).sum(..).item()))?, 3.0);
     Ok(())
 }

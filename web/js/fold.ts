@@ -39,7 +39,8 @@ export function fold<T>(
   const fields = items.arrays("x", x);
   const numbers = unflatten(structureOf(op, "x", x), Array(fields.length).fill(NUMBER));
   const neutral = flatten<Scalar>(op, "identity", numbers as Structure, identity);
-  const given = ([name, usual]: [string, unknown]) => Reflect.get(options, name) ?? usual;
+  const given = ([name, usual]: [string, unknown]) =>
+    Reflect.get(options, name) === undefined ? usual : Reflect.get(options, name);
   const args = [...neutral, fields, ...Object.entries(DEFAULTS[op]).map(given), {}];
   const operator = callback(op, combine, [items, items], items);
   return items.wrap(withCall(op, args, (call): Handle[] => call[op](operator)));

@@ -21,7 +21,7 @@ import { METHODS, type DType, type Methods } from "./generated/operations.js";
 import type { ReductionOptions, ScanOptions } from "./kernel.js";
 import { define, defineDisposal } from "./methods.js";
 import { encode } from "./npy.js";
-import { track, untrack } from "./scope.js";
+import { isCaptured, track, untrack } from "./scope.js";
 import { checkBuffer, copy } from "./transfer.js";
 import type { Explanation, Index, IndexPart, Operand, Scalar } from "./types.js";
 
@@ -119,6 +119,11 @@ export class NDArray {
    * object changes: copies, views and unevaluated results keep the old values.
    */
   assign(index: Index, value: Operand): this {
+    if (isCaptured(this)) {
+      throw new TypeError(
+        "assign: a traced function cannot change a captured array; pass it as an argument",
+      );
+    }
     const args = [this, index, value];
     const updated = withCall("assign", args, (call) =>
       call.run_for_one(this.device.core, operation("assign")),

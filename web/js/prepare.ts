@@ -152,6 +152,11 @@ export class Prepared<A extends readonly unknown[], R> {
         values.push(...leaf.words(op));
       }
     }
+    if (this.#assigned.some((n) => this.#assigned.some((k) => k < n && values[k] === values[n]))) {
+      throw new TypeError(
+        `${op}: an array is given for two arguments that the function assigns to`,
+      );
+    }
     withCall(op, values, (call) => handle.run(call));
     for (const n of this.#assigned) handle.replace((values[n] as NDArray).handle(op));
     for (const [n, rng] of generators.entries()) rng.skip(this.#draws[n]!);

@@ -18,6 +18,25 @@ export function untrack(array: Tracked): void {
   for (const made of scopes) made.delete(array);
 }
 
+/** Where the scope of the function that is being traced is among `scopes`, if there is one. */
+let tracedScope: number | undefined;
+
+/** Runs the function that the innermost scope has made placeholders for. */
+export function tracing<T>(work: () => T): T {
+  const outer = tracedScope;
+  tracedScope = scopes.length - 1;
+  try {
+    return work();
+  } finally {
+    tracedScope = outer;
+  }
+}
+
+/** Whether an array is from outside the function that is being traced. */
+export function isCaptured(array: Tracked): boolean {
+  return tracedScope !== undefined && !scopes.slice(tracedScope).some((made) => made.has(array));
+}
+
 export function scope<T>(work: () => T): T {
   if (!isSynchronous(work)) {
     throw new TypeError(

@@ -5,7 +5,7 @@ import { describe, isSynchronous } from "./checks.js";
 import type { Device } from "./device.js";
 import { transform, type Handle } from "./generated/core.js";
 import { NDArray } from "./ndarray.js";
-import { scope } from "./scope.js";
+import { scope, tracing } from "./scope.js";
 import { ARRAY, flatten, structureOf, unflatten, type Structure } from "./tree.js";
 
 /** A function of the page's. */
@@ -101,7 +101,7 @@ export function callback(
 
 /** @internal Calls `f` on arrays that have no elements. */
 export function trace(op: string, f: Closure, args: unknown[]): unknown {
-  const result = f(...args);
+  const result = tracing(() => f(...args));
   if (!(result instanceof Promise)) return result;
   // Its failure would only repeat this one.
   result.catch(() => {});

@@ -171,3 +171,19 @@ test("an index out of range spoils only its own run", async () => {
   assert.match(got[0], /index 2 .*2/);
   assert.equal(got[1], 6);
 });
+
+test("an assignment that a run would lose is refused, and the array is unharmed", async () => {
+  const [captured, twice, values] = await page.evaluate(async () => {
+    const x = gpu.array([1, 2]);
+    const both = gpu.prepare([x, x], (a, b) => void [a.assign(0, 10), b.assign(1, 20)]);
+    const message = (attempt) => Promise.try(attempt).catch((error) => error.message);
+    return [
+      await message(() => gpu.prepare([x], (a) => x.assign("...", a.add(1)))),
+      await message(() => both.run(x, x)),
+      await x.tolist(),
+    ];
+  });
+  assert.match(captured, /captured array/);
+  assert.match(twice, /two arguments/);
+  assert.deepEqual(values, [1, 2]);
+});

@@ -157,8 +157,9 @@ impl Builder<'_> {
     fn should_align(&self, loads: &[Stage], n: usize, lane_axis: usize, store: &Stage) -> bool {
         let operands = |x: &Stage| x.reads.len() + x.tables.len() + x.writes.len() + x.checks.len();
         let moves = |axis: usize| loads[n].reads.iter().any(|x| x.layout.axes[axis].stride != 0);
-        let is_shifted = |Operand { layout, .. }: &Operand| {
-            read_class(layout, lane_axis) == Class::Shifted
+        let is_shifted = |Operand { layout, element_bytes, .. }: &Operand| {
+            *element_bytes >= 4
+                && read_class(layout, lane_axis) == Class::Shifted
                 && (0..layout.rank()).all(|axis| layout.axes[axis].stride != 0 || !moves(axis))
         };
         loads[n].reads.iter().filter(|x| x.slot.is_some()).any(is_shifted)

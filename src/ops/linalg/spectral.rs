@@ -2,7 +2,7 @@
 
 use super::solve::System;
 use super::stack::{DIVERGED, Stack};
-use crate::dtype::Kind;
+use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result};
 use crate::layout::broadcast_shapes;
 use crate::ops::{DynArray, DynOperand, keep};
@@ -157,7 +157,12 @@ impl Stack {
 
     /// The share of the largest singular value that rounding alone can give another.
     fn tolerance(&self) -> f64 {
-        self.rows.max(self.columns) as f64 * self.epsilon()
+        let side = self.rows.max(self.columns) as f64;
+        match self.dtype {
+            // From 128 rows on, the usual share would be all. The factorisation itself is in `f32`.
+            DType::BF16 => self.epsilon().max(side * f64::from(f32::EPSILON)),
+            _ => side * self.epsilon(),
+        }
     }
 
     fn epsilon(&self) -> f64 {

@@ -33,6 +33,7 @@ fn attention_is_found_however_it_is_written() -> Result<()> {
             scores().softmax(-1).matmul(&v),
             by_hand(scores() * 0.25 + &bias).matmul(&v),
             by_hand(seen.select(scores() / 4.0, -1e9)).matmul(&v),
+            (&bias - scores()).softmax(-1).matmul(&v),
             v.matrix_transpose().matmul(k.matmul(q.matrix_transpose()).softmax(1)),
             einsum("hqk,hkd->qhd", &[&einsum("hqd,hkd->hqk", &[&q, &k]).softmax(2), &v]),
             q.attention(&k, &v, Attention::new().causal(true).mask(&seen)) * 2.0,
@@ -45,6 +46,22 @@ fn attention_is_found_however_it_is_written() -> Result<()> {
         assert!(!names(&both.explain()).contains(&"attention"));
     }
     Ok(())
+}
+
+#[test]
+fn a_computed_query_or_mask_adds_nothing_to_what_attention_stores() {
+    for gpu in devices() {
+        let [q, slopes] = normal(&gpu, [&[8, 2048, 64], &[8, 1, 1]]);
+        let places = gpu.arange::<f32>(0.0, 2048.0, 1.0);
+        let distances = (&places - places.expand_dims(1)).abs();
+        let options = Attention::new().causal(true).mask(slopes * distances);
+        let explanation = q.tanh().attention(&q, &q, options).explain();
+        let written: u64 = explanation.kernels.iter().map(|kernel| kernel.bytes_written).sum();
+        assert!(
+            explanation.error.is_none() && written <= 4 * q.size() + 4 * 2048 * 2048,
+            "{explanation:#}"
+        );
+    }
 }
 
 #[test]

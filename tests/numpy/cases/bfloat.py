@@ -83,5 +83,6 @@ def operations(rng: Rng) -> Cases:
     yield single(
         "bfloat16/attention", "attention", *(normal(rng, 2, 20, 8) for _ in range(3)), norm=1
     )
+    yield single("bfloat16/rank", "linalg.matrix_rank", np.eye(130).astype(BF16))
     yield single("bfloat16/full", "full", (3, 5), 0.1, dtype=NAME)
     yield single("bfloat16/arange", "arange", 1000, 3, -7, dtype=NAME)

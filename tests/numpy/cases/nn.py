@@ -85,6 +85,12 @@ def attentions(rng: Rng) -> Cases:
     mixed = c.op("matmul", c.op("softmax", scores, axis=-1), v)
     yield c.expect(c.op("tanh", c.op("moveaxis", mixed, 0, 1)))
 
+    for features in [1, 6]:
+        c = Case(f"attention/subtracted/{features}", norm=32)
+        q, k, v = map(c.input, normal(rng, (40, features), (30, 6), (30, 5)))
+        scores = c.op("subtract", 1.0, c.op("negative", c.op("einsum", "qd,kd->qk", q, k)))
+        yield c.expect(c.op("matmul", c.op("softmax", scores, axis=1), v))
+
     for arrays, naming in [
         (normal(rng, (2, 4), (3, 5), (3, 4)), "[2, [3, features]"),
         (normal(rng, (4,), (3, 4), (3, 4)), "[4] queries,"),
