@@ -31,7 +31,7 @@ impl Handle {
     /// The place of the dtype in `DTYPES`.
     #[getter]
     fn code(&self) -> Option<usize> {
-        DType::ALL.iter().position(|&dtype| dtype == self.0.dtype())
+        DType::all().iter().position(|&dtype| dtype == self.0.dtype())
     }
 
     #[getter]

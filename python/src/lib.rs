@@ -16,7 +16,7 @@ use pyo3::prelude::*;
 
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add("DTYPES", Vec::from_iter(wgarray::DType::ALL.iter().map(|dtype| dtype.name())))?;
+    module.add("DTYPES", Vec::from_iter(wgarray::DType::all().iter().map(|dtype| dtype.name())))?;
     module.add_class::<call::Operation>()?;
     module.add_class::<device::Gpu>()?;
     module.add_class::<handle::Handle>()?;

@@ -101,7 +101,7 @@ impl fmt::Display for Type {
             Type::MatrixNorm => r#"a number, "fro" or "nuc""#,
             Type::Text => "text",
             Type::DType => {
-                let names: Vec<_> = DType::ALL.iter().map(|dtype| dtype.name()).collect();
+                let names: Vec<_> = DType::all().iter().map(|dtype| dtype.name()).collect();
                 return write!(f, "one of {names:?}");
             }
             Type::Choice { words, .. } => return alternatives(f, words),

@@ -12,8 +12,15 @@ macro_rules! dtypes {
         }
 
         impl DType {
-            /// Every dtype.
-            pub const ALL: &[DType] = &[$(DType::$variant),*];
+            /// NumPy's 14 dtypes. Programs keep tables by this list, so it never grows;
+            /// [`all`](Self::all) has every dtype.
+            pub const ALL: &[DType] = DType::all().split_at(DType::BF16 as usize).0;
+
+            /// Every dtype, with those of [`ALL`](Self::ALL) first.
+            pub const fn all() -> &'static [DType] {
+                &[$(DType::$variant),*]
+            }
+
             const ROWS: &[(&str, Class, usize)] = &[$(($name, Class::$class, $size)),*];
         }
     };
@@ -78,7 +85,7 @@ impl DType {
 
     /// The dtype that NumPy calls `name`.
     pub fn from_name(name: &str) -> Option<DType> {
-        DType::ALL.iter().copied().find(|dtype| dtype.name() == name)
+        DType::all().iter().copied().find(|dtype| dtype.name() == name)
     }
 
     /// Bytes in one element, on the host and on the device.
@@ -98,7 +105,7 @@ impl DType {
             (_, kind) => {
                 let holds_both =
                     |to: &DType| to.kind() == kind && low.can_cast(*to) && high.can_cast(*to);
-                DType::ALL.iter().copied().filter(holds_both).min_by_key(|dtype| dtype.size())
+                DType::all().iter().copied().filter(holds_both).min_by_key(|dtype| dtype.size())
             }
         }
     }
@@ -125,7 +132,7 @@ impl DType {
 
     /// The smallest dtype of a class that has at least `size` bytes.
     fn of(class: Class, size: usize) -> Option<DType> {
-        DType::ALL.iter().copied().find(|dtype| dtype.class() == class && dtype.size() >= size)
+        DType::all().iter().copied().find(|dtype| dtype.class() == class && dtype.size() >= size)
     }
 
     pub(crate) fn kind(self) -> Kind {

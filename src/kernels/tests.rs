@@ -123,14 +123,14 @@ fn each_template_is_valid_by_itself() {
 #[test]
 fn every_function_translates_for_every_dtype() {
     let keys = translated(|builder| {
-        for &dtype in DType::ALL {
+        for &dtype in DType::all() {
             let layout = Layout::dense(&[64]);
             let mut stage = Stage::reading([dtype], vec![operand(builder, dtype, layout.clone())]);
             let expr = &mut stage.expr;
             for row in ELEMENTWISE.iter().filter(|row| row.domain.admit(dtype) == Some(dtype)) {
                 expr.apply(row.function, &vec![0; row.arity]);
             }
-            for &to in DType::ALL.iter().filter(|&&to| to != dtype) {
+            for &to in DType::all().iter().filter(|&&to| to != dtype) {
                 expr.push(to, Value::Apply(Function::Cast, [0][..].into()));
             }
             if matches!(dtype, DType::U32 | DType::U64) {
@@ -143,7 +143,7 @@ fn every_function_translates_for_every_dtype() {
             Map.run(builder, Job::map(stage)).unwrap();
         }
     });
-    assert_eq!(keys.len(), 4 * DType::ALL.len());
+    assert_eq!(keys.len(), 4 * DType::all().len());
 }
 
 #[test]
@@ -357,7 +357,7 @@ fn every_kind_of_selection_translates() {
 #[test]
 fn searches_checks_and_scatters_translate_for_every_dtype() {
     let keys = translated(|builder| {
-        for &dtype in DType::ALL {
+        for &dtype in DType::all() {
             let layout = Layout::dense(&[64]);
             let mut stage = reading(builder, &[dtype, DType::Bool], &layout);
             stage.tables = [0; 2].map(|_| operand(builder, dtype, layout.clone())).into();
@@ -371,7 +371,7 @@ fn searches_checks_and_scatters_translate_for_every_dtype() {
             Map.run(builder, Job::map(stage)).unwrap();
         }
     });
-    assert_eq!(keys.len(), 4 * DType::ALL.len());
+    assert_eq!(keys.len(), 4 * DType::all().len());
 }
 
 #[test]

@@ -32,6 +32,16 @@ fn casts_are_safe_where_numpy_says_so() {
 }
 
 #[test]
+fn bf16_holds_bytes_and_meets_f16_in_f32() {
+    use DType::*;
+    let those =
+        |test: fn(&DType) -> bool| Vec::from_iter(DType::all().iter().copied().filter(test));
+    assert_eq!(those(|from| from.can_cast(BF16)), [Bool, I8, U8, BF16]);
+    assert_eq!(those(|&to| BF16.can_cast(to)), [F32, F64, C64, C128, BF16]);
+    assert_eq!((BF16.result_type(F16), DType::from_name("bfloat16")), (Some(F32), Some(BF16)));
+}
+
+#[test]
 fn dtypes_know_their_limits_and_their_promotion() {
     let (half, byte) = (DType::F16.finfo().unwrap(), DType::I8.iinfo().unwrap());
     assert_eq!((half.bits, half.eps, half.max, half.min), (16, 0.0009765625, 65504.0, -65504.0));

@@ -14,7 +14,7 @@ fn file(table: &str, data: &[u8]) -> Vec<u8> {
 #[test]
 fn every_dtype_of_the_format_comes_back_and_the_formats_crate_agrees() -> Result<()> {
     let (gpu, folder) = (device(), tempfile::tempdir().unwrap());
-    let dtypes = DType::ALL.iter().filter(|&&dtype| dtype != DType::C128);
+    let dtypes = DType::all().iter().filter(|&&dtype| dtype != DType::C128);
     let mut arrays = Vec::from_iter(dtypes.map(|&dtype| {
         let bytes = Vec::from_iter((0..15 * dtype.size()).map(|n| (n % 7 % 2) as u8));
         (dtype.name(), DynArray::from_bytes(&gpu, &bytes, [3, 5], dtype).unwrap())

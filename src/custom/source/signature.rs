@@ -42,7 +42,7 @@ pub(crate) enum Type {
 
 impl Type {
     pub(super) fn named(name: &str) -> Type {
-        match (name.as_bytes(), DType::ALL.iter().find(|&&dtype| suffix(dtype) == name)) {
+        match (name.as_bytes(), DType::all().iter().find(|&&dtype| suffix(dtype) == name)) {
             (_, Some(&dtype)) => Type::Fixed(dtype),
             (&[letter @ b'A'..=b'Z'], _) => Type::Placeholder(letter.into()),
             _ => Type::Other(name.into()),

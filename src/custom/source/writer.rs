@@ -221,7 +221,8 @@ pub(super) fn has_statements(text: Text<'_>) -> bool {
 fn cost(code: &str, called: bool) -> u32 {
     let (stem, ty) = code.rsplit_once('_').unwrap_or((code, "f32"));
     let function = ELEMENTWISE.iter().find(|row| called && row.name == stem);
-    match (function, DType::ALL.iter().find(|&&dtype| function.is_some() && suffix(dtype) == ty)) {
+    match (function, DType::all().iter().find(|&&dtype| function.is_some() && suffix(dtype) == ty))
+    {
         (Some(row), Some(&dtype)) => row.function.cost(dtype),
         _ => matches!(code, "+" | "-" | "*" | "/" | "%" | "(").into(),
     }

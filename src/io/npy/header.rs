@@ -148,7 +148,7 @@ fn code(dtype: DType) -> String {
 fn dtype(descr: &str) -> Option<(DType, bool)> {
     let descr = unquoted(descr)?;
     let given = descr.strip_prefix(['<', '>', '|', '=']).unwrap_or(descr);
-    let dtype = DType::ALL.iter().copied().find(|&dtype| code(dtype) == given)?;
+    let dtype = DType::all().iter().copied().find(|&dtype| code(dtype) == given)?;
     Some((dtype, descr.starts_with('>')))
 }
 

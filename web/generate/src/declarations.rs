@@ -66,7 +66,7 @@ fn declare(parameter: &Parameter, optional: bool) -> String {
 pub fn write() -> String {
     let rows = || operations().filter(|operation| !WRAPPED.contains(&operation.name));
     let methods = || rows().filter(|operation| is_method(operation));
-    let dtypes: Vec<_> = DType::ALL.iter().map(|dtype| format!("{:?}", dtype.name())).collect();
+    let dtypes: Vec<_> = DType::all().iter().map(|dtype| format!("{:?}", dtype.name())).collect();
     format!(
         "{IMPORTS}
 /** The type of an array's elements. */
