@@ -68,3 +68,16 @@ fn angles_have_derivatives_at_every_scale() -> Result<()> {
     }
     assert_gradient(&gpu.array(&[1e20, -1e20], 2)?, |x| x.asinh(), &[1e-20; 2])
 }
+
+/// A colour map computes in `f32` whatever it is given, so the suite's differences in 64 bits cannot judge it.
+#[test]
+fn a_colour_has_the_slope_of_its_piece_of_the_table() -> Result<()> {
+    let gpu = device();
+    let (x, table) = (gpu.array(&[0.5f32, 3.0, 9.0], 3)?, gpu.array(&[0.0f32, 1.0, 5.0], [3, 1])?);
+    assert_gradient(&x, |x| x.colormap(&table, [0.0, 4.0]), &[0.5, 2.0, 0.0])?;
+    assert_gradient(
+        &table.flatten(),
+        |t| x.colormap(&t.reshape([3, 1]), [0.0, 4.0]),
+        &[0.75, 0.75, 1.5],
+    )
+}

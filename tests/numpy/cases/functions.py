@@ -143,7 +143,6 @@ FILTERS = [
         a=(4, 5), w=(2, 3), c=within(0.1, 2.9, 2, 3)),
     *on(R, "gelu(x), gelu(x, approximate=True), silu(x)", "log_softmax(x, axis=1)", "layer_norm(x)", "rms_norm(x, axis=0)", x=(3, 4)),
     *on(R, "attention(q, k, v, causal=True)", "attention(q, k, v, b, scale=0.3)", q=(2, 3, 2), k=(4, 2), v=(4, 3), b=(3, 4)),
-    *on(R, "colormap(x, t, (-0.5, 1.0))", x=(6,), t=(4, 3)),
     *on(R, "signal.lfilter((1.0, 0.5), (1.0,), x)", "signal.lfilter((1.0,), (1.0, -0.5), x, axis=0)",
         "signal.lfilter_with_state((1.0, 0.5, 0.2), (2.0, -0.5), x, z)", "signal.stft(x[0], nperseg=4)",
         "signal.istft(signal.stft(x[0], nperseg=4) * x[1, :5], nperseg=4)", x=(2, 8), z=(2, 2)),
