@@ -152,6 +152,8 @@ def test_a_wait_lets_threads_run_and_ctrl_c_interrupts_it() -> None:
             x = xp.asarray(np.ones((len(x) * 3 // 2,) * 2, np.float32))
         y = x @ x @ x @ x
         xp.eval(y)
+        # A shell starts a background job with the signal ignored.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         threading.Timer(0.02, signal.raise_signal, [signal.SIGINT]).start()
         start = time.perf_counter()
         try:
