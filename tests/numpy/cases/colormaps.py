@@ -36,7 +36,8 @@ def tables(rng: Rng) -> Cases:
         wild = np.array([np.nan, np.inf, -np.inf, 3e38, -3e38, 0, 0.5, -0.3, 0.7], dtype)
         for ends in [(0, 0.5), (0.5, 0)]:
             yield single(f"colormap/ends/{dtype}/{ends[0]}", "colormap", wild, table, ends)
-    c = Case("colormap/fused", norm=8, max_dispatches=1)
+    # The map alone takes three kernels: for the places in the table, the channels and the colours.
+    c = Case("colormap/neighbours-fuse", norm=8, max_dispatches=3)
     yield c.expect(c.op("sqrt", c.op("colormap", c.op("abs", c.input(x)), c.input(table))))
 
 

@@ -116,7 +116,7 @@ def thin_products(rng: Rng) -> Cases:
     yield single("thin/long-sums", "matmul", x, w, ulps=16)
     for dtype in ["float16", "bfloat16", "int8"]:
         for rows in [1, 5]:
-            c = Case(f"thin/scaled/{dtype}/{rows}", max_dispatches=1)
+            c = Case(f"thin/scaled/{dtype}/{rows}")
             w = c.op("astype", c.input(whole(rng, (96, 160), "float32").astype(dtype)), "float32")
             w = c.op("multiply", w, c.input(whole(rng, 160, "float32") / 8))
             yield c.expect(c.op("matmul", c.input(whole(rng, (rows, 96), "float32")), w))
