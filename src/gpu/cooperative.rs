@@ -14,7 +14,8 @@ pub(super) fn request(
 ) -> Option<u64> {
     // The token below would vouch for the user's experimental features too.
     let has_others = descriptor.required_features.intersects(Features::all_experimental_mask());
-    if cfg!(target_family = "wasm") || has_others || !adapter.features().contains(NEEDED) {
+    let compiles = super::version::BITCASTS_F16 && !cfg!(target_family = "wasm");
+    if !compiles || has_others || !adapter.features().contains(NEEDED) {
         return None;
     }
     let info = adapter.get_info();

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 
 use wgpu::Features;
 
-use super::{hardware, limits};
+use super::{hardware, limits, version};
 use crate::error::{Error, Result};
 use crate::program::{BINDING_ALIGNMENT, Capabilities, Choices, Dialect, Tuning, TuningProfile};
 
@@ -91,13 +91,14 @@ impl Settings {
             profile: self.profile(tuning, &info)?.into(),
             max_threads: if max_threads < 256 { 128 } else { 256 },
             dialect: Dialect {
-                implicit_f64: super::version::IMPLICIT_F64,
+                implicit_f64: version::IMPLICIT_F64,
                 soft_floats: !features.contains(Features::SHADER_F64),
                 soft_integers: !features.contains(Features::SHADER_INT64),
                 // A software driver divides with the processor's own, exact instructions.
                 refined: !(software && tuning == Tuning::Cpu),
                 fast_math,
                 native_f16: tuning == Tuning::Gpu
+                    && version::BITCASTS_F16
                     && features.contains(Features::SHADER_F16)
                     && hardware::has_ieee_f16(device),
             },
