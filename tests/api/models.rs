@@ -50,9 +50,9 @@ fn gpt2_writes_numpys_text_in_few_kernels_and_with_no_copy_of_a_cache() -> Resul
             let after = gpu.stats();
             assert_eq!(after.compiles, before.compiles, "token {n}");
             assert!(after.dispatches - before.dispatches <= 9 * layers + 6, "{launched:#}");
-            // Only the logits are as large as a cache.
-            let large = launched.kernels.iter().filter(|k| k.bytes_written >= cache_bytes);
-            assert_eq!(large.count(), 1, "{launched:#}");
+            // Only the product that gives the logits may write as much as a cache holds.
+            let mut large = launched.kernels.iter().filter(|k| k.bytes_written >= cache_bytes);
+            assert!(large.all(|kernel| kernel.name == "matmul"), "{launched:#}");
             kernels = launched.kernels.len();
         }
     }

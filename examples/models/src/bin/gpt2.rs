@@ -137,9 +137,9 @@ fn main() -> Result<()> {
     let mut ids = encoded[0].ids().to_vec();
     let gpt2 = Gpt2::load(&Device::new()?, &file("model.safetensors")?, &file("config.json")?)?;
 
-    let mut text = gpt2.start(&Vec::from_iter(ids.iter().map(|&id| u32::from(id) as i32)), more)?;
+    let mut text = gpt2.start(&Vec::from_iter(ids.iter().map(|&id| id as i32)), more)?;
     for _ in 0..more {
-        ids.push((text.token.item()? as u32).into());
+        ids.push(text.token.item()? as u32);
         text.advance()?;
     }
     println!("{}", tokenizer.decode(&ids, &DecodeOptions::default())?);
