@@ -1,43 +1,56 @@
-"""Reads the crate's public names from rustdoc's JSON, for `parity.py`."""
+"""Reads the crate's public items from rustdoc's JSON, for `parity.py` and `examples.py`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 Item = dict[str, Any]
 
 
-def public_names(file: Path) -> set[str]:
-    """Each export of the crate's root, and `Type::member` for its methods, fields and variants."""
-    crate = json.loads(file.read_text())
+class Crate:
+    def __init__(self, file: Path) -> None:
+        described = json.loads(file.read_text())
+        self.index: dict[str, Item] = described["index"]
+        self.root = self.index[str(described["root"])]
 
-    def items(ids: list[int | None]) -> list[Item]:
-        """Those of this crate that are not hidden."""
-        found = [crate["index"].get(str(id)) for id in ids]
+    def items(self, ids: Iterable[int | None]) -> list[Item]:
+        """The items that belong to this crate and are not hidden."""
+        found = [self.index.get(str(id)) for id in ids]
         own = [item for item in found if item and item["crate_id"] == 0]
         return [item for item in own if "doc(hidden)" not in str(item["attrs"])]
 
-    def public(ids: list[int | None]) -> list[Item]:
-        return [item for item in items(ids) if item["visibility"] == "public"]
+    def public(self, ids: Iterable[int | None]) -> list[Item]:
+        return [item for item in self.items(ids) if item["visibility"] == "public"]
 
-    def members(item: Item) -> Iterator[Item]:
+    def exports(self) -> Iterator[tuple[str, Item]]:
+        """Each item of the crate's root, with the name that it has there."""
+        for export in self.public(self.root["inner"]["module"]["items"]):
+            if use := export["inner"].get("use"):
+                yield from ((use["name"], item) for item in self.items([use["id"]]))
+            else:
+                yield export["name"], export
+
+    def members(self, item: Item) -> Iterator[Item]:
+        """A type's own methods, fields and variants, or a trait's items."""
         kind, inner = next(iter(item["inner"].items()))
+        if kind == "trait":
+            yield from self.items(inner["items"])
         if kind not in ("struct", "enum"):
             return
-        yield from items(inner.get("variants", []))
+        yield from self.items(inner.get("variants", []))
         if isinstance(inner.get("kind"), dict):
-            yield from public(inner["kind"].get("plain", {}).get("fields", []))
-        for block in items(inner["impls"]):
+            yield from self.public(inner["kind"].get("plain", {}).get("fields", []))
+        for block in self.items(inner["impls"]):
             if block["inner"]["impl"]["trait"] is None:
-                yield from public(block["inner"]["impl"]["items"])
+                yield from self.public(block["inner"]["impl"]["items"])
 
-    names = set()
-    for export in public(crate["index"][str(crate["root"])]["inner"]["module"]["items"]):
-        use = export["inner"].get("use")
-        for item in items([use["id"]]) if use else [export]:
-            # Traits, modules and macros are how Rust spells things, and do nothing themselves.
-            if item["inner"].keys() & {"struct", "enum", "function", "constant"}:
-                name = use["name"] if use else item["name"]
-                names |= {f"{name}::{member['name']}" for member in members(item)} or {name}
+
+def public_names(file: Path) -> set[str]:
+    """Each export of the crate's root, and `Type::member` for its methods, fields and variants."""
+    crate, names = Crate(file), set()
+    for name, item in crate.exports():
+        # Traits, modules and macros are how Rust spells things, and do nothing themselves.
+        if item["inner"].keys() & {"struct", "enum", "function", "constant"}:
+            names |= {f"{name}::{member['name']}" for member in crate.members(item)} or {name}
     return names

@@ -11,6 +11,16 @@ use crate::ops::{DynArray, Indexing, IntoAxis, IntoShape};
 impl Device {
     /// Uploads elements in row-major order.
     ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// let x = gpu.array::<f32>(&[1.0, 2.0, 3.0, 4.0], [2, 2])?;
+    /// let y = &x * gpu.eye(2) + gpu.full(2, 10.0) - x.ones_like();
+    /// assert_eq!(y.to_vec()?, [10.0, 9.0, 9.0, 13.0]);
+    /// assert_eq!(gpu.zeros::<i32>([4, 5]).shape(), [4, 5]);
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// When their number does not fit the shape, or the device has no room.
     #[track_caller]
@@ -19,6 +29,7 @@ impl Device {
     }
 
     /// An array with `value` everywhere.
+    /// See [`array`](Self::array) for an example.
     ///
     /// # Panics
     /// Past 32 dimensions or 2^56 elements, as `zeros` and `ones` do.
@@ -29,6 +40,7 @@ impl Device {
     }
 
     /// An array of zeros.
+    /// See [`array`](Self::array) for an example.
     #[track_caller]
     #[must_use]
     pub fn zeros<T: Element>(&self, shape: impl IntoShape) -> Array<T> {
@@ -36,6 +48,7 @@ impl Device {
     }
 
     /// An array whose elements are yet to be assigned. They are zeros, which cost no more.
+    /// See [`array`](Self::array) for an example.
     #[track_caller]
     #[must_use]
     pub fn empty<T: Element>(&self, shape: impl IntoShape) -> Array<T> {
@@ -43,6 +56,7 @@ impl Device {
     }
 
     /// An array of ones.
+    /// See [`array`](Self::array) for an example.
     #[track_caller]
     #[must_use]
     pub fn ones<T: Element>(&self, shape: impl IntoShape) -> Array<T> {
@@ -50,6 +64,7 @@ impl Device {
     }
 
     /// `start`, `start + step` and so on, up to but without `stop`.
+    /// See [`linspace`](Self::linspace) for an example.
     ///
     /// # Panics
     /// When the step is zero, a bound is not finite, or there would be 2^31 elements or more.
@@ -70,6 +85,15 @@ impl Device {
 
     /// `count` evenly spaced values from `start` to `stop`, both included. They may be complex.
     ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// let (xs, ys) = (gpu.linspace::<f32>(0.0, 1.0, 3), gpu.arange::<f32>(0.0, 20.0, 10.0));
+    /// let [x, y] = meshgrid([&xs, &ys], Indexing::Xy);
+    /// assert_eq!((x + y).to_vec()?, [0.0, 0.5, 1.0, 10.0, 10.5, 11.0]);
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
+    ///
     /// # Panics
     /// When `count` is 2^31 or more.
     #[track_caller]
@@ -85,6 +109,7 @@ impl Device {
     }
 
     /// The identity matrix of `n` rows. [`DynArray::eye`] has other shapes and diagonals.
+    /// See [`array`](Self::array) for an example.
     ///
     /// # Panics
     /// When `n` is more than 2^28.
@@ -98,24 +123,28 @@ impl Device {
 /// Arrays of the same shape and type as another.
 impl<T: Element> Array<T> {
     /// One with `value` everywhere.
+    /// See [`Device::array`] for an example.
     #[must_use]
     pub fn full_like(&self, value: T) -> Array<T> {
         Array::or_panic(self.inner.full_like(value))
     }
 
     /// One of zeros.
+    /// See [`Device::array`] for an example.
     #[must_use]
     pub fn zeros_like(&self) -> Array<T> {
         self.device().zeros(self.shape())
     }
 
     /// One whose elements are yet to be assigned, as [`Device::empty`] makes it.
+    /// See [`Device::array`] for an example.
     #[must_use]
     pub fn empty_like(&self) -> Array<T> {
         self.zeros_like()
     }
 
     /// One of ones.
+    /// See [`Device::array`] for an example.
     #[must_use]
     pub fn ones_like(&self) -> Array<T> {
         self.device().ones(self.shape())
@@ -127,6 +156,7 @@ fn erased<T: Element>(arrays: &[impl AsRef<Array<T>>]) -> Vec<&DynArray> {
 }
 
 /// The shape that arrays of all these shapes broadcast to.
+/// See [`Array::broadcast_to`] for an example.
 ///
 /// # Errors
 /// When two of them do not broadcast together.
@@ -135,6 +165,16 @@ pub fn broadcast_shapes(shapes: &[&[usize]]) -> Result<Vec<usize>> {
 }
 
 /// Joins arrays along an axis that they have: `concat(&[&a, &b], 0)`.
+///
+/// ```
+/// # use wgarray::prelude::*;
+/// # let gpu = Device::new()?;
+/// let (a, b) = (gpu.array(&[1, 2], 2)?, gpu.array(&[3, 4], 2)?);
+/// assert_eq!(concat(&[&a, &b], 0).to_vec()?, [1, 2, 3, 4]);
+/// let pairs = stack(&[&a, &b], 1);
+/// assert_eq!(pairs.unstack(0)[1].to_vec()?, [2, 4]);
+/// # Ok::<(), wgarray::Error>(())
+/// ```
 ///
 /// # Panics
 /// When there are no arrays, or their other lengths differ.
@@ -146,6 +186,7 @@ pub fn concat<T: Element>(arrays: &[impl AsRef<Array<T>>], axis: impl IntoAxis) 
 }
 
 /// Joins arrays of one shape along a new axis.
+/// See [`concat`] for an example.
 ///
 /// # Panics
 /// When there are no arrays, or their shapes differ.
@@ -157,6 +198,7 @@ pub fn stack<T: Element>(arrays: &[impl AsRef<Array<T>>], axis: impl IntoAxis) -
 
 /// For each of some vectors, its value at every point of the grid that they span:
 /// `let [x, y] = meshgrid([&xs, &ys], Indexing::Xy)`.
+/// See [`Device::linspace`] for an example.
 ///
 /// # Panics
 /// When one is not a vector.

@@ -24,19 +24,19 @@ impl<T: Element> Outputs for Array<T> {
 /// The closure is called once, on placeholders with no axes. It may use elementwise functions and
 /// kernels of them and of plain numbers.
 ///
-/// ```
-/// # use wgarray::prelude::*;
-/// # let gpu = Device::new()?;
-/// let x = gpu.array(&[6, 5, 12, 7], 4)?;
-/// assert_eq!(x.reduce(0, 0, |a, b| a | b).item()?, 15);
-/// assert_eq!(x.scan(0, 0, |a, b| (a + b).minimum(20)).to_vec()?, [6, 11, 20, 20]);
-/// # Ok::<(), wgarray::Error>(())
-/// ```
-///
 /// # Panics
 /// When the axes do not fit the shape, or the closure uses anything else.
 impl<T: Element> Array<T> {
     /// Combines the elements along some axes, in row-major order.
+    ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// let x = gpu.array(&[6, 5, 12, 7], 4)?;
+    /// assert_eq!(x.reduce(0, 0, |a, b| a | b).item()?, 15);
+    /// assert_eq!(x.scan(0, 0, |a, b| (a + b).minimum(20)).to_vec()?, [6, 11, 20, 20]);
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
     #[track_caller]
     #[must_use]
     pub fn reduce(
@@ -50,6 +50,7 @@ impl<T: Element> Array<T> {
     }
 
     /// Combines each element with all before it along an axis.
+    /// See [`reduce`](Self::reduce) for an example.
     #[track_caller]
     #[must_use]
     #[doc(alias = "accumulate", alias = "associative_scan")]
@@ -79,6 +80,7 @@ impl<T: Element> Array<T> {
 
     /// As [`scan`](Self::scan), for tuples of an element from each of `fields`, which broadcast
     /// together.
+    /// See [`reduce`](Self::reduce) for an example.
     #[track_caller]
     #[must_use]
     pub fn scan_tuple<const N: usize>(

@@ -9,6 +9,15 @@ use crate::ops::{DynOperand, Private, Tolerance};
 
 /// An operand beside an `Array<T>`: another one, a reference to one, or a plain `T`.
 ///
+/// ```
+/// # use wgarray::prelude::*;
+/// # let gpu = Device::new()?;
+/// let x = gpu.array::<f32>(&[-3.0, 0.5, 2.0, 7.0], [2, 2])?;
+/// let floors = gpu.array::<f32>(&[2.5, 1.0], 2)?; // one for each column
+/// assert_eq!(x.abs().maximum(&floors).minimum(5.0).to_vec()?, [3.0, 1.0, 2.5, 5.0]);
+/// # Ok::<(), wgarray::Error>(())
+/// ```
+///
 /// This trait cannot be implemented outside this crate.
 #[diagnostic::on_unimplemented(
     message = "an `Array<{T}>` needs another one, or a plain `{T}`, beside it, not `{Self}`",
@@ -55,6 +64,7 @@ macro_rules! methods {
         /// When their shapes do not broadcast, or they are on different devices.
         impl<T: Element> Array<T> {$(
             #[doc = $doc]
+            /// See [`Operand`] for an example.
             #[track_caller]
             #[must_use]
             pub fn $name(&self $(, $arg: impl Operand<T>)*) -> result!($yields) where T: $domain {
@@ -68,6 +78,15 @@ elementwise_functions!(methods);
 impl<T: Element> Array<T> {
     /// The elements as another type. A float becomes an integer as with Rust's `as`. The cast
     /// fuses with its neighbours.
+    ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// let x = gpu.array::<f32>(&[-2.0, 1.75, 300.0], 3)?;
+    /// assert_eq!(x.cast::<u8>().to_vec()?, [0, 1, 255]);
+    /// assert_eq!(x.reinterpret::<u32>().to_vec()?[1], 1.75f32.to_bits());
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
     #[doc(alias = "astype")]
     #[must_use]
     pub fn cast<U: Element>(&self) -> Array<U> {
@@ -75,6 +94,15 @@ impl<T: Element> Array<T> {
     }
 
     /// The same elements, which [`grad`](crate::grad) and its like take for constants.
+    ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// let x = gpu.array::<f32>(&[2.0, 3.0], 2)?;
+    /// let slope = grad(&x, |x| (&x * x.stop_gradient()).sum(..))?;
+    /// assert_eq!(slope.to_vec()?, [2.0, 3.0]);
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
     #[doc(alias = "detach", alias = "no_grad")]
     #[must_use]
     pub fn stop_gradient(&self) -> Array<T> {
@@ -82,6 +110,7 @@ impl<T: Element> Array<T> {
     }
 
     /// The same bytes as elements of another type; see [`DynArray::reinterpret`](crate::DynArray::reinterpret).
+    /// See [`cast`](Self::cast) for an example.
     ///
     /// # Panics
     /// When the last axis holds no whole number of the new elements.
@@ -93,6 +122,7 @@ impl<T: Element> Array<T> {
     }
 
     /// Whether each element is close to its partner. An infinity is close only to itself.
+    /// See [`Tolerance`] for an example.
     ///
     /// # Panics
     /// When the shapes do not broadcast.
@@ -103,6 +133,7 @@ impl<T: Element> Array<T> {
     }
 
     /// Whether all of [`isclose`](Self::isclose) is true, as an array with no axes.
+    /// See [`Tolerance`] for an example.
     #[track_caller]
     #[must_use]
     pub fn allclose(&self, other: impl Operand<T>, tolerance: Tolerance) -> Array<bool> {
@@ -112,6 +143,14 @@ impl<T: Element> Array<T> {
 
 impl Array<bool> {
     /// Elements of `if_true` where this array is true, and of `if_false` elsewhere: NumPy's `where`.
+    ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// let x = gpu.array(&[3, -1, 4, -2], 4)?;
+    /// assert_eq!(x.less(0).select(0, &x * 10).to_vec()?, [30, 0, 40, 0]);
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
     ///
     /// # Panics
     /// When the three shapes do not broadcast.

@@ -31,33 +31,62 @@ impl<T: Element> Array<T> {
         /// gather, and masks need [`get`](Self::get).
         fn slice(index: impl AsRef<[Index]>) -> T;
         /// The same elements, in row-major order, under another shape. One length may be -1.
+        ///
+        /// ```
+        /// # use wgarray::prelude::*;
+        /// # let gpu = Device::new()?;
+        /// let x = gpu.arange(0, 6, 1).reshape([2, -1]);
+        /// assert_eq!((x.dtype(), x.shape(), x.ndim(), x.size()), (DType::I32, &[2, 3][..], 2, 6));
+        /// assert_eq!(x.t().flip(0).flatten().to_vec()?, [2, 5, 1, 4, 0, 3]);
+        /// assert_eq!(x.expand_dims(0).permute_dims([2, 0, 1]).shape(), [3, 1, 2]);
+        /// assert_eq!(x.expand_dims(0).moveaxis(0, -1).squeeze(..).shape(), [2, 3]);
+        /// # Ok::<(), wgarray::Error>(())
+        /// ```
         fn reshape(shape: impl Into<Ints>) -> T;
         /// All the elements along one axis, in row-major order.
+        /// See [`reshape`](Self::reshape) for an example.
         fn flatten() -> T;
         /// Reorders the axes: axis `k` of the result is axis `axes[k]` of this array.
+        /// See [`reshape`](Self::reshape) for an example.
         #[doc(alias = "transpose")]
         fn permute_dims(axes: impl Into<Ints>) -> T;
         /// Swaps the last two axes.
+        /// See [`reshape`](Self::reshape) for an example.
         fn matrix_transpose() -> T;
         /// Moves one axis to another place, leaving the others in order.
+        /// See [`reshape`](Self::reshape) for an example.
         fn moveaxis(source: impl IntoAxis, destination: impl IntoAxis) -> T;
         /// Reverses the elements along some axes.
+        /// See [`reshape`](Self::reshape) for an example.
         fn flip(axes: impl Into<Axes>) -> T;
         /// Inserts an axis of length 1.
+        /// See [`reshape`](Self::reshape) for an example.
         fn expand_dims(axis: impl IntoAxis) -> T;
         /// Removes axes of length 1: those listed, or with `..` all that there are.
+        /// See [`reshape`](Self::reshape) for an example.
         fn squeeze(axes: impl Into<Axes>) -> T;
         /// Repeats the elements along new leading axes and along axes of length 1.
+        ///
+        /// ```
+        /// # use wgarray::prelude::*;
+        /// # let gpu = Device::new()?;
+        /// let column = gpu.array(&[1, 2], [2, 1])?;
+        /// let shape = wgarray::broadcast_shapes(&[column.shape(), &[3]])?;
+        /// assert_eq!(column.broadcast_to(shape).to_vec()?, [1, 1, 1, 2, 2, 2]);
+        /// # Ok::<(), wgarray::Error>(())
+        /// ```
         fn broadcast_to(shape: impl IntoShape) -> T;
     }
 
     /// Reverses the order of the axes, as NumPy's `.T` does.
+    /// See [`reshape`](Self::reshape) for an example.
     #[must_use]
     pub fn t(&self) -> Array<T> {
         Array::new(self.inner.t())
     }
 
     /// The subarrays at each position along an axis.
+    /// See [`concat`](crate::concat) for an example.
     ///
     /// # Panics
     /// When there is no such axis.
@@ -75,6 +104,7 @@ impl<T: Element> Array<T> {
     ///
     /// Only this handle changes: clones, views and unevaluated results keep the old values. The
     /// buffer is reused when none of those remains.
+    /// See [`s!`](crate::s) for an example.
     ///
     /// # Panics
     /// When the index or the value does not fit the shape.
@@ -84,6 +114,16 @@ impl<T: Element> Array<T> {
     }
 
     /// Adds `[before, after]` elements along each axis. One pair serves for all the axes.
+    ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// let x = gpu.array(&[1, 2, 3], 3)?;
+    /// assert_eq!(x.pad(&[[1, 2]], Pad::Constant(0)).to_vec()?, [0, 1, 2, 3, 0, 0]);
+    /// assert_eq!(x.roll(1, 0).tile(2).to_vec()?, [3, 1, 2, 3, 1, 2]);
+    /// assert_eq!(x.repeat(2, 0).to_vec()?, [1, 1, 2, 2, 3, 3]);
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
     ///
     /// # Panics
     /// When the number of pairs does not fit the shape.
@@ -95,16 +135,22 @@ impl<T: Element> Array<T> {
 
     forward! {
         /// Shifts elements along axes; those that leave at one end come back at the other.
+        /// See [`pad`](Self::pad) for an example.
         fn roll(shifts: impl Into<Ints>, axes: impl Into<Axes>) -> T;
         /// Repeats the whole array along each axis.
+        /// See [`pad`](Self::pad) for an example.
         fn tile(counts: impl Into<Ints>) -> T;
         /// Repeats each element `count` times along an axis.
+        /// See [`pad`](Self::pad) for an example.
         fn repeat(count: usize, axis: impl IntoAxis) -> T;
         /// Zeroes the elements above the `k`th diagonal.
+        /// See [`diagonal`](Self::diagonal) for an example.
         fn tril(k: isize) -> T;
         /// Zeroes the elements below the `k`th diagonal.
+        /// See [`diagonal`](Self::diagonal) for an example.
         fn triu(k: isize) -> T;
         /// The differences between neighbours along an axis, taken `n` times.
+        /// See [`gradient`](Self::gradient) for an example.
         fn diff(n: usize, axis: impl IntoAxis) -> T;
     }
 }
@@ -113,45 +159,91 @@ impl<T: Element> Array<T> {
 impl<T: Element> Array<T> {
     forward! {
         /// The sum. Integers wrap, and those narrower than 32 bits are added as 32, as `bool` is.
+        ///
+        /// ```
+        /// # use wgarray::prelude::*;
+        /// # let gpu = Device::new()?;
+        /// let x = gpu.array(&[1, 5, 3, 4, 2, 6], [2, 3])?;
+        /// assert_eq!(x.sum(..).item()?, 21);
+        /// assert_eq!(x.max(0).to_vec()?, [4, 5, 6]);
+        /// assert_eq!(x.argmin(-1).to_vec()?, [0, 1]);
+        /// assert_eq!(x.greater(5).any(keep(1)).shape(), [2, 1]);
+        /// # Ok::<(), wgarray::Error>(())
+        /// ```
         fn sum(axes: impl Into<Axes>) -> T::Sum;
         /// The product.
+        /// See [`sum`](Self::sum) for an example.
         fn prod(axes: impl Into<Axes>) -> T::Sum;
         /// The smallest element, or NaN if there is one. There must be elements.
+        /// See [`sum`](Self::sum) for an example.
         fn min(axes: impl Into<Axes>) -> T;
         /// The largest element, or NaN if there is one. There must be elements.
+        /// See [`sum`](Self::sum) for an example.
         fn max(axes: impl Into<Axes>) -> T;
         /// The position of the first smallest element, or of the first NaN.
+        /// See [`sum`](Self::sum) for an example.
         fn argmin(axes: impl Into<Axes>) -> i32;
         /// The position of the first largest element, or of the first NaN.
+        /// See [`sum`](Self::sum) for an example.
         fn argmax(axes: impl Into<Axes>) -> i32;
         /// Whether every element is nonzero.
+        /// See [`sum`](Self::sum) for an example.
         fn all(axes: impl Into<Axes>) -> bool;
         /// Whether any element is nonzero.
+        /// See [`sum`](Self::sum) for an example.
         fn any(axes: impl Into<Axes>) -> bool;
         /// How many elements are nonzero.
+        /// See [`sum`](Self::sum) for an example.
         fn count_nonzero(axes: impl Into<Axes>) -> i32;
         /// The arithmetic mean.
+        ///
+        /// ```
+        /// # use wgarray::prelude::*;
+        /// # let gpu = Device::new()?;
+        /// let x = gpu.array::<f32>(&[1.0, 3.0, 2.0, 6.0], [2, 2])?;
+        /// assert_eq!(x.mean(1).to_vec()?, [2.0, 4.0]);
+        /// assert_eq!(x.var(1).to_vec()?, [1.0, 4.0]);
+        /// assert_eq!(x.average(1, gpu.array(&[3.0, 1.0], 2)?).to_vec()?, [1.5, 3.0]);
+        /// # Ok::<(), wgarray::Error>(())
+        /// ```
         fn mean(axes: impl Into<Axes>) -> T::Mean;
         /// The variance: the mean squared deviation from the mean.
+        /// See [`mean`](Self::mean) for an example.
         fn var(axes: impl Into<Axes>) -> <T::Mean as Element>::Part;
         /// The standard deviation: the square root of the variance.
+        /// See [`mean`](Self::mean) for an example.
         fn std(axes: impl Into<Axes>) -> <T::Mean as Element>::Part;
         /// The variance with `n - correction` as its divisor. A correction of 1 is Bessel's.
+        /// See [`mean`](Self::mean) for an example.
         #[doc(alias = "ddof")]
         fn var_corrected(axes: impl Into<Axes>, correction: f64) -> <T::Mean as Element>::Part;
         /// The square root of [`var_corrected`](Self::var_corrected).
+        /// See [`mean`](Self::mean) for an example.
         fn std_corrected(axes: impl Into<Axes>, correction: f64) -> <T::Mean as Element>::Part;
         /// The sum, with NaN counted as zero.
+        /// See [`nanmean`](Self::nanmean) for an example.
         fn nansum(axes: impl Into<Axes>) -> T::Sum;
         /// The mean of the elements that are not NaN, or NaN if there are none.
+        ///
+        /// ```
+        /// # use wgarray::prelude::*;
+        /// # let gpu = Device::new()?;
+        /// let x = gpu.array(&[1.0, f32::NAN, 5.0], 3)?;
+        /// assert_eq!((x.nanmean(..).item()?, x.nanmax(..).item()?), (3.0, 5.0));
+        /// assert_eq!(x.nan_to_num(0.0, None, None).to_vec()?, [1.0, 0.0, 5.0]);
+        /// # Ok::<(), wgarray::Error>(())
+        /// ```
         fn nanmean(axes: impl Into<Axes>) -> T::Mean;
         /// The smallest element that is not NaN, or NaN if there is none.
+        /// See [`nanmean`](Self::nanmean) for an example.
         fn nanmin(axes: impl Into<Axes>) -> T;
         /// The largest element that is not NaN, or NaN if there is none.
+        /// See [`nanmean`](Self::nanmean) for an example.
         fn nanmax(axes: impl Into<Axes>) -> T;
     }
 
     /// The sum of the elements as `U`, such as a wider type that does not overflow.
+    /// See [`sum`](Self::sum) for an example.
     ///
     /// # Panics
     /// When the axes do not fit the shape.
@@ -165,10 +257,19 @@ impl<T: Element> Array<T> {
 impl<T: Float> Array<T> {
     forward! {
         /// The exponentials, each divided by their sum along the axes. Large elements do not overflow.
+        ///
+        /// ```
+        /// # use wgarray::prelude::*;
+        /// # let gpu = Device::new()?;
+        /// let logits = gpu.array(&[1000.0, 1000.0, 0.0, f32::NEG_INFINITY], [2, 2])?;
+        /// assert_eq!(logits.softmax(-1).to_vec()?, [0.5, 0.5, 1.0, 0.0]);
+        /// # Ok::<(), wgarray::Error>(())
+        /// ```
         fn softmax(axes: impl Into<Axes>) -> T;
         /// The logarithm of [`softmax`](Self::softmax), with no underflow on the way.
         fn log_softmax(axes: impl Into<Axes>) -> T;
         /// The logarithm of the sum of the exponentials. Large elements do not overflow.
+        /// See [`softmax`](Self::softmax) for an example.
         fn logsumexp(axes: impl Into<Axes>) -> T;
     }
 }
@@ -177,14 +278,18 @@ impl<T: Float> Array<T> {
 impl<T: Element> Array<T> {
     forward! {
         /// The running sum.
+        /// See [`Scan`] for an example.
         #[doc(alias = "cumsum")]
         fn cumulative_sum(scan: impl Into<Scan>) -> T::Sum;
         /// The running product.
+        /// See [`Scan`] for an example.
         #[doc(alias = "cumprod")]
         fn cumulative_prod(scan: impl Into<Scan>) -> T::Sum;
         /// The smallest element so far, which stays NaN once it is.
+        /// See [`Scan`] for an example.
         fn cumulative_min(scan: impl Into<Scan>) -> T;
         /// The largest element so far, which stays NaN once it is.
+        /// See [`Scan`] for an example.
         fn cumulative_max(scan: impl Into<Scan>) -> T;
     }
 }

@@ -8,24 +8,37 @@ use crate::ops::{Attention, Axes};
 impl<T: Float> Array<T> {
     forward! {
         /// `(x - mean) / sqrt(variance + eps)` along the axes. A gain and a bias after it fuse.
+        ///
+        /// ```
+        /// # use wgarray::prelude::*;
+        /// # let gpu = Device::new()?;
+        /// let x = gpu.array::<f32>(&[10.0, 30.0], [1, 2])?;
+        /// let y = x.layer_norm(-1, 1e-5).gelu().to_vec()?; // of -1 and 1
+        /// assert!((y[0] + 0.1587).abs() < 1e-3 && (y[1] - 0.8413).abs() < 1e-3);
+        /// # Ok::<(), wgarray::Error>(())
+        /// ```
         fn layer_norm(axes: impl Into<Axes>, eps: f64) -> T;
         /// `x / sqrt(mean(x²) + eps)` along the axes.
+        /// See [`layer_norm`](Self::layer_norm) for an example.
         fn rms_norm(axes: impl Into<Axes>, eps: f64) -> T;
     }
 
     /// Each element times the chance that a standard normal variable is below it.
+    /// See [`layer_norm`](Self::layer_norm) for an example.
     #[must_use]
     pub fn gelu(&self) -> Array<T> {
         Array::or_panic(self.inner.gelu())
     }
 
     /// The approximation of [`gelu`](Self::gelu) by `tanh` of a cubic, which GPT-2 was trained with.
+    /// See [`layer_norm`](Self::layer_norm) for an example.
     #[must_use]
     pub fn gelu_tanh(&self) -> Array<T> {
         Array::or_panic(self.inner.gelu_tanh())
     }
 
     /// Each element times its [`sigmoid`](Self::sigmoid).
+    /// See [`layer_norm`](Self::layer_norm) for an example.
     #[doc(alias = "swish")]
     #[must_use]
     pub fn silu(&self) -> Array<T> {

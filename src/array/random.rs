@@ -12,6 +12,7 @@ use crate::ops::{Choice, DynArray, IntoAxis, IntoShape, Private, Rng, Sobol};
 /// Past 2^32 elements, and for an empty range or a probability outside 0 to 1.
 impl Rng {
     /// Floats from 0 up to but without 1, evenly spread.
+    /// See [`Rng`] for an example.
     #[track_caller]
     #[doc(alias = "random")]
     #[must_use]
@@ -20,6 +21,7 @@ impl Rng {
     }
 
     /// Normally distributed floats, with mean 0 and standard deviation 1.
+    /// See [`Rng`] for an example.
     #[track_caller]
     #[must_use]
     pub fn normal<T: Float>(&mut self, shape: impl IntoShape) -> Array<T> {
@@ -27,6 +29,7 @@ impl Rng {
     }
 
     /// Integers in a range such as `1..=6` or `..`, each as likely as the others.
+    /// See [`Rng`] for an example.
     #[track_caller]
     #[must_use]
     pub fn integers<T: Integer>(
@@ -51,6 +54,7 @@ impl Rng {
 
     /// The integers from 0 up to but without `len`, in a random order. To shuffle an array,
     /// [`take`](Array::take) them from it.
+    /// See [`Rng`] for an example.
     #[track_caller]
     #[doc(alias = "shuffle")]
     #[must_use]
@@ -59,6 +63,7 @@ impl Rng {
     }
 
     /// Flags that are each true with `probability`, to the nearest 2^-32.
+    /// See [`Rng`] for an example.
     #[track_caller]
     #[must_use]
     pub fn bernoulli(&mut self, probability: f64, shape: impl IntoShape) -> Array<bool> {
@@ -69,20 +74,20 @@ impl Rng {
 /// Distributions with parameters, each a number or an array that broadcasts to `size`. An element
 /// outside its parameter's range is an error when a result is read.
 ///
-/// ```
-/// # use wgarray::prelude::*;
-/// # let gpu = Device::new()?;
-/// let mut rng = gpu.rng(7);
-/// let rates = rng.gamma::<f32>(2.0, 3.0, 100_000);
-/// let visits = rng.poisson(&rates, 100_000);
-/// assert!((visits.mean(..).item()? - 6.0).abs() < 0.1);
-/// # Ok::<(), wgarray::Error>(())
-/// ```
-///
 /// # Panics
 /// For a number outside its parameter's range, or an array that does not broadcast to `size`.
 impl Rng {
     /// Gamma-distributed floats, with mean `shape · scale`. Neither parameter may be negative.
+    ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// let mut rng = gpu.rng(7);
+    /// let rates = rng.gamma::<f32>(2.0, 3.0, 100_000);
+    /// let visits = rng.poisson(&rates, 100_000);
+    /// assert!((visits.mean(..).item()? - 6.0).abs() < 0.1);
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
     #[track_caller]
     #[must_use]
     pub fn gamma<T: Float>(
@@ -96,6 +101,7 @@ impl Rng {
     }
 
     /// Beta-distributed floats from 0 to 1, with mean `a / (a + b)`. Both parameters are positive.
+    /// See [`gamma`](Self::gamma) for an example.
     #[track_caller]
     #[must_use]
     pub fn beta<T: Float>(
@@ -109,6 +115,7 @@ impl Rng {
     }
 
     /// Floats whose logarithms are normal, with this mean and the standard deviation `sigma`.
+    /// See [`gamma`](Self::gamma) for an example.
     #[track_caller]
     #[must_use]
     pub fn lognormal<T: Float>(
@@ -122,6 +129,7 @@ impl Rng {
     }
 
     /// Poisson-distributed counts, with a mean `lam` from 0 to 2·10^9.
+    /// See [`gamma`](Self::gamma) for an example.
     #[track_caller]
     #[must_use]
     pub fn poisson<T: Float>(&mut self, lam: impl Operand<T>, size: impl IntoShape) -> Array<i32> {
@@ -129,6 +137,7 @@ impl Rng {
     }
 
     /// The counts of successes in `n` trials, each with probability `p`.
+    /// See [`gamma`](Self::gamma) for an example.
     #[track_caller]
     #[must_use]
     pub fn binomial<T: Float>(
@@ -154,6 +163,7 @@ impl Rng {
     }
 
     /// Picks from the integers from 0 up to but without `count`.
+    /// See [`Choice`] for an example.
     #[track_caller]
     #[must_use]
     pub fn choice_indices(&mut self, count: usize, choice: impl Into<Choice>) -> Array<i32> {
@@ -162,6 +172,7 @@ impl Rng {
 
     /// Classes with the probabilities `logits.softmax(axis)`. The other axes of `logits` broadcast to
     /// `size`. A class whose logit is -∞ is never drawn.
+    /// See [`Choice`] for an example.
     #[track_caller]
     #[must_use]
     pub fn categorical<T: Float>(

@@ -13,18 +13,42 @@ use crate::eval::Explanation;
 impl<T: Element> Array<T> {
     /// Queues the work that stores this array on the device, in row-major order, and returns the
     /// array. It does not wait. See also [`Device::eval`](crate::Device::eval).
+    /// See [`explain`](Self::explain) for an example.
     #[track_caller]
     pub fn eval(&self) -> Result<Array<T>> {
         self.inner.eval().map(Array::new)
     }
 
     /// The kernels that evaluating this array would run now. It runs nothing.
+    ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// let x = gpu.array::<f32>(&[1.0, 2.0, 3.0], 3)?;
+    /// let y = (x.square() + 1.0) * 0.5;
+    /// assert_eq!(y.explain().kernels.len(), 1);
+    /// y.eval()?; // queues the kernel
+    /// gpu.sync()?; // waits for it, where `gpu.check()?` would only start it
+    /// assert!(y.explain().kernels.is_empty());
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
     #[must_use]
     pub fn explain(&self) -> Explanation {
         self.inner.explain()
     }
 
     /// Waits for the elements, and returns them in row-major order.
+    ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// let x = gpu.arange(1, 4, 1);
+    /// assert_eq!((x.to_vec()?, x.sum(..).item()?), (vec![1, 2, 3], 6));
+    /// let mut host = [0; 3];
+    /// x.copy_to_slice(&mut host)?;
+    /// assert_eq!(host, [1, 2, 3]);
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
     #[cfg(not(target_family = "wasm"))]
     #[track_caller]
     pub fn to_vec(&self) -> Result<Vec<T>> {
@@ -32,6 +56,7 @@ impl<T: Element> Array<T> {
     }
 
     /// Waits for the elements, and copies them into a slice of just their number.
+    /// See [`to_vec`](Self::to_vec) for an example.
     #[cfg(not(target_family = "wasm"))]
     #[track_caller]
     pub fn copy_to_slice(&self, slice: &mut [T]) -> Result<()> {
@@ -39,6 +64,7 @@ impl<T: Element> Array<T> {
     }
 
     /// Waits for the only element of an array that has one.
+    /// See [`to_vec`](Self::to_vec) for an example.
     #[cfg(not(target_family = "wasm"))]
     #[track_caller]
     pub fn item(&self) -> Result<T> {
@@ -46,16 +72,30 @@ impl<T: Element> Array<T> {
     }
 
     /// As `to_vec`, without blocking the thread.
+    ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # pollster::block_on(async {
+    /// let gpu = Device::request().await?;
+    /// let x = gpu.array(&[1, 2, 3], 3)?;
+    /// assert_eq!(x.read().await?, [1, 2, 3]);
+    /// assert_eq!(x.read_text().await?, "[1 2 3]");
+    /// assert_eq!(x.to_device(&gpu).await?.shape(), [3]);
+    /// gpu.sync_async().await?;
+    /// # Ok::<(), wgarray::Error>(()) }).unwrap();
+    /// ```
     pub async fn read(&self) -> Result<Vec<T>> {
         self.device().gpu().drive(self.inner.elements()).await
     }
 
     /// As `copy_to_slice`, without blocking the thread.
+    /// See [`read`](Self::read) for an example.
     pub async fn read_into(&self, slice: &mut [T]) -> Result<()> {
         self.device().gpu().drive(self.fill("read_into", slice)).await
     }
 
     /// As `item`, without blocking the thread.
+    /// See [`read`](Self::read) for an example.
     pub async fn read_item(&self) -> Result<T> {
         self.device().gpu().drive(self.only_element()).await
     }
@@ -79,6 +119,7 @@ impl<T: Element> Array<T> {
     }
 
     /// The same array on another device, by way of the host: `x.to_device(&other).wait()?`.
+    /// See [`read`](Self::read) for an example.
     pub fn to_device(&self, device: &Device) -> Pending<Array<T>> {
         self.inner.to_device(device).map(Array::new)
     }

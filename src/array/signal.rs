@@ -13,17 +13,29 @@ impl<T: Number> Array<T> {
     on_pairs! {
         /// The linear convolution. A filter with fewer axes works on the last axes of a batch, and
         /// one of shape `[h, w, 1]` on each channel of an `[H, W, 3]` image.
+        ///
+        /// ```
+        /// # use wgarray::prelude::*;
+        /// # let gpu = Device::new()?;
+        /// let (x, taps) = (gpu.array(&[1, 2, 3], 3)?, gpu.array(&[1, 10], 2)?);
+        /// assert_eq!(x.convolve(&taps, Overlap::Full).to_vec()?, [1, 12, 23, 30]);
+        /// assert_eq!(x.correlate(&taps, Overlap::Valid).to_vec()?, [21, 32]);
+        /// # Ok::<(), wgarray::Error>(())
+        /// ```
         fn convolve(overlap: Overlap);
         /// The convolution with `other` reversed and conjugated.
+        /// See [`convolve`](Self::convolve) for an example.
         fn correlate(overlap: Overlap);
         /// [`convolve`](Self::convolve) by a method of your choice. Integers refuse transforms.
         fn convolve_with(overlap: Overlap, method: ConvolveMethod);
         /// [`correlate`](Self::correlate) by a method of your choice. Integers refuse transforms.
+        /// See [`convolve`](Self::convolve) for an example.
         fn correlate_with(overlap: Overlap, method: ConvolveMethod);
     }
 
     /// The convolution of each matrix in the last two axes with the matrix `filter`. `boundary` says
     /// what lies beyond the edges.
+    /// See [`convolve`](Self::convolve) for an example.
     ///
     /// # Panics
     /// When the shapes do not fit together.
@@ -39,6 +51,7 @@ impl<T: Number> Array<T> {
     }
 
     /// [`convolve2d`](Self::convolve2d) with `filter` reversed and conjugated.
+    /// See [`convolve`](Self::convolve) for an example.
     ///
     /// # Panics
     /// When the shapes do not fit together.
@@ -57,6 +70,7 @@ impl<T: Number> Array<T> {
 impl<T: Inexact> Array<T> {
     on_pairs! {
         /// The convolution along some axes, by Fourier transforms. The other axes broadcast.
+        /// See [`convolve`](Self::convolve) for an example.
         fn fftconvolve(overlap: Overlap, axes: impl Into<Axes>);
     }
 
@@ -103,6 +117,7 @@ impl<T: Inexact<Part: Float>> Array<T> {
 
 impl<T: ComplexFloat> Array<T> {
     /// Undoes the [`stft`](Array::stft) of a real signal.
+    /// See [`Stft`] for an example.
     ///
     /// # Panics
     /// When the frames do not fit the shape.
@@ -113,6 +128,7 @@ impl<T: ComplexFloat> Array<T> {
     }
 
     /// Undoes the [`stft`](Array::stft) of a complex signal, whose spectra have both sides.
+    /// See [`Stft`] for an example.
     ///
     /// # Panics
     /// When the frames do not fit the shape.
@@ -125,6 +141,7 @@ impl<T: ComplexFloat> Array<T> {
 
 impl Device {
     /// A window of `len` samples: `periodic` for spectra, or else symmetric, for designing filters.
+    /// See [`Stft`] for an example.
     ///
     /// # Panics
     /// When there are more than 2^26 samples.

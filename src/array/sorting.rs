@@ -10,23 +10,48 @@ use crate::ops::{Axes, DynArray, IntoAxis, Ints, Private, Side, Sort, UniqueAll}
 impl<T: Element> Array<T> {
     forward! {
         /// The elements of each line along an axis, in order.
+        /// See [`Sort`] for an example.
         fn sort(sort: impl Into<Sort>) -> T;
         /// The positions along an axis that would put each line in order.
+        /// See [`Sort`] for an example.
         fn argsort(sort: impl Into<Sort>) -> i32;
         /// The elements of each line in the order of `keys`, which are broadcast to this shape.
+        /// See [`Sort`] for an example.
         fn sort_by_key(keys: impl AsRef<DynArray>, sort: impl Into<Sort>) -> T;
         /// The middle element, or the mean of the middle two. It is NaN if any element is.
+        ///
+        /// ```
+        /// # use wgarray::prelude::*;
+        /// # let gpu = Device::new()?;
+        /// let x = gpu.array::<f32>(&[7.0, 1.0, 3.0, 100.0, 5.0], 5)?;
+        /// assert_eq!(x.median(..).item()?, 5.0);
+        /// assert_eq!(x.quantiles(&[0.25, 0.75], ..).to_vec()?, [3.0, 7.0]);
+        /// # Ok::<(), wgarray::Error>(())
+        /// ```
         fn median(axes: impl Into<Axes>) -> T::Mean;
         /// The median of the elements that are not NaN.
+        /// See [`median`](Self::median) for an example.
         fn nanmedian(axes: impl Into<Axes>) -> T::Mean;
         /// The elements of each line, with the one of each rank in `kth` where a sort would put it.
         /// None before that place is larger, and none after it is smaller.
+        /// See [`top_k`](Self::top_k) for an example.
         fn partition(kth: impl Into<Ints>, axis: impl IntoAxis) -> T;
         /// The positions along an axis that would partition each line.
+        /// See [`top_k`](Self::top_k) for an example.
         fn argpartition(kth: impl Into<Ints>, axis: impl IntoAxis) -> i32;
     }
 
     /// The `k` largest elements along an axis, from the largest down, and their positions.
+    ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// let x = gpu.array(&[3, 9, 4, 7], 4)?;
+    /// let (values, positions) = x.top_k(2, 0);
+    /// assert_eq!((values.to_vec()?, positions.to_vec()?), (vec![9, 7], vec![1, 3]));
+    /// assert_eq!(x.partition(1, 0).to_vec()?[1], 4);
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
     ///
     /// # Panics
     /// When there is no such axis, or it has fewer elements.
@@ -37,6 +62,15 @@ impl<T: Element> Array<T> {
     }
 
     /// For each of `values`, the place in this sorted vector at which it belongs.
+    ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// let (edges, x) = (gpu.array(&[10, 20, 30], 3)?, gpu.array(&[5, 20, 25], 3)?);
+    /// assert_eq!(edges.searchsorted(&x, Side::Left).to_vec()?, [0, 1, 2]);
+    /// assert_eq!(x.digitize(&edges, false).to_vec()?, [0, 2, 2]);
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
     ///
     /// # Panics
     /// When this array is no vector.
@@ -51,14 +85,18 @@ impl<T: Real> Array<T> {
     forward! {
         /// The value that a `fraction` of the way from the smallest element to the largest reaches,
         /// counting by rank and interpolating linearly.
+        /// See [`median`](Self::median) for an example.
         #[doc(alias = "percentile")]
         fn quantile(fraction: f64, axes: impl Into<Axes>) -> T::Mean;
         /// Several quantiles that share their work, along a new first axis.
+        /// See [`median`](Self::median) for an example.
         fn quantiles(fractions: &[f64], axes: impl Into<Axes>) -> T::Mean;
         /// The quantile of the elements that are not NaN.
+        /// See [`median`](Self::median) for an example.
         #[doc(alias = "nanpercentile")]
         fn nanquantile(fraction: f64, axes: impl Into<Axes>) -> T::Mean;
         /// Several quantiles of the elements that are not NaN, along a new first axis.
+        /// See [`median`](Self::median) for an example.
         fn nanquantiles(fractions: &[f64], axes: impl Into<Axes>) -> T::Mean;
     }
 }
@@ -66,22 +104,35 @@ impl<T: Real> Array<T> {
 /// Sets. Every NaN is distinct. [`Pending`] returns the errors of those that have it.
 impl<T: Element> Array<T> {
     /// The distinct elements, in order.
+    /// See [`unique_counts`](Self::unique_counts) for an example.
     #[doc(alias = "unique")]
     pub fn unique_values(&self) -> Pending<Array<T>> {
         self.inner.unique_values().map(Array::new)
     }
 
     /// The distinct elements, and how often each occurs.
+    ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// let x = gpu.array(&[4, 1, 4, 4], 4)?;
+    /// let (values, counts) = x.unique_counts().wait()?;
+    /// assert_eq!((values.to_vec()?, counts.to_vec()?), (vec![1, 4], vec![1, 3]));
+    /// assert_eq!(gpu.arange(0, 3, 1).isin(&values).to_vec()?, [false, true, false]);
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
     pub fn unique_counts(&self) -> Pending<(Array<T>, Array<i32>)> {
         self.inner.unique_counts().map(with_indices)
     }
 
     /// The distinct elements, and the position among them of each element of this array.
+    /// See [`unique_counts`](Self::unique_counts) for an example.
     pub fn unique_inverse(&self) -> Pending<(Array<T>, Array<i32>)> {
         self.inner.unique_inverse().map(with_indices)
     }
 
     /// The distinct elements, with their first positions, the inverse and the counts.
+    /// See [`unique_counts`](Self::unique_counts) for an example.
     pub fn unique_all(&self) -> Pending<UniqueAll<Array<T>, Array<i32>>> {
         self.inner.unique_all().map(|all| UniqueAll {
             values: Array::new(all.values),
@@ -92,6 +143,7 @@ impl<T: Element> Array<T> {
     }
 
     /// Whether each element equals any of `set`.
+    /// See [`unique_counts`](Self::unique_counts) for an example.
     ///
     /// # Panics
     /// When the arrays are on different devices.

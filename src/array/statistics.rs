@@ -8,6 +8,7 @@ use crate::ops::{Axes, Bins, DynArray, Interp, IntoAxis, Private};
 
 /// The positions along an axis that sort by the last of `keys`, then among equals by the one
 /// before, and so on. The keys may have different element types: `lexsort(&[&scores, &teams], 0)`.
+/// See [`Sort`](crate::Sort) for an example.
 ///
 /// # Panics
 /// When there are no keys, their shapes differ, or they have no such axis.
@@ -21,11 +22,14 @@ impl<T: Element> Array<T> {
     forward! {
         /// The variance of the elements that are not NaN, with their number less `correction` as
         /// its divisor.
+        /// See [`nanmean`](Self::nanmean) for an example.
         fn nanvar(axes: impl Into<Axes>, correction: f64) -> <T::Mean as Element>::Part;
         /// The square root of [`nanvar`](Self::nanvar).
+        /// See [`nanmean`](Self::nanmean) for an example.
         fn nanstd(axes: impl Into<Axes>, correction: f64) -> <T::Mean as Element>::Part;
         /// The elements with `nan` for NaN, `posinf` for ∞ and `neginf` for -∞. `None` is the
         /// finite value nearest to that infinity.
+        /// See [`nanmean`](Self::nanmean) for an example.
         fn nan_to_num(nan: f64, posinf: Option<f64>, neginf: Option<f64>) -> T;
     }
 }
@@ -35,14 +39,27 @@ impl<T: Element> Array<T> {
 impl<T: Element> Array<T> {
     forward! {
         /// The sum of each segment. Float results repeat bit for bit.
+        ///
+        /// ```
+        /// # use wgarray::prelude::*;
+        /// # let gpu = Device::new()?;
+        /// let (x, ids) = (gpu.array(&[5, 6, 7], 3)?, gpu.array(&[2, 0, 2], 3)?);
+        /// assert_eq!(x.segment_sum(&ids, 3).to_vec()?, [6, 0, 12]);
+        /// assert_eq!(ids.bincount(3).to_vec()?, [1, 0, 2]);
+        /// # Ok::<(), wgarray::Error>(())
+        /// ```
         fn segment_sum(ids: impl AsRef<DynArray>, num_segments: usize) -> T::Sum;
         /// The product of each segment.
+        /// See [`segment_sum`](Self::segment_sum) for an example.
         fn segment_prod(ids: impl AsRef<DynArray>, num_segments: usize) -> T::Sum;
         /// The smallest element of each segment. An empty one has the largest value of `T`.
+        /// See [`segment_sum`](Self::segment_sum) for an example.
         fn segment_min(ids: impl AsRef<DynArray>, num_segments: usize) -> T;
         /// The largest element of each segment. An empty one has the smallest value of `T`.
+        /// See [`segment_sum`](Self::segment_sum) for an example.
         fn segment_max(ids: impl AsRef<DynArray>, num_segments: usize) -> T;
         /// The mean of each segment. An empty one has NaN.
+        /// See [`segment_sum`](Self::segment_sum) for an example.
         fn segment_mean(ids: impl AsRef<DynArray>, num_segments: usize) -> T::Mean;
     }
 }
@@ -54,6 +71,7 @@ impl<T: Element> Array<T> {
 impl<T: Element> Array<T> {
     /// The weighted mean. `weights` has this shape, or that of the axes. Weights that sum to zero
     /// are an error when a result is read.
+    /// See [`mean`](Self::mean) for an example.
     #[track_caller]
     #[must_use]
     pub fn average(&self, axes: impl Into<Axes>, weights: impl AsRef<Self>) -> Array<T::Mean> {
@@ -62,6 +80,15 @@ impl<T: Element> Array<T> {
 
     /// The covariances of the rows of this matrix and of `y`, or with `rowvar` false of their
     /// columns. The divisor is the number of observations less `ddof`, which in NumPy is 1.
+    ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// let samples = gpu.array::<f32>(&[1.0, 2.0, 3.0, 6.0, 4.0, 2.0], [2, 3])?;
+    /// assert_eq!(samples.cov(None, true, 1.0).to_vec()?, [1.0, -2.0, -2.0, 4.0]);
+    /// assert!(samples.corrcoef(None, true).min(..).item()? < -0.999);
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
     #[track_caller]
     #[must_use]
     pub fn cov(&self, y: Option<&Self>, rowvar: bool, ddof: f64) -> Array<T::Mean> {
@@ -77,6 +104,16 @@ impl<T: Element> Array<T> {
 
     /// The derivative along an axis, with an `edge_order` of 1 or 2. `spacing` is the distance
     /// between the samples, or a vector of their coordinates.
+    ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// let y = gpu.array::<f32>(&[0.0, 1.0, 4.0, 9.0], 4)?;
+    /// assert_eq!(y.gradient(1.0f32, 0, 1).to_vec()?, [1.0, 2.0, 4.0, 5.0]);
+    /// assert_eq!(y.diff(1, 0).to_vec()?, [1.0, 3.0, 5.0]);
+    /// assert_eq!(y.trapezoid(1.0f32, 0).item()?, 9.5);
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
     #[track_caller]
     #[must_use]
     pub fn gradient(
@@ -90,6 +127,7 @@ impl<T: Element> Array<T> {
 
     /// The integral along an axis, by the trapezoidal rule. `spacing` is the distance between the
     /// samples, or their coordinates.
+    /// See [`gradient`](Self::gradient) for an example.
     #[doc(alias = "trapz")]
     #[track_caller]
     #[must_use]
@@ -102,6 +140,7 @@ impl<T: Element> Array<T> {
     }
 
     /// The Kronecker product: a block for each element, which is that element times `other`.
+    /// See [`matmul`](Self::matmul) for an example.
     #[track_caller]
     #[must_use]
     pub fn kron(&self, other: impl AsRef<Self>) -> Array<T> {
@@ -111,6 +150,7 @@ impl<T: Element> Array<T> {
 
 impl<T: Bitwise> Array<T> {
     /// As [`bincount`](Self::bincount), but each element adds its weight.
+    /// See [`segment_sum`](Self::segment_sum) for an example.
     ///
     /// # Panics
     /// When the weights have another shape.
@@ -129,6 +169,7 @@ impl<T: Real> Array<T> {
     forward! {
         /// For each element, the number of the edges in `bins` that come before it. A bin holds its
         /// lower edge, or with `right` its upper edge. The edges may increase or decrease.
+        /// See [`searchsorted`](Self::searchsorted) for an example.
         fn digitize(bins: impl AsRef<DynArray>, right: bool) -> i32;
         /// How many elements lie in each of any [`Bins`].
         fn histogram_with(bins: impl Into<Bins>) -> i32;
@@ -145,6 +186,7 @@ type Plane<V, E> = (Array<V>, Array<E>, Array<E>);
 impl<T: Real> Array<T> {
     /// At each element, the value of the piecewise linear function through the increasing points
     /// `xp` with the values `fp`.
+    /// See [`Interp`] for an example.
     #[track_caller]
     #[must_use]
     pub fn interp<V: Element>(
@@ -156,6 +198,7 @@ impl<T: Real> Array<T> {
     }
 
     /// As [`interp`](Self::interp), with other values beyond the points.
+    /// See [`Interp`] for an example.
     #[track_caller]
     #[must_use]
     pub fn interp_with<V: Element>(
@@ -168,6 +211,7 @@ impl<T: Real> Array<T> {
     }
 
     /// The sum of the weights of the elements in each bin. Float results repeat bit for bit.
+    /// See [`Bins`] for an example.
     #[track_caller]
     #[must_use]
     pub fn histogram_weighted<W: Element>(
@@ -179,6 +223,7 @@ impl<T: Real> Array<T> {
     }
 
     /// The histogram as a probability density, whose integral over the bins is 1.
+    /// See [`Bins`] for an example.
     #[track_caller]
     #[must_use]
     pub fn histogram_density(
@@ -190,6 +235,7 @@ impl<T: Real> Array<T> {
     }
 
     /// The edges that a histogram of this array has.
+    /// See [`Bins`] for an example.
     #[track_caller]
     #[must_use]
     pub fn histogram_bin_edges(&self, bins: impl Into<Bins>) -> Array<T::Mean> {
@@ -198,6 +244,7 @@ impl<T: Real> Array<T> {
 
     /// How many of the points with the coordinates `self` and `y` lie in each cell of a grid, and
     /// the edges along both axes.
+    /// See [`Bins`] for an example.
     #[track_caller]
     #[must_use]
     pub fn histogram2d(
@@ -209,6 +256,7 @@ impl<T: Real> Array<T> {
     }
 
     /// As [`histogram2d`](Self::histogram2d), but each point adds its weight.
+    /// See [`Bins`] for an example.
     #[track_caller]
     #[must_use]
     pub fn histogram2d_weighted<W: Element>(
@@ -221,6 +269,7 @@ impl<T: Real> Array<T> {
     }
 
     /// As [`histogram2d`](Self::histogram2d), but as a probability density.
+    /// See [`Bins`] for an example.
     #[track_caller]
     #[must_use]
     pub fn histogram2d_density(

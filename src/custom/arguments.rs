@@ -63,11 +63,31 @@ impl Argument for Parameters {
 
 /// The value of an input whose type is a WGSL struct, vector or matrix of up to 256 bytes. Changing
 /// it compiles nothing.
+///
+/// ```
+/// # use wgarray::prelude::*;
+/// # let gpu = Device::new()?;
+/// use wgarray::{ElementwiseKernel, Parameters};
+///
+/// #[derive(encase::ShaderType)]
+/// struct Line {
+///     slope: f32,
+///     offset: f32,
+/// }
+///
+/// let kernel = ElementwiseKernel::new("line", "x: f32, p: Line -> y: f32", "p.slope * x + p.offset")?
+///     .preamble("struct Line { slope: f32, offset: f32 }");
+/// let line = Parameters::new(&Line { slope: 2.0, offset: 1.0 });
+/// let y: Array<f32> = kernel.call(&[&gpu.array(&[0f32, 3.0], 2)?, &line])?;
+/// assert_eq!(y.to_vec()?, [1.0, 7.0]);
+/// # Ok::<(), wgarray::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Parameters(Vec<u8>);
 
 impl Parameters {
     /// Lays out a value as WGSL does. The derive macro needs `encase` among your own dependencies.
+    /// See [`Parameters`] for an example.
     pub fn new(value: &(impl encase::ShaderType + encase::internal::WriteInto)) -> Parameters {
         let mut buffer = encase::StorageBuffer::new(Vec::new());
         buffer.write(value).expect("a vector grows as needed");

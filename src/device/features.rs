@@ -7,25 +7,25 @@ use crate::gpu;
 
 /// For an application that opens its own wgpu device. Everything works without these features and
 /// limits.
-///
-/// ```
-/// use wgarray::{Device, wgpu};
-///
-/// # pollster::block_on(async {
-/// # let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
-/// let adapter = instance.request_adapter(&Default::default()).await?;
-/// let descriptor = wgpu::DeviceDescriptor {
-///     required_features: Device::helpful_features(&adapter),
-///     required_limits: Device::helpful_limits(&adapter, wgpu::Limits::downlevel_defaults()),
-///     ..Default::default()
-/// };
-/// let (device, queue) = adapter.request_device(&descriptor).await?;
-/// let gpu = Device::from_wgpu(&device, &queue)?;
-/// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
-/// ```
 impl Device {
     /// The adapter's features that help: 64-bit integers and floats, which are otherwise emulated;
     /// subgroups, for reductions; timestamps, for the profiler; and the pipeline cache.
+    ///
+    /// ```
+    /// use wgarray::{Device, wgpu};
+    ///
+    /// # pollster::block_on(async {
+    /// # let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+    /// let adapter = instance.request_adapter(&Default::default()).await?;
+    /// let descriptor = wgpu::DeviceDescriptor {
+    ///     required_features: Device::helpful_features(&adapter),
+    ///     required_limits: Device::helpful_limits(&adapter, wgpu::Limits::downlevel_defaults()),
+    ///     ..Default::default()
+    /// };
+    /// let (device, queue) = adapter.request_device(&descriptor).await?;
+    /// let gpu = Device::from_wgpu(&device, &queue)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+    /// ```
     pub fn helpful_features(adapter: &wgpu::Adapter) -> Features {
         gpu::helpful_features(adapter.features())
     }
@@ -33,6 +33,7 @@ impl Device {
     /// The application's `own` limits, with the limits that help raised to the adapter's: larger
     /// buffers and bindings for larger arrays, and more bindings and workgroup memory for fewer
     /// kernels.
+    /// See [`helpful_features`](Self::helpful_features) for an example.
     pub fn helpful_limits(adapter: &wgpu::Adapter, own: Limits) -> Limits {
         gpu::helpful_limits(adapter, own)
     }

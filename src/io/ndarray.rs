@@ -15,6 +15,17 @@ impl Device {
     /// Uploads an array or a view with any strides. Transposed, reversed and broadcast axes become
     /// a view on the device; only elements with gaps between them are first packed on the host.
     ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// use wgarray::ndarray::{Array2, array};
+    ///
+    /// let host = array![[1, 2], [3, 4]];
+    /// let back: Array2<i32> = gpu.array_from_ndarray(&host)?.t().to_ndarray()?;
+    /// assert_eq!(back, array![[1, 3], [2, 4]]);
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// Past 32 dimensions, or when the device has no room.
     pub fn array_from_ndarray<T: Element, D: Dimension>(
@@ -53,6 +64,7 @@ impl Device {
 /// With the `ndarray` feature.
 impl<T: Element> Array<T> {
     /// Waits for the elements, and returns them in the standard layout.
+    /// See [`Device::array_from_ndarray`] for an example.
     ///
     /// # Errors
     /// As `to_vec`, and when `D` has another number of axes. `IxDyn` takes any.
@@ -62,6 +74,7 @@ impl<T: Element> Array<T> {
     }
 
     /// As `to_ndarray`, without blocking the thread.
+    /// See [`Device::array_from_ndarray`] for an example.
     pub async fn read_ndarray<D: Dimension>(&self) -> Result<ndarray::Array<T, D>> {
         shaped(self.dimension()?, self.read().await?)
     }

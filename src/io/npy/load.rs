@@ -17,6 +17,7 @@ use crate::ops::DynArray;
 /// Loading NumPy's files, with the `npy` feature.
 impl Device {
     /// Uploads the array in a `.npy` file. [`DynArray::load_npy`] takes any dtype.
+    /// See [`parse_npy`](Self::parse_npy) for an example.
     ///
     /// # Errors
     /// When the file cannot be read, is damaged, holds another dtype or is too large for the device.
@@ -26,6 +27,15 @@ impl Device {
     }
 
     /// As `load_npy`, from the bytes of a file.
+    ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// let file = gpu.array(&[1, 2, 3], 3)?.to_npy()?; // or `save_npy(path)`
+    /// let x: Array<i32> = gpu.parse_npy(&file)?; // or `load_npy(path)`
+    /// assert_eq!(x.to_vec()?, [1, 2, 3]);
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
     pub fn parse_npy<T: Element>(&self, bytes: &[u8]) -> Result<Array<T>> {
         from_memory(self, bytes, Some(T::DTYPE))?.try_into()
     }
@@ -34,6 +44,7 @@ impl Device {
 /// Loading NumPy's files, with the `npy` feature.
 impl DynArray {
     /// Uploads the array in a `.npy` file, whatever its dtype.
+    /// See [`Device::parse_npy`] for an example.
     ///
     /// # Errors
     /// When the file cannot be read, is damaged, holds no [`DType`] or is too large for the device.
@@ -43,6 +54,7 @@ impl DynArray {
     }
 
     /// As `load_npy`, from the bytes of a file.
+    /// See [`Device::parse_npy`] for an example.
     pub fn parse_npy(device: &Device, bytes: &[u8]) -> Result<DynArray> {
         from_memory(device, bytes, None)
     }

@@ -23,6 +23,15 @@ impl DynArray {
     /// Uploads elements in row-major order and little-endian form. A `bool` is one byte, and
     /// true unless it is zero.
     ///
+    /// ```
+    /// # use wgarray::prelude::*;
+    /// # let gpu = Device::new()?;
+    /// let x = DynArray::from_bytes(&gpu, &[1, 0, 2, 1], 2, DType::U16)?;
+    /// assert_eq!(x.to_string(), "[  1 258]");
+    /// assert_eq!(x.to_bytes()?, [1, 0, 2, 1]);
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// When the length does not fit the shape, or the device has no room.
     #[track_caller]
@@ -113,6 +122,7 @@ impl DynArray {
     }
 
     /// An array with `value` everywhere.
+    /// See [`Device::array`] for an example.
     pub fn full(
         device: &Device,
         shape: impl IntoShape,
@@ -125,11 +135,13 @@ impl DynArray {
     }
 
     /// An array of this shape and dtype, with `value` everywhere.
+    /// See [`Device::array`] for an example.
     pub fn full_like(&self, value: impl Into<Scalar>) -> Result<DynArray> {
         DynArray::full(&self.device, self.shape(), value, self.dtype())
     }
 
     /// A matrix with ones on its `k`th diagonal, which lies above the main one if `k` is positive.
+    /// See [`Device::array`] for an example.
     pub fn eye(
         device: &Device,
         rows: usize,
@@ -143,6 +155,7 @@ impl DynArray {
     }
 
     /// For each of some vectors, its value at every point of the grid that they span.
+    /// See [`Device::linspace`] for an example.
     pub fn meshgrid(vectors: &[impl AsRef<DynArray>], indexing: Indexing) -> Result<Vec<DynArray>> {
         let swapped = indexing == Indexing::Xy && vectors.len() > 1;
         let along_own_axis = |(k, vector): (usize, &DynArray)| {

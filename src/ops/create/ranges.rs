@@ -8,6 +8,7 @@ use crate::ops::{DynArray, constant};
 
 impl DynArray {
     /// `start`, `start + step` and so on, up to but without `stop`. All three must be real.
+    /// See [`Device::linspace`] for an example.
     pub fn arange(
         device: &Device,
         start: impl Into<Scalar>,
@@ -51,6 +52,7 @@ impl DynArray {
     }
 
     /// `count` evenly spaced values from `start` to `stop`, the last included if `endpoint`.
+    /// See [`Device::linspace`] for an example.
     pub fn linspace(
         device: &Device,
         start: f64,

@@ -7,6 +7,15 @@ use crate::layout::broadcast_shapes;
 use crate::ops::{DynArray, DynOperand};
 
 /// How near `a` must be to `b` to be close: `|a - b| <= absolute + relative * |b|`.
+///
+/// ```
+/// # use wgarray::prelude::*;
+/// # let gpu = Device::new()?;
+/// let x = gpu.array::<f32>(&[1.0, 1.001, 1.1], 3)?;
+/// assert_eq!(x.isclose(1.0, Tolerance::new(0.01, 0.0)).to_vec()?, [true, true, false]);
+/// assert!(!x.allclose(1.0, Tolerance::default()).item()?);
+/// # Ok::<(), wgarray::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Tolerance {
@@ -24,11 +33,13 @@ impl Default for Tolerance {
 
 impl Tolerance {
     /// NumPy's `rtol` and `atol`.
+    /// See [`Tolerance`] for an example.
     pub fn new(relative: f64, absolute: f64) -> Tolerance {
         Tolerance { relative, absolute, equal_nan: false }
     }
 
     /// Whether NaN is close to NaN.
+    /// See [`Tolerance`] for an example.
     pub fn equal_nan(self, equal_nan: bool) -> Tolerance {
         Tolerance { equal_nan, ..self }
     }
@@ -36,6 +47,7 @@ impl Tolerance {
 
 impl DynArray {
     /// Whether each element is close to its partner. An infinity is close only to itself.
+    /// See [`Tolerance`] for an example.
     pub fn isclose<'a>(
         &self,
         other: impl Into<DynOperand<'a>>,
@@ -70,6 +82,7 @@ impl DynArray {
     }
 
     /// Whether all of [`isclose`](Self::isclose) is true, as an array with no axes.
+    /// See [`Tolerance`] for an example.
     pub fn allclose<'a>(
         &self,
         other: impl Into<DynOperand<'a>>,

@@ -16,6 +16,8 @@ use crate::ops::{DynArray, IntoAxis, IntoShape, Private, numberable};
 /// let (items, weights) = (gpu.array(&[10, 20, 30], 3)?, gpu.array(&[5.0f32, 0.0, 1.0], 3)?);
 /// let picks = gpu.rng(7).choice(&items, Choice::new(2).weights(&weights).replace(false));
 /// assert_eq!(picks.sort(0).to_vec()?, [10, 30]);
+/// let logits = gpu.array(&[f32::NEG_INFINITY, 0.0], 2)?;
+/// assert_eq!(gpu.rng(7).categorical(&logits, 0, 3).to_vec()?, [1, 1, 1]);
 /// # Ok::<(), wgarray::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -29,22 +31,26 @@ pub struct Choice {
 
 impl Choice {
     /// Picks that fill this shape.
+    /// See [`Choice`] for an example.
     pub fn new(size: impl IntoShape) -> Choice {
         Choice { size: size.lengths(Private).into(), weights: None, replace: true, axis: 0 }
     }
 
     /// A vector with a weight for each item. The weights need not add up to 1, and an item of weight 0
     /// is never picked.
+    /// See [`Choice`] for an example.
     pub fn weights(self, weights: impl AsRef<DynArray>) -> Choice {
         Choice { weights: Some(weights.as_ref().clone()), ..self }
     }
 
     /// Whether an item may be picked again. If not, each pick is from the items that are left.
+    /// See [`Choice`] for an example.
     pub fn replace(self, replace: bool) -> Choice {
         Choice { replace, ..self }
     }
 
     /// The axis along which an array's items lie, by default the first.
+    /// See [`Choice`] for an example.
     pub fn axis(self, axis: impl IntoAxis) -> Choice {
         Choice { axis: axis.signed(Private), ..self }
     }
@@ -96,6 +102,7 @@ impl<S: IntoShape> From<S> for Choice {
 /// Picking at random; see [`Rng`]. Bad weights or logits are an error when a result is read.
 impl DynArray {
     /// Picks from `items`. The axes of the picks take the place of the axis that they are picked along.
+    /// See [`Choice`] for an example.
     pub fn choice(
         rng: &mut Rng,
         items: impl AsRef<DynArray>,
@@ -106,6 +113,7 @@ impl DynArray {
     }
 
     /// Picks from the `i32` integers from 0 up to but without `count`.
+    /// See [`Choice`] for an example.
     pub fn choice_indices(
         rng: &mut Rng,
         count: usize,
@@ -117,6 +125,7 @@ impl DynArray {
 
     /// `i32` classes with the probabilities `logits.softmax(axis)`. The other axes of `logits` broadcast
     /// to `size`. A class whose logit is -∞ is never drawn.
+    /// See [`Choice`] for an example.
     pub fn categorical(
         rng: &mut Rng,
         logits: impl AsRef<DynArray>,

@@ -27,6 +27,8 @@ use crate::trace::Primitive;
 /// let (x, y) = (rng.uniform::<f32>(1_000_000), rng.uniform::<f32>(1_000_000));
 /// let pi = 4.0 * x.hypot(&y).less(1.0).mean(..).item()?; // no sample is ever stored
 /// assert!((pi - 3.1416).abs() < 0.01);
+/// let dice = rng.integers(1..=6, 1000);
+/// assert_eq!((dice.min(..).item()?, dice.max(..).item()?), (1, 6));
 /// # Ok::<(), wgarray::Error>(())
 /// ```
 #[derive(Debug)]
@@ -74,6 +76,7 @@ impl Clone for Rng {
 
 impl Device {
     /// A source of random arrays.
+    /// See [`Rng`] for an example.
     #[must_use]
     pub fn rng(&self, seed: u64) -> Rng {
         Rng { device: self.clone(), start: Start::Seed(seed), draws: 0, report: None }
@@ -85,6 +88,7 @@ impl Rng {
     pub(crate) const WORDS: usize = 4;
 
     /// The source as it would be after so many more draws, of whatever size.
+    /// See [`Sobol`](crate::Sobol) for an example.
     #[must_use]
     pub fn skip(mut self, draws: u64) -> Rng {
         self.advance(draws);

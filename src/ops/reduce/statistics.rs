@@ -7,11 +7,13 @@ use crate::ops::{Axes, DynArray, keep};
 
 impl DynArray {
     /// The sum, with NaN counted as zero.
+    /// See [`Array::nanmean`](crate::Array::nanmean) for an example.
     pub fn nansum(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.isnan()?.select(false, self)?.sum(self.known_axes("nansum", axes)?)
     }
 
     /// The mean of the elements that are not NaN, or NaN if there are none.
+    /// See [`Array::nanmean`](crate::Array::nanmean) for an example.
     pub fn nanmean(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         let (axes, dtype) = (self.known_axes("nanmean", axes)?, self.dtype());
         if dtype.kind() < Kind::Float {
@@ -27,16 +29,19 @@ impl DynArray {
     }
 
     /// The smallest element that is not NaN, or NaN if there is none.
+    /// See [`Array::nanmean`](crate::Array::nanmean) for an example.
     pub fn nanmin(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.extreme_number("nanmin", Reducer::Min, axes.into())
     }
 
     /// The largest element that is not NaN, or NaN if there is none.
+    /// See [`Array::nanmean`](crate::Array::nanmean) for an example.
     pub fn nanmax(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.extreme_number("nanmax", Reducer::Max, axes.into())
     }
 
     /// The exponentials, each divided by their sum along the axes. Large elements do not overflow.
+    /// See [`Array::softmax`](crate::Array::softmax) for an example.
     pub fn softmax(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.below_max("softmax", axes.into(), |x, axes| {
             let weights = x.exp()?;
@@ -45,6 +50,7 @@ impl DynArray {
     }
 
     /// The logarithm of [`softmax`](Self::softmax), with no underflow on the way.
+    /// See [`Array::softmax`](crate::Array::softmax) for an example.
     pub fn log_softmax(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.below_max("log_softmax", axes.into(), |x, axes| x.subtract(x.exp()?.sum(axes)?.log()?))
     }
@@ -72,6 +78,7 @@ impl DynArray {
     }
 
     /// The logarithm of the sum of the exponentials. Large elements do not overflow.
+    /// See [`Array::softmax`](crate::Array::softmax) for an example.
     pub fn logsumexp(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         let (axes, (x, dtype)) = (self.known_axes("logsumexp", axes)?, self.as_real("logsumexp")?);
         if self.size() == 0 {
