@@ -122,28 +122,28 @@ impl Device {
 
 /// Arrays of the same shape and type as another.
 impl<T: Element> Array<T> {
-    /// One with `value` everywhere.
+    /// An array of this shape and type, with `value` everywhere.
     /// See [`Device::array`] for an example.
     #[must_use]
     pub fn full_like(&self, value: T) -> Array<T> {
         Array::or_panic(self.inner.full_like(value))
     }
 
-    /// One of zeros.
+    /// An array of zeros of this shape and type.
     /// See [`Device::array`] for an example.
     #[must_use]
     pub fn zeros_like(&self) -> Array<T> {
         self.device().zeros(self.shape())
     }
 
-    /// One whose elements are yet to be assigned, as [`Device::empty`] makes it.
+    /// An array of this shape and type, as [`Device::empty`] makes it.
     /// See [`Device::array`] for an example.
     #[must_use]
     pub fn empty_like(&self) -> Array<T> {
         self.zeros_like()
     }
 
-    /// One of ones.
+    /// An array of ones of this shape and type.
     /// See [`Device::array`] for an example.
     #[must_use]
     pub fn ones_like(&self) -> Array<T> {

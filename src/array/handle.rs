@@ -8,8 +8,8 @@ use crate::dtype::{DType, Element};
 use crate::error::{Error, Result, located};
 use crate::ops::DynArray;
 
-/// An array of so many elements remembers the line that made it, for an error of size or memory. Beside
-/// the work on a smaller one, that would take time.
+/// An array of at least so many elements remembers the line that made it, for an error of size or
+/// memory. For a smaller array, remembering would cost too much beside the work itself.
 const TRACKED_ELEMENTS: u64 = 1 << 12;
 
 /// An n-dimensional array of `T` on a [`Device`].

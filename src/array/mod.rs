@@ -40,8 +40,8 @@ pub use handle::Array;
 use handle::or_panic;
 pub use loops::{fori_loop, while_loop};
 pub use prepared::Prepared;
+pub use sorting::lexsort;
 pub use sparse::Csr;
-pub use statistics::lexsort;
 pub use transform::{
     Pullback, checkpoint, custom_jvp, custom_vjp, grad, jvp, value_and_grad, vjp, vmap,
 };

@@ -6,6 +6,18 @@ use crate::device::Pending;
 use crate::dtype::{Element, Real};
 use crate::ops::{Axes, DynArray, IntoAxis, Ints, Private, Side, Sort, UniqueAll};
 
+/// The positions along an axis that sort by the last of `keys`, then among equals by the one
+/// before, and so on. The keys may have different element types: `lexsort(&[&scores, &teams], 0)`.
+/// See [`Sort`] for an example.
+///
+/// # Panics
+/// When there are no keys, their shapes differ, or they have no such axis.
+#[track_caller]
+#[must_use]
+pub fn lexsort(keys: &[&dyn AsRef<DynArray>], axis: impl IntoAxis) -> Array<i32> {
+    Array::or_panic(DynArray::lexsort(keys, axis))
+}
+
 /// Sorting, which is stable. These take an axis or a [`Sort`].
 impl<T: Element> Array<T> {
     forward! {

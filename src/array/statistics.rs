@@ -6,18 +6,6 @@ use crate::dtype::{Bitwise, Element, Real};
 use crate::error::Result;
 use crate::ops::{Axes, Bins, DynArray, Interp, IntoAxis, Private};
 
-/// The positions along an axis that sort by the last of `keys`, then among equals by the one
-/// before, and so on. The keys may have different element types: `lexsort(&[&scores, &teams], 0)`.
-/// See [`Sort`](crate::Sort) for an example.
-///
-/// # Panics
-/// When there are no keys, their shapes differ, or they have no such axis.
-#[track_caller]
-#[must_use]
-pub fn lexsort(keys: &[&dyn AsRef<DynArray>], axis: impl IntoAxis) -> Array<i32> {
-    Array::or_panic(DynArray::lexsort(keys, axis))
-}
-
 impl<T: Element> Array<T> {
     forward! {
         /// The variance of the elements that are not NaN, with their number less `correction` as

@@ -11,11 +11,11 @@ use crate::ops::{DynArray, PreparedValue as Value, Rng};
 /// number in a Rust array, a slice or a `Vec`, nested in any way; a reference to arrays; or a `Result`.
 /// The arguments of `prepare` and the state of a loop may also have an [`Rng`].
 ///
-/// It cannot be implemented outside this crate.
+/// This trait cannot be implemented outside this crate.
 pub trait Values {
-    /// The same without references.
+    /// This type without references.
     type Owned;
-    /// The same with an array in every place. A number becomes one with no axes.
+    /// This type with an array in every place. A number becomes an array with no axes.
     type Arrays;
 
     #[doc(hidden)]
@@ -26,6 +26,7 @@ pub trait Values {
     fn take_from(arrays: &mut Arrays) -> Self::Arrays;
 }
 
+/// Flattened values, with the length of each `Vec` among them.
 #[derive(Default)]
 pub struct List<'a> {
     pub(super) values: Vec<Value>,
@@ -46,7 +47,7 @@ impl Generator<'_> {
         }
     }
 
-    /// The generator after so many draws, which one that is lent has then made too.
+    /// The generator after so many draws, which a lent generator has then made too.
     pub fn skip(self, draws: u64) -> Rng {
         match self {
             Generator::Owned(rng) => rng.skip(draws),
@@ -58,6 +59,7 @@ impl Generator<'_> {
     }
 }
 
+/// What is left of a flat list while a [`Structure`] is rebuilt from it.
 pub struct Arrays {
     arrays: std::vec::IntoIter<DynArray>,
     generators: std::vec::IntoIter<Rng>,
@@ -72,7 +74,7 @@ pub(super) struct Structure<T> {
 }
 
 impl<T> Structure<T> {
-    /// `arrays` are as many as were flattened.
+    /// The `T` of these arrays, which are as many as were flattened.
     pub fn fill(&self, arrays: Vec<DynArray>) -> T {
         self.fill_with(arrays, Vec::new())
     }

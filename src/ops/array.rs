@@ -67,7 +67,7 @@ impl DynArray {
         self.node.count()
     }
 
-    /// The device that it lives on.
+    /// The device that the array lives on.
     /// See [`Device`] for an example.
     pub fn device(&self) -> &Device {
         &self.device
@@ -110,8 +110,8 @@ impl DynArray {
         Ok(outputs.map_err(|error| error.about(Culprit::new(dtype, shape)))?.remove(0))
     }
 
-    /// The same for several outputs. If the primitive `is_costly`, reading one of them also stores the
-    /// others that are still in use, so that it runs once.
+    /// The outputs of a primitive whose algorithms may pass a limit of the device. If the primitive
+    /// `is_costly`, reading one output also stores the others that are still in use, so that it runs once.
     pub(crate) fn several_within_limits(
         outputs: &[Type],
         primitive: Primitive,

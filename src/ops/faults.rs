@@ -18,9 +18,19 @@ impl DynArray {
         faults: &DynArray,
         reason: impl Fn(u32) -> String + Send + Sync + 'static,
     ) -> Result<DynArray> {
-        // The largest flag is reported, which should be the first position.
-        let flags = DynArray::iota(&self.device, Layout::dense(faults.shape())).bitwise_invert()?;
-        let describe = move |flag: u32| Error::invalid(op, reason(!flag));
-        self.with_errors_of(&faults.select(flags, 0)?.below(1, describe))
+        self.with_errors_of(
+            &faults.expect_none(move |position| Error::invalid(op, reason(position)))?,
+        )
+    }
+
+    /// `u32` zeros in the shape of these flags, on the condition that no flag is set. Otherwise a read
+    /// returns the error for the row-major position of the first one that is.
+    pub(super) fn expect_none(
+        &self,
+        describe: impl Fn(u32) -> Error + Send + Sync + 'static,
+    ) -> Result<DynArray> {
+        // The largest number is reported, which should be that of the first position.
+        let numbers = DynArray::iota(&self.device, Layout::dense(self.shape())).bitwise_invert()?;
+        Ok(self.select(numbers, 0)?.below(1, move |number| describe(!number)))
     }
 }

@@ -139,8 +139,8 @@ impl Function {
         self.signature.iter().map(|argument| argument.0)
     }
 
-    /// `arguments` are arrays and numbers just where the examples were. An array that nothing else
-    /// holds may be overwritten.
+    /// Queues the function. `arguments` are arrays and numbers just where the examples were. An array
+    /// that nothing else holds may be overwritten.
     pub fn run(&self, arguments: &[Value]) -> Result<Vec<DynArray>> {
         self.run_replacing(arguments, &[])
     }

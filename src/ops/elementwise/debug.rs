@@ -1,7 +1,7 @@
 //! Finding the operation that first made a NaN or an infinity.
 
 use crate::device::Device;
-use crate::dtype::{DType, Kind as DTypeKind};
+use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result};
 use crate::expr::{Function, Reducer};
 use crate::graph::View;
@@ -45,7 +45,7 @@ impl DynArray {
     /// An element may inherit from anywhere in `whole`, and from its own place in `each`.
     fn blamed_on(self, name: String, whole: &[DynArray], each: &[DynArray]) -> DynArray {
         let is_small = self.node.bytes() <= self.device.capabilities().max_buffer_bytes;
-        if !is_small || self.dtype().kind() < DTypeKind::Float {
+        if !is_small || self.dtype().kind() < Kind::Float {
             return self;
         }
         // Stored, the result is the same for the checks and for all its readers. The checks are of valid
@@ -76,7 +76,7 @@ impl DynArray {
                 shape: shape.clone(),
             };
             let check = made.greater(excuse)?.select(&flag, 0)?.below(1, describe);
-            result = check.select(&result, &result)?;
+            result = result.with_errors_of(&check)?;
         }
         Ok(result)
     }

@@ -59,11 +59,11 @@ impl DynArray {
             operands.iter().filter_map(DynOperand::array).map(DynArray::shape),
         )?;
         // As in NumPy, integers that `f32` would round are measured in `f64`.
-        let is_long = |x: &&DynArray| x.dtype().kind() == Kind::Integer && x.dtype().size() >= 4;
-        let operands = operands.map(|operand| match operand.array().filter(is_long) {
-            Some(integers) => integers.cast(DType::F64).into(),
-            None => operand,
-        });
+        let operands =
+            operands.map(|operand| match operand.array().filter(|x| x.has_wide_integers()) {
+                Some(integers) => integers.cast(DType::F64).into(),
+                None => operand,
+            });
         let common = promote("isclose", &operands)?;
         let dtype = common.at_least(Kind::Float).widened();
         // A plain number is rounded as the floats beside it were.

@@ -56,7 +56,7 @@ impl DynArray {
 }
 
 struct DynamicSlice {
-    /// Has one index, whose axis runs through the places where the slice fits.
+    /// A selection with one index, whose axis runs through the places where the slice fits.
     selection: Selection,
     /// The checked `u32` index.
     start: DynArray,

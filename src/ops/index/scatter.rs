@@ -95,7 +95,7 @@ impl DynArray {
         self.scattered(selection, combiner, &indices, &values.fitted(op, &shape)?)
     }
 
-    /// The same for a selection, with checked `indices` and `values` of its shape.
+    /// As [`scatter`](Self::scatter), for a selection with checked `indices` and `values` of its shape.
     pub(super) fn scattered(
         &self,
         selection: Selection,

@@ -91,7 +91,7 @@ impl Index {
         self.array().filter(|array| array.dtype() == DType::Bool)
     }
 
-    /// How many axes it indexes, unless it is the ellipsis.
+    /// How many axes this part indexes, unless it is the ellipsis.
     fn span(&self) -> usize {
         match self.0 {
             Part::Slice(Slice::NewAxis | Slice::Ellipsis) | Part::Flag(_) => 0,

@@ -7,11 +7,11 @@ use crate::ops::elementwise::promote;
 use crate::ops::{DynArray, common_device};
 
 const OP: &str = "einsum";
-/// The search for an order takes cubic time.
+/// The most operands. The search for an order of them takes cubic time.
 const MAX_OPERANDS: u64 = 64;
 
-/// A letter's byte, or for an axis of the ellipsis how far it is from that one's end. Those are all
-/// below any letter.
+/// A letter's byte, or for an axis of the ellipsis how far it is from the end of the ellipsis.
+/// Such distances are below any letter.
 type Label = usize;
 
 impl DynArray {
@@ -82,7 +82,7 @@ struct Term {
 }
 
 impl Term {
-    /// Axes with the same label become one.
+    /// The term of `x`, in which axes with the same label become one.
     fn diagonal(x: &DynArray, all: &[Label]) -> Result<Term> {
         let labels = distinct(all);
         let array = x.restrided(|Layout { offset, axes }| {

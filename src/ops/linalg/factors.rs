@@ -14,7 +14,7 @@ impl DynArray {
     /// See [`Array::solve`](crate::Array::solve) for an example.
     pub fn cholesky(&self) -> Result<DynArray> {
         let (stack, [lower, failed]) = self.cholesky_factor()?;
-        stack.spoiled(&lower, &stack.checked(&failed, "is not positive definite")?)
+        stack.nan_if_failed(&lower, &stack.checked(&failed, "is not positive definite")?)
     }
 
     /// [`cholesky`](Self::cholesky), and for each matrix whether it succeeded. The others give NaN.
@@ -22,7 +22,7 @@ impl DynArray {
     #[doc(alias = "cholesky_ex")]
     pub fn cholesky_with_status(&self) -> Result<(DynArray, DynArray)> {
         let (stack, [lower, failed]) = self.cholesky_factor()?;
-        Ok((stack.spoiled(&lower, &failed)?, failed.logical_not()?))
+        Ok((stack.nan_if_failed(&lower, &failed)?, failed.logical_not()?))
     }
 
     fn cholesky_factor(&self) -> Result<(Stack, [DynArray; 2])> {

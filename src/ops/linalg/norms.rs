@@ -135,7 +135,7 @@ impl DynArray {
         self.pow(order)?.sum(axes)?.pow(order.recip())
     }
 
-    /// The same, of these magnitudes divided by the one whose power is the largest.
+    /// The norm of these magnitudes, computed after dividing by the one whose power is the largest.
     fn rescaled_root_of_powers(&self, axes: Axes, order: f64) -> Result<DynArray> {
         let rows = keep(axes.clone());
         let lead = if order > 0.0 { self.max(rows)? } else { self.min(rows)? };

@@ -43,7 +43,7 @@ impl DynArray {
             return system.shaped(stack.finish(&x));
         }
         let failed = stack.matrices.diagonal(0)?.equal(0)?.any(-1)?;
-        system.shaped(stack.spoiled(&x, &stack.checked(&failed, SINGULAR)?)?)
+        system.shaped(stack.nan_if_failed(&x, &stack.checked(&failed, SINGULAR)?)?)
     }
 
     /// The inverse. To multiply by it, [`solve`](Self::solve) is faster and more accurate.
@@ -87,7 +87,7 @@ impl DynArray {
 /// Matrices and their right sides, in one dtype and of one rank.
 pub(super) struct System {
     pub stack: Stack,
-    /// Matrices, with the stack axes of the solution.
+    /// The right sides as matrices, with the stack axes of the solution.
     pub right: DynArray,
     is_vector: bool,
     is_inverse: bool,
@@ -131,13 +131,13 @@ impl System {
 
     fn solution(&self) -> Result<DynArray> {
         let [x, failed] = self.eliminated()?;
-        self.shaped(self.stack.spoiled(&x, &self.stack.checked(&failed, SINGULAR)?)?)
+        self.shaped(self.stack.nan_if_failed(&x, &self.stack.checked(&failed, SINGULAR)?)?)
     }
 
     fn solution_with_status(&self) -> Result<(DynArray, DynArray)> {
         let [x, failed] = self.eliminated()?;
         let succeeded = failed.logical_not()?.broadcast_to(&x.shape()[..failed.ndim()])?;
-        Ok((self.shaped(self.stack.spoiled(&x, &failed)?)?, succeeded))
+        Ok((self.shaped(self.stack.nan_if_failed(&x, &failed)?)?, succeeded))
     }
 
     fn eliminated(&self) -> Result<[DynArray; 2]> {

@@ -20,7 +20,7 @@ impl DynArray {
         let [values, failed, vectors] =
             stack.apply(Factorization::Eigh { has_vectors: true }, None, outputs)?;
         let failed = stack.checked(&failed, DIVERGED)?;
-        Ok((stack.spoiled(&values, &failed)?, stack.spoiled(&vectors, &failed)?))
+        Ok((stack.nan_if_failed(&values, &failed)?, stack.nan_if_failed(&vectors, &failed)?))
     }
 
     /// The eigenvalues of [`eigh`](Self::eigh) alone.
@@ -47,13 +47,14 @@ impl DynArray {
         self.pinv_with(Stack::new("pinv", self)?.tolerance())
     }
 
-    /// The same, with `rtol` in place of `max(m, n) ε`: a number, or one for each matrix.
+    /// [`pinv`](Self::pinv), with `rtol` in place of `max(m, n) ε`: a number, or one for
+    /// each matrix.
     /// See [`Array::svd`](crate::Array::svd) for an example.
     pub fn pinv_with<'a>(&self, rtol: impl Into<DynOperand<'a>>) -> Result<DynArray> {
         let stack = Stack::new("pinv", self)?;
         let [u, values, vh] = stack.svd(Factors::Reduced)?;
-        let counts = significant(&values, &stack.cutoff(rtol.into())?)?;
-        stack.shortest_solutions([&u, &values, &vh], &counts, Ok)
+        let is_kept = significant(&values, &stack.cutoff(rtol.into())?)?;
+        stack.shortest_solutions([&u, &values, &vh], &is_kept, Ok)
     }
 
     /// The `i32` number of singular values above `max(m, n) ε` times the largest.
@@ -62,7 +63,8 @@ impl DynArray {
         self.matrix_rank_with(Stack::new("matrix_rank", self)?.tolerance())
     }
 
-    /// The same, with `rtol` in place of `max(m, n) ε`: a number, or one for each matrix.
+    /// [`matrix_rank`](Self::matrix_rank), with `rtol` in place of `max(m, n) ε`: a number, or one for
+    /// each matrix.
     /// See [`Array::svd`](crate::Array::svd) for an example.
     pub fn matrix_rank_with<'a>(&self, rtol: impl Into<DynOperand<'a>>) -> Result<DynArray> {
         let stack = Stack::new("matrix_rank", self)?;
@@ -80,7 +82,8 @@ impl DynArray {
         self.least_squares(right.as_ref(), None)
     }
 
-    /// The same, with `rtol` as for [`pinv_with`](Self::pinv_with). A negative one means ε, as in NumPy.
+    /// [`lstsq`](Self::lstsq), with `rtol` as for [`pinv_with`](Self::pinv_with). A negative `rtol`
+    /// means ε, as in NumPy.
     /// See [`Array::svd`](crate::Array::svd) for an example.
     pub fn lstsq_with<'a>(
         &self,
@@ -101,14 +104,15 @@ impl DynArray {
         let stack = Stack { matrices: stack.matrices.reshaped(self.shape()), ..*stack };
         let [u, values, vh] = stack.svd(Factors::Reduced)?;
         let rtol = stack.cutoff(rtol.unwrap_or(stack.tolerance().into()))?;
-        let counts = significant(&values, &rtol.less(0)?.select(stack.epsilon(), &rtol)?)?;
-        let x = stack.shortest_solutions([&u, &values, &vh], &counts, |rows| rows.matmul(right))?;
+        let is_kept = significant(&values, &rtol.less(0)?.select(stack.epsilon(), &rtol)?)?;
+        let x =
+            stack.shortest_solutions([&u, &values, &vh], &is_kept, |rows| rows.matmul(right))?;
         let residuals = stack.matrices.matmul(&x)?.subtract(right)?;
         let squares = residuals.multiply(residuals.conj()?)?.real()?.sum(-2)?;
         Ok((
             system.shaped(stack.finish(&x))?,
             stack.finish(&squares),
-            counts.count_nonzero(-1)?,
+            is_kept.count_nonzero(-1)?,
             values,
         ))
     }
@@ -127,7 +131,7 @@ impl Stack {
     /// The values of a factorisation that has no vectors.
     fn spectrum(&self, how: Factorization) -> Result<DynArray> {
         let [values, failed] = self.apply(how, None, [self.values(), self.flags()])?;
-        self.spoiled(&values, &self.checked(&failed, DIVERGED)?)
+        self.nan_if_failed(&values, &self.checked(&failed, DIVERGED)?)
     }
 
     fn svd(&self, factors: Factors) -> Result<[DynArray; 3]> {
@@ -138,29 +142,29 @@ impl Stack {
         let [values, failed, u, vh] =
             self.apply(Factorization::Svd(Some(factors)), None, outputs)?;
         let failed = self.checked(&failed, DIVERGED)?;
-        let spoiled = |output| self.spoiled(output, &failed);
-        Ok([spoiled(&u)?, spoiled(&values)?, spoiled(&vh)?])
+        let finished = |output| self.nan_if_failed(output, &failed);
+        Ok([finished(&u)?, finished(&values)?, finished(&vh)?])
     }
 
-    /// The pseudo-inverse, from the singular values that `counts` marks, times a right side.
+    /// The pseudo-inverse, from the singular values that `is_kept` marks, times a right side.
     fn shortest_solutions(
         &self,
         [u, values, vh]: [&DynArray; 3],
-        counts: &DynArray,
+        is_kept: &DynArray,
         times_right: impl Fn(DynArray) -> Result<DynArray>,
     ) -> Result<DynArray> {
-        let x = vh.adjoint()?.matmul(divided(&times_right(u.adjoint()?)?, values, counts)?)?;
+        let x = vh.adjoint()?.matmul(divided(&times_right(u.adjoint()?)?, values, is_kept)?)?;
         if !self.matrices.node.is_transformed() {
             return Ok(x);
         }
         // The vectors of close values have no useful derivatives. Near this matrix and at its rank, any
         // bases G of the rows and H of the columns give the pseudo-inverse as G (Hᴴ A G)⁻¹ Hᴴ.
         let ([u, values, vh], a) = ([u, values, vh].map(DynArray::stop_gradient), &self.matrices);
-        let rows = divided(&u.adjoint()?.matmul(a)?, &values, counts)?.adjoint()?;
-        let columns = divided(&vh.matmul(a.adjoint()?)?, &values, counts)?;
+        let rows = divided(&u.adjoint()?.matmul(a)?, &values, is_kept)?.adjoint()?;
+        let columns = divided(&vh.matmul(a.adjoint()?)?, &values, is_kept)?;
         let side = self.rows.min(self.columns);
         let ones = DynArray::eye(a.device(), side, side, 0, a.dtype())?;
-        let unused = counts.with_trailing_axes(1).select(0, ones)?;
+        let unused = is_kept.with_trailing_axes(1).select(0, ones)?;
         let middle = columns.matmul(a)?.matmul(&rows)?.add(unused)?;
         Ok(x.with_derivatives_of(&rows.matmul(middle.inv()?.matmul(times_right(columns)?)?)?))
     }
@@ -196,7 +200,7 @@ fn significant(values: &DynArray, rtol: &DynArray) -> Result<DynArray> {
     values.greater(largest.multiply(rtol.with_trailing_axes(1))?)
 }
 
-/// Each row divided by its singular value if that `counts`, and otherwise zero.
-fn divided(rows: &DynArray, values: &DynArray, counts: &DynArray) -> Result<DynArray> {
-    rows.divide(counts.select(values, f64::INFINITY)?.with_trailing_axes(1))
+/// Each row divided by its singular value if that `is_kept`, and otherwise zero.
+fn divided(rows: &DynArray, values: &DynArray, is_kept: &DynArray) -> Result<DynArray> {
+    rows.divide(is_kept.select(values, f64::INFINITY)?.with_trailing_axes(1))
 }

@@ -113,19 +113,18 @@ impl Stack {
     }
 
     /// A finished output, with NaN for each matrix that has failed.
-    pub fn spoiled(&self, output: &DynArray, failed: &DynArray) -> Result<DynArray> {
+    pub fn nan_if_failed(&self, output: &DynArray, failed: &DynArray) -> Result<DynArray> {
         Ok(self.finish(&filled(output, failed, f64::NAN)?))
     }
 
-    /// The same flags, on the condition that none is set. Otherwise a read of anything made from them
+    /// The `failed` flags, on the condition that none is set. Otherwise a read of anything made from them
     /// names the first matrix that has this `fault`.
     pub fn checked(&self, failed: &DynArray, fault: &'static str) -> Result<DynArray> {
         let (op, axes) = (self.op, Shape::from_slice(self.axes()));
         numberable(op, failed.size())?;
-        // The largest number is reported, which should be that of the first matrix.
-        let numbers = DynArray::iota(failed.device(), Layout::dense(&axes)).bitwise_invert()?;
-        let describe = move |number: u32| failure(op, &axes, !number as usize, fault);
-        failed.select(numbers, 0)?.below(1, describe).not_equal(0)
+        failed
+            .expect_none(move |position| failure(op, &axes, position as usize, fault))?
+            .not_equal(0)
     }
 }
 

@@ -6,7 +6,7 @@ use crate::ops::args::{non_negative, per_axis};
 use crate::ops::{DynArray, Ints};
 
 const OP: &str = "gaussian_filter";
-/// The host computes the weights, in time that grows with the radius and the order.
+/// The largest radius. The host computes the weights, in time that grows with the radius and the order.
 const MAX_RADIUS: u64 = 1 << 20;
 const MAX_ORDER: i64 = 64;
 /// SciPy leaves an axis alone up to this standard deviation.

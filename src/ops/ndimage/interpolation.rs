@@ -8,7 +8,7 @@ use crate::error::{Error, Result, within_limit};
 use crate::layout::{Layout, check_shape, count};
 use crate::ops::{DynArray, numberable};
 
-/// Each axis of a linear interpolation doubles the elements that a formula reads.
+/// The most axes of a linear interpolation. Each doubles the elements that a formula reads.
 const MAX_LINEAR_AXES: u64 = 6;
 
 /// How values between an image's elements, and past its edges, are found. A bare order has SciPy's
@@ -121,7 +121,7 @@ impl From<usize> for Interpolation {
 /// The coordinates along one axis of an image, as floats.
 pub(super) struct Coordinates {
     pub values: DynArray,
-    /// Whether they are known to be whole numbers, which need no interpolation.
+    /// Whether the coordinates are known to be whole numbers, which need no interpolation.
     pub are_whole: bool,
 }
 

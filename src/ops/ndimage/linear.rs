@@ -99,7 +99,7 @@ impl DynArray {
 
     /// The sum in `dtype` of each window of one span.
     fn window_sums(&self, window: &Window, dtype: DType) -> Result<DynArray> {
-        // Both read the same copy, but only a filter's neighbouring results share their loads.
+        // A fold would read the same padded copy, but only a convolution's results share their loads.
         if matches!(dtype, DType::I32 | DType::F32)
             && window.copies(self)
             && !window.is_scanned(self)

@@ -86,11 +86,7 @@ impl Window {
         let (head, body) = (before.next_multiple_of(PACK), len / PACK * PACK);
         let end = (len + size - 1 - before).next_multiple_of(PACK);
         // One pad for both ends would be stored whole.
-        let extended = |width: [usize; 2]| {
-            let mut widths = vec![[0; 2]; image.ndim()];
-            widths[axis] = width;
-            image.pad(&widths, self.mode.padding(image.dtype()))
-        };
+        let extended = |added| image.padded_along(axis, added, self.mode.padding(image.dtype()));
         let pieces = [
             extended([head, 0])?.narrowed(axis, 0, head),
             image.narrowed(axis, 0, body),

@@ -15,7 +15,7 @@ pub(super) const MAX_COORDINATE: u64 = 1 << 30;
 /// An element to read, or one axis's share of that.
 #[derive(Clone)]
 pub(super) struct Tap {
-    /// In row-major order, as `i32`.
+    /// The element's row-major position, as `i32`.
     pub position: DynArray,
     /// Where this is false, the constant takes the element's place.
     pub is_inside: Option<DynArray>,
@@ -43,7 +43,7 @@ pub(super) struct Taps {
 
 /// Coordinates along an axis of `len` elements.
 pub(super) struct Place {
-    /// Within [`MAX_COORDINATE`].
+    /// The coordinate, clipped to [`MAX_COORDINATE`].
     coordinate: DynArray,
     /// The coordinate's floor, as `i32`.
     cell: DynArray,

@@ -5,7 +5,7 @@ use crate::error::{Error, Result, within_limit};
 use crate::ops::args::per_axis;
 use crate::ops::{Axes, DynArray, Ints};
 
-/// With an axis as long, a padded image still fits the coordinates of `pad`.
+/// The longest window. With an axis as long, a padded image still fits the coordinates of `pad`.
 const MAX_SIZE: u64 = 1 << 28;
 
 /// The axes that an image filter works along, and what it finds past their ends. Bare [`Axes`]
@@ -29,7 +29,7 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// Along these axes. The others, such as a batch or the channels, are kept apart.
+    /// A filter along these axes. The others, such as a batch or the channels, are kept apart.
     /// See [`Filter`] for an example.
     pub fn along(axes: impl Into<Axes>) -> Filter {
         Filter { axes: axes.into(), mode: Boundary::Reflect, origin: 0.into() }
@@ -42,7 +42,7 @@ impl Filter {
     }
 
     /// Moves the window toward the start of each axis, or of all by one number. At 0, a window of
-    /// `n` has `n / 2` elements before its own. A convolution's moves the other way.
+    /// `n` has `n / 2` elements before its own. A convolution's window moves the other way.
     /// See [`Filter`] for an example.
     pub fn origin(self, origin: impl Into<Ints>) -> Filter {
         Filter { origin: origin.into(), ..self }
@@ -91,7 +91,7 @@ impl<A: Into<Axes>> From<A> for Filter {
 pub(super) struct Span {
     pub axis: usize,
     pub size: usize,
-    /// How many of its elements come before the one that it is laid around.
+    /// How many of the window's elements come before the one that it is laid around.
     pub before: usize,
 }
 
@@ -103,7 +103,7 @@ pub(super) struct Window {
 }
 
 impl Window {
-    /// How many elements it covers.
+    /// How many elements the window covers.
     pub fn count(&self) -> u64 {
         self.spans.iter().fold(1, |count, span| count.saturating_mul(span.size as u64))
     }

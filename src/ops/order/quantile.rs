@@ -61,9 +61,10 @@ impl DynArray {
     }
 }
 
+/// The lines of an array whose order statistics are asked for.
 struct Lines {
     op: &'static str,
-    /// The axes that number the lines come first.
+    /// The array, with the axes that number the lines first.
     elements: DynArray,
     /// How many axes number the lines.
     kept: usize,

@@ -65,8 +65,8 @@ impl DynArray {
         set.at(&places.cast(DType::U32)).equal(self)
     }
 
-    /// The four results are lazy, so those that are dropped cost nothing. If no `positions` are
-    /// wanted, the elements are sorted without them.
+    /// The four fields of a [`UniqueAll`]. They are lazy, so those that are dropped cost nothing. If
+    /// no `positions` are wanted, the elements are sorted without them.
     fn unique(&self, positions: bool) -> Pending<[DynArray; 4]> {
         let (op, shape) = ("unique", self.node.shape.clone());
         Pending::counting(&self.device, || {

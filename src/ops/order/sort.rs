@@ -51,9 +51,9 @@ impl<A: IntoAxis> From<A> for Sort {
 /// On which side of equal elements a value belongs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
-    /// Before them.
+    /// Before the equal elements.
     Left,
-    /// After them.
+    /// After the equal elements.
     Right,
 }
 

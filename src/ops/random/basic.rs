@@ -1,7 +1,7 @@
 //! The draws that take no array: uniform and normal floats, integers, flags and permutations.
 
 use super::generator::{Rng, bits_for, expect_kind};
-use crate::dtype::{Constant, DType, Kind as DTypeKind, Scalar};
+use crate::dtype::{Constant, DType, Kind, Scalar};
 use crate::error::{Error, Result, within_limit};
 use crate::expr::Function;
 use crate::ops::{DynArray, IntoShape, constant};
@@ -11,14 +11,14 @@ impl DynArray {
     /// Floats from 0 up to but without 1, evenly spread.
     /// See [`Rng`] for an example.
     pub fn uniform(rng: &mut Rng, shape: impl IntoShape, dtype: DType) -> Result<DynArray> {
-        expect_kind("uniform", dtype, DTypeKind::Float)?;
+        expect_kind("uniform", dtype, Kind::Float)?;
         rng.draw("uniform", shape, |draw| draw.uniform(0, dtype))
     }
 
     /// Normally distributed floats, with mean 0 and standard deviation 1.
     /// See [`Rng`] for an example.
     pub fn normal(rng: &mut Rng, shape: impl IntoShape, dtype: DType) -> Result<DynArray> {
-        expect_kind("normal", dtype, DTypeKind::Float)?;
+        expect_kind("normal", dtype, Kind::Float)?;
         rng.draw("normal", shape, |draw| Ok(draw.normal(dtype.widened())?.cast(dtype)))
     }
 
@@ -31,7 +31,7 @@ impl DynArray {
         shape: impl IntoShape,
         dtype: DType,
     ) -> Result<DynArray> {
-        expect_kind("integers", dtype, DTypeKind::Integer)?;
+        expect_kind("integers", dtype, Kind::Integer)?;
         if low >= high {
             return Err(Error::invalid(
                 "integers",

@@ -54,10 +54,7 @@ impl Draw<'_> {
     /// Real numbers of any dtype, as `f32` or `f64`.
     pub fn floats(&self, array: &DynArray) -> Result<DynArray> {
         self.expect_own(array)?;
-        match array.dtype() {
-            dtype if dtype.kind() == Kind::Complex => Err(Error::DType { op: self.op, dtype }),
-            dtype => Ok(array.cast(dtype.at_least(Kind::Float).widened())),
-        }
+        Ok(array.as_real(self.op)?.0)
     }
 }
 

@@ -71,7 +71,7 @@ impl DynArray {
     }
 }
 
-/// The limits of the dtype in which floats of `dtype` are drawn.
+/// The dtype in which floats of `dtype` are drawn, and its limits.
 fn working(draw: &Draw<'_>, dtype: DType) -> Result<(DType, FloatInfo)> {
     expect_kind(draw.op, dtype, Kind::Float)?;
     Ok((dtype.widened(), dtype.widened().finfo().expect("a float")))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::device::Device;
-use crate::dtype::{Constant, DType, Kind as DTypeKind};
+use crate::dtype::{Constant, DType, Kind};
 use crate::error::{Error, Result, within_limit};
 use crate::expr::Function;
 use crate::graph::View;
@@ -127,7 +127,7 @@ impl Rng {
         }
     }
 
-    /// Counts the draw only if `make` succeeds.
+    /// The array that `make` builds from the next draw. The draw counts only if `make` succeeds.
     pub(super) fn draw(
         &mut self,
         op: &'static str,
@@ -244,6 +244,6 @@ pub(super) fn bits_for(dtype: DType) -> DType {
     if dtype.size() > 4 { DType::U64 } else { DType::U32 }
 }
 
-pub(super) fn expect_kind(op: &'static str, dtype: DType, kind: DTypeKind) -> Result<()> {
+pub(super) fn expect_kind(op: &'static str, dtype: DType, kind: Kind) -> Result<()> {
     if dtype.kind() == kind { Ok(()) } else { Err(Error::DType { op, dtype }) }
 }

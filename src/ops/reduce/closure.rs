@@ -55,7 +55,7 @@ impl DynArray {
         identity: [Scalar; N],
         combine: impl FnOnce([DynArray; N], [DynArray; N]) -> Result<[DynArray; N]>,
     ) -> Result<[DynArray; N]> {
-        Traced::of_tuples("reduce", fields, identity, combine)?.reduce(&axes.into()).map(tuple)
+        TracedFold::of_tuples("reduce", fields, identity, combine)?.reduce(&axes.into()).map(tuple)
     }
 
     /// As [`scan`](Self::scan), for tuples of an element from each of `fields`, which broadcast
@@ -67,7 +67,7 @@ impl DynArray {
         identity: [Scalar; N],
         combine: impl FnOnce([DynArray; N], [DynArray; N]) -> Result<[DynArray; N]>,
     ) -> Result<[DynArray; N]> {
-        Traced::of_tuples("scan", fields, identity, combine)?.scan(&scan.into()).map(tuple)
+        TracedFold::of_tuples("scan", fields, identity, combine)?.scan(&scan.into()).map(tuple)
     }
 }
 
@@ -76,7 +76,7 @@ fn tuple<const N: usize>(arrays: Vec<DynArray>) -> [DynArray; N] {
 }
 
 /// The fields, the operator and the neutral item of a traced closure, all in whole words.
-pub struct Traced {
+pub struct TracedFold {
     /// The dtypes that the fields were given in.
     dtypes: Vec<DType>,
     inputs: Vec<DynArray>,
@@ -84,14 +84,14 @@ pub struct Traced {
     neutral: Vec<DynArray>,
 }
 
-impl Traced {
+impl TracedFold {
     fn of_tuples<const N: usize>(
         op: &'static str,
         fields: [&DynArray; N],
         identity: [Scalar; N],
         combine: impl FnOnce([DynArray; N], [DynArray; N]) -> Result<[DynArray; N]>,
-    ) -> Result<Traced> {
-        Traced::new(op, &fields, &identity, |a, b| combine(tuple(a), tuple(b)).map(Vec::from))
+    ) -> Result<TracedFold> {
+        TracedFold::new(op, &fields, &identity, |a, b| combine(tuple(a), tuple(b)).map(Vec::from))
     }
 
     /// Calls `combine` on placeholders. Its result and `identity` must be as long as `fields`.
@@ -100,7 +100,7 @@ impl Traced {
         fields: &[&DynArray],
         identity: &[Scalar],
         combine: impl FnOnce(Vec<DynArray>, Vec<DynArray>) -> Result<Vec<DynArray>>,
-    ) -> Result<Traced> {
+    ) -> Result<TracedFold> {
         let (device, mut tracer) = (common_device(op, fields.iter().copied())?, Tracer::new());
         let dtypes: Vec<_> = fields.iter().map(|field| field.dtype()).collect();
         let inputs: Vec<_> = fields.iter().map(|field| field.in_whole_words()).collect();
@@ -123,7 +123,7 @@ impl Traced {
             operator.push_neutral(value);
             neutral.push(DynArray::of_view(device, View::constant(value, &[])));
         }
-        Ok(Traced { dtypes, inputs, fold: Fold::Custom(Arc::new(operator)), neutral })
+        Ok(TracedFold { dtypes, inputs, fold: Fold::Custom(Arc::new(operator)), neutral })
     }
 
     /// Each field, combined along some axes.

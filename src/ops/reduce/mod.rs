@@ -1,13 +1,14 @@
 //! Reductions and scans.
 
 mod closure;
+mod exponentials;
 mod moments;
+mod nan;
 mod reductions;
 mod scan;
 mod segments;
-mod statistics;
 
 #[cfg(feature = "_calls")]
-pub use closure::Traced as TracedFold;
+pub use closure::TracedFold;
 pub(crate) use reductions::Over;
 pub use scan::Scan;

@@ -96,6 +96,25 @@ impl DynArray {
         if self.dtype().kind() <= Kind::Integer { self.widened() } else { self.clone() }
     }
 
+    /// The elements as the floats to compute in, and the dtype of the result.
+    pub(crate) fn as_real(&self, op: &'static str) -> Result<(DynArray, DType)> {
+        match self.dtype().at_least(Kind::Float) {
+            dtype if dtype.kind() == Kind::Complex => Err(Error::DType { op, dtype }),
+            dtype => Ok((self.cast(dtype.widened()), dtype)),
+        }
+    }
+
+    /// How many elements of this mask are true, in an integer that is wide enough.
+    pub(crate) fn count_along(&self, axes: Axes) -> Result<DynArray> {
+        self.sum_as(axes, if self.size() > i32::MAX as u64 { DType::I64 } else { DType::I32 })
+    }
+
+    /// Finds a bad axis under the name that the user called.
+    pub(crate) fn known_axes(&self, op: &'static str, axes: impl Into<Axes>) -> Result<Axes> {
+        let axes = axes.into();
+        axes.resolve(op, self.ndim()).map(|_| axes)
+    }
+
     pub(super) fn over(
         &self,
         op: &'static str,
@@ -107,7 +126,7 @@ impl DynArray {
     }
 }
 
-/// An item for each of 256 threads must fit in workgroup memory.
+/// Refuses an operator unless an accumulator for each of 256 threads fits in workgroup memory.
 pub(crate) fn check_item(op: &'static str, operator: &Operator) -> Result<()> {
     let widest = operator.combine.result_dtypes().map(DType::size).max().unwrap_or(0).min(8);
     let bytes = operator.combine.result_dtypes().map(|dtype| dtype.size().max(widest) as u64);

@@ -9,7 +9,7 @@ use crate::layout::{Axis, Layout, Shape, check_shape, length};
 use crate::ops::{Axes, DynArray, IntoAxis, Ints, constant};
 use crate::trace::{Border, Primitive};
 
-/// Coordinates are `i32`, and sums of two must fit.
+/// The longest axis. Coordinates are `i32`, and sums of two must fit.
 const MAX_LENGTH: u64 = 1 << 30;
 
 /// The most differences of differences. Each is a pass over the array.
@@ -150,6 +150,28 @@ impl DynArray {
             };
         }
         Ok(result)
+    }
+
+    /// This array with `[before, after]` elements more along one axis.
+    pub(crate) fn padded_along(
+        &self,
+        axis: usize,
+        added: [usize; 2],
+        mode: Pad,
+    ) -> Result<DynArray> {
+        let mut widths = vec![[0; 2]; self.ndim()];
+        widths[axis] = added;
+        self.pad(&widths, mode)
+    }
+
+    /// This array with `[before, after]` zeros along one axis.
+    pub(crate) fn with_zeros(&self, axis: usize, added: [usize; 2]) -> Result<DynArray> {
+        self.padded_along(axis, added, Pad::Constant(0.into()))
+    }
+
+    /// The element before each of this vector. The first stands before itself.
+    pub(crate) fn predecessors(&self) -> Result<DynArray> {
+        Ok(self.pad(&[[1, 0]], Pad::Edge)?.narrowed(0, 0, self.shape()[0]))
     }
 
     /// The diagonal that each element of a matrix lies on, and `k` brought into the same range.

@@ -183,7 +183,7 @@ impl DynArray {
         Ok(paired.reshaped(&shape))
     }
 
-    /// `shape` has as many elements as this array.
+    /// These elements under `shape`, which must have as many.
     pub(crate) fn reshaped(&self, shape: &[usize]) -> DynArray {
         let view = self.node.view();
         if let Some(layout) = view.layout.reshape(shape) {

@@ -9,7 +9,7 @@ use crate::trace::{ConvolveMethod, Primitive};
 /// A last axis of up to this length may hold an image's channels, so a filter must have it too.
 const MAX_CHANNELS: usize = 4;
 
-/// A direct sum has the axes of both operands.
+/// The most axes of an operand. A direct sum has the axes of both operands.
 const MAX_RANK: u64 = 16;
 
 /// Which results of a convolution to keep.

@@ -42,14 +42,15 @@ pub enum Norm {
 }
 
 impl Fft {
-    /// Over these axes, at their own lengths. An axis that is listed again is transformed again.
+    /// The transform over these axes, at their own lengths. An axis that is listed again is
+    /// transformed again.
     /// See [`Fft`] for an example.
     pub fn along(axes: impl Into<Axes>) -> Fft {
         Fft { axes: axes.into(), lengths: None, norm: Norm::Backward }
     }
 
     /// The length of the transform along each axis, to which the input is cut or padded with zeros.
-    /// For a real output, it is the length of that. -1 is the default for that axis.
+    /// For a real output, it is the output's length. -1 is the default for that axis.
     /// See [`Fft`] for an example.
     pub fn lengths(self, lengths: impl Into<Ints>) -> Fft {
         Fft { lengths: Some(lengths.into()), ..self }

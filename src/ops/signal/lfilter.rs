@@ -16,7 +16,7 @@ impl DynArray {
     /// See [`Array::lfilter`](crate::Array::lfilter) for an example.
     #[doc(alias = "iir", alias = "ewma")]
     pub fn lfilter(&self, b: &[f64], a: &[f64], axis: impl IntoAxis) -> Result<DynArray> {
-        let (filter, axis) = (Filter::new(b, a)?, self.axis("lfilter", axis)?);
+        let (filter, axis) = (Recurrence::new(b, a)?, self.axis("lfilter", axis)?);
         filter.at_rest(self, axis)
     }
 
@@ -31,20 +31,20 @@ impl DynArray {
         axis: impl IntoAxis,
         zi: impl AsRef<DynArray>,
     ) -> Result<(DynArray, DynArray)> {
-        Filter::new(b, a)?.resumed(self, axis.signed(Private), zi.as_ref())
+        Recurrence::new(b, a)?.resumed(self, axis.signed(Private), zi.as_ref())
     }
 }
 
 /// `y[n] = taps[0] x[n] + taps[1] x[n-1] + ... + pole y[n-1]`
-struct Filter {
+struct Recurrence {
     taps: Vec<f64>,
     pole: f64,
     /// The length of a state.
     delays: usize,
 }
 
-impl Filter {
-    fn new(b: &[f64], a: &[f64]) -> Result<Filter> {
+impl Recurrence {
+    fn new(b: &[f64], a: &[f64]) -> Result<Recurrence> {
         let reason = match a.iter().rposition(|&coefficient| coefficient != 0.0) {
             _ if b.is_empty() => "b must not be empty".into(),
             _ if a.first().is_none_or(|&lead| lead == 0.0) => {
@@ -58,7 +58,7 @@ impl Filter {
             _ => {
                 let taps = b.iter().map(|tap| tap / a[0]).collect();
                 let pole = a.get(1).map_or(0.0, |next| -next / a[0]);
-                return Ok(Filter { taps, pole, delays: a.len().max(b.len()) - 1 });
+                return Ok(Recurrence { taps, pole, delays: a.len().max(b.len()) - 1 });
             }
         };
         Err(Error::invalid("lfilter", reason))

@@ -278,18 +278,6 @@ impl DynArray {
         })?;
         Ok(terms.sum(-1)?.reshaped(&[&self.shape()[..batch], &[hops * hop]].concat()))
     }
-
-    /// This array with `[before, after]` elements more along one axis.
-    fn padded_along(&self, axis: usize, added: [usize; 2], mode: Pad) -> Result<DynArray> {
-        let mut widths = vec![[0; 2]; self.ndim()];
-        widths[axis] = added;
-        self.pad(&widths, mode)
-    }
-
-    /// This array with `[before, after]` zeros along one axis.
-    pub(super) fn with_zeros(&self, axis: usize, added: [usize; 2]) -> Result<DynArray> {
-        self.padded_along(axis, added, Pad::Constant(0.into()))
-    }
 }
 
 /// The real dtype in which `x` is transformed.

@@ -27,7 +27,7 @@ impl DynArray {
 /// Neighbouring phases of an axis that have equally many taps.
 #[derive(Clone)]
 struct Phases {
-    /// The first tap of each.
+    /// The first tap of each phase.
     firsts: Range<usize>,
     taps: usize,
     /// The windows of the input that some kept result comes from.

@@ -5,7 +5,7 @@ use crate::device::Pending;
 use crate::dtype::DType;
 use crate::error::{Error, Result, within_limit};
 use crate::layout::Layout;
-use crate::ops::{DynArray, Pad, Scan, Side, Sort, common_device};
+use crate::ops::{DynArray, Scan, Side, Sort, common_device};
 use crate::trace::Primitive;
 
 /// The most rows, and the most entries. Comparing neighbours takes an axis of at most 2^30.
@@ -185,8 +185,7 @@ fn checked_pointers(
     let indptr = integers(op, "indptr", indptr, rows + 1)?;
     let position = DynArray::iota(&indptr.device, Layout::dense(&[rows + 1]));
     let misses = |at: usize, due: usize| position.equal(at)?.logical_and(indptr.not_equal(due)?);
-    let previous = indptr.pad(&[[1, 0]], Pad::Edge)?.narrowed(0, 0, rows + 1);
-    let decrease = indptr.less(previous)?.select(&position, 0)?;
+    let decrease = indptr.less(indptr.predecessors()?)?.select(&position, 0)?;
     let flag = misses(0, 0)?.logical_or(misses(rows, nnz)?)?.select(WRONG_END, decrease)?;
     let describe = move |flag| match flag {
         WRONG_END => {
@@ -195,5 +194,5 @@ fn checked_pointers(
         at => Error::invalid(op, format!("indptr is not in order: it decreases at position {at}")),
     };
     // Wrong pointers do no harm, since a write out of range is dropped.
-    flag.below(1, describe).select(&indptr, &indptr)
+    indptr.with_errors_of(&flag.below(1, describe))
 }

@@ -25,7 +25,8 @@ pub struct DynCsr {
 }
 
 impl DynCsr {
-    /// The `i32` vectors `indices` and `indptr` are right, or carry the checks that they are.
+    /// The matrix of these arrays. The `i32` vectors `indices` and `indptr` must be right, or carry
+    /// the checks that they are.
     pub(super) fn new(
         data: DynArray,
         indices: DynArray,

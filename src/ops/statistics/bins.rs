@@ -147,7 +147,7 @@ fn within(
             format!("cannot cut the range from {low} to {high} into {bins} bins of {rounded}");
         return Err(Error::invalid(op, reason));
     }
-    // These are lazy, and cost nothing unless they are read.
+    // The edges are lazy, and cost nothing unless they are read.
     let edges = DynArray::linspace(&x.device, low, high, bins + 1, true, rounded)?;
 
     // The dtype in which the edges meet the elements.

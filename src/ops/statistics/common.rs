@@ -2,7 +2,7 @@
 
 use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result};
-use crate::ops::{DynArray, DynOperand, Pad, common_device, promote};
+use crate::ops::{DynArray, DynOperand, common_device, promote};
 
 /// The float or complex dtype of a result that is made from operands on one device.
 pub(super) fn inexact_dtype(op: &'static str, operands: &[DynOperand<'_>]) -> Result<DType> {
@@ -23,11 +23,6 @@ impl DynArray {
             _ => format!("a vector, not of shape {:?}", self.shape()),
         };
         Err(Error::invalid(op, format!("{name} must be {reason}")))
-    }
-
-    /// The element before each of this vector. The first stands before itself.
-    pub(super) fn predecessors(&self) -> Result<DynArray> {
-        Ok(self.pad(&[[1, 0]], Pad::Edge)?.narrowed(0, 0, self.shape()[0]))
     }
 
     /// This vector, on the condition that it never falls and has no NaN.
