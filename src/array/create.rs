@@ -186,7 +186,7 @@ pub fn concat<T: Element>(arrays: &[impl AsRef<Array<T>>], axis: impl IntoAxis) 
 }
 
 /// Joins arrays of one shape along a new axis.
-/// See [`concat`] for an example.
+/// See [`concat()`] for an example.
 ///
 /// # Panics
 /// When there are no arrays, or their shapes differ.

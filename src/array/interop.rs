@@ -50,6 +50,7 @@ impl<T: Element> Array<T> {
     ///     format: wgpu::TextureFormat::Rgba8Unorm,
     ///     usage: wgpu::TextureUsages::COPY_DST | wgpu::TextureUsages::COPY_SRC,
     ///     view_formats: &[],
+    ///     texture_binding_view_dimension: None,
     /// });
     /// gpu.array::<f32>(&[1.0, 0.2, 0.0], [1, 1, 3])?.write_to_texture(&texture)?;
     /// assert_eq!(gpu.array_from_texture::<u8>(&texture)?.to_vec()?, [255, 51, 0, 255]);

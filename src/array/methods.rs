@@ -163,7 +163,7 @@ impl<T: Element> Array<T> {
         /// ```
         /// # use wgarray::prelude::*;
         /// # let gpu = Device::new()?;
-        /// let x = gpu.array(&[1, 5, 3, 4, 2, 6], [2, 3])?;
+        /// let x = gpu.array::<i32>(&[1, 5, 3, 4, 2, 6], [2, 3])?;
         /// assert_eq!(x.sum(..).item()?, 21);
         /// assert_eq!(x.max(0).to_vec()?, [4, 5, 6]);
         /// assert_eq!(x.argmin(-1).to_vec()?, [0, 1]);
