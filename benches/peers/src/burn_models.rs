@@ -16,6 +16,8 @@ const LAYERS: usize = 6;
 const HEADS: usize = 12;
 const HEAD: usize = 64;
 const EPS: f64 = 1e-5;
+/// The embeddings exceed lavapipe's binding, which Burn cannot span, so they are cut after so many rows.
+const FIRST_ROWS: usize = 25_600;
 
 /// The `f32` tensors of a file, flat and with their shapes.
 struct Weights(HashMap<String, (Tensor<1>, Vec<usize>)>);
@@ -24,13 +26,23 @@ impl Weights {
     fn load(device: &Device, model: &str, name: &str) -> Result<Weights> {
         let bytes = std::fs::read(file(model, name).ok_or("MODELS is not set")?)?;
         let tensors = SafeTensors::deserialize(&bytes).map_err(|error| error.to_string())?;
-        let upload = |(name, view): (&str, safetensors::tensor::TensorView<'_>)| {
-            let values = Vec::from_iter(view.data().as_chunks().0.iter().map(|&x| f32::from_le_bytes(x)));
-            let len = values.len();
-            let flat = Tensor::from_data(TensorData::new(values, [len]), device);
-            (name.trim_start_matches("transformer.").into(), (flat, view.shape().to_vec()))
+        let mut weights = HashMap::new();
+        let mut upload = |name: &str, bytes: &[u8], shape: &[usize]| {
+            let values = Vec::from_iter(bytes.as_chunks().0.iter().map(|&x| f32::from_le_bytes(x)));
+            let flat = Tensor::from_data(TensorData::new(values, [bytes.len() / 4]), device);
+            weights.insert(name.into(), (flat, shape.to_vec()));
         };
-        Ok(Weights(tensors.iter().filter(|x| x.1.dtype() == Dtype::F32).map(upload).collect()))
+        for (name, view) in tensors.iter().filter(|x| x.1.dtype() == Dtype::F32) {
+            match (name.trim_start_matches("transformer."), view.shape()) {
+                ("wte.weight", &[rows, width]) => {
+                    let (first, rest) = view.data().split_at(4 * FIRST_ROWS * width);
+                    upload("wte.first", first, &[FIRST_ROWS, width]);
+                    upload("wte.rest", rest, &[rows - FIRST_ROWS, width]);
+                }
+                (name, shape) => upload(name, view.data(), shape),
+            }
+        }
+        Ok(Weights(weights))
     }
 
     fn get<const D: usize>(&self, layer: &str, part: &str) -> Tensor<D> {
@@ -68,8 +80,9 @@ pub fn gpt2(device: Device) -> Result<Job> {
 fn forward(w: &Weights, token: usize, at: usize, caches: &mut [Option<Tensor<4>>]) -> Tensor<2> {
     let linear = |x, name: String| module::linear(x, w.get(&name, "weight"), Some(w.get(&name, "bias")));
     let norm = |x, name: String| module::layer_norm(x, w.get(&name, "weight"), Some(w.get(&name, "bias")), EPS);
-    let embeddings = w.get::<2>("wte", "weight");
-    let mut x = embeddings.clone().narrow(0, token, 1) + w.get::<2>("wpe", "weight").narrow(0, at, 1);
+    let embeddings = ["first", "rest"].map(|part| w.get::<2>("wte", part));
+    let embedded = embeddings[token / FIRST_ROWS].clone().narrow(0, token % FIRST_ROWS, 1);
+    let mut x = embedded + w.get::<2>("wpe", "weight").narrow(0, at, 1);
     for (layer, slot) in caches.iter_mut().enumerate() {
         let name = |part| format!("h.{layer}.{part}");
         let qkv = linear(norm(x.clone(), name("ln_1")), name("attn.c_attn")).reshape([3, HEADS, 1, HEAD]);
@@ -82,7 +95,8 @@ fn forward(w: &Weights, token: usize, at: usize, caches: &mut [Option<Tensor<4>>
         let hidden = activation::gelu_approximate(linear(norm(x.clone(), name("ln_2")), name("mlp.c_fc")));
         x = x + linear(hidden, name("mlp.c_proj"));
     }
-    norm(x, "ln_f".into()).matmul(embeddings.transpose())
+    let x = norm(x, "ln_f".into());
+    Tensor::cat(embeddings.map(|part| x.clone().matmul(part.transpose())).into(), 1)
 }
 
 pub fn resnet(device: Device) -> Result<Job> {
