@@ -74,7 +74,7 @@ pub use ops::{
     Affine, Attention, Axes, Bins, Boundary, Choice, Colormap, Conv, DynArray, DynCsr, DynOperand,
     Extension, Fft, Filter, Gaussian, Index, Indexing, Interp, Interpolation, IntoAxis, IntoShape,
     Ints, MatrixNorm, Norm, Overlap, Pad, Rng, Scan, Side, Sobol, Sort, Stft, Tolerance, UniqueAll,
-    WindowFunction, Windows, keep,
+    WindowFunction, Windows, eval, keep,
 };
 pub use program::Tuning;
 pub use trace::{ConvolveMethod, Factors, Triangle};
@@ -124,7 +124,7 @@ pub mod prelude {
         Csr, DType, Device, DynArray, Extension, Factors, Fft, Filter, Gaussian, Indexing, Interp,
         Interpolation, MatrixNorm, Norm, Overlap, Pad, Scan, Side, Sobol, Sort, Stft, Tolerance,
         Triangle, WindowFunction, Windows, bf16, checkpoint, concat, custom_jvp, custom_vjp,
-        einsum, f16, fori_loop, grad, jvp, keep, lexsort, meshgrid, s, stack, value_and_grad, vjp,
-        vmap, while_loop,
+        einsum, eval, f16, fori_loop, grad, jvp, keep, lexsort, meshgrid, s, stack, value_and_grad,
+        vjp, vmap, while_loop,
     };
 }

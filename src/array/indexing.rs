@@ -1,6 +1,5 @@
 //! The typed forms of gathers, masks, scatters and histograms.
 
-use super::handle::or_panic;
 use super::methods::forward;
 use super::{Array, Operand};
 use crate::device::Pending;
@@ -87,7 +86,7 @@ impl<T: Element> Array<T> {
         value: impl Operand<T>,
         axis: impl IntoAxis,
     ) {
-        or_panic(self.inner.dynamic_assign(start.erased(Private), value.erased(Private), axis));
+        self.rebind(|x| x.dynamic_assign(start.erased(Private), value.erased(Private), axis));
     }
 }
 

@@ -30,7 +30,8 @@ impl<T: Element> Array<T> {
         /// Indexes as NumPy does; see [`s!`](crate::s). Integer arrays in the index make this a
         /// gather, and masks need [`get`](Self::get).
         fn slice(index: impl AsRef<[Index]>) -> T;
-        /// The same elements, in row-major order, under another shape. One length may be -1.
+        /// The same elements, in row-major order, under another shape. One length may be -1, which
+        /// beside a `usize` needs a tuple: `x.reshape((n, -1))`.
         fn reshape(shape: impl Into<Ints>) -> T;
         /// All the elements along one axis, in row-major order.
         fn flatten() -> T;
@@ -74,13 +75,14 @@ impl<T: Element> Array<T> {
     /// arrays in the index repeat a position, the last value wins. It never waits, even for a mask.
     ///
     /// Only this handle changes: clones, views and unevaluated results keep the old values. The
-    /// buffer is reused when none of those remains.
+    /// buffer is reused when none of those remains. So `a.slice(..).assign(..)` leaves `a` as it was,
+    /// and the first such write that is dropped unread prints a warning with its line.
     ///
     /// # Panics
     /// When the index or the value does not fit the shape.
     #[track_caller]
     pub fn assign(&mut self, index: impl AsRef<[Index]>, value: impl Operand<T>) {
-        or_panic(self.inner.assign(index, value.erased(Private)));
+        self.rebind(|x| x.assign(index, value.erased(Private)));
     }
 
     /// Adds `[before, after]` elements along each axis. One pair serves for all the axes.

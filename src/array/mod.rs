@@ -10,6 +10,7 @@ mod elementwise;
 mod float;
 mod fourier;
 mod handle;
+mod hints;
 mod indexing;
 mod interop;
 mod linalg;

@@ -1,6 +1,6 @@
 //! Rust's operators, each as the elementwise function that NumPy gives it.
 
-use std::ops;
+use std::{iter, ops};
 
 use half::{bf16, f16};
 use num_complex::Complex;
@@ -30,7 +30,7 @@ macro_rules! operator {
 
 /// Lets each plain number of a family stand on the left.
 macro_rules! on_the_left {
-    (Integer $rest:tt) => { on_the_left!(@ [i8, i16, i32, i64, u8, u16, u32, u64] $rest); };
+    (Integer $rest:tt) => { on_the_left!(@ [i8, i16, i32, i64, u8, u16, u32, u64, usize] $rest); };
     (Bitwise $rest:tt) => { on_the_left!(Integer $rest); on_the_left!(@ [bool] $rest); };
     (Real $rest:tt) => { on_the_left!(Integer $rest); on_the_left!(@ [f16, bf16, f32, f64] $rest); };
     (Inexact $rest:tt) => { on_the_left!(@ [f16, bf16, f32, f64, Complex<f32>, Complex<f64>] $rest); };
@@ -115,4 +115,25 @@ macro_rules! unary_operators {
 unary_operators! {
     Neg neg = negative for Number: Array<T>, &Array<T>;
     Not not = bitwise_invert for Bitwise: Array<T>, &Array<T>;
+}
+
+macro_rules! folds {
+    ($($trait:ident $method:ident = $function:ident: $($array:ty),*;)*) => {$($(
+        /// Elementwise, with broadcasting.
+        ///
+        /// # Panics
+        /// When there are no arrays, since the result would have no device.
+        impl<'a, T: Number> iter::$trait<$array> for Array<T> {
+            #[track_caller]
+            fn $method<I: Iterator<Item = $array>>(mut arrays: I) -> Array<T> {
+                let first = arrays.next().expect(concat!(stringify!($method), ": the iterator has no arrays"));
+                arrays.fold(Array::clone(&first), |all, next| binary(Function::$function, &all, &next))
+            }
+        }
+    )*)*};
+}
+
+folds! {
+    Sum sum = Add: Array<T>, &'a Array<T>;
+    Product product = Multiply: Array<T>, &'a Array<T>;
 }

@@ -12,6 +12,9 @@ mod sealed {
 }
 
 /// A type that arrays can hold. It cannot be implemented outside this crate.
+///
+/// `usize` stands for the unsigned dtype of its width, so `gpu.arange(0, n, 1)` takes a length as it is.
+/// The library's own positions are `i32`, which is also faster.
 pub trait Element:
     sealed::Sealed + Copy + Debug + Default + Display + PartialEq + Into<Scalar> + Send + Sync + 'static
 {
@@ -74,3 +77,8 @@ elements! {
     Complex<f32> = C64, sum Self, mean Self, part f32: Number, Inexact;
     Complex<f64> = C128, sum Self, mean Self, part f64: Number, Inexact;
 }
+
+#[cfg(target_pointer_width = "32")]
+elements!(usize = U32, sum Self, mean f32, part Self: Number, Real, Bitwise, Integer;);
+#[cfg(target_pointer_width = "64")]
+elements!(usize = U64, sum Self, mean f32, part Self: Number, Real, Bitwise, Integer;);

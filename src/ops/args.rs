@@ -10,50 +10,51 @@ use crate::layout::{Shape, check_shape};
 /// Seals a trait: users cannot name it, and so can neither call nor implement a method that takes it.
 pub struct Private;
 
-/// A shape: `[2, 3]`, a slice or vector of lengths, or one length.
+/// A shape: `[2, 3]`, `(2, 3)`, a slice or vector of lengths, or one length.
 ///
 /// It cannot be implemented outside this crate.
 #[diagnostic::on_unimplemented(
-    message = "a shape is `[2, 3]`, a slice of `usize` or one `usize`, not `{Self}`"
+    message = "a shape is `[2, 3]`, `(2, 3)`, a slice of `usize` or one `usize`, not `{Self}`"
 )]
 pub trait IntoShape {
     #[doc(hidden)]
-    fn lengths(&self, _: Private) -> &[usize];
+    fn lengths(&self, _: Private) -> Shape;
 }
 
 impl IntoShape for usize {
-    fn lengths(&self, _: Private) -> &[usize] {
-        std::slice::from_ref(self)
+    fn lengths(&self, _: Private) -> Shape {
+        [*self].lengths(Private)
     }
 }
 
 impl<const N: usize> IntoShape for [usize; N] {
-    fn lengths(&self, _: Private) -> &[usize] {
-        self
+    fn lengths(&self, _: Private) -> Shape {
+        Shape::from_slice(self)
     }
 }
 
 impl IntoShape for [usize] {
-    fn lengths(&self, _: Private) -> &[usize] {
-        self
+    fn lengths(&self, _: Private) -> Shape {
+        Shape::from_slice(self)
     }
 }
 
 impl IntoShape for Vec<usize> {
-    fn lengths(&self, _: Private) -> &[usize] {
-        self
+    fn lengths(&self, _: Private) -> Shape {
+        Shape::from_slice(self)
     }
 }
 
 impl<S: IntoShape + ?Sized> IntoShape for &S {
-    fn lengths(&self, _: Private) -> &[usize] {
+    fn lengths(&self, _: Private) -> Shape {
         (**self).lengths(Private)
     }
 }
 
 pub(crate) fn shape(op: &'static str, shape: impl IntoShape) -> Result<Shape> {
-    check_shape(op, shape.lengths(Private))?;
-    Ok(shape.lengths(Private).into())
+    let shape = shape.lengths(Private);
+    check_shape(op, &shape)?;
+    Ok(shape)
 }
 
 /// One axis, as an integer that is signed or not. A negative one counts from the end.
@@ -76,7 +77,8 @@ macro_rules! axes {
 }
 axes!(i32, i64, isize, usize);
 
-/// One integer, or an array, slice or vector of them, signed or not. `()` is the empty list.
+/// One integer, or an array, slice or vector of them, signed or not. A tuple of up to six may mix
+/// their types, as in `x.reshape((n, -1))` with a `usize` called `n`. `()` is the empty list.
 #[derive(Clone, Debug, Default)]
 pub struct Ints(pub(crate) SmallVec<[i64; 4]>);
 
@@ -104,47 +106,72 @@ pub fn keep(axes: impl Into<Axes>) -> Axes {
     Axes { keep: true, ..axes.into() }
 }
 
-macro_rules! ints {
-    ($($int:ty),*) => {$(
-        impl From<&[$int]> for Ints {
-            fn from(list: &[$int]) -> Ints {
-                Ints(list.iter().map(|&n| i64::try_from(n).unwrap_or(i64::MAX)).collect())
+/// What makes [`Ints`]. Unlike `From`, a trait of this crate can word the compiler's error.
+#[diagnostic::on_unimplemented(
+    message = "axes and lengths are integers, such as `0`, `[0, 1]` or `(n, -1)`, not `{Self}`",
+    note = "`max` and `min` reduce along axes; `maximum` and `minimum` compare each element with a number or an array"
+)]
+pub trait IntList {
+    fn ints(self) -> Ints;
+}
+
+impl<L: IntList> From<L> for Ints {
+    fn from(list: L) -> Ints {
+        list.ints()
+    }
+}
+
+fn saturated(n: impl TryInto<i64>) -> i64 {
+    n.try_into().unwrap_or(i64::MAX)
+}
+
+macro_rules! lists {
+    ($($int:ident),*) => {$(
+        impl IntList for $int {
+            fn ints(self) -> Ints {
+                [self].ints()
             }
         }
-        impl From<$int> for Ints {
-            fn from(n: $int) -> Ints {
-                [n].into()
-            }
-        }
-        impl<const N: usize> From<[$int; N]> for Ints {
-            fn from(list: [$int; N]) -> Ints {
-                list[..].into()
-            }
-        }
-        impl<const N: usize> From<&[$int; N]> for Ints {
-            fn from(list: &[$int; N]) -> Ints {
-                list[..].into()
-            }
-        }
-        impl From<&Vec<$int>> for Ints {
-            fn from(list: &Vec<$int>) -> Ints {
-                list[..].into()
-            }
-        }
-        impl From<Vec<$int>> for Ints {
-            fn from(list: Vec<$int>) -> Ints {
-                list[..].into()
+        lists!(@ &[$int]; &Vec<$int>; Vec<$int>; [$int; N], N; &[$int; N], N;);
+    )*};
+    (@ $($list:ty $(, $len:ident)?;)*) => {$(
+        impl$(<const $len: usize>)? IntList for $list {
+            fn ints(self) -> Ints {
+                Ints(self.iter().copied().map(saturated).collect())
             }
         }
     )*};
 }
 
-ints!(i32, i64, isize, u64, usize);
+lists!(i32, i64, isize, u64, usize);
 
-impl From<()> for Ints {
-    fn from((): ()) -> Ints {
-        Ints::default()
-    }
+macro_rules! tuples {
+    ($(($($type:ident $n:ident),*))*) => {$(
+        impl<$($type: TryInto<i64>),*> IntList for ($($type,)*) {
+            fn ints(self) -> Ints {
+                let ($($n,)*) = self;
+                Ints(SmallVec::from_slice(&[$(saturated($n)),*]))
+            }
+        }
+
+        impl IntoShape for ($(tuples!(@ $n),)*) {
+            fn lengths(&self, _: Private) -> Shape {
+                let ($($n,)*) = *self;
+                Shape::from_slice(&[$($n),*])
+            }
+        }
+    )*};
+    (@ $n:ident) => { usize };
+}
+
+tuples! {
+    ()
+    (A a)
+    (A a, B b)
+    (A a, B b, C c)
+    (A a, B b, C c, D d)
+    (A a, B b, C c, D d, E e)
+    (A a, B b, C c, D d, E e, F f)
 }
 
 impl<T: Into<Ints>> From<T> for Axes {

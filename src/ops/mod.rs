@@ -41,6 +41,7 @@ pub(crate) use prepare::Draft;
 pub(crate) use prepare::{Function as PreparedFunction, Value as PreparedValue};
 pub(crate) use random::Progress;
 pub use random::{Choice, Rng, Sobol};
+pub use read::eval;
 pub(crate) use reduce::Over;
 pub use reduce::Scan;
 #[cfg(feature = "_calls")]

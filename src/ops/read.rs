@@ -10,7 +10,7 @@ use crate::layout::length;
 
 impl Device {
     /// Evaluates several arrays together, so that they share kernels and passes over their inputs.
-    /// It queues the work and does not wait for it.
+    /// It queues the work and does not wait for it. For a `Vec` of arrays, see [`eval()`].
     ///
     /// ```
     /// # let gpu = wgarray::Device::new()?;
@@ -28,6 +28,24 @@ impl Device {
         }
         located(self.evaluator().evaluate(arrays().map(|array| &array.node)))
     }
+}
+
+/// As [`Device::eval`], for a `Vec` or any other collection of arrays on one device.
+///
+/// ```
+/// # use wgarray::prelude::*;
+/// # let gpu = Device::new()?;
+/// let x = gpu.array(&[1, 2, 3], 3)?;
+/// let moments = vec![x.sum(..), (&x * &x).sum(..)];
+/// eval(&moments)?; // one pass over x
+/// assert_eq!(moments[1].item()?, 14);
+/// # Ok::<(), wgarray::Error>(())
+/// ```
+#[track_caller]
+pub fn eval(arrays: impl IntoIterator<Item = impl AsRef<DynArray>>) -> Result<()> {
+    let arrays = Vec::from_iter(arrays);
+    let Some(first) = arrays.first() else { return Ok(()) };
+    first.as_ref().device.eval(&Vec::from_iter(arrays.iter().map(|array| array as _)))
 }
 
 impl DynArray {

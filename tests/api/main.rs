@@ -26,6 +26,7 @@ mod memory;
 mod models;
 #[cfg(feature = "ndarray")]
 mod ndarrays;
+mod newcomers;
 mod parsers;
 mod prepared;
 mod primitives;

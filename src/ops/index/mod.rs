@@ -3,6 +3,7 @@
 mod assign;
 mod dynamic;
 mod gather;
+mod macros;
 mod mask;
 mod scatter;
 mod selection;

@@ -22,42 +22,6 @@ enum Part {
     Flag(bool),
 }
 
-/// Builds an index, with the meaning that it has in NumPy.
-///
-/// | NumPy | wgarray |
-/// | --- | --- |
-/// | `x[3, 1:-1]` | `x.slice(s![3, 1..-1])` |
-/// | `x[::2, ::-1]` | `x.slice(s![..;2, ..;-1])` |
-/// | `x[5:1:-1]` | `x.slice(s![5..1;-1])` |
-/// | `x[..., None]` | `x.slice(s![Ellipsis, NewAxis])` |
-/// | `x[rows, columns]` | `x.slice(s![&rows, &columns])` |
-/// | `x[:, mask]` | `x.get(s![.., &mask]).wait()?` |
-///
-/// With a negative step the range starts at its first bound, as in Python and unlike ndarray.
-///
-/// ```
-/// # use wgarray::prelude::*;
-/// # let gpu = Device::new()?;
-/// let mut x = gpu.arange(0, 6, 1).reshape([2, 3]);
-/// assert_eq!(x.slice(s![-1, ..;-2]).to_vec()?, [5, 3]);
-/// x.assign(s![.., 1..], 9);
-/// assert_eq!(x.to_vec()?, [0, 9, 9, 3, 9, 9]);
-/// # Ok::<(), wgarray::Error>(())
-/// ```
-#[macro_export]
-macro_rules! s {
-    (@$type:ident: $($part:expr $(; $step:expr)?),*) => {{
-        #[allow(unused_imports)]
-        use $crate::Slice::{Ellipsis, NewAxis};
-        #[allow(clippy::reversed_empty_ranges, clippy::unnecessary_fallible_conversions, clippy::useless_conversion)]
-        let index: [$crate::$type; _] = [$($crate::$type::from($crate::s!(@part $part $(; $step)?))),*];
-        index
-    }};
-    (@part $part:expr) => { $part };
-    (@part $range:expr; $step:expr) => { ($range, i64::try_from($step).unwrap_or(i64::MAX)) };
-    ($($part:expr $(; $step:expr)?),* $(,)?) => { $crate::s!(@Index: $($part $(; $step)?),*) };
-}
-
 impl<S: Into<Slice>> From<S> for Index {
     fn from(slice: S) -> Index {
         Index(Part::Slice(slice.into()))

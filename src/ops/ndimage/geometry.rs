@@ -53,7 +53,7 @@ impl Affine {
 
     /// The shape of the result. The default is that of the image.
     pub fn output_shape(self, shape: impl IntoShape) -> Affine {
-        Affine { output_shape: Some(shape.lengths(Private).into()), ..self }
+        Affine { output_shape: Some(shape.lengths(Private).to_vec()), ..self }
     }
 
     fn new(matrix: Matrix) -> Affine {

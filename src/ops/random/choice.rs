@@ -30,7 +30,7 @@ pub struct Choice {
 impl Choice {
     /// Picks that fill this shape.
     pub fn new(size: impl IntoShape) -> Choice {
-        Choice { size: size.lengths(Private).into(), weights: None, replace: true, axis: 0 }
+        Choice { size: size.lengths(Private), weights: None, replace: true, axis: 0 }
     }
 
     /// A vector with a weight for each item. The weights need not add up to 1, and an item of weight 0
