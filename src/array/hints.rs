@@ -1,5 +1,6 @@
 //! NumPy's names for methods that have another name here. Each exists only to word the compiler's
-//! error: no type meets its bound, so a method of that name in a user's own trait still wins.
+//! error: no type meets its bound, so a method of that name in a user's own trait still wins. For a
+//! call on a reference the compiler shows only the bound's name, so that names the right method too.
 
 use super::Array;
 
@@ -9,7 +10,7 @@ macro_rules! hints {
         pub trait $bound {}
 
         #[doc(hidden)]
-        impl<T: $bound> Array<T> {
+        impl<T> Array<T> where Self: $bound {
             #[doc(hidden)]
             pub fn $name(&self) {}
         }
@@ -17,10 +18,10 @@ macro_rules! hints {
 }
 
 hints! {
-    astype, CalledCast: "NumPy's `astype` is `cast` here: `x.cast::<f32>()`";
-    cumprod, CalledCumulativeProd: "NumPy's `cumprod` is `cumulative_prod` here: `x.cumulative_prod(0)`";
-    cumsum, CalledCumulativeSum: "NumPy's `cumsum` is `cumulative_sum` here: `x.cumulative_sum(0)`";
-    dot, CalledMatmul: "NumPy's `dot` is `matmul` here, for vectors too: `a.matmul(&b)`";
-    slice_mut, CalledAssign: "no view can change its array: write `a.assign(s![..], value)`";
-    transpose, CalledT: "NumPy's `transpose` is `x.t()` here, or with axes `x.permute_dims([1, 0])`";
+    astype, CallCastInstead: "NumPy's `astype` is `cast` here: `x.cast::<f32>()`";
+    cumprod, CallCumulativeProdInstead: "NumPy's `cumprod` is `cumulative_prod` here: `x.cumulative_prod(0)`";
+    cumsum, CallCumulativeSumInstead: "NumPy's `cumsum` is `cumulative_sum` here: `x.cumulative_sum(0)`";
+    dot, CallMatmulInstead: "NumPy's `dot` is `matmul` here, for vectors too: `a.matmul(&b)`";
+    slice_mut, CallAssignInstead: "no view can change its array: write `a.assign(s![..], value)`";
+    transpose, CallPermuteDimsInstead: "NumPy's `transpose` is `x.t()` here, or with axes `x.permute_dims([1, 0])`";
 }

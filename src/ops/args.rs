@@ -106,18 +106,21 @@ pub fn keep(axes: impl Into<Axes>) -> Axes {
     Axes { keep: true, ..axes.into() }
 }
 
-/// What makes [`Ints`]. Unlike `From`, a trait of this crate can word the compiler's error.
+/// `From` for [`Ints`], as a trait of this crate, which can word the compiler's error.
 #[diagnostic::on_unimplemented(
-    message = "axes and lengths are integers, such as `0`, `[0, 1]` or `(n, -1)`, not `{Self}`",
+    message = "axes and lengths are integers, such as `0`, `[0, 1]` or `(n, -1)`, not `{L}`",
     note = "`max` and `min` reduce along axes; `maximum` and `minimum` compare each element with a number or an array"
 )]
-pub trait IntList {
-    fn ints(self) -> Ints;
+pub trait FromList<L> {
+    fn from_list(list: L) -> Self;
 }
 
-impl<L: IntList> From<L> for Ints {
+impl<L> From<L> for Ints
+where
+    Ints: FromList<L>,
+{
     fn from(list: L) -> Ints {
-        list.ints()
+        Ints::from_list(list)
     }
 }
 
@@ -127,17 +130,17 @@ fn saturated(n: impl TryInto<i64>) -> i64 {
 
 macro_rules! lists {
     ($($int:ident),*) => {$(
-        impl IntList for $int {
-            fn ints(self) -> Ints {
-                [self].ints()
+        impl FromList<$int> for Ints {
+            fn from_list(n: $int) -> Ints {
+                [n].into()
             }
         }
         lists!(@ &[$int]; &Vec<$int>; Vec<$int>; [$int; N], N; &[$int; N], N;);
     )*};
     (@ $($list:ty $(, $len:ident)?;)*) => {$(
-        impl$(<const $len: usize>)? IntList for $list {
-            fn ints(self) -> Ints {
-                Ints(self.iter().copied().map(saturated).collect())
+        impl$(<const $len: usize>)? FromList<$list> for Ints {
+            fn from_list(list: $list) -> Ints {
+                Ints(list.iter().copied().map(saturated).collect())
             }
         }
     )*};
@@ -147,9 +150,8 @@ lists!(i32, i64, isize, u64, usize);
 
 macro_rules! tuples {
     ($(($($type:ident $n:ident),*))*) => {$(
-        impl<$($type: TryInto<i64>),*> IntList for ($($type,)*) {
-            fn ints(self) -> Ints {
-                let ($($n,)*) = self;
+        impl<$($type: TryInto<i64>),*> FromList<($($type,)*)> for Ints {
+            fn from_list(($($n,)*): ($($type,)*)) -> Ints {
                 Ints(SmallVec::from_slice(&[$(saturated($n)),*]))
             }
         }

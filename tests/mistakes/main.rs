@@ -10,11 +10,12 @@ fn axes(x: &Array<f32>, y: &DynArray) {
     _ = x.expand_dims([0, 1]); // this takes one axis
 }
 
-fn names(x: &Array<f32>) {
+fn names(x: Array<f32>, borrowed: &Array<f32>) {
     _ = x.astype::<f64>(); // `x.cast::<f32>()`
     _ = x.cumprod(0); // `x.cumulative_prod(0)`
     _ = x.cumsum(0); // `x.cumulative_sum(0)`
-    _ = x.dot(x); // `a.matmul(&b)`
+    _ = x.dot(&x); // `a.matmul(&b)`
+    _ = borrowed.dot(&x); // CallMatmulInstead
     _ = x.slice_mut(s![0]); // `a.assign(s![..], value)`
     _ = x.transpose(); // `x.t()`
 }
