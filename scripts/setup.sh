@@ -103,15 +103,16 @@ need_egl() {
 
 # Puts Python with NumPy and the linters first on the PATH.
 need_python() {
-    local env=$TOOLS/python
+    local env=$TOOLS/python bin=bin
+    [ "${OS:-}" != Windows_NT ] || bin=Scripts
     if ! cmp -s tests/numpy/requirements.txt "$env/requirements.txt"; then
         python3 -c 'import ensurepip' 2>/dev/null || apt_install python3 python3-venv
         say "Installing NumPy, SciPy, the linters and the tools of the Python package in $env"
         python3 -m venv "$env"
-        "$env/bin/pip" install --quiet --disable-pip-version-check -r tests/numpy/requirements.txt >&2
+        "$env/$bin/pip" install --quiet --disable-pip-version-check -r tests/numpy/requirements.txt >&2
         cp tests/numpy/requirements.txt "$env"
     fi
-    PATH=$env/bin:$PATH
+    PATH=$env/$bin:$PATH
 }
 
 # Puts JAX on Python's path. It is large, so it has a folder of its own.

@@ -11,7 +11,7 @@ permissions:
 jobs:
   linux:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
         with:
@@ -35,9 +35,13 @@ jobs:
           # With no GPU, DX12 offers its software driver, WARP.
           - { os: windows-latest, backend: dx12 }
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 90
     env:
       WGPU_BACKEND: ${{ matrix.backend }}
     steps:
       - uses: actions/checkout@v4
-      - run: cargo test
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: scripts/test --native
+        shell: bash

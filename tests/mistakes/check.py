@@ -10,8 +10,19 @@ lines = enumerate(source.read_text().splitlines(), 1)
 wanted = {number: line.split("; // ")[1] for number, line in lines if "; // " in line}
 
 # With the whole workspace's features, the library that the tests built serves here too.
-build = ["cargo", "build", "--quiet", "--workspace", "--test", "mistakes", "--message-format", "json"]
-records = map(json.loads, subprocess.run(build, stdout=subprocess.PIPE, check=False).stdout.splitlines())
+build = [
+    "cargo",
+    "build",
+    "--quiet",
+    "--workspace",
+    "--test",
+    "mistakes",
+    "--message-format",
+    "json",
+]
+records = map(
+    json.loads, subprocess.run(build, stdout=subprocess.PIPE, check=False).stdout.splitlines()
+)
 got = {}
 for error in (record["message"] for record in records if record["reason"] == "compiler-message"):
     # The rendered error quotes the source, and so the comment.
@@ -20,7 +31,11 @@ for error in (record["message"] for record in records if record["reason"] == "co
         if error["level"] == "error" and span["is_primary"]:
             got.setdefault(span["line_start"], text)
 
-faults = [number for number in sorted({*wanted, *got}) if wanted.get(number, "\0") not in got.get(number, "")]
+faults = [
+    number
+    for number in sorted({*wanted, *got})
+    if wanted.get(number, "\0") not in got.get(number, "")
+]
 for number in faults:
     print(f"{source}:{number}: wanted {wanted.get(number)!r}, but got {got.get(number)!r}")
 print(f"{len(wanted)} mistakes, of which {len(faults)} are not explained")
