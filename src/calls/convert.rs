@@ -26,7 +26,7 @@ pub trait FromValue: Sized {
     fn from_value(value: &Value) -> Option<Self>;
 }
 
-/// An operand whose form, unlike a `DynOperand`'s, can be asked.
+/// An operand that, unlike a `DynOperand`, shows whether it is an array or a scalar.
 pub(super) enum ArrayOrScalar {
     Array(DynArray),
     Scalar(Scalar),
@@ -41,7 +41,7 @@ impl From<ArrayOrScalar> for DynOperand<'_> {
     }
 }
 
-/// Real numbers, where one number alone means something else than a list of one.
+/// Real numbers, where one number alone means something other than a list of one.
 pub(super) enum Numbers {
     One(f64),
     List(Vec<f64>),
@@ -201,23 +201,13 @@ conversions! {
     };
     Vec<usize>: Shape, |value| each(value, integer);
     Vec<[usize; 2]>: PadWidths, |value| {
-        let pair = |value: &Value| match each(value, integer)?[..] {
-            [both] => Some([both; 2]),
-            [before, after] => Some([before, after]),
-            _ => None,
-        };
-        pair(value).map(|pair| vec![pair]).or_else(|| each(value, pair))
+        widths(value).map(|pair| vec![pair]).or_else(|| each(value, widths))
     };
     Padding: Padding, |value| match text(value) {
         Some("same") => Some(Padding::Same),
         Some("valid") => Some(Padding::Widths(vec![0], vec![0])),
         _ => {
-            let pair = |value: &Value| match each(value, integer::<i64>)?[..] {
-                [both] => Some((both, both)),
-                [before, after] => Some((before, after)),
-                _ => None,
-            };
-            let (before, after) = each(value, pair)?.into_iter().unzip();
+            let (before, after) = each(value, widths::<i64>)?.into_iter().map(<(_, _)>::from).unzip();
             Some(Padding::Widths(before, after))
         }
     };
@@ -350,6 +340,15 @@ fn integer<T: TryFrom<i128>>(value: &Value) -> Option<T> {
         Scalar::Int(n) => n.try_into().ok(),
         // In a language whose integers are floats, arithmetic on integers can give -0.
         Scalar::Float(0.0) => 0.try_into().ok(),
+        _ => None,
+    }
+}
+
+/// The widths before and after an axis. One number stands for both.
+fn widths<T: TryFrom<i128> + Copy>(value: &Value) -> Option<[T; 2]> {
+    match each(value, integer)?[..] {
+        [both] => Some([both; 2]),
+        [before, after] => Some([before, after]),
         _ => None,
     }
 }

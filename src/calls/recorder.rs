@@ -1,13 +1,13 @@
 //! `prepare` with no closure and no static types. A binding asks for arguments as its own function
 //! needs them, hands in the results, and gets a function to run.
 
-use super::value::Value as Given;
+use super::value::Value;
 use crate::device::Device;
 use crate::dtype::{Constant, DType};
 use crate::error::{Error, Result};
 use crate::eval::Role;
 use crate::graph::Node;
-use crate::ops::{Draft, DynArray, PreparedFunction, PreparedValue as Value, constant};
+use crate::ops::{Draft, DynArray, PreparedFunction, PreparedValue, constant};
 
 /// A function while it is traced.
 pub struct Recorder {
@@ -27,12 +27,12 @@ impl Recorder {
 
     /// A new argument with the dtype and shape of `example`.
     pub fn array(&mut self, example: DynArray) -> DynArray {
-        self.draft.argument(&Value::Array(example))
+        self.draft.argument(&PreparedValue::Array(example))
     }
 
     /// A new argument that is a plain number, as an array with no axes.
     pub fn number(&mut self, dtype: DType) -> DynArray {
-        self.draft.argument(&Value::Number(Constant::whole(0, dtype)))
+        self.draft.argument(&PreparedValue::Number(Constant::whole(0, dtype)))
     }
 
     /// Whether an array is older than the function's trace.
@@ -42,7 +42,7 @@ impl Recorder {
 
     /// Compiles the function from the arguments to `results`.
     pub fn finish(self, results: Vec<DynArray>) -> Result<Recorded> {
-        self.draft.finish(results.into_iter().map(Value::Array).collect()).map(Recorded)
+        self.draft.finish(results.into_iter().map(PreparedValue::Array).collect()).map(Recorded)
     }
 }
 
@@ -50,17 +50,18 @@ impl Recorded {
     /// Queues the kernels of a function whose arrays come before its numbers. Each number is its
     /// dtype and the bytes of one such element.
     pub fn run(&self, arrays: Vec<DynArray>, numbers: &[(DType, &[u8])]) -> Result<Vec<DynArray>> {
-        let numbers =
-            numbers.iter().map(|&(dtype, bytes)| Value::Number(Constant::from_bytes(bytes, dtype)));
-        self.0.run(&Vec::from_iter(arrays.into_iter().map(Value::Array).chain(numbers)))
+        let numbers = numbers
+            .iter()
+            .map(|&(dtype, bytes)| PreparedValue::Number(Constant::from_bytes(bytes, dtype)));
+        self.0.run(&Vec::from_iter(arrays.into_iter().map(PreparedValue::Array).chain(numbers)))
     }
 
     /// Queues the function's kernels, given an array or a scalar for each argument. The binding has
     /// one handle of each `replaced` argument, which it must replace, since the run may overwrite it.
-    pub fn call(&self, arguments: Vec<Given>, replaced: &[usize]) -> Result<Vec<DynArray>> {
+    pub fn call(&self, arguments: Vec<Value>, replaced: &[usize]) -> Result<Vec<DynArray>> {
         let typed = |(given, dtype)| match given {
-            Given::Array(array) => Ok(Value::Array(array)),
-            Given::Scalar(number) => constant("run", number, dtype).map(Value::Number),
+            Value::Array(array) => Ok(PreparedValue::Array(array)),
+            Value::Scalar(number) => constant("run", number, dtype).map(PreparedValue::Number),
             other => Err(Error::invalid("run", format!("{other} is no array or number"))),
         };
         let arguments = arguments.into_iter().zip(self.0.dtypes()).map(typed);

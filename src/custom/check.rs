@@ -87,12 +87,13 @@ impl Kernel {
     }
 
     fn known(&self, device: &Device, types: &Types) -> Option<Arc<Typing>> {
-        let is_it = |known: &&Arc<Typing>| known.types == types && known.device == traits(device);
-        self.typings.lock().iter().find(is_it).cloned()
+        let is_match =
+            |known: &&Arc<Typing>| known.types == types && known.device == device_key(device);
+        self.typings.lock().iter().find(is_match).cloned()
     }
 
     fn remember(&self, device: &Device, types: &Types, parts: Vec<Part>) -> Arc<Typing> {
-        let typing = Arc::new(Typing { types: types.into(), device: traits(device), parts });
+        let typing = Arc::new(Typing { types: types.into(), device: device_key(device), parts });
         self.typings.lock().push(typing.clone());
         typing
     }
@@ -121,7 +122,8 @@ impl Kernel {
     }
 }
 
-fn traits(device: &Device) -> (Dialect, bool) {
+/// What a [`Typing`] depends on of a device: its dialect, and whether it has subgroups.
+fn device_key(device: &Device) -> (Dialect, bool) {
     (device.capabilities().dialect, device.capabilities().subgroups.is_some())
 }
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::arguments::{Argument, Bound, Outputs};
+use super::arguments::{Argument, Outputs};
+use super::bound::Bound;
 use super::kernel::{Kernel, common_methods};
 use super::source::Form;
 use crate::error::Result;
@@ -10,7 +11,7 @@ use crate::expr::{Call, Operator};
 use crate::ops::{Axes, DynArray, Over, Scan};
 use crate::trace::Fold;
 
-/// The places of a fold's routines.
+/// The positions of a fold's routines among the parts of its typing.
 const MAP: usize = 0;
 const REDUCE: usize = 1;
 const NEUTRAL: usize = 2;

@@ -13,9 +13,10 @@ use crate::error::Result;
 #[derive(Clone)]
 pub(super) struct Kernel {
     pub definition: Definition,
-    /// Placeholders that do not follow the arguments.
+    /// The placeholders whose dtypes are fixed by `with_type`, and not by the arguments.
     pub fixed: Vec<(char, DType)>,
-    /// The forms that have been found sound. Clones share them until one is changed.
+    /// The typings that the compiler has accepted. Clones share them until a clone's definition is
+    /// changed.
     pub typings: Arc<Mutex<Vec<Arc<Typing>>>>,
 }
 

@@ -2,6 +2,7 @@
 //! whose nodes fuse like any other.
 
 mod arguments;
+mod bound;
 mod check;
 mod elementwise;
 mod fold;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::arguments::{Argument, Bound, Outputs};
+use super::arguments::{Argument, Outputs};
+use super::bound::Bound;
 use super::kernel::{Kernel, common_methods};
 use super::source::Form;
 use crate::error::{Error, Result, within_limit};
@@ -100,8 +101,8 @@ impl RawKernel {
 }
 
 impl Bound<'_> {
-    /// The length of an axis: as the first input with this axis has it, or else the value of the
-    /// input of this name.
+    /// The length of an axis: its length in the first input that has the axis, or else the value of
+    /// the input of this name.
     fn length(&self, axis: &str) -> Result<usize> {
         let along = self.arrays().find_map(|(input, x)| {
             Some(

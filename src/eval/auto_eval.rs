@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::evaluator::{Evaluator, GraphLock, Occasion};
+use super::evaluator::{Evaluator, GraphLock, Trigger};
 use super::loops::Operation;
 use super::survey::Survey;
 use crate::graph::{Backlog, Moment, Node};
@@ -37,7 +37,8 @@ impl Evaluator {
             return;
         }
         let cuts = is_algorithm.then(|| history.loops.cuts(profile)).flatten();
-        // The estimate counts shared work several times, so it needs a second opinion.
+        // The backlog counts shared work several times, so only a survey can confirm that it is
+        // large.
         let (Backlog { depth, operations }, most) = (node.backlog(), profile.auto_eval_operations);
         let is_large = depth >= profile.auto_eval_depth
             || operations >= most && now >= history.surveyed + Moment::from(most);
@@ -48,8 +49,8 @@ impl Evaluator {
             cuts.for_each(|end| self.finish_step(&mut self.lock_graph(), end));
         } else if is_large && node.bytes() <= device.max_buffer_bytes {
             let (lock, own) = (&mut self.lock_graph(), std::slice::from_ref(node));
-            if !is_plain || self.try_plan(lock, own, Occasion::Unasked, |_| true).is_err() {
-                self.shorten(lock, node);
+            if !is_plain || self.try_plan(lock, own, Trigger::Unasked, |_| true).is_err() {
+                self.evaluate_backlog(lock, node);
             }
         }
     }
@@ -70,15 +71,15 @@ impl Evaluator {
         }
     }
 
-    /// Evaluates what is left of a loop's step, and of all before it.
+    /// Evaluates what is left of the loop's step that ends at `end`, and of all earlier work.
     fn finish_step(&self, lock: &mut GraphLock<'_>, end: Moment) {
         let survey = self.survey(lock, 0);
         let point = survey.point_at(end);
-        self.finish(lock, survey, point, &[]);
+        self.evaluate_up_to(lock, survey, point, &[]);
     }
 
     /// Evaluates most of the formula behind a node, unless it proves smaller than its estimate.
-    fn shorten(&self, lock: &mut GraphLock<'_>, node: &Arc<Node>) {
+    fn evaluate_backlog(&self, lock: &mut GraphLock<'_>, node: &Arc<Node>) {
         let (mut survey, profile) = (self.survey(lock, 0), self.gpu.capabilities().profile());
         let own = survey.values_of(std::slice::from_ref(node));
         let depth = own.first().map_or(0, |&v| survey.liveness.counted_depth(v));
@@ -89,10 +90,11 @@ impl Evaluator {
             survey.liveness.ask_for([]);
             return survey.reset_backlogs(lock);
         };
-        self.finish(lock, survey, point, &[]);
+        self.evaluate_up_to(lock, survey, point, &[]);
     }
 
-    /// Whether memory has grown enough to look for pinned arrays, counting so many `more` bytes.
+    /// Whether memory has grown enough to look for pinned arrays, if `more` bytes are about to be
+    /// allocated.
     fn has_grown(&self, more: u64) -> bool {
         let (live, profile) = (self.gpu.bytes_live(), self.gpu.capabilities().profile());
         let room = self.room(more);
@@ -112,20 +114,20 @@ impl Evaluator {
         let allowed = profile.slack_bytes.max(profile.pinned_arrays * pinned.largest);
         if is_short || pinned.bytes > allowed {
             let (asked, end) = (survey.values_of(roots), survey.liveness.end());
-            self.finish(lock, survey, end, &asked);
+            self.evaluate_up_to(lock, survey, end, &asked);
             roots.iter().for_each(|root| root.set_ran_unasked(false));
         }
         self.history.lock().low_water = self.gpu.bytes_live();
     }
 
-    /// The bytes that the budget would have left after so many `more`.
+    /// The bytes that the budget would have left after allocating `more`.
     fn room(&self, more: u64) -> u64 {
         let left = |budget: u64| budget.saturating_sub(self.gpu.bytes_live() + more);
         self.gpu.memory_budget().map_or(u64::MAX, left)
     }
 
     /// Evaluates a survey's program up to a point.
-    fn finish(
+    fn evaluate_up_to(
         &self,
         lock: &mut GraphLock<'_>,
         mut survey: Survey,
@@ -134,7 +136,7 @@ impl Evaluator {
     ) {
         survey.liveness.finish_before(point, asked);
         survey.reset_backlogs(lock);
-        let failed = self.run_stages(lock, &mut survey, 0..point, Occasion::Unasked);
+        let failed = self.run_stages(lock, &mut survey, 0..point, Trigger::Unasked);
         let history = &mut *self.history.lock();
         history.surveyed = survey.moment_at(point).unwrap_or(history.surveyed);
         // Waiting for the failed work to double keeps the time of all attempts linear.

@@ -1,5 +1,6 @@
-//! Finds the array behind an error of size or memory: the error and the snapshot that failed in, and the
-//! error with its [`Culprit`] out. Plans know nothing of this, so only a failure pays for it.
+//! Finds the array behind an error of size or memory. The error and the snapshot that failed go in,
+//! and the error comes out with its [`Culprit`]. Plans know nothing of this, so only a failure pays
+//! for it.
 
 use crate::error::{Culprit, Error, is_users};
 use crate::graph::Snapshot;
@@ -17,17 +18,17 @@ pub(super) fn blamed(error: Error, snapshot: &Snapshot) -> Error {
     let line = |value| snapshot.node(value)?.line().filter(|line| is_users(line));
     error.about(Culprit {
         operation: definer.and_then(|equation| equation.primitive.name()).map(Into::into),
-        line: readers(trace, value).into_iter().find_map(line),
+        line: dependents(trace, value).into_iter().find_map(line),
         ..Culprit::new(ty.dtype, &ty.shape)
     })
 }
 
-/// A value with the bytes that were refused. Of several, it is the first that has to be stored, or else
-/// the last, in which a fused chain would end.
+/// A value with as many bytes as were refused. Among several, returns the first that has to be
+/// stored, or else the last, in which a fused chain would end.
 fn of_that_size(error: &Error, trace: &Trace) -> Option<ValueId> {
     let bytes = |value: ValueId| trace.values[value].ty.bytes();
     let computed = trace.equations.iter().flat_map(|equation| equation.outputs.clone());
-    let suspects: Vec<_> = match *error {
+    let candidates: Vec<_> = match *error {
         Error::Limit { needed, what, .. } if what.starts_with("bytes") => {
             let fits = |&v: &ValueId| (bytes(v).into()..=padded(bytes(v)).into()).contains(&needed);
             (0..trace.values.len()).filter(fits).collect()
@@ -47,19 +48,20 @@ fn of_that_size(error: &Error, trace: &Trace) -> Option<ValueId> {
         }
     };
     let is_stored = |&&value: &&ValueId| trace.equations.iter().any(|x| needs_storage(x, value));
-    suspects.iter().find(is_stored).or(suspects.last()).copied()
+    candidates.iter().find(is_stored).or(candidates.last()).copied()
 }
 
-/// The result of the algorithm with the most elements to read, whose scratch or work it is likely to be.
+/// The result of the algorithm with the most elements to read. Its scratch or its work is the
+/// likeliest cause.
 fn largest_algorithm(trace: &Trace) -> Option<ValueId> {
     let algorithms = trace.equations.iter().filter(|equation| equation.primitive.is_algorithm());
     let reads = |equation: &&Equation| equation.inputs.iter().map(|view| view.layout.count()).max();
     algorithms.max_by_key(reads).map(|equation| equation.outputs.start)
 }
 
-/// A value, and then those that depend on it. One call of the user's may make several values, and only
-/// the last has the call's line.
-fn readers(trace: &Trace, value: ValueId) -> Vec<ValueId> {
+/// A value, and then the values that depend on it. One call by the user may make several values,
+/// and only the last has the call's line.
+fn dependents(trace: &Trace, value: ValueId) -> Vec<ValueId> {
     let mut found = vec![value];
     for equation in &trace.equations {
         if equation.arrays().any(|input| found.binary_search(&input).is_ok()) {

@@ -18,7 +18,7 @@ use crate::trace::Primitive;
 
 /// Evaluates the lazy arrays of one device.
 pub(crate) struct Evaluator {
-    /// The lock on the graph.
+    /// The lock on the graph, which also guards the cache of plans.
     graph: Mutex<PlanCache>,
     pub(super) history: Mutex<History>,
     pub(super) listings: Listings,
@@ -29,7 +29,7 @@ pub(super) type GraphLock<'a> = MutexGuard<'a, PlanCache>;
 
 /// Whether somebody has asked for the roots of an evaluation.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Occasion {
+pub(super) enum Trigger {
     Asked,
     Unasked,
 }
@@ -49,13 +49,14 @@ impl Evaluator {
         self.graph.lock()
     }
 
-    /// Queues the work that stores each of `roots` as one plan, unless `accepts` refuses that plan, which
-    /// is then returned. On an error the roots are as they were. The lock is open during a compile.
+    /// Queues the work that stores each of `roots` as one plan. If `accepts` refuses the plan,
+    /// queues nothing and returns the plan. On an error the roots are as they were. The lock is
+    /// released during a compile.
     pub(super) fn try_plan(
         &self,
         lock: &mut GraphLock<'_>,
         roots: &[Arc<Node>],
-        occasion: Occasion,
+        trigger: Trigger,
         accepts: impl Fn(&Plan) -> bool,
     ) -> Result<Option<Arc<Plan>>> {
         let mut ready = None;
@@ -81,7 +82,7 @@ impl Evaluator {
             if let Some(compiled) = compiled {
                 self.run(&plan, &compiled, &snapshot, &numbers)?;
                 let results = plan.results.iter().filter_map(|result| snapshot.node(result.0));
-                results.for_each(|node| node.set_ran_unasked(occasion == Occasion::Unasked));
+                results.for_each(|node| node.set_ran_unasked(trigger == Trigger::Unasked));
                 return Ok(None);
             }
             let trace = std::mem::take(&mut snapshot.trace);
@@ -153,7 +154,7 @@ impl Evaluator {
     }
 
     fn constants(&self, constants: Constants) -> Result<Arc<Buffer>> {
-        self.gpu.table(constants, &|| {
+        self.gpu.constants(constants, &|| {
             if let Some(bytes) = host_bytes(constants) {
                 return self.gpu.upload(&bytes);
             }

@@ -85,6 +85,7 @@ const RAN_UNASKED: &str =
 const IN_STAGES: &str =
     "this may run in stages, with other kernels, if that saves memory or a copy";
 
+/// A report on each kernel and block copy of a plan.
 fn reports(plan: &Plan) -> Vec<KernelReport> {
     let describe = |(Type { dtype, shape }, cut): &(Type, Cut)| {
         format!("{dtype} {shape:?}, because {}", cut.reason())
@@ -143,6 +144,7 @@ impl fmt::Display for Explanation {
     }
 }
 
+/// A count of bytes, which prints with a binary unit.
 struct Bytes(u64);
 
 impl fmt::Display for Bytes {

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::gpu::{Buffer, Gate, Gpu};
 use crate::program::{Program, Slot};
 
+/// The gate of a conditional step, and the buffers of its outputs.
 pub(super) struct Gated {
     pub gate: Gate,
     /// For each slot, the buffers that take turns as its output. The host learns only later which
@@ -18,7 +19,8 @@ impl Gated {
         Ok(Gated { gate: gpu.gate(program)?, outputs: vec![Vec::new(); program.slots.len()] })
     }
 
-    /// A buffer for an output's slot that `is_free` accepts, or else one from `allocate`.
+    /// A buffer for an output's slot: an earlier one that `is_free` accepts, or else a new one from
+    /// `allocate`.
     pub fn output(
         &mut self,
         slot: Slot,

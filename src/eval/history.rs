@@ -12,7 +12,7 @@ pub(super) struct History {
     pub surveyed: Moment,
     /// The bytes in the results of the operations since the last survey.
     pub new_bytes: u64,
-    /// The lazy nodes that there were after the last survey.
+    /// How many lazy nodes were left after the last survey.
     pub survivors: usize,
     /// The fewest live bytes since the last look for pinned arrays.
     pub low_water: u64,
@@ -21,8 +21,9 @@ pub(super) struct History {
 }
 
 impl History {
-    /// Whether all the operations since the last survey are one chain of small arrays, this deep, that
-    /// repeats the chain before. A survey could only say to run it whole, so they count as surveyed.
+    /// Whether all the operations since the last survey are one chain of small arrays, `depth`
+    /// long, that repeats the chain before. A survey could only say to run such a chain whole, so
+    /// its operations then count as surveyed.
     pub fn skip_repeated_chain(&mut self, depth: u32, profile: &TuningProfile) -> bool {
         let (now, len) = (self.loops.now(), depth as usize);
         let is_plain = now == self.surveyed + Moment::from(depth)

@@ -9,7 +9,7 @@ use crate::plan::Plan;
 
 type Listing = Mutex<Vec<Arc<Plan>>>;
 
-/// The listings that are open. One ends with its block, even if that panics.
+/// The listings that are open. Each ends with its block, even if the block panics.
 #[derive(Default)]
 pub(super) struct Listings(Mutex<Vec<Weak<Listing>>>);
 

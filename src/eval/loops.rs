@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use crate::graph::Moment;
 use crate::program::TuningProfile;
 
-/// What is compared of an operation.
+/// What the detector compares of an operation.
 pub(super) struct Operation {
     pub signature: u32,
     /// The longest chain of algorithms that led to the result.
@@ -27,8 +27,9 @@ impl Operation {
 
 #[derive(Default)]
 pub(super) struct LoopDetector {
+    /// The most recent operations, oldest first.
     latest: Vec<Operation>,
-    /// The number of operations that have left that list.
+    /// The number of operations that have been dropped from `latest`.
     forgotten: Moment,
     /// The end of the last step that has been handed out.
     last_cut: Moment,
@@ -53,8 +54,8 @@ impl LoopDetector {
         self.latest.push(operation);
     }
 
-    /// If the last operation follows two equal steps, and goes on from them: the moments at which
-    /// steps have begun, and which have not been handed out yet.
+    /// The moments at which steps have begun and that have not been handed out yet, if the last
+    /// operation follows two equal steps and depends on them.
     pub fn cuts(&mut self, profile: &TuningProfile) -> Option<StepBy<RangeInclusive<Moment>>> {
         let last = self.latest.len().checked_sub(1)?;
         let period = profile.loop_operations.clone().take_while(|p| 2 * p <= last).find(|&p| {
@@ -74,8 +75,9 @@ impl LoopDetector {
         Some(cuts)
     }
 
-    /// Notes that the user asks for a result. If that follows a whole step of a loop with no reads,
-    /// returns the end of the step. In a loop with reads, the step's own variables would be stored too.
+    /// Notes that the user asks for a result. If the read follows a whole step of a loop that has
+    /// no other reads, returns the end of the step. In a loop with reads, finishing the step would
+    /// store its own variables too.
     pub fn interrupt(&mut self) -> Option<Moment> {
         self.last_read = Some(self.now());
         let period = self.period.take()?;
@@ -85,8 +87,8 @@ impl LoopDetector {
         is_whole.then(|| self.last_cut = end).map(|()| end)
     }
 
-    /// Going back from the last operation but `skipped`: how many in a row, up to `most`, each resemble
-    /// the operation a period earlier.
+    /// How many consecutive operations, up to `most`, each resemble the operation one `period`
+    /// earlier. The count goes backwards, and leaves out the last `skipped` operations.
     pub fn repeated(&self, period: usize, most: usize, skipped: usize) -> usize {
         let backwards = || self.latest.iter().rev().skip(skipped);
         backwards()

@@ -57,13 +57,14 @@ impl Given {
     }
 }
 
+/// A plan with its pipelines, and with the buffers that stay the same from run to run.
 pub(crate) struct Recording {
     role: Role,
     gated: Option<Gated>,
     plan: Arc<Plan>,
     compiled: Compiled,
     /// What each slot of the program holds.
-    slots: Vec<Filling>,
+    slots: Vec<SlotSource>,
     outputs: Vec<Output>,
     /// The checks of the latest run.
     checks: Vec<Arc<Check>>,
@@ -72,12 +73,13 @@ pub(crate) struct Recording {
 }
 
 /// What a slot holds in a run.
-enum Filling {
+enum SlotSource {
     /// The same buffer in every run: scratch, or an array that depends on no argument.
     Kept(Arc<Buffer>),
     /// The buffer of the nth argument.
     Argument(usize),
-    /// The same, which the program overwrites. If the argument is held, the plan copies it first.
+    /// The buffer of the nth argument, which the program overwrites. If the argument is held, this
+    /// plan copies it first.
     Updated(usize, Arc<Plan>),
     /// A new buffer, for an output.
     Output,
@@ -86,7 +88,7 @@ enum Filling {
 struct Output {
     slot: Slot,
     ty: Type,
-    /// All that may spoil the output.
+    /// Every source of a deferred error in the output.
     causes: Vec<Cause>,
 }
 
@@ -98,8 +100,9 @@ enum Cause {
 }
 
 impl Recording {
-    /// `outputs` are different nodes, each symbolic and the owner of its buffer, but no argument.
-    /// `may_update` says whether the nth argument may be updated in place.
+    /// Plans and compiles a traced function. `outputs` are distinct nodes, each symbolic and the
+    /// owner of its buffer, and none an argument. `may_update` says whether the nth argument may be
+    /// updated in place.
     pub fn new(
         evaluator: &Evaluator,
         role: Role,
@@ -126,23 +129,24 @@ impl Recording {
             gated = Some(Gated::new(gpu, &plan.program)?);
         }
         let [once, plan] = [once, plan].map(Arc::new);
-        // The snapshot holds all that it reads, and neither plan overwrites any of that.
+        // The snapshot holds all its inputs, and neither plan overwrites any, so the lock can be
+        // released.
         let compile = || Ok::<_, Error>([evaluator.compile(&once)?, evaluator.compile(&plan)?]);
         let [for_once, compiled] = MutexGuard::unlocked(&mut lock, compile)?;
         let hoisted = evaluator.run(&once, &for_once, &snapshot, &[]).map_err(blame)?;
 
         let fill = |(slot, &bytes): (Slot, &u64)| match plan.inputs.get(slot) {
-            None if plan.roots.contains(&slot) => Ok(Filling::Output),
-            None => gpu.allocate(bytes).map(Filling::Kept),
-            Some(&Input::Hoisted(n)) => Ok(Filling::Kept(hoisted[once.roots[n]].clone())),
+            None if plan.roots.contains(&slot) => Ok(SlotSource::Output),
+            None => gpu.allocate(bytes).map(SlotSource::Kept),
+            Some(&Input::Hoisted(n)) => Ok(SlotSource::Kept(hoisted[once.roots[n]].clone())),
             Some(&input) => match argument(&snapshot, input) {
                 Some(n) if plan.updated.contains(&slot) => {
                     let Node { dtype, shape, .. } = &*tracer.arguments()[n];
                     let copy = Plan::copy(&Type::new(*dtype, shape), gpu.capabilities());
-                    Ok(Filling::Updated(n, copy.into()))
+                    Ok(SlotSource::Updated(n, copy.into()))
                 }
-                Some(n) => Ok(Filling::Argument(n)),
-                None => evaluator.stored_input(input, &snapshot).map(Filling::Kept),
+                Some(n) => Ok(SlotSource::Argument(n)),
+                None => evaluator.stored_input(input, &snapshot).map(SlotSource::Kept),
             },
         };
         let slots: Vec<_> = plan
@@ -164,7 +168,7 @@ impl Recording {
             let has_buffer = |(own, _): Contents| {
                 slots
                     .iter()
-                    .any(|slot| matches!(slot, Filling::Kept(kept) if Arc::ptr_eq(kept, &own)))
+                    .any(|slot| matches!(slot, SlotSource::Kept(kept) if Arc::ptr_eq(kept, &own)))
             };
             node.contents().is_some_and(has_buffer)
         };
@@ -191,7 +195,7 @@ impl Recording {
         let numbers: SmallVec<[_; 8]> = arguments.iter().map(number).collect();
         let (gpu, given) = (&evaluator.gpu, self.buffers(evaluator, arguments)?);
         if let (Some(gated), Role::ConditionalStep(n)) = (&mut self.gated, self.role) {
-            gpu.test(&mut gated.gate, arguments[n].contents().clone());
+            gpu.test_condition(&mut gated.gate, arguments[n].contents().clone());
         }
         let workgroups = self.gate().map(Gate::workgroups);
         let values = Arguments { numbers: &numbers, checks: &self.checks, workgroups };
@@ -226,9 +230,9 @@ impl Recording {
                 matches!(given, Given::Array { contents, .. } if Arc::ptr_eq(&contents.0, buffer))
             })
         };
-        let fill = |(slot, filling): (Slot, &Filling)| match filling {
-            Filling::Kept(buffer) => Ok(Some(buffer.clone())),
-            Filling::Updated(n, copy)
+        let fill = |(slot, source): (Slot, &SlotSource)| match source {
+            SlotSource::Kept(buffer) => Ok(Some(buffer.clone())),
+            SlotSource::Updated(n, copy)
                 if matches!(arguments[*n], Given::Array { is_held: true, .. }) =>
             {
                 let given = vec![Some(arguments[*n].contents().0.clone()), None];
@@ -237,17 +241,17 @@ impl Recording {
                 evaluator.listings.add(copy);
                 Ok(buffers.pop())
             }
-            Filling::Argument(n) | Filling::Updated(n, _) => {
+            SlotSource::Argument(n) | SlotSource::Updated(n, _) => {
                 Ok(Some(arguments[*n].contents().0.clone()))
             }
-            Filling::Output => (self.gated.as_mut())
+            SlotSource::Output => (self.gated.as_mut())
                 .map(|gated| gated.output(slot, is_free, || gpu.allocate(sizes[slot])))
                 .transpose(),
         };
         self.slots.iter().enumerate().map(fill).collect()
     }
 
-    /// Gives every check of the program a clean record.
+    /// Gives every check of the program a new deferred error, which is not yet set.
     fn renew_checks(&mut self) {
         for &check in self.plan.program.dispatches().flat_map(|dispatch| &dispatch.checks) {
             self.checks[check] = Arc::new(self.checks[check].renewed());

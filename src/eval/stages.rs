@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::blame::blamed;
-use super::evaluator::{Evaluator, GraphLock, Occasion, unevaluated};
+use super::evaluator::{Evaluator, GraphLock, Trigger, unevaluated};
 use super::survey::Survey;
 use crate::error::{Error, Result};
 use crate::graph::{Node, Snapshot};
@@ -32,10 +32,11 @@ impl Evaluator {
         self.store(lock, &roots).map_err(blame)
     }
 
+    /// Stores `roots` by one plan, or in stages if one plan would waste memory.
     fn store(&self, lock: &mut GraphLock<'_>, roots: &[Arc<Node>]) -> Result<()> {
         self.before_evaluation(lock, roots);
         let is_lean = |plan: &Plan| self.fits(plan) && !self.may_waste(plan);
-        let at_stake = match self.try_plan(lock, roots, Occasion::Asked, is_lean) {
+        let at_stake = match self.try_plan(lock, roots, Trigger::Asked, is_lean) {
             Ok(Some(plan)) => plan.program.slots.iter().sum(),
             Err(Error::OutOfMemory { bytes, in_use, .. }) => bytes + in_use,
             done => return done.map(drop),
@@ -47,31 +48,32 @@ impl Evaluator {
         survey.liveness.ask_for(asked.iter().copied());
         let is_best =
             |plan: &Plan| self.fits(plan) && self.cut(&survey.liveness, 0..end, plan).is_none();
-        match self.try_plan(lock, roots, Occasion::Asked, is_best) {
+        match self.try_plan(lock, roots, Trigger::Asked, is_best) {
             Ok(Some(plan)) => survey.liveness.allow(intermediates(&plan).1),
             Err(Error::OutOfMemory { .. }) => {}
             done => return done.map(drop),
         }
         survey.liveness.finish_before(end, &asked);
-        self.run_stages(lock, &mut survey, 0..end, Occasion::Asked);
+        self.run_stages(lock, &mut survey, 0..end, Trigger::Asked);
         // If a root is left, this finds its error.
-        self.try_plan(lock, roots, Occasion::Asked, |_| true).map(drop)
+        self.try_plan(lock, roots, Trigger::Asked, |_| true).map(drop)
     }
 
-    /// Stores the survey's roots within a stage, which is halved until no part wastes memory. An
-    /// operation that fails costs only the roots that need it. Returns how many equations are given up.
+    /// Stores the survey's roots within a stage, which is halved until no part wastes memory. If an
+    /// operation fails, only the roots that need it stay lazy. Returns how many equations are given
+    /// up.
     pub(super) fn run_stages(
         &self,
         lock: &mut GraphLock<'_>,
         survey: &mut Survey,
         stage: Range<ValueId>,
-        occasion: Occasion,
+        trigger: Trigger,
     ) -> usize {
         let results = survey.liveness.results_of(stage.clone());
         let (roots, liveness) = (survey.nodes_of(lock, &results), &mut survey.liveness);
         let accepts =
             |plan: &Plan| self.fits(plan) && self.cut(liveness, stage.clone(), plan).is_none();
-        let cut = match self.try_plan(lock, &roots, occasion, accepts) {
+        let cut = match self.try_plan(lock, &roots, trigger, accepts) {
             Ok(None) => return 0,
             Ok(Some(plan)) => {
                 liveness.allow(intermediates(&plan).1);
@@ -82,8 +84,8 @@ impl Evaluator {
         };
         drop(roots);
         let Some(cut) = cut else { return liveness.give_up(&results) };
-        self.run_stages(lock, survey, stage.start..cut, occasion)
-            + self.run_stages(lock, survey, cut..stage.end, occasion)
+        self.run_stages(lock, survey, stage.start..cut, trigger)
+            + self.run_stages(lock, survey, cut..stage.end, trigger)
     }
 
     /// Where to cut a stage, if its plan wastes memory.
@@ -93,16 +95,18 @@ impl Evaluator {
         let most = self.gpu.capabilities().profile().plan_arrays.saturating_mul(largest);
         let holds_more_than_needed =
             || plan.program.slots.iter().sum::<u64>() > most || bytes > liveness.peak(largest);
-        let is_wasteful = !self.fits(plan) || self.holds_much(plan) && holds_more_than_needed();
+        let is_wasteful =
+            !self.fits(plan) || self.has_large_intermediates(plan) && holds_more_than_needed();
         before_write.flatten().or_else(|| is_wasteful.then(|| liveness.middle_cut(stage))?)
     }
 
     /// Whether a plan may run in stages.
     pub(super) fn may_waste(&self, plan: &Plan) -> bool {
-        plan.copies_for_write || self.holds_much(plan)
+        plan.copies_for_write || self.has_large_intermediates(plan)
     }
 
-    fn holds_much(&self, plan: &Plan) -> bool {
+    /// Whether a plan's intermediate arrays take enough memory to be worth a survey.
+    fn has_large_intermediates(&self, plan: &Plan) -> bool {
         let ((bytes, largest), profile) = (intermediates(plan), self.gpu.capabilities().profile());
         bytes > profile.slack_bytes.max(profile.intermediate_arrays * largest)
     }

@@ -16,8 +16,9 @@ pub(super) struct Survey {
 }
 
 impl Evaluator {
-    /// Surveys the lazy arrays that are new since the last survey, and as many earlier ones as their
-    /// bytes and those `at_stake` repay. That keeps the host's time linear. The others only make their inputs seem held.
+    /// Surveys the lazy arrays that are new since the last survey, and a number of earlier ones in
+    /// proportion to the new bytes and the bytes `at_stake`. That keeps the host's time linear.
+    /// Arrays that are left out only make their inputs seem held.
     pub(super) fn survey(&self, _: &GraphLock<'_>, at_stake: u64) -> Survey {
         let (device, mut history) = (self.gpu.capabilities(), self.history.lock());
         let at_stake = at_stake.saturating_add(std::mem::take(&mut history.new_bytes));
@@ -47,13 +48,13 @@ impl Survey {
         self.moments.iter().find(|entry| entry.1 >= point).map(|entry| entry.0)
     }
 
-    /// The values of those of some nodes that the survey has.
+    /// The values of some nodes. Nodes that the survey lacks are left out.
     pub fn values_of(&self, nodes: &[Arc<Node>]) -> Vec<ValueId> {
         let wanted: foldhash::HashSet<_> = nodes.iter().map(Arc::as_ptr).collect();
         (0..self.nodes.len()).filter(|&v| wanted.contains(&self.nodes[v].as_ptr())).collect()
     }
 
-    /// The nodes of those of some values that still exist.
+    /// The nodes of some values. Nodes that have been dropped are left out.
     pub fn nodes_of(&self, _: &GraphLock<'_>, values: &[ValueId]) -> Vec<Arc<Node>> {
         values.iter().filter_map(|&v| self.nodes[v].upgrade()).collect()
     }

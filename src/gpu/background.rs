@@ -9,13 +9,14 @@ use super::handle::Gpu;
 use crate::error::Result;
 use crate::program::Program;
 
+/// How the current thread treats a pipeline that is not compiled yet.
 #[derive(Clone, Copy, Default)]
 struct Caller {
     #[cfg_attr(target_family = "wasm", expect(dead_code))]
     avoids_compiles: bool,
     is_polling: bool,
-    /// Whether a pipeline was lacking. What is asked for afterwards is mostly a detour around the
-    /// failed work, and not worth compiling.
+    /// Whether a pipeline was missing. Later requests are mostly fallbacks for the failed work, and
+    /// not worth compiling.
     has_missed: bool,
 }
 
@@ -61,8 +62,8 @@ pub(crate) fn once_compiled<T>(work: impl Fn() -> Result<T>) -> impl Future<Outp
 }
 
 impl Gpu {
-    /// Fails if this thread avoids compiles and a pipeline of `program` is not ready, and has another
-    /// thread compile those that nobody is compiling yet.
+    /// Fails if this thread avoids compiles and a pipeline of `program` is not ready. Another
+    /// thread then compiles the pipelines that nobody is compiling yet.
     #[cfg(not(target_family = "wasm"))]
     pub(super) fn defer_compiles(&self, program: &Program) -> Result<()> {
         use super::pipelines::Pipelines;
@@ -92,7 +93,7 @@ impl Gpu {
         Err(Error::device("a kernel is still being compiled in the background"))
     }
 
-    /// A browser compiles in another process.
+    /// Never defers, since a browser compiles in another process.
     #[cfg(target_family = "wasm")]
     pub(super) fn defer_compiles(&self, _: &Program) -> Result<()> {
         Ok(())

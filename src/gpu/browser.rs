@@ -86,8 +86,8 @@ fn with_defaults<T>(owner: &JsValue, name: &str, read: impl FnOnce() -> T) -> T 
     replaced(owner, name, &Proxy::new(&Object::new(), &object("get", field.as_ref())), read)
 }
 
-/// Calls `work`, which calls `owner[method]` once. `edit` sees the method's argument first, and the
-/// method's result is returned beside that of `work`.
+/// Calls `work`, which calls `owner[method]` once. `edit` sees the method's argument first. Returns
+/// the result of `work`, and the result of the method.
 fn intercept<T>(
     owner: &JsValue,
     method: &str,

@@ -17,11 +17,12 @@ pub(super) const FLAG_BLOCK_BYTES: u64 = 1024;
 pub(super) struct PendingChecks {
     /// The checks of each kernel, in the order of the blocks of error flags.
     kernels: Vec<Vec<Arc<Check>>>,
-    /// Each deferred error that is to follow the first of two others, after any that it depends on.
+    /// Each deferred error that takes the error of the first of two others to have one. It is
+    /// listed after any that it depends on.
     derived_errors: Vec<(DeferredError, [DeferredError; 2])>,
 }
 
-/// Only this many errors are kept for the application to hear of.
+/// The most errors that are kept until the application asks for them.
 const MAX_UNREPORTED: usize = 16;
 
 impl PendingChecks {
@@ -40,7 +41,7 @@ impl PendingChecks {
         self.bytes() - FLAG_BLOCK_BYTES
     }
 
-    /// A deferred error that is to follow the first of `causes` that has an error.
+    /// A deferred error that takes the error of the first of `causes` to have one.
     pub fn either(&mut self, causes: [DeferredError; 2]) -> DeferredError {
         let derived = DeferredError::default();
         self.derived_errors.push((derived.clone(), causes));

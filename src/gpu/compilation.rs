@@ -20,7 +20,7 @@ impl Unconfirmed {
     pub(super) fn add(&mut self, compilation: &Compilation) {
         match compilation.get() {
             Some(Ok(())) => {}
-            // One failure settles the matter, and a loop must not gather one in each step.
+            // One failure is enough, and a loop must not add another in each step.
             Some(Err(_)) => self.0 = vec![compilation.clone()],
             None if self.has(compilation) => {}
             None => self.0.push(compilation.clone()),

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 /// devices at once.
 static LOADER: Mutex<()> = Mutex::new(());
 
+/// A wgpu device and its queue, which are dropped under [`LOADER`].
 pub(super) struct Connection(Option<(wgpu::Device, wgpu::Queue)>);
 
 type Descriptor = wgpu::DeviceDescriptor<'static>;
@@ -114,7 +115,8 @@ mod native {
     fn instance(backends: Backends) -> Instance {
         let mut descriptor = InstanceDescriptor::new_without_display_handle_from_env();
         descriptor.backends = backends & allowed_backends();
-        // No launch is indirect, and this check compiles pipelines when a device opens.
+        // The only indirect launches read counts that the library wrote, and this check compiles
+        // pipelines when a device opens.
         descriptor.flags -= InstanceFlags::VALIDATION_INDIRECT_CALL;
         Instance::new(descriptor)
     }

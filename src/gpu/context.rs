@@ -81,8 +81,9 @@ impl Context {
         self.guard(scope, size, || self.device_for(usage).create_buffer(&descriptor))
     }
 
-    /// The handle through which to make a buffer. With one for all, dropping many arrays would take
-    /// quadratic time, so what cannot be mapped has a handle of its own.
+    /// The handle through which to make a buffer. With one handle for all buffers, dropping many
+    /// arrays would take quadratic time, so each buffer that cannot be mapped has a handle of its
+    /// own.
     #[cfg_attr(target_family = "wasm", expect(unused_variables))]
     fn device_for(&self, usage: BufferUsages) -> wgpu::Device {
         #[cfg(not(target_family = "wasm"))]
@@ -104,5 +105,15 @@ impl Context {
         let lost = |_| Err(Error::device("it was lost during a wait"));
         let status = catch_unwind(AssertUnwindSafe(poll)).unwrap_or_else(lost);
         status.map_err(|error| self.errors.fail(error)).is_ok_and(|status| status.is_queue_empty())
+    }
+
+    /// Fails the device if wgpu has given it up. The lost callback may be the application's, and
+    /// after `destroy` it comes only with a later poll. Submissions and uploads call this, since
+    /// wgpu drops them in silence on a lost device.
+    pub fn notice_loss(&self) {
+        #[cfg(not(target_family = "wasm"))]
+        if super::version::is_lost(self.device()) {
+            self.errors.fail(Error::device("it was lost, or destroyed"));
+        }
     }
 }

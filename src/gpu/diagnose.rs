@@ -3,8 +3,9 @@
 use super::handle::Gpu;
 
 impl Gpu {
-    /// Where the browser finds the first mistake in a module, and what it says. It spoils nothing.
-    /// Only a `whole` shader's pipeline shows whether it is within the device's limits.
+    /// Where the browser finds the first mistake in a module, and its message. A mistake does not
+    /// fail the device. A `whole` shader also gets a pipeline, which shows whether it is within the
+    /// device's limits.
     pub(crate) async fn diagnose(&self, code: &str, whole: bool) -> Option<(Vec<usize>, String)> {
         let (device, label) = (self.wgpu_device(), Some("wgarray check"));
         let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);

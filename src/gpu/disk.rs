@@ -14,16 +14,16 @@ use crate::error::{Error, Result};
 /// The largest cache file. A larger file is not ours.
 const MAX_BYTES: u64 = 1 << 30;
 
-pub(super) struct Disk {
+pub(super) struct DiskCache {
     pub cache: wgpu::PipelineCache,
     path: PathBuf,
     /// Whether a pipeline has been compiled since the file was read or written.
     pub is_stale: bool,
 }
 
-impl Disk {
+impl DiskCache {
     /// Loads the cache file in `folder`. Returns `None` where wgpu has no such cache.
-    pub fn open(context: &Context, folder: &Path) -> Option<Disk> {
+    pub fn open(context: &Context, folder: &Path) -> Option<DiskCache> {
         let device = context.device();
         let name = wgpu::util::pipeline_cache_key(&device.adapter_info())
             .filter(|_| device.features().contains(wgpu::Features::PIPELINE_CACHE))?;
@@ -43,7 +43,7 @@ impl Disk {
                 .guard(ErrorScope::Any, 0, || unsafe { device.create_pipeline_cache(&descriptor) })
         };
         let cache = create(verified(&file)).or_else(|_| create(None)).ok()?;
-        Some(Disk { cache, path, is_stale: false })
+        Some(DiskCache { cache, path, is_stale: false })
     }
 
     pub fn save(&mut self) -> Result<()> {
@@ -59,7 +59,7 @@ impl Disk {
     }
 }
 
-impl Drop for Disk {
+impl Drop for DiskCache {
     fn drop(&mut self) {
         // The next run compiles again, and loses nothing else.
         _ = self.save();

@@ -148,7 +148,8 @@ impl Encoder {
     }
 }
 
-/// The label of an object that each frame makes. In a browser it would cost more than the object.
+/// The label of an object that each frame makes. A browser gets none, since there the label would
+/// cost more than the object.
 fn frame_label(label: &str) -> Option<&str> {
     (!cfg!(target_family = "wasm")).then_some(label)
 }

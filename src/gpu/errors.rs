@@ -14,10 +14,11 @@ use super::future::BoxFuture;
 use crate::error::{Error, Result};
 use crate::program::DeferredError;
 
-/// The answer about some calls or checks, when it comes: an error if the device has failed.
+/// The outcome of some calls or checks, once it is known: an error if the device has failed.
 pub(super) type ErrorFuture = BoxFuture<Option<Error>>;
 
-/// The errors of failed checks and shaders that the application has not heard of, oldest first.
+/// The errors of failed checks and shaders that have not been reported to the application, oldest
+/// first.
 pub(super) type UnreportedErrors = Arc<Mutex<Vec<Error>>>;
 
 /// What can go wrong with some calls, on a device that is not lost.
@@ -32,6 +33,7 @@ pub(crate) enum ErrorScope {
 
 const ALL_KINDS: [wgpu::ErrorFilter; 3] = [Validation, Internal, OutOfMemory];
 
+/// The errors of one device: those that are known, and those that may still come.
 #[derive(Default)]
 pub(super) struct ErrorTracker {
     /// The first error that cannot be tied to one call. After such an error no buffer can be
@@ -116,9 +118,14 @@ impl ErrorTracker {
         Ok((value, compilation))
     }
 
-    /// Submits work that depends on some compiles. If one of them fails, the refusal of the work is
-    /// news for the application, and no failure of the device.
-    pub fn excuse(&self, device: &wgpu::Device, behind: Unconfirmed, submit: impl FnOnce()) {
+    /// Submits work that depends on unconfirmed compiles. If one of them fails, the refusal of the
+    /// work is reported to the application, and does not fail the device.
+    pub fn submit_unconfirmed(
+        &self,
+        device: &wgpu::Device,
+        behind: Unconfirmed,
+        submit: impl FnOnce(),
+    ) {
         let ((), future) = scoped(device, &[Validation], 0, submit);
         let unreported = self.unreported.clone();
         self.track(Box::pin(async move {
@@ -161,7 +168,8 @@ impl ErrorTracker {
     }
 
     /// Returns the error of a shader or a check behind an array, if there is one, and counts that
-    /// error as reported. A check may have failed only for want of the shader's results.
+    /// error as reported. A shader's error comes first, since a check may have failed only for lack
+    /// of the shader's results.
     pub fn report(&self, shaders: &Unconfirmed, deferred: Option<DeferredError>) -> Result<()> {
         let Some(error) = shaders.failure().or_else(|| deferred.as_ref()?.get()) else {
             return Ok(());
@@ -170,7 +178,7 @@ impl ErrorTracker {
         Err(error.clone())
     }
 
-    /// Returns, once, the oldest error that the application has not heard of.
+    /// Returns, once, the oldest error that has not been reported to the application.
     pub fn take_unreported(&self) -> Result<()> {
         let mut unreported = self.unreported.lock();
         if unreported.is_empty() { Ok(()) } else { Err(unreported.remove(0)) }

@@ -9,17 +9,19 @@ use wgpu::BufferUsages;
 use super::encode::{Launch, Operands, Workgroups};
 use super::errors::ErrorScope;
 use super::handle::Gpu;
-use super::pipelines::Pipeline;
+use super::pipelines::{Pipeline, compile_fixed};
 use super::pool::Buffer;
 use super::transfer::Contents;
 use crate::error::Result;
 use crate::program::{DeferredError, Program};
 
 const LABEL: &str = "wgarray gate";
-/// The words ahead of the counts, and the threads in a workgroup, as `shaders/gate.wgsl` has them.
+/// The words ahead of the counts, as `shaders/gate.wgsl` has them.
 const HEADER: [u32; 2] = [0, 1];
+/// The threads in a workgroup of `shaders/gate.wgsl`.
 const THREADS: u64 = 64;
 
+/// The workgroup counts of a step's dispatches, and the number of steps so far, on the device.
 pub(crate) struct Gate {
     words: Arc<Buffer>,
     pipeline: Arc<Pipeline>,
@@ -53,7 +55,7 @@ impl Gpu {
     }
 
     /// Queues the kernel that counts a step if `condition`, a `bool`, is true, and else shuts the gate.
-    pub fn test(&self, gate: &mut Gate, (condition, error): Contents) {
+    pub fn test_condition(&self, gate: &mut Gate, (condition, error): Contents) {
         gate.error = self.first_of(gate.error.take().into_iter().chain(error));
         let mut shaders = gate.words.unconfirmed();
         shaders.add_all(&condition.unconfirmed());
@@ -73,7 +75,8 @@ impl Gpu {
         });
     }
 
-    /// Reads how many steps the gate has let through. It fails if one of their conditions is spoilt.
+    /// Reads how many steps the gate has let through. Fails if one of their conditions has a
+    /// deferred error.
     pub fn steps(&self, gate: &Gate) -> impl Future<Output = Result<usize>> + use<> {
         let mapped = self.download((gate.words.clone(), gate.error.clone()), 0..4);
         async { Ok(bytemuck::pod_read_unaligned::<u32>(&mapped?.await?.view()[..4]) as usize) }
@@ -81,16 +84,7 @@ impl Gpu {
 }
 
 fn compile(device: &wgpu::Device) -> Arc<Pipeline> {
-    let source = wgpu::ShaderSource::Wgsl(include_str!("../../shaders/gate.wgsl").into());
-    let label = Some(LABEL);
-    let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label,
-        layout: None,
-        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
-        entry_point: None,
-        compilation_options: Default::default(),
-        cache: None,
-    });
+    let raw = compile_fixed(device, Some(LABEL), include_str!("../../shaders/gate.wgsl"));
     let (layout, compilation) = (raw.get_bind_group_layout(0), Arc::new(Ok(()).into()));
     Arc::new(Pipeline { raw, layout, label: LABEL.into(), compilation })
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 
 use super::connect::Connection;
+use super::constants::ConstantCache;
 use super::context::Context;
 use super::errors::{ErrorScope, ErrorTracker};
 use super::isolation;
@@ -15,7 +16,6 @@ use super::pool::{Buffer, Pool};
 use super::queue::{Arguments, Queue, SubmitPolicy, Work};
 use super::settings::Settings;
 use super::stats::Stats;
-use super::tables::Tables;
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::program::{Capabilities, Constants, DeferredError, Program};
@@ -31,7 +31,7 @@ pub(super) struct Shared {
     pub pipelines: Mutex<Pipelines>,
     pub gate_pipeline: OnceLock<Arc<Pipeline>>,
     pub queue: Mutex<Queue>,
-    pub tables: Mutex<Tables>,
+    pub constants: Mutex<ConstantCache>,
     #[cfg(not(target_family = "wasm"))]
     pub poller: Poller,
     /// The last field, so that the device outlives everything made from it.
@@ -93,7 +93,7 @@ impl Gpu {
             pipelines: Mutex::new(Pipelines::new(&context, settings)),
             gate_pipeline: OnceLock::new(),
             queue: Mutex::new(context.guard(ErrorScope::None, 0, || Queue::new(device, &profile))?),
-            tables: Mutex::new(Tables::new(profile)),
+            constants: Mutex::new(ConstantCache::new(profile)),
             #[cfg(not(target_family = "wasm"))]
             poller: Poller::default(),
             context,
@@ -125,7 +125,7 @@ impl Gpu {
 
     #[cfg(not(target_family = "wasm"))]
     pub fn save_pipelines(&self) -> Result<()> {
-        self.0.pipelines.lock().disk.as_mut().map_or(Ok(()), super::disk::Disk::save)
+        self.0.pipelines.lock().disk.as_mut().map_or(Ok(()), super::disk::DiskCache::save)
     }
 
     #[cfg(not(target_family = "wasm"))]
@@ -174,7 +174,7 @@ impl Gpu {
             return first;
         }
         self.0.queue.lock().submit(self.context());
-        self.0.tables.lock().clear();
+        self.0.constants.lock().clear();
         self.context().pool.drain();
         // The driver frees a buffer once the work on it has run.
         self.context().poll(wgpu::PollType::wait_indefinitely());
@@ -182,17 +182,17 @@ impl Gpu {
     }
 
     /// The buffer that `make` gave for this key, now or before. Nothing may overwrite the buffer.
-    pub fn table(
+    pub fn constants(
         &self,
         key: Constants,
         make: &dyn Fn() -> Result<Arc<Buffer>>,
     ) -> Result<Arc<Buffer>> {
-        let known = self.0.tables.lock().get(&key);
-        if let Some(known) = known.filter(|table| table.unconfirmed().failure().is_none()) {
+        let known = self.0.constants.lock().get(&key);
+        if let Some(known) = known.filter(|buffer| buffer.unconfirmed().failure().is_none()) {
             return Ok(known);
         }
-        // `make` runs with the tables unlocked, because running out of memory clears them.
-        make().inspect(|buffer| self.0.tables.lock().insert(key, buffer.clone()))
+        // `make` runs with the cache unlocked, because running out of memory clears it.
+        make().inspect(|buffer| self.0.constants.lock().insert(key, buffer.clone()))
     }
 
     /// Passes each new shader through `rewrite` on its way to wgpu.
@@ -237,8 +237,8 @@ impl Gpu {
         Ok(buffers)
     }
 
-    /// The deferred error that follows the first of `errors` to be set, once the work queued so far
-    /// has run.
+    /// A deferred error that takes the error of the first of `errors` to have one, once the work
+    /// queued so far has run.
     pub fn first_of(&self, errors: impl Iterator<Item = DeferredError>) -> Option<DeferredError> {
         let either = |causes| self.0.queue.lock().checks.either(causes);
         errors.reduce(|a, b| if Arc::ptr_eq(&a, &b) { a } else { either([a, b]) })

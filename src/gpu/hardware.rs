@@ -1,14 +1,15 @@
-//! What the specifications leave open and the hardware decides: a device or an adapter in, a fact
-//! about it out, for `Settings`.
+//! Facts about a device or an adapter that the specifications leave open and the hardware decides.
+//! `Settings` asks for them.
 
 use wgpu::{AdapterInfo, DeviceType, Features};
 
 /// Whether the device's `f16` sums and products are IEEE's: rounded to nearest even, with
 /// subnormals, infinities and NaN.
 ///
-/// WGSL, Vulkan and Metal also allow rounding toward zero and flushing, and wgpu can ask for neither
-/// mode. NVIDIA's, AMD's and Apple's instructions are IEEE's unless a shader asks otherwise, and so
-/// are lavapipe's. Other vendors' drivers, some of which flush, get the bare form.
+/// WGSL, Vulkan and Metal also allow rounding toward zero and flushing, and wgpu can ask for
+/// neither mode. NVIDIA's, AMD's and Apple's instructions are IEEE's unless a shader asks
+/// otherwise, and so are lavapipe's. Other vendors' drivers, some of which flush, compute `f16`
+/// through `f32`.
 pub(super) fn has_ieee_f16(device: &wgpu::Device) -> bool {
     // Deno and Firefox give no such name, and their older naga may lack the casts of bits.
     #[cfg(target_family = "wasm")]

@@ -12,8 +12,8 @@ use super::pool::Buffer;
 use crate::plan::Plan;
 use crate::program::Command;
 
-/// Marks the buffers that a plan writes with the unconfirmed compiles behind them, and returns those
-/// of each command. The list is empty if no command has any.
+/// Marks the buffers that a plan writes with the unconfirmed compiles behind them, and returns the
+/// unconfirmed compiles of each command. The list is empty if no command has any.
 pub(super) fn mark(plan: &Plan, compiled: &Compiled, buffers: &[Arc<Buffer>]) -> Vec<Unconfirmed> {
     // Natively a compile succeeds or fails at once.
     if !cfg!(target_family = "wasm") {
@@ -68,7 +68,7 @@ impl Isolated {
                 submit(next..commands.start);
             }
             next = commands.end;
-            context.errors.excuse(context.device(), behind, || submit(commands));
+            context.errors.submit_unconfirmed(context.device(), behind, || submit(commands));
         }
         next
     }

@@ -29,7 +29,7 @@ pub(crate) fn helpful_features(offered: Features) -> Features {
 }
 
 /// Refuses limits below the least that any device with compute shaders offers.
-pub(super) fn suffice(limits: &Limits) -> Result<()> {
+pub(super) fn check_minimum(limits: &Limits) -> Result<()> {
     macro_rules! at_least {
         ($($name:ident: $least:literal),*) => { [$((stringify!($name), limits.$name as u64, $least)),*] };
     }

@@ -29,12 +29,13 @@ pub(super) struct Pipelines {
     /// Where each compile that is under way will leave its outcome. A failure in the background stays
     /// until somebody asks for that pipeline.
     compiling: HashMap<Key, Arc<OnceLock<Result<Arc<Pipeline>>>>>,
-    /// The hash of each key that was compiled in the background. One that is missed again has been
-    /// evicted, perhaps by the same work's other kernels, and waiting for it might never end.
+    /// The hash of each key that was compiled in the background. If such a key is missed again it
+    /// has been evicted, perhaps by the same work's other kernels, and waiting for it might never
+    /// end.
     #[cfg(not(target_family = "wasm"))]
     warmed: foldhash::HashSet<u64>,
     #[cfg(not(target_family = "wasm"))]
-    pub disk: Option<super::disk::Disk>,
+    pub disk: Option<super::disk::DiskCache>,
     /// Each new shader passes through this function on its way to wgpu.
     pub rewrite: fn(String) -> String,
     stats: Stats,
@@ -54,7 +55,7 @@ impl Pipelines {
             disk: settings
                 .cache_folder
                 .as_ref()
-                .and_then(|at| super::disk::Disk::open(context, at)),
+                .and_then(|at| super::disk::DiskCache::open(context, at)),
             rewrite: |source| source,
             stats: Stats::default(),
         }
@@ -75,7 +76,8 @@ impl Pipelines {
         Some(Compiled(all))
     }
 
-    /// A pipeline in the cache. One that has failed since is dropped, so that its next use tries again.
+    /// A pipeline in the cache. A pipeline whose compile has since failed is dropped, so that its
+    /// next use tries again.
     fn find(&mut self, key: &Key) -> Option<Arc<Pipeline>> {
         let pipeline = self.cache.get(key)?;
         if let Some(Err(_)) = pipeline.compilation.get() {
@@ -126,8 +128,9 @@ impl Pipelines {
         _ = Pipelines::outcome(this, context, key);
     }
 
-    /// The cache is unlocked while the driver compiles, and a thread that needs the same pipeline
-    /// meanwhile waits for that compile.
+    /// Finds or compiles a pipeline, and leaves a failure in `compiling`. The cache is unlocked
+    /// while the driver compiles, and a thread that needs the same pipeline meanwhile waits for
+    /// that compile.
     fn outcome(this: &Mutex<Pipelines>, context: &Context, key: &Key) -> Result<Arc<Pipeline>> {
         let mut pipelines = this.lock();
         if let Some(pipeline) = pipelines.find(key) {
@@ -222,4 +225,21 @@ fn compile(
         cache,
     });
     (raw, layout)
+}
+
+/// Compiles one of the library's small fixed shaders, which needs no key and no cache.
+pub(super) fn compile_fixed(
+    device: &wgpu::Device,
+    label: Option<&str>,
+    code: &str,
+) -> wgpu::ComputePipeline {
+    let source = wgpu::ShaderSource::Wgsl(code.into());
+    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label,
+        layout: None,
+        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    })
 }

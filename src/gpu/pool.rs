@@ -237,7 +237,7 @@ impl PoolState {
     }
 }
 
-/// Rounds up to one of so many `classes` between two powers of two.
+/// Rounds up to a size class, of which there are `classes` between two powers of two.
 fn size_class(bytes: u64, classes: u64) -> u64 {
     bytes.max(1).next_multiple_of((bytes.next_power_of_two() / (2 * classes)).max(256))
 }

@@ -61,9 +61,10 @@ pub(super) struct Work<'a> {
     pub unconfirmed: &'a [Unconfirmed],
 }
 
-/// What ends a batch, after its own commands.
+/// A function that encodes the end of a batch, after the batch's own commands.
 type Last<'a> = Option<&'a dyn Fn(&mut wgpu::CommandEncoder)>;
 
+/// The open batch, and the submitted batches that may still be running.
 pub(super) struct Queue {
     commands: Vec<Queued>,
     isolated: Isolated,
@@ -81,6 +82,7 @@ pub(super) struct Queue {
     /// Whether the open batch has a `WhenFull` command, and so is likely to be submitted when a
     /// frame ends.
     waits_until_full: bool,
+    /// The work in the open batch, which the watchdog limits.
     work: u64,
     passes: usize,
     counter: Option<PassCounter>,
@@ -133,6 +135,8 @@ impl Queue {
         self.stats.submissions + 1
     }
 
+    /// Adds the commands of a program to the open batch, and submits the batch whenever it is full
+    /// or due.
     pub fn record(
         &mut self,
         context: &Context,
@@ -280,11 +284,12 @@ impl Queue {
     }
 
     /// Counts an upload against the open batch.
-    pub fn account(&mut self, bytes: u64) {
+    pub fn count_upload(&mut self, bytes: u64) {
         self.bytes += bytes;
         self.staging += bytes;
     }
 
+    /// Submits the open batch if it is large enough to start.
     pub fn submit_if_due(&mut self, context: &Context) {
         let profile = &context.profile;
         let factor = if self.waits_until_full { MAX_COMMANDS / profile.submit_commands } else { 1 };
@@ -296,14 +301,14 @@ impl Queue {
         }
     }
 
-    /// Submits the open batch if it has anything, and says whether it had.
+    /// Submits the open batch unless it is empty, and says whether it did.
     pub fn submit(&mut self, context: &Context) -> bool {
         let batch = self.batch();
         _ = self.submit_with(context, None);
         self.batch() > batch
     }
 
-    /// Submits the open batch, ending with `last`. Returns wgpu's objection to `last`, if it has
+    /// Submits the open batch, ending with `last`. Returns wgpu's error for `last`, if there is
     /// one. The batch runs either way.
     pub fn submit_with(&mut self, context: &Context, last: Last<'_>) -> Result<()> {
         let (checks, errors) = (std::mem::take(&mut self.checks), &context.errors);

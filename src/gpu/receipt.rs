@@ -9,6 +9,7 @@
 use wgpu::{Backend, BufferUsages};
 
 use super::context::Context;
+use super::pipelines::compile_fixed;
 use super::pool::{Buffer, READBACK};
 use super::staging::Staging;
 use crate::error::Error;
@@ -27,7 +28,8 @@ pub(super) struct Receipt<'a> {
     counter: &'a PassCounter,
     /// The counter's value after all that has been encoded.
     value: u32,
-    /// Not from the pool, so that no budget refuses it and no statistic counts it.
+    /// The buffer that receives the counter's values. It is not from the pool, so that no budget
+    /// refuses it and no statistic counts it.
     words: wgpu::Buffer,
     expected: Vec<u32>,
 }
@@ -43,16 +45,7 @@ impl PassCounter {
     pub fn new(device: &wgpu::Device) -> PassCounter {
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let word = buffer(device, 1, usage);
-        let source = wgpu::ShaderSource::Wgsl(include_str!("../../shaders/receipt.wgsl").into());
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: LABEL,
-            layout: None,
-            module: &device
-                .create_shader_module(wgpu::ShaderModuleDescriptor { label: LABEL, source }),
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
-        });
+        let pipeline = compile_fixed(device, LABEL, include_str!("../../shaders/receipt.wgsl"));
         let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: LABEL,
             layout: &pipeline.get_bind_group_layout(0),
@@ -61,9 +54,9 @@ impl PassCounter {
         PassCounter { word, pipeline, group }
     }
 
-    /// Ends the uploads of a batch that has at most so many `runs` of copies.
+    /// Ends the uploads of a batch that has at most this many `runs` of copies.
     pub fn start(&self, context: &Context, batch: u64, runs: usize) -> Receipt<'_> {
-        // Batches start far apart, so that what an earlier one left is never right.
+        // Batches start far apart, so that a value left by an earlier batch never matches.
         let value = (batch as u32).wrapping_mul(0x9e37_79b9);
         context.queue().write_buffer(&self.word, 0, &value.to_le_bytes());
         let words = buffer(context.device(), runs, READBACK);

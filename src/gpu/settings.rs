@@ -68,7 +68,7 @@ impl Settings {
 
     pub(super) fn capabilities(&self, device: &wgpu::Device) -> Result<Capabilities> {
         let limits = self.limits(device.limits());
-        limits::suffice(&limits)?;
+        limits::check_minimum(&limits)?;
         let info = device.adapter_info();
         let software = info.device_type == wgpu::DeviceType::Cpu;
         // Kernels address one-byte elements with 32 bits.
@@ -106,7 +106,7 @@ impl Settings {
             subgroups: features
                 .contains(Features::SUBGROUP)
                 .then(|| [info.subgroup_min_size, info.subgroup_max_size].map(u64::from)),
-            // Only an adapter can tell, so `Gpu::open` does.
+            // Only an adapter can tell, so `Gpu::open` fills this in.
             matrix_side: None,
             max_bindings: limits.max_storage_buffers_per_shader_stage.min(16) as usize,
             // More workgroup memory would leave a GPU too few workgroups to hide its latencies

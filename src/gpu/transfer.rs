@@ -1,24 +1,21 @@
-//! Moving bytes between the host, arrays and the application's buffers and textures. `ops` calls
-//! the uploads and downloads, and `interop` the rest.
+//! Moving bytes between the host and arrays: the uploads and downloads that `ops` calls.
 
 use std::ops::Range;
 use std::sync::Arc;
 
+#[cfg(not(target_family = "wasm"))]
 use futures_channel::oneshot;
 
 use super::context::Context;
 use super::errors::ErrorScope;
 use super::handle::Gpu;
-use super::pool::{Buffer, READBACK};
+use super::pool::Buffer;
 use super::staging::{Mapped, Staging};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::program::DeferredError;
 
 /// The buffer of an array, and the deferred error of the checks behind it.
 pub(crate) type Contents = (Arc<Buffer>, Option<DeferredError>);
-
-/// A command on one of our buffers and something of the application's, which wgpu may refuse.
-type Exchange<'a> = &'a dyn Fn(&mut wgpu::CommandEncoder, &wgpu::Buffer);
 
 impl Gpu {
     pub(crate) fn upload(&self, data: &[u8]) -> Result<Arc<Buffer>> {
@@ -34,7 +31,7 @@ impl Gpu {
         Ok(buffer)
     }
 
-    /// Uploads so many bytes, which `read` provides one part after another.
+    /// Uploads `bytes` bytes, which `read` provides one part after another.
     #[cfg(feature = "safetensors")]
     pub(crate) fn upload_from(
         &self,
@@ -51,8 +48,8 @@ impl Gpu {
         Ok(buffer)
     }
 
-    /// Writes a part of an upload of so many `bytes`. Each part after the first is submitted at once,
-    /// which frees its staging memory.
+    /// Writes a part of an upload whose whole size is `bytes`. Each part after the first is
+    /// submitted at once, which frees its staging memory.
     fn write_part(&self, buffer: &Buffer, offset: u64, part: &[u8], bytes: u64) -> Result<()> {
         let write = |raw: &wgpu::Buffer| {
             let (words, odd) = part.split_at(part.len() / 4 * 4);
@@ -68,7 +65,7 @@ impl Gpu {
         }
         let mut queue = self.0.queue.lock();
         self.context().guard(ErrorScope::None, part.len() as u64, || write(&buffer.raw))?;
-        queue.account(part.len() as u64);
+        queue.count_upload(part.len() as u64);
         queue.submit(self.context());
         Ok(())
     }
@@ -110,7 +107,8 @@ impl Gpu {
         self.stage_write(&buffer, bytes, scope, fill).map(|()| buffer)
     }
 
-    /// A write overtakes the open batch, so it needs a buffer which that batch does not use.
+    /// A buffer for an upload. A write through the queue overtakes the open batch, so that batch
+    /// must not use the buffer.
     fn unused_by_open_batch(
         &self,
         bytes: u64,
@@ -141,7 +139,7 @@ impl Gpu {
             buffer.used_in(queue.batch());
         }
         // Each write holds staging memory, at least a page of it, until its batch has run.
-        queue.account(bytes.max(self.context().profile.least_staging_bytes));
+        queue.count_upload(bytes.max(self.context().profile.least_staging_bytes));
         queue.submit_if_due(self.context());
         Ok(())
     }
@@ -178,98 +176,5 @@ impl Gpu {
     /// Starts the work that is queued, so that the device does it while the host is busy.
     pub(crate) fn start_queued(&self) {
         self.0.queue.lock().submit(self.context());
-    }
-
-    /// Submits the open batch, and lends a buffer to commands that `submit` submits by itself.
-    pub(crate) fn lend<T>(
-        &self,
-        (buffer, deferred): Contents,
-        submit: impl FnOnce(&wgpu::Buffer) -> T,
-    ) -> Result<T> {
-        self.0.queue.lock().submit(self.context());
-        self.context().errors.check()?;
-        self.context().errors.report(&buffer.unconfirmed(), deferred).map(|()| submit(&buffer.raw))
-    }
-
-    /// Submits the open batch, ending with a command that reads an array's buffer.
-    pub(crate) fn export(
-        &self,
-        op: &'static str,
-        contents: Contents,
-        copy: Exchange<'_>,
-    ) -> Result<()> {
-        self.context().errors.check()?;
-        self.context().errors.report(&contents.0.unconfirmed(), contents.1)?;
-        let last = |encoder: &mut _| copy(encoder, &contents.0.raw);
-        let submitted = self.0.queue.lock().submit_with(self.context(), Some(&last));
-        self.context().errors.check()?;
-        submitted.map_err(|error| refused(op, error))
-    }
-
-    /// Submits the open batch, ending with a command that fills a new buffer of `bytes`.
-    pub(crate) fn import(
-        &self,
-        op: &'static str,
-        bytes: u64,
-        copy: Exchange<'_>,
-    ) -> Result<Arc<Buffer>> {
-        let buffer = self.allocate(bytes)?;
-        self.export(op, (buffer.clone(), None), copy).map(|()| buffer)
-    }
-
-    /// A buffer that is the application's to keep.
-    pub(crate) fn new_buffer(
-        &self,
-        op: &'static str,
-        size: u64,
-        usage: wgpu::BufferUsages,
-    ) -> Result<wgpu::Buffer> {
-        // The library turns the feature on for some adapters, and a program must not come to need that.
-        let may_map_any =
-            self.0.application_features.contains(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS);
-        let is_mappable =
-            usage.intersects(wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::MAP_WRITE);
-        if is_mappable && usage != READBACK && !may_map_any {
-            let reason = format!("{usage:?} needs the feature MAPPABLE_PRIMARY_BUFFERS");
-            return Err(Error::invalid(op, reason));
-        }
-        let create =
-            || self.context().create_buffer("wgarray result", size, usage, ErrorScope::Any);
-        self.with_room(create)
-            .or_else(|error| self.context().errors.check().and(Err(refused(op, error))))
-    }
-
-    /// Ends once all the work queued so far has run, and its errors are known.
-    pub(super) fn finish(&self) -> impl Future<Output = Result<()>> + use<> {
-        let pending = {
-            let mut queue = self.0.queue.lock();
-            queue.submit(self.context());
-            self.context().errors.pending()
-        };
-        let (gpu, (sender, done)) = (self.clone(), oneshot::channel());
-        self.wgpu_queue().on_submitted_work_done(move || _ = sender.send(()));
-        // The lost callback of an application's device is not ours, but a map fails too.
-        let probe = (!self.context().errors.has_lost_callback)
-            .then(|| Staging::new(self.context(), 4).ok())
-            .flatten();
-        async move {
-            let done = done.await;
-            if let Some(probe) = probe {
-                probe
-                    .map(gpu.context())
-                    .await
-                    .inspect_err(|error| gpu.context().errors.fail(error.clone()))?;
-            }
-            gpu.context().errors.wait_for(pending).await?;
-            done.map_err(|_| Error::device("its work never finished"))
-        }
-    }
-}
-
-/// wgpu's objection to something of the application's, which leaves the device as it was.
-fn refused(op: &'static str, error: Error) -> Error {
-    match error {
-        Error::Device { cause } => Error::invalid(op, format!("wgpu refused it: {cause}")),
-        other => other,
     }
 }

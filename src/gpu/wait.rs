@@ -1,11 +1,14 @@
 //! The three ways to get the result of a future that needs the device: block, await or poll. Reads
-//! and `Pending` call them. Natively, wgpu answers only while someone polls it.
+//! and `Pending` call them. Natively, wgpu answers only while someone polls it. The future for the
+//! end of all queued work is here too.
 
+use futures_channel::oneshot;
 use futures_util::FutureExt;
 
 use super::background::polling;
 use super::handle::Gpu;
-use crate::error::Result;
+use super::staging::Staging;
+use crate::error::{Error, Result};
 
 impl Gpu {
     /// Runs `work` on this thread, which sleeps while the device is busy.
@@ -50,5 +53,32 @@ impl Gpu {
             self.context().poll(wgpu::PollType::Poll);
             step().or_else(|| self.context().errors.check().err().map(Err))
         })
+    }
+
+    /// Ends once all the work queued so far has run, and its errors are known.
+    pub(super) fn finish(&self) -> impl Future<Output = Result<()>> + use<> {
+        let pending = {
+            let mut queue = self.0.queue.lock();
+            queue.submit(self.context());
+            self.context().errors.pending()
+        };
+        let (gpu, (sender, done)) = (self.clone(), oneshot::channel());
+        self.wgpu_queue().on_submitted_work_done(move || _ = sender.send(()));
+        // On an application's device the lost callback is not ours, but a loss also makes a map
+        // fail.
+        let probe = (!self.context().errors.has_lost_callback)
+            .then(|| Staging::new(self.context(), 4).ok())
+            .flatten();
+        async move {
+            let done = done.await;
+            if let Some(probe) = probe {
+                probe
+                    .map(gpu.context())
+                    .await
+                    .inspect_err(|error| gpu.context().errors.fail(error.clone()))?;
+            }
+            gpu.context().errors.wait_for(pending).await?;
+            done.map_err(|_| Error::device("its work never finished"))
+        }
     }
 }

@@ -1,5 +1,5 @@
-//! The graph of lazy arrays. `ops` adds nodes, and `eval` takes a [`Snapshot`] of those that a result
-//! needs: a plain trace for the planner, beside the buffers that the trace leaves out.
+//! The graph of lazy arrays. `ops` adds nodes, and `eval` takes a [`Snapshot`] of the nodes that a
+//! result needs: a plain trace for the planner, beside the buffers that the trace leaves out.
 
 mod node;
 mod pending;

@@ -25,13 +25,15 @@ pub(crate) struct Node {
     pub(super) is_borrowed: bool,
     /// Whether the node depends on an argument of a function that is being traced.
     pub is_symbolic: bool,
-    /// If that function is being transformed, the node's place in the order of creation. Otherwise 0.
+    /// The node's place in the order of creation, if it depends on an argument of a function that
+    /// is being transformed. Otherwise 0.
     pub serial: u64,
     /// The longest chain of algorithms that led to the node, stored or not.
     pub generation: u32,
     /// Whether the node was stored before its user asked for anything.
     ran_unasked: AtomicBool,
-    /// Whether a write into the node has been recorded, which would like to reuse its buffer.
+    /// Whether a write into the node has been recorded. Such a write can reuse the node's buffer if
+    /// nothing else reads it.
     is_written: AtomicBool,
     /// Whether the node was made as a view. Other nodes spare their readers the lock on the state.
     is_view: bool,
@@ -50,7 +52,7 @@ pub(crate) enum State {
     Stored(Arc<Buffer>, Option<DeferredError>),
     /// An argument of a traced function, which has no elements.
     Argument(Variable),
-    /// An operation's own table, which could not be uploaded. Evaluations report why.
+    /// A table that an operation made on the host and could not upload. Evaluations report why.
     Missing(Arc<Error>),
     Pending {
         op: Arc<Op>,
@@ -176,8 +178,8 @@ impl Node {
         Node::pending(Arc::new(Op::new(Primitive::View, smallvec![view], dtype, shape)), 0)
     }
 
-    /// The node of an operation's nth output. An empty one is a constant, so that no kernel, and no
-    /// layout in a kernel, is ever empty.
+    /// The node of an operation's nth output. An empty output is a constant, so that no kernel, and
+    /// no layout in a kernel, is ever empty.
     pub fn output(op: Arc<Op>, output: usize) -> Arc<Node> {
         match &op.outputs[output] {
             Type { dtype, shape } if count(shape) == 0 => {
@@ -222,8 +224,8 @@ impl Node {
         self.count() * self.dtype.size() as u64
     }
 
-    /// This array as an input. A view of a view refers straight to what lies beneath. A part of an array
-    /// that has been written to since does not, so that the part can be stored ahead of the write.
+    /// This array as an input. A view refers straight to its base, unless the view is a small part
+    /// of a base that has been written to since. That part can then be stored ahead of the write.
     pub fn view(self: &Arc<Self>) -> View {
         let is_outdated =
             |base: &Arc<Node>| base.is_written.load(Ordering::Relaxed) && self.is_part_of(base);

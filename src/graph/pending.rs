@@ -10,7 +10,7 @@ pub(crate) type Moment = u64;
 
 #[derive(Default)]
 pub(crate) struct PendingNodes {
-    /// Some of these nodes have been stored or dropped since.
+    /// The nodes that were lazy when they were pushed. Some have been stored or dropped since.
     entries: Vec<(Moment, Weak<Node>)>,
     /// The length at which dropped nodes are next removed.
     limit: usize,
@@ -29,8 +29,9 @@ impl PendingNodes {
         self.entries.len()
     }
 
-    /// The lazy nodes from a moment on, and among so many `more` before it. Call this under the graph's
-    /// lock, because an evaluation may be overwriting the inputs of a node that nothing holds.
+    /// The lazy nodes from `moment` on, and among the `more` entries before it. Call this under the
+    /// graph's lock, because an evaluation may be overwriting the inputs of a node that nothing
+    /// holds.
     pub fn since(&mut self, moment: Moment, more: usize) -> Vec<(Moment, Arc<Node>)> {
         let first = self.entries.partition_point(|entry| entry.0 < moment);
         let recent = self.entries.drain(first.saturating_sub(more)..);

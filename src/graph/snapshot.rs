@@ -22,8 +22,8 @@ pub(crate) struct Snapshot {
 }
 
 struct Entry {
-    /// The node's state when it was met. It is first, so that the node drops as the last owner of its
-    /// operation.
+    /// The node's state when the walk met it. This field is first, so that the node drops as the
+    /// last owner of its operation.
     state: State,
     node: Arc<Node>,
 }
@@ -32,6 +32,7 @@ struct Entry {
 type Families = HashMap<*const Op, ValueId>;
 
 impl Snapshot {
+    /// The snapshot of all that `roots` depend on.
     pub fn behind(roots: &[Arc<Node>]) -> Snapshot {
         let Backlog { depth, operations } =
             roots.first().map(|root| root.backlog()).unwrap_or_default();
@@ -44,8 +45,8 @@ impl Snapshot {
         snapshot
     }
 
-    /// The snapshot to evaluate. An operation that keeps its outputs together, and would leave one of
-    /// them lazy, has them all as further roots.
+    /// The snapshot to evaluate. If an operation keeps its outputs together and one of them would
+    /// stay lazy, they all become further roots.
     pub fn to_evaluate(roots: &[Arc<Node>]) -> Snapshot {
         let snapshot = Snapshot::behind(roots);
         let mut more = Vec::new();
@@ -65,8 +66,8 @@ impl Snapshot {
         Snapshot::behind(&[roots, &more].concat())
     }
 
-    /// Some lazy nodes in their order, with no roots, to see what their user holds. It is not for
-    /// running. Each node has a label, which comes back with the node's value.
+    /// A snapshot of some lazy nodes in their order, with no roots. It shows what the user holds,
+    /// and is not for running. Each node has a label, which comes back with the node's value.
     pub fn of_pending<T>(nodes: Vec<(T, Arc<Node>)>) -> (Snapshot, Vec<(T, ValueId)>) {
         let mut snapshot = Snapshot::walk(nodes.iter().map(|entry| entry.1.clone()), nodes.len());
         let values = nodes.into_iter().map(|(label, node)| (label, node.position())).collect();
@@ -99,7 +100,7 @@ impl Snapshot {
         snapshot
     }
 
-    /// Pushes a node with its state, and then those of its inputs that are new.
+    /// Pushes a node with its state, and then the inputs that the walk has not added yet.
     fn push_inputs(&self, node: Arc<Node>, stack: &mut Vec<(Arc<Node>, Option<State>)>) {
         let (state, first) = (node.state.lock().clone(), stack.len() + 1);
         stack.push((node, None));
@@ -117,7 +118,7 @@ impl Snapshot {
         }
     }
 
-    /// Whether the walk has added a node. The position of any other is left from an earlier walk.
+    /// Whether the walk has added a node. Any other node's position is left from an earlier walk.
     fn has(&self, node: &Arc<Node>) -> bool {
         matches!(self.entries.get(node.position()), Some(Some(entry)) if Arc::ptr_eq(&entry.node, node))
     }

@@ -11,7 +11,7 @@ use crate::layout::{Layout, count};
 use crate::program::Variable;
 use crate::trace::{Source, Type};
 
-/// Makes the arguments of one traced function, and tells them from those of any other.
+/// Makes the arguments of one traced function, and tells them from the arguments of any other.
 pub(crate) struct Tracer {
     id: u32,
     /// The arguments so far.
@@ -45,7 +45,7 @@ impl Tracer {
     }
 
     /// The trace of the function's results, unless they depend on an argument of another function.
-    /// Take it under the graph's lock.
+    /// Call this under the graph's lock.
     pub fn trace(&self, results: &[Arc<Node>]) -> Option<Snapshot> {
         let mut snapshot = Snapshot::behind(results);
         let is_foreign = |variable: &Variable| variable.tracer != self.id;

@@ -116,7 +116,8 @@ impl DynArray {
     }
 }
 
-/// Kernels count on a `bool` being 0 or 1, which another program's bytes need not be.
+/// The dtype under which to take in another program's bytes. Kernels count on a `bool` being 0 or
+/// 1, which those bytes need not be.
 fn as_stored(dtype: DType) -> DType {
     if dtype == DType::Bool { DType::U8 } else { dtype }
 }

@@ -1,4 +1,5 @@
-//! For the JavaScript binding. wgpu cannot import a page's buffers, so the page is handed ours.
+//! Lends arrays' buffers to the JavaScript binding, which does the copying, since wgpu cannot
+//! import a page's buffers.
 
 use crate::device::Device;
 use crate::dtype::DType;

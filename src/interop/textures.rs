@@ -195,7 +195,7 @@ impl Texels {
         self.format.remove_srgb_suffix() == TextureFormat::Bgra8Unorm
     }
 
-    /// For each of four channels, which of the `given` ones of an array it has.
+    /// For each of a texture's four channels, which of an array's `given` channels it takes.
     fn channel(&self, device: &Device, given: usize) -> Result<DynArray> {
         let own = DynArray::iota(device, Layout::dense(&[4]));
         let swapped = || own.multiply(3)?.add(2)?.bitwise_and(3);

@@ -1,4 +1,4 @@
-//! Failures on their way to the call that knows the name of the file.
+//! Errors of reading and writing files, on their way to the call that knows the name of the file.
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind};
@@ -30,7 +30,7 @@ impl Failure {
     }
 }
 
-/// Contents that are damaged, or that the library cannot hold.
+/// The failure for contents that are damaged, or that the library cannot hold.
 pub(super) fn refusal(cause: impl Into<String>) -> Failure {
     io::Error::new(ErrorKind::InvalidData, cause.into()).into()
 }

@@ -46,7 +46,8 @@ impl Replacement {
     }
 }
 
-/// The file at `path`, if any. A rename would replace even a pipe or a read-only file.
+/// The metadata of the file at `path`, if there is one. Refuses a pipe or a read-only file, which a
+/// rename would replace all the same.
 fn replaceable(path: &Path) -> io::Result<Option<Metadata>> {
     match fs::metadata(path) {
         Ok(old) if old.is_file() => File::options().write(true).open(path).map(|_| Some(old)),

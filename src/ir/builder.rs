@@ -8,7 +8,8 @@ use crate::layout::Shape;
 use crate::program::{Capabilities, Constants};
 use crate::trace::{Usage, Views};
 
-/// Tensors share a builder, so that formulas on them read like formulas on arrays.
+/// A graph that grows behind a shared reference, so that formulas on [`Tensor`](super::Tensor)s
+/// read like formulas on arrays.
 pub(crate) struct Builder<'a> {
     pub device: &'a Capabilities,
     graph: RefCell<Graph>,
@@ -17,7 +18,7 @@ pub(crate) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    /// An empty graph with room for so many vertices.
+    /// An empty graph with room for `capacity` vertices.
     pub fn new(device: &'a Capabilities, capacity: usize) -> Builder<'a> {
         let graph = RefCell::new(Graph { vertices: Vec::with_capacity(capacity) });
         Builder { device, graph, constants: RefCell::default() }

@@ -42,7 +42,7 @@ macro_rules! whole_operands {
     ($($type:ty),*) => {$(
         impl<'a> Operand<'a> for $type {
             fn beside(self, other: &Tensor<'a>) -> Tensor<'a> {
-                other.builder.constant(Constant::whole(self as i128, other.dtype), &[])
+                other.builder.integer(self as i128, other.dtype, &[])
             }
         }
     )*};
@@ -51,7 +51,7 @@ whole_operands!(i32, i64, i128, u32, u64, usize);
 
 impl<'a> Operand<'a> for f64 {
     fn beside(self, other: &Tensor<'a>) -> Tensor<'a> {
-        other.builder.constant(Constant::nearest(self, other.dtype), &[])
+        other.builder.float(self, other.dtype, &[])
     }
 }
 
@@ -63,6 +63,16 @@ impl<'a> Builder<'a> {
 
     pub fn constant(&'a self, constant: Constant, shape: &[usize]) -> Tensor<'a> {
         self.tensor(View::constant(constant, shape))
+    }
+
+    /// A constant with a whole value, which wraps in an integer dtype.
+    pub fn integer(&'a self, value: i128, dtype: DType, shape: &[usize]) -> Tensor<'a> {
+        self.constant(Constant::whole(value, dtype), shape)
+    }
+
+    /// The constant of a dtype that is nearest to `value`.
+    pub fn float(&'a self, value: f64, dtype: DType, shape: &[usize]) -> Tensor<'a> {
+        self.constant(Constant::nearest(value, dtype), shape)
     }
 
     /// The positions of a layout, as `u32`.
@@ -83,7 +93,7 @@ impl<'a> Builder<'a> {
         inputs: Views<VertexId>,
     ) -> Tensor<'a> {
         if count(shape) == 0 {
-            return self.constant(Constant::whole(0, dtype), shape);
+            return self.integer(0, dtype, shape);
         }
         let v = self.push(dtype, Shape::from_slice(shape), kind, inputs);
         Tensor { builder: self, dtype, view: View::whole(v, shape) }
@@ -207,7 +217,8 @@ impl<'a> Tensor<'a> {
         self.with_layout(self.view.layout.broadcast(shape).expect("`ops` has checked the shapes"))
     }
 
-    /// The same elements under a shape with as many. Where no strides say that, a vertex does.
+    /// The same elements under a shape with the same count. Adds a vertex if no strides can express
+    /// the new shape.
     pub fn reshape(&self, shape: &[usize]) -> Self {
         match self.view.layout.reshape(shape) {
             Some(layout) => self.with_layout(layout),
@@ -217,6 +228,14 @@ impl<'a> Tensor<'a> {
 
     pub fn flatten(&self) -> Self {
         self.reshape(&[self.count() as usize])
+    }
+
+    /// The tensor with length 1 along each of its first `axes` axes that is a broadcast.
+    pub fn unbroadcast(&self, axes: usize) -> Self {
+        self.restride(|layout| {
+            let repeats = layout.axes[..axes].iter_mut().filter(|axis| axis.stride == 0);
+            repeats.for_each(|axis| axis.size = 1);
+        })
     }
 
     /// The same elements with further axes of length 1 at the end.
@@ -234,7 +253,7 @@ impl<'a> Tensor<'a> {
         }
     }
 
-    /// The same elements, as a view of what lies beneath if the tensor is all of a [`Kind::View`].
+    /// The input of the [`Kind::View`] vertex that this tensor covers, or else the tensor itself.
     pub fn through_view(&self) -> Self {
         let beneath = |v| {
             let vertex = self.builder.vertex(v);
@@ -363,16 +382,17 @@ impl Tensor<'_> {
         self.scatter_all(&[], &[[positions.clone(), values.clone()]])
     }
 
-    /// This whole vertex after several scatters at once, as [`Kind::Scatter`] has them.
+    /// This whole vertex after several scatters at once. See [`Kind::Scatter`] for the pairs.
     pub fn scatter_all(&self, moves: &[[Self; 2]], writes: &[[Self; 2]]) -> Self {
         let inputs = views([self].into_iter().chain(moves.iter().chain(writes).flatten()));
         let kind = Kind::Scatter { moves: moves.len() };
         self.builder.compute(self.dtype, &self.shape(), kind, inputs)
     }
 
-    /// The vector of `len` with each of these elements at its position. The positions must cover it.
+    /// A vector of length `len` with each of these elements at its position. The positions must
+    /// cover the vector.
     pub fn place(&self, positions: &Self, len: usize) -> Self {
-        self.builder.constant(Constant::whole(0, self.dtype), &[len]).scatter(positions, self)
+        self.builder.integer(0, self.dtype, &[len]).scatter(positions, self)
     }
 
     /// This whole vertex with `values` at the positions of a layout.

@@ -73,12 +73,12 @@ pub(crate) enum Kind {
     Concat(Vec<Layout>),
     /// The first input, a whole vertex, with the second at the positions of the layout.
     Update(Box<Layout>),
-    /// The first input, with some writes. Each is a pair of inputs with a shape of their own: `u32`
-    /// positions, and the values for those that the vertex has. Writes to one position must agree.
-    /// If the first input is no vertex, the positions cover the result.
+    /// The first input, with some writes. Each write is a pair of inputs with a shape of their own:
+    /// `u32` positions, and values. A position past the end of the vertex is skipped, and writes to
+    /// one position must agree. If the first input is no vertex, the positions cover the result.
     Scatter {
-        /// So many of the first pairs have, in place of values, positions to copy from. No pair
-        /// writes to those.
+        /// How many of the first pairs have, in place of values, positions to copy from. No pair
+        /// writes to a position that is copied from.
         moves: usize,
     },
 }
@@ -177,7 +177,7 @@ impl Kind {
         if let Kind::Kernel(kernel, _) = self { Some(kernel) } else { None }
     }
 
-    /// Whether kernels write the vertex from its inputs, so that no reader can take the vertex in.
+    /// Whether kernels write the vertex from its inputs, so that no reader can inline the vertex.
     pub fn is_always_stored(&self) -> bool {
         matches!(self, Kind::Materialize | Kind::Concat(_) | Kind::Update(_) | Kind::Scatter { .. })
     }

@@ -3,7 +3,7 @@
 
 use std::cell::OnceCell;
 
-use crate::dtype::{Constant, DType};
+use crate::dtype::DType;
 use crate::expr::Function;
 use crate::ir::{Kernel, Tensor};
 use crate::kernels::Attention;
@@ -14,42 +14,45 @@ use crate::trace::{AxisGroup, Equation, Fold, Primitive, Source, Trace, ValueId,
 /// The most scales and masks between the product and the softmax.
 const MAX_ADJUSTMENTS: usize = 6;
 
-/// A value as the weights see it: with their axes, of which the keys are the last, and any that it folds.
-type Seen = View<ValueId>;
+/// A view of a value of the trace. Here it has the axes of the weights, of which the keys are the
+/// last, and then any axes that are folded.
+type ValueView = View<ValueId>;
 
-/// The operands of an attention.
-pub(super) struct Formula {
-    queries: Seen,
-    keys: Seen,
+/// The operands of an attention that was found in a trace.
+pub(super) struct AttentionFormula {
+    queries: ValueView,
+    keys: ValueView,
     /// With the axes of the contraction that ends the formula.
-    values: Seen,
+    values: ValueView,
     /// The axis of that contraction which only the values have.
     columns: usize,
-    /// What is done to the products, in order.
+    /// The scales and masks that are applied to the products, in order.
     adjustments: Vec<Adjustment>,
 }
 
-/// A function of which the scores so far are the nth operand.
+/// An elementwise function whose nth operand is the scores so far.
 struct Adjustment {
     function: Function,
-    operands: Vec<Seen>,
+    operands: Vec<ValueView>,
     n: usize,
 }
 
-pub(super) struct Finder<'a> {
+/// Matches the equations of a trace against the formula of attention.
+pub(super) struct AttentionFinder<'a> {
     trace: &'a Trace,
     originals: &'a [ValueId],
-    /// How often each value is read or asked for. Few traces get far enough to need this.
+    /// How often each value is read or asked for. It is counted on demand, since few traces have a
+    /// softmax before a product.
     uses: OnceCell<Vec<usize>>,
 }
 
-impl<'a> Finder<'a> {
-    pub fn new(trace: &'a Trace, originals: &'a [ValueId]) -> Finder<'a> {
-        Finder { trace, originals, uses: OnceCell::new() }
+impl<'a> AttentionFinder<'a> {
+    pub fn new(trace: &'a Trace, originals: &'a [ValueId]) -> AttentionFinder<'a> {
+        AttentionFinder { trace, originals, uses: OnceCell::new() }
     }
 
-    /// The attention that an equation ends, if the algorithm can take it.
-    pub fn formula(&self, equation: &Equation, device: &Capabilities) -> Option<Formula> {
+    /// The attention whose last step is `equation`, if the algorithm suits its sizes.
+    pub fn formula(&self, equation: &Equation, device: &Capabilities) -> Option<AttentionFormula> {
         let (Primitive::Contract(groups), [a, b]) = (&equation.primitive, &equation.inputs[..])
         else {
             return None;
@@ -58,20 +61,20 @@ impl<'a> Finder<'a> {
         if ty.dtype != DType::F32 || groups.len() != ty.shape.len() + 1 || ty.count() == 0 {
             return None;
         }
-        let with = |(weights, values, group): (&Seen, &Seen, AxisGroup)| {
+        let with = |(weights, values, group): (&ValueView, &ValueView, AxisGroup)| {
             let (queries, keys, adjustments) = self.scores(&self.logits(weights)?, 0)?;
             let own = Vec::from_iter((0..groups.len()).filter(|&axis| groups[axis] == group));
             let [columns] = own[..] else { return None };
-            let last = |x: &Seen| x.layout.axes[x.layout.rank() - 1].size;
-            Attention::new(last(values), last(&keys), ty.shape[columns])
-                .suits(device)
-                .then(|| Formula { queries, keys, values: values.clone(), columns, adjustments })
+            let last = |x: &ValueView| x.layout.axes[x.layout.rank() - 1].size;
+            Attention::new(last(values), last(&keys), ty.shape[columns]).suits(device).then(|| {
+                AttentionFormula { queries, keys, values: values.clone(), columns, adjustments }
+            })
         };
         [(a, b, AxisGroup::Columns), (b, a, AxisGroup::Rows)].into_iter().find_map(with)
     }
 
     /// `x`, if the weights are `exp(x - max(x)) / sum(exp(x - max(x)))` and have no other use.
-    fn logits(&self, weights: &Seen) -> Option<Seen> {
+    fn logits(&self, weights: &ValueView) -> Option<ValueView> {
         let [powers, total] = self.operands(weights, Function::Divide)?;
         let [shifted] = self.operands(&powers, Function::Exp)?;
         let [x, most] = self.operands(&shifted, Function::Subtract)?;
@@ -81,15 +84,20 @@ impl<'a> Finder<'a> {
         (is_softmax && uses.into_iter().all(|(x, most)| self.uses(x) <= most)).then_some(x)
     }
 
-    /// The queries and the keys whose product `x` is an affine function of.
-    fn scores(&self, x: &Seen, depth: usize) -> Option<(Seen, Seen, Vec<Adjustment>)> {
+    /// The queries, the keys and the adjustments, if `x` is an affine function of a product of
+    /// queries and keys.
+    fn scores(
+        &self,
+        x: &ValueView,
+        depth: usize,
+    ) -> Option<(ValueView, ValueView, Vec<Adjustment>)> {
         let (primitive, operands) = self.inputs(x)?;
         let (function, places): (_, &[usize]) = match *primitive {
             Primitive::Contract(_) => {
                 let [a, b] = operands.try_into().ok()?;
                 let keys = x.layout.rank() - 1;
                 let is_query =
-                    |x: &Seen| x.layout.rank() == keys + 2 && x.layout.axes[keys].stride == 0;
+                    |x: &ValueView| x.layout.rank() == keys + 2 && x.layout.axes[keys].stride == 0;
                 let (queries, keys) = if is_query(&a) { (a, b) } else { (b, a) };
                 let fits = queries.layout.shape() == keys.layout.shape();
                 return (fits && is_query(&queries)).then(|| (queries, keys, Vec::new()));
@@ -109,7 +117,7 @@ impl<'a> Finder<'a> {
     }
 
     /// Whether `total` is this fold of `x` along the keys.
-    fn folds(&self, total: &Seen, fold: &Fold, x: &Seen) -> bool {
+    fn folds(&self, total: &ValueView, fold: &Fold, x: &ValueView) -> bool {
         let Some((Primitive::Reduce(own), inputs)) = self.inputs(total) else { return false };
         let mut wanted = x.layout.clone();
         let keys = wanted.rank() - 1;
@@ -117,21 +125,27 @@ impl<'a> Finder<'a> {
         own == fold && inputs[0].source == x.source && inputs[0].layout == wanted
     }
 
-    fn operands<const N: usize>(&self, x: &Seen, function: Function) -> Option<[Seen; N]> {
+    /// The operands of `x`, if `x` is a result of this elementwise function.
+    fn operands<const N: usize>(
+        &self,
+        x: &ValueView,
+        function: Function,
+    ) -> Option<[ValueView; N]> {
         let producer = self.producer(&self.resolved(x.clone()))?;
         (producer.primitive == Primitive::Elementwise(function))
             .then(|| self.inputs(x)?.1.try_into().ok())?
     }
 
     /// The primitive behind `x`, and its inputs under the view that `x` is.
-    fn inputs(&self, x: &Seen) -> Option<(&'a Primitive, Vec<Seen>)> {
+    fn inputs(&self, x: &ValueView) -> Option<(&'a Primitive, Vec<ValueView>)> {
         let x = self.resolved(x.clone());
         let equation = self.producer(&x)?;
         let seen = |input| Some(self.resolved(self.composed(equation, input, &x.layout)?));
         Some((&equation.primitive, equation.inputs.iter().map(seen).collect::<Option<_>>()?))
     }
 
-    fn composed(&self, equation: &Equation, input: &Seen, view: &Layout) -> Option<Seen> {
+    /// An input of an equation, as it is read through a view of the equation's output.
+    fn composed(&self, equation: &Equation, input: &ValueView, view: &Layout) -> Option<ValueView> {
         let shape = &self.trace.values[equation.outputs.start].ty.shape;
         // An operand of a contraction has unit axes in place of those of the other.
         let folded = input.layout.shape().into_iter().skip(shape.len());
@@ -140,7 +154,7 @@ impl<'a> Finder<'a> {
     }
 
     /// `x` as a view of the first value that has its elements, so that equal views compare equal.
-    fn resolved(&self, mut x: Seen) -> Seen {
+    fn resolved(&self, mut x: ValueView) -> ValueView {
         loop {
             if let Source::Array(value) = &mut x.source {
                 *value = self.originals[*value];
@@ -153,13 +167,13 @@ impl<'a> Finder<'a> {
         }
     }
 
-    fn producer(&self, x: &Seen) -> Option<&'a Equation> {
+    fn producer(&self, x: &ValueView) -> Option<&'a Equation> {
         let equations = &self.trace.equations;
         let n = equations.binary_search_by_key(x.array()?, |equation| equation.outputs.start);
         Some(&equations[n.ok()?])
     }
 
-    fn uses(&self, x: &Seen) -> usize {
+    fn uses(&self, x: &ValueView) -> usize {
         let count = || {
             let asked = self.trace.values.iter().map(|value| value.usage.is_root.into());
             let mut uses: Vec<usize> = asked.collect();
@@ -174,9 +188,9 @@ impl<'a> Finder<'a> {
     }
 }
 
-impl Formula {
+impl AttentionFormula {
     /// The result, given the tensor of each view of the trace.
-    pub fn lower<'a>(&self, tensor: impl Fn(&Seen) -> Tensor<'a>) -> Tensor<'a> {
+    pub fn lower<'a>(&self, tensor: impl Fn(&ValueView) -> Tensor<'a>) -> Tensor<'a> {
         let (values, columns) = (tensor(&self.values), self.columns);
         let [scale, bias] = self.scale_and_bias(&values, &tensor);
         let of_each_query = |x: Tensor<'a>| x.restride(|layout| _ = layout.axes.remove(columns));
@@ -206,10 +220,10 @@ impl Formula {
     fn scale_and_bias<'a>(
         &self,
         beside: &Tensor<'a>,
-        tensor: &impl Fn(&Seen) -> Tensor<'a>,
+        tensor: &impl Fn(&ValueView) -> Tensor<'a>,
     ) -> [Tensor<'a>; 2] {
         let shape = &self.queries.layout.shape()[..beside.rank()];
-        let number = |n| beside.builder.constant(Constant::nearest(n, DType::F32), shape);
+        let number = |n| beside.builder.float(n, DType::F32, shape);
         let (mut scale, mut bias) = (number(1.0), number(0.0));
         for &Adjustment { function, ref operands, n } in &self.adjustments {
             let applied = |own: Tensor<'a>, mut operands: Vec<Tensor<'a>>| {
@@ -231,19 +245,15 @@ impl Formula {
     }
 }
 
-/// `x` with zeros after its last axis, up to a multiple of four. What `x` repeats is padded once.
+/// `x` with zeros after its last axis, up to a multiple of four. Rows that `x` broadcasts are
+/// padded only once.
 fn in_whole_packs(x: Tensor<'_>) -> Tensor<'_> {
     let last = x.rank() - 1;
     let missing = x.len(last).next_multiple_of(4) - x.len(last);
     if missing == 0 {
         return x;
     }
-    let once = x.restride(|layout| {
-        layout.axes[..last]
-            .iter_mut()
-            .filter(|axis| axis.stride == 0)
-            .for_each(|axis| axis.size = 1);
-    });
-    let zeros = x.builder.constant(Constant::whole(0, x.dtype), &once.shape_with(last, missing));
+    let once = x.unbroadcast(last);
+    let zeros = x.builder.integer(0, x.dtype, &once.shape_with(last, missing));
     x.builder.concat(&[once, zeros], last).broadcast(&x.shape_with(last, x.len(last) + missing))
 }

@@ -1,9 +1,10 @@
-//! Merging updates into bins by atomics, and sums of floats that are made so. `scatter` calls this.
+//! Merging updates into bins by atomics, and sums of floats in such bins. Scatters and radix
+//! selections call this.
 
 use std::sync::Arc;
 
 use super::gather::Addresses;
-use crate::dtype::{Constant, DType, Kind};
+use crate::dtype::{DType, Kind};
 use crate::expr::Invocation;
 use crate::ir::{Kernel, Tensor};
 use crate::kernels::AtomicScatter;
@@ -12,8 +13,8 @@ use crate::program::Capabilities;
 use crate::trace::Combiner;
 use crate::wgsl;
 
-/// Whether so many updates are worth a pass over so many bins of one word.
-pub(super) fn repay(device: &Capabilities, updates: u64, bins: u64) -> bool {
+/// Whether the number of `updates` justifies a pass over `bins` bins of one word.
+pub(super) fn are_worthwhile(device: &Capabilities, updates: u64, bins: u64) -> bool {
     let profile = device.profile();
     bins <= profile.atomic_bins_per_update.saturating_mul(updates).max(profile.atomic_cheap_bins)
 }
@@ -36,8 +37,14 @@ pub(super) fn merge<'a>(
     )
 }
 
+/// How often each `u32` below `bins` occurs in `x`, as a 32-bit integer `dtype`.
+pub(super) fn counts<'a>(x: &Tensor<'a>, dtype: DType, bins: usize) -> Tensor<'a> {
+    merge(AtomicScatter::Add, x, &[x.builder.integer(1, DType::U32, &[])], dtype, bins)
+}
+
 /// The way to add real or complex floats into `base` by atomics, unless sorting them is better.
-/// Exact bins come first even for an unordered sum, since threads that meet there never try again.
+/// Exact bins are preferred even for an unordered sum, since threads that collide in them never
+/// retry.
 pub(super) fn for_floats(
     base: &Tensor<'_>,
     to: &Addresses<'_>,
@@ -55,7 +62,8 @@ pub(super) fn for_floats(
     }
     let fits = bins <= (device.max_buffer_bytes / 4).min(u32::MAX.into());
     let is_allowed = combiner == Combiner::UnorderedSum && real == DType::F32;
-    (is_allowed && fits && repay(device, updates, base.count())).then_some(AtomicScatter::AddFloats)
+    (is_allowed && fits && are_worthwhile(device, updates, base.count()))
+        .then_some(AtomicScatter::AddFloats)
 }
 
 /// `base` with `values` added at `positions`, in the way that [`for_floats`] chose.
@@ -89,7 +97,7 @@ fn added<'a>(base: &Tensor<'a>, sums: &Tensor<'a>) -> Tensor<'a> {
     sums.equal(0.0).select(base, base.widened().add(&sums).cast(base.dtype))
 }
 
-/// For each of so many bins, the sum of the `f32` or `f64` values whose positions name it.
+/// For each bin, the sum of the `f32` or `f64` values whose positions name the bin.
 fn sums<'a>(
     how: AtomicScatter,
     positions: &Tensor<'a>,
@@ -100,12 +108,12 @@ fn sums<'a>(
         return merge(how, positions, &[values.reinterpret(DType::U32)], DType::F32, bins);
     }
     let (builder, is_double) = (values.builder, values.dtype == DType::F64);
-    let number = |n: usize, dtype| builder.constant(Constant::whole(n as i128, dtype), &[bins]);
+    let number = |n: usize, dtype| builder.integer(n as i128, dtype, &[bins]);
     let words = if is_double {
         let bits = values.reinterpret(DType::U64);
         [bits.bitwise_right_shift(32).cast(DType::U32), bits.cast(DType::U32)]
     } else {
-        [values.reinterpret(DType::U32), builder.constant(Constant::whole(0, DType::U32), &[])]
+        [values.reinterpret(DType::U32), builder.integer(0, DType::U32, &[])]
     };
     let inputs = [
         merge(how, positions, &words, DType::I32, bins),

@@ -5,14 +5,14 @@
 use smallvec::SmallVec;
 
 use super::variance;
-use crate::dtype::{Constant, DType};
+use crate::dtype::DType;
 use crate::expr::{Function, Operator, Reducer};
 use crate::ir::{Kernel, Kind, Tensor};
 use crate::kernels::{Pattern, Reduce, Rowwise};
 use crate::layout::count;
-use crate::trace::Source;
 
-/// The sum of `terms` along the axes after the first `kept`, if it has such a form and that pays.
+/// The sum of `terms` along the axes after the first `kept`, if the terms are `exp(x - max(x))` or
+/// `square(x - mean(x))` and a single fold saves a read.
 pub(super) fn sum<'a>(terms: &Tensor<'a>, kept: usize) -> Option<Tensor<'a>> {
     let (function, operands) = as_map(terms)?;
     let (Function::Subtract, ends) = as_map(&operands[0])? else { return None };
@@ -43,21 +43,21 @@ fn saves_a_read(x: &Tensor<'_>, kept: usize) -> bool {
 
 /// The sum of `exp(x - max(x))`.
 fn exponentials<'a>(x: &Tensor<'a>, kept: usize) -> Tensor<'a> {
-    let one = x.builder.constant(Constant::nearest(1.0, x.dtype), &x.shape());
+    let one = x.builder.float(1.0, x.dtype, &x.shape());
     let kernel = Kernel::new(Reduce, Some(Operator::exponentials(x.dtype)));
     let fields = [x.clone(), x.clone(), one.clone(), one];
     x.builder.run(kernel, &fields)(fields.len() - 1, x.dtype, &x.shape()[..kept])
 }
 
-/// The sum of `square(x - centre)`: that of the deviations from the true mean, and what the centre's
-/// distance from that mean adds. The centre is the row's sum over `divisor`.
+/// The sum of `square(x - centre)`: the squared deviations from the true mean, plus a term for the
+/// centre's distance from that mean. The centre is the row's sum over `divisor`.
 fn squares<'a>(x: &Tensor<'a>, centre: &Tensor<'a>, divisor: &Tensor<'a>) -> Tensor<'a> {
     // An infinite element makes the deviations NaN. That is wrong if the centre is the opposite
     // infinity, whose distance from any mean makes the sum infinite.
     let is_opposite =
         divisor.apply(Function::SignBit, &[]).logical_and(x.apply(Function::IsInf, &[]));
-    // No difference of halves overflows, so a sum that does is infinite and not NaN.
-    let number = |n| x.builder.constant(Constant::nearest(n, x.dtype), &x.shape());
+    // No difference of halves overflows, so a sum that overflows is infinite and not NaN.
+    let number = |n| x.builder.float(n, x.dtype, &x.shape());
     let halves = is_opposite.select(&number(0.0), x.multiply(0.5));
     let (operator, fields) = variance::items(&halves, &number(4.0));
     let field = x.builder.run(Kernel::new(Reduce, Some(operator)), &fields);
@@ -103,7 +103,6 @@ fn is_fold(total: &Tensor<'_>, reducer: Reducer, x: &Tensor<'_>) -> bool {
 /// If `centre` is the sum of each row of `x` divided by a number: that number, in the shape of `x`.
 fn divisor<'a>(centre: &Tensor<'a>, x: &Tensor<'a>) -> Option<Tensor<'a>> {
     let (Function::Divide, operands) = as_map(centre)? else { return None };
-    let is_number = matches!(operands[1].view.source, Source::Constant(_) | Source::Variable(..));
-    (is_number && is_fold(&operands[0], Reducer::Sum, x))
+    (operands[1].view.is_scalar() && is_fold(&operands[0], Reducer::Sum, x))
         .then(|| operands[1].restride(|layout| layout.axes.clear()).broadcast(&x.shape()))
 }

@@ -1,13 +1,11 @@
-//! The constants of Fourier transforms: reading them in a graph, and computing them on the host in
-//! `f64`, which is more accurate than a kernel could be.
+//! Computing the constants of Fourier transforms on the host, in `f64`, which is more accurate than
+//! a kernel could be. `eval` uploads the bytes.
 
 use std::f64::consts::TAU;
 
 use num_complex::Complex64;
 
-use super::gather::at;
 use crate::dtype::{Constant, sin_cos};
-use crate::ir::Tensor;
 use crate::kernels::{digit_reversal, radices};
 use crate::program::{Constants, Formula};
 
@@ -64,19 +62,4 @@ fn root(k: u64, n: u64) -> Complex64 {
     let (sin, cos) = sin_cos((4 * k as i64 - (quarters * n) as i64) as f64 / (4 * n) as f64 * TAU);
     let [re, im] = [[cos, -sin], [-sin, -cos], [-cos, sin], [sin, cos]][quarters as usize % 4];
     Complex64::new(re, im)
-}
-
-/// A constant vector in the complex dtype of `like`.
-pub(super) fn constants<'a>(like: &Tensor<'a>, formula: Formula, len: usize) -> Tensor<'a> {
-    like.builder.constants(Constants { formula, dtype: like.dtype, len })
-}
-
-/// The roots of unity of an order that have these `u32` numbers, in the complex dtype of `like`.
-pub(super) fn roots_at<'a>(like: &Tensor<'a>, numbers: &Tensor<'a>, order: usize) -> Tensor<'a> {
-    let bits = like.builder.device.profile().fine_root_bits;
-    let step = 1 << bits;
-    let coarse = constants(like, Formula::Roots { order, step }, order.div_ceil(step));
-    let fine = constants(like, Formula::Roots { order, step: 1 }, step.min(order));
-    at(&coarse, &numbers.bitwise_right_shift(bits))
-        .multiply(at(&fine, &numbers.bitwise_and(step - 1)))
 }

@@ -1,7 +1,7 @@
 //! Contractions: the tiled matrix product, or a map and a sum where tiles would not pay.
 
 use super::fold::reduce;
-use crate::dtype::{Constant, DType};
+use crate::dtype::DType;
 use crate::expr::Function;
 use crate::ir::{Kernel, Kind, Tensor};
 use crate::kernels::Product;
@@ -9,11 +9,12 @@ use crate::layout::{Shape, count};
 use crate::program::ProductShape;
 use crate::trace::{AxisGroup, Fold};
 
-/// A cast, a zero point, a scale and a view.
+/// The most steps between quantised weights and their product: a cast, a zero point, a scale and a
+/// view.
 const MAX_SCALING_STEPS: usize = 4;
 
-/// The sums of the products of `a` and `b`, which have an axis for each of `groups`. The results of
-/// one that `is_inner` are reduced again.
+/// The sums of the products of `a` and `b`, which have an axis for each of `groups`. `is_inner`
+/// says that another reduction reads the results.
 pub(super) fn contract<'a>(
     a: &Tensor<'a>,
     b: &Tensor<'a>,
@@ -35,7 +36,7 @@ pub(super) fn contract<'a>(
     let (kept, summed) =
         shape.split_at(groups.partition_point(|&group| group != AxisGroup::Summed));
     if inner == 0 {
-        return builder.constant(Constant::whole(0, dtype), kept);
+        return builder.integer(0, dtype, kept);
     }
 
     // Tiles pay only where each element is used several times, and arithmetic is cheap.
@@ -69,7 +70,8 @@ pub(super) fn contract<'a>(
     builder.run(Kernel::new(product, None), &operands)(0, a.dtype, kept).cast(dtype)
 }
 
-/// Whether `x` is a stored array, but for so many casts, offsets and scales, as quantised weights have.
+/// Whether `x` is a stored array, apart from at most `steps` casts, offsets and scales, as
+/// quantised weights have.
 fn is_stored(x: &Tensor<'_>, steps: usize) -> bool {
     let Some(vertex) = x.vertex().map(|v| x.builder.vertex(v)) else { return true };
     match vertex.kind {
@@ -81,7 +83,7 @@ fn is_stored(x: &Tensor<'_>, steps: usize) -> bool {
     }
 }
 
-/// `x` as an operand of [`Product`], which reads each of its elements for so many `uses`.
+/// `x` as an operand of [`Product`], which reads each of its elements `uses` times.
 fn operand<'a>(x: &Tensor<'a>, kept: &[usize], summed: &[usize], uses: u64) -> Tensor<'a> {
     let own = &x.shape()[..kept.len()];
     let mut x = x.broadcast(&[own, summed].concat());

@@ -1,6 +1,6 @@
 //! Convolutions: directly for small filters, and by Fourier transforms for large ones.
 
-use super::spectral::Circular;
+use super::circular::Circular;
 use crate::dtype::Kind;
 use crate::error::Result;
 use crate::ir::Tensor;

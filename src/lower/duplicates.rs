@@ -31,8 +31,8 @@ pub(super) fn originals(trace: &Trace, profile: &TuningProfile) -> Vec<ValueId> 
     let mut waste = vec![0u32; trace.values.len()];
     for [earlier, later] in duplicates {
         let first = later.outputs.start;
-        let is_certain =
-            !later.inputs.iter().any(is_scalar) && have_equal_inputs(earlier, later, &originals);
+        let is_certain = !later.inputs.iter().any(View::is_scalar)
+            && have_equal_inputs(earlier, later, &originals);
         let own = match later.primitive {
             Primitive::View => 0,
             Primitive::Elementwise(function) => function.cost(trace.values[first].ty.dtype),
@@ -51,7 +51,8 @@ pub(super) fn originals(trace: &Trace, profile: &TuningProfile) -> Vec<ValueId> 
     originals
 }
 
-/// The first value that equals each value, and each equation that repeats an earlier one, after it.
+/// For each value, the first value that equals it; and each repeated equation, as `[earlier,
+/// later]`.
 fn value_numbers(trace: &Trace) -> (Vec<ValueId>, Vec<[&Equation; 2]>) {
     let (mut numbers, mut duplicates) = (Vec::from_iter(0..trace.values.len()), Vec::new());
     let mut known = HashMap::with_capacity_and_hasher(trace.equations.len(), Default::default());
@@ -88,13 +89,10 @@ fn forms(trace: &Trace) -> Vec<u64> {
     forms
 }
 
-/// Each check reports to its own readers, a write may be in place, and a raw kernel may do anything.
+/// Whether equal uses of a primitive may be merged. Each check reports to its own readers, a write
+/// may be in place, and a raw kernel may do anything.
 fn can_merge(primitive: &Primitive) -> bool {
     !matches!(primitive, Primitive::Check | Primitive::Update(_) | Primitive::Raw(..))
-}
-
-fn is_scalar(view: &View<ValueId>) -> bool {
-    matches!(view.source, Source::Constant(_) | Source::Variable(..))
 }
 
 /// Whether two equations have the same inputs, once each value goes by its entry in `names`.
@@ -106,7 +104,8 @@ fn have_equal_inputs(a: &Equation, b: &Equation, names: &[ValueId]) -> bool {
     a.inputs.len() == b.inputs.len() && a.inputs.iter().zip(&b.inputs).all(are_equal)
 }
 
-/// The seed is fixed, so that equal traces have equal plans.
+/// A hash of an equation, whose sources are hashed by `source`. The seed is fixed, so that equal
+/// traces have equal plans.
 fn hash(
     trace: &Trace,
     equation: &Equation,

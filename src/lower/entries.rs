@@ -46,15 +46,16 @@ enum Readers {
     Nothing,
     /// Only the user, either directly or through a chain of maps.
     User { is_direct: bool },
-    /// One equation, which is no such map.
+    /// One equation, other than a map whose result goes only to the user.
     OneEquation,
     /// More than one equation, or an equation and the user.
     Several,
 }
 
+/// Rewrites the readers of assembled arrays as formulas on the entries.
 #[derive(Default)]
 pub(super) struct Entrywise {
-    /// Empty unless the trace has a factorisation.
+    /// Who reads each value. Empty unless the trace has a factorisation.
     readers: Vec<Readers>,
     /// For an assembled array, the operations that its kernel has taken in since the factorisation.
     operations: HashMap<VertexId, usize>,
@@ -86,7 +87,8 @@ impl Entrywise {
         Entrywise { readers, operations: HashMap::default() }
     }
 
-    /// The output of a primitive, from the entries of one of its inputs, if that fits their kernel.
+    /// The output of a primitive, computed from the entries of one of its inputs, if the kernel of
+    /// the entries has room.
     pub fn apply<'a>(
         &mut self,
         builder: &'a Builder<'a>,
@@ -108,8 +110,9 @@ impl Entrywise {
         let shape = broadcast_shapes("", shapes.iter().map(|shape| &shape[..])).ok()?;
         let inputs =
             Vec::from_iter(inputs.iter().map(|x| builder.tensor(x.clone()).broadcast(&shape)));
-        let (lead, kept) =
-            inputs.iter().find_map(|x| Some((x.vertex()?, self.open(x, output)?)))?;
+        let (lead, kept) = inputs
+            .iter()
+            .find_map(|x| Some((x.vertex()?, self.readable_stack_rank(x, output)?)))?;
 
         let is_lead = |x: &Tensor<'_>| x.vertex() == Some(lead);
         let can_split = |x| if is_lead(x) { stack_rank(x).is_some() } else { is_plain(x, kept) };
@@ -147,7 +150,7 @@ impl Entrywise {
 
     /// The rank of the stack, if the equation of `output` may read the entries behind `x`. An array
     /// that another kernel needs, or that an earlier evaluation has computed, is better stored.
-    fn open(&self, x: &Tensor<'_>, output: &Value) -> Option<usize> {
+    fn readable_stack_rank(&self, x: &Tensor<'_>, output: &Value) -> Option<usize> {
         let vertex = x.builder.vertex(x.vertex()?);
         let has_one_reader = matches!(
             self.readers[vertex.value?],
@@ -158,7 +161,7 @@ impl Entrywise {
     }
 
     /// Makes the assembled results of one equation, from the value `first` on, views of one array,
-    /// unless they all go to the user. The kernel of each would otherwise factorise again.
+    /// unless they all go to the user. Each result's kernel would otherwise factorise again.
     pub fn keep_together(&self, results: &mut [Tensor<'_>], first: ValueId) {
         let Some(readers) = self.readers.get(first..) else { return };
         let is_needed =

@@ -9,7 +9,8 @@ use crate::kernels::{Filter, MAX_WINDOWS, Window};
 use crate::layout::{Axis, Layout, Shape, broadcast_shapes, check_shape, count};
 use crate::trace::Fold;
 
-/// The results of `shape` from `starts` on, among all those of the convolution of `x` and `filter`.
+/// The results of `shape` from `starts` on, among all the results of the convolution of `x` and
+/// `filter`.
 pub(super) fn convolve<'a>(
     x: &Tensor<'a>,
     filter: &Tensor<'a>,
@@ -40,16 +41,16 @@ pub(super) fn convolve<'a>(
     })
 }
 
-/// The sums of the products of `a` and `b` over the axes after the first `kept`, if one of the two is
-/// a view of sliding windows: a summed axis steps as a kept axis does, along which the other is still.
-/// The two have one dtype and one rank, and broadcast together.
+/// The sums of the products of `a` and `b` over the axes after the first `kept`, if one operand is
+/// a view of sliding windows: a summed axis has the stride of a kept axis, along which the other
+/// operand is broadcast. The operands have one dtype and one rank, and broadcast together.
 pub(super) fn window_sums<'a>(a: &Tensor<'a>, b: &Tensor<'a>, kept: usize) -> Option<Tensor<'a>> {
     let shape = broadcast_shapes("", [&a.shape()[..], &b.shape()]).ok()?;
     let (a, b) = (a.broadcast(&shape), b.broadcast(&shape));
     sums_of_windows(a.clone(), b.clone(), kept).or_else(|| sums_of_windows(b, a, kept))
 }
 
-/// As [`window_sums`], where `x` is the one with the windows.
+/// As [`window_sums`], where `x` is the operand with the windows.
 fn sums_of_windows<'a>(mut x: Tensor<'a>, mut taps: Tensor<'a>, kept: usize) -> Option<Tensor<'a>> {
     let mut windows: Vec<Window> = Vec::new();
     for _ in 0..MAX_WINDOWS {
@@ -77,8 +78,8 @@ fn sums_of_windows<'a>(mut x: Tensor<'a>, mut taps: Tensor<'a>, kept: usize) -> 
 fn pays(taps: &Tensor<'_>, kept: usize, windows: &[Window]) -> bool {
     let (device, shape) = (taps.builder.device, taps.shape());
     let (results, products) = (count(&shape[..kept]), count(&shape[kept..]));
-    let still = taps.view.layout.axes[..kept].iter().filter(|axis| axis.stride == 0);
-    let longest = still.map(|axis| axis.size).max().unwrap_or(0);
+    let broadcast = taps.view.layout.axes[..kept].iter().filter(|axis| axis.stride == 0);
+    let longest = broadcast.map(|axis| axis.size).max().unwrap_or(0);
     (1..=MAX_WINDOWS).contains(&windows.len())
         && taps.dtype.kind() != Kind::Complex
         && !device.emulates(taps.dtype)
@@ -101,13 +102,11 @@ fn filtered<'a>(
 
 /// The elements in a dtype of at least 32 bits, as a broadcast wherever `x` is one.
 fn widened_once<'a>(x: &Tensor<'a>) -> Tensor<'a> {
-    let distinct = x.restride(|layout| {
-        layout.axes.iter_mut().filter(|axis| axis.stride == 0).for_each(|axis| axis.size = 1);
-    });
-    distinct.widened().broadcast(&x.shape())
+    x.unbroadcast(x.rank()).widened().broadcast(&x.shape())
 }
 
-/// The same results as [`filtered`], from a view of the padded input that has a window for each.
+/// The same results as [`filtered`], from a view of the padded input that has a window for each
+/// result.
 fn mapped_and_summed<'a>(
     x: &Tensor<'a>,
     taps: &Tensor<'a>,

@@ -12,14 +12,14 @@ use crate::trace::Fold;
 
 type Results<'a> = SmallVec<[Tensor<'a>; 1]>;
 
-/// Folds the axes after the first `kept`. The results of one that `is_inner` are reduced again.
+/// Folds the axes after the first `kept`. `is_inner` says that another reduction reads the results.
 pub(super) fn reduce<'a>(
     fold: &Fold,
     inputs: &[Tensor<'a>],
     kept: usize,
     is_inner: bool,
 ) -> Results<'a> {
-    let inputs: SmallVec<[_; 1]> = inputs.iter().map(readable).collect();
+    let inputs: SmallVec<[_; 1]> = inputs.iter().map(materialized_if_small).collect();
     let x = &inputs[0];
     if *fold == Fold::Sum
         && let Some(sum) = centred::sum(x, kept)
@@ -97,7 +97,7 @@ pub(super) fn scan<'a>(
     wide.iter().zip(fields).map(narrowed).collect()
 }
 
-/// Numbers that fall as those of `x` rise. Doing this twice gives `x` again.
+/// Numbers that fall as the elements of `x` rise. Doing this twice gives `x` again.
 pub(super) fn in_reverse_order<'a>(x: &Tensor<'a>) -> Tensor<'a> {
     if x.dtype.kind() == Kind::Integer { x.bitwise_invert() } else { x.negative() }
 }
@@ -163,9 +163,9 @@ fn reduce_items<'a>(
     run(operator, fields)
 }
 
-/// An input of a reduction. A reduction cannot take in another or a product, which would then be
-/// stored whole. A small view of one is stored by itself, and computes only its own part.
-fn readable<'a>(x: &Tensor<'a>) -> Tensor<'a> {
+/// Materializes `x` if it is a small view of a lazy reduction or product, so that only that part is
+/// computed. A reduction cannot inline either kind, which would otherwise be stored whole.
+fn materialized_if_small<'a>(x: &Tensor<'a>) -> Tensor<'a> {
     let is_small_part = |v| {
         let vertex = x.builder.vertex(v);
         x.count() <= vertex.count() / x.builder.device.profile().small_view_ratio

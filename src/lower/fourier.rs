@@ -3,7 +3,6 @@
 //! Below [`transform`] every tensor is complex, and is cut or padded with zeros to the transform's
 //! length.
 
-use super::constants::{constants, roots_at};
 use super::gather::{at, take_along};
 use super::pad::pad_with_zeros;
 use crate::dtype::{DType, Kind};
@@ -14,6 +13,7 @@ use crate::layout::Layout;
 use crate::program::{Capabilities, Constants, Formula};
 use crate::trace::{Fourier, Scaling, Sides};
 
+/// The transform of `x` along each of the axes of `fourier`.
 pub(super) fn transform<'a>(x: &Tensor<'a>, fourier: &Fourier) -> Result<Tensor<'a>> {
     let Fourier { axes, lengths, sides, inverse, scaling } = fourier;
     let mut x = x.cast(x.dtype.at_least(Kind::Complex));
@@ -197,10 +197,26 @@ fn unflatten<'a>(x: &Tensor<'a>, axis: usize, lengths: [usize; 2]) -> Tensor<'a>
     x.reshape(&[&x.shape()[..axis], &lengths, &x.shape()[axis + 1..]].concat())
 }
 
-/// Scales the parts one by one, so that an infinite part does not spoil the other.
+/// `x` times a real factor. The parts are scaled separately, so that an infinite part does not
+/// spoil the other.
 fn times<'a>(x: &Tensor<'a>, factor: f64) -> Tensor<'a> {
     match x.dtype.kind() {
         Kind::Complex => x.real().multiply(factor).complex(x.imag().multiply(factor)),
         _ => x.multiply(factor),
     }
+}
+
+/// A constant vector in the complex dtype of `like`.
+fn constants<'a>(like: &Tensor<'a>, formula: Formula, len: usize) -> Tensor<'a> {
+    like.builder.constants(Constants { formula, dtype: like.dtype, len })
+}
+
+/// The roots of unity of an order that have these `u32` numbers, in the complex dtype of `like`.
+fn roots_at<'a>(like: &Tensor<'a>, numbers: &Tensor<'a>, order: usize) -> Tensor<'a> {
+    let bits = like.builder.device.profile().fine_root_bits;
+    let step = 1 << bits;
+    let coarse = constants(like, Formula::Roots { order, step }, order.div_ceil(step));
+    let fine = constants(like, Formula::Roots { order, step: 1 }, step.min(order));
+    at(&coarse, &numbers.bitwise_right_shift(bits))
+        .multiply(at(&fine, &numbers.bitwise_and(step - 1)))
 }

@@ -69,7 +69,8 @@ pub(super) fn gather<'a>(
     split::gather(&table, &positions, x.dtype)
 }
 
-/// A table that has the elements of `x`, and where in it those at the positions of `layout` lie.
+/// A table that has the elements of `x`, and `layout` translated from positions in `x` to positions
+/// in the table.
 pub(super) fn table_of<'a>(x: &Tensor<'a>, layout: &Layout) -> (Tensor<'a>, Layout) {
     // A small part of a lazy array is better stored by itself, and a large part is read where it lies.
     let is_worth_storing = |v| {

@@ -4,6 +4,7 @@
 mod attention;
 mod bins;
 mod centred;
+mod circular;
 mod constants;
 mod contract;
 mod convolve;
@@ -20,7 +21,6 @@ mod rules;
 mod scatter;
 mod select;
 mod sort;
-mod spectral;
 #[cfg(test)]
 mod tests;
 mod unroll;

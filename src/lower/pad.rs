@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::gather::{table_of, take_along};
-use crate::dtype::{Constant, DType};
+use crate::dtype::DType;
 use crate::expr::Function;
 use crate::ir::{Kind, Tensor};
 use crate::layout::{Axis, Layout, Shape};
@@ -66,7 +66,7 @@ fn before_widening<'a>(x: &Tensor<'a>) -> Tensor<'a> {
     cast.vertex().and_then(narrow).unwrap_or_else(|| x.clone())
 }
 
-/// Whether each of some `u32` indices is below its length. There is at least one.
+/// Whether each of some `u32` indices is below its length. There must be at least one index.
 pub(super) fn within<'a>(indices: impl Iterator<Item = (Tensor<'a>, usize)>) -> Tensor<'a> {
     let each = indices.map(|(index, len)| index.less(len));
     each.reduce(|all, next| all.logical_and(next)).expect("there is an axis")
@@ -74,7 +74,7 @@ pub(super) fn within<'a>(indices: impl Iterator<Item = (Tensor<'a>, usize)>) -> 
 
 /// `x`, with `before` zeros ahead of it along each axis, and zeros after it up to `shape`.
 pub(super) fn pad_with_zeros<'a>(x: &Tensor<'a>, before: &[i64], shape: &[usize]) -> Tensor<'a> {
-    let zeros = x.builder.constant(Constant::whole(0, x.dtype), shape);
+    let zeros = x.builder.integer(0, x.dtype, shape);
     if x.count() == 0 { zeros } else { pad(x, before, shape, Border::Constant, Some(&zeros)) }
 }
 

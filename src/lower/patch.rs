@@ -1,4 +1,5 @@
-//! Small writes to one array in a row, such as those to the borders of a grid, become one scatter.
+//! Consecutive small writes to one array, such as the writes to the borders of a grid, become one
+//! scatter.
 //!
 //! The writes are cut into pieces that do not overlap, and a copy of what an earlier write has put
 //! there takes that write's source. No piece then depends on another, so all can run at once.
@@ -18,7 +19,7 @@ use crate::trace::{Equation, NOWHERE, Primitive, Source, Trace, ValueId, View};
 /// A block of an array: a range of indices along each axis.
 type Block = SmallVec<[Range<usize>; 4]>;
 
-/// What some writes in a row do to the array that the first of them starts from.
+/// What some consecutive writes do to the array that the first of them starts from.
 #[derive(Clone)]
 pub(super) struct Patch {
     base: View<ValueId>,
@@ -26,6 +27,7 @@ pub(super) struct Patch {
     writes: usize,
 }
 
+/// The new elements of one block of an array.
 #[derive(Clone)]
 struct Piece {
     block: Block,
@@ -61,11 +63,11 @@ pub(super) fn patches(trace: &Trace, device: &Capabilities) -> HashMap<ValueId, 
             continue;
         }
         let Some(write) = Piece::of(&ty.shape, target, values, is_move) else { continue };
-        let is_passing = |&&value: &&ValueId| {
+        let is_temporary = |&&value: &&ValueId| {
             let usage = trace.values[value].usage;
             reads[value] == 1 + usize::from(is_move) && !usage.is_held && !usage.is_root
         };
-        let longer = whole.filter(is_passing).and_then(|value| {
+        let longer = whole.filter(is_temporary).and_then(|value| {
             let patch = patches.get(value)?.clone().with(&write, device)?;
             patches.remove(value).and(Some(patch))
         });
@@ -113,8 +115,8 @@ impl Patch {
         let (shape, profile) = (self.base.layout.shape(), device.profile());
         let mut added = vec![write.clone()];
         if write.source.is_none() {
-            let is_unturned = |from: &Block| positions_of(from, &shape) == write.layout;
-            let from = block_of(&write.layout, &shape).filter(is_unturned)?;
+            let is_in_order = |from: &Block| positions_of(from, &shape) == write.layout;
+            let from = block_of(&write.layout, &shape).filter(is_in_order)?;
             for earlier in &self.pieces {
                 let Some(read) = overlap(&from, &earlier.block) else { continue };
                 let block = translated(&read, &from, &write.block);
@@ -149,7 +151,7 @@ impl Patch {
 }
 
 impl Piece {
-    /// The write of `values` to the positions `target` of an array, if those are a block of it.
+    /// The write of `values` to the positions `target` of an array, if those positions are a block.
     fn of(shape: &[usize], target: &Layout, values: &View<ValueId>, moves: bool) -> Option<Piece> {
         let block = block_of(target, shape)?;
         let layout = values.layout.reshape(&Shape::from_iter(block.iter().map(Range::len)))?;
@@ -180,7 +182,8 @@ impl Piece {
     }
 }
 
-/// The block of an array whose elements a layout visits, if it visits just those, in order.
+/// The block of an array whose elements a layout visits, if the layout visits just that block, in
+/// order.
 fn block_of(layout: &Layout, shape: &[usize]) -> Option<Block> {
     let range = |axis| {
         let [start, end] = Layout::coordinate(shape, axis).compose(shape.len(), layout)?.span();
@@ -202,7 +205,7 @@ fn positions_of(block: &Block, shape: &[usize]) -> Layout {
     layout
 }
 
-/// The lengths of a block that are above 1, after as many ones as make up a rank.
+/// The lengths of a block that are above 1, padded in front with ones up to `rank`.
 fn extents(block: &Block, rank: usize) -> Shape {
     let mut extents: Shape = block.iter().map(Range::len).filter(|&len| len > 1).collect();
     extents.insert_many(0, std::iter::repeat_n(1, rank - extents.len()));

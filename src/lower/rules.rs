@@ -3,13 +3,14 @@
 use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::attention::Finder;
+use super::attention::AttentionFinder;
 use super::entries::Entrywise;
 use super::patch::{Patch, patches};
 use super::{
-    contract, convolve, duplicates, fold, fourier, gather, linalg, pad, scatter, select, sort,
-    unroll,
+    bins, contract, convolve, duplicates, fold, fourier, gather, linalg, pad, scatter, select,
+    sort, unroll,
 };
+use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::ir::{Builder, Expense, Graph, Input, Kernel, Kind, Tensor, VertexId};
 use crate::kernels::{Pattern, Raw};
@@ -27,7 +28,7 @@ pub(crate) fn lower(trace: &Trace, device: &Capabilities) -> Result<Graph> {
         builder: &builder,
         vertices: Vec::with_capacity(trace.values.len()),
         entrywise: Entrywise::new(trace, &originals),
-        attentions: Finder::new(trace, &originals),
+        attentions: AttentionFinder::new(trace, &originals),
         originals: &originals,
         is_reduced: unroll::reduced_values(trace),
         patches: patches(trace, device),
@@ -40,8 +41,8 @@ pub(crate) fn lower(trace: &Trace, device: &Capabilities) -> Result<Graph> {
     Ok(builder.finish())
 }
 
-/// Refuses a primitive that would pass a limit on these views of stored arrays, so that `ops` can
-/// report that at the call.
+/// Fails if a primitive would pass a limit on these views of stored arrays, so that `ops` can
+/// report the limit at the call.
 pub(crate) fn check_limits(
     primitive: &Primitive,
     inputs: &[View<Type>],
@@ -61,6 +62,7 @@ pub(crate) fn check_limits(
     lower(&trace, device).map(drop)
 }
 
+/// The state of the walk over a trace.
 struct Lowering<'a> {
     trace: &'a Trace,
     builder: &'a Builder<'a>,
@@ -68,7 +70,7 @@ struct Lowering<'a> {
     vertices: Vec<VertexId>,
     /// The value that is read in place of each value.
     originals: &'a [ValueId],
-    attentions: Finder<'a>,
+    attentions: AttentionFinder<'a>,
     entrywise: Entrywise,
     /// For each value, whether a reduction reads it.
     is_reduced: Vec<bool>,
@@ -79,13 +81,15 @@ struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
-    /// Gives a vertex to each value before `end` that has none, which is an input of the trace.
+    /// Gives a vertex to each value before `end` that has none. Those values are inputs of the
+    /// trace.
     fn inputs_before(&mut self, end: ValueId) {
         for value in self.vertices.len()..end {
             self.push(Kind::Input(Input::Value(value)), Views::new());
         }
     }
 
+    /// Lowers one equation, and gives each of its outputs a vertex.
     fn equation(&mut self, equation: &Equation) -> Result<()> {
         let Equation { primitive, inputs, outputs } = equation;
         let (value, original) = (outputs.start, self.originals[outputs.start]);
@@ -236,7 +240,7 @@ fn apply<'a>(
             Some(rest) => rest.dense().scatter(&inputs[0], &inputs[1]),
             None => inputs[1].place(&inputs[0], shape[0]),
         },
-        Primitive::Bincount => scatter::bincount(&inputs[0], shape[0]),
+        Primitive::Bincount => bins::counts(&inputs[0], DType::I32, shape[0]),
         Primitive::Call(call) => return Ok(builder.call(call, inputs, shape).into()),
         Primitive::Raw(call, grid) => {
             let result = builder.run(Kernel::new(Raw(call.clone(), *grid), None), inputs);

@@ -1,5 +1,5 @@
 //! Writes into an array. Every result but an unordered sum repeats bit for bit: where updates can
-//! meet, they go through atomics on integers, or are sorted and then combined in order.
+//! collide, they go through atomics on integers, or are sorted and then combined in order.
 
 use super::bins::{self, merge};
 use super::fold::{in_reverse_order, scan};
@@ -48,12 +48,6 @@ pub(super) fn scatter<'a>(
     by_sorting(&base.dense(), &to, values, reducer)
 }
 
-/// How often each `u32` below `bins` occurs in `x`.
-pub(super) fn bincount<'a>(x: &Tensor<'a>, bins: usize) -> Tensor<'a> {
-    let one = x.builder.constant(Constant::whole(1, DType::U32), &[]);
-    merge(AtomicScatter::Add, x, &[one], DType::I32, bins)
-}
-
 /// Writes only the last update of each element, so that no two writes race.
 fn assign<'a>(base: &Tensor<'a>, to: &Addresses<'a>, values: &Tensor<'a>) -> Result<Tensor<'a>> {
     let mut positions = to.positions();
@@ -74,12 +68,13 @@ fn is_last<'a>(x: &Tensor<'a>, limit: u64) -> Result<Tensor<'a>> {
     Ok(run_ends(&at(&flat, &order)).place(&order, flat.len(0)).reshape(&x.shape()))
 }
 
-/// Whether some updates are worth a pass over so many bins, which fit one binding.
+/// Whether some updates justify a pass over `bins` bins, and the bins fit one binding.
 fn suits_atomics(updates: &Tensor<'_>, bins: u64) -> bool {
     let device = updates.builder.device;
-    bins::repay(device, updates.count(), bins) && 4 * bins <= device.max_binding_bytes
+    bins::are_worthwhile(device, updates.count(), bins) && 4 * bins <= device.max_binding_bytes
 }
 
+/// `base` with `values` combined into it by atomics on integers.
 fn by_atomics<'a>(
     base: &Tensor<'a>,
     positions: &Tensor<'a>,

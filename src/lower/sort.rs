@@ -17,7 +17,7 @@ pub(super) fn sort<'a>(
     if keys.dtype.kind() != Kind::Complex {
         return split::sort(keys, values, order(keys.dtype, axis, descending), within_a_binding);
     }
-    // Stable sorts by ever weightier keys. The weightiest says which parts are NaN.
+    // Stable sorts from the least significant key to the most, which says which parts are NaN.
     let (real, imag, shape) = (keys.real(), keys.imag(), keys.shape());
     let class = real.isnan().cast(DType::U8).multiply(2).add(imag.isnan().cast(DType::U8));
     let mut order = sort(&imag, Some(&keys.indices_along(axis)), axis, descending)?;

@@ -12,7 +12,7 @@ use crate::trace::{
     AxisGroup, Border, Combiner, Fold, Fourier, Primitive, Scaling, Selection, Sides, Trace,
 };
 
-/// The trace of one primitive on stored arrays. The output has the dtype of the first.
+/// The trace of one primitive on stored arrays. The output has the dtype of the first input.
 fn only(primitive: Primitive, inputs: &[(DType, &[usize])], shape: &[usize]) -> Trace {
     let mut trace = Trace::default();
     let arrays: Vec<_> = inputs.iter().map(|&(dtype, shape)| trace.stored(dtype, shape)).collect();

@@ -23,7 +23,7 @@ pub(super) fn reduced_values(trace: &Trace) -> Vec<bool> {
     is_reduced
 }
 
-/// Whether an operator can be unrolled, and the fold [`suits`] that.
+/// Whether a fold by this operator can be unrolled, and [`suits`] unrolling.
 pub(super) fn pays(
     operator: &Operator,
     fields: &[Tensor<'_>],
@@ -35,16 +35,17 @@ pub(super) fn pays(
         && suits(operator.combine.cost(), fields, kept, is_inner)
 }
 
-/// Whether a fold of the axes after the first `kept`, at `cost` for each element, is better a map.
-/// That is so for a short one that `is_inner` to another reduction, or that has more results than its
-/// sources have elements, or that pools windows of a trivial formula.
+/// Whether a fold of the axes after the first `kept`, at `cost` for each element, is better
+/// unrolled into maps. The fold must be short, and must also be read by another reduction
+/// (`is_inner`), have more results than its sources have elements, or pool windows of a trivial
+/// formula.
 pub(super) fn suits(cost: u32, fields: &[Tensor<'_>], kept: usize, is_inner: bool) -> bool {
     let (shape, profile) = (fields[0].shape(), fields[0].builder.device.profile());
     let (results, len) = (count(&shape[..kept]), count(&shape[kept..]));
     if !(2..=profile.unrolled_len).contains(&len) || results <= len {
         return false;
     }
-    let formula = Formula::behind(fields);
+    let formula = FormulaSize::behind(fields);
     let is_trivial = formula.cost <= profile.trivial_cost
         && len * u64::from(formula.cost) <= profile.trivial_copies_cost.into();
     len * u64::from(formula.cost + cost) <= profile.unrolled_cost.into()
@@ -58,7 +59,7 @@ fn are_windows(x: &Tensor<'_>, kept: usize) -> bool {
     layout.overlaps() || !layout.is_broadcast() && layout.reshape(&as_rows).is_none()
 }
 
-/// A view of the first `kept` axes for each index of the others, in row-major order.
+/// For each index of the axes after the first `kept`, in row-major order, a view of the kept axes.
 pub(super) fn elements<'a>(x: &Tensor<'a>, kept: usize) -> Vec<Tensor<'a>> {
     let element = |mut position: usize| {
         x.restride(|layout| {
@@ -113,13 +114,14 @@ pub(super) fn repeating_axis(x: &Tensor<'_>, kept: usize) -> Option<usize> {
     let most = x.builder.device.profile().unrolled_results;
     let mut short = (0..kept).filter(|&axis| (2..=most).contains(&x.len(axis))).peekable();
     short.peek()?;
-    let Formula { source, repeated, .. } = Formula::behind(std::slice::from_ref(x));
+    let FormulaSize { source, repeated, .. } = FormulaSize::behind(std::slice::from_ref(x));
     short.find(|&axis| source == repeated && repeated * x.len(axis) as u64 == x.count())
 }
 
-/// The steps that a kernel takes in when it reads some tensors, up to the most that is ever unrolled.
+/// The size of the formula that a kernel inlines when it reads some tensors. Counting stops at the
+/// most that is ever unrolled.
 #[derive(Default)]
-struct Formula {
+struct FormulaSize {
     /// The arithmetic for one element.
     cost: u32,
     /// The most elements that the steps read from one array.
@@ -128,9 +130,9 @@ struct Formula {
     repeated: u64,
 }
 
-impl Formula {
-    fn behind(tensors: &[Tensor<'_>]) -> Formula {
-        let (builder, mut formula) = (tensors[0].builder, Formula::default());
+impl FormulaSize {
+    fn behind(tensors: &[Tensor<'_>]) -> FormulaSize {
+        let (builder, mut formula) = (tensors[0].builder, FormulaSize::default());
         let mut views = Vec::from_iter(tensors.iter().map(|tensor| tensor.view.clone()));
         let most = builder.device.profile().unrolled_cost;
         while let Some(view) = views.pop().filter(|_| formula.cost <= most) {

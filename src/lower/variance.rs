@@ -1,7 +1,7 @@
 //! Sums of squared deviations, whose error is relative to the spread and not to the mean.
 
 use super::unroll;
-use crate::dtype::{Constant, DType, Kind};
+use crate::dtype::{DType, Kind};
 use crate::expr::{Function, Operator};
 use crate::ir::Tensor;
 
@@ -10,15 +10,15 @@ const STEPS_PER_ELEMENT: u32 = 6;
 
 /// The operator and the fields of a reduction whose last field is the sum.
 pub(super) fn items<'a>(x: &Tensor<'a>, weight: &Tensor<'a>) -> (Operator, Vec<Tensor<'a>>) {
-    let (parts, zero) =
-        (real_parts(x), x.builder.constant(Constant::whole(0, weight.dtype), &x.shape()));
+    let (parts, zero) = (real_parts(x), x.builder.integer(0, weight.dtype, &x.shape()));
     let mut fields = vec![weight.clone()];
     fields.extend(parts.iter().flat_map(|part| [part.clone(), zero.clone()]));
     fields.push(x.isfinite().select(&zero, f64::NAN));
     (Operator::deviations(parts[0].dtype, parts.len()), fields)
 }
 
-/// The sum along the axes after the first `kept` as maps, if that [suits](unroll::suits) them.
+/// The sum along the axes after the first `kept` as maps, if the fold [suits](unroll::suits)
+/// unrolling.
 pub(super) fn unrolled<'a>(
     x: &Tensor<'a>,
     weight: &Tensor<'a>,

@@ -1,4 +1,4 @@
-//! Block copies as a plan of their own, and plans that do without them. Recordings use both.
+//! The plan of a block copy, and the rewriting of a plan's copies as kernels. Recordings use both.
 
 use smallvec::smallvec;
 
@@ -37,15 +37,15 @@ impl Plan {
         builder.makes_block_copies = false;
         self.program.slots.iter().for_each(|&bytes| _ = builder.given_slot(padded(bytes)));
         let mut commands = std::mem::take(&mut self.program.commands).into_iter();
-        let lasts = |slot: Slot| slot < self.inputs.len() || self.roots.contains(&slot);
+        let outlives_plan = |slot: Slot| slot < self.inputs.len() || self.roots.contains(&slot);
         for step in &mut self.steps {
             let first = builder.program.commands.len();
             for command in commands.by_ref().take(step.commands.len()) {
                 let (mut store, to) = match command {
-                    Command::Copy { from, to, bytes } if lasts(to.0) => {
+                    Command::Copy { from, to, bytes } if outlives_plan(to.0) => {
                         (Stage::reading([DType::U32], vec![words(from, bytes)]), words(to, bytes))
                     }
-                    Command::Clear(slot, bytes) if lasts(slot) => {
+                    Command::Clear(slot, bytes) if outlives_plan(slot) => {
                         (zeros(), words((slot, 0), bytes))
                     }
                     _ => {

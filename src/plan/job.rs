@@ -129,8 +129,10 @@ impl<'a> JobWriter<'a> {
                 let n = append(&mut stage.checks, *check);
                 (stage.expr.step(args[0]).dtype, Value::Check(n, args))
             }
-            Term::Kernel(kernel, inputs) => return self.feed(term, 0, kernel, inputs),
-            Term::Phase(phase, kernel, inputs) => return self.feed(term, *phase, kernel, inputs),
+            Term::Kernel(kernel, inputs) => return self.load_inputs(term, 0, kernel, inputs),
+            Term::Phase(phase, kernel, inputs) => {
+                return self.load_inputs(term, *phase, kernel, inputs);
+            }
         };
         let id = self.stage(side).expr.push(dtype, value);
         *self.steps[term].insert(id)
@@ -143,7 +145,13 @@ impl<'a> JobWriter<'a> {
     }
 
     /// Gives an algorithm its inputs, in the loads from `first` on, and returns its first field.
-    fn feed(&mut self, term: TermId, first: usize, kernel: &Kernel, inputs: &[TermId]) -> Id {
+    fn load_inputs(
+        &mut self,
+        term: TermId,
+        first: usize,
+        kernel: &Kernel,
+        inputs: &[TermId],
+    ) -> Id {
         for (n, &input) in inputs.iter().enumerate() {
             let side = Side::Load(first + kernel.traits.hook_of(n));
             let field = self.step(side, input);

@@ -8,9 +8,11 @@ use std::sync::Arc;
 use crate::program::{Capabilities, TuningProfile};
 use crate::trace::{Equation, Primitive, Source, Trace, Value, ValueId};
 
-/// Sums of so many bytes do not overflow, and no array that matters to memory has more.
-const MOST_BYTES: u64 = 1 << 40;
+/// A cap on the bytes that a value counts as, so that sums do not overflow. No array that fits in
+/// memory has more.
+const MAX_BYTES: u64 = 1 << 40;
 
+/// A lazy program, with the roots that are asked for and the point at which each value dies.
 pub(crate) struct Liveness {
     /// A program in the order in which its user wrote it. Only the user's handles make a value held.
     pub trace: Trace,
@@ -43,8 +45,9 @@ impl Liveness {
         }
     }
 
-    /// Whether no cut should store a value, because its readers are likely to reduce it. That is less
-    /// likely of a deep formula, which may be the state of a loop that began with a few coordinates.
+    /// Whether no cut should store a value, because its readers are likely to reduce it. A deep
+    /// formula is less likely to be reduced: it may be the state of a loop that began with a few
+    /// coordinates.
     pub(super) fn is_virtual(&self, v: ValueId) -> bool {
         let (bytes, profile) = (self.trace.values[v].ty.bytes(), &self.profile);
         let deep = if bytes > profile.untiled_bytes {
@@ -56,7 +59,8 @@ impl Liveness {
             || self.is_blown_up[v] && bytes > self.stored_bytes && self.depths[v] < deep
     }
 
-    /// Lets cuts store values of up to so many bytes, since a plan has shown that such are stored anyway.
+    /// Lets cuts store values of up to `bytes`, since a plan has shown that such values are stored
+    /// anyway.
     pub fn allow(&mut self, bytes: u64) {
         self.stored_bytes = self.stored_bytes.max(bytes);
     }
@@ -110,7 +114,8 @@ impl Liveness {
         self.depths[v] == 0
     }
 
-    /// How deep the formula of a value counts as being.
+    /// The depth of a value's formula, as automatic evaluation counts it. A large blown-up value
+    /// counts as shallower, since it is costly to store.
     pub fn counted_depth(&self, v: ValueId) -> u32 {
         self.counted(v, self.depths[v])
     }
@@ -122,10 +127,10 @@ impl Liveness {
     }
 
     fn counted(&self, v: ValueId, depth: u32) -> u32 {
-        let spared = self.profile.auto_eval_depth * (self.profile.auto_eval_patience - 1);
-        let is_patient =
+        let discount = self.profile.auto_eval_depth * (self.profile.auto_eval_patience - 1);
+        let is_costly_to_store =
             self.is_blown_up[v] && self.trace.values[v].ty.bytes() > self.profile.untiled_bytes;
-        if is_patient { depth.saturating_sub(spared) } else { depth }
+        if is_costly_to_store { depth.saturating_sub(discount) } else { depth }
     }
 
     /// The values that a stage stores: its roots, and what the later stages read.
@@ -136,7 +141,8 @@ impl Liveness {
         results
     }
 
-    /// The values before `point` to store, in order, so that the `wanted` need no earlier equation again.
+    /// The values before `point` to store, in order, so that no `wanted` value needs an earlier
+    /// equation again.
     pub(super) fn to_store(&self, point: ValueId, mut wanted: Vec<bool>) -> Vec<ValueId> {
         let mut stored = Vec::new();
         for equation in self.before(point).iter().rev() {
@@ -155,6 +161,7 @@ impl Liveness {
         stored
     }
 
+    /// The equations before a point.
     pub(super) fn before(&self, point: ValueId) -> &[Equation] {
         let equations = &self.trace.equations;
         &equations[..equations.partition_point(|equation| equation.outputs.start < point)]
@@ -212,9 +219,10 @@ impl Liveness {
         self.needed().filter(|equation| stage.contains(&equation.outputs.start)).skip(1).collect()
     }
 
-    /// Ties go by the operation, so that a loop is cut at the same place of its steps each time.
+    /// The point, among those of `equations`, at which the fewest bytes are alive. Ties go by the
+    /// operation, so that a loop is cut at the same place of its steps each time.
     fn narrowest(&self, equations: &[&Equation]) -> Option<ValueId> {
-        let live = self.live_bytes(MOST_BYTES, |_, last| Some(last));
+        let live = self.live_bytes(MAX_BYTES, |_, last| Some(last));
         let rank = |e: &&&Equation| (live[e.outputs.start], e.primitive.signature());
         Some(equations.iter().rev().min_by_key(rank)?.outputs.start)
     }

@@ -45,7 +45,7 @@ pub(crate) struct Step {
 }
 
 impl Plan {
-    /// Fails only where the work passes a limit.
+    /// The plan of a trace's roots. Fails only where the work passes a limit.
     pub fn new(trace: &Trace, device: &Capabilities) -> Result<Plan> {
         Plan::of_graph(&lower(trace, device)?, device)
     }
@@ -156,7 +156,8 @@ impl Planner<'_> {
         Ok(Step { commands: first..self.builder.program.commands.len(), stores, reads, writes })
     }
 
-    /// The slot of an input that the gth group uses up, where that is safe, and otherwise another.
+    /// The slot for an output of the gth group: the slot of an input that dies there, if that is
+    /// safe, and otherwise a free one.
     fn slot_for(&mut self, g: usize, group: &Group, output: &Output) -> Slot {
         let vertices = &self.graph.vertices;
         let vertex = &vertices[output.vertex];
@@ -191,8 +192,9 @@ impl Planner<'_> {
         slot
     }
 
-    /// An argument that its caller still holds is copied ahead of a plan that overwrites it. So its
-    /// slot is passed on only to an update, which would otherwise make that copy itself.
+    /// Whether `v` is an argument, whose slot is passed on only to an update. An argument that its
+    /// caller still holds is copied ahead of a plan that overwrites it, and only an update would
+    /// make that copy anyway.
     fn is_argument(&self, v: VertexId) -> bool {
         self.graph.vertices[v].usage.is_argument
     }

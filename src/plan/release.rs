@@ -1,4 +1,5 @@
-//! Choosing the lazy arrays to store unasked, so that the arrays which only they keep alive can go.
+//! Choosing the lazy arrays to store unasked, so that the stored arrays which only they keep alive
+//! can be freed.
 
 use super::liveness::Liveness;
 use crate::trace::ValueId;
@@ -21,8 +22,9 @@ impl Liveness {
         })
     }
 
-    /// Makes roots of all that must be stored to be done with the program before `point`: the values
-    /// that are `asked` for, those that later equations read, and the held ones that free memory.
+    /// Makes roots of all that must be stored to be done with the program before `point`: the
+    /// `asked` values, the values that later equations read, and the held values whose storing
+    /// frees memory.
     pub fn finish_before(&mut self, point: ValueId, asked: &[ValueId]) {
         self.ask_for(asked.iter().copied());
         let mut wanted = vec![false; self.end()];

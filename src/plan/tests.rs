@@ -62,7 +62,7 @@ fn what_depends_on_no_argument_is_computed_once() {
     let (argument, captured) = (t.stored(F32, &[8, 8]), t.stored(F32, &[8]));
     t.usage(&argument).is_argument = true;
     let fixed = t.map(Sin, &[&captured]);
-    let y = t.map(Add, &[&argument, &fixed.spread(&[8], &[8, 8])]);
+    let y = t.map(Add, &[&argument, &fixed.broadcast(&[8], &[8, 8])]);
     let [once, each_run] = Plan::hoisted(&t.asking_for(&[&y]), &Capabilities::webgpu()).unwrap();
     assert_lines(once, "map(sin) s0 -> s1 (Output)");
     assert_lines(&each_run, "map(add) s0 s1 -> s2 (Output)");
@@ -118,7 +118,7 @@ fn no_cut_stores_all_pairs() {
     let mut t = Trace::default();
     let x = t.stored(F32, &[4096]);
     let (y, shape) = (t.map(Sin, &[&x]), [4096, 4096]);
-    let pairs = t.map(Add, &[&y.spread(&[4096, 1], &shape), &y.spread(&[1, 4096], &shape)]);
+    let pairs = t.map(Add, &[&y.broadcast(&[4096, 1], &shape), &y.broadcast(&[1, 4096], &shape)]);
     t.reduce(Fold::Max, &pairs);
     let mut liveness = Liveness::new(t, &Capabilities::webgpu());
     liveness.ask_for([3]);

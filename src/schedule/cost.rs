@@ -31,7 +31,7 @@ impl Cost {
             || self.since_total.is_some_and(|arithmetic| arithmetic <= profile.light_cost)
     }
 
-    /// The arithmetic in so many copies of the vertex.
+    /// The arithmetic in this many `copies` of the vertex.
     pub fn of_copies(self, copies: usize) -> u32 {
         self.arithmetic.saturating_mul(copies as u32)
     }
@@ -42,6 +42,7 @@ impl Cost {
     }
 }
 
+/// The cost of each vertex of a graph.
 pub(super) fn of_each(graph: &Graph, profile: &TuningProfile) -> Vec<Cost> {
     let mut costs: Vec<Cost> = Vec::with_capacity(graph.vertices.len());
     for (v, vertex) in graph.vertices.iter().enumerate() {

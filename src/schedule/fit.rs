@@ -10,8 +10,8 @@ use crate::program::Side;
 use crate::trace::Source;
 
 impl Scheduler<'_> {
-    /// The layouts under which `u` would read the inputs of `v`, or why `u` cannot take `v` in. The
-    /// vertex is to be computed in so many `copies`, and may be `stored` too.
+    /// The layouts under which the use `u` would read the inputs of `v`, or why `u` cannot inline
+    /// `v`. The vertex is to be computed `copies` times, and may be `stored` too.
     pub(super) fn fit(
         &self,
         v: VertexId,

@@ -13,7 +13,8 @@ use crate::kernels::{Algorithm, Rowwise};
 use crate::layout::{AxisPermutation, Layout, Shape};
 use crate::program::{CheckId, Side, TuningProfile, Variable};
 
-/// An item of this many words for each of 256 threads fits in workgroup memory.
+/// The most words in a fold's item, so that an item for each of 256 threads fits in workgroup
+/// memory.
 const MAX_ITEM_WORDS: usize = 12;
 
 /// The position of a term in its group.
@@ -138,7 +139,8 @@ pub(crate) struct Group {
     pub phases: Option<Phases>,
     pub terms: Vec<Term>,
     pub outputs: Vec<Output>,
-    /// The vertices that the group loads or stores. One past a binding is listed for each view of it.
+    /// The vertices that the group loads or stores. A vertex larger than a binding is listed once
+    /// for each view of it.
     pub buffers: SmallVec<[VertexId; 8]>,
     /// The size of the kernel, in which a costly operation counts as several.
     pub(super) operations: usize,
@@ -198,7 +200,8 @@ impl Group {
         self.families.iter().find(matches).map(|known| known.3)
     }
 
-    /// Returns the term that is to have all the results of a family.
+    /// Reserves the term that is to have all the results of a family. Until it is defined, the term
+    /// is a placeholder.
     pub(super) fn add_family(&mut self, family: VertexId, side: Side, layout: &Layout) -> TermId {
         let term = self.push(Term::Iota(layout.clone()));
         self.families.push((family, side, layout.clone(), term));
@@ -229,8 +232,8 @@ impl Group {
         own.is_sibling(new) && own.item_words + new.item_words <= MAX_ITEM_WORDS
     }
 
-    /// Whether a thread would still know its budget of iterations with this operation too. Only maps
-    /// and folds can give each thread few elements.
+    /// Whether a thread could still keep to its budget of loop iterations with this operation too.
+    /// Only maps and folds can give each thread few elements.
     pub(super) fn can_budget(&self, kind: &Kind) -> bool {
         match kind {
             Kind::Call(call, _) if call.routine.cost >= Routine::UNBOUNDED => {
@@ -242,7 +245,7 @@ impl Group {
     }
 
     /// Whether unrelated work, a map or an algorithm, should share the group's kernel.
-    pub(super) fn welcomes(&self, root: &Option<FusionRoot>) -> bool {
+    pub(super) fn should_merge(&self, root: &Option<FusionRoot>) -> bool {
         root.iter().all(|root| self.accepts(root))
             && self.root.iter().chain(root).all(FusionRoot::folds)
     }

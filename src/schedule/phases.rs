@@ -17,12 +17,13 @@ const MAX_PHASES: usize = 3;
 /// The most words in the items of all phases. A workgroup's items and its teams' must fit in
 /// workgroup memory.
 const MAX_WORDS: usize = 8;
-/// The same for fields of one size, which need no padding. An `f64` mean and variance take this many.
+/// The most words if all fields have one size, and so need no padding. An `f64` mean and variance
+/// take this many.
 const MAX_UNPADDED_WORDS: usize = 10;
 
 impl Scheduler<'_> {
-    /// The phase in which the group behind `uses` could compute the reduction `v`, if they read one
-    /// value for each of the group's rows.
+    /// The phase in which the group behind `uses` could compute the reduction `v`, if the uses read
+    /// one value for each of the group's rows.
     pub(super) fn phase_for(&self, v: VertexId, uses: &[Use]) -> Option<usize> {
         let (first, group) = uses.first().map(|first| (first, &self.groups[first.group]))?;
         if group.root.is_some() || !first.layout.is_broadcast() {
@@ -46,8 +47,9 @@ impl Scheduler<'_> {
         suits.then_some(phase)
     }
 
-    /// Whether an operator may share a kernel with other phases. They may run it on zeros, on which a
-    /// user's own might never end. Emulated arithmetic costs more to repeat than a kernel does.
+    /// Whether an operator may share a kernel with other phases. Such a kernel may run the operator
+    /// on zeros, on which a user's operator might never end. Emulated arithmetic costs more to
+    /// repeat than a kernel does.
     fn can_share(&self, Operator { combine, commutative, .. }: &Operator) -> bool {
         let is_emulated =
             |dtype: DType| self.device.dialect.soft_floats && dtype.real() == DType::F64;
@@ -56,7 +58,7 @@ impl Scheduler<'_> {
         *commutative && combine.steps.iter().all(is_plain)
     }
 
-    /// Whether so many rows of this length are faster when their map folds them.
+    /// Whether `rows` rows of length `len` are faster when their map folds them.
     fn repays(&self, rows: u64, len: u64) -> bool {
         let profile = self.profile;
         let is_too_short =
@@ -120,7 +122,7 @@ fn rows_of(Use { layout, .. }: &Use, kept: usize) -> Layout {
     Layout { offset: layout.offset, axes: layout.axes[..kept].into() }
 }
 
-/// Whether a group's phases can take in a kernel whose item has so many words.
+/// Whether a group's phases have room for a kernel whose item has `item_words` words.
 fn has_room(group: &Group, kernel: &Kernel, item_words: usize) -> bool {
     let words = group.phases.as_ref().map_or(0, |known| known.item_words) + item_words;
     let phases = group.terms.iter().filter_map(|term| match term {

@@ -18,12 +18,13 @@ pub(crate) struct Schedule {
     pub observable: Vec<bool>,
 }
 
+/// Fuses the vertices that a graph's roots need into groups, and orders the groups.
 pub(crate) fn schedule(graph: &Graph, device: &Capabilities) -> Schedule {
     // While a kernel is half built, it may seem to need buffers for values that it will go on to
-    // inline. So bindings are first ignored, and counted only if that turns out badly.
-    let hopeful = Scheduler::new(graph, device, None).run();
-    if hopeful.groups.iter().all(|group| group.bindings() <= device.max_bindings) {
-        return hopeful;
+    // inline. So bindings are first ignored, and counted only if a group then has too many.
+    let optimistic = Scheduler::new(graph, device, None).run();
+    if optimistic.groups.iter().all(|group| group.bindings() <= device.max_bindings) {
+        return optimistic;
     }
     Scheduler::new(graph, device, Some(device.max_bindings)).run()
 }
@@ -34,7 +35,7 @@ impl Scheduler<'_> {
             if vertex.kind.is_input() {
                 continue;
             }
-            // A reader that stays lazy will read the duplicate, and not what has stood in for it.
+            // A reader that stays lazy will read the duplicate, and not its original.
             self.outlives[v] |= vertex.original.is_some_and(|original| self.outlives[original]);
             let demand = std::mem::take(&mut self.demands[v]);
             let is_needed = vertex.usage.is_root || demand.cut.is_some() || !demand.uses.is_empty();
@@ -94,6 +95,7 @@ impl Scheduler<'_> {
         self.vertex(v).kind.kernel().is_some() || self.vertex(v).expense != Expense::Slight
     }
 
+    /// Inlines `v` into all its uses, or into none and returns why.
     fn inline_everywhere(&mut self, v: VertexId, uses: &[Use]) -> Result<(), Cut> {
         if let Some(phase) = self.phase_for(v, uses) {
             return self.inline_as_phase(v, uses, phase);
@@ -230,6 +232,7 @@ impl Scheduler<'_> {
         self.groups[group].write(output, is_apart);
     }
 
+    /// Demands that `v` be stored before a reader at this level runs.
     fn require_buffer(&mut self, v: VertexId, reader_level: u32, cut: Cut) {
         let demand = &mut self.demands[v];
         demand.level = demand.level.max(reader_level + 1);
@@ -252,7 +255,7 @@ impl Scheduler<'_> {
             (group.level, &group.shape) == (level, &shape)
                 && (self.shared_term(v, g, Side::Store, layout).is_some()
                     || group.operations < self.profile.kernel_operations / 2
-                        && group.welcomes(&root)
+                        && group.should_merge(&root)
                         && group.can_budget(kind))
                 && self
                     .max_bindings

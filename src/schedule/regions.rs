@@ -14,7 +14,7 @@ pub(super) type Member = (VertexId, usize);
 
 /// Vertices that are computed tile by tile, for the sake of one that is much smaller.
 pub(super) struct Region {
-    /// The small vertex, and then those that only its tiles read, each after its readers.
+    /// The small vertex, and then the vertices that only its tiles read, each after its readers.
     pub members: Vec<Member>,
     /// The bytes in the largest member that would be stored.
     pub bytes: u64,
@@ -24,18 +24,19 @@ pub(super) struct Region {
 pub(super) fn regions(graph: &Graph, schedule: &Schedule, device: &Capabilities) -> Vec<Region> {
     let most_bytes = device.profile().untiled_bytes.min(device.max_binding_bytes);
     let stored = || schedule.groups.iter().flat_map(|group| &group.outputs).map(|x| x.vertex);
-    let is_middle = |vertex: &Vertex| vertex.bytes() > most_bytes && !vertex.usage.is_root;
-    if !stored().any(|v| is_middle(&graph.vertices[v])) {
+    let is_large_temporary = |vertex: &Vertex| vertex.bytes() > most_bytes && !vertex.usage.is_root;
+    if !stored().any(|v| is_large_temporary(&graph.vertices[v])) {
         return Vec::new();
     }
     let (vertices, observable) = (&graph.vertices[..], &schedule.observable[..]);
     let facts = vec![Facts::default(); vertices.len()];
-    let mut finder = Finder { vertices, observable, device, most_bytes, facts };
+    let mut finder = RegionFinder { vertices, observable, device, most_bytes, facts };
     stored().for_each(|v| finder.facts[v].is_stored = true);
     for (v, vertex) in vertices.iter().enumerate() {
         finder.facts[v].source = finder.source(vertex);
-        finder.facts[v].axes = finder.axes(v, finder.facts[v].is_stored && is_middle(vertex));
-        finder.facts[v].shrinks = finder.shrinks(vertex);
+        finder.facts[v].axes =
+            finder.axes(v, finder.facts[v].is_stored && is_large_temporary(vertex));
+        finder.facts[v].reduced_bytes = finder.reduced_bytes(vertex);
     }
     finder.regions()
 }
@@ -72,7 +73,7 @@ pub(super) fn has_axes(vertex: &Vertex, n: usize) -> bool {
     }
 }
 
-/// Whether the parts of a vertex along an axis can be computed from those parts of its inputs.
+/// Whether each part of a vertex along an axis can be computed from the same part of its inputs.
 fn can_cut(vertex: &Vertex, axis: usize) -> bool {
     match &vertex.kind {
         Kind::View | Kind::Map(_) | Kind::Gather | Kind::Call(..) | Kind::Materialize => true,
@@ -86,22 +87,24 @@ fn can_cut(vertex: &Vertex, axis: usize) -> bool {
     }
 }
 
+/// What the search for regions knows about a vertex.
 #[derive(Clone, Default)]
 struct Facts {
     is_stored: bool,
     /// The most elements of any one array that the vertex is made from.
     source: u64,
-    /// The axes along which cutting the vertex leads to cutting a large stored one.
+    /// The axes along which cutting the vertex leads to cutting a large stored vertex.
     axes: SmallVec<[usize; 4]>,
-    /// The bytes in the large vertex that this one is a much smaller result of, or a map of that.
-    shrinks: u64,
+    /// If this vertex is a much smaller result of a large one, or a map of such a result: the bytes
+    /// in the large vertex. Otherwise 0.
+    reduced_bytes: u64,
     /// Each region that would have the vertex as a member, and along which axis.
     claims: SmallVec<[(usize, usize); 1]>,
-    /// Whether something needs the vertex as it is.
+    /// Whether something needs the whole vertex, and not its tiles.
     is_needed: bool,
 }
 
-struct Finder<'a> {
+struct RegionFinder<'a> {
     vertices: &'a [Vertex],
     observable: &'a [bool],
     device: &'a Capabilities,
@@ -110,8 +113,9 @@ struct Finder<'a> {
     facts: Vec<Facts>,
 }
 
-impl Finder<'_> {
-    /// Visits the vertices from the roots back, so that all claims on one are known at its turn.
+impl RegionFinder<'_> {
+    /// Visits the vertices from the roots back, so that all claims on a vertex are known at its
+    /// turn.
     fn regions(mut self) -> Vec<Region> {
         let mut regions: Vec<Region> = Vec::new();
         for (v, vertex) in self.vertices.iter().enumerate().rev() {
@@ -167,33 +171,39 @@ impl Finder<'_> {
         if is_blown_up && bytes > self.device.max_binding_bytes {
             return readers <= profile.tiled_readers;
         }
-        // Otherwise no work is repeated. Like a map, what is blown up is kept once it is needed again.
+        // Otherwise no work is repeated. Like a map, a blown-up vertex is kept once it is needed
+        // again.
         let is_kept = self.observable[v] && (!is_blown_up || vertex.usage.was_inlined);
         readers == 1 && !(is_kept && bytes > self.most_bytes)
     }
 
-    /// The axis along which to cut a vertex, if it should end a region: one that is much smaller than
-    /// a large input, or a map of several such, whose tiles then share that input.
+    /// The axis along which to cut a vertex, if the vertex should end a region. It should if it is
+    /// much smaller than a large input, or is a map of several such results, whose tiles then share
+    /// that input.
     fn axis_of_region(&self, v: VertexId) -> Option<usize> {
-        let (vertex, shrinks) = (&self.vertices[v], self.facts[v].shrinks);
-        let (n, lead) = self.lead(vertex).filter(|_| shrinks > 0)?;
+        let (vertex, reduced_bytes) = (&self.vertices[v], self.facts[v].reduced_bytes);
+        let (n, lead) = self.lead(vertex).filter(|_| reduced_bytes > 0)?;
         let (shape, kept) = (vertex.inputs[n].layout.shape(), vertex.shape.len());
         let operator = vertex.kind.kernel().and_then(|kernel| kernel.operator.as_ref());
         let can_fold = |axis| operator.is_some_and(|x| x.commutative || axis == kept);
         let axes = (0..shape.len())
             .filter(|&axis| (axis < kept || can_fold(axis)) && self.leads_on(vertex, n, axis));
         // The first axis that is long enough keeps tiles contiguous, and folds nothing twice.
-        let tiles = shrinks.div_ceil(self.device.profile().tile_bytes.min(self.most_bytes));
+        let tiles = reduced_bytes.div_ceil(self.device.profile().tile_bytes.min(self.most_bytes));
         let axis = axes.rev().max_by_key(|&axis| tiles.min(shape[axis] as u64))?;
-        let is_other = |input| Some(input) != vertex.input(n) && self.facts[input].shrinks > 0;
+        let is_other =
+            |input| Some(input) != vertex.input(n) && self.facts[input].reduced_bytes > 0;
         let joins = vertex.sources().any(is_other) && shape[axis] as u64 >= tiles;
         (self.is_far_larger(lead, vertex) || joins).then_some(axis)
     }
 
-    fn shrinks(&self, vertex: &Vertex) -> u64 {
+    /// The [`Facts::reduced_bytes`] of a vertex.
+    fn reduced_bytes(&self, vertex: &Vertex) -> u64 {
         match (self.lead(vertex), &vertex.kind) {
             (Some((_, lead)), _) if self.is_far_larger(lead, vertex) => lead.bytes(),
-            (Some((n, _)), Kind::Map(_)) => vertex.input(n).map_or(0, |v| self.facts[v].shrinks),
+            (Some((n, _)), Kind::Map(_)) => {
+                vertex.input(n).map_or(0, |v| self.facts[v].reduced_bytes)
+            }
             _ => 0,
         }
     }
@@ -202,16 +212,18 @@ impl Finder<'_> {
         input.bytes() > self.most_bytes && input.count() >= 2 * vertex.count()
     }
 
-    fn axes(&self, v: VertexId, is_middle: bool) -> SmallVec<[usize; 4]> {
+    /// The [`Facts::axes`] of a vertex.
+    fn axes(&self, v: VertexId, is_large_temporary: bool) -> SmallVec<[usize; 4]> {
         let vertex = &self.vertices[v];
         let all = (0..vertex.shape.len()).filter(|&axis| can_cut(vertex, axis));
         let lead = self.lead(vertex);
         let leads_on = |&axis: &usize| lead.is_some_and(|(n, _)| self.leads_on(vertex, n, axis));
         let axes: SmallVec<_> = all.clone().filter(leads_on).collect();
-        if axes.is_empty() && is_middle { all.collect() } else { axes }
+        if axes.is_empty() && is_large_temporary { all.collect() } else { axes }
     }
 
-    /// Of the inputs that lead to a large stored vertex and are no smaller than this one, the largest.
+    /// The index and the vertex of the largest input that leads to a large stored vertex and is no
+    /// smaller than `vertex`.
     fn lead(&self, vertex: &Vertex) -> Option<(usize, &Vertex)> {
         let inputs = (0..vertex.inputs.len()).filter_map(|n| {
             let input = vertex.input(n).filter(|&input| !self.facts[input].axes.is_empty())?;
@@ -220,7 +232,8 @@ impl Finder<'_> {
         inputs.max_by_key(|input| input.1.count())
     }
 
-    /// Whether cutting a vertex along an axis leads, through its nth input, to a large stored one.
+    /// Whether cutting a vertex along an axis leads, through its nth input, to a large stored
+    /// vertex.
     fn leads_on(&self, vertex: &Vertex, n: usize, axis: usize) -> bool {
         can_cut(vertex, axis)
             && has_axes(vertex, n)
@@ -228,7 +241,8 @@ impl Finder<'_> {
                 .is_some_and(|(input, own)| self.facts[input].axes.contains(&own))
     }
 
-    /// A product starts afresh from stored operands, or a deep network would be computed over and over.
+    /// The [`Facts::source`] of a vertex. A product starts afresh from stored operands, or a deep
+    /// network would be computed over and over.
     fn source(&self, vertex: &Vertex) -> u64 {
         if vertex.kind.is_input() || vertex.kind.is_always_stored() {
             return vertex.count();

@@ -1,4 +1,5 @@
-//! What the scheduler knows as it goes.
+//! The scheduler's state during its walk: the groups so far, and what their terms demand of each
+//! vertex.
 
 use smallvec::SmallVec;
 
@@ -69,7 +70,8 @@ impl<'a> Scheduler<'a> {
         &self.graph.vertices[v]
     }
 
-    /// Whether a vertex passes a binding, so that each view of it may need a binding of its own.
+    /// Whether a vertex is larger than a binding, so that each view of it may need a binding of its
+    /// own.
     pub fn is_large(&self, v: VertexId) -> bool {
         self.vertex(v).bytes() > self.device.max_binding_bytes
     }

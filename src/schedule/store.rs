@@ -7,6 +7,7 @@ use crate::kernels::Pattern;
 use crate::program::Side;
 
 impl Scheduler<'_> {
+    /// Why `v` should be stored, even if it would fit into all its readers.
     pub(super) fn reason_to_store(&self, v: VertexId, demand: &Demand) -> Option<Cut> {
         let (vertex, uses) = (self.vertex(v), &demand.uses);
         if vertex.usage.is_root {
@@ -35,7 +36,8 @@ impl Scheduler<'_> {
         }
         let repeats = |u: &Use| u.layout.is_broadcast() || u.layout.count() > vertex.count();
         let is_reused = vertex.usage.was_inlined && demand.has_fresh_reader;
-        // Like slices that one hook reads, as those of an unrolled reduction are, repeat no work.
+        // Slices of one shape in one hook, such as the terms of an unrolled reduction, repeat no
+        // work.
         let is_sliced = || {
             uses.iter().all(|u| (u.side, &u.layout.axes) == (uses[0].side, &uses[0].layout.axes))
                 && needed() <= vertex.count()

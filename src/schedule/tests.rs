@@ -18,7 +18,7 @@ fn plan(trace: &Trace, roots: &[&Array]) -> Plan {
 fn maps_fuse_into_both_sides_of_a_reduction() {
     let mut t = Trace::default();
     let (a, row) = (t.stored(F32, &[64, 32]), t.stored(F32, &[32]));
-    let products = t.map(Multiply, &[&a, &row.spread(&[32], &[64, 32])]);
+    let products = t.map(Multiply, &[&a, &row.broadcast(&[32], &[64, 32])]);
     let sums = t.reduce(Fold::Sum, &products);
     let y = t.map(Sqrt, &[&sums]);
     assert_lines(plan(&t, &[&y]), "reduce(multiply, add, sqrt) s0 s1 -> s2 (Output)");
@@ -38,10 +38,10 @@ fn a_softmax_is_one_kernel_along_rows_and_two_along_columns() {
         let mut t = Trace::default();
         let x = t.stored(F32, &[64, 64]).permuted(&order);
         let most = t.reduce(Fold::Max, &x);
-        let shifted = t.map(Subtract, &[&x, &most.spread(&[64, 1], &[64, 64])]);
+        let shifted = t.map(Subtract, &[&x, &most.broadcast(&[64, 1], &[64, 64])]);
         let weights = t.map(Exp, &[&shifted]);
         let total = t.reduce(Fold::Sum, &weights);
-        let y = t.map(Divide, &[&weights, &total.spread(&[64, 1], &[64, 64])]);
+        let y = t.map(Divide, &[&weights, &total.broadcast(&[64, 1], &[64, 64])]);
         plan(&t, &[&y])
     };
     assert_lines(softmax([0, 1]), "rowwise(subtract, exp, add, maximum, divide) s0 -> s1 (Output)");
@@ -115,7 +115,7 @@ fn a_kernel_is_cut_where_it_can_bind_no_more() {
 fn the_tiles_of_all_pairs_share_their_slots_and_their_kernels() {
     let (mut t, pairs) = (Trace::default(), [30_000, 30_000, 64]);
     let x = t.stored(F32, &pairs[1..]);
-    let sides = [[30_000, 1, 64], [1, 30_000, 64]].map(|own| x.spread(&own, &pairs));
+    let sides = [[30_000, 1, 64], [1, 30_000, 64]].map(|own| x.broadcast(&own, &pairs));
     let offsets = t.map(Subtract, &[&sides[0], &sides[1]]);
     let squares = t.map(Square, &[&offsets]);
     let distances = t.reduce(Fold::Sum, &squares);
@@ -136,7 +136,7 @@ fn the_tiles_of_all_pairs_share_their_slots_and_their_kernels() {
 fn reductions_that_one_map_reads_share_their_tiles() {
     let mut t = Trace::default();
     let x = t.stored(F32, &[4096, 32]);
-    let pairs = t.reduce(Fold::Sum, &x.spread(&[4096, 32], &[4096, 4096, 32]));
+    let pairs = t.reduce(Fold::Sum, &x.broadcast(&[4096, 32], &[4096, 4096, 32]));
     let [low, high] = [Fold::Min, Fold::Max].map(|fold| t.reduce(fold, &pairs));
     let range = t.map(Subtract, &[&high, &low]);
     let tile = "reduce(add) s0 -> s1 (Reduced)

@@ -34,7 +34,7 @@ pub(crate) fn tiled(graph: &Graph, schedule: &Schedule, device: &Capabilities) -
     Some(builder.finish())
 }
 
-/// Some of so many equal blocks of an axis.
+/// A range of blocks of an axis, and the number of equal blocks in the whole axis.
 struct Share(Range<usize>, usize);
 
 impl Share {

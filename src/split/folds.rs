@@ -1,7 +1,7 @@
 //! Cutting reductions, products and scans. Chunks along a folded axis each leave an item, and the
 //! items are folded in turn.
 
-use super::chunks::{Cut, whole_or_cut};
+use super::chunks::{Chunking, whole_or_cut};
 use crate::error::Result;
 use crate::expr::{Operator, Reducer, Sweep};
 use crate::kernels::{Algorithm, Builder, Job, Operand, Reduce, Scan, Stage};
@@ -19,7 +19,7 @@ pub(super) fn contract(
     let (operator, kept) =
         (job.operators.first().cloned().unwrap_or_else(sum), job.store.writes[0].layout.rank());
     // To keep the order, folded axes before the cut are left for the fold of the items.
-    let outer = |cut: Cut| if operator.commutative { kept } else { cut.axis.max(kept) };
+    let outer = |cut: Chunking| if operator.commutative { kept } else { cut.axis.max(kept) };
     let cut = with_room_for_items(builder, &job, cut, &operator, &outer, kept);
     if cut.axis < kept {
         return cut.chunks(&job).try_for_each(|chunk| contract(builder, algorithm, chunk));
@@ -76,15 +76,16 @@ pub(super) fn scan(builder: &mut Builder<'_>, job: Job, exclusive: bool) -> Resu
 fn with_room_for_items(
     builder: &Builder<'_>,
     job: &Job,
-    mut cut: Cut,
+    mut cut: Chunking,
     operator: &Operator,
-    outer: &dyn Fn(Cut) -> usize,
+    outer: &dyn Fn(Chunking) -> usize,
     kept: usize,
-) -> Cut {
+) -> Chunking {
     while cut.axis >= kept {
         let items = (count(&job.shape[..outer(cut)]) * cut.count(job) as u64).next_multiple_of(16);
         let bytes = u128::from(items) * u128::from(operator.item_bytes());
-        let Some(earlier) = Cut::for_scratch(builder, job, bytes, &|axis| axis < outer(cut)) else {
+        let Some(earlier) = Chunking::for_scratch(builder, job, bytes, &|axis| axis < outer(cut))
+        else {
             break;
         };
         cut = earlier;

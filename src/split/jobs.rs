@@ -1,4 +1,5 @@
-//! The way to cut each pattern of algorithm.
+//! The entry to splitting after scheduling: sends a job to the way of cutting that its algorithm's
+//! pattern allows.
 
 use super::chunks::independent;
 use super::{folds, rows, scatters, selections};

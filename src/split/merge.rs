@@ -1,12 +1,12 @@
 //! Sorting rows that pass one binding: each run of a row is sorted, and the runs are merged by rank.
 
 use super::tables::search;
-use crate::dtype::{Constant, DType};
+use crate::dtype::DType;
 use crate::error::{Result, within_limit};
 use crate::ir::Tensor;
 use crate::kernels::Sort;
 
-/// The most runs in a row. Each run is searched for the elements of each other.
+/// The most runs in a row. Each run is searched for the elements of every other run.
 const MAX_RUNS: u64 = 256;
 
 /// Sorts values, or else the keys themselves, along rows that each fit a binding.
@@ -66,7 +66,7 @@ impl<'a> Merge<'a> {
         let sorted =
             |n, values: Option<&Tensor<'a>>| (self.sort_rows)(&run(keys, n), values, self.order);
         let runs: Vec<_> = (0..len.div_ceil(self.longest)).map(|n| sorted(n, None)).collect();
-        let mut result = keys.builder.constant(Constant::whole(0, dtype), &[len]);
+        let mut result = keys.builder.integer(0, dtype, &[len]);
         for (n, own) in runs.iter().enumerate() {
             let mut places = own.positions();
             for (k, other) in runs.iter().enumerate().filter(|other| other.0 != n) {

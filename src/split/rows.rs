@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::chunks::{Cut, independent, map, reach};
+use super::chunks::{Chunking, independent, is_spread, map};
 use super::folds::contract;
 use crate::error::Result;
 use crate::expr::{Expr, Operator, Value};
@@ -11,7 +11,7 @@ use crate::kernels::{Algorithm, Builder, Job, Operand, Reduce, Rowwise, Stage, T
 use crate::layout::count;
 use crate::program::Capabilities;
 
-/// Emits a sort or a transform of any size, whose every row along an axis fits a binding.
+/// Emits a sort or a transform of any size, if each row along the axis `row` fits a binding.
 pub(super) fn whole_rows(
     builder: &mut Builder<'_>,
     algorithm: &dyn Algorithm,
@@ -22,7 +22,7 @@ pub(super) fn whole_rows(
     by_rows(builder, &algorithm, job, &(row..row + 1))
 }
 
-/// Emits a factorisation of a stack of any size, whose every matrix fits a binding.
+/// Emits a factorisation of a stack of any size, if each matrix fits a binding.
 pub(super) fn whole_matrices(
     builder: &mut Builder<'_>,
     algorithm: &dyn Algorithm,
@@ -36,16 +36,15 @@ pub(super) fn whole_matrices(
 
 /// Emits a map of any size that folds its own rows, the axes after `kept`.
 pub(super) fn folded_rows(builder: &mut Builder<'_>, job: Job, kept: usize) -> Result<()> {
-    let (limit, others) = (builder.device.max_binding_bytes, |axis| axis < kept);
-    let row_reach = |x: &Operand| (kept..job.shape.len()).map(|axis| reach(x, axis)).sum::<u64>();
-    let is_spread = job.operands().any(|x| builder.is_large(x) && row_reach(x) > limit / 2);
+    let others = |axis| axis < kept;
+    let has_spread_rows = job.operands().any(|x| is_spread(builder, x, kept..job.shape.len()));
     let row_work = Rowwise(kept).work(&job, builder.device) / u128::from(count(&job.shape[..kept]));
-    if !is_spread && row_work <= builder.device.profile().max_work.into() {
+    if !has_spread_rows && row_work <= builder.device.profile().max_work.into() {
         return independent(builder, &Rowwise(kept), job, &others);
     }
     let item: u64 = job.operators.iter().map(Operator::item_bytes).sum();
     let bytes = count(&job.shape[..kept]).next_multiple_of(16) * item;
-    match Cut::for_scratch(builder, &job, bytes.into(), &others) {
+    match Chunking::for_scratch(builder, &job, bytes.into(), &others) {
         Some(cut) => cut.chunks(&job).try_for_each(|chunk| folded_rows(builder, chunk, kept)),
         None => Rowwise(kept).phase_by_phase(
             builder,
@@ -56,7 +55,7 @@ pub(super) fn folded_rows(builder: &mut Builder<'_>, job: Job, kept: usize) -> R
     }
 }
 
-/// An algorithm with the loads that every chunk reads whole, which must not be narrowed.
+/// An algorithm with the loads that every chunk reads whole, and that must not be narrowed.
 struct WithTables<'a> {
     algorithm: &'a dyn Algorithm,
     tables: Vec<Stage>,
@@ -84,14 +83,14 @@ fn by_rows(
     mut job: Job,
     row: &Range<usize>,
 ) -> Result<()> {
-    let (limit, others) = (builder.device.max_binding_bytes, |axis| !row.contains(&axis));
-    let row_reach = |x: &Operand| row.clone().map(|axis| reach(x, axis)).sum::<u64>();
-    let is_spread = |stage: &Stage| {
+    let others = |axis| !row.contains(&axis);
+    let has_spread_rows = |stage: &Stage| {
         let mut operands = stage.reads.iter().chain(&stage.writes);
-        operands.any(|operand| builder.is_large(operand) && row_reach(operand) > limit / 2)
+        operands.any(|operand| is_spread(builder, operand, row.clone()))
     };
-    let far_loads = Vec::from_iter((0..job.loads.len()).filter(|&n| is_spread(&job.loads[n])));
-    let stores_far = is_spread(&job.store);
+    let far_loads =
+        Vec::from_iter((0..job.loads.len()).filter(|&n| has_spread_rows(&job.loads[n])));
+    let stores_far = has_spread_rows(&job.store);
     if far_loads.is_empty() && !stores_far {
         return independent(builder, algorithm, job, &others);
     }
@@ -99,7 +98,7 @@ fn by_rows(
     let dtypes: Vec<_> = job.loads[0].expr.result_dtypes().collect();
     let widest = dtypes.iter().map(|dtype| dtype.size()).max().unwrap_or(0);
     let bytes = count(&job.shape).max(count(&shape)) * widest as u64;
-    if let Some(cut) = Cut::for_scratch(builder, &job, bytes.into(), &others) {
+    if let Some(cut) = Chunking::for_scratch(builder, &job, bytes.into(), &others) {
         return cut.chunks(&job).try_for_each(|chunk| by_rows(builder, algorithm, chunk, row));
     }
 
@@ -107,7 +106,7 @@ fn by_rows(
     for n in far_loads {
         let (first, shape) = (scratch.len(), job.loads[n].reads[0].layout.shape());
         let mut load = std::mem::take(&mut job.loads[n]);
-        // What several rows share, as queries do their keys, is copied once.
+        // What several rows share, as the queries of an attention share their keys, is copied once.
         for axis in (0..shape.len()).filter(|&axis| others(axis)) {
             if load.layouts().all(|layout| layout.axes[axis].stride == 0) {
                 load.layouts().for_each(|layout| layout.narrow(axis, 0, 1));

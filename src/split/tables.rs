@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use crate::dtype::{Constant, DType};
+use crate::dtype::DType;
 use crate::expr::Invocation;
 use crate::ir::Tensor;
 use crate::layout::Layout;
 use crate::program::Capabilities;
 
-/// A table of more chunks is left whole, for its kernel to refuse.
+/// The most chunks of a table. A larger table is left whole, for its kernel to refuse.
 const MAX_CHUNKS: u64 = 1 << 12;
 
 /// The elements at `u32` positions in the bytes of the vertex behind `table`, read as `dtype`.
@@ -34,7 +34,7 @@ pub(crate) fn search<'a>(
     after_equals: bool,
 ) -> Tensor<'a> {
     let (builder, shape) = (sorted.builder, values.shape());
-    let after_equals = builder.constant(Constant::whole(after_equals.into(), DType::Bool), &shape);
+    let after_equals = builder.integer(after_equals.into(), DType::Bool, &shape);
     let call = Arc::new(Invocation {
         routine: Arc::new(crate::wgsl::search(sorted.dtype)),
         blocks: Vec::new(),

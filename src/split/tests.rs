@@ -120,7 +120,7 @@ fn no_command_passes_the_work_budget() {
     let mut t = Trace::default();
     let (points, bytes) = (t.stored(F32, &[100_000]), t.stored(U8, &[2 << 30]));
     let [rows, columns] =
-        [[100_000, 1], [1, 100_000]].map(|own| points.spread(&own, &[100_000; 2]));
+        [[100_000, 1], [1, 100_000]].map(|own| points.broadcast(&own, &[100_000; 2]));
     let gaps = t.map(Function::Subtract, &[&rows, &columns]);
     let (sums, copy) = (t.reduce(Fold::Sum, &gaps), t.like(Primitive::Materialize, &[&bytes]));
 
@@ -166,7 +166,7 @@ fn every_algorithm_is_weighed_by_its_dtype() {
         t.one(Primitive::Contract(groups), &[&a, &b], dtype, &[1024, 1024])
     };
     let reduction = |t: &mut Trace, dtype| {
-        let x = t.stored(dtype, &[1 << 10]).spread(&[1, 1 << 10], &[1 << 20, 1 << 10]);
+        let x = t.stored(dtype, &[1 << 10]).broadcast(&[1, 1 << 10], &[1 << 20, 1 << 10]);
         t.reduce(Fold::Sum, &x)
     };
     let scan = |t: &mut Trace, dtype| {
@@ -184,7 +184,7 @@ fn every_algorithm_is_weighed_by_its_dtype() {
     };
     let folded_rows = |t: &mut Trace, dtype| {
         let x = t.stored(dtype, &[1 << 17, 256]);
-        let sums = t.reduce(Fold::Sum, &x).spread(&[1 << 17, 1], &[1 << 17, 256]);
+        let sums = t.reduce(Fold::Sum, &x).broadcast(&[1 << 17, 1], &[1 << 17, 256]);
         t.map(Function::Multiply, &[&x, &sums])
     };
     let scatter = |t: &mut Trace, dtype| {
@@ -230,7 +230,7 @@ fn a_discrete_card_takes_a_large_product_in_two_launches() {
 #[test]
 fn work_past_all_limits_is_refused_before_it_is_cut() {
     let mut t = Trace::default();
-    let x = t.stored(F32, &[1]).spread(&[1], &[1 << 30, 1 << 20]);
+    let x = t.stored(F32, &[1]).broadcast(&[1], &[1 << 30, 1 << 20]);
     let y = t.one(Primitive::Reduce(Fold::Sum), &[&x], F32, &[]);
     assert!(matches!(plan_on(&Capabilities::webgpu(), &t, &y), Err(Error::Limit { .. })));
 }

@@ -1,4 +1,4 @@
-//! The list of values and equations.
+//! A [`Trace`]: the values of a program, and the equations that define them.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -23,7 +23,8 @@ pub(crate) struct Trace {
     pub equations: Vec<Equation>,
 }
 
-/// Hashing every stride would cost a tenth of a frame, and traces rarely differ in those alone.
+/// Leaves out the strides. Hashing them would cost a tenth of a frame, and traces rarely differ in
+/// strides alone.
 impl Hash for Trace {
     fn hash<H: Hasher>(&self, state: &mut H) {
         for Equation { primitive, inputs, outputs } in &self.equations {

@@ -3,9 +3,9 @@
 /// What to compute from `A`, the first input, whose last two axes are the matrices. Its dtype is
 /// `f32`, `f64` or complex.
 ///
-/// A second input, `B`, has the same dtype and rank, and the stack axes of the solution. Along those
-/// `A` may have length 1. An output called `failed` has a `bool` for each matrix of `A`, and where
-/// that is true the other outputs mean nothing.
+/// A second input, `B`, has the same dtype and rank, and the stack axes of the solution, along
+/// which `A` may have length 1. An output called `failed` has a `bool` for each matrix of `A`.
+/// Where `failed` is true, the other outputs mean nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Factorization {
     /// The lower triangle `L` with `L Lᴴ = A`, and `failed` where a pivot is not positive. Only the
@@ -34,6 +34,7 @@ pub(crate) enum Factorization {
 }
 
 impl Factorization {
+    /// The name of the operation in messages, and of its function in `shaders/small/`.
     pub fn name(self) -> &'static str {
         match self {
             Factorization::Cholesky => "cholesky",

@@ -6,9 +6,10 @@ use super::view::Source;
 use crate::expr::{Call, Id, Operator, Value};
 
 impl Trace {
-    /// The operator, with no neutral item yet, that makes `results` from `arguments`: the fields of
-    /// both items in turn, where the trace uses them. `None` if that takes more than elementwise
-    /// functions of the arguments and of plain numbers.
+    /// The operator, with no neutral item yet, that computes `results` from `arguments`. The
+    /// arguments are the fields of both items in turn, with `None` for a field that the trace does
+    /// not use. Returns `None` if the trace has more than elementwise functions of the arguments
+    /// and of plain numbers.
     pub fn operator(
         &self,
         arguments: &[Option<ValueId>],

@@ -15,8 +15,9 @@ use crate::layout::{Axis, Layout, Shape};
 /// A position that no array has. [`Primitive::Place`] and [`Primitive::Bincount`] skip it.
 pub(crate) const NOWHERE: u32 = u32::MAX;
 
-/// Unless a variant says otherwise, it has one output, and its inputs have the shape of that output.
-/// Dtypes are promoted and indices are checked already. No output is empty.
+/// What an equation computes. Unless a variant says otherwise, it has one output, and its inputs
+/// have the shape of that output. Dtypes are promoted and indices are checked already. No output is
+/// empty.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Primitive {
     /// The input itself.
@@ -44,14 +45,15 @@ pub(crate) enum Primitive {
         axis: usize,
         descending: bool,
     },
-    /// The first elements in the stable descending order along an axis, as many as the outputs have
-    /// there, and their `i32` positions.
+    /// The first k elements in the stable descending order along an axis, and their `i32`
+    /// positions. The outputs have length k along the axis.
     TopK {
         axis: usize,
     },
-    /// For each input after the first, an output: the elements of those `u32` ranks in the first. That
-    /// has the axes of the others, and then the axes to choose among. NaN is the largest element.
-    /// Which zero or which NaN stands for equal ones is open.
+    /// Order statistics of the first input. Each other input has `u32` ranks, and gives an output
+    /// with the elements of those ranks. The first input has the axes of the ranks, and then the
+    /// axes to choose among. NaN is the largest element. Among equal zeros or NaNs, any may be
+    /// chosen.
     Select,
     /// The `i32` place of each element of the second input in the first, a whole sorted vector.
     Search {
@@ -64,7 +66,7 @@ pub(crate) enum Primitive {
     /// there may be leading axes that have no index, along which the inputs broadcast.
     Convolve(Shape, ConvolveMethod),
     Fourier(Arc<Fourier>),
-    /// Its inputs and its outputs each have a shape of their own.
+    /// A factorisation or a solver. Each input and output has a shape of its own.
     Factorize(Factorization),
 
     /// The selected elements of the first input. The other inputs are the selection's indices.
@@ -119,7 +121,7 @@ impl Combiner {
 }
 
 impl Primitive {
-    /// The name by which a user knows the operation. A view is none.
+    /// The name by which a user knows the operation. A view has none.
     pub fn name(&self) -> Option<&str> {
         use Primitive::*;
         Some(match self {
@@ -159,7 +161,8 @@ impl Primitive {
         })
     }
 
-    /// Whether each result takes many elements and a kernel of its own kind, unlike a map or a move.
+    /// Whether the primitive needs a kernel of its own kind, in which each result takes many
+    /// elements, unlike a map or a copy.
     pub fn is_algorithm(&self) -> bool {
         use Primitive::*;
         matches!(
@@ -200,7 +203,8 @@ impl Primitive {
         )
     }
 
-    /// A number that the same line of a loop has in every step, whatever its indices.
+    /// A hash that leaves out shapes and indices, so that one line of a loop has the same signature
+    /// in every step.
     pub fn signature(&self) -> u32 {
         let function = if let Primitive::Elementwise(f) = self { Some(*f) } else { None };
         let fold = if let Primitive::Reduce(fold) = self { Some(discriminant(fold)) } else { None };

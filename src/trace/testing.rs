@@ -21,7 +21,7 @@ impl Array {
     }
 
     /// The same array under a shape with axes of length 1, broadcast to another shape.
-    pub fn spread(&self, own: &[usize], shape: &[usize]) -> Array {
+    pub fn broadcast(&self, own: &[usize], shape: &[usize]) -> Array {
         View { layout: self.layout.reshape(own).unwrap().broadcast(shape).unwrap(), ..self.clone() }
     }
 
@@ -39,6 +39,7 @@ impl Trace {
         array
     }
 
+    /// Adds an equation with one output.
     pub fn one(
         &mut self,
         primitive: Primitive,

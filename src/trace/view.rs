@@ -17,8 +17,8 @@ pub(crate) struct View<A> {
 /// The inputs of one operation.
 pub(crate) type Views<A> = SmallVec<[View<A>; 2]>;
 
-/// The same inputs, with their arrays under another kind of name. Planning does this twice to every
-/// operation, and `collect` would take twice as long on the usual one or two.
+/// The same views, with each array's name mapped by `name`. Planning does this twice to every
+/// operation, and `collect` would take twice as long on the usual one or two views.
 pub(crate) fn renamed<A, B>(views: &[View<A>], mut name: impl FnMut(&A) -> B) -> Views<B> {
     match views {
         [a] => Views::from_buf_and_len([a.renamed(&mut name), View::iota(Layout::default())], 1),
@@ -27,7 +27,7 @@ pub(crate) fn renamed<A, B>(views: &[View<A>], mut name: impl FnMut(&A) -> B) ->
     }
 }
 
-/// What has an element at each position.
+/// Where the elements of a view come from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Source<A> {
     /// An array, whose positions count its elements in row-major order.
@@ -58,6 +58,11 @@ impl<A> View<A> {
         if let Source::Array(array) = &self.source { Some(array) } else { None }
     }
 
+    /// Whether the source is one number, a constant or a variable.
+    pub fn is_scalar(&self) -> bool {
+        matches!(self.source, Source::Constant(_) | Source::Variable(..))
+    }
+
     /// The dtype of the elements, given a way to find an array's dtype.
     pub fn dtype_by(&self, of_array: impl FnOnce(&A) -> DType) -> DType {
         match &self.source {
@@ -68,7 +73,7 @@ impl<A> View<A> {
         }
     }
 
-    /// The same view, with its array under another kind of name.
+    /// The same view, with its array's name mapped by `name`.
     #[inline(always)]
     fn renamed<B>(&self, name: impl FnOnce(&A) -> B) -> View<B> {
         let source = match self.source {

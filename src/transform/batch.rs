@@ -8,7 +8,7 @@ use crate::layout::Axis;
 use crate::ops::DynArray;
 
 impl Program {
-    /// The results of so many examples, each along a first axis. There is at least one example. What
+    /// The results of `size` examples, each along a first axis. There is at least one example. What
     /// depends on no batched input is computed once.
     pub(super) fn batch(
         &self,
@@ -18,7 +18,7 @@ impl Program {
     ) -> Result<Vec<DynArray>> {
         self.batch_or_share(device, size, inputs)?
             .iter()
-            .map(|result| result.spread(size))
+            .map(|result| result.for_all(size))
             .collect()
     }
 

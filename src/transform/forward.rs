@@ -8,8 +8,8 @@ use crate::error::Result;
 use crate::ops::DynArray;
 
 impl Program {
-    /// The results, with the tangents of those that are `wanted`. In reverse `mode` the tangents
-    /// are placeholders, and what is made from them is to be transposed.
+    /// The results, with a tangent for each that is `wanted`. In reverse `mode` the tangents are
+    /// placeholders, and what is made from them is to be transposed.
     pub(super) fn differentiate(
         &self,
         op: &'static str,
@@ -22,7 +22,8 @@ impl Program {
         self.interpret(inputs, |step, sources| {
             let is_wanted = &is_wanted[step.outputs.clone()];
             let has_tangent = |source: &Dual| source.tangent.is_some();
-            let is_active = passes_on(step, is_wanted) && sources.iter().flatten().any(has_tangent);
+            let is_active =
+                propagates(step, is_wanted) && sources.iter().flatten().any(has_tangent);
             let operand = |(n, source): (usize, Option<Dual>)| {
                 let (value, tangent) = source.map(|x| (x.value, x.tangent)).unzip();
                 let tangent = tangent.flatten().filter(|_| is_active);
@@ -45,8 +46,8 @@ impl Program {
         })
     }
 
-    /// For each value, whether its tangent can reach a result that is `wanted`. An operation with no
-    /// rule is an error only on such a way.
+    /// For each value, whether its tangent can reach a result that is `wanted`. An operation with
+    /// no rule is an error only on such a path.
     fn wanted_tangents(&self, wanted: &[bool]) -> Vec<bool> {
         let mut is_wanted = vec![false; self.types.len()];
         let is_float = |v: usize| self.types[v].dtype.kind() >= Kind::Float;
@@ -56,7 +57,7 @@ impl Program {
             .for_each(|(&v, &is_so)| is_wanted[v] |= is_so && is_float(v));
         for step in self.steps.iter().rev() {
             let outputs = &is_wanted[step.outputs.clone()];
-            if passes_on(step, outputs) {
+            if propagates(step, outputs) {
                 let inside = step.checkpointed().map(|body| body.wanted_tangents(outputs));
                 for (n, view) in step.inputs.iter().enumerate() {
                     let is_passed = inside.as_ref().is_none_or(|inside| inside[n]);
@@ -86,12 +87,13 @@ impl Program {
     }
 }
 
-/// Whether a step turns tangents of its inputs into one that is wanted.
-fn passes_on(step: &Step, is_wanted: &[bool]) -> bool {
+/// Whether a step turns tangents of its inputs into a tangent that is wanted.
+fn propagates(step: &Step, is_wanted: &[bool]) -> bool {
     is_wanted.contains(&true) && is_differentiable(&step.primitive)
 }
 
-/// Each value with its tangent. Those that are left over, and those that are no floats, have none.
+/// Each value with its tangent. A value has none if it is empty, is no float, or lies past the end
+/// of `tangents`.
 pub(super) fn duals(
     values: Vec<DynArray>,
     tangents: impl IntoIterator<Item = Option<DynArray>>,
@@ -105,7 +107,7 @@ pub(super) fn duals(
 }
 
 /// The values, and their tangents with zeros written out.
-pub(super) fn apart(duals: Vec<Dual>) -> Result<(Vec<DynArray>, Vec<DynArray>)> {
+pub(super) fn unzip_duals(duals: Vec<Dual>) -> Result<(Vec<DynArray>, Vec<DynArray>)> {
     let pair = |Dual { value, tangent }| {
         let tangent = tangent.map_or_else(|| value.full_like(false), Ok)?;
         Ok((value, tangent))

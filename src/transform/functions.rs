@@ -1,7 +1,7 @@
 //! The transformations as users call them, on flat lists of arrays of one device: the checks of their
 //! arguments, and the interpreters that each takes.
 
-use super::forward::{apart, duals};
+use super::forward::{duals, unzip_duals};
 use super::program::{Batched, Mode};
 use super::reverse::or_zeros;
 use super::traced::{Closure, Traced, expect_types};
@@ -26,14 +26,14 @@ pub(crate) fn jvp(
     let inputs = duals([arguments, captures].concat(), tangents.into_iter().map(Some));
     let all = &vec![true; program.results.len()];
     let differentiate = || program.differentiate(op, &device, inputs, all, Mode::Forward);
-    let (results, tangents) = DynArray::unwatched(&device, || apart(differentiate()?))?;
+    let (results, tangents) = DynArray::unwatched(&device, || unzip_duals(differentiate()?))?;
     Ok((results, DynArray::as_one_operation(op, &given, || Ok(tangents))?))
 }
 
-/// The linear function from the cotangents of some results to those of the arguments.
+/// The linear function from the cotangents of some results to the cotangents of the arguments.
 pub(crate) struct Pullback(Traced);
 
-/// The results, and the way back from their cotangents.
+/// The results, and the function that takes their cotangents back to the arguments.
 pub(crate) fn vjp(arguments: Arrays, function: Closure<'_>) -> Result<(Arrays, Pullback)> {
     let traced = differentiable("vjp", &arguments, function)?;
     let all = traced.program.results.len();
@@ -57,7 +57,8 @@ impl Pullback {
     }
 }
 
-/// The results, and the gradient of the first of them. Others are refused unless it `allows_others`.
+/// The results, and the gradient of the first. Further results are an error unless `allows_others`
+/// is true.
 pub(crate) fn value_and_grad(
     op: &'static str,
     allows_others: bool,
@@ -111,7 +112,7 @@ pub(crate) fn vmap(arguments: Arrays, function: Closure<'_>) -> Result<Arrays> {
     let traced = Traced::of_types(op, device, types, function)?;
     if size == 0 {
         let empty =
-            |ty| Batched { array: DynArray::zeros(device, ty)?, is_batched: false }.spread(0);
+            |ty| Batched { array: DynArray::zeros(device, ty)?, is_batched: false }.for_all(0);
         return traced.results().map(empty).collect();
     }
     let batched = |is_batched| move |array| Batched { array, is_batched };
@@ -137,7 +138,8 @@ fn differentiable(
     Traced::new(op, device, arguments, function)
 }
 
-/// The results, and the linear function from the tangents of all arguments to the first so many `wanted`.
+/// The results, and the linear function from the tangents of all arguments to the tangents of the
+/// first `wanted` results.
 fn linearized(
     op: &'static str,
     traced: Traced,

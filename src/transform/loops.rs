@@ -17,6 +17,7 @@ use crate::ops::{DynArray, PreparedValue as Value, Repeated, Rng, common_device}
 /// The most operations in all the steps of an unrolled loop. Each takes the host's time and memory.
 const MAX_UNROLLED: u64 = 1 << 18;
 
+/// A loop whose body has been traced, with its first state and its most steps.
 pub(crate) struct Loop {
     op: &'static str,
     count: usize,
@@ -124,7 +125,8 @@ impl Loop {
         })
     }
 
-    /// The first state of which `condition` is false, or else the last, and the steps to that state.
+    /// The first state for which `condition` is false, or else the last, and the number of steps to
+    /// that state.
     pub fn conditional(
         self,
         condition: &Traced,
@@ -150,14 +152,16 @@ impl Loop {
         }))
     }
 
-    /// Whether an enclosing function is being traced, or there are no steps to record.
+    /// Whether to unroll the loop: an enclosing function is being traced, or there are no steps to
+    /// record.
     fn is_unrolled(&self, functions: &[&Traced]) -> bool {
         let captures = functions.iter().flat_map(|function| function.captures());
         let arguments = self.numbers.after(&self.state, 0);
         self.count == 0 || arguments.iter().chain(captures).any(|x| x.node.is_symbolic)
     }
 
-    /// A conditional loop as all its steps, of which those after the end keep the state.
+    /// A conditional loop, unrolled to all its steps. The steps after the end leave the state as it
+    /// is.
     fn masked(&self, condition: &Traced) -> Result<(Vec<DynArray>, DynArray)> {
         let step = |carried: &[DynArray], numbers: &[DynArray]| {
             let (steps, state) = carried.split_last().expect("the count is carried too");
@@ -175,8 +179,9 @@ impl Loop {
         Ok((state, steps))
     }
 
-    /// Applies `step`, which has so many operations, to the state and the step's numbers, in about √count
-    /// blocks. A gradient keeps the state at the start of each block, and the steps of one block at a time.
+    /// Applies `step`, which has this many `operations`, to the state and the step's numbers, in
+    /// about √count blocks. A gradient keeps the state at the start of each block, and the steps of
+    /// one block at a time.
     fn unrolled(
         &self,
         state: Vec<DynArray>,
@@ -202,7 +207,7 @@ impl Loop {
     }
 }
 
-/// The operations of a program, with those of the loops and other subroutines in it.
+/// The number of operations in a program, including its loops and other subroutines.
 fn operations(program: &Program) -> usize {
     let each = |step: &Step| step.subroutine.as_ref().map_or(1, |inner| operations(&inner.body));
     program.steps.iter().map(each).sum()

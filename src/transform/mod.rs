@@ -6,6 +6,7 @@ mod batch;
 mod forward;
 mod functions;
 mod loops;
+mod masked;
 mod ordering;
 mod program;
 mod reverse;

@@ -27,20 +27,22 @@ pub(super) fn after<'a>(
     flags.try_fold(first, |any, flag| any.logical_or(flag))?.select(x, x)
 }
 
-/// Evaluates arrays that have no placeholder behind them. Equal checkpoints then have equal plans, and so
-/// few kernels. After a failure the arrays stay lazy, and their read reports it.
-pub(super) fn start(arrays: &[DynArray]) {
+/// Evaluates some arrays, if none depends on a placeholder. Equal checkpoints then have equal
+/// plans, and so few kernels. After a failure the arrays stay lazy, and their read reports the
+/// error.
+pub(super) fn evaluate_if_concrete(arrays: &[DynArray]) {
     if let Some(first) = arrays.first().filter(|_| arrays.iter().all(|x| !x.node.is_symbolic)) {
         _ = first.device.evaluator().evaluate(arrays.iter().map(|x| &x.node));
     }
 }
 
-/// Completes the cotangents that a checkpoint has added to, ahead of the next one, which waits only for the
-/// first of them. The others would keep this checkpoint's second run alive.
-pub(super) fn settle(totals: &mut [DynArray]) -> Result<()> {
+/// Stores the cotangents that a checkpoint has added to, and makes the first depend on the others.
+/// The next checkpoint waits only for the first, and lazy cotangents would keep this checkpoint's
+/// second run alive.
+pub(super) fn store_totals(totals: &mut [DynArray]) -> Result<()> {
     let Some((first, others)) = totals.split_first_mut() else { return Ok(()) };
     others.iter_mut().for_each(|total| *total = stored(total));
     *first = stored(&after(first, others.iter())?);
-    start(totals);
+    evaluate_if_concrete(totals);
     Ok(())
 }

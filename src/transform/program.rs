@@ -41,18 +41,19 @@ pub(crate) enum Mode {
     Reverse,
 }
 
-/// A function whose derivative is not found from its steps in the usual way. Its inputs are those of
-/// `body`, and then the captures of any rule.
+/// A function whose derivative is not found from its steps in the usual way. Its inputs are the
+/// inputs of `body`, and then the captures of any rule.
 pub(super) struct Subroutine {
     pub body: Program,
     pub derivative: Derivative,
 }
 
+/// How a subroutine is differentiated.
 pub(super) enum Derivative {
     /// Reverse mode runs the body again, and keeps nothing but the inputs until then.
     Recomputed,
-    /// A user's function of the arguments, the results, and the tangents of the first or the
-    /// cotangents of the second. A rule that is nested too deeply in others is left out.
+    /// A user's function of the arguments, the results, and either the arguments' tangents or the
+    /// results' cotangents. A rule that is nested too deeply in others is left out.
     Custom(Mode, Option<Program>),
 }
 
@@ -75,8 +76,8 @@ impl Program {
         self.arguments + self.captures
     }
 
-    /// Calls `rule` on each step, with the value behind each of the step's inputs that has one. A value
-    /// is dropped after its last use, so that evaluation does not take it for held.
+    /// Calls `rule` on each step, with the value behind each of the step's inputs that has one. A
+    /// value is dropped after its last use, so that evaluation does not count it as held.
     pub fn interpret<V: Clone>(
         &self,
         inputs: Vec<V>,
@@ -198,8 +199,8 @@ impl Subroutine {
 }
 
 impl Batched {
-    /// The values of all of so many examples.
-    pub fn spread(&self, size: usize) -> Result<DynArray> {
+    /// The values of all `size` examples, along a first axis. A shared value is broadcast.
+    pub fn for_all(&self, size: usize) -> Result<DynArray> {
         match self.is_batched {
             true => Ok(self.array.clone()),
             false => self.array.broadcast_to([&[size], self.array.shape()].concat()),

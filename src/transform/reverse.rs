@@ -1,8 +1,8 @@
 //! Reverse mode. Forward mode on placeholders for the tangents leaves a linear function, whose captures
 //! are all that must be kept of the first pass. Its transpose takes cotangents back to the inputs.
 
-use super::forward::{apart, duals};
-use super::ordering::settle;
+use super::forward::{duals, unzip_duals};
+use super::ordering::store_totals;
 use super::program::{Mode, Program};
 use super::rules::{accumulate, transposed};
 use super::traced::Traced;
@@ -14,8 +14,8 @@ use crate::ops::DynArray;
 use crate::trace::Type;
 
 impl Program {
-    /// The results, and the linear function from the tangents of the inputs that are `active` to those
-    /// of the first results, as far as `wanted` has entries. Any that is not wanted may be left zero.
+    /// The results, and the linear function from the tangents of the `active` inputs to the
+    /// tangents of the first `wanted.len()` results. A tangent that is not wanted may be left zero.
     pub(super) fn linearize(
         &self,
         op: &'static str,
@@ -30,7 +30,7 @@ impl Program {
             let inputs = duals(inputs, placed(active, tangents.into_iter().map(Some)));
             let mut tangents;
             (results, tangents) =
-                apart(self.differentiate(op, device, inputs, wanted, Mode::Reverse)?)?;
+                unzip_duals(self.differentiate(op, device, inputs, wanted, Mode::Reverse)?)?;
             tangents.truncate(wanted.len());
             Ok(tangents)
         };
@@ -90,7 +90,7 @@ impl Program {
             if step.checkpointed().is_some() {
                 let taken = step.arrays().filter_map(|v| Some((v, totals[v].take()?)));
                 let (values, mut arrays): (Vec<_>, Vec<_>) = taken.unzip();
-                settle(&mut arrays)?;
+                store_totals(&mut arrays)?;
                 values.into_iter().zip(arrays).for_each(|(v, total)| totals[v] = Some(total));
             }
         }

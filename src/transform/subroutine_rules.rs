@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::forward::{apart, duals};
-use super::ordering::{after, start, stored};
+use super::forward::{duals, unzip_duals};
+use super::ordering::{after, evaluate_if_concrete, stored};
 use super::program::{Batched, Derivative, Dual, Mode, Program, Step, Subroutine};
 use super::reverse::{or_zeros, placed};
 use super::subroutines::{MAX_NESTED_RULES, checkpoint, custom, names};
@@ -14,7 +14,7 @@ use crate::ops::DynArray;
 use crate::trace::Primitive;
 
 impl Subroutine {
-    /// The results, with the tangents of those that are `wanted`.
+    /// The results, with a tangent for each that is `wanted`.
     pub(super) fn differentiate(
         self: &Arc<Self>,
         op: &'static str,
@@ -32,7 +32,8 @@ impl Subroutine {
                 }
                 Mode::Reverse => self.stored_with_tangents(inputs, tangents)?,
             };
-            // A zero that passed for a tangent would have all that follows differentiated by it.
+            // A result that cannot vary gets no tangent. A tangent of zeros would make all later
+            // steps be differentiated too.
             let found = self.body.active_results(active).into_iter().zip(found);
             return Ok(duals(
                 results,
@@ -44,7 +45,7 @@ impl Subroutine {
             return Err(Error::invalid(names(own).0, reason));
         }
         let results = self.call(inputs.clone())?;
-        let (inputs, tangents) = apart(duals(inputs, tangents))?;
+        let (inputs, tangents) = unzip_duals(duals(inputs, tangents))?;
         let found = match (own, mode) {
             (Mode::Forward, Mode::Forward) => {
                 self.by_rule(&inputs, &results, &tangents[..arguments])?
@@ -73,8 +74,8 @@ impl Subroutine {
         tangents: Vec<Option<DynArray>>,
     ) -> Result<(Vec<DynArray>, Vec<DynArray>)> {
         let results = Vec::from_iter(self.call(inputs.clone())?.iter().map(stored));
-        start(&results);
-        let (inputs, tangents) = apart(duals(inputs, tangents))?;
+        evaluate_if_concrete(&results);
+        let (inputs, tangents) = unzip_duals(duals(inputs, tangents))?;
         Ok((results, self.step(Primitive::SubroutineTangent, &[inputs, tangents].concat())?))
     }
 
@@ -93,15 +94,16 @@ impl Subroutine {
             let tangents = placed(&active, values.split_off(body.inputs()).into_iter().map(Some));
             let inputs = duals(values, tangents);
             let (values, tangents) =
-                apart(body.differentiate(op, device, inputs, wanted, Mode::Forward)?)?;
+                unzip_duals(body.differentiate(op, device, inputs, wanted, Mode::Forward)?)?;
             Ok([values, tangents].concat())
         })?;
         let tangents = results.split_off(body.results.len());
         Ok((results, tangents))
     }
 
-    /// What a custom rule makes of some tangents or cotangents. A checkpoint in it would hide from a
-    /// transpose which values depend on those, and whether linearly.
+    /// What a custom rule makes of some tangents or cotangents. The rule's checkpoints are inlined,
+    /// since they would hide from a transpose which values depend on `changes`, and whether
+    /// linearly.
     fn by_rule(
         &self,
         inputs: &[DynArray],
@@ -160,7 +162,7 @@ impl Subroutine {
         Ok([vec![None; first], found].concat())
     }
 
-    /// The results of so many examples, as a subroutine of the same kind.
+    /// The results of `size` examples, as a subroutine of the same kind.
     pub(super) fn batch(
         &self,
         device: &Device,
@@ -193,7 +195,7 @@ impl Subroutine {
                 program.batch(device, size, own.chain(captures.iter().cloned()).collect())
             })
         }
-        let arguments = arguments.iter().map(|x| x.spread(size)).collect::<Result<Vec<_>>>()?;
+        let arguments = arguments.iter().map(|x| x.for_all(size)).collect::<Result<Vec<_>>>()?;
         let rule = rule.as_ref().map(|rule| of_all(rule, device, size, rule_captures));
         let body = of_all(&self.body, device, size, captures);
         let results = custom(*mode, device, &arguments, body, rule)?.into_iter();

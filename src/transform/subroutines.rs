@@ -3,14 +3,14 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::program::{Derivative, Mode, Program, Subroutine};
+use super::program::{Derivative, Mode, Subroutine};
 use super::traced::{Closure, Traced, expect_types};
 use crate::device::Device;
 use crate::error::Result;
 use crate::ops::DynArray;
 
-/// A rule is traced along with its function, and may call that function. So the rules within rules must
-/// end somewhere, and with them the order of the derivatives.
+/// The deepest nesting of rules, which bounds the order of derivatives. A rule is traced along with
+/// its function and may call that function, so the nesting must end somewhere.
 pub(super) const MAX_NESTED_RULES: usize = 4;
 
 thread_local! {
@@ -29,8 +29,8 @@ pub(crate) fn checkpoint(
     Arc::new(subroutine).call([arguments, &captures].concat())
 }
 
-/// The results of `function`, whose derivative in this `mode` is `rule`. The rule takes the arguments,
-/// the results, and the tangents of the first or the cotangents of the second.
+/// The results of `function`, whose derivative in this `mode` is `rule`. The rule takes the
+/// arguments, the results, and either the arguments' tangents or the results' cotangents.
 pub(crate) fn custom(
     mode: Mode,
     device: &Device,
@@ -72,50 +72,11 @@ impl Drop for Nested {
     }
 }
 
-/// The function that gives a rule in this mode, and what the rule returns.
+/// For error messages: the public function that takes a rule in this mode, and what the rule
+/// returns.
 pub(super) fn names(mode: Mode) -> (&'static str, &'static str) {
     match mode {
         Mode::Forward => ("custom_jvp", "tangent"),
         Mode::Reverse => ("custom_vjp", "cotangent"),
-    }
-}
-
-impl Program {
-    /// As [`run`](Self::run), but no check fails where `flag` is false.
-    fn run_if(&self, flag: &DynArray, inputs: Vec<DynArray>) -> Result<Vec<DynArray>> {
-        self.interpret(inputs, |step, sources| {
-            let mut operands = step.operands(flag.device(), sources);
-            if let Some(subroutine) = &step.subroutine {
-                return subroutine.call_if(flag, operands);
-            }
-            if step.check.is_some() {
-                operands[0] = flag.select(&operands[0], 0)?;
-            }
-            step.apply(operands)
-        })
-    }
-}
-
-impl Subroutine {
-    /// The results of a subroutine of the same kind, in which no check fails where `flag` is false.
-    fn call_if(&self, flag: &DynArray, inputs: Vec<DynArray>) -> Result<Vec<DynArray>> {
-        let (arguments, rest) = inputs.split_at(self.body.arguments);
-        let (captures, rule_captures) = rest.split_at(self.body.captures);
-        let body = |own: Vec<_>| self.body.run_if(flag, [&own, captures].concat());
-        let Derivative::Custom(mode, rule) = &self.derivative else {
-            return checkpoint(flag.device(), arguments, body);
-        };
-        let rule = rule.as_ref().map(|rule| -> Closure<'_> {
-            Box::new(|own| rule.run_if(flag, [&own, rule_captures].concat()))
-        });
-        custom(*mode, flag.device(), arguments, Box::new(body), rule)
-    }
-}
-
-impl Traced {
-    /// As [`call`](Self::call), but no check fails where `flag`, a `bool` with no axes, is false.
-    pub fn call_if(&self, flag: &DynArray, arguments: &[DynArray]) -> Result<Vec<DynArray>> {
-        let inputs = [arguments, &self.captures].concat();
-        DynArray::unwatched(&self.device, || self.program.run_if(flag, inputs))
     }
 }

@@ -57,7 +57,8 @@ impl Traced {
         Ok(Traced::of_nodes(device, &arguments, dependents(&arguments, &results, first), &results))
     }
 
-    /// `computed` has each node between the arguments and the results, after its inputs.
+    /// The program of the `computed` nodes, which lie between the arguments and the results, each
+    /// after its inputs.
     fn of_nodes(
         device: &Device,
         arguments: &[DynArray],
@@ -143,7 +144,7 @@ fn dependents(arguments: &[DynArray], results: &[DynArray], first: u64) -> Vec<A
     nodes.into_iter().map(|(node, _)| node).collect()
 }
 
-/// Refuses arrays that do not have the types that they stand for. An error calls each a `noun`.
+/// Refuses arrays whose types are not the `wanted` ones. The error calls each array a `noun`.
 pub(super) fn expect_types<'a>(
     op: &'static str,
     noun: &str,

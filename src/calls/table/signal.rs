@@ -32,7 +32,8 @@ fn frames(
     if matches!(scaling, Spectra::Density) { frames.psd(fs) } else { frames }
 }
 
-/// The signal of spectra whose axes of frequency and time lie anywhere. It takes the place of time.
+/// The signal of spectra whose axes of frequency and time lie anywhere. The signal's axis takes the
+/// place of the time axis.
 fn istft(spectra: &DynArray, [freq, time]: [usize; 2], frames: Stft) -> Result<DynArray> {
     if freq == time {
         return Err(Error::invalid("istft", "time_axis and freq_axis must differ"));

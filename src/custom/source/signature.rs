@@ -6,7 +6,7 @@ use crate::dtype::DType;
 use crate::wgsl::suffix;
 use crate::wgsl::syntax::Cursor;
 
-/// The most inputs and outputs of a kernel, each of which is a binding or a parameter of one function.
+/// The most inputs and outputs of a kernel. Each is a binding, or a parameter of one function.
 const MAX_PARAMETERS: usize = 64;
 
 /// The dtype that each placeholder stands for.

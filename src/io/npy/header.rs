@@ -9,7 +9,7 @@ use crate::layout::check_shape;
 use crate::ops::DynArray;
 
 const SIGNATURE: &[u8] = b"\x93NUMPY";
-/// What version 1 can hold. Only structured dtypes need more.
+/// The longest header that version 1 can hold. Only structured dtypes need more.
 const MAX_TEXT: u32 = u16::MAX as u32;
 /// The elements start at a multiple of this, so that readers can map them.
 const ALIGNMENT: usize = 64;
@@ -24,7 +24,7 @@ pub(super) struct Header {
 }
 
 impl Header {
-    /// Leaves `source` at the first element.
+    /// Reads a header, and leaves `source` at the first element.
     pub fn read(source: &mut impl Read) -> Attempt<Header> {
         match &up_to(source, SIGNATURE.len() as u32)?[..] {
             SIGNATURE => {}
@@ -135,10 +135,10 @@ fn lengths(tuple: &str) -> Option<Vec<usize>> {
     items(tuple.strip_prefix('(')?.strip_suffix(')')?).map(length).collect()
 }
 
-/// NumPy's letter for the kind, which is also the first of the name, and the size: `f4`.
+/// NumPy's code for a dtype, such as `f4`: the first letter of its name, and its size.
 fn code(dtype: DType) -> String {
     match dtype {
-        // NumPy has no such dtype, and saves that of `ml_dtypes` as two plain bytes.
+        // NumPy has no such dtype, and saves the `bfloat16` of `ml_dtypes` as two plain bytes.
         DType::BF16 => "V2".into(),
         _ => format!("{}{}", &dtype.name()[..1], dtype.size()),
     }

@@ -73,7 +73,8 @@ fn from_memory(device: &Device, bytes: &[u8], wanted: Option<DType>) -> Result<D
 }
 
 impl Header {
-    /// Refuses elements that are not as wanted, or do not fit a file of `size` or the device.
+    /// Refuses elements that are not of the `wanted` dtype, or do not fit the device or a file of
+    /// `size` bytes.
     pub(super) fn admit(&self, device: &Device, wanted: Option<DType>, size: u64) -> Attempt<()> {
         let Header { dtype, shape, .. } = self;
         if let Some(wanted) = wanted.filter(|wanted| wanted != dtype) {

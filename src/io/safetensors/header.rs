@@ -7,11 +7,11 @@ use safetensors::tensor::{Dtype, Metadata};
 use crate::dtype::DType;
 use crate::io::failure::{Attempt, excerpt, refusal};
 
-/// The format's own limit.
+/// The format's own limit on the table.
 const MAX_TABLE_BYTES: u64 = 100_000_000;
 const LENGTH_BYTES: u64 = 8;
 
-/// Each dtype that both sides have.
+/// Each dtype that both the library and the format have.
 pub(super) const DTYPES: [(DType, Dtype); 14] = [
     (DType::Bool, Dtype::BOOL),
     (DType::I8, Dtype::I8),

@@ -1,7 +1,7 @@
 //! Cholesky's and LU factorisations, and the solutions and determinants that are made from them.
 
 use super::matrix::{coordinates, diagonal, folded, sides};
-use crate::dtype::{Constant, DType};
+use crate::dtype::DType;
 use crate::error::Result;
 use crate::expr::Function;
 use crate::ir::{Kernel, Tensor};
@@ -129,7 +129,8 @@ fn substitute<'a>(
     Ok(if parts.len() == 1 { parts.remove(0) } else { a.builder.concat(&parts, last) })
 }
 
-/// Puts all the right sides that one matrix of `a` has side by side, and returns the way back too.
+/// Puts side by side all the right sides that share a matrix of `a`. Also returns the function that
+/// undoes this.
 fn side_by_side<'a>(
     a: &Tensor<'a>,
     b: &Tensor<'a>,
@@ -183,7 +184,7 @@ fn result_of<'a>(
 }
 
 fn number<'a>(value: f64, like: &Tensor<'a>) -> Tensor<'a> {
-    like.builder.constant(Constant::nearest(value, like.dtype), &[])
+    like.builder.float(value, like.dtype, &[])
 }
 
 fn along_last<'a>(fold: Fold, x: &Tensor<'a>) -> Tensor<'a> {

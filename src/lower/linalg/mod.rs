@@ -9,4 +9,4 @@ mod small;
 mod spectral;
 
 pub(super) use rule::factorize;
-pub(crate) use small::MOST as SMALL_SIDE;
+pub(crate) use small::SMALL_SIDE;

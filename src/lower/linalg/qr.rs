@@ -32,7 +32,7 @@ pub(super) fn qr<'a>(a: &Tensor<'a>, factors: Factors) -> Result<[Tensor<'a>; 2]
 }
 
 /// The reduced factors of matrices with more rows than columns. Blocks of rows are factored as one
-/// stack, and then the matrix of all their triangles is.
+/// stack, and then the matrix of all their triangles is factored.
 fn tall<'a>(a: &Tensor<'a>) -> Result<[Tensor<'a>; 2]> {
     let ([matrices, rows, columns], device) = (sizes(a), a.builder.device);
     let wanted = device.profile().qr_block_rows.max(device.profile().qr_block_ratio * columns);
@@ -56,7 +56,7 @@ fn tall<'a>(a: &Tensor<'a>) -> Result<[Tensor<'a>; 2]> {
     Ok([contract(&left, &right, &groups, false).reshape(&padded.shape()).narrow(1, 0, rows), r])
 }
 
-/// The first so many `vectors` of `Q`, and the rows of `R` that have a diagonal element.
+/// The first `vectors` columns of `Q`, and the rows of `R` that have a diagonal element.
 fn householder<'a>(a: &Tensor<'a>, vectors: usize) -> Result<[Tensor<'a>; 2]> {
     let ([matrices, rows, columns], builder, dtype) = (sizes(a), a.builder, a.dtype);
     let bytes = count(&[rows, vectors.next_multiple_of(4), dtype.size()]);

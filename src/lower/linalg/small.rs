@@ -14,12 +14,12 @@ use crate::trace::{Factorization, Factors, Triangle};
 use crate::wgsl::{MatrixFunction, Output};
 
 /// The most rows, columns and right sides that a thread holds.
-pub(crate) const MOST: usize = 4;
+pub(crate) const SMALL_SIDE: usize = 4;
 
 /// The outputs of a factorisation, unless its matrices are too large.
 pub(super) fn factorize<'a>(how: Factorization, inputs: &[Tensor<'a>]) -> Option<Vec<Tensor<'a>>> {
     let (a, dtype, [rows, columns]) = (&inputs[0], inputs[0].dtype, sides(&inputs[0]));
-    if rows.max(columns) > MOST {
+    if rows.max(columns) > SMALL_SIDE {
         return None;
     }
     let (matrix, failed) = ([rows, columns], ("failed", Bool, &[][..]));
@@ -51,12 +51,12 @@ pub(super) fn factorize<'a>(how: Factorization, inputs: &[Tensor<'a>]) -> Option
     })
 }
 
-/// A view of a result's matrices, as a result.
+/// A view of an assembled stack, assembled again in its own order.
 fn reassembled<'a>(x: &Tensor<'a>) -> Tensor<'a> {
     assembled(&entries(x, x.rank() - 2), &sides(x))
 }
 
-/// A significand and a power of two.
+/// Each determinant, as a significand and a power of two.
 fn determinant<'a>(a: &Tensor<'a>) -> [Tensor<'a>; 2] {
     let outputs = [("significand", a.dtype, &[][..]), ("exponent", I32, &[])];
     let parts = call(Factorization::Det, a, None, &outputs);
@@ -86,7 +86,7 @@ fn solve<'a>(how: Factorization, a: &Tensor<'a>, b: &Tensor<'a>) -> Vec<Tensor<'
     let (kept, [rows, count]) = (a.rank() - 2, sides(b));
     let mut outputs = match how {
         // Each right side gets a thread, along a further axis of the stack.
-        _ if count > MOST => {
+        _ if count > SMALL_SIDE => {
             let a = a.with_trailing_axes(1).move_axis(kept + 2, kept);
             let mut outputs = solve(how, &a, &b.move_axis(kept + 1, kept).with_trailing_axes(1));
             let row = |x: &Tensor<'a>| x.reshape(&b.shape_with(kept, 1));
@@ -164,6 +164,7 @@ fn call<'a>(
     outputs.iter().map(output).collect()
 }
 
+/// Whether a factorisation reads this entry of its matrices.
 fn is_read(how: Factorization, [row, column]: [usize; 2]) -> bool {
     match how {
         Factorization::Cholesky | Factorization::Eigh { .. } => column <= row,

@@ -63,7 +63,7 @@ struct Scaled<'a> {
 }
 
 impl<'a> Scaled<'a> {
-    /// The parts have the axes after the first `kept`.
+    /// Scales each part of `x`. A part has the axes after the first `kept`.
     fn new(x: &Tensor<'a>, kept: usize) -> Scaled<'a> {
         let largest = largest_part(x, kept);
         Scaled { elements: times_power_of_two(x, &exponents(&largest).negative()), largest }
@@ -98,7 +98,7 @@ impl<'a> Order<'a> {
     }
 }
 
-/// The two halves of [`Jacobi`]'s result. Where it has one half, both are that.
+/// The two halves of [`Jacobi`]'s result. A result with only one half gives that half twice.
 fn rotated_rows<'a>(a: &Tensor<'a>, spectrum: Spectrum) -> Result<[Tensor<'a>; 2]> {
     let (builder, last) = (a.builder, a.rank() - 1);
     let n = a.len(last);
@@ -125,7 +125,7 @@ fn orthonormal_rows<'a>(x: &Tensor<'a>) -> Result<Tensor<'a>> {
     Ok(real(&diagonal(&r)).with_trailing_axes(1).less(0.0).select(&rows.negative(), rows))
 }
 
-/// `q` with as many of its columns as `square` has multiplied by `square`.
+/// `q` with its first columns multiplied by `square`, and its other columns unchanged.
 fn with_first_columns_times<'a>(q: &Tensor<'a>, square: &Tensor<'a>) -> Tensor<'a> {
     let (stack, last) = (q.rank() - 2, q.rank() - 1);
     let n = square.len(last);
@@ -140,7 +140,7 @@ fn with_first_columns_times<'a>(q: &Tensor<'a>, square: &Tensor<'a>) -> Tensor<'
     }
 }
 
-/// The exponents have the first axes of `x`.
+/// `x` times two to the `exponents`, which have the first axes of `x`.
 fn times_power_of_two<'a>(x: &Tensor<'a>, exponents: &Tensor<'a>) -> Tensor<'a> {
     let exponents = exponents.with_trailing_axes(x.rank() - exponents.rank());
     exponents.apply(Function::Scalb, std::slice::from_ref(x))

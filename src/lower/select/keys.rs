@@ -1,6 +1,6 @@
-//! Unsigned keys that rise as real elements do, and from which the elements can be had again.
+//! Unsigned keys that rise as real elements do, and from which the elements can be decoded.
 
-use crate::dtype::{Constant, DType, Kind};
+use crate::dtype::{DType, Kind};
 use crate::ir::Tensor;
 
 /// The bits in the key of an element.
@@ -22,7 +22,7 @@ pub(super) fn encode<'a>(x: &Tensor<'a>) -> Tensor<'a> {
     let words = x.reinterpret(unsigned(x.dtype)).in_whole_words();
     match x.dtype.kind() {
         Kind::Float => {
-            let number = |n: u64| x.builder.constant(Constant::whole(n.into(), words.dtype), &[]);
+            let number = |n: u64| x.builder.integer(n.into(), words.dtype, &[]);
             let flips = words.less(sign).select(&number(sign), all);
             x.isnan().select(&number(all), words.bitwise_xor(flips))
         }
@@ -37,7 +37,7 @@ pub(super) fn decode<'a>(keys: &Tensor<'a>, dtype: DType) -> Tensor<'a> {
     let words = match dtype.kind() {
         _ if dtype == DType::Bool || dtype == unsigned(dtype) => return keys.cast(dtype),
         Kind::Float => {
-            let all = keys.builder.constant(Constant::whole(all.into(), keys.dtype), &[]);
+            let all = keys.builder.integer(all.into(), keys.dtype, &[]);
             keys.bitwise_xor(keys.less(sign).select(&all, sign))
         }
         _ => keys.bitwise_xor(sign),

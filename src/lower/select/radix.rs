@@ -1,10 +1,10 @@
-//! Radix selection. Each pass counts the next digit of the keys that have the wanted key's digits
-//! so far, and the counts say which digit that key has. All the ranks of a row share each pass.
+//! Radix selection. Each pass counts the next digit of the keys that match the wanted key's digits
+//! so far, and the counts give the wanted key's next digit. All the ranks of a row share each pass.
 
-use crate::dtype::{Constant, DType, Kind};
+use crate::dtype::{DType, Kind};
 use crate::expr::Sweep;
 use crate::ir::{Kernel, Tensor};
-use crate::kernels::{AtomicScatter, Tally};
+use crate::kernels::Tally;
 use crate::layout::{Layout, count};
 use crate::lower::{bins, fold, gather};
 use crate::program::LoopShape;
@@ -18,7 +18,8 @@ pub(super) struct Found<'a> {
     pub rank: Tensor<'a>,
 }
 
-/// Whether to find so many ranks among the axes of `x` after the first `kept` by radix.
+/// Whether radix selection is the way to find this many `ranks` among the axes of `x` after the
+/// first `kept`.
 pub(super) fn suits(x: &Tensor<'_>, kept: usize, ranks: usize) -> bool {
     let (profile, len) = (x.builder.device.profile(), count(&x.shape()[kept..]));
     // A sort can take a large lazy array in tiles of rows, and counting cannot.
@@ -32,7 +33,7 @@ pub(super) fn suits(x: &Tensor<'_>, kept: usize, ranks: usize) -> bool {
         && !is_tiled
 }
 
-/// Selects from `keys` of so many `bits`. `ranks` has an axis for the ranks of a row, and then the
+/// Selects from `keys` of `bits` bits. `ranks` has an axis for the ranks of a row, and then the
 /// first axes of the keys. Each pass makes its own keys, so that they are not stored.
 pub(super) fn select<'a>(
     keys: impl Fn() -> Tensor<'a>,
@@ -41,8 +42,7 @@ pub(super) fn select<'a>(
 ) -> Found<'a> {
     let (builder, shape) = (ranks.builder, ranks.shape());
     let dtype = if bits > 32 { DType::U64 } else { DType::U32 };
-    let (profile, key) =
-        (builder.device.profile(), builder.constant(Constant::whole(0, dtype), &shape));
+    let (profile, key) = (builder.device.profile(), builder.integer(0, dtype, &shape));
     let (mut found, mut left) = (Found { key, rank: ranks.clone() }, bits);
     while left > 0 {
         let keys = keys();
@@ -61,6 +61,7 @@ pub(super) fn select<'a>(
     found
 }
 
+/// One pass over the keys, which finds one digit.
 struct Pass {
     /// The lowest bit of the digit.
     shift: u32,
@@ -102,17 +103,17 @@ impl<'a> Found<'a> {
     /// The first of a row's ranks that has these digits, or else the number of ranks. `digits` has
     /// `inner` axes after those of the rows.
     fn first_with(&self, digits: &Tensor<'a>, inner: usize) -> Tensor<'a> {
-        let number =
-            |n: usize| digits.builder.constant(Constant::whole(n as i128, DType::U32), &[]);
+        let number = |n: usize| digits.builder.integer(n as i128, DType::U32, &[]);
         (0..self.key.len(0)).rev().fold(number(self.key.len(0)), |later, n| {
             digits.equal(nth(&self.key, n).with_trailing_axes(inner)).select(&number(n), later)
         })
     }
 
+    /// What is known after a pass, from the pass's running `totals` for a digit of `width` bits.
     fn with_digit(&self, totals: &Tensor<'a>, width: u32) -> Found<'a> {
         let is_beyond = self.rank.with_trailing_axes(1).less(totals);
         let reduce = |how, x| fold::reduce(&how, &[x], self.key.rank(), false).remove(0);
-        let zero = totals.builder.constant(Constant::whole(0, DType::U32), &[]);
+        let zero = totals.builder.integer(0, DType::U32, &[]);
         let digit = reduce(Fold::Sum, is_beyond.select(&zero, 1));
         let passed = reduce(Fold::Max, is_beyond.select(&zero, totals));
         let key = self.key.bitwise_left_shift(width).add(digit.cast(self.key.dtype));
@@ -120,11 +121,11 @@ impl<'a> Found<'a> {
     }
 }
 
-/// How often each of so many counters is named.
+/// How often each `u32` below `counters` occurs in `named`.
 fn counted<'a>(named: &Tensor<'a>, counters: u64, key: DType) -> Tensor<'a> {
     let (builder, len) = (named.builder, counters as usize);
-    // Wide keys leave a thread too few iterations to repay its own counters, and each of a
-    // workgroup's threads has them in one binding.
+    // Wide keys leave a thread too few iterations to repay counters of its own. The counters of all
+    // a workgroup's threads must fit one binding.
     let fits = |shape: &LoopShape| 4 * shape.threads * counters <= builder.device.max_binding_bytes;
     let repays = counters <= Tally::BINS && key == DType::U32;
     if let Some(shape) = builder.device.profile().select_tally.filter(|shape| repays && fits(shape))
@@ -132,8 +133,7 @@ fn counted<'a>(named: &Tensor<'a>, counters: u64, key: DType) -> Tensor<'a> {
         let kernel = Kernel::new(Tally(shape), None);
         return builder.run(kernel, std::slice::from_ref(named))(0, DType::U32, &[len]);
     }
-    let one = builder.constant(Constant::whole(1, DType::U32), &[]);
-    bins::merge(AtomicScatter::Add, named, &[one], DType::U32, len)
+    bins::counts(named, DType::U32, len)
 }
 
 /// The subarray at an index of the first axis.

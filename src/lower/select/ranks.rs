@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::keys;
 use super::radix::{self, nth};
-use crate::dtype::{Constant, DType, Kind};
+use crate::dtype::{DType, Kind};
 use crate::error::Result;
 use crate::ir::{Kernel, Tensor};
 use crate::kernels::Rank;
@@ -12,7 +12,8 @@ use crate::layout::{Layout, Shape, count};
 use crate::lower::{gather, sort};
 use crate::trace::Source;
 
-/// For each of `ranks`, which have the first axes of `x`, the element of that rank among the others.
+/// For each of `ranks`, which have the first axes of `x`, the element of that rank along the other
+/// axes.
 pub(in crate::lower) fn select<'a>(
     x: &Tensor<'a>,
     ranks: &[Tensor<'a>],
@@ -27,7 +28,7 @@ pub(in crate::lower) fn select<'a>(
     Ok((0..ranks.len()).map(|n| keys::decode(&nth(&found, n), x.dtype)).collect())
 }
 
-/// The rank of all rows, if the trace says it.
+/// The rank, if all rows have the same one and it is known while planning.
 fn fixed(rank: &Tensor<'_>) -> Option<usize> {
     let layout = &rank.view.layout;
     (matches!(rank.view.source, Source::Iota) && layout.fastest_axis().is_none())
@@ -64,7 +65,7 @@ fn keys_by_threads<'a>(how: Rank, keys: &Tensor<'a>, ranks: &Tensor<'a>) -> Tens
     let shape: Shape = [ranks.len(0)].into_iter().chain(keys.shape()).collect();
     let high = match is_wide {
         true => keys.bitwise_right_shift(32).cast(DType::U32),
-        false => builder.constant(Constant::whole(0, DType::U32), &[]),
+        false => builder.integer(0, DType::U32, &[]),
     };
     let fields =
         [keys.cast(DType::U32), high, ranks.with_trailing_axes(shape.len() - ranks.rank())];

@@ -1,7 +1,7 @@
 //! The largest elements of each row: by a fold for a few, and else by sorting no more than need be.
 
 use super::{keys, radix};
-use crate::dtype::{Constant, DType, Kind};
+use crate::dtype::{DType, Kind};
 use crate::error::Result;
 use crate::expr::Sweep;
 use crate::ir::{Kernel, Tensor};
@@ -62,13 +62,11 @@ fn by_folding<'a>(
     [sort::from_bits(&bits, x.dtype), positions]
 }
 
-/// The positions of the `k` largest elements along the last axis, in rising order. Of those that
-/// equal the least one, the first are taken.
+/// The positions of the `k` largest elements along the last axis, in rising order. Among elements
+/// that tie with the kth, the first are taken.
 fn positions_of_largest<'a>(x: &Tensor<'a>, k: usize) -> Tensor<'a> {
     let (builder, last) = (x.builder, x.rank() - 1);
-    let number = |n: usize, dtype, shape: &[usize]| {
-        builder.constant(Constant::whole(n as i128, dtype), shape)
-    };
+    let number = |n: usize, dtype, shape: &[usize]| builder.integer(n as i128, dtype, shape);
     // The zeros of both signs are ties.
     let unsigned_zeros = || x.equal(0).select(&number(0, x.dtype, &[]), x);
     let merged = || if x.dtype.kind() == Kind::Float { unsigned_zeros() } else { x.clone() };

@@ -31,7 +31,7 @@ pub(super) fn not_linear(op: &'static str, name: &str) -> Error {
     Error::invalid(op, reason)
 }
 
-/// The sum of those terms that are not zero.
+/// The sum of some terms, in which `None` stands for zero.
 pub(super) fn total(
     terms: impl IntoIterator<Item = Option<Result<DynArray>>>,
 ) -> Result<Option<DynArray>> {

@@ -15,7 +15,7 @@ use crate::transform::program::{Batched, Step};
 /// The most examples for a user's kernel that has to be launched for each.
 const MAX_SEPARATE_EXAMPLES: u64 = 1 << 14;
 
-/// The outputs of a step for so many examples. At least one operand is batched.
+/// The outputs of a step for `size` examples. At least one operand is batched.
 pub(in crate::transform) fn batched(
     step: &Step,
     size: usize,
@@ -81,8 +81,8 @@ pub(in crate::transform) fn batched(
         Scatter(selection, combiner) => {
             let picks = Picks::batched(selection, &operands[2..], size, step.types[0].count());
             return Ok(vec![picks.scatter(
-                &operands[0].spread(size)?,
-                &operands[1].spread(size)?,
+                &operands[0].for_all(size)?,
+                &operands[1].for_all(size)?,
                 *combiner,
             )?]);
         }
@@ -92,7 +92,7 @@ pub(in crate::transform) fn batched(
         &Search { after_equals } if operands[0].is_batched => {
             return Ok(vec![bisected(
                 &operands[0].array,
-                &operands[1].spread(size)?,
+                &operands[1].for_all(size)?,
                 after_equals,
             )?]);
         }
@@ -104,11 +104,11 @@ pub(in crate::transform) fn batched(
             }
             step.primitive.clone()
         }
-        // The others treat a further first axis as they treat any.
+        // The other primitives treat the examples' axis as they treat any leading axis.
         other => other.clone(),
     };
     let operand =
-        |(n, x): (usize, &Batched)| if n < shared { Ok(x.array.clone()) } else { x.spread(size) };
+        |(n, x): (usize, &Batched)| if n < shared { Ok(x.array.clone()) } else { x.for_all(size) };
     step.apply_as(
         primitive,
         operands.iter().enumerate().map(operand).collect::<Result<_>>()?,
@@ -126,12 +126,13 @@ impl Batched {
     }
 }
 
-/// A step that fills a vector at the positions in its first operand, with the vectors of all examples in a row.
+/// The batched form of a step that fills a vector at the positions in its first operand. The
+/// vectors of all examples lie end to end in one.
 fn in_one_vector(step: &Step, size: usize, operands: &[Batched]) -> Result<DynArray> {
     let (dtype, len) = (step.types[0].dtype, step.types[0].count());
     let all = size as u128 * u128::from(len);
     within_limit("vmap", all, "elements in the results of all examples", NOWHERE.into())?;
-    let mut operands = operands.iter().map(|x| x.spread(size)).collect::<Result<Vec<_>>>()?;
+    let mut operands = operands.iter().map(|x| x.for_all(size)).collect::<Result<Vec<_>>>()?;
     let mut starts = Layout::uniform(operands[0].shape());
     starts.axes[0] = Axis::new(size, len as i64);
     let moved = operands[0].add(DynArray::iota(operands[0].device(), starts))?;
@@ -166,7 +167,7 @@ fn bisected(tables: &DynArray, values: &DynArray, after_equals: bool) -> Result<
     Ok(places.cast(DType::I32))
 }
 
-/// A user's kernel that knows the shapes of its inputs runs once for each example.
+/// Runs a step once for each example, as a user's kernel that knows the shapes of its inputs must.
 fn separately(step: &Step, size: usize, operands: &[Batched]) -> Result<Vec<DynArray>> {
     let what = "examples for a raw kernel, or for one whose tables differ among them";
     within_limit("vmap", size as u64, what, MAX_SEPARATE_EXAMPLES)?;

@@ -1,6 +1,6 @@
 //! The transpose of a convolution, and its batched form.
 
-use super::views::cropped;
+use super::crop::cropped;
 use crate::dtype::Kind;
 use crate::error::Result;
 use crate::layout::{Shape, count};

@@ -1,8 +1,8 @@
 //! The forward rules of factorisations and solvers, and the transposes of the solvers.
 
 use super::application::{Application, Changes, no_rule, total};
+use super::crop::cropped;
 use super::term::I;
-use super::views::cropped;
 use crate::dtype::{DType, Kind};
 use crate::error::Result;
 use crate::layout::Layout;
@@ -33,7 +33,8 @@ pub(super) fn tangents(
         Inverse => vec![Some(x.matmul(da)?.matmul(x)?.negative()?)],
         Det => vec![Some(trace_of_product(&adjugate(a)?, da)?)],
         LogDet => {
-            let inverse = factorized(Inverse, a, &[a.ty(), each(a, DType::Bool, &[])])?.remove(0);
+            let inverse =
+                factorized(Inverse, a, &[a.ty(), stacked_type(a, DType::Bool, &[])])?.remove(0);
             let change = trace_of_product(&inverse, da)?;
             let turn = is_complex(a).then(|| change.imag()?.chain(&x.multiply(I)?));
             vec![turn.transpose()?, Some(change.real()?)]
@@ -41,7 +42,7 @@ pub(super) fn tangents(
         Cholesky => {
             let divided = |b: &DynArray| solved(SolveTriangular(Triangle::Lower), x, b);
             let inner = divided(&divided(&hermitian(da)?)?.adjoint()?)?;
-            let half = is_diagonal(a, rows)?.select(inner.multiply(0.5)?, inner.tril(-1)?)?;
+            let half = lower_half(&inner)?;
             vec![Some(x.matmul(half)?)]
         }
         Lu => vec![Some(lu(x, &outputs[1], da)?)],
@@ -73,8 +74,10 @@ pub(super) fn tangents(
         }
         Svd(factors) => {
             let inner = rows.min(columns);
-            let (u, vh) =
-                (each(a, a.dtype(), &[rows, inner]), each(a, a.dtype(), &[inner, columns]));
+            let (u, vh) = (
+                stacked_type(a, a.dtype(), &[rows, inner]),
+                stacked_type(a, a.dtype(), &[inner, columns]),
+            );
             let all = match factors.is_some() && outputs[2].ty() == u && outputs[3].ty() == vh {
                 true => outputs.into(),
                 false => {
@@ -102,13 +105,15 @@ pub(super) fn transposed(
     solved(how, &a.matrix_transpose()?, cotangent)
 }
 
-/// With `B = L⁻¹ Pᵀ dA` and `M` the part of `B U⁻¹` below the diagonal, `dL` is `L M`, and `dU` is `B - M U`.
-/// Both factors are made square with a part of the identity. `M` needs no pivot of the last row, which is the
-/// one that a singular matrix usually lacks.
+/// The tangent of both LU factors. With `B = L⁻¹ Pᵀ dA` and `M` the part of `B U⁻¹` below the
+/// diagonal, `dL` is `L M`, and `dU` is `B - M U`. Both factors are made square with a part of the
+/// identity. `M` does not need the last row's pivot, which is the one that a singular matrix
+/// usually lacks.
 fn lu(both: &DynArray, origins: &DynArray, da: &DynArray) -> Result<DynArray> {
     let [rows, columns] = both.matrix_shape("lu")?;
-    let square =
-        |x: &DynArray, side| cropped(x, &vec![0; x.ndim()], &each(x, x.dtype(), &[side; 2]).shape);
+    let square = |x: &DynArray, side| {
+        cropped(x, &vec![0; x.ndim()], &stacked_type(x, x.dtype(), &[side; 2]).shape)
+    };
     let lower = is_diagonal(both, rows)?.select(1, square(&both.tril(-1)?, rows)?)?;
     let upper = square(&both.triu(0)?, columns)?;
     let is_spare =
@@ -121,18 +126,20 @@ fn lu(both: &DynArray, origins: &DynArray, da: &DynArray) -> Result<DynArray> {
     lower.matmul(&below)?.add(moved.subtract(below.matmul(upper)?)?.triu(0)?)
 }
 
-/// `Qᴴ dQ` is skew, and `dR R⁻¹` an upper triangle with a real diagonal. `Q` depends only on the first columns.
+/// The tangents of `Q` and `R`. `Qᴴ dQ` is skew, and `dR R⁻¹` an upper triangle with a real
+/// diagonal. `Q` depends only on the first columns.
 fn qr(q: &DynArray, r: &DynArray, da: &DynArray) -> Result<Changes> {
     let (last, side) = (r.ndim() - 1, r.shape()[r.ndim() - 2]);
     let moved = over_upper(&da.narrowed(last, 0, side), &r.narrowed(last, 0, side))?;
     let inner = q.adjoint()?.matmul(&moved)?;
-    let half = is_diagonal(r, side)?.select(inner.multiply(0.5)?, inner.tril(-1)?)?;
+    let half = lower_half(&inner)?;
     let skew = half.subtract(half.adjoint()?)?;
     let dq = q.matmul(skew.subtract(inner)?)?.add(moved)?;
     Ok(vec![Some(dq), Some(q.adjoint()?.matmul(da)?.subtract(skew.matmul(r)?)?.triu(0)?)])
 }
 
-/// After Townsend, "Differentiating the singular value decomposition". A change of phase goes into `U`.
+/// The tangents of an SVD, after Townsend, "Differentiating the singular value decomposition". A
+/// change of phase goes into `U`.
 fn svd(
     u: &DynArray,
     values: &DynArray,
@@ -170,7 +177,8 @@ fn svd(
 /// of zero becomes a tiny one; see Stewart, "On the adjugate matrix".
 fn adjugate(a: &DynArray) -> Result<DynArray> {
     let (side, eps) = (a.shape()[a.ndim() - 1], a.dtype().finfo().expect("a float").eps);
-    let factors = factorized(Factorization::Lu, a, &[a.ty(), each(a, DType::I32, &[side])])?;
+    let factors =
+        factorized(Factorization::Lu, a, &[a.ty(), stacked_type(a, DType::I32, &[side])])?;
     let (both, origins) = (&factors[0], factors[1].with_trailing_axes(1));
     let largest = both.abs()?.max(keep([-2, -1]))?.stop_gradient();
     let tiny = largest.select(&largest, eps)?.multiply(eps)?;
@@ -194,9 +202,10 @@ fn factorized(how: Factorization, a: &DynArray, types: &[Type]) -> Result<Vec<Dy
     emit(Primitive::Factorize(how), std::slice::from_ref(a), types)
 }
 
-/// The solution by a solver. Its failures are those of the step that is being differentiated.
+/// The solution by a solver, with no check: the step that is being differentiated reports the same
+/// failures.
 fn solved(how: Factorization, a: &DynArray, right: &DynArray) -> Result<DynArray> {
-    let types = [right.ty(), each(a, DType::Bool, &[])];
+    let types = [right.ty(), stacked_type(a, DType::Bool, &[])];
     let types = &types[..if how == Factorization::Solve { 2 } else { 1 }];
     Ok(emit(Primitive::Factorize(how), &[a.clone(), right.clone()], types)?.remove(0))
 }
@@ -208,7 +217,7 @@ fn over_upper(x: &DynArray, upper: &DynArray) -> Result<DynArray> {
 }
 
 /// The type of an array of `shape` for each matrix of a stack.
-fn each(stack: &DynArray, dtype: DType, shape: &[usize]) -> Type {
+fn stacked_type(stack: &DynArray, dtype: DType, shape: &[usize]) -> Type {
     Type::new(dtype, &[&stack.shape()[..stack.ndim() - 2], shape].concat())
 }
 
@@ -220,6 +229,11 @@ fn trace_of_product(known: &DynArray, tangent: &DynArray) -> Result<DynArray> {
 fn within(x: &DynArray, triangle: Triangle) -> Result<DynArray> {
     let past = isize::from(triangle.is_unit());
     if triangle.is_lower() { x.tril(-past) } else { x.triu(past) }
+}
+
+/// The lower triangle of each square matrix, with its diagonal halved.
+fn lower_half(x: &DynArray) -> Result<DynArray> {
+    is_diagonal(x, x.shape()[x.ndim() - 1])?.select(x.multiply(0.5)?, x.tril(-1)?)
 }
 
 /// The Hermitian matrix that a lower triangle stands for.

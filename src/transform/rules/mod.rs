@@ -4,6 +4,7 @@
 mod application;
 mod batching;
 mod convolution;
+mod crop;
 mod elementwise;
 mod folds;
 mod linalg;
@@ -11,6 +12,7 @@ mod picks;
 mod tangents;
 mod term;
 mod transposes;
+mod tree;
 mod views;
 
 pub(super) use application::Application;

@@ -19,7 +19,7 @@ impl Picks {
         Picks { selection: selection.clone(), indices: indices.into() }
     }
 
-    /// The elements at some row-major `u32` positions among so many.
+    /// The elements at some row-major `u32` positions in an array of `count` elements.
     pub fn at(count: u64, positions: DynArray) -> Picks {
         let mut layout = Layout::uniform(positions.shape());
         layout.axes.insert(0, Axis::new(count as usize, 1));
@@ -29,7 +29,7 @@ impl Picks {
         }
     }
 
-    /// The selections of so many examples, whose arrays start `stride` elements apart.
+    /// The selections of `size` examples, whose arrays start `stride` elements apart.
     pub fn batched(selection: &Selection, indices: &[Batched], size: usize, stride: u64) -> Picks {
         let Selection { mut layout, picked } = selection.clone();
         layout.axes.insert(indices.len(), Axis::new(size, stride as i64));
@@ -74,8 +74,8 @@ impl Picks {
             .remove(0))
     }
 
-    /// The same elements, selected so that updates meet only where their indices agree, which is how a
-    /// scatter finds them. Each picked axis that moves becomes an index.
+    /// The same elements, selected so that updates collide only where their indices agree, which is
+    /// how a scatter finds collisions. Each picked axis that moves becomes an index.
     fn for_scatter(&self) -> Result<Picks> {
         let (Picks { selection: Selection { mut layout, mut picked }, mut indices }, shape) =
             (self.clone(), self.shape());

@@ -2,7 +2,7 @@
 
 use super::application::{Application, Changes, no_rule, total};
 use super::picks::Picks;
-use super::{elementwise, folds, linalg};
+use super::{elementwise, folds, linalg, tree};
 use crate::dtype::{DType, Kind};
 use crate::error::Result;
 use crate::expr::Reducer;
@@ -18,7 +18,8 @@ pub(in crate::transform) fn is_differentiable(primitive: &Primitive) -> bool {
     }
 }
 
-/// The tangents of the outputs, from those of the operands, of which at least one is not zero.
+/// The tangents of the outputs, from the tangents of the operands, of which at least one is not
+/// zero.
 pub(in crate::transform) fn tangents(
     at: &Application<'_>,
     given: &[Option<DynArray>],
@@ -60,7 +61,7 @@ pub(in crate::transform) fn tangents(
         Reduce(Fold::Min | Fold::Max) => Some(folds::chosen(&operands[0], &outputs[0], first())?),
         Reduce(Fold::Product) => Some(folds::product(&operands[0], outputs[0].ndim(), first())?),
         Reduce(Fold::SquaredDeviations) => Some(folds::squared_deviations(at, first())?),
-        Reduce(fold) | Scan { fold, .. } => return folds::by_tree(at, fold, given),
+        Reduce(fold) | Scan { fold, .. } => return tree::tangents(at, fold, given),
         Select => {
             return outputs
                 .iter()

@@ -12,7 +12,8 @@ use crate::ops::{DynArray, DynOperand};
 
 pub(super) const I: Complex<f64> = Complex::I;
 
-/// A part of a formula. Of two that meet, at least one is an array. In a product, zero times anything is zero.
+/// A part of a formula. At least one operand of each operator is an array. In a product, zero times
+/// anything is zero.
 #[derive(Clone)]
 pub(super) enum Term {
     Number(Scalar),

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use smallvec::smallvec;
 
 use super::application::{Changes, not_linear};
+use super::crop::{cropped, shifted};
 use super::picks::Picks;
-use super::views::{cropped, shifted};
 use super::{convolution, elementwise, linalg};
 use crate::dtype::{DType, Kind};
 use crate::error::Result;
@@ -21,7 +21,8 @@ use crate::transform::program::{Step, emit};
 
 const SUM: Option<Combiner> = Some(Combiner::Repeatable(Reducer::Sum));
 
-/// The cotangents of a step's operands, which have these `dtypes`. The step is linear in those that are not known.
+/// The cotangents of a step's operands, which have these `dtypes`. The step is linear in the
+/// operands that are `None`, and the others are known.
 pub(in crate::transform) fn transposed(
     op: &'static str,
     step: &Step,
@@ -84,7 +85,8 @@ pub(in crate::transform) fn transposed(
     (0..operands.len()).map(|n| operands[n].is_none().then(|| part(n)).transpose()).collect()
 }
 
-/// The sums run the other way, and each segment starts where it ended.
+/// The transpose of a running sum: the sums run the other way, and each segment starts where it
+/// ended.
 fn running_sums(sweep: Sweep, starts: Option<DynArray>, cotangent: &DynArray) -> Result<DynArray> {
     let next = |x: &DynArray| shifted(x, sweep.axis, if sweep.reverse { -1 } else { 1 });
     let operands = match &starts {
@@ -122,8 +124,8 @@ fn contraction(layout: &Layout, other: &DynArray, cotangent: &DynArray) -> Resul
     })
 }
 
-/// The matrix of a transform is symmetric. Where half a spectrum stands for the whole, most of its
-/// elements count twice.
+/// The transpose of a Fourier transform, whose matrix is symmetric. Where half a spectrum stands
+/// for the whole, most of its elements count twice.
 fn fourier(transform: &Fourier, ty: &Type, cotangent: &DynArray) -> Result<DynArray> {
     let (mut shape, device) = (Shape::from_slice(cotangent.shape()), cotangent.device());
     transform.axes.iter().zip(&transform.lengths).for_each(|(&axis, &len)| shape[axis] = len);
@@ -176,7 +178,8 @@ fn unpadded(
     Ok(total)
 }
 
-/// The cotangent of the values of an assignment. Of those for one element, only the last has an effect.
+/// The cotangent of the values of an assignment. Only the last value for each element has an
+/// effect.
 fn last_updates(picks: &Picks, cotangent: &DynArray) -> Result<DynArray> {
     let gathered = picks.gather(cotangent)?;
     if !picks.may_repeat() {

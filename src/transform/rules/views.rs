@@ -62,7 +62,7 @@ impl Piece {
         Ok(Piece { layout: layout.permute(&order), part })
     }
 
-    /// Pieces that each meet no position twice, unless there would be too many.
+    /// Pieces in each of which no position occurs twice, unless there would be too many pieces.
     fn disjoint_pieces(&self) -> Option<Vec<Piece>> {
         let most = self.part.device().capabilities().profile().overlapping_pieces;
         let (mut left, mut done) = (vec![self.clone()], Vec::new());
@@ -84,7 +84,7 @@ impl Piece {
         Some(done)
     }
 
-    /// If two axes overlap, as those of sliding windows do: the one to cut, and the length of each part.
+    /// If two axes overlap, as in sliding windows: the axis to cut, and the length of each part.
     fn cut(&self) -> Option<(usize, usize)> {
         let axes = &self.layout.axes;
         let reach = |k: usize| axes[k].stride * (axes[k].size as i64 - 1);
@@ -103,7 +103,8 @@ impl Piece {
         Piece { layout, part: self.part.narrowed(axis, start, len) }
     }
 
-    /// A large piece is padded with zeros, which fuses. A small one is added in place.
+    /// `total` with this piece added. A large piece is padded with zeros, which fuses. A small one
+    /// is added in place.
     fn add_to(self, total: Option<DynArray>, ty: &Type) -> Result<DynArray> {
         let Piece { layout, part } = self;
         if layout.count() == ty.count() {
@@ -123,8 +124,8 @@ impl Piece {
     }
 }
 
-/// The positions of a sorted layout as a box within so many elements, if they are one under some shape:
-/// the box's shape, and how many elements lie before and after it along each axis.
+/// The positions of a sorted layout as a box within `count` elements, if they are a box under some
+/// shape: the box's shape, and how many elements lie before and after it along each axis.
 fn as_box(layout: &Layout, count: u64) -> Option<(Shape, Vec<[usize; 2]>)> {
     let moving = layout.axes.iter().filter(|axis| axis.size > 1).copied();
     let (mut span, mut offset) = (count as i64, layout.offset);
@@ -141,23 +142,4 @@ fn as_box(layout: &Layout, count: u64) -> Option<(Shape, Vec<[usize; 2]>)> {
         (span, offset) = (stride, offset % stride);
     }
     Some((shape, widths))
-}
-
-/// The part of `x` of this `shape` that begins at `starts`, with zeros wherever that lies outside `x`.
-pub(super) fn cropped(x: &DynArray, starts: &[i64], shape: &[usize]) -> Result<DynArray> {
-    let (mut inside, mut widths) = (x.clone(), Vec::new());
-    for (axis, (&start, &len)) in starts.iter().zip(shape).enumerate() {
-        let [from, to] = [start, start + len as i64].map(|at| at.clamp(0, x.shape()[axis] as i64));
-        let (before, kept) = ((from - start).clamp(0, len as i64) as usize, (to - from) as usize);
-        inside = inside.narrowed(axis, from as usize, kept);
-        widths.push([before, len - before - kept]);
-    }
-    inside.pad(&widths, Pad::Constant(false.into()))
-}
-
-/// `x` with each element taken from so many places further along an axis, and with zeros at the end.
-pub(super) fn shifted(x: &DynArray, axis: usize, by: i64) -> Result<DynArray> {
-    let mut starts = vec![0; x.ndim()];
-    starts[axis] = by;
-    cropped(x, &starts, x.shape())
 }

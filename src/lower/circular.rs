@@ -50,8 +50,8 @@ impl<'s, 'a> Circular<'s, 'a> {
         Ok(self.inverse(&spectrum)?.cast(a.dtype))
     }
 
-    /// The convolution of integers, which wraps. Each is cut into limbs whose convolutions in `f64`
-    /// round to the exact ones.
+    /// The convolution of integers, which wraps. Each integer is cut into limbs whose convolutions
+    /// in `f64` round to the exact ones.
     pub fn exact(&self) -> Result<Tensor<'a>> {
         let dtype = self.inputs[0].dtype;
         let word = if dtype.size() == 8 { DType::U64 } else { DType::U32 };
@@ -129,8 +129,8 @@ struct Limbs {
 }
 
 impl Limbs {
-    /// The fewest limbs for integers of `width` bits, in two rows with so many `elements`, that
-    /// keep the error of a convolution by transforms of so many `points` below a half.
+    /// The fewest limbs that keep the error of a convolution below a half. The integers have
+    /// `width` bits, the two rows have `elements` of them, and the transforms have `points` points.
     ///
     /// By theorem 5.1 of Percival, "Rapid multiplication modulo the sum and difference of highly
     /// composite numbers" (2003), each result is off by at most `|a| |b| (3 + 3√5 + 3β) ε` for each
