@@ -116,8 +116,10 @@ mod native {
         let mut descriptor = InstanceDescriptor::new_without_display_handle_from_env();
         descriptor.backends = backends & allowed_backends();
         // The only indirect launches read counts that the library wrote, and this check compiles
-        // pipelines when a device opens.
-        descriptor.flags -= InstanceFlags::VALIDATION_INDIRECT_CALL;
+        // pipelines when a device opens. DX12 needs the check to give such a launch its `num_workgroups`.
+        if !cfg!(windows) {
+            descriptor.flags -= InstanceFlags::VALIDATION_INDIRECT_CALL;
+        }
         Instance::new(descriptor)
     }
 
