@@ -3,7 +3,7 @@
 
 use crate::device::Device;
 use crate::dtype::DType;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ops::DynArray;
 
 /// The array whose elements `fill` writes through the queue. An empty one needs no call.
@@ -31,9 +31,4 @@ pub async fn map<T>(
 ) -> Result<Option<T>> {
     let Some(contents) = array.stored()? else { return Ok(None) };
     Ok(Some(consume(array.device.gpu().download(contents, 0..array.node.bytes())?.await?.view())))
-}
-
-/// The error that stops a transformation when the page's function throws.
-pub fn interrupted() -> Error {
-    Error::invalid("trace", "the function threw an exception")
 }

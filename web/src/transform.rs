@@ -8,7 +8,7 @@ use js_sys::{Array, Function};
 use wasm_bindgen::convert::TryFromJsValue;
 use wasm_bindgen::prelude::*;
 use wgarray::DynArray;
-use wgarray::internal::page;
+use wgarray::internal::calls;
 
 use crate::array::{Handle, handles};
 use crate::convert::{Outcome, promise, thrown};
@@ -24,7 +24,7 @@ impl Exception {
         let lists: Array = lists.into_iter().map(handles).collect();
         let results = function.call1(&JsValue::NULL, &lists).map_err(|value| {
             self.0.set(Some(value));
-            page::interrupted()
+            calls::interrupted()
         })?;
         Ok(take(results.unchecked_ref()))
     }
