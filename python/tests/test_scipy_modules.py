@@ -1,10 +1,11 @@
-"""`ndimage`, `signal`, `special` and `sparse` take SciPy's arguments and give its results.
+"""The functions that follow SciPy take its arguments and give its results.
 
 The core's arithmetic has its own tests, so each case here is for how a call is passed on.
 """
 
 import numpy as np
 import pytest
+import scipy.linalg
 import scipy.ndimage
 import scipy.signal
 import scipy.sparse
@@ -20,10 +21,16 @@ INPUTS = {
     "taps": rng.random(4, dtype=np.float32),
     "doubles": rng.random(6),
     "spectra": rng.standard_normal((5, 8), dtype=np.float32).view(np.complex64),
+    "hermitian": np.complex64([[4, 1j, 1], [-1j, 3, 1 - 1j], [1, 1 + 1j, 5]]),
+    "upper": np.complex64([[4, 1j, 1], [0, 3, 1 - 1j], [0, 0, 5]]),
     "holes": np.float32([[0, 2, 0, 1], [0, 0, 0, 0], [3, 0, 4, 0]]),
 }
 
 CASES = """
+[linalg.solve_triangular(hermitian, taps[:3], trans, True) for trans in (0, "T", "C")]
+linalg.solve_triangular(hermitian, image[:3], 1, unit_diagonal=True)
+linalg.cho_solve(linalg.cho_factor(upper), taps[:3])
+linalg.cho_solve(linalg.cho_factor(hermitian, lower=True), image[:3])
 ndimage.correlate(image, kernel, mode="constant", cval=2, origin=(0, 1))
 ndimage.convolve(image, [[1, 2], [-3, 4]], None, "wrap")
 ndimage.correlate1d(doubles, [0.1, 0.2, 0.7])
@@ -70,6 +77,7 @@ sparse.csr_array((2, 3), dtype="float32").toarray()
 """.strip().splitlines()
 
 REFUSALS = [
+    ("linalg.solve_triangular(upper, upper, 'H')", ValueError, "trans"),
     ("ndimage.zoom(image, 2)", NotImplementedError, "order"),
     ("ndimage.laplace(image, mode=['wrap', 'mirror'])", NotImplementedError, "mode"),
     ("ndimage.laplace(image, output='int32')", NotImplementedError, "output"),
@@ -90,7 +98,8 @@ REFUSALS = [
 
 
 def run(case, library, convert):
-    modules = {name: getattr(library, name) for name in ("ndimage", "signal", "sparse", "special")}
+    names = "linalg", "ndimage", "signal", "sparse", "special"
+    modules = {name: getattr(library, name) for name in names}
     results = eval(case, modules | {name: convert(x) for name, x in INPUTS.items()})
     return results if isinstance(results, tuple | list) else [results]
 

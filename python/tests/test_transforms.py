@@ -66,6 +66,18 @@ def test_derivatives_nest_and_pass_through_writes():
     close(x, [2, 3])
 
 
+def test_least_squares_can_be_traced():
+    a, b = A.T, np.float32([3, 0, 1])
+    x, residual, *_ = np.linalg.lstsq(a, b)
+    squares, slope = xp.value_and_grad(lambda a: xp.linalg.lstsq(a, b)[1][0])(a)
+    assert_allclose(float(squares), residual[0], rtol=1e-4)
+    assert_allclose(np.asarray(slope), 2 * np.outer(a @ x - b, x), rtol=1e-4)
+
+    # Moving every point to the right lowers a line's offset by its slope.
+    by_shift = xp.grad(lambda shift: xp.polyfit(A[1] + shift, b, 1)[1])(0.0)
+    assert_allclose(float(by_shift), -np.polyfit(A[1], b, 1)[0], rtol=1e-4)
+
+
 def test_jvp_and_vjp():
     def f(x, y):
         return {"product": x * y, "sum": x + y}, x > 1

@@ -3,6 +3,7 @@
 from numpy.typing import ArrayLike
 
 from . import _calls, linalg
+from ._arguments import number
 from ._array import ndarray
 from ._asarray import asarray, beside, cast, common
 from ._creation import arange, eye, vander
@@ -74,7 +75,7 @@ def polyfit(
         powers, y = powers * w[:, None], y * w.reshape(as_rows)
     # Columns of one length give a far better condition number.
     scales = linalg.vector_norm(powers, axis=0)
-    return linalg.lstsq(powers / scales, y, rcond)[0] / scales.reshape(as_rows)
+    return _calls.lstsq(powers / scales, y, number(rcond))[0] / scales.reshape(as_rows)
 
 
 def roots(p: ArrayLike) -> ndarray:

@@ -18,15 +18,16 @@ from ._array import ndarray
 from ._asarray import asarray, common, for_floats
 from ._dtypes import float_dtype, is_number
 from ._products import matmul, tensordot, vecdot
+from ._tracing import state
 from ._types import Axes
 from ._views import matrix_transpose
 
 __all__ = [
-    "LinAlgError", "cholesky", "cholesky_with_status", "cond", "cross", "det", "diagonal", "eig",
-    "eigh", "eigvals", "eigvalsh", "inv", "inv_with_status", "lstsq", "lu", "matmul", "matrix_norm",
-    "matrix_power", "matrix_rank", "matrix_transpose", "multi_dot", "norm", "outer", "pinv", "qr",
-    "slogdet", "solve", "solve_triangular", "solve_with_status", "svd", "svdvals", "tensordot",
-    "tensorinv", "tensorsolve", "trace", "vecdot", "vector_norm",
+    "LinAlgError", "cho_factor", "cho_solve", "cholesky", "cholesky_with_status", "cond", "cross",
+    "det", "diagonal", "eig", "eigh", "eigvals", "eigvalsh", "inv", "inv_with_status", "lstsq",
+    "lu", "matmul", "matrix_norm", "matrix_power", "matrix_rank", "matrix_transpose", "multi_dot",
+    "norm", "outer", "pinv", "qr", "slogdet", "solve", "solve_triangular", "solve_with_status",
+    "svd", "svdvals", "tensordot", "tensorinv", "tensorsolve", "trace", "vecdot", "vector_norm",
 ]  # fmt: skip
 
 Order = float | Literal["fro", "nuc"] | None
@@ -135,10 +136,35 @@ def solve_with_status(x1: ArrayLike, x2: ArrayLike, /) -> tuple[ndarray, ndarray
 
 
 def solve_triangular(
-    a: ArrayLike, b: ArrayLike, *, lower: bool = False, unit_diagonal: bool = False
+    a: ArrayLike,
+    b: ArrayLike,
+    trans: Literal[0, 1, 2, "N", "T", "C"] = 0,
+    lower: bool = False,
+    unit_diagonal: bool = False,
 ) -> ndarray:
-    """`solve` with one triangle of `a`, as in SciPy."""
-    return _calls.solve_triangular(*_system(a, b), lower, unit_diagonal)
+    """`solve` with one triangle of `a`, as in SciPy. `trans` is "T" for `aᵀ`, or "C" for `aᴴ`."""
+    if trans not in (0, 1, 2, "N", "T", "C"):
+        raise ValueError(f"trans must be 0, 1, 2, 'N', 'T' or 'C', not {trans!r}")
+    a, b = _system(a, b)
+    if trans not in (0, "N"):
+        a, lower = _calls.conj(a.mT) if trans in (2, "C") else a.mT, not lower
+    return _calls.solve_triangular(a, b, lower, unit_diagonal)
+
+
+def cho_factor(a: ArrayLike, lower: bool = False) -> tuple[ndarray, bool]:
+    """The upper or `lower` Cholesky factor, and `lower`: SciPy's first argument of `cho_solve`."""
+    return cholesky(a, upper=not lower), lower
+
+
+def cho_solve(c_and_lower: tuple[ArrayLike, bool], b: ArrayLike) -> ndarray:
+    """`solve` with a matrix that is given by its Cholesky factor, as in SciPy."""
+    factor, lower = c_and_lower
+    factor, b = _system(factor, b)
+    # Between the two solves, a stack of vectors would be taken for a matrix.
+    columns = b[:, None] if b.ndim == 1 else b
+    columns = solve_triangular(factor, columns, "N" if lower else "C", lower)
+    columns = solve_triangular(factor, columns, "C" if lower else "N", lower)
+    return columns[..., 0] if b.ndim == 1 else columns
 
 
 def tensorsolve(a: ArrayLike, b: ArrayLike) -> ndarray:
@@ -251,13 +277,15 @@ def lstsq(
 ) -> tuple[ndarray, ndarray, ndarray, ndarray]:
     """The shortest least-squares solution, its squared residuals, the rank and the singular values.
 
-    As in NumPy, only a tall matrix of full rank has residuals. So for a tall one, this waits.
+    As in NumPy, only a tall matrix of full rank has residuals. So for a tall one this waits for the
+    rank, except in a traced function, where a tall matrix always has residuals, as in JAX.
     """
     a, b = common(a, b)
     solution, residuals, rank, values = _calls.lstsq(_matrices(a), for_floats(b), number(rcond))
     if a.ndim == 2:
         rows, columns = a.shape
-        residuals = residuals.reshape(-1)[: None if rows > columns == int(rank) else 0]
+        has_residuals = rows > columns and (state.is_tracing or int(rank) == columns)
+        residuals = residuals.reshape(-1)[: None if has_residuals else 0]
     return solution, residuals, rank, values
 
 
