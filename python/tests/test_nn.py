@@ -44,3 +44,10 @@ def test_attention_is_its_formula_and_one_kernel():
     got = xp.nn.attention(q, q, q, causal=True)
     assert "attention" in xp.explain(got)
     np.testing.assert_allclose(np.asarray(got), special.softmax(scores, 1) @ host, atol=1e-5)
+
+
+def test_softmax_is_along_the_last_axis_as_in_jax():
+    host = HOST.astype("float32")
+    for name in "softmax", "log_softmax":
+        got, wanted = getattr(xp.nn, name)(host), getattr(special, name)(host, -1)
+        np.testing.assert_allclose(np.asarray(got), wanted, rtol=1e-5)

@@ -16,10 +16,6 @@ from . import testing as testing
 from ._array import ndarray as ndarray
 from ._asarray import asarray as asarray
 from ._calls import colormap as colormap
-from ._calls import scatter_add as scatter_add
-from ._calls import scatter_add_unordered as scatter_add_unordered
-from ._calls import scatter_max as scatter_max
-from ._calls import scatter_min as scatter_min
 from ._constants import *
 from ._creation import *
 from ._datatypes import *
@@ -49,6 +45,7 @@ from ._products import *
 from ._raw_kernel import *
 from ._reductions import *
 from ._scans import *
+from ._scatters import *
 from ._sets import *
 from ._sorting import *
 from ._statistics import *

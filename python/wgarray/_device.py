@@ -24,6 +24,8 @@ class Device:
     Most programs need only `default_device()`. An option that is `None` follows the environment.
     """
 
+    __module__ = "wgarray"
+
     def __init__(self, *, fast_math: bool | None = None, debug_floats: bool | None = None) -> None:
         self._gpu = _core.Gpu(fast_math, debug_floats)
         self._name = self._gpu.name()

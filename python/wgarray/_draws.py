@@ -26,10 +26,10 @@ class Draws:
         self._counts: dict[Philox, int] = {}
 
     def draw(self, generator: Philox, call: Callable[..., ndarray], *arguments: object) -> ndarray:
-        """As `Philox.draw`, but from the state that the generator has when the function runs."""
+        """As `Philox._draw`, but from the state that the generator has when the function runs."""
         counts = self._counts
         if generator not in counts:
-            start = self._numbers.varying(0, lambda: generator.reserve(counts[generator]))
+            start = self._numbers.varying(0, lambda: generator._reserve(counts[generator]))
             words = ((start >> shift) & 0xFFFFFFFF for shift in (0, 32, 64, 96))
             self._seeds[generator] = TracedSeed(x.to_array(np.uint32)._value for x in words)
             counts[generator] = 0

@@ -29,6 +29,9 @@ _counting = threading.Lock()
 class Philox:
     """All that a generator remembers: a seed of 64 bits, and the number of its draws so far."""
 
+    # A pickle names the module, so it must be the public one.
+    __module__ = "wgarray.random"
+
     def __new__(cls, *_: object, **__: object) -> Self:
         # A copy comes this way too.
         new = super().__new__(cls)
@@ -46,7 +49,7 @@ class Philox:
         self.seed = int(seed)
         self.draws = 0
 
-    def draw(self, call: Callable[..., ndarray], *arguments: object) -> ndarray:
+    def _draw(self, call: Callable[..., ndarray], *arguments: object) -> ndarray:
         """Makes the next draw with a call of the table. One that fails is not counted."""
         if state.is_in_loop:
             raise TypeError("a draw in a traced loop would repeat in each step; draw before it")
@@ -57,7 +60,7 @@ class Philox:
             self.draws += 1
         return result
 
-    def reserve(self, draws: int) -> int:
+    def _reserve(self, draws: int) -> int:
         """Skips so many draws, and gives the state before them with the seed in the high half."""
         with _counting:
             self.draws += draws
@@ -102,6 +105,8 @@ class Generator:
     draw is an array with no axes.
     """
 
+    __module__ = "wgarray.random"
+
     def __init__(self, bit_generator: Philox) -> None:
         if not isinstance(bit_generator, Philox):
             raise TypeError(f"expected a wgarray.random.Philox, not {type(bit_generator).__name__}")
@@ -111,7 +116,7 @@ class Generator:
         return "Generator(Philox)"
 
     def _draw(self, call: Callable[..., ndarray], *arguments: object) -> ndarray:
-        return self.bit_generator.draw(call, *arguments)
+        return self.bit_generator._draw(call, *arguments)
 
     def spawn(self, n_children: int) -> list[Generator]:
         """Independent generators, whose seeds are one draw of this one."""
@@ -255,7 +260,7 @@ class Generator:
         """Flags that are each true with probability `p`. NumPy has no such method."""
         return self._draw(_calls.bernoulli, float(p), _shape(size))
 
-    def categorical(self, logits: ArrayLike, size: Size = None, axis: int = -1) -> ndarray:
+    def categorical(self, logits: ArrayLike, size: Size = None, *, axis: int = -1) -> ndarray:
         """Classes with the probabilities `softmax(logits, axis)`, as in JAX."""
         shape = None if size is None else _shape(size)
         return as_index(self._draw(_calls.categorical, asarray(logits), shape, axis))

@@ -41,6 +41,8 @@ _TYPES: dict[str, np.dtype[Any]] = {
 class KernelError(ValueError):
     """A mistake in a kernel, at a `line` and `column` of the constructor's argument `part`."""
 
+    __module__ = "wgarray"
+
     def __init__(self, kernel: str, part: str, line: int, column: int, message: str):
         super().__init__(kernel, part, line, column, message)
         self.kernel, self.part, self.line, self.column = kernel, part, line, column

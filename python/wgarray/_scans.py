@@ -10,7 +10,6 @@ from . import _calls
 from ._arguments import along, number
 from ._array import ndarray
 from ._asarray import asarray, beside, cast, common, for_floats, promote
-from ._calls import cumulative_max, cumulative_min
 from ._dispatch import into
 from ._dtypes import is_number, sum_dtype
 from ._reductions import without_nan
@@ -72,6 +71,40 @@ def cumulative_prod(
     """The running product. It restarts where `segments` is nonzero, or is apart for each id."""
     options = include_initial, exclusive, reverse, segments, segment_ids
     return into(_scan(_calls.cumulative_prod, x, axis, dtype, *options), out)
+
+
+def cumulative_max(
+    x: ArrayLike,
+    /,
+    *,
+    axis: int | None = None,
+    out: ndarray | None = None,
+    include_initial: bool = False,
+    exclusive: bool = False,
+    reverse: bool = False,
+    segments: ndarray | None = None,
+    segment_ids: ndarray | None = None,
+) -> ndarray:
+    """The largest element so far, with the options of `cumulative_sum`."""
+    x, options = asarray(x), (include_initial, exclusive, reverse, segments, segment_ids)
+    return into(_scan(_calls.cumulative_max, x, axis, x.dtype, *options), out)
+
+
+def cumulative_min(
+    x: ArrayLike,
+    /,
+    *,
+    axis: int | None = None,
+    out: ndarray | None = None,
+    include_initial: bool = False,
+    exclusive: bool = False,
+    reverse: bool = False,
+    segments: ndarray | None = None,
+    segment_ids: ndarray | None = None,
+) -> ndarray:
+    """The smallest element so far, with the options of `cumulative_sum`."""
+    x, options = asarray(x), (include_initial, exclusive, reverse, segments, segment_ids)
+    return into(_scan(_calls.cumulative_min, x, axis, x.dtype, *options), out)
 
 
 def cumsum(

@@ -127,3 +127,8 @@ def fftshift(x: ArrayLike, /, axes: Axes = None) -> ndarray:
 def ifftshift(x: ArrayLike, /, axes: Axes = None) -> ndarray:
     """Undoes `fftshift`."""
     return _calls.ifftshift(asarray(x), axes)
+
+
+def __dir__() -> list[str]:
+    """The public names, without what the module imports for its own use."""
+    return __all__

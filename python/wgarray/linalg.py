@@ -354,3 +354,8 @@ def cond(x: ArrayLike, p: Order = None) -> ndarray:
         return least / largest if p == -2 else _calls.where(least == 0, math.inf, largest / least)
     inverse, succeeded = inv_with_status(x)
     return _calls.where(succeeded, matrix_norm(x, ord=p) * matrix_norm(inverse, ord=p), math.inf)
+
+
+def __dir__() -> list[str]:
+    """The public names, without what the module imports for its own use."""
+    return __all__

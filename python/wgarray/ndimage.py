@@ -399,3 +399,8 @@ def zoom(
         cval=cval,
         grid_mode=grid_mode,
     )
+
+
+def __dir__() -> list[str]:
+    """The public names, without what the module imports for its own use."""
+    return __all__

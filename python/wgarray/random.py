@@ -44,12 +44,12 @@ class Sobol:
         state = default_rng(seed if rng is None else rng).bit_generator
         self.d, self.scramble, self.num_generated = d, bool(scramble), 0
         self._state = copy.copy(state)
-        state.draw(_calls.sobol, 0, d)
+        state._draw(_calls.sobol, 0, d)
 
     def random(self, n: int = 1) -> ndarray:
         """The next `n` points, as rows."""
         # Every part of the sequence must have the same scramble, so each repeats the same draw.
-        points = copy.copy(self._state).draw(
+        points = copy.copy(self._state)._draw(
             _calls.sobol, n, self.d, self.scramble, self.num_generated, default_float()
         )
         self.num_generated += n
@@ -121,3 +121,8 @@ standard_gamma = _shared.standard_gamma
 standard_normal = _shared.standard_normal
 standard_t = _shared.standard_t
 uniform = _shared.uniform
+
+
+def __dir__() -> list[str]:
+    """The public names, without what the module imports for its own use."""
+    return __all__

@@ -188,3 +188,8 @@ def lfilter(
     if zi is None:
         return _calls.lfilter(numerator, denominator, signal, axis)
     return _calls.lfilter_with_state(numerator, denominator, signal, beside(signal, zi), axis)
+
+
+def __dir__() -> list[str]:
+    """The public names, without what the module imports for its own use."""
+    return __all__

@@ -194,3 +194,8 @@ def _single(number: Any) -> Any:
     if not np.isscalar(number) and getattr(number, "ndim", None) != 0:
         raise NotImplementedError("a sparse matrix is multiplied or divided only by a number")
     return number
+
+
+def __dir__() -> list[str]:
+    """The public names, without what the module imports for its own use."""
+    return __all__

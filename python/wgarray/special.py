@@ -71,3 +71,8 @@ def logsumexp(
     """`log(sum(exp(a), axis))`, without overflow. There are no weights `b`."""
     refuse("special.logsumexp", b=b, return_sign=return_sign or None)
     return _calls.logsumexp(as_float(a), axis, keepdims)
+
+
+def __dir__() -> list[str]:
+    """The public names, without what the module imports for its own use."""
+    return __all__
