@@ -15,23 +15,27 @@ from . import special as special
 from . import testing as testing
 from ._array import ndarray as ndarray
 from ._asarray import asarray as asarray
+from ._calculus import *
 from ._calls import colormap as colormap
 from ._constants import *
 from ._creation import *
-from ._datatypes import *
+from ._custom_rules import *
 from ._device import Device as Device
 from ._device import default_device as default_device
 from ._device import eval as eval
 from ._device import explain as explain
 from ._device import on as on
 from ._device import synchronize as synchronize
+from ._dtype_functions import *
 from ._dtypes import result_type as result_type
 from ._dtypes import set_dtypes as set_dtypes
+from ._dynamic_slices import *
 from ._elementwise_kernel import *
 from ._errstate import *
 from ._files import *
 from ._fold_kernels import *
 from ._grids import *
+from ._histograms import *
 from ._indexing import *
 from ._inspection import *
 from ._interop import asnumpy as asnumpy
@@ -42,10 +46,12 @@ from ._loops import *
 from ._manipulation import *
 from ._polynomials import *
 from ._products import *
+from ._quantiles import *
 from ._raw_kernel import *
 from ._reductions import *
 from ._scans import *
 from ._scatters import *
+from ._segments import *
 from ._sets import *
 from ._sorting import *
 from ._statistics import *

@@ -257,7 +257,7 @@ class ndarray:
             if old.code == new.code and shape == new.shape and not write_watchers:
                 self._handle = new
                 return self
-        return _dispatch.into(result, self)
+        return _outputs.into(result, self)
 
     def __getitem__(self, key: Any) -> ndarray:
         return _subscript.get(self, key)
@@ -733,6 +733,7 @@ from . import (
     _convert,
     _dispatch,
     _interop,
+    _outputs,
     _printing,
     _subscript,
     _ufuncs,

@@ -15,8 +15,6 @@ from . import _core
 if TYPE_CHECKING:
     from ._array import ndarray
 
-__all__ = ["Device", "default_device", "eval", "explain", "on", "synchronize"]
-
 
 class Device:
     """A GPU with its own queue and memory. It stays open until the program ends.

@@ -149,6 +149,11 @@ def float_dtype(dtype: DType) -> DType:
     return dtype if kind_of(dtype) in "fc" else result_type(dtype, 0.0)
 
 
+def at_least_default(dtype: DType) -> DType:
+    """The dtype of a result that in NumPy has 64 bits whatever the operands have."""
+    return np.promote_types(float_dtype(dtype), default_float())
+
+
 def sum_dtype(dtype: DType) -> DType:
     """The dtype of a sum or a product of such elements."""
     if kind_of(dtype) in "fc":

@@ -10,8 +10,8 @@ from . import _calls
 from ._arguments import number
 from ._array import ndarray
 from ._asarray import as_float, asarray, beside, cast, common, promote
-from ._dispatch import into
 from ._dtypes import is_number, kind_of
+from ._outputs import into
 from ._ufunc import composed
 
 __all__ = [

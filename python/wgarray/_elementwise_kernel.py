@@ -11,7 +11,6 @@ from . import _calls
 from ._array import ndarray
 from ._asarray import device_among
 from ._device import on
-from ._dispatch import expect_ours
 from ._kernel_call import (
     SIZE,
     CoreKernel,
@@ -27,6 +26,7 @@ from ._kernel_call import (
     write_flat,
 )
 from ._kernel_text import KernelError, Parameter, Text, parameters, word
+from ._outputs import expect_ours
 
 __all__ = ["ElementwiseKernel"]
 

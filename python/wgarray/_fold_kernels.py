@@ -12,7 +12,6 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from ._array import ndarray
 from ._asarray import asarray
-from ._dispatch import expect_ours, into
 from ._kernel_call import (
     SIZE,
     CoreKernel,
@@ -26,6 +25,7 @@ from ._kernel_call import (
     one_or_all,
 )
 from ._kernel_text import KernelError, Parameter, Text, parameters, type_name, word
+from ._outputs import expect_ours, into
 
 __all__ = ["ExclusiveScanKernel", "InclusiveScanKernel", "ReductionKernel", "ScanKernel"]
 

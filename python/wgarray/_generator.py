@@ -15,9 +15,9 @@ from . import _calls
 from ._arguments import as_index, lengths, refuse
 from ._array import ndarray
 from ._asarray import asarray
-from ._dispatch import into
 from ._dtypes import default_float, dtype_or_float, result_type
 from ._number import TracedNumber
+from ._outputs import into
 from ._tracing import state
 
 Seed = int | Sequence[int] | np.random.SeedSequence | None

@@ -10,22 +10,21 @@ from numpy.typing import ArrayLike
 from . import _calls
 from ._arguments import along, as_index, lengths, positions
 from ._array import ndarray
-from ._asarray import asarray, beside, cast, common, promote
+from ._asarray import asarray, cast, common, promote
 from ._creation import arange, meshgrid, tri, zeros
-from ._dispatch import expect_ours, into
 from ._dtypes import default_int, is_number, result_type
 from ._layout import dense_strides
 from ._manipulation import resize, stack
+from ._outputs import expect_ours, into
 from ._types import Ints
 from ._views import broadcast_arrays, ravel
 
 __all__ = [
-    "argwhere", "choose", "compress", "copyto", "diag_indices", "diag_indices_from",
-    "dynamic_slice", "dynamic_slice_in_dim", "dynamic_update_slice", "dynamic_update_slice_in_dim",
-    "extract", "fill_diagonal", "flatnonzero", "ix_", "ndenumerate", "nonzero", "piecewise",
-    "place", "put", "put_along_axis", "putmask", "ravel_multi_index", "select", "take",
-    "take_along_axis", "tril_indices", "tril_indices_from", "trim_zeros", "triu_indices",
-    "triu_indices_from", "unravel_index", "where",
+    "argwhere", "choose", "compress", "copyto", "diag_indices", "diag_indices_from", "extract",
+    "fill_diagonal", "flatnonzero", "ix_", "ndenumerate", "nonzero", "piecewise", "place", "put",
+    "put_along_axis", "putmask", "ravel_multi_index", "select", "take", "take_along_axis",
+    "tril_indices", "tril_indices_from", "trim_zeros", "triu_indices", "triu_indices_from",
+    "unravel_index", "where",
 ]  # fmt: skip
 
 
@@ -277,42 +276,3 @@ def triu_indices_from(arr: ndarray, k: int = 0) -> tuple[ndarray, ...]:
     """`triu_indices` for the shape of a matrix."""
     rows, columns = arr.shape
     return triu_indices(rows, k, columns)
-
-
-def dynamic_slice_in_dim(
-    operand: ArrayLike, start_index: int | ndarray, slice_size: int, axis: int = 0
-) -> ndarray:
-    """A slice whose start may be an array. One that does not fit is an error at the read."""
-    return _calls.dynamic_slice(asarray(operand), start_index, slice_size, axis)
-
-
-def dynamic_update_slice_in_dim(
-    operand: ArrayLike, update: ArrayLike, start_index: int | ndarray, axis: int
-) -> ndarray:
-    """A new array, with `update` written along an axis from a start that may be an array."""
-    x = asarray(operand)
-    return _calls.dynamic_assign(x, start_index, cast(beside(x, update), x.dtype), axis)
-
-
-def dynamic_slice(
-    operand: ArrayLike, start_indices: Sequence[int | ndarray], slice_sizes: Sequence[int]
-) -> ndarray:
-    """`dynamic_slice_in_dim` along every axis."""
-    x = asarray(operand)
-    for axis, start, size in zip(range(x.ndim), start_indices, slice_sizes, strict=True):
-        x = dynamic_slice_in_dim(x, start, size, axis)
-    return x
-
-
-def dynamic_update_slice(
-    operand: ArrayLike, update: ArrayLike, start_indices: Sequence[int | ndarray]
-) -> ndarray:
-    """A new array, with `update` written from a start on each axis."""
-    blocks = [asarray(operand)]
-    result = beside(blocks[0], update)
-    cuts = list(zip(range(blocks[0].ndim), start_indices, result.shape, strict=True))
-    for axis, start, size in cuts[:-1]:
-        blocks.append(dynamic_slice_in_dim(blocks[-1], start, size, axis))
-    for axis, start, _ in reversed(cuts):
-        result = dynamic_update_slice_in_dim(blocks[axis], result, start, axis)
-    return result

@@ -13,9 +13,9 @@ from . import _calls, _core
 from ._array import ndarray
 from ._asarray import asarray, device_among
 from ._device import on
-from ._dispatch import into
 from ._dtypes import NUMBERS, is_number, kind_of, result_type
 from ._kernel_text import KernelError, Parameter, Text, word
+from ._outputs import into
 from ._tracing import arrays
 
 SIZE = Parameter("_size", np.dtype("int32"), Text.of("operation", ""))

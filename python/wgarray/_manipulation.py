@@ -11,7 +11,7 @@ from ._arguments import along, axes_of, integers, lengths, positions, refuse
 from ._array import ndarray
 from ._asarray import asarray, common
 from ._creation import arange, array, full_like, ones
-from ._dispatch import into
+from ._outputs import into
 from ._types import Arrays, Axes, Ints
 from ._views import atleast_1d, atleast_2d, atleast_3d, broadcast_to, moveaxis, ravel
 

@@ -11,7 +11,7 @@ from ._arguments import integers
 from ._array import ndarray
 from ._asarray import cast, common
 from ._calls import conv, conv_transpose
-from ._dispatch import into
+from ._outputs import into
 from ._reductions import sum
 from ._views import atleast_1d, diagonal, moveaxis
 

@@ -1,4 +1,4 @@
-"""Reductions along axes and by segments."""
+"""Reductions along axes, and their forms that skip NaN."""
 
 import math
 from collections.abc import Callable
@@ -8,18 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import as_index, positions
+from ._arguments import as_index
 from ._array import ndarray
 from ._asarray import asarray, cast, for_floats
-from ._dispatch import into
 from ._dtypes import kind_of, sum_dtype
+from ._outputs import into
 from ._types import Axes
 
 __all__ = [
     "all", "amax", "amin", "any", "argmax", "argmin", "count_nonzero", "max", "mean", "min",
     "nanargmax", "nanargmin", "nanmax", "nanmean", "nanmin", "nanprod", "nanstd", "nansum",
-    "nanvar", "prod", "ptp", "segment_max", "segment_mean", "segment_min", "segment_prod",
-    "segment_sum", "std", "sum", "var",
+    "nanvar", "prod", "ptp", "std", "sum", "var",
 ]  # fmt: skip
 
 
@@ -341,51 +340,3 @@ def nanargmin(a: ArrayLike, axis: int | None = None, *, keepdims: bool = False) 
     """The position of the first smallest number. Waits to check that each line has one."""
     a = _with_a_number("nanargmin", a, axis)
     return argmin(without_nan(a, math.inf), axis, keepdims=keepdims)
-
-
-def _by_segment(
-    reduce: Callable[..., ndarray], data: ndarray, ids: ArrayLike, count: int | None
-) -> ndarray:
-    ids = positions(data, ids)
-    return reduce(data, ids, int(max(ids)) + 1 if count is None and ids.size else count or 0)
-
-
-def segment_sum(
-    data: ArrayLike, segment_ids: ArrayLike, num_segments: int | None = None
-) -> ndarray:
-    """The sum of the subarrays that share each id. With no count, waits for the largest id."""
-    data = asarray(data)
-    return _by_segment(
-        _calls.segment_sum, cast(data, sum_dtype(data.dtype)), segment_ids, num_segments
-    )
-
-
-def segment_prod(
-    data: ArrayLike, segment_ids: ArrayLike, num_segments: int | None = None
-) -> ndarray:
-    """The product of the subarrays that share each id."""
-    data = asarray(data)
-    return _by_segment(
-        _calls.segment_prod, cast(data, sum_dtype(data.dtype)), segment_ids, num_segments
-    )
-
-
-def segment_min(
-    data: ArrayLike, segment_ids: ArrayLike, num_segments: int | None = None
-) -> ndarray:
-    """The minimum of the subarrays that share each id."""
-    return _by_segment(_calls.segment_min, asarray(data), segment_ids, num_segments)
-
-
-def segment_max(
-    data: ArrayLike, segment_ids: ArrayLike, num_segments: int | None = None
-) -> ndarray:
-    """The maximum of the subarrays that share each id."""
-    return _by_segment(_calls.segment_max, asarray(data), segment_ids, num_segments)
-
-
-def segment_mean(
-    data: ArrayLike, segment_ids: ArrayLike, num_segments: int | None = None
-) -> ndarray:
-    """The mean of the subarrays that share each id."""
-    return _by_segment(_calls.segment_mean, for_floats(data), segment_ids, num_segments)

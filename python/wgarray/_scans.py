@@ -1,24 +1,21 @@
-"""Running sums and products, and the differences and integrals of sampled functions."""
+"""Running sums, products and extremes."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import along, number
+from ._arguments import along
 from ._array import ndarray
-from ._asarray import asarray, beside, cast, common, for_floats, promote
-from ._dispatch import into
-from ._dtypes import is_number, sum_dtype
+from ._asarray import asarray, cast
+from ._dtypes import sum_dtype
+from ._outputs import into
 from ._reductions import without_nan
-from ._types import Axes
-from ._views import broadcast_to
 
 __all__ = [
     "cumprod", "cumsum", "cumulative_max", "cumulative_min", "cumulative_prod", "cumulative_sum",
-    "diff", "ediff1d", "gradient", "nancumprod", "nancumsum", "trapezoid", "unwrap",
+    "nancumprod", "nancumsum",
 ]  # fmt: skip
 
 
@@ -145,60 +142,3 @@ def nancumprod(
 ) -> ndarray:
     """`cumprod`, with NaN counted as 1."""
     return cumprod(without_nan(a, 1), axis, dtype, out)
-
-
-def diff(
-    x: ArrayLike,
-    /,
-    n: int = 1,
-    axis: int = -1,
-    prepend: ArrayLike | None = None,
-    append: ArrayLike | None = None,
-) -> ndarray:
-    """The differences between neighbours along an axis, taken `n` times."""
-    if n < 0:
-        raise ValueError(f"diff: the order {n} is negative")
-    x, axis = along(x, axis)
-    if n and (prepend is not None or append is not None):
-        edge = (*x.shape[:axis], 1, *x.shape[axis + 1 :])
-        parts = common(*(part for part in (prepend, x, append) if part is not None))
-        x = _calls.concat([part if part.ndim else broadcast_to(part, edge) for part in parts], axis)
-    return _calls.diff(x, n, axis)
-
-
-def ediff1d(
-    ary: ArrayLike, to_end: ArrayLike | None = None, to_begin: ArrayLike | None = None
-) -> ndarray:
-    """The differences of the flattened array, with values put after and before them."""
-    steps = diff(along(ary, None)[0])
-    parts = (part for part in (to_begin, steps, to_end) if part is not None)
-    return _calls.concat([_calls.flatten(asarray(part, dtype=steps.dtype)) for part in parts])
-
-
-def unwrap(
-    p: ArrayLike, discont: float | None = None, axis: int = -1, *, period: float = math.tau
-) -> ndarray:
-    """Removes the jumps of more than half a period, or than `discont`, by adding whole periods."""
-    p, axis = along(p, axis)
-    p = p if isinstance(period, int) else p + 0.0
-    steps = diff(p, 1, axis)
-    # A jump of exactly half a period keeps its sign.
-    turns = _calls.sign(steps) * _calls.ceil(abs(steps) / period - 0.5)
-    turns = cast(_calls.where(abs(steps) < (discont or 0), 0, turns), p.dtype)
-    return p - period * cumulative_sum(turns, axis=axis, dtype=p.dtype, include_initial=True)
-
-
-def gradient(f: ArrayLike, *varargs: ArrayLike, axis: Axes = None, edge_order: int = 1) -> Any:
-    """The derivative along each axis, a tuple for several. `varargs` are steps or coordinates."""
-    f = for_floats(f)
-    spacing = [promote(f, step)[1] if is_number(step) else beside(f, step) for step in varargs]
-    slopes = _calls.gradient(f, spacing or None, axis, edge_order)
-    return slopes[0] if len(slopes) == 1 else tuple(slopes)
-
-
-def trapezoid(y: ArrayLike, x: ArrayLike | None = None, dx: Any = 1.0, axis: int = -1) -> ndarray:
-    """The integral by the trapezoidal rule, of samples at the coordinates `x` or `dx` apart."""
-    if x is None:
-        return _calls.trapezoid(for_floats(y), None, number(dx), axis)
-    y, x = common(y, x)
-    return _calls.trapezoid(for_floats(y), for_floats(x), None, axis)

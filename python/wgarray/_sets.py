@@ -8,11 +8,12 @@ from . import _calls
 from ._arguments import as_index
 from ._array import ndarray
 from ._asarray import asarray, beside, common
+from ._calculus import diff
 from ._creation import arange
 from ._dtypes import is_number, kind_of
 from ._indexing import flatnonzero, take
 from ._manipulation import concat
-from ._scans import cumsum, diff
+from ._scans import cumsum
 from ._sorting import lexsort
 from ._views import moveaxis
 

@@ -1,18 +1,23 @@
-"""Calls a user's function on placeholders: trees of arrays on its side, and flat lists of handles
-on the extension's. `_transforms`, `_loops` and `_jit` share this."""
+"""Calls a user's function on placeholders, for the transformations, the loops and `jit`.
+
+The function takes and gives trees of arrays, and the extension flat lists of handles.
+"""
 
 from __future__ import annotations
 
+import operator
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from . import _calls
 from ._array import ndarray, wrap
 from ._asarray import asarray
 from ._core import Handle
 from ._device import device_of, on
 from ._draws import Draws
+from ._dtypes import is_number, result_type
 from ._tree import Structure, flatten, unflatten
 
 
@@ -29,10 +34,10 @@ state = _State()
 
 
 @contextmanager
-def tracing(**more: Any) -> Iterator[None]:
-    """Marks a block in which arrays may be placeholders, and sets `more` of the state for it."""
+def tracing(**fields: Any) -> Iterator[None]:
+    """Marks a block in which arrays may be placeholders, and sets other `fields` of `state` in it."""
     before = vars(state).copy()
-    vars(state).update(more, is_tracing=True)
+    vars(state).update(fields, is_tracing=True)
     try:
         yield
     finally:
@@ -94,3 +99,32 @@ class Leaves:
         for n, array in zip(self._places, arrays(values), strict=True):
             leaves[n] = array
         return unflatten(self.structure, leaves)
+
+
+def tree_of_arrays(tree: Any) -> Any:
+    """The tree with an array for each leaf."""
+    leaves, structure = flatten(tree)
+    return unflatten(structure, map(asarray, leaves))
+
+
+def tangent_handles(leaves: Sequence[Any], examples: Sequence[Handle]) -> list[Handle]:
+    """Tangents or cotangents. `None` is zero, and a number takes the dtype of its example."""
+
+    def like(leaf: Any, example: ndarray) -> Any:
+        if leaf is None:
+            return _calls.zeros_like(example)
+        if is_number(leaf):
+            return asarray(leaf, dtype=result_type(example, leaf), device=example.device)
+        return leaf
+
+    return handles(map(like, leaves, arrays(examples)))
+
+
+def argument_positions(op: str, argnums: int | Sequence[int], count: int) -> list[int]:
+    """The positions that `argnums` names among so many arguments."""
+    listed = list(map(operator.index, argnums if isinstance(argnums, Sequence) else [argnums]))
+    if not all(-count <= n < count for n in listed):
+        raise TypeError(f"{op}: argnums is {argnums}, but the call has {count} such arguments")
+    if len({n % count for n in listed}) < len(listed):
+        raise ValueError(f"{op}: argnums {argnums} names an argument twice")
+    return [n % count for n in listed]

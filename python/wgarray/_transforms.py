@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import functools
-import inspect
-import operator
 from collections.abc import Callable, Sequence
 from typing import Any, ParamSpec, TypeVar
 
@@ -13,16 +11,21 @@ import numpy as np
 from . import _calls, _core
 from ._array import ndarray
 from ._asarray import asarray
-from ._core import Handle
-from ._dtypes import is_number, kind_of, result_type
-from ._tracing import Leaves, Traced, arrays, handles, state, tracing
+from ._dtypes import kind_of
+from ._tracing import (
+    Leaves,
+    Traced,
+    argument_positions,
+    arrays,
+    handles,
+    state,
+    tangent_handles,
+    tree_of_arrays,
+)
 from ._tree import flatten, flatten_like, unflatten
 from ._views import moveaxis
 
-__all__ = [
-    "checkpoint", "custom_jvp", "custom_vjp", "grad", "jvp", "stop_gradient", "value_and_grad",
-    "vjp", "vmap",
-]  # fmt: skip
+__all__ = ["checkpoint", "grad", "jvp", "stop_gradient", "value_and_grad", "vjp", "vmap"]
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -66,7 +69,9 @@ def jvp(
         raise TypeError("jvp: primals and tangents must be tuples or lists of arguments")
     traced = _with_aux("jvp", fun, primals, has_aux)
     leaves = flatten_like(traced.inputs.structure, tangents, "jvp: the tangents")
-    results, changes = _core.jvp(traced, traced.arguments, _like(leaves, traced.arguments))
+    results, changes = _core.jvp(
+        traced, traced.arguments, tangent_handles(leaves, traced.arguments)
+    )
     value, aux = traced.outputs.fill(results)
     return (value, traced.outputs.fill(changes)[0], aux)[: 2 + bool(has_aux)]
 
@@ -84,7 +89,7 @@ def vjp(fun: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[
     def pullback(cotangent: Any) -> Any:
         leaves = flatten_like(structure, cotangent, "vjp: the cotangent")
         leaves += [None] * (len(results) - len(leaves))
-        return inputs.fill(linear.run(_like(leaves, results)))
+        return inputs.fill(linear.run(tangent_handles(leaves, results)))
 
     return (value, pullback, aux)[: 2 + bool(has_aux)]
 
@@ -152,88 +157,6 @@ def stop_gradient(x: R) -> R:
     return constant
 
 
-class _Custom:
-    """A function with a derivative of its own. The rule gets `nondiff_argnums` first."""
-
-    def __init__(self, fun: Callable[..., Any], nondiff_argnums: Sequence[int] = ()):
-        functools.update_wrapper(self, fun)
-        self._fun, self._nondiff = fun, tuple(nondiff_argnums)
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        op = type(self).__name__
-        bound = inspect.signature(self._fun).bind(*args, **kwargs)
-        bound.apply_defaults()
-        if bound.kwargs:
-            raise TypeError(f"{op}: {', '.join(bound.kwargs)} can only be passed by name")
-        fixed = {n: bound.args[n] for n in sorted(_chosen(op, self._nondiff, len(bound.args)))}
-
-        def merged(free: Sequence[Any]) -> list[Any]:
-            rest = iter(free)
-            return [fixed[n] if n in fixed else next(rest) for n in range(len(bound.args))]
-
-        if not state.is_tracing:
-            return self._fun(*bound.args)
-        free = [arg for n, arg in enumerate(bound.args) if n not in fixed]
-        traced = Traced(lambda *free: _to_arrays(self._fun(*merged(free))), free)
-
-        def rule(arguments: list[Handle], results: list[Handle], changes: list[Handle]) -> Any:
-            primals = traced.inputs.fill(arguments)
-            with tracing():
-                leaves = self._rule(traced, list(fixed.values()), primals, merged, changes)
-            return _like(leaves, results if isinstance(self, custom_jvp) else arguments)
-
-        results = _core.custom(isinstance(self, custom_jvp), traced, rule, traced.arguments)
-        return traced.outputs.fill(results)
-
-    def _rule(
-        self, traced: Traced, fixed: list[Any], primals: Any, merged: Any, changes: list[Handle]
-    ) -> list[Any]:
-        """The leaves of what the user's rule makes of tangents or cotangents."""
-        raise NotImplementedError
-
-
-class custom_jvp(_Custom):
-    """Decorates a function whose forward derivative `defjvp` then gives."""
-
-    _jvp: Callable[..., Any] | None = None
-
-    def defjvp(self, jvp: Callable[P, R]) -> Callable[P, R]:
-        """Sets the rule: from `(primals, tangents)` to `(result, its tangent)`."""
-        self._jvp = jvp
-        return jvp
-
-    def _rule(
-        self, traced: Traced, fixed: list[Any], primals: Any, merged: Any, changes: list[Handle]
-    ) -> list[Any]:
-        if self._jvp is None:
-            raise AttributeError("custom_jvp: defjvp has not been called")
-        _, tangent = self._jvp(*fixed, primals, traced.inputs.fill(changes))
-        return flatten_like(traced.outputs.structure, tangent, "custom_jvp: the tangent")
-
-
-class custom_vjp(_Custom):
-    """Decorates a function whose reverse derivative `defvjp` then gives."""
-
-    _passes: tuple[Callable[..., Any], Callable[..., Any]] | None = None
-
-    def defvjp(self, fwd: Callable[..., Any], bwd: Callable[..., Any]) -> None:
-        """Sets the rule. `fwd` takes the arguments to `(result, residuals)`, and `bwd` takes
-        `(residuals, cotangent)` to a tuple of the arguments' cotangents, with `None` for zero."""
-        self._passes = fwd, bwd
-
-    def _rule(
-        self, traced: Traced, fixed: list[Any], primals: Any, merged: Any, changes: list[Handle]
-    ) -> list[Any]:
-        if self._passes is None:
-            raise AttributeError("custom_vjp: defvjp has not been called")
-        fwd, bwd = self._passes
-        cotangents = bwd(*fixed, fwd(*merged(primals))[1], traced.outputs.fill(changes))
-        if not isinstance(cotangents, tuple | list):
-            raise TypeError("custom_vjp: bwd must return a tuple with an item for each argument")
-        what = "custom_vjp: the cotangents"
-        return flatten_like(traced.inputs.structure, cotangents, what, is_prefix=True)
-
-
 def _differentiate(
     op: str,
     fun: Callable[..., Any],
@@ -243,7 +166,7 @@ def _differentiate(
     kwargs: dict[str, Any],
 ) -> tuple[tuple[Any, Any], Any]:
     """`((value, aux), gradient)`."""
-    chosen = _chosen(op, argnums, len(args))
+    chosen = argument_positions(op, argnums, len(args))
 
     def scalar(*free: Any) -> tuple[ndarray, Any]:
         given = dict(zip(chosen, free, strict=True))
@@ -275,25 +198,7 @@ def _with_aux(op: str, fun: Callable[..., Any], primals: Sequence[Any], has_aux:
 def _split(op: str, result: Any, has_aux: bool) -> tuple[Any, Any]:
     if has_aux and not (isinstance(result, tuple | list) and len(result) == 2):
         raise TypeError(f"{op}: with has_aux the function must return a pair")
-    return (_to_arrays(result[0]), result[1]) if has_aux else (_to_arrays(result), None)
-
-
-def _to_arrays(tree: Any) -> Any:
-    leaves, structure = flatten(tree)
-    return unflatten(structure, map(asarray, leaves))
-
-
-def _like(leaves: Sequence[Any], examples: Sequence[Handle]) -> list[Handle]:
-    """Tangents or cotangents. `None` is zero, and a number takes the dtype of its example."""
-
-    def like(leaf: Any, example: ndarray) -> Any:
-        if leaf is None:
-            return _calls.zeros_like(example)
-        if is_number(leaf):
-            return asarray(leaf, dtype=result_type(example, leaf), device=example.device)
-        return leaf
-
-    return handles(map(like, leaves, arrays(examples)))
+    return (tree_of_arrays(result[0]), result[1]) if has_aux else (tree_of_arrays(result), None)
 
 
 def _is_array(leaf: Any) -> bool:
@@ -305,13 +210,3 @@ def _axes(structure: Any, axes: Any, name: str) -> list[Any]:
         return flatten_like(structure, axes, f"vmap: {name}", is_prefix=True)
     except TypeError as error:
         raise ValueError(str(error)) from None
-
-
-def _chosen(op: str, argnums: int | Sequence[int], count: int) -> list[int]:
-    """The positions that `argnums` names among so many arguments."""
-    listed = list(map(operator.index, argnums if isinstance(argnums, Sequence) else [argnums]))
-    if not all(-count <= n < count for n in listed):
-        raise TypeError(f"{op}: argnums is {argnums}, but the call has {count} such arguments")
-    if len({n % count for n in listed}) < len(listed):
-        raise ValueError(f"{op}: argnums {argnums} names an argument twice")
-    return [n % count for n in listed]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _calls, _dispatch, _dtypes, _subscript
+from . import _calls, _dispatch, _dtypes, _outputs, _subscript
 from ._array import is_operand, ndarray, wrap
 from ._asarray import as_arrays, as_float, as_operands, asarray, cast
 from ._core import Handle, Operation
@@ -147,7 +147,7 @@ class ufunc:
                 result = _calls.where(mask, result, False)
         if isinstance(out, ndarray) and result.shape != out.shape:
             result = _calls.broadcast_to(result, np.broadcast_shapes(result.shape, out.shape))
-        return _dispatch.into(result, out, casting)
+        return _outputs.into(result, out, casting)
 
     def _as(self, x: Any, dtype: DType, casting: Any) -> Any:
         own = result_type(x, dtype) if type(x) in NUMBERS else x.dtype
@@ -243,7 +243,7 @@ class ufunc:
             result = _calls.equal(_calls.count_nonzero(x, axis, keepdims, **options) & 1, 1)
         else:
             raise self._lacks("reduce")
-        return _dispatch.into(result, out, "unsafe")
+        return _outputs.into(result, out, "unsafe")
 
     def accumulate(
         self, array: Any, axis: int = 0, dtype: DTypeLike | None = None, out: ndarray | None = None
@@ -260,7 +260,7 @@ class ufunc:
             result = _calls.cumulative_min(x, axis)
         else:
             raise self._lacks("accumulate")
-        return _dispatch.into(result, out, "unsafe")
+        return _outputs.into(result, out, "unsafe")
 
     def outer(self, x1: Any, x2: Any, /, **options: Any) -> ndarray:
         """The function of every pair of elements."""
@@ -272,7 +272,7 @@ class ufunc:
     def at(self, x: ndarray, indices: Any, values: Any, /) -> None:
         """Updates `x[indices]` in place, once for each time that a position is named."""
         name = self.__name__
-        _dispatch.expect_ours(x)
+        _outputs.expect_ours(x)
         if name not in _SCATTERS and name != "subtract":
             raise self._lacks("at")
         values = asarray(x._fitted(values), dtype=x.dtype, device=x.device)

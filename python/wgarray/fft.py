@@ -10,8 +10,8 @@ from ._arguments import integers, number
 from ._array import ndarray
 from ._asarray import asarray, for_floats
 from ._device import Device, on
-from ._dispatch import into
 from ._dtypes import dtype_or_float
+from ._outputs import into
 from ._types import Axes
 
 __all__ = [

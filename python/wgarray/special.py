@@ -10,7 +10,7 @@ from . import _calls
 from ._arguments import refuse
 from ._array import ndarray
 from ._asarray import as_float
-from ._dispatch import into
+from ._outputs import into
 from ._types import Axes
 from ._ufuncs import (
     cbrt,
