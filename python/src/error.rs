@@ -44,7 +44,7 @@ fn exception<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyAny>>
         Error::OutOfMemory { .. } => "OutOfMemory",
         _ => "Device",
     };
-    // The line that an error of size ends with is the extension's, which tells a user nothing.
+    // An error of size ends with a line of the extension's source, which tells a user nothing.
     let message = error.to_string();
     let message = message
         .rsplit_once(", at ")

@@ -50,7 +50,7 @@ struct Kernel(Kind);
 
 #[pymethods]
 impl Kernel {
-    /// `texts` are by the names that errors have for them.
+    /// The keys of `texts` are the parts of a kernel, as errors name them.
     #[new]
     fn new(
         py: Python<'_>,

@@ -1,5 +1,5 @@
 //! Traces Python functions: flat lists of handles and functions of such lists go in, and handles
-//! come out. `_transforms.py`, `_loops.py` and `_jit.py` add the trees and the checks.
+//! come out. `_tracing.py` and the modules that import it add the trees and the checks.
 
 use std::sync::{Mutex, OnceLock};
 
@@ -159,11 +159,11 @@ impl Pullback {
     }
 }
 
-/// A function that `jit` is tracing, and the dtypes of its numbers so far.
+/// A function that `jit` is tracing. It holds `None` once the trace is finished.
 #[pyclass(frozen, module = "wgarray._core")]
 struct Recorder(Owned<Mutex<Option<Draft>>>);
 
-/// A function so far, and the dtypes of its plain numbers.
+/// The steps that are recorded so far, and the dtypes of the Python numbers among the arguments.
 type Draft = (calls::Recorder, Vec<DType>);
 
 impl Recorder {

@@ -1,4 +1,4 @@
-"""`ndarray`.
+"""`ndarray`, which adds NumPy's aliasing and operators to the core's arrays.
 
 The core's arrays are immutable values. An `ndarray` that owns its elements holds one, and a write
 replaces it. A view holds only its base and a layout, so it sees every write, and never keeps an old
@@ -22,7 +22,7 @@ import numpy as np
 
 from . import _layout
 from ._core import Handle, Positions
-from ._device import Device, checked, device_of
+from ._device import Device, check_device, device_of
 from ._dtypes import DTYPES, NUMBERS, as_dtype
 from ._number import TracedNumber
 from ._types import DType, DTypeLike, HostArray
@@ -31,6 +31,8 @@ API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
 
 class _Role(Enum):
+    """Whether an array can be written, and whether with no axes it acts as a scalar."""
+
     # With no axes, a result stands for NumPy's scalar: it is hashable, and `+=` rebinds the name.
     RESULT = 0
     ARRAY = 1
@@ -42,7 +44,7 @@ _RESULT, _ARRAY, _READ_ONLY = _Role
 # Threads may write to different parts of one base, and each write replaces the whole value.
 _writing = threading.RLock()
 
-# Each `jit` that is tracing is told of an array that is about to change.
+# A callback for each `jit` that is tracing, which gets any array that is about to change.
 write_watchers: list[Callable[[ndarray], None]] = []
 
 
@@ -121,7 +123,7 @@ def _operators(name: str) -> tuple[Callable[[ndarray, Any], ndarray], ...]:
         return getattr(_ufuncs, name)._binary(other, self)
 
     def in_place(self: ndarray, other: Any) -> Any:
-        return self._become(getattr(_ufuncs, name)._binary(self, other))
+        return self._finish_in_place(getattr(_ufuncs, name)._binary(self, other))
 
     return plain, reflected, in_place
 
@@ -130,7 +132,7 @@ def _method(name: str) -> Callable[..., Any]:
     """The method that calls the package's function of the same name."""
 
     def method(self: ndarray, /, *arguments: Any, **options: Any) -> Any:
-        return _dispatch.public(name)(self, *arguments, **options)
+        return _dispatch.function_named(name)(self, *arguments, **options)
 
     method.__name__, method.__doc__ = name, f"`wgarray.{name}` of this array."
     return method
@@ -147,7 +149,8 @@ class ndarray:
     __module__ = "wgarray"
     __array_priority__ = 100.0
 
-    # An owner has a handle and no layout. A view has a base, a layout, and that as positions.
+    # An owner has a handle and no layout. A view has a base, a layout, and the same
+    # layout in the core's form, `_positions`.
     _handle: Handle
     _layout: HostArray | None
     _base: ndarray | _Converted
@@ -245,7 +248,7 @@ class ndarray:
         with _writing:
             self._assign(change(self, *arguments))
 
-    def _become(self, result: Any) -> Any:
+    def _finish_in_place(self, result: Any) -> Any:
         """Ends an in-place operator whose plain form gave `result`."""
         if result is NotImplemented:
             return result
@@ -257,7 +260,7 @@ class ndarray:
             if old.code == new.code and shape == new.shape and not write_watchers:
                 self._handle = new
                 return self
-        return _outputs.into(result, self)
+        return _outputs.write_out(result, self)
 
     def __getitem__(self, key: Any) -> ndarray:
         return _subscript.get(self, key)
@@ -273,11 +276,15 @@ class ndarray:
 
     def sort(self, axis: int = -1, *arguments: Any, **options: Any) -> None:
         """Sorts in place along an axis."""
-        self._assign(_dispatch.public("sort")(self, operator.index(axis), *arguments, **options))
+        self._assign(
+            _dispatch.function_named("sort")(self, operator.index(axis), *arguments, **options)
+        )
 
     def partition(self, kth: Any, axis: int = -1, **options: Any) -> None:
         """Partitions in place along an axis."""
-        self._assign(_dispatch.public("partition")(self, kth, operator.index(axis), **options))
+        self._assign(
+            _dispatch.function_named("partition")(self, kth, operator.index(axis), **options)
+        )
 
     def setflags(self, write: bool | None = None) -> None:
         """Makes this array read-only, or writeable again."""
@@ -481,7 +488,7 @@ class ndarray:
         """This array on `device`. Going to another one copies through the host."""
         if stream is not None:
             raise ValueError("wgarray has no streams")
-        return _asarray.asarray(self, device=checked(device))
+        return _asarray.asarray(self, device=check_device(device))
 
     # The host
 
@@ -573,7 +580,8 @@ class ndarray:
         try:
             self._handle, self._layout = _interop.upload(host), None
         except RuntimeError as error:
-            # A pool of processes hangs if a worker fails to unpickle its task, so the use fails.
+            # A pool of processes hangs if a worker fails to unpickle its task, so the error
+            # waits until the array is used.
             self._layout = _layout.dense(host.shape)
             self._base = cast(ndarray, _Unavailable(str(error)))
 
@@ -653,7 +661,7 @@ class ndarray:
     def __matmul__(self, other: Any) -> ndarray:
         if not is_operand(other):
             return NotImplemented
-        product: ndarray = _dispatch.public("matmul")(self, other)
+        product: ndarray = _dispatch.function_named("matmul")(self, other)
         return product
 
     def __rmatmul__(self, other: Any) -> ndarray:
@@ -665,14 +673,14 @@ class ndarray:
         product = self.__matmul__(other)
         if product is not NotImplemented and product.shape != self.shape:
             raise ValueError(f"an output of shape {self.shape} cannot hold shape {product.shape}")
-        updated: Self = self._become(product)
+        updated: Self = self._finish_in_place(product)
         return updated
 
     # Methods that are the package's functions
 
     def compress(self, condition: Any, *arguments: Any, **options: Any) -> Any:
         """`wgarray.compress` of this array."""
-        return _dispatch.public("compress")(condition, self, *arguments, **options)
+        return _dispatch.function_named("compress")(condition, self, *arguments, **options)
 
     all = _method("all")
     any = _method("any")
@@ -716,7 +724,7 @@ def wrap(handle: Handle) -> ndarray:
 
 
 def is_operand(x: Any) -> bool:
-    """Whether an operator takes `x`. For anything else it leaves the answer to `x`."""
+    """Whether an operator takes `x`. If not, the operator defers to the other operand's."""
     return isinstance(x, _OPERANDS) and getattr(x, "__array_ufunc__", True) is not None
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _calls, _interop
 from ._array import ndarray, wrap
-from ._device import Device, checked, current_device, on
+from ._device import Device, check_device, current_device, on
 from ._dtypes import (
     NUMBERS,
     as_dtype,
@@ -36,7 +36,7 @@ def _leaf_types(obj: Any, depth: int = 0) -> set[type]:
 
 
 def holds_arrays(obj: Any) -> bool:
-    """Whether nested lists and tuples have one of our arrays within."""
+    """Whether nested lists and tuples hold a wgarray array or a traced number."""
     return not _leaf_types(obj).isdisjoint((ndarray, TracedNumber))
 
 
@@ -51,7 +51,7 @@ def asarray(
 ) -> ndarray:
     """An array on the device, from an array, a number, nested lists or a buffer.
 
-    Arrays keep their dtype, and Python numbers get the defaults. One of our own arrays is returned
+    Arrays keep their dtype, and Python numbers get the defaults. A wgarray array is returned
     as it is, unless `copy`, `dtype`, `order` or `device` asks for another.
     """
     if order is not None:
@@ -66,7 +66,7 @@ def asarray(
         return x.copy(order)
     if isinstance(obj, ndarray):
         x = obj
-        if device is not None and checked(device) is not x.device:
+        if device is not None and check_device(device) is not x.device:
             x = asarray(x.get(), device=device, copy=copy)
         if dtype is not None:
             x = x.astype(dtype, copy=False)
@@ -98,7 +98,7 @@ def asarray(
 
 
 def _in_default_dtype(host: HostArray) -> HostArray:
-    """NumPy's array of Python numbers, in our default dtype unless an integer needs more."""
+    """NumPy's array of Python numbers, in the default dtype unless an integer needs more."""
     if host.dtype.kind == "O":
         raise OverflowError("a Python integer is too large for any dtype")
     if host.dtype.kind == "u":
@@ -168,7 +168,7 @@ def as_float(x: Any) -> ndarray:
     return cast(array, float_dtype(array.dtype))
 
 
-def common(*operands: ArrayLike) -> list[ndarray]:
+def common_arrays(*operands: ArrayLike) -> list[ndarray]:
     """The operands as arrays of one dtype, on the device of the first that has one."""
     arrays = as_arrays(operands)
     if len({x.dtype for x in arrays}) < 2:
@@ -181,14 +181,16 @@ def common(*operands: ArrayLike) -> list[ndarray]:
     ]
 
 
-def beside(x: ndarray, other: ArrayLike) -> ndarray:
-    """An array on the device of `x`. Python's numbers are read as precisely as `x` holds them."""
+def asarray_like(x: ndarray, other: ArrayLike) -> ndarray:
+    """`other` as an array on the device of `x`. Python's numbers get the precision of `x`."""
     if isinstance(other, ndarray):
         return other
-    return asarray(other, device=x.device) if hasattr(other, "dtype") else common(x, other)[1]
+    return (
+        asarray(other, device=x.device) if hasattr(other, "dtype") else common_arrays(x, other)[1]
+    )
 
 
-def for_floats(x: ArrayLike) -> ndarray:
+def float_operand(x: ArrayLike) -> ndarray:
     """The operand of a call that gives `float32` for integers, cast where `float64` is due.
 
     Other integers stay, since the core adds and subtracts them before it rounds.

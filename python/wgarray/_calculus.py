@@ -6,9 +6,9 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from . import _calls
-from ._arguments import along, number
+from ._arguments import array_and_axis, as_number
 from ._array import ndarray
-from ._asarray import asarray, beside, cast, common, for_floats, promote
+from ._asarray import asarray, asarray_like, cast, common_arrays, float_operand, promote
 from ._dtypes import is_number
 from ._scans import cumulative_sum
 from ._types import Axes
@@ -28,10 +28,10 @@ def diff(
     """The differences between neighbours along an axis, taken `n` times."""
     if n < 0:
         raise ValueError(f"diff: the order {n} is negative")
-    x, axis = along(x, axis)
+    x, axis = array_and_axis(x, axis)
     if n and (prepend is not None or append is not None):
         edge = (*x.shape[:axis], 1, *x.shape[axis + 1 :])
-        parts = common(*(part for part in (prepend, x, append) if part is not None))
+        parts = common_arrays(*(part for part in (prepend, x, append) if part is not None))
         x = _calls.concat([part if part.ndim else broadcast_to(part, edge) for part in parts], axis)
     return _calls.diff(x, n, axis)
 
@@ -40,7 +40,7 @@ def ediff1d(
     ary: ArrayLike, to_end: ArrayLike | None = None, to_begin: ArrayLike | None = None
 ) -> ndarray:
     """The differences of the flattened array, with values put after and before them."""
-    steps = diff(along(ary, None)[0])
+    steps = diff(array_and_axis(ary, None)[0])
     parts = (part for part in (to_begin, steps, to_end) if part is not None)
     return _calls.concat([_calls.flatten(asarray(part, dtype=steps.dtype)) for part in parts])
 
@@ -49,7 +49,7 @@ def unwrap(
     p: ArrayLike, discont: float | None = None, axis: int = -1, *, period: float = math.tau
 ) -> ndarray:
     """Removes the jumps of more than half a period, or than `discont`, by adding whole periods."""
-    p, axis = along(p, axis)
+    p, axis = array_and_axis(p, axis)
     p = p if isinstance(period, int) else p + 0.0
     steps = diff(p, 1, axis)
     # A jump of exactly half a period keeps its sign.
@@ -60,8 +60,10 @@ def unwrap(
 
 def gradient(f: ArrayLike, *varargs: ArrayLike, axis: Axes = None, edge_order: int = 1) -> Any:
     """The derivative along each axis, a tuple for several. `varargs` are steps or coordinates."""
-    f = for_floats(f)
-    spacing = [promote(f, step)[1] if is_number(step) else beside(f, step) for step in varargs]
+    f = float_operand(f)
+    spacing = [
+        promote(f, step)[1] if is_number(step) else asarray_like(f, step) for step in varargs
+    ]
     slopes = _calls.gradient(f, spacing or None, axis, edge_order)
     return slopes[0] if len(slopes) == 1 else tuple(slopes)
 
@@ -69,6 +71,6 @@ def gradient(f: ArrayLike, *varargs: ArrayLike, axis: Axes = None, edge_order: i
 def trapezoid(y: ArrayLike, x: ArrayLike | None = None, dx: Any = 1.0, axis: int = -1) -> ndarray:
     """The integral by the trapezoidal rule, of samples at the coordinates `x` or `dx` apart."""
     if x is None:
-        return _calls.trapezoid(for_floats(y), None, number(dx), axis)
-    y, x = common(y, x)
-    return _calls.trapezoid(for_floats(y), for_floats(x), None, axis)
+        return _calls.trapezoid(float_operand(y), None, as_number(dx), axis)
+    y, x = common_arrays(y, x)
+    return _calls.trapezoid(float_operand(y), float_operand(x), None, axis)

@@ -52,7 +52,7 @@ def word_or_array(x: Any) -> Any:
 
 
 def plain(value: Any) -> Any:
-    """Python's numbers and lists for NumPy's and for ours, which are read from the device."""
+    """A value as Python's numbers and lists. An array on a device is read."""
     if type(value) in _PLAIN:
         return value
     if isinstance(value, list | tuple | range):

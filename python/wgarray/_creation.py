@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import lengths, number
+from ._arguments import as_number, as_shape
 from ._array import ndarray
-from ._asarray import asarray, cast, common
+from ._asarray import asarray, cast, common_arrays
 from ._device import Device, on
 from ._dtypes import NUMBERS, dtype_or_float, float_dtype, is_number, result_type
 from ._types import Ints
@@ -29,7 +29,7 @@ def _constant(
     shape: Ints, value: Any, dtype: DTypeLike, order: str | None, device: Device | None
 ) -> ndarray:
     with on(device):
-        x = _calls.full(lengths(shape), value, dtype)
+        x = _calls.full(as_shape(shape), value, dtype)
     return x if order == "C" else asarray(x, order=order)
 
 
@@ -77,7 +77,7 @@ def full(
     """An array with one value everywhere, or with an array broadcast."""
     if not (type(fill_value) in NUMBERS or isinstance(fill_value, np.generic)):
         values = asarray(fill_value, dtype=dtype, device=device)
-        return copy(broadcast_to(values, lengths(shape)), order)
+        return copy(broadcast_to(values, as_shape(shape)), order)
     dtype = result_type(fill_value) if dtype is None else np.dtype(dtype)
     return _constant(shape, np.array(fill_value, dtype).item(), dtype, order, device)
 
@@ -168,7 +168,7 @@ def arange(
         raise TypeError("arange needs a stop")
     bounds = 0 if start is None else start, stop, 1 if step is None else step
     dtype = result_type(*bounds) if dtype is None else np.dtype(dtype)
-    start, stop, step = map(number, bounds)
+    start, stop, step = map(as_number, bounds)
     if step == 0:
         raise ZeroDivisionError("arange: the step is zero")
     with on(device):
@@ -187,14 +187,14 @@ def linspace(
     device: Device | None = None,
 ) -> Any:
     """`num` evenly spaced values, and with `retstep` their spacing. The bounds may be arrays."""
-    (num,) = lengths(operator.index(num))
+    (num,) = as_shape(operator.index(num))
     gaps = num - bool(endpoint)
     if all(is_number(bound) or isinstance(bound, np.generic) for bound in (start, stop)):
         dtype = float_dtype(result_type(start, stop)) if dtype is None else np.dtype(dtype)
         with on(device):
-            values = _calls.linspace(number(start), number(stop), num, endpoint, dtype)
+            values = _calls.linspace(as_number(start), as_number(stop), num, endpoint, dtype)
     else:
-        start, stop = common(start, stop)
+        start, stop = common_arrays(start, stop)
         dtype = float_dtype(start.dtype) if dtype is None else np.dtype(dtype)
         precise = np.result_type(start.dtype, np.float64)
         first, last = _calls.broadcast_arrays([cast(start, precise), cast(stop, precise)])
@@ -217,7 +217,7 @@ def logspace(
     axis: int = 0,
 ) -> ndarray:
     """`base` to the power of evenly spaced values."""
-    bounds = common(start, stop)[0].dtype
+    bounds = common_arrays(start, stop)[0].dtype
     exponents = linspace(start, stop, num, endpoint, False, np.result_type(bounds, 0.0, "f8"), axis)
     return cast(base**exponents, float_dtype(bounds) if dtype is None else dtype)
 
@@ -231,7 +231,7 @@ def geomspace(
 ) -> ndarray:
     """A geometric progression between two numbers."""
     dtype = float_dtype(result_type(start, stop)) if dtype is None else dtype
-    start, stop = number(start), number(stop)
+    start, stop = as_number(start), as_number(stop)
     if start == 0 or stop == 0:
         raise ValueError("geomspace: a geometric progression cannot include zero")
     fractions = linspace(0, 1, num, endpoint, dtype=np.float64)
@@ -247,7 +247,7 @@ def eye(
     device: Device | None = None,
 ) -> ndarray:
     """A matrix of `N` rows and `M` columns with ones on its `k`th diagonal."""
-    rows, columns = lengths((N, N if M is None else M))
+    rows, columns = as_shape((N, N if M is None else M))
     with on(device):
         return _calls.eye(rows, columns, max(-rows, min(k, columns)), dtype_or_float(dtype))
 
@@ -319,7 +319,7 @@ def frombuffer(
 def indices(dimensions: Ints, dtype: DTypeLike | None = None, sparse: bool = False) -> Any:
     """For each axis of a shape, every element's position along it."""
     grids = meshgrid(
-        *(arange(n, dtype=dtype) for n in lengths(dimensions)), indexing="ij", sparse=sparse
+        *(arange(n, dtype=dtype) for n in as_shape(dimensions)), indexing="ij", sparse=sparse
     )
     return grids if sparse else _calls.stack(grids)
 

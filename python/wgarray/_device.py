@@ -91,7 +91,7 @@ def device_of(handle: _core.Handle) -> Device:
     return next(device for device in _opened if device._gpu == gpu)
 
 
-def checked(device: object) -> Device:
+def check_device(device: object) -> Device:
     """`device`, if it is one."""
     if isinstance(device, Device):
         return device
@@ -100,7 +100,7 @@ def checked(device: object) -> Device:
 
 def on(device: Device | None) -> AbstractContextManager[None]:
     """Within a `with` block, new arrays go to `device`. `None` changes nothing."""
-    is_current = device is None or checked(device) is (_current.get() or _default)
+    is_current = device is None or check_device(device) is (_current.get() or _default)
     return _UNCHANGED if is_current else _switched(device)
 
 
@@ -116,12 +116,12 @@ def _switched(device: Device | None) -> Iterator[None]:
 def eval(*arrays: ndarray) -> None:
     """Queues the work that stores the arrays, so that they share kernels. It does not wait."""
     # A view has no elements of its own.
-    handles = [_ours(x)._owner._value for x in arrays]
+    handles = [_check_array(x)._owner._value for x in arrays]
     if handles:
         handles[0].gpu.eval(handles)
 
 
-def _ours(x: ndarray) -> ndarray:
+def _check_array(x: ndarray) -> ndarray:
     if not hasattr(x, "_owner"):
         raise TypeError(f"expected a wgarray array, not {type(x).__name__}")
     return x
@@ -135,7 +135,7 @@ def synchronize() -> None:
 
 def explain(x: ndarray, /, *, wgsl: bool = False) -> str:
     """The kernels that reading `x` would run now, and with `wgsl` their source. It runs nothing."""
-    return _ours(x)._value.explain(wgsl)
+    return _check_array(x)._value.explain(wgsl)
 
 
 def _after_fork() -> None:

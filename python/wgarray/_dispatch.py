@@ -22,7 +22,7 @@ _MODULES = {
 _READS_ONLY_ATTRIBUTES = {np.shape, np.ndim, np.size, np.iscomplexobj, np.isrealobj, np.common_type}
 
 
-def public(name: str) -> Any:
+def function_named(name: str) -> Any:
     """The package's function of that name."""
     return getattr(sys.modules["wgarray"], name)
 

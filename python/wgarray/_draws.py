@@ -19,7 +19,7 @@ class Draws:
     """The generators that one traced function draws from."""
 
     def __init__(self, numbers: Numbers):
-        # Those that the function makes itself start afresh in each call, so their draws are fixed.
+        # Generators that the function makes restart in each call, so their draws are fixed.
         self.own: set[Philox] = set()
         self._numbers = numbers
         self._seeds: dict[Philox, TracedSeed] = {}

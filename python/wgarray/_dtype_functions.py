@@ -89,7 +89,7 @@ def isdtype(dtype: Any, kind: Any) -> bool:
 
 
 def issubdtype(arg1: DTypeLike, arg2: DTypeLike) -> bool:
-    """Whether a dtype is another one or lies below it among NumPy's types, where bfloat16 is a float."""
+    """Whether `arg1` is `arg2` or one of its subtypes. bfloat16 counts as a float."""
     if _name_of(arg1) == "bfloat16" and arg2 in (np.floating, np.inexact, np.number):
         return True
     return bool(np.issubdtype(arg1, arg2))

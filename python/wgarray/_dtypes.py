@@ -102,7 +102,7 @@ def as_dtype(dtype: DTypeLike) -> DType:
     return found
 
 
-def _strength(operand: Any) -> DType | str:
+def _dtype_or_kind(operand: Any) -> DType | str:
     """The dtype of an operand, or only the kind of a Python number."""
     if type(operand) is TracedNumber:
         operand = operand.example
@@ -123,12 +123,12 @@ def result_type(*arrays_and_dtypes: Any) -> DType:
     """
     if not arrays_and_dtypes:
         raise ValueError("at least one array or dtype is required")
-    strengths = frozenset(map(_strength, arrays_and_dtypes))
-    if strengths <= {"b", "i"} and any(
+    operands = frozenset(map(_dtype_or_kind, arrays_and_dtypes))
+    if operands <= {"b", "i"} and any(
         type(x) is int and x not in _INT32 for x in arrays_and_dtypes
     ):
         return np.dtype(np.int64)
-    return _common(strengths, _is_numpy)
+    return _common(operands, _is_numpy)
 
 
 @functools.cache

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from . import _calls
 from ._array import ndarray
-from ._asarray import asarray, beside, cast
+from ._asarray import asarray, asarray_like, cast
 
 __all__ = [
     "dynamic_slice", "dynamic_slice_in_dim", "dynamic_update_slice", "dynamic_update_slice_in_dim",
@@ -25,7 +25,7 @@ def dynamic_update_slice_in_dim(
 ) -> ndarray:
     """A new array, with `update` written along an axis from a start that may be an array."""
     x = asarray(operand)
-    return _calls.dynamic_assign(x, start_index, cast(beside(x, update), x.dtype), axis)
+    return _calls.dynamic_assign(x, start_index, cast(asarray_like(x, update), x.dtype), axis)
 
 
 def dynamic_slice(
@@ -43,7 +43,7 @@ def dynamic_update_slice(
 ) -> ndarray:
     """A new array, with `update` written from a start on each axis."""
     blocks = [asarray(operand)]
-    result = beside(blocks[0], update)
+    result = asarray_like(blocks[0], update)
     cuts = list(zip(range(blocks[0].ndim), start_indices, result.shape, strict=True))
     for axis, start, size in cuts[:-1]:
         blocks.append(dynamic_slice_in_dim(blocks[-1], start, size, axis))

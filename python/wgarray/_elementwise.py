@@ -1,4 +1,4 @@
-"""Functions of each element that add options to the table's, or compose them."""
+"""Functions of each element that add options to the core's, or are composed of them."""
 
 import math
 from typing import Any
@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _calls
-from ._arguments import number
+from ._arguments import as_number
 from ._array import ndarray
-from ._asarray import as_float, asarray, beside, cast, common, promote
+from ._asarray import as_float, asarray, asarray_like, cast, common_arrays, promote
 from ._dtypes import is_number, kind_of
-from ._outputs import into
+from ._outputs import write_out
 from ._ufunc import composed
 
 __all__ = [
@@ -25,7 +25,7 @@ __all__ = [
 def _pair(x1: ArrayLike, x2: ArrayLike) -> list[ndarray]:
     """Two operands as arrays of the dtype of their sum."""
     if is_number(x1) == is_number(x2):
-        return common(x1, x2)
+        return common_arrays(x1, x2)
     operands = promote(x1, x2)
     like = next(x for x in operands if isinstance(x, ndarray))
     return [asarray(x, dtype=like.dtype, device=like.device) for x in operands]
@@ -45,24 +45,24 @@ def clip(
     if (min is not None and a_min is not None) or (max is not None and a_max is not None):
         raise ValueError("clip: a bound is given under both of its names")
     x, low, high = asarray(x), a_min if min is None else min, a_max if max is None else max
-    given = [b if is_number(b) else beside(x, b) for b in (low, high) if b is not None]
+    given = [b if is_number(b) else asarray_like(x, b) for b in (low, high) if b is not None]
     x, *bounds = promote(x, *given)
     low, high = None if low is None else bounds[0], None if high is None else bounds[-1]
-    return into(_calls.clip(x, low, high), out)
+    return write_out(_calls.clip(x, low, high), out)
 
 
 def round(x: ArrayLike, /, decimals: int = 0, out: ndarray | None = None) -> ndarray:
     """Rounds to so many decimal places, with ties to even."""
     x = asarray(x)
     if x.dtype.kind in "biu" and decimals >= 0:
-        return into(_calls.copy(x), out)
+        return write_out(_calls.copy(x), out)
     if decimals == 0:
-        return into(_calls.round(x), out)
+        return write_out(_calls.round(x), out)
     if x.dtype.kind == "c":
-        return into(_calls.complex(round(x.real, decimals), round(x.imag, decimals)), out)
+        return write_out(_calls.complex(round(x.real, decimals), round(x.imag, decimals)), out)
     scale, y = 10.0 ** abs(decimals), x if kind_of(x.dtype) == "f" else cast(x, np.float64)
     y = _calls.round(y * scale) / scale if decimals > 0 else _calls.round(y / scale) * scale
-    return into(cast(y, x.dtype), out)
+    return write_out(cast(y, x.dtype), out)
 
 
 around = round
@@ -121,7 +121,7 @@ def fabs(x: ndarray) -> ndarray:
 
 def fix(x: ArrayLike, out: ndarray | None = None) -> ndarray:
     """Rounds towards zero."""
-    return into(_calls.trunc(asarray(x)), out)
+    return write_out(_calls.trunc(asarray(x)), out)
 
 
 @composed("Element")
@@ -161,7 +161,7 @@ def modf(x: ArrayLike, /) -> tuple[ndarray, ndarray]:
 def float_power(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """The power, computed in 64 bits."""
     dtype = np.result_type(_pair(x1, x2)[0].dtype, np.float64)
-    return into(asarray(x1, dtype=dtype) ** asarray(x2, dtype=dtype), out)
+    return write_out(asarray(x1, dtype=dtype) ** asarray(x2, dtype=dtype), out)
 
 
 @composed("Float")
@@ -201,12 +201,12 @@ def heaviside(x1: ndarray, x2: ndarray) -> ndarray:
 
 def isposinf(x: ArrayLike, out: ndarray | None = None) -> ndarray:
     """Whether each element is positive infinity."""
-    return into(asarray(x) == math.inf, out)
+    return write_out(asarray(x) == math.inf, out)
 
 
 def isneginf(x: ArrayLike, out: ndarray | None = None) -> ndarray:
     """Whether each element is negative infinity."""
-    return into(asarray(x) == -math.inf, out)
+    return write_out(asarray(x) == -math.inf, out)
 
 
 def isreal(x: ArrayLike) -> ndarray:
@@ -228,7 +228,9 @@ def nan_to_num(
 ) -> ndarray:
     """Puts numbers for NaN and the infinities, which by default become the finite extremes."""
     x = asarray(x)
-    return into(_calls.nan_to_num(x, *map(number, (nan, posinf, neginf))), None if copy else x)
+    return write_out(
+        _calls.nan_to_num(x, *map(as_number, (nan, posinf, neginf))), None if copy else x
+    )
 
 
 def isclose(
@@ -236,7 +238,7 @@ def isclose(
 ) -> ndarray:
     """Whether each element is within `atol + rtol * |b|` of its partner."""
     a, other = (asarray(a), b) if is_number(b) and not is_number(a) else _pair(a, b)
-    return _calls.isclose(a, other, number(rtol), number(atol), equal_nan)
+    return _calls.isclose(a, other, as_number(rtol), as_number(atol), equal_nan)
 
 
 def allclose(
@@ -249,7 +251,7 @@ def allclose(
 def array_equal(a1: ArrayLike, a2: ArrayLike, equal_nan: bool = False) -> bool:
     """Whether the shapes and all the elements are equal. Waits for the answer."""
     both_arrays = hasattr(a1, "dtype") and hasattr(a2, "dtype")
-    a1, a2 = map(asarray, (a1, a2)) if both_arrays else common(a1, a2)
+    a1, a2 = map(asarray, (a1, a2)) if both_arrays else common_arrays(a1, a2)
     if a1.shape != a2.shape:
         return False
     same = a1 == a2
@@ -258,7 +260,7 @@ def array_equal(a1: ArrayLike, a2: ArrayLike, equal_nan: bool = False) -> bool:
 
 def array_equiv(a1: ArrayLike, a2: ArrayLike) -> bool:
     """Whether the shapes broadcast and all the elements are equal. Waits for the answer."""
-    a1, a2 = common(a1, a2)
+    a1, a2 = common_arrays(a1, a2)
     pairs = zip(reversed(a1.shape), reversed(a2.shape), strict=False)
     return all(m == n or 1 in (m, n) for m, n in pairs) and bool(_calls.all(a1 == a2))
 

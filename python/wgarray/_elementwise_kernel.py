@@ -15,7 +15,6 @@ from ._kernel_call import (
     SIZE,
     CoreKernel,
     bind,
-    by_element,
     core_inputs,
     core_signature,
     declaration,
@@ -23,10 +22,11 @@ from ._kernel_call import (
     is_declared,
     launch_shape,
     one_or_all,
+    rewrite_indexing,
     write_flat,
 )
-from ._kernel_text import KernelError, Parameter, Text, parameters, word
-from ._outputs import expect_ours
+from ._kernel_text import KernelError, Parameter, Text, parse_parameters, variable_pattern
+from ._outputs import check_outputs
 
 __all__ = ["ElementwiseKernel"]
 
@@ -57,8 +57,8 @@ class ElementwiseKernel:
         no_return: bool = False,
         return_tuple: bool = False,
     ) -> None:
-        inputs = parameters(name, Text.of("in_params", in_params))
-        outputs = parameters(name, Text.of("out_params", out_params))
+        inputs = parse_parameters(name, Text.of("in_params", in_params))
+        outputs = parse_parameters(name, Text.of("out_params", out_params))
         self.nin, self.nout = len(inputs), len(outputs)
         self._returned: Callable[[list[ndarray]], Any] = (
             (lambda _: None) if no_return else tuple if return_tuple else one_or_all
@@ -69,16 +69,18 @@ class ElementwiseKernel:
         self, arguments: str, operation: str, name: str = "kernel", *, preamble: str = ""
     ) -> None:
         listed, body = (
-            parameters(name, Text.of("arguments", arguments)),
+            parse_parameters(name, Text.of("arguments", arguments)),
             Text.of("operation", operation),
         )
         element = r"\s*\[(?:[^][]|\[[^][]*\])*\](?:\.\w+)?"
         outputs = [
-            p for p in listed if p.is_indexed and body.has(word(p.name) + element + _ASSIGNS)
+            p
+            for p in listed
+            if p.is_indexed and body.has(variable_pattern(p.name) + element + _ASSIGNS)
         ]
         self.nin, self.nout, self._returned = len(listed), 0, lambda _: None
         if not is_declared("n", listed, body):
-            body = body.sub(word("n"), SIZE.name)
+            body = body.sub(variable_pattern("n"), SIZE.name)
         self._define(name, listed, outputs, body, preamble)
 
     def _define(
@@ -92,7 +94,7 @@ class ElementwiseKernel:
         self.name, self._listed, self._outputs = name, listed, outputs
         if not outputs:
             raise KernelError(name, *body.places[0], "the kernel has no output")
-        body, self._tables = by_element(listed, body)
+        body, self._tables = rewrite_indexing(listed, body)
         for output in outputs:
             if output.name in self._tables:
                 reason = (
@@ -119,7 +121,7 @@ class ElementwiseKernel:
         name, listed = self.name, self._listed
         expect_count(name, args, self.nin, self.nin + self.nout)
         targets = [x for p, x in zip(listed, args, strict=False) if p in self._outputs]
-        expect_ours(*targets)
+        check_outputs(*targets)
         bound, types = bind(name, listed, args)
         if size is None:
             shape = launch_shape(name, listed, args, self._tables)
@@ -143,10 +145,10 @@ class ElementwiseKernel:
 
 
 def _overwrites(body: Text, name: str) -> bool:
-    """Whether a body surely has no use for what an output held before."""
-    first = re.search(rf"{word(name)}([^;]*)", body.code)
+    """Whether a body is sure to write an output before it reads it."""
+    first = re.search(rf"{variable_pattern(name)}([^;]*)", body.code)
     if first is None:
         # One expression gives all the outputs.
         return not body.has(r";\s*\S|\{|(?<![=!<>])=(?!=)")
     is_reached = not body[: first.start()].has(r"\{|\breturn\b")
-    return is_reached and bool(re.match(rf"\s*=(?!=)(?!(?s:.*){word(name)})", first[1]))
+    return is_reached and bool(re.match(rf"\s*=(?!=)(?!(?s:.*){variable_pattern(name)})", first[1]))

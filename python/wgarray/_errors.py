@@ -18,7 +18,7 @@ _BY_KIND: dict[str, type[Exception]] = {
     "OutOfMemory": MemoryError,
 }
 
-# The core has one kind of error for these.
+# Where NumPy has several exceptions for one kind of error, the message tells them apart.
 _BY_MESSAGE: list[tuple[str, str, type[Exception]]] = [
     ("Invalid", r"is out of range for (u?int\d+|bool)$", OverflowError),
     ("Invalid", r"index .*is out of range|indices are too many|one ellipsis", IndexError),
@@ -46,7 +46,7 @@ def wrong_axis(op: str, axis: int, ndim: int) -> Exception:
 
 
 def wrong_argument(parameter: tuple[str, str, str, str], given: str) -> Exception:
-    """The exception for an argument that the table refuses, such as a negative length."""
+    """The exception for an argument that the table of calls refuses, such as a negative length."""
     op, name, kind, expected = parameter
     is_word = kind.startswith(("Choice", "ArrayOr", "MatrixNorm", "Padding")) and given[0] == '"'
     is_whole = re.fullmatch(r"[-\d\[\], ]+", given) and kind not in ("Bool", "Text", "DType")

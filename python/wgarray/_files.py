@@ -94,7 +94,7 @@ def savetxt(fname: Any, X: ArrayLike, *args: Any, **kwargs: Any) -> None:
 
 
 def _uploaded(loaded: HostArray, device: Device | None) -> ndarray:
-    """NumPy saves bfloat16 as two plain bytes."""
+    # NumPy saves bfloat16 as two plain bytes.
     return asarray(loaded.view("bfloat16") if loaded.dtype == "V2" else loaded, device=device)
 
 

@@ -16,16 +16,23 @@ from ._kernel_call import (
     SIZE,
     CoreKernel,
     bind,
-    by_element,
     core_inputs,
     core_signature,
     declaration,
     expect_count,
     launch_shape,
     one_or_all,
+    rewrite_indexing,
 )
-from ._kernel_text import KernelError, Parameter, Text, parameters, type_name, word
-from ._outputs import expect_ours, into
+from ._kernel_text import (
+    KernelError,
+    Parameter,
+    Text,
+    parse_parameters,
+    type_name,
+    variable_pattern,
+)
+from ._outputs import check_outputs, write_out
 
 __all__ = ["ExclusiveScanKernel", "InclusiveScanKernel", "ReductionKernel", "ScanKernel"]
 
@@ -60,9 +67,9 @@ class _Fold:
         *,
         commutative: bool = False,
     ) -> None:
-        inputs = parameters(name, Text.of("in_params", in_params))
-        outputs = parameters(name, Text.of("out_params", out_params))
-        finish = Text.of("post_map_expr", post_map_expr).sub(word("a"), "acc")
+        inputs = parse_parameters(name, Text.of("in_params", in_params))
+        outputs = parse_parameters(name, Text.of("out_params", out_params))
+        finish = Text.of("post_map_expr", post_map_expr).sub(variable_pattern("a"), "acc")
         for output in outputs:
             if output.is_indexed:
                 raise KernelError(name, *output.text.places[0], "this output cannot be raw")
@@ -90,7 +97,7 @@ class _Fold:
         commutative: bool = False,
     ) -> None:
         self.name, self._inputs, self._outputs = name, inputs, outputs
-        texts["map expression"], self._tables = by_element(inputs, texts["map expression"])
+        texts["map expression"], self._tables = rewrite_indexing(inputs, texts["map expression"])
         declared = [*(declaration(p, self._tables) for p in inputs), SIZE.declared()]
         # A reduction's finish can use only inputs with no axes, which `_size` is not.
         for old, new in ("_in_ind", "_in_size"), ("_out_ind", "_out_size"):
@@ -109,7 +116,7 @@ class _Fold:
             expect_count(name, args, count)
             args = [*args, *(out if isinstance(out, tuple) else [out])]
         expect_count(name, args, count, count + len(self._outputs))
-        expect_ours(*args[count:])
+        check_outputs(*args[count:])
         bound, types = bind(name, self._inputs + self._outputs, args)
         shape = launch_shape(name, self._inputs, args, self._tables)
         inputs = core_inputs(name, self._inputs, bound[:count], self._tables, shape)
@@ -122,7 +129,7 @@ class _Fold:
         for result, target in zip(results, args[count:], strict=False):
             if target.shape != result.shape:
                 raise ValueError(f"{name}: an output has shape {target.shape}, not {result.shape}")
-            into(result, target)
+            write_out(result, target)
         return one_or_all(args[count:] or results)
 
 
@@ -164,7 +171,7 @@ class ReductionKernel(_Fold):
     ) -> None:
         inputs = [_parameter("in", dtype_out, is_pointer=True)]
         if arguments is not None:
-            inputs = parameters(name, Text.of("arguments", arguments))
+            inputs = parse_parameters(name, Text.of("arguments", arguments))
         first = next((p.name for p in inputs if p.is_indexed), "in")
         texts = {
             "map expression": Text.of("map_expr", map_expr or f"{first}[i]"),
@@ -212,7 +219,7 @@ class ScanKernel(_Fold):
             texts["accumulator"] = blame(f"_out: {kind}, is_set: bool")
             texts["map expression"] = blame("Accumulator(_in, true)")
             texts["neutral element"] = blame("Accumulator()")
-            combine = combine.sub(word("([ab])"), r"\1._out").sub(r"[;\s]+$", "")
+            combine = combine.sub(variable_pattern("([ab])"), r"\1._out").sub(r"[;\s]+$", "")
             start = "if !a.is_set { return b; } if !b.is_set { return a; } return Accumulator("
             combine = blame(start) + combine + ", true);"
         else:

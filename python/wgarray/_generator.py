@@ -12,18 +12,18 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import as_index, lengths, refuse
+from ._arguments import as_shape, in_index_dtype, refuse
 from ._array import ndarray
 from ._asarray import asarray
 from ._dtypes import default_float, dtype_or_float, result_type
 from ._number import TracedNumber
-from ._outputs import into
+from ._outputs import write_out
 from ._tracing import state
 
 Seed = int | Sequence[int] | np.random.SeedSequence | None
 Size = SupportsIndex | Sequence[SupportsIndex] | None
 
-_counting = threading.Lock()
+_draws_lock = threading.Lock()
 
 
 class Philox:
@@ -33,7 +33,7 @@ class Philox:
     __module__ = "wgarray.random"
 
     def __new__(cls, *_: object, **__: object) -> Self:
-        # A copy comes this way too.
+        # `jit` must know the generators that a function makes, and a copy skips `__init__`.
         new = super().__new__(cls)
         if state.draws:
             state.draws.own.add(new)
@@ -50,25 +50,25 @@ class Philox:
         self.draws = 0
 
     def _draw(self, call: Callable[..., ndarray], *arguments: object) -> ndarray:
-        """Makes the next draw with a call of the table. One that fails is not counted."""
+        """Makes the next draw with a function of `_calls`. A draw that fails is not counted."""
         if state.is_in_loop:
             raise TypeError("a draw in a traced loop would repeat in each step; draw before it")
         if state.draws and self not in state.draws.own:
             return state.draws.draw(self, call, *arguments)
-        with _counting:
+        with _draws_lock:
             result = call(self.seed, self.draws, *arguments)
             self.draws += 1
         return result
 
     def _reserve(self, draws: int) -> int:
         """Skips so many draws, and gives the state before them with the seed in the high half."""
-        with _counting:
+        with _draws_lock:
             self.draws += draws
             return self.seed << 64 | self.draws - draws
 
 
 def _shape(size: Size) -> tuple[int, ...]:
-    return () if size is None else lengths(size)
+    return () if size is None else as_shape(size)
 
 
 def _parameters(size: Size, *given: ArrayLike) -> tuple[Any, ...]:
@@ -81,13 +81,13 @@ def _parameters(size: Size, *given: ArrayLike) -> tuple[Any, ...]:
     return *values, shape, result_type(default_float(), *arrays)
 
 
-def _not_negative(name: str, value: ArrayLike) -> None:
+def _check_not_negative(name: str, value: ArrayLike) -> None:
     """Checks a parameter that is on the host. To check one on the device would mean waiting."""
     if not isinstance(value, ndarray | TracedNumber) and np.any(np.less(value, 0)):
         raise ValueError(f"{name} < 0")
 
 
-def _filled(size: Size, dtype: DTypeLike | None, out: ndarray | None) -> tuple[Any, Any]:
+def _shape_and_dtype(size: Size, dtype: DTypeLike | None, out: ndarray | None) -> tuple[Any, Any]:
     """The shape and dtype of a draw that may go into `out`."""
     if out is None:
         return _shape(size), dtype_or_float(dtype)
@@ -127,19 +127,19 @@ class Generator:
         self, size: Size = None, dtype: DTypeLike | None = None, out: ndarray | None = None
     ) -> ndarray:
         """Floats from 0 up to but without 1, evenly spread."""
-        return into(self._draw(_calls.uniform, *_filled(size, dtype, out)), out)
+        return write_out(self._draw(_calls.uniform, *_shape_and_dtype(size, dtype, out)), out)
 
     def uniform(self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: Size = None) -> ndarray:
         """Floats from `low` up to `high`, evenly spread."""
         start, stop, shape, dtype = _parameters(size, low, high)
-        _not_negative("high - low", stop - start)
+        _check_not_negative("high - low", stop - start)
         return _calls.add(self.random(shape, dtype) * (stop - start), start)
 
     def standard_normal(
         self, size: Size = None, dtype: DTypeLike | None = None, out: ndarray | None = None
     ) -> ndarray:
         """Normally distributed floats, with mean 0 and standard deviation 1."""
-        return into(self._draw(_calls.normal, *_filled(size, dtype, out)), out)
+        return write_out(self._draw(_calls.normal, *_shape_and_dtype(size, dtype, out)), out)
 
     def normal(self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Size = None) -> ndarray:
         """Normally distributed floats, with mean `loc` and standard deviation `scale`."""
@@ -168,7 +168,7 @@ class Generator:
         self, size: Size = None, dtype: DTypeLike | None = None, *, out: ndarray | None = None
     ) -> ndarray:
         """Exponentially distributed floats, with mean 1."""
-        return into(-_calls.log1p(-self.random(*_filled(size, dtype, out))), out)
+        return write_out(-_calls.log1p(-self.random(*_shape_and_dtype(size, dtype, out))), out)
 
     def exponential(self, scale: ArrayLike = 1.0, size: Size = None) -> ndarray:
         """Exponentially distributed floats, with mean `scale`."""
@@ -177,7 +177,7 @@ class Generator:
     def _scaled(
         self, standard: Callable[..., ndarray], loc: ArrayLike, scale: ArrayLike, size: Size
     ) -> ndarray:
-        _not_negative("scale", scale)
+        _check_not_negative("scale", scale)
         shift, factor, shape, dtype = _parameters(size, loc, scale)
         return _calls.add(standard(shape, dtype) * factor, shift)
 
@@ -191,10 +191,10 @@ class Generator:
         """Gamma-distributed floats, with mean `shape`."""
         k, *form = _parameters(size, shape)
         if out is not None:
-            form = list(_filled(size, dtype, out))
+            form = list(_shape_and_dtype(size, dtype, out))
         elif dtype is not None:
             form[1] = np.dtype(dtype)
-        return into(self._draw(_calls.random_gamma, k, 1, *form), out)
+        return write_out(self._draw(_calls.random_gamma, k, 1, *form), out)
 
     def gamma(self, shape: ArrayLike, scale: ArrayLike = 1.0, size: Size = None) -> ndarray:
         """Gamma-distributed floats, with mean `shape * scale`."""
@@ -220,7 +220,7 @@ class Generator:
         weights = asarray(alpha)
         if weights.ndim != 1:
             raise ValueError("alpha must be a vector")
-        _not_negative("alpha", alpha)
+        _check_not_negative("alpha", alpha)
         # A gamma variate of a tiny shape underflows, but its logarithm in this form does not.
         larger = self.standard_gamma(weights + 1, _shape(size) + weights.shape)
         waits = self.standard_exponential(larger.shape, larger.dtype)
@@ -250,11 +250,11 @@ class Generator:
 
     def poisson(self, lam: ArrayLike = 1.0, size: Size = None) -> ndarray:
         """Poisson-distributed counts, with a mean `lam` of up to 2e9."""
-        return as_index(self._draw(_calls.poisson, *_parameters(size, lam)[:-1]))
+        return in_index_dtype(self._draw(_calls.poisson, *_parameters(size, lam)[:-1]))
 
     def binomial(self, n: ArrayLike, p: ArrayLike, size: Size = None) -> ndarray:
         """The counts of successes in `n` trials, each with probability `p`."""
-        return as_index(self._draw(_calls.binomial, *_parameters(size, n, p)[:-1]))
+        return in_index_dtype(self._draw(_calls.binomial, *_parameters(size, n, p)[:-1]))
 
     def bernoulli(self, p: float = 0.5, size: Size = None) -> ndarray:
         """Flags that are each true with probability `p`. NumPy has no such method."""
@@ -263,7 +263,7 @@ class Generator:
     def categorical(self, logits: ArrayLike, size: Size = None, *, axis: int = -1) -> ndarray:
         """Classes with the probabilities `softmax(logits, axis)`, as in JAX."""
         shape = None if size is None else _shape(size)
-        return as_index(self._draw(_calls.categorical, asarray(logits), shape, axis))
+        return in_index_dtype(self._draw(_calls.categorical, asarray(logits), shape, axis))
 
     def choice(
         self,
@@ -281,13 +281,13 @@ class Generator:
         items = _count_or_array(a)
         weights = None if p is None else asarray(p)
         picks = self._draw(_calls.choice, items, _shape(size), bool(replace), weights, axis)
-        return as_index(picks) if isinstance(items, int) else picks
+        return in_index_dtype(picks) if isinstance(items, int) else picks
 
     def permutation(self, x: ArrayLike, axis: int = 0) -> ndarray:
         """The integers below `x`, or the slices of an array along `axis`, in a random order."""
         items = _count_or_array(x)
         if isinstance(items, int):
-            return as_index(self._draw(_calls.permutation, max(items, 0)))
+            return in_index_dtype(self._draw(_calls.permutation, max(items, 0)))
         length = items.shape[np.lib.array_utils.normalize_axis_index(axis, items.ndim)]
         return _calls.take(items, self._draw(_calls.permutation, length), axis)
 
@@ -308,7 +308,7 @@ class Generator:
         lines, along = (items.reshape(-1), 0) if axis is None else (items, axis)
         keys = self.integers(2**64, size=lines.shape, dtype=np.uint64)
         result = _calls.take_along_axis(lines, _calls.argsort(keys, along), along)
-        return into(result.reshape(items.shape), out)
+        return write_out(result.reshape(items.shape), out)
 
 
 def _count_or_array(a: Any) -> int | ndarray:

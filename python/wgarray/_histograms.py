@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _calls
-from ._arguments import as_index, lengths, positions, refuse
+from ._arguments import as_indices, as_shape, in_index_dtype, refuse
 from ._array import ndarray
-from ._asarray import asarray, beside, cast, common
+from ._asarray import asarray, asarray_like, cast, common_arrays
 from ._dtypes import at_least_default, float_dtype, kind_of, result_type
 
 __all__ = ["bincount", "histogram", "histogram2d", "histogram_bin_edges"]
@@ -31,16 +31,16 @@ def bincount(
     Waits for the largest integer, unless `length` gives the size of the result, as in JAX.
     """
     x = asarray(x)
-    x = positions(x, x)
+    x = as_indices(x, x)
     if x.ndim != 1:
         raise ValueError(f"bincount needs a vector, not shape {x.shape}")
     if length is None:
         least, most = _calls.stack([_calls.min(x), _calls.max(x)]).tolist() if x.size else (0, -1)
         if least < 0:
             raise ValueError(f"bincount: the element {least} is negative")
-        length = max(most + 1, *lengths(minlength))
+        length = max(most + 1, *as_shape(minlength))
     if weights is None:
-        return as_index(_calls.bincount(x, length))
+        return in_index_dtype(_calls.bincount(x, length))
     weights = asarray(weights, device=x.device)
     return _calls.bincount(x, length, cast(weights, at_least_default(weights.dtype)))
 
@@ -48,9 +48,9 @@ def bincount(
 def _bins(function: str, x: ndarray, bins: Any) -> int | ndarray:
     refuse(function, bins=bins if isinstance(bins, str) else None)
     if np.ndim(bins) == 0:
-        return lengths(bins)[0]
+        return as_shape(bins)[0]
     edges = asarray(bins, device=x.device)
-    return beside(x, bins) if kind_of(edges.dtype) == "f" else edges
+    return asarray_like(x, bins) if kind_of(edges.dtype) == "f" else edges
 
 
 def _edges(x: ndarray, edges: ndarray, bins: int | ndarray) -> ndarray:
@@ -85,7 +85,7 @@ def histogram(
     if density:
         values = cast(values, at_least_default(result_type(values, edges)))
         return values / _calls.diff(edges) / _calls.sum(values), edges
-    return as_index(values) if weights is None else values, edges
+    return in_index_dtype(values) if weights is None else values, edges
 
 
 def histogram2d(
@@ -97,7 +97,7 @@ def histogram2d(
     weights: ArrayLike | None = None,
 ) -> tuple[ndarray, ndarray, ndarray]:
     """How many points lie in each cell of a grid, as floats, and the edges along both axes."""
-    x, y = common(x, y)
+    x, y = common_arrays(x, y)
     is_pair = (
         isinstance(bins, list | tuple) and len(bins) == 2 or getattr(bins, "shape", ())[:1] == (2,)
     )

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _calls
-from ._arguments import along, as_index, lengths, positions
+from ._arguments import array_and_axis, as_indices, as_shape, in_index_dtype
 from ._array import ndarray
-from ._asarray import asarray, cast, common, promote
+from ._asarray import asarray, cast, common_arrays, promote
 from ._creation import arange, meshgrid, tri, zeros
 from ._dtypes import default_int, is_number, result_type
 from ._layout import dense_strides
 from ._manipulation import resize, stack
-from ._outputs import expect_ours, into
+from ._outputs import check_outputs, write_out
 from ._types import Ints
 from ._views import broadcast_arrays, ravel
 
@@ -28,13 +28,13 @@ __all__ = [
 ]  # fmt: skip
 
 
-def _within(indices: ndarray, length: int, mode: str) -> ndarray:
+def _bring_into_range(indices: ndarray, length: int, mode: str) -> ndarray:
     """Indices brought into range as `mode` says. Under "raise", the read reports a wrong one."""
     if mode not in ("raise", "wrap", "clip"):
         raise ValueError(f"mode must be 'raise', 'wrap' or 'clip', not {mode!r}")
     if mode == "raise":
         return indices
-    indices = indices if indices.itemsize >= 4 else as_index(indices)
+    indices = indices if indices.itemsize >= 4 else in_index_dtype(indices)
     return indices % length if mode == "wrap" else _calls.clip(indices, 0, length - 1)
 
 
@@ -47,28 +47,30 @@ def take(
     mode: str = "raise",
 ) -> ndarray:
     """The subarrays at `indices` along an axis; by default, of the flattened array."""
-    x, axis = along(x, axis)
-    return into(_calls.take(x, _within(positions(x, indices), x.shape[axis], mode), axis), out)
+    x, axis = array_and_axis(x, axis)
+    return write_out(
+        _calls.take(x, _bring_into_range(as_indices(x, indices), x.shape[axis], mode), axis), out
+    )
 
 
 def take_along_axis(x: ArrayLike, /, indices: ArrayLike, axis: int | None = -1) -> ndarray:
     """From each line along an axis, the elements that the same line of `indices` names."""
-    x, axis = along(x, axis)
-    return _calls.take_along_axis(x, positions(x, indices), axis)
+    x, axis = array_and_axis(x, axis)
+    return _calls.take_along_axis(x, as_indices(x, indices), axis)
 
 
 def put_along_axis(arr: ndarray, indices: ArrayLike, values: ArrayLike, axis: int) -> None:
     """Writes to the elements that `take_along_axis` reads."""
-    expect_ours(arr)
+    check_outputs(arr)
     index = list(ix_(*(arange(length, device=arr.device) for length in arr.shape)))
-    index[along(arr, axis)[1]] = positions(arr, indices)
+    index[array_and_axis(arr, axis)[1]] = as_indices(arr, indices)
     arr[tuple(index)] = values
 
 
 def put(a: ndarray, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
     """Writes values, repeated as need be, at positions of the flattened array."""
-    expect_ours(a)
-    places, flat = ravel(_within(positions(a, ind), a.size, mode)), _calls.flatten(a)
+    check_outputs(a)
+    places, flat = ravel(_bring_into_range(as_indices(a, ind), a.size, mode)), _calls.flatten(a)
     flat[places] = resize(asarray(v, dtype=a.dtype, device=a.device), places.size)
     a[...] = flat.reshape(a.shape)
 
@@ -77,7 +79,7 @@ def copyto(
     dst: ndarray, src: ArrayLike, casting: Any = "same_kind", where: ArrayLike = True
 ) -> None:
     """Writes `src`, broadcast, to the elements of `dst` where a condition holds."""
-    expect_ours(dst)
+    check_outputs(dst)
     dtype = result_type(dst, src) if is_number(src) else asarray(src).dtype
     if not np.can_cast(dtype, dst.dtype, casting):
         raise TypeError(f"cannot cast {dtype} to {dst.dtype} under the rule {casting!r}")
@@ -87,7 +89,7 @@ def copyto(
 
 def putmask(a: ndarray, mask: ArrayLike, values: ArrayLike) -> None:
     """Writes, where a mask holds, the values that are repeated to the shape of `a`."""
-    expect_ours(a)
+    check_outputs(a)
     values = resize(asarray(values, dtype=a.dtype, device=a.device), a.shape)
     copyto(a, values, where=asarray(mask).reshape(a.shape))
 
@@ -99,7 +101,7 @@ def place(arr: ndarray, mask: ArrayLike, vals: ArrayLike) -> None:
 
 def fill_diagonal(a: ndarray, val: ArrayLike) -> None:
     """Writes values, repeated as need be, to the main diagonal."""
-    expect_ours(a)
+    check_outputs(a)
     if a.ndim < 2 or (a.ndim > 2 and len(set(a.shape)) > 1):
         raise ValueError(f"fill_diagonal needs a matrix or equal lengths, not shape {a.shape}")
     places = arange(min(a.shape), device=a.device)
@@ -119,7 +121,7 @@ def where(condition: ArrayLike, x1: Any = None, x2: Any = None, /) -> Any:
     condition = asarray(condition)
     if is_number(x1) and is_number(x2):
         x1 = asarray(x1, dtype=result_type(x1, x2), device=condition.device)
-    x1, x2 = promote(x1, x2) if is_number(x1) or is_number(x2) else common(x1, x2)
+    x1, x2 = promote(x1, x2) if is_number(x1) or is_number(x2) else common_arrays(x1, x2)
     return _calls.where(condition, x1, x2)
 
 
@@ -150,10 +152,10 @@ def piecewise(
 
 
 def choose(a: ArrayLike, choices: Any, out: ndarray | None = None, mode: str = "raise") -> ndarray:
-    """For each element, that of the choice which `a` names."""
-    a, *choices = broadcast_arrays(a, *common(*choices))
-    picks = _within(positions(a, a), len(choices), mode)
-    return into(take_along_axis(stack(choices), picks[None], 0)[0, ...], out)
+    """At each position, the element of the choice that `a` names there."""
+    a, *choices = broadcast_arrays(a, *common_arrays(*choices))
+    picks = _bring_into_range(as_indices(a, a), len(choices), mode)
+    return write_out(take_along_axis(stack(choices), picks[None], 0)[0, ...], out)
 
 
 def nonzero(x: ArrayLike, /) -> tuple[ndarray, ...]:
@@ -161,7 +163,7 @@ def nonzero(x: ArrayLike, /) -> tuple[ndarray, ...]:
     x = asarray(x)
     if x.ndim == 0:
         raise ValueError("nonzero needs an array with at least one axis")
-    return tuple(map(as_index, _calls.nonzero(x)))
+    return tuple(map(in_index_dtype, _calls.nonzero(x)))
 
 
 def flatnonzero(a: ArrayLike) -> ndarray:
@@ -205,7 +207,7 @@ def ndenumerate(arr: ArrayLike) -> Iterator[tuple[tuple[int, ...], ndarray]]:
 
 def ix_(*args: ArrayLike) -> tuple[ndarray, ...]:
     """Vectors of positions, or masks, shaped so that they index their whole block."""
-    vectors = [flatnonzero(x) if x.dtype == bool else positions(x, x) for x in map(asarray, args)]
+    vectors = [flatnonzero(x) if x.dtype == bool else as_indices(x, x) for x in map(asarray, args)]
     return meshgrid(*vectors, indexing="ij", sparse=True, copy=False)
 
 
@@ -223,9 +225,9 @@ def _check_range(function: str, indices: ndarray, length: int) -> None:
 
 def unravel_index(indices: ArrayLike, shape: Ints, order: str = "C") -> tuple[ndarray, ...]:
     """The coordinates of positions in a flattened array. Waits to check their range."""
-    flat, shape = asarray(indices), lengths(shape)
+    flat, shape = asarray(indices), as_shape(shape)
     _check_range("unravel_index", flat, math.prod(shape))
-    flat = flat if flat.dtype == np.int64 else as_index(flat)
+    flat = flat if flat.dtype == np.int64 else in_index_dtype(flat)
     return tuple(flat // step % n for step, n in zip(_strides(shape, order), shape, strict=True))
 
 
@@ -233,14 +235,14 @@ def ravel_multi_index(
     multi_index: Sequence[ArrayLike], dims: Ints, mode: str = "raise", order: str = "C"
 ) -> ndarray:
     """The positions of coordinates in a flattened array. "raise" waits to check their range."""
-    shape = lengths(dims)
-    coordinates = common(*multi_index)
+    shape = as_shape(dims)
+    coordinates = common_arrays(*multi_index)
     is_wide = math.prod(shape) >> 31 or coordinates[0].itemsize == 8
     flat = zeros((), np.int64 if is_wide else default_int(), device=coordinates[0].device)
     for x, length, step in zip(coordinates, shape, _strides(shape, order), strict=True):
         if mode == "raise":
             _check_range("ravel_multi_index", x, length)
-        flat = flat + cast(_within(x, length, mode), flat.dtype) * step
+        flat = flat + cast(_bring_into_range(x, length, mode), flat.dtype) * step
     return flat
 
 

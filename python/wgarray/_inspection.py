@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ._arguments import axes_of
 from ._array import ndarray
 from ._asarray import asarray
-from ._device import Device, checked, default_device
+from ._device import Device, check_device, default_device
 from ._dtypes import DTYPES, default_float, default_int, default_of
 from ._types import Axes
 
@@ -34,7 +34,7 @@ class NamespaceInfo:
     def default_dtypes(self, *, device: Device | None = None) -> dict[str, np.dtype[Any]]:
         """The dtypes of new arrays and of indices, which follow `WGARRAY_DTYPES`."""
         if device is not None:
-            checked(device)
+            check_device(device)
         return {
             "real floating": default_float(),
             "complex floating": default_of("c"),
@@ -47,7 +47,7 @@ class NamespaceInfo:
     ) -> dict[str, np.dtype[Any]]:
         """The standard's dtypes of some kinds, by name. The 16-bit floats are not among them."""
         if device is not None:
-            checked(device)
+            check_device(device)
         kinds: Any = ("bool", "numeric") if kind is None else kind
         dtypes = (dtype for dtype in DTYPES if not dtype.name.endswith("float16"))
         return {dtype.name: dtype for dtype in dtypes if np.isdtype(dtype, kinds)}

@@ -142,12 +142,12 @@ class _Call:
         self._leaves, self._structure = flatten((args, kwargs))
         self.arrays: list[Any] = []
         self.numbers: list[Any] = []
-        kinds = tuple(map(self._sort, self._leaves))
+        kinds = tuple(map(self._classify, self._leaves))
         self.device = device_among(self.arrays)
         self.signature = self._structure, kinds, self.device, default_float()
 
-    def _sort(self, leaf: Any) -> object:
-        """Notes a leaf, and gives its part of the signature."""
+    def _classify(self, leaf: Any) -> object:
+        """Adds a leaf to the arrays or the numbers, and gives its part of the signature."""
         if type(leaf) in _NUMBERS:
             self.numbers.append(leaf)
             return type(leaf).__name__
@@ -193,7 +193,7 @@ class _Call:
 
 
 class _Compiled:
-    """A function for one signature."""
+    """A function that is traced and compiled for one signature."""
 
     def __init__(self, fun: Callable[..., Any], call: _Call):
         recorder = _core.Recorder(call.device._gpu)
@@ -282,7 +282,7 @@ def _is_scalar(x: Any) -> bool:
 def _expect_unchanged(
     before: tuple[list[Any], Structure], after: tuple[list[Any], Structure]
 ) -> None:
-    """The function gets copies of the caller's lists and dicts, so a change would be lost."""
+    """Raises if the function has changed its lists or dicts, which are copies of the caller's."""
     if before[1] != after[1] or [*map(id, before[0])] != [*map(id, after[0])]:
         raise TypeError(
             "jit: the function changes a list or a dict among its arguments; "

@@ -1,4 +1,4 @@
-"""What users' kernels share: their parameters and arguments go in, and the core's come out."""
+"""Turns the parameters and arguments of a user's kernel into those of the core's kernels."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from ._array import ndarray
 from ._asarray import asarray, device_among
 from ._device import on
 from ._dtypes import NUMBERS, is_number, kind_of, result_type
-from ._kernel_text import KernelError, Parameter, Text, word
-from ._outputs import into
+from ._kernel_text import KernelError, Parameter, Text, variable_pattern
+from ._outputs import write_out
 from ._tracing import arrays
 
 SIZE = Parameter("_size", np.dtype("int32"), Text.of("operation", ""))
@@ -28,7 +28,7 @@ class CoreKernel:
         """The keys of `texts` are the parts of a kernel as the core's errors call them."""
         self._kind, self._name, self._texts, self._commutative = kind, name, texts, commutative
         self._made: dict[tuple[Any, ...], _core.Kernel] = {}
-        with located(name, texts):
+        with locating_mistakes(name, texts):
             self._typed({})
 
     def __call__(
@@ -36,7 +36,7 @@ class CoreKernel:
     ) -> list[ndarray]:
         device = device_among(inputs)
         values = [x if type(x) in NUMBERS else asarray(x, device=device)._value for x in inputs]
-        with located(self._name, self._texts):
+        with locating_mistakes(self._name, self._texts):
             return arrays(self._typed(types).call(values, **options))
 
     def _typed(self, types: Mapping[str, Any]) -> _core.Kernel:
@@ -49,7 +49,7 @@ class CoreKernel:
 
 
 @contextmanager
-def located(name: str, texts: Mapping[str, Text]) -> Iterator[None]:
+def locating_mistakes(name: str, texts: Mapping[str, Text]) -> Iterator[None]:
     """Turns the core's place for a mistake into the place where the user wrote it."""
     try:
         yield
@@ -89,38 +89,42 @@ def expect_count(name: str, args: Sequence[Any], *counts: int) -> None:
 
 
 def core_signature(inputs: Sequence[Text], outputs: Sequence[Text], end: Text) -> Text:
+    """The signature `inputs -> outputs`. A mistake in its punctuation is reported at `end`."""
     return sum([*inputs, end.instead("-> "), *outputs], end.instead(""))
 
 
 def is_declared(name: str, listed: Sequence[Parameter], text: Text) -> bool:
+    """Whether the user has a parameter or a variable of this name."""
     return any(p.name == name for p in listed) or text.has(rf"\b(let|var|const)\s+{name}\b")
 
 
-def by_element(listed: Sequence[Parameter], text: Text) -> tuple[Text, set[str]]:
+def rewrite_indexing(listed: Sequence[Parameter], text: Text) -> tuple[Text, set[str]]:
     """A body in the core's terms, and the indexed parameters that it uses as tables.
 
     An array that is only ever indexed by `i` is one element, so that it fuses.
     """
     has_index, tables = not is_declared("i", listed, text), set()
     for name in (p.name for p in listed if p.is_indexed):
-        own = rf"{word(name)}\s*\[\s*i\s*\]"
-        if not (has_index and text.has(own)) or text.sub(own, "").has(word(name)):
+        own = rf"{variable_pattern(name)}\s*\[\s*i\s*\]"
+        if not (has_index and text.has(own)) or text.sub(own, "").has(variable_pattern(name)):
             tables.add(name)
-            text = text.sub(rf"{word(name)}\.size\(\)", f"i32({name}_length)")
+            text = text.sub(rf"{variable_pattern(name)}\.size\(\)", f"i32({name}_length)")
         else:
             text = text.sub(own, name)
     text = text.sub(r"\b(_in)?_ind\.size\(\)", SIZE.name)
-    return (text.sub(word("i"), "i32(index)") if has_index else text), tables
+    return (text.sub(variable_pattern("i"), "i32(index)") if has_index else text), tables
 
 
 def declaration(parameter: Parameter, tables: set[str]) -> Text:
+    """A parameter in the core's signature, with an axis if it is among the tables."""
     return parameter.declared(axes=f"{parameter.name}_length" * (parameter.name in tables))
 
 
 def launch_shape(
     name: str, listed: Sequence[Parameter], args: Sequence[Any], tables: set[str]
 ) -> tuple[int, ...]:
-    """The shape over which a kernel runs: that of its first pointer, or of all but raw arrays."""
+    """The shape over which a kernel runs: its first pointer's, or else the broadcast shape of the
+    arrays that are not raw."""
     pairs = sorted(zip(listed, args, strict=False), key=lambda pair: pair[0].name in tables)
     for parameter, x in pairs:
         if parameter.is_pointer:
@@ -161,8 +165,9 @@ def write_flat(result: ndarray, output: ndarray) -> None:
         whole = output.reshape(-1).copy()
         whole[: result.size] = result.reshape(-1)
         result = whole
-    into(result.reshape(output.shape), output)
+    write_out(result.reshape(output.shape), output)
 
 
 def one_or_all(results: Sequence[ndarray]) -> Any:
+    """The only result, or else a tuple of them."""
     return results[0] if len(results) == 1 else tuple(results)

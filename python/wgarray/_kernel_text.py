@@ -1,4 +1,4 @@
-"""CuPy's and PyCUDA's texts in, and the core's signatures and WGSL out.
+"""Parses and rewrites the texts that define a user's kernel.
 
 Each character remembers where the user wrote it, so that a mistake is reported there.
 """
@@ -79,7 +79,7 @@ class Text:
         return Text(self.code + other.code, [*self.places[:-1], *other.places])
 
     def instead(self, code: str) -> Text:
-        """Other code, which stands for this."""
+        """Other code, whose mistakes are reported at the start of this text."""
         return Text(code, [self.places[0]] * (len(code) + 1))
 
     def sub(self, pattern: str, replacement: str | Callable[[re.Match[str]], str]) -> Text:
@@ -92,6 +92,7 @@ class Text:
         return result + self[end:]
 
     def has(self, pattern: str) -> bool:
+        """Whether a regular expression matches anywhere."""
         return re.search(pattern, self.code) is not None
 
     def place(self, line: int, column: int) -> Place:
@@ -115,7 +116,7 @@ def _without_comments(code: str) -> str:
     return "".join(letters)
 
 
-def word(name: str) -> str:
+def variable_pattern(name: str) -> str:
     """The pattern for a variable, as against a field of that name."""
     return rf"(?<![\w.]){name}(?!\w)"
 
@@ -151,7 +152,7 @@ class Parameter:
         return self.text.instead(f"{name or self.name}{axes}: {type_name(self.kind)}, ")
 
 
-def parameters(kernel: str, text: Text) -> list[Parameter]:
+def parse_parameters(kernel: str, text: Text) -> list[Parameter]:
     """Parses a list such as `float32 x, raw T y` or `float a, const float *x`."""
     found: list[Parameter] = []
     for item in re.finditer(r"[^,\s][^,]*", text.code):

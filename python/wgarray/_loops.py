@@ -28,13 +28,13 @@ def fori_loop(lower: int, upper: int, body_fun: Callable[[ndarray, Any], Any], i
     lower = operator.index(lower)
     count = max(operator.index(upper) - lower, 0)
 
-    def run(state: _State) -> list[Handle]:
+    def run(carry: _Carry) -> list[Handle]:
         def body(step: list[Handle], values: list[Handle]) -> list[Handle]:
-            return state.step(lambda val: body_fun(arrays(step)[0] + lower, val), values)
+            return carry.step(lambda val: body_fun(arrays(step)[0] + lower, val), values)
 
-        return _core.fori_loop(count, body, state.start)
+        return _core.fori_loop(count, body, carry.start)
 
-    result: T = _State("fori_loop", init_val).loop(run)
+    result: T = _Carry("fori_loop", init_val).loop(run)
     return result
 
 
@@ -50,23 +50,23 @@ def while_loop(
     The device tests the condition. Inside a traced function the loop is unrolled to `max_steps`.
     """
 
-    def run(state: _State) -> list[Handle]:
+    def run(carry: _Carry) -> list[Handle]:
         return _core.while_loop(
             max_steps,
-            lambda values: state.call(lambda val: handles([cond_fun(val)]), values),
-            lambda values: state.step(body_fun, values),
-            state.start,
+            lambda values: carry.call(lambda val: handles([cond_fun(val)]), values),
+            lambda values: carry.step(body_fun, values),
+            carry.start,
         )
 
-    result: T = _State("while_loop", init_val).loop(run)
+    result: T = _Carry("while_loop", init_val).loop(run)
     return result
 
 
 class _Promoted(Exception):
-    """The body has widened a number of the first state, so it must be traced again."""
+    """The body has widened a Python number of `init_val`, so the loop must be traced again."""
 
 
-class _State:
+class _Carry:
     """The tree that a loop carries."""
 
     def __init__(self, op: str, tree: Any):
@@ -74,7 +74,7 @@ class _State:
         self._leaves, self._structure = flatten(tree)
         self.start = handles(self._leaves)
 
-    def loop(self, run: Callable[[_State], list[Handle]]) -> Any:
+    def loop(self, run: Callable[[_Carry], list[Handle]]) -> Any:
         while True:
             try:
                 return unflatten(self._structure, arrays(run(self)))

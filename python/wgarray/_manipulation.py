@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import along, axes_of, integers, lengths, positions, refuse
+from ._arguments import array_and_axis, as_indices, as_int_tuple, as_shape, axes_of, refuse
 from ._array import ndarray
-from ._asarray import asarray, common
+from ._asarray import asarray, common_arrays
 from ._creation import arange, array, full_like, ones
-from ._outputs import into
+from ._outputs import write_out
 from ._types import Arrays, Axes, Ints
 from ._views import atleast_1d, atleast_2d, atleast_3d, broadcast_to, moveaxis, ravel
 
@@ -22,7 +22,7 @@ __all__ = [
 
 
 def _parts(arrays: Arrays, dtype: DTypeLike | None) -> list[ndarray]:
-    parts = common(*arrays) if dtype is None else [asarray(x, dtype=dtype) for x in arrays]
+    parts = common_arrays(*arrays) if dtype is None else [asarray(x, dtype=dtype) for x in arrays]
     if not parts:
         raise ValueError("there are no arrays to join")
     return parts
@@ -40,7 +40,7 @@ def concat(
     parts = _parts(arrays, dtype)
     if axis is None:
         parts, axis = [_calls.flatten(x) for x in parts], 0
-    return into(_calls.concat(parts, axis), out)
+    return write_out(_calls.concat(parts, axis), out)
 
 
 concatenate = concat
@@ -50,7 +50,7 @@ def stack(
     arrays: Arrays, /, axis: int = 0, out: ndarray | None = None, *, dtype: DTypeLike | None = None
 ) -> ndarray:
     """Joins arrays of one shape along a new axis."""
-    return into(_calls.stack(_parts(arrays, dtype), axis), out)
+    return write_out(_calls.stack(_parts(arrays, dtype), axis), out)
 
 
 def vstack(tup: Arrays, *, dtype: DTypeLike | None = None) -> ndarray:
@@ -97,19 +97,19 @@ def append(arr: ArrayLike, values: ArrayLike, axis: int | None = None) -> ndarra
     return concat((arr, values), axis)
 
 
-def _chosen(x: ndarray, axis: int, where: Any) -> ndarray:
+def _named_positions(x: ndarray, axis: int, where: Any) -> ndarray:
     """The positions along an axis that a slice, a mask, or one or more integers name."""
     if isinstance(where, slice):
         return arange(*where.indices(x.shape[axis]), device=x.device)
     where = asarray(where, device=x.device)
-    return _calls.nonzero(where)[0] if where.dtype == bool else positions(x, where)
+    return _calls.nonzero(where)[0] if where.dtype == bool else as_indices(x, where)
 
 
 def delete(arr: ArrayLike, obj: ArrayLike | slice, axis: int | None = None) -> ndarray:
     """The array without the subarrays at some positions along an axis."""
-    x, axis = along(arr, axis)
+    x, axis = array_and_axis(arr, axis)
     keep = ones(x.shape[axis], bool, device=x.device)
-    keep[_chosen(x, axis, obj)] = False
+    keep[_named_positions(x, axis, obj)] = False
     return x[(slice(None),) * axis + (keep,)]
 
 
@@ -117,8 +117,8 @@ def insert(
     arr: ArrayLike, obj: ArrayLike | slice, values: ArrayLike, axis: int | None = None
 ) -> ndarray:
     """The array with values put before some positions along an axis."""
-    x, axis = along(arr, axis)
-    length, places = x.shape[axis], np.asarray(_chosen(x, axis, obj))
+    x, axis = array_and_axis(arr, axis)
+    length, places = x.shape[axis], np.asarray(_named_positions(x, axis, obj))
     if ((places < -length) | (places > length)).any():
         raise IndexError(f"insert: {places} is out of range for an axis of length {length}")
     new = array(values, x.dtype, copy=None, ndmin=x.ndim, device=x.device)
@@ -133,12 +133,12 @@ def insert(
 
 def tile(x: ArrayLike, /, reps: Ints) -> ndarray:
     """Repeats the whole array along each axis."""
-    return _calls.tile(asarray(x), integers(reps))
+    return _calls.tile(asarray(x), as_int_tuple(reps))
 
 
 def resize(a: ArrayLike, new_shape: Ints) -> ndarray:
     """Fills a shape with the flattened array, repeated as often as it takes."""
-    a, shape = ravel(a), lengths(new_shape)
+    a, shape = ravel(a), as_shape(new_shape)
     if a.size == 0:
         return full_like(a, 0, shape=shape)
     size = math.prod(shape)
@@ -147,15 +147,15 @@ def resize(a: ArrayLike, new_shape: Ints) -> ndarray:
 
 def repeat(x: ArrayLike, /, repeats: ArrayLike, axis: int | None = None) -> ndarray:
     """Repeats each element along an axis. An array of counts waits for their sum."""
-    x, axis = along(x, axis)
+    x, axis = array_and_axis(x, axis)
     if isinstance(repeats, int | np.integer):
-        return _calls.repeat(x, lengths(repeats)[0], axis)
-    return _calls.repeat_by(x, broadcast_to(positions(x, repeats), x.shape[axis]), axis)
+        return _calls.repeat(x, as_shape(repeats)[0], axis)
+    return _calls.repeat_by(x, broadcast_to(as_indices(x, repeats), x.shape[axis]), axis)
 
 
 def roll(x: ArrayLike, /, shift: Ints, axis: Axes = None) -> ndarray:
     """Shifts elements along axes; those that leave at one end come back at the other."""
-    return _calls.roll(asarray(x), integers(shift), axis)
+    return _calls.roll(asarray(x), as_int_tuple(shift), axis)
 
 
 def pad(
@@ -171,7 +171,7 @@ def pad(
     if mode in ("linear_ramp", "maximum", "mean", "median", "minimum", "empty") or callable(mode):
         refuse("pad", mode=mode)
     refuse("pad", reflect_type=None if reflect_type == "even" else reflect_type)
-    widths = [lengths(pair) for pair in np.broadcast_to(np.asarray(pad_width), (x.ndim, 2))]
+    widths = [as_shape(pair) for pair in np.broadcast_to(np.asarray(pad_width), (x.ndim, 2))]
     values = np.asarray(constant_values).astype(x.dtype)
     if mode != "constant" or values.size == 1:
         return _calls.pad(x, widths, mode, values.item())

@@ -9,7 +9,7 @@ import numpy as np
 from . import _array
 
 
-def expect_ours(*outputs: object) -> None:
+def check_outputs(*outputs: object) -> None:
     """Raises unless every output is a wgarray array."""
     for out in outputs:
         if not isinstance(out, _array.ndarray):
@@ -20,13 +20,13 @@ def expect_ours(*outputs: object) -> None:
             )
 
 
-def into(
+def write_out(
     result: _array.ndarray, out: _array.ndarray | None, casting: Any = "same_kind"
 ) -> _array.ndarray:
     """Writes `result` into `out` and returns `out`, or returns `result` if `out` is `None`."""
     if out is None:
         return result
-    expect_ours(out)
+    check_outputs(out)
     if result.dtype != out.dtype and not np.can_cast(result.dtype, out.dtype, casting):
         raise TypeError(
             f"cannot cast the output from {result.dtype} to {out.dtype} by the rule {casting!r}"

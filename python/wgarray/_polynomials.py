@@ -3,9 +3,9 @@
 from numpy.typing import ArrayLike
 
 from . import _calls, linalg
-from ._arguments import number
+from ._arguments import as_number
 from ._array import ndarray
-from ._asarray import asarray, beside, cast, common
+from ._asarray import asarray, asarray_like, cast, common_arrays
 from ._creation import arange, eye, vander
 from ._dtypes import float_dtype
 from ._indexing import flatnonzero
@@ -17,7 +17,7 @@ __all__ = ["polyadd", "polyder", "polyfit", "polyint", "polymul", "polysub", "po
 
 def polyval(p: ArrayLike, x: ArrayLike) -> ndarray:
     """The polynomial's value at each element, by Horner's rule."""
-    p, x = common(p, x)
+    p, x = common_arrays(p, x)
     value = _calls.zeros_like(x)
     for coefficient in p:
         value = value * x + coefficient
@@ -45,7 +45,7 @@ def polyint(p: ArrayLike, m: int = 1) -> ndarray:
 
 
 def _aligned(a1: ArrayLike, a2: ArrayLike) -> list[ndarray]:
-    pair = [atleast_1d(p) for p in common(a1, a2)]
+    pair = [atleast_1d(p) for p in common_arrays(a1, a2)]
     return [_calls.pad(p, [[max(map(len, pair)) - len(p), 0]]) for p in pair]
 
 
@@ -68,14 +68,14 @@ def polyfit(
     x: ArrayLike, y: ArrayLike, deg: int, rcond: float | None = None, *, w: ArrayLike | None = None
 ) -> ndarray:
     """The polynomial of a degree with the least sum of squared errors, each weighted by `w`."""
-    x, y = (cast(points, float_dtype(points.dtype)) for points in common(x, y))
+    x, y = (cast(points, float_dtype(points.dtype)) for points in common_arrays(x, y))
     powers, as_rows = vander(x, deg + 1), (-1,) + (1,) * (y.ndim - 1)
     if w is not None:
-        w = beside(x, w)
+        w = asarray_like(x, w)
         powers, y = powers * w[:, None], y * w.reshape(as_rows)
     # Columns of one length give a far better condition number.
     scales = linalg.vector_norm(powers, axis=0)
-    return _calls.lstsq(powers / scales, y, number(rcond))[0] / scales.reshape(as_rows)
+    return _calls.lstsq(powers / scales, y, as_number(rcond))[0] / scales.reshape(as_rows)
 
 
 def roots(p: ArrayLike) -> ndarray:

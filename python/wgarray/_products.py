@@ -7,11 +7,11 @@ from typing import Any
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import integers
+from ._arguments import as_int_tuple
 from ._array import ndarray
-from ._asarray import cast, common
+from ._asarray import cast, common_arrays
 from ._calls import conv, conv_transpose
-from ._outputs import into
+from ._outputs import write_out
 from ._reductions import sum
 from ._views import atleast_1d, diagonal, moveaxis
 
@@ -23,64 +23,66 @@ __all__ = [
 
 def matmul(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """The matrix product over the last two axes, with the others broadcast."""
-    return into(_calls.matmul(*common(x1, x2)), out)
+    return write_out(_calls.matmul(*common_arrays(x1, x2)), out)
 
 
 def vecdot(
     x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None, *, axis: int = -1
 ) -> ndarray:
     """The dot product along an axis, with `x1` conjugated."""
-    x1, x2 = common(x1, x2)
-    return into(_calls.vecdot(x1, x2, axis), out)
+    x1, x2 = common_arrays(x1, x2)
+    return write_out(_calls.vecdot(x1, x2, axis), out)
 
 
 def matvec(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """Each matrix times its vector."""
-    x1, x2 = common(x1, x2)
-    return into(_calls.matmul(x1, x2[..., None])[..., 0], out)
+    x1, x2 = common_arrays(x1, x2)
+    return write_out(_calls.matmul(x1, x2[..., None])[..., 0], out)
 
 
 def vecmat(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """Each vector, conjugated, times its matrix."""
-    x1, x2 = common(x1, x2)
-    return into(_calls.matmul(_calls.conj(x1)[..., None, :], x2)[..., 0, :], out)
+    x1, x2 = common_arrays(x1, x2)
+    return write_out(_calls.matmul(_calls.conj(x1)[..., None, :], x2)[..., 0, :], out)
 
 
 def tensordot(
     x1: ArrayLike, x2: ArrayLike, /, axes: int | Sequence[int | Sequence[int]] = 2
 ) -> ndarray:
     """Sums products over so many last axes of `x1` and first of `x2`, or over two lists of axes."""
-    x1, x2 = common(x1, x2)
-    return _calls.tensordot(x1, x2, [*map(integers, axes)] if isinstance(axes, Sequence) else axes)
+    x1, x2 = common_arrays(x1, x2)
+    return _calls.tensordot(
+        x1, x2, [*map(as_int_tuple, axes)] if isinstance(axes, Sequence) else axes
+    )
 
 
 def dot(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     """Sums products over the last axis of `a` and the last but one of `b`, or its only one."""
-    a, b = common(a, b)
+    a, b = common_arrays(a, b)
     if a.ndim == 0 or b.ndim == 0:
-        return into(a * b, out)
-    return into(_calls.matmul(a, b) if b.ndim < 3 else tensordot(a, b, (-1, -2)), out)
+        return write_out(a * b, out)
+    return write_out(_calls.matmul(a, b) if b.ndim < 3 else tensordot(a, b, (-1, -2)), out)
 
 
 def inner(a: ArrayLike, b: ArrayLike, /) -> ndarray:
     """Sums products over the last axes."""
-    a, b = common(a, b)
+    a, b = common_arrays(a, b)
     return tensordot(a, b, (-1, -1)) if a.ndim and b.ndim else a * b
 
 
 def vdot(a: ArrayLike, b: ArrayLike, /) -> ndarray:
     """The dot product of the flattened arrays, with `a` conjugated."""
-    return vecdot(*map(_calls.flatten, common(a, b)))
+    return vecdot(*map(_calls.flatten, common_arrays(a, b)))
 
 
 def outer(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray:
     """The matrix of each element of `a` times each of `b`."""
-    return into(_calls.outer(*map(_calls.flatten, common(a, b))), out)
+    return write_out(_calls.outer(*map(_calls.flatten, common_arrays(a, b))), out)
 
 
 def kron(a: ArrayLike, b: ArrayLike) -> ndarray:
     """The Kronecker product."""
-    return _calls.kron(*common(a, b))
+    return _calls.kron(*common_arrays(a, b))
 
 
 def cross(
@@ -91,10 +93,10 @@ def cross(
     axisc: int = -1,
     axis: int | None = None,
 ) -> ndarray:
-    """The cross product of 3-vectors. That of two 2-vectors is its third component alone."""
+    """The cross product of 3-vectors. For 2-vectors, only the third component."""
     if axis is not None:
         axisa = axisb = axisc = axis
-    a, b = common(a, b)
+    a, b = common_arrays(a, b)
     a, b = moveaxis(a, axisa, -1), moveaxis(b, axisb, -1)
     if a.shape[-1] == b.shape[-1] == 2:
         return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
@@ -130,11 +132,13 @@ def einsum(
     else:
         subscripts, arrays = ",".join(map(_subscripts, operands[1::2])), operands[:-1:2]
         subscripts += f"->{_subscripts(operands[-1])}" if len(operands) % 2 else ""
-    return into(_calls.einsum(subscripts, [cast(x, dtype) for x in common(*arrays)]), out)
+    return write_out(
+        _calls.einsum(subscripts, [cast(x, dtype) for x in common_arrays(*arrays)]), out
+    )
 
 
 def _vectors(function: str, a: ArrayLike, v: ArrayLike) -> list[ndarray]:
-    vectors = [atleast_1d(x) for x in common(a, v)]
+    vectors = [atleast_1d(x) for x in common_arrays(a, v)]
     if any(x.ndim > 1 or x.size == 0 for x in vectors):
         raise ValueError(f"{function} needs two vectors that are not empty")
     return vectors

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _calls
-from ._arguments import axes_of, positions, refuse
+from ._arguments import as_indices, axes_of, refuse
 from ._array import ndarray
-from ._asarray import asarray, for_floats
-from ._outputs import into
+from ._asarray import asarray, float_operand
+from ._outputs import write_out
 from ._types import Axes
 from ._views import expand_dims, moveaxis
 
@@ -33,7 +33,7 @@ def median(
     keepdims: bool = False,
 ) -> ndarray:
     """The middle element, or the mean of the middle two. The input is never overwritten."""
-    return into(_calls.median(for_floats(a), axis, keepdims), out)
+    return write_out(_calls.median(float_operand(a), axis, keepdims), out)
 
 
 def nanmedian(
@@ -44,14 +44,14 @@ def nanmedian(
     keepdims: bool = False,
 ) -> ndarray:
     """The median of the elements that are not NaN."""
-    return into(_calls.nanmedian(for_floats(a), axis, keepdims), out)
+    return write_out(_calls.nanmedian(float_operand(a), axis, keepdims), out)
 
 
 def _interpolated(
     run: Callable[..., ndarray], a: ArrayLike, q: ArrayLike, axis: Axes, keepdims: bool
 ) -> ndarray:
     fractions = np.asarray(q).astype(float)
-    values = run(for_floats(a), fractions.ravel().tolist(), axis, keepdims)
+    values = run(float_operand(a), fractions.ravel().tolist(), axis, keepdims)
     return values.reshape(fractions.shape + values.shape[1:])
 
 
@@ -63,8 +63,8 @@ def _ranked(x: ndarray, q: ArrayLike, axis: Axes, method: str, keepdims: bool) -
     lines = moveaxis(x, axes, range(len(axes)))
     lines = _calls.sort(lines.reshape((-1, *lines.shape[len(axes) :])), 0)
     ranks = [rounded(fractions * (len(lines) - 1)).astype(int) for rounded in _ROUNDINGS[method]]
-    picks = [_calls.take(lines, positions(x, rank), 0) for rank in ranks]
-    values = picks[0] if len(picks) == 1 else _calls.mean(for_floats(_calls.stack(picks)), 0)
+    picks = [_calls.take(lines, as_indices(x, rank), 0) for rank in ranks]
+    values = picks[0] if len(picks) == 1 else _calls.mean(float_operand(_calls.stack(picks)), 0)
     values = _calls.where(_calls.isnan(lines[-1]), lines[-1], values)
     return expand_dims(values, [fractions.ndim + n for n in axes]) if keepdims else values
 
@@ -80,9 +80,9 @@ def quantile(
 ) -> ndarray:
     """The quantiles `q`, from 0 to 1: `linear`, `lower`, `higher`, `nearest` or `midpoint`."""
     if method in _ROUNDINGS:
-        return into(_ranked(asarray(a), q, axis, method, keepdims), out)
+        return write_out(_ranked(asarray(a), q, axis, method, keepdims), out)
     refuse("quantile", method=None if method == "linear" else method)
-    return into(_interpolated(_calls.quantile, a, q, axis, keepdims), out)
+    return write_out(_interpolated(_calls.quantile, a, q, axis, keepdims), out)
 
 
 def nanquantile(
@@ -96,7 +96,7 @@ def nanquantile(
 ) -> ndarray:
     """The linearly interpolated quantiles of the elements that are not NaN."""
     refuse("nanquantile", method=None if method == "linear" else method)
-    return into(_interpolated(_calls.nanquantile, a, q, axis, keepdims), out)
+    return write_out(_interpolated(_calls.nanquantile, a, q, axis, keepdims), out)
 
 
 def percentile(a: ArrayLike, q: ArrayLike, *args: Any, **kwargs: Any) -> ndarray:

@@ -13,7 +13,7 @@ from . import _core
 from ._array import ndarray
 from ._asarray import asarray, device_among
 from ._device import Device
-from ._kernel_call import CoreKernel, expect_count, located, one_or_all, write_flat
+from ._kernel_call import CoreKernel, expect_count, locating_mistakes, one_or_all, write_flat
 from ._kernel_text import KernelError, Text
 from ._tracing import arrays, handles, state
 
@@ -118,7 +118,7 @@ class RawKernel:
             for variable in self._variables
         ]
         text = self._sized(text, block)
-        with located(self.name, {"source": text}):
+        with locating_mistakes(self.name, {"source": text}):
             return _core.Shader(device._gpu, text.code, self.name, bindings)
 
     def _sized(self, text: Text, block: tuple[int, ...]) -> Text:

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import as_index
+from ._arguments import in_index_dtype
 from ._array import ndarray
-from ._asarray import asarray, cast, for_floats
+from ._asarray import asarray, cast, float_operand
 from ._dtypes import kind_of, sum_dtype
-from ._outputs import into
+from ._outputs import write_out
 from ._types import Axes
 
 __all__ = [
@@ -52,7 +52,7 @@ def sum(
     """The sum. Booleans and narrow integers are added in the width of the default integer."""
     x = asarray(x)
     total = _calls.sum(_masked(x, where, 0), axis, keepdims, _total_dtype(x, dtype, out))
-    return into(total if initial is None else total + asarray(initial, dtype=total.dtype), out)
+    return write_out(total if initial is None else total + asarray(initial, dtype=total.dtype), out)
 
 
 def prod(
@@ -68,7 +68,7 @@ def prod(
     """The product, in the dtype of a sum."""
     x = asarray(x)
     total = _calls.prod(_masked(x, where, 1), axis, keepdims, _total_dtype(x, dtype, out))
-    return into(total if initial is None else total * asarray(initial, dtype=total.dtype), out)
+    return write_out(total if initial is None else total * asarray(initial, dtype=total.dtype), out)
 
 
 def _extreme(
@@ -100,7 +100,7 @@ def max(
     where: ArrayLike = True,
 ) -> ndarray:
     """The largest element, or NaN if there is one."""
-    return into(
+    return write_out(
         _extreme(_calls.max, _calls.maximum, asarray(x), axis, keepdims, initial, where), out
     )
 
@@ -115,7 +115,7 @@ def min(
     where: ArrayLike = True,
 ) -> ndarray:
     """The smallest element, or NaN if there is one."""
-    return into(
+    return write_out(
         _extreme(_calls.min, _calls.minimum, asarray(x), axis, keepdims, initial, where), out
     )
 
@@ -129,21 +129,21 @@ def ptp(
 ) -> ndarray:
     """The largest element less the smallest."""
     a = asarray(a)
-    return into(max(a, axis, None, keepdims) - min(a, axis, None, keepdims), out)
+    return write_out(max(a, axis, None, keepdims) - min(a, axis, None, keepdims), out)
 
 
 def argmax(
     x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
 ) -> ndarray:
     """The position of the first largest element, or of the first NaN."""
-    return into(as_index(_calls.argmax(asarray(x), axis, keepdims)), out)
+    return write_out(in_index_dtype(_calls.argmax(asarray(x), axis, keepdims)), out)
 
 
 def argmin(
     x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
 ) -> ndarray:
     """The position of the first smallest element, or of the first NaN."""
-    return into(as_index(_calls.argmin(asarray(x), axis, keepdims)), out)
+    return write_out(in_index_dtype(_calls.argmin(asarray(x), axis, keepdims)), out)
 
 
 def all(
@@ -156,7 +156,7 @@ def all(
     where: ArrayLike = True,
 ) -> ndarray:
     """Whether every element is nonzero."""
-    return into(_calls.all(_masked(asarray(x), where, True), axis, keepdims), out)
+    return write_out(_calls.all(_masked(asarray(x), where, True), axis, keepdims), out)
 
 
 def any(
@@ -169,17 +169,17 @@ def any(
     where: ArrayLike = True,
 ) -> ndarray:
     """Whether any element is nonzero."""
-    return into(_calls.any(_masked(asarray(x), where, False), axis, keepdims), out)
+    return write_out(_calls.any(_masked(asarray(x), where, False), axis, keepdims), out)
 
 
 def count_nonzero(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> ndarray:
     """How many elements are nonzero."""
-    return as_index(_calls.count_nonzero(asarray(x), axis, keepdims))
+    return in_index_dtype(_calls.count_nonzero(asarray(x), axis, keepdims))
 
 
 def _samples(x: ArrayLike, dtype: DTypeLike | None) -> ndarray:
     """The operand of a mean or a variance that is to have `dtype`. It is never narrowed first."""
-    x = for_floats(x)
+    x = float_operand(x)
     return x if dtype is None else cast(x, np.promote_types(x.dtype, dtype))
 
 
@@ -196,10 +196,10 @@ def mean(
     """The arithmetic mean."""
     x = _samples(x, dtype)
     if where is True:
-        return into(cast(_calls.mean(x, axis, keepdims), dtype), out)
+        return write_out(cast(_calls.mean(x, axis, keepdims), dtype), out)
     shares = _calls.mean(_masked(x, where, 0), axis, keepdims)
     fraction = _calls.mean(cast(_mask(x, where), shares.real.dtype), axis, keepdims)
-    return into(cast(shares / fraction, dtype), out)
+    return write_out(cast(shares / fraction, dtype), out)
 
 
 def _correction(ddof: float, correction: float) -> float:
@@ -219,9 +219,9 @@ def var(
     *,
     correction: float = 0.0,
 ) -> ndarray:
-    """The variance, with `n - correction` as its divisor. `ddof` is NumPy's name for that."""
+    """The variance, with `n - correction` as its divisor. NumPy calls the correction `ddof`."""
     result = _calls.var(_samples(x, dtype), axis, keepdims, _correction(ddof, correction))
-    return into(cast(result, dtype), out)
+    return write_out(cast(result, dtype), out)
 
 
 def std(
@@ -237,10 +237,10 @@ def std(
 ) -> ndarray:
     """The standard deviation: the square root of `var`."""
     result = _calls.std(_samples(x, dtype), axis, keepdims, _correction(ddof, correction))
-    return into(cast(result, dtype), out)
+    return write_out(cast(result, dtype), out)
 
 
-def without_nan(x: ArrayLike, neutral: float) -> ndarray:
+def replace_nan(x: ArrayLike, neutral: float) -> ndarray:
     """The array with a neutral value for each NaN."""
     x = asarray(x)
     return _calls.where(_calls.isnan(x), neutral, x) if kind_of(x.dtype) in "fc" else x
@@ -254,7 +254,7 @@ def nansum(
     keepdims: bool = False,
 ) -> ndarray:
     """The sum, with NaN counted as 0."""
-    return sum(without_nan(a, 0), axis, dtype, out, keepdims)
+    return sum(replace_nan(a, 0), axis, dtype, out, keepdims)
 
 
 def nanprod(
@@ -265,7 +265,7 @@ def nanprod(
     keepdims: bool = False,
 ) -> ndarray:
     """The product, with NaN counted as 1."""
-    return prod(without_nan(a, 1), axis, dtype, out, keepdims)
+    return prod(replace_nan(a, 1), axis, dtype, out, keepdims)
 
 
 def nanmean(
@@ -276,7 +276,7 @@ def nanmean(
     keepdims: bool = False,
 ) -> ndarray:
     """The mean of the elements that are not NaN."""
-    return into(cast(_calls.nanmean(_samples(a, dtype), axis, keepdims), dtype), out)
+    return write_out(cast(_calls.nanmean(_samples(a, dtype), axis, keepdims), dtype), out)
 
 
 def nanvar(
@@ -291,7 +291,7 @@ def nanvar(
 ) -> ndarray:
     """The variance of the elements that are not NaN."""
     result = _calls.nanvar(_samples(a, dtype), axis, keepdims, _correction(ddof, correction))
-    return into(cast(result, dtype), out)
+    return write_out(cast(result, dtype), out)
 
 
 def nanstd(
@@ -306,24 +306,24 @@ def nanstd(
 ) -> ndarray:
     """The standard deviation of the elements that are not NaN."""
     result = _calls.nanstd(_samples(a, dtype), axis, keepdims, _correction(ddof, correction))
-    return into(cast(result, dtype), out)
+    return write_out(cast(result, dtype), out)
 
 
 def nanmax(
     a: ArrayLike, axis: Axes = None, out: ndarray | None = None, keepdims: bool = False
 ) -> ndarray:
     """The largest element that is not NaN."""
-    return into(_calls.nanmax(asarray(a), axis, keepdims), out)
+    return write_out(_calls.nanmax(asarray(a), axis, keepdims), out)
 
 
 def nanmin(
     a: ArrayLike, axis: Axes = None, out: ndarray | None = None, keepdims: bool = False
 ) -> ndarray:
     """The smallest element that is not NaN."""
-    return into(_calls.nanmin(asarray(a), axis, keepdims), out)
+    return write_out(_calls.nanmin(asarray(a), axis, keepdims), out)
 
 
-def _with_a_number(function: str, x: ArrayLike, axis: int | None) -> ndarray:
+def _check_not_all_nan(function: str, x: ArrayLike, axis: int | None) -> ndarray:
     x = asarray(x)
     if _calls.any(_calls.all(_calls.isnan(x), axis)):
         raise ValueError(f"{function}: a line has only NaN")
@@ -332,11 +332,11 @@ def _with_a_number(function: str, x: ArrayLike, axis: int | None) -> ndarray:
 
 def nanargmax(a: ArrayLike, axis: int | None = None, *, keepdims: bool = False) -> ndarray:
     """The position of the first largest number. Waits to check that each line has one."""
-    a = _with_a_number("nanargmax", a, axis)
-    return argmax(without_nan(a, -math.inf), axis, keepdims=keepdims)
+    a = _check_not_all_nan("nanargmax", a, axis)
+    return argmax(replace_nan(a, -math.inf), axis, keepdims=keepdims)
 
 
 def nanargmin(a: ArrayLike, axis: int | None = None, *, keepdims: bool = False) -> ndarray:
     """The position of the first smallest number. Waits to check that each line has one."""
-    a = _with_a_number("nanargmin", a, axis)
-    return argmin(without_nan(a, math.inf), axis, keepdims=keepdims)
+    a = _check_not_all_nan("nanargmin", a, axis)
+    return argmin(replace_nan(a, math.inf), axis, keepdims=keepdims)

@@ -6,12 +6,12 @@ from typing import Any
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import along
+from ._arguments import array_and_axis
 from ._array import ndarray
 from ._asarray import asarray, cast
 from ._dtypes import sum_dtype
-from ._outputs import into
-from ._reductions import without_nan
+from ._outputs import write_out
+from ._reductions import replace_nan
 
 __all__ = [
     "cumprod", "cumsum", "cumulative_max", "cumulative_min", "cumulative_prod", "cumulative_sum",
@@ -47,9 +47,10 @@ def cumulative_sum(
     segments: ndarray | None = None,
     segment_ids: ndarray | None = None,
 ) -> ndarray:
-    """The running sum. It restarts where `segments` is nonzero, or is apart for each id."""
+    """The running sum. It restarts where `segments` is nonzero, or runs separately for
+    each of `segment_ids`."""
     options = include_initial, exclusive, reverse, segments, segment_ids
-    return into(_scan(_calls.cumulative_sum, x, axis, dtype, *options), out)
+    return write_out(_scan(_calls.cumulative_sum, x, axis, dtype, *options), out)
 
 
 def cumulative_prod(
@@ -65,9 +66,10 @@ def cumulative_prod(
     segments: ndarray | None = None,
     segment_ids: ndarray | None = None,
 ) -> ndarray:
-    """The running product. It restarts where `segments` is nonzero, or is apart for each id."""
+    """The running product. It restarts where `segments` is nonzero, or runs separately for
+    each of `segment_ids`."""
     options = include_initial, exclusive, reverse, segments, segment_ids
-    return into(_scan(_calls.cumulative_prod, x, axis, dtype, *options), out)
+    return write_out(_scan(_calls.cumulative_prod, x, axis, dtype, *options), out)
 
 
 def cumulative_max(
@@ -84,7 +86,7 @@ def cumulative_max(
 ) -> ndarray:
     """The largest element so far, with the options of `cumulative_sum`."""
     x, options = asarray(x), (include_initial, exclusive, reverse, segments, segment_ids)
-    return into(_scan(_calls.cumulative_max, x, axis, x.dtype, *options), out)
+    return write_out(_scan(_calls.cumulative_max, x, axis, x.dtype, *options), out)
 
 
 def cumulative_min(
@@ -101,7 +103,7 @@ def cumulative_min(
 ) -> ndarray:
     """The smallest element so far, with the options of `cumulative_sum`."""
     x, options = asarray(x), (include_initial, exclusive, reverse, segments, segment_ids)
-    return into(_scan(_calls.cumulative_min, x, axis, x.dtype, *options), out)
+    return write_out(_scan(_calls.cumulative_min, x, axis, x.dtype, *options), out)
 
 
 def cumsum(
@@ -111,7 +113,7 @@ def cumsum(
     out: ndarray | None = None,
 ) -> ndarray:
     """The running sum along an axis; by default, of the flattened array."""
-    return into(_scan(_calls.cumulative_sum, *along(a, axis), dtype), out)
+    return write_out(_scan(_calls.cumulative_sum, *array_and_axis(a, axis), dtype), out)
 
 
 def cumprod(
@@ -121,7 +123,7 @@ def cumprod(
     out: ndarray | None = None,
 ) -> ndarray:
     """The running product along an axis; by default, of the flattened array."""
-    return into(_scan(_calls.cumulative_prod, *along(a, axis), dtype), out)
+    return write_out(_scan(_calls.cumulative_prod, *array_and_axis(a, axis), dtype), out)
 
 
 def nancumsum(
@@ -131,7 +133,7 @@ def nancumsum(
     out: ndarray | None = None,
 ) -> ndarray:
     """`cumsum`, with NaN counted as 0."""
-    return cumsum(without_nan(a, 0), axis, dtype, out)
+    return cumsum(replace_nan(a, 0), axis, dtype, out)
 
 
 def nancumprod(
@@ -141,4 +143,4 @@ def nancumprod(
     out: ndarray | None = None,
 ) -> ndarray:
     """`cumprod`, with NaN counted as 1."""
-    return cumprod(without_nan(a, 1), axis, dtype, out)
+    return cumprod(replace_nan(a, 1), axis, dtype, out)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from . import _calls, _subscript
 from ._array import ndarray
-from ._asarray import asarray, beside
+from ._asarray import asarray, asarray_like
 from ._dtypes import is_number
 
 __all__ = ["scatter_add", "scatter_add_unordered", "scatter_max", "scatter_min"]
@@ -16,7 +16,9 @@ __all__ = ["scatter_add", "scatter_add_unordered", "scatter_max", "scatter_min"]
 def _scatter(call: Callable[..., ndarray], x: ArrayLike, index: Any, values: ArrayLike) -> ndarray:
     x = asarray(x)
     return call(
-        x, _subscript.advanced(x, index), values if is_number(values) else beside(x, values)
+        x,
+        _subscript.advanced_index(x, index),
+        values if is_number(values) else asarray_like(x, values),
     )
 
 

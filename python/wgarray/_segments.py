@@ -5,9 +5,9 @@ from collections.abc import Callable
 from numpy.typing import ArrayLike
 
 from . import _calls
-from ._arguments import positions
+from ._arguments import as_indices
 from ._array import ndarray
-from ._asarray import asarray, cast, for_floats
+from ._asarray import asarray, cast, float_operand
 from ._dtypes import sum_dtype
 
 __all__ = ["segment_max", "segment_mean", "segment_min", "segment_prod", "segment_sum"]
@@ -16,7 +16,7 @@ __all__ = ["segment_max", "segment_mean", "segment_min", "segment_prod", "segmen
 def _by_segment(
     reduce: Callable[..., ndarray], data: ndarray, ids: ArrayLike, count: int | None
 ) -> ndarray:
-    ids = positions(data, ids)
+    ids = as_indices(data, ids)
     return reduce(data, ids, int(_calls.max(ids)) + 1 if count is None and ids.size else count or 0)
 
 
@@ -58,4 +58,4 @@ def segment_mean(
     data: ArrayLike, segment_ids: ArrayLike, num_segments: int | None = None
 ) -> ndarray:
     """The mean of the subarrays that share each id."""
-    return _by_segment(_calls.segment_mean, for_floats(data), segment_ids, num_segments)
+    return _by_segment(_calls.segment_mean, float_operand(data), segment_ids, num_segments)

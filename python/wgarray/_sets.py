@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 from numpy.typing import ArrayLike
 
 from . import _calls
-from ._arguments import as_index
+from ._arguments import in_index_dtype
 from ._array import ndarray
-from ._asarray import asarray, beside, common
+from ._asarray import asarray, asarray_like, common_arrays
 from ._calculus import diff
 from ._creation import arange
 from ._dtypes import is_number, kind_of
@@ -48,19 +48,19 @@ def unique_values(x: ArrayLike, /) -> ndarray:
 def unique_counts(x: ArrayLike, /) -> UniqueCountsResult:
     """The distinct elements, and how often each occurs."""
     values, counts = _calls.unique_counts(asarray(x))
-    return UniqueCountsResult(values, as_index(counts))
+    return UniqueCountsResult(values, in_index_dtype(counts))
 
 
 def unique_inverse(x: ArrayLike, /) -> UniqueInverseResult:
     """The distinct elements, and the position among them of each element."""
     values, inverse = _calls.unique_inverse(asarray(x))
-    return UniqueInverseResult(values, as_index(inverse))
+    return UniqueInverseResult(values, in_index_dtype(inverse))
 
 
 def unique_all(x: ArrayLike, /) -> UniqueAllResult:
     """The distinct elements, where each first occurs, `unique_inverse`'s positions, and counts."""
     values, *others = _calls.unique_all(asarray(x))
-    return UniqueAllResult(values, *map(as_index, others))
+    return UniqueAllResult(values, *map(in_index_dtype, others))
 
 
 def _unique_subarrays(x: ndarray, axis: int) -> UniqueAllResult:
@@ -79,7 +79,7 @@ def _unique_subarrays(x: ndarray, axis: int) -> UniqueAllResult:
     )
 
 
-def _with_one_nan(found: UniqueAllResult) -> UniqueAllResult:
+def _merge_nans(found: UniqueAllResult) -> UniqueAllResult:
     """Merges the NaNs, which sort last."""
     values, indices, inverse, counts = found
     nans = int(_calls.count_nonzero(_calls.isnan(values))) if kind_of(values.dtype) in "fc" else 0
@@ -105,7 +105,7 @@ def unique(
     """The distinct elements, or subarrays along an axis, in order, and what else is asked."""
     x = asarray(ar)
     if axis is None or (x.ndim == 1 and axis in (0, -1)):
-        found = _with_one_nan(unique_all(x)) if equal_nan else unique_all(x)
+        found = _merge_nans(unique_all(x)) if equal_nan else unique_all(x)
     else:
         found = _unique_subarrays(x, axis)
     asked = True, return_index, return_inverse, return_counts
@@ -122,8 +122,8 @@ def isin(
     elif is_number(x1):
         found = _calls.any(asarray(x2) == x1)
     else:
-        x1 = beside(x2, x1) if isinstance(x2, ndarray) else asarray(x1)
-        found = _calls.isin(x1, beside(x1, x2))
+        x1 = asarray_like(x2, x1) if isinstance(x2, ndarray) else asarray(x1)
+        found = _calls.isin(x1, asarray_like(x1, x2))
     return ~found if invert else found
 
 
@@ -137,7 +137,7 @@ def intersect1d(
     ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False, return_indices: bool = False
 ) -> Any:
     """The distinct elements of both arrays, in order, and if asked where they first occur."""
-    first, second = map(unique_all, common(ar1, ar2))
+    first, second = map(unique_all, common_arrays(ar1, ar2))
     shared = flatnonzero(isin(first.values, second.values))
     values = first.values[shared]
     if not return_indices:
@@ -153,5 +153,5 @@ def setdiff1d(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False) -> nd
 
 def setxor1d(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False) -> ndarray:
     """The distinct elements of just one of the arrays, in order."""
-    values, counts = unique_counts(concat([unique(x) for x in common(ar1, ar2)]))
+    values, counts = unique_counts(concat([unique(x) for x in common_arrays(ar1, ar2)]))
     return values[counts == 1]

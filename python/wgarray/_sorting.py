@@ -5,9 +5,9 @@ from typing import NamedTuple
 from numpy.typing import ArrayLike
 
 from . import _calls
-from ._arguments import along, as_index, integers, positions
+from ._arguments import array_and_axis, as_indices, as_int_tuple, in_index_dtype
 from ._array import ndarray
-from ._asarray import asarray, beside
+from ._asarray import asarray, asarray_like
 from ._calls import sort_by_key
 from ._dtypes import is_number
 from ._types import Arrays, Ints
@@ -28,7 +28,7 @@ class TopKResult(NamedTuple):
 def _lines(x: ArrayLike, axis: int | None, kind: str | None) -> tuple[ndarray, int]:
     if kind not in _KINDS:
         raise ValueError(f"kind must be one of {_KINDS}, not {kind!r}")
-    return along(x, axis)
+    return array_and_axis(x, axis)
 
 
 def sort(
@@ -54,18 +54,18 @@ def argsort(
     stable: bool | None = True,
 ) -> ndarray:
     """The positions that would put each line in order. Equal elements keep their order."""
-    return as_index(_calls.argsort(*_lines(x, axis, kind), descending))
+    return in_index_dtype(_calls.argsort(*_lines(x, axis, kind), descending))
 
 
 def lexsort(keys: Arrays, axis: int = -1) -> ndarray:
     """The positions that sort by the last key, then among equals by the one before, and so on."""
-    return as_index(_calls.lexsort([asarray(key) for key in keys], axis))
+    return in_index_dtype(_calls.lexsort([asarray(key) for key in keys], axis))
 
 
 def partition(a: ArrayLike, kth: Ints, axis: int | None = -1, kind: str = "introselect") -> ndarray:
     """Each line, with the ranks `kth` in place, no larger element before and no smaller after."""
     a, axis = _lines(a, axis, kind)
-    return _calls.partition(a, integers(kth), axis)
+    return _calls.partition(a, as_int_tuple(kth), axis)
 
 
 def argpartition(
@@ -73,25 +73,25 @@ def argpartition(
 ) -> ndarray:
     """The positions that would partition each line."""
     a, axis = _lines(a, axis, kind)
-    return as_index(_calls.argpartition(a, integers(kth), axis))
+    return in_index_dtype(_calls.argpartition(a, as_int_tuple(kth), axis))
 
 
 def top_k(x: ArrayLike, /, k: int, axis: int = -1) -> TopKResult:
     """The `k` largest elements along an axis, from the largest down, and their positions."""
     values, indices = _calls.top_k(asarray(x), k, axis)
-    return TopKResult(values, as_index(indices))
+    return TopKResult(values, in_index_dtype(indices))
 
 
 def searchsorted(
     x1: ArrayLike, /, v: ArrayLike, side: str = "left", sorter: ArrayLike | None = None
 ) -> ndarray:
     """For each of `v`, its place in the vector `x1`, which is sorted, or which `sorter` sorts."""
-    x1 = beside(v, x1) if isinstance(v, ndarray) else asarray(x1)
-    x1 = x1 if sorter is None else _calls.take(x1, positions(x1, sorter), 0)
-    return as_index(_calls.searchsorted(x1, v if is_number(v) else beside(x1, v), side))
+    x1 = asarray_like(v, x1) if isinstance(v, ndarray) else asarray(x1)
+    x1 = x1 if sorter is None else _calls.take(x1, as_indices(x1, sorter), 0)
+    return in_index_dtype(_calls.searchsorted(x1, v if is_number(v) else asarray_like(x1, v), side))
 
 
 def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> ndarray:
     """The bin of each element, among edges that increase or decrease."""
-    x = beside(bins, x) if isinstance(bins, ndarray) else asarray(x)
-    return as_index(_calls.digitize(x, beside(x, bins), right))
+    x = asarray_like(bins, x) if isinstance(bins, ndarray) else asarray(x)
+    return in_index_dtype(_calls.digitize(x, asarray_like(x, bins), right))

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import number
+from ._arguments import as_number
 from ._array import ndarray
-from ._asarray import asarray, beside, cast, common, for_floats
+from ._asarray import asarray, asarray_like, cast, common_arrays, float_operand
 from ._dtypes import at_least_default, default_float, result_type
 from ._types import Axes
 
@@ -23,9 +23,12 @@ def average(
     *,
     keepdims: bool = False,
 ) -> Any:
-    """The mean, with weights of this shape or of that of the axes, and if `returned` their sum."""
-    a, weights = (asarray(a), None) if weights is None else common(a, weights)
-    mean = _calls.average(for_floats(a), axis, weights, keepdims)
+    """The weighted mean, and if `returned` the sum of the weights.
+
+    The weights have the shape of `a`, or of the axes that are averaged.
+    """
+    a, weights = (asarray(a), None) if weights is None else common_arrays(a, weights)
+    mean = _calls.average(float_operand(a), axis, weights, keepdims)
     if not returned:
         return mean
     weights = _calls.ones_like(a) if weights is None else weights
@@ -37,10 +40,10 @@ def average(
 def _variables(
     m: ArrayLike, y: ArrayLike | None, dtype: DTypeLike | None
 ) -> tuple[ndarray, ndarray | None]:
-    arrays = common(m) if y is None else common(m, y)
+    arrays = common_arrays(m) if y is None else common_arrays(m, y)
     if dtype is None and default_float() == np.float64:
         dtype = at_least_default(arrays[0].dtype)
-    arrays = [for_floats(cast(x, dtype)) for x in arrays]
+    arrays = [float_operand(cast(x, dtype)) for x in arrays]
     return arrays[0], None if y is None else arrays[1]
 
 
@@ -73,7 +76,7 @@ def interp(
     period: float | None = None,
 ) -> ndarray:
     """The piecewise linear function through the points `xp` with the values `fp`, at `x`."""
-    x, xp = common(x, xp)
-    fp = beside(x, fp)
+    x, xp = common_arrays(x, xp)
+    fp = asarray_like(x, fp)
     fp = cast(fp, at_least_default(result_type(x, fp)))
-    return _calls.interp(x, xp, fp, *map(number, (left, right, period)))
+    return _calls.interp(x, xp, fp, *map(as_number, (left, right, period)))

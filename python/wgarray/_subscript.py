@@ -32,7 +32,7 @@ def get(x: _array.ndarray, key: Any) -> _array.ndarray:
             return x._with_layout(layout)
         # NumPy gives one element as a scalar, which later writes to `x` do not change.
         return _array.wrap(x._with_layout(layout)._value)
-    index = advanced(x, parts)
+    index = advanced_index(x, parts)
     if any(_is_mask(part) or type(part) is bool for part in index):
         return _calls.get(x, index)
     taken = _calls.slice(x, index)
@@ -51,7 +51,7 @@ def put(x: _array.ndarray, key: Any, value: Any) -> None:
         if not (view._is_same_view(value) and view._is_writeable):
             view._assign(value)
     else:
-        x._update(_calls.assign, advanced(x, parts), x._fitted(value))
+        x._update(_calls.assign, advanced_index(x, parts), x._fitted(value))
 
 
 def _sliced(x: _array.ndarray, parts: tuple[Any, ...]) -> HostArray:
@@ -102,8 +102,8 @@ def _span(part: Any) -> int:
     return part.ndim if _is_mask(part) else 1
 
 
-def advanced(x: _array.ndarray, key: Any) -> list[Any]:
-    """An index for `_calls`. What is on the host is checked now, and needs no wait later."""
+def advanced_index(x: _array.ndarray, key: Any) -> list[Any]:
+    """An index for `_calls`. Its parts on the host are checked at once, which needs no wait."""
     parts, _ = _parts(key)
     shape, axis = x.shape, 0
     taken = sum(map(_span, parts))
@@ -116,7 +116,7 @@ def advanced(x: _array.ndarray, key: Any) -> list[Any]:
         if isinstance(part, np.ndarray):
             checked += _uploaded(x, part, axis)
         else:
-            checked += [_within(part, shape, axis) if type(part) is int else part]
+            checked += [_check_position(part, shape, axis) if type(part) is int else part]
         axis += len(shape) - taken if part is ... else _span(part)
     shapes = [p.shape for p in checked if isinstance(p, _array.ndarray) and not _is_mask(p)]
     if len(shapes) > 1:
@@ -127,7 +127,7 @@ def advanced(x: _array.ndarray, key: Any) -> list[Any]:
     return checked
 
 
-def _within(position: int, shape: tuple[int, ...], axis: int) -> int:
+def _check_position(position: int, shape: tuple[int, ...], axis: int) -> int:
     if not -shape[axis] <= position < shape[axis]:
         size = shape[axis]
         raise IndexError(f"index {position} is out of bounds for axis {axis} with size {size}")
@@ -138,7 +138,7 @@ def _uploaded(x: _array.ndarray, part: HostArray, axis: int) -> list[Any]:
     """What stands in an index for a NumPy array that starts at `axis`."""
     if not _is_mask(part):
         for extreme in (part.min(), part.max()) if part.size else ():
-            _within(int(extreme), x.shape, axis)
+            _check_position(int(extreme), x.shape, axis)
         positions = [part]
     elif part.ndim == 0:
         return [bool(part)]

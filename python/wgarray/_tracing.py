@@ -35,7 +35,7 @@ state = _State()
 
 @contextmanager
 def tracing(**fields: Any) -> Iterator[None]:
-    """Marks a block in which arrays may be placeholders, and sets other `fields` of `state` in it."""
+    """Marks a block in which arrays may be placeholders, and sets more `fields` of `state`."""
     before = vars(state).copy()
     vars(state).update(fields, is_tracing=True)
     try:

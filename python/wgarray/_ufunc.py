@@ -1,4 +1,4 @@
-"""The class of elementwise functions, which adds NumPy's promotion and options to the table's."""
+"""The class of elementwise functions, which adds NumPy's promotion and options to the core's."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _COMPARISONS = {"equal", "not_equal", "less", "less_equal", "greater", "greater_
 # NumPy computes these in int8 for booleans.
 _BOOL_AS_INT8 = {"bitwise_left_shift", "bitwise_right_shift", "conj", "floor_divide", "pow"}
 _BOOL_AS_INT8 |= {"fmod", "reciprocal", "remainder", "square"}
-# The package's functions that reduce and accumulate with each ufunc, and the rows that scatter.
+# The package's functions that reduce and accumulate with each ufunc, and the calls that scatter.
 _REDUCTIONS = {"add": "sum", "multiply": "prod", "maximum": "max", "minimum": "min"}
 _REDUCTIONS |= {"logical_and": "all", "logical_or": "any"}
 _SCANS = {"add": "cumsum", "multiply": "cumprod"}
@@ -57,14 +57,19 @@ class ufunc:
     nout = 1
 
     def __init__(
-        self, name: str, nin: int, domain: str, summary: str, row: Callable[..., Any] | None = None
+        self,
+        name: str,
+        nin: int,
+        domain: str,
+        summary: str,
+        operation: Callable[..., Any] | None = None,
     ) -> None:
         self.__name__, self.nin, self.__doc__ = name, nin, summary
         self._domain = domain
-        self._row: Callable[..., Any] = row or (
+        self._operation: Callable[..., Any] = operation or (
             _pow if name == "pow" else Operation(name, current_gpu)
         )
-        # For the operands' dtype codes or Python types, what each needs before the row takes it.
+        # By the operands' dtype codes or Python types: the conversion that each operand needs.
         self._plans: dict[tuple[Any, ...], tuple[_Step, ...]] = {}
         _dtypes.caches.append(self._plans)
 
@@ -91,13 +96,13 @@ class ufunc:
             elif type(x) is ndarray:
                 value = x._value
                 if plan := self._plans.get((value.code,)):
-                    return wrap(self._row(plan[0](value) if plan[0] else value))
+                    return wrap(self._operation(plan[0](value) if plan[0] else value))
         if not self.nin <= len(operands) <= self.nin + 1:
             raise TypeError(f"{self.__name__} takes {self.nin} operands, not {len(operands)}")
         return self._with_options(operands[: self.nin], *operands[self.nin :], **options)
 
     def _binary(self, x1: Any, x2: Any) -> Any:
-        """What an operator returns. Most calls come this way, so it is kept short."""
+        """What an operator returns. Most calls take this path, so it does little."""
         a, b = x1, x2
         key1: Any = type(a)
         key2: Any = type(b)
@@ -110,7 +115,7 @@ class ufunc:
         if plan := self._plans.get((key1, key2)):
             first, second = plan
             try:
-                return wrap(self._row(first(a) if first else a, second(b) if second else b))
+                return wrap(self._operation(first(a) if first else a, second(b) if second else b))
             except OverflowError:
                 pass  # An integer beyond 128 bits may yet fit a float.
         if not (is_operand(x1) and is_operand(x2)):
@@ -133,7 +138,9 @@ class ufunc:
         if dtype is not None:
             dtype = as_dtype(dtype)
             if dtype.kind != "b":
-                operands = tuple(self._as(x, dtype, casting) for x in as_operands(operands))
+                operands = tuple(
+                    self._cast_operand(x, dtype, casting) for x in as_operands(operands)
+                )
         result = self._apply(operands)
         if dtype is not None and result.dtype != dtype:
             raise TypeError(f"{self.__name__} cannot give {dtype} for these operands")
@@ -142,14 +149,14 @@ class ufunc:
             if mask.dtype.kind != "b":
                 raise TypeError(f"where must be of dtype bool, not {mask.dtype}")
             if isinstance(out, ndarray):
-                result = _calls.where(mask, self._as(result, out.dtype, casting), out)
+                result = _calls.where(mask, self._cast_operand(result, out.dtype, casting), out)
             else:
                 result = _calls.where(mask, result, False)
         if isinstance(out, ndarray) and result.shape != out.shape:
             result = _calls.broadcast_to(result, np.broadcast_shapes(result.shape, out.shape))
-        return _outputs.into(result, out, casting)
+        return _outputs.write_out(result, out, casting)
 
-    def _as(self, x: Any, dtype: DType, casting: Any) -> Any:
+    def _cast_operand(self, x: Any, dtype: DType, casting: Any) -> Any:
         own = result_type(x, dtype) if type(x) in NUMBERS else x.dtype
         if not np.can_cast(own, dtype, casting):
             raise TypeError(
@@ -166,14 +173,14 @@ class ufunc:
             # With no common dtype, a comparison is exact.
             operands = (asarray(np.asarray(operands[0], dtype)), *operands[1:])
         ready = [self._prepared(x, dtype, common) for x in operands]
-        result = wrap(self._row(*(x._value if isinstance(x, ndarray) else x for x in ready)))
+        result = wrap(self._operation(*(x._value if isinstance(x, ndarray) else x for x in ready)))
         if self.__name__ == "reciprocal" and common.kind in "biu":
             # The whole part of 1 / x.
             return _calls.where(_calls.equal(_calls.abs(result), 1), ready[0], 0)
-        self._remember(given, dtype)
+        self._cache_plan(given, dtype)
         return result
 
-    def _remember(self, given: tuple[Any, ...], dtype: DType | None) -> None:
+    def _cache_plan(self, given: tuple[Any, ...], dtype: DType | None) -> None:
         keys: list[Any] = []
         steps: list[_Step] = []
         for x in given:
@@ -182,7 +189,8 @@ class ufunc:
             elif type(x) in NUMBERS:
                 steps.append(None)
             elif isinstance(x, np.generic) and dtype is not None and self.__name__ != "pow":
-                # The array beside it gives it the dtype. The core multiplies out a plain exponent.
+                # As a Python number, NumPy's scalar takes the dtype of the other operand. An
+                # exponent stays an array, since the core multiplies out a Python number.
                 steps.append(type(x).item)
             else:
                 return
@@ -216,7 +224,7 @@ class ufunc:
                 return float(x)
         return x
 
-    def _lacks(self, method: str) -> TypeError:
+    def _missing(self, method: str) -> TypeError:
         return TypeError(f"wgarray has no {self.__name__}.{method}")
 
     def reduce(
@@ -236,14 +244,16 @@ class ufunc:
         if name in ("bitwise_and", "bitwise_or", "bitwise_xor") and x.dtype.kind == "b":
             name = name.replace("bitwise", "logical")
         if name in _REDUCTIONS:
-            result = _dispatch.public(_REDUCTIONS[name])(x, axis=axis, keepdims=keepdims, **options)
+            result = _dispatch.function_named(_REDUCTIONS[name])(
+                x, axis=axis, keepdims=keepdims, **options
+            )
         elif name == "logaddexp":
             result = _calls.logsumexp(as_float(x), axis, keepdims, **options)
         elif name == "logical_xor":
             result = _calls.equal(_calls.count_nonzero(x, axis, keepdims, **options) & 1, 1)
         else:
-            raise self._lacks("reduce")
-        return _outputs.into(result, out, "unsafe")
+            raise self._missing("reduce")
+        return _outputs.write_out(result, out, "unsafe")
 
     def accumulate(
         self, array: Any, axis: int = 0, dtype: DTypeLike | None = None, out: ndarray | None = None
@@ -253,14 +263,14 @@ class ufunc:
         if self._domain == "Truth":
             x = cast(x, bool)
         if name in _SCANS:
-            result = _dispatch.public(_SCANS[name])(x, axis=axis, dtype=dtype)
+            result = _dispatch.function_named(_SCANS[name])(x, axis=axis, dtype=dtype)
         elif name in ("maximum", "logical_or"):
             result = _calls.cumulative_max(x, axis)
         elif name in ("minimum", "logical_and"):
             result = _calls.cumulative_min(x, axis)
         else:
-            raise self._lacks("accumulate")
-        return _outputs.into(result, out, "unsafe")
+            raise self._missing("accumulate")
+        return _outputs.write_out(result, out, "unsafe")
 
     def outer(self, x1: Any, x2: Any, /, **options: Any) -> ndarray:
         """The function of every pair of elements."""
@@ -272,13 +282,13 @@ class ufunc:
     def at(self, x: ndarray, indices: Any, values: Any, /) -> None:
         """Updates `x[indices]` in place, once for each time that a position is named."""
         name = self.__name__
-        _outputs.expect_ours(x)
+        _outputs.check_outputs(x)
         if name not in _SCATTERS and name != "subtract":
-            raise self._lacks("at")
+            raise self._missing("at")
         values = asarray(x._fitted(values), dtype=x.dtype, device=x.device)
         if name == "subtract":
             name, values = "add", -values
-        x._update(getattr(_calls, _SCATTERS[name]), _subscript.advanced(x, indices), values)
+        x._update(getattr(_calls, _SCATTERS[name]), _subscript.advanced_index(x, indices), values)
 
 
 def composed(domain: str) -> Callable[[Callable[..., ndarray]], ufunc]:
@@ -287,13 +297,13 @@ def composed(domain: str) -> Callable[[Callable[..., ndarray]], ufunc]:
     def make(formula: Callable[..., ndarray]) -> ufunc:
         name = formula.__name__
 
-        def row(*values: Any) -> Handle:
+        def operation(*values: Any) -> Handle:
             like = wrap(next(x for x in values if type(x) is Handle))
             if kind_of(like.dtype) not in _KINDS[domain]:
                 raise TypeError(f"{name} is not defined for {like.dtype} arrays")
             operands = (wrap(x) if type(x) is Handle else x for x in values)
             return formula(*(asarray(x, like.dtype, device=like.device) for x in operands))._value
 
-        return ufunc(name, formula.__code__.co_argcount, domain, formula.__doc__ or "", row)
+        return ufunc(name, formula.__code__.co_argcount, domain, formula.__doc__ or "", operation)
 
     return make

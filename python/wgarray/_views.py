@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arguments import axes_of, integers, lengths
+from ._arguments import as_int_tuple, as_shape, axes_of
 from ._array import ndarray
 from ._asarray import asarray
 from ._types import Axes, HostArray, Ints
@@ -103,7 +103,7 @@ def diagonal(a: ArrayLike, offset: int = 0, axis1: int = 0, axis2: int = 1) -> n
 
 def broadcast_to(x: ArrayLike, /, shape: Ints) -> ndarray:
     """Repeats the elements along new leading axes and axes of length 1. The view is read-only."""
-    return _view(x, np.broadcast_to, lengths(shape))
+    return _view(x, np.broadcast_to, as_shape(shape))
 
 
 def broadcast_arrays(*arrays: ArrayLike) -> tuple[ndarray, ...]:
@@ -143,7 +143,7 @@ def _cut(x: ArrayLike, cuts: Any, axis: int, must_be_equal: bool) -> list[ndarra
     x = asarray(x)
     (axis,) = axes_of(x, axis)
     if np.ndim(cuts):
-        bounds = [0, *integers(cuts), x.shape[axis]]
+        bounds = [0, *as_int_tuple(cuts), x.shape[axis]]
     elif (count := int(cuts)) < 1 or (must_be_equal and x.shape[axis] % count):
         raise ValueError(f"cannot split {x.shape[axis]} elements into {count} equal parts")
     else:

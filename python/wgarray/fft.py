@@ -6,12 +6,12 @@ from typing import Any, Literal, Protocol
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
-from ._arguments import integers, number
+from ._arguments import as_int_tuple, as_number
 from ._array import ndarray
-from ._asarray import asarray, for_floats
+from ._asarray import asarray, float_operand
 from ._device import Device, on
 from ._dtypes import dtype_or_float
-from ._outputs import into
+from ._outputs import write_out
 from ._types import Axes
 
 __all__ = [
@@ -63,7 +63,7 @@ def _along_one(call: Callable[..., ndarray]) -> _OneAxis:
     ) -> ndarray:
         if n is not None and n < 1:
             raise ValueError(f"{call.__name__}: cannot transform {n} points")
-        return into(call(for_floats(x), n, axis, norm), out)
+        return write_out(call(float_operand(x), n, axis, norm), out)
 
     _named(transform, call.__name__, call.__doc__)
     return transform
@@ -78,7 +78,9 @@ def _along_many(call: Callable[..., ndarray], default: tuple[int, int] | None = 
         norm: Norm = "backward",
         out: ndarray | None = None,
     ) -> ndarray:
-        return into(call(for_floats(x), None if s is None else integers(s), axes, norm), out)
+        return write_out(
+            call(float_operand(x), None if s is None else as_int_tuple(s), axes, norm), out
+        )
 
     if default is None:
         _named(transform, call.__name__, call.__doc__)
@@ -108,7 +110,7 @@ def fftfreq(
 ) -> ndarray:
     """The frequency of each element of a transform of `n` samples that are `d` apart."""
     with on(device):
-        return _calls.fftfreq(n, number(d), dtype_or_float(dtype))
+        return _calls.fftfreq(n, as_number(d), dtype_or_float(dtype))
 
 
 def rfftfreq(
@@ -116,7 +118,7 @@ def rfftfreq(
 ) -> ndarray:
     """As `fftfreq`, for the elements that `rfft` gives."""
     with on(device):
-        return _calls.rfftfreq(n, number(d), dtype_or_float(dtype))
+        return _calls.rfftfreq(n, as_number(d), dtype_or_float(dtype))
 
 
 def fftshift(x: ArrayLike, /, axes: Axes = None) -> ndarray:

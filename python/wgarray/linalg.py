@@ -13,9 +13,9 @@ from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls, _products, _views
-from ._arguments import as_index, axes_of, number
+from ._arguments import as_number, axes_of, in_index_dtype
 from ._array import ndarray
-from ._asarray import asarray, common, for_floats
+from ._asarray import asarray, common_arrays, float_operand
 from ._dtypes import float_dtype, is_number
 from ._products import matmul, tensordot, vecdot
 from ._tracing import state
@@ -60,7 +60,7 @@ class SVDResult(NamedTuple):
 
 
 def _matrices(x: ArrayLike) -> ndarray:
-    x = for_floats(x)
+    x = float_operand(x)
     if x.ndim < 2:
         raise LinAlgError(f"an array of shape {x.shape} is not a matrix or a stack of them")
     return x
@@ -74,8 +74,8 @@ def _square(x: ArrayLike) -> ndarray:
 
 
 def _system(a: ArrayLike, b: ArrayLike) -> tuple[ndarray, ndarray]:
-    a, b = common(a, b)
-    return _square(a), for_floats(b)
+    a, b = common_arrays(a, b)
+    return _square(a), float_operand(b)
 
 
 def _hermitian(x: ArrayLike, triangle: str) -> ndarray:
@@ -169,7 +169,7 @@ def cho_solve(c_and_lower: tuple[ArrayLike, bool], b: ArrayLike) -> ndarray:
 
 def tensorsolve(a: ArrayLike, b: ArrayLike) -> ndarray:
     """The `x` with `tensordot(a, x, x.ndim) = b`."""
-    a, b = common(a, b)
+    a, b = common_arrays(a, b)
     return solve(a.reshape((b.size, -1)), b.reshape(-1)).reshape(a.shape[b.ndim :])
 
 
@@ -266,10 +266,10 @@ def matrix_rank(
         raise ValueError("tol and rtol cannot both be given")
     x = _for_svd(_views.atleast_2d(x), hermitian)
     if tol is None:
-        return as_index(_calls.matrix_rank(x, _tolerance(x, rtol)))
+        return in_index_dtype(_calls.matrix_rank(x, _tolerance(x, rtol)))
     values = svdvals(x)
     limit = asarray(tol, dtype=values.dtype, device=x.device)
-    return as_index(_calls.count_nonzero(values > limit[..., None], -1))
+    return in_index_dtype(_calls.count_nonzero(values > limit[..., None], -1))
 
 
 def lstsq(
@@ -280,8 +280,10 @@ def lstsq(
     As in NumPy, only a tall matrix of full rank has residuals. So for a tall one this waits for the
     rank, except in a traced function, where a tall matrix always has residuals, as in JAX.
     """
-    a, b = common(a, b)
-    solution, residuals, rank, values = _calls.lstsq(_matrices(a), for_floats(b), number(rcond))
+    a, b = common_arrays(a, b)
+    solution, residuals, rank, values = _calls.lstsq(
+        _matrices(a), float_operand(b), as_number(rcond)
+    )
     if a.ndim == 2:
         rows, columns = a.shape
         has_residuals = rows > columns and (state.is_tracing or int(rank) == columns)
@@ -291,13 +293,13 @@ def lstsq(
 
 def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> ndarray:
     """The cross product of the 3-vectors along an axis."""
-    x1, x2 = common(x1, x2)
+    x1, x2 = common_arrays(x1, x2)
     return _calls.cross(x1, x2, axis)
 
 
 def outer(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
     """The matrix of each element of one vector times each of another."""
-    return _calls.outer(*common(x1, x2))
+    return _calls.outer(*common_arrays(x1, x2))
 
 
 def diagonal(x: ArrayLike, /, *, offset: int = 0) -> ndarray:
@@ -312,7 +314,7 @@ def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike | None = None) -
 
 def multi_dot(arrays: Sequence[ArrayLike]) -> ndarray:
     """The product of matrices, in a cheap order. The first and the last may be vectors."""
-    factors = common(*arrays)
+    factors = common_arrays(*arrays)
     if len(factors) < 2:
         raise ValueError("multi_dot needs at least two arrays")
     labels = [[n, n + 1] for n in range(len(factors))]
@@ -324,12 +326,12 @@ def vector_norm(
     x: ArrayLike, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2
 ) -> ndarray:
     """The `ord`-norm over some axes; by default, the Euclidean length of all."""
-    return _calls.vector_norm(for_floats(x), axis, keepdims, float(ord))
+    return _calls.vector_norm(float_operand(x), axis, keepdims, float(ord))
 
 
 def matrix_norm(x: ArrayLike, /, *, keepdims: bool = False, ord: Order = "fro") -> ndarray:
     """A norm of each matrix: "fro", "nuc", or of order ±1, ±2 or ±inf."""
-    return _calls.matrix_norm(for_floats(x), keepdims, ord)
+    return _calls.matrix_norm(float_operand(x), keepdims, ord)
 
 
 def norm(x: ArrayLike, ord: Order = None, axis: Axes = None, keepdims: bool = False) -> ndarray:

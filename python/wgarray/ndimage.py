@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _calls
 from ._arguments import refuse
 from ._array import ndarray
-from ._asarray import asarray, beside
+from ._asarray import asarray, asarray_like
 from ._types import Ints
 
 __all__ = [
@@ -32,7 +32,7 @@ Floats = float | Sequence[float]
 def _apply(
     call: Callable[..., ndarray], input: ArrayLike, output: Output, *arguments: Any, **options: Any
 ) -> ndarray:
-    """Runs a call of the table, whose result has the image's dtype, for SciPy's `output`."""
+    """Runs a function of `_calls`, and gives its result the dtype or the array `output`."""
     image, name = asarray(input), "ndimage." + call.__name__.removeprefix("ndimage_")
     refuse(name, mode=None if isinstance(options["mode"], str) else options["mode"])
     if output is None:
@@ -85,7 +85,7 @@ def correlate(
         _calls.ndimage_correlate,
         image,
         output,
-        beside(image, weights),
+        asarray_like(image, weights),
         mode=mode,
         cval=cval,
         origin=origin,
@@ -122,7 +122,7 @@ def convolve(
         _calls.ndimage_convolve,
         image,
         output,
-        beside(image, weights),
+        asarray_like(image, weights),
         mode=mode,
         cval=cval,
         origin=origin,
@@ -335,7 +335,7 @@ def map_coordinates(
         _calls.map_coordinates,
         image,
         output,
-        beside(image, coordinates),
+        asarray_like(image, coordinates),
         order=order,
         mode=mode,
         cval=cval,

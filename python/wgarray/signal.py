@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from . import _calls
 from ._arguments import refuse
 from ._array import ndarray
-from ._asarray import as_float, asarray, beside, common
+from ._asarray import as_float, asarray, asarray_like, common_arrays
 from ._device import Device, on
 from ._dtypes import default_float
 
@@ -24,7 +24,7 @@ __all__ = [
 
 def _pair(in1: ArrayLike, in2: ArrayLike, ndim: int | None = None) -> tuple[ndarray, ndarray]:
     """The operands of a convolution, which SciPy does not broadcast."""
-    first, second = common(in1, in2)
+    first, second = common_arrays(in1, in2)
     if first.ndim != second.ndim:
         raise ValueError("in1 and in2 should have the same dimensionality")
     if ndim not in (None, first.ndim):
@@ -34,7 +34,7 @@ def _pair(in1: ArrayLike, in2: ArrayLike, ndim: int | None = None) -> tuple[ndar
 
 def _slide(call: Callable[..., ndarray], in1: ArrayLike, in2: ArrayLike, *how: Any) -> ndarray:
     first, second = _pair(in1, in2)
-    # For two vectors the table follows NumPy, whose "same" is the longer one's length.
+    # For two vectors the core follows NumPy, whose "same" is the longer one's length.
     if first.ndim == 1 and first.size < second.size:
         return call(first[None], second[None], *how)[0]
     return call(first, second, *how)
@@ -98,7 +98,7 @@ def _window(function: str, window: Any, x: ndarray) -> Any:
     refuse(f"signal.{function}", window=window if isinstance(window, tuple) else None)
     if isinstance(window, str):
         return window.removesuffix("_periodic")
-    return beside(x.real, window)
+    return asarray_like(x.real, window)
 
 
 def stft(
@@ -187,7 +187,7 @@ def lfilter(
     refuse("signal.lfilter", a=denominator if len(denominator) > 2 else None)
     if zi is None:
         return _calls.lfilter(numerator, denominator, signal, axis)
-    return _calls.lfilter_with_state(numerator, denominator, signal, beside(signal, zi), axis)
+    return _calls.lfilter_with_state(numerator, denominator, signal, asarray_like(signal, zi), axis)
 
 
 def __dir__() -> list[str]:

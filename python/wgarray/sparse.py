@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
 from ._array import ndarray
-from ._asarray import asarray, beside, common
+from ._asarray import asarray, asarray_like, common_arrays
 from ._device import on
 
 __all__ = ["csr_array", "issparse"]
@@ -147,21 +147,21 @@ class csr_array:
         """The product with a dense vector or matrix."""
         if hasattr(other, "tocsr"):
             raise NotImplementedError("there is no product of two sparse matrices")
-        data, dense = common(self.data, other)
+        data, dense = common_arrays(self.data, other)
         return _calls.csr_matmul(data, self.indices, self.indptr, self.shape, dense)
 
     __matmul__ = dot
 
     def __rmatmul__(self, other: ArrayLike) -> ndarray:
-        return self.transpose().dot(beside(self.data, other).T).T
+        return self.transpose().dot(asarray_like(self.data, other).T).T
 
     def __mul__(self, factor: Any) -> csr_array:
-        return self._with_data(self.data * _single(factor))
+        return self._with_data(self.data * _check_scalar(factor))
 
     __rmul__ = __mul__
 
     def __truediv__(self, divisor: Any) -> csr_array:
-        return self._with_data(self.data / _single(divisor))
+        return self._with_data(self.data / _check_scalar(divisor))
 
     def __neg__(self) -> csr_array:
         return self._with_data(-self.data)
@@ -172,7 +172,7 @@ class csr_array:
             return NotImplemented
         if other.shape != self.shape:
             raise ValueError(f"inconsistent shapes {self.shape} and {other.shape}")
-        data = _calls.concat(common(self.data, other.data))
+        data = _calls.concat(common_arrays(self.data, other.data))
         rows = _calls.concat([self._rows(), other._rows()])
         columns = _calls.concat([self.indices, other.indices])
         return self._of(_calls.csr_from_triplets(data, rows, columns, self.shape), self.shape)
@@ -181,7 +181,7 @@ class csr_array:
         if not isinstance(other, csr_array):
             return NotImplemented
         # Negating unsigned entries before they are widened would wrap at the wrong width.
-        return self + other._with_data(-common(self.data, other.data)[1])
+        return self + other._with_data(-common_arrays(self.data, other.data)[1])
 
     def _rows(self) -> ndarray:
         """The row of each entry."""
@@ -190,7 +190,7 @@ class csr_array:
         return _calls.searchsorted(self.indptr[1:], entries, "right")
 
 
-def _single(number: Any) -> Any:
+def _check_scalar(number: Any) -> Any:
     if not np.isscalar(number) and getattr(number, "ndim", None) != 0:
         raise NotImplementedError("a sparse matrix is multiplied or divided only by a number")
     return number

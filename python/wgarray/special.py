@@ -10,7 +10,7 @@ from . import _calls
 from ._arguments import refuse
 from ._array import ndarray
 from ._asarray import as_float
-from ._outputs import into
+from ._outputs import write_out
 from ._types import Axes
 from ._ufuncs import (
     cbrt,
@@ -43,12 +43,12 @@ psi = digamma
 
 def ndtr(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """The probability that a standard normal variable is below `x`."""
-    return into(_calls.erfc(as_float(x) * -math.sqrt(0.5)) * 0.5, out)
+    return write_out(_calls.erfc(as_float(x) * -math.sqrt(0.5)) * 0.5, out)
 
 
 def log_expit(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """`log(expit(x))`, accurate far from 0."""
-    return into(-_calls.logaddexp(-as_float(x), 0), out)
+    return write_out(-_calls.logaddexp(-as_float(x), 0), out)
 
 
 def softmax(x: ArrayLike, axis: Axes = None) -> ndarray:
