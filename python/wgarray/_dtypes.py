@@ -102,7 +102,7 @@ def as_dtype(dtype: DTypeLike) -> DType:
     return found
 
 
-def _strength(operand: Any) -> DType | str:
+def _dtype_or_kind(operand: Any) -> DType | str:
     """The dtype of an operand, or only the kind of a Python number."""
     if type(operand) is TracedNumber:
         operand = operand.example
@@ -123,12 +123,12 @@ def result_type(*arrays_and_dtypes: Any) -> DType:
     """
     if not arrays_and_dtypes:
         raise ValueError("at least one array or dtype is required")
-    strengths = frozenset(map(_strength, arrays_and_dtypes))
-    if strengths <= {"b", "i"} and any(
+    operands = frozenset(map(_dtype_or_kind, arrays_and_dtypes))
+    if operands <= {"b", "i"} and any(
         type(x) is int and x not in _INT32 for x in arrays_and_dtypes
     ):
         return np.dtype(np.int64)
-    return _common(strengths, _is_numpy)
+    return _common(operands, _is_numpy)
 
 
 @functools.cache
@@ -147,6 +147,11 @@ def _common(operands: frozenset[DType | str], is_numpy: bool) -> DType:
 def float_dtype(dtype: DType) -> DType:
     """The dtype of a mean of such elements."""
     return dtype if kind_of(dtype) in "fc" else result_type(dtype, 0.0)
+
+
+def at_least_default(dtype: DType) -> DType:
+    """The dtype of a result that in NumPy has 64 bits whatever the operands have."""
+    return np.promote_types(float_dtype(dtype), default_float())
 
 
 def sum_dtype(dtype: DType) -> DType:

@@ -13,20 +13,21 @@ from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls, _products, _views
-from ._arguments import as_index, axes_of, number
+from ._arguments import as_number, axes_of, in_index_dtype
 from ._array import ndarray
-from ._asarray import asarray, common, for_floats
+from ._asarray import asarray, common_arrays, float_operand
 from ._dtypes import float_dtype, is_number
 from ._products import matmul, tensordot, vecdot
+from ._tracing import state
 from ._types import Axes
 from ._views import matrix_transpose
 
 __all__ = [
-    "LinAlgError", "cholesky", "cholesky_with_status", "cond", "cross", "det", "diagonal", "eig",
-    "eigh", "eigvals", "eigvalsh", "inv", "inv_with_status", "lstsq", "lu", "matmul", "matrix_norm",
-    "matrix_power", "matrix_rank", "matrix_transpose", "multi_dot", "norm", "outer", "pinv", "qr",
-    "slogdet", "solve", "solve_triangular", "solve_with_status", "svd", "svdvals", "tensordot",
-    "tensorinv", "tensorsolve", "trace", "vecdot", "vector_norm",
+    "LinAlgError", "cho_factor", "cho_solve", "cholesky", "cholesky_with_status", "cond", "cross",
+    "det", "diagonal", "eig", "eigh", "eigvals", "eigvalsh", "inv", "inv_with_status", "lstsq",
+    "lu", "matmul", "matrix_norm", "matrix_power", "matrix_rank", "matrix_transpose", "multi_dot",
+    "norm", "outer", "pinv", "qr", "slogdet", "solve", "solve_triangular", "solve_with_status",
+    "svd", "svdvals", "tensordot", "tensorinv", "tensorsolve", "trace", "vecdot", "vector_norm",
 ]  # fmt: skip
 
 Order = float | Literal["fro", "nuc"] | None
@@ -59,7 +60,7 @@ class SVDResult(NamedTuple):
 
 
 def _matrices(x: ArrayLike) -> ndarray:
-    x = for_floats(x)
+    x = float_operand(x)
     if x.ndim < 2:
         raise LinAlgError(f"an array of shape {x.shape} is not a matrix or a stack of them")
     return x
@@ -73,8 +74,8 @@ def _square(x: ArrayLike) -> ndarray:
 
 
 def _system(a: ArrayLike, b: ArrayLike) -> tuple[ndarray, ndarray]:
-    a, b = common(a, b)
-    return _square(a), for_floats(b)
+    a, b = common_arrays(a, b)
+    return _square(a), float_operand(b)
 
 
 def _hermitian(x: ArrayLike, triangle: str) -> ndarray:
@@ -135,15 +136,40 @@ def solve_with_status(x1: ArrayLike, x2: ArrayLike, /) -> tuple[ndarray, ndarray
 
 
 def solve_triangular(
-    a: ArrayLike, b: ArrayLike, *, lower: bool = False, unit_diagonal: bool = False
+    a: ArrayLike,
+    b: ArrayLike,
+    trans: Literal[0, 1, 2, "N", "T", "C"] = 0,
+    lower: bool = False,
+    unit_diagonal: bool = False,
 ) -> ndarray:
-    """`solve` with one triangle of `a`, as in SciPy."""
-    return _calls.solve_triangular(*_system(a, b), lower, unit_diagonal)
+    """`solve` with one triangle of `a`, as in SciPy. `trans` is "T" for `aᵀ`, or "C" for `aᴴ`."""
+    if trans not in (0, 1, 2, "N", "T", "C"):
+        raise ValueError(f"trans must be 0, 1, 2, 'N', 'T' or 'C', not {trans!r}")
+    a, b = _system(a, b)
+    if trans not in (0, "N"):
+        a, lower = _calls.conj(a.mT) if trans in (2, "C") else a.mT, not lower
+    return _calls.solve_triangular(a, b, lower, unit_diagonal)
+
+
+def cho_factor(a: ArrayLike, lower: bool = False) -> tuple[ndarray, bool]:
+    """The upper or `lower` Cholesky factor, and `lower`: SciPy's first argument of `cho_solve`."""
+    return cholesky(a, upper=not lower), lower
+
+
+def cho_solve(c_and_lower: tuple[ArrayLike, bool], b: ArrayLike) -> ndarray:
+    """`solve` with a matrix that is given by its Cholesky factor, as in SciPy."""
+    factor, lower = c_and_lower
+    factor, b = _system(factor, b)
+    # Between the two solves, a stack of vectors would be taken for a matrix.
+    columns = b[:, None] if b.ndim == 1 else b
+    columns = solve_triangular(factor, columns, "N" if lower else "C", lower)
+    columns = solve_triangular(factor, columns, "C" if lower else "N", lower)
+    return columns[..., 0] if b.ndim == 1 else columns
 
 
 def tensorsolve(a: ArrayLike, b: ArrayLike) -> ndarray:
     """The `x` with `tensordot(a, x, x.ndim) = b`."""
-    a, b = common(a, b)
+    a, b = common_arrays(a, b)
     return solve(a.reshape((b.size, -1)), b.reshape(-1)).reshape(a.shape[b.ndim :])
 
 
@@ -240,10 +266,10 @@ def matrix_rank(
         raise ValueError("tol and rtol cannot both be given")
     x = _for_svd(_views.atleast_2d(x), hermitian)
     if tol is None:
-        return as_index(_calls.matrix_rank(x, _tolerance(x, rtol)))
+        return in_index_dtype(_calls.matrix_rank(x, _tolerance(x, rtol)))
     values = svdvals(x)
     limit = asarray(tol, dtype=values.dtype, device=x.device)
-    return as_index(_calls.count_nonzero(values > limit[..., None], -1))
+    return in_index_dtype(_calls.count_nonzero(values > limit[..., None], -1))
 
 
 def lstsq(
@@ -251,25 +277,29 @@ def lstsq(
 ) -> tuple[ndarray, ndarray, ndarray, ndarray]:
     """The shortest least-squares solution, its squared residuals, the rank and the singular values.
 
-    As in NumPy, only a tall matrix of full rank has residuals. So for a tall one, this waits.
+    As in NumPy, only a tall matrix of full rank has residuals. So for a tall one this waits for the
+    rank, except in a traced function, where a tall matrix always has residuals, as in JAX.
     """
-    a, b = common(a, b)
-    solution, residuals, rank, values = _calls.lstsq(_matrices(a), for_floats(b), number(rcond))
+    a, b = common_arrays(a, b)
+    solution, residuals, rank, values = _calls.lstsq(
+        _matrices(a), float_operand(b), as_number(rcond)
+    )
     if a.ndim == 2:
         rows, columns = a.shape
-        residuals = residuals.reshape(-1)[: None if rows > columns == int(rank) else 0]
+        has_residuals = rows > columns and (state.is_tracing or int(rank) == columns)
+        residuals = residuals.reshape(-1)[: None if has_residuals else 0]
     return solution, residuals, rank, values
 
 
 def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> ndarray:
     """The cross product of the 3-vectors along an axis."""
-    x1, x2 = common(x1, x2)
+    x1, x2 = common_arrays(x1, x2)
     return _calls.cross(x1, x2, axis)
 
 
 def outer(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
     """The matrix of each element of one vector times each of another."""
-    return _calls.outer(*common(x1, x2))
+    return _calls.outer(*common_arrays(x1, x2))
 
 
 def diagonal(x: ArrayLike, /, *, offset: int = 0) -> ndarray:
@@ -284,7 +314,7 @@ def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike | None = None) -
 
 def multi_dot(arrays: Sequence[ArrayLike]) -> ndarray:
     """The product of matrices, in a cheap order. The first and the last may be vectors."""
-    factors = common(*arrays)
+    factors = common_arrays(*arrays)
     if len(factors) < 2:
         raise ValueError("multi_dot needs at least two arrays")
     labels = [[n, n + 1] for n in range(len(factors))]
@@ -296,12 +326,12 @@ def vector_norm(
     x: ArrayLike, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2
 ) -> ndarray:
     """The `ord`-norm over some axes; by default, the Euclidean length of all."""
-    return _calls.vector_norm(for_floats(x), axis, keepdims, float(ord))
+    return _calls.vector_norm(float_operand(x), axis, keepdims, float(ord))
 
 
 def matrix_norm(x: ArrayLike, /, *, keepdims: bool = False, ord: Order = "fro") -> ndarray:
     """A norm of each matrix: "fro", "nuc", or of order ±1, ±2 or ±inf."""
-    return _calls.matrix_norm(for_floats(x), keepdims, ord)
+    return _calls.matrix_norm(float_operand(x), keepdims, ord)
 
 
 def norm(x: ArrayLike, ord: Order = None, axis: Axes = None, keepdims: bool = False) -> ndarray:
@@ -326,3 +356,8 @@ def cond(x: ArrayLike, p: Order = None) -> ndarray:
         return least / largest if p == -2 else _calls.where(least == 0, math.inf, largest / least)
     inverse, succeeded = inv_with_status(x)
     return _calls.where(succeeded, matrix_norm(x, ord=p) * matrix_norm(inverse, ord=p), math.inf)
+
+
+def __dir__() -> list[str]:
+    """The public names, without what the module imports for its own use."""
+    return __all__

@@ -10,7 +10,7 @@ from . import _calls
 from ._arguments import refuse
 from ._array import ndarray
 from ._asarray import as_float
-from ._dispatch import into
+from ._outputs import write_out
 from ._types import Axes
 from ._ufuncs import (
     cbrt,
@@ -43,12 +43,12 @@ psi = digamma
 
 def ndtr(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """The probability that a standard normal variable is below `x`."""
-    return into(_calls.erfc(as_float(x) * -math.sqrt(0.5)) * 0.5, out)
+    return write_out(_calls.erfc(as_float(x) * -math.sqrt(0.5)) * 0.5, out)
 
 
 def log_expit(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """`log(expit(x))`, accurate far from 0."""
-    return into(-_calls.logaddexp(-as_float(x), 0), out)
+    return write_out(-_calls.logaddexp(-as_float(x), 0), out)
 
 
 def softmax(x: ArrayLike, axis: Axes = None) -> ndarray:
@@ -71,3 +71,8 @@ def logsumexp(
     """`log(sum(exp(a), axis))`, without overflow. There are no weights `b`."""
     refuse("special.logsumexp", b=b, return_sign=return_sign or None)
     return _calls.logsumexp(as_float(a), axis, keepdims)
+
+
+def __dir__() -> list[str]:
+    """The public names, without what the module imports for its own use."""
+    return __all__
