@@ -11,6 +11,8 @@ HEADER = """\
 # Methods, whose optional arguments may also come by name in a last object."""
 
 TABLES = ["Functions", "Methods"]
+# The rows of those tables that are listed only as the methods of `Csr` and `NDArray`.
+METHOD_ONLY = ("csr_", "dynamic_assign(")
 
 
 def one_line(code: str) -> str:
@@ -57,7 +59,7 @@ def lines(name: str, code: str) -> Iterator[str]:
     head, body = head_and_body(code)
     yield head
     for member in split(body, ";"):
-        is_implied = name in TABLES and "options: {" in member
+        is_implied = name in TABLES and ("options: {" in member or member.startswith(METHOD_ONLY))
         if not is_implied and not member.startswith(("#private", "private ")):
             yield f"{{ {member} }}"
 

@@ -20,7 +20,7 @@ function pose(name: RowName, sizes: Sizes) {
   const values = shapes.map((shape, seed) => input(count(shape), seed));
   const n = shapes[0]![0]!;
   const length = row.length(n);
-  // Steps of the golden ratio fall in with no row, column or tile.
+  // Steps of the golden ratio line up with no row, column or tile.
   const spread = Array.from({ length: SAMPLES }, (_, k) => Math.floor(k * 0.618034 * length));
   const samples = [...new Set([...spread.map((i) => i % length), length - 1])].map(
     (i) => [i, row.expected(i, n, values[0]!, values[1]!, values[2]!)] as const,

@@ -25,7 +25,7 @@ export function operation(name: string): Operation {
   return found;
 }
 
-/** The empty call that the last one left. Making and freeing one costs more than most operations do. */
+/** An empty `Call` to reuse. Making and freeing one costs more than most operations do. */
 let spare: Call | undefined;
 
 /** @internal Hands `run` a call that holds `args`. A last plain object has the named arguments. */

@@ -24,13 +24,14 @@ const MAX_COLORS = 32;
 const COLORS_AT = 8;
 const PARAMETER_WORDS = COLORS_AT + 4 * MAX_COLORS;
 
-interface Painter {
+/** The resources that `draw` makes once for each device. */
+interface Renderer {
   format: GPUTextureFormat;
   pipeline: GPURenderPipeline;
   parameters: GPUBuffer;
 }
 
-const painters = new WeakMap<GPUDevice, Painter>();
+const renderers = new WeakMap<GPUDevice, Renderer>();
 
 /** @internal Draws `image`, which holds float32 and lives on `device`. */
 export function draw(
@@ -53,8 +54,8 @@ export function draw(
     throw new RangeError(`draw: ${bytes} bytes as float32, but the limit is ${limit}`);
   }
 
-  if (!painters.has(device)) painters.set(device, createPainter(device));
-  const { format, pipeline, parameters } = painters.get(device) as Painter;
+  if (!renderers.has(device)) renderers.set(device, createRenderer(device));
+  const { format, pipeline, parameters } = renderers.get(device) as Renderer;
   image.handle("draw").lend((elements: GPUBuffer) => {
     if (canvas.width !== width || canvas.height !== height)
       Object.assign(canvas, { width, height });
@@ -114,7 +115,7 @@ function parameterWords(
   return words;
 }
 
-function createPainter(device: GPUDevice): Painter {
+function createRenderer(device: GPUDevice): Renderer {
   const label = "wgarray draw";
   const module = device.createShaderModule({ label, code: DRAW });
   // Deno prefers bgra8unorm, but then swaps red and blue in the canvas's image.

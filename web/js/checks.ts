@@ -17,6 +17,11 @@ export function isSynchronous(value: unknown): boolean {
   return typeof value === "function" && !Object.getPrototypeOf(value)[Symbol.toStringTag];
 }
 
+/** Whether a value is a whole number, not negative, that a `number` holds exactly. */
+export function isCount(value: unknown): value is number {
+  return Number.isSafeInteger(value) && (value as number) >= 0;
+}
+
 /** Refuses options that are not `known`. */
 export function checkOptions(op: string, options: unknown, known: readonly string[]): void {
   if (!isOptions(options)) throw new TypeError(`${op}: the options must be an object`);
@@ -24,7 +29,7 @@ export function checkOptions(op: string, options: unknown, known: readonly strin
   if (unknown !== undefined) throw new TypeError(`${op}: there is no option ${unknown}`);
 }
 
-/** Refuses what is no texture of WebGPU's. */
+/** Refuses anything but a `GPUTexture`. */
 export function checkTexture(op: string, texture: unknown): void {
   if (texture instanceof GPUTexture) return;
   throw new TypeError(`${op}: needs a GPUTexture, not ${describe(texture)}`);
@@ -34,5 +39,6 @@ export function checkTexture(op: string, texture: unknown): void {
 export function describe(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.slice(0, 80));
   if (Object(value) !== value || isNDArray(value)) return String(value);
-  return `an instance of ${Object.prototype.toString.call(value).slice(8, -1)}`;
+  const tag = Object.prototype.toString.call(value).slice(8, -1);
+  return `an instance of ${(tag === "Object" && (value as object).constructor?.name) || tag}`;
 }

@@ -1,9 +1,9 @@
 // oxlint-disable no-unsafe-declaration-merging -- the static block defines the merged methods
 
 import { operation, withCall } from "./call.js";
-import { checkOptions, checkTexture, describe, isOptions } from "./checks.js";
-import { bytesOf, checkDType, fromHost, itemsize, product } from "./elements.js";
-import type { Nested, TypedArray } from "./elements.js";
+import { checkOptions, checkTexture, describe, isCount, isOptions } from "./checks.js";
+import { bytesOf, checkDType, itemsize, product, type TypedArray } from "./elements.js";
+import { fileBytes, type StoredArray } from "./files.js";
 import { fold, type Identity } from "./fold.js";
 import { can_cast, finfo, iinfo, isdtype, result_type } from "./generated/core.js";
 import type { Gpu, Handle } from "./generated/core.js";
@@ -13,9 +13,10 @@ import { Kernel } from "./kernel.js";
 import type * as kernel from "./kernel.js";
 import { define, defineDisposal } from "./methods.js";
 import { NDArray } from "./ndarray.js";
-import { decode, fileBytes, type Npy } from "./npy.js";
+import { fromHost, type Nested } from "./nested.js";
+import { decode } from "./npy.js";
 import { NpzReader, toNpz } from "./npz.js";
-import { isCount, open, type DeviceOptions } from "./open.js";
+import { open, type DeviceOptions } from "./open.js";
 import { Prepared, type Examples, type Inputs, type Placeholders } from "./prepare.js";
 import { Profiler } from "./profiler.js";
 import { Rng } from "./random.js";
@@ -25,7 +26,10 @@ import { checkBuffer, copy, upload } from "./transfer.js";
 import type { Tree } from "./tree.js";
 import type { DTypeKind, Explanation, FloatInfo, IntInfo, Shape, Stats } from "./types.js";
 
-export interface Device extends Functions, Disposable {}
+/** The operations that are public only as methods, of `Csr` or of `NDArray`. */
+type MethodOnly = `csr_${string}` | "dynamic_assign";
+
+export interface Device extends Omit<Functions, MethodOnly>, Disposable {}
 
 /** A GPU. It makes arrays and runs their work, and has NumPy's functions as its methods. */
 export class Device {
@@ -59,7 +63,7 @@ export class Device {
     throw new Error("the device has been disposed");
   }
 
-  /** @internal */
+  /** @internal Runs an operation of the module's table of calls, and wraps its results. */
   call(name: string, args: readonly unknown[]): unknown {
     const op = operation(name);
     const many = op.gives_many();
@@ -85,8 +89,8 @@ export class Device {
   }
 
   /**
-   * Uploads a typed array or nested lists, in row-major order. The dtype is by default that of the
-   * typed array; for lists of numbers, `"float32"`. Complex numbers come as pairs of parts.
+   * Uploads a typed array or nested lists, in row-major order. The dtype is by default the typed
+   * array's own; for lists of numbers, `"float32"`. Complex numbers come as pairs of parts.
    */
   array(data: TypedArray | Nested, shape?: Shape | null, dtype?: DType): NDArray;
   array(data: TypedArray | Nested, dtype: DType): NDArray;
@@ -183,8 +187,8 @@ export class Device {
     return toSafetensors(arrays, options);
   }
 
-  /** @internal */
-  upload(op: string, { dtype, shape, isFortran, data }: Npy): NDArray {
+  /** @internal Uploads an array that was found in a file. */
+  upload(op: string, { dtype, shape, isFortran, data }: StoredArray): NDArray {
     return scope(() => {
       const stored = dtype === "bool" ? "uint8" : dtype;
       const fill: Fill = (to) => to && upload(this.webgpu, data, to);
@@ -193,7 +197,7 @@ export class Device {
     });
   }
 
-  /** `fill` is called once the shape and the dtype are known to be sound. */
+  /** A new array whose buffer `fill` writes, after the shape and the dtype have been checked. */
   #import(op: string, shape: unknown, dtype: DType, fill: Fill): NDArray {
     const count = () => product([shape].flat() as number[]);
     const handle = withCall(op, [shape, dtype, {}], (call) =>
@@ -369,6 +373,7 @@ export class Device {
   }
 }
 
+/** Resolves once the browser has accepted a kernel for the dtypes that its source lists. */
 function checked<Options, Outputs extends NDArray | NDArray[]>(
   defined: Kernel<Options, Outputs>,
   { dtypes = ["float32"] }: kernel.KernelSource,
@@ -390,5 +395,5 @@ function converted(array: NDArray, dtype: DType): NDArray {
   return result;
 }
 
-/** Writes so many elements. An empty array has no buffer. */
+/** Writes `count` elements into a new array's buffer. An empty array has no buffer. */
 type Fill = (to: GPUBuffer | null, count: number) => void;

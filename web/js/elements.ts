@@ -1,8 +1,7 @@
-// Elements on the host: typed arrays and nested lists.
+// The dtypes, and the typed array that holds the elements of each.
 
 import { describe } from "./checks.js";
 import type { DType } from "./generated/operations.js";
-import { Complex, Float } from "./scalars.js";
 
 /** The typed array that holds each dtype. A complex number takes two of its elements. */
 export interface Elements {
@@ -39,13 +38,10 @@ export type TypedArray =
   | Float32Array
   | Float64Array;
 
-/** An element: `bigint` for the 64-bit integers. */
-export type Item = number | bigint | boolean | Complex;
-
-/** An element, or lists of them to any depth. */
-export type Nested = Item | readonly Nested[];
-
-/** By name, since a browser may lack `Float16Array`. The first that a typed array fits is its own. */
+/**
+ * Each dtype's typed array, by name, since a browser may lack `Float16Array`. An uploaded typed array
+ * gets the first dtype that it fits.
+ */
 const STORAGE: Record<DType, string> = {
   int8: "Int8Array",
   int16: "Int16Array",
@@ -66,7 +62,6 @@ const STORAGE: Record<DType, string> = {
 
 /** @internal */
 export const DTYPES = Object.keys(STORAGE) as DType[];
-const MAX_RANK = 32;
 
 export const isDType = (value: unknown): value is DType => DTYPES.includes(value as DType);
 
@@ -88,6 +83,7 @@ export function allocate<D extends DType>(dtype: D, count: number): Elements[D] 
   return new Storage(isComplex(dtype) ? 2 * count : count);
 }
 
+/** Whether `data` is the typed array of `dtype`. */
 export function holds(data: unknown, dtype: DType): data is TypedArray {
   const name = ArrayBuffer.isView(data) ? String((data as TypedArray)[Symbol.toStringTag]) : "";
   return name.replace("Clamped", "") === STORAGE[dtype];
@@ -95,90 +91,6 @@ export function holds(data: unknown, dtype: DType): data is TypedArray {
 
 export function bytesOf(data: ArrayBufferView): Uint8Array {
   return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
-}
-
-export interface HostArray {
-  data: TypedArray;
-  dtype: DType;
-  shape: number[];
-}
-
-/** `data` as bytes to upload: already as `wanted` if it is a list, pairs of complex parts, or bits of bfloat16. */
-export function fromHost(data: unknown, wanted: DType | undefined): HostArray {
-  if (!ArrayBuffer.isView(data))
-    return fromNested(data, wanted === "bfloat16" ? "float32" : wanted);
-  const isRaw = wanted && (isComplex(wanted) || (wanted === "bfloat16" && holds(data, wanted)));
-  const candidates = isRaw ? [wanted] : DTYPES;
-  const dtype = candidates.find((candidate) => holds(data, candidate));
-  if (dtype === undefined) {
-    throw new TypeError(`array: ${describe(data)} does not hold ${wanted ?? "any dtype"}`);
-  }
-  return {
-    data: data as TypedArray,
-    dtype,
-    shape: [Math.floor(data.byteLength / itemsize(dtype))],
-  };
-}
-
-function fromNested(nested: unknown, wanted: DType | undefined): HostArray {
-  const shape: number[] = [];
-  for (let first = nested; Array.isArray(first); first = first[0]) {
-    if (shape.push(first.length) > MAX_RANK)
-      throw new RangeError(`array: more than ${MAX_RANK} dimensions`);
-  }
-  const items: Item[] = [];
-  function gather(given: unknown, axis: number): void {
-    const value = given instanceof Float ? given.valueOf() : given;
-    if (Array.isArray(value) ? value.length !== shape[axis] : axis < shape.length) {
-      throw new TypeError(
-        `array: the lists are ragged, and do not have shape [${shape.join(", ")}]`,
-      );
-    }
-    if (Array.isArray(value)) for (const inner of value) gather(inner, axis + 1);
-    else if (value instanceof Complex || ["number", "bigint", "boolean"].includes(typeof value))
-      items.push(value as Item);
-    else throw new TypeError(`array: ${describe(value)} is not a number or a boolean`);
-  }
-  gather(nested, 0);
-
-  const dtype = wanted ?? defaultDType(items);
-  const data = allocate(dtype, items.length);
-  for (const [at, item] of items.entries()) store(data, dtype, at, item);
-  return { data, dtype, shape };
-}
-
-export function defaultDType(items: Item[]): DType {
-  if (items.some((item) => item instanceof Complex)) return "complex64";
-  if (items.length === 0 || items.some((item) => typeof item === "number")) return "float32";
-  return items.some((item) => typeof item === "bigint") ? "int64" : "bool";
-}
-
-function store(data: TypedArray, dtype: DType, at: number, item: Item): void {
-  const [re, im] = item instanceof Complex ? [item.re, item.im] : [Number(item), 0];
-  if (isComplex(dtype)) {
-    (data as Float64Array).set([re, im], 2 * at);
-    return;
-  }
-  const isInteger = dtype.includes("int");
-  let fits = im === 0 && (!isInteger || Number.isFinite(re));
-  if (fits && isInteger) {
-    const whole = typeof item === "bigint" ? item : BigInt(Math.trunc(re));
-    data[at] = itemsize(dtype) === 8 ? whole : Number(whole);
-    fits = BigInt(data[at] as number | bigint) === whole;
-  } else if (fits) data[at] = dtype === "bool" ? Number(re !== 0) : re;
-  if (!fits) throw new RangeError(`array: ${item} is out of range for ${dtype}`);
-}
-
-export function toNested({ data, dtype, shape }: HostArray): Nested {
-  let at = 0;
-  function take(axis: number): Nested {
-    const length = shape[axis];
-    if (length !== undefined) return Array.from({ length }, () => take(axis + 1));
-    const value = data[at++] as number;
-    if (isComplex(dtype)) return new Complex(value, data[at++] as number);
-    return dtype === "bool" ? value !== 0 : value;
-  }
-  return take(0);
 }
 
 export function product(shape: readonly number[]): number {

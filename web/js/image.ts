@@ -78,7 +78,7 @@ function fill(queue: GPUQueue, texture: GPUTexture, image: GPUCopyExternalImageS
   }
 }
 
-/** @internal The dtype that a call asks for, in order or by name. */
+/** @internal The dtype that `array_from_image` is given, in order or by name. */
 export function pixelDType(given: unknown = {}): PixelDType {
   if (isOptions(given)) checkOptions(OP, given, ["dtype"]);
   const dtype = isOptions(given) ? (given.dtype ?? "uint8") : given;

@@ -43,7 +43,7 @@ export interface ScanSource extends KernelSource {
   /** Combines the accumulators `a` and `b`, of which `a` is the earlier. It must be associative. */
   reduce: string;
   neutral: string;
-  /** One type, or the fields of a struct. By default that of the output, or a struct of them. */
+  /** One type, or the fields of a struct. By default the output's type, or a struct of the outputs. */
   accumulator?: string;
   /** Sets the outputs from the accumulator `acc`. */
   finish?: string;

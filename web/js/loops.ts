@@ -1,17 +1,16 @@
 // Loops that run on the device. The page's body and its tree of state go in, and the last state
 // comes out.
 
-import { describe } from "./checks.js";
+import { describe, isCount } from "./checks.js";
 import { transform, type Handle } from "./generated/core.js";
 import type { NDArray } from "./ndarray.js";
-import { isCount } from "./open.js";
 import { callback, checkFunctions, share, Trees } from "./traced.js";
 import type { Tree } from "./tree.js";
 
 const MAX_STEPS = 2 ** 31 - 1;
 
 /**
- * Applies `body` to `state` so many times, with no wait, and returns the last state. `step` is an
+ * Applies `body` to `state` `count` times, with no wait, and returns the last state. `step` is an
  * int32 that counts from 0.
  */
 export function fori_loop<S extends Tree<S>>(
@@ -29,7 +28,7 @@ export function fori_loop<S extends Tree<S>>(
 }
 
 /**
- * Applies `body` to `state` while `condition`, one bool, is true of it, but at `most` so many times.
+ * Applies `body` to `state` while `condition`, one bool, is true of it, for up to `most` steps.
  * The last state and the number of steps belong to no scope.
  */
 export async function while_loop<S extends Tree<S>>(

@@ -12,3 +12,8 @@ export const DISPOSE: symbol = Symbol.dispose ?? Symbol.for("Symbol.dispose");
 export function defineDisposal(type: { prototype: { dispose(): void } }): void {
   define(type, DISPOSE, type.prototype.dispose);
 }
+
+/** Makes Deno's `console.log` show an object's `toString`, and not all the limits of its device. */
+export function defineInspection(type: { prototype: object }): void {
+  define(type, Symbol.for("nodejs.util.inspect.custom"), type.prototype.toString);
+}

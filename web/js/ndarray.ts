@@ -5,23 +5,15 @@ import { operation, withCall } from "./call.js";
 import { draw, type Canvas, type DrawOptions } from "./canvas.js";
 import { checkTexture, describe, isSynchronous } from "./checks.js";
 import type { Device } from "./device.js";
-import {
-  allocate,
-  bytesOf,
-  checkDType,
-  holds,
-  isComplex,
-  itemsize,
-  product,
-  toNested,
-} from "./elements.js";
-import type { Elements, Nested, TypedArray } from "./elements.js";
+import { allocate, bytesOf, checkDType, holds, isComplex, itemsize, product } from "./elements.js";
+import type { Elements, TypedArray } from "./elements.js";
 import type { Handle } from "./generated/core.js";
 import { METHODS, type DType, type Methods } from "./generated/operations.js";
 import type { ReductionOptions, ScanOptions } from "./kernel.js";
-import { define, defineDisposal } from "./methods.js";
+import { define, defineDisposal, defineInspection } from "./methods.js";
+import { toNested, type Nested } from "./nested.js";
 import { encode } from "./npy.js";
-import { isCaptured, track, untrack } from "./scope.js";
+import { disposed, isCaptured, track, untrack } from "./scope.js";
 import { checkBuffer, copy } from "./transfer.js";
 import type { Explanation, Index, IndexPart, Operand, Scalar } from "./types.js";
 
@@ -34,18 +26,20 @@ export interface NDArray extends Methods, Disposable {}
  * formula into a few kernels and runs them. No array ever sees a write to another.
  */
 export class NDArray {
-  /** The device that it lives on. */
+  /** The device that holds the array. */
   readonly device: Device;
   #handle: Handle | undefined;
 
   static {
     for (const name of METHODS) {
+      if (Object.hasOwn(this.prototype, name)) continue;
       define(this, name, function (this: NDArray, ...args: unknown[]) {
         return this.device.call(name, [this, ...args]);
       });
     }
     define(this, BRAND, true);
     defineDisposal(this);
+    defineInspection(this);
   }
 
   private constructor(device: Device, handle: Handle) {
@@ -63,11 +57,11 @@ export class NDArray {
   /** @internal */
   handle(op: string): Handle {
     if (this.#handle) return this.#handle;
-    throw new Error(`${op}: the array has been disposed, by \`dispose\`, \`using\` or a scope`);
+    throw disposed(op, "array");
   }
 
-  /** @internal Whether the array is alive, and has another handle than this one. */
-  hasLeft(handle: Handle): boolean {
+  /** @internal Whether the array is alive, and an assignment has replaced its `handle`. */
+  wasAssigned(handle: Handle): boolean {
     return this.#handle !== undefined && this.#handle !== handle;
   }
 
@@ -118,15 +112,26 @@ export class NDArray {
    * Replaces the elements that `index` selects by `value`, broadcast to their shape. Only this
    * object changes: copies, views and unevaluated results keep the old values.
    */
-  assign(index: Index, value: Operand): this {
+  assign(index: Index, value: Operand): this;
+  assign(...args: unknown[]): this {
+    return this.#update("assign", args);
+  }
+
+  /** As `assign`, into the part of an axis from `start` on. `start` may be an array with no axes. */
+  dynamic_assign(start: Operand, value: Operand, axis?: number | { axis?: number }): this;
+  dynamic_assign(...args: unknown[]): this {
+    return this.#update("dynamic_assign", args);
+  }
+
+  /** Replaces this array by the result of the operation `op` on it. */
+  #update(op: string, args: unknown[]): this {
     if (isCaptured(this)) {
       throw new TypeError(
-        "assign: a traced function cannot change a captured array; pass it as an argument",
+        `${op}: a traced function cannot change a captured array; pass it as an argument`,
       );
     }
-    const args = [this, index, value];
-    const updated = withCall("assign", args, (call) =>
-      call.run_for_one(this.device.core, operation("assign")),
+    const updated = withCall(op, [this, ...args], (call) =>
+      call.run_for_one(this.device.core, operation(op)),
     );
     this.dispose();
     this.#handle = updated;

@@ -2,22 +2,12 @@
 // parser is not used, because the elements would then pass through the module's memory.
 
 import { describe } from "./checks.js";
-import { bytesOf, DTYPES, isComplex, itemsize, product } from "./elements.js";
+import { DTYPES, isComplex, itemsize, product } from "./elements.js";
+import { littleEndian, type StoredArray } from "./files.js";
 import type { DType } from "./generated/operations.js";
 
-/** The contents of a file. */
-export interface Npy {
-  dtype: DType;
-  shape: number[];
-  isFortran: boolean;
-  /** The elements, little-endian. */
-  data: Uint8Array;
-  /** The number of bytes that follow the elements. */
-  surplus: number;
-}
-
 const SIGNATURE = "\x93NUMPY";
-/** What version 1 can hold. Only structured dtypes need more. */
+/** The longest header of version 1. Only structured dtypes need more. */
 export const MAX_HEADER = 0xffff;
 /** The elements start at a multiple of this, so that readers can map them. */
 const ALIGNMENT = 64;
@@ -29,20 +19,11 @@ const UNSUPPORTED: [start: RegExp, meaning: string][] = [
   [/^\W*[Mm]/, " (dates or durations)"],
 ];
 
-/** NumPy's letter for the kind, which is also the first of the name, and the size: `f4`. It saves bfloat16 as plain bytes. */
+/** NumPy's code for a dtype, such as `f4`. NumPy saves bfloat16 as plain bytes, `V2`. */
 const code = (dtype: DType) => (dtype === "bfloat16" ? "V" : dtype[0]!) + itemsize(dtype);
 
-/** The bytes that a page has given as a file. */
-export function fileBytes(op: string, file: unknown): Uint8Array {
-  if (ArrayBuffer.isView(file)) return bytesOf(file);
-  if (Object.prototype.toString.call(file).endsWith("ArrayBuffer]")) {
-    return new Uint8Array(file as ArrayBuffer);
-  }
-  throw new TypeError(`${op}: needs an ArrayBuffer or a Uint8Array, not ${describe(file)}`);
-}
-
-/** An error's message starts with `op`. */
-export function decode(op: string, file: Uint8Array): Npy {
+/** The array in a file, and the number of `surplus` bytes after its elements. */
+export function decode(op: string, file: Uint8Array): StoredArray & { surplus: number } {
   const [text, start] = header(op, file);
   const field = (name: string, value: RegExp) =>
     new RegExp(`^{(?:.*,)?\\s*['"]${name}['"]\\s*:\\s*${value.source}\\s*[,}]`, "s").exec(
@@ -88,7 +69,7 @@ function header(op: string, file: Uint8Array): [text: string, end: number] {
     throw refusal(`format version ${major}.${minor} is not supported`);
   }
   const start = SIGNATURE.length + (major === 1 ? 4 : 6);
-  const length = file.subarray(SIGNATURE.length + 2, start).reduceRight((n, x) => n * 256 + x, 0);
+  const length = littleEndian(file.subarray(SIGNATURE.length + 2, start));
   if (length > MAX_HEADER) {
     throw refusal(`its header claims ${length} bytes, but the limit is ${MAX_HEADER}`);
   }

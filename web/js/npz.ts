@@ -1,9 +1,10 @@
 // NumPy's `.npz` archives: from bytes to named arrays and back, for `Device`.
 
-import { checkOptions, describe, isOptions } from "./checks.js";
+import { checkOptions, describe } from "./checks.js";
 import type { Device } from "./device.js";
-import { NDArray } from "./ndarray.js";
-import { decode, fileBytes, MAX_HEADER } from "./npy.js";
+import { checkNamed, fileBytes } from "./files.js";
+import type { NDArray } from "./ndarray.js";
+import { decode, MAX_HEADER } from "./npy.js";
 import { members, pack, unpack, type Member } from "./zip.js";
 
 /**
@@ -63,17 +64,12 @@ export async function toNpz(
   if (typeof compressed !== "boolean") {
     throw new TypeError(`${op}: compressed must be true or false, not ${describe(compressed)}`);
   }
-  if (!isOptions(arrays)) {
-    throw new TypeError(`${op}: needs an object of arrays, not ${describe(arrays)}`);
-  }
-  for (const [name, array] of Object.entries(arrays)) {
-    const refusal = (fault: string) => new TypeError(`${op}: ${describe(name)} ${fault}`);
-    if (!(array instanceof NDArray)) throw refusal(`must be an NDArray, not ${describe(array)}`);
-    if (name.includes("\0")) throw refusal("has a NUL, at which NumPy would end it");
+  checkNamed(op, arrays, (name) => {
+    if (name.includes("\0")) return "has a NUL, at which NumPy would end it";
     if (Object.hasOwn(arrays, `${name}.npy`)) {
-      throw refusal("is there with .npy after it too, and NumPy would mix the two up");
+      return "is there with .npy after it too, and NumPy would mix the two up";
     }
-  }
+  });
   // All the reads start at the call, so a scope may then dispose the arrays.
   const files = Object.entries(arrays).map(async ([name, array]): Promise<[string, Uint8Array]> => [
     `${name}.npy`,

@@ -5,14 +5,15 @@
 
 import { withCall } from "./call.js";
 import type { Device } from "./device.js";
-import { defaultDType, isDType, type Item } from "./elements.js";
+import { isDType } from "./elements.js";
 import { Draft, type Handle, type PreparedHandle } from "./generated/core.js";
 import type { DType } from "./generated/operations.js";
 import { defineDisposal } from "./methods.js";
 import { NDArray } from "./ndarray.js";
+import { defaultDType, type Item } from "./nested.js";
 import { Rng } from "./random.js";
 import { Float } from "./scalars.js";
-import { scope, track, untrack } from "./scope.js";
+import { disposed, scope, track, untrack } from "./scope.js";
 import { checkFunctions, share, trace } from "./traced.js";
 import { ARRAY, flatten, GENERATOR, Leaf, NUMBER, structureOf, unflatten } from "./tree.js";
 import type { Structure } from "./tree.js";
@@ -47,7 +48,8 @@ export type Inputs<T> = {
 type Example = NDArray | Scalar | DType | Rng;
 
 const KINDS = [ARRAY, NUMBER, new Leaf("a dtype", isDType), GENERATOR];
-const WORDS = 4;
+/** The uint32 words in a generator's state. */
+const STATE_WORDS = 4;
 
 // oxlint-disable-next-line no-unused-vars -- merged declarations need the same parameters
 export interface Prepared<A extends readonly unknown[], R> extends Disposable {}
@@ -61,7 +63,7 @@ export class Prepared<A extends readonly unknown[], R> {
   readonly #arguments: Structure;
   #results: Structure | undefined;
   #resultCount = 0;
-  /** Where the arrays that the function assigns to are, among the module's arguments. */
+  /** The positions, among the module's arguments, of the arrays that the function assigns to. */
   readonly #assigned: number[] = [];
   /** The draws that a run makes from each generator among the arguments. */
   #draws: number[] = [];
@@ -106,7 +108,7 @@ export class Prepared<A extends readonly unknown[], R> {
     const arrays = new Set<NDArray>();
     const placeholders = examples.map((example) => {
       if (example instanceof Rng) {
-        const words = Array.from({ length: WORDS }, () => wrap(draft.number("uint32")));
+        const words = Array.from({ length: STATE_WORDS }, () => wrap(draft.number("uint32")));
         return new Rng(this.#device, words);
       }
       if (!(example instanceof NDArray)) return wrap(draft.number(dtypeOf(example)));
@@ -119,7 +121,7 @@ export class Prepared<A extends readonly unknown[], R> {
     const result = trace(op, f, unflatten(this.#arguments, placeholders) as unknown[]);
     this.#draws = placeholders.filter(GENERATOR.fits).map((rng) => rng.draws);
     const assigned = made.filter(([array, handle], n) => {
-      const isAssigned = arrays.has(array) && array.hasLeft(handle);
+      const isAssigned = arrays.has(array) && array.wasAssigned(handle);
       if (isAssigned) this.#assigned.push(n);
       return isAssigned;
     });
@@ -137,11 +139,7 @@ export class Prepared<A extends readonly unknown[], R> {
    */
   run(...args: A): R {
     const [op, handle] = ["run", this.#handle];
-    if (!handle) {
-      throw new Error(
-        `${op}: the function has been disposed, by \`dispose\`, \`using\` or a scope`,
-      );
-    }
+    if (!handle) throw disposed(op, "function");
     const values: unknown[] = [];
     const generators: Rng[] = [];
     for (const leaf of flatten<unknown>(op, "arguments", this.#arguments, args)) {

@@ -1,4 +1,4 @@
-import { describe } from "./checks.js";
+import { describe, isCount } from "./checks.js";
 import type { Device } from "./device.js";
 import type { DType } from "./generated/operations.js";
 import type { NDArray } from "./ndarray.js";
@@ -36,9 +36,9 @@ export class Rng {
     return [...halves(BigInt(this.#draws)), ...halves(BigInt(seed))];
   }
 
-  /** Advances the generator as so many draws would, of whatever size. */
+  /** Advances the generator by a number of draws. Each call that makes an array is one draw. */
   skip(draws: number): this {
-    if (!Number.isSafeInteger(draws) || draws < 0 || !Number.isSafeInteger(this.#draws + draws)) {
+    if (!isCount(draws) || !isCount(this.#draws + draws)) {
       throw new RangeError(`skip: cannot advance by ${describe(draws)} draws`);
     }
     this.#draws += draws;
@@ -95,12 +95,12 @@ export class Rng {
     return this.#draw("categorical", logits, size, axis);
   }
 
-  /** Gamma-distributed floats. By default the scale is 1, and `size` is that of the parameters. */
+  /** Gamma-distributed floats. By default the scale is 1, and `size` is the parameters' shape. */
   gamma(shape: Operand, scale?: Operand, size?: Shape, dtype?: DType | { dtype?: DType }): NDArray {
     return this.#draw("random_gamma", shape, scale, size, dtype);
   }
 
-  /** Beta-distributed floats. By default `size` is that of the parameters. */
+  /** Beta-distributed floats. By default `size` is the parameters' shape. */
   beta(a: Operand, b: Operand, size?: Shape, dtype?: DType | { dtype?: DType }): NDArray {
     return this.#draw("random_beta", a, b, size, dtype);
   }

@@ -1,12 +1,12 @@
 // `.safetensors` files: from bytes to named arrays and back, for `Device`. The format's crate is not
 // used, because it would add a JSON parser to the module, and the elements would pass through its memory.
 
-import { checkOptions, describe, isOptions } from "./checks.js";
+import { checkOptions, describe, isCount, isOptions } from "./checks.js";
 import type { Device } from "./device.js";
 import { bytesOf, DTYPES, itemsize, product } from "./elements.js";
+import { checkNamed, fileBytes, littleEndian } from "./files.js";
 import type { DType } from "./generated/operations.js";
-import { NDArray } from "./ndarray.js";
-import { fileBytes } from "./npy.js";
+import type { NDArray } from "./ndarray.js";
 
 /** A tensor, as the header describes it. */
 interface Entry {
@@ -29,8 +29,7 @@ function code(dtype: DType): string | undefined {
 
 const dtypeOf = (entry: Entry) => DTYPES.find((dtype) => code(dtype) === entry.dtype);
 
-const areCounts = (list: unknown): list is number[] =>
-  Array.isArray(list) && list.every((n) => Number.isSafeInteger(n) && n >= 0);
+const areCounts = (list: unknown): list is number[] => Array.isArray(list) && list.every(isCount);
 
 function isEntry(value: unknown): value is Entry {
   const { dtype, shape, data_offsets } = (value ?? {}) as Partial<Entry>;
@@ -76,13 +75,7 @@ export class SafetensorsReader {
     }
     const [dtype, data] = [dtypeOf(entry), this.#data.subarray(...entry.data_offsets)];
     if (!dtype) throw new Error(`${op}: dtype ${describe(entry.dtype)} is not supported`);
-    return this.#device.upload(op, {
-      dtype,
-      shape: entry.shape,
-      isFortran: false,
-      data,
-      surplus: 0,
-    });
+    return this.#device.upload(op, { dtype, shape: entry.shape, data });
   }
 }
 
@@ -93,10 +86,7 @@ function header(file: Uint8Array): [table: Record<string, unknown>, end: number]
   if (file.length < LENGTH_BYTES)
     throw refusal(`it has only ${file.length} bytes, and so no header`);
   const first = file.subarray(0, LENGTH_BYTES);
-  const [length, text] = [
-    first.reduceRight((n, x) => n * 256 + x, 0),
-    String.fromCharCode(...first),
-  ];
+  const [length, text] = [littleEndian(first), String.fromCharCode(...first)];
   if (text === "version ")
     throw refusal("it is a Git LFS pointer; run `git lfs pull` to get the file");
   if (length > MAX_HEADER) {
@@ -114,7 +104,7 @@ function header(file: Uint8Array): [table: Record<string, unknown>, end: number]
   }
 }
 
-/** The tensors of a table in their order, if they cover so many bytes exactly. */
+/** The tensors of a table in their order, which must cover the file's `bytes` of data exactly. */
 function entries(table: Record<string, unknown>, bytes: number): Map<string, Entry> {
   const damaged = (name: string, fault: string) =>
     refusal(`its header is damaged: the tensor ${describe(name)} ${fault}`);
@@ -150,16 +140,12 @@ export async function toSafetensors(
   if (!isOptions(metadata) || Object.values(metadata).some((note) => typeof note !== "string")) {
     throw new TypeError(`${op}: metadata must be an object of strings`);
   }
-  if (!isOptions(arrays)) {
-    throw new TypeError(`${op}: needs an object of arrays, not ${describe(arrays)}`);
-  }
+  checkNamed(op, arrays, (name) => {
+    const { dtype } = arrays[name]!;
+    if (!code(dtype)) return `is ${dtype}, which the format lacks`;
+    if (name === METADATA) return "is the format's own name";
+  });
   const all = Object.entries(arrays);
-  for (const [name, array] of all) {
-    const refuse = (fault: string) => new TypeError(`${op}: ${describe(name)} ${fault}`);
-    if (!(array instanceof NDArray)) throw refuse(`must be an NDArray, not ${describe(array)}`);
-    if (!code(array.dtype)) throw refuse(`is ${array.dtype}, which the format lacks`);
-    if (name === METADATA) throw refuse("is the format's own name");
-  }
   // With the widest first, every array is aligned.
   all.sort(([, a], [, b]) => itemsize(b.dtype) - itemsize(a.dtype));
   let end = 0;

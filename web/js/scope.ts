@@ -2,7 +2,7 @@
 
 import { isOptions, isSynchronous } from "./checks.js";
 
-/** An array, as far as a scope cares. */
+/** What a scope can own: an array, a sparse matrix, a prepared function or a pullback. */
 interface Tracked {
   dispose(): void;
 }
@@ -10,15 +10,22 @@ interface Tracked {
 /** The arrays that each running scope has made, the innermost last. */
 const scopes: Set<Tracked>[] = [];
 
+/** Gives an array to the innermost scope, if one is running. */
 export function track(array: Tracked): void {
   scopes.at(-1)?.add(array);
 }
 
+/** Takes an array out of every running scope. */
 export function untrack(array: Tracked): void {
   for (const made of scopes) made.delete(array);
 }
 
-/** Where the scope of the function that is being traced is among `scopes`, if there is one. */
+/** The error for a use of `what` after its disposal. */
+export function disposed(op: string, what: string): Error {
+  return new Error(`${op}: the ${what} has been disposed, by \`dispose\`, \`using\` or a scope`);
+}
+
+/** The index in `scopes` of the scope of the function being traced, if there is one. */
 let tracedScope: number | undefined;
 
 /** Runs the function that the innermost scope has made placeholders for. */
@@ -37,6 +44,7 @@ export function isCaptured(array: Tracked): boolean {
   return tracedScope !== undefined && !scopes.slice(tracedScope).some((made) => made.has(array));
 }
 
+/** Runs `work`, and then disposes all that it made and did not return. */
 export function scope<T>(work: () => T): T {
   if (!isSynchronous(work)) {
     throw new TypeError(

@@ -2,10 +2,10 @@
 
 import { describe } from "./checks.js";
 import type { Device } from "./device.js";
-import type { DType } from "./generated/operations.js";
-import { defineDisposal } from "./methods.js";
+import type { DType, Functions } from "./generated/operations.js";
+import { defineDisposal, defineInspection } from "./methods.js";
 import { NDArray } from "./ndarray.js";
-import { track, untrack } from "./scope.js";
+import { disposed, track, untrack } from "./scope.js";
 import type { Operand } from "./types.js";
 
 type Arrays = readonly [data: NDArray, indices: NDArray, indptr: NDArray];
@@ -18,7 +18,7 @@ export interface Csr extends Disposable {}
  * ends with `dispose`, `using` or its scope. It shares no handle with the arrays that it takes or gives.
  */
 export class Csr {
-  /** The device that it lives on. */
+  /** The device that holds the matrix. */
   readonly device: Device;
   /** The numbers of rows and of columns. */
   readonly shape: Lengths;
@@ -26,6 +26,7 @@ export class Csr {
 
   static {
     defineDisposal(this);
+    defineInspection(this);
   }
 
   private constructor(arrays: Arrays, [rows, columns]: Lengths) {
@@ -44,8 +45,8 @@ export class Csr {
     columns: NDArray,
     shape: Lengths,
   ): Promise<Csr> {
-    const device = deviceOf("csr_from_triplets", values);
-    const arrays = device.csr_from_triplets(values, rows, columns, shape);
+    const functions = functionsOf("csr_from_triplets", values);
+    const arrays = functions.csr_from_triplets(values, rows, columns, shape);
     // The caller may change its list during the wait.
     const lengths: Lengths = [shape[0], shape[1]];
     return new Csr(await arrays, lengths);
@@ -53,9 +54,9 @@ export class Csr {
 
   /** The nonzero elements of a matrix. */
   static async from_dense(x: NDArray): Promise<Csr> {
-    const device = deviceOf("csr_from_dense", x);
+    const functions = functionsOf("csr_from_dense", x);
     const shape = x.shape as [number, number];
-    return new Csr(await device.csr_from_dense(x), shape);
+    return new Csr(await functions.csr_from_dense(x), shape);
   }
 
   /**
@@ -63,8 +64,8 @@ export class Csr {
    * to the number of entries, are an error when a result is read.
    */
   static from_arrays(data: NDArray, indices: NDArray, indptr: NDArray, shape: Lengths): Csr {
-    const device = deviceOf("csr_from_arrays", data);
-    return new Csr(device.csr_from_arrays(data, indices, indptr, shape), shape);
+    const functions = functionsOf("csr_from_arrays", data);
+    return new Csr(functions.csr_from_arrays(data, indices, indptr, shape), shape);
   }
 
   /** The type of the entries. */
@@ -94,28 +95,31 @@ export class Csr {
 
   /** The product with a vector or a dense matrix. */
   matmul(x: NDArray): NDArray {
-    return this.device.csr_matmul(...this.#live("matmul"), this.shape, x);
+    return this.#functions.csr_matmul(...this.#live("matmul"), this.shape, x);
   }
 
   /** The transpose. It takes a sort. */
   transpose(): Csr {
-    const arrays = this.device.csr_transpose(...this.#live("transpose"), this.shape);
+    const arrays = this.#functions.csr_transpose(...this.#live("transpose"), this.shape);
     return new Csr(arrays, [this.shape[1], this.shape[0]]);
   }
 
   /** The `k`th diagonal as a dense vector. The main one is 0, and those above it are positive. */
   diagonal(k = 0): NDArray {
-    return this.device.csr_diagonal(...this.#live("diagonal"), this.shape, k);
+    return this.#functions.csr_diagonal(...this.#live("diagonal"), this.shape, k);
   }
 
   /** The dense matrix. */
   to_dense(): NDArray {
-    return this.device.csr_to_dense(...this.#live("to_dense"), this.shape);
+    return this.#functions.csr_to_dense(...this.#live("to_dense"), this.shape);
   }
 
   /** The matrix with each entry times a number, or times an array of one element. */
   scale(factor: Operand): Csr {
-    return new Csr(this.device.csr_scale(...this.#live("scale"), this.shape, factor), this.shape);
+    return new Csr(
+      this.#functions.csr_scale(...this.#live("scale"), this.shape, factor),
+      this.shape,
+    );
   }
 
   /** The dtype, the shape and the number of entries. */
@@ -137,13 +141,18 @@ export class Csr {
     this.#arrays = undefined;
   }
 
+  get #functions(): Functions {
+    return this.device as Device & Functions;
+  }
+
   #live(op: string): Arrays {
     if (this.#arrays) return this.#arrays;
-    throw new Error(`${op}: the matrix has been disposed, by \`dispose\`, \`using\` or a scope`);
+    throw disposed(op, "matrix");
   }
 }
 
-function deviceOf(op: string, array: unknown): Device {
-  if (array instanceof NDArray) return array.device;
+/** An array's device, with the `csr_` functions that its public type leaves out. */
+function functionsOf(op: string, array: unknown): Functions {
+  if (array instanceof NDArray) return array.device as Device & Functions;
   throw new TypeError(`${op}: needs an array, not ${describe(array)}`);
 }

@@ -21,7 +21,7 @@ export class Traced {
   readonly #args: NDArray[];
   readonly #f: Callback;
 
-  /** An error calls the tree `what`. */
+  /** `what` is the tree's name in errors. */
   constructor(op: string, what: string, tree: unknown, f: Closure) {
     [this.op, this.input, this.output] = [op, new Trees(op), new Trees(op)];
     this.#args = this.input.arrays(what, tree);
@@ -45,7 +45,7 @@ export class Trees {
     this.#op = op;
   }
 
-  /** The arrays of a tree, all alive. The first tree fixes the structure. An error calls the tree `what`. */
+  /** The arrays of a tree, named `what` in errors. The first tree fixes the structure. */
   arrays(what: string, tree: unknown): NDArray[] {
     const op = this.#op;
     if (this.#structure === undefined) this.#structure = structureOf(op, what, tree);
@@ -56,7 +56,7 @@ export class Trees {
     return arrays;
   }
 
-  /** Trees that are one array, on the device of these. */
+  /** Trees that are one array, on the same device. */
   single(): Trees {
     const single = new Trees(this.#op);
     [single.#structure, single.#device] = [ARRAY, this.#device];
@@ -77,11 +77,11 @@ export function share(arrays: NDArray[]): Handle[] {
 
 /** @internal Refuses what cannot be traced, and options, which no transformation takes. */
 export function checkFunctions(op: string, count: number, given: ArrayLike<unknown>): void {
-  if (given.length > count) throw new TypeError(`${op}: takes no options`);
   for (let n = 0; n < count; n++) {
     if (isSynchronous(given[n])) continue;
     throw new TypeError(`${op}: needs a synchronous function, not ${describe(given[n])}`);
   }
+  if (given.length > count) throw new TypeError(`${op}: takes no options`);
 }
 
 /** @internal Calls `f` in a scope, with a tree of each of the `inputs`, for a tree of `output`. */

@@ -4,7 +4,7 @@ import { describe } from "./checks.js";
 
 type Place = readonly [buffer: GPUBuffer, offset: number];
 
-/** The queue writes whole words only. */
+/** Writes `bytes` at the start of a buffer, padded to whole words as the queue requires. */
 export function upload(device: GPUDevice, bytes: Uint8Array, to: GPUBuffer): void {
   const whole = bytes.length - (bytes.length % 4);
   device.queue.writeBuffer(to, 0, bytes.subarray(0, whole));
@@ -21,7 +21,7 @@ export function copy(device: GPUDevice, from: Place, to: Place, bytes: number): 
   device.queue.submit([encoder.finish()]);
 }
 
-/** Refuses what WebGPU would refuse only later, and only in the console. */
+/** Refuses a buffer or a range that WebGPU would refuse only later, and only in the console. */
 export function checkBuffer(
   op: string,
   buffer: GPUBuffer,

@@ -3,7 +3,7 @@
 import type { Handle, PullbackHandle } from "./generated/core.js";
 import type { NDArray } from "./ndarray.js";
 import { DISPOSE } from "./methods.js";
-import { track, untrack } from "./scope.js";
+import { disposed, track, untrack } from "./scope.js";
 import { callback, checkFunctions, share, Traced, type Callback, type Trees } from "./traced.js";
 import type { Tree } from "./tree.js";
 
@@ -13,7 +13,7 @@ export type Loss<R> = NDArray | (readonly [NDArray, ...unknown[]] & Tree<R>);
 /** A function's arguments, each a {@link Tree}. */
 export type Arguments<A> = readonly unknown[] & { readonly [K in keyof A]: Tree<A[K]> };
 
-/** Takes cotangents of a function's result to those of its arguments, any number of times. */
+/** Takes cotangents of a function's result to cotangents of its arguments, any number of times. */
 export interface Pullback<R, A> extends Disposable {
   (cotangents: R): A;
   /** Takes the pullback out of every scope that is running, so that it outlives them. */
@@ -63,7 +63,7 @@ export function jvp<A extends Arguments<A>, R extends Tree<R>>(
   return [call.output.wrap(value), call.output.wrap(tangent)];
 }
 
-/** Reverse mode: `f(...primals)`, and its pullback. Like an array, that ends with its scope. */
+/** Reverse mode: `f(...primals)`, and its pullback. Like an array, the pullback ends with its scope. */
 export function vjp<A extends Arguments<A>, R extends Tree<R>>(
   f: (...args: A) => R,
   ...primals: A
@@ -82,7 +82,7 @@ function pullback<R, A>(
   function run(cotangents: R): A {
     const arrays = from.arrays("cotangents", cotangents);
     if (handle) return to.wrap(handle.run(share(arrays)));
-    throw new Error("vjp: the pullback has been disposed, by `dispose`, `using` or a scope");
+    throw disposed("vjp", "pullback");
   }
   function dispose(): void {
     handle?.free();
@@ -92,10 +92,8 @@ function pullback<R, A>(
     untrack(made);
     return made;
   }
-  const made = Object.assign(run, { keep, dispose, [DISPOSE]: dispose }) as unknown as Pullback<
-    R,
-    A
-  >;
+  const methods = { keep, dispose, [DISPOSE]: dispose };
+  const made = Object.assign(run, methods) as unknown as Pullback<R, A>;
   track(made);
   return made;
 }

@@ -33,10 +33,10 @@ export const NUMBER: Leaf<Scalar> = new Leaf("a number", isScalar);
 /** @internal A tree with the kind of each leaf in its place. */
 export type Structure = Leaf | Structure[] | { [key: string]: Structure };
 
-/** The limit also stops a circular tree. */
+/** The deepest nesting of a tree. The limit also stops a circular tree. */
 const MAX_DEPTH = 32;
 
-/** @internal The structure of a tree whose leaves are of these `kinds`. An error calls the tree `what`. */
+/** @internal The structure of a tree whose leaves are of these `kinds`. `what` is its name in errors. */
 export function structureOf(
   op: string,
   what: string,

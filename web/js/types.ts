@@ -80,7 +80,7 @@ export interface FloatInfo {
   max: number;
   min: number;
   smallest_normal: number;
-  /** For a complex dtype, that of its parts. */
+  /** For a complex dtype, the dtype of its parts. */
   dtype: DType;
 }
 
@@ -95,12 +95,12 @@ export interface Explanation {
 
 /** One kernel, or one block copy. */
 export interface KernelReport {
-  /** Its template and the functions fused into it, such as `reduce(multiply, add)`. */
+  /** The kernel's template and the functions fused into it, such as `reduce(multiply, add)`. */
   name: string;
-  /** Each array that it stores, and why that is not fused into what follows. */
+  /** Each array that the kernel stores, and why the array is not fused into what follows. */
   stores: string[];
   bytes_read: number;
   bytes_written: number;
-  /** Its source. A block copy has none. */
+  /** The kernel's source. A block copy has none. */
   wgsl: string | null;
 }

@@ -4,7 +4,7 @@
 const SYNTAX =
   /(\/\/.*|\/\*.*?\*\/)|\b(fn|let|var|const|struct|alias|return|if|else|for|while|import|export|function|async|await|new)\b|(@\w+|\b\d[\w.]*|"[^"\n]*")/g;
 
-export const still = matchMedia("(prefers-reduced-motion: reduce)");
+export const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 export const nextFrame = (): Promise<number> => new Promise(requestAnimationFrame);
 
 export function element<T extends HTMLElement = HTMLElement>(id: string): T {

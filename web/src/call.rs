@@ -58,7 +58,7 @@ impl Call {
         self.stack.push(Value::Scalar(Scalar::Int(value)));
     }
 
-    /// As `integer`, for one that JavaScript need not make a `BigInt` of.
+    /// As `integer`, for a value that fits a JavaScript number and so needs no `BigInt`.
     pub fn safe_integer(&mut self, value: f64) {
         self.integer((value as i64).into());
     }

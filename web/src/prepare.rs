@@ -12,7 +12,7 @@ use crate::device::Gpu;
 use crate::dtype;
 use crate::transform::take;
 
-/// A function while it is traced.
+/// A prepared function while it is being traced.
 #[wasm_bindgen]
 pub struct Draft(Recorder);
 

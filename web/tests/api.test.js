@@ -150,6 +150,7 @@ test("mistakes are errors that name the cause", () =>
     [() => gpu.zeros(3).sum(0.5), /^sum: axis must be an axis.*not 0.5/],
     [() => gpu.zeros(3).slice("1:x"), /index must be .*"1:x"/],
     [() => gpu.zeros(3).add(new Float32Array(3)), /upload it with `array`/],
+    [() => gpu.zeros([2, 2]).assign(0, 1, 5), /^assign: 5 is one argument too many/],
     [() => gpu.zeros(3) + 1, /operators do not work/],
     [() => gpu.array([2n ** 53n + 1n]).item(), /^item: a number cannot hold 9007199254740993/],
     [() => gpu.zeros(3).item(), /^item: shape \[3\] has 3 elements/],
@@ -262,6 +263,25 @@ test("no argument traps the module", async () => {
   assert.deepEqual(faults.slice(0, 3), []);
   assert.ok(calls > 20_000);
   assert.equal(sum, 6);
+});
+
+test("dynamic_assign changes its array, as assign does", async () => {
+  const got = await page.evaluate(async () => {
+    const [x, row] = [gpu.zeros([2, 3]), gpu.array([[1, 2, 3]])];
+    const before = x.copy();
+    gpu.scope(() => x.dynamic_assign(gpu.array(1, "int32"), row));
+    const write = gpu.prepare([x, "int32"], (a, k) => {
+      a.dynamic_assign(k, gpu.array([[9], [9]]), { axis: 1 });
+    });
+    write.run(x, 2);
+    const captured = await refusal(() => gpu.prepare(["int32"], (k) => x.dynamic_assign(k, row)));
+    return [await x.flatten().tolist(), await before.sum().item(), captured];
+  });
+  assert.deepEqual(got, [
+    [0, 0, 9, 1, 2, 9],
+    0,
+    "dynamic_assign: a traced function cannot change a captured array; pass it as an argument",
+  ]);
 });
 
 test("a mask gives a promise, and a bad index rejects the read", async () => {

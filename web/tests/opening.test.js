@@ -34,8 +34,8 @@ const SCRIPT = `import { Device } from "${PACKAGE}";
   const sum = (gpu) => gpu.arange(101).sum().item().finally(() => gpu.dispose());
   console.log(await Device.request().then(sum, (error) => error.message));`;
 
-function run(program, args, { env = {}, prelude = "" } = {}) {
-  const options = { input: prelude + SCRIPT, encoding: "utf8", timeout: 120_000, stdio: "pipe" };
+function run(program, args, { env = {}, prelude = "", script = SCRIPT } = {}) {
+  const options = { input: prelude + script, encoding: "utf8", timeout: 120_000, stdio: "pipe" };
   const all = { ...process.env, DENO_NO_UPDATE_CHECK: "1", NO_COLOR: "1", ...env };
   return execFileSync(program, [...args, "-"], { ...options, env: all });
 }
@@ -64,6 +64,14 @@ test("Deno runs the package from disk, and says what it lacks", () => {
   assert.match(deno({ prelude: "delete Navigator.prototype.gpu;" }), /pass --unstable-webgpu/);
   const env = { DENO_WEBGPU_BACKEND: "vulkan", VK_ICD_FILENAMES: `${WEB}no-such-driver.json` };
   assert.match(deno({ env }), /^no GPU adapter found .* Install your GPU's driver/);
+});
+
+test("Deno's console shows an array by its dtype and shape", () => {
+  const script = `import { Device } from "${PACKAGE}";
+    const gpu = await Device.request();
+    console.log({ x: gpu.zeros([2, 3]) });
+    gpu.dispose();`;
+  assert.equal(deno({ script }), "{ x: NDArray(float32, [2, 3]) }\n");
 });
 
 test("Node.js is told where the package runs", () => {

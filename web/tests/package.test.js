@@ -54,6 +54,7 @@ test("the packed package type-checks, and runs under Vite's server and from its 
     "npx",
     "tsc",
     "--noEmit",
+    "--declaration",
     "--strict",
     "--target",
     "es2022",

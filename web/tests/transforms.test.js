@@ -176,6 +176,8 @@ test("mistakes get an error that names the cause", async () => {
   await assertRefused(
     [() => grad(async (a) => a), /^grad: needs a synchronous function, not .*AsyncFunction/],
     [() => custom_jvp((a) => a), /^custom_jvp: needs a synchronous function, not undefined/],
+    [() => grad(x, (a) => a.sum()), /^grad: needs a synchronous function, not NDArray/],
+    [() => fori_loop(1, (_, s) => s, [x, gpu.rng(1)]), /state\[1\] .* not an instance of Rng$/],
     [() => vmap((a) => a, [0]), /^vmap: takes no options/],
     [() => grad((a) => a.sum().item())(x), /^grad: the function returned a promise/],
     [() => grad((a) => a.eval().sum())(x), /no elements/],

@@ -1,3 +1,5 @@
+// What the gallery asks of a demo.
+
 import type { Device, NDArray } from "wgarray";
 
 /** A place on the canvas, from −1 to 1 rightwards and downwards, and its move since the last frame. */
@@ -21,5 +23,5 @@ export interface Demo {
   frame(pointer: Pointer, seconds: number): void;
 }
 
-/** Both this and each frame run in a scope, so their other arrays are released. */
+/** Sets a demo up. The setup and each frame run in a scope, which releases their temporaries. */
 export type Start = (gpu: Device, canvas: HTMLCanvasElement) => Demo | Promise<Demo>;

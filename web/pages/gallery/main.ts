@@ -1,6 +1,9 @@
+// The gallery: plays the demo that the address names, beside its source. To add one, put a file that
+// exports `start` in `demos`, and a link with the file's name in `gallery.html`.
+
 import type { Device } from "wgarray";
 
-import { element, highlighted, inBytes, nextFrame, showError, still } from "../page.js";
+import { element, highlighted, inBytes, nextFrame, showError, reducedMotion } from "../page.js";
 import { withDevice, type Session } from "../session.js";
 import type { Demo, Start } from "./demo.js";
 import { trackPointer } from "./pointer.js";
@@ -100,7 +103,7 @@ function listen(signal: AbortSignal): void {
     event.preventDefault();
     pause(!paused);
   }
-  still.addEventListener("change", () => pause(still.matches), { signal });
+  reducedMotion.addEventListener("change", () => pause(reducedMotion.matches), { signal });
   addEventListener("hashchange", () => wake(), { signal });
   element("pause").addEventListener("click", () => pause(!paused), { signal });
   element("step").addEventListener("click", step, { signal });
@@ -110,7 +113,7 @@ function listen(signal: AbortSignal): void {
 
 async function run({ gpu, signal, report }: Session): Promise<void> {
   listen(signal);
-  pause(still.matches);
+  pause(reducedMotion.matches);
   while (!signal.aborted) {
     const link = chosen();
     const current = (): boolean => !signal.aborted && chosen() === link;

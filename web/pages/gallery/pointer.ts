@@ -11,7 +11,7 @@ const ARROWS: Record<string, Place> = {
   ArrowUp: [0, -1],
   ArrowDown: [0, 1],
 };
-/** The part of the way to its target that it goes in a frame, so that a jump becomes a stroke. */
+/** How much of the way to its target the pointer goes in a frame, so that a jump becomes a stroke. */
 const EASING = 0.4;
 
 const inside = (value: number): number => Math.max(-1, Math.min(1, value));

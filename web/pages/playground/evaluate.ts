@@ -3,7 +3,7 @@
 import { float, grad, NDArray, type Device } from "wgarray";
 
 import { FUNCTIONS } from "../../js/generated/operations.js";
-import { fold } from "./scalars.js";
+import { foldConstants } from "./scalars.js";
 import { FormulaError, type Expression, type Statement } from "./formula.js";
 
 /** The side of the grid that `x` and `y` span. */
@@ -25,13 +25,13 @@ const ALIASES = new Map(
 type Variable = (pass: Pass) => unknown;
 type Names = ReadonlyMap<string, Variable>;
 
-/** One evaluation of the formula. Each `grad` makes another, with its own nudges. */
+/** One evaluation of the formula. Each `grad` makes another, with its own perturbations. */
 interface Pass {
   gpu: Device;
   /** The values of the statements so far. */
   known: Map<Statement, unknown>;
-  /** Zeros that are added to variables, so that a gradient in them is one in those variables. */
-  nudges: [Variable, NDArray][];
+  /** Zeros that are added to variables. The gradient in a zero is the gradient in its variable. */
+  perturbations: [Variable, NDArray][];
 }
 
 /** The last statement's value, at `seconds`. Call it within a scope. */
@@ -40,7 +40,7 @@ export function evaluate(gpu: Device, statements: Statement[], seconds: number):
   const [x, y] = gpu.meshgrid([-1, 1].map((from) => gpu.linspace(from, -from, SIDE).eval()));
   const given = { x, y, t: float(seconds), pi: Math.PI, e: Math.E, inf: Infinity, nan: NaN };
   let names: Names = new Map(Object.entries(given).map(([name, fixed]) => [name, () => fixed]));
-  const first: Pass = { gpu, known: new Map(), nudges: [] };
+  const first: Pass = { gpu, known: new Map(), perturbations: [] };
 
   let last: unknown;
   for (const statement of statements) {
@@ -103,8 +103,8 @@ function variable(names: Names, name: string): Variable {
 }
 
 function read(pass: Pass, wanted: Variable): unknown {
-  const nudges = pass.nudges.filter(([nudged]) => nudged === wanted);
-  return nudges.reduce((sum, [, zero]) => asArray(pass.gpu, sum).add(zero), wanted(pass));
+  const perturbations = pass.perturbations.filter(([perturbed]) => perturbed === wanted);
+  return perturbations.reduce((sum, [, zero]) => asArray(pass.gpu, sum).add(zero), wanted(pass));
 }
 
 /** `grad(f, a, b)`: the gradient of the sum of `f` in each named variable. */
@@ -119,8 +119,8 @@ function gradient(pass: Pass, names: Names, call: Expression & { kind: "call" })
   const zeros = variables.map((one) => asArray(gpu, read(pass, one)).zeros_like());
   const gradients = grad((traced: NDArray[]) => {
     const added = variables.map((one, n): [Variable, NDArray] => [one, traced[n] as NDArray]);
-    const nudged = { gpu, known: new Map(), nudges: [...pass.nudges, ...added] };
-    return asArray(gpu, value(nudged, names, formula)).sum();
+    const perturbed = { gpu, known: new Map(), perturbations: [...pass.perturbations, ...added] };
+    return asArray(gpu, value(perturbed, names, formula)).sum();
   })(zeros);
   return gradients.length === 1 ? gradients[0] : gradients;
 }
@@ -133,7 +133,7 @@ function apply(
 ): unknown {
   const name = ALIASES.get(written) ?? written.replace(/^arc/, "a");
   let args = given;
-  const folded = fold(name, args);
+  const folded = foldConstants(name, args);
   if (folded !== undefined) return folded;
   if (name === "shape") return asArray(gpu, args[0]).shape;
   if (name === "array" && args.length + named.length === 1) return asArray(gpu, args[0]);

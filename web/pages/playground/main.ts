@@ -1,6 +1,8 @@
+// The playground: runs the editor's formula after each edit, and on every frame if it uses the time `t`.
+
 import type { Device } from "wgarray";
 
-import { choices, element, nextFrame, showError, still } from "../page.js";
+import { choices, element, nextFrame, showError, reducedMotion } from "../page.js";
 import { withDevice, type Session } from "../session.js";
 import { evaluate } from "./evaluate.js";
 import { EXAMPLES } from "./examples.js";
@@ -49,7 +51,7 @@ async function run({ gpu, signal, report }: Session): Promise<void> {
     for (let n = 0; n < 2 && current(); n++) await frame(gpu, statements, 0, current);
     if (current()) document.body.dataset.state = "shown";
 
-    const moves = /\bt\b/.test(source.replaceAll(/#.*/g, "")) && !still.matches;
+    const moves = /\bt\b/.test(source.replaceAll(/#.*/g, "")) && !reducedMotion.matches;
     for (const start = performance.now(); moves;) {
       const now = await nextFrame();
       if (!current()) break;

@@ -18,7 +18,7 @@ const isNumber = (value: unknown): boolean =>
   typeof value === "number" || value?.constructor === float(0).constructor;
 
 /** The result, if `name` is an operator and all its operands are plain numbers. */
-export function fold(name: string, operands: unknown[]): unknown {
+export function foldConstants(name: string, operands: unknown[]): unknown {
   const operator = Object.hasOwn(OPERATORS, name) ? OPERATORS[name] : undefined;
   if (operator?.length !== operands.length || !operands.every(isNumber)) return undefined;
   const result = operator(Number(operands[0]), Number(operands[1]));

@@ -23,6 +23,10 @@ export function mistakes(x: NDArray): void {
   x.add();
   // @ts-expect-error the module's own handle is not public
   x.handle("");
+  // @ts-expect-error only the class `Csr` takes a sparse matrix
+  gpu.csr_to_dense(x, x, x, [1, 1]);
+  // @ts-expect-error assignments are only methods
+  gpu.dynamic_assign(x, 0, x);
 }
 
 interface Layer {
@@ -79,6 +83,9 @@ export function prepared(x: NDArray, layer: Layer): NDArray[] {
   gpu.reduce([x, x], (a) => a, [0]);
   return [next, low, high, x.reduce((a, b) => a.hypot(b), 0, { axis: 1 })];
 }
+
+// A library's declarations must be able to name this function's type.
+export const prepareSum = (layer: Layer) => gpu.prepare([layer, { dt: 0 }], ({ w }) => w.sum());
 
 export async function loops(x: NDArray): Promise<NDArray[]> {
   const [sum] = fori_loop(9, (step, [a, b]) => [a.add(step), b], [x, x]);

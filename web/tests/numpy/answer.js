@@ -27,6 +27,7 @@ const SPELLED = {
     index.some((part) => part?.dtype === "bool") ? x.get(...index) : x.slice(...index),
   repeat: (_, x, counts, named) => x[counts.dtype ? "repeat_by" : "repeat"](counts, named),
   setitem: (_, x, index, value) => x.copy().assign(index, value),
+  dynamic_assign: (_, x, ...args) => x.copy().dynamic_assign(...args),
   broadcast_arrays: (gpu, ...args) => gpu.broadcast_arrays(args.slice(0, -1)),
   einsum: (gpu, subscripts, ...args) => gpu.einsum(subscripts, args.slice(0, -1)),
   meshgrid: (gpu, ...args) => gpu.meshgrid(args.slice(0, -1), args.at(-1)),

@@ -12,7 +12,7 @@ export const start: Start = (gpu, canvas) => {
   const line = gpu.linspace(-1, 1, N);
   const [down, across] = [line.reshape([N, 1, 1]), line.reshape([1, N, 1])];
   const hues = gpu.array([0, 0.9, 2.1]);
-  const dice = gpu.rng(1).uniform([N, N, 1]);
+  const noise = gpu.rng(1).uniform([N, N, 1]);
 
   /** Bands of flat colour, with one pixel in twelve turned black or white. */
   function picture(seconds: NDArray): NDArray {
@@ -23,7 +23,7 @@ export const start: Start = (gpu, canvas) => {
       .add(wave(down, 4, -0.7).cos());
     const bands = wave(across.hypot(down), 5, -2).add(bend).floor();
     const colors = bands.multiply(0.9).add(hues).sin().multiply(0.4).add(0.5);
-    return dice.less(1 / 12).where(dice.multiply(12).round(), colors);
+    return noise.less(1 / 12).where(noise.multiply(12).round(), colors);
   }
 
   const step = gpu.prepare([POINTER, 0], ({ x, y }, seconds) => {

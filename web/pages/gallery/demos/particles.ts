@@ -33,16 +33,16 @@ export const start: Start = (gpu, canvas) => {
   const state = { place: home.copy(), velocity: orbit(home), glow: empty };
 
   // The generator is an argument, so that each run makes new draws.
-  const step = gpu.prepare([state, rng, I, 0], (stars, dice, pointer, seconds) => {
+  const step = gpu.prepare([state, rng, I, 0], (stars, random, pointer, seconds) => {
     const { place, velocity, glow } = stars;
     const force = pull(place.negative(), 0.09).add(pull(pointer.subtract(place), 0.1));
     const next = velocity.add(force.multiply(DT));
 
     // A few stars return to the arms, which turn slowly.
-    const reborn = dice.bernoulli(0.01, STARS);
-    const cradle = home.multiply(seconds.multiply(I).exp());
-    velocity.assign("...", gpu.where(reborn, orbit(cradle), next));
-    place.assign("...", gpu.where(reborn, cradle, place.add(next.multiply(DT))));
+    const reborn = random.bernoulli(0.01, STARS);
+    const birthplace = home.multiply(seconds.multiply(I).exp());
+    velocity.assign("...", gpu.where(reborn, orbit(birthplace), next));
+    place.assign("...", gpu.where(reborn, birthplace, place.add(next.multiply(DT))));
 
     // Count the stars in each pixel. A running mean of the counts leaves trails.
     const pixel = cell(place.imag()).multiply(SIDE).add(cell(place.real()));

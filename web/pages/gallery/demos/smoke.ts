@@ -44,8 +44,8 @@ export const start: Start = (gpu, canvas) => {
     flow.assign("...", sample(flow, upstream).multiply(0.999).add(push));
     dye.assign("...", sample(dye, upstream).multiply(0.997).maximum(brush));
 
-    // Pressure keeps the fluid from piling up. Jacobi's method refines that of the
-    // last frame, and dividing by a little over 4 damps its echoes.
+    // Pressure keeps the fluid from piling up. Jacobi's method refines the last
+    // frame's pressure, and dividing by a little over 4 damps its echoes.
     const divergence = slope(flow.slice(0), X).add(slope(flow.slice(1), Y));
     for (let n = 0; n < 16; n++) {
       const around = beside(pressure, X).add(beside(pressure, Y));
