@@ -15,7 +15,8 @@
 //! ```
 //!
 //! [`Device`] makes arrays, [`Array`] has the operations, and [`DynArray`] is the same with a
-//! run-time dtype and errors in place of panics.
+//! run-time dtype and errors in place of panics. The [`manual`] starts with a
+//! [tutorial](manual::tutorial) and a [guide for NumPy users](manual::guide).
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
@@ -95,27 +96,8 @@ pub mod internal {
     pub use crate::interop::page;
 }
 
-/// The code in the README and the guides runs as tests.
-#[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-#[doc = include_str!("../docs/guide.md")]
-#[doc = include_str!("../docs/statistics.md")]
-#[doc = include_str!("../docs/signals.md")]
-#[doc = include_str!("../docs/linalg.md")]
-#[doc = include_str!("../docs/gradients.md")]
-#[doc = include_str!("../docs/fusion.md")]
-#[doc = include_str!("../docs/settings.md")]
-#[doc = include_str!("../docs/ci.md")]
-#[doc = include_str!("../docs/applications.md")]
-#[doc = include_str!("../docs/loops.md")]
-#[doc = include_str!("../docs/kernels.md")]
-#[doc = include_str!("../docs/limits.md")]
-#[doc = include_str!("../docs/models.md")]
-struct Manual;
-
-#[cfg(all(doctest, feature = "ndarray", feature = "npy", feature = "safetensors"))]
-#[doc = include_str!("../docs/files.md")]
-struct FilesManual;
+#[cfg(any(doc, doctest))]
+pub mod manual;
 
 /// What most programs need: `use wgarray::prelude::*`.
 pub mod prelude {

@@ -42,7 +42,7 @@ fn lines() -> Vec<(usize, String, String)> {
         .read_dir()
         .unwrap()
         .map(|entry| entry.unwrap().path())
-        .filter(|path| !path.ends_with("lib.rs"))
+        .filter(|path| !path.ends_with("lib.rs") && !path.ends_with("manual.rs"))
     {
         let name = top.file_stem().unwrap();
         let module = ORDER
