@@ -65,5 +65,5 @@ from ._windows import *
 # These replace the ufuncs `angle`, `imag`, `real` and `round`, to add NumPy's options and views.
 from ._elementwise import *  # type: ignore[assignment]
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"
 __array_api_version__ = "2025.12"

@@ -11,7 +11,7 @@ pub fn parameter(accepts: &Type) -> String {
         Type::Arrays => "readonly NDArray[]",
         Type::Scalar => "types.Scalar",
         Type::Operand => "types.Operand",
-        Type::Operands => "readonly types.Operand[]",
+        Type::Operands => "types.Operand | readonly types.Operand[]",
         Type::Bool => "boolean",
         Type::Float | Type::Int | Type::Count => "number",
         Type::Floats => "number | readonly number[]",
