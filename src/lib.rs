@@ -15,7 +15,8 @@
 //! ```
 //!
 //! [`Device`] makes arrays, [`Array`] has the operations, and [`DynArray`] is the same with a
-//! run-time dtype and errors in place of panics.
+//! run-time dtype and errors in place of panics. The [`manual`] starts with a
+//! [tutorial](manual::tutorial) and a [guide for NumPy users](manual::guide).
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
@@ -74,7 +75,7 @@ pub use ops::{
     Affine, Attention, Axes, Bins, Boundary, Choice, Colormap, Conv, DynArray, DynCsr, DynOperand,
     Extension, Fft, Filter, Gaussian, Index, Indexing, Interp, Interpolation, IntoAxis, IntoShape,
     Ints, MatrixNorm, Norm, Overlap, Pad, Rng, Scan, Side, Sobol, Sort, Stft, Tolerance, UniqueAll,
-    WindowFunction, Windows, keep,
+    WindowFunction, Windows, eval, keep,
 };
 pub use program::Tuning;
 pub use trace::{ConvolveMethod, Factors, Triangle};
@@ -95,27 +96,8 @@ pub mod internal {
     pub use crate::interop::page;
 }
 
-/// The code in the README and the guides runs as tests.
-#[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-#[doc = include_str!("../docs/guide.md")]
-#[doc = include_str!("../docs/statistics.md")]
-#[doc = include_str!("../docs/signals.md")]
-#[doc = include_str!("../docs/linalg.md")]
-#[doc = include_str!("../docs/gradients.md")]
-#[doc = include_str!("../docs/fusion.md")]
-#[doc = include_str!("../docs/settings.md")]
-#[doc = include_str!("../docs/ci.md")]
-#[doc = include_str!("../docs/applications.md")]
-#[doc = include_str!("../docs/loops.md")]
-#[doc = include_str!("../docs/kernels.md")]
-#[doc = include_str!("../docs/limits.md")]
-#[doc = include_str!("../docs/models.md")]
-struct Manual;
-
-#[cfg(all(doctest, feature = "ndarray", feature = "npy", feature = "safetensors"))]
-#[doc = include_str!("../docs/files.md")]
-struct FilesManual;
+#[cfg(any(doc, doctest))]
+pub mod manual;
 
 /// What most programs need: `use wgarray::prelude::*`.
 pub mod prelude {
@@ -124,7 +106,7 @@ pub mod prelude {
         Csr, DType, Device, DynArray, Extension, Factors, Fft, Filter, Gaussian, Indexing, Interp,
         Interpolation, MatrixNorm, Norm, Overlap, Pad, Scan, Side, Sobol, Sort, Stft, Tolerance,
         Triangle, WindowFunction, Windows, bf16, checkpoint, concat, custom_jvp, custom_vjp,
-        einsum, f16, fori_loop, grad, jvp, keep, lexsort, meshgrid, s, stack, value_and_grad, vjp,
-        vmap, while_loop,
+        einsum, eval, f16, fori_loop, grad, jvp, keep, lexsort, meshgrid, s, stack, value_and_grad,
+        vjp, vmap, while_loop,
     };
 }

@@ -1,8 +1,9 @@
-//! For the JavaScript binding. wgpu cannot import a page's buffers, so the page is handed ours.
+//! Lends arrays' buffers to the JavaScript binding, which does the copying, since wgpu cannot
+//! import a page's buffers.
 
 use crate::device::Device;
 use crate::dtype::DType;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ops::DynArray;
 
 /// The array whose elements `fill` writes through the queue. An empty one needs no call.
@@ -30,9 +31,4 @@ pub async fn map<T>(
 ) -> Result<Option<T>> {
     let Some(contents) = array.stored()? else { return Ok(None) };
     Ok(Some(consume(array.device.gpu().download(contents, 0..array.node.bytes())?.await?.view())))
-}
-
-/// The error that stops a transformation when the page's function throws.
-pub fn interrupted() -> Error {
-    Error::invalid("trace", "the function threw an exception")
 }
