@@ -1,4 +1,5 @@
-//! The one error type.
+//! [`Error`], which every module returns, and the helpers that give an error its operation, its
+//! array and the user's line.
 
 use std::fmt;
 use std::panic::Location;
@@ -193,7 +194,8 @@ impl Error {
         self
     }
 
-    /// Gives the array behind the error this line, unless it has one or the line is not the user's.
+    /// Records `line` for the array behind the error, unless the array has a line already or this
+    /// line is not the user's.
     fn at(mut self, line: &'static Location<'static>) -> Error {
         if let Error::Limit { culprit: Some(array), .. }
         | Error::OutOfMemory { culprit: Some(array), .. } = &mut self
@@ -210,14 +212,16 @@ pub(crate) fn is_users(line: &Location<'_>) -> bool {
     !cfg!(target_family = "wasm") && !line.file().starts_with(file!().trim_end_matches("error.rs"))
 }
 
-/// Gives an error of size or memory the line of the user's call, unless it has a better one.
+/// Gives an error of size or memory the line of the user's call, unless the error has the line that
+/// made its array.
 #[track_caller]
 pub(crate) fn located<T>(result: Result<T>) -> Result<T> {
     let line = Location::caller();
     result.map_err(|error| error.at(line))
 }
 
-/// Refuses `needed` of `what` when it is more than `limit`.
+/// Returns [`Error::Limit`] if `needed` is more than `limit`. `what` names the things that are
+/// counted.
 pub(crate) fn within_limit(
     op: &'static str,
     needed: impl Into<u128>,

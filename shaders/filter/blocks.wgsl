@@ -16,7 +16,7 @@ const TALL = 1u;
 const PIECED = 1u;
 // Sums start afresh after about so many taps, which bounds rounding errors. With 0 they never do.
 const CHAIN = 128u;
-// 1 if floats have windows that reach past the input.
+// 1 if windows of floats reach past the input, so that results near an edge may have to be recomputed.
 const MENDS = 1u;
 
 struct Params {

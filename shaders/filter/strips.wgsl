@@ -10,7 +10,7 @@ const PACKS = 2u;
 // The columns and the rows of taps.
 const RUN = 5u;
 const HEIGHT = 5u;
-// 1 if floats have windows that reach past the input.
+// 1 if windows of floats reach past the input, so that results near an edge may have to be recomputed.
 const MENDS = 1u;
 
 struct Params {

@@ -165,7 +165,8 @@ fn end_of_row(result: vec3u) -> u32 {
     return select(0u, params.size_x, result.y < params.size_y);
 }
 
-// Stores a row of results in which an infinite or NaN tap must not meet the padding.
+// Computes and stores a row of results without the padding, whose zeros an infinite or NaN tap would
+// turn into NaN.
 fn mend_row(batch: Index, result: vec3u) {
     let end = min(end_of_row(result), result.x + 4u * PACKS);
     for (var place = result; place.x < end; place.x += 4u) {

@@ -88,7 +88,7 @@ fn radix_5(wings: Wings) {
     put_pair(wings, 3u, 2u, add_T(z[0], mixed_T(sums[0], two.re, sums[1], one.re)), mixed_T(gaps[0], two.im, gaps[1], conj_T(one).im));
 }
 
-// Stores the results q and q + 4, which turn by `turn`, and by `fourth` more.
+// Stores the results q and q + 4, times `twiddle`, and the second times `fourth` too.
 fn put_halves(wings: Wings, q: u32, turn: T, fourth: T, even: T, odd: T) {
     var z = array(add_T(even, odd), subtract_T(even, odd));
     if wings.gap > 1u {

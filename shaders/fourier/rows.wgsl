@@ -86,7 +86,8 @@ fn element(n: u32, rows: u32, len: u32, across: u32) -> vec2u {
     return divided(n, len);
 }
 
-// A butterfly reads and writes elements that are `gap` apart. Its qth result turns by root q·`turn`.
+// A butterfly reads and writes elements that are `gap` apart. Its qth result is multiplied by root
+// q·`twiddle`.
 struct Wings { first: u32, gap: u32, turn: u32 }
 
 fn take(wings: Wings, p: u32) -> T { return tile[wings.first + p * wings.gap]; }

@@ -68,7 +68,7 @@ fn hold_four(at: u32, gap: u32, z: array<T, 4>) {
     held[at + 3u * gap] = z[3];
 }
 
-// Each of these transforms the slots from `at` on, in place.
+// Each `radix_` function transforms the slots from `at` on, in place.
 
 fn radix_2(at: u32) { hold_halves(at, at + 1u, held[at], held[at + 1u]); }
 

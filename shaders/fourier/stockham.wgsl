@@ -81,8 +81,8 @@ fn divided(n: u32, by: u32) -> vec2u {
     return vec2u(quotient, n - quotient * by);
 }
 
-// Spreads strided accesses over the banks, as padding would but in no more room: each line of the
-// tile is rotated by `step` for each block before the line. `blocks` is those in 2^16 lines.
+// Spreads strided accesses over the banks, as padding would but in no more room: each line of the tile
+// is rotated by `step` for each block before the line. `blocks` is the number of blocks in 2^16 lines.
 struct Skew { blocks: u32, step: u32 }
 
 fn skew_of(block: u32, step: u32) -> Skew {
@@ -189,7 +189,7 @@ fn store_rows(thread: u32, skew: Skew) {
     }
 }
 
-// What a thread does in a stage. Compilers would not hoist these out of the code of each slot.
+// What a thread does in a stage. Compilers would not hoist these values out of the code of each slot.
 struct Stage {
     radix: u32,
     // Whether the radix is a prime whose butterfly is not written out.
@@ -201,7 +201,7 @@ struct Stage {
     first_pair: u32,
     // The whole butterflies in 256 slots.
     per_slots: u32,
-    // The product of the radices before, that many elements of every row, and the reciprocal of those.
+    // The product of the earlier radices, that product times the rows of the tile, and 1 / `run`.
     done: u32,
     run: u32,
     per_run: f32,
@@ -246,7 +246,7 @@ fn looped_wing(slot: u32) -> Wing {
 
 fn take(n: u32, p: u32) -> T { return tile[skewed(n + p * stage.butterflies, stage.reads)]; }
 
-// Turns a result by its root of unity, and writes it where the next stage reads it.
+// Multiplies a result by its twiddle factor, and writes it where the next stage reads it.
 fn put(wing: Wing, unturned: T) {
     let block = u32((f32(wing.n) + 0.5) * stage.per_run);
     var z = unturned;

@@ -19,8 +19,8 @@ fn rotated_T(x: T, y: T, sine: T, shrink: F) -> T {
     return add_T(x, accumulate_T(times_real_T(x, shrink), sine, y));
 }
 
-// The square of what rounding leaves of an element between these two of the diagonal. Eigenvalues
-// or squared singular values below `least` count as that.
+// The squared rounding noise in the off-diagonal element between the diagonal elements `first` and
+// `second`. Eigenvalues or squared singular values below `least` count as `least`.
 fn squared_noise_F(first: F, second: F, least: F, is_hermitian: bool) -> F {
     let unit = EPSILON_F * EPSILON_F;
     let large = larger_F(first, second);

@@ -37,8 +37,8 @@ fn unpack_64(low: vec4u, high: vec4u) -> array<vec2u, 4> { return array(low.xy, 
 alias Four_T = vec4<T>;
 alias Four_C = array<C, 4>;
 
-// As `shifted` and `shifted_back`, for pairs of words. The vectors are those of the first, the third
-// and the fourth pair.
+// As `shifted` and `shifted_back`, for pairs of words. `a`, `b` and `c` are the vectors that hold the
+// first, the third and the fourth pair.
 fn shifted_64(a: vec4u, b: vec4u, c: vec4u, position: u32) -> array<vec2u, 4> {
     let odd = (position & 1u) != 0u;
     return unpack_64(select(a, vec4u(a.zw, b.xy), odd), select(b, vec4u(b.zw, c.xy), odd));

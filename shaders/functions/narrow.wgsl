@@ -44,7 +44,7 @@ fn encode_f16(x: f32) -> u32 {
 // The bits of 65536, the first size that overflows an f16.
 const PAST_F16 = 0x47800000u;
 
-// Rounds to an f16. Beside a term 2^13 times as large, only the digits of an f16 are left.
+// Rounds to an f16. Adding a term 2^13 times as large leaves only the digits of an f16.
 fn wrap_f16(x: f32) -> f32 {
     let term = power_of_two_f32(clamp(exponent_f32(x), -14, 16) + 13);
     let size = fenced_f32(abs_f32(x) + term) - term;
@@ -80,7 +80,7 @@ fn wrap_bf16(x: f32) -> f32 {
     return bitcast<f32>(rounded & 0xffff0000u);
 }
 
-// The lower half of the next f32 is 1 on the way out, and all ones on the way in.
+// The lower half of the next f32 is 1 for a step away from zero, and all ones for a step toward zero.
 fn nextafter_bf16(x: f32, toward: f32) -> f32 {
     let next = bitcast<u32>(nextafter_f32(x, toward));
     return decode_bf16((next >> 16u) + u32((next & 0xffffu) == 1u));

@@ -43,8 +43,8 @@ fn random_below_T(position: u32, draw0: u32, draw1: u32, seed0: u32, seed1: u32,
     return multiply_high_T(bits, span);
 }
 
-// The same with no second try, so the share of the span is the same whatever the span's last bits are.
-// The chance of any run of values is right to within one value of the random bits.
+// As `random_below_T`, but with no second try, so the share of the span is the same whatever the span's
+// last bits are. The chance of any run of values is right to within one value of the random bits.
 fn random_part_T(position: u32, draw0: u32, draw1: u32, seed0: u32, seed1: u32, span: T) -> T {
     return multiply_high_T(random_T(position, draw0, draw1, seed0, seed1, T()), span);
 }

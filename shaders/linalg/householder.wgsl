@@ -1,8 +1,8 @@
 // Householder's QR of a panel of each matrix, in place. It leaves R on and above the diagonal, the
 // vectors V below it, and under the panel the lower triangle S for which Qᴴ = I - V S Vᴴ.
 //
-// A team takes a panel. Each thread keeps to one vector of columns, and to every so many rows. A step
-// takes the products of its column with all columns, and then updates those to its right.
+// A team takes a panel. Each thread keeps to one vector of columns, and to every `members`th row. A
+// step takes the products of its column with all columns, and then updates the columns to its right.
 
 const THREADS = 64u;
 // The elements in a vector of 16 bytes.

@@ -69,14 +69,14 @@ var<workgroup> gram: array<T, SIDE * SIDE>;
 // The product of the rotations so far, less the identity, so that small angles keep their digits.
 var<workgroup> change: array<T, SIDE * SIDE>;
 var<workgroup> rotations: array<Rotation_T, BLOCK>;
-// A matrix has converged after a whole sweep that meets no large element, and this is where that
-// sweep ends. All who write it in one round write the same, in `b` too.
+// A matrix has converged after a whole sweep that meets no large element, and this is the round at
+// which that sweep ends. All threads that write it in one round write the same value, here and in `b`.
 var<workgroup> needed_rounds: u32;
 
 // The vector at which a matrix starts, and the first row of each block.
 struct Blocks { start: u32, tops: vec2u }
 
-// The nth pair, in ascending order, in one round of a tournament of 2 · `pairs` players.
+// The nth pair, in ascending order, in one round of a round-robin tournament of 2 · `pairs` players.
 fn meeting(pairs: u32, turn: u32, n: u32) -> vec2u {
     let last = 2u * pairs - 1u;
     let unwrapped = vec2u(turn + n, turn + last - n);
@@ -156,7 +156,7 @@ fn choose_rotation(n: u32, rows: vec2u) -> bool {
     return less_F(multiply_F(margin, squared_noise_F(first, second, number_F(1.0), is_hermitian)), square);
 }
 
-// Where two rows meet two columns, row by row.
+// The four elements in two rows and two columns, row by row.
 alias Crossing = array<T, 4>;
 
 fn rotate_rows(x: Crossing, by: Rotation_T) -> Crossing {

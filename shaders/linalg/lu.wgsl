@@ -50,7 +50,7 @@ struct Candidate { size: F, row: u32 }
 var<workgroup> candidate_sizes: array<F, THREADS>;
 var<workgroup> candidate_rows: array<u32, THREADS>;
 
-// The larger, or else the earlier. NaN is the largest.
+// The larger candidate, or of equal ones the earlier. NaN is the largest.
 fn better(one: Candidate, other: Candidate) -> Candidate {
     if precedes_F(one.size, other.size) | (!precedes_F(other.size, one.size) & (other.row < one.row)) {
         return other;

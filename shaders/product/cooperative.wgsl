@@ -133,7 +133,7 @@ fn main(
     let y = tile.y * TILE;
     let x = tile.x * TILE;
 
-    // One turn, unless the driver has made fewer subgroups than there are patches. If it has made
+    // One iteration, unless the driver has made fewer subgroups than there are patches. If it has made
     // more, the spare ones repeat a patch and store nothing.
     for (var done = 0u; done < PATCHES; done += subgroups) {
         let own = (done + subgroup) % PATCHES;
@@ -171,7 +171,8 @@ fn main(
             workgroupBarrier();
         }
 
-        // A loop, so that there is one copy of the epilogue. Each turn moves the next matrix to the front.
+        // A loop, so that there is one copy of the epilogue. Each iteration moves the next matrix to
+        // the front.
         for (var m = 0u; m < 8u; m++) {
             coopStoreT(sum0, &staged[stage], SIDE);
             workgroupBarrier();

@@ -145,7 +145,7 @@ fn add_slabs(own: vec2u, steps: u32) {
     }
 }
 
-// Loops, so that there is one copy of the epilogue. Each turn moves the next results to the front,
+// Loops, so that there is one copy of the epilogue. Each iteration moves the next results to the front,
 // because a computed index would put them all in memory.
 fn store_sums(matrix: Index, first_y: u32, first_x: u32) {
     for (var n = 0u; n < BLOCKS; n++) {
@@ -187,7 +187,7 @@ fn main(
     let columns = columns_from(tile.matrix, x + 4u * right.x);
     let last = (tile.end - 1u) & ~3u;
 
-    // Each turn adds the slabs of the turn before, while its own loads are under way.
+    // Each iteration adds the slabs that the previous one loaded, while its own loads are under way.
     var packs = Block();
     for (var k = tile.first; ; k += DEPTH) {
         if k < tile.end {

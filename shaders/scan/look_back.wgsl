@@ -2,9 +2,9 @@
 // publishes the tile's total. Then it combines what the tiles before have published, back to one
 // that has published its whole prefix, and publishes its own prefix.
 //
-// No workgroup is sure to run while another waits. So one that finds nothing published after some
-// tries loads that tile and finds the total itself. Hence the operator must give the same bits in any
-// grouping, a load must have no effect, and no store may change what a load reads.
+// No workgroup is sure to run while another waits. So a workgroup that finds nothing published after
+// some tries loads that tile and finds the total itself. Hence the operator must give the same bits in
+// any grouping, a load must have no effect, and no store may change what a load reads.
 
 const THREADS = 256u;
 
@@ -42,7 +42,7 @@ fn store_tile(outer: Index, n: u32, end: u32, thread: Thread, scanned: Tile, car
 
 // ---- Generated code replaces everything above this line. ----
 
-// What a status holds: nothing yet, its tile's total, or that of the row up to its tile's end.
+// What a status holds: nothing yet, its tile's total, or the total of the row up to its tile's end.
 const UNPUBLISHED = 0u;
 const TILE_TOTAL = 1u;
 const ROW_PREFIX = 2u;

@@ -36,7 +36,7 @@ fn own_rounded(x: vec4u, below: u32) -> vec2u {
 fn own_main(bin: u32, bins: u32, least_bit: i32, is_double: bool) -> own_Results {
     // The three highest digits, after the next that is not zero, which only breaks ties.
     var leading = vec4i();
-    // The place of the lowest bit of `leading`, counted from that of the least subnormal.
+    // The place of the lowest bit of `leading`, counted from the bit of the least subnormal.
     var start = 0;
     var latest = vec4i();
     var word = bin;

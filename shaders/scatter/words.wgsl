@@ -8,7 +8,7 @@ const FLOATS = 0u;
 
 struct Params { bins: u32 }
 @group(0) @binding(0) var<uniform> params: Params;
-// The results, which must be zero at the start.
+// The results, into which the amounts are merged.
 @group(0) @binding(1) var<storage, read_write> bins: array<atomic<u32>>;
 var<workgroup> local_words: array<atomic<u32>, LOCAL_WORDS>;
 

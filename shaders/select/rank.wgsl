@@ -1,5 +1,6 @@
 // Finds the key of a given rank among the inner axes of an index space. A thread takes four
-// neighbouring rows, and needs no workgroup memory. Another file of this folder says how.
+// neighbouring rows, and needs no workgroup memory. insertion.wgsl or bisection.wgsl has the search
+// itself.
 
 const THREADS = 64u;
 // 1 when keys have a high word.

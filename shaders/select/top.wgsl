@@ -124,7 +124,8 @@ fn fill_list(outer: Index, first: u32, end: u32) {
     }
 }
 
-// Whether the thread `leads` so far, and of all that do has the least such word in its first entry.
+// One step of finding the team's least first entry, a word at a time: whether this thread `leads` so
+// far, and has the least `word` among the threads that do.
 fn still_leads(leads: bool, word: u32, rank: u32) -> bool {
     if leads {
         atomicMin(&winners[word][rank], list[0][word]);

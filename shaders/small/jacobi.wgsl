@@ -1,6 +1,6 @@
 // Jacobi's methods: two-sided for eigenvalues, and one-sided for singular values.
 
-// Convergence is quadratic, and takes fewer than half as many.
+// The most sweeps. Convergence is quadratic, and takes fewer than half as many.
 const SWEEPS = 20u;
 
 // A matrix over 2^level, so that its entries can be squared.
@@ -19,8 +19,8 @@ fn levelled_matrix(given: Matrix) -> Levelled {
     return Levelled(a, level, isfinite_F(largest));
 }
 
-// Whether `off` is more than rounding leaves between these two of the diagonal: 2ε of their geometric
-// mean. Below ε^2.5, a rotation's squares could underflow.
+// Whether `off` is more than the rounding noise between the diagonal elements `first` and `second`: 2ε
+// of their geometric mean. Below ε^2.5, a rotation's squares could underflow.
 fn needs_rotation(first: F, second: F, off: T) -> bool {
     let digits = i32(FRACTION_BITS_F);
     let least = power_of_two_F(-5 * digits);

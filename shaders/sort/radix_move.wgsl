@@ -44,10 +44,10 @@ fn number_of(thread: Thread) -> u32 { return thread.index; }
 fn team_size(thread: Thread) -> u32 { return 32u; }
 // The turns of the loop in `rank`, as a uniform value.
 fn turns_of(thread: Thread) -> u32 { return 1u; }
-// Counts `digits` in `tallies`, which each thread has just cleared for one digit. Sets `slots` to
-// the count that each item found there. The tile is free for its use, and it ends with a barrier.
+// Counts `digits` in `tallies`, which each thread has just cleared for one digit. Sets `slots` to the
+// count that each item found there. `rank` may overwrite the tile, and ends with a barrier.
 fn rank(thread: Thread, turns: u32) {}
-// The sum of the values of all threads with lower numbers. A barrier must part two calls.
+// The sum of the values of all threads with lower numbers. A barrier must separate two calls.
 fn sum_before(thread: Thread, value: u32) -> u32 { return 0u; }
 
 // ---- Generated code replaces everything above this line. ----
@@ -91,7 +91,7 @@ fn source_of(thread: Thread, k: u32) -> u32 {
 }
 
 // Turns the counts of the thread's digit into slots. Given the place in the row of the digit's first
-// item in this tile, returns that for the next tile.
+// item in this tile, returns the place of its first item in the next tile.
 fn place_digit(thread: Thread, place: u32) -> u32 {
     let digit = number_of(thread);
     var before: array<u32, BAND_PAIRS>;
@@ -129,7 +129,7 @@ fn load_at(outer: Index, position: u32) -> Item {
     return load(at)[0];
 }
 
-// Moves the tile that starts at a position of the row. `place` and the result are those of `place_digit`.
+// Moves the tile that starts at a position of the row. `place` and the result are as in `place_digit`.
 fn move_tile(thread: Thread, turns: u32, outer: Index, start: u32, place: u32) -> u32 {
     let number = number_of(thread);
     var keys: array<u32, KEYS>;

@@ -10,8 +10,8 @@ struct Thread { @builtin(local_invocation_index) index: u32 }
 
 var<workgroup> announced: array<Item, select(THREADS / TEAM, 1u, TEAM == 1u)>;
 
-// The barriers in `combine_team` keep one announcement from overtaking the reads of the last, and
-// the barrier here does the same for the tree.
+// The barriers in `combine_team` keep one broadcast from overtaking the reads of the last, and the
+// barrier here does the same for the tree.
 fn announce(total: Item, thread: Thread) -> Item {
     if TEAM == 1u {
         return total;

@@ -15,7 +15,7 @@ pub(crate) struct Constant {
 }
 
 impl Constant {
-    /// The low bits of `value`.
+    /// The constant whose bits are the low bits of `value`.
     pub fn whole(value: i128, dtype: DType) -> Constant {
         let bits = value.cast_unsigned() & (u128::MAX >> (128 - 8 * dtype.size()));
         Constant { dtype, words: [0, 32, 64, 96].map(|shift| (bits >> shift) as u32) }
@@ -27,7 +27,7 @@ impl Constant {
             (_, Some(info)) => (value as i128).clamp(info.min, info.max),
             (DType::Bool, _) => (value > 0.0).into(),
             (DType::F16, _) => {
-                // `half` ignores the lower word, so a sticky bit stands for it.
+                // `half` ignores the lower word of an `f64`, so a sticky bit stands for that word.
                 let sticky = u64::from(value.to_bits() as u32 != 0) << 32;
                 f16::from_f64_const(f64::from_bits(value.to_bits() | sticky)).to_bits().into()
             }
@@ -40,13 +40,14 @@ impl Constant {
         Constant::whole(bits, dtype)
     }
 
+    /// The nearest value to `value` that a complex `dtype` has.
     pub fn complex(value: Complex<f64>, dtype: DType) -> Constant {
         let [re, im] =
             [value.re, value.im].map(|part| Constant::nearest(part, dtype.real()).bits());
         Constant::whole(re | (im << (4 * dtype.size())), dtype)
     }
 
-    /// The element whose little-endian bytes these are.
+    /// The element with these little-endian bytes.
     pub fn from_bytes(bytes: &[u8], dtype: DType) -> Constant {
         Constant::whole(bytes.iter().rfold(0, |bits, &byte| (bits << 8) | i128::from(byte)), dtype)
     }
@@ -75,8 +76,8 @@ impl Constant {
 }
 
 impl Scalar {
-    /// This number in `dtype`, unless that is an integer type too small for it, or a real type
-    /// where this has an imaginary part.
+    /// This number in `dtype`. `None` if the number overflows an integer dtype, or has an imaginary
+    /// part that a real dtype would lose.
     pub(crate) fn to_constant(self, dtype: DType) -> Option<Constant> {
         let value = self.to_complex();
         match (dtype.kind(), dtype.iinfo()) {

@@ -31,8 +31,9 @@ impl DType {
 }
 
 impl Scalar {
-    /// Whether this number is compared with an array of `dtype` in their promoted dtype: it is an
-    /// integer that fits, or a float, which as in NumPy is rounded as the floats beside it were.
+    /// Whether this number is compared with an array of `dtype` in their promoted dtype. That holds
+    /// for an integer that fits an integer array, and for a float beside a float array, which NumPy
+    /// rounds to the array's dtype.
     pub(crate) fn meets_by_promotion(self, dtype: DType) -> bool {
         match (self, dtype.at_least(Kind::Integer).iinfo()) {
             (Scalar::Bool(_), _) => true,
@@ -52,7 +53,8 @@ impl Scalar {
         if self.is_nan() {
             return None;
         }
-        // A value with no other between it and this number, and on which side of the number it lies.
+        // A value of the dtype that is next to this number, and how that value compares with the
+        // number.
         let (near, side) = match (self, dtype.iinfo()) {
             (Scalar::Int(n), None) => {
                 let near = Constant::nearest(n as f64, dtype.real());
@@ -78,7 +80,7 @@ impl Scalar {
             (Scalar::Int(n), Some(info)) => {
                 (info.min..=info.max).contains(&(n + step)).then_some(Scalar::Int(n + step))
             }
-            // The bits of a float count its size.
+            // Adding one to the bits of a float gives the next larger magnitude.
             (float, _) => {
                 let bits = near.bits() + if float.to_f64() < 0.0 { -step } else { step };
                 Some(Constant::whole(bits, near.dtype).to_scalar())

@@ -63,7 +63,7 @@ impl Scalar {
         }
     }
 
-    /// The whole part, if there is one.
+    /// The real part rounded toward zero, unless it is infinite or NaN.
     pub(crate) fn to_integer(self) -> Option<i128> {
         match self {
             Scalar::Int(value) => Some(value),

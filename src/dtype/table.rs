@@ -59,6 +59,7 @@ dtypes! {
     BF16 "bfloat16" Float 2;
 }
 
+/// A [`Kind`], with signed and unsigned integers told apart.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Class {
     Bool,
@@ -99,7 +100,7 @@ impl DType {
     pub fn result_type(self, other: DType) -> Option<DType> {
         let (low, high) = if self.kind() <= other.kind() { (self, other) } else { (other, self) };
         match (low.kind(), high.kind()) {
-            // Nearly every operation comes here, and is spared the search below.
+            // Nearly every operation has equal dtypes, and so skips the search below.
             _ if low == high => Some(high),
             (Kind::Bool, _) | (Kind::Integer, Kind::Float | Kind::Complex) => Some(high),
             (_, kind) => {
@@ -155,7 +156,7 @@ impl DType {
         }
     }
 
-    /// The dtype of the parts of a complex number. Any other is its own.
+    /// The dtype of the parts of a complex number. A real dtype gives itself.
     pub(crate) fn real(self) -> DType {
         match self {
             DType::C64 => DType::F32,
@@ -169,7 +170,7 @@ impl DType {
         matches!(self, DType::F16 | DType::BF16)
     }
 
-    /// The dtype that sums and folds are computed in: the same, but of at least 32 bits.
+    /// The dtype that sums and folds are computed in: this one, widened to at least 32 bits.
     pub(crate) fn widened(self) -> DType {
         let number = self.at_least(Kind::Integer);
         DType::of(number.class(), number.size().max(4)).expect("each class reaches 32 bits")

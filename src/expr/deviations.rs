@@ -1,4 +1,4 @@
-//! The operator of a variance.
+//! The operator of a variance: a dtype in, an [`Operator`] for `lower` out.
 //!
 //! One float holds a large mean too coarsely for the deviations from it. So a mean is a *pivot*, which
 //! is one of the elements, and a float *offset* from the pivot, which is about as small as the spread.
@@ -9,8 +9,8 @@ use super::table::Function::*;
 use crate::dtype::{Constant, DType, Kind};
 
 impl Operator {
-    /// On (weight, a pivot and an offset for each of an element's real `parts`, weighted sum of squared
-    /// deviations), by Chan's pairwise update.
+    /// Chan's pairwise update. An item is a weight, a pivot and an offset for each of an element's
+    /// real `parts`, and the weighted sum of squared deviations.
     pub fn deviations(dtype: DType, parts: usize) -> Operator {
         let float = dtype.at_least(Kind::Float);
         let fields = [&[float][..], &[dtype, float].repeat(parts), &[float]].concat();
@@ -18,7 +18,7 @@ impl Operator {
         let (expr, last) = (&mut operator.combine, fields.len() - 1);
 
         let weight = expr.apply(Add, &[a[0], b[0]]);
-        // Less than any element's weight; it keeps two empty items from giving 0 / 0.
+        // `tiny` is less than any element's weight, and keeps two empty items from giving 0 / 0.
         let tiny = expr.push(float, Value::Literal(Constant::nearest(1e-30, float)));
         let sizes = [weight, tiny].map(|x| size_key(expr, x));
         let divisor = expr.apply(Maximum, &sizes);
@@ -33,7 +33,8 @@ impl Operator {
             let [rise, fall] = [b[0], a[0]].map(|weight| expr.apply(Multiply, &[unit, weight]));
             let from_a = expr.apply(Add, &[a[offset], rise]);
             let from_b = expr.apply(Subtract, &[b[offset], fall]);
-            // The pivot that is nearer to the new mean stays, so an outlier's soon goes.
+            // The pivot that is nearer to the new mean stays, so an outlier is soon replaced as the
+            // pivot.
             let sizes = [from_b, from_a].map(|x| size_key(expr, x));
             let takes_b = expr.apply(Less, &sizes);
             results.push(expr.apply(Where, &[takes_b, b[pivot], a[pivot]]));

@@ -1,4 +1,5 @@
-//! The associative operators that reductions and scans fold with.
+//! The associative operators that reductions and scans fold with. `lower` builds them, and
+//! `kernels` puts them into launches.
 
 use super::ssa::{Expr, Id, Value};
 use super::table::Function;
@@ -7,9 +8,9 @@ use crate::dtype::{Constant, DType};
 /// An operator on items, which are tuples of fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Operator {
-    /// From [`Value::Item`] and the later [`Value::Other`], the item that stands for both.
+    /// Combines an earlier item, [`Value::Item`], with a later one, [`Value::Other`].
     pub combine: Expr,
-    /// The item that changes nothing.
+    /// The identity of `combine`.
     pub neutral: Expr,
     /// The words of each [`Value::Coefficient`] in `combine` and `neutral`.
     pub coefficients: Vec<u32>,
@@ -18,7 +19,7 @@ pub(crate) struct Operator {
     pub exact: bool,
 }
 
-/// The way that a scan goes.
+/// The axis and the direction of a scan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Sweep {
     pub axis: usize,
@@ -28,7 +29,7 @@ pub(crate) struct Sweep {
 }
 
 impl Operator {
-    /// An operator that has yet to be given its results, and the steps of its two items.
+    /// An operator with no results yet, and the steps that read the fields of its two items.
     pub fn on(fields: &[DType], commutative: bool) -> (Operator, [Vec<Id>; 2]) {
         let mut combine = Expr::default();
         let items = [Value::Item, Value::Other].map(|side| {
@@ -42,7 +43,8 @@ impl Operator {
         self.combine.result_dtypes().map(|dtype| dtype.size() as u64).sum()
     }
 
-    /// The value by which the operator reads a number, which is a parameter of its kernels.
+    /// Adds `constant` to the coefficients, which are parameters of a launch, and returns the value
+    /// that reads it.
     pub fn coefficient(&mut self, constant: Constant) -> Value {
         let first = self.coefficients.len();
         self.coefficients.extend(&constant.words[..constant.dtype.words()]);
@@ -56,7 +58,7 @@ impl Operator {
         self.neutral.results.push(id);
     }
 
-    /// Folds the fields of `sibling` too, after its own.
+    /// Appends the fields of `sibling`, so that one operator does both folds.
     pub fn absorb(&mut self, sibling: &Operator) {
         let (fields, words) = (self.combine.results.len(), self.coefficients.len());
         let moved = |expr: &mut Expr, dtype, value: &Value| match *value {
@@ -76,7 +78,8 @@ impl Operator {
         self.exact &= sibling.exact;
     }
 
-    /// The operator with a further `u32` field, at which it starts afresh if that is not zero.
+    /// The operator of a segmented scan. It has a further `u32` field, which is nonzero where a
+    /// segment starts.
     pub fn segmented(mut self) -> Operator {
         let (expr, flag) = (&mut self.combine, self.neutral.results.len());
         let flags = [Value::Item, Value::Other].map(|side| expr.push(DType::U32, side(flag)));

@@ -1,4 +1,5 @@
-//! The built-in operators. All are commutative.
+//! The built-in operators: a dtype in, an [`Operator`] for `lower` or a kernel out. All are
+//! commutative.
 
 use num_complex::Complex;
 
@@ -26,7 +27,7 @@ impl Reducer {
         }
     }
 
-    /// The number that changes nothing.
+    /// The identity of the function in `dtype`.
     pub fn identity(self, dtype: DType) -> Constant {
         let value = match self {
             Reducer::Sum => 0.0,
@@ -51,7 +52,7 @@ impl Reducer {
 }
 
 impl Operator {
-    /// On (key, `u32` position): the first position of the largest key.
+    /// Finds the first position of the largest key. An item is a key and a `u32` position.
     pub fn first_largest(key: DType) -> Operator {
         let (mut operator, [a, b]) = Operator::on(&[key, DType::U32], true);
         let expr = &mut operator.combine;
@@ -66,11 +67,13 @@ impl Operator {
         operator
     }
 
-    /// On (maximum, pivot, sum of `exp(x - pivot)`, sum of `exp(x - maximum)`). The last field is made
-    /// anew from the others, so compilers leave it out of a loop.
+    /// The sums of a softmax in one pass. An item is the maximum, a pivot, the sum of `exp(x -
+    /// pivot)` and the sum of `exp(x - maximum)`. The last field is made anew from the others, so
+    /// compilers leave it out of a loop.
     ///
-    /// The pivot is an element within 1 of the maximum. If it followed every rise of the maximum, a
-    /// slowly rising row would have its sum scaled, and rounded, once more for each element.
+    /// The pivot is an element within 1 of the maximum. If the pivot followed every rise of the
+    /// maximum, a slowly rising row would have its sum scaled, and rounded, once more for each
+    /// element.
     pub fn exponentials(dtype: DType) -> Operator {
         use Function::{Add, Equal, Exp, Less, Maximum, Multiply, Subtract, Where};
         let (mut operator, [a, b]) = Operator::on(&[dtype; 4], true);
@@ -97,7 +100,8 @@ impl Operator {
         operator
     }
 
-    /// On (finite maximum, sum of `exp(x - maximum)`, sum of values that are weighted by those).
+    /// Merges the parts of an attention. An item is a finite maximum, the sum of the weights `exp(x
+    /// - maximum)`, and the weighted sum of the values.
     pub fn weighted_sums(dtype: DType) -> Operator {
         use Function::{Add, Exp, Maximum, Multiply, Subtract};
         let (mut operator, items) = Operator::on(&[dtype; 3], true);
@@ -115,7 +119,8 @@ impl Operator {
         operator
     }
 
-    /// On (significand, `i64` exponent): a product of floats that neither overflows nor vanishes.
+    /// A product of floats that neither overflows nor underflows. An item is a significand and an
+    /// `i64` exponent.
     pub fn scaled_product(dtype: DType) -> Operator {
         let (mut operator, [a, b]) = Operator::on(&[dtype, DType::I64], true);
         let expr = &mut operator.combine;

@@ -1,4 +1,5 @@
-//! Functions that bring their own WGSL.
+//! Functions that bring their own WGSL. `custom` makes them from users' text, and `wgsl` makes the
+//! built-in ones and includes both kinds in shaders.
 
 use std::sync::Arc;
 
@@ -6,9 +7,10 @@ use crate::dtype::DType;
 
 /// WGSL for particular dtypes: a function of some scalars, or the whole of a raw kernel.
 ///
-/// Every name that it declares starts with [`Routine::PREFIX`], which each use replaces by one of
-/// its own. It declares `own_Results`, with the fields `f0`, `f1` and so on, and unless it is raw
-/// a function `own_main` that returns them. These functions are generated for it:
+/// Every name in the source starts with [`Routine::PREFIX`], which each use replaces by a unique
+/// prefix. The source declares `own_Results`, with the fields `f0`, `f1` and so on, and unless the
+/// routine is raw, a function `own_main` that returns them. These functions are generated for the
+/// routine:
 ///
 /// - `own_tableN(position)` and `own_lengthN()` for its nth table;
 /// - `own_blockN()` for its nth block;
@@ -18,7 +20,7 @@ pub(crate) struct Routine {
     pub name: String,
     pub source: String,
     pub tables: Vec<DType>,
-    /// The WGSL types of the parameters that it takes as whole blocks of memory.
+    /// The WGSL types of the parameters that the routine takes as whole blocks of memory.
     pub blocks: Vec<String>,
     pub results: Vec<DType>,
     /// For a raw kernel: the types of its inputs, and the length of the array `at`.
@@ -33,8 +35,8 @@ pub(crate) struct Routine {
 
 impl Routine {
     pub const PREFIX: &str = "own_";
-    /// The cost of a loop that a user wrote. Nothing says how long it runs, so a thread gets as few
-    /// elements as can be.
+    /// The cost of a loop that a user wrote. Nothing says how long such a loop runs, so a thread
+    /// gets as few elements as can be.
     pub const UNBOUNDED: u32 = 8192;
 }
 

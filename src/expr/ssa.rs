@@ -11,6 +11,7 @@ use crate::dtype::{Constant, DType};
 /// The position of a step in its expression.
 pub(crate) type Id = u16;
 
+/// What one step of an expression computes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Value {
     /// This element of the nth strided operand.
@@ -29,9 +30,11 @@ pub(crate) enum Value {
     Total(usize, usize),
     /// The element of the nth table at a computed position.
     Gather(usize, Id),
-    /// The second step, after storing it in the nth table if the first is a position there.
+    /// For the steps `[position, value]`: stores the value in the nth table if the position lies
+    /// within the table, and gives the value.
     Scatter(usize, [Id; 2]),
-    /// The first step, after reporting it to the nth check unless it is below the second.
+    /// For the steps `[value, bound]`: reports the value to the nth check unless it is below the
+    /// bound, and gives the value.
     Check(usize, [Id; 2]),
     Apply(Function, SmallVec<[Id; 4]>),
     /// All the results of a routine.
@@ -98,7 +101,7 @@ impl Clone for Step {
     }
 }
 
-/// Steps that each use only earlier ones, and those of them that are results.
+/// A list of steps, each of which uses only earlier ones, and the steps that are its results.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Expr {
     pub steps: Vec<Step>,

@@ -216,7 +216,7 @@ pub(crate) enum Domain {
     Integer,
     /// Integers and `bool` become the default float.
     Inexact,
-    /// The same, but complex numbers are refused.
+    /// As `Inexact`, but complex numbers are refused.
     Float,
     /// `Real`, with `bool` too.
     NotComplex,
@@ -239,6 +239,7 @@ impl Domain {
     }
 }
 
+/// How the dtype of a function's result follows from the dtype that it computes in.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Yields {
     Same,
@@ -292,7 +293,7 @@ macro_rules! define_functions {
             Chain,
             /// Random bits, from a position and the state of a generator.
             Random,
-            /// The same, but below the last argument.
+            /// As `Random`, but a uniform integer below the last argument.
             RandomBelow,
             /// The last argument times a random fraction, rounded down.
             RandomPart,
@@ -323,7 +324,7 @@ macro_rules! define_functions {
 elementwise_functions!(define_functions);
 
 impl Function {
-    /// The row of this function. Those with typing rules of their own have none.
+    /// This function's row of the table. Internal functions, such as `Cast`, have none.
     pub fn signature(self) -> Option<&'static Signature> {
         ELEMENTWISE.get(self as usize)
     }
@@ -380,7 +381,7 @@ impl Function {
         weight
             * match self {
                 Function::Random | Function::RandomPart => 24,
-                // On average.
+                // The average cost, since the loop of rejections has no useful bound.
                 Function::RandomBelow => 64,
                 Function::RandomScramble => 160,
                 Function::RandomGamma | Function::RandomPoisson => 256,

@@ -24,8 +24,8 @@ pub(crate) trait Algorithm {
         job.work(device, 0)
     }
 
-    /// Brings a job into the form that [`emit`](Self::emit) takes, before the job is measured and cut.
-    /// Returns `None` if that has done all the work.
+    /// Brings a job into the form that [`emit`](Self::emit) takes, before the job is measured and
+    /// cut. Returns `None` if no work is left, as after a buffer copy.
     fn normalize(&self, _: &mut Builder<'_>, job: Job) -> Option<Job> {
         Some(job)
     }
@@ -33,7 +33,7 @@ pub(crate) trait Algorithm {
     /// Appends the commands of a normalized job. A limit error makes `split` try smaller chunks.
     fn emit(&self, builder: &mut Builder<'_>, job: Job) -> Result<()>;
 
-    /// Appends the commands of a step of another algorithm, whose job is known to fit.
+    /// Normalizes and emits a job that is known to fit, as a step of another algorithm.
     fn run(&self, builder: &mut Builder<'_>, job: Job) -> Result<()> {
         self.normalize(builder, job).map_or(Ok(()), |job| self.emit(builder, job))
     }
@@ -56,7 +56,7 @@ pub(crate) enum Pattern {
     Map,
     /// The inputs have the axes of the results and then further axes, which an operator folds.
     Reduction,
-    /// The same, with a sum of products over a few further axes.
+    /// As `Reduction`, with a sum of products over a few further axes.
     Product,
     /// The first input in a window about the result's own index, and the taps for that index.
     Windows,
@@ -66,7 +66,8 @@ pub(crate) enum Pattern {
     Scan(Sweep),
     /// The first input's whole row along this axis, and all of any further input.
     Rows(usize),
-    /// The inputs at the result's own index, and folds of the axes after so many.
+    /// The inputs at the result's own index, and folds along each row. This many leading axes
+    /// number the rows.
     FoldedRows(usize),
     /// All of each input's matrix, its last two axes, at the result's own index along the others.
     Matrices,
@@ -107,7 +108,7 @@ impl Job {
         Job { shape: store.writes[0].layout.shape(), loads: vec![], operators: vec![], store }
     }
 
-    /// The job that folds stored items, which `items` has the fields of.
+    /// The job that folds stored items. `items` has an operand for each field.
     pub fn fold(items: Vec<Operand>, operator: Operator, store: Stage) -> Job {
         let shape = items[0].layout.shape();
         let load = Stage::reading(operator.combine.result_dtypes(), items);

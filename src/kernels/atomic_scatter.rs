@@ -1,4 +1,5 @@
-//! Histograms, sums of floats, and other merges of amounts into bins by atomics.
+//! Histograms, sums of floats, and other merges of amounts into bins by atomics: a job in, one
+//! launch out.
 
 use super::algorithm::{Algorithm, Job, Pattern, Traits};
 use super::builder::Builder;
@@ -23,8 +24,8 @@ pub(crate) enum AtomicScatter {
 }
 
 impl AtomicScatter {
-    /// The place of the least subnormal's bit in an exact bin. With it, all floats from 2^-8 to 2^24
-    /// start in the same word, and so extend each other's runs.
+    /// The place of the least subnormal's bit in an exact bin. With this offset, all floats from
+    /// 2^-8 to 2^24 start in the same word, and so extend each other's runs.
     pub const LEAST_BIT: u32 = 10;
     /// The most amounts that an exact bin has room for.
     pub const MAX_EXACT_AMOUNTS: u64 = 1 << 32;

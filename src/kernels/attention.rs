@@ -14,7 +14,7 @@ use crate::program::{Capabilities, Template};
 
 /// The most features and columns. A thread holds a query and its result in registers.
 const MAX_WIDTH: usize = 128;
-/// The turns of the template's own loops for four keys, with the tests that end them.
+/// The iterations of the template's own loops for four keys, counting the tests that end them.
 const OWN_ITERATIONS: u64 = 12;
 
 /// The mean of some values, weighted by `exp(query · key * scale + bias)`. Each query is a member of a
@@ -34,6 +34,8 @@ impl Attention {
         Attention { keys, features, columns }
     }
 
+    /// Whether the keys are too many to unroll, a query fits registers, and the keys fit half a
+    /// binding.
     pub fn suits(self, device: &Capabilities) -> bool {
         let widest = self.features.max(self.columns);
         self.keys as u64 > device.profile().unrolled_len

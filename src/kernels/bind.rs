@@ -1,4 +1,5 @@
-//! Decides which bytes of which buffer each binding of a kernel has, and classifies each access.
+//! Binds the operands of a launch: stages in, and hooks, bindings and their byte ranges out. Each
+//! access gets its class here. `launch` calls this.
 
 use super::stage::{Laned, Operand};
 use super::vectors::class_among;
@@ -9,8 +10,8 @@ use crate::program::{
     Access, BINDING_ALIGNMENT, Binding, BindingWidth, Bound, Class, Hook, TuningProfile, padded,
 };
 
-/// Binds each buffer once, with the widest element type that all its accesses allow. Of a buffer that is
-/// too large for that, operands share a binding only if they lie close together.
+/// Binds each buffer once, with the widest element type that all its accesses allow. Where a buffer
+/// is too large to bind whole, its operands share a binding only if they lie close together.
 pub(super) struct Binder<'a> {
     /// The bytes in each slot.
     sizes: &'a [u64],
@@ -36,6 +37,7 @@ impl<'a> Binder<'a> {
         Binder { sizes, limit, bounds: Vec::new(), bindings: Vec::new(), firsts: Vec::new() }
     }
 
+    /// Binds the operands of a stage, and returns its hook.
     pub fn hook(&mut self, Laned(stage, lane_axis): Laned<'_>) -> Hook {
         let mut bind = |operands: &[Operand], usage: &dyn Fn(usize) -> Usage| {
             (0..operands.len()).map(|n| self.access(operands, n, usage(n))).collect()
@@ -54,20 +56,22 @@ impl<'a> Binder<'a> {
         }
     }
 
-    /// Adds a buffer that the template itself reads and writes. These come after all the hooks.
+    /// Adds a buffer that the template itself reads and writes. Such buffers must be added after
+    /// all the hooks.
     pub fn named(&mut self, name: &'static str, operand: &Operand, width: BindingWidth) {
         self.bounds.extend(self.needed(operand));
         self.bindings.push(Binding { width, writable: true, name: Some(name) });
     }
 
-    /// Refuses what a device would.
+    /// Returns a limit error if a binding is too large, or if writable bindings would overlap.
     pub fn check(&mut self) -> Result<()> {
         for (n, own) in self.bounds.iter().enumerate() {
             let mut span = own.end - own.start;
             for (k, other) in
                 self.bounds.iter().enumerate().filter(|other| other.1.slot == own.slot)
             {
-                // A buffer is writable in all its bindings or in none, and those must not overlap.
+                // A buffer is writable in all its bindings or in none, and writable bindings must
+                // not overlap.
                 self.bindings[n].writable |= self.bindings[k].writable;
                 if self.bindings[n].writable && other.start < own.end && own.start < other.end {
                     span = span.max(own.end.max(other.end) - own.start.min(other.start));
@@ -83,6 +87,8 @@ impl<'a> Binder<'a> {
         Ok(())
     }
 
+    /// The bytes to bind for an operand: its whole buffer if that fits a binding, or else its own
+    /// span.
     fn needed(&self, operand: &Operand) -> Option<Bound> {
         let (slot, bytes) = (operand.slot?, operand.element_bytes as u64);
         let (start, end) = match self.sizes[slot] {
@@ -92,7 +98,7 @@ impl<'a> Binder<'a> {
         Some(Bound { slot, start: start - start % BINDING_ALIGNMENT, end: padded(end) })
     }
 
-    /// The binding that now has these bytes.
+    /// Finds, extends or adds a binding that covers `needed`, and returns its number.
     fn bind(&mut self, needed: Bound, element_bytes: usize, may_grow: bool) -> usize {
         for (n, bound) in self.bounds.iter_mut().enumerate() {
             let both = Bound {
@@ -195,6 +201,7 @@ fn pack_width(element_bytes: usize) -> BindingWidth {
     BindingWidth::of(4 * element_bytes)
 }
 
+/// How the packs along `lane_axis` lie in memory.
 pub(super) fn read_class(layout: &Layout, lane_axis: usize) -> Class {
     let rows_align = |(k, axis): (usize, &Axis)| k == lane_axis || axis.stride % 4 == 0;
     let starts_at =
@@ -208,7 +215,8 @@ pub(super) fn read_class(layout: &Layout, lane_axis: usize) -> Class {
     }
 }
 
-/// A short last pack may be written whole only where it spills into the buffer's padding.
+/// As [`read_class`], for a write to a buffer of so many `elements`. A short last pack may be
+/// written whole only where it spills into the buffer's padding.
 pub(super) fn write_class(layout: &Layout, lane_axis: usize, elements: u64) -> Class {
     let size = layout.axes[lane_axis].size as u64;
     let ends_buffer = layout.count() == size && layout.offset as u64 + size == elements;

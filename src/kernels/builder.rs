@@ -1,4 +1,5 @@
-//! A program under construction: its commands, and the slots that they use and reuse.
+//! A program under construction: its commands, and the slots that they use and reuse. `plan` makes
+//! the builder, and each algorithm appends to it.
 
 use super::stage::Operand;
 use crate::dtype::DType;
@@ -47,7 +48,8 @@ impl<'a> Builder<'a> {
         self.slot(bytes)
     }
 
-    /// A slot to overwrite: if possible, a spare one of about that size.
+    /// A slot for so many `bytes`, to be overwritten. If possible it is a spare slot of about that
+    /// size.
     pub fn slot(&mut self, bytes: u64) -> Slot {
         let (sizes, tolerance) =
             (&mut self.program.slots, bytes / self.device.profile().slot_size_tolerance);
@@ -64,6 +66,7 @@ impl<'a> Builder<'a> {
         slot
     }
 
+    /// Makes a slot spare, once no later command needs its contents.
     pub fn release(&mut self, slot: Slot) {
         self.spare.push(slot);
     }
@@ -73,7 +76,8 @@ impl<'a> Builder<'a> {
         Operand::new(self.slot(count(shape) * dtype.size() as u64), dtype, Layout::dense(shape))
     }
 
-    /// Releases the slots of some scratch, in which operands that share a slot stand side by side.
+    /// Releases the slots of some scratch operands. Operands that share a slot must be neighbours
+    /// in the list.
     pub fn release_all(&mut self, scratch: &[Operand]) {
         let buffers = scratch.chunk_by(|a, b| a.slot == b.slot);
         self.spare.extend(buffers.filter_map(|fields| fields[0].slot));

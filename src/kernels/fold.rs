@@ -1,4 +1,5 @@
-//! What reductions and scans share.
+//! What reductions and scans share: a job as a [`Fold`], its spread over threads, and scratch for
+//! its partial results.
 
 use super::algorithm::Job;
 use super::builder::Builder;
@@ -41,8 +42,9 @@ pub(super) struct LaunchConfig {
 }
 
 impl LaunchConfig {
-    /// `choose` gives the shape for so many tasks of so many loads, and no thread takes more loads
-    /// than `budget`. Only a `first` launch is cut into parts for the sake of parallelism.
+    /// Spreads a fold over threads. `choose` gives the shape for so many tasks of so many loads,
+    /// and no thread takes more loads than `budget`. Only a `first` launch is cut into parts for
+    /// the sake of parallelism.
     pub fn new(
         fold: &Fold,
         along_rows: bool,
@@ -75,7 +77,8 @@ impl From<Job> for Fold {
 }
 
 impl Fold {
-    /// Rows too short to fill packs are better read across.
+    /// Whether packs should lie along the rows. Rows too short to fill packs are better read
+    /// across.
     pub(super) fn suits_rows(&self, along_memory: bool, profile: &TuningProfile) -> bool {
         let (row, across) = (self.shape[self.shape.len() - 1], self.shape[self.kept - 1]);
         along_memory && (row >= profile.fold_least_row || across < 4)
@@ -83,8 +86,8 @@ impl Fold {
 }
 
 impl Builder<'_> {
-    /// How teams combine their items, and the constants for that. Along rows, the members of a team are
-    /// neighbours.
+    /// The strategy by which teams combine their items, and the constants of its template. Along
+    /// rows, the members of a team are neighbours.
     pub(super) fn teams(
         &self,
         threads: u64,
@@ -122,7 +125,7 @@ impl Builder<'_> {
         self.fields(&Vec::from_iter(operator.combine.result_dtypes()), &layout)
     }
 
-    /// One scratch buffer with a run for each field, which `layout` covers.
+    /// An operand with this `layout` for each dtype, one after another in one scratch buffer.
     pub(super) fn fields(&mut self, dtypes: &[DType], layout: &Layout) -> Vec<Operand> {
         // Each run starts where a pack of any dtype can.
         let bytes = |dtype: &DType| layout.count().next_multiple_of(16) * dtype.size() as u64;

@@ -17,9 +17,13 @@ pub(crate) const MAX_GRID_SIDE: u64 = 65_535;
 /// All that an algorithm decides about one dispatch.
 pub(super) struct Launch<'a> {
     pub template: Template,
+    /// The template's compile-time constants, which are part of the key.
     pub constants: Vec<(&'static str, u32)>,
+    /// The template's run-time parameters.
     pub settings: Vec<(&'static str, u64)>,
+    /// The length of each axis of the index space.
     pub extents: &'a [usize],
+    /// How many leading axes stay fixed while a thread loops.
     pub outer: usize,
     /// How many loads `advance` moves on by.
     pub loop_step: u64,
@@ -41,6 +45,7 @@ pub(super) enum With<'a> {
 }
 
 impl Builder<'_> {
+    /// Appends a dispatch, or returns a limit error if it does not fit the device.
     pub(super) fn launch(&mut self, launch: Launch<'_>) -> Result<()> {
         let counts = launch.extents.iter().map(|&extent| extent as u64);
         for count in counts.chain(launch.settings.iter().map(|setting| setting.1)) {
@@ -113,6 +118,7 @@ impl Launch<'_> {
         if let Side::Load(n) = side { self.loads[n].0 } else { self.store.0 }
     }
 
+    /// The parameters that hold variables, in the form of [`Dispatch::variables`].
     fn variables(&self, parameters: &[Parameter]) -> Vec<(usize, Variable, usize)> {
         let variable = |(at, parameter): (usize, &Parameter)| {
             let &Parameter::Scalar(side, n, word) = parameter else { return None };
@@ -121,7 +127,7 @@ impl Launch<'_> {
         parameters.iter().enumerate().filter_map(variable).collect()
     }
 
-    /// Signed values wrap, as the kernel's arithmetic does.
+    /// The word that a parameter holds. Signed values wrap, as the kernel's arithmetic does.
     fn value(&self, parameter: Parameter, key: &Key, bounds: &[Bound]) -> u32 {
         let stage = |side| self.stage(side);
         let layout = |side, n: usize| {

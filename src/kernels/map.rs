@@ -1,4 +1,5 @@
-//! Elementwise kernels and strided copies.
+//! Elementwise kernels and strided copies: a job in, and a buffer copy, a plain map, a flat map or
+//! a transpose out.
 
 use std::ops::Range;
 

@@ -1,5 +1,5 @@
-//! A file or a folder for each [`Algorithm`]. One takes a [`Job`] that fits one launch, chooses a
-//! kernel shape for the device, and appends commands to a program. `split` calls them.
+//! A file or a folder for each [`Algorithm`]. An algorithm takes a [`Job`] that fits one launch,
+//! chooses a kernel shape for the device, and appends commands to a program. `split` calls them.
 
 mod algorithm;
 mod atomic_scatter;

@@ -1,4 +1,4 @@
-//! A user's own algorithm, between generated hooks.
+//! A user's own algorithm, between generated hooks: a job in, one launch out.
 
 use std::sync::Arc;
 

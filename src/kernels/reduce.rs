@@ -110,7 +110,8 @@ impl Fold {
         self.suits_rows(along_memory, profile)
     }
 
-    /// Whether an operand has a column for each fold, as the two sides of all pairs do not.
+    /// Whether an operand varies along both the kept and the folded axes. The two operands of an
+    /// outer product do not.
     fn walks_down(&self) -> bool {
         self.load.reads.iter().filter(|read| read.slot.is_some()).any(|read| {
             let moves = |axes: &[Axis]| axes.iter().any(|axis| axis.stride != 0);

@@ -17,9 +17,9 @@ use crate::expr::{Operator, Value};
 use crate::layout::{Axis, Layout, collapse, count, sort_axes};
 use crate::program::{Capabilities, Template, TuningProfile};
 
-/// A map whose rows, the axes after so many, are folded first. The job has a load and an operator
-/// for each phase, and a load may use the [`Value::Total`]s of higher phases. All operands have all
-/// the axes.
+/// A map whose rows are folded first. The field is the number of leading axes that number the rows.
+/// The job has a load and an operator for each phase, and a load may use the [`Value::Total`]s of
+/// higher phases. All operands have all the axes.
 #[derive(Clone, Copy)]
 pub(crate) struct Rowwise(pub usize);
 

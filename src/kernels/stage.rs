@@ -90,8 +90,8 @@ impl Stage {
         self
     }
 
-    /// Moves some reads into a stage of their own, whose item replaces them. `moves` sees each read,
-    /// and those that have moved before it.
+    /// Moves some reads into a stage of their own, whose item replaces them. `moves` sees each
+    /// read, and the reads that have moved before it.
     pub(super) fn split_off_reads(
         &mut self,
         moves: impl Fn(&Operand, &[Operand]) -> bool,
@@ -118,7 +118,8 @@ impl Stage {
         self.expr.push(constant.dtype, Value::Scalar(self.scalars.len() - 1))
     }
 
-    /// A call whose tables are the next to be added. Its blocks become those of the stage.
+    /// The call of a routine whose tables are the next to be added to the stage. Appends the
+    /// routine's blocks to the stage's words.
     pub fn call(&mut self, invocation: &Invocation, args: &[Id]) -> Call {
         self.words.extend(invocation.blocks.iter().flatten());
         let blocks = invocation.blocks.iter().map(Vec::len).collect();

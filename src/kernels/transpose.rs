@@ -1,6 +1,6 @@
 //! Maps in which some operands are contiguous along another axis than the results.
 //!
-//! The load hook reads those operands along their own axis, the template turns them, and the
+//! The load hook reads those operands along their own axis, the template transposes them, and the
 //! store hook computes the whole expression.
 
 use super::builder::Builder;

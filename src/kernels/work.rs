@@ -1,5 +1,5 @@
 //! Weighs arithmetic by its dtype: an expression and a device in, simple operations out. Algorithms
-//! estimate their work with this, and `split` cuts it to fit a watchdog.
+//! estimate their work with this, and `split` cuts the work to fit a watchdog.
 
 use crate::dtype::DType;
 use crate::expr::{Expr, Function, Step, Value};
@@ -45,8 +45,8 @@ pub(super) fn of_expr(expr: &Expr, device: &Capabilities) -> u64 {
     expr.steps.iter().map(of_step).sum()
 }
 
-/// The most turns of loops in a hook that computes a pack. Cheap functions have no loop, and a long
-/// formula of them has only one over its lanes.
+/// The most iterations of loops in a hook that computes a pack. Cheap functions have no loop, and a
+/// long formula of them has only one over its lanes.
 pub(super) fn iterations(expr: &Expr, device: &Capabilities) -> u64 {
     let looping = |step: &Step| match &step.value {
         Value::Apply(function, _) => Some(function.cost(step.dtype))

@@ -1,5 +1,5 @@
-//! Composition of layouts, which pushes a view of an expression down to its operands. Two layouts
-//! go in, and the scheduler gets one, if there is one.
+//! Composition of layouts, which pushes a view of an expression down to its operands. The scheduler
+//! passes two layouts, and gets their composition if an LMAD can express it.
 
 use smallvec::SmallVec;
 
@@ -11,7 +11,7 @@ impl Layout {
     /// The layout that applies `view` and then `self`.
     ///
     /// The positions of `view` number the indices of this layout's first `rank` axes in row-major
-    /// order. Any further axes are carried along behind those of `view`. There is no such LMAD
+    /// order. Any further axes are carried along after the axes of `view`. There is no such LMAD
     /// when a step of `view` sometimes carries from one axis into the next and sometimes does not.
     pub fn compose(&self, rank: usize, view: &Layout) -> Option<Layout> {
         let (own, carried) = self.axes.split_at(rank);
@@ -60,6 +60,7 @@ fn through_runs(runs: &[Axis], view: &Layout) -> Option<Layout> {
     Some(Layout { offset, axes })
 }
 
+/// The index along each run of the element at a row-major `position`.
 fn digits(runs: &[Axis], mut position: i64) -> Digits {
     let mut digits = Digits::from_elem(0, runs.len());
     for (digit, run) in digits.iter_mut().zip(runs).rev() {

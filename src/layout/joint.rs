@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use super::{Axis, Layout, Shape};
 
-/// Indices by rising key, and then by themselves. Each use of the standard library's sorts would
-/// add 12 KB to the WebAssembly module.
+/// The indices in the order of their keys, with ties in rising order. Each use of the standard
+/// library's sorts would add 12 KB to the WebAssembly module.
 pub(crate) fn sorted_by_key(
     indices: impl IntoIterator<Item = usize>,
     key: impl Fn(usize) -> u64,
@@ -27,8 +27,8 @@ pub(crate) fn sort_axes(layouts: &mut [&mut Layout], axes: Range<usize>, lead: &
     }
 }
 
-/// Merges those neighbours among `axes` that merge in every layout, and returns how many are
-/// left: at least one.
+/// Merges neighbours among `axes` wherever they merge in every layout. Returns how many of the axes
+/// are left, which is at least one.
 pub(crate) fn collapse(layouts: &mut [&mut Layout], axes: Range<usize>) -> usize {
     if axes.is_empty() {
         layouts.iter_mut().for_each(|layout| layout.axes.insert(axes.start, Axis::UNIT));

@@ -142,20 +142,20 @@ impl Layout {
         in_order && self.offset == 0 && stride as u64 == count
     }
 
-    /// Whether this is `other` moved by a few elements, and by less than any step, as one entry of
-    /// small matrices is to another.
+    /// Whether this is `other` moved by a few elements, and by less than any step, as two entries
+    /// of a stack of small matrices are.
     pub fn is_beside(&self, other: &Layout) -> bool {
         let step = self.fastest_axis().map_or(0, |axis| self.axes[axis].stride.unsigned_abs());
         self.axes == other.axes && self.offset.abs_diff(other.offset) < step.min(64)
     }
 
-    /// The axis with the shortest step, among those that move at all.
+    /// The axis with the shortest nonzero stride.
     pub fn fastest_axis(&self) -> Option<usize> {
         let moving = (0..self.rank()).rev().filter(|&axis| self.axes[axis].stride != 0);
         moving.min_by_key(|&axis| self.axes[axis].stride.abs())
     }
 
-    /// The axes listed in `order`. Those left out stay at index 0.
+    /// The axes listed in `order`. Axes that are left out stay at index 0.
     pub fn permute(&self, order: &[usize]) -> Layout {
         Layout { offset: self.offset, axes: order.iter().map(|&axis| self.axes[axis]).collect() }
     }
@@ -198,8 +198,8 @@ impl Layout {
         Some(layout)
     }
 
-    /// The same positions in the same order under another shape of the same count, if an LMAD
-    /// can say that.
+    /// The same positions in the same order under another shape of the same count, if an LMAD can
+    /// express that.
     pub fn reshape(&self, shape: &[usize]) -> Option<Layout> {
         let mut layout = Layout::uniform(shape);
         if self.count() == 0 {

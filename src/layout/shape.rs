@@ -16,7 +16,8 @@ pub(crate) fn count(shape: &[usize]) -> u64 {
     shape.iter().map(|&size| size as u64).product()
 }
 
-/// A computed length of an axis. On wasm, `usize` has only 32 bits.
+/// Converts a computed length of an axis, or returns a limit error. On wasm, `usize` has only 32
+/// bits.
 pub(crate) fn length(op: &'static str, length: u128) -> Result<usize> {
     let most = MAX_ELEMENTS.min(usize::MAX as u64);
     within_limit(op, length, "elements along one axis", most).map(|()| length as usize)
@@ -24,7 +25,7 @@ pub(crate) fn length(op: &'static str, length: u128) -> Result<usize> {
 
 pub(crate) fn check_shape(op: &'static str, shape: &[usize]) -> Result<()> {
     within_limit(op, shape.len() as u64, "dimensions", MAX_RANK)?;
-    // An empty axis excuses nothing: the strides of the others must still fit.
+    // An empty axis counts as 1, because the strides of the other axes must still fit.
     let elements = shape.iter().try_fold(1, |n: u64, &size| n.checked_mul(size.max(1) as u64));
     if elements.is_none_or(|elements| elements > MAX_ELEMENTS) {
         return Err(Error::invalid(op, format!("shape {shape:?} has more than 2^56 elements")));

@@ -1,4 +1,5 @@
-//! All that planning knows about a device.
+//! All that planning knows about a device. `gpu` fills it in from the adapter, and the planning
+//! stages read it.
 
 use std::sync::Arc;
 
@@ -60,7 +61,7 @@ impl Capabilities {
         Capabilities::webgpu_in(Tuning::Gpu)
     }
 
-    /// The same device in either tuning.
+    /// As [`webgpu`](Self::webgpu), in either tuning.
     #[cfg(test)]
     pub fn webgpu_in(tuning: Tuning) -> Capabilities {
         Capabilities {

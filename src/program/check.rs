@@ -5,10 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use crate::error::Error;
 
-/// What is wrong with some arrays, once the device has said so.
+/// The error of a check, which is set once the device reports a failure.
 pub(crate) type DeferredError = Arc<OnceLock<Error>>;
 
-/// A bound on the `u32` elements of an array. The largest that breaks it reaches the host.
+/// A bound on the `u32` elements of an array. The host learns the largest element that breaks the
+/// bound.
 pub(crate) struct Check {
     pub error: DeferredError,
     describe: Arc<dyn Fn(u32) -> Error + Send + Sync>,

@@ -7,7 +7,8 @@ use std::ops::RangeInclusive;
 
 use super::tuning::{Tuning, TuningProfile};
 
-/// A name, the powers of two that every kernel is right with, and what a value changes.
+/// A name, the range of powers of two with which every kernel is correct, and how a value changes
+/// the profile.
 type Choice = (&'static str, RangeInclusive<u64>, fn(&mut TuningProfile, u64));
 
 const CHOICES: &[Choice] = &[

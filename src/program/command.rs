@@ -17,7 +17,7 @@ pub(crate) type CheckId = usize;
 /// An argument of a traced function, whose value is not known while the function is traced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Variable {
-    /// Tells the functions apart.
+    /// The number of the tracer, which tells traced functions apart.
     pub tracer: u32,
     /// The argument's position among the arguments of its function.
     pub index: u32,
@@ -72,8 +72,9 @@ pub(crate) struct Bound {
 }
 
 impl Program {
-    /// For each dispatch of a finished program, the position of the first with the same key. The steps
-    /// of a loop share their keys, and comparing one costs as much as queueing a dispatch.
+    /// For each dispatch of a finished program, the position of the first dispatch with the same
+    /// key. The steps of a loop share their keys, and comparing two keys costs as much as queueing
+    /// a dispatch.
     pub fn firsts(&self) -> &[usize] {
         self.firsts.get_or_init(|| {
             let mut known = HashMap::default();
@@ -107,7 +108,7 @@ impl Command {
     }
 }
 
-/// The size of a buffer that holds `bytes`: kernels move whole packs, of up to 32.
+/// The size of a buffer that holds `bytes`: kernels move whole packs, of up to 32 bytes.
 pub(crate) fn padded(bytes: u64) -> u64 {
     bytes.next_multiple_of(32)
 }

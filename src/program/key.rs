@@ -52,7 +52,8 @@ pub(crate) struct Dialect {
     pub refined: bool,
     /// Whether the driver's own `f32` functions stand in for the library's.
     pub fast_math: bool,
-    /// Whether sums and products of `f16` use the device's own, which give the same results.
+    /// Whether sums and products of `f16` use the device's own arithmetic, which gives the same
+    /// results.
     pub native_f16: bool,
     /// Whether the compiler has `f64` with no directive, and refuses one.
     pub implicit_f64: bool,

@@ -179,14 +179,15 @@ profiles! {
     auto_eval_patience: u32 = 4;
     /// A formula of this many operations is evaluated unasked, which bounds the host's memory.
     auto_eval_operations: u32 = 2048;
-    /// A value this many times larger than what it is made from counts as such an array.
+    /// A value this many times larger than its sources is virtual: no stage of a program stores it.
     virtual_ratio: u64 = 4;
     /// A held formula less deep than this costs little to repeat, so a cut leaves it lazy. So
     /// does a formula as shallow that is far larger than its sources.
     short_depth: u32 = 16;
     /// Memory that laziness may waste however small the arrays are, since saving it takes launches.
     slack_bytes: u64 = 256 << 10;
-    /// Dropped arrays that lazy ones may keep alive. With fewer, a formula of fresh uploads would not fuse.
+    /// How many dropped arrays lazy ones may keep alive. With fewer, a formula of fresh uploads
+    /// would not fuse.
     pinned_arrays: u64 = 2;
     /// Memory is short, and no dropped array is kept, once a budget has room for fewer arrays than this.
     roomy_arrays: u64 = 32;
@@ -194,7 +195,8 @@ profiles! {
     intermediate_arrays: u64 = 2;
     /// A plan with more intermediates has at most this many arrays in all, which leaves a loop in 8.
     plan_arrays: u64 = 7;
-    /// Held arrays are stored unasked if they are less than this many times larger than what that frees.
+    /// Held arrays are stored unasked if they are less than this many times larger than the memory
+    /// that storing them frees.
     release_ratio: u64 = 2;
     /// Memory at stake of this many bytes repays looking at one more lazy array.
     survey_bytes: u64 = 4096;
@@ -214,7 +216,7 @@ profiles! {
     /// The three `f64` transforms of one limb of an integer convolution cost about this many direct
     /// products for each point.
     limb_products: u64 = 1024;
-    /// The same where `f64` is emulated.
+    /// As `limb_products`, where `f64` is emulated.
     emulated_limb_products: u64 = 3072;
     /// Fewer direct products than this do not repay the launches and the compiles of the limbs.
     least_limb_products: u64 = 1 << 26;
@@ -246,15 +248,15 @@ profiles! {
     unrolled_len: u64 = 16;
     /// The most additions that an unrolled reduction may cost, so that it about fits one kernel.
     unrolled_cost: u32 = 112;
-    /// The most results, such as coordinates, that get a reduction each. Of `f64` too, their items
-    /// must fit one kernel.
+    /// The most results, such as coordinates, that get a reduction each. Their items must fit one
+    /// kernel, even in `f64`.
     unrolled_results: usize = 4;
     /// Writes of at most this many elements cost less than their launches, and so share one.
     patch_elements: u64 = 1 << 14;
     /// The most pieces that writes which share a launch are cut into. A grid's borders make eight.
     patch_pieces: usize = 12;
-    /// Up to this many formulas that differ only in scalars are merged wherever those are equal.
-    /// Three can be equal in five ways, each a kernel of its own, and four in fifteen.
+    /// Up to this many formulas that differ only in scalars are merged wherever the scalars are
+    /// equal. Three can be equal in five ways, each a kernel of its own, and four in fifteen.
     merged_lookalikes: usize = 3;
     /// The multiplications that take as long as storing an element and loading it again, by which
     /// `einsum` weighs the results of its products.
@@ -296,8 +298,8 @@ profiles! {
     /// A value past one binding, and this many times larger than its sources, is computed again
     /// wherever it is read, because loading it would cost more.
     blow_up_ratio: u64 = 16;
-    /// A map that folds its own rows has one workgroup for each. Rows up to this length always repay
-    /// the launches saved.
+    /// A map that folds its own rows has one workgroup for each row. Rows up to this length always
+    /// repay the launches saved.
     rowwise_short_row: u64 = 4096;
     /// A map folds its own longer rows only if there are this many, enough to fill a GPU.
     rowwise_many_rows: u64 = 256;
@@ -317,7 +319,8 @@ profiles! {
     untiled_bytes: u64 = 32 << 20;
     /// The largest value of a tile. It fills a GPU, and a few of them fit a small memory budget.
     tile_bytes: u64 = 16 << 20;
-    /// Past this many tiles they grow instead, which bounds the time to plan them.
+    /// Past this many tiles, the tiles grow in place of their number, which bounds the time to plan
+    /// them.
     max_tiles: u64 = 1024;
     /// A value with more readers than this is not computed again for each, unless it cannot be stored.
     tiled_readers: usize = 4;
@@ -325,7 +328,7 @@ profiles! {
     // ---- Splitting ----
 
     /// The most simple operations in one launch or one submission. A weak integrated GPU, of 100
-    /// GFLOP/s and 12 GB/s, takes a tenth of a second; watchdogs bite from 0.6 s on.
+    /// GFLOP/s and 12 GB/s, takes a tenth of a second; watchdogs end work from 0.6 s on.
     max_work: u64 = 1 << 33;
     /// `max_work` on a discrete card. A weak one, of 1 TFLOP/s and 50 GB/s, takes at most a third of a
     /// second. The `cpu` tuning's kernels would leave most of any card idle.
@@ -353,7 +356,7 @@ profiles! {
     filter_reuse: u64 = 64;
     /// The iterations that one thread's loops may take in all. Mesa 22 silently ends them at 65,535.
     loop_iterations: u64 = 60_000;
-    /// More chunks along one axis would be slivers, so the next cut may choose another axis.
+    /// More chunks along one axis would be too thin, so the next cut may choose another axis.
     chunks_per_axis: u64 = 16;
 
     /// Chunks are multiples of up to this many indices, which keeps packs and tiles whole.
@@ -370,7 +373,8 @@ profiles! {
     /// Where rows are not whole packs, a map reads up to this many operands by single elements, so
     /// as to store whole vectors.
     flat_map_reads: usize = 2, 0;
-    /// Such a map also takes transposed operands, if its rows have at most this many elements.
+    /// A map with `flat_map_reads` also takes transposed operands, if its rows have at most this
+    /// many elements.
     flat_map_turned_columns: usize = 7;
     /// A map into a view whose rows start or end within a vector gives those edges launches of their
     /// own, and stores whole vectors between them. The view must have this many elements, in rows of
@@ -400,8 +404,8 @@ profiles! {
     /// The elements that a part of a reduction across memory may span, if it is limited. So many
     /// lie in few enough pages for a processor's TLB.
     reduce_columns_span: Option<u64> = None, Some(64 << 10);
-    /// Rows of fewer loads than the most of this shape. On a GPU even their teams share cache lines.
-    /// A software driver spends more on combining a team's results than on the row.
+    /// Reductions of rows with fewer loads than this shape's most. On a GPU even their teams share
+    /// cache lines. A software driver spends more on combining a team's results than on the row.
     reduce_short_rows: Option<TeamShape> = Some(fitted_teams(1, 1, [16, 16])), Some(lone_threads(64, 1, [256, 256]));
     /// As `reduce_short_rows`, across memory.
     reduce_short_columns: Option<TeamShape> = None, Some(lone_threads(64, 1, [32, 32]));
@@ -412,7 +416,8 @@ profiles! {
     reduce_columns_in_order: TeamShape = lone_threads(64, 4096, [16, 64]), lone_threads(8, 1, [64, 64]);
     /// The team of a map that folds its own rows, where `reduce_rows` would pass `loop_iterations`.
     rowwise_large_team: Option<u64> = None, Some(64);
-    /// The packs of its row that each member of such a team holds in registers, until the team fills a workgroup.
+    /// The packs of its row that each thread of a map that folds its own rows holds in registers,
+    /// until the team fills a workgroup.
     rowwise_held_packs: u64 = 4;
     /// The most registers in which a thread holds its share of a row. A processor has its cache instead.
     rowwise_held_words: u64 = 64, 0;
@@ -466,13 +471,15 @@ profiles! {
     top: TeamShape = whole_teams(64, 1024, [16, 4096]), lone_threads(8, 4, [1024, 8192]);
     /// A row of fewer loads does not repay merging the lists of a team.
     top_team_loads: u64 = 256;
-    /// More of the largest are selected before they are sorted if the row is this many times longer.
+    /// Where `top` cannot hold the k largest, they are selected before they are sorted if the row
+    /// is this many times longer than k.
     top_sort_ratio: usize = 4;
     /// The threads of a kernel that selects from short rows, four to a thread.
     rank_threads: u64 = 64;
-    /// The most words of each of its four rows that such a thread holds in registers.
+    /// The most words of each of its four rows that a thread of `rank_threads` holds in registers.
     rank_held_words: u64 = 32;
-    /// The most keys that such a thread reads for all the ranks of a row. A sort suits longer rows.
+    /// The most keys that a thread of `rank_threads` reads for all the ranks of a row. A sort suits
+    /// longer rows.
     rank_short_row: u64 = 64;
     /// A row of at most this length is sorted and not selected from, which on a GPU is one launch.
     select_sorted_row: u64 = 2048;
@@ -480,8 +487,8 @@ profiles! {
     select_keys_per_counter: u64 = 4;
     /// The most bits in a digit of a radix selection. So many counters fit workgroup memory.
     select_digit_bits: u32 = 12;
-    /// Passes with few counters, if each thread should have its own. A software driver's atomics take
-    /// longer than all else.
+    /// The passes of a radix selection with few counters, if each thread should have its own
+    /// counters. A software driver's atomics take longer than all else.
     select_tally: Option<LoopShape> = None, Some(looping(8, 64, [2048, 8192]));
     /// More quantiles come from a sort, since each pass of a selection compares with two ranks of each.
     selected_quantiles: usize = 9;
@@ -505,9 +512,9 @@ profiles! {
     /// Large tiles may cover more than small ones would by one part in this many.
     product_overhang_ratio: u64 = 4;
     /// An axis is by itself the rows or the columns of a product if tiles of this side lie mostly
-    /// within it. Otherwise it forms a group with its like.
+    /// within it. Otherwise it forms a group with the other axes of its side.
     product_lone_axis: u64 = 64, 32;
-    /// Tiles may cover more than such an axis by one part in this many.
+    /// Tiles may cover more than an axis of `product_lone_axis` by one part in this many.
     product_lone_overhang_ratio: u64 = 8;
     /// Products of `f16` with this many rows and columns fill enough of a tile of cooperative matrices.
     product_cooperative_side: u64 = 64;
@@ -601,9 +608,10 @@ profiles! {
 
     /// The teams for a matrix in workgroup memory: the first with a thread for each row, or else the last.
     elimination_teams: &'static [u64] = &[8, 32, 64], &[8];
-    /// Smaller teams share a workgroup of this many threads.
+    /// Smaller `elimination_teams` share a workgroup of this many threads.
     elimination_threads: u64 = 32, 8;
-    /// The least and the most workgroup memory for such matrices. Small tiles let a GPU hold many workgroups.
+    /// The least and the most workgroup memory for the matrices of `elimination_teams`. Small tiles
+    /// let a GPU hold many workgroups.
     elimination_tile_bytes: [usize; 2] = [2 << 10, 32 << 10], [32 << 10, 32 << 10];
     /// The columns in a panel of a blocked Cholesky's or LU factorisation: a power of two.
     panel_width: usize = 32;
@@ -620,17 +628,18 @@ profiles! {
     qr_threads: u64 = 256, 64;
     /// The most threads that share the rows of a panel. Each of them adds up the sums of all.
     qr_members: u64 = 32;
-    /// A panel has one such thread for so many rows.
+    /// A panel has one of its `qr_members` for each so many rows.
     qr_member_rows: u64 = 8, 32;
     /// The rows in a block of a tall QR. A matrix of up to two blocks is factored whole.
     qr_block_rows: usize = 512;
-    /// A block has at least so many rows for each column, so that each level of the tree is much
-    /// smaller than the last.
+    /// A block of a tall QR has at least so many rows for each column, so that each level of the
+    /// tree is much smaller than the last.
     qr_block_ratio: usize = 8;
 
     /// The most rows in a pair of blocks of Jacobi's method: 8, 16, 24 or 32. Fewer take more launches.
     jacobi_side: usize = 32;
-    /// The threads that rotate such a pair. Their many barriers are free within one SIMD register.
+    /// The threads that rotate a pair of blocks. Their many barriers are free within one SIMD
+    /// register.
     jacobi_threads: usize = 256, 8;
     /// The side of a thread's tile of the pair's Gram matrix, which leaves a tile for each thread.
     jacobi_tile: usize = 2, 4;
@@ -644,7 +653,7 @@ profiles! {
     /// The fewest and the most steps of a conditional loop between two looks by the host. A look
     /// idles the device, and a skipped step still costs its launches.
     steps_per_look: [usize; 2] = [16, 256];
-    /// Between those bounds, the steps so far are this many times the steps until the next look.
+    /// Within `steps_per_look`, the steps so far are this many times the steps until the next look.
     look_ratio: usize = 8;
     /// A batch starts unasked once it has this many commands, so that the device works while the
     /// host goes on.
@@ -669,7 +678,7 @@ profiles! {
     /// Buffers come in this many sizes between one power of two and the next, so that nearby sizes
     /// share buffers and little is wasted.
     buffer_size_classes: u64 = 16;
-    /// A plan reuses a slot whose size is off by no more than the size over this.
+    /// A plan reuses a slot whose size is off by at most one part in this many.
     slot_size_tolerance: u64 = 8;
     /// The most idle buffers, since each allocation searches them.
     idle_buffers: usize = 256;

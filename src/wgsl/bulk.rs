@@ -44,7 +44,7 @@ impl Gauge {
         bulks.sum()
     }
 
-    /// The body of the function of this name, or else the name alone.
+    /// The size of the body of the library function of this name. Any other name is one token.
     fn named(&mut self, name: &str) -> Bulk {
         if let Some(&bulk) = self.known.get(name) {
             return bulk;

@@ -43,7 +43,7 @@ pub(super) const fn stripped<const ROOM: usize>(file: &str) -> ([u8; ROOM], usiz
         (comment, rest) = rest.split_at(super::syntax::comment_len(rest).expect("a comment ends"));
         match comment {
             [] => (kept[len], len, rest) = (*byte, len + 1, after_byte),
-            // A block comment may be all that parts two tokens.
+            // A block comment may be all that separates two tokens.
             [_, b'*', ..] => (kept[len], len) = (b' ', len + 1),
             _ if comment.trim_ascii_end().eq_ignore_ascii_case(MARKER.as_bytes()) => {
                 len = MARKER.len();

@@ -1,8 +1,9 @@
 //! Chooses the steps that use native `f16`: a step of a hook in, the function of
-//! `variants/native_f16.wgsl` to call out, if there is one. Hooks ask before they use the bare form.
+//! `variants/native_f16.wgsl` to call out, if there is one. Hooks ask here first, and otherwise
+//! compute through `f32`.
 //!
 //! Sums and products are native. A native conversion may change a NaN's bits, so it serves only on
-//! the way into or out of those, and data that is moved or chosen keeps its bits.
+//! the way into or out of a sum or a product, and data that is moved or chosen keeps its bits.
 
 use crate::dtype::DType;
 use crate::expr::{Expr, Function, Id, Step, Value};

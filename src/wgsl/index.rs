@@ -25,7 +25,7 @@ pub(super) fn define(out: &mut String, key: &Key) {
     advance(out, key);
 }
 
-/// How many stops there are along an axis, and how many elements apart they are.
+/// The expression for how many loads cover an axis, and the elements in each load.
 fn stops(key: &Key, axis: usize) -> (String, u32) {
     let extent = param(key, Parameter::Extent(axis));
     match key.loads[0].lane_axis == Some(axis) {

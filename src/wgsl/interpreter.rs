@@ -1,8 +1,8 @@
 //! Writes steps as a loop with one call site for each function: steps of an expression in, and the
 //! WGSL of a small interpreter out, with the steps as its instructions.
 //!
-//! Values are in an array of registers for each type. An instruction is a word of up to five fields:
-//! the operation, the register of its result, and those of its arguments.
+//! Values are in an array of registers for each type. An instruction is a word of up to five
+//! fields: the operation, the register of its result, and the registers of its arguments.
 
 use super::bulk::Bulk;
 use super::call::{apply, type_name};
@@ -50,18 +50,19 @@ struct Site {
 }
 
 pub(super) struct Interpreter {
-    /// The light ones come first.
+    /// The call sites, with the light ones first.
     sites: Vec<Site>,
     /// The fields of each instruction.
     code: Vec<Vec<usize>>,
     registers: Registers,
-    /// The earlier steps that the loop uses, and its own that are used after it, with their registers.
+    /// The earlier steps that the loop uses, and the loop's own steps that are used after the loop,
+    /// with their registers.
     inputs: Vec<(Id, String)>,
     outputs: Vec<(Id, String)>,
 }
 
 impl Interpreter {
-    /// `None` if these steps cannot share a loop. `bulks` has the code of each step of `expr`.
+    /// `None` if these steps cannot share a loop. `sizes` has the code size of each step of `expr`.
     pub fn new(expr: &Expr, steps: &[Id], bulks: &[Bulk]) -> Option<Interpreter> {
         let operands = |id: Id| expr.step(id).value.operands();
         let values = |id: Id| [id].into_iter().chain(operands(id).iter().copied());
@@ -100,7 +101,8 @@ impl Interpreter {
     }
 
     /// Whether each field fits its bits, and the thread stays within the iterations that are
-    /// budgeted by [`Function::cost`]. Of those, the functions themselves leave a third.
+    /// budgeted by [`Function::cost`]. The functions themselves leave a third of that budget
+    /// unused.
     fn fits(&self) -> bool {
         let cost = |fields: &Vec<usize>| {
             let Operation { function, result, .. } = self.sites[fields[0]].operation;
@@ -160,14 +162,14 @@ fn field(n: usize) -> String {
 }
 
 struct Registers {
-    /// Tells the loops of one function apart.
+    /// The loop's first step, which tells the loops of one function apart.
     first_step: Id,
     /// Each WGSL type, and the step whose value was put last in each of its registers.
     arrays: Vec<(String, Vec<Id>)>,
 }
 
 impl Registers {
-    /// A register for the value of a step: that of a dead value, or else a new one.
+    /// A register for the value of a step: one that holds a dead value, or else a new one.
     fn take(&mut self, dtype: DType, id: Id, is_dead: impl Fn(Id) -> bool) -> usize {
         let ty = type_name(dtype);
         let known = self.arrays.iter().position(|array| array.0 == ty);

@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use super::syntax::{Tokens, rename, tokens};
 
-/// A copy of `code` with a block for each turn of each `for (var i = a; i < b; i++)` whose bounds are
-/// sums of `u32` literals, of `constants` and of the counters of other such loops.
+/// A copy of `code` with a block for each iteration of each `for (var i = a; i < b; i++)` whose
+/// bounds are sums of `u32` literals, of `constants` and of the counters of other such loops.
 pub(super) fn unrolled(code: &str, constants: &[(&str, u32)]) -> String {
     let (mut out, mut copied, mut tokens) = (String::new(), 0, tokens(code));
     while let Some(token) = tokens.next() {

@@ -7,7 +7,7 @@
 use super::syntax::tokens;
 use crate::program::Dialect;
 
-/// The scalar types that naga knows and that some of our shaders lack.
+/// The scalar types that naga knows and that some shaders cannot use.
 const OPTIONAL_TYPES: [&str; 6] = ["f16", "i16", "u16", "f64", "i64", "u64"];
 
 /// Whether a name is that of a type which a shader in `dialect` cannot use.

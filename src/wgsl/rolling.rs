@@ -38,13 +38,13 @@ pub(super) fn parts(expr: &Expr, dialect: Dialect) -> Vec<Part> {
 
 struct Roller<'a> {
     expr: &'a Expr,
-    /// The code of each step.
+    /// The code size of each step.
     bulks: Vec<Bulk>,
 }
 
 impl Roller<'_> {
-    /// Loops over the operation whose copies are the most code, and over what lies between its uses.
-    /// The steps before and after those get loops of their own.
+    /// Loops over the operation whose copies are the most code, and over what lies between its
+    /// uses. The earlier and the later steps get loops of their own.
     fn parts(&self, steps: &[Id]) -> Vec<Part> {
         let uses = self.most_repeated(steps);
         let (follows, feeds) = (self.downstream(steps, &uses), self.upstream(steps, &uses));
@@ -70,7 +70,7 @@ impl Roller<'_> {
         emulated.map(uses).max_by_key(copies).unwrap_or_default()
     }
 
-    /// The code of those `steps` whose operation an earlier one has too.
+    /// The tokens in those `steps` that repeat the operation of an earlier step.
     fn repeated_tokens(&self, steps: &[Id]) -> u64 {
         let operations: Vec<_> = steps.iter().map(|&id| Operation::of(self.expr, id)).collect();
         let repeats = (0..steps.len()).filter(|&n| operations[..n].contains(&operations[n]));
@@ -86,7 +86,7 @@ impl Roller<'_> {
         is
     }
 
-    /// For each of `steps`, whether it is one of `marked` or one depends on it.
+    /// For each of `steps`, whether it is one of `marked` or a marked step depends on it.
     fn upstream(&self, steps: &[Id], marked: &[Id]) -> Vec<bool> {
         let mut is = self.marks(marked);
         for &id in steps.iter().rev() {

@@ -36,7 +36,8 @@ enum Expected {
     Store,
 }
 
-/// The source of a routine, followed by each function that the routine expects, with that `body`.
+/// The source of a routine, followed by each function that the routine expects. `body` gives the
+/// body of each.
 fn completed(routine: &Routine, body: impl Fn(Expected) -> String) -> String {
     let mut out = routine.source.clone();
     let mut define =

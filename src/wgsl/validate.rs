@@ -38,7 +38,7 @@ pub(crate) fn validate(
         let mut places: Vec<_> = error.spans().filter_map(|span| start(span.0)).collect();
         places.reverse();
         let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-        // Of a struct's operator, naga goes on to list the members.
+        // For an operator on a struct, naga goes on to list the members, which are left out.
         (places, cause.split(" with [").next().unwrap_or_default().into())
     })?;
 

@@ -30,7 +30,8 @@ fn stretched_F(x: F, factor: F) -> F {
 
 fn stretched_C(z: C, factor: F) -> C { return C(stretched_F(z.re, factor), stretched_F(z.im, factor)); }
 
-// The octaves to hold back from e^x, which may overflow where its product with a sine does not.
+// The power of two by which to scale down e^x, which may overflow where its product with a sine does
+// not.
 fn headroom_F(x: F) -> i32 { return select(0, 100, less_F(EXP_LIMIT_F, 2.0 * x)); }
 
 // A function of the real part of an argument, over 2^headroom. `vanishes` tells a true zero from

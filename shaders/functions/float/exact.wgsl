@@ -34,7 +34,7 @@ fn replaced_if_F(condition: bool, bits: U, x: F) -> F {
 
 fn nan_if_F(condition: bool, x: F) -> F { return replaced_if_F(condition, NAN_F, x); }
 
-// The size of `x`, or else the first of zero, NaN and infinity whose condition holds.
+// The magnitude of `x`, or else the first of zero, NaN and infinity whose condition holds.
 fn size_or_special_F(zero: bool, nan: bool, infinite: bool, x: F) -> F {
     let nonzero = select(select(magnitude_F(x), INFINITY_F, infinite), NAN_F, nan);
     return bitcast<F>(select(nonzero, U(), zero));
@@ -48,7 +48,7 @@ fn isinf_F(x: F) -> bool { return magnitude_F(x) == INFINITY_F; }
 fn isfinite_F(x: F) -> bool { return magnitude_F(x) < INFINITY_F; }
 fn iszero_F(x: F) -> bool { return magnitude_F(x) == 0; }
 fn signbit_F(x: F) -> bool { return bitcast<I>(x) < 0; }
-// A product of the chain rule: where a change has no effect, an infinity or a NaN has none either.
+// A product of the chain rule, in which zero times anything is zero, even an infinity or a NaN.
 fn chain_F(a: F, b: F) -> F { return select(multiply_F(a, b), F(), iszero_F(a) | iszero_F(b)); }
 
 fn nan_or_negative_F(x: F) -> bool { return (bitcast<U>(x) > INFINITY_F) & !iszero_F(x); }
@@ -79,7 +79,7 @@ fn less_equal_F(a: F, b: F) -> bool {
 fn maximum_F(a: F, b: F) -> F { return replaced_if_F(isnan_F(b) | less_F(a, b), bitcast<U>(b), a); }
 fn minimum_F(a: F, b: F) -> F { return replaced_if_F(isnan_F(b) | less_F(b, a), bitcast<U>(b), a); }
 
-// The larger and the smaller size. NaN is larger than everything.
+// The larger and the smaller magnitude. NaN is larger than everything.
 fn larger_F(a: F, b: F) -> F { return bitcast<F>(max(magnitude_F(a), magnitude_F(b))); }
 fn smaller_F(a: F, b: F) -> F { return bitcast<F>(min(magnitude_F(a), magnitude_F(b))); }
 
@@ -113,17 +113,18 @@ fn scaled_F(x: F, exponent: i32) -> F {
 // The exponent by which to scale down, so that `x` can be squared.
 fn level_F(x: F) -> i32 { return clamp(exponent_F(x), 1 - BIAS_F, BIAS_F - 1); }
 
-// A size as `fraction · 2^exponent`.
+// A magnitude as `fraction · 2^exponent`.
 struct Split_F { fraction: F, exponent: i32 }
 
-// A subnormal is its bits, as an integer, times the least subnormal. Any other size stays whole.
+// A subnormal is its bits, as an integer, times the least subnormal. Any other magnitude is returned as
+// it is.
 fn as_normal_F(size: F) -> Split_F {
     let subnormal = bitcast<U>(size) < LEAST_NORMAL_F;
     let least = 1 - BIAS_F - i32(FRACTION_BITS_F);
     return Split_F(select(size, F(bitcast<I>(size)), subnormal), select(0, least, subnormal));
 }
 
-// The size of `x`, with the fraction in [1, 2).
+// The magnitude of `x`, with the fraction in [1, 2).
 fn split_F(x: F) -> Split_F {
     let normal = as_normal_F(abs_F(x));
     let fraction = digits_F(normal.fraction) | bitcast<U>(F(1));
@@ -137,7 +138,8 @@ fn f64_from_f32(x: f32) -> f64 {
     return select(f64(x), subnormal, magnitude_f32(x) < LEAST_NORMAL_f32);
 }
 
-// A device may flush a subnormal result, so that is rounded here, from 30 digits and a sticky bit.
+// A device may flush a subnormal result, so such a result is rounded here, from 30 digits and a sticky
+// bit.
 fn f32_from_f64(x: f64) -> f32 {
     let words = encode_f64(x);
     let exponent = i32((words.y >> 20u) & 0x7ffu) - BIAS_f64;

@@ -1,4 +1,4 @@
-// The gamma function, its logarithm, and the derivative of that.
+// The gamma function, its logarithm, and the logarithm's derivative, digamma.
 //
 // Negative arguments are reflected: Γ(x) Γ(1 - x) = π / sin πx.
 

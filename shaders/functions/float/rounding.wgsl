@@ -1,4 +1,4 @@
-// Rounding to whole numbers. f64 goes by its bits, because Mesa's own functions are wrong for it.
+// Rounding to whole numbers. f64 goes by its bits, because Mesa's own functions are wrong for f64.
 
 // `x`, or for a subnormal, which a device may take for zero, a tiny normal number of its sign.
 fn unflushed_f32(x: f32) -> f32 {
@@ -35,8 +35,8 @@ fn round_f64(x: f64) -> f64 {
     return whole_part_f64(x, (mask >> 1u) + u64(odd), less_f64(0.5, abs_f64(x)));
 }
 
-// The whole number nearest to a modest `x`, as both types. Beside a large enough term, that number
-// is all that is left of `x`, and stands in the lowest bits.
+// The whole number nearest to a modest `x`, as both types. Adding ROUNDER_F rounds off the fraction of
+// `x`, and leaves the whole number in the lowest bits of the sum.
 struct Whole_F { float: F, int: i32 }
 
 const ROUNDER_f32 = 12582912.0;

@@ -45,7 +45,8 @@ fn exact_product_F(a: F, b: F) -> Twofold_F {
 // Whether the rounding error of a value of this size is itself a normal, finite number.
 fn has_room_F(x: F) -> bool { return abs(exponent_F(x)) < BIAS_F - i32(FRACTION_BITS_F) - 3; }
 
-// These two leave the low part as it comes, which may be a few units of the high part's last place.
+// `twofold_sum_F` and `twofold_product_F` do not renormalise, so the low part may be a few units of the
+// high part's last place.
 fn twofold_sum_F(a: Twofold_F, b: Twofold_F) -> Twofold_F {
     let sum = exact_sum_F(a.high, b.high);
     return Twofold_F(sum.high, sum.low + (a.low + b.low));

@@ -7,7 +7,7 @@
 fn half_from_bits(bits: u32) -> DeviceHalf { return bitcast<vec2<DeviceHalf>>(bits).x; }
 fn bits_from_half(x: DeviceHalf) -> u32 { return bitcast<u32>(vec2(x, DeviceHalf())); }
 
-// These two may change the sign and the payload of a NaN.
+// `decode_half` and `encode_half` may change the sign and the payload of a NaN.
 fn decode_half(bits: u32) -> f32 { return f32(half_from_bits(bits)); }
 fn encode_half(x: f32) -> u32 { return bits_from_half(DeviceHalf(x)); }
 

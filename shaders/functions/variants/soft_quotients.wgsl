@@ -9,8 +9,8 @@ fn root_f64(x: f64) -> f64 { return soft_sqrt_f64(x); }
 const INFINITY_WORDS = vec2u(0u, 0x7ff00000u);
 const NAN_WORDS = vec2u(0u, 0x7ff80000u);
 
-// Drivers inline every call, and a formula may hold hundreds of operations. So these work on
-// pairs of words, low word first, where an operator on u64 may be a call of its own.
+// Drivers inline every call, and a formula may hold hundreds of operations. So the functions below work
+// on pairs of words, low word first, where an operator on u64 may be a call of its own.
 
 fn less_words(a: vec2u, b: vec2u) -> bool { return select(a.y < b.y, a.x < b.x, a.y == b.y); }
 fn isnan_words(x: vec2u) -> bool { return ((x.y & ~SIGN_f32) | min(x.x, 1u)) > INFINITY_WORDS.y; }

@@ -22,14 +22,15 @@ pub(super) struct Side {
     pub len: u64,
     /// The elements from one tap to the next, which are the interleaved colours of a pixel.
     pub dilation: u64,
-    /// Where in that part the first result's window starts: at most a pack's last lane.
+    /// Where the first result's window starts, counted from the part of the input that is reached.
+    /// It is at most a pack's last lane.
     pub start: i64,
     /// The job's axis of results, if the side has one.
     axis: Option<usize>,
     slide: Option<Slide>,
 }
 
-/// What a side has more if taps slide along it.
+/// The further axes of a side along which taps slide.
 #[derive(Clone, Copy)]
 struct Slide {
     /// The job's axis of taps, and the input's own axis.
@@ -39,6 +40,7 @@ struct Slide {
     steps: i64,
 }
 
+/// The axes of a filter's job, sorted into columns, rows, planes, batches and channels.
 pub(super) struct Sides {
     pub xyz: [Side; MAX_WINDOWS],
     /// The lane of a pack of the input at which the first result's window starts.
@@ -114,8 +116,8 @@ impl Sides {
             .any(|x| x.start < 0 || x.start as u64 + x.size + (x.taps - 1) * x.dilation > x.len)
     }
 
-    /// The input, the taps and the store, and the lengths of their axes. Those are the columns of
-    /// each of the three, the rows, the planes, the batches and the channels.
+    /// The input, the taps and the store, and the lengths of their axes. The axes are the columns
+    /// of each of the three stages, and then the rows, the planes, the batches and the channels.
     pub fn stages(&self, Job { shape, mut loads, store, .. }: Job) -> ([Stage; 3], Shape) {
         let mut stages = [std::mem::take(&mut loads[0]), std::mem::take(&mut loads[1]), store];
         let further = || self.batch_axes.iter().chain(&self.channel_axes);

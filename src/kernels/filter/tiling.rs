@@ -23,8 +23,9 @@ pub(super) struct Tiling {
 }
 
 impl Tiling {
-    /// The quickest tiling whose threads keep within their budget of iterations, unless none does and
-    /// the taps can be divided. A kernel that `mends` may go over all its taps again.
+    /// The quickest tiling whose threads keep within their budget of iterations. `None` if there is
+    /// no such tiling and the taps can be divided. A kernel that `recomputes` results at the edges
+    /// may go over all its taps again.
     pub fn best(
         device: &Capabilities,
         job: &Job,
@@ -71,7 +72,8 @@ impl Task<'_> {
         self.sides.channels * self.sides.xyz.iter().map(|side| side.taps).product::<u64>()
     }
 
-    /// `None` if the window does not fit registers, or the tile workgroup memory.
+    /// The tiling of this shape. `None` if the window does not fit registers, or the tile does not
+    /// fit workgroup memory.
     fn tiling(&self, shape: FilterShape) -> Option<Tiling> {
         let FilterShape { threads, across, rows, packs, is_strip, .. } = shape;
         let (profile, [x, y, z]) = (self.device.profile(), self.sides.xyz);

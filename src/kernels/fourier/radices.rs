@@ -1,4 +1,4 @@
-//! The stages into which the length of a transform factors.
+//! Factors the length of a transform: a length in, and the radix of each stage out.
 
 /// The largest prime that has a butterfly.
 const MAX_RADIX: usize = 31;

@@ -17,7 +17,7 @@ const LINE_BYTES: usize = 128;
 /// How rows of some length are transformed. Most lengths get the same threads and tile, and so
 /// share a pipeline.
 pub(crate) struct Stockham {
-    /// Largest first, which the shader's skews rely on.
+    /// The radix of each stage, largest first, which the shader's skews rely on.
     pub(super) radices: Vec<usize>,
     pub(super) threads: usize,
     /// The elements in workgroup memory, and in one line of its banks.
@@ -28,7 +28,8 @@ pub(crate) struct Stockham {
 }
 
 impl Stockham {
-    /// Returns `None` if the rows are better transformed in place, or pass the threads' slots.
+    /// Returns `None` if the rows are better transformed in place, or are too long for the threads'
+    /// registers.
     pub fn new(len: usize, dtype: DType, device: &Capabilities) -> Option<Stockham> {
         let bytes = device.profile().stockham_tile_bytes.filter(|_| !device.emulates(dtype))?;
         let (mut radices, mut rest) = (Vec::new(), len);

@@ -16,7 +16,7 @@ use crate::layout::count;
 use crate::program::{Capabilities, Template};
 
 const VECTOR_BYTES: usize = 16;
-/// A bound on a thread's loop iterations in one step, apart from those over its rows.
+/// A bound on a thread's loop iterations in one step, apart from the loops over the thread's rows.
 const STEP_ITERATIONS: usize = 256;
 
 /// How matrices of one shape are cut into panels.
@@ -130,8 +130,8 @@ impl Algorithm for Reflections {
     }
 }
 
-/// The first so many columns of `Q`. The inputs are `V` with its ones and zeros, the rows of `S`, and
-/// those columns of the identity.
+/// Computes the given number of leading columns of `Q`. The inputs are `V` with its ones and zeros,
+/// the rows of `S`, and those columns of the identity.
 pub(crate) struct Basis(pub Panels, pub usize);
 
 impl Algorithm for Basis {

@@ -43,7 +43,7 @@ pub(crate) struct Jacobi {
 }
 
 impl Jacobi {
-    /// Refuses matrices that pass a binding or a thread's loop budget.
+    /// Returns a limit error for matrices that exceed a binding or a thread's loop budget.
     pub fn new(
         spectrum: Spectrum,
         rows: usize,
@@ -91,14 +91,16 @@ impl Jacobi {
         self.rows.div_ceil(self.side)
     }
 
-    /// The most rounds: about twice those of the slowest matrices, which have clustered or graded values.
+    /// The most rounds: about twice as many as the slowest matrices need, which have clustered or
+    /// graded values.
     fn rounds(&self) -> usize {
         let doublings = self.rows.next_power_of_two().ilog2() as usize;
         let sweeps = (doublings + 4) * if self.dtype.real() == DType::F32 { 3 } else { 5 };
         sweeps * (2 * self.pairs() - 1)
     }
 
-    /// A lone pair waits for no other workgroup, and so takes as many rounds as its loops allow.
+    /// The rounds in one launch. A lone pair waits for no other workgroup, and so takes as many
+    /// rounds as its loops allow.
     fn launch_rounds(&self, device: &Capabilities) -> usize {
         let allowed = (device.profile().loop_iterations / self.iterations()) as usize;
         if self.pairs() == 1 { allowed.min(self.rounds()) } else { 1 }
@@ -178,7 +180,7 @@ impl Algorithm for Jacobi {
         TRAITS
     }
 
-    /// That of one launch, since cutting the stack further would only add launches.
+    /// The work of one launch, since cutting the stack further would only add launches.
     fn work(&self, job: &Job, device: &Capabilities) -> u128 {
         let pairs = count(&job.shape[..job.shape.len() - 2]) * self.pairs() as u64;
         let each = self.products(device) * product_work(self.dtype, device);

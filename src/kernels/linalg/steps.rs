@@ -45,7 +45,7 @@ pub(super) fn product_work(dtype: DType, device: &Capabilities) -> u64 {
 }
 
 impl Builder<'_> {
-    /// Computes a load of a job whose stack has these axes.
+    /// Computes a job's load stage into scratch matrices. `stack` is the shape of the job's stack.
     pub(super) fn load_matrices(
         &mut self,
         load: Stage,
@@ -62,8 +62,8 @@ impl Builder<'_> {
         self.charged(&Map, Job::map(store.reading_items(vec![items])))
     }
 
-    /// Sets `target` to the product of `left` and `right`, or with a `function` to that function of
-    /// itself and the product. The target may share a slot with the factors, but no element.
+    /// Sets `target` to the product of `left` and `right`, or with a `function`, to
+    /// `function(target, product)`. The target may share a slot with the factors, but no element.
     pub(super) fn multiply_matrices(
         &mut self,
         target: &Matrices,
@@ -148,7 +148,8 @@ impl Builder<'_> {
         })
     }
 
-    /// Runs a job with its own work, and not that of the whole algorithm.
+    /// Runs a job, and charges its launches with the job's own work in place of the whole
+    /// algorithm's.
     pub(super) fn charged(&mut self, algorithm: &dyn Algorithm, job: Job) -> Result<()> {
         self.work =
             algorithm.work(&job, self.device).min(self.device.profile().max_work.into()) as u64;

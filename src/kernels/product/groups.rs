@@ -1,4 +1,4 @@
-//! Sorts the axes of a product into those of its matrices, rows, columns and inner dimension. Each
+//! Sorts the axes of a product into the batch, the rows, the columns and the inner dimension. Each
 //! of the last three is a group of axes, which need not collapse: sliding windows do not.
 //!
 //! A template counts along one axis for each group, and spreads that number over the group's own
@@ -20,6 +20,7 @@ const LENGTHS: [[&str; MAX_AXES - 1]; 3] =
 const COLUMNS: usize = 1;
 const INNER: usize = 2;
 
+/// The axes of a product's kernel.
 pub(super) struct Groups {
     /// How many axes number the matrices. The first is left for the parts of the inner dimension.
     outer: usize,
@@ -93,7 +94,8 @@ impl Groups {
         [0, 1, 2].map(|group| count(&self.shapes[group]))
     }
 
-    /// The packs of the left operand, which is `side` 0, or the right: those with the shorter stride.
+    /// How to load the left operand, which is `side` 0, or the right one. Packs lie along the
+    /// shorter stride.
     pub fn packs_of_operand(&self, load: &Stage, side: usize) -> Packs {
         let step = |layout: &Layout, group| {
             layout.axes[self.axes(group).end - 1].stride.unsigned_abs().wrapping_sub(1)

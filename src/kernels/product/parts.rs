@@ -152,8 +152,8 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// Whether the nth operand's packs straddle vectors; its copy would be no
-    /// larger than what it reads; and the kernel has bindings to spare.
+    /// Whether to copy the nth operand to aligned scratch: its packs straddle vectors, the copy
+    /// would be no larger than what the operand reads, and the kernel has bindings to spare.
     fn should_align(&self, loads: &[Stage], n: usize, lane_axis: usize, store: &Stage) -> bool {
         let operands = |x: &Stage| x.reads.len() + x.tables.len() + x.writes.len() + x.checks.len();
         let moves = |axis: usize| loads[n].reads.iter().any(|x| x.layout.axes[axis].stride != 0);
@@ -167,7 +167,7 @@ impl Builder<'_> {
             && loads.iter().chain([store]).map(operands).sum::<usize>() <= self.device.max_bindings
     }
 
-    /// Stores an operand in scratch whose lines are whole packs, and makes `load` read that.
+    /// Stores an operand in scratch whose lines are whole packs, and makes `load` read the scratch.
     fn align(&mut self, load: &mut Stage, lane_axis: usize) -> Result<Operand> {
         let dtype = load.expr.result_dtypes().next().expect("an operand");
         let mut read = Layout::uniform(&load.reads[0].layout.shape());

@@ -3,13 +3,13 @@
 use crate::dtype::DType;
 use crate::program::{Capabilities, ProductShape, Template, TuningProfile};
 
-/// The side of the results that a block for each thread of `product/shared` makes.
+/// The side of a tile of `product/shared` in which each thread has one block.
 const SHARED_SIDE: u64 = 64;
 /// The bytes along the inner dimension of a slab: a cache line.
 const SLAB_DEPTH_BYTES: u64 = 64;
 /// The subgroups that a tile of `product/cooperative` has work for, and the matrices along its side.
 const PATCHES: u64 = 8;
-/// The most that the slabs and the staged results of `product/cooperative` take.
+/// The most workgroup memory that the slabs and the staged results of `product/cooperative` take.
 const COOPERATIVE_BYTES: usize = 28 << 10;
 
 /// How the results are spread over threads.
@@ -38,7 +38,8 @@ impl Tiling {
         cooperative.unwrap_or_else(|| Tiling::shared(device, shape, dtype, sides, matrices))
     }
 
-    /// The tiling for a row times a matrix, whose packs may be inner, if the tuning has one.
+    /// The tiling for a row times a matrix, if the tuning has one. `are_inner` says whether the
+    /// matrix's packs lie along the inner dimension.
     pub fn vector(profile: &TuningProfile, are_inner: bool) -> Option<Tiling> {
         let across = profile.product_vector_packs[usize::from(are_inner)];
         profile.product_vector.map(|shape| Tiling {

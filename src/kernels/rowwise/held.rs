@@ -18,8 +18,8 @@ pub(super) struct Held {
 }
 
 impl Held {
-    /// For rows of so many `packs`, if they fit the registers of a team of `shape`. Teams grow by
-    /// fours and then their members' room by twos, so that few pipelines serve all lengths.
+    /// How to hold rows of so many `packs`, if they fit the registers of a team of `shape`. Teams
+    /// grow by fours and then their members' room by twos, so that few pipelines serve all lengths.
     pub fn of(
         job: &Job,
         kept: usize,

@@ -18,8 +18,8 @@ pub(super) struct Parts {
 }
 
 impl Parts {
-    /// For a job of one phase, unless its parts would be too many for each workgroup to combine. No
-    /// thread takes more loads than `budget`.
+    /// The parts of a job of one phase. `None` if they would be too many for each workgroup to
+    /// combine. No thread takes more loads than `budget`.
     pub fn of(job: &Job, kept: usize, budget: u64, profile: &TuningProfile) -> Option<Parts> {
         let shape = profile.rowwise_parts.filter(|_| job.loads.len() == 1)?;
         let (load, operator) = (job.loads[0].clone(), job.operators[0].clone());

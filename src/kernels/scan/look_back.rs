@@ -10,8 +10,8 @@ use crate::kernels::launch::{Launch, With};
 use crate::kernels::stage::{Laned, Operand, Stage};
 use crate::program::{BindingWidth, Command, Template};
 
-/// A workgroup may have to scan the tile of each that runs beside it. Mesa 22, which limits a
-/// thread's loops, runs at most this many.
+/// The most workgroups that Mesa 22, which limits a thread's loops, runs at once. A workgroup may
+/// have to scan the tile of each of the others.
 const CONCURRENT_WORKGROUPS: u64 = 16;
 
 impl Builder<'_> {

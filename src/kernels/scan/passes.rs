@@ -1,5 +1,6 @@
-//! Scans: one launch, or for a few long rows the totals of their parts, a scan of those, and then
-//! the results. Where the order of combining cannot show, long rows take one launch too.
+//! Scans: one launch, or for a few long rows the totals of their parts, a scan of the totals, and
+//! then the results. Where the grouping of items cannot change the results, long rows take one
+//! launch too.
 
 use super::tiling::{Pass, Tiling};
 use crate::error::Result;
@@ -45,7 +46,8 @@ impl Algorithm for Scan {
 }
 
 impl Builder<'_> {
-    /// Forward along the last axis. `carries`, if there are any, hold the item before each row.
+    /// Scans forward along the last axis. `carries`, if there are any, hold the item before each
+    /// row.
     fn scan(
         &mut self,
         mut fold: Fold,
@@ -149,7 +151,7 @@ fn parts_first(mut partials: Vec<Operand>, last: Option<Axis>) -> Vec<Operand> {
     partials
 }
 
-/// The store stage, for items that still lack what the parts before their own hold.
+/// The fold's store stage, changed to first combine each item with the prefix of its part.
 fn after_prefixes(fold: &Fold, prefixes: Vec<Operand>) -> Stage {
     let (mut store, mut expr) = (fold.store.clone(), Expr::default());
     let first = store.reads.len();

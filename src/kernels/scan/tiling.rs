@@ -6,8 +6,8 @@ use crate::kernels::builder::Builder;
 use crate::kernels::fold::{Fold, LaunchConfig};
 use crate::program::TeamShape;
 
-/// The most words in an item of which a whole workgroup's fit the least workgroup memory with room
-/// to spare, however the fields are padded.
+/// The most words in a small item. One such item for each thread of a full workgroup fits the
+/// workgroup memory of any device, however the fields are padded.
 const LIGHT_ITEM_WORDS: u64 = 4;
 
 /// What a launch stores.

@@ -1,9 +1,10 @@
-//! What a load takes of a thread's loop iterations, for kernels whose threads must have long shares.
+//! How much of a thread's loop budget a load uses: an expression in, a cost out. `top` and `tally`
+//! use this closer estimate, since each of their threads must take many loads.
 
 use crate::expr::{Expr, Step, Value};
 use crate::program::TuningProfile;
 
-/// The cost of an expression, or nothing if each step is a cheap one on single words, and so has no loop.
+/// The cost of an expression, or 0 if each step is a cheap one on single words, and so has no loop.
 pub(super) fn looping_cost(expr: &Expr, profile: &TuningProfile) -> u32 {
     let is_cheap = |step: &Step| match step.value {
         Value::Apply(function, ref args) => {

@@ -14,8 +14,8 @@ use crate::program::{Capabilities, Template};
 pub(crate) struct Rank {
     /// How many of a key's low bits hold its value.
     pub bits: u32,
-    /// The least keys of a row to hold in registers, which every rank is below. With none, the key
-    /// is found by bisection.
+    /// How many of a row's smallest keys to hold in registers. Every rank is below this number.
+    /// With `None`, the key is found by bisection.
     pub held: Option<u32>,
 }
 

@@ -16,7 +16,7 @@ use crate::program::{BindingWidth, LoopShape, Template};
 pub(crate) struct Tally(pub LoopShape);
 
 impl Tally {
-    /// The most bins, which a thread passes over twice.
+    /// The most bins. Each thread loops over all of them twice.
     pub const BINS: u64 = 4096;
 }
 

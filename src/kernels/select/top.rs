@@ -14,7 +14,7 @@ use crate::program::{Capabilities, Template};
 /// The lengths of list that the template has.
 const LISTS: [usize; 4] = [1, 8, 16, Top::MOST];
 
-/// Stores as many of the first items in this order as the rows of the store stage have room for.
+/// Stores the first items of each row in this order: as many as a row of the store stage has.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Top(pub Sort);
 
@@ -126,7 +126,7 @@ impl Parts {
         let team = if is_long { top.team } else { 1 };
         let wanted =
             if first && is_long { (top.workgroups * top.threads / team).div_ceil(rows) } else { 1 };
-        // Each item may take a turn of the loop that inserts, and a second load.
+        // Each item may take an iteration of the loop that inserts, and a second load.
         let budget = builder.loop_budget(2 * looping_cost(&load.expr, profile) + 2);
         let each = loads.div_ceil(wanted * team).clamp(top.loads[0], top.loads[1]).min(budget);
         // Even the shortest part, of half this length and with a short last pack, fills a list.

@@ -22,7 +22,8 @@ pub(super) struct Network {
 }
 
 impl Network {
-    /// The network for the rows of `shape`, if they are short enough. `cost` is that of both stages.
+    /// The network for the rows of `shape`, if they are short enough. `cost` is the cost of the
+    /// load and the store together.
     pub fn fitting(builder: &Builder<'_>, shape: &[usize], order: Sort, cost: u32) -> Option<Self> {
         let (device, last) = (builder.device, shape.len() - 1);
         let (rows, span) = (count(&shape[..last]), (shape[last] as u64).next_power_of_two());

@@ -19,8 +19,8 @@ pub(crate) struct Sort {
     pub bits: u32,
 }
 
-/// Puts in front of each item the low and the high word of an unsigned key that rises as the
-/// items should.
+/// Puts in front of each item the low and the high word of an unsigned key. Rising keys put the
+/// items in the sort's order.
 pub(in crate::kernels) fn keyed(mut load: Stage, order: Sort) -> Stage {
     let bits = order.key.unsigned().expect("a key is real");
     let used = (1 << order.bits) - 1;
@@ -46,7 +46,7 @@ pub(in crate::kernels) fn keyed(mut load: Stage, order: Sort) -> Stage {
     load
 }
 
-/// Makes a stage find its fields in the items of [`keyed`].
+/// Renumbers the fields that a store reads, so that it skips the key that [`keyed`] adds.
 pub(in crate::kernels) fn past_key(mut store: Stage) -> Stage {
     for step in &mut store.expr.steps {
         if let Value::Item(n) = &mut step.value {

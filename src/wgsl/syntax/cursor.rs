@@ -1,4 +1,5 @@
-//! Tokens with one of lookahead, for the parsers of headers, expressions and kernels' signatures.
+//! Tokens with one token of lookahead, for the parsers of headers, expressions and kernels'
+//! signatures.
 
 use super::token::{Token, Tokens, tokens};
 

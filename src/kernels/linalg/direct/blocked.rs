@@ -78,8 +78,9 @@ impl Blocked {
         (0..columns).step_by(width).map(move |first| first..columns.min(first + width))
     }
 
-    /// The finished columns that update the next ones after `end`, and those next ones. This is the order
-    /// of a recursion by halves, so most of the work is in a few deep products.
+    /// Once the columns before `end` are finished: the finished columns to apply, and the later
+    /// columns to update with them. This is the order of a recursion by halves, so most of the work
+    /// is in a few deep products.
     fn halves(&self, end: usize) -> [Range<usize>; 2] {
         let len = 1 << end.trailing_zeros();
         [end - len..end, end..self.problem.columns.min(end + len)]
@@ -112,8 +113,9 @@ impl Blocked {
         })
     }
 
-    /// Within a block of panels, a panel's columns and rows are brought up to date just before their
-    /// turn. Rows can be swapped only while all the columns after the panel are equally far behind.
+    /// Within a block of panels, a panel's columns and rows are brought up to date just before the
+    /// panel is factored. Rows can be swapped only while all the columns after the panel are
+    /// equally far behind.
     fn lu(&self, builder: &mut Builder<'_>, a: &Matrices) -> Result<()> {
         let Problem { rows, columns, .. } = self.problem;
         let block = builder.device.profile().lu_block_width;
@@ -228,6 +230,7 @@ fn pitch(columns: usize) -> usize {
     columns.next_multiple_of(4) + 4
 }
 
+/// The range, with its end rounded up to a whole pack.
 fn in_packs(columns: Range<usize>) -> Range<usize> {
     columns.start..columns.end.next_multiple_of(4)
 }
@@ -236,6 +239,7 @@ fn diagonal_block(whole: Problem, side: usize, device: &Capabilities) -> Option<
     Resident::new(Problem { rows: side, columns: side, ..whole }, device)
 }
 
+/// Subtracts the product of two factors from `target`.
 fn deduct(builder: &mut Builder<'_>, target: Matrices, factors: [Matrices; 2]) -> Result<()> {
     builder.multiply_matrices(&target, Some(Function::Subtract), factors.each_ref())
 }

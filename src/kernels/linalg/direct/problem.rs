@@ -12,8 +12,8 @@ pub(crate) enum Method {
     /// `L` in the lower triangle, and junk above. A matrix that is not positive definite has zero or
     /// NaN on the diagonal.
     Cholesky,
-    /// `L` and `U` in one matrix, and further columns. The last of those has, for each row, the row of
-    /// the input counted from 1, with signs whose product is that of the permutation.
+    /// `L` and `U` in one matrix, and further columns. The last column has, for each row, the row
+    /// of the input counted from 1, with signs whose product is that of the permutation.
     Lu,
     /// The solutions for the right sides, and a further row that is nonzero if a pivot is zero.
     Solve,
@@ -21,6 +21,7 @@ pub(crate) enum Method {
     Substitute { is_unit: bool },
 }
 
+/// A direct method, and the dtype and the size of the matrices that it is applied to.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Problem {
     pub method: Method,

@@ -37,7 +37,8 @@ impl Resident {
         }
     }
 
-    /// An odd pitch spreads a column over all the banks. A row has room for its number too.
+    /// The elements from one row to the next. An odd pitch spreads a column over all the banks. A
+    /// row has room for its number too.
     fn pitch(&self) -> usize {
         (self.0.columns + self.0.sides + 1) | 1
     }
@@ -55,7 +56,8 @@ impl Resident {
         *fitting.unwrap_or(&teams[teams.len() - 1])
     }
 
-    /// A bound on the iterations of a thread's loops, if the hooks have so many for each element.
+    /// A bound on the iterations of a thread's loops, if the hooks take `in_hooks` iterations for
+    /// each element.
     fn iterations(&self, team: u64, in_hooks: u32) -> u64 {
         let Problem { method, rows, columns, sides, .. } = self.0;
         let (steps, width) = (rows.min(columns), self.pitch());
