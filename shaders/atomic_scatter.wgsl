@@ -8,7 +8,7 @@ const THREADS = 64u;
 // The number of words in a workgroup's copy, or 0 for no copy.
 const LOCAL_WORDS = 256u;
 // The words of one bin. The nth words of all bins lie together.
-const PLANES = 1u;
+const BIN_WORDS = 1u;
 
 struct Params {
     packs: u32,
@@ -49,7 +49,7 @@ fn main(
     @builtin(num_workgroups) grid: vec3u,
     @builtin(local_invocation_index) thread: u32,
 ) {
-    let local = min(params.bins * PLANES, LOCAL_WORDS);
+    let local = min(params.bins * BIN_WORDS, LOCAL_WORDS);
     for (var word = thread; word < local; word += THREADS) {
         atomicStore(&local_words[word], 0u);
     }

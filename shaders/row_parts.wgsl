@@ -36,7 +36,7 @@ fn store(at: Index, totals: Pack) {}
 struct Thread { @builtin(local_invocation_index) index: u32 }
 fn thread_number(thread: Thread) -> u32 { return thread.index; }
 fn combine_team(item: Item, thread: Thread, member: u32, spacing: u32) -> Item { return item; }
-fn announce(total: Item, thread: Thread) -> Item { return total; }
+fn broadcast_total(total: Item, thread: Thread) -> Item { return total; }
 
 // ---- Generated code replaces everything above this line. ----
 
@@ -54,7 +54,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) grid: vec3
     for (part[0] = member; part[0] < params.parts; part[0] += THREADS) {
         share = combine(share, load(part)[0]);
     }
-    let total = announce(combine_team(share, thread, member, 1u), thread);
+    let total = broadcast_total(combine_team(share, thread, member, 1u), thread);
 
     let start = outer[0] * params.loads_per_part;
     let end = min(start + params.loads_per_part, params.loads);

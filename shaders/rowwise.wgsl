@@ -58,7 +58,7 @@ fn combine_lanes(pack: Pack) -> Item { return pack[0]; }
 struct Thread { @builtin(local_invocation_index) index: u32 }
 fn thread_number(thread: Thread) -> u32 { return thread.index; }
 fn combine_team(item: Item, thread: Thread, member: u32, spacing: u32) -> Item { return item; }
-fn announce(total: Item, thread: Thread) -> Item { return total; }
+fn broadcast_total(total: Item, thread: Thread) -> Item { return total; }
 
 // ---- Generated code replaces everything above this line. ----
 
@@ -74,7 +74,7 @@ fn load_in(phase: u32, at: Index) -> Pack {
 
 // Makes the kth pack that the member holds the one that hooks see. Compilers keep `held` in registers
 // only if its indices are constants, as they become once a short loop is unrolled.
-fn recall(k: u32) {
+fn select_held(k: u32) {
     for (var place = 0u; place < HELD; place++) {
         if HOLDS == 1u && place == k { elements = held[place]; }
     }
@@ -85,7 +85,7 @@ fn fold_held(phase: u32, row: Index, member: u32, end: u32) -> Pack {
     var total = Pack(identity(), identity(), identity(), identity());
     var at = seek_inner(row, member);
     for (var k = 0u; member + k * TEAM < end; k++) {
-        recall(k);
+        select_held(k);
         total = combine_packs(total, load_within_row(phase, at));
         at = advance(at);
     }
@@ -97,7 +97,7 @@ fn total_of(phase: u32, row: Index, end: u32, thread: Thread) -> Item {
     var pack: Pack;
     if HOLDS == 0u { pack = fold(phase, row, member, end); }
     if HOLDS == 1u { pack = fold_held(phase, row, member, end); }
-    return announce(combine_team(own_fields(phase, combine_lanes(pack)), thread, member, 1u), thread);
+    return broadcast_total(combine_team(own_fields(phase, combine_lanes(pack)), thread, member, 1u), thread);
 }
 
 @compute @workgroup_size(THREADS)
@@ -122,7 +122,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) grid: vec3
 
     var at = seek_inner(row, member);
     for (var n = member; n < end; n += TEAM) {
-        if HOLDS == 1u { recall(n / TEAM); }
+        if HOLDS == 1u { select_held(n / TEAM); }
         store(at, Pack());
         at = advance(at);
     }

@@ -17,7 +17,7 @@ const PIECED = 1u;
 // Sums start afresh after about so many taps, which bounds rounding errors. With 0 they never do.
 const CHAIN = 128u;
 // 1 if windows of floats reach past the input, so that results near an edge may have to be recomputed.
-const MENDS = 1u;
+const RECOMPUTES = 1u;
 
 struct Params {
     size_y: u32,
@@ -58,7 +58,7 @@ fn add_run(before: Row, run: Run) -> Row { return before; }
 fn tap_counts() -> vec3u { return vec3u(); }
 fn source_of(result: vec3u, tap: vec3u) -> vec3u { return result; }
 fn meets_padding(result: vec3u, rows: u32) -> bool { return false; }
-fn mend_row(batch: Index, result: vec3u) {}
+fn recompute_row(batch: Index, result: vec3u) {}
 fn store_row(batch: Index, result: vec3u, row: Row) {}
 
 // ---- Generated code replaces everything above this line. ----
@@ -137,8 +137,8 @@ fn is_finite_row(sums: Row) -> bool {
 }
 
 fn finish_row(batch: Index, result: vec3u, row: Row) {
-    if MENDS == 1u && (meets_padding(result, 1u) & !is_finite_row(row)) {
-        mend_row(batch, result);
+    if RECOMPUTES == 1u && (meets_padding(result, 1u) & !is_finite_row(row)) {
+        recompute_row(batch, result);
         return;
     }
     store_row(batch, result, row);

@@ -11,7 +11,7 @@ const PACKS = 2u;
 const RUN = 5u;
 const HEIGHT = 5u;
 // 1 if windows of floats reach past the input, so that results near an edge may have to be recomputed.
-const MENDS = 1u;
+const RECOMPUTES = 1u;
 
 struct Params {
     size_y: u32,
@@ -40,7 +40,7 @@ fn nth_run(piece: Piece, row: u32, n: u32) -> Run { return Run(); }
 fn add_run(before: Row, run: Run) -> Row { return before; }
 fn source_of(result: vec3u, tap: vec3u) -> vec3u { return result; }
 fn meets_padding(result: vec3u, rows: u32) -> bool { return false; }
-fn mend_row(batch: Index, result: vec3u) {}
+fn recompute_row(batch: Index, result: vec3u) {}
 fn store_row(batch: Index, result: vec3u, row: Row) {}
 
 // ---- Generated code replaces everything above this line. ----
@@ -73,8 +73,8 @@ fn main(
     for (var r = 0u; r < HEIGHT; r++) { runs[r] = nth_run(piece, HEIGHT - 1u - r, 0u); }
     let first = own.corner + vec3u(4u * start.x, start.y, 0u);
     let rows = min(ROWS, params.size_y - own.corner.y);
-    if MENDS == 1u && (meets_padding(first, rows) & !are_finite(runs)) {
-        for (var y = 0u; y < rows; y++) { mend_row(own.batch, first + vec3u(0u, y, 0u)); }
+    if RECOMPUTES == 1u && (meets_padding(first, rows) & !are_finite(runs)) {
+        for (var y = 0u; y < rows; y++) { recompute_row(own.batch, first + vec3u(0u, y, 0u)); }
         return;
     }
     var sums: array<Row, HEIGHT>;

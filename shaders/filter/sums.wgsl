@@ -167,7 +167,7 @@ fn end_of_row(result: vec3u) -> u32 {
 
 // Computes and stores a row of results without the padding, whose zeros an infinite or NaN tap would
 // turn into NaN.
-fn mend_row(batch: Index, result: vec3u) {
+fn recompute_row(batch: Index, result: vec3u) {
     let end = min(end_of_row(result), result.x + 4u * PACKS);
     for (var place = result; place.x < end; place.x += 4u) {
         store_at(batch, place, overlapping_sums(batch, place));

@@ -8,33 +8,33 @@ struct Params { len: u32 }
 
 fn add_T(a: T, b: T) -> T { return a; }
 fn multiply_T(a: T, b: T) -> T { return a; }
+fn small_divmod(n: u32, by: u32) -> vec2u { return vec2u(); }
 
 // From rows.wgsl.
 const MAX_RADIX = 31u;
 const ROOTS_EACH = 1u;
 var<workgroup> tile: array<T, 1024>;
-struct Wings { first: u32, gap: u32, turn: u32 }
+struct Legs { first: u32, gap: u32, twiddle: u32 }
 fn root(n: u32) -> T { return T(); }
-fn take(wings: Wings, p: u32) -> T { return T(); }
-fn divided(n: u32, by: u32) -> vec2u { return vec2u(); }
+fn take(legs: Legs, p: u32) -> T { return T(); }
 
 // ---- Generated code replaces everything above this line. ----
 
-fn butterfly(wings: Wings, radix: u32) {
+fn butterfly(legs: Legs, radix: u32) {
     var z: array<T, MAX_RADIX>;
     for (var p = 0u; p < radix; p++) {
-        z[p] = take(wings, p);
+        z[p] = take(legs, p);
     }
     let roots = params.len * ROOTS_EACH;
-    let step = divided(roots, radix).x;
+    let step = small_divmod(roots, radix).x;
     for (var q = 0u; q < radix; q++) {
         var sum = T();
-        var angle = q * wings.turn;
+        var angle = q * legs.twiddle;
         for (var p = 0u; p < radix; p++) {
             sum = add_T(sum, multiply_T(z[p], root(angle)));
             angle += q * step;
             angle -= select(0u, roots, angle >= roots);
         }
-        tile[wings.first + q * wings.gap] = sum;
+        tile[legs.first + q * legs.gap] = sum;
     }
 }

@@ -47,15 +47,13 @@ fn store(at: Index, pack: Pack) {}
 fn load1(at: Index) -> Pack { return Pack(); }
 fn load2(at: Index) -> array<Input2, 4> { return array<Input2, 4>(); }
 
-fn add_T(a: T, b: T) -> T { return a; }
-fn subtract_T(a: T, b: T) -> T { return a; }
-fn multiply_T(a: T, b: T) -> T { return a; }
 fn conj_T(z: T) -> T { return z; }
-fn clockwise_T(z: T) -> T { return z; }
 fn halved_T(z: T) -> T { return z; }
+fn untangled_T(z: T, mirror: T, twiddle: T) -> T { return z; }
+fn small_divmod(n: u32, by: u32) -> vec2u { return vec2u(); }
 
 // From butterflies.wgsl or compact.wgsl.
-fn butterfly(wings: Wings, radix: u32) {}
+fn butterfly(legs: Legs, radix: u32) {}
 
 // ---- Generated code replaces everything above this line. ----
 
@@ -73,24 +71,17 @@ fn first_axis(n: u32) -> Index {
 
 fn root(n: u32) -> T { return load1(first_axis(n))[0].f0; }
 
-// The quotient and the remainder, exactly for numbers of a tile's size. Software drivers divide
-// integers one at a time.
-fn divided(n: u32, by: u32) -> vec2u {
-    let quotient = u32((f32(n) + 0.5) * (1.0 / f32(by)));
-    return vec2u(quotient, n - quotient * by);
-}
-
 // The row and the position in it of a workgroup's nth element.
 fn element(n: u32, rows: u32, len: u32, across: u32) -> vec2u {
-    if across == 1u { return divided(n, rows).yx; }
-    return divided(n, len);
+    if across == 1u { return small_divmod(n, rows).yx; }
+    return small_divmod(n, len);
 }
 
-// A butterfly reads and writes elements that are `gap` apart. Its qth result is multiplied by root
-// q·`twiddle`.
-struct Wings { first: u32, gap: u32, turn: u32 }
+// The legs of a butterfly are the elements that it reads and writes, `gap` apart. Its qth result is
+// multiplied by root q·`twiddle`.
+struct Legs { first: u32, gap: u32, twiddle: u32 }
 
-fn take(wings: Wings, p: u32) -> T { return tile[wings.first + p * wings.gap]; }
+fn take(legs: Legs, p: u32) -> T { return tile[legs.first + p * legs.gap]; }
 
 fn transform(count: u32, thread: u32) {
     var span = params.len;
@@ -100,20 +91,13 @@ fn transform(count: u32, thread: u32) {
         let step = params.len * ROOTS_EACH / span;
         let butterflies = count / radix;
         for (var n = thread; n < butterflies; n += THREADS) {
-            let at = divided(n, gap);
-            let wings = Wings(at.x * span + at.y, gap, at.y * step);
-            butterfly(wings, radix);
+            let at = small_divmod(n, gap);
+            let legs = Legs(at.x * span + at.y, gap, at.y * step);
+            butterfly(legs, radix);
         }
         span = gap;
         workgroupBarrier();
     }
-}
-
-// Twice the kth element of a real row's spectrum, from elements k and len - k of the transform of
-// its pairs. With conjugates, the same formula also leads back.
-fn untangled(z: T, mirror: T, k: u32) -> T {
-    let other = conj_T(mirror);
-    return add_T(add_T(z, other), multiply_T(clockwise_T(subtract_T(z, other)), root(k)));
 }
 
 fn load_rows(first_row: u32, rows: u32, thread: u32) {
@@ -144,14 +128,14 @@ fn load_rows(first_row: u32, rows: u32, thread: u32) {
 fn tangle(rows: u32, thread: u32) {
     let pairs = params.len / 2u + 1u;
     for (var n = thread; n < rows * pairs; n += THREADS) {
-        let place = divided(n, pairs);
+        let place = small_divmod(n, pairs);
         let ends = place.x * params.len + vec2u(place.y, select(params.len - place.y, 0u, place.y == 0u));
         var z = array(tile[ends.x], tile[ends.y]);
         if place.y == 0u {
             z = array(T(z[0].re, F()), T(z[0].im, F()));
         }
-        tile[ends.y] = untangled(z[1], z[0], params.len - place.y);
-        tile[ends.x] = untangled(z[0], z[1], place.y);
+        tile[ends.y] = untangled_T(z[1], z[0], root(params.len - place.y));
+        tile[ends.x] = untangled_T(z[0], z[1], root(place.y));
     }
 }
 
@@ -165,7 +149,7 @@ fn store_rows(first_row: u32, rows: u32, thread: u32) {
         let start = place.x * params.len;
         var z = result(start, place.y >> REAL_OUT);
         if REAL_IN == 1u {
-            z = halved_T(untangled(z, result(start, params.len - place.y), place.y));
+            z = halved_T(untangled_T(z, result(start, params.len - place.y), root(place.y)));
         } else if REAL_OUT == 1u && place.y % 2u == 1u {
             z.re = conj_T(z).im;
         }

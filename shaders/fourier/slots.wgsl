@@ -14,9 +14,12 @@ fn multiply_T(a: T, b: T) -> T { return a; }
 fn clockwise_T(z: T) -> T { return z; }
 fn halved_T(z: T) -> T { return z; }
 fn mixed_T(a: T, x: F, b: T, y: F) -> T { return a; }
-fn times_T(z: T, x: F) -> T { return z; }
+fn times_real_T(z: T, x: F) -> T { return z; }
+fn by_eighth_T(z: T) -> T { return z; }
+fn by_three_eighths_T(z: T) -> T { return z; }
+fn dft4_T(a: T, b: T, c: T, d: T) -> array<T, 4> { return array(a, b, c, d); }
+fn small_divmod(n: u32, by: u32) -> vec2u { return vec2u(); }
 const SIN_THIRD_F = 0.866;
-const SIN_EIGHTH_F = 0.707;
 
 // From stockham.wgsl.
 const SLOTS = 16u;
@@ -24,22 +27,17 @@ const ROOTS_EACH = 1u;
 var<private> held: array<T, SLOTS>;
 struct Stage { radix: u32, is_looped: bool, butterflies: u32, first: u32 }
 var<private> stage: Stage;
-struct Wing { n: u32, q: u32, exists: bool }
-fn written_wing(slot: u32) -> Wing { return Wing(); }
-fn looped_wing(slot: u32) -> Wing { return Wing(); }
+struct Leg { n: u32, q: u32, exists: bool }
+fn written_leg(slot: u32) -> Leg { return Leg(); }
+fn looped_leg(slot: u32) -> Leg { return Leg(); }
 fn take(n: u32, p: u32) -> T { return T(); }
-fn put(wing: Wing, z: T) {}
+fn put(leg: Leg, z: T) {}
 fn root(n: u32) -> T { return T(); }
-fn divided(n: u32, by: u32) -> vec2u { return vec2u(); }
 
 // ---- Generated code replaces everything above this line. ----
 
 // The nth root of unity of the stage's radix.
-fn own_root(n: u32) -> T { return root(n * divided(params.len * ROOTS_EACH, stage.radix).x); }
-
-// Products with the first and the third of the eighth roots.
-fn by_eighth(z: T) -> T { return times_T(add_T(clockwise_T(z), z), SIN_EIGHTH_F); }
-fn by_three_eighths(z: T) -> T { return times_T(subtract_T(clockwise_T(z), z), SIN_EIGHTH_F); }
+fn own_root(n: u32) -> T { return root(n * small_divmod(params.len * ROOTS_EACH, stage.radix).x); }
 
 fn hold_halves(slot: u32, opposite: u32, even: T, odd: T) {
     held[slot] = add_T(even, odd);
@@ -51,14 +49,8 @@ fn hold_pair(slot: u32, opposite: u32, by_real: T, by_imaginary: T) {
     hold_halves(opposite, slot, by_real, clockwise_T(by_imaginary));
 }
 
-fn of_four(a: T, b: T, c: T, d: T) -> array<T, 4> {
-    let sums = array(add_T(a, c), add_T(b, d));
-    let gaps = array(subtract_T(a, c), clockwise_T(subtract_T(b, d)));
-    return array(add_T(sums[0], sums[1]), add_T(gaps[0], gaps[1]), subtract_T(sums[0], sums[1]), subtract_T(gaps[0], gaps[1]));
-}
-
 fn of_slots(at: u32, gap: u32) -> array<T, 4> {
-    return of_four(held[at], held[at + gap], held[at + 2u * gap], held[at + 3u * gap]);
+    return dft4_T(held[at], held[at + gap], held[at + 2u * gap], held[at + 3u * gap]);
 }
 
 fn hold_four(at: u32, gap: u32, z: array<T, 4>) {
@@ -77,7 +69,7 @@ fn radix_3(at: u32) {
     let sum = add_T(held[at + 1u], held[at + 2u]);
     let gap = subtract_T(held[at + 2u], held[at + 1u]);
     held[at] = add_T(first, sum);
-    hold_pair(at + 1u, at + 2u, subtract_T(first, halved_T(sum)), times_T(gap, SIN_THIRD_F));
+    hold_pair(at + 1u, at + 2u, subtract_T(first, halved_T(sum)), times_real_T(gap, SIN_THIRD_F));
 }
 
 fn radix_4(at: u32) { hold_four(at, 1u, of_slots(at, 1u)); }
@@ -91,7 +83,7 @@ fn radix_5(at: u32, one: T, two: T) {
     hold_pair(at + 2u, at + 3u, add_T(z[0], mixed_T(sums[0], two.re, sums[1], one.re)), mixed_T(gaps[0], two.im, gaps[1], -one.im));
 }
 
-fn weighted(z: array<T, 3>, a: F, b: F, c: F) -> T { return add_T(mixed_T(z[0], a, z[1], b), times_T(z[2], c)); }
+fn weighted(z: array<T, 3>, a: F, b: F, c: F) -> T { return add_T(mixed_T(z[0], a, z[1], b), times_real_T(z[2], c)); }
 
 fn radix_7(at: u32, one: T, two: T, three: T) {
     let z = array(held[at], held[at + 1u], held[at + 2u], held[at + 3u], held[at + 4u], held[at + 5u], held[at + 6u]);
@@ -107,9 +99,9 @@ fn radix_8(at: u32) {
     let even = of_slots(at, 2u);
     let odd = of_slots(at + 1u, 2u);
     hold_halves(at, at + 4u, even[0], odd[0]);
-    hold_halves(at + 1u, at + 5u, even[1], by_eighth(odd[1]));
+    hold_halves(at + 1u, at + 5u, even[1], by_eighth_T(odd[1]));
     hold_halves(at + 2u, at + 6u, even[2], clockwise_T(odd[2]));
-    hold_halves(at + 3u, at + 7u, even[3], by_three_eighths(odd[3]));
+    hold_halves(at + 3u, at + 7u, even[3], by_three_eighths_T(odd[3]));
 }
 
 fn radix_16(one: T) {
@@ -119,22 +111,22 @@ fn radix_16(one: T) {
     let b = of_slots(1u, 4u);
     let c = of_slots(2u, 4u);
     let d = of_slots(3u, 4u);
-    hold_four(0u, 4u, of_four(a[0], b[0], c[0], d[0]));
-    hold_four(1u, 4u, of_four(a[1], multiply_T(b[1], one), by_eighth(c[1]), multiply_T(d[1], three)));
-    hold_four(2u, 4u, of_four(a[2], by_eighth(b[2]), clockwise_T(c[2]), by_three_eighths(d[2])));
-    hold_four(3u, 4u, of_four(a[3], multiply_T(b[3], three), by_three_eighths(c[3]), multiply_T(d[3], nine)));
+    hold_four(0u, 4u, dft4_T(a[0], b[0], c[0], d[0]));
+    hold_four(1u, 4u, dft4_T(a[1], multiply_T(b[1], one), by_eighth_T(c[1]), multiply_T(d[1], three)));
+    hold_four(2u, 4u, dft4_T(a[2], by_eighth_T(b[2]), clockwise_T(c[2]), by_three_eighths_T(d[2])));
+    hold_four(3u, 4u, dft4_T(a[3], multiply_T(b[3], three), by_three_eighths_T(c[3]), multiply_T(d[3], nine)));
 }
 
 // What a slot holds before a written butterfly. Radix 16, the commonest, fills the slots with one
 // butterfly, and gets code of its own in which `is_whole` is a constant.
-fn wing_of(slot: u32, is_whole: bool) -> Wing {
-    if is_whole { return Wing(stage.first, slot, true); }
-    return written_wing(slot);
+fn leg_of(slot: u32, is_whole: bool) -> Leg {
+    if is_whole { return Leg(stage.first, slot, true); }
+    return written_leg(slot);
 }
 
 fn take_slot(slot: u32, is_whole: bool) {
-    let wing = wing_of(slot, is_whole);
-    if wing.exists { held[slot] = take(wing.n, wing.q); }
+    let leg = leg_of(slot, is_whole);
+    if leg.exists { held[slot] = take(leg.n, leg.q); }
 }
 
 fn take_four(at: u32, is_whole: bool) {
@@ -168,18 +160,18 @@ fn small_butterflies() {
 
 // Adds the terms of inputs p and radix - p, which share their roots, to a pair of results.
 fn add_terms(slot: u32, p: u32, step: u32, sum: T, gap: T) {
-    let wing = looped_wing(slot);
-    if wing.exists {
-        let factor = root(divided(p * wing.q, stage.radix).y * step);
-        held[slot] = add_T(held[slot], times_T(sum, factor.re));
-        held[slot + 1u] = add_T(held[slot + 1u], times_T(gap, factor.im));
+    let leg = looped_leg(slot);
+    if leg.exists {
+        let factor = root(small_divmod(p * leg.q, stage.radix).y * step);
+        held[slot] = add_T(held[slot], times_real_T(sum, factor.re));
+        held[slot + 1u] = add_T(held[slot + 1u], times_real_T(gap, factor.im));
     }
 }
 
 fn finish_pair(slot: u32) { hold_pair(slot, slot + 1u, held[slot], held[slot + 1u]); }
 
 fn looped_butterfly(n: u32) {
-    let step = divided(params.len * ROOTS_EACH, stage.radix).x;
+    let step = small_divmod(params.len * ROOTS_EACH, stage.radix).x;
     for (var p = 0u; 2u * p < stage.radix; p++) {
         var mirror = T();
         if p > 0u { mirror = take(n, stage.radix - p); }
@@ -210,9 +202,9 @@ fn compute_results() {
 }
 
 fn put_slot(slot: u32, is_whole: bool) {
-    var wing = wing_of(slot, is_whole);
-    if !is_whole & stage.is_looped { wing = looped_wing(slot); }
-    if wing.exists { put(wing, held[slot]); }
+    var leg = leg_of(slot, is_whole);
+    if !is_whole & stage.is_looped { leg = looped_leg(slot); }
+    if leg.exists { put(leg, held[slot]); }
 }
 
 fn put_four(at: u32, is_whole: bool) {

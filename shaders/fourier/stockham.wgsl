@@ -47,12 +47,11 @@ fn store(at: Index, pack: Pack) {}
 // Along the first axis: the roots of unity for a whole row.
 fn load1(at: Index) -> Pack { return Pack(); }
 
-fn add_T(a: T, b: T) -> T { return a; }
-fn subtract_T(a: T, b: T) -> T { return a; }
 fn multiply_T(a: T, b: T) -> T { return a; }
 fn conj_T(z: T) -> T { return z; }
-fn clockwise_T(z: T) -> T { return z; }
 fn halved_T(z: T) -> T { return z; }
+fn untangled_T(z: T, mirror: T, twiddle: T) -> T { return z; }
+fn small_divmod(n: u32, by: u32) -> vec2u { return vec2u(); }
 
 // From slots.wgsl: the two halves of a stage.
 fn compute_results() {}
@@ -73,12 +72,6 @@ fn root(n: u32) -> T {
     var at = Index();
     at[0] = n;
     return load1(at)[0].f0;
-}
-
-// The quotient and the remainder, exactly for numbers of a tile's size. No GPU divides integers fast.
-fn divided(n: u32, by: u32) -> vec2u {
-    let quotient = u32((f32(n) + 0.5) * (1.0 / f32(by)));
-    return vec2u(quotient, n - quotient * by);
 }
 
 // Spreads strided accesses over the banks, as padding would but in no more room: each line of the tile
@@ -112,7 +105,7 @@ fn skew_of_rows(len: u32) -> Skew { return skew_of(params.together, max(LINE / p
 
 // The position in its row, and the row, of the nth element that a workgroup loads or stores.
 fn element(n: u32, width: u32, across: u32) -> vec2u {
-    let parts = divided(n, select(width, params.together, across == 1u));
+    let parts = small_divmod(n, select(width, params.together, across == 1u));
     return select(parts.yx, parts, across == 1u);
 }
 
@@ -134,13 +127,6 @@ fn output(place: vec2u, z: T) {
     }
 }
 
-// Twice the kth element of a real row's spectrum, from elements k and len - k of the transform of
-// its pairs. With conjugates, the same formula also leads back.
-fn untangled(z: T, mirror: T, k: u32) -> T {
-    let other = conj_T(mirror);
-    return add_T(add_T(z, other), multiply_T(clockwise_T(subtract_T(z, other)), root(k)));
-}
-
 // An element of the complex row that is transformed.
 fn input(place: vec2u) -> T {
     var z = loaded(vec2u(place.x << REAL_IN, place.y));
@@ -152,7 +138,7 @@ fn input(place: vec2u) -> T {
             z.im = F();
             mirror.im = F();
         }
-        z = untangled(z, mirror, place.x);
+        z = untangled_T(z, mirror, root(place.x));
     }
     return z;
 }
@@ -182,7 +168,7 @@ fn store_rows(thread: u32, skew: Skew) {
             var mirror = result(params.len - k, place.y, skew);
             if k == 0u { mirror = z; }
             if k == params.len { z = mirror; }
-            z = halved_T(untangled(z, mirror, k));
+            z = halved_T(untangled_T(z, mirror, root(k)));
         }
         if REAL_OUT == 1u && k % 2u == 1u { z.re = conj_T(z).im; }
         output(place, z);
@@ -213,10 +199,10 @@ var<private> stage: Stage;
 fn stage_of(thread: u32, radix: u32, done: u32, reads: Skew) -> Stage {
     let is_looped = radix > 8u && radix != 16u;
     let is_last = done * radix == params.len;
-    let butterflies = divided(params.len * params.together, radix).x;
+    let butterflies = small_divmod(params.len * params.together, radix).x;
     // Each half of the workgroup holds a part of a butterfly with more results than a thread has slots.
     let part = select(0u, thread / (THREADS / 2u), radix > SLOTS);
-    let per_slots = select(divided(255u, radix).x + 1u, 0u, is_looped);
+    let per_slots = select(small_divmod(255u, radix).x + 1u, 0u, is_looped);
     let run = done * params.together;
     var writes = skew_of_runs(run, radix);
     if is_last { writes = skew_of_rows(params.stored); }
@@ -226,32 +212,32 @@ fn stage_of(thread: u32, radix: u32, done: u32, reads: Skew) -> Stage {
     );
 }
 
-// Input or result `q` of butterfly `n`, if there is such a butterfly.
-struct Wing { n: u32, q: u32, exists: bool }
+// A leg is input or result `q` of butterfly `n`, if there is such a butterfly.
+struct Leg { n: u32, q: u32, exists: bool }
 
 // A thread holds as many whole butterflies as fit.
-fn written_wing(slot: u32) -> Wing {
+fn written_leg(slot: u32) -> Leg {
     let before = (slot * stage.per_slots) >> 8u;
     let n = stage.first + before * THREADS;
-    return Wing(n, slot - before * stage.radix, n < stage.butterflies);
+    return Leg(n, slot - before * stage.radix, n < stage.butterflies);
 }
 
 // A thread holds results q and radix - q side by side.
-fn looped_wing(slot: u32) -> Wing {
+fn looped_leg(slot: u32) -> Leg {
     let pair = stage.first_pair + slot / 2u;
     let is_mirror = slot % 2u == 1u;
     let exists = (pair <= stage.radix / 2u) & ((slot != 1u) | (pair > 0u));
-    return Wing(stage.first, select(pair, stage.radix - pair, is_mirror), exists);
+    return Leg(stage.first, select(pair, stage.radix - pair, is_mirror), exists);
 }
 
 fn take(n: u32, p: u32) -> T { return tile[skewed(n + p * stage.butterflies, stage.reads)]; }
 
 // Multiplies a result by its twiddle factor, and writes it where the next stage reads it.
-fn put(wing: Wing, unturned: T) {
-    let block = u32((f32(wing.n) + 0.5) * stage.per_run);
-    var z = unturned;
-    if !stage.is_last & (wing.q > 0u) { z = multiply_T(z, root(block * stage.done * ROOTS_EACH * wing.q)); }
-    tile[skewed(wing.n + block * (stage.radix - 1u) * stage.run + wing.q * stage.run, stage.writes)] = z;
+fn put(leg: Leg, untwiddled: T) {
+    let block = u32((f32(leg.n) + 0.5) * stage.per_run);
+    var z = untwiddled;
+    if !stage.is_last & (leg.q > 0u) { z = multiply_T(z, root(block * stage.done * ROOTS_EACH * leg.q)); }
+    tile[skewed(leg.n + block * (stage.radix - 1u) * stage.run + leg.q * stage.run, stage.writes)] = z;
 }
 
 @compute @workgroup_size(THREADS)

@@ -37,6 +37,13 @@ fn long_division_T(dividend: T, divisor: T, shift: u32) -> Division_T {
     return Division_T(result.quotient + T(short), result.rest - select(T(), divisor, short));
 }
 
+// The quotient and the remainder, exactly for numbers of a tile's size. No GPU divides integers fast, and
+// software drivers divide them one at a time.
+fn small_divmod(n: u32, by: u32) -> vec2u {
+    let quotient = u32((f32(n) + 0.5) * (1.0 / f32(by)));
+    return vec2u(quotient, n - quotient * by);
+}
+
 // Counts a negative index from the end. The sum is the smaller only where it wraps around, so an
 // index out of range stays as it is.
 fn from_end_u32(index: u32, len: u32) -> u32 { return min(index, index + len); }

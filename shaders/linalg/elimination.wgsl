@@ -44,6 +44,7 @@ fn bool_from_T(x: T) -> bool { return true; }
 fn deduct_T(sum: T, a: T, b: T) -> T { return sum; }
 fn divide_T(a: T, b: T) -> T { return a; }
 fn one_T() -> T { return T(); }
+fn small_divmod(n: u32, by: u32) -> vec2u { return vec2u(); }
 fn where_T(condition: bool, a: T, b: T) -> T { return a; }
 
 // From cholesky.wgsl or lu.wgsl.
@@ -60,13 +61,6 @@ fn put(i: u32, j: u32, x: T) { tile[corner + i * params.pitch + j] = x; }
 fn entry_anywhere(i: u32, j: u32) -> T { return entry(i, j); }
 fn put_anywhere(i: u32, j: u32, x: T) { put(i, j, x); }
 fn sync() { workgroupBarrier(); }
-
-// The row and the column of the nth element of a block, exactly for numbers of a tile's size. Software
-// drivers divide integers one at a time.
-fn cell(n: u32, columns: u32) -> vec2u {
-    let row = u32((f32(n) + 0.5) * (1.0 / f32(columns)));
-    return vec2u(row, n - row * columns);
-}
 
 fn placed(matrix: Index, place: vec2u) -> Index {
     var at = matrix;
@@ -87,7 +81,7 @@ fn substitute_backward(member: u32, sides: u32) -> bool {
         }
         sync();
         for (var n = member; n < c * sides; n += TEAM) {
-            let at = cell(n, sides) + vec2u(0u, params.columns);
+            let at = small_divmod(n, sides) + vec2u(0u, params.columns);
             put(at.x, at.y, deduct_T(entry(at.x, at.y), entry(at.x, c), entry(c, at.y)));
         }
         sync();
@@ -111,12 +105,12 @@ fn main(
     corner = team * params.area;
 
     for (var n = member; n < params.rows * params.columns; n += TEAM) {
-        let at = cell(n, params.columns);
+        let at = small_divmod(n, params.columns);
         put(at.x, at.y, load(placed(matrix, at))[0].f0);
     }
     if SOLVES == 1u {
         for (var n = member; n < params.rows * sides; n += TEAM) {
-            let at = cell(n, sides);
+            let at = small_divmod(n, sides);
             put(at.x, params.columns + at.y, load1(placed(matrix, at))[0].f0);
         }
     }
@@ -132,7 +126,7 @@ fn main(
 
     let stored = select(0u, params.stored_rows * params.stored_columns, number < params.matrices);
     for (var n = member; n < stored; n += TEAM) {
-        let at = cell(n, params.stored_columns);
+        let at = small_divmod(n, params.stored_columns);
         let result = entry(min(at.x, params.rows - 1u), SOLVES * params.columns + at.y);
         var pack = Pack();
         pack[0].f0 = where_T(at.x < params.rows, result, where_T(is_singular, one_T(), T()));

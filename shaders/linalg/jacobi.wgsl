@@ -77,7 +77,7 @@ var<workgroup> needed_rounds: u32;
 struct Blocks { start: u32, tops: vec2u }
 
 // The nth pair, in ascending order, in one round of a round-robin tournament of 2 · `pairs` players.
-fn meeting(pairs: u32, turn: u32, n: u32) -> vec2u {
+fn round_robin_pair(pairs: u32, turn: u32, n: u32) -> vec2u {
     let last = 2u * pairs - 1u;
     let unwrapped = vec2u(turn + n, turn + last - n);
     let both = select(unwrapped, unwrapped - last, unwrapped >= vec2u(last));
@@ -157,26 +157,26 @@ fn choose_rotation(n: u32, rows: vec2u) -> bool {
 }
 
 // The four elements in two rows and two columns, row by row.
-alias Crossing = array<T, 4>;
+alias TwoByTwo = array<T, 4>;
 
-fn rotate_rows(x: Crossing, by: Rotation_T) -> Crossing {
+fn rotate_rows(x: TwoByTwo, by: Rotation_T) -> TwoByTwo {
     let back = negative_T(conj_T(by.sine));
-    return Crossing(
+    return TwoByTwo(
         rotated_T(x[0], x[2], by.sine, by.shrink), rotated_T(x[1], x[3], by.sine, by.shrink),
         rotated_T(x[2], x[0], back, by.shrink), rotated_T(x[3], x[1], back, by.shrink),
     );
 }
 
-fn rotate_columns(x: Crossing, by: Rotation_T) -> Crossing {
-    let turned = rotate_rows(Crossing(x[0], x[2], x[1], x[3]), Rotation_T(conj_T(by.sine), by.shrink));
-    return Crossing(turned[0], turned[2], turned[1], turned[3]);
+fn rotate_columns(x: TwoByTwo, by: Rotation_T) -> TwoByTwo {
+    let turned = rotate_rows(TwoByTwo(x[0], x[2], x[1], x[3]), Rotation_T(conj_T(by.sine), by.shrink));
+    return TwoByTwo(turned[0], turned[2], turned[1], turned[3]);
 }
 
 // Applies the two rotations `which` where their rows and columns meet.
 fn rotate(which: vec2u, rows: vec2u, columns: vec2u) {
     let at = rows.xxyy * SIDE + columns.xyxy;
     let by = rotations[which.x];
-    let before = Crossing(gram[at.x], gram[at.y], gram[at.z], gram[at.w]);
+    let before = TwoByTwo(gram[at.x], gram[at.y], gram[at.z], gram[at.w]);
     let after = rotate_columns(rotate_rows(before, by), rotations[which.y]);
     gram[at.x] = after[0];
     gram[at.y] = after[1];
@@ -184,7 +184,7 @@ fn rotate(which: vec2u, rows: vec2u, columns: vec2u) {
     gram[at.w] = after[3];
 
     // R (I + E) - I is R E + (R - I).
-    let moved = rotate_rows(Crossing(change[at.x], change[at.y], change[at.z], change[at.w]), by);
+    let moved = rotate_rows(TwoByTwo(change[at.x], change[at.y], change[at.z], change[at.w]), by);
     let sine = where_T(which.x == which.y, by.sine, T());
     let shrink = where_T(which.x == which.y, from_real_T(by.shrink), T());
     change[at.x] = add_T(moved[0], shrink);
@@ -195,7 +195,7 @@ fn rotate(which: vec2u, rows: vec2u, columns: vec2u) {
 
 // The nth pair of rows in one turn of a sweep over all pairs, or over those with a row in each block.
 fn paired(takes_all: bool, turn: u32, n: u32) -> vec2u {
-    return select(vec2u(n, BLOCK + (n + turn) % BLOCK), meeting(BLOCK, turn, n), takes_all);
+    return select(vec2u(n, BLOCK + (n + turn) % BLOCK), round_robin_pair(BLOCK, turn, n), takes_all);
 }
 
 // Returns whether this thread has met a large element.
@@ -258,7 +258,7 @@ fn main(
     let sweep_rounds = 2u * params.pairs - 1u;
     let blocks = Blocks(
         (params.a_start + nth * params.a_step) / PER_VECTOR,
-        meeting(params.pairs, params.first_round % sweep_rounds, pair % params.pairs) * BLOCK,
+        round_robin_pair(params.pairs, params.first_round % sweep_rounds, pair % params.pairs) * BLOCK,
     );
     if thread == 0u {
         // The first round counts as having met a large element, so `b` needs no clearing.

@@ -58,7 +58,7 @@ fn better(one: Candidate, other: Candidate) -> Candidate {
     return one;
 }
 
-fn nominate(thread: u32, candidate: Candidate) {
+fn put_candidate(thread: u32, candidate: Candidate) {
     candidate_sizes[thread] = candidate.size;
     candidate_rows[thread] = candidate.row;
 }
@@ -74,11 +74,11 @@ fn best_of(first: u32, count: u32, stride: u32) -> Candidate {
 
 // The row of the best among the candidates of a team.
 fn pivot_row(thread: u32, own: Candidate) -> u32 {
-    nominate(thread, own);
+    put_candidate(thread, own);
     sync();
     if TEAM > FAN_IN {
         if thread % TEAM < FAN_IN {
-            nominate(thread, best_of(thread, TEAM / FAN_IN, FAN_IN));
+            put_candidate(thread, best_of(thread, TEAM / FAN_IN, FAN_IN));
         }
         workgroupBarrier();
     }

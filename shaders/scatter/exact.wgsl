@@ -5,7 +5,7 @@
 // last word has the bit 1 for +∞, the bit 2 for -∞, and both for NaN.
 
 const LOCAL_WORDS = 256u;
-const PLANES = 11u;
+const BIN_WORDS = 11u;
 // 1 for `f64`, and 0 for `f32`.
 const DOUBLE = 0u;
 // The place in a bin of the least subnormal's bit.
@@ -28,7 +28,7 @@ struct Run { word: u32, amount: vec4u }
 // The bits of the fraction in the word that has the sign.
 const FRACTION = 23u - 3u * DOUBLE;
 
-fn first_flags() -> u32 { return (PLANES - 1u) * params.bins; }
+fn first_flags() -> u32 { return (BIN_WORDS - 1u) * params.bins; }
 
 fn sign_word(x: u32) -> u32 { return bitcast<u32>(bitcast<i32>(x) >> 31u); }
 

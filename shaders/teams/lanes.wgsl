@@ -22,4 +22,4 @@ fn combine_team(item: Item, thread: Thread, member: u32, spacing: u32) -> Item {
     return butterfly(item, thread.lane, TEAM);
 }
 
-fn announce(total: Item, thread: Thread) -> Item { return total; }
+fn broadcast_total(total: Item, thread: Thread) -> Item { return total; }

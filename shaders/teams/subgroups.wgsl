@@ -53,4 +53,4 @@ fn combine_team(item: Item, thread: Thread, member: u32, spacing: u32) -> Item {
     return total;
 }
 
-fn announce(total: Item, thread: Thread) -> Item { return total; }
+fn broadcast_total(total: Item, thread: Thread) -> Item { return total; }

@@ -93,14 +93,6 @@ impl Scalar {
     }
 }
 
-/// The sine and cosine. A browser has its own, and Rust's would add to the module.
-pub(crate) fn sin_cos(angle: f64) -> (f64, f64) {
-    #[cfg(target_family = "wasm")]
-    return (js_sys::Math::sin(angle), js_sys::Math::cos(angle));
-    #[cfg(not(target_family = "wasm"))]
-    angle.sin_cos()
-}
-
 impl DType {
     /// The number with the fewest decimal digits that rounds to `value` in this float type.
     pub(crate) fn shortest(self, value: f64) -> f64 {

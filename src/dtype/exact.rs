@@ -58,7 +58,7 @@ impl Scalar {
         let (near, side) = match (self, dtype.iinfo()) {
             (Scalar::Int(n), None) => {
                 let near = Constant::nearest(n as f64, dtype.real());
-                (near, order(near.to_scalar().to_f64(), n))
+                (near, compare(near.to_scalar().to_f64(), n))
             }
             (Scalar::Int(n), Some(info)) => {
                 let near = n.clamp(info.min, info.max);
@@ -66,8 +66,8 @@ impl Scalar {
             }
             _ => {
                 let (value, near) = (self.to_complex(), Constant::nearest(self.to_f64(), dtype));
-                let by_real = order(value.re, near.to_scalar().to_integer()?).reverse();
-                (near, by_real.then(order(value.im, 0).reverse()))
+                let by_real = compare(value.re, near.to_scalar().to_integer()?).reverse();
+                (near, by_real.then(compare(value.im, 0).reverse()))
             }
         };
         let step = match (rounding, side) {
@@ -90,7 +90,7 @@ impl Scalar {
 }
 
 /// How a float that is not NaN compares with an integer of less than 127 bits.
-fn order(float: f64, integer: i128) -> Ordering {
+fn compare(float: f64, integer: i128) -> Ordering {
     let by_fraction = float.partial_cmp(&float.trunc()).unwrap_or(Ordering::Equal);
     (float as i128).cmp(&integer).then(by_fraction)
 }

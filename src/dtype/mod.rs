@@ -6,11 +6,13 @@ mod exact;
 mod info;
 mod scalar;
 mod table;
+mod trig;
 
-pub(crate) use constant::{Constant, sin_cos};
+pub(crate) use constant::Constant;
 pub use element::{Bitwise, Element, Inexact, Integer, Number, Real};
 pub(crate) use exact::Rounding;
 pub use info::{DTypeKind, FloatInfo, IntInfo};
 pub use scalar::Scalar;
 pub use table::DType;
 pub(crate) use table::Kind;
+pub(crate) use trig::sin_cos;

@@ -20,7 +20,7 @@ impl Operator {
         let weight = expr.apply(Add, &[a[0], b[0]]);
         // `tiny` is less than any element's weight, and keeps two empty items from giving 0 / 0.
         let tiny = expr.push(float, Value::Literal(Constant::nearest(1e-30, float)));
-        let sizes = [weight, tiny].map(|x| size_key(expr, x));
+        let sizes = [weight, tiny].map(|x| magnitude_key(expr, x));
         let divisor = expr.apply(Maximum, &sizes);
         let divisor = expr.convert(Reinterpret, divisor, float);
 
@@ -35,7 +35,7 @@ impl Operator {
             let from_b = expr.apply(Subtract, &[b[offset], fall]);
             // The pivot that is nearer to the new mean stays, so an outlier is soon replaced as the
             // pivot.
-            let sizes = [from_b, from_a].map(|x| size_key(expr, x));
+            let sizes = [from_b, from_a].map(|x| magnitude_key(expr, x));
             let takes_b = expr.apply(Less, &sizes);
             results.push(expr.apply(Where, &[takes_b, b[pivot], a[pivot]]));
             results.push(expr.apply(Where, &[takes_b, from_b, from_a]));
@@ -71,7 +71,7 @@ fn difference(expr: &mut Expr, a: Id, b: Id) -> Id {
 }
 
 /// An integer that sorts as the magnitude of a float does, and is cheaper to compare.
-fn size_key(expr: &mut Expr, x: Id) -> Id {
+fn magnitude_key(expr: &mut Expr, x: Id) -> Id {
     let size = expr.apply(Abs, &[x]);
     expr.convert(Reinterpret, size, unsigned(expr.step(x).dtype))
 }

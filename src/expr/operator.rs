@@ -67,10 +67,10 @@ impl Operator {
             Value::Coefficient(n) => Some(expr.push(dtype, Value::Coefficient(words + n))),
             _ => None,
         };
-        for (own, its) in
+        for (own, theirs) in
             [(&mut self.combine, &sibling.combine), (&mut self.neutral, &sibling.neutral)]
         {
-            let results = own.inline(its, moved);
+            let results = own.inline(theirs, moved);
             own.results.extend(results);
         }
         self.coefficients.extend(&sibling.coefficients);

@@ -185,16 +185,21 @@ impl Expr {
     /// device may change a NaN or a subnormal that passes through a float register.
     pub fn move_floats_as_bits(&mut self) {
         for float in [DType::F16, DType::BF16, DType::F32, DType::F64, DType::C64] {
-            let is_it = |step: &Step| step.dtype == float;
+            let is_float = |step: &Step| step.dtype == float;
             let computes = |step: &Step| match &step.value {
                 Value::Apply(Function::Where | Function::Reinterpret, _) => false,
                 Value::Call(..) => true,
-                Value::Apply(_, args) => is_it(step) || args.iter().any(|&a| is_it(self.step(a))),
+                Value::Apply(_, args) => {
+                    is_float(step) || args.iter().any(|&a| is_float(self.step(a)))
+                }
                 _ => false,
             };
-            if self.steps.iter().any(is_it) && !self.steps.iter().any(computes) {
+            if self.steps.iter().any(is_float) && !self.steps.iter().any(computes) {
                 let bits = float.unsigned().expect("these have at most 64 bits");
-                self.steps.iter_mut().filter(|step| is_it(step)).for_each(|step| step.dtype = bits);
+                self.steps
+                    .iter_mut()
+                    .filter(|step| is_float(step))
+                    .for_each(|step| step.dtype = bits);
             }
         }
     }

@@ -115,6 +115,11 @@ impl Job {
         Job { shape, loads: vec![load], operators: vec![operator], store }
     }
 
+    /// The shape of a stack of matrices: all the axes but the last two.
+    pub(super) fn stack(&self) -> &[usize] {
+        &self.shape[..self.shape.len() - 2]
+    }
+
     pub fn stages(&self) -> impl Iterator<Item = &Stage> {
         self.loads.iter().chain([&self.store])
     }

@@ -3,7 +3,7 @@
 
 use super::algorithm::{Algorithm, Job, Pattern, Traits};
 use super::builder::Builder;
-use super::launch::{Launch, With, stops};
+use super::launch::{Injected, Launch, load_count};
 use super::stage::{Laned, Stage};
 use crate::dtype::DType;
 use crate::error::Result;
@@ -31,7 +31,7 @@ impl AtomicScatter {
     pub const MAX_EXACT_AMOUNTS: u64 = 1 << 32;
 
     /// The words of one bin.
-    pub fn planes(self) -> u64 {
+    pub fn bin_words(self) -> u64 {
         // Bits from the least subnormal to the largest float.
         let range = match self {
             AtomicScatter::AddExactly(DType::F64) => 2098,
@@ -44,13 +44,13 @@ impl AtomicScatter {
     }
 
     /// The atomic operations of a usual amount, and the loop iterations to allow for each amount.
-    fn effort(self, device: &Capabilities) -> (u64, u32) {
+    fn cost_per_amount(self, device: &Capabilities) -> (u64, u32) {
         match self {
             AtomicScatter::Add | AtomicScatter::Max => (1, 0),
             AtomicScatter::AddFloats => (2, device.profile().float_atomic_tries),
             // A carry may pass through the whole bin, and again when the local copy is merged.
             AtomicScatter::AddExactly(dtype) => {
-                (1 + dtype.size() as u64 / 4, 2 * self.planes() as u32)
+                (1 + dtype.size() as u64 / 4, 2 * self.bin_words() as u32)
             }
         }
     }
@@ -62,7 +62,7 @@ impl Algorithm for AtomicScatter {
     }
 
     fn work(&self, job: &Job, device: &Capabilities) -> u128 {
-        job.work(device, self.effort(device).0 * device.profile().work_per_atomic)
+        job.work(device, self.cost_per_amount(device).0 * device.profile().work_per_atomic)
     }
 
     fn emit(
@@ -79,9 +79,9 @@ impl Algorithm for AtomicScatter {
 
         let extents = store.writes[0].layout.shape();
         let lane_axis = Some(extents.len() - 1);
-        let packs = stops(&extents, 0..extents.len(), lane_axis);
+        let packs = load_count(&extents, 0..extents.len(), lane_axis);
         let (threads, loads) = (profile.atomic.threads, profile.atomic.loads_for(packs));
-        let cost = load.expr.cost().saturating_add(self.effort(builder.device).1);
+        let cost = load.expr.cost().saturating_add(self.cost_per_amount(builder.device).1);
         let packs_per_group = threads * loads.min(builder.loop_budget(cost));
         let fits =
             |&local: &u64| words <= local && 4 * local <= builder.device.workgroup_bytes as u64;
@@ -100,9 +100,9 @@ impl Algorithm for AtomicScatter {
         let shared = [
             ("THREADS", threads as u32),
             ("LOCAL_WORDS", local.unwrap_or(0) as u32),
-            ("PLANES", self.planes() as u32),
+            ("BIN_WORDS", self.bin_words() as u32),
         ];
-        let bins = words / self.planes();
+        let bins = words / self.bin_words();
         builder.launch(Launch {
             template,
             constants: [&shared[..], &own].concat(),
@@ -111,7 +111,7 @@ impl Algorithm for AtomicScatter {
             outer: 0,
             loop_step: threads,
             loads: &[Laned(&load, lane_axis)],
-            with: With::Nothing,
+            injected: Injected::None,
             store: Laned(&store, None),
             buffers: &[("bins", target, BindingWidth::Atomic)],
             workgroups: packs.div_ceil(packs_per_group),

@@ -2,7 +2,7 @@
 
 use super::algorithm::{Algorithm, Job, Pattern, Traits};
 use super::builder::Builder;
-use super::launch::{Launch, With};
+use super::launch::{Injected, Launch};
 use super::reduce::Reduce;
 use super::stage::{Laned, Operand, Stage};
 use super::work;
@@ -57,7 +57,7 @@ impl Algorithm for Attention {
             + of_hook(3)
             + of_hook(4)
             + 2 * work::of_function(Function::Exp, DType::F32, device);
-        u128::from(count(&job.shape[..job.shape.len() - 2])) * self.keys as u128 * u128::from(each)
+        u128::from(count(job.stack())) * self.keys as u128 * u128::from(each)
     }
 
     fn emit(&self, builder: &mut Builder<'_>, mut job: Job) -> Result<()> {
@@ -70,13 +70,15 @@ impl Algorithm for Attention {
         let team = if 2 * queries >= kernel.team { kernel.team } else { 1 };
         let held = if queries >= kernel.team * kernel.queries { kernel.queries } else { 1 };
         let (blocks, stacks) = (queries.div_ceil(team * held), count(&shape[..axis]));
-        let turns = |n: usize, calls: u64| calls * work::iterations(&loads[n].expr, builder.device);
+        let iterations =
+            |n: usize, calls: u64| calls * work::iterations(&loads[n].expr, builder.device);
         let of_four_keys = OWN_ITERATIONS
-            + turns(1, features as u64)
-            + turns(2, columns as u64)
-            + turns(3, held)
-            + turns(4, held);
-        let spare = profile.loop_iterations.saturating_sub(turns(0, held * features as u64 / 4));
+            + iterations(1, features as u64)
+            + iterations(2, columns as u64)
+            + iterations(3, held)
+            + iterations(4, held);
+        let spare =
+            profile.loop_iterations.saturating_sub(iterations(0, held * features as u64 / 4));
         let longest = spare / of_four_keys * 4;
         let wanted = kernel.total_threads.div_ceil(stacks * blocks * team);
         let part = (keys as u64).div_ceil(wanted).max(kernel.least_keys).min(longest);
@@ -117,7 +119,7 @@ impl Algorithm for Attention {
             outer: axis,
             loop_step: 0,
             loads: &Vec::from_iter(loads.iter().zip(lanes).map(|(load, axis)| Laned(load, axis))),
-            with: With::Nothing,
+            injected: Injected::None,
             store: Laned(&store, Some(axis + 2)),
             buffers: &[],
             workgroups: tasks.div_ceil(kernel.threads / team),

@@ -4,7 +4,6 @@
 use super::stage::{Laned, Operand};
 use super::vectors::class_among;
 use crate::error::{Result, within_limit};
-
 use crate::layout::{Axis, Layout};
 use crate::program::{
     Access, BINDING_ALIGNMENT, Binding, BindingWidth, Bound, Class, Hook, TuningProfile, padded,
@@ -19,8 +18,15 @@ pub(super) struct Binder<'a> {
     limit: u64,
     pub bounds: Vec<Bound>,
     pub bindings: Vec<Binding>,
-    /// For each binding, the element size of its first operand, and whether the binding may yet grow.
-    firsts: Vec<(usize, bool)>,
+    /// The state of each binding of a hook.
+    states: Vec<BindingState>,
+}
+
+struct BindingState {
+    /// The element size of the binding's first operand.
+    element_bytes: usize,
+    /// Whether the binding may be extended over a further operand.
+    may_grow: bool,
 }
 
 /// How a kernel uses an operand.
@@ -34,7 +40,7 @@ struct Usage {
 
 impl<'a> Binder<'a> {
     pub fn new(sizes: &'a [u64], limit: u64) -> Binder<'a> {
-        Binder { sizes, limit, bounds: Vec::new(), bindings: Vec::new(), firsts: Vec::new() }
+        Binder { sizes, limit, bounds: Vec::new(), bindings: Vec::new(), states: Vec::new() }
     }
 
     /// Binds the operands of a stage, and returns its hook.
@@ -106,16 +112,17 @@ impl<'a> Binder<'a> {
                 end: bound.end.max(needed.end),
                 ..needed
             };
-            let is_near = may_grow && self.firsts[n].1 && both.end - both.start <= self.limit;
+            let is_near =
+                may_grow && self.states[n].may_grow && both.end - both.start <= self.limit;
             if bound.slot == needed.slot && (is_near || *bound == needed) {
                 *bound = both;
-                self.firsts[n].1 &= may_grow;
+                self.states[n].may_grow &= may_grow;
                 return n;
             }
         }
         self.bounds.push(needed);
         self.bindings.push(Binding { width: BindingWidth::Vector, writable: false, name: None });
-        self.firsts.push((element_bytes, may_grow));
+        self.states.push(BindingState { element_bytes, may_grow });
         self.bounds.len() - 1
     }
 
@@ -151,7 +158,7 @@ impl<'a> Binder<'a> {
             Class::Splat | Class::Strided if element_bytes > 4 => BindingWidth::of(element_bytes),
             _ => pack_width(element_bytes),
         };
-        let is_mixed = self.firsts[n].0 != element_bytes;
+        let is_mixed = self.states[n].element_bytes != element_bytes;
         let binding = &mut self.bindings[n];
         binding.writable |= writes;
         binding.width =
@@ -161,7 +168,7 @@ impl<'a> Binder<'a> {
 
     /// Falls back to single elements wherever a binding's width turned out not to suit packs, and
     /// to words wherever no packs are left.
-    pub fn settle(&mut self, hooks: &mut [Hook], profile: &TuningProfile) {
+    pub fn finish_classes(&mut self, hooks: &mut [Hook], profile: &TuningProfile) {
         let is_too_wide = |bytes| bytes > profile.widest_shifted_bytes;
         for access in hooks.iter().flat_map(|hook| &hook.reads) {
             if let Access {
@@ -191,7 +198,8 @@ impl<'a> Binder<'a> {
             has_packs[n] |= !matches!(access.class, Class::Splat | Class::Strided);
         }
         for (n, binding) in self.bindings.iter_mut().enumerate().filter(|(n, _)| !has_packs[*n]) {
-            binding.width = binding.width.min(BindingWidth::of(self.firsts[n].0.max(4)));
+            binding.width =
+                binding.width.min(BindingWidth::of(self.states[n].element_bytes.max(4)));
         }
     }
 }

@@ -4,7 +4,7 @@
 //! store hook takes all the others as one long row, and computes the whole expression.
 
 use super::builder::Builder;
-use super::launch::{Launch, With};
+use super::launch::{Injected, Launch};
 use super::stage::{Laned, Operand, Stage};
 use crate::error::Result;
 use crate::layout::{Axis, CopyKind, Layout, classify};
@@ -24,7 +24,7 @@ pub(super) fn is_worthwhile(stage: &Stage, profile: &TuningProfile) -> bool {
             && flattened(x).is_some_and(|row| row.axes[0].stride == 1 && row.offset % 4 == 0)
     };
     let gapped = || stage.reads.iter().filter(|read| flattened(read).is_none());
-    let is_turned = |x: &Operand| {
+    let is_transposed = |x: &Operand| {
         x.slot.is_some() && matches!(classify(&x.layout, &target.layout), CopyKind::Transpose(_))
     };
     let most_reads = profile.flat_map_reads * target.lone_store_cost();
@@ -32,7 +32,7 @@ pub(super) fn is_worthwhile(stage: &Stage, profile: &TuningProfile) -> bool {
         && target.element_bytes < 16
         && stage.writes.iter().all(is_aligned_run)
         && (1..=most_reads).contains(&gapped().count())
-        && (columns <= profile.flat_map_turned_columns || !gapped().any(is_turned))
+        && (columns <= profile.flat_map_transposed_columns || !gapped().any(is_transposed))
 }
 
 impl Builder<'_> {
@@ -54,7 +54,7 @@ impl Builder<'_> {
             outer: 1,
             loop_step: 1,
             loads: &[Laned(&load, None)],
-            with: With::Nothing,
+            injected: Injected::None,
             store: Laned(&store, Some(0)),
             buffers: &[],
             workgroups: elements.div_ceil(4 * threads),

@@ -3,7 +3,7 @@
 
 use super::algorithm::Job;
 use super::builder::Builder;
-use super::launch::stops;
+use super::launch::load_count;
 use super::stage::{Operand, Stage};
 use crate::dtype::DType;
 use crate::expr::Operator;
@@ -53,8 +53,8 @@ impl LaunchConfig {
         choose: impl FnOnce(u64, u64) -> TeamShape,
     ) -> LaunchConfig {
         let lane_axis = if along_rows { fold.shape.len() - 1 } else { fold.kept - 1 };
-        let tasks = stops(&fold.shape, 0..fold.kept, Some(lane_axis));
-        let loads = stops(&fold.shape, fold.kept..fold.shape.len(), Some(lane_axis));
+        let tasks = load_count(&fold.shape, 0..fold.kept, Some(lane_axis));
+        let loads = load_count(&fold.shape, fold.kept..fold.shape.len(), Some(lane_axis));
         let shape = choose(tasks, loads);
         let (threads, team) = (shape.threads, shape.team_for(loads));
         let parts =

@@ -28,7 +28,7 @@ pub(super) struct Launch<'a> {
     /// How many loads `advance` moves on by.
     pub loop_step: u64,
     pub loads: &'a [Laned<'a>],
-    pub with: With<'a>,
+    pub injected: Injected<'a>,
     pub store: Laned<'a>,
     /// Buffers that the template itself writes or reads, by its names for them.
     pub buffers: &'a [(&'static str, &'a Operand, BindingWidth)],
@@ -37,8 +37,8 @@ pub(super) struct Launch<'a> {
 
 /// What becomes the [`InjectedCode`] of a kernel.
 #[derive(Clone, Copy)]
-pub(super) enum With<'a> {
-    Nothing,
+pub(super) enum Injected<'a> {
+    None,
     Operator(&'a Operator),
     /// A raw kernel and its grid, which takes the place of a number of workgroups.
     Raw(&'a Call, [u32; 3]),
@@ -54,7 +54,7 @@ impl Builder<'_> {
         let mut binder = Binder::new(&self.used, self.device.max_binding_bytes);
         let laned = || launch.loads.iter().chain([&launch.store]);
         let mut loads: Vec<_> = laned().map(|&stage| binder.hook(stage)).collect();
-        binder.settle(&mut loads, self.device.profile());
+        binder.finish_classes(&mut loads, self.device.profile());
         let store = loads.pop().expect("the last hook");
         launch.buffers.iter().for_each(|&(name, x, width)| binder.named(name, x, width));
         binder.check()?;
@@ -69,13 +69,13 @@ impl Builder<'_> {
             outer: launch.outer,
             bindings,
             loads,
-            injected: match launch.with {
-                With::Nothing => InjectedCode::None,
-                With::Operator(Operator { combine, neutral, coefficients, .. }) => {
+            injected: match launch.injected {
+                Injected::None => InjectedCode::None,
+                Injected::Operator(Operator { combine, neutral, coefficients, .. }) => {
                     let (combine, neutral) = (combine.clone(), neutral.clone());
                     InjectedCode::Operator { combine, neutral, coefficients: coefficients.len() }
                 }
-                With::Raw(call, _) => InjectedCode::Raw(call.clone()),
+                Injected::Raw(call, _) => InjectedCode::Raw(call.clone()),
             },
             store,
         };
@@ -101,8 +101,8 @@ impl Builder<'_> {
             key,
             bounds,
             checks: laned().flat_map(|stage| stage.0.checks.iter().copied()).collect(),
-            workgroups: match launch.with {
-                With::Raw(_, grid) => grid,
+            workgroups: match launch.injected {
+                Injected::Raw(_, grid) => grid,
                 _ => [launch.workgroups.div_ceil(rows) as u32, rows as u32, 1],
             },
             bytes_read: traffic[0],
@@ -138,13 +138,14 @@ impl Launch<'_> {
             Parameter::Setting(n) => self.settings[n].1 as u32,
             Parameter::Extent(axis) => self.extents[axis] as u32,
             Parameter::LoopStep(axis) => {
-                let within: u64 = (axis + 1..self.extents.len()).map(|a| self.stops(a)).product();
+                let within: u64 =
+                    (axis + 1..self.extents.len()).map(|a| self.loads_along(a)).product();
                 let steps = self.loop_step / within;
-                (if axis == self.outer { steps } else { steps % self.stops(axis) }) as u32
+                (if axis == self.outer { steps } else { steps % self.loads_along(axis) }) as u32
             }
             Parameter::Zero => 0,
-            Parameter::Coefficient(word) => match self.with {
-                With::Operator(operator) => operator.coefficients[word],
+            Parameter::Coefficient(word) => match self.injected {
+                Injected::Operator(operator) => operator.coefficients[word],
                 _ => unreachable!("only an operator has coefficients"),
             },
             Parameter::Word(side, word) => stage(side).words[word],
@@ -161,13 +162,13 @@ impl Launch<'_> {
         }
     }
 
-    fn stops(&self, axis: usize) -> u64 {
-        stops(self.extents, axis..axis + 1, self.loads[0].1)
+    fn loads_along(&self, axis: usize) -> u64 {
+        load_count(self.extents, axis..axis + 1, self.loads[0].1)
     }
 }
 
 /// How many loads it takes to cover `axes`, when packs lie along `lane_axis`.
-pub(super) fn stops(
+pub(super) fn load_count(
     extents: &[usize],
     axes: std::ops::Range<usize>,
     lane_axis: Option<usize>,

@@ -7,7 +7,7 @@ use super::algorithm::{Algorithm, Job, Pattern, Traits};
 use super::bind::write_class;
 use super::builder::Builder;
 use super::flat;
-use super::launch::{Launch, With, stops};
+use super::launch::{Injected, Launch, load_count};
 use super::stage::{Laned, Operand, Stage};
 use super::transpose::worthwhile_axis;
 use crate::error::Result;
@@ -87,7 +87,7 @@ impl Builder<'_> {
         let is_wide =
             |step: &Step| matches!(&step.value, Value::Call(call) if call.routine.is_wide);
         let lane_axis = (!load.expr.steps.iter().any(is_wide)).then_some(extents.len() - 1);
-        let packs = stops(&extents, 0..extents.len(), lane_axis);
+        let packs = load_count(&extents, 0..extents.len(), lane_axis);
         let shape = self.device.profile().map;
         let (threads, loads) = (shape.threads, shape.loads_for(packs));
         let packs_per_group = threads * loads.min(self.loop_budget(load.expr.cost()));
@@ -99,7 +99,7 @@ impl Builder<'_> {
             outer: 0,
             loop_step: threads,
             loads: &[Laned(&load, lane_axis)],
-            with: With::Nothing,
+            injected: Injected::None,
             store: Laned(&store, lane_axis),
             buffers: &[],
             workgroups: packs.div_ceil(packs_per_group),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::algorithm::{Algorithm, Job, Pattern, Traits};
 use super::builder::Builder;
-use super::launch::{Launch, With};
+use super::launch::{Injected, Launch};
 use super::stage::Laned;
 use crate::error::Result;
 use crate::expr::Invocation;
@@ -30,7 +30,7 @@ impl Algorithm for Raw {
             outer: extents.len(),
             loop_step: 0,
             loads: &loads.iter().map(|load| Laned(load, None)).collect::<Vec<_>>(),
-            with: With::Raw(&call, *grid),
+            injected: Injected::Raw(&call, *grid),
             store: Laned(&store, None),
             buffers: &[],
             workgroups: 1,

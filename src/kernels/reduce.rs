@@ -3,7 +3,7 @@
 use super::algorithm::{Algorithm, Job, Pattern, Traits};
 use super::builder::Builder;
 use super::fold::{Fold, LaunchConfig};
-use super::launch::{Launch, With};
+use super::launch::{Injected, Launch};
 use super::stage::{Laned, Stage};
 use crate::error::Result;
 use crate::layout::{Axis, Layout, collapse, sort_axes};
@@ -80,7 +80,7 @@ impl Builder<'_> {
             outer: fold.kept + 1,
             loop_step: team,
             loads: &[Laned(&fold.load, Some(lane_axis))],
-            with: With::Operator(&fold.operator),
+            injected: Injected::Operator(&fold.operator),
             store: Laned(&fold.store, (!along_rows).then_some(lane_axis)),
             buffers: &[],
             workgroups: tasks.div_ceil(threads / team),

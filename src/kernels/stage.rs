@@ -2,7 +2,7 @@
 
 use crate::dtype::{Constant, DType};
 use crate::expr::{Call, Expr, Id, Invocation, Value};
-use crate::layout::{Layout, Shape, collapse, sort_axes};
+use crate::layout::{Axis, Layout, Shape, collapse, sort_axes};
 use crate::program::{CheckId, Slot, Variable};
 
 /// A strided view of a buffer, over the index space of a kernel.
@@ -113,6 +113,11 @@ impl Stage {
         Stage::reading(dtypes, moved)
     }
 
+    /// The dtype of the stage's first result.
+    pub(super) fn dtype(&self) -> DType {
+        self.expr.result_dtypes().next().expect("a stage has a result")
+    }
+
     pub fn scalar(&mut self, constant: Constant) -> Id {
         self.scalars.push(constant);
         self.expr.push(constant.dtype, Value::Scalar(self.scalars.len() - 1))
@@ -148,4 +153,17 @@ pub(super) fn into_rows(load: &mut Stage, store: &mut Stage, axis: usize) -> Sha
     sort_axes(&mut layouts, 0..lead.rank() - 1, &lead);
     collapse(&mut layouts, 0..lead.rank() - 1);
     store.writes[0].layout.shape()
+}
+
+/// Gives both stages a first axis that numbers the parts of a row. Returns the new shape.
+pub(super) fn with_parts(
+    load: &mut Stage,
+    store: &mut Stage,
+    shape: &[usize],
+    parts: u64,
+) -> Vec<usize> {
+    for layout in load.layouts().chain(store.layouts()) {
+        layout.axes.insert(0, Axis::new(parts as usize, 0));
+    }
+    [&[parts as usize], shape].concat()
 }

@@ -4,7 +4,7 @@
 //! store hook computes the whole expression.
 
 use super::builder::Builder;
-use super::launch::{Launch, With};
+use super::launch::{Injected, Launch};
 use super::stage::{Laned, Operand, Stage};
 use crate::error::Result;
 use crate::layout::{Axis, CopyKind, classify, count};
@@ -15,7 +15,7 @@ const TILE: u64 = 1024;
 /// A tile of items of this size fits, with its padding, in 16 KiB of workgroup memory.
 const MAX_ITEM_BYTES: usize = 12;
 
-fn turned_axis(read: &Operand, target: &Operand) -> Option<usize> {
+fn transposed_axis(read: &Operand, target: &Operand) -> Option<usize> {
     match classify(&read.layout, &target.layout) {
         CopyKind::Transpose(axis)
             if read.slot.is_some() && read.element_bytes <= MAX_ITEM_BYTES =>
@@ -33,15 +33,15 @@ pub(super) fn worthwhile_axis(stage: &Stage, profile: &TuningProfile) -> Option<
     let fills_tiles = |&axis: &usize| {
         size(axis) * size(target.layout.rank() - 1) >= profile.transpose_least_elements
     };
-    stage.reads.iter().filter_map(|read| turned_axis(read, target)).find(fills_tiles)
+    stage.reads.iter().filter_map(|read| transposed_axis(read, target)).find(fills_tiles)
 }
 
 impl Builder<'_> {
     pub(super) fn transpose(&mut self, mut store: Stage, axis: usize) -> Result<()> {
-        let mut load = split_off_turned(&mut store, axis);
+        let mut load = split_off_transposed(&mut store, axis);
         for layout in load.layouts().chain(store.layouts()) {
-            let turned = layout.axes.remove(axis);
-            layout.axes.insert(layout.rank() - 1, turned);
+            let transposed = layout.axes.remove(axis);
+            layout.axes.insert(layout.rank() - 1, transposed);
             if layout.rank() == 2 {
                 layout.axes.insert(0, Axis::UNIT);
             }
@@ -75,7 +75,7 @@ impl Builder<'_> {
             outer: y,
             loop_step: 0,
             loads: &[Laned(&load, Some(y))],
-            with: With::Nothing,
+            injected: Injected::None,
             store: Laned(&store, Some(x)),
             buffers: &[],
             workgroups: tiles,
@@ -91,11 +91,12 @@ fn tile_shape(size_y: u64, size_x: u64, usual_y: u64) -> (u64, u64) {
 }
 
 /// Moves the reads that run along `axis` into a stage of their own, whose item replaces them.
-fn split_off_turned(stage: &mut Stage, axis: usize) -> Stage {
+fn split_off_transposed(stage: &mut Stage, axis: usize) -> Stage {
     let target = stage.writes[0].clone();
-    stage.split_off_reads(|read, turned| {
+    stage.split_off_reads(|read, transposed| {
         let widest =
-            turned.iter().fold(read.element_bytes.max(4), |most, x| x.element_bytes.max(most));
-        (turned.len() + 1) * widest <= MAX_ITEM_BYTES && turned_axis(read, &target) == Some(axis)
+            transposed.iter().fold(read.element_bytes.max(4), |most, x| x.element_bytes.max(most));
+        (transposed.len() + 1) * widest <= MAX_ITEM_BYTES
+            && transposed_axis(read, &target) == Some(axis)
     })
 }

@@ -32,7 +32,7 @@ pub(super) fn merge<'a>(
     positions.builder.run(Kernel::new(how, None), &inputs)(
         0,
         dtype,
-        &[bins * how.planes() as usize],
+        &[bins * how.bin_words() as usize],
     )
 }
 
@@ -46,7 +46,7 @@ pub(super) fn for_floats(
     let (device, profile) = (base.builder.device, base.builder.device.profile());
     let (real, updates) = (base.dtype.real().widened(), to.origins.count());
     let (exact, bins) = (AtomicScatter::AddExactly(real), parts(base.dtype) as u64 * base.count());
-    let words = bins.saturating_mul(exact.planes());
+    let words = bins.saturating_mul(exact.bin_words());
     let is_cheap = base.count() <= profile.exact_sum_cheap_bins
         || words.div_ceil(profile.exact_sum_words_per_index) <= to.moves.count();
     let most_words = (device.max_binding_bytes / 4).min(i32::MAX as u64);

@@ -6,6 +6,7 @@ mod choices;
 mod command;
 mod constants;
 mod key;
+mod shapes;
 mod template;
 mod tuning;
 
@@ -17,6 +18,7 @@ pub(crate) use constants::{Constants, Formula};
 pub(crate) use key::{
     Access, Binding, BindingWidth, Class, Dialect, Hook, InjectedCode, Key, Parameter, Side,
 };
+pub(crate) use shapes::{FilterShape, LoopShape, ProductShape, TeamShape};
 pub(crate) use template::{ReduceStrategy, Template, template_table};
 pub use tuning::Tuning;
-pub(crate) use tuning::{FilterShape, LoopShape, ProductShape, TeamShape, TuningProfile};
+pub(crate) use tuning::TuningProfile;

@@ -22,12 +22,12 @@ macro_rules! template_table {
                 Lanes ["reduce", "folding", "teams/lanes", "teams/butterfly"];
             /// A map that first folds its own rows, such as a softmax.
             Rowwise(ReduceStrategy): "rowwise",
-                Tree ["rowwise", "folding", "teams/tree", "teams/announce"],
+                Tree ["rowwise", "folding", "teams/tree", "teams/broadcast"],
                 Subgroups ["rowwise", "folding", "teams/subgroups", "teams/butterfly"],
                 Lanes ["rowwise", "folding", "teams/lanes", "teams/butterfly"];
             /// A map that first combines the items that a reduction has left for the parts of its rows.
             RowParts(ReduceStrategy): "map",
-                Tree ["row_parts", "teams/tree", "teams/announce"],
+                Tree ["row_parts", "teams/tree", "teams/broadcast"],
                 Subgroups ["row_parts", "teams/subgroups", "teams/butterfly"],
                 Lanes ["row_parts", "teams/lanes", "teams/butterfly"];
             /// Combines each item with all before it along an axis, with a thread for each part.

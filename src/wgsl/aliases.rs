@@ -8,7 +8,7 @@ use naga::valid::ModuleInfo;
 use naga::{Expression, Module, Statement, TypeInner};
 
 /// The name of a function that mixes two spellings of an array type, if there is one.
-pub(crate) fn mixer<'a>(module: &'a Module, info: &ModuleInfo) -> Option<&'a str> {
+pub(crate) fn mixing_function<'a>(module: &'a Module, info: &ModuleInfo) -> Option<&'a str> {
     let helpers = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
     let entries = module.entry_points.iter().enumerate();
     let entries = entries.map(|(n, entry)| (&entry.function, info.get_entry_point(n)));
@@ -68,7 +68,7 @@ fn an_alias_is_told_from_its_array() {
         let source = format!("alias A = array<u32, 1>; fn take(a: A) {{}} {code}");
         let module = naga::front::wgsl::parse_str(&source).unwrap();
         let mut validator = naga::valid::Validator::new(Default::default(), Default::default());
-        mixer(&module, &validator.validate(&module).unwrap()).is_some()
+        mixing_function(&module, &validator.validate(&module).unwrap()).is_some()
     };
     assert!(!mixes("fn f(n: u32) -> A { var a = A(n); a = A(); take(a); return a; }"));
     assert!(mixes("fn f(n: u32) { if n == 0u { take(array(n)); } }"));

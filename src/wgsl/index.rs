@@ -26,7 +26,7 @@ pub(super) fn define(out: &mut String, key: &Key) {
 }
 
 /// The expression for how many loads cover an axis, and the elements in each load.
-fn stops(key: &Key, axis: usize) -> (String, u32) {
+fn loads_along(key: &Key, axis: usize) -> (String, u32) {
     let extent = param(key, Parameter::Extent(axis));
     match key.loads[0].lane_axis == Some(axis) {
         true => (format!("(({extent} + 3u) / 4u)"), 4),
@@ -38,7 +38,7 @@ fn stops(key: &Key, axis: usize) -> (String, u32) {
 fn unravel(out: &mut String, key: &Key, axes: Range<usize>) {
     emit!(out, "    var rest = n;");
     for axis in axes.clone().rev() {
-        let (count, width) = stops(key, axis);
+        let (count, width) = loads_along(key, axis);
         if axis == axes.start {
             emit!(out, "    at[{axis}] = rest * {width}u;");
         } else {
@@ -52,7 +52,7 @@ fn unravel(out: &mut String, key: &Key, axes: Range<usize>) {
 fn advance(out: &mut String, key: &Key) {
     emit!(out, "\nfn advance(start: Index) -> Index {{\n    var at = start;");
     for axis in (key.outer..key.rank).rev() {
-        let (count, width) = stops(key, axis);
+        let (count, width) = loads_along(key, axis);
         emit!(out, "    at[{axis}] += {} * {width}u;", param(key, Parameter::LoopStep(axis)));
         if axis > key.outer {
             let (before, end) = (axis - 1, format!("{count} * {width}u"));

@@ -4,9 +4,9 @@
 //! Values are in an array of registers for each type. An instruction is a word of up to five
 //! fields: the operation, the register of its result, and the registers of its arguments.
 
-use super::bulk::Bulk;
 use super::call::{apply, type_name};
 use super::emit::{emit, list};
+use super::size::CodeSize;
 use crate::dtype::DType;
 use crate::expr::{Expr, Function, Id, Value};
 
@@ -63,7 +63,7 @@ pub(super) struct Interpreter {
 
 impl Interpreter {
     /// `None` if these steps cannot share a loop. `sizes` has the code size of each step of `expr`.
-    pub fn new(expr: &Expr, steps: &[Id], bulks: &[Bulk]) -> Option<Interpreter> {
+    pub fn new(expr: &Expr, steps: &[Id], sizes: &[CodeSize]) -> Option<Interpreter> {
         let operands = |id: Id| expr.step(id).value.operands();
         let values = |id: Id| [id].into_iter().chain(operands(id).iter().copied());
         let mut sites: Vec<Site> = Vec::new();
@@ -71,7 +71,7 @@ impl Interpreter {
             let operation = Operation::of(expr, id)?;
             if sites.iter().all(|site| site.operation != operation) {
                 let dtypes = values(id).map(|value| expr.step(value).dtype).collect();
-                sites.push(Site { operation, dtypes, loops: bulks[id as usize].loops });
+                sites.push(Site { operation, dtypes, loops: sizes[id as usize].loops });
             }
         }
         let (mut sites, looping): (Vec<_>, _) = sites.into_iter().partition(|site| site.loops == 0);

@@ -46,6 +46,7 @@ static BASE: Layer = layer!(
     "random",
     "random_gamma",
     "random_counts",
+    "fourier",
     "linalg",
     "householder",
     "jacobi",

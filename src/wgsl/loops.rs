@@ -13,13 +13,13 @@ pub(super) fn unrolled(code: &str, constants: &[(&str, u32)]) -> String {
     while let Some(token) = tokens.next() {
         let mut ahead = tokens.clone();
         if token.text == "for"
-            && let Some((counter, turns)) = header(&mut ahead, constants)
+            && let Some((counter, values)) = header(&mut ahead, constants)
         {
             let start = ahead.offset() - 1;
             ahead.skip_block();
             out += &code[copied..token.at];
-            for turn in turns {
-                let literal = |name: &str| (name == counter).then(|| format!("{turn}u"));
+            for value in values {
+                let literal = |name: &str| (name == counter).then(|| format!("{value}u"));
                 out += &unrolled(&rename(&code[start..ahead.offset()], literal), constants);
             }
             (copied, tokens) = (ahead.offset(), ahead);

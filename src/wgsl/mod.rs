@@ -5,7 +5,7 @@
 
 #[cfg(test)]
 pub(crate) mod aliases;
-mod bulk;
+mod builtin;
 mod call;
 mod cooperative;
 mod embed;
@@ -24,6 +24,7 @@ mod reserved;
 mod rolling;
 mod routine;
 mod shader;
+mod size;
 mod small;
 mod soft;
 pub(crate) mod syntax;
@@ -34,9 +35,10 @@ mod tests;
 mod validate;
 mod words;
 
+pub(crate) use builtin::{round_bin, search};
 pub(crate) use call::{suffix, type_name};
 pub(crate) use reserved::as_written;
-pub(crate) use routine::{round_bin, search, standalone};
+pub(crate) use routine::standalone;
 pub(crate) use shader::source;
 pub(crate) use small::{MatrixFunction, Output};
 #[cfg(not(target_family = "wasm"))]

@@ -4,8 +4,8 @@
 //! Drivers inline every call, and one operation on emulated floats is a hundred instructions or more.
 //! In a loop, each function has one call site however many steps use it.
 
-use super::bulk::{Bulk, Gauge};
 use super::interpreter::{Interpreter, Operation};
+use super::size::{CodeSize, Measurer};
 use crate::expr::{Expr, Id};
 use crate::program::Dialect;
 
@@ -26,11 +26,11 @@ pub(super) fn parts(expr: &Expr, dialect: Dialect) -> Vec<Part> {
     let all: Vec<_> = (0..expr.steps.len() as Id).collect();
     let operations = || all.iter().map(|&id| Operation::of(expr, id));
     if dialect.soft_floats && operations().flatten().any(Operation::is_on_f64) {
-        let mut gauge = Gauge::new(dialect);
-        let mut measure = |operation: Operation| gauge.measure(&operation.call(""));
-        let bulks: Vec<_> = operations().map(|x| x.map(&mut measure).unwrap_or_default()).collect();
-        if bulks.iter().copied().sum::<Bulk>().tokens > SHORT_TOKENS {
-            return Roller { expr, bulks }.parts(&all);
+        let mut measurer = Measurer::new(dialect);
+        let mut measure = |operation: Operation| measurer.measure(&operation.call(""));
+        let sizes: Vec<_> = operations().map(|x| x.map(&mut measure).unwrap_or_default()).collect();
+        if sizes.iter().copied().sum::<CodeSize>().tokens > SHORT_TOKENS {
+            return Roller { expr, sizes }.parts(&all);
         }
     }
     all.into_iter().map(Part::Step).collect()
@@ -39,7 +39,7 @@ pub(super) fn parts(expr: &Expr, dialect: Dialect) -> Vec<Part> {
 struct Roller<'a> {
     expr: &'a Expr,
     /// The code size of each step.
-    bulks: Vec<Bulk>,
+    sizes: Vec<CodeSize>,
 }
 
 impl Roller<'_> {
@@ -54,7 +54,7 @@ impl Roller<'_> {
         if self.repeated_tokens(&between) < LOOP_TOKENS + STEP_TOKENS * between.len() as u64 {
             return steps.iter().copied().map(Part::Step).collect();
         }
-        let (before, middle, after) = match Interpreter::new(self.expr, &between, &self.bulks) {
+        let (before, middle, after) = match Interpreter::new(self.expr, &between, &self.sizes) {
             Some(interpreter) => (&before[..], Some(Part::Loop(interpreter)), &after[..]),
             None => (&steps[..steps.len() / 2], None, &steps[steps.len() / 2..]),
         };
@@ -66,7 +66,7 @@ impl Roller<'_> {
         let operation = |id| Operation::of(self.expr, id);
         let uses = |x| steps.iter().copied().filter(|&id| operation(id) == Some(x)).collect();
         let emulated = steps.iter().filter_map(|&id| operation(id)).filter(|x| x.is_on_f64());
-        let copies = |uses: &Vec<Id>| (uses.len() as u64 - 1) * self.bulks[uses[0] as usize].tokens;
+        let copies = |uses: &Vec<Id>| (uses.len() as u64 - 1) * self.sizes[uses[0] as usize].tokens;
         emulated.map(uses).max_by_key(copies).unwrap_or_default()
     }
 
@@ -74,27 +74,28 @@ impl Roller<'_> {
     fn repeated_tokens(&self, steps: &[Id]) -> u64 {
         let operations: Vec<_> = steps.iter().map(|&id| Operation::of(self.expr, id)).collect();
         let repeats = (0..steps.len()).filter(|&n| operations[..n].contains(&operations[n]));
-        repeats.map(|n| self.bulks[steps[n] as usize].tokens).sum()
+        repeats.map(|n| self.sizes[steps[n] as usize].tokens).sum()
     }
 
     /// For each of `steps`, whether it is one of `marked` or depends on one.
     fn downstream(&self, steps: &[Id], marked: &[Id]) -> Vec<bool> {
-        let mut is = self.marks(marked);
+        let mut marks = self.marks(marked);
         for &id in steps {
-            is[id as usize] |= self.expr.step(id).value.operands().iter().any(|&x| is[x as usize]);
+            marks[id as usize] |=
+                self.expr.step(id).value.operands().iter().any(|&x| marks[x as usize]);
         }
-        is
+        marks
     }
 
     /// For each of `steps`, whether it is one of `marked` or a marked step depends on it.
     fn upstream(&self, steps: &[Id], marked: &[Id]) -> Vec<bool> {
-        let mut is = self.marks(marked);
+        let mut marks = self.marks(marked);
         for &id in steps.iter().rev() {
             for &operand in self.expr.step(id).value.operands() {
-                is[operand as usize] |= is[id as usize];
+                marks[operand as usize] |= marks[id as usize];
             }
         }
-        is
+        marks
     }
 
     fn marks(&self, marked: &[Id]) -> Vec<bool> {

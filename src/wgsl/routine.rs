@@ -2,30 +2,13 @@
 //! Hooks call this to include a routine in a kernel, and custom kernels to check one alone.
 
 use super::call::type_name;
-use super::embed::{embed, without_stubs};
 use super::emit::{emit, list};
 use super::link::link;
 use super::memory::gather;
 use super::names::{hook_name, param, scalar_name};
-use super::placeholder::instantiate;
 use super::syntax::rename;
-use crate::dtype::DType;
 use crate::expr::{Call, Routine, Value};
 use crate::program::{Dialect, InjectedCode, Key, Parameter, Side};
-
-/// The routine for a binary search in a table of `dtype`.
-pub(crate) fn search(dtype: DType) -> Routine {
-    let source = instantiate(without_stubs(embed!("search")), &type_name(dtype));
-    let (name, tables, results) = ("search".into(), vec![dtype], vec![DType::I32]);
-    Routine { name, source, tables, results, cost: 64, is_built_in: true, ..Routine::default() }
-}
-
-/// The routine that rounds a bin of an exact scatter to the two words of a float.
-pub(crate) fn round_bin() -> Routine {
-    let source = without_stubs(embed!("scatter/rounding")).into();
-    let (name, tables, results) = ("round_bin".into(), vec![DType::I32], vec![DType::U32; 2]);
-    Routine { name, source, tables, results, cost: 96, is_built_in: true, ..Routine::default() }
-}
 
 /// One of the functions that are generated for a routine.
 enum Expected {

@@ -22,7 +22,7 @@ pub(super) fn define(out: &mut String, key: &Key) {
     }
     emit!(out, "\nalias ItemWords = array<u32, ITEM_WORDS>;");
     emit!(out, "\nfn words_of_item(item: Item) -> ItemWords {{");
-    emit!(out, "    return ItemWords({});\n}}", list(words.into_iter()));
+    emit!(out, "    return ItemWords({});\n}}", list(words));
     emit!(out, "\nfn item_of_words(words: ItemWords) -> Item {{");
-    emit!(out, "    return Item({});\n}}", list(fields.into_iter()));
+    emit!(out, "    return Item({});\n}}", list(fields));
 }

@@ -111,11 +111,3 @@ fn highest_C() -> C { return C(highest_F(), highest_F()); }
 fn lowest_C() -> C { return C(lowest_F(), lowest_F()); }
 fn maximum_C(a: C, b: C) -> C { return where_C(isnan_C(a) | less_equal_C(b, a), a, b); }
 fn minimum_C(a: C, b: C) -> C { return where_C(isnan_C(a) | less_equal_C(a, b), a, b); }
-
-// For Fourier transforms: products with -i and with real numbers, and the sines of parts of a turn.
-fn clockwise_C(z: C) -> C { return C(z.im, -z.re); }
-fn times_C(z: C, x: F) -> C { return C(z.re * x, z.im * x); }
-fn halved_C(z: C) -> C { return times_C(z, 0.5); }
-fn mixed_C(a: C, x: F, b: C, y: F) -> C { return add_C(times_C(a, x), times_C(b, y)); }
-const SIN_THIRD_F = F(0.8660254037844386);
-const SIN_EIGHTH_F = F(0.7071067811865476);

@@ -31,7 +31,7 @@ impl Tiling {
         job: &Job,
         sides: &Sides,
         dtype: DType,
-        mends: bool,
+        recomputes: bool,
     ) -> Option<Tiling> {
         let (profile, input) = (device.profile(), &job.loads[0]);
         let is_costly = !input.tables.is_empty() || input.expr.cost() > profile.trivial_cost;
@@ -46,7 +46,7 @@ impl Tiling {
                 && (is_small || !shape.is_strip)
                 && (shape.packs == 1 || epilogues <= profile.filter_epilogues_cost)
         };
-        let task = Task { device, job, sides, dtype, mends, is_shared };
+        let task = Task { device, job, sides, dtype, recomputes, is_shared };
         let tilings = profile.filter_shapes.iter().filter(suits).filter_map(|&x| task.tiling(x));
         let overrun = |tiling: &Tiling| tiling.iterations.saturating_sub(profile.loop_iterations);
         let best = tilings.min_by_key(|tiling| (overrun(tiling), tiling.time));
@@ -61,7 +61,7 @@ struct Task<'a> {
     job: &'a Job,
     sides: &'a Sides,
     dtype: DType,
-    mends: bool,
+    recomputes: bool,
     /// Whether the input goes through workgroup memory.
     is_shared: bool,
 }
@@ -151,9 +151,9 @@ impl Task<'_> {
         let is_rolled = self.job.stages().any(|stage| stage.expr.steps.iter().any(calls));
         let each_run =
             if is_rolled { 2 * window + rows.min(y.taps) * (run + 4) * (packs + 4) } else { 1 };
-        let mending = if self.mends { self.taps() * (1 + 2 * input + taps) } else { 0 };
+        let recomputing = if self.recomputes { self.taps() * (1 + 2 * input + taps) } else { 0 };
         let iterations = planes * (loading + input_rows * (runs * each_run + 8 * pieces_x))
-            + block * (4 + mending + self.hook_iterations(&self.job.store));
+            + block * (4 + recomputing + self.hook_iterations(&self.job.store));
         Some(Tiling {
             template: match (is_strip, self.is_shared) {
                 (false, true) => Template::FilterShared,

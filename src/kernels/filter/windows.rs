@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::expr::{Function, Reducer};
 use crate::kernels::algorithm::{Algorithm, Job, Pattern, Traits};
 use crate::kernels::builder::Builder;
-use crate::kernels::launch::{Launch, With};
+use crate::kernels::launch::{Injected, Launch};
 use crate::kernels::reduce::Reduce;
 use crate::kernels::stage::{Laned, Operand, Stage};
 use crate::kernels::work;
@@ -42,7 +42,7 @@ impl Algorithm for Filter {
 
     fn work(&self, job: &Job, device: &Capabilities) -> u128 {
         let (input, profile) = (&job.loads[0], device.profile());
-        let dtype = input.expr.result_dtypes().next().expect("an input");
+        let dtype = input.dtype();
         let finish = Job::map(job.store.clone());
         let (results, products) = (count(&finish.shape), count(&job.shape));
         let each_load = work::of_expr(&input.expr, device)
@@ -103,9 +103,9 @@ impl Algorithm for Filter {
     fn emit(&self, builder: &mut Builder<'_>, job: Job) -> Result<()> {
         let lens: Shape = self.windows.iter().map(|window| window.len).collect();
         let sides = Sides::of(&job, &lens, builder.device.profile());
-        let dtype = job.loads[0].expr.result_dtypes().next().expect("an input");
-        let mends = sides.is_padded() && dtype.kind() == Kind::Float;
-        let Some(tiling) = Tiling::best(builder.device, &job, &sides, dtype, mends) else {
+        let dtype = job.loads[0].dtype();
+        let recomputes = sides.is_padded() && dtype.kind() == Kind::Float;
+        let Some(tiling) = Tiling::best(builder.device, &job, &sides, dtype, recomputes) else {
             return self.in_halves(builder, job);
         };
         let ([input, taps, store], extents) = sides.stages(job);
@@ -115,7 +115,7 @@ impl Algorithm for Filter {
         constants.extend([
             ("SHIFT", sides.shift as u32),
             ("PADDED", sides.is_padded().into()),
-            ("MENDS", mends.into()),
+            ("RECOMPUTES", recomputes.into()),
         ]);
         builder.launch(Launch {
             template: tiling.template,
@@ -145,7 +145,7 @@ impl Algorithm for Filter {
             outer: store.writes[0].layout.rank(),
             loop_step: 0,
             loads: &[Laned(&input, Some(0)), Laned(&taps, Some(1))],
-            with: With::Nothing,
+            injected: Injected::None,
             store: Laned(&store, Some(2)),
             buffers: &[],
             workgroups: tiles,
@@ -158,7 +158,7 @@ impl Filter {
     fn in_halves(&self, builder: &mut Builder<'_>, job: Job) -> Result<()> {
         let kept = job.store.writes[0].layout.rank();
         let axis = (kept..job.shape.len()).max_by_key(|&k| job.shape[k]).expect("taps");
-        let dtype = job.loads[0].expr.result_dtypes().next().expect("an input");
+        let dtype = job.loads[0].dtype();
         let (sum, len) = (Reducer::Sum.operator(dtype), job.shape[axis]);
         let partials = builder.partials(&job.shape[..kept], &sum, 2, false);
         let middle = builder.device.profile().chunk_len(len.div_ceil(2));

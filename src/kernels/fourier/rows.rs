@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::expr::Function;
 use crate::kernels::algorithm::{Algorithm, Job, Pattern, Traits};
 use crate::kernels::builder::Builder;
-use crate::kernels::launch::{Launch, With};
+use crate::kernels::launch::{Injected, Launch};
 use crate::kernels::stage::{Laned, into_rows};
 use crate::kernels::work;
 use crate::layout::{Layout, count};
@@ -108,7 +108,7 @@ impl Algorithm for Fft {
     }
 
     fn work(&self, job: &Job, device: &Capabilities) -> u128 {
-        let dtype = job.loads[0].expr.result_dtypes().next().expect("a row");
+        let dtype = job.loads[0].dtype();
         if dtype == DType::C64 {
             return job.work(device, device.profile().work_per_row_element);
         }
@@ -135,7 +135,7 @@ impl Algorithm for Fft {
             is_across(&store.writes[0].layout),
         ];
         let shape = into_rows(&mut loads[0], &mut store, axis);
-        let (last, dtype) = (shape.len() - 1, loads[0].expr.result_dtypes().next().expect("a row"));
+        let (last, dtype) = (shape.len() - 1, loads[0].dtype());
         let rows = count(&shape[..last]);
 
         let budget = builder.loop_budget(loads[0].expr.cost() + store.expr.cost());
@@ -175,7 +175,7 @@ impl Algorithm for Fft {
             outer: last,
             loop_step: 0,
             loads: &loads.iter().map(|load| Laned(load, None)).collect::<Vec<_>>(),
-            with: With::Nothing,
+            injected: Injected::None,
             store: Laned(&store, None),
             buffers: &[],
             workgroups: rows.div_ceil(together),

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::matrices::{Matrices, TRAITS};
-use super::steps::{Step, product_work};
+use super::steps::{Step, VECTOR_BYTES, product_work};
 use crate::dtype::DType;
 use crate::error::{Result, within_limit};
 use crate::expr::Function;
@@ -15,7 +15,6 @@ use crate::kernels::builder::Builder;
 use crate::layout::count;
 use crate::program::{Capabilities, Template};
 
-const VECTOR_BYTES: usize = 16;
 /// A bound on a thread's loop iterations in one step, apart from the loops over the thread's rows.
 const STEP_ITERATIONS: usize = 256;
 
@@ -60,7 +59,7 @@ impl Panels {
     }
 
     /// The reflections of each panel.
-    fn each(self) -> impl DoubleEndedIterator<Item = Range<usize>> {
+    fn ranges(self) -> impl DoubleEndedIterator<Item = Range<usize>> {
         (0..self.steps())
             .step_by(self.width)
             .map(move |start| start..self.steps().min(start + self.width))
@@ -80,7 +79,7 @@ impl Panels {
     fn work(self, job: &Job, columns: usize, device: &Capabilities) -> u128 {
         let products = count(&[2, self.rows, self.triangle_rows(), columns]);
         let each = u128::from(products) * u128::from(product_work(self.dtype, device));
-        job.work(device, 0).max(each * u128::from(count(stack_of(job))))
+        job.work(device, 0).max(each * u128::from(count(job.stack())))
     }
 }
 
@@ -98,14 +97,14 @@ impl Algorithm for Reflections {
     }
 
     fn emit(&self, builder: &mut Builder<'_>, job: Job) -> Result<()> {
-        let (panels @ Panels { dtype, rows, columns, width }, stack) = (self.0, stack_of(&job));
+        let (panels @ Panels { dtype, rows, columns, width }, stack) = (self.0, job.stack());
         let (matrices, depth) = (count(stack) as usize, panels.triangle_rows());
         let all = Matrices::new(builder, dtype, [matrices, rows + depth, columns]);
         let vectors = Matrices::new(builder, dtype, [matrices, rows, depth]);
         builder.load_matrices(job.loads[0].clone(), stack, &all.block(0..rows, 0..columns))?;
         let sums =
             Sums::new(builder, dtype, [matrices, depth, columns.saturating_sub(width).max(1)]);
-        for steps in panels.each() {
+        for steps in panels.ranges() {
             let (start, end) = (steps.start, columns.min(steps.start + width));
             let v = vectors.block(start..rows, 0..steps.len());
             builder.factor_panel(
@@ -144,7 +143,7 @@ impl Algorithm for Basis {
     }
 
     fn emit(&self, builder: &mut Builder<'_>, job: Job) -> Result<()> {
-        let (Basis(panels @ Panels { dtype, rows, .. }, columns), stack) = (self, stack_of(&job));
+        let (Basis(panels @ Panels { dtype, rows, .. }, columns), stack) = (self, job.stack());
         let (matrices, depth) = (count(stack) as usize, panels.triangle_rows());
         let inputs = [[*rows, panels.steps()], [depth, panels.steps()], [*rows, *columns]]
             .map(|[rows, columns]| Matrices::new(builder, *dtype, [matrices, rows, columns]));
@@ -155,7 +154,7 @@ impl Algorithm for Basis {
             (&inputs, Sums::new(builder, *dtype, [matrices, depth, *columns]));
         // From the last panel back, so that the columns before a panel are still those of the identity.
         let mut filled = *columns;
-        for steps in panels.each().rev() {
+        for steps in panels.ranges().rev() {
             let (start, s) =
                 (steps.start, triangles.block(0..steps.len(), steps.clone()).adjoint());
             let target = q.block(start..*rows, start..*columns);
@@ -172,10 +171,6 @@ impl Algorithm for Basis {
         inputs.into_iter().for_each(|scratch| scratch.release(builder));
         Ok(())
     }
-}
-
-fn stack_of(job: &Job) -> &[usize] {
-    &job.shape[..job.shape.len() - 2]
 }
 
 /// Scratch for the two products on the way to an update.

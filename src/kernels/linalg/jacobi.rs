@@ -6,7 +6,7 @@
 //! each block meets every other once.
 
 use super::matrices::{Matrices, TRAITS};
-use super::steps::{Step, product_work};
+use super::steps::{Step, VECTOR_BYTES, product_work};
 use crate::dtype::DType;
 use crate::error::{Result, within_limit};
 use crate::kernels::algorithm::{Algorithm, Job, Traits};
@@ -14,7 +14,6 @@ use crate::kernels::builder::Builder;
 use crate::layout::count;
 use crate::program::{BINDING_ALIGNMENT, Capabilities, Template};
 
-const VECTOR_BYTES: usize = 16;
 /// The sides of a Gram matrix are multiples of this.
 const SIDE_UNIT: usize = 8;
 
@@ -182,7 +181,7 @@ impl Algorithm for Jacobi {
 
     /// The work of one launch, since cutting the stack further would only add launches.
     fn work(&self, job: &Job, device: &Capabilities) -> u128 {
-        let pairs = count(&job.shape[..job.shape.len() - 2]) * self.pairs() as u64;
+        let pairs = count(job.stack()) * self.pairs() as u64;
         let each = self.products(device) * product_work(self.dtype, device);
         job.work(device, 0).max(u128::from(pairs) * u128::from(each))
     }

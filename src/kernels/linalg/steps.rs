@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::expr::{Function, Reducer, Value};
 use crate::kernels::algorithm::{Algorithm, Job};
 use crate::kernels::builder::Builder;
-use crate::kernels::launch::{Launch, With};
+use crate::kernels::launch::{Injected, Launch};
 use crate::kernels::map::Map;
 use crate::kernels::product::Product;
 use crate::kernels::reduce::Reduce;
@@ -15,6 +15,9 @@ use crate::kernels::stage::{Laned, Operand, Stage};
 use crate::kernels::work;
 use crate::layout::{Axis, Layout};
 use crate::program::{BindingWidth, Capabilities, Template};
+
+/// The size of a `vec4u`, which is how some templates take their matrices.
+pub(super) const VECTOR_BYTES: usize = 16;
 
 /// The name of each buffer of a [`Step`], and of the settings that place its matrices.
 const BUFFERS: [[&str; 4]; 4] = [
@@ -116,8 +119,11 @@ impl Builder<'_> {
         let (dtype, mut named) = (buffers[0].dtype, Vec::new());
         for (matrices, [name, start, stride, pitch]) in buffers.iter().zip(BUFFERS) {
             let ([between, across, _], operand) = (matrices.strides(), &matrices.operand);
-            let bytes =
-                if step.has_vectors && named.is_empty() { 16 } else { operand.element_bytes };
+            let bytes = if step.has_vectors && named.is_empty() {
+                VECTOR_BYTES
+            } else {
+                operand.element_bytes
+            };
             settings.extend([
                 (start, operand.layout.offset as u64),
                 (stride, between),
@@ -138,7 +144,7 @@ impl Builder<'_> {
             outer: 0,
             loop_step: 0,
             loads: &[Laned(&typed, None)],
-            with: With::Nothing,
+            injected: Injected::None,
             store: Laned(
                 &Stage::writing([dtype], vec![Operand::unbound(Layout::uniform(&[1]))]),
                 None,

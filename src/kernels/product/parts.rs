@@ -8,7 +8,7 @@ use crate::expr::{Function, Reducer};
 use crate::kernels::algorithm::{Algorithm, Job, Pattern, Traits};
 use crate::kernels::bind::read_class;
 use crate::kernels::builder::Builder;
-use crate::kernels::launch::{Launch, With};
+use crate::kernels::launch::{Injected, Launch};
 use crate::kernels::map::Map;
 use crate::kernels::reduce::Reduce;
 use crate::kernels::stage::{Laned, Operand, Stage};
@@ -34,7 +34,7 @@ impl Algorithm for Product {
     }
 
     fn work(&self, job: &Job, device: &Capabilities) -> u128 {
-        let dtype = job.loads[0].expr.result_dtypes().next().expect("an operand");
+        let dtype = job.loads[0].dtype();
         let speedup = u128::from(device.profile().product_speedup);
         let moving = job.work(device, 0) * dtype.words().pow(2) as u128 / speedup;
         let multiply = work::of_function(Function::Multiply, dtype, device);
@@ -56,7 +56,7 @@ impl Builder<'_> {
     ) -> Result<()> {
         let profile = self.device.profile();
         let groups = Groups::new(space, &mut loads, &mut store, profile);
-        let dtype = loads[0].expr.result_dtypes().next().expect("an operand");
+        let dtype = loads[0].dtype();
         let ([size_y, size_x, size_k], mut shape) =
             (groups.sizes(), store.writes[0].layout.shape());
         let (sides, matrices) = ([size_y, size_x], count(&shape) / (size_y * size_x));
@@ -141,7 +141,7 @@ impl Builder<'_> {
             outer: groups.outer(),
             loop_step: 0,
             loads: &[0, 1].map(|n| Laned(&loads[n], packs[n].lane_axis)),
-            with: With::Nothing,
+            injected: Injected::None,
             store: Laned(&store, result_lanes),
             buffers: &[],
             workgroups: (tiles * parts as u64).div_ceil(threads / team),
@@ -169,7 +169,7 @@ impl Builder<'_> {
 
     /// Stores an operand in scratch whose lines are whole packs, and makes `load` read the scratch.
     fn align(&mut self, load: &mut Stage, lane_axis: usize) -> Result<Operand> {
-        let dtype = load.expr.result_dtypes().next().expect("an operand");
+        let dtype = load.dtype();
         let mut read = Layout::uniform(&load.reads[0].layout.shape());
         let (mut len, all) = (1, 0..read.rank());
         for axis in [lane_axis].into_iter().chain(all.rev().filter(|&axis| axis != lane_axis)) {

@@ -6,7 +6,7 @@ use crate::expr::Value;
 use crate::kernels::algorithm::Job;
 use crate::kernels::builder::Builder;
 use crate::kernels::fold::{Fold, LaunchConfig};
-use crate::kernels::launch::{Launch, With};
+use crate::kernels::launch::{Injected, Launch};
 use crate::kernels::stage::{Laned, Stage};
 use crate::layout::Axis;
 use crate::program::{Template, TuningProfile};
@@ -67,7 +67,7 @@ impl Parts {
             outer: kept + 1,
             loop_step: threads,
             loads: &[Laned(&load, lane_axis)],
-            with: With::Operator(&operator),
+            injected: Injected::Operator(&operator),
             store: Laned(&store, lane_axis),
             buffers: &[],
             workgroups: tasks,

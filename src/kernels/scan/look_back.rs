@@ -6,7 +6,7 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernels::builder::Builder;
 use crate::kernels::fold::Fold;
-use crate::kernels::launch::{Launch, With};
+use crate::kernels::launch::{Injected, Launch};
 use crate::kernels::stage::{Laned, Operand, Stage};
 use crate::program::{BindingWidth, Command, Template};
 
@@ -58,7 +58,7 @@ impl Builder<'_> {
             outer: fold.kept + 1,
             loop_step: 1,
             loads: &[Laned(&fold.load, lane_axis)],
-            with: With::Operator(&fold.operator),
+            injected: Injected::Operator(&fold.operator),
             store: Laned(store, lane_axis),
             buffers: &[("statuses", &statuses, BindingWidth::Atomic)],
             workgroups: tasks,

@@ -8,7 +8,7 @@ use crate::expr::{Expr, Sweep, Value};
 use crate::kernels::algorithm::{Algorithm, Job, Pattern, Traits};
 use crate::kernels::builder::Builder;
 use crate::kernels::fold::Fold;
-use crate::kernels::launch::{Launch, With};
+use crate::kernels::launch::{Injected, Launch};
 use crate::kernels::stage::{Laned, Operand, Stage, into_rows};
 use crate::layout::Axis;
 use crate::program::{Capabilities, Template, TuningProfile};
@@ -123,7 +123,7 @@ impl Builder<'_> {
             outer: fold.kept + 1,
             loop_step: 1,
             loads: &[Laned(&fold.load, lane_axis)],
-            with: With::Operator(&fold.operator),
+            injected: Injected::Operator(&fold.operator),
             store: Laned(store, lane_axis.filter(|_| pass != Pass::Totals || !config.along_rows)),
             buffers: &[],
             workgroups: tiling.tasks().div_ceil(config.threads / config.team),

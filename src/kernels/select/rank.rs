@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::kernels::algorithm::{Algorithm, Job, Pattern, Traits};
 use crate::kernels::builder::Builder;
-use crate::kernels::launch::{Launch, With, stops};
+use crate::kernels::launch::{Injected, Launch, load_count};
 use crate::kernels::stage::Laned;
 use crate::layout::{Layout, collapse, count, sort_axes};
 use crate::program::{Capabilities, Template};
@@ -47,7 +47,7 @@ impl Algorithm for Rank {
         let kept = collapse(&mut layouts, 0..lead.rank());
 
         let (extents, lane_axis) = (space.shape(), Some(kept - 1));
-        let tasks = stops(&extents, 0..kept, lane_axis);
+        let tasks = load_count(&extents, 0..kept, lane_axis);
         let threads = builder.device.profile().rank_threads;
         let mut constants = vec![("THREADS", threads as u32), ("WIDE", (self.bits > 32).into())];
         constants.extend(self.held.map(|held| ("HELD", held)));
@@ -60,7 +60,7 @@ impl Algorithm for Rank {
             outer: kept,
             loop_step: 1,
             loads: &[Laned(&load, lane_axis)],
-            with: With::Nothing,
+            injected: Injected::None,
             store: Laned(&store, lane_axis),
             buffers: &[],
             workgroups: tasks.div_ceil(threads),

@@ -5,7 +5,7 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernels::algorithm::{Algorithm, Job, Pattern, Traits};
 use crate::kernels::builder::Builder;
-use crate::kernels::launch::{Launch, With, stops};
+use crate::kernels::launch::{Injected, Launch, load_count};
 use crate::kernels::stage::{Laned, Stage};
 use crate::layout::collapse;
 use crate::program::{BindingWidth, LoopShape, Template};
@@ -32,7 +32,7 @@ impl Algorithm for Tally {
 
         let extents = store.writes[0].layout.shape();
         let (lane_axis, threads) = (Some(extents.len() - 1), self.0.threads);
-        let packs = stops(&extents, 0..extents.len(), lane_axis);
+        let packs = load_count(&extents, 0..extents.len(), lane_axis);
         // A hook may loop over its lanes, and the loops over the bins need their share.
         let budget = builder.loop_budget(looping_cost(&load.expr, builder.device.profile()) + 2);
         let packs_per_group = threads * self.0.loads_for(packs).min(budget);
@@ -51,7 +51,7 @@ impl Algorithm for Tally {
             outer: 0,
             loop_step: threads,
             loads: &[Laned(&load, lane_axis)],
-            with: With::Nothing,
+            injected: Injected::None,
             store: Laned(&store, None),
             buffers: &[
                 ("bins", bins, BindingWidth::Atomic),

@@ -5,9 +5,9 @@ use super::cost::looping_cost;
 use crate::error::Result;
 use crate::kernels::algorithm::{Algorithm, Job, Traits};
 use crate::kernels::builder::Builder;
-use crate::kernels::launch::{Launch, With};
-use crate::kernels::sort::{Sort, keyed, past_key, with_parts};
-use crate::kernels::stage::{Laned, Operand, Stage, into_rows};
+use crate::kernels::launch::{Injected, Launch};
+use crate::kernels::sort::{Sort, keyed, past_key};
+use crate::kernels::stage::{Laned, Operand, Stage, into_rows, with_parts};
 use crate::layout::{Layout, Shape, count};
 use crate::program::{Capabilities, Template};
 
@@ -98,7 +98,7 @@ impl Top {
             outer: last,
             loop_step: 0,
             loads: &[Laned(&load, Some(last)), Laned(&load, None)],
-            with: With::Nothing,
+            injected: Injected::None,
             store: Laned(&store, None),
             buffers: &[],
             workgroups: tasks.div_ceil(threads / team),

@@ -3,7 +3,7 @@
 use super::keys::{Sort, keyed, past_key};
 use crate::error::Result;
 use crate::kernels::builder::Builder;
-use crate::kernels::launch::{Launch, With};
+use crate::kernels::launch::{Injected, Launch};
 use crate::kernels::stage::{Laned, Stage};
 use crate::layout::count;
 use crate::program::Template;
@@ -81,7 +81,7 @@ impl Builder<'_> {
             outer: last,
             loop_step: 0,
             loads: &[Laned(&keyed(load, order), None)],
-            with: With::Nothing,
+            injected: Injected::None,
             store: Laned(&past_key(store), None),
             buffers: &[],
             workgroups: rows.div_ceil(slots / span),

@@ -23,11 +23,10 @@ pub(crate) struct Sort {
 /// items in the sort's order.
 pub(in crate::kernels) fn keyed(mut load: Stage, order: Sort) -> Stage {
     let bits = order.key.unsigned().expect("a key is real");
-    let used = (1 << order.bits) - 1;
     let is_unsigned = order.key == bits;
     let sign = if is_unsigned { 0 } else { 1 << (order.bits - 1) };
     let flips = load.scalar(Constant::whole(if order.descending { !sign } else { sign }, bits));
-    let used = load.scalar(Constant::whole(used, bits));
+    let used = load.scalar(Constant::whole((1 << order.bits) - 1, bits));
 
     let expr = &mut load.expr;
     let mut key = expr.results[0];

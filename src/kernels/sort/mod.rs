@@ -7,4 +7,3 @@ mod rows;
 
 pub(crate) use keys::Sort;
 pub(super) use keys::{keyed, past_key};
-pub(super) use radix::with_parts;

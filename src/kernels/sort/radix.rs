@@ -7,11 +7,11 @@ use crate::error::Result;
 use crate::expr::{Reducer, Sweep};
 use crate::kernels::algorithm::{Algorithm, Job};
 use crate::kernels::builder::Builder;
-use crate::kernels::launch::{Launch, With};
+use crate::kernels::launch::{Injected, Launch};
 use crate::kernels::map::Map;
 use crate::kernels::scan::Scan;
-use crate::kernels::stage::{Laned, Operand, Stage};
-use crate::layout::{Axis, Layout, count};
+use crate::kernels::stage::{Laned, Operand, Stage, with_parts};
+use crate::layout::{Layout, count};
 use crate::program::{BindingWidth, TeamShape, Template};
 
 /// The bits of a key that one pass sorts by, as its templates assume.
@@ -105,7 +105,7 @@ impl Builder<'_> {
                 outer: last,
                 loop_step: 1,
                 loads: &[Laned(&load, Some(last))],
-                with: With::Nothing,
+                injected: Injected::None,
                 store: Laned(store, None),
                 buffers: &[("counts", counts, BindingWidth::Word)],
                 workgroups: (rows * parts).div_ceil(threads),
@@ -155,7 +155,7 @@ impl Builder<'_> {
                     outer: last,
                     loop_step: 0,
                     loads: &[load],
-                    with: With::Nothing,
+                    injected: Injected::None,
                     store: Laned(store, None),
                     buffers: &[("counts", counts, BindingWidth::Word)],
                     workgroups: rows * parts,
@@ -196,7 +196,7 @@ impl Builder<'_> {
             outer: 0,
             loop_step: 0,
             loads: &[Laned(&Stage::reading([DType::U32], vec![counts.clone()]), None)],
-            with: With::Nothing,
+            injected: Injected::None,
             store: Laned(&Stage::writing([DType::U32], vec![sums.clone()]), None),
             buffers: &[],
             workgroups: columns * runs / DIGITS,
@@ -212,17 +212,4 @@ impl Builder<'_> {
         let budget = self.loop_budget(load.expr.cost() + store.expr.cost());
         loads.div_ceil(teams * team).clamp(fewest, most).min(budget)
     }
-}
-
-/// Gives both stages a first axis that numbers the parts of a row. Returns the new shape.
-pub(in crate::kernels) fn with_parts(
-    load: &mut Stage,
-    store: &mut Stage,
-    shape: &[usize],
-    parts: u64,
-) -> Vec<usize> {
-    for layout in load.layouts().chain(store.layouts()) {
-        layout.axes.insert(0, Axis::new(parts as usize, 0));
-    }
-    [&[parts as usize], shape].concat()
 }

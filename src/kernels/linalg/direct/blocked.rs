@@ -8,7 +8,7 @@ use crate::error::{Error, Result, within_limit};
 use crate::expr::Function;
 use crate::kernels::algorithm::{Algorithm, Job, Traits};
 use crate::kernels::builder::Builder;
-use crate::kernels::launch::{Launch, With};
+use crate::kernels::launch::{Injected, Launch};
 use crate::kernels::linalg::matrices::{Matrices, TRAITS};
 use crate::kernels::linalg::steps::{Step, product_work};
 use crate::kernels::stage::{Laned, Stage};
@@ -152,7 +152,7 @@ impl Blocked {
             ("reach", panel.end),
             ("origins", width - 1),
         ];
-        let turned = Matrices::new(
+        let transposed = Matrices::new(
             builder,
             a.dtype,
             [matrices, self.width.min(self.problem.columns), pitch(rows)],
@@ -165,12 +165,12 @@ impl Blocked {
                 ("WIDTH", self.width as u32),
             ],
             settings: settings.map(|(name, value)| (name, value as u64)).into(),
-            buffers: &[a, &turned],
+            buffers: &[a, &transposed],
             has_vectors: false,
             workgroups: matrices as u64,
             products: count(&[matrices, rows - panel.start, panel.len(), panel.len()]),
         })?;
-        turned.release(builder);
+        transposed.release(builder);
         Ok(())
     }
 
@@ -270,7 +270,7 @@ fn substitute_block(
         outer: 1,
         loop_step: 0,
         loads: &loads.each_ref().map(|load| Laned(load, None)),
-        with: With::Nothing,
+        injected: Injected::None,
         store: Laned(&sides.writing(), None),
         buffers: &[],
         workgroups: matrices * groups,

@@ -41,7 +41,7 @@ impl Problem {
             Method::Lu | Method::Solve => factoring + rows * rows * sides,
             Method::Substitute { .. } => rows * rows * sides / 2,
         };
-        let matrices = count(&job.shape[..job.shape.len() - 2]);
+        let matrices = count(job.stack());
         job.work(device, 0) + products * u128::from(matrices * product_work(self.dtype, device))
     }
 }

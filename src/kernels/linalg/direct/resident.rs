@@ -4,7 +4,7 @@ use super::problem::{Method, Problem, iterations};
 use crate::error::Result;
 use crate::kernels::algorithm::{Algorithm, Job, Traits};
 use crate::kernels::builder::Builder;
-use crate::kernels::launch::{Launch, With};
+use crate::kernels::launch::{Injected, Launch};
 use crate::kernels::linalg::matrices::TRAITS;
 use crate::kernels::stage::{Laned, Stage};
 use crate::layout::{collapse, count};
@@ -138,7 +138,7 @@ impl Algorithm for Resident {
             outer: row,
             loop_step: 0,
             loads: &job.loads.iter().map(|load| Laned(load, None)).collect::<Vec<_>>(),
-            with: With::Nothing,
+            injected: Injected::None,
             store: Laned(&job.store, None),
             buffers: &[],
             workgroups: matrices.div_ceil(teams),

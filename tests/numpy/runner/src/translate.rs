@@ -88,7 +88,7 @@ fn translated<B: Backend>(source: String) -> String {
     let translate = || {
         let module = naga::front::wgsl::parse_str(&source)?;
         let info = Validator::new(ValidationFlags::all(), allowed).validate(&module)?;
-        match aliases::mixer(&module, &info) {
+        match aliases::mixing_function(&module, &info) {
             Some(function) => Err(format!("{function} mixes an array type and its alias").into()),
             None => B::write(&module, &info),
         }

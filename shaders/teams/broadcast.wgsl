@@ -8,17 +8,17 @@ struct Thread { @builtin(local_invocation_index) index: u32 }
 
 // ---- Generated code replaces everything above this line. ----
 
-var<workgroup> announced: array<Item, select(THREADS / TEAM, 1u, TEAM == 1u)>;
+var<workgroup> team_totals: array<Item, select(THREADS / TEAM, 1u, TEAM == 1u)>;
 
 // The barriers in `combine_team` keep one broadcast from overtaking the reads of the last, and the
 // barrier here does the same for the tree.
-fn announce(total: Item, thread: Thread) -> Item {
+fn broadcast_total(total: Item, thread: Thread) -> Item {
     if TEAM == 1u {
         return total;
     }
     if thread.index % TEAM == 0u {
-        announced[thread.index / TEAM] = total;
+        team_totals[thread.index / TEAM] = total;
     }
     workgroupBarrier();
-    return announced[thread.index / TEAM];
+    return team_totals[thread.index / TEAM];
 }

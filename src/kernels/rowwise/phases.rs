@@ -1,19 +1,16 @@
-//! Maps that fold their own rows first, such as a softmax.
+//! A map with folds of its own rows: one launch with a team for each row, or else a launch for each phase.
 
-mod held;
-mod parts;
-
-use self::held::Held;
-use self::parts::Parts;
-use super::algorithm::{Algorithm, Job, Pattern, Traits};
-use super::builder::Builder;
-use super::launch::{Launch, With, stops};
-use super::map::Map;
-use super::reduce::Reduce;
-use super::stage::{Laned, Operand, Stage};
+use super::held::Held;
+use super::parts::Parts;
 use crate::dtype::{Constant, DType};
 use crate::error::Result;
 use crate::expr::{Operator, Value};
+use crate::kernels::algorithm::{Algorithm, Job, Pattern, Traits};
+use crate::kernels::builder::Builder;
+use crate::kernels::launch::{Injected, Launch, load_count};
+use crate::kernels::map::Map;
+use crate::kernels::reduce::Reduce;
+use crate::kernels::stage::{Laned, Operand, Stage};
 use crate::layout::{Axis, Layout, collapse, count, sort_axes};
 use crate::program::{Capabilities, Template, TuningProfile};
 
@@ -43,7 +40,7 @@ impl Algorithm for Rowwise {
         let kept = simplify(&mut job, self.0);
         let (last, profile) = (job.shape.len() - 1, builder.device.profile());
         let (rows, packs) =
-            (count(&job.shape[..kept]), stops(&job.shape, kept..last + 1, Some(last)));
+            (count(&job.shape[..kept]), load_count(&job.shape, kept..last + 1, Some(last)));
         let budget = builder.loop_budget(cost(&job));
         let short = profile.reduce_short_rows.filter(|shape| packs < shape.loads[1].min(budget));
         let shape = short.unwrap_or(profile.reduce_rows);
@@ -85,7 +82,7 @@ impl Algorithm for Rowwise {
             outer: kept,
             loop_step: team,
             loads: &loads,
-            with: With::Operator(&operator),
+            injected: Injected::Operator(&operator),
             store: Laned(&job.store, Some(last)),
             buffers: &[],
             workgroups: rows.div_ceil(threads / team),
