@@ -31,8 +31,9 @@ impl DType {
 }
 
 impl Scalar {
-    /// Whether this number is compared with an array of `dtype` in their promoted dtype: it is an
-    /// integer that fits, or a float, which as in NumPy is rounded as the floats beside it were.
+    /// Whether this number is compared with an array of `dtype` in their promoted dtype. That holds
+    /// for an integer that fits an integer array, and for a float beside a float array, which NumPy
+    /// rounds to the array's dtype.
     pub(crate) fn meets_by_promotion(self, dtype: DType) -> bool {
         match (self, dtype.at_least(Kind::Integer).iinfo()) {
             (Scalar::Bool(_), _) => true,
@@ -52,11 +53,12 @@ impl Scalar {
         if self.is_nan() {
             return None;
         }
-        // A value with no other between it and this number, and on which side of the number it lies.
+        // A value of the dtype that is next to this number, and how that value compares with the
+        // number.
         let (near, side) = match (self, dtype.iinfo()) {
             (Scalar::Int(n), None) => {
                 let near = Constant::nearest(n as f64, dtype.real());
-                (near, order(near.to_scalar().to_f64(), n))
+                (near, compare(near.to_scalar().to_f64(), n))
             }
             (Scalar::Int(n), Some(info)) => {
                 let near = n.clamp(info.min, info.max);
@@ -64,8 +66,8 @@ impl Scalar {
             }
             _ => {
                 let (value, near) = (self.to_complex(), Constant::nearest(self.to_f64(), dtype));
-                let by_real = order(value.re, near.to_scalar().to_integer()?).reverse();
-                (near, by_real.then(order(value.im, 0).reverse()))
+                let by_real = compare(value.re, near.to_scalar().to_integer()?).reverse();
+                (near, by_real.then(compare(value.im, 0).reverse()))
             }
         };
         let step = match (rounding, side) {
@@ -78,7 +80,7 @@ impl Scalar {
             (Scalar::Int(n), Some(info)) => {
                 (info.min..=info.max).contains(&(n + step)).then_some(Scalar::Int(n + step))
             }
-            // The bits of a float count its size.
+            // Adding one to the bits of a float gives the next larger magnitude.
             (float, _) => {
                 let bits = near.bits() + if float.to_f64() < 0.0 { -step } else { step };
                 Some(Constant::whole(bits, near.dtype).to_scalar())
@@ -88,7 +90,7 @@ impl Scalar {
 }
 
 /// How a float that is not NaN compares with an integer of less than 127 bits.
-fn order(float: f64, integer: i128) -> Ordering {
+fn compare(float: f64, integer: i128) -> Ordering {
     let by_fraction = float.partial_cmp(&float.trunc()).unwrap_or(Ordering::Equal);
     (float as i128).cmp(&integer).then(by_fraction)
 }

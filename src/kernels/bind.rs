@@ -1,16 +1,16 @@
-//! Decides which bytes of which buffer each binding of a kernel has, and classifies each access.
+//! Binds the operands of a launch: stages in, and hooks, bindings and their byte ranges out. Each
+//! access gets its class here. `launch` calls this.
 
 use super::stage::{Laned, Operand};
 use super::vectors::class_among;
 use crate::error::{Result, within_limit};
-
 use crate::layout::{Axis, Layout};
 use crate::program::{
     Access, BINDING_ALIGNMENT, Binding, BindingWidth, Bound, Class, Hook, TuningProfile, padded,
 };
 
-/// Binds each buffer once, with the widest element type that all its accesses allow. Of a buffer that is
-/// too large for that, operands share a binding only if they lie close together.
+/// Binds each buffer once, with the widest element type that all its accesses allow. Where a buffer
+/// is too large to bind whole, its operands share a binding only if they lie close together.
 pub(super) struct Binder<'a> {
     /// The bytes in each slot.
     sizes: &'a [u64],
@@ -18,8 +18,15 @@ pub(super) struct Binder<'a> {
     limit: u64,
     pub bounds: Vec<Bound>,
     pub bindings: Vec<Binding>,
-    /// For each binding, the element size of its first operand, and whether the binding may yet grow.
-    firsts: Vec<(usize, bool)>,
+    /// The state of each binding of a hook.
+    states: Vec<BindingState>,
+}
+
+struct BindingState {
+    /// The element size of the binding's first operand.
+    element_bytes: usize,
+    /// Whether the binding may be extended over a further operand.
+    may_grow: bool,
 }
 
 /// How a kernel uses an operand.
@@ -33,9 +40,10 @@ struct Usage {
 
 impl<'a> Binder<'a> {
     pub fn new(sizes: &'a [u64], limit: u64) -> Binder<'a> {
-        Binder { sizes, limit, bounds: Vec::new(), bindings: Vec::new(), firsts: Vec::new() }
+        Binder { sizes, limit, bounds: Vec::new(), bindings: Vec::new(), states: Vec::new() }
     }
 
+    /// Binds the operands of a stage, and returns its hook.
     pub fn hook(&mut self, Laned(stage, lane_axis): Laned<'_>) -> Hook {
         let mut bind = |operands: &[Operand], usage: &dyn Fn(usize) -> Usage| {
             (0..operands.len()).map(|n| self.access(operands, n, usage(n))).collect()
@@ -54,20 +62,22 @@ impl<'a> Binder<'a> {
         }
     }
 
-    /// Adds a buffer that the template itself reads and writes. These come after all the hooks.
+    /// Adds a buffer that the template itself reads and writes. Such buffers must be added after
+    /// all the hooks.
     pub fn named(&mut self, name: &'static str, operand: &Operand, width: BindingWidth) {
         self.bounds.extend(self.needed(operand));
         self.bindings.push(Binding { width, writable: true, name: Some(name) });
     }
 
-    /// Refuses what a device would.
+    /// Returns a limit error if a binding is too large, or if writable bindings would overlap.
     pub fn check(&mut self) -> Result<()> {
         for (n, own) in self.bounds.iter().enumerate() {
             let mut span = own.end - own.start;
             for (k, other) in
                 self.bounds.iter().enumerate().filter(|other| other.1.slot == own.slot)
             {
-                // A buffer is writable in all its bindings or in none, and those must not overlap.
+                // A buffer is writable in all its bindings or in none, and writable bindings must
+                // not overlap.
                 self.bindings[n].writable |= self.bindings[k].writable;
                 if self.bindings[n].writable && other.start < own.end && own.start < other.end {
                     span = span.max(own.end.max(other.end) - own.start.min(other.start));
@@ -83,6 +93,8 @@ impl<'a> Binder<'a> {
         Ok(())
     }
 
+    /// The bytes to bind for an operand: its whole buffer if that fits a binding, or else its own
+    /// span.
     fn needed(&self, operand: &Operand) -> Option<Bound> {
         let (slot, bytes) = (operand.slot?, operand.element_bytes as u64);
         let (start, end) = match self.sizes[slot] {
@@ -92,7 +104,7 @@ impl<'a> Binder<'a> {
         Some(Bound { slot, start: start - start % BINDING_ALIGNMENT, end: padded(end) })
     }
 
-    /// The binding that now has these bytes.
+    /// Finds, extends or adds a binding that covers `needed`, and returns its number.
     fn bind(&mut self, needed: Bound, element_bytes: usize, may_grow: bool) -> usize {
         for (n, bound) in self.bounds.iter_mut().enumerate() {
             let both = Bound {
@@ -100,16 +112,17 @@ impl<'a> Binder<'a> {
                 end: bound.end.max(needed.end),
                 ..needed
             };
-            let is_near = may_grow && self.firsts[n].1 && both.end - both.start <= self.limit;
+            let is_near =
+                may_grow && self.states[n].may_grow && both.end - both.start <= self.limit;
             if bound.slot == needed.slot && (is_near || *bound == needed) {
                 *bound = both;
-                self.firsts[n].1 &= may_grow;
+                self.states[n].may_grow &= may_grow;
                 return n;
             }
         }
         self.bounds.push(needed);
         self.bindings.push(Binding { width: BindingWidth::Vector, writable: false, name: None });
-        self.firsts.push((element_bytes, may_grow));
+        self.states.push(BindingState { element_bytes, may_grow });
         self.bounds.len() - 1
     }
 
@@ -145,7 +158,7 @@ impl<'a> Binder<'a> {
             Class::Splat | Class::Strided if element_bytes > 4 => BindingWidth::of(element_bytes),
             _ => pack_width(element_bytes),
         };
-        let is_mixed = self.firsts[n].0 != element_bytes;
+        let is_mixed = self.states[n].element_bytes != element_bytes;
         let binding = &mut self.bindings[n];
         binding.writable |= writes;
         binding.width =
@@ -155,7 +168,7 @@ impl<'a> Binder<'a> {
 
     /// Falls back to single elements wherever a binding's width turned out not to suit packs, and
     /// to words wherever no packs are left.
-    pub fn settle(&mut self, hooks: &mut [Hook], profile: &TuningProfile) {
+    pub fn finish_classes(&mut self, hooks: &mut [Hook], profile: &TuningProfile) {
         let is_too_wide = |bytes| bytes > profile.widest_shifted_bytes;
         for access in hooks.iter().flat_map(|hook| &hook.reads) {
             if let Access {
@@ -185,7 +198,8 @@ impl<'a> Binder<'a> {
             has_packs[n] |= !matches!(access.class, Class::Splat | Class::Strided);
         }
         for (n, binding) in self.bindings.iter_mut().enumerate().filter(|(n, _)| !has_packs[*n]) {
-            binding.width = binding.width.min(BindingWidth::of(self.firsts[n].0.max(4)));
+            binding.width =
+                binding.width.min(BindingWidth::of(self.states[n].element_bytes.max(4)));
         }
     }
 }
@@ -195,6 +209,7 @@ fn pack_width(element_bytes: usize) -> BindingWidth {
     BindingWidth::of(4 * element_bytes)
 }
 
+/// How the packs along `lane_axis` lie in memory.
 pub(super) fn read_class(layout: &Layout, lane_axis: usize) -> Class {
     let rows_align = |(k, axis): (usize, &Axis)| k == lane_axis || axis.stride % 4 == 0;
     let starts_at =
@@ -208,7 +223,8 @@ pub(super) fn read_class(layout: &Layout, lane_axis: usize) -> Class {
     }
 }
 
-/// A short last pack may be written whole only where it spills into the buffer's padding.
+/// As [`read_class`], for a write to a buffer of so many `elements`. A short last pack may be
+/// written whole only where it spills into the buffer's padding.
 pub(super) fn write_class(layout: &Layout, lane_axis: usize, elements: u64) -> Class {
     let size = layout.axes[lane_axis].size as u64;
     let ends_buffer = layout.count() == size && layout.offset as u64 + size == elements;

@@ -2,7 +2,7 @@
 
 use crate::dtype::{Constant, DType};
 use crate::expr::{Call, Expr, Id, Invocation, Value};
-use crate::layout::{Layout, Shape, collapse, sort_axes};
+use crate::layout::{Axis, Layout, Shape, collapse, sort_axes};
 use crate::program::{CheckId, Slot, Variable};
 
 /// A strided view of a buffer, over the index space of a kernel.
@@ -90,8 +90,8 @@ impl Stage {
         self
     }
 
-    /// Moves some reads into a stage of their own, whose item replaces them. `moves` sees each read,
-    /// and those that have moved before it.
+    /// Moves some reads into a stage of their own, whose item replaces them. `moves` sees each
+    /// read, and the reads that have moved before it.
     pub(super) fn split_off_reads(
         &mut self,
         moves: impl Fn(&Operand, &[Operand]) -> bool,
@@ -113,12 +113,18 @@ impl Stage {
         Stage::reading(dtypes, moved)
     }
 
+    /// The dtype of the stage's first result.
+    pub(super) fn dtype(&self) -> DType {
+        self.expr.result_dtypes().next().expect("a stage has a result")
+    }
+
     pub fn scalar(&mut self, constant: Constant) -> Id {
         self.scalars.push(constant);
         self.expr.push(constant.dtype, Value::Scalar(self.scalars.len() - 1))
     }
 
-    /// A call whose tables are the next to be added. Its blocks become those of the stage.
+    /// The call of a routine whose tables are the next to be added to the stage. Appends the
+    /// routine's blocks to the stage's words.
     pub fn call(&mut self, invocation: &Invocation, args: &[Id]) -> Call {
         self.words.extend(invocation.blocks.iter().flatten());
         let blocks = invocation.blocks.iter().map(Vec::len).collect();
@@ -147,4 +153,17 @@ pub(super) fn into_rows(load: &mut Stage, store: &mut Stage, axis: usize) -> Sha
     sort_axes(&mut layouts, 0..lead.rank() - 1, &lead);
     collapse(&mut layouts, 0..lead.rank() - 1);
     store.writes[0].layout.shape()
+}
+
+/// Gives both stages a first axis that numbers the parts of a row. Returns the new shape.
+pub(super) fn with_parts(
+    load: &mut Stage,
+    store: &mut Stage,
+    shape: &[usize],
+    parts: u64,
+) -> Vec<usize> {
+    for layout in load.layouts().chain(store.layouts()) {
+        layout.axes.insert(0, Axis::new(parts as usize, 0));
+    }
+    [&[parts as usize], shape].concat()
 }

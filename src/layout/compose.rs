@@ -1,5 +1,5 @@
-//! Composition of layouts, which pushes a view of an expression down to its operands. Two layouts
-//! go in, and the scheduler gets one, if there is one.
+//! Composition of layouts, which pushes a view of an expression down to its operands. The scheduler
+//! passes two layouts, and gets their composition if an LMAD can express it.
 
 use smallvec::SmallVec;
 
@@ -11,7 +11,7 @@ impl Layout {
     /// The layout that applies `view` and then `self`.
     ///
     /// The positions of `view` number the indices of this layout's first `rank` axes in row-major
-    /// order. Any further axes are carried along behind those of `view`. There is no such LMAD
+    /// order. Any further axes are carried along after the axes of `view`. There is no such LMAD
     /// when a step of `view` sometimes carries from one axis into the next and sometimes does not.
     pub fn compose(&self, rank: usize, view: &Layout) -> Option<Layout> {
         let (own, carried) = self.axes.split_at(rank);
@@ -60,6 +60,7 @@ fn through_runs(runs: &[Axis], view: &Layout) -> Option<Layout> {
     Some(Layout { offset, axes })
 }
 
+/// The index along each run of the element at a row-major `position`.
 fn digits(runs: &[Axis], mut position: i64) -> Digits {
     let mut digits = Digits::from_elem(0, runs.len());
     for (digit, run) in digits.iter_mut().zip(runs).rev() {
@@ -67,38 +68,4 @@ fn digits(runs: &[Axis], mut position: i64) -> Digits {
         position /= run.size as i64;
     }
     digits
-}
-
-/// How the axes of an array lie in a view that only merges, reorders and flips them: for each, the
-/// view's axis and how many of its steps make one.
-#[derive(Clone, Debug)]
-pub(crate) struct AxisPermutation(Layout, SmallVec<[(Axis, Option<usize>); 4]>);
-
-impl AxisPermutation {
-    /// `None` unless `view` is such a view of a dense array of `shape`.
-    pub fn of(view: &Layout, shape: &[usize]) -> Option<AxisPermutation> {
-        let place = |own: &Axis| {
-            let span = |axis: &Axis| axis.stride.abs() * axis.size as i64;
-            let holds = |axis: &Axis| {
-                axis.stride != 0 && own.stride % axis.stride == 0 && span(axis) % span(own) == 0
-            };
-            if own.size == 1 {
-                return Some((Axis::UNIT, None));
-            }
-            let k = view.axes.iter().position(holds)?;
-            Some((Axis::new(own.size, own.stride / view.axes[k].stride), Some(k)))
-        };
-        let places = Layout::dense(shape).axes.iter().map(place).collect::<Option<_>>()?;
-        (view.count() == super::count(shape)).then(|| AxisPermutation(view.clone(), places))
-    }
-
-    /// A layout over the view's axes, as one over the array's.
-    pub fn back(&self, layout: &Layout) -> Layout {
-        let flipped = layout.axes.iter().zip(&self.0.axes).filter(|(_, view)| view.stride < 0);
-        let start: i64 = flipped.map(|(axis, _)| axis.stride * (axis.size as i64 - 1)).sum();
-        let axis = |&(steps, k): &(Axis, Option<usize>)| {
-            Axis::new(steps.size, k.map_or(0, |k| steps.stride * layout.axes[k].stride))
-        };
-        Layout { offset: layout.offset + start, axes: self.1.iter().map(axis).collect() }
-    }
 }

@@ -6,20 +6,20 @@ use std::ops::Range;
 
 use super::syntax::{Tokens, rename, tokens};
 
-/// A copy of `code` with a block for each turn of each `for (var i = a; i < b; i++)` whose bounds are
-/// sums of `u32` literals, of `constants` and of the counters of other such loops.
+/// A copy of `code` with a block for each iteration of each `for (var i = a; i < b; i++)` whose
+/// bounds are sums of `u32` literals, of `constants` and of the counters of other such loops.
 pub(super) fn unrolled(code: &str, constants: &[(&str, u32)]) -> String {
     let (mut out, mut copied, mut tokens) = (String::new(), 0, tokens(code));
     while let Some(token) = tokens.next() {
         let mut ahead = tokens.clone();
         if token.text == "for"
-            && let Some((counter, turns)) = header(&mut ahead, constants)
+            && let Some((counter, values)) = header(&mut ahead, constants)
         {
             let start = ahead.offset() - 1;
             ahead.skip_block();
             out += &code[copied..token.at];
-            for turn in turns {
-                let literal = |name: &str| (name == counter).then(|| format!("{turn}u"));
+            for value in values {
+                let literal = |name: &str| (name == counter).then(|| format!("{value}u"));
                 out += &unrolled(&rename(&code[start..ahead.offset()], literal), constants);
             }
             (copied, tokens) = (ahead.offset(), ahead);

@@ -23,14 +23,15 @@ pub(super) struct Tiling {
 }
 
 impl Tiling {
-    /// The quickest tiling whose threads keep within their budget of iterations, unless none does and
-    /// the taps can be divided. A kernel that `mends` may go over all its taps again.
+    /// The quickest tiling whose threads keep within their budget of iterations. `None` if there is
+    /// no such tiling and the taps can be divided. A kernel that `recomputes` results at the edges
+    /// may go over all its taps again.
     pub fn best(
         device: &Capabilities,
         job: &Job,
         sides: &Sides,
         dtype: DType,
-        mends: bool,
+        recomputes: bool,
     ) -> Option<Tiling> {
         let (profile, input) = (device.profile(), &job.loads[0]);
         let is_costly = !input.tables.is_empty() || input.expr.cost() > profile.trivial_cost;
@@ -45,7 +46,7 @@ impl Tiling {
                 && (is_small || !shape.is_strip)
                 && (shape.packs == 1 || epilogues <= profile.filter_epilogues_cost)
         };
-        let task = Task { device, job, sides, dtype, mends, is_shared };
+        let task = Task { device, job, sides, dtype, recomputes, is_shared };
         let tilings = profile.filter_shapes.iter().filter(suits).filter_map(|&x| task.tiling(x));
         let overrun = |tiling: &Tiling| tiling.iterations.saturating_sub(profile.loop_iterations);
         let best = tilings.min_by_key(|tiling| (overrun(tiling), tiling.time));
@@ -60,7 +61,7 @@ struct Task<'a> {
     job: &'a Job,
     sides: &'a Sides,
     dtype: DType,
-    mends: bool,
+    recomputes: bool,
     /// Whether the input goes through workgroup memory.
     is_shared: bool,
 }
@@ -71,7 +72,8 @@ impl Task<'_> {
         self.sides.channels * self.sides.xyz.iter().map(|side| side.taps).product::<u64>()
     }
 
-    /// `None` if the window does not fit registers, or the tile workgroup memory.
+    /// The tiling of this shape. `None` if the window does not fit registers, or the tile does not
+    /// fit workgroup memory.
     fn tiling(&self, shape: FilterShape) -> Option<Tiling> {
         let FilterShape { threads, across, rows, packs, is_strip, .. } = shape;
         let (profile, [x, y, z]) = (self.device.profile(), self.sides.xyz);
@@ -149,9 +151,9 @@ impl Task<'_> {
         let is_rolled = self.job.stages().any(|stage| stage.expr.steps.iter().any(calls));
         let each_run =
             if is_rolled { 2 * window + rows.min(y.taps) * (run + 4) * (packs + 4) } else { 1 };
-        let mending = if self.mends { self.taps() * (1 + 2 * input + taps) } else { 0 };
+        let recomputing = if self.recomputes { self.taps() * (1 + 2 * input + taps) } else { 0 };
         let iterations = planes * (loading + input_rows * (runs * each_run + 8 * pieces_x))
-            + block * (4 + mending + self.hook_iterations(&self.job.store));
+            + block * (4 + recomputing + self.hook_iterations(&self.job.store));
         Some(Tiling {
             template: match (is_strip, self.is_shared) {
                 (false, true) => Template::FilterShared,

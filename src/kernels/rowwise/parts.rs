@@ -6,7 +6,7 @@ use crate::expr::Value;
 use crate::kernels::algorithm::Job;
 use crate::kernels::builder::Builder;
 use crate::kernels::fold::{Fold, LaunchConfig};
-use crate::kernels::launch::{Launch, With};
+use crate::kernels::launch::{Injected, Launch};
 use crate::kernels::stage::{Laned, Stage};
 use crate::layout::Axis;
 use crate::program::{Template, TuningProfile};
@@ -18,8 +18,8 @@ pub(super) struct Parts {
 }
 
 impl Parts {
-    /// For a job of one phase, unless its parts would be too many for each workgroup to combine. No
-    /// thread takes more loads than `budget`.
+    /// The parts of a job of one phase. `None` if they would be too many for each workgroup to
+    /// combine. No thread takes more loads than `budget`.
     pub fn of(job: &Job, kept: usize, budget: u64, profile: &TuningProfile) -> Option<Parts> {
         let shape = profile.rowwise_parts.filter(|_| job.loads.len() == 1)?;
         let (load, operator) = (job.loads[0].clone(), job.operators[0].clone());
@@ -67,7 +67,7 @@ impl Parts {
             outer: kept + 1,
             loop_step: threads,
             loads: &[Laned(&load, lane_axis)],
-            with: With::Operator(&operator),
+            injected: Injected::Operator(&operator),
             store: Laned(&store, lane_axis),
             buffers: &[],
             workgroups: tasks,

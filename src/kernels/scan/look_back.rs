@@ -6,12 +6,12 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernels::builder::Builder;
 use crate::kernels::fold::Fold;
-use crate::kernels::launch::{Launch, With};
+use crate::kernels::launch::{Injected, Launch};
 use crate::kernels::stage::{Laned, Operand, Stage};
 use crate::program::{BindingWidth, Command, Template};
 
-/// A workgroup may have to scan the tile of each that runs beside it. Mesa 22, which limits a
-/// thread's loops, runs at most this many.
+/// The most workgroups that Mesa 22, which limits a thread's loops, runs at once. A workgroup may
+/// have to scan the tile of each of the others.
 const CONCURRENT_WORKGROUPS: u64 = 16;
 
 impl Builder<'_> {
@@ -58,7 +58,7 @@ impl Builder<'_> {
             outer: fold.kept + 1,
             loop_step: 1,
             loads: &[Laned(&fold.load, lane_axis)],
-            with: With::Operator(&fold.operator),
+            injected: Injected::Operator(&fold.operator),
             store: Laned(store, lane_axis),
             buffers: &[("statuses", &statuses, BindingWidth::Atomic)],
             workgroups: tasks,

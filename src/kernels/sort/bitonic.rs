@@ -3,7 +3,7 @@
 use super::keys::{Sort, keyed, past_key};
 use crate::error::Result;
 use crate::kernels::builder::Builder;
-use crate::kernels::launch::{Launch, With};
+use crate::kernels::launch::{Injected, Launch};
 use crate::kernels::stage::{Laned, Stage};
 use crate::layout::count;
 use crate::program::Template;
@@ -22,7 +22,8 @@ pub(super) struct Network {
 }
 
 impl Network {
-    /// The network for the rows of `shape`, if they are short enough. `cost` is that of both stages.
+    /// The network for the rows of `shape`, if they are short enough. `cost` is the cost of the
+    /// load and the store together.
     pub fn fitting(builder: &Builder<'_>, shape: &[usize], order: Sort, cost: u32) -> Option<Self> {
         let (device, last) = (builder.device, shape.len() - 1);
         let (rows, span) = (count(&shape[..last]), (shape[last] as u64).next_power_of_two());
@@ -80,7 +81,7 @@ impl Builder<'_> {
             outer: last,
             loop_step: 0,
             loads: &[Laned(&keyed(load, order), None)],
-            with: With::Nothing,
+            injected: Injected::None,
             store: Laned(&past_key(store), None),
             buffers: &[],
             workgroups: rows.div_ceil(slots / span),

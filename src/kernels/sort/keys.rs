@@ -19,15 +19,14 @@ pub(crate) struct Sort {
     pub bits: u32,
 }
 
-/// Puts in front of each item the low and the high word of an unsigned key that rises as the
-/// items should.
+/// Puts in front of each item the low and the high word of an unsigned key. Rising keys put the
+/// items in the sort's order.
 pub(in crate::kernels) fn keyed(mut load: Stage, order: Sort) -> Stage {
     let bits = order.key.unsigned().expect("a key is real");
-    let used = (1 << order.bits) - 1;
     let is_unsigned = order.key == bits;
     let sign = if is_unsigned { 0 } else { 1 << (order.bits - 1) };
     let flips = load.scalar(Constant::whole(if order.descending { !sign } else { sign }, bits));
-    let used = load.scalar(Constant::whole(used, bits));
+    let used = load.scalar(Constant::whole((1 << order.bits) - 1, bits));
 
     let expr = &mut load.expr;
     let mut key = expr.results[0];
@@ -46,7 +45,7 @@ pub(in crate::kernels) fn keyed(mut load: Stage, order: Sort) -> Stage {
     load
 }
 
-/// Makes a stage find its fields in the items of [`keyed`].
+/// Renumbers the fields that a store reads, so that it skips the key that [`keyed`] adds.
 pub(in crate::kernels) fn past_key(mut store: Stage) -> Stage {
     for step in &mut store.expr.steps {
         if let Value::Item(n) = &mut step.value {

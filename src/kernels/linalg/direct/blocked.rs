@@ -8,7 +8,7 @@ use crate::error::{Error, Result, within_limit};
 use crate::expr::Function;
 use crate::kernels::algorithm::{Algorithm, Job, Traits};
 use crate::kernels::builder::Builder;
-use crate::kernels::launch::{Launch, With};
+use crate::kernels::launch::{Injected, Launch};
 use crate::kernels::linalg::matrices::{Matrices, TRAITS};
 use crate::kernels::linalg::steps::{Step, product_work};
 use crate::kernels::stage::{Laned, Stage};
@@ -78,8 +78,9 @@ impl Blocked {
         (0..columns).step_by(width).map(move |first| first..columns.min(first + width))
     }
 
-    /// The finished columns that update the next ones after `end`, and those next ones. This is the order
-    /// of a recursion by halves, so most of the work is in a few deep products.
+    /// Once the columns before `end` are finished: the finished columns to apply, and the later
+    /// columns to update with them. This is the order of a recursion by halves, so most of the work
+    /// is in a few deep products.
     fn halves(&self, end: usize) -> [Range<usize>; 2] {
         let len = 1 << end.trailing_zeros();
         [end - len..end, end..self.problem.columns.min(end + len)]
@@ -112,8 +113,9 @@ impl Blocked {
         })
     }
 
-    /// Within a block of panels, a panel's columns and rows are brought up to date just before their
-    /// turn. Rows can be swapped only while all the columns after the panel are equally far behind.
+    /// Within a block of panels, a panel's columns and rows are brought up to date just before the
+    /// panel is factored. Rows can be swapped only while all the columns after the panel are
+    /// equally far behind.
     fn lu(&self, builder: &mut Builder<'_>, a: &Matrices) -> Result<()> {
         let Problem { rows, columns, .. } = self.problem;
         let block = builder.device.profile().lu_block_width;
@@ -150,7 +152,7 @@ impl Blocked {
             ("reach", panel.end),
             ("origins", width - 1),
         ];
-        let turned = Matrices::new(
+        let transposed = Matrices::new(
             builder,
             a.dtype,
             [matrices, self.width.min(self.problem.columns), pitch(rows)],
@@ -163,12 +165,12 @@ impl Blocked {
                 ("WIDTH", self.width as u32),
             ],
             settings: settings.map(|(name, value)| (name, value as u64)).into(),
-            buffers: &[a, &turned],
+            buffers: &[a, &transposed],
             has_vectors: false,
             workgroups: matrices as u64,
             products: count(&[matrices, rows - panel.start, panel.len(), panel.len()]),
         })?;
-        turned.release(builder);
+        transposed.release(builder);
         Ok(())
     }
 
@@ -228,6 +230,7 @@ fn pitch(columns: usize) -> usize {
     columns.next_multiple_of(4) + 4
 }
 
+/// The range, with its end rounded up to a whole pack.
 fn in_packs(columns: Range<usize>) -> Range<usize> {
     columns.start..columns.end.next_multiple_of(4)
 }
@@ -236,6 +239,7 @@ fn diagonal_block(whole: Problem, side: usize, device: &Capabilities) -> Option<
     Resident::new(Problem { rows: side, columns: side, ..whole }, device)
 }
 
+/// Subtracts the product of two factors from `target`.
 fn deduct(builder: &mut Builder<'_>, target: Matrices, factors: [Matrices; 2]) -> Result<()> {
     builder.multiply_matrices(&target, Some(Function::Subtract), factors.each_ref())
 }
@@ -266,7 +270,7 @@ fn substitute_block(
         outer: 1,
         loop_step: 0,
         loads: &loads.each_ref().map(|load| Laned(load, None)),
-        with: With::Nothing,
+        injected: Injected::None,
         store: Laned(&sides.writing(), None),
         buffers: &[],
         workgroups: matrices * groups,
