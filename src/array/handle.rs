@@ -2,7 +2,6 @@
 
 use std::marker::PhantomData;
 use std::panic::Location;
-use std::sync::Arc;
 
 use crate::device::Device;
 use crate::dtype::{DType, Element};
@@ -53,14 +52,15 @@ impl<T: Element> Array<T> {
         Array::new(array)
     }
 
-    /// Rebinds this handle by `write`. A write into a view that is then never used is surely meant
+    /// Rebinds this handle by `write`. A write into a slice that is then never used is surely meant
     /// for the array beneath, and gets a warning.
     #[track_caller]
     pub(super) fn rebind(&mut self, write: impl FnOnce(&mut DynArray) -> Result<()>) {
-        let was_view = self.inner.node.is_view_of_array();
+        let was_unused = self.inner.node.unused.is_set();
         or_panic(write(&mut self.inner));
-        if was_view && Arc::strong_count(&self.inner.node) == 1 {
-            self.inner.node.expect_use(Location::caller());
+        if was_unused {
+            self.inner.node.set_line(Location::caller());
+            self.inner.node.unused.set_write();
         }
     }
 

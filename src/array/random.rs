@@ -178,10 +178,10 @@ impl Rng {
     pub fn categorical<T: Float>(
         &mut self,
         logits: &Array<T>,
-        axis: impl IntoAxis,
         size: impl IntoShape,
+        axis: impl IntoAxis,
     ) -> Array<i32> {
-        Array::or_panic(DynArray::categorical(self, logits, axis, size))
+        Array::or_panic(DynArray::categorical(self, logits, size, axis))
     }
 
     /// Scrambled Sobol points in the unit cube. This takes `[points, dimensions]`, or a [`Sobol`].

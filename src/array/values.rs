@@ -154,6 +154,7 @@ fn number<T: Element>(number: T) -> Value {
 }
 
 fn array(array: impl AsRef<DynArray>) -> Value {
+    array.as_ref().node.unused.clear();
     Value::Array(array.as_ref().clone())
 }
 

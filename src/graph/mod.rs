@@ -7,6 +7,7 @@ mod snapshot;
 #[cfg(test)]
 mod tests;
 mod tracer;
+mod unused;
 
 pub(crate) use node::{Backlog, Node, Op, State, View};
 pub(crate) use pending::{Moment, PendingNodes};

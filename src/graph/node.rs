@@ -1,14 +1,14 @@
 //! Lazy arrays. Each is stored, or an output of a primitive on views of other arrays.
 
 use std::any::Any;
-use std::io::Write;
 use std::panic::Location;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, Once, OnceLock, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
 use smallvec::{SmallVec, smallvec};
 
+use super::unused::Unused;
 use crate::dtype::{Constant, DType};
 use crate::error::Error;
 use crate::gpu::{Buffer, Contents};
@@ -36,8 +36,7 @@ pub(crate) struct Node {
     /// Whether a write into the node has been recorded. Such a write can reuse the node's buffer if
     /// nothing else reads it.
     is_written: AtomicBool,
-    /// Whether the node is the user's write into a view, and nothing has used the node yet.
-    is_unused_write: AtomicBool,
+    pub unused: Unused,
     /// Whether the node was made as a view. Other nodes spare their readers the lock on the state.
     is_view: bool,
     /// The fields of the node's [`Backlog`].
@@ -91,7 +90,7 @@ pub(crate) struct Backlog {
 impl View {
     /// All of a node, under its own shape.
     pub fn of(node: &Arc<Node>) -> View {
-        node.mark_used();
+        node.unused.clear();
         View::whole(node.clone(), &node.shape)
     }
 
@@ -135,7 +134,7 @@ impl Node {
             generation: 0,
             ran_unasked: false.into(),
             is_written: false.into(),
-            is_unused_write: false.into(),
+            unused: Unused::default(),
             is_view: matches!(&state, State::Pending { op, .. } if matches!(op.primitive, Primitive::View)),
             backlog: Default::default(),
             position: 0.into(),
@@ -232,7 +231,7 @@ impl Node {
     /// This array as an input. A view refers straight to its base, unless the view is a small part
     /// of a base that has been written to since. That part can then be stored ahead of the write.
     pub fn view(self: &Arc<Self>) -> View {
-        self.mark_used();
+        self.unused.clear();
         let is_outdated =
             |base: &Arc<Node>| base.is_written.load(Ordering::Relaxed) && self.is_part_of(base);
         if self.is_view
@@ -300,38 +299,6 @@ impl Node {
         _ = self.line.set(line);
     }
 
-    /// Whether the node is a lazy view of another array.
-    pub fn is_view_of_array(&self) -> bool {
-        self.is_view && self.op().is_some_and(|op| op.inputs[0].array().is_some())
-    }
-
-    /// Asks for a warning if the node, which `line` made by a write into a view, is dropped unused.
-    pub fn expect_use(&self, line: &'static Location<'static>) {
-        self.set_line(line);
-        self.is_unused_write.store(true, Ordering::Relaxed);
-    }
-
-    fn mark_used(&self) {
-        self.is_unused_write.store(false, Ordering::Relaxed);
-    }
-
-    /// Rust lets `a.slice(..).assign(..)` compile, and no lint can see that `a` stays as it was.
-    fn warn_of_unused_write(&mut self) {
-        static WARNING: Once = Once::new();
-        if *self.is_unused_write.get_mut()
-            && !std::thread::panicking()
-            && let (State::Pending { was_inlined: false, .. }, Some(line)) =
-                (self.state.get_mut(), self.line.get())
-        {
-            let advice =
-                "A view is a value of its own: to change `a`, write `a.assign(index, value)`";
-            let warning =
-                format!("wgarray: the write at {line} changed only a view that was never read");
-            // Unlike `eprintln!`, this cannot panic.
-            WARNING.call_once(|| _ = writeln!(std::io::stderr(), "{warning}. {advice}."));
-        }
-    }
-
     pub fn ran_unasked(&self) -> bool {
         self.ran_unasked.load(Ordering::Relaxed)
     }
@@ -365,7 +332,11 @@ impl Node {
 
 impl Drop for Node {
     fn drop(&mut self) {
-        self.warn_of_unused_write();
+        if let (State::Pending { was_inlined: false, .. }, Some(line)) =
+            (self.state.get_mut(), self.line.get())
+        {
+            self.unused.warn_of_lost_write(line);
+        }
         // A loop in place of the recursion that would overflow the stack on a long chain.
         let mut orphans = SmallVec::new();
         self.take_inputs(&mut orphans);

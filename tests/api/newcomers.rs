@@ -26,6 +26,8 @@ fn a_slice_counts_from_the_end_beside_any_integer() -> Result<()> {
     assert_eq!(of(&s![n + 1..-n])?, [3, 4, 5]);
     assert_eq!(of(&s![x.shape()[0] - 3..-1,])?, [5, 6]);
     assert_eq!(of(&s![-n..])?, [6, 7]);
+    let lag = &6i64;
+    assert_eq!(of(&s![..-lag])?, [0, 1]);
     assert_eq!(of(&s![..-(n * 3)])?, [0, 1]);
     assert_eq!(of(&s![-4..n + 4])?, [4, 5]);
     assert_eq!(of(&s![-1..n; -2])?, [7, 5, 3]);
@@ -126,11 +128,14 @@ fn writes_into_views_leave_the_array_beneath() -> Result<()> {
         _ = written(&a, index) + 1.0;
         gpu.prepare(&a, |a| written(&a, index))?.run(&a)?.to_vec()?;
         grad(&a, |a| written(&a, index).sum(..))?.to_vec()?;
+        vmap(a.reshape([1, 4]), |a| written(&a, index))?.to_vec()?;
+        fori_loop(2, &a, |_, a| written(&a.pad(&[[1, 0]], Pad::Edge), index))?.to_vec()?;
     }
     match std::env::var("LOST_WRITE").as_deref() {
         Ok("part") => a.slice(s![1..]).assign(s![0], 9.0),
         Ok("whole") => a.slice(s![1..]).assign(s![..], a.slice(s![..3])),
-        Ok("dynamic") => a.t().dynamic_assign(1, 9.0, 0),
+        Ok("dynamic") => a.slice(s![..]).dynamic_assign(1, 9.0, 0),
+        Ok("constant") => gpu.zeros([2, 2]).slice(s![0]).assign(s![..], 9.0),
         _ => {}
     }
     assert_eq!(a.to_vec()?, [0.0, 1.0, 2.0, 3.0]);
@@ -139,7 +144,7 @@ fn writes_into_views_leave_the_array_beneath() -> Result<()> {
 
 #[test]
 fn only_a_write_into_a_view_that_is_never_used_gets_a_warning() {
-    for kind in ["none", "part", "whole", "dynamic"] {
+    for kind in ["none", "part", "whole", "dynamic", "constant"] {
         let mut child = Command::new(std::env::current_exe().unwrap());
         child.args(["--exact", "newcomers::writes_into_views_leave_the_array_beneath"]);
         let output = child.env("LOST_WRITE", kind).output().unwrap();

@@ -144,7 +144,7 @@ fn a_seed_keeps_its_draws_from_distributions() -> Result<()> {
             (rng.choice(&gpu.array(&[0, 10, 20, 30, 40], 5)?, distinct()), [10, 0, 30, 20]),
             (rng.choice_indices(5, Choice::new(4).weights(&weights)), [3, 3, 0, 4]),
             (rng.choice_indices(5, distinct().weights(&weights)), [3, 2, 4, 0]),
-            (rng.categorical(&weights, 0, 4), [4, 4, 4, 3]),
+            (rng.categorical(&weights, 4, 0), [4, 4, 4, 3]),
         ] {
             assert_eq!(drawn.to_vec()?, kept);
         }
@@ -159,7 +159,7 @@ fn a_prepared_function_draws_from_its_arguments() -> Result<()> {
     let pick = |logits: &Array<f32>, mean: &Array<f32>| {
         let mut rng = gpu.rng(3);
         let points = rng.sobol::<f32>(Sobol::new(8, 1).start(8)).flatten();
-        rng.categorical(logits, -1, 8) + rng.poisson(points * mean, 8)
+        rng.categorical(logits, 8, -1) + rng.poisson(points * mean, 8)
     };
     let prepared = gpu.prepare((&gpu.zeros::<f32>(3), 0.0f32), |(x, mean)| pick(&x, &mean))?;
     let logits = gpu.array(&[0.0, f32::NEG_INFINITY, 1.0], 3)?;
@@ -174,7 +174,7 @@ fn a_prepared_function_draws_from_its_arguments() -> Result<()> {
 fn classes_take_no_memory_for_each_sample() {
     let (gpu, samples, classes) = (device(), 1 << 20, 50_000);
     let logits = gpu.rng(1).normal::<f32>([4, classes]);
-    let plan = gpu.rng(2).categorical(&logits, -1, [samples / 4, 4]).explain();
+    let plan = gpu.rng(2).categorical(&logits, [samples / 4, 4], -1).explain();
     assert_eq!(plan.error, None);
     let written: u64 = plan.kernels.iter().map(|kernel| kernel.bytes_written).sum();
     assert!(written < 32 * (samples + 4 * classes) as u64, "{plan}");

@@ -39,7 +39,7 @@ operations! { |gpu|
     categorical(seed: Seed, draw: u64, logits: DynArray, size: Option<Shape> = None, axis: isize = -1) {
         let mut batch = logits.shape().to_vec();
         batch.remove(logits.axis("categorical", axis)?);
-        DynArray::categorical(&mut seed.rng(gpu).skip(draw), logits, axis, size.unwrap_or(batch))
+        DynArray::categorical(&mut seed.rng(gpu).skip(draw), logits, size.unwrap_or(batch), axis)
     }
     /// A draw of a seed, as gamma-distributed floats.
     random_gamma(seed: Seed, draw: u64, shape: Operand, scale: Operand = 1.into(), size: Option<Shape> = None, dtype: DType = DType::F32) {

@@ -12,8 +12,7 @@
 /// | `x[:, mask]` | `x.get(s![.., &mask]).wait()?` |
 ///
 /// With a negative step the range starts at its first bound, as in Python and unlike ndarray.
-/// A bound may be counted from the end whatever its integer type: with a `usize` called `n`, both
-/// `s![n..-1]` and `s![n..-n]` work.
+/// A bound may be a negated `usize`, or stand beside one: `s![n..-1]`, `s![n..-n]` and `s![..-(n + 1)]`.
 ///
 /// ```
 /// # use wgarray::prelude::*;
@@ -30,7 +29,7 @@ macro_rules! s {
         #[allow(unused_imports)]
         use $crate::Slice::{Ellipsis, NewAxis};
         #[allow(clippy::reversed_empty_ranges, clippy::unnecessary_fallible_conversions, clippy::useless_conversion)]
-        #[allow(unused_parens)]
+        #[allow(clippy::identity_op, unused_parens)]
         let index: [$crate::$type; _] = $crate::__index!([] [] [$($index)*] [$($index)*]);
         index
     }};
@@ -47,9 +46,10 @@ macro_rules! s {
 #[macro_export]
 macro_rules! __index {
     (@number $n:expr) => { i64::try_from($n).unwrap_or(i64::MAX) };
-    (@bound) => { None };
-    (@bound - $n:tt) => { Some($crate::__index!(@number $n).saturating_neg()) };
-    (@bound $n:expr) => { Some($crate::__index!(@number $n)) };
+    (@bound) => { ::core::option::Option::None };
+    // Adding zero turns a reference into its integer.
+    (@bound - $n:tt) => { ::core::option::Option::Some($crate::__index!(@number $n + 0).saturating_neg()) };
+    (@bound $n:expr) => { ::core::option::Option::Some($crate::__index!(@number $n)) };
     (@range [$($start:tt)*] [$($stop:tt)*] $step:expr $(, $default:literal)?) => {
         $crate::Slice::Range {
             start: $crate::__index!(@bound $($start)*),
@@ -60,7 +60,7 @@ macro_rules! __index {
     (@whole $part:expr) => { $part };
     (@whole $range:expr; $step:expr) => { ($range, $crate::__index!(@number $step)) };
 
-    ([$($done:expr,)*] [] [] []) => { [$(From::from($done)),*] };
+    ([$($done:expr,)*] [] [] []) => { [$(::core::convert::From::from($done)),*] };
     ([$($done:tt)*] $start:tt [.. - $stop:tt $(; $step:expr)? $(, $($rest:tt)*)?] $all:tt) => {
         $crate::__index!(
             [$($done)* $crate::__index!(@range $start [- $stop] $($step,)? 1),]

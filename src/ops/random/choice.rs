@@ -17,7 +17,7 @@ use crate::ops::{DynArray, IntoAxis, IntoShape, Private, numberable};
 /// let picks = gpu.rng(7).choice(&items, Choice::new(2).weights(&weights).replace(false));
 /// assert_eq!(picks.sort(0).to_vec()?, [10, 30]);
 /// let logits = gpu.array(&[f32::NEG_INFINITY, 0.0], 2)?;
-/// assert_eq!(gpu.rng(7).categorical(&logits, 0, 3).to_vec()?, [1, 1, 1]);
+/// assert_eq!(gpu.rng(7).categorical(&logits, 3, 0).to_vec()?, [1, 1, 1]);
 /// # Ok::<(), wgarray::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -129,8 +129,8 @@ impl DynArray {
     pub fn categorical(
         rng: &mut Rng,
         logits: impl AsRef<DynArray>,
-        axis: impl IntoAxis,
         size: impl IntoShape,
+        axis: impl IntoAxis,
     ) -> Result<DynArray> {
         rng.draw("categorical", size, |draw| classes(&draw, logits.as_ref(), axis.signed(Private)))
     }
