@@ -8,13 +8,19 @@ use crate::ops::{Axes, Bins, DynArray, Interp, IntoAxis, Private};
 
 impl<T: Element> Array<T> {
     forward! {
+        /// The variance of the elements that are not NaN.
+        /// See [`nanmean`](Self::nanmean) for an example.
+        fn nanvar(axes: impl Into<Axes>) -> <T::Mean as Element>::Part;
+        /// The square root of [`nanvar`](Self::nanvar).
+        /// See [`nanmean`](Self::nanmean) for an example.
+        fn nanstd(axes: impl Into<Axes>) -> <T::Mean as Element>::Part;
         /// The variance of the elements that are not NaN, with their number less `correction` as
         /// its divisor.
         /// See [`nanmean`](Self::nanmean) for an example.
-        fn nanvar(axes: impl Into<Axes>, correction: f64) -> <T::Mean as Element>::Part;
-        /// The square root of [`nanvar`](Self::nanvar).
+        fn nanvar_corrected(axes: impl Into<Axes>, correction: f64) -> <T::Mean as Element>::Part;
+        /// The square root of [`nanvar_corrected`](Self::nanvar_corrected).
         /// See [`nanmean`](Self::nanmean) for an example.
-        fn nanstd(axes: impl Into<Axes>, correction: f64) -> <T::Mean as Element>::Part;
+        fn nanstd_corrected(axes: impl Into<Axes>, correction: f64) -> <T::Mean as Element>::Part;
         /// The elements with `nan` for NaN, `posinf` for ∞ and `neginf` for -∞. `None` is the
         /// finite value nearest to that infinity.
         /// See [`nanmean`](Self::nanmean) for an example.

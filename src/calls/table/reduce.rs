@@ -46,11 +46,11 @@ operations! { |gpu|
     nanmean(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.nanmean(over(axis, keepdims)) }
     /// The variance of the elements that are not NaN, with `n - correction` as its divisor.
     nanvar(x: DynArray, axis: Axes = all(), keepdims: bool = false, correction: f64 = 0.0) {
-        x.nanvar(over(axis, keepdims), correction)
+        x.nanvar_corrected(over(axis, keepdims), correction)
     }
     /// The standard deviation of the elements that are not NaN.
     nanstd(x: DynArray, axis: Axes = all(), keepdims: bool = false, correction: f64 = 0.0) {
-        x.nanstd(over(axis, keepdims), correction)
+        x.nanstd_corrected(over(axis, keepdims), correction)
     }
     /// The smallest element that is not NaN.
     nanmin(x: DynArray, axis: Axes = all(), keepdims: bool = false) { x.nanmin(over(axis, keepdims)) }

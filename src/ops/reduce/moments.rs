@@ -56,18 +56,30 @@ impl DynArray {
         })
     }
 
+    /// The variance of the elements that are not NaN.
+    /// See [`Array::nanmean`](crate::Array::nanmean) for an example.
+    pub fn nanvar(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.nanvar_corrected(axes, 0.0)
+    }
+
+    /// The square root of [`nanvar`](Self::nanvar).
+    /// See [`Array::nanmean`](crate::Array::nanmean) for an example.
+    pub fn nanstd(&self, axes: impl Into<Axes>) -> Result<DynArray> {
+        self.nanstd_corrected(axes, 0.0)
+    }
+
     /// As [`var_corrected`](Self::var_corrected), of the elements that are not NaN. It is NaN
     /// unless there are more of them than `correction`.
     /// See [`Array::nanmean`](crate::Array::nanmean) for an example.
-    pub fn nanvar(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
+    pub fn nanvar_corrected(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
         self.over("nanvar", axes, |over| {
             Ok(self.variance_of_numbers(over, correction)?.cast(self.spread_dtype()))
         })
     }
 
-    /// The square root of [`nanvar`](Self::nanvar).
+    /// The square root of [`nanvar_corrected`](Self::nanvar_corrected).
     /// See [`Array::nanmean`](crate::Array::nanmean) for an example.
-    pub fn nanstd(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
+    pub fn nanstd_corrected(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
         self.over("nanstd", axes, |over| {
             Ok(self.variance_of_numbers(over, correction)?.sqrt()?.cast(self.spread_dtype()))
         })

@@ -13,7 +13,7 @@ use crate::ops::{DynArray, Side};
 /// let (xp, fp) = (gpu.array(&[0.0f32, 2.0], 2)?, gpu.array(&[10.0f32, 20.0], 2)?);
 /// let x = gpu.array(&[-1.0f32, 1.0, 3.0], 3)?;
 /// assert_eq!(x.interp(&xp, &fp).to_vec()?, [10.0, 15.0, 20.0]);
-/// assert_eq!(x.interp_with(&xp, &fp, Interp::default().left(0.0)).to_vec()?, [0.0, 15.0, 20.0]);
+/// assert_eq!(x.interp_with(&xp, &fp, Interp::new().left(0.0)).to_vec()?, [0.0, 15.0, 20.0]);
 /// # Ok::<(), wgarray::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
