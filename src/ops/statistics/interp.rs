@@ -25,6 +25,12 @@ pub struct Interp {
 }
 
 impl Interp {
+    /// The default.
+    /// See [`Interp`] for an example.
+    pub fn new() -> Interp {
+        Interp::default()
+    }
+
     /// The value below the first point.
     /// See [`Interp`] for an example.
     pub fn left(self, value: impl Into<Scalar>) -> Interp {
