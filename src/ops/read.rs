@@ -35,7 +35,7 @@ impl Device {
 /// ```
 /// # use wgarray::prelude::*;
 /// # let gpu = Device::new()?;
-/// let x = gpu.array(&[1, 2, 3], 3)?;
+/// let x = gpu.array::<i32>(&[1, 2, 3], 3)?;
 /// let moments = vec![x.sum(..), (&x * &x).sum(..)];
 /// eval(&moments)?; // one pass over x
 /// assert_eq!(moments[1].item()?, 14);
