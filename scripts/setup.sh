@@ -14,6 +14,22 @@ say() { echo "==> $*" >&2; }
 die() { echo "error: $*" >&2; exit 1; }
 has() { command -v "$1" >/dev/null; }
 
+# Starts a command beside what follows, to use a second core. Its output waits for `rejoin`, or for the script's end.
+beside() {
+    beside_log=$(mktemp)
+    "$@" >"$beside_log" 2>&1 &
+    beside_job=$!
+    trap 'kill $beside_job 2>/dev/null || true; cat "$beside_log"; rm "$beside_log"' EXIT
+}
+
+# Waits for the command that `beside` started, and fails if that command did.
+rejoin() {
+    wait "$beside_job"
+    trap - EXIT
+    cat "$beside_log"
+    rm "$beside_log"
+}
+
 has_libraries() {
     local library known
     known=$(PATH=$PATH:/sbin ldconfig -p)
