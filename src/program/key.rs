@@ -220,7 +220,6 @@ impl Key {
         for (side, hook) in self.hooks() {
             all.extend((0..hook.words).map(|word| Parameter::Word(side, word)));
         }
-        all.push(Parameter::Zero);
         all.extend((0..self.settings.len()).map(Parameter::Setting));
         all.extend((0..self.rank).map(Parameter::Extent));
         all.extend((self.outer..self.rank).map(Parameter::LoopStep));
@@ -241,6 +240,8 @@ impl Key {
                 all.extend((0..hook.rank).map(|axis| Parameter::Stride(side, n, axis)));
             }
         }
+        // Mesa 22 may compile the first word's value into a shader, which would remove every fence.
+        all.push(Parameter::Zero);
         all
     }
 

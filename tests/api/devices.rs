@@ -298,3 +298,15 @@ fn a_block_lists_all_that_it_launched() -> Result<()> {
     assert!(gpu.launches(|| &x + 1.0).1.kernels.is_empty());
     Ok(())
 }
+
+#[test]
+fn functions_are_right_where_a_compiler_knows_their_argument() -> Result<()> {
+    let x = Device::new()?.array(&[3, 4], 2)?;
+    let one = x.equal(&x).cast::<f32>();
+    let cases = [(one.sin(), 0.841471), (one.cos(), 0.5403023), (one.erf(), 0.8427008)];
+    for (result, expected) in cases {
+        let values = result.to_vec()?;
+        assert!(values.iter().all(|x| (x - expected).abs() < 1e-6), "{values:?}, not {expected}");
+    }
+    Ok(())
+}
