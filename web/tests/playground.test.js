@@ -120,7 +120,8 @@ test("a lost or failed device is replaced at a press, and the formula stays", as
     buffer.destroy();
     gpu.array_from_buffer(buffer, 1, "int32");
   });
-  await enter(page, "arange(4)");
+  // A frame that is still running may meet the failure first, and then no edit starts a run.
+  await page.fill("#formula", "arange(4)");
   await reopen(/^The GPU device was lost: the device failed/);
   await assertRecovered("[0 1 2 3]");
 });
