@@ -57,7 +57,7 @@ pub(super) fn reduce<'a>(
     }]
 }
 
-/// Scans `fields`, afresh wherever the `bool` tensor `starts` is true.
+/// Scans `fields`, afresh wherever `starts`, of `bool` or `u32`, is 1.
 pub(super) fn scan<'a>(
     fold: &Fold,
     sweep: Sweep,

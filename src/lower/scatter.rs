@@ -122,7 +122,8 @@ fn by_sorting<'a>(
     let values = values.with_layout(values.view.layout.permute(&axes)).reshape(&shape);
     let values = take_along(&values, &[0], &[column(order)], &shape).widened();
 
-    let (starts, ends) = (column(run_starts(&moves)), column(run_ends(&moves)));
+    // Cast before the new axes, so that both vectors have one shape and one kernel stores them.
+    let (starts, ends) = (column(run_starts(&moves).cast(DType::U32)), column(run_ends(&moves)));
     let positions = base.builder.iota(origins).add(column(scaled(&moves, to.unit)));
     let old = at(base, &positions).widened();
     let sweep = Sweep { axis: 0, reverse: false, exclusive: false };
