@@ -36,8 +36,8 @@ impl From<CallError> for Refusal {
 type Scope = HashMap<String, DynArray>;
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
-/// Enough that a long run, such as the fuzzer's, compiles nothing twice.
-const MAX_PIPELINES: usize = 16_384;
+/// Enough that a long run seldom compiles a kernel twice. On lavapipe, each can hold megabytes.
+const MAX_PIPELINES: usize = 2048;
 
 fn main() -> Outcome<()> {
     let args: Vec<_> = std::env::args().skip(1).collect();
