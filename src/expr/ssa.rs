@@ -169,7 +169,12 @@ impl Expr {
 
     /// The total [`Function::cost`].
     pub fn cost(&self) -> u32 {
-        let cost = |step: &Step| match &step.value {
+        self.steps.iter().map(|step| self.cost_of(step)).sum()
+    }
+
+    /// The cost of one of the steps.
+    pub fn cost_of(&self, step: &Step) -> u32 {
+        match &step.value {
             // The magnitude of a complex number has a root, whose emulation loops.
             Value::Apply(Function::Abs, args) if self.step(args[0]).dtype != step.dtype => {
                 Function::Hypot.cost(step.dtype)
@@ -177,8 +182,7 @@ impl Expr {
             Value::Apply(function, _) => function.cost(step.dtype),
             Value::Call(call) => call.routine.cost,
             _ => 0,
-        };
-        self.steps.iter().map(cost).sum()
+        }
     }
 
     /// Makes each float type that is only moved, and never computed with, move as an integer: a

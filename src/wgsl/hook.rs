@@ -8,6 +8,7 @@ use super::call::{apply, decode, encode, type_name};
 use super::emit::{emit, list};
 use super::names::{hook_name, operand_name, param, scalar_name};
 use super::rolling::{self, Part};
+use super::scalars::Scalars;
 use super::{half, memory, routine};
 use crate::dtype::DType;
 use crate::expr::{Expr, Id, Step, Value};
@@ -195,7 +196,7 @@ fn define_function(
     parameters: &str,
     results: &str,
 ) {
-    let mut body = String::new();
+    let (mut body, scalars) = (String::new(), Scalars::of(key, expr));
     for part in rolling::parts(expr, key.dialect) {
         let id = match part {
             Part::Step(id) => id,
@@ -221,22 +222,29 @@ fn define_function(
             }
             _ => {}
         }
-        emit!(body, "    let v{id} = {};", value(key, side, expr, id, &prefix));
+        emit!(body, "    let v{id} = {};", value(key, side, expr, id, &prefix, &scalars));
     }
     emit!(out, "\nfn {name}({parameters}) -> {results} {{");
     emit!(out, "{body}    return {results}({});\n}}", variables(&expr.results));
 }
 
 /// The WGSL expression for one step. `prefix` starts the names of a routine that the step calls.
-fn value(key: &Key, side: Side, expr: &Expr, id: Id, prefix: &str) -> String {
+fn value(
+    key: &Key,
+    side: Side,
+    expr: &Expr,
+    id: Id,
+    prefix: &str,
+    scalars: &Scalars<'_>,
+) -> String {
     let step @ &Step { dtype, ref value } = expr.step(id);
     match value {
         Value::Read(n) if half::decodes(key, expr, id) => {
             format!("decode_half({})", operand_name(side, *n))
         }
         Value::Read(n) => decode(dtype, &operand_name(side, *n)),
-        Value::Scalar(n) => parameter(key, dtype, |k| Parameter::Scalar(side, *n, k)),
-        Value::Coefficient(n) => parameter(key, dtype, |k| Parameter::Coefficient(n + k)),
+        Value::Scalar(n) => scalars.read(dtype, |k| Parameter::Scalar(side, *n, k)),
+        Value::Coefficient(n) => scalars.read(dtype, |k| Parameter::Coefficient(n + k)),
         Value::Literal(constant) => decode(
             dtype,
             &memory::from_words(dtype.size(), |k| format!("{:#x}u", constant.words[k])),
@@ -256,11 +264,6 @@ fn value(key: &Key, side: Side, expr: &Expr, id: Id, prefix: &str) -> String {
             apply(*function, operands, dtype, &variables(args))
         }
     }
-}
-
-/// The value whose words are parameters.
-fn parameter(key: &Key, dtype: DType, word: impl Fn(usize) -> Parameter) -> String {
-    decode(dtype, &memory::from_words(dtype.size(), |k| param(key, word(k))))
 }
 
 fn variables(ids: &[Id]) -> String {

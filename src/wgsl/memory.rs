@@ -5,7 +5,7 @@
 
 use super::call::decode;
 use super::emit::{emit, list};
-use super::names::{hook_name, operand_name, param};
+use super::names::{buffer_name, hook_name, operand_name, param};
 use crate::dtype::DType;
 use crate::program::{Access, Binding, BindingWidth, Class, Key, Parameter, Side};
 
@@ -20,7 +20,7 @@ pub(super) fn declare_buffers(out: &mut String, key: &Key) {
             BindingWidth::Atomic => "atomic<u32>",
             plain => bits_type(plain.bytes()),
         };
-        let (slot, name) = (n + 1, binding.name.map_or(format!("buffer{n}"), Into::into));
+        let (slot, name) = (n + 1, buffer_name(binding, n));
         emit!(out, "@group(0) @binding({slot}) var<storage, {mode}> {name}: array<{ty}>;");
     }
 }

@@ -23,6 +23,7 @@ mod placeholder;
 mod reserved;
 mod rolling;
 mod routine;
+mod scalars;
 mod shader;
 mod size;
 mod small;

@@ -1,7 +1,7 @@
 //! The names that generated code gives to parameters, hooks and operands. The files that write a
 //! shader all take their names from here, so that a declaration and its uses agree.
 
-use crate::program::{Key, Parameter, Side};
+use crate::program::{Binding, Key, Parameter, Side};
 
 /// The expression that reads a parameter.
 pub(super) fn param(key: &Key, parameter: Parameter) -> String {
@@ -22,6 +22,11 @@ pub(super) fn field(key: &Key, parameter: Parameter) -> String {
         Parameter::Offset(side, n) => format!("{}_offset", operand_name(side, n)),
         Parameter::Stride(side, n, axis) => format!("{}_stride{axis}", operand_name(side, n)),
     }
+}
+
+/// The name of a kernel's nth binding.
+pub(super) fn buffer_name(binding: &Binding, n: usize) -> String {
+    binding.name.map_or(format!("buffer{n}"), Into::into)
 }
 
 /// The name by which a template calls a hook.
