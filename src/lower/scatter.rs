@@ -32,6 +32,7 @@ pub(super) fn scatter<'a>(
     values: &Tensor<'a>,
     combiner: Option<Combiner>,
 ) -> Result<Tensor<'a>> {
+    debug_assert!(selection.layout.axes[..indices.len()].iter().all(|axis| axis.stride >= 0));
     let to = Addresses::new(selection.layout.clone(), selection.picked.clone(), indices);
     let Some(combiner) = combiner else { return assign(&base.dense(), &to, values) };
     let reducer = combiner.reducer();

@@ -79,7 +79,8 @@ pub(crate) enum Primitive {
     /// The first input, with the second at the positions of the layout.
     Update(Box<Layout>),
     /// The first input, with the second combined into the selected elements. The
-    /// other inputs are the selection's indices. With no combiner, the last update of an element wins.
+    /// other inputs are the selection's indices, none of which has a negative stride. With no
+    /// combiner, the last update of an element wins.
     Scatter(Arc<Selection>, Option<Combiner>),
     /// The vector with each element of the second input at its `u32` position in the first. The
     /// inputs have a shape of their own, and the positions name each element of the output once.

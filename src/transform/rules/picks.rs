@@ -90,7 +90,13 @@ impl Picks {
             selected[picked.clone()].iter_mut().enumerate().filter(|axis| axis.1.stride != 0)
         {
             layout.axes.push(std::mem::replace(axis, Axis::new(axis.size, 0)));
-            indices.push(DynArray::iota(indices[0].device(), Layout::coordinate(own, k)));
+            let mut coordinate = Layout::coordinate(own, k);
+            // A scatter's indices must move forward.
+            if layout.axes[indices.len()].stride < 0 {
+                layout.flip(indices.len());
+                coordinate.flip(k);
+            }
+            indices.push(DynArray::iota(indices[0].device(), coordinate));
         }
         layout.axes.extend(selected);
         let indices = indices.iter().map(|index| index.broadcast_to(own)).collect::<Result<_>>()?;
