@@ -8,9 +8,10 @@ use crate::layout::count;
 use crate::trace::ConvolveMethod;
 
 /// Up to this many taps, [`ConvolveMethod::Auto`] promises direct sums of floats.
-pub(crate) const DIRECT_TAPS: u64 = 4096;
+const DIRECT_TAPS: u64 = 4096;
 
-/// The results of `shape` from `starts` on, among all the results at which `a` and `b` overlap.
+/// The results of `shape` from `starts` on, among all the results at which `a` and `b` overlap. The
+/// axes before those of `starts` broadcast.
 pub(super) fn convolve<'a>(
     a: &Tensor<'a>,
     b: &Tensor<'a>,
@@ -18,10 +19,13 @@ pub(super) fn convolve<'a>(
     shape: &[usize],
     method: ConvolveMethod,
 ) -> Result<Tensor<'a>> {
-    let (x, filter) = if a.count() < b.count() { (b, a) } else { (a, b) };
-    let products = u128::from(count(shape)) * u128::from(filter.count());
-    let most_direct = x.count() * x.builder.device.profile().direct_convolution_taps;
-    let is_long = filter.count() > DIRECT_TAPS && products > most_direct.into();
+    let batch = shape.len() - starts.len();
+    let size = |x: &Tensor<'_>| count(&x.shape()[batch..]);
+    let (x, filter) = if size(a) < size(b) { (b, a) } else { (a, b) };
+    let products = u128::from(count(shape)) * u128::from(size(filter));
+    let samples = u128::from(count(&shape[..batch])) * u128::from(size(x));
+    let most_direct = samples * u128::from(x.builder.device.profile().direct_convolution_taps);
+    let is_long = size(filter) > DIRECT_TAPS && products > most_direct;
     let circular = Circular::new([x, filter], starts, shape);
     match (method, x.dtype.kind() >= Kind::Float) {
         (ConvolveMethod::Fft, _) => circular.rounded(),

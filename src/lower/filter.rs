@@ -6,21 +6,22 @@ use crate::dtype::Kind;
 use crate::error::Result;
 use crate::ir::{Kernel, Tensor};
 use crate::kernels::{Filter, MAX_WINDOWS, Window};
-use crate::layout::{Axis, Layout, Shape, broadcast_shapes, check_shape, count};
+use crate::layout::{Axis, Layout, broadcast_shapes, check_shape, count};
 use crate::trace::Fold;
 
 /// The results of `shape` from `starts` on, among all the results of the convolution of `x` and
-/// `filter`.
+/// `filter`. The axes before those of `starts` broadcast.
 pub(super) fn convolve<'a>(
     x: &Tensor<'a>,
     filter: &Tensor<'a>,
     starts: &[usize],
     shape: &[usize],
 ) -> Result<Tensor<'a>> {
-    check_shape("convolve", &[shape, &filter.shape()].concat())?;
-    let (mut x, mut taps) = (x.clone(), filter.clone());
-    let (mut windows, mut sliding) = (Vec::new(), Shape::new());
-    for (axis, (&start, &size)) in starts.iter().zip(shape).enumerate() {
+    let batch = shape.len() - starts.len();
+    check_shape("convolve", &[shape, &filter.shape()[batch..]].concat())?;
+    let mut x = x.broadcast(&[&shape[..batch], &x.shape()[batch..]].concat());
+    let (mut taps, mut windows) = (filter.clone(), Vec::new());
+    for (axis, (&start, &size)) in (batch..).zip(starts.iter().zip(&shape[batch..])) {
         let halo = filter.len(axis) - 1;
         // A filter skips to its first window itself, and so keeps the alignment of the input.
         let first = if halo > 0 { 0 } else { start };
@@ -29,11 +30,16 @@ pub(super) fn convolve<'a>(
         if halo > 0 {
             taps = taps.flip(axis);
             windows.push(Window { axis, len, before: halo as i64 - start as i64 });
-            sliding.push(axis);
         }
     }
-    let taps = taps.with_layout(taps.view.layout.permute(&sliding));
-    let taps = taps.broadcast(&[shape, &taps.shape()].concat());
+    // The taps of each window move to an axis of their own, after those of the results.
+    let taps = taps.restride(|layout| {
+        for window in &windows {
+            let along = std::mem::replace(&mut layout.axes[window.axis], Axis::UNIT);
+            layout.axes.push(along);
+        }
+    });
+    let taps = taps.broadcast(&[shape, &taps.shape()[shape.len()..]].concat());
     let x = x.with_trailing_axes(windows.len());
     Ok(match pays(&taps, shape.len(), &windows) {
         true => filtered(&x, &taps, shape.len(), windows),

@@ -27,7 +27,6 @@ mod unroll;
 mod variance;
 
 pub(crate) use constants::host_bytes;
-pub(crate) use convolve::DIRECT_TAPS;
 pub(crate) use fourier::chirp_spectrum;
 pub(crate) use linalg::SMALL_SIDE;
 pub(crate) use rules::{check_limits, lower};

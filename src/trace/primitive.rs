@@ -62,8 +62,8 @@ pub(crate) enum Primitive {
     /// The sums of the products of two inputs. Both have an axis for each of these groups, of length
     /// 1 where the group says so. The summed axes are the last, and the output lacks them.
     Contract(SmallVec<[AxisGroup; 8]>),
-    /// The linear convolution of two inputs of any shapes, from these indices on. By transforms,
-    /// there may be leading axes that have no index, along which the inputs broadcast.
+    /// The linear convolution of two inputs of any shapes, from these indices on. There may be
+    /// leading axes that have no index, along which the inputs broadcast.
     Convolve(Shape, ConvolveMethod),
     Fourier(Arc<Fourier>),
     /// A factorisation or a solver. Each input and output has a shape of its own.

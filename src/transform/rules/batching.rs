@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::convolution;
 use super::picks::Picks;
 use crate::dtype::DType;
 use crate::error::{Result, within_limit};
@@ -68,8 +67,9 @@ pub(in crate::transform) fn batched(
                 .map(|(x, ty)| x.broadcast_to(&stacked(size, ty).shape[..]))
                 .collect();
         }
-        Convolve(starts, method) => {
-            return Ok(vec![convolution::batched((starts, *method), operands, types.remove(0))?]);
+        Convolve(..) => {
+            let operands = operands.iter().map(Batched::with_first_axis).collect();
+            return step.apply_as(step.primitive.clone(), operands, &types);
         }
         Gather(selection) => {
             let stride = if operands[0].is_batched { step.inputs[0].layout.count() } else { 0 };

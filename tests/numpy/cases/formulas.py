@@ -68,6 +68,10 @@ def rising(length: int) -> Input:
     )
 
 
+def positive(*shape: int) -> Input:
+    return Input(f"+{list(shape)}", lambda s: np.abs(s.numbers(shape)))
+
+
 def holding(value: float, count: int, *shape: int) -> Input:
     """With `value` at so many places in each row."""
 

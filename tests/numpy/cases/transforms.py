@@ -9,7 +9,7 @@ from program import Case, Var
 from references.differences import by_differences
 
 from .data import Cases, Rng
-from .formulas import Function, applied, below, dominant, matrices, on
+from .formulas import Function, applied, below, dominant, holding, matrices, on, positive
 from .functions import EIGH, ELEMENTWISE, QR, STRUCTURED, SVD, R
 
 MEMBERS = 2
@@ -136,6 +136,16 @@ def batches(rng: Rng) -> Cases:
             yield s.judged(s.vmap(), 0)
 
 
+def batched_infinite_taps(rng: Rng) -> Cases:
+    """An infinite tap spoils only the results at which it overlaps the signal."""
+    formula = "convolve(x, v, mode='full')"
+    for x, v in [((7,), (3,)), ((300,), (5,)), ((9, 40), (3, 2)), ((4, 9), (4, 2))]:
+        for f in on("float32 float64", formula, x=positive(*x), v=holding(np.inf, 1, *v)):
+            for batched in ("xv", "v"):
+                s = Setup(rng, f"vmap/{batched}", f, batched)
+                yield s.judged(s.vmap(), 0)
+
+
 def batched_gradients(rng: Rng, f: Function) -> Case:
     """`vjp` of `vmap`, and `vmap` of `vjp`. Of several arguments, the first is shared."""
     s = Setup(rng, "batched_derivatives", f, varying(f)[1:] or varying(f))
@@ -189,6 +199,7 @@ NESTINGS = {
     "vmap(w, lambda t: jvp(x, t, lambda x: softmax(x, axis=0))[1])": 1,
     "vmap(w, lambda t: jvp(x, t / 2, lambda x: grad(x, lambda x: var(exp(x))))[1])": 2,
     "vmap(w, lambda a: vmap(w, lambda b: a @ b))": 0,
+    "vmap(w, lambda a: vmap(w, lambda b: convolve(a, b[:2], mode='full')))": 0,
     "vmap(w, lambda a: vmap(a, lambda b: b * x + a))": 0,
     "vmap(w, lambda a: vmap(i, lambda k: sort(a)[k]))": 0,
     "vmap(w, lambda a: (x, sum(y)))": 0,

@@ -50,6 +50,10 @@ def windows(x: Any, *args: Any, **options: Any) -> Any:
     return x.ravel()[sliding_window_view(np.arange(x.size).reshape(x.shape), *args, **options)]
 
 
+def convolve(x: Any, v: Any, **options: Any) -> Any:
+    return (jnp.convolve if x.ndim == 1 else jsp.signal.convolve)(x, v, **options)
+
+
 def any_method(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *args, method="", **options: function(*args, **options)
 
@@ -77,7 +81,7 @@ OWN_NAMES: dict[str, Callable[..., Any]] = {
     "top_k": lax.top_k,
     "bincount": lambda x, length, weights=None: jnp.bincount(x, weights, length=length),
     "histogram": lambda x, **options: jnp.histogram(x, **options)[0],
-    "convolve": any_method(jnp.convolve),
+    "convolve": any_method(convolve),
     "correlate": any_method(jnp.correlate),
     "signal.convolve": any_method(jsp.signal.convolve),
     "signal.correlate": any_method(jsp.signal.correlate),
