@@ -152,11 +152,11 @@ fn a_loop_over_steps_stays_within_a_threads_iterations() -> Result<()> {
 fn long_computations_on_scalars_alone_compile() -> Result<()> {
     for gpu in emulating() {
         let ones = gpu.array(&[1.0f32; 4], 4)?;
-        let chain = (0..30).fold(gpu.full(4, 0.3f32)?, |x, _| &x * &x - &x);
+        let chain = (0..30).fold(gpu.full(4, 0.3f32), |x, _| &x * &x - &x);
         let expected = (0..30).fold(0.3f32, |x, _| x * x - x).sin();
         assert!(((chain.sin() * &ones).to_vec()?[0] - expected).abs() < 1e-5);
 
-        let (ones, two) = (gpu.array(&[1.0f64; 4], 4)?, gpu.full(4, 2.0f64)?);
+        let (ones, two) = (gpu.array(&[1.0f64; 4], 4)?, gpu.full(4, 2.0f64));
         assert!(((two.log() * &ones).to_vec()?[0] - std::f64::consts::LN_2).abs() < 1e-15);
         assert!((two.pow(&ones * 0.5).to_vec()?[0] - std::f64::consts::SQRT_2).abs() < 1e-15);
     }
