@@ -40,13 +40,8 @@ impl Capabilities {
         &self.profile
     }
 
-    /// Whether arithmetic in `dtype` is built from 32-bit integer operations.
     pub fn emulates(&self, dtype: DType) -> bool {
-        match dtype.real() {
-            DType::I64 | DType::U64 => self.dialect.soft_integers,
-            DType::F64 => self.dialect.soft_floats,
-            _ => false,
-        }
+        self.dialect.emulates(dtype)
     }
 
     /// Refuses a Fourier transform of `dtype` whose row would pass 1 GiB or the largest buffer.

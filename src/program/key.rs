@@ -4,6 +4,7 @@
 //! Scalar values, sizes, strides and offsets are not here: they are [`Parameter`]s.
 
 use super::template::Template;
+use crate::dtype::DType;
 use crate::expr::{Call, Expr, Value};
 
 /// A kernel, without the values that may differ between its launches.
@@ -57,6 +58,17 @@ pub(crate) struct Dialect {
     pub native_f16: bool,
     /// Whether the compiler has `f64` with no directive, and refuses one.
     pub implicit_f64: bool,
+}
+
+impl Dialect {
+    /// Whether arithmetic in `dtype` is built from 32-bit integer operations.
+    pub fn emulates(self, dtype: DType) -> bool {
+        match dtype.real() {
+            DType::I64 | DType::U64 => self.soft_integers,
+            DType::F64 => self.soft_floats,
+            _ => false,
+        }
+    }
 }
 
 /// How a kernel declares one storage buffer.

@@ -9,7 +9,7 @@ use super::memory;
 use super::names::{buffer_name, param};
 use crate::dtype::DType;
 use crate::expr::{Expr, Step, Value};
-use crate::program::{Dialect, Key, Parameter};
+use crate::program::{Key, Parameter};
 
 /// The cost from which a computation on scalars alone is long: a dozen sums, or one function.
 const LONG_COST: u32 = 12;
@@ -21,8 +21,8 @@ pub(super) struct Scalars<'a> {
 
 impl<'a> Scalars<'a> {
     pub fn of(key: &'a Key, expr: &Expr) -> Scalars<'a> {
-        // One emulated function can do enough with one of its arguments, as `pow` does with its base.
-        let emulates = expr.steps.iter().any(|step| is_emulated(key.dialect, step));
+        // A single emulated step can hold such a computation: `pow` takes the log of a scalar base.
+        let emulates = expr.steps.iter().any(|step| key.dialect.emulates(step.dtype));
         Scalars { key, are_hidden: emulates || cost_on_scalars_alone(expr) >= LONG_COST }
     }
 
@@ -38,14 +38,6 @@ impl<'a> Scalars<'a> {
             format!("({bits} | ({zero} & arrayLength(&{buffer})))")
         };
         decode(dtype, &memory::from_words(dtype.size(), word))
-    }
-}
-
-fn is_emulated(dialect: Dialect, step: &Step) -> bool {
-    match step.dtype {
-        DType::F64 | DType::C128 => dialect.soft_floats,
-        DType::I64 | DType::U64 => dialect.soft_integers,
-        _ => false,
     }
 }
 
