@@ -90,6 +90,12 @@ pub(crate) struct Step {
     pub value: Value,
 }
 
+impl Step {
+    pub fn is_user_code(&self) -> bool {
+        matches!(&self.value, Value::Call(call) if !call.routine.is_built_in)
+    }
+}
+
 /// Copies the arguments in one go. Every launch clones its steps, and a `SmallVec` would go item by item.
 impl Clone for Step {
     fn clone(&self) -> Step {
@@ -173,7 +179,7 @@ impl Expr {
     }
 
     /// The cost of one of the steps.
-    pub fn cost_of(&self, step: &Step) -> u32 {
+    fn cost_of(&self, step: &Step) -> u32 {
         match &step.value {
             // The magnitude of a complex number has a root, whose emulation loops.
             Value::Apply(Function::Abs, args) if self.step(args[0]).dtype != step.dtype => {

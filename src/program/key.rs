@@ -5,7 +5,7 @@
 
 use super::template::Template;
 use crate::dtype::DType;
-use crate::expr::{Call, Expr, Value};
+use crate::expr::{Call, Expr, Step, Value};
 
 /// A kernel, without the values that may differ between its launches.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -221,8 +221,7 @@ impl Key {
             InjectedCode::Raw(_) => return true,
             InjectedCode::None => {}
         }
-        let mut steps = exprs.into_iter().flat_map(|expr| &expr.steps);
-        steps.any(|step| matches!(&step.value, Value::Call(call) if !call.routine.is_built_in))
+        exprs.into_iter().flat_map(|expr| &expr.steps).any(Step::is_user_code)
     }
 
     /// The fields of the uniform buffer, in order. Both its WGSL struct and its contents come

@@ -1,8 +1,8 @@
 //! Generates the reads of an expression's scalars, which are parameters of the launch.
 //!
 //! To specialise a shader, Mesa 22 follows every path from a branch's condition back to the
-//! parameters, and a long computation on scalars alone has so many that the compile never ends. The
-//! search stops at a buffer's length, so such scalars are made to depend on one.
+//! parameters. A few steps on scalars alone can have so many paths that the compile never ends. The
+//! search stops at a buffer's length, so such scalars are hidden: made to depend on a length.
 
 use super::call::decode;
 use super::memory;
@@ -11,9 +11,6 @@ use crate::dtype::DType;
 use crate::expr::{Expr, Step, Value};
 use crate::program::{Key, Parameter};
 
-/// The cost from which a computation on scalars alone is long: a dozen sums, or one function.
-const LONG_COST: u32 = 12;
-
 pub(super) struct Scalars<'a> {
     key: &'a Key,
     are_hidden: bool,
@@ -21,38 +18,33 @@ pub(super) struct Scalars<'a> {
 
 impl<'a> Scalars<'a> {
     pub fn of(key: &'a Key, expr: &Expr) -> Scalars<'a> {
-        // A single emulated step can hold such a computation: `pow` takes the log of a scalar base.
-        let emulates = expr.steps.iter().any(|step| key.dialect.emulates(step.dtype));
-        Scalars { key, are_hidden: emulates || cost_on_scalars_alone(expr) >= LONG_COST }
+        // One step can hold such a computation: an emulated `pow` takes the log of a scalar base,
+        // and a user's code may do anything.
+        let may_hold_one = |step: &Step| key.dialect.emulates(step.dtype) || step.is_user_code();
+        let are_hidden = expr.steps.iter().any(may_hold_one) || computes_on_scalars_alone(expr);
+        Scalars { key, are_hidden }
     }
 
     /// The value whose words are parameters.
     pub fn read(&self, dtype: DType, word: impl Fn(usize) -> Parameter) -> String {
         let word = |k| {
             let bits = param(self.key, word(k));
-            if !self.are_hidden {
-                return bits;
-            }
-            let zero = param(self.key, Parameter::Zero);
-            let buffer = buffer_name(&self.key.bindings[0], 0);
-            format!("({bits} | ({zero} & arrayLength(&{buffer})))")
+            if self.are_hidden { format!("({bits} | {})", hidden_zero(self.key)) } else { bits }
         };
         decode(dtype, &memory::from_words(dtype.size(), word))
     }
 }
 
-/// The cost of the steps that depend on no element.
-fn cost_on_scalars_alone(expr: &Expr) -> u32 {
-    let mut is_scalar: Vec<bool> = Vec::new();
-    for Step { value, .. } in &expr.steps {
-        is_scalar.push(match value {
-            Value::Scalar(_) | Value::Coefficient(_) | Value::Literal(_) => true,
-            Value::Apply(..) | Value::Call(_) | Value::Field(..) => {
-                value.operands().iter().all(|&id| is_scalar[usize::from(id)])
-            }
-            _ => false,
-        });
-    }
-    let steps = expr.steps.iter().zip(is_scalar);
-    steps.filter(|(_, is_scalar)| *is_scalar).map(|(step, _)| expr.cost_of(step)).sum()
+/// An expression that is zero, and that ends the search.
+pub(super) fn hidden_zero(key: &Key) -> String {
+    let (zero, buffer) = (param(key, Parameter::Zero), buffer_name(&key.bindings[0], 0));
+    format!("({zero} & arrayLength(&{buffer}))")
+}
+
+fn computes_on_scalars_alone(expr: &Expr) -> bool {
+    let is_scalar = |&id| {
+        matches!(expr.step(id).value, Value::Scalar(_) | Value::Coefficient(_) | Value::Literal(_))
+    };
+    let is_computed = |step: &&Step| matches!(step.value, Value::Apply(..) | Value::Call(_));
+    expr.steps.iter().filter(is_computed).any(|step| step.value.operands().iter().all(is_scalar))
 }
