@@ -372,9 +372,11 @@ impl Function {
     /// Rough work for each result of `dtype`, in additions of `f32`. It must be at least the
     /// number of loop iterations that the WGSL function can run, because kernels budget by it.
     pub fn cost(self, dtype: DType) -> u32 {
+        let only_moves_bits = matches!(self, Function::Conj | Function::Negative | Function::Where);
         let weight = match dtype {
             DType::I64 | DType::U64 => 2,
             DType::F64 | DType::C64 => 4,
+            DType::C128 if only_moves_bits => 4,
             DType::C128 => 16,
             _ => 1,
         };

@@ -184,6 +184,8 @@ profiles! {
     light_cost: u32 = 48;
     /// The most loads that are worth repeating to save a kernel.
     light_loads: u32 = 2;
+    /// The additions that take about as long as a launch.
+    launch_cost: u64 = 1 << 18;
     /// The most additions that are worth repeating for each element in place of once for its row.
     row_finish_cost: u32 = 20;
     /// A value past one binding, and this many times larger than its sources, is computed again

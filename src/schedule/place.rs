@@ -22,9 +22,12 @@ pub(crate) struct Schedule {
 pub(crate) fn schedule(graph: &Graph, device: &Capabilities) -> Schedule {
     // While a kernel is half built, it may seem to need buffers for values that it will go on to
     // inline. So bindings are first ignored, and counted only if a group then has too many.
-    let optimistic = Scheduler::new(graph, device, None).run();
-    if optimistic.groups.iter().all(|group| group.bindings() <= device.max_bindings) {
-        return optimistic;
+    // A second try frees some, by computing small broadcast values again in place of storing them.
+    for broadcast_cost in [0, device.profile().launch_cost] {
+        let optimistic = Scheduler { broadcast_cost, ..Scheduler::new(graph, device, None) }.run();
+        if optimistic.groups.iter().all(|group| group.bindings() <= device.max_bindings) {
+            return optimistic;
+        }
     }
     Scheduler::new(graph, device, Some(device.max_bindings)).run()
 }

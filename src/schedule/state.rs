@@ -16,6 +16,8 @@ pub(super) struct Scheduler<'a> {
     pub profile: &'a TuningProfile,
     /// The most buffers in a group: the device's limit, unless bindings are being ignored.
     pub max_bindings: Option<usize>,
+    /// The most additions that are repeated so as not to store a broadcast value.
+    pub broadcast_cost: u64,
     pub costs: Vec<Cost>,
     pub demands: Vec<Demand>,
     /// For each vertex, whether something outside the plan may still need its elements afterwards.
@@ -59,6 +61,7 @@ impl<'a> Scheduler<'a> {
             device,
             profile: device.profile(),
             max_bindings,
+            broadcast_cost: 0,
             costs: cost::of_each(graph, device.profile()),
             demands: graph.vertices.iter().map(|_| Demand::default()).collect(),
             outlives: graph.vertices.iter().map(|x| x.usage.is_held || x.usage.is_root).collect(),

@@ -35,6 +35,8 @@ impl Scheduler<'_> {
             return None;
         }
         let repeats = |u: &Use| u.layout.is_broadcast() || u.layout.count() > vertex.count();
+        let is_cheap_to_repeat =
+            || needed().saturating_mul(self.costs[v].of_copies(1).into()) < self.broadcast_cost;
         let is_reused = vertex.usage.was_inlined && demand.has_fresh_reader;
         // Slices of one shape in one hook, such as the terms of an unrolled reduction, repeat no
         // work.
@@ -49,7 +51,7 @@ impl Scheduler<'_> {
             return None;
         } else if uses.len() > 1 && !is_sliced() {
             Cut::Layouts
-        } else if uses.iter().any(repeats) {
+        } else if uses.iter().any(repeats) && !is_cheap_to_repeat() {
             Cut::Broadcast
         } else if is_reused {
             Cut::Reused

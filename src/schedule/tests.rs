@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::dtype::DType::F32;
-use crate::expr::Function::{Add, Divide, Exp, Multiply, Sqrt, Square, Subtract};
+use crate::dtype::DType::{C128, F32};
+use crate::expr::Function::{Add, Conj, Divide, Exp, Multiply, Sqrt, Square, Subtract};
 use crate::layout::Layout;
 use crate::plan::Plan;
 use crate::program::{Capabilities, Command, Tuning};
@@ -109,6 +109,31 @@ fn a_kernel_is_cut_where_it_can_bind_no_more() {
         "map(add) s0 s1 s2 s3 -> s10 (Bindings)
          map(add) s4 s5 s6 s7 s8 s9 -> s10 (Output)",
     );
+}
+
+#[test]
+fn small_broadcast_values_are_repeated_if_storing_them_would_take_too_many_bindings() {
+    let launches = |terms: usize, rows: usize| {
+        let mut t = Trace::default();
+        let (row, mut sum) = (t.stored(F32, &[8]), t.stored(F32, &[rows, 8]));
+        for n in 0..terms {
+            let scaled = t.map(Multiply, &[&row, &row.number(n as f64 + 2.0)]);
+            let term = t.map(Exp, &[&scaled]);
+            sum = t.map(Add, &[&sum, &term.broadcast(&[1, 8], &[rows, 8])]);
+        }
+        let commands = plan(&t, &[&sum]).program.commands;
+        commands.iter().filter(|command| matches!(command, Command::Dispatch(_))).count()
+    };
+    assert_eq!([launches(3, 4), launches(9, 4), launches(9, 1 << 16)], [2, 1, 4]);
+}
+
+#[test]
+fn the_conjugate_of_any_dtype_is_not_worth_storing() {
+    let mut t = Trace::default();
+    let (row, x) = (t.stored(C128, &[8]), t.stored(C128, &[4, 8]));
+    let conjugate = t.map(Conj, &[&row]);
+    let y = t.map(Add, &[&x, &conjugate.broadcast(&[1, 8], &[4, 8])]);
+    assert_lines(plan(&t, &[&y]), "map(conj, add) s1 s0 -> s2 (Output)");
 }
 
 #[test]
