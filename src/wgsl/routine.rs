@@ -6,7 +6,6 @@ use super::emit::{emit, list};
 use super::link::link;
 use super::memory::gather;
 use super::names::{hook_name, param, scalar_name};
-use super::scalars::hidden_zero;
 use super::syntax::rename;
 use crate::expr::{Call, Routine, Value};
 use crate::program::{Dialect, InjectedCode, Key, Parameter, Side};
@@ -103,13 +102,7 @@ pub(super) fn include(out: &mut String, key: &Key, side: Side, call: &Call, pref
         Expected::Length(n) => {
             format!("return {} + 1u;", param(key, Parameter::TableEnd(side, first_table + n)))
         }
-        // A raw kernel's barriers may depend on a block, which must then be plainly uniform.
-        Expected::Block(n) if routine.raw.is_some() => format!("return params.own_block{n};"),
-        Expected::Block(n) => format!(
-            "var block: {}; if {} == 0u {{ block = params.own_block{n}; }} return block;",
-            routine.blocks[n],
-            hidden_zero(key)
-        ),
+        Expected::Block(n) => format!("return params.own_block{n};"),
         Expected::Load(n) => format!("return {}({})[0].f0;", hook_name(Side::Load(n)), index()),
         Expected::Store => {
             let fields = list((0..routine.results.len()).map(|n| format!("results.f{n}")));

@@ -106,6 +106,6 @@ export function trace(op: string, f: Closure, args: unknown[]): unknown {
   // Its failure would only repeat this one.
   result.catch(() => {});
   throw new TypeError(
-    `${op}: the function returned a promise, but a traced array has no elements to wait for`,
+    `${op}: the closure returned a promise, but a traced array has no elements to wait for`,
   );
 }

@@ -179,7 +179,7 @@ test("mistakes get an error that names the cause", async () => {
     [() => grad(x, (a) => a.sum()), /^grad: needs a synchronous function, not NDArray/],
     [() => fori_loop(1, (_, s) => s, [x, gpu.rng(1)]), /state\[1\] .* not an instance of Rng$/],
     [() => vmap((a) => a, [0]), /^vmap: takes no options/],
-    [() => grad((a) => a.sum().item())(x), /^grad: the function returned a promise/],
+    [() => grad((a) => a.sum().item())(x), /^grad: the closure returned a promise/],
     [() => grad((a) => a.eval().sum())(x), /no elements/],
     [() => new Promise((read) => vmap((a) => (read(a.read()), a))(x)), /no elements/],
     [() => grad((a) => a)(x), /^grad: .*\[2\]/],
