@@ -21,8 +21,8 @@ pub(crate) struct Schedule {
 /// Fuses the vertices that a graph's roots need into groups, and orders the groups.
 pub(crate) fn schedule(graph: &Graph, device: &Capabilities) -> Schedule {
     // While a kernel is half built, it may seem to need buffers for values that it will go on to
-    // inline. So bindings are first ignored, and counted only if a group then has too many.
-    // A second try frees some, by computing small broadcast values again in place of storing them.
+    // inline. So bindings are counted only as a last resort. Before that comes a try that repeats
+    // cheap broadcast values, since each stored one takes a binding.
     for broadcast_cost in [0, device.profile().launch_cost] {
         let optimistic = Scheduler { broadcast_cost, ..Scheduler::new(graph, device, None) }.run();
         if optimistic.groups.iter().all(|group| group.bindings() <= device.max_bindings) {

@@ -16,7 +16,7 @@ pub(super) struct Scheduler<'a> {
     pub profile: &'a TuningProfile,
     /// The most buffers in a group: the device's limit, unless bindings are being ignored.
     pub max_bindings: Option<usize>,
-    /// The most additions that are repeated so as not to store a broadcast value.
+    /// A broadcast value is not stored if repeating it takes fewer additions than this.
     pub broadcast_cost: u64,
     pub costs: Vec<Cost>,
     pub demands: Vec<Demand>,

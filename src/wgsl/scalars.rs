@@ -29,16 +29,15 @@ impl<'a> Scalars<'a> {
     pub fn read(&self, dtype: DType, word: impl Fn(usize) -> Parameter) -> String {
         let word = |k| {
             let bits = param(self.key, word(k));
-            if self.are_hidden { format!("({bits} | {})", hidden_zero(self.key)) } else { bits }
+            if !self.are_hidden {
+                return bits;
+            }
+            let zero = param(self.key, Parameter::Zero);
+            let buffer = buffer_name(&self.key.bindings[0], 0);
+            format!("({bits} | ({zero} & arrayLength(&{buffer})))")
         };
         decode(dtype, &memory::from_words(dtype.size(), word))
     }
-}
-
-/// An expression that is zero, and that ends the search.
-pub(super) fn hidden_zero(key: &Key) -> String {
-    let (zero, buffer) = (param(key, Parameter::Zero), buffer_name(&key.bindings[0], 0));
-    format!("({zero} & arrayLength(&{buffer}))")
 }
 
 fn computes_on_scalars_alone(expr: &Expr) -> bool {

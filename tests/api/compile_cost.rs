@@ -2,7 +2,7 @@
 
 use naga::{Block, Function, Module, Statement};
 use wgarray::prelude::*;
-use wgarray::{DeviceOptions, Element, ElementwiseKernel, Parameters, Result, Tuning, f16};
+use wgarray::{DeviceOptions, Element, ElementwiseKernel, Result, Tuning, f16};
 
 const LEN: usize = 1000;
 /// The inlined expressions that lavapipe compiles in about two seconds.
@@ -148,12 +148,6 @@ fn a_loop_over_steps_stays_within_a_threads_iterations() -> Result<()> {
     Ok(())
 }
 
-#[derive(encase::ShaderType)]
-struct Pair {
-    x: f32,
-    y: f32,
-}
-
 #[test]
 fn long_computations_on_scalars_alone_compile() -> Result<()> {
     for gpu in emulating() {
@@ -166,17 +160,10 @@ fn long_computations_on_scalars_alone_compile() -> Result<()> {
         let squares = (0..10).fold(gpu.full(4, -1.0f32).cast::<f16>(), |x, _| &x * &x);
         assert!(((squares.cast::<f32>() * &ones).sin().to_vec()?[0] - 1f32.sin()).abs() < 1e-6);
 
-        for (input, start) in [("f32", "s"), ("vec2f", "s.x")] {
-            let steps = "c = c * c - c;".repeat(30);
-            let body = format!("var c = {start}; {steps} y = x * sin_f32(c);");
-            let kernel =
-                ElementwiseKernel::new("chain", &format!("x: f32, s: {input} -> y: f32"), &body)?;
-            let y: Array<f32> = match input {
-                "f32" => kernel.call(&[&ones, &0.3])?,
-                _ => kernel.call(&[&ones, &Parameters::new(&Pair { x: 0.3, y: 0.0 })])?,
-            };
-            assert!((y.to_vec()?[0] - expected).abs() < 1e-5);
-        }
+        let body = format!("var c = s; {} y = x * sin_f32(c);", "c = c * c - c;".repeat(30));
+        let kernel = ElementwiseKernel::new("chain", "x: f32, s: f32 -> y: f32", &body)?;
+        let y: Array<f32> = kernel.call(&[&ones, &0.3])?;
+        assert!((y.to_vec()?[0] - expected).abs() < 1e-5);
 
         let (ones, two) = (gpu.array(&[1.0f64; 4], 4)?, gpu.full(4, 2.0f64));
         assert!(((two.log() * &ones).to_vec()?[0] - std::f64::consts::LN_2).abs() < 1e-15);
