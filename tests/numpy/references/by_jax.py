@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial, reduce
+from itertools import permutations
 from typing import Any
 
 import jax
@@ -54,6 +55,14 @@ def convolve(x: Any, v: Any, **options: Any) -> Any:
     return (jnp.convolve if x.ndim == 1 else jsp.signal.convolve)(x, v, **options)
 
 
+def det(a: Any) -> Any:
+    """By Leibniz's formula. JAX's own fails on no rows, and has NaN for a second derivative at a zero pivot."""
+    n = a.shape[-1]
+    columns = np.array(list(permutations(range(n))), int)
+    signs = np.linalg.det(np.eye(n)[columns])
+    return jnp.prod(a[..., np.arange(n), columns], -1) @ signs
+
+
 def any_method(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *args, method="", **options: function(*args, **options)
 
@@ -91,8 +100,7 @@ OWN_NAMES: dict[str, Callable[..., Any]] = {
     "quantile": lambda x, q, **options: jnp.quantile(x, jnp.asarray(q), **options),
     "gradient": lambda f, spacing=(): jnp.gradient(f, *spacing),
     "linalg.lu": lambda a: [part.astype(a.dtype) for part in jsp.linalg.lu(a)],
-    # JAX's fails on a matrix of no rows.
-    "linalg.det": lambda a: jnp.linalg.det(a) if a.size else jnp.ones(a.shape[:-2], a.dtype),
+    "linalg.det": det,
     "sliding_window_view": windows,
     "csr_matmul": csr_matmul,
 }
