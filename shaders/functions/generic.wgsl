@@ -21,7 +21,9 @@ fn i64_from_T(x: T) -> i64 { return i64(x); }
 fn u64_from_T(x: T) -> u64 { return u64(x); }
 // naga would extend by the sign of the wider type.
 fn i64_from_u32(x: u32) -> i64 { return i64(u64(x)); }
-fn u64_from_i32(x: i32) -> u64 { return u64(i64(x)); }
+// Mesa 22 orders `i64(x)` wrongly against a constant, so the high word is written out.
+fn u64_from_i32(x: i32) -> u64 { return decode_u64(vec2u(u32(x), u32(x >> 31u))); }
+fn i64_from_i32(x: i32) -> i64 { return bitcast<i64>(u64_from_i32(x)); }
 // Unfenced, a cast there and back would vanish, and a product with `false` would swallow a NaN.
 fn f32_from_T(x: T) -> f32 { return fenced_f32(f32(x)); }
 fn f64_from_T(x: T) -> f64 { return fenced_f64(f64(x)); }

@@ -140,3 +140,15 @@ fn typed_comparisons_keep_every_digit() -> Result<()> {
     assert_eq!(x.searchsorted(u64::MAX - 1, wgarray::Side::Right).item()?, 2);
     Ok(())
 }
+
+/// On Mesa 22, WGSL's `i64(x) < 0` is false for every `i32`.
+#[test]
+fn a_widened_integer_keeps_its_sign() -> Result<()> {
+    let gpu = device();
+    let x = gpu.array(&[-5, 5, i32::MIN], 3)?.cast::<i64>();
+    assert_eq!(x.abs().to_vec()?, [5, 5, 1 << 31]);
+    assert_eq!(x.sign().to_vec()?, [-1, 1, -1]);
+    assert_eq!(x.remainder(3).to_vec()?, [1, 2, 1]);
+    assert_eq!(gpu.full(3, 3i64).pow(&x).to_vec()?, [0, 243, 0]);
+    Ok(())
+}

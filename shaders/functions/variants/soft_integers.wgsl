@@ -11,7 +11,7 @@ fn encode_u64(x: u64) -> vec2u { return vec2u(x.low, x.high); }
 fn soft_u32_from_T(x: Pair) -> u32 { return x.low; }
 fn soft_i32_from_T(x: Pair) -> i32 { return i32(x.low); }
 fn soft_u64_from_T(x: T) -> Pair { return Pair(u32(x), 0u); }
-fn soft_u64_from_i32(x: i32) -> Pair { return Pair(u32(x), u32(x >> 31u)); }
+fn soft_u64_from_i32(x: i32) -> Pair { return u64_from_i32(x); }
 fn soft_u64_from_i64(x: Pair) -> Pair { return x; }
 fn soft_i64_from_T(x: T) -> i64 { return bitcast<i64>(u64(x)); }
 

@@ -1,6 +1,6 @@
 """The operations that are not elementwise, for every dtype; and dtypes side by side."""
 
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 
@@ -43,6 +43,16 @@ def reinterpreting(rng: Rng) -> Cases:
     yield c.expect(c.op("add", x, c.op("getitem", c.op("view", x, "uint8"), (slice(1, None, 4),))))
     c = Case("refuse/view")
     yield c.refuse("view", c.input(np.ones(7, "uint8")), "float32", naming="7 float32")
+
+
+def widened(rng: Rng) -> Cases:
+    """A compiler that sees a cast to 64 bits may do the next step in 32."""
+    for narrow, wide in product(["int8", "int32", "uint32"], ["int64", "uint64"]):
+        c = Case(f"widened/{narrow}/{wide}")
+        x, y = (c.op("astype", c.input(spread(rng, 200, narrow)), wide) for _ in range(2))
+        x, y = (c.op("astype", v, "int64") for v in (x, y))
+        names = ["floor_divide", "remainder", "maximum", "bitwise_right_shift"]
+        yield c.expect(c.op("abs", x), c.op("sign", x), *(c.op(name, x, y) for name in names))
 
 
 def mixing(rng: Rng) -> Cases:
