@@ -3,7 +3,9 @@
 
 import argparse
 import os
+import shlex
 import sys
+import time
 import warnings
 from collections import Counter
 from collections.abc import Callable
@@ -11,11 +13,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from check import Runner
-from fuzzing.generate import generate
+from fuzzing.generate import favouring, generate
+from fuzzing.moves import MOVES
 from fuzzing.shrink import shrink
 from fuzzing.trace import Trace
 from fuzzing.transforms import Checks, traceable
+from runners import Runner
 
 MOST_FAILURES = 20
 PROGRESS_EVERY = 1000
@@ -77,17 +80,24 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--programs", type=int, default=100)
+    parser.add_argument(
+        "--minutes", type=float, default=0, help="run this long; ignores --programs"
+    )
     parser.add_argument("--start", type=int, default=0, help="the number of the first program")
     parser.add_argument("--family", type=int, default=1, help="programs that share a formula")
     parser.add_argument(
         "--layouts", type=int, help="sets of shapes in a family; default: all differ"
     )
+    parser.add_argument("--favour", help="draw the moves that match this pattern more often")
     parser.add_argument("--transforms", action="store_true", help="check jvp, vjp and vmap instead")
     parser.add_argument("runner", nargs="*", help="after --; without one, print the programs")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
     layouts = args.layouts or args.family
     replay = f"--seed {args.seed} --family {args.family} --layouts {layouts} --programs 1 --start"
+    moves = favouring(args.favour) if args.favour else MOVES
+    if args.favour:
+        replay = f"--favour {shlex.quote(args.favour)} {replay}"
     tester, coverage, done, failed = Tester(Runner(args.runner)), Coverage(), 0, 0
     transforms = Checks(tester.ask)
     if args.transforms:
@@ -98,9 +108,12 @@ def main() -> int:
             "fused": partial(tester.fault, fused=True),
             "unfused": partial(tester.fault, fused=False),
         }
-    while done < args.programs and failed < MOST_FAILURES:
+    deadline = time.monotonic() + 60 * args.minutes
+    while failed < MOST_FAILURES and (
+        time.monotonic() < deadline if args.minutes else done < args.programs
+    ):
         number, done = args.start + done, done + 1
-        trace = generate(args.seed, number, args.family, layouts)
+        trace = generate(args.seed, number, args.family, layouts, moves)
         trace = traceable(trace) if args.transforms else trace
         coverage.add(trace)
         if not args.runner:

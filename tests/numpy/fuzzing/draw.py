@@ -6,10 +6,12 @@ from random import Random
 from typing import Any
 
 import numpy as np
+from ml_dtypes import finfo
 
 from cases.data import ALL, INTS, Rng, spread, whole
 from program import Var
 
+from .bounds.call import epsilon, kind_of
 from .trace import Trace
 
 Shape = tuple[int, ...]
@@ -24,6 +26,11 @@ class Draw:
     form: Random
     size: Random
     rng: Rng
+
+    def op(self, name: str, *args: Any, **kwargs: Any) -> Var:
+        """Adds a step. Of several results, it returns any one."""
+        results = self.trace.ops(name, *args, **kwargs)
+        return results[int(self.form.random() * len(results))]
 
     def pick(self, options: str) -> str:
         return self.form.choice(options.split())
@@ -69,11 +76,11 @@ class Draw:
     def values(self, shape: Shape, dtype: str) -> np.ndarray:
         """Mostly small whole numbers, which make ties and on which arithmetic is exact."""
         style, x = self.form.random(), whole(self.rng, shape, dtype, self.form.choice([2, 9, 60]))
-        kind = x.dtype.kind
-        if style < 0.2 and kind in "iu":
+        kind = kind_of(x.dtype)
+        if style < 0.2 and kind == "i":
             return spread(self.rng, shape, dtype)
         if style < 0.2 and kind in "fc":
-            return np.asarray(x / 2)
+            return np.asarray(x / 2, dtype)
         if style < 0.3 and kind == "f":
             special = self.rng.choice([np.nan, np.inf, -np.inf, -0.0], shape)
             return np.where(self.rng.random(shape) < 0.1, special, x).astype(dtype)
@@ -87,8 +94,8 @@ class Draw:
             ends = [np.iinfo(dtype).min + 9, np.iinfo(dtype).max - 9]
             x += ends[self.rng.integers(2)]
         elif dtype.kind != "b" and style != "special":
-            x += self.rng.choice([-0.5, 0.01, 0.25]) / np.finfo(dtype).eps
-        if style == "special" and dtype.kind == "f" and x.size:
+            x = np.asarray(x + self.rng.choice([-0.5, 0.01, 0.25]) / epsilon(dtype), dtype)
+        if style == "special" and kind_of(dtype) == "f" and x.size:
             x.flat[self.rng.integers(0, x.size, 2)] = self.rng.choice([np.nan, np.inf, -np.inf], 2)
         elif style == "zeros":
             x[self.rng.random(shape) < 0.2] = 0
@@ -98,7 +105,7 @@ class Draw:
 
     def powers(self, shape: Shape, dtype: Any) -> Var:
         """A real input of powers of two over the whole range, in pairs that cancel, and a few zeros."""
-        top, size = np.finfo(dtype).maxexp - 3, math.prod(shape)
+        top, size = finfo(dtype).maxexp - 3, math.prod(shape)
         exponents = np.outer(self.rng.integers(top // 2, top, size), [1, -1]).ravel()[:size]
         signs = self.rng.choice([1, -1, 0], size, p=[0.49, 0.49, 0.02])
         return self.trace.variable((np.exp2(exponents) * signs).astype(dtype).reshape(shape))
@@ -107,11 +114,13 @@ class Draw:
         return self.trace.variable(self.values(shape, np.dtype(dtype).name))
 
     def dtype(self) -> str:
-        return self.form.choice([*ALL, "float32", "int32"])
+        return self.form.choice([*ALL, "bfloat16", "float32", "float32", "int32"])
 
     def scalar(self, x: Var) -> Any:
-        n, kind = int(self.rng.integers(1, 6)), x.value.dtype.kind
-        return {"b": n > 2, "u": n, "i": n - 3, "f": n - 2.5, "c": complex(n, 3 - n)}[kind]
+        n, kind = int(self.rng.integers(1, 6)), kind_of(x.value.dtype)
+        if x.value.dtype.kind == "u":
+            return n
+        return {"b": n > 2, "i": n - 3, "f": n - 2.5, "c": complex(n, 3 - n)}[kind]
 
     def like(self, x: Var, shape: Shape | None = None) -> Var:
         """An array of this dtype and shape: an earlier one if any fits."""
@@ -148,6 +157,6 @@ class Draw:
         dtype = self.form.choice(["int32"] * 8 + INTS)
         top = min(length, np.iinfo(dtype).max)
         if top and self.chance(0.5):
-            return self.trace.op("remainder", self.input(shape, dtype), top)
+            return self.op("remainder", self.input(shape, dtype), top)
         low = -top if signed and dtype[0] == "i" else 0
         return self.trace.variable(np.asarray(self.rng.integers(low, top, shape, dtype)))

@@ -1,22 +1,33 @@
 """From a seed and a number to a program."""
 
+import re
 from random import Random
 
 import numpy as np
 
 from program import Var
 
-from .bounds import Unfit
+from .bounds.call import Unfit
 from .draw import Draw
-from .moves import MOVES
+from .moves import MOVES, Move
 from .trace import Trace
 
-MOST_STEPS = 10
+MOST_TRIES = 40
 # How NumPy and the oracle refuse operands, such as an empty axis under `max`.
 REFUSALS = (Unfit, ValueError, TypeError, IndexError)
 
 
-def generate(seed: int, number: int, family: int, layouts: int) -> Trace:
+def favouring(pattern: str) -> dict[Move, float]:
+    """Weights under which half of the moves tried have a name that matches the pattern."""
+    favoured = [move for move in MOVES if re.search(pattern, move.name)]
+    if not favoured:
+        raise ValueError(f"no move matches {pattern}")
+    return MOVES | dict.fromkeys(favoured, sum(MOVES.values()) / len(favoured))
+
+
+def generate(
+    seed: int, number: int, family: int, layouts: int, moves: dict[Move, float] = MOVES
+) -> Trace:
     """Runs of `family` programs share a formula, and take turns among `layouts` sets of shapes."""
     formula, member = divmod(number, family)
     trace, rng = Trace(), np.random.default_rng([seed, number])
@@ -29,15 +40,15 @@ def generate(seed: int, number: int, family: int, layouts: int) -> Trace:
 
     first = draw(0)
     rank = first.form.choice([0, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4])
-    is_large, wanted = rank > 0 and first.chance(0.15), first.form.randint(3, MOST_STEPS - 2)
+    is_large, wanted = rank > 0 and first.chance(0.15), first.form.randint(3, 6)
     picks = [first.form.random() for _ in range(first.form.choice([0, 0, 1, 2]))]
     dtype = first.dtype()
     pool.append(first.input(first.shape(rank, is_large), dtype))
-    for move in range(1, 4 * MOST_STEPS):
-        if len(trace.steps) >= wanted:
+    for move in range(1, MOST_TRIES):
+        if len(pool) > wanted:
             break
         d, done = draw(move), len(trace.steps)
-        (apply,) = d.form.choices(list(MOVES), list(MOVES.values()))
+        (apply,) = d.form.choices(list(moves), list(moves.values()))
         try:
             pool.append(apply(d, pool[-1] if d.chance(0.75) else d.form.choice(pool)))
         except REFUSALS:

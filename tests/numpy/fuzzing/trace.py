@@ -6,21 +6,15 @@ from typing import Any
 
 import numpy as np
 
-import oracle
 from judge import difference
-from program import Case, Var, decode, value_of
+from program import Case, Var, decode, names, value_of
 
-from .bounds import bound, parts, require
+from .bounds import RULES
+from .bounds.call import Call, Place, is_inexact, parts, require
+from .composites import COMPOSITES, applied
 
 MOST_ELEMENTS = 120_000
 MOST_AXES = 5
-ELEMENTWISE = {*oracle.TO_FLOAT, *oracle.TO_BOOL, *oracle.TO_SAME}
-# Where a step's data is, unless it is elementwise or has only its first argument.
-DATA = {
-    **dict.fromkeys(["setitem", "scatter_add", "scatter_max", "scatter_min"], (0, 2)),
-    **dict.fromkeys(["matmul", "vecdot", "searchsorted", "isin", "convolve", "correlate"], (0, 1)),
-    **dict.fromkeys(["where", "einsum"], (1, 2)),
-}
 
 
 @dataclass
@@ -32,6 +26,16 @@ class Step:
 
     def operands(self) -> list[Var]:
         return list(variables([self.args, list(self.kwargs.values())]))
+
+    @property
+    def is_masked(self) -> bool:
+        """Whether the step selects by a mask."""
+        return self.name == "getitem" and any(v.value.dtype == bool for v in self.operands()[1:])
+
+    @property
+    def has_counts(self) -> bool:
+        """Whether the step repeats each element by a count from an array."""
+        return self.name == "repeat" and isinstance(self.args[1], Var)
 
 
 def variables(arg: Any) -> Iterator[Var]:
@@ -55,20 +59,21 @@ class Trace:
         return var
 
     def ops(self, name: str, *args: Any, **kwargs: Any) -> list[Var]:
-        plain, named = list(value_of(args)), {key: value_of(a) for key, a in kwargs.items()}
-        values = oracle.apply(name, plain, named)
+        values = [var.value for var in applied(Case("fuzz"), name, *args, **kwargs)]
         require(all(v.size <= MOST_ELEMENTS and v.ndim <= MOST_AXES for v in values))
-        places = range(len(args)) if name in ELEMENTWISE else DATA.get(name, [0])
-        data = {k: [v.value for v in variables(args[k])] or [np.array(args[k])] for k in places}
-        step = Step(name, args, kwargs, [])
-        inherited = max(self.errors[var] for var in step.operands())
-        error = bound(name, plain, named, data, inherited, values[0])
-        step.results = [self.variable(value, error) for value in values]
-        self.steps.append(step)
-        return step.results
-
-    def op(self, name: str, *args: Any, **kwargs: Any) -> Var:
-        return self.ops(name, *args, **kwargs)[0]
+        rule, places = RULES[name]
+        given: dict[Place, Any] = {**dict(enumerate(args)), **kwargs}
+        data = {place: given.pop(place) for place in places if place in given}
+        require(not any(self.errors[var] for var in variables(list(given.values()))))
+        inherited = max((self.errors[var] for var in variables(list(data.values()))), default=0)
+        named = {key: value_of(arg) for key, arg in kwargs.items()}
+        errors = rule(Call(name, list(value_of(args)), named, list(data), inherited, values))
+        results = [
+            self.variable(value, float(error) if is_inexact(value) else 0)
+            for value, error in zip(values, np.broadcast_to(errors, len(values)), strict=True)
+        ]
+        self.steps.append(Step(name, args, kwargs, results))
+        return results
 
     def inputs(self) -> list[Var]:
         made = {var for step in self.steps for var in step.results}
@@ -78,9 +83,18 @@ class Trace:
     def request(self, fused: bool) -> dict[str, Any]:
         case = Case("fuzz", inputs={var.name: var.value for var in self.inputs()})
         for step in self.steps:
-            case.record(step.name, step.args, step.kwargs, [var.name for var in step.results])
-            for var in [] if fused else step.results:
-                case.record("eval", [var], {}, [var.name])
+            if step.name in COMPOSITES:
+                results = applied(case, step.name, *step.args, **step.kwargs)
+                for result, var in zip(results, step.results, strict=True):
+                    case.record("copy", [result], {}, [var.name])
+            else:
+                case.record(step.name, step.args, step.kwargs, names(step.results))
+        if not fused:
+            steps, case.steps = case.steps, []
+            for call in steps:
+                case.steps.append(call)
+                for name in call["let"]:
+                    case.record("eval", [{"ref": name}], {}, [name])
         return case.expect(*self.outputs).request()
 
     def fault(self, reply: dict[str, Any]) -> str | None:

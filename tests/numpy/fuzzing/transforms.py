@@ -3,30 +3,45 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from cases.transforms import direction
 from program import Case, Var, decode, encode
-from references.interpreter import DOUBLE, doubled
+from references import interpreter
 
+from .composites import applied
 from .generate import REFUSALS
 from .shrink import pruned
 from .trace import Step, Trace
 
 MEMBERS = 3
 TOLERANCE = 1e-9
+DOUBLE = interpreter.DOUBLE | {"bfloat16": "float64"}
+# These store an array, or have results whose shapes depend on the elements.
+UNTRACEABLE = "eval drawn_twice nonzero unique_all unique_values unique_counts unique_inverse "
+UNTRACEABLE += "csr_from_dense csr_from_triplets"
+# `colormap` gives `float32` from any dtype. Factors have no derivative where a matrix is singular
+# or has a repeated eigenvalue, which is common for whole numbers.
+NOT_TRANSPOSED = ["colormap", "lu_product", "qr_product", "eigh_product", "svd_product"]
+
+
+def without(trace: Trace, is_cut: Callable[[Step], bool]) -> Trace:
+    """The results of the steps that are cut become inputs."""
+    return pruned(trace, [step for step in trace.steps if not is_cut(step)], trace.outputs)
 
 
 def traceable(trace: Trace) -> Trace:
-    """A result whose shape depends on elements cannot be traced, so it becomes an input."""
-
     def waits(step: Step) -> bool:
-        is_masked = any(var.value.dtype == bool for var in step.operands()[1:])
-        return step.name in ("nonzero", "unique_all") or (step.name == "getitem" and is_masked)
+        return step.name in UNTRACEABLE.split() or step.is_masked or step.has_counts
 
-    return pruned(trace, [step for step in trace.steps if not waits(step)], trace.outputs)
+    return without(trace, waits)
+
+
+def doubled(x: np.ndarray) -> np.ndarray:
+    return x.astype(DOUBLE.get(x.dtype.name, x.dtype))
 
 
 def replaced(arg: Any, by: dict[Var, Var]) -> Any:
@@ -40,7 +55,8 @@ def replay(trace: Trace, onto: Case | Trace, inputs: dict[Var, Var]) -> list[Var
     new = dict(inputs)
     for step in trace.steps:
         named = {key: replaced(arg, new) for key, arg in step.kwargs.items()}
-        results = onto.ops(step.name, *replaced(step.args, new), **named)
+        add = onto.ops if isinstance(onto, Trace) else partial(applied, onto)
+        results = add(step.name, *replaced(step.args, new), **named)
         new.update(zip(step.results, results, strict=True))
     return replaced(trace.outputs, new)
 
@@ -60,6 +76,8 @@ def in_doubles(step: Step) -> list[Step]:
     """A function of integers gives `float32` even then, so that is cast."""
     if step.name == "astype":
         return [replace(step, args=(step.args[0], DOUBLE.get(step.args[1], step.args[1])))]
+    if step.kwargs.get("dtype") in DOUBLE:
+        return [replace(step, kwargs=step.kwargs | {"dtype": DOUBLE[step.kwargs["dtype"]]})]
     is_whole = all(var.value.dtype.kind in "biu" for var in step.operands())
     narrow = [var for var in step.results if is_whole and var.value.dtype.name in DOUBLE]
     return [step, *(Step("astype", (x, DOUBLE[x.value.dtype.name]), {}, [x]) for x in narrow)]
@@ -92,9 +110,10 @@ class Checks:
     def transposition(self, trace: Trace) -> str | None:
         """<cotangent, jvp(tangent)> is <vjp(cotangent), tangent>. In 64 bits, both round little."""
         rng, case = np.random.default_rng(0), Case("fuzz")
+        trace = without(trace, lambda step: step.name in NOT_TRANSPOSED)
         trace = replace(trace, steps=[new for step in trace.steps for new in in_doubles(step)])
-        finite = {var: np.nan_to_num(var.value, posinf=3, neginf=-3) for var in trace.inputs()}
-        inputs = {var: case.input(doubled(np.asarray(x))) for var, x in finite.items()}
+        finite = partial(np.nan_to_num, posinf=3, neginf=-3)
+        inputs = {var: case.input(finite(doubled(var.value))) for var in trace.inputs()}
         args = [var for var in inputs if var.value.dtype.kind in "fc"]
         if not args:
             self.counts["no float input"] += 1
@@ -123,6 +142,9 @@ class Checks:
     def batch(self, trace: Trace) -> str | None:
         """Each member of a batch is what the oracle gives for it. Some inputs are shared."""
         rng, case, inputs = np.random.default_rng(len(trace.steps)), Case("fuzz"), trace.inputs()
+        if not inputs:
+            self.counts["no input"] += 1
+            return None
         batched = [var for var in inputs if rng.random() < 0.6] or inputs[:1]
         members = [(trace, batched), *(shuffled(trace, batched, rng) for _ in range(MEMBERS - 1))]
         uploaded = {var: case.input(var.value) for var in inputs if var not in batched}
