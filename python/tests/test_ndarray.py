@@ -1,6 +1,7 @@
 """Indexing, views, operators and methods of `ndarray`, each against the same code in NumPy."""
 
 import copy
+import itertools
 import pickle
 import random
 from collections.abc import Callable
@@ -138,6 +139,65 @@ def test_parts_and_bytes_alias() -> None:
         a.flat[::4] = [7, 8j]
     same(z, host)
     same(z.real, host.real)
+
+
+@pytest.mark.parametrize(
+    "flattened",
+    [
+        lambda z: z.real.ravel(),
+        lambda z: z.imag[1].ravel(),
+        lambda z: z.real.reshape(-1),
+        lambda z: z[:, :2].real.reshape(-1),
+        lambda z: z.T.imag.T.reshape(-1),
+        lambda z: z.T.view(np.int64).ravel(),
+        lambda z: z.T.view(np.int64).ravel("K"),
+    ],
+)
+def test_flattened_parts_are_views_only_where_numpys_are(flattened: Program) -> None:
+    z, host = pair(2, 3, dtype=np.complex64)
+    for a in z, host:
+        flattened(a)[1:] = 0
+        flattened(a)[0] = 8
+    same(z, host)
+
+
+def test_parts_have_numpys_strides_and_flags() -> None:
+    for part in lambda z: z.real, lambda z: z.T.imag, lambda z: z.real.T.imag:
+        ours, theirs = map(part, pair(2, 3, dtype=np.complex64))
+        assert ours.strides == theirs.strides
+        for flag in "C_CONTIGUOUS", "F_CONTIGUOUS", "WRITEABLE":
+            assert ours.flags[flag] == theirs.flags[flag]
+
+
+@pytest.mark.parametrize("axes", list(itertools.permutations(range(3))))
+def test_ravel_in_memory_order_of_a_broadcast_view(axes: tuple[int, ...]) -> None:
+    x, host = (np.broadcast_to(a, (2, 3, 4)).transpose(axes) for a in pair(3, 4))
+    same(x.ravel("K"), host.ravel("K"))
+
+
+def test_unstack_and_flip_give_scalars_where_numpy_does() -> None:
+    x, host = pair(3)
+    ours, theirs = ([*np.unstack(a), np.flip(a[1, ...])] for a in (x, host))
+    x[...] = host[...] = 9
+    for element, expected in zip(ours, theirs, strict=True):
+        same(element, expected)
+
+
+def test_a_write_that_repeats_no_values_changes_nothing() -> None:
+    x, host = pair(2, 2)
+    for a in x, host:
+        a.put([1, 2], a[:0])
+        a.flat[::2] = a[:0]
+        np.putmask(a, a > 0, a[:0])
+        np.fill_diagonal(a, a[:0])
+        with pytest.raises(ValueError):
+            np.place(a, a > 0, a[:0])
+    same(x, host)
+
+
+def test_isclose_does_not_round_integers_beside_floats() -> None:
+    host, near = 1_700_000_000 + np.arange(4, dtype=np.int32), np.float32([1.7e9])
+    same(xp.isclose(xp.asarray(host), near, 0, 1), np.isclose(host, near, 0, 1))
 
 
 def test_broadcast_and_diagonal_views_are_read_only() -> None:

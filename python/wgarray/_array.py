@@ -16,6 +16,7 @@ import threading
 import warnings
 from collections.abc import Callable, Collection, Iterator
 from enum import Enum
+from functools import partial
 from typing import Any, NoReturn, Self, cast
 
 import numpy as np
@@ -63,8 +64,7 @@ class Flags:
     __slots__ = ("_array", "c_contiguous", "f_contiguous", "owndata")
 
     def __init__(self, x: ndarray) -> None:
-        layout = x._own_layout
-        self.c_contiguous, self.f_contiguous = map(_layout.is_dense, (layout, layout.T))
+        self.c_contiguous, self.f_contiguous = x._is_contiguous, x.T._is_contiguous
         self._array, self.owndata = x, x._layout is None
 
     @property
@@ -83,8 +83,38 @@ class Flags:
         return "".join(f"  {name} : {self[name]}\n" for name in names)
 
 
+class _Mapped:
+    """The base of views with one element for each of their parent's, such as the real parts.
+
+    Such a view has its parent's layout. So it has NumPy's strides, which decide whether `ravel` and
+    `reshape` copy, and a write touches only the elements of the view.
+    """
+
+    def __init__(
+        self,
+        parent: ndarray,
+        dtype: DType,
+        read: Callable[[ndarray], ndarray],
+        merge: Callable[[ndarray, ndarray], ndarray],
+    ) -> None:
+        """`read` converts the parent's elements. `merge(old, new)` gives them after a write."""
+        self.parent, self.dtype, self._read, self._merge = parent, dtype, read, merge
+        self._source = parent if parent._layout is None else parent._base
+
+    def _get(self, positions: Positions) -> Handle:
+        return self._read(wrap(self._source._get(positions)))._value
+
+    def _set(self, positions: Positions, new: Handle | complex) -> None:
+        old = wrap(self._source._get(positions))
+        fitted = wrap(self._read(old)._value.updated(_layout.whole(old.shape), new))
+        self._source._set(positions, self._merge(old, fitted)._value)
+
+
 class _Converted:
-    """The base of views whose elements are not their parent's, such as the real parts."""
+    """The base of views whose elements no layout of their parent describes.
+
+    These are the views in a dtype of another size, and those at a position on the device.
+    """
 
     def __init__(
         self,
@@ -93,14 +123,16 @@ class _Converted:
         write: Callable[[ndarray], ndarray],
     ) -> None:
         self.parent, self._read, self._write = parent, read, write
+        whole = read(parent)
+        self.dtype, self.shape = whole.dtype, whole.shape
 
-    @property
-    def _handle(self) -> Handle:
-        return self._read(self.parent)._value
+    def _get(self, positions: Positions) -> Handle:
+        return self._read(self.parent)._get(positions)
 
-    @_handle.setter
-    def _handle(self, new: Handle) -> None:
-        self.parent._assign(self._write(wrap(new)))
+    def _set(self, positions: Positions, new: Handle | complex) -> None:
+        whole = self._read(self.parent)
+        whole._set(positions, new)
+        self.parent._assign(self._write(whole))
 
 
 class _Unavailable:
@@ -153,7 +185,7 @@ class ndarray:
     # layout in the core's form, `_positions`.
     _handle: Handle
     _layout: HostArray | None
-    _base: ndarray | _Converted
+    _base: ndarray | _Mapped | _Converted
     _positions: Positions
     _role: _Role
 
@@ -167,7 +199,15 @@ class ndarray:
         """The elements as they are now."""
         if self._layout is None:
             return self._handle
-        return self._base._handle.viewed(self._positions)
+        return self._base._get(self._positions)
+
+    def _get(self, positions: Positions) -> Handle:
+        """The elements of a view whose base is this array."""
+        return self._handle.viewed(positions)
+
+    def _set(self, positions: Positions, new: Handle | complex) -> None:
+        """Writes the elements of a view whose base is this array."""
+        self._handle = self._handle.updated(positions, new)
 
     @property
     def _owner(self) -> ndarray:
@@ -178,6 +218,18 @@ class ndarray:
     @property
     def _own_layout(self) -> HostArray:
         return _layout.dense(self._handle.shape) if self._layout is None else self._layout
+
+    @property
+    def _spacing(self) -> int:
+        """The bytes from one position to the next. For real parts, that is twice `itemsize`."""
+        if self._layout is not None and isinstance(self._base, _Mapped):
+            return self._base.parent._spacing
+        return self.itemsize
+
+    @property
+    def _is_contiguous(self) -> bool:
+        has_gaps = self._spacing != self.itemsize and self.size > 1
+        return not has_gaps and _layout.is_dense(self._own_layout)
 
     @property
     def _is_scalar(self) -> bool:
@@ -198,7 +250,7 @@ class ndarray:
         """The view that `change` makes of a NumPy array with this layout and no data."""
         return self._with_layout(change(self._own_layout))
 
-    def _with_layout(self, layout: HostArray, base: _Converted | None = None) -> ndarray:
+    def _with_layout(self, layout: HostArray, base: _Mapped | _Converted | None = None) -> ndarray:
         view = _new(ndarray)
         view._base = base or (self if self._layout is None else self._base)
         view._layout, view._positions = layout, Positions(layout, _layout.ORIGIN)
@@ -206,7 +258,15 @@ class ndarray:
         return view
 
     def _converted(self, base: _Converted) -> ndarray:
-        return self._with_layout(_layout.dense(base._handle.shape), base)
+        return self._with_layout(_layout.dense(base.shape), base)
+
+    def _mapped(
+        self,
+        dtype: DType,
+        read: Callable[[ndarray], ndarray],
+        merge: Callable[[ndarray, ndarray], ndarray],
+    ) -> ndarray:
+        return self._with_layout(self._own_layout, _Mapped(self, dtype, read, merge))
 
     def _is_same_view(self, other: Any) -> bool:
         return (
@@ -239,9 +299,9 @@ class ndarray:
             watcher(self._owner)
         with _writing:
             if self._layout is None:
-                self._handle = self._handle.updated(_layout.whole(self._handle.shape), new)
+                self._set(_layout.whole(self._handle.shape), new)
             else:
-                self._base._handle = self._base._handle.updated(self._positions, new)
+                self._base._set(self._positions, new)
 
     def _update(self, change: Callable[..., ndarray], *arguments: Any) -> None:
         """`self[...] = change(self, *arguments)`, with no other thread's write in between."""
@@ -300,7 +360,7 @@ class ndarray:
     @property
     def dtype(self) -> DType:
         """The type of the elements."""
-        return DTYPES[(self if self._layout is None else self._base)._handle.code]
+        return DTYPES[self._handle.code] if self._layout is None else self._base.dtype
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -330,7 +390,7 @@ class ndarray:
     @property
     def strides(self) -> tuple[int, ...]:
         """The step in bytes along each axis, were the base stored in row-major order."""
-        return tuple(stride * self.itemsize for stride in self._own_layout.strides)
+        return tuple(stride * self._spacing for stride in self._own_layout.strides)
 
     @property
     def flags(self) -> Flags:
@@ -362,9 +422,8 @@ class ndarray:
         """The view of the real parts."""
         if self.dtype.kind != "c":
             return self
-        return self._converted(
-            _Converted(self, _calls.real, lambda new: _calls.complex(new, _calls.imag(self)))
-        )
+        dtype = np.finfo(self.dtype).dtype
+        return self._mapped(dtype, _calls.real, lambda z, new: _calls.complex(new, _calls.imag(z)))
 
     @real.setter
     def real(self, value: Any) -> None:
@@ -374,12 +433,11 @@ class ndarray:
     def imag(self) -> ndarray:
         """The view of the imaginary parts, which for real numbers is read-only."""
         if self.dtype.kind != "c":
-            zeros = _calls.zeros_like(self)
+            zeros = _calls.zeros_like(self).copy("F" if self._is_fortran("A") else "C")
             zeros.setflags(write=False)
             return zeros
-        return self._converted(
-            _Converted(self, _calls.imag, lambda new: _calls.complex(_calls.real(self), new))
-        )
+        dtype = np.finfo(self.dtype).dtype
+        return self._mapped(dtype, _calls.imag, lambda z, new: _calls.complex(_calls.real(z), new))
 
     @imag.setter
     def imag(self, value: Any) -> None:
@@ -423,10 +481,9 @@ class ndarray:
     def ravel(self, order: str = "C") -> ndarray:
         """The elements along one axis: a view if they are contiguous, or else a copy."""
         if order == "K":
-            steps = [-abs(stride) for stride in self.strides]
-            return self.transpose(sorted(range(self.ndim), key=steps.__getitem__)).ravel()
+            return self.transpose(_layout.memory_order(self._own_layout)).ravel()
         x = self.T if self._is_fortran(order) else self
-        return x.reshape(-1, copy=not _layout.is_dense(x._own_layout))
+        return x.reshape(-1, copy=not x._is_contiguous)
 
     def flatten(self, order: str = "C") -> ndarray:
         """A copy of the elements along one axis."""
@@ -451,11 +508,13 @@ class ndarray:
     def view(self, dtype: DTypeLike | None = None) -> ndarray:
         """A view of the same bytes, as elements of `dtype`."""
         own = self.dtype
-        if dtype is None or as_dtype(dtype) == own:
+        other = own if dtype is None else as_dtype(dtype)
+        if other == own:
             return self._with_layout(self._own_layout)
-        return self._converted(
-            _Converted(self, lambda x: _calls.view(x, dtype), lambda new: _calls.view(new, own))
-        )
+        read, write = partial(_calls.view, dtype=other), partial(_calls.view, dtype=own)
+        if other.itemsize == own.itemsize:
+            return self._mapped(other, read, lambda _, new: write(new))
+        return self._converted(_Converted(self, read, write))
 
     def copy(self, order: str = "C") -> ndarray:
         """An array with these elements that sees no later write. It moves no data."""

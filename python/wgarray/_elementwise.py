@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from . import _calls
 from ._arguments import as_number
 from ._array import ndarray
-from ._asarray import as_float, asarray, asarray_like, cast, common_arrays, promote
+from ._asarray import as_arrays, as_float, asarray, asarray_like, cast, common_arrays, promote
 from ._dtypes import is_number, kind_of
 from ._outputs import write_out
 from ._ufunc import composed
@@ -237,7 +237,12 @@ def isclose(
     a: ArrayLike, b: ArrayLike, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False
 ) -> ndarray:
     """Whether each element is within `atol + rtol * |b|` of its partner."""
-    a, other = (asarray(a), b) if is_number(b) and not is_number(a) else _pair(a, b)
+    other: ArrayLike
+    if hasattr(a, "dtype") and hasattr(b, "dtype"):
+        # A cast to the common dtype could round integers, which the core measures exactly.
+        a, other = as_arrays([a, b])
+    else:
+        a, other = (asarray(a), b) if is_number(b) and not is_number(a) else _pair(a, b)
     return _calls.isclose(a, other, as_number(rtol), as_number(atol), equal_nan)
 
 

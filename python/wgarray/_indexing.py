@@ -70,9 +70,8 @@ def put_along_axis(arr: ndarray, indices: ArrayLike, values: ArrayLike, axis: in
 def put(a: ndarray, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
     """Writes values, repeated as need be, at positions of the flattened array."""
     check_outputs(a)
-    places, flat = ravel(_bring_into_range(as_indices(a, ind), a.size, mode)), _calls.flatten(a)
-    flat[places] = resize(asarray(v, dtype=a.dtype, device=a.device), places.size)
-    a[...] = flat.reshape(a.shape)
+    places = ravel(_bring_into_range(as_indices(a, ind), a.size, mode))
+    a.flat[places] = asarray(v, dtype=a.dtype, device=a.device)
 
 
 def copyto(
@@ -90,13 +89,19 @@ def copyto(
 def putmask(a: ndarray, mask: ArrayLike, values: ArrayLike) -> None:
     """Writes, where a mask holds, the values that are repeated to the shape of `a`."""
     check_outputs(a)
-    values = resize(asarray(values, dtype=a.dtype, device=a.device), a.shape)
-    copyto(a, values, where=asarray(mask).reshape(a.shape))
+    values, mask = asarray(values, dtype=a.dtype, device=a.device), asarray(mask).reshape(a.shape)
+    if values.size:
+        copyto(a, resize(values, a.shape), where=mask)
 
 
 def place(arr: ndarray, mask: ArrayLike, vals: ArrayLike) -> None:
     """Writes values, repeated as need be, one after another where a mask holds."""
-    put(arr, flatnonzero(mask), vals)
+    check_outputs(arr)
+    places = flatnonzero(mask)
+    vals = asarray(vals, dtype=arr.dtype, device=arr.device)
+    if places.size and vals.size == 0:
+        raise ValueError("place: there are no values to write")
+    put(arr, places, vals)
 
 
 def fill_diagonal(a: ndarray, val: ArrayLike) -> None:
@@ -105,7 +110,9 @@ def fill_diagonal(a: ndarray, val: ArrayLike) -> None:
     if a.ndim < 2 or (a.ndim > 2 and len(set(a.shape)) > 1):
         raise ValueError(f"fill_diagonal needs a matrix or equal lengths, not shape {a.shape}")
     places = arange(min(a.shape), device=a.device)
-    a[(places,) * a.ndim] = resize(asarray(val, dtype=a.dtype, device=a.device), places.size)
+    values = asarray(val, dtype=a.dtype, device=a.device)
+    if values.size:
+        a[(places,) * a.ndim] = resize(values, places.size)
 
 
 @overload

@@ -48,6 +48,23 @@ def is_dense(layout: HostArray) -> bool:
     return layout.size == 0 or all(length == 1 or own == step for length, own, step in axes)
 
 
+def memory_order(layout: HostArray) -> list[int]:
+    """The axes from the largest stride to the smallest, as NumPy's order "K" visits them."""
+    axes = zip(layout.shape, layout.strides, strict=True)
+    steps = [abs(stride) if length > 1 else 0 for length, stride in axes]
+    order: list[int] = []
+    # This is NumPy's insertion sort, in which a broadcast axis is compared with no other.
+    for axis in reversed(range(layout.ndim)):
+        place = 0
+        for n, other in enumerate(order):
+            if steps[axis] and steps[other]:
+                if steps[other] <= steps[axis]:
+                    break
+                place = n + 1
+        order.insert(place, axis)
+    return order
+
+
 def is_writeable(layout: HostArray) -> bool:
     """Whether NumPy lets the view be written, and it is not broadcast."""
     if 0 in layout.strides and layout.size:

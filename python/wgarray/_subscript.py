@@ -169,9 +169,11 @@ class Flat:
         x = self.base
         elements, value = x.flatten(), x._fitted(value)
         if isinstance(value, _array.ndarray) and value.ndim:
+            if value.size == 0:
+                return
             # The values repeat, or are cut short, to fill the selection.
             target = elements[key]
-            repeats = -(-target.size // max(value.size, 1))
+            repeats = -(-target.size // value.size)
             value = _calls.tile(value.ravel(), repeats)[: target.size].reshape(target.shape)
         elements[key] = value
         x._assign(elements.reshape(x.shape))

@@ -78,7 +78,7 @@ def flip(x: ArrayLike, /, axis: Axes = None) -> ndarray:
     """Reverses the elements along some axes; by default, along all."""
     x = asarray(x)
     axes = axes_of(x, axis)
-    return x[(*(slice(None, None, -1 if n in axes else 1) for n in range(x.ndim)), ...)]
+    return x[tuple(slice(None, None, -1 if n in axes else 1) for n in range(x.ndim))]
 
 
 def flipud(m: ArrayLike) -> ndarray:
@@ -134,9 +134,8 @@ def atleast_3d(*arrays: ArrayLike) -> Any:
 
 
 def unstack(x: ArrayLike, /, *, axis: int = 0) -> tuple[ndarray, ...]:
-    """The subarrays at each position along an axis."""
-    x = moveaxis(x, axis, 0)
-    return tuple(x[position, ...] for position in range(len(x)))
+    """The subarrays along an axis. Those of a vector are scalars, which see no later write."""
+    return tuple(moveaxis(x, axis, 0))
 
 
 def _cut(x: ArrayLike, cuts: Any, axis: int, must_be_equal: bool) -> list[ndarray]:
