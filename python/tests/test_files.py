@@ -1,6 +1,7 @@
 """`load`, `save` and their kin exchange files with NumPy."""
 
 import io
+import zipfile
 
 import numpy as np
 import pytest
@@ -48,3 +49,10 @@ def test_what_the_device_cannot_hold_is_refused(tmp_path):
     for option in ({"mmap_mode": "r"}, {"allow_pickle": True}):
         with pytest.raises(NotImplementedError, match=next(iter(option))):
             wgarray.load(path, **option)
+
+
+def test_a_member_that_is_not_an_array_is_refused_by_name(tmp_path):
+    with zipfile.ZipFile(tmp_path / "x.npz", "w") as archive:
+        archive.writestr("notes.txt", "words")
+    with wgarray.load(tmp_path / "x.npz") as arrays, pytest.raises(TypeError, match="notes.txt"):
+        arrays["notes.txt"]

@@ -62,6 +62,7 @@ signal.get_window("hamming", 7, False).astype("float32")
 [x.astype("complex64") for x in signal.stft(wave, 2, taps, 4, 1, 8, boundary=None)]
 [x.astype("float32") for x in signal.istft(spectra, 10)]
 signal.lfilter([1, 2], [2, -1], wave).astype("float32")
+signal.lfilter([1, 2], [2, -1, 0], wave).astype("float32")
 [x.astype("float32") for x in signal.lfilter([1, 2], [2, -1], wave, zi=[0.5])]
 special.gammaln(taps), special.psi(taps), special.erf(taps), special.xlogy(taps, taps)
 special.ndtr(wave), special.log_expit(wave * 50)
@@ -117,6 +118,12 @@ def test_a_call_gives_scipys_result(case):
 def test_what_is_not_supported_is_refused_by_name(case, error, word):
     with pytest.raises(error, match=word):
         run(case, wgarray, wgarray.asarray)
+
+
+def test_sobel_smooths_only_along_the_given_axes():
+    stack = np.stack([INPUTS["image"], -INPUTS["image"]])
+    result = wgarray.ndimage.sobel(wgarray.asarray(stack), axes=(1, 2))
+    np.testing.assert_allclose(result.get(), list(map(scipy.ndimage.sobel, stack)), atol=1e-5)
 
 
 def test_a_sparse_matrix_comes_from_scipy_and_keeps_its_values():

@@ -28,7 +28,11 @@ class NpzFile(Mapping[str, ndarray]):
         self.files = archive.files
 
     def __getitem__(self, name: str) -> ndarray:
-        return _uploaded(self._archive[name], self._device)
+        member = self._archive[name]
+        # NumPy gives the bytes of a member that is not a `.npy` file.
+        if not isinstance(member, np.ndarray):
+            raise TypeError(f"the member {name!r} of the archive is not an array")
+        return _uploaded(member, self._device)
 
     def __contains__(self, name: object) -> bool:
         return name in self._archive

@@ -303,9 +303,11 @@ def sobel(
     output: Output = None,
     mode: str = "reflect",
     cval: float = 0.0,
+    *,
+    axes: Ints | None = None,
 ) -> ndarray:
-    """The difference `[-1, 0, 1]` along `axis`, smoothed by `[1, 2, 1]` along the others."""
-    return _apply(_calls.sobel, input, output, axis, mode=mode, cval=cval)
+    """The difference `[-1, 0, 1]` along `axis`, smoothed by `[1, 2, 1]` along the other `axes`."""
+    return _apply(_calls.sobel, input, output, axis, mode=mode, cval=cval, axes=axes)
 
 
 def laplace(

@@ -180,11 +180,11 @@ def lfilter(
 ) -> ndarray | tuple[ndarray, ndarray]:
     """The output of a linear filter, and with the initial state `zi` also its final state.
 
-    `a` has one or two coefficients. Both `a` and `b` are real, and are read on the host.
+    Only the first two of `a` may be nonzero. Both `a` and `b` are real, and are read on the host.
     """
     signal = as_float(x)
     numerator, denominator = (np.atleast_1d(np.asarray(c)).tolist() for c in (b, a))
-    refuse("signal.lfilter", a=denominator if len(denominator) > 2 else None)
+    refuse("signal.lfilter", a=denominator if any(denominator[2:]) else None)
     if zi is None:
         return _calls.lfilter(numerator, denominator, signal, axis)
     return _calls.lfilter_with_state(numerator, denominator, signal, asarray_like(signal, zi), axis)
