@@ -119,7 +119,12 @@ class Checks:
             self.counts["no float input"] += 1
             return None
         tangents = [case.input(direction(rng, inputs[var].value)) for var in args]
-        forward = transformed(case, "jvp", trace, inputs, args, tangents)[len(trace.outputs) :]
+        try:
+            forward = transformed(case, "jvp", trace, inputs, args, tangents)[len(trace.outputs) :]
+        except np.linalg.LinAlgError:
+            # The finite 64-bit inputs differ from those that the bounds accepted.
+            self.counts["singular in 64 bits"] += 1
+            return None
         cotangents = [case.input(direction(rng, var.value)) for var in forward]
         reverse = transformed(case, "vjp", trace, inputs, args, cotangents)[len(forward) :]
         reply = self.ask(case.expect(*forward, *reverse).request())
