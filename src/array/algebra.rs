@@ -6,7 +6,6 @@ use crate::dtype::{Element, Number};
 use crate::ops::{Axes, DynArray, IntoAxis, Ints};
 
 /// Sums products as `subscripts` such as `"ij,jk->ik"` say, with NumPy's meaning.
-/// See [`Array::matmul`] for an example.
 ///
 /// # Panics
 /// When the subscripts are malformed or do not fit the shapes.
@@ -53,16 +52,12 @@ impl<T: Number> Array<T> {
         #[doc(alias = "dot", alias = "gemm")]
         fn matmul();
         /// The dot product along an axis, with this array conjugated and the other axes broadcast.
-        /// See [`matmul`](Self::matmul) for an example.
         fn vecdot(axis: impl IntoAxis);
         /// Sums the products over these `axes` and as many of `other`.
-        /// See [`matmul`](Self::matmul) for an example.
         fn tensordot(axes: impl Into<Ints>, other_axes: impl Into<Ints>);
         /// The matrix of each element of this vector times each of another.
-        /// See [`matmul`](Self::matmul) for an example.
         fn outer();
         /// The cross product of the 3-vectors along an axis.
-        /// See [`matmul`](Self::matmul) for an example.
         fn cross(axis: impl IntoAxis);
     }
 }
@@ -96,7 +91,6 @@ impl<T: Element> Array<T> {
         #[doc(alias = "norm")]
         fn vector_norm(axes: impl Into<Axes>, order: f64) -> <T::Mean as Element>::Part;
         /// The Frobenius norm of each matrix in the last two axes.
-        /// See [`vector_norm`](Self::vector_norm) for an example.
         fn matrix_norm() -> <T::Mean as Element>::Part;
     }
 }

@@ -29,7 +29,6 @@ impl Device {
     }
 
     /// An array with `value` everywhere.
-    /// See [`array`](Self::array) for an example.
     ///
     /// # Panics
     /// Past 32 dimensions or 2^56 elements, as `zeros` and `ones` do.
@@ -40,7 +39,6 @@ impl Device {
     }
 
     /// An array of zeros.
-    /// See [`array`](Self::array) for an example.
     #[track_caller]
     #[must_use]
     pub fn zeros<T: Element>(&self, shape: impl IntoShape) -> Array<T> {
@@ -48,7 +46,6 @@ impl Device {
     }
 
     /// An array whose elements are yet to be assigned. They are zeros, which cost no more.
-    /// See [`array`](Self::array) for an example.
     #[track_caller]
     #[must_use]
     pub fn empty<T: Element>(&self, shape: impl IntoShape) -> Array<T> {
@@ -56,7 +53,6 @@ impl Device {
     }
 
     /// An array of ones.
-    /// See [`array`](Self::array) for an example.
     #[track_caller]
     #[must_use]
     pub fn ones<T: Element>(&self, shape: impl IntoShape) -> Array<T> {
@@ -64,7 +60,6 @@ impl Device {
     }
 
     /// `start`, `start + step` and so on, up to but without `stop`.
-    /// See [`linspace`](Self::linspace) for an example.
     ///
     /// # Panics
     /// When the step is zero, a bound is not finite, or there would be 2^31 elements or more.
@@ -109,7 +104,6 @@ impl Device {
     }
 
     /// The identity matrix of `n` rows. [`DynArray::eye`] has other shapes and diagonals.
-    /// See [`array`](Self::array) for an example.
     ///
     /// # Panics
     /// When `n` is more than 2^28.
@@ -123,28 +117,24 @@ impl Device {
 /// Arrays of the same shape and type as another.
 impl<T: Element> Array<T> {
     /// An array of this shape and type, with `value` everywhere.
-    /// See [`Device::array`] for an example.
     #[must_use]
     pub fn full_like(&self, value: T) -> Array<T> {
         Array::or_panic(self.inner.full_like(value))
     }
 
     /// An array of zeros of this shape and type.
-    /// See [`Device::array`] for an example.
     #[must_use]
     pub fn zeros_like(&self) -> Array<T> {
         self.device().zeros(self.shape())
     }
 
     /// An array of this shape and type, as [`Device::empty`] makes it.
-    /// See [`Device::array`] for an example.
     #[must_use]
     pub fn empty_like(&self) -> Array<T> {
         self.zeros_like()
     }
 
     /// An array of ones of this shape and type.
-    /// See [`Device::array`] for an example.
     #[must_use]
     pub fn ones_like(&self) -> Array<T> {
         self.device().ones(self.shape())
@@ -156,7 +146,6 @@ fn erased<T: Element>(arrays: &[impl AsRef<Array<T>>]) -> Vec<&DynArray> {
 }
 
 /// The shape that arrays of all these shapes broadcast to.
-/// See [`Array::broadcast_to`] for an example.
 ///
 /// # Errors
 /// When two of them do not broadcast together.
@@ -186,7 +175,6 @@ pub fn concat<T: Element>(arrays: &[impl AsRef<Array<T>>], axis: impl IntoAxis) 
 }
 
 /// Joins arrays of one shape along a new axis.
-/// See [`concat()`] for an example.
 ///
 /// # Panics
 /// When there are no arrays, or their shapes differ.
@@ -198,7 +186,6 @@ pub fn stack<T: Element>(arrays: &[impl AsRef<Array<T>>], axis: impl IntoAxis) -
 
 /// For each of some vectors, its value at every point of the grid that they span:
 /// `let [x, y] = meshgrid([&xs, &ys], Indexing::Xy)`.
-/// See [`Device::linspace`] for an example.
 ///
 /// # Panics
 /// When one is not a vector.

@@ -50,7 +50,6 @@ impl<T: Element> Array<T> {
     }
 
     /// Combines each element with all before it along an axis.
-    /// See [`reduce`](Self::reduce) for an example.
     #[track_caller]
     #[must_use]
     #[doc(alias = "accumulate", alias = "associative_scan")]
@@ -80,7 +79,6 @@ impl<T: Element> Array<T> {
 
     /// As [`scan`](Self::scan), for tuples of an element from each of `fields`, which broadcast
     /// together.
-    /// See [`reduce`](Self::reduce) for an example.
     #[track_caller]
     #[must_use]
     pub fn scan_tuple<const N: usize>(

@@ -64,7 +64,6 @@ macro_rules! methods {
         /// When their shapes do not broadcast, or they are on different devices.
         impl<T: Element> Array<T> {$(
             #[doc = $doc]
-            /// See [`Operand`] for an example.
             #[track_caller]
             #[must_use]
             pub fn $name(&self $(, $arg: impl Operand<T>)*) -> result!($yields) where T: $domain {
@@ -110,7 +109,6 @@ impl<T: Element> Array<T> {
     }
 
     /// The same bytes as elements of another type; see [`DynArray::reinterpret`](crate::DynArray::reinterpret).
-    /// See [`cast`](Self::cast) for an example.
     ///
     /// # Panics
     /// When the last axis holds no whole number of the new elements.
@@ -122,7 +120,6 @@ impl<T: Element> Array<T> {
     }
 
     /// Whether each element is close to its partner. An infinity is close only to itself.
-    /// See [`Tolerance`] for an example.
     ///
     /// # Panics
     /// When the shapes do not broadcast.
@@ -133,7 +130,6 @@ impl<T: Element> Array<T> {
     }
 
     /// Whether all of [`isclose`](Self::isclose) is true, as an array with no axes.
-    /// See [`Tolerance`] for an example.
     #[track_caller]
     #[must_use]
     pub fn allclose(&self, other: impl Operand<T>, tolerance: Tolerance) -> Array<bool> {

@@ -38,11 +38,9 @@ macro_rules! float_with {
             type Complex: ComplexFloat;
 
             /// `value`, rounded to this type: how generic code writes a literal.
-            /// See [`Float`] for an example.
             fn from_f64(value: f64) -> Self;
 
             /// The same number, exactly.
-            /// See [`Float`] for an example.
             fn to_f64(self) -> f64 {
                 self.into().to_f64()
             }

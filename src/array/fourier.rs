@@ -10,17 +10,13 @@ use crate::ops::{Axes, DynArray, Fft};
 impl<T: Inexact<Part: Float>> Array<T> {
     forward! {
         /// The discrete Fourier transform along one axis.
-        /// See [`Fft`] for an example.
         fn fft(fft: impl Into<Fft>) -> <T::Part as Float>::Complex;
         /// Undoes [`fft`](Self::fft).
-        /// See [`Fft`] for an example.
         fn ifft(fft: impl Into<Fft>) -> <T::Part as Float>::Complex;
         /// The discrete Fourier transform along several axes.
-        /// See [`Fft`] for an example.
         #[doc(alias = "fft2")]
         fn fftn(fft: impl Into<Fft>) -> <T::Part as Float>::Complex;
         /// Undoes [`fftn`](Self::fftn).
-        /// See [`Fft`] for an example.
         fn ifftn(fft: impl Into<Fft>) -> <T::Part as Float>::Complex;
     }
 }
@@ -28,13 +24,10 @@ impl<T: Inexact<Part: Float>> Array<T> {
 impl<T: Float> Array<T> {
     forward! {
         /// The first `n / 2 + 1` elements of the transform, which decide the rest.
-        /// See [`Fft`] for an example.
         fn rfft(fft: impl Into<Fft>) -> T::Complex;
         /// [`rfft`](Self::rfft) along the last of the axes, and [`fft`](Self::fft) along the others.
-        /// See [`Fft`] for an example.
         fn rfftn(fft: impl Into<Fft>) -> T::Complex;
         /// Undoes [`hfft`](Array::hfft).
-        /// See [`Fft`] for an example.
         fn ihfft(fft: impl Into<Fft>) -> T::Complex;
     }
 }
@@ -42,13 +35,10 @@ impl<T: Float> Array<T> {
 impl<T: ComplexFloat> Array<T> {
     forward! {
         /// Undoes [`rfft`](Array::rfft). By default the result has an even length.
-        /// See [`Fft`] for an example.
         fn irfft(fft: impl Into<Fft>) -> T::Part;
         /// Undoes [`rfftn`](Array::rfftn).
-        /// See [`Fft`] for an example.
         fn irfftn(fft: impl Into<Fft>) -> T::Part;
         /// The real transform of a signal with Hermitian symmetry, from its first half.
-        /// See [`Fft`] for an example.
         fn hfft(fft: impl Into<Fft>) -> T::Part;
     }
 }
@@ -56,10 +46,8 @@ impl<T: ComplexFloat> Array<T> {
 impl<T: Element> Array<T> {
     forward! {
         /// Moves the zero frequency to the middle of each axis.
-        /// See [`Device::fftfreq`] for an example.
         fn fftshift(axes: impl Into<Axes>) -> T;
         /// Undoes [`fftshift`](Self::fftshift).
-        /// See [`Device::fftfreq`] for an example.
         fn ifftshift(axes: impl Into<Axes>) -> T;
     }
 }
@@ -85,7 +73,6 @@ impl Device {
     }
 
     /// The frequency of each element that [`rfft`](Array::rfft) gives.
-    /// See [`fftfreq`](Self::fftfreq) for an example.
     #[track_caller]
     #[must_use]
     pub fn rfftfreq<T: Float>(&self, len: usize, spacing: f64) -> Array<T> {

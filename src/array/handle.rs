@@ -65,37 +65,31 @@ impl<T: Element> Array<T> {
     }
 
     /// The type of the elements.
-    /// See [`reshape`](Self::reshape) for an example.
     pub fn dtype(&self) -> DType {
         T::DTYPE
     }
 
     /// The length of each axis.
-    /// See [`reshape`](Self::reshape) for an example.
     pub fn shape(&self) -> &[usize] {
         self.inner.shape()
     }
 
     /// The number of axes.
-    /// See [`reshape`](Self::reshape) for an example.
     pub fn ndim(&self) -> usize {
         self.inner.ndim()
     }
 
     /// The number of elements. A lazy array may have more than fit `usize` on wasm.
-    /// See [`reshape`](Self::reshape) for an example.
     pub fn size(&self) -> u64 {
         self.inner.size()
     }
 
     /// The device that the array lives on.
-    /// See [`Device`] for an example.
     pub fn device(&self) -> &Device {
         self.inner.device()
     }
 
     /// The same array with a run-time dtype, whose methods return errors instead of panicking.
-    /// See [`DynArray`] for an example.
     pub fn as_dyn(&self) -> &DynArray {
         &self.inner
     }

@@ -42,7 +42,6 @@ impl<T: Element> Array<T> {
     }
 
     /// From each line along an axis, the elements that the same line of `indices` names.
-    /// See [`take`](Self::take) for an example.
     #[track_caller]
     #[must_use]
     pub fn take_along_axis<I: Integer>(
@@ -88,7 +87,6 @@ impl<T: Element> Array<T> {
     /// Replaces the subarrays from `start` on, along an axis, by `value`. The slice is as long as
     /// `value` is there, or 1 if `value` lacks the axis; along the others, `value` is broadcast. As
     /// with [`assign`](Self::assign), only this handle changes.
-    /// See [`dynamic_slice`](Self::dynamic_slice) for an example.
     #[doc(alias = "dynamic_update_slice", alias = "dynamic_update_slice_in_dim")]
     #[doc(alias = "slice_update", alias = "slice_scatter")]
     #[track_caller]
@@ -122,13 +120,11 @@ impl<T: Element> Array<T> {
     }
 
     /// For each axis, the coordinates of the nonzero elements, in row-major order.
-    /// See [`get`](Self::get) for an example.
     pub fn nonzero(&self) -> Pending<Vec<Array<i32>>> {
         self.inner.nonzero().map(|coordinates| coordinates.into_iter().map(Array::new).collect())
     }
 
     /// Repeats each subarray along an axis as often as the vector `counts` says.
-    /// See [`get`](Self::get) for an example.
     pub fn repeat_by<I: Integer>(
         &self,
         counts: impl AsRef<Array<I>>,
@@ -173,7 +169,6 @@ impl<T: Element> Array<T> {
     }
 
     /// This array, lowered to `values` at `index`.
-    /// See [`scatter_add`](Self::scatter_add) for an example.
     #[track_caller]
     #[must_use]
     pub fn scatter_min(&self, index: impl AsRef<[Index]>, values: impl Operand<T>) -> Array<T> {
@@ -181,7 +176,6 @@ impl<T: Element> Array<T> {
     }
 
     /// This array, raised to `values` at `index`.
-    /// See [`scatter_add`](Self::scatter_add) for an example.
     #[track_caller]
     #[must_use]
     pub fn scatter_max(&self, index: impl AsRef<[Index]>, values: impl Operand<T>) -> Array<T> {
@@ -193,7 +187,6 @@ impl<T: Bitwise> Array<T> {
     forward! {
         /// How often each integer from 0 up to but without `length` occurs. Any other is an error
         /// when a result is read.
-        /// See [`segment_sum`](Self::segment_sum) for an example.
         fn bincount(length: usize) -> i32;
     }
 }
@@ -202,7 +195,6 @@ impl<T: Real> Array<T> {
     forward! {
         /// How many elements lie in each of `bins` equal parts of `range`. A bin holds its lower
         /// edge, and the last one its upper edge too.
-        /// See [`Bins`](crate::Bins) for an example.
         fn histogram(bins: usize, range: [f64; 2]) -> i32;
     }
 }

@@ -10,7 +10,6 @@ use crate::ops::{DynArray, IntoShape};
 /// have the details and the errors.
 impl<T: Element> Array<T> {
     /// Copies the elements into a buffer; see [`DynArray::write_to`].
-    /// See [`to_buffer`](Self::to_buffer) for an example.
     pub fn write_to(&self, buffer: &wgpu::Buffer, offset: u64) -> Result<()> {
         self.inner.write_to(buffer, offset)
     }
@@ -30,7 +29,6 @@ impl<T: Element> Array<T> {
     }
 
     /// Lends the array's own memory to commands that read it; see [`DynArray::with_buffer`].
-    /// See [`to_buffer`](Self::to_buffer) for an example.
     pub fn with_buffer<R>(&self, submit: impl FnOnce(wgpu::BufferSlice<'_>) -> R) -> Result<R> {
         self.inner.with_buffer(submit)
     }
@@ -64,7 +62,6 @@ impl<T: Element> Array<T> {
 /// Arrays from the application's buffers and textures.
 impl Device {
     /// Copies elements out of a buffer; see [`DynArray::from_buffer`].
-    /// See [`Array::to_buffer`] for an example.
     pub fn array_from_buffer<T: Element>(
         &self,
         buffer: &wgpu::Buffer,
@@ -75,7 +72,6 @@ impl Device {
     }
 
     /// The elements of a buffer with no copy, under the promise of [`DynArray::borrow_buffer`].
-    /// See [`Array::to_buffer`] for an example.
     pub fn borrow_buffer<T: Element>(
         &self,
         buffer: &wgpu::Buffer,
@@ -85,7 +81,6 @@ impl Device {
     }
 
     /// Copies a texture into an array; see [`DynArray::from_texture`].
-    /// See [`Array::write_to_texture`] for an example.
     pub fn array_from_texture<T: Element>(&self, texture: &wgpu::Texture) -> Result<Array<T>> {
         DynArray::from_texture(self, texture, T::DTYPE).map(Array::new)
     }

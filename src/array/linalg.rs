@@ -32,30 +32,23 @@ macro_rules! several {
 impl<T: Inexact> Array<T> {
     forward! {
         /// The lower triangle `L` with `L Lᴴ = A`. Only the lower triangle of `A` is read.
-        /// See [`solve`](Self::solve) for an example.
         fn cholesky() -> T;
         /// The determinant.
-        /// See [`solve`](Self::solve) for an example.
         fn det() -> T;
         /// The inverse. To multiply by it, [`solve`](Self::solve) is faster and more accurate.
         #[doc(alias = "inverse")]
         fn inv() -> T;
         /// The eigenvalues of [`eigh`](Self::eigh) alone.
-        /// See [`svd`](Self::svd) for an example.
         fn eigvalsh() -> T::Part;
         /// The singular values of [`svd`](Self::svd) alone.
         fn svdvals() -> T::Part;
         /// The pseudo-inverse. Singular values up to `max(m, n) ε` times the largest count as zero.
-        /// See [`svd`](Self::svd) for an example.
         fn pinv() -> T;
         /// [`pinv`](Self::pinv), with `rtol` in place of `max(m, n) ε`.
-        /// See [`svd`](Self::svd) for an example.
         fn pinv_with(rtol: f64) -> T;
         /// The number of singular values above `max(m, n) ε` times the largest.
-        /// See [`svd`](Self::svd) for an example.
         fn matrix_rank() -> i32;
         /// [`matrix_rank`](Self::matrix_rank), with `rtol` in place of `max(m, n) ε`.
-        /// See [`svd`](Self::svd) for an example.
         fn matrix_rank_with(rtol: f64) -> i32;
     }
 
@@ -92,25 +85,19 @@ impl<T: Inexact> Array<T> {
 
     several! {
         /// [`cholesky`](Self::cholesky), and for each matrix whether it succeeded. The others give NaN.
-        /// See [`solve`](Self::solve) for an example.
         fn cholesky_with_status() -> (lower: T, succeeded: bool);
         /// [`inv`](Self::inv), and for each matrix whether it succeeded. The others give NaN.
-        /// See [`solve`](Self::solve) for an example.
         fn inv_with_status() -> (inverse: T, succeeded: bool);
         /// [`solve`](Self::solve), and for each matrix whether it succeeded. The others give NaN.
         fn solve_with_status(right: impl AsRef<Array<T>>; right.as_ref()) -> (x: T, succeeded: bool);
         /// The permutation `P` and the triangles `L` and `U` with `P L U = A`.
-        /// See [`svd`](Self::svd) for an example.
         fn lu() -> (p: T, l: T, u: T);
         /// `Q` with orthonormal columns and the upper triangle `R` with `Q R = A`.
-        /// See [`svd`](Self::svd) for an example.
         fn qr(factors: Factors; factors) -> (q: T, r: T);
         /// The sign of the determinant and the logarithm of its magnitude.
-        /// See [`solve`](Self::solve) for an example.
         fn slogdet() -> (sign: T, log: T::Part);
         /// The eigenvalues in ascending order and the eigenvectors as columns, of a symmetric or
         /// Hermitian `A`. Only its lower triangle is read.
-        /// See [`svd`](Self::svd) for an example.
         fn eigh() -> (values: T::Part, vectors: T);
         /// `U`, the singular values `s` in descending order, and `Vᴴ`, with `U diag(s) Vᴴ = A`.
         ///
@@ -129,10 +116,8 @@ impl<T: Inexact> Array<T> {
         fn svd(factors: Factors; factors) -> (u: T, s: T::Part, vh: T);
         /// The shortest `X` that minimises `‖A X - B‖`. Then the squared length of each column of
         /// `A X - B`, the rank, and the singular values.
-        /// See [`svd`](Self::svd) for an example.
         fn lstsq(right: impl AsRef<Array<T>>; right.as_ref()) -> (x: T, squares: T::Part, rank: i32, s: T::Part);
         /// [`lstsq`](Self::lstsq), with `rtol` as for [`pinv_with`](Self::pinv_with). A negative one means ε.
-        /// See [`svd`](Self::svd) for an example.
         fn lstsq_with(right: impl AsRef<Array<T>>, rtol: f64; right.as_ref(), rtol) -> (x: T, squares: T::Part, rank: i32, s: T::Part);
     }
 }
@@ -167,7 +152,6 @@ impl<T: Inexact<Part: super::Float>> Array<T> {
 
 impl<T: Number> Array<T> {
     /// The product of so many copies of each matrix, or for a negative exponent of its inverse.
-    /// See [`matmul`](Self::matmul) for an example.
     ///
     /// # Panics
     /// When the matrices are not square, or integers have a negative exponent.
@@ -187,7 +171,6 @@ impl<T: Number> Array<T> {
 impl<T: Element> Array<T> {
     forward! {
         /// A norm of each matrix in the last two axes: an order such as `2.0`, or a [`MatrixNorm`].
-        /// See [`vector_norm`](Self::vector_norm) for an example.
         fn matrix_norm_with(norm: impl Into<MatrixNorm>) -> <T::Mean as Element>::Part;
     }
 }

@@ -45,26 +45,19 @@ impl<T: Element> Array<T> {
         /// ```
         fn reshape(shape: impl Into<Ints>) -> T;
         /// All the elements along one axis, in row-major order.
-        /// See [`reshape`](Self::reshape) for an example.
         fn flatten() -> T;
         /// Reorders the axes: axis `k` of the result is axis `axes[k]` of this array.
-        /// See [`reshape`](Self::reshape) for an example.
         #[doc(alias = "transpose")]
         fn permute_dims(axes: impl Into<Ints>) -> T;
         /// Swaps the last two axes.
-        /// See [`reshape`](Self::reshape) for an example.
         fn matrix_transpose() -> T;
         /// Moves one axis to another place, leaving the others in order.
-        /// See [`reshape`](Self::reshape) for an example.
         fn moveaxis(source: impl IntoAxis, destination: impl IntoAxis) -> T;
         /// Reverses the elements along some axes.
-        /// See [`reshape`](Self::reshape) for an example.
         fn flip(axes: impl Into<Axes>) -> T;
         /// Inserts an axis of length 1.
-        /// See [`reshape`](Self::reshape) for an example.
         fn expand_dims(axis: impl IntoAxis) -> T;
         /// Removes axes of length 1: those listed, or with `..` all that there are.
-        /// See [`reshape`](Self::reshape) for an example.
         fn squeeze(axes: impl Into<Axes>) -> T;
         /// Repeats the elements along new leading axes and along axes of length 1.
         ///
@@ -80,14 +73,12 @@ impl<T: Element> Array<T> {
     }
 
     /// Reverses the order of the axes, as NumPy's `.T` does.
-    /// See [`reshape`](Self::reshape) for an example.
     #[must_use]
     pub fn t(&self) -> Array<T> {
         Array::new(self.inner.t())
     }
 
     /// The subarrays at each position along an axis.
-    /// See [`concat`](crate::concat) for an example.
     ///
     /// # Panics
     /// When there is no such axis.
@@ -106,7 +97,6 @@ impl<T: Element> Array<T> {
     /// Only this handle changes: clones, views and unevaluated results keep the old values. The
     /// buffer is reused when none of those remains. So `a.slice(..).assign(..)` leaves `a` as it was,
     /// and the first such write that is dropped unread prints a warning with its line.
-    /// See [`s!`](crate::s) for an example.
     ///
     /// # Panics
     /// When the index or the value does not fit the shape.
@@ -137,22 +127,16 @@ impl<T: Element> Array<T> {
 
     forward! {
         /// Shifts elements along axes; those that leave at one end come back at the other.
-        /// See [`pad`](Self::pad) for an example.
         fn roll(shifts: impl Into<Ints>, axes: impl Into<Axes>) -> T;
         /// Repeats the whole array along each axis.
-        /// See [`pad`](Self::pad) for an example.
         fn tile(counts: impl Into<Ints>) -> T;
         /// Repeats each element `count` times along an axis.
-        /// See [`pad`](Self::pad) for an example.
         fn repeat(count: usize, axis: impl IntoAxis) -> T;
         /// Zeroes the elements above the `k`th diagonal.
-        /// See [`diagonal`](Self::diagonal) for an example.
         fn tril(k: isize) -> T;
         /// Zeroes the elements below the `k`th diagonal.
-        /// See [`diagonal`](Self::diagonal) for an example.
         fn triu(k: isize) -> T;
         /// The differences between neighbours along an axis, taken `n` times.
-        /// See [`gradient`](Self::gradient) for an example.
         fn diff(n: usize, axis: impl IntoAxis) -> T;
     }
 }
@@ -174,28 +158,20 @@ impl<T: Element> Array<T> {
         /// ```
         fn sum(axes: impl Into<Axes>) -> T::Sum;
         /// The product.
-        /// See [`sum`](Self::sum) for an example.
         fn prod(axes: impl Into<Axes>) -> T::Sum;
         /// The smallest element, or NaN if there is one. There must be elements.
-        /// See [`sum`](Self::sum) for an example.
         fn min(axes: impl Into<Axes>) -> T;
         /// The largest element, or NaN if there is one. There must be elements.
-        /// See [`sum`](Self::sum) for an example.
         fn max(axes: impl Into<Axes>) -> T;
         /// The position of the first smallest element, or of the first NaN.
-        /// See [`sum`](Self::sum) for an example.
         fn argmin(axes: impl Into<Axes>) -> i32;
         /// The position of the first largest element, or of the first NaN.
-        /// See [`sum`](Self::sum) for an example.
         fn argmax(axes: impl Into<Axes>) -> i32;
         /// Whether every element is nonzero.
-        /// See [`sum`](Self::sum) for an example.
         fn all(axes: impl Into<Axes>) -> bool;
         /// Whether any element is nonzero.
-        /// See [`sum`](Self::sum) for an example.
         fn any(axes: impl Into<Axes>) -> bool;
         /// How many elements are nonzero.
-        /// See [`sum`](Self::sum) for an example.
         fn count_nonzero(axes: impl Into<Axes>) -> i32;
         /// The arithmetic mean.
         ///
@@ -210,20 +186,15 @@ impl<T: Element> Array<T> {
         /// ```
         fn mean(axes: impl Into<Axes>) -> T::Mean;
         /// The variance: the mean squared deviation from the mean.
-        /// See [`mean`](Self::mean) for an example.
         fn var(axes: impl Into<Axes>) -> <T::Mean as Element>::Part;
         /// The standard deviation: the square root of the variance.
-        /// See [`mean`](Self::mean) for an example.
         fn std(axes: impl Into<Axes>) -> <T::Mean as Element>::Part;
         /// The variance with `n - correction` as its divisor. A correction of 1 is Bessel's.
-        /// See [`mean`](Self::mean) for an example.
         #[doc(alias = "ddof")]
         fn var_corrected(axes: impl Into<Axes>, correction: f64) -> <T::Mean as Element>::Part;
         /// The square root of [`var_corrected`](Self::var_corrected).
-        /// See [`mean`](Self::mean) for an example.
         fn std_corrected(axes: impl Into<Axes>, correction: f64) -> <T::Mean as Element>::Part;
         /// The sum, with NaN counted as zero.
-        /// See [`nanmean`](Self::nanmean) for an example.
         fn nansum(axes: impl Into<Axes>) -> T::Sum;
         /// The mean of the elements that are not NaN, or NaN if there are none.
         ///
@@ -237,15 +208,12 @@ impl<T: Element> Array<T> {
         /// ```
         fn nanmean(axes: impl Into<Axes>) -> T::Mean;
         /// The smallest element that is not NaN, or NaN if there is none.
-        /// See [`nanmean`](Self::nanmean) for an example.
         fn nanmin(axes: impl Into<Axes>) -> T;
         /// The largest element that is not NaN, or NaN if there is none.
-        /// See [`nanmean`](Self::nanmean) for an example.
         fn nanmax(axes: impl Into<Axes>) -> T;
     }
 
     /// The sum of the elements as `U`, such as a wider type that does not overflow.
-    /// See [`sum`](Self::sum) for an example.
     ///
     /// # Panics
     /// When the axes do not fit the shape.
@@ -271,7 +239,6 @@ impl<T: Float> Array<T> {
         /// The logarithm of [`softmax`](Self::softmax), with no underflow on the way.
         fn log_softmax(axes: impl Into<Axes>) -> T;
         /// The logarithm of the sum of the exponentials. Large elements do not overflow.
-        /// See [`softmax`](Self::softmax) for an example.
         fn logsumexp(axes: impl Into<Axes>) -> T;
     }
 }
@@ -280,18 +247,14 @@ impl<T: Float> Array<T> {
 impl<T: Element> Array<T> {
     forward! {
         /// The running sum.
-        /// See [`Scan`] for an example.
         #[doc(alias = "cumsum")]
         fn cumulative_sum(scan: impl Into<Scan>) -> T::Sum;
         /// The running product.
-        /// See [`Scan`] for an example.
         #[doc(alias = "cumprod")]
         fn cumulative_prod(scan: impl Into<Scan>) -> T::Sum;
         /// The smallest element so far, which stays NaN once it is.
-        /// See [`Scan`] for an example.
         fn cumulative_min(scan: impl Into<Scan>) -> T;
         /// The largest element so far, which stays NaN once it is.
-        /// See [`Scan`] for an example.
         fn cumulative_max(scan: impl Into<Scan>) -> T;
     }
 }

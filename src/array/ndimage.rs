@@ -13,19 +13,14 @@ impl<T: Number> Array<T> {
         #[doc(alias = "blur")]
         fn gaussian_filter(gaussian: impl Into<Gaussian>, filter: impl Into<Filter>) -> T;
         /// The mean of each window, which has a `size` for each filtered axis, or one for all.
-        /// See [`Filter`] for an example.
         fn uniform_filter(size: impl Into<Ints>, filter: impl Into<Filter>) -> T;
         /// The difference `[-1, 0, 1]` along `axis`, smoothed by `[1, 2, 1]` along the filter's other axes.
-        /// See [`Filter`] for an example.
         fn sobel(axis: impl IntoAxis, filter: impl Into<Filter>) -> T;
         /// The sum of the second differences `[1, -2, 1]` along the filtered axes.
-        /// See [`Filter`] for an example.
         fn laplace(filter: impl Into<Filter>) -> T;
         /// The sum of each window's elements times `weights`, which has an axis for each filtered axis.
-        /// See [`Filter`] for an example.
         fn ndimage_correlate(weights: &Array<impl Real>, filter: impl Into<Filter>) -> T;
         /// As [`ndimage_correlate`](Self::ndimage_correlate), with `weights` reversed.
-        /// See [`Filter`] for an example.
         fn ndimage_convolve(weights: &Array<impl Real>, filter: impl Into<Filter>) -> T;
     }
 }
@@ -35,13 +30,10 @@ impl<T: Number> Array<T> {
 impl<T: Element<Part = T>> Array<T> {
     forward! {
         /// The smallest element of each window, or NaN if it has one.
-        /// See [`Filter`] for an example.
         fn minimum_filter(size: impl Into<Ints>, filter: impl Into<Filter>) -> T;
         /// The largest element of each window, or NaN if it has one.
-        /// See [`Filter`] for an example.
         fn maximum_filter(size: impl Into<Ints>, filter: impl Into<Filter>) -> T;
         /// The middle element of each window: of two, the larger. NaN is larger than every number.
-        /// See [`Filter`] for an example.
         fn median_filter(size: impl Into<Ints>, filter: impl Into<Filter>) -> T;
     }
 }
@@ -50,13 +42,11 @@ impl<T: Element<Part = T>> Array<T> {
 impl<T: Element> Array<T> {
     forward! {
         /// The values at `coordinates`, whose first axis has an entry for each axis of this array.
-        /// See [`Interpolation`] for an example.
         fn map_coordinates(coordinates: &Array<impl Real>, interpolation: impl Into<Interpolation>) -> T;
         /// The values at the coordinates to which an [`Affine`] map takes each index of the result.
         #[doc(alias = "rotate")]
         fn affine_transform(map: &Affine, interpolation: impl Into<Interpolation>) -> T;
         /// The image with each length multiplied by its factor and rounded. One factor serves for all.
-        /// See [`Interpolation`] for an example.
         #[doc(alias = "resize")]
         fn zoom(factors: &[f64], interpolation: impl Into<Interpolation>) -> T;
     }

@@ -19,26 +19,22 @@ impl<T: Float> Array<T> {
         /// ```
         fn layer_norm(axes: impl Into<Axes>, eps: f64) -> T;
         /// `x / sqrt(mean(x²) + eps)` along the axes.
-        /// See [`layer_norm`](Self::layer_norm) for an example.
         fn rms_norm(axes: impl Into<Axes>, eps: f64) -> T;
     }
 
     /// Each element times the chance that a standard normal variable is below it.
-    /// See [`layer_norm`](Self::layer_norm) for an example.
     #[must_use]
     pub fn gelu(&self) -> Array<T> {
         Array::or_panic(self.inner.gelu())
     }
 
     /// The approximation of [`gelu`](Self::gelu) by `tanh` of a cubic, which GPT-2 was trained with.
-    /// See [`layer_norm`](Self::layer_norm) for an example.
     #[must_use]
     pub fn gelu_tanh(&self) -> Array<T> {
         Array::or_panic(self.inner.gelu_tanh())
     }
 
     /// Each element times its [`sigmoid`](Self::sigmoid).
-    /// See [`layer_norm`](Self::layer_norm) for an example.
     #[doc(alias = "swish")]
     #[must_use]
     pub fn silu(&self) -> Array<T> {

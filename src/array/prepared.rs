@@ -77,7 +77,6 @@ impl<A, R> Prepared<A, R> {
     ///
     /// An array that is passed by value, and that nothing else holds, takes a partial update in
     /// place. A generator advances by the draws that the function makes.
-    /// See [`Device::prepare`] for an example.
     ///
     /// # Errors
     /// When an array's shape or dtype is not that of its example, when memory runs out, or when the

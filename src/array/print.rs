@@ -17,7 +17,6 @@ const PRECISION: usize = 8;
 
 impl DynArray {
     /// The text that `Display` gives on native targets, without blocking the thread.
-    /// See [`Array::read`] for an example.
     pub async fn read_text(&self) -> Result<String> {
         self.device().gpu().drive(self.text(None)).await
     }
@@ -45,7 +44,6 @@ impl DynArray {
 
 impl<T: Element> Array<T> {
     /// The text that `Display` gives on native targets, without blocking the thread.
-    /// See [`read`](Self::read) for an example.
     pub async fn read_text(&self) -> Result<String> {
         self.inner.read_text().await
     }

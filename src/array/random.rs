@@ -12,7 +12,6 @@ use crate::ops::{Choice, DynArray, IntoAxis, IntoShape, Private, Rng, Sobol};
 /// Past 2^32 elements, and for an empty range or a probability outside 0 to 1.
 impl Rng {
     /// Floats from 0 up to but without 1, evenly spread.
-    /// See [`Rng`] for an example.
     #[track_caller]
     #[doc(alias = "random")]
     #[must_use]
@@ -21,7 +20,6 @@ impl Rng {
     }
 
     /// Normally distributed floats, with mean 0 and standard deviation 1.
-    /// See [`Rng`] for an example.
     #[track_caller]
     #[must_use]
     pub fn normal<T: Float>(&mut self, shape: impl IntoShape) -> Array<T> {
@@ -29,7 +27,6 @@ impl Rng {
     }
 
     /// Integers in a range such as `1..=6` or `..`, each as likely as the others.
-    /// See [`Rng`] for an example.
     #[track_caller]
     #[must_use]
     pub fn integers<T: Integer>(
@@ -54,7 +51,6 @@ impl Rng {
 
     /// The integers from 0 up to but without `len`, in a random order. To shuffle an array,
     /// [`take`](Array::take) them from it.
-    /// See [`Rng`] for an example.
     #[track_caller]
     #[doc(alias = "shuffle")]
     #[must_use]
@@ -63,7 +59,6 @@ impl Rng {
     }
 
     /// Flags that are each true with `probability`, to the nearest 2^-32.
-    /// See [`Rng`] for an example.
     #[track_caller]
     #[must_use]
     pub fn bernoulli(&mut self, probability: f64, shape: impl IntoShape) -> Array<bool> {
@@ -101,7 +96,6 @@ impl Rng {
     }
 
     /// Beta-distributed floats from 0 to 1, with mean `a / (a + b)`. Both parameters are positive.
-    /// See [`gamma`](Self::gamma) for an example.
     #[track_caller]
     #[must_use]
     pub fn beta<T: Float>(
@@ -115,7 +109,6 @@ impl Rng {
     }
 
     /// Floats whose logarithms are normal, with this mean and the standard deviation `sigma`.
-    /// See [`gamma`](Self::gamma) for an example.
     #[track_caller]
     #[must_use]
     pub fn lognormal<T: Float>(
@@ -129,7 +122,6 @@ impl Rng {
     }
 
     /// Poisson-distributed counts, with a mean `lam` from 0 to 2·10^9.
-    /// See [`gamma`](Self::gamma) for an example.
     #[track_caller]
     #[must_use]
     pub fn poisson<T: Float>(&mut self, lam: impl Operand<T>, size: impl IntoShape) -> Array<i32> {
@@ -137,7 +129,6 @@ impl Rng {
     }
 
     /// The counts of successes in `n` trials, each with probability `p`.
-    /// See [`gamma`](Self::gamma) for an example.
     #[track_caller]
     #[must_use]
     pub fn binomial<T: Float>(
@@ -163,7 +154,6 @@ impl Rng {
     }
 
     /// Picks from the integers from 0 up to but without `count`.
-    /// See [`Choice`] for an example.
     #[track_caller]
     #[must_use]
     pub fn choice_indices(&mut self, count: usize, choice: impl Into<Choice>) -> Array<i32> {
@@ -172,7 +162,6 @@ impl Rng {
 
     /// Classes with the probabilities `logits.softmax(axis)`. The other axes of `logits` broadcast to
     /// `size`. A class whose logit is -∞ is never drawn.
-    /// See [`Choice`] for an example.
     #[track_caller]
     #[must_use]
     pub fn categorical<T: Float>(

@@ -13,7 +13,6 @@ use crate::eval::Explanation;
 impl<T: Element> Array<T> {
     /// Queues the work that stores this array on the device, in row-major order, and returns the
     /// array. It does not wait. See also [`Device::eval`](crate::Device::eval).
-    /// See [`explain`](Self::explain) for an example.
     #[track_caller]
     pub fn eval(&self) -> Result<Array<T>> {
         self.inner.eval().map(Array::new)
@@ -56,7 +55,6 @@ impl<T: Element> Array<T> {
     }
 
     /// Waits for the elements, and copies them into a slice of just their number.
-    /// See [`to_vec`](Self::to_vec) for an example.
     #[cfg(not(target_family = "wasm"))]
     #[track_caller]
     pub fn copy_to_slice(&self, slice: &mut [T]) -> Result<()> {
@@ -64,7 +62,6 @@ impl<T: Element> Array<T> {
     }
 
     /// Waits for the only element of an array that has one.
-    /// See [`to_vec`](Self::to_vec) for an example.
     #[cfg(not(target_family = "wasm"))]
     #[track_caller]
     pub fn item(&self) -> Result<T> {
@@ -89,13 +86,11 @@ impl<T: Element> Array<T> {
     }
 
     /// As `copy_to_slice`, without blocking the thread.
-    /// See [`read`](Self::read) for an example.
     pub async fn read_into(&self, slice: &mut [T]) -> Result<()> {
         self.device().gpu().drive(self.fill("read_into", slice)).await
     }
 
     /// As `item`, without blocking the thread.
-    /// See [`read`](Self::read) for an example.
     pub async fn read_item(&self) -> Result<T> {
         self.device().gpu().drive(self.only_element()).await
     }
@@ -119,7 +114,6 @@ impl<T: Element> Array<T> {
     }
 
     /// The same array on another device, by way of the host: `x.to_device(&other).wait()?`.
-    /// See [`read`](Self::read) for an example.
     pub fn to_device(&self, device: &Device) -> Pending<Array<T>> {
         self.inner.to_device(device).map(Array::new)
     }

@@ -24,18 +24,15 @@ impl<T: Number> Array<T> {
         /// ```
         fn convolve(overlap: Overlap);
         /// The convolution with `other` reversed and conjugated.
-        /// See [`convolve`](Self::convolve) for an example.
         fn correlate(overlap: Overlap);
         /// [`convolve`](Self::convolve) by a method of your choice. Integers refuse transforms.
         fn convolve_with(overlap: Overlap, method: ConvolveMethod);
         /// [`correlate`](Self::correlate) by a method of your choice. Integers refuse transforms.
-        /// See [`convolve`](Self::convolve) for an example.
         fn correlate_with(overlap: Overlap, method: ConvolveMethod);
     }
 
     /// The convolution of each matrix in the last two axes with the matrix `filter`. `boundary` says
     /// what lies beyond the edges.
-    /// See [`convolve`](Self::convolve) for an example.
     ///
     /// # Panics
     /// When the shapes do not fit together.
@@ -51,7 +48,6 @@ impl<T: Number> Array<T> {
     }
 
     /// [`convolve2d`](Self::convolve2d) with `filter` reversed and conjugated.
-    /// See [`convolve`](Self::convolve) for an example.
     ///
     /// # Panics
     /// When the shapes do not fit together.
@@ -70,7 +66,6 @@ impl<T: Number> Array<T> {
 impl<T: Inexact> Array<T> {
     on_pairs! {
         /// The convolution along some axes, by Fourier transforms. The other axes broadcast.
-        /// See [`convolve`](Self::convolve) for an example.
         fn fftconvolve(overlap: Overlap, axes: impl Into<Axes>);
     }
 
@@ -117,7 +112,6 @@ impl<T: Inexact<Part: Float>> Array<T> {
 
 impl<T: ComplexFloat> Array<T> {
     /// Undoes the [`stft`](Array::stft) of a real signal.
-    /// See [`Stft`] for an example.
     ///
     /// # Panics
     /// When the frames do not fit the shape.
@@ -128,7 +122,6 @@ impl<T: ComplexFloat> Array<T> {
     }
 
     /// Undoes the [`stft`](Array::stft) of a complex signal, whose spectra have both sides.
-    /// See [`Stft`] for an example.
     ///
     /// # Panics
     /// When the frames do not fit the shape.
@@ -141,7 +134,6 @@ impl<T: ComplexFloat> Array<T> {
 
 impl Device {
     /// A window of `len` samples: `periodic` for spectra, or else symmetric, for designing filters.
-    /// See [`Stft`] for an example.
     ///
     /// # Panics
     /// When there are more than 2^26 samples.

@@ -8,7 +8,6 @@ use crate::ops::{Axes, DynArray, IntoAxis, Ints, Private, Side, Sort, UniqueAll}
 
 /// The positions along an axis that sort by the last of `keys`, then among equals by the one
 /// before, and so on. The keys may have different element types: `lexsort(&[&scores, &teams], 0)`.
-/// See [`Sort`] for an example.
 ///
 /// # Panics
 /// When there are no keys, their shapes differ, or they have no such axis.
@@ -22,13 +21,10 @@ pub fn lexsort(keys: &[&dyn AsRef<DynArray>], axis: impl IntoAxis) -> Array<i32>
 impl<T: Element> Array<T> {
     forward! {
         /// The elements of each line along an axis, in order.
-        /// See [`Sort`] for an example.
         fn sort(sort: impl Into<Sort>) -> T;
         /// The positions along an axis that would put each line in order.
-        /// See [`Sort`] for an example.
         fn argsort(sort: impl Into<Sort>) -> i32;
         /// The elements of each line in the order of `keys`, which are broadcast to this shape.
-        /// See [`Sort`] for an example.
         fn sort_by_key(keys: impl AsRef<DynArray>, sort: impl Into<Sort>) -> T;
         /// The middle element, or the mean of the middle two. It is NaN if any element is.
         ///
@@ -42,14 +38,11 @@ impl<T: Element> Array<T> {
         /// ```
         fn median(axes: impl Into<Axes>) -> T::Mean;
         /// The median of the elements that are not NaN.
-        /// See [`median`](Self::median) for an example.
         fn nanmedian(axes: impl Into<Axes>) -> T::Mean;
         /// The elements of each line, with the one of each rank in `kth` where a sort would put it.
         /// None before that place is larger, and none after it is smaller.
-        /// See [`top_k`](Self::top_k) for an example.
         fn partition(kth: impl Into<Ints>, axis: impl IntoAxis) -> T;
         /// The positions along an axis that would partition each line.
-        /// See [`top_k`](Self::top_k) for an example.
         fn argpartition(kth: impl Into<Ints>, axis: impl IntoAxis) -> i32;
     }
 
@@ -97,18 +90,14 @@ impl<T: Real> Array<T> {
     forward! {
         /// The value that a `fraction` of the way from the smallest element to the largest reaches,
         /// counting by rank and interpolating linearly.
-        /// See [`median`](Self::median) for an example.
         #[doc(alias = "percentile")]
         fn quantile(fraction: f64, axes: impl Into<Axes>) -> T::Mean;
         /// Several quantiles that share their work, along a new first axis.
-        /// See [`median`](Self::median) for an example.
         fn quantiles(fractions: &[f64], axes: impl Into<Axes>) -> T::Mean;
         /// The quantile of the elements that are not NaN.
-        /// See [`median`](Self::median) for an example.
         #[doc(alias = "nanpercentile")]
         fn nanquantile(fraction: f64, axes: impl Into<Axes>) -> T::Mean;
         /// Several quantiles of the elements that are not NaN, along a new first axis.
-        /// See [`median`](Self::median) for an example.
         fn nanquantiles(fractions: &[f64], axes: impl Into<Axes>) -> T::Mean;
     }
 }
@@ -116,7 +105,6 @@ impl<T: Real> Array<T> {
 /// Sets. Every NaN is distinct. [`Pending`] returns the errors of those that have it.
 impl<T: Element> Array<T> {
     /// The distinct elements, in order.
-    /// See [`unique_counts`](Self::unique_counts) for an example.
     #[doc(alias = "unique")]
     pub fn unique_values(&self) -> Pending<Array<T>> {
         self.inner.unique_values().map(Array::new)
@@ -138,13 +126,11 @@ impl<T: Element> Array<T> {
     }
 
     /// The distinct elements, and the position among them of each element of this array.
-    /// See [`unique_counts`](Self::unique_counts) for an example.
     pub fn unique_inverse(&self) -> Pending<(Array<T>, Array<i32>)> {
         self.inner.unique_inverse().map(with_indices)
     }
 
     /// The distinct elements, with their first positions, the inverse and the counts.
-    /// See [`unique_counts`](Self::unique_counts) for an example.
     pub fn unique_all(&self) -> Pending<UniqueAll<Array<T>, Array<i32>>> {
         self.inner.unique_all().map(|all| UniqueAll {
             values: Array::new(all.values),
@@ -155,7 +141,6 @@ impl<T: Element> Array<T> {
     }
 
     /// Whether each element equals any of `set`.
-    /// See [`unique_counts`](Self::unique_counts) for an example.
     ///
     /// # Panics
     /// When the arrays are on different devices.

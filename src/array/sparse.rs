@@ -41,7 +41,6 @@ impl<T: Number> Csr<T> {
     /// the same bits on each run. Each row's entries are in the order of their columns.
     ///
     /// The result waits for the number of entries. An index out of range is an error there.
-    /// See [`Csr`] for an example.
     #[doc(alias = "from_coo")]
     pub fn from_triplets(
         values: impl AsRef<Array<T>>,
@@ -53,7 +52,6 @@ impl<T: Number> Csr<T> {
     }
 
     /// The nonzero elements of a matrix. The result waits for their number.
-    /// See [`Csr`] for an example.
     pub fn from_dense(x: impl AsRef<Array<T>>) -> Pending<Csr<T>> {
         DynCsr::from_dense(x.as_ref()).map(Csr::new)
     }
@@ -63,7 +61,6 @@ impl<T: Number> Csr<T> {
     ///
     /// Nothing waits. A column out of range, or row pointers that do not rise from 0 to the number of
     /// entries, are an error when a result is read.
-    /// See [`Csr`] for an example.
     ///
     /// # Errors
     /// When the lengths or the dtypes of the arrays do not fit.
@@ -80,49 +77,41 @@ impl<T: Number> Csr<T> {
 /// Properties and operations. None of them waits, so all work in [`prepare`](Device::prepare).
 impl<T: Number> Csr<T> {
     /// The numbers of rows and of columns.
-    /// See [`Csr`] for an example.
     pub fn shape(&self) -> [usize; 2] {
         self.inner.shape()
     }
 
     /// The number of stored entries, of which some may be zero.
-    /// See [`Csr`] for an example.
     pub fn nnz(&self) -> usize {
         self.inner.nnz()
     }
 
     /// The device that the matrix lives on.
-    /// See [`Csr`] for an example.
     pub fn device(&self) -> &Device {
         self.inner.device()
     }
 
     /// The value of each entry, row after row.
-    /// See [`Csr`] for an example.
     pub fn data(&self) -> Array<T> {
         Array::new(self.inner.data())
     }
 
     /// The column of each entry.
-    /// See [`Csr`] for an example.
     pub fn indices(&self) -> Array<i32> {
         Array::new(self.inner.indices())
     }
 
     /// The position of each row's first entry, and then the number of entries.
-    /// See [`Csr`] for an example.
     pub fn indptr(&self) -> Array<i32> {
         Array::new(self.inner.indptr())
     }
 
     /// The same matrix with a run-time dtype, whose methods return errors instead of panicking.
-    /// See [`Csr`] for an example.
     pub fn as_dyn(&self) -> &DynCsr {
         &self.inner
     }
 
     /// The product with a vector or a dense matrix. Integers wrap, and `f16` is added in `f32`.
-    /// See [`Csr`] for an example.
     ///
     /// # Panics
     /// When `x` has neither one axis nor two, or the inner lengths differ.
@@ -134,7 +123,6 @@ impl<T: Number> Csr<T> {
     }
 
     /// The transpose, with each row's entries in the order of their columns. It takes a sort.
-    /// See [`Csr`] for an example.
     ///
     /// # Panics
     /// When there are 2^30 columns or more.
@@ -145,7 +133,6 @@ impl<T: Number> Csr<T> {
     }
 
     /// The `k`th diagonal as a dense vector. The main one is 0, and those above it are positive.
-    /// See [`Csr`] for an example.
     #[track_caller]
     #[must_use]
     pub fn diagonal(&self, k: isize) -> Array<T> {
@@ -153,7 +140,6 @@ impl<T: Number> Csr<T> {
     }
 
     /// The dense matrix.
-    /// See [`Csr`] for an example.
     ///
     /// # Panics
     /// When it is too large for the device.
@@ -165,7 +151,6 @@ impl<T: Number> Csr<T> {
     }
 
     /// The matrix with each entry times a number, or times an array of one element.
-    /// See [`Csr`] for an example.
     ///
     /// # Panics
     /// When the array has any other number of elements.

@@ -9,21 +9,16 @@ use crate::ops::{Axes, Bins, DynArray, Interp, IntoAxis, Private};
 impl<T: Element> Array<T> {
     forward! {
         /// The variance of the elements that are not NaN.
-        /// See [`nanmean`](Self::nanmean) for an example.
         fn nanvar(axes: impl Into<Axes>) -> <T::Mean as Element>::Part;
         /// The square root of [`nanvar`](Self::nanvar).
-        /// See [`nanmean`](Self::nanmean) for an example.
         fn nanstd(axes: impl Into<Axes>) -> <T::Mean as Element>::Part;
         /// The variance of the elements that are not NaN, with their number less `correction` as
         /// its divisor.
-        /// See [`nanmean`](Self::nanmean) for an example.
         fn nanvar_corrected(axes: impl Into<Axes>, correction: f64) -> <T::Mean as Element>::Part;
         /// The square root of [`nanvar_corrected`](Self::nanvar_corrected).
-        /// See [`nanmean`](Self::nanmean) for an example.
         fn nanstd_corrected(axes: impl Into<Axes>, correction: f64) -> <T::Mean as Element>::Part;
         /// The elements with `nan` for NaN, `posinf` for ∞ and `neginf` for -∞. `None` is the
         /// finite value nearest to that infinity.
-        /// See [`nanmean`](Self::nanmean) for an example.
         fn nan_to_num(nan: f64, posinf: Option<f64>, neginf: Option<f64>) -> T;
     }
 }
@@ -44,16 +39,12 @@ impl<T: Element> Array<T> {
         /// ```
         fn segment_sum(ids: impl AsRef<DynArray>, num_segments: usize) -> T::Sum;
         /// The product of each segment.
-        /// See [`segment_sum`](Self::segment_sum) for an example.
         fn segment_prod(ids: impl AsRef<DynArray>, num_segments: usize) -> T::Sum;
         /// The smallest element of each segment. An empty one has the largest value of `T`.
-        /// See [`segment_sum`](Self::segment_sum) for an example.
         fn segment_min(ids: impl AsRef<DynArray>, num_segments: usize) -> T;
         /// The largest element of each segment. An empty one has the smallest value of `T`.
-        /// See [`segment_sum`](Self::segment_sum) for an example.
         fn segment_max(ids: impl AsRef<DynArray>, num_segments: usize) -> T;
         /// The mean of each segment. An empty one has NaN.
-        /// See [`segment_sum`](Self::segment_sum) for an example.
         fn segment_mean(ids: impl AsRef<DynArray>, num_segments: usize) -> T::Mean;
     }
 }
@@ -65,7 +56,6 @@ impl<T: Element> Array<T> {
 impl<T: Element> Array<T> {
     /// The weighted mean. `weights` has this shape, or that of the axes. Weights that sum to zero
     /// are an error when a result is read.
-    /// See [`mean`](Self::mean) for an example.
     #[track_caller]
     #[must_use]
     pub fn average(&self, axes: impl Into<Axes>, weights: impl AsRef<Self>) -> Array<T::Mean> {
@@ -121,7 +111,6 @@ impl<T: Element> Array<T> {
 
     /// The integral along an axis, by the trapezoidal rule. `spacing` is the distance between the
     /// samples, or their coordinates.
-    /// See [`gradient`](Self::gradient) for an example.
     #[doc(alias = "trapz")]
     #[track_caller]
     #[must_use]
@@ -134,7 +123,6 @@ impl<T: Element> Array<T> {
     }
 
     /// The Kronecker product: a block for each element, which is that element times `other`.
-    /// See [`matmul`](Self::matmul) for an example.
     #[track_caller]
     #[must_use]
     pub fn kron(&self, other: impl AsRef<Self>) -> Array<T> {
@@ -144,7 +132,6 @@ impl<T: Element> Array<T> {
 
 impl<T: Bitwise> Array<T> {
     /// As [`bincount`](Self::bincount), but each element adds its weight.
-    /// See [`segment_sum`](Self::segment_sum) for an example.
     ///
     /// # Panics
     /// When the weights have another shape.
@@ -163,7 +150,6 @@ impl<T: Real> Array<T> {
     forward! {
         /// For each element, the number of the edges in `bins` that come before it. A bin holds its
         /// lower edge, or with `right` its upper edge. The edges may increase or decrease.
-        /// See [`searchsorted`](Self::searchsorted) for an example.
         fn digitize(bins: impl AsRef<DynArray>, right: bool) -> i32;
         /// How many elements lie in each of any [`Bins`].
         fn histogram_with(bins: impl Into<Bins>) -> i32;
@@ -180,7 +166,6 @@ type Plane<V, E> = (Array<V>, Array<E>, Array<E>);
 impl<T: Real> Array<T> {
     /// At each element, the value of the piecewise linear function through the increasing points
     /// `xp` with the values `fp`.
-    /// See [`Interp`] for an example.
     #[track_caller]
     #[must_use]
     pub fn interp<V: Element>(
@@ -192,7 +177,6 @@ impl<T: Real> Array<T> {
     }
 
     /// As [`interp`](Self::interp), with other values beyond the points.
-    /// See [`Interp`] for an example.
     #[track_caller]
     #[must_use]
     pub fn interp_with<V: Element>(
@@ -205,7 +189,6 @@ impl<T: Real> Array<T> {
     }
 
     /// The sum of the weights of the elements in each bin. Float results repeat bit for bit.
-    /// See [`Bins`] for an example.
     #[track_caller]
     #[must_use]
     pub fn histogram_weighted<W: Element>(
@@ -217,7 +200,6 @@ impl<T: Real> Array<T> {
     }
 
     /// The histogram as a probability density, whose integral over the bins is 1.
-    /// See [`Bins`] for an example.
     #[track_caller]
     #[must_use]
     pub fn histogram_density(
@@ -229,7 +211,6 @@ impl<T: Real> Array<T> {
     }
 
     /// The edges that a histogram of this array has.
-    /// See [`Bins`] for an example.
     #[track_caller]
     #[must_use]
     pub fn histogram_bin_edges(&self, bins: impl Into<Bins>) -> Array<T::Mean> {
@@ -238,7 +219,6 @@ impl<T: Real> Array<T> {
 
     /// How many of the points with the coordinates `self` and `y` lie in each cell of a grid, and
     /// the edges along both axes.
-    /// See [`Bins`] for an example.
     #[track_caller]
     #[must_use]
     pub fn histogram2d(
@@ -250,7 +230,6 @@ impl<T: Real> Array<T> {
     }
 
     /// As [`histogram2d`](Self::histogram2d), but each point adds its weight.
-    /// See [`Bins`] for an example.
     #[track_caller]
     #[must_use]
     pub fn histogram2d_weighted<W: Element>(
@@ -263,7 +242,6 @@ impl<T: Real> Array<T> {
     }
 
     /// As [`histogram2d`](Self::histogram2d), but as a probability density.
-    /// See [`Bins`] for an example.
     #[track_caller]
     #[must_use]
     pub fn histogram2d_density(

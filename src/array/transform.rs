@@ -125,7 +125,6 @@ pub struct Pullback<R, A> {
 
 impl<R, A> Pullback<R, A> {
     /// The cotangents of the arguments. Those given for results that are no floats have no effect.
-    /// See [`vjp`] for an example.
     ///
     /// # Errors
     /// For a cotangent that lacks its result's shape or dtype, and for a custom rule that is not linear.

@@ -28,7 +28,6 @@ impl<T: Number> Array<T> {
     }
 
     /// The transpose of [`conv`](Self::conv), with weights `[channels, results / groups, taps..]`.
-    /// See [`Conv`] for an example.
     ///
     /// # Panics
     /// When the shapes and the options do not fit together.

@@ -76,7 +76,6 @@ pub struct Parameters(Vec<u8>);
 
 impl Parameters {
     /// Lays out a value as WGSL does. The derive macro needs `encase` among your own dependencies.
-    /// See [`Parameters`] for an example.
     pub fn new(value: &(impl encase::ShaderType + encase::internal::WriteInto)) -> Parameters {
         let mut buffer = encase::StorageBuffer::new(Vec::new());
         buffer.write(value).expect("a vector grows as needed");

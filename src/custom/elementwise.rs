@@ -29,7 +29,6 @@ common_methods!(ElementwiseKernel);
 
 impl ElementwiseKernel {
     /// `body` is statements that set the outputs, which start at zero, or an expression for them.
-    /// See [`ElementwiseKernel`] for an example.
     ///
     /// # Errors
     /// For a mistake in the signature. Mistakes in the WGSL come from the first call for each
@@ -39,7 +38,6 @@ impl ElementwiseKernel {
     }
 
     /// The lazy outputs, in the shape that the arguments broadcast to. At least one must be an array.
-    /// See [`ElementwiseKernel`] for an example.
     pub fn call<O: Outputs>(&self, arguments: &[&dyn Argument]) -> Result<O> {
         let bound = self.0.bind(arguments)?;
         bound.outputs(bound.apply(0, &[], &bound.shape()?)?)

@@ -55,7 +55,6 @@ macro_rules! fold_methods {
             /// `map` makes an accumulator from the inputs, and `neutral` is the one that changes
             /// nothing. `reduce` combines the accumulators `a` and `b`, of which `a` is the earlier,
             /// and must be associative. Each is an expression, or statements that `return`.
-            /// See [`Self`] for an example.
             ///
             /// # Errors
             /// For a mistake in the signature. Mistakes in the WGSL come from the first call for
@@ -69,7 +68,6 @@ macro_rules! fold_methods {
             /// Sets the type `Accumulator`: one type such as `"mat2x2f"`, or the fields of a struct
             /// such as `"low: vec2f, count: u32"`, in up to 64 bytes. By default it is the type of
             /// the one output, or a struct of all the outputs.
-            /// See [`ReductionKernel`] for an example.
             #[must_use]
             pub fn accumulator(self, declaration: &str) -> Self {
                 $kind(self.0.changed(|definition| {
@@ -81,7 +79,6 @@ macro_rules! fold_methods {
 
             /// Sets the outputs from the accumulator `acc`, as the body of an elementwise kernel does.
             /// A scan has all its inputs here, and a reduction those that have no axes.
-            /// See [`ReductionKernel`] for an example.
             #[must_use]
             pub fn finish(self, body: &str) -> Self {
                 $kind(self.0.changed(|definition| {
@@ -98,7 +95,6 @@ fold_methods!(ReductionKernel ScanKernel);
 
 impl ReductionKernel {
     /// Whether `a` and `b` may swap places, which lets a GPU read memory in its best order.
-    /// See [`ReductionKernel`] for an example.
     #[must_use]
     pub fn commutative(self, promised: bool) -> Self {
         ReductionKernel(self.0.changed(|definition| {
@@ -109,7 +105,6 @@ impl ReductionKernel {
     }
 
     /// The lazy outputs. The arguments broadcast together, and `axes` are folded in row-major order.
-    /// See [`ReductionKernel`] for an example.
     pub fn call<O: Outputs>(
         &self,
         arguments: &[&dyn Argument],
@@ -125,7 +120,6 @@ impl ReductionKernel {
 
 impl ScanKernel {
     /// The lazy outputs. The arguments broadcast together, and `scan` is an axis or a [`Scan`].
-    /// See [`ScanKernel`] for an example.
     pub fn call<O: Outputs>(
         &self,
         arguments: &[&dyn Argument],

@@ -70,14 +70,12 @@ macro_rules! common_methods {
         impl $kind {
             /// Gives the kernel WGSL functions, structs and constants to use. Their names are
             /// private to the kernel.
-            /// See [`Parameters`](crate::Parameters) for an example.
             #[must_use]
             pub fn preamble(self, code: &str) -> Self {
                 $kind(self.0.changed(|definition| definition.preamble = code.into()))
             }
 
             /// Fixes the dtype of a placeholder, such as one that only an output has.
-            /// See [`Self`] for an example.
             #[must_use]
             pub fn with_type(mut self, placeholder: char, dtype: crate::dtype::DType) -> Self {
                 self.0.fixed.retain(|fixed| fixed.0 != placeholder);
@@ -90,7 +88,6 @@ macro_rules! common_methods {
             ///
             /// Natively a first call does this by itself. A browser's compiler answers later, so
             /// there this must come before a call with those dtypes.
-            /// See [`Self`] for an example.
             pub async fn check(
                 &self,
                 device: &crate::device::Device,

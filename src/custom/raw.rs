@@ -45,7 +45,6 @@ common_methods!(RawKernel);
 
 impl RawKernel {
     /// `source` has one `@compute` function, and no bindings.
-    /// See [`RawKernel`] for an example.
     ///
     /// # Errors
     /// For a mistake in the signature. Mistakes in the WGSL come from the first call for each
@@ -55,7 +54,6 @@ impl RawKernel {
     }
 
     /// The lazy outputs of a grid of `workgroups`, each side from 1 to 65,535.
-    /// See [`RawKernel`] for an example.
     pub fn call<O: Outputs>(
         &self,
         arguments: &[&dyn Argument],

@@ -33,7 +33,6 @@ impl Device {
     /// The application's `own` limits, with the limits that help raised to the adapter's: larger
     /// buffers and bindings for larger arrays, and more bindings and workgroup memory for fewer
     /// kernels.
-    /// See [`helpful_features`](Self::helpful_features) for an example.
     pub fn helpful_limits(adapter: &wgpu::Adapter, own: Limits) -> Limits {
         gpu::helpful_limits(adapter, own)
     }

@@ -30,33 +30,28 @@ impl Device {
     }
 
     /// The underlying wgpu device, on which to make buffers for `write_to`.
-    /// See [`Array::to_buffer`](crate::Array::to_buffer) for an example.
     pub fn wgpu_device(&self) -> &wgpu::Device {
         self.gpu().wgpu_device()
     }
 
     /// The underlying wgpu queue.
-    /// See [`Array::to_buffer`](crate::Array::to_buffer) for an example.
     pub fn wgpu_queue(&self) -> &wgpu::Queue {
         self.gpu().wgpu_queue()
     }
 
     /// The family of kernel shapes in use.
-    /// See [`DeviceOptions`](crate::DeviceOptions) for an example.
     pub fn tuning(&self) -> Tuning {
         self.capabilities().tuning
     }
 
     /// Whether arithmetic in `dtype` is built from integer operations because the adapter lacks
     /// the type. The answers are the same, but come several times slower.
-    /// See [`DeviceOptions`](crate::DeviceOptions) for an example.
     #[doc(alias = "native")]
     pub fn emulates(&self, dtype: DType) -> bool {
         self.capabilities().emulates(dtype)
     }
 
     /// What the device has done so far.
-    /// See [`Device`] for an example.
     pub fn stats(&self) -> Stats {
         self.gpu().stats()
     }
@@ -109,7 +104,6 @@ impl Device {
     /// When a buffer would pass it, idle ones are freed and cached tables dropped. If that is not
     /// enough, the call returns [`OutOfMemory`](crate::Error::OutOfMemory), and the device and all
     /// arrays still work. Transfers pass through buffers of the host's, which it does not limit.
-    /// See [`DeviceOptions`](crate::DeviceOptions) for an example.
     pub fn set_memory_budget(&self, bytes: Option<u64>) {
         self.gpu().set_memory_budget(bytes);
     }
@@ -117,7 +111,6 @@ impl Device {
     /// Writes the file of [`DeviceOptions::pipeline_cache`](crate::DeviceOptions::pipeline_cache)
     /// now, if there is one and it lacks something. Dropping the device and all its arrays does that
     /// too, but tells of no failure.
-    /// See [`DeviceOptions`](crate::DeviceOptions) for an example.
     ///
     /// # Errors
     /// When the file cannot be written.
@@ -127,7 +120,6 @@ impl Device {
     }
 
     /// Waits for all evaluated work to finish. Arrays that are still lazy stay so.
-    /// See [`Array::explain`](crate::Array::explain) for an example.
     ///
     /// # Errors
     /// When the device has failed. A mistake that only the device can find, such as an index out of
@@ -138,14 +130,12 @@ impl Device {
     }
 
     /// As `sync`, without blocking the thread.
-    /// See [`Array::read`](crate::Array::read) for an example.
     pub async fn sync_async(&self) -> Result<()> {
         self.gpu().sync_async().await
     }
 
     /// Starts all evaluated work and reports any failure known so far, without waiting for that
     /// work. A frame loop that never reads calls this.
-    /// See [`Array::explain`](crate::Array::explain) for an example.
     pub fn check(&self) -> Result<()> {
         self.gpu().check()
     }

@@ -40,60 +40,51 @@ pub struct DeviceOptions {
 
 impl DeviceOptions {
     /// Options with nothing set.
-    /// See [`DeviceOptions`] for an example.
     pub fn new() -> DeviceOptions {
         DeviceOptions::default()
     }
 
     /// Keeps to WebGPU's default limits and uses no optional feature: `WGARRAY_LIMITS=webgpu`.
-    /// See [`DeviceOptions`] for an example.
     pub fn webgpu_limits(self, only: bool) -> DeviceOptions {
         DeviceOptions { webgpu_limits: Some(only), ..self }
     }
 
     /// Overrides the kernel shapes chosen from the adapter's type: `WGARRAY_TUNING=gpu|cpu`.
-    /// See [`DeviceOptions`] for an example.
     pub fn tuning(self, tuning: Tuning) -> DeviceOptions {
         DeviceOptions { tuning: Some(tuning), ..self }
     }
 
     /// Loads the kernel shapes that `scripts/bench --tune` measured on this adapter:
     /// `WGARRAY_TUNING_FILE=PATH`. Opening fails if the file is damaged, or is for another adapter.
-    /// See [`DeviceOptions`] for an example.
     #[cfg(not(target_family = "wasm"))]
     pub fn tuning_file(self, path: impl Into<PathBuf>) -> DeviceOptions {
         DeviceOptions { tuning_file: Some(path.into()), ..self }
     }
 
     /// Lowers the limit on the bytes in one binding, to no less than 4,096: `WGARRAY_MAX_BINDING=BYTES`.
-    /// See [`DeviceOptions`] for an example.
     pub fn max_binding(self, bytes: u64) -> DeviceOptions {
         DeviceOptions { max_binding: Some(bytes), ..self }
     }
 
     /// Starts with a [memory budget](Device::set_memory_budget): `WGARRAY_MEMORY_BUDGET=BYTES`.
-    /// See [`DeviceOptions`] for an example.
     pub fn memory_budget(self, bytes: u64) -> DeviceOptions {
         DeviceOptions { memory_budget: Some(bytes), ..self }
     }
 
     /// Uses the driver's own `f32` functions, which can be faster and far less accurate:
     /// `WGARRAY_MATH=fast`.
-    /// See [`DeviceOptions`] for an example.
     pub fn fast_math(self, fast: bool) -> DeviceOptions {
         DeviceOptions { fast_math: Some(fast), ..self }
     }
 
     /// Stores every float result, and makes a read fail with the name of the first operation on its
     /// way that made a NaN or an infinity out of numbers: `WGARRAY_DEBUG=floats`. This is slow.
-    /// See [`DeviceOptions`] for an example.
     #[doc(alias = "debug_nans")]
     pub fn debug_floats(self, debug: bool) -> DeviceOptions {
         DeviceOptions { debug_floats: Some(debug), ..self }
     }
 
     /// How many compiled pipelines to keep: 512 by default, and at least one.
-    /// See [`DeviceOptions`] for an example.
     pub fn max_pipelines(self, count: usize) -> DeviceOptions {
         DeviceOptions { max_pipelines: Some(count), ..self }
     }
@@ -101,7 +92,6 @@ impl DeviceOptions {
     /// Keeps compiled pipelines in a file in this folder, so that the next run starts sooner. Only
     /// Vulkan has such a cache, and elsewhere this does nothing. A damaged file, or one from another
     /// driver, is ignored. Choose a folder that other users cannot write to.
-    /// See [`DeviceOptions`] for an example.
     #[cfg(not(target_family = "wasm"))]
     pub fn pipeline_cache(self, folder: impl Into<PathBuf>) -> DeviceOptions {
         DeviceOptions { cache_folder: Some(folder.into()), ..self }
@@ -109,13 +99,11 @@ impl DeviceOptions {
 
     /// Turns on features that the application needs for its own work on the device. Opening
     /// fails if the adapter lacks one.
-    /// See [`DeviceOptions`] for an example.
     pub fn features(self, features: wgpu::Features) -> DeviceOptions {
         DeviceOptions { extra_features: features, ..self }
     }
 
     /// Opens the fastest adapter. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the choice.
-    /// See [`DeviceOptions`] for an example.
     ///
     /// # Errors
     /// When there is no adapter, or a variable has a value that means nothing.
@@ -125,13 +113,11 @@ impl DeviceOptions {
     }
 
     /// As `open`, in a form that also works in a browser.
-    /// See [`DeviceOptions`] for an example.
     pub async fn request(self) -> Result<Device> {
         Gpu::open(&self.settings()?).await.map(Device::on)
     }
 
     /// As [`Device::from_wgpu`], with these options.
-    /// See [`Device::helpful_features`] for an example.
     pub fn open_on(self, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Device> {
         Gpu::borrow(device, queue, &self.settings()?).map(Device::on)
     }
@@ -173,7 +159,6 @@ fn load(path: PathBuf) -> Result<Choices> {
 
 impl Device {
     /// Opens the fastest adapter, with the settings of the environment variables.
-    /// See [`Device`] for an example.
     ///
     /// # Errors
     /// When there is no adapter, or a variable has a value that means nothing.
@@ -183,7 +168,6 @@ impl Device {
     }
 
     /// As `Device::new`, in a form that also works in a browser.
-    /// See [`Array::read`](crate::Array::read) for an example.
     pub async fn request() -> Result<Device> {
         DeviceOptions::new().request().await
     }

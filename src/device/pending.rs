@@ -44,7 +44,6 @@ impl<T: 'static> Pending<T> {
     }
 
     /// Waits for the result.
-    /// See [`Pending`] for an example.
     ///
     /// # Errors
     /// For a mistake in the arguments, and for anything that a read can fail by.
@@ -58,7 +57,6 @@ impl<T: 'static> Pending<T> {
 
     /// The result if it has arrived, without waiting for it. Unless the frame has submitted the work
     /// already, a call does. Kernels that the work still lacks are compiled on another thread.
-    /// See [`Pending`] for an example.
     ///
     /// # Errors
     /// As for `wait`, and when an earlier call has returned the result.
@@ -75,7 +73,6 @@ impl<T: 'static> Pending<T> {
     }
 
     /// This pending result, with `convert` applied to the result.
-    /// See [`Pending`] for an example.
     pub fn map<U: 'static>(self, convert: fn(T) -> U) -> Pending<U> {
         Pending { device: self.device, work: Box::pin(self.work.map_ok(convert)) }
     }

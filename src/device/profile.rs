@@ -58,7 +58,6 @@ impl Device {
 
 impl Profiler {
     /// Stops timing, and submits the work that is queued. The profile is ready once that has run.
-    /// See [`Device::profiler`] for an example.
     pub fn finish(mut self) -> Pending<Profile> {
         let device = self.0.take().expect("present until finished");
         let timed = device.gpu().stop_timing();
@@ -87,13 +86,11 @@ impl Profile {
     }
 
     /// The time of all the launches together, without the gaps between them.
-    /// See [`Device::profiler`] for an example.
     pub fn total(&self) -> Duration {
         self.launches.iter().map(|(_, launch)| launch.time).sum()
     }
 
     /// The rows of the table, from the longest time down.
-    /// See [`Device::profiler`] for an example.
     pub fn kernels(&self) -> Vec<KernelTime> {
         let mut kernels: Vec<KernelTime> = Vec::new();
         for (_, launch) in &self.launches {
@@ -107,7 +104,6 @@ impl Profile {
     }
 
     /// Every launch as JSON in Chrome's trace format, which Perfetto and `chrome://tracing` open.
-    /// See [`Device::profiler`] for an example.
     pub fn chrome_trace(&self) -> String {
         let event = |(start, launch): &(Duration, KernelTime)| {
             let escape = |c: char| match c {
@@ -129,7 +125,6 @@ impl Profile {
 
 impl KernelTime {
     /// The bytes over the time, or zero if the clock did not move.
-    /// See [`Device::profiler`] for an example.
     pub fn gigabytes_per_second(&self) -> f64 {
         if self.time.is_zero() { 0.0 } else { self.bytes as f64 / self.time.as_nanos() as f64 }
     }

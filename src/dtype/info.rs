@@ -50,7 +50,6 @@ pub enum DTypeKind {
 
 impl DType {
     /// Whether the dtype is of this kind.
-    /// See [`DType`] for an example.
     pub fn isdtype(self, kind: DTypeKind) -> bool {
         match kind {
             DTypeKind::Bool => self.kind() == Kind::Bool,
@@ -64,7 +63,6 @@ impl DType {
     }
 
     /// The limits of a float type, or of the parts of a complex one.
-    /// See [`DType`] for an example.
     pub fn finfo(self) -> Option<FloatInfo> {
         use half::{bf16, f16};
         let dtype = self.real();
@@ -86,7 +84,6 @@ impl DType {
     }
 
     /// The limits of an integer type.
-    /// See [`DType`] for an example.
     pub fn iinfo(self) -> Option<IntInfo> {
         let bits = (self.kind() == Kind::Integer).then_some(8 * self.size() as u32)?;
         let min = if self.class() == Class::Signed { -1 << (bits - 1) } else { 0 };

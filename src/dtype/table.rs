@@ -26,7 +26,6 @@ macro_rules! dtypes {
             pub const ALL: &[DType] = DType::all().split_at(DType::BF16 as usize).0;
 
             /// Every dtype, with those of [`ALL`](Self::ALL) first.
-            /// See [`DType`](crate::DType) for an example.
             pub const fn all() -> &'static [DType] {
                 &[$(DType::$variant),*]
             }
@@ -90,26 +89,22 @@ pub(crate) enum Kind {
 
 impl DType {
     /// NumPy's name, such as `"float32"`.
-    /// See [`DType`](crate::DType) for an example.
     pub fn name(self) -> &'static str {
         DType::ROWS[self as usize].0
     }
 
     /// The dtype that NumPy calls `name`.
-    /// See [`DType`](crate::DType) for an example.
     pub fn from_name(name: &str) -> Option<DType> {
         DType::all().iter().copied().find(|dtype| dtype.name() == name)
     }
 
     /// Bytes in one element, on the host and on the device.
-    /// See [`DType`](crate::DType) for an example.
     pub fn size(self) -> usize {
         DType::ROWS[self as usize].2
     }
 
     /// The dtype in which arrays of the two compute together. It is NumPy's, except that an
     /// integer with a float or a complex number gives that type. `u64` has none with a signed type.
-    /// See [`DType`](crate::DType) for an example.
     #[doc(alias = "promote_types")]
     pub fn result_type(self, other: DType) -> Option<DType> {
         let (low, high) = if self.kind() <= other.kind() { (self, other) } else { (other, self) };
@@ -126,7 +121,6 @@ impl DType {
     }
 
     /// Whether NumPy calls a cast to `to` safe: it keeps every value, or is from an integer to `f64`.
-    /// See [`DType`](crate::DType) for an example.
     pub fn can_cast(self, to: DType) -> bool {
         let (size, room) = (self.real().size(), to.real().size());
         match (self.class(), to.class()) {

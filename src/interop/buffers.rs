@@ -19,7 +19,6 @@ use crate::program::padded;
 /// has submitted, and what the application submits later sees the copy.
 impl DynArray {
     /// Copies the elements into a buffer, from byte `offset` on.
-    /// See [`Array::to_buffer`](crate::Array::to_buffer) for an example.
     ///
     /// # Errors
     /// When the buffer lacks `COPY_DST` or is too short, or when the offset or the array's size
@@ -33,7 +32,6 @@ impl DynArray {
 
     /// Copies the elements into a new buffer, which has `usage` and `COPY_DST`. Its size is rounded
     /// up to a multiple of four bytes.
-    /// See [`Array::to_buffer`](crate::Array::to_buffer) for an example.
     pub fn to_buffer(&self, usage: BufferUsages) -> Result<wgpu::Buffer> {
         let (bytes, usage) =
             (self.node.bytes().next_multiple_of(4), usage | BufferUsages::COPY_DST);
@@ -45,7 +43,6 @@ impl DynArray {
     /// Lends the array's own memory, with no copy, as a vertex buffer, a read-only storage buffer or
     /// the source of a copy. `submit` must submit all the commands that use it, and none may write it.
     /// A borrowed buffer has only the usages that the application gave it.
-    /// See [`Array::to_buffer`](crate::Array::to_buffer) for an example.
     ///
     /// # Errors
     /// When the array is empty, and for anything that an evaluation can fail by.
@@ -58,7 +55,6 @@ impl DynArray {
     }
 
     /// Copies elements out of a buffer, from byte `offset` on.
-    /// See [`Array::to_buffer`](crate::Array::to_buffer) for an example.
     ///
     /// # Errors
     /// When the buffer lacks `COPY_SRC` or is too short, or the offset is not a multiple of four.
@@ -87,7 +83,6 @@ impl DynArray {
     /// are the buffer itself for as long as they live; [`from_buffer`](Self::from_buffer) keeps a copy.
     ///
     /// Kernels read 32 bytes at a time, so a buffer that ends before such a boundary is copied.
-    /// See [`Array::to_buffer`](crate::Array::to_buffer) for an example.
     ///
     /// # Errors
     /// When the buffer lacks `STORAGE` or `COPY_SRC`, or is too short.

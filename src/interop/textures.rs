@@ -20,7 +20,6 @@ impl DynArray {
     /// Elements of the channels' own type are copied as they are. Floats are rounded to another
     /// float format, and for a normalised one are clamped to 0..1 or -1..1 and scaled. No sRGB curve
     /// is applied.
-    /// See [`Array::write_to_texture`](crate::Array::write_to_texture) for an example.
     ///
     /// # Errors
     /// When the texture lacks `COPY_DST`, or its size or format does not fit the array.
@@ -40,7 +39,6 @@ impl DynArray {
 
     /// Copies a texture into an array of `dtype`, which is the channels' own type or a float.
     /// Normalised channels become floats in 0..1 or -1..1.
-    /// See [`Array::write_to_texture`](crate::Array::write_to_texture) for an example.
     ///
     /// # Errors
     /// When the texture lacks `COPY_SRC`, or its format does not fit the dtype.

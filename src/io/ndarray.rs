@@ -64,7 +64,6 @@ impl Device {
 /// With the `ndarray` feature.
 impl<T: Element> Array<T> {
     /// Waits for the elements, and returns them in the standard layout.
-    /// See [`Device::array_from_ndarray`] for an example.
     ///
     /// # Errors
     /// As `to_vec`, and when `D` has another number of axes. `IxDyn` takes any.
@@ -74,7 +73,6 @@ impl<T: Element> Array<T> {
     }
 
     /// As `to_ndarray`, without blocking the thread.
-    /// See [`Device::array_from_ndarray`] for an example.
     pub async fn read_ndarray<D: Dimension>(&self) -> Result<ndarray::Array<T, D>> {
         shaped(self.dimension()?, self.read().await?)
     }

@@ -44,31 +44,26 @@ pub struct DynArray {
 
 impl DynArray {
     /// The type of the elements.
-    /// See [`Array::reshape`](crate::Array::reshape) for an example.
     pub fn dtype(&self) -> DType {
         self.node.dtype
     }
 
     /// The length of each axis.
-    /// See [`Array::reshape`](crate::Array::reshape) for an example.
     pub fn shape(&self) -> &[usize] {
         &self.node.shape
     }
 
     /// The number of axes.
-    /// See [`Array::reshape`](crate::Array::reshape) for an example.
     pub fn ndim(&self) -> usize {
         self.node.shape.len()
     }
 
     /// The number of elements.
-    /// See [`Array::reshape`](crate::Array::reshape) for an example.
     pub fn size(&self) -> u64 {
         self.node.count()
     }
 
     /// The device that the array lives on.
-    /// See [`Device`] for an example.
     pub fn device(&self) -> &Device {
         &self.device
     }

@@ -51,7 +51,6 @@ pub fn eval(arrays: impl IntoIterator<Item = impl AsRef<DynArray>>) -> Result<()
 impl DynArray {
     /// Queues the work that stores this array on the device, in row-major order, and returns
     /// the array. It does not wait. Reading does this by itself.
-    /// See [`Array::explain`](crate::Array::explain) for an example.
     ///
     /// # Errors
     /// When the array is too large, memory runs out or the device has failed.
@@ -62,7 +61,6 @@ impl DynArray {
     }
 
     /// The kernels that evaluating this array would run now. It runs nothing.
-    /// See [`Array::explain`](crate::Array::explain) for an example.
     #[must_use]
     pub fn explain(&self) -> Explanation {
         self.device.evaluator().explain(&self.node)
@@ -81,19 +79,16 @@ impl DynArray {
     }
 
     /// As `to_bytes`, without blocking the thread.
-    /// See [`from_bytes`](Self::from_bytes) for an example.
     pub async fn read_bytes(&self) -> Result<Vec<u8>> {
         self.device.gpu().drive(self.elements()).await
     }
 
     /// Queues a read of the bytes now, whose result a frame loop can [`poll`](Pending::poll) for.
-    /// See [`from_bytes`](Self::from_bytes) for an example.
     pub fn start_read_bytes(&self) -> Pending<Vec<u8>> {
         Pending::on(&self.device, self.elements())
     }
 
     /// The same array on another device, by way of the host.
-    /// See [`Array::read`](crate::Array::read) for an example.
     pub fn to_device(&self, device: &Device) -> Pending<DynArray> {
         let (x, target) = (self.clone(), device.clone());
         let bytes = (x.device != target).then(|| self.elements::<u8>());

@@ -17,7 +17,6 @@ use crate::ops::DynArray;
 /// Loading NumPy's files, with the `npy` feature.
 impl Device {
     /// Uploads the array in a `.npy` file. [`DynArray::load_npy`] takes any dtype.
-    /// See [`parse_npy`](Self::parse_npy) for an example.
     ///
     /// # Errors
     /// When the file cannot be read, is damaged, holds another dtype or is too large for the device.
@@ -44,7 +43,6 @@ impl Device {
 /// Loading NumPy's files, with the `npy` feature.
 impl DynArray {
     /// Uploads the array in a `.npy` file, whatever its dtype.
-    /// See [`Device::parse_npy`] for an example.
     ///
     /// # Errors
     /// When the file cannot be read, is damaged, holds no [`DType`] or is too large for the device.
@@ -54,7 +52,6 @@ impl DynArray {
     }
 
     /// As `load_npy`, from the bytes of a file.
-    /// See [`Device::parse_npy`] for an example.
     pub fn parse_npy(device: &Device, bytes: &[u8]) -> Result<DynArray> {
         from_memory(device, bytes, None)
     }

@@ -32,7 +32,6 @@ pub struct NpzReader<R> {
 /// Opening NumPy's archives, with the `npy` feature.
 impl Device {
     /// Opens a `.npz` archive, compressed or not, and reads its list of names.
-    /// See [`NpzWriter`](crate::NpzWriter) for an example.
     ///
     /// # Errors
     /// When the file cannot be read, is no zip archive, or has a name twice.
@@ -44,7 +43,6 @@ impl Device {
     }
 
     /// As `load_npz`, from the bytes of a file, which the reader borrows or owns.
-    /// See [`NpzWriter`](crate::NpzWriter) for an example.
     pub fn parse_npz<B: AsRef<[u8]>>(&self, bytes: B) -> Result<NpzReader<Cursor<B>>> {
         NpzReader::open(self, Cursor::new(bytes), UNNAMED.into())
             .map_err(|failure| failure.at("parse_npz", UNNAMED))
@@ -53,7 +51,6 @@ impl Device {
 
 impl<R> NpzReader<R> {
     /// The names of the arrays, without `.npy`, in the order in which they were saved.
-    /// See [`NpzWriter`](crate::NpzWriter) for an example.
     pub fn names(&self) -> Vec<String> {
         let mut names: Vec<String> = self.members.keys().cloned().collect();
         names.sort_by_cached_key(|name| self.members[name]);
@@ -63,7 +60,6 @@ impl<R> NpzReader<R> {
 
 impl<R: Read + Seek> NpzReader<R> {
     /// Uploads one array.
-    /// See [`NpzWriter`](crate::NpzWriter) for an example.
     ///
     /// # Errors
     /// When there is none of that name, or it is damaged, of another dtype or too large.
@@ -72,7 +68,6 @@ impl<R: Read + Seek> NpzReader<R> {
     }
 
     /// Uploads one array, whatever its dtype.
-    /// See [`NpzWriter`](crate::NpzWriter) for an example.
     pub fn get_dyn(&mut self, name: &str) -> Result<DynArray> {
         self.load(name, None)
     }

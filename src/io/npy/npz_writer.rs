@@ -33,26 +33,22 @@ pub struct NpzWriter {
 
 impl NpzWriter {
     /// No arrays, and no compression.
-    /// See [`NpzWriter`] for an example.
     pub fn new() -> NpzWriter {
         NpzWriter::default()
     }
 
     /// Adds an array, which stays lazy until it is written.
-    /// See [`NpzWriter`] for an example.
     pub fn array(mut self, name: impl Into<String>, array: impl AsRef<DynArray>) -> NpzWriter {
         self.arrays.push((name.into(), array.as_ref().clone()));
         self
     }
 
     /// Whether to deflate the arrays.
-    /// See [`NpzWriter`] for an example.
     pub fn compressed(self, compressed: bool) -> NpzWriter {
         NpzWriter { compressed, ..self }
     }
 
     /// Waits for each array in turn, and saves the archive as [`DynArray::save_npy`] does a file.
-    /// See [`NpzWriter`] for an example.
     ///
     /// # Errors
     /// When NumPy could not tell two names apart, an array cannot be read, or the file cannot be written.
@@ -62,7 +58,6 @@ impl NpzWriter {
     }
 
     /// As `save`, without blocking the thread for the device. It still does for the disk.
-    /// See [`NpzWriter`] for an example.
     #[cfg(not(target_family = "wasm"))]
     pub async fn save_async(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
@@ -75,14 +70,12 @@ impl NpzWriter {
     }
 
     /// Waits for each array in turn, and returns the bytes of the archive.
-    /// See [`NpzWriter`] for an example.
     #[cfg(not(target_family = "wasm"))]
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         pollster::block_on(self.to_bytes_async())
     }
 
     /// As `to_bytes`, without blocking the thread.
-    /// See [`NpzWriter`] for an example.
     pub async fn to_bytes_async(&self) -> Result<Vec<u8>> {
         let written = self.write(Cursor::new(Vec::new())).await;
         written.map(Cursor::into_inner).map_err(|failure| failure.at("npz.to_bytes", UNNAMED))

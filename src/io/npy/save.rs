@@ -17,7 +17,6 @@ use crate::ops::DynArray;
 impl DynArray {
     /// Waits for the elements, and saves them as a `.npy` file at exactly this path. A file that
     /// is there stays whole until the new one is, and passes on its permissions.
-    /// See [`Device::parse_npy`](crate::Device::parse_npy) for an example.
     ///
     /// # Errors
     /// When the array cannot be read, or the file cannot be written.
@@ -27,7 +26,6 @@ impl DynArray {
     }
 
     /// As `save_npy`, without blocking the thread for the device. It still does for the disk.
-    /// See [`Device::parse_npy`](crate::Device::parse_npy) for an example.
     #[cfg(not(target_family = "wasm"))]
     pub async fn save_npy_async(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
@@ -40,14 +38,12 @@ impl DynArray {
     }
 
     /// Waits for the elements, and returns the bytes of a `.npy` file.
-    /// See [`Device::parse_npy`](crate::Device::parse_npy) for an example.
     #[cfg(not(target_family = "wasm"))]
     pub fn to_npy(&self) -> Result<Vec<u8>> {
         pollster::block_on(self.to_npy_async())
     }
 
     /// As `to_npy`, without blocking the thread.
-    /// See [`Device::parse_npy`](crate::Device::parse_npy) for an example.
     pub async fn to_npy_async(&self) -> Result<Vec<u8>> {
         let (header, mut bytes) = (Header::encode(self), self.read_bytes().await?);
         // Left to itself the vector would double.
@@ -60,28 +56,24 @@ impl DynArray {
 /// Saving NumPy's files, with the `npy` feature.
 impl<T: Element> Array<T> {
     /// Waits for the elements, and saves them as a `.npy` file. See [`DynArray::save_npy`].
-    /// See [`Device::parse_npy`](crate::Device::parse_npy) for an example.
     #[cfg(not(target_family = "wasm"))]
     pub fn save_npy(&self, path: impl AsRef<Path>) -> Result<()> {
         self.as_dyn().save_npy(path)
     }
 
     /// As `save_npy`, without blocking the thread for the device. It still does for the disk.
-    /// See [`Device::parse_npy`](crate::Device::parse_npy) for an example.
     #[cfg(not(target_family = "wasm"))]
     pub async fn save_npy_async(&self, path: impl AsRef<Path>) -> Result<()> {
         self.as_dyn().save_npy_async(path).await
     }
 
     /// Waits for the elements, and returns the bytes of a `.npy` file.
-    /// See [`Device::parse_npy`](crate::Device::parse_npy) for an example.
     #[cfg(not(target_family = "wasm"))]
     pub fn to_npy(&self) -> Result<Vec<u8>> {
         self.as_dyn().to_npy()
     }
 
     /// As `to_npy`, without blocking the thread.
-    /// See [`Device::parse_npy`](crate::Device::parse_npy) for an example.
     pub async fn to_npy_async(&self) -> Result<Vec<u8>> {
         self.as_dyn().to_npy_async().await
     }

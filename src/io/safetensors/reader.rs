@@ -32,7 +32,6 @@ pub struct SafetensorsReader<R> {
 /// Opening `.safetensors` files, with the `safetensors` feature.
 impl Device {
     /// Opens a `.safetensors` file, and reads its list of tensors.
-    /// See [`SafetensorsWriter`](crate::SafetensorsWriter) for an example.
     ///
     /// # Errors
     /// When the file cannot be read, or its header is damaged or does not fit its size.
@@ -44,7 +43,6 @@ impl Device {
     }
 
     /// As `load_safetensors`, from the bytes of a file, which the reader borrows or owns.
-    /// See [`SafetensorsWriter`](crate::SafetensorsWriter) for an example.
     pub fn parse_safetensors<B: AsRef<[u8]>>(
         &self,
         bytes: B,
@@ -56,13 +54,11 @@ impl Device {
 
 impl<R> SafetensorsReader<R> {
     /// The names of the tensors, in the order in which they lie.
-    /// See [`SafetensorsWriter`](crate::SafetensorsWriter) for an example.
     pub fn names(&self) -> Vec<String> {
         self.table.offset_keys()
     }
 
     /// The file's own notes, such as `"format": "pt"`.
-    /// See [`SafetensorsWriter`](crate::SafetensorsWriter) for an example.
     pub fn metadata(&self) -> BTreeMap<String, String> {
         self.table.metadata().clone().into_iter().flatten().collect()
     }
@@ -70,7 +66,6 @@ impl<R> SafetensorsReader<R> {
 
 impl<R: Read + Seek> SafetensorsReader<R> {
     /// Uploads one tensor.
-    /// See [`SafetensorsWriter`](crate::SafetensorsWriter) for an example.
     ///
     /// # Errors
     /// When there is none of that name, or it is of another dtype or too large.
@@ -79,7 +74,6 @@ impl<R: Read + Seek> SafetensorsReader<R> {
     }
 
     /// Uploads one tensor, whatever its dtype.
-    /// See [`SafetensorsWriter`](crate::SafetensorsWriter) for an example.
     pub fn get_dyn(&mut self, name: &str) -> Result<DynArray> {
         self.load(name, None)
     }

@@ -33,20 +33,17 @@ pub struct SafetensorsWriter {
 
 impl SafetensorsWriter {
     /// No arrays, and no metadata.
-    /// See [`SafetensorsWriter`] for an example.
     pub fn new() -> SafetensorsWriter {
         SafetensorsWriter::default()
     }
 
     /// Adds an array, which stays lazy until it is written.
-    /// See [`SafetensorsWriter`] for an example.
     pub fn array(mut self, name: impl Into<String>, array: impl AsRef<DynArray>) -> Self {
         self.arrays.push((name.into(), array.as_ref().clone()));
         self
     }
 
     /// Adds a note to the header.
-    /// See [`SafetensorsWriter`] for an example.
     pub fn metadata(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
         self.metadata.push((key.into(), value.into()));
         self
@@ -54,7 +51,6 @@ impl SafetensorsWriter {
 
     /// Waits for each array in turn, and saves the file. One that is there stays whole until the new
     /// one is, and passes on its permissions.
-    /// See [`SafetensorsWriter`] for an example.
     ///
     /// # Errors
     /// When a name is there twice, an array is `complex128` or cannot be read, or the file cannot be written.
@@ -64,7 +60,6 @@ impl SafetensorsWriter {
     }
 
     /// As `save`, without blocking the thread for the device. It still does for the disk.
-    /// See [`SafetensorsWriter`] for an example.
     #[cfg(not(target_family = "wasm"))]
     pub async fn save_async(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
@@ -75,14 +70,12 @@ impl SafetensorsWriter {
     }
 
     /// Waits for each array in turn, and returns the bytes of the file.
-    /// See [`SafetensorsWriter`] for an example.
     #[cfg(not(target_family = "wasm"))]
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         pollster::block_on(self.to_bytes_async())
     }
 
     /// As `to_bytes`, without blocking the thread.
-    /// See [`SafetensorsWriter`] for an example.
     pub async fn to_bytes_async(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.write(&mut bytes, |failure| failure.at("safetensors.to_bytes", UNNAMED)).await?;

@@ -122,7 +122,6 @@ impl DynArray {
     }
 
     /// An array with `value` everywhere.
-    /// See [`Device::array`] for an example.
     pub fn full(
         device: &Device,
         shape: impl IntoShape,
@@ -135,13 +134,11 @@ impl DynArray {
     }
 
     /// An array of this shape and dtype, with `value` everywhere.
-    /// See [`Device::array`] for an example.
     pub fn full_like(&self, value: impl Into<Scalar>) -> Result<DynArray> {
         DynArray::full(&self.device, self.shape(), value, self.dtype())
     }
 
     /// A matrix with ones on its `k`th diagonal, which lies above the main one if `k` is positive.
-    /// See [`Device::array`] for an example.
     pub fn eye(
         device: &Device,
         rows: usize,
@@ -155,7 +152,6 @@ impl DynArray {
     }
 
     /// For each of some vectors, its value at every point of the grid that they span.
-    /// See [`Device::linspace`] for an example.
     pub fn meshgrid(vectors: &[impl AsRef<DynArray>], indexing: Indexing) -> Result<Vec<DynArray>> {
         let swapped = indexing == Indexing::Xy && vectors.len() > 1;
         let along_own_axis = |(k, vector): (usize, &DynArray)| {

@@ -8,7 +8,6 @@ use crate::ops::{DynArray, constant};
 
 impl DynArray {
     /// `start`, `start + step` and so on, up to but without `stop`. All three must be real.
-    /// See [`Device::linspace`] for an example.
     pub fn arange(
         device: &Device,
         start: impl Into<Scalar>,
@@ -52,7 +51,6 @@ impl DynArray {
     }
 
     /// `count` evenly spaced values from `start` to `stop`, the last included if `endpoint`.
-    /// See [`Device::linspace`] for an example.
     pub fn linspace(
         device: &Device,
         start: f64,

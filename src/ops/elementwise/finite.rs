@@ -7,7 +7,6 @@ use crate::ops::DynArray;
 impl DynArray {
     /// The elements with `nan` for NaN, `posinf` for ∞ and `neginf` for -∞. `None` is the finite
     /// value nearest to that infinity. Each part of a complex number is replaced by itself.
-    /// See [`Array::nanmean`](crate::Array::nanmean) for an example.
     pub fn nan_to_num(&self, nan: f64, posinf: Option<f64>, neginf: Option<f64>) -> Result<Self> {
         let Some(info) = self.dtype().real().finfo() else { return Ok(self.clone()) };
         let replaced = |x: &DynArray| {

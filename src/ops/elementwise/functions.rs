@@ -25,7 +25,6 @@ macro_rules! methods {
         /// error if they cannot, or if the function is not defined for that dtype.
         impl DynArray {$(
             #[doc = $doc]
-            /// See [`DynArray`] for an example.
             #[allow(clippy::extra_unused_lifetimes)]
             pub fn $name<'a>(&self $(, $arg: impl Into<DynOperand<'a>>)*) -> Result<DynArray> {
                 DynArray::apply(Function::$variant, &[self.into() $(, $arg.into())*])
@@ -37,7 +36,6 @@ elementwise_functions!(methods);
 
 impl DynArray {
     /// Elements of `if_true` where this array is nonzero, and of `if_false` elsewhere.
-    /// See [`Array::select`](crate::Array::select) for an example.
     #[doc(alias = "where")]
     pub fn select<'a>(
         &self,
@@ -51,7 +49,6 @@ impl DynArray {
 
     /// The elements in another dtype. A float becomes an integer as with Rust's `as`: rounded
     /// toward zero, saturating, and NaN to 0. A complex number becomes real by its real part.
-    /// See [`Array::cast`](crate::Array::cast) for an example.
     #[doc(alias = "astype")]
     #[must_use]
     pub fn cast(&self, dtype: DType) -> DynArray {
@@ -59,7 +56,6 @@ impl DynArray {
     }
 
     /// The same elements, which [`grad`](crate::grad) and its like take for constants.
-    /// See [`Array::stop_gradient`](crate::Array::stop_gradient) for an example.
     #[doc(alias = "detach", alias = "no_grad")]
     #[must_use]
     pub fn stop_gradient(&self) -> DynArray {

@@ -10,7 +10,6 @@ use crate::trace::Primitive;
 impl DynArray {
     /// The same bytes as elements of another dtype, as NumPy's `view` gives them. If the sizes
     /// differ, the last axis grows or shrinks to fit. Any byte but zero makes a true `bool`.
-    /// See [`Array::cast`](crate::Array::cast) for an example.
     ///
     /// # Errors
     /// When the last axis holds no whole number of the new elements.

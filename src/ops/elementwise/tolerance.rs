@@ -33,13 +33,11 @@ impl Default for Tolerance {
 
 impl Tolerance {
     /// NumPy's `rtol` and `atol`.
-    /// See [`Tolerance`] for an example.
     pub fn new(relative: f64, absolute: f64) -> Tolerance {
         Tolerance { relative, absolute, equal_nan: false }
     }
 
     /// Whether NaN is close to NaN.
-    /// See [`Tolerance`] for an example.
     pub fn equal_nan(self, equal_nan: bool) -> Tolerance {
         Tolerance { equal_nan, ..self }
     }
@@ -47,7 +45,6 @@ impl Tolerance {
 
 impl DynArray {
     /// Whether each element is close to its partner. An infinity is close only to itself.
-    /// See [`Tolerance`] for an example.
     pub fn isclose<'a>(
         &self,
         other: impl Into<DynOperand<'a>>,
@@ -82,7 +79,6 @@ impl DynArray {
     }
 
     /// Whether all of [`isclose`](Self::isclose) is true, as an array with no axes.
-    /// See [`Tolerance`] for an example.
     pub fn allclose<'a>(
         &self,
         other: impl Into<DynOperand<'a>>,

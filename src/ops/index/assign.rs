@@ -13,7 +13,6 @@ impl DynArray {
     ///
     /// Only this handle changes: clones, views and unevaluated results keep the old values. The
     /// buffer is reused when none of those remains.
-    /// See [`s!`](crate::s) for an example.
     #[doc(alias = "setitem", alias = "put")]
     pub fn assign<'a>(
         &mut self,

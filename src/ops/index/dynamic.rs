@@ -14,7 +14,6 @@ use crate::trace::{Primitive, Selection};
 /// make it fit: one that passes an end of the axis is an error when a result is read.
 impl DynArray {
     /// The `len` subarrays from `start` on, along an axis. It fuses into what follows it.
-    /// See [`Array::dynamic_slice`](crate::Array::dynamic_slice) for an example.
     ///
     /// # Errors
     /// When `start` is not one integer, or the axis is shorter than `len`.
@@ -33,7 +32,6 @@ impl DynArray {
     /// Replaces the subarrays from `start` on, along an axis, by `value`. The slice is as long as
     /// `value` is there, or 1 if `value` lacks the axis; along the others, `value` is broadcast. As
     /// with [`assign`](Self::assign), it is cast to this dtype, and only this handle changes.
-    /// See [`Array::dynamic_slice`](crate::Array::dynamic_slice) for an example.
     ///
     /// # Errors
     /// When `start` is not one integer, or `value` does not fit the shape.

@@ -25,7 +25,6 @@ impl DynArray {
     }
 
     /// The subarrays at `indices` along an axis, whose place the axes of `indices` take.
-    /// See [`Array::take`](crate::Array::take) for an example.
     pub fn take(&self, indices: impl AsRef<DynArray>, axis: impl IntoAxis) -> Result<DynArray> {
         let mut index = vec![Index::from(..); self.axis("take", axis)?];
         index.push(indices.as_ref().as_indices("take")?.into());
@@ -34,7 +33,6 @@ impl DynArray {
 
     /// From each line along an axis, the elements that the same line of `indices` names. The other
     /// axes of the two broadcast together.
-    /// See [`Array::take`](crate::Array::take) for an example.
     pub fn take_along_axis(
         &self,
         indices: impl AsRef<DynArray>,

@@ -13,7 +13,6 @@ use crate::trace::{Combiner, NOWHERE};
 impl DynArray {
     /// As [`slice`](Self::slice), but the index may hold masks: `x.get(s![&mask])` is NumPy's
     /// `x[mask]`.
-    /// See [`Array::get`](crate::Array::get) for an example.
     #[doc(alias = "compress", alias = "extract", alias = "masked_select")]
     pub fn get(&self, index: impl AsRef<[Index]>) -> Pending<DynArray> {
         Pending::counting(&self.device, || {
@@ -35,7 +34,6 @@ impl DynArray {
     }
 
     /// For each axis, the `i32` coordinates of the nonzero elements, in row-major order.
-    /// See [`Array::get`](crate::Array::get) for an example.
     #[doc(alias = "argwhere")]
     pub fn nonzero(&self) -> Pending<Vec<DynArray>> {
         Pending::counting(&self.device, || {
@@ -50,7 +48,6 @@ impl DynArray {
     }
 
     /// Repeats each subarray along an axis as often as the vector `counts` says.
-    /// See [`Array::get`](crate::Array::get) for an example.
     #[doc(alias = "repeat_interleave")]
     pub fn repeat_by(
         &self,

@@ -12,7 +12,6 @@ use crate::trace::{Combiner, Primitive, Selection};
 /// `add.at`. The index and the values are as for [`assign`](Self::assign).
 impl DynArray {
     /// This array with `values` added at `index`. Float results repeat bit for bit.
-    /// See [`Array::scatter_add`](crate::Array::scatter_add) for an example.
     #[doc(alias = "index_add")]
     pub fn scatter_add<'a>(
         &self,
@@ -29,7 +28,6 @@ impl DynArray {
 
     /// As [`scatter_add`](Self::scatter_add), but faster for floats in a large array. They may be
     /// added one by one in any order, so the last bits may differ between runs.
-    /// See [`Array::scatter_add`](crate::Array::scatter_add) for an example.
     pub fn scatter_add_unordered<'a>(
         &self,
         index: impl AsRef<[Index]>,
@@ -44,7 +42,6 @@ impl DynArray {
     }
 
     /// This array, lowered to `values` at `index`.
-    /// See [`Array::scatter_add`](crate::Array::scatter_add) for an example.
     pub fn scatter_min<'a>(
         &self,
         index: impl AsRef<[Index]>,
@@ -59,7 +56,6 @@ impl DynArray {
     }
 
     /// This array, raised to `values` at `index`.
-    /// See [`Array::scatter_add`](crate::Array::scatter_add) for an example.
     pub fn scatter_max<'a>(
         &self,
         index: impl AsRef<[Index]>,

@@ -17,13 +17,11 @@ type Number = Complex<f64>;
 /// complex, and in no particular order. They need the cargo feature `eig`.
 impl DynArray {
     /// The eigenvalues, and the eigenvectors as columns of length 1.
-    /// See [`Array::eig`](crate::Array::eig) for an example.
     pub fn eig(&self) -> Pending<(DynArray, DynArray)> {
         self.on_host("eig", true).map(|[values, vectors]| (values, vectors))
     }
 
     /// The eigenvalues of [`eig`](Self::eig) alone.
-    /// See [`Array::eig`](crate::Array::eig) for an example.
     pub fn eigvals(&self) -> Pending<DynArray> {
         self.on_host("eigvals", false).map(|[values, _]| values)
     }

@@ -19,7 +19,6 @@ impl DynArray {
     ///
     /// Operands are multiplied two at a time, in the order that takes the fewest operations and stores
     /// the least. With more than seven, the cheapest pair goes first.
-    /// See [`Array::matmul`](crate::Array::matmul) for an example.
     pub fn einsum(subscripts: &str, operands: &[impl AsRef<DynArray>]) -> Result<DynArray> {
         einsum(subscripts, &operands.iter().map(AsRef::as_ref).collect::<Vec<_>>())
     }

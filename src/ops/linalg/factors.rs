@@ -11,14 +11,12 @@ use crate::trace::{Factorization, Factors};
 impl DynArray {
     /// The lower triangle `L` with `L Lᴴ = A`, for a symmetric or Hermitian `A` of which only the lower
     /// triangle is read. A matrix that is not positive definite is an error when a result is read.
-    /// See [`Array::solve`](crate::Array::solve) for an example.
     pub fn cholesky(&self) -> Result<DynArray> {
         let (stack, [lower, failed]) = self.cholesky_factor()?;
         stack.nan_if_failed(&lower, &stack.checked(&failed, "is not positive definite")?)
     }
 
     /// [`cholesky`](Self::cholesky), and for each matrix whether it succeeded. The others give NaN.
-    /// See [`Array::solve`](crate::Array::solve) for an example.
     #[doc(alias = "cholesky_ex")]
     pub fn cholesky_with_status(&self) -> Result<(DynArray, DynArray)> {
         let (stack, [lower, failed]) = self.cholesky_factor()?;
@@ -33,7 +31,6 @@ impl DynArray {
 
     /// The permutation `P`, the lower triangle `L` with ones on its diagonal, and the upper triangle `U`
     /// with `P L U = A`, by partial pivoting. A singular matrix has a zero on the diagonal of `U`.
-    /// See [`Array::svd`](crate::Array::svd) for an example.
     #[doc(alias = "lu_factor")]
     pub fn lu(&self) -> Result<(DynArray, DynArray, DynArray)> {
         let stack = Stack::new("lu", self)?;
@@ -52,7 +49,6 @@ impl DynArray {
     }
 
     /// `Q` with orthonormal columns and the upper triangle `R` with `Q R = A`.
-    /// See [`Array::svd`](crate::Array::svd) for an example.
     pub fn qr(&self, factors: Factors) -> Result<(DynArray, DynArray)> {
         let stack = Stack::new("qr", self)?;
         let inner = factors.vectors(stack.rows, stack.columns);
@@ -62,7 +58,6 @@ impl DynArray {
     }
 
     /// The determinant.
-    /// See [`Array::solve`](crate::Array::solve) for an example.
     pub fn det(&self) -> Result<DynArray> {
         let stack = Stack::square("det", self)?;
         let outputs = [stack.each(stack.matrices.dtype(), &[])];
@@ -72,7 +67,6 @@ impl DynArray {
 
     /// The sign of the determinant and the logarithm of its magnitude, which stay in range where the
     /// determinant does not. A singular matrix gives 0 and -∞.
-    /// See [`Array::solve`](crate::Array::solve) for an example.
     pub fn slogdet(&self) -> Result<(DynArray, DynArray)> {
         let stack = Stack::square("slogdet", self)?;
         let dtype = stack.matrices.dtype();

@@ -7,7 +7,6 @@ use crate::ops::DynArray;
 impl DynArray {
     /// The Kronecker product: a block for each element of this array, which is that element times
     /// `other`. The array with fewer axes gets leading ones of length 1.
-    /// See [`Array::matmul`](crate::Array::matmul) for an example.
     pub fn kron(&self, other: impl AsRef<DynArray>) -> Result<DynArray> {
         kron(self, other.as_ref())
     }

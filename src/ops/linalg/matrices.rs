@@ -6,7 +6,6 @@ use crate::ops::{DynArray, IntoAxis, Private};
 
 impl DynArray {
     /// The matrix of each element of this vector times each of another.
-    /// See [`Array::matmul`](crate::Array::matmul) for an example.
     pub fn outer(&self, other: impl AsRef<DynArray>) -> Result<DynArray> {
         let other = other.as_ref();
         if self.ndim() != 1 || other.ndim() != 1 {
@@ -18,7 +17,6 @@ impl DynArray {
     }
 
     /// The cross product of the 3-vectors along an axis, with the other axes broadcast.
-    /// See [`Array::matmul`](crate::Array::matmul) for an example.
     pub fn cross(&self, other: impl AsRef<DynArray>, axis: impl IntoAxis) -> Result<DynArray> {
         let axis = axis.signed(Private);
         let [a, b] = self.along("cross", other.as_ref(), axis)?;
@@ -36,13 +34,11 @@ impl DynArray {
     }
 
     /// A view of the diagonal of each matrix in the last two axes, `offset` above the main one.
-    /// See [`Array::diagonal`](crate::Array::diagonal) for an example.
     pub fn diagonal(&self, offset: isize) -> Result<DynArray> {
         self.diagonal_of("diagonal", offset)
     }
 
     /// The sum of each [`diagonal`](Self::diagonal).
-    /// See [`Array::diagonal`](crate::Array::diagonal) for an example.
     pub fn trace(&self, offset: isize) -> Result<DynArray> {
         self.diagonal_of("trace", offset)?.sum(-1)
     }

@@ -28,14 +28,12 @@ impl From<f64> for MatrixNorm {
 impl DynArray {
     /// The `order`-norm over some axes, as a real float. Order 2 is the Euclidean length, 0 counts
     /// the nonzero elements, and the infinities give the largest and the smallest magnitude.
-    /// See [`Array::vector_norm`](crate::Array::vector_norm) for an example.
     #[doc(alias = "norm")]
     pub fn vector_norm(&self, axes: impl Into<Axes>, order: f64) -> Result<DynArray> {
         self.norm("vector_norm", axes.into(), order)
     }
 
     /// The Frobenius norm of each matrix in the last two axes.
-    /// See [`Array::vector_norm`](crate::Array::vector_norm) for an example.
     #[doc(alias = "frobenius")]
     pub fn matrix_norm(&self) -> Result<DynArray> {
         self.matrix_shape("matrix_norm")?;
@@ -43,7 +41,6 @@ impl DynArray {
     }
 
     /// Any norm of each matrix in the last two axes, as a real float.
-    /// See [`Array::vector_norm`](crate::Array::vector_norm) for an example.
     pub fn matrix_norm_with(&self, norm: impl Into<MatrixNorm>) -> Result<DynArray> {
         let op = "matrix_norm";
         self.matrix_shape(op)?;

@@ -10,7 +10,6 @@ use crate::trace::{AxisGroup, Primitive};
 impl DynArray {
     /// The matrix product over the last two axes, with the others broadcast. A vector is a row on
     /// the left and a column on the right, and leaves no axis.
-    /// See [`Array::matmul`](crate::Array::matmul) for an example.
     #[doc(alias = "dot", alias = "gemm")]
     pub fn matmul(&self, other: impl AsRef<DynArray>) -> Result<DynArray> {
         let (op, other) = ("matmul", other.as_ref());
@@ -36,7 +35,6 @@ impl DynArray {
     }
 
     /// The dot product along an axis, with the first operand conjugated and the other axes broadcast.
-    /// See [`Array::matmul`](crate::Array::matmul) for an example.
     pub fn vecdot(&self, other: impl AsRef<DynArray>, axis: impl IntoAxis) -> Result<DynArray> {
         let [a, b] = self.along("vecdot", other.as_ref(), axis.signed(Private))?;
         a.conj()?.contract("vecdot", &b, 1)
@@ -44,7 +42,6 @@ impl DynArray {
 
     /// Sums the products over these `axes` and as many of `other`. The result has this array's
     /// remaining axes, and then those of `other`.
-    /// See [`Array::matmul`](crate::Array::matmul) for an example.
     pub fn tensordot(
         &self,
         other: impl AsRef<DynArray>,

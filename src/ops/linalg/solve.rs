@@ -15,20 +15,17 @@ const SINGULAR: &str = "is singular";
 /// means a pivot of exactly zero; a matrix that is singular only up to rounding gives huge results.
 impl DynArray {
     /// `X` with `A X = B`, by Gaussian elimination with partial pivoting.
-    /// See [`Array::solve`](crate::Array::solve) for an example.
     pub fn solve(&self, right: impl AsRef<DynArray>) -> Result<DynArray> {
         System::square("solve", self, right.as_ref())?.solution()
     }
 
     /// [`solve`](Self::solve), and for each matrix whether it succeeded. The others give NaN.
-    /// See [`Array::solve`](crate::Array::solve) for an example.
     #[doc(alias = "solve_ex")]
     pub fn solve_with_status(&self, right: impl AsRef<DynArray>) -> Result<(DynArray, DynArray)> {
         System::square("solve", self, right.as_ref())?.solution_with_status()
     }
 
     /// `X` with `T X = B`, where `T` is a triangle of `A`.
-    /// See [`Array::solve`](crate::Array::solve) for an example.
     #[doc(alias = "trsm")]
     pub fn solve_triangular(
         &self,
@@ -47,21 +44,18 @@ impl DynArray {
     }
 
     /// The inverse. To multiply by it, [`solve`](Self::solve) is faster and more accurate.
-    /// See [`Array::solve`](crate::Array::solve) for an example.
     #[doc(alias = "inverse")]
     pub fn inv(&self) -> Result<DynArray> {
         System::inverting("inv", self)?.solution()
     }
 
     /// [`inv`](Self::inv), and for each matrix whether it succeeded. The others give NaN.
-    /// See [`Array::solve`](crate::Array::solve) for an example.
     #[doc(alias = "inv_ex")]
     pub fn inv_with_status(&self) -> Result<(DynArray, DynArray)> {
         System::inverting("inv", self)?.solution_with_status()
     }
 
     /// The product of so many copies of `A`, or for a negative exponent of its inverse.
-    /// See [`Array::matmul`](crate::Array::matmul) for an example.
     pub fn matrix_power(&self, exponent: i64) -> Result<DynArray> {
         let op = "matrix_power";
         if exponent == 0 {

@@ -13,7 +13,6 @@ use crate::trace::{Factorization, Factors, Type};
 impl DynArray {
     /// The eigenvalues in ascending order and the eigenvectors as columns, of a symmetric or Hermitian
     /// `A` of which only the lower triangle is read.
-    /// See [`Array::svd`](crate::Array::svd) for an example.
     pub fn eigh(&self) -> Result<(DynArray, DynArray)> {
         let stack = Stack::square("eigh", self)?;
         let outputs = [stack.values(), stack.flags(), stack.factor(stack.rows, stack.rows)];
@@ -24,32 +23,27 @@ impl DynArray {
     }
 
     /// The eigenvalues of [`eigh`](Self::eigh) alone.
-    /// See [`Array::svd`](crate::Array::svd) for an example.
     pub fn eigvalsh(&self) -> Result<DynArray> {
         Stack::square("eigvalsh", self)?.spectrum(Factorization::Eigh { has_vectors: false })
     }
 
     /// `U`, the singular values `s` in descending order, and `Vᴴ`, with `U diag(s) Vᴴ = A`.
-    /// See [`Array::svd`](crate::Array::svd) for an example.
     pub fn svd(&self, factors: Factors) -> Result<(DynArray, DynArray, DynArray)> {
         Stack::new("svd", self)?.svd(factors).map(Into::into)
     }
 
     /// The singular values of [`svd`](Self::svd) alone.
-    /// See [`Array::svd`](crate::Array::svd) for an example.
     pub fn svdvals(&self) -> Result<DynArray> {
         self.singular_values("svdvals")
     }
 
     /// The pseudo-inverse. Singular values up to `max(m, n) ε` times the largest count as zero.
-    /// See [`Array::svd`](crate::Array::svd) for an example.
     pub fn pinv(&self) -> Result<DynArray> {
         self.pinv_with(Stack::new("pinv", self)?.tolerance())
     }
 
     /// [`pinv`](Self::pinv), with `rtol` in place of `max(m, n) ε`: a number, or one for
     /// each matrix.
-    /// See [`Array::svd`](crate::Array::svd) for an example.
     pub fn pinv_with<'a>(&self, rtol: impl Into<DynOperand<'a>>) -> Result<DynArray> {
         let stack = Stack::new("pinv", self)?;
         let [u, values, vh] = stack.svd(Factors::Reduced)?;
@@ -58,14 +52,12 @@ impl DynArray {
     }
 
     /// The `i32` number of singular values above `max(m, n) ε` times the largest.
-    /// See [`Array::svd`](crate::Array::svd) for an example.
     pub fn matrix_rank(&self) -> Result<DynArray> {
         self.matrix_rank_with(Stack::new("matrix_rank", self)?.tolerance())
     }
 
     /// [`matrix_rank`](Self::matrix_rank), with `rtol` in place of `max(m, n) ε`: a number, or one for
     /// each matrix.
-    /// See [`Array::svd`](crate::Array::svd) for an example.
     pub fn matrix_rank_with<'a>(&self, rtol: impl Into<DynOperand<'a>>) -> Result<DynArray> {
         let stack = Stack::new("matrix_rank", self)?;
         let values = stack.spectrum(Factorization::Svd(None))?;
@@ -74,7 +66,6 @@ impl DynArray {
 
     /// The shortest `X` that minimises `‖A X - B‖`, for a right side as in [`solve`](Self::solve). Then
     /// the squared length of each column of `A X - B`, the rank, and the singular values.
-    /// See [`Array::svd`](crate::Array::svd) for an example.
     pub fn lstsq(
         &self,
         right: impl AsRef<DynArray>,
@@ -84,7 +75,6 @@ impl DynArray {
 
     /// [`lstsq`](Self::lstsq), with `rtol` as for [`pinv_with`](Self::pinv_with). A negative `rtol`
     /// means ε, as in NumPy.
-    /// See [`Array::svd`](crate::Array::svd) for an example.
     pub fn lstsq_with<'a>(
         &self,
         right: impl AsRef<DynArray>,

@@ -106,7 +106,6 @@ impl DynArray {
     ///
     /// `range` has the values that get the first and the last colour, in either order. A value
     /// beyond it gets the colour of the nearer end, and NaN gets the first colour.
-    /// See [`Colormap`] for an example.
     ///
     /// # Errors
     /// For complex numbers, and when the ends of the range are equal or not finite.

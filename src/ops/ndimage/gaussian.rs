@@ -33,13 +33,11 @@ pub struct Gaussian {
 
 impl Gaussian {
     /// Takes this derivative along each axis, or along all. The default is 0.
-    /// See [`Gaussian`] for an example.
     pub fn order(self, order: impl Into<Ints>) -> Gaussian {
         Gaussian { order: order.into(), ..self }
     }
 
     /// Ends the weights at so many standard deviations. The default is 4.
-    /// See [`Gaussian`] for an example.
     pub fn truncate(self, truncate: f64) -> Gaussian {
         Gaussian { truncate, ..self }
     }

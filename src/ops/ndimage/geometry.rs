@@ -37,25 +37,21 @@ enum Matrix {
 impl Affine {
     /// A row for each axis of the image, and a column for each of the result. In homogeneous form,
     /// a further column takes the offset's place, and there may be a last row `[0, …, 0, 1]`.
-    /// See [`Affine`] for an example.
     pub fn matrix(rows: &[impl AsRef<[f64]>]) -> Affine {
         Affine::new(Matrix::Rows(rows.iter().map(|row| row.as_ref().into()).collect()))
     }
 
     /// The matrix that has only this diagonal.
-    /// See [`Affine`] for an example.
     pub fn diagonal(scales: &[f64]) -> Affine {
         Affine::new(Matrix::Diagonal(scales.into()))
     }
 
     /// The coordinates of the result's first element, or one for all the axes. The default is 0.
-    /// See [`Affine`] for an example.
     pub fn offset(self, offset: &[f64]) -> Affine {
         Affine { offset: offset.into(), ..self }
     }
 
     /// The shape of the result. The default is that of the image.
-    /// See [`Affine`] for an example.
     pub fn output_shape(self, shape: impl IntoShape) -> Affine {
         Affine { output_shape: Some(shape.lengths(Private).to_vec()), ..self }
     }
@@ -140,7 +136,6 @@ impl<'a> Grid<'a> {
 impl DynArray {
     /// The values at `coordinates`, whose first axis has an entry for each axis of this array and
     /// whose other axes are the result's. NaN counts as far before the start.
-    /// See [`Interpolation`] for an example.
     #[doc(alias = "grid_sample", alias = "remap")]
     pub fn map_coordinates(
         &self,
@@ -163,7 +158,6 @@ impl DynArray {
     }
 
     /// The image with each length multiplied by its factor and rounded. One factor serves for all.
-    /// See [`Interpolation`] for an example.
     #[doc(alias = "resize")]
     pub fn zoom(&self, factors: &[f64], interpolation: impl Into<Interpolation>) -> Result<Self> {
         self.zoomed(factors, interpolation.into())

@@ -35,20 +35,17 @@ pub struct Interpolation {
 impl Interpolation {
     /// Order 0 takes the nearest element, and order 1 is linear along each axis. Operations refuse
     /// any other.
-    /// See [`Interpolation`] for an example.
     pub fn order(order: usize) -> Interpolation {
         Interpolation { order, mode: Boundary::Constant(0.0), grid_mode: false }
     }
 
     /// Sets what lies past the edges.
-    /// See [`Interpolation`] for an example.
     pub fn mode(self, mode: Boundary) -> Interpolation {
         Interpolation { mode, ..self }
     }
 
     /// Whether [`zoom`](DynArray::zoom) keeps the outer edges of the first and last elements in
     /// place, and not their centres. Other operations ignore it.
-    /// See [`Interpolation`] for an example.
     pub fn grid_mode(self, grid_mode: bool) -> Interpolation {
         Interpolation { grid_mode, ..self }
     }

@@ -21,7 +21,6 @@ const MAX_F32_TERMS: u64 = 1 << 12;
 impl DynArray {
     /// The sum of each window's elements times the conjugates of `weights`, which has an axis for
     /// each filtered axis, in the image's order. Complex weights give a complex result.
-    /// See [`Filter`] for an example.
     pub fn ndimage_correlate(
         &self,
         weights: impl AsRef<DynArray>,
@@ -32,7 +31,6 @@ impl DynArray {
     }
 
     /// As [`ndimage_correlate`](Self::ndimage_correlate), with `weights` reversed and not conjugated.
-    /// See [`Filter`] for an example.
     pub fn ndimage_convolve(
         &self,
         weights: impl AsRef<DynArray>,
@@ -43,20 +41,17 @@ impl DynArray {
     }
 
     /// The mean of each window, which has a `size` for each filtered axis, or one for all.
-    /// See [`Filter`] for an example.
     #[doc(alias = "box_blur")]
     pub fn uniform_filter(&self, size: impl Into<Ints>, filter: impl Into<Filter>) -> Result<Self> {
         self.window_means(&filter.into().window("uniform_filter", self, &size.into().0)?.squeezed())
     }
 
     /// The difference `[-1, 0, 1]` along `axis`, smoothed by `[1, 2, 1]` along the filter's other axes.
-    /// See [`Filter`] for an example.
     pub fn sobel(&self, axis: impl IntoAxis, filter: impl Into<Filter>) -> Result<DynArray> {
         self.smoothed_difference(self.axis("sobel", axis)?, &filter.into())
     }
 
     /// The sum of the second differences `[1, -2, 1]` along the filtered axes.
-    /// See [`Filter`] for an example.
     pub fn laplace(&self, filter: impl Into<Filter>) -> Result<DynArray> {
         self.second_differences(&filter.into())
     }

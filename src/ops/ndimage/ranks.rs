@@ -10,7 +10,6 @@ use crate::ops::{DynArray, Ints};
 /// for all.
 impl DynArray {
     /// The smallest element of each window, or NaN if it has one.
-    /// See [`Filter`] for an example.
     #[doc(alias = "erosion")]
     pub fn minimum_filter(&self, size: impl Into<Ints>, filter: impl Into<Filter>) -> Result<Self> {
         let window = self.ordered_window("minimum_filter", size.into(), filter.into())?;
@@ -18,7 +17,6 @@ impl DynArray {
     }
 
     /// The largest element of each window, or NaN if it has one.
-    /// See [`Filter`] for an example.
     #[doc(alias = "dilation")]
     pub fn maximum_filter(&self, size: impl Into<Ints>, filter: impl Into<Filter>) -> Result<Self> {
         let window = self.ordered_window("maximum_filter", size.into(), filter.into())?;
@@ -26,7 +24,6 @@ impl DynArray {
     }
 
     /// The middle element of each window: of two, the larger. NaN is larger than every number.
-    /// See [`Filter`] for an example.
     pub fn median_filter(&self, size: impl Into<Ints>, filter: impl Into<Filter>) -> Result<Self> {
         self.medians(&self.ordered_window("median_filter", size.into(), filter.into())?)
     }

@@ -30,20 +30,17 @@ pub struct Filter {
 
 impl Filter {
     /// A filter along these axes. The others, such as a batch or the channels, are kept apart.
-    /// See [`Filter`] for an example.
     pub fn along(axes: impl Into<Axes>) -> Filter {
         Filter { axes: axes.into(), mode: Boundary::Reflect, origin: 0.into() }
     }
 
     /// Sets what lies past the edges.
-    /// See [`Filter`] for an example.
     pub fn mode(self, mode: Boundary) -> Filter {
         Filter { mode, ..self }
     }
 
     /// Moves the window toward the start of each axis, or of all by one number. At 0, a window of
     /// `n` has `n / 2` elements before its own. A convolution's window moves the other way.
-    /// See [`Filter`] for an example.
     pub fn origin(self, origin: impl Into<Ints>) -> Filter {
         Filter { origin: origin.into(), ..self }
     }

@@ -8,13 +8,11 @@ use crate::ops::DynArray;
 /// Activations of real numbers. Integers give `f32`, and 16-bit floats are computed in `f32`.
 impl DynArray {
     /// Each element times the chance that a standard normal variable is below it.
-    /// See [`Array::layer_norm`](crate::Array::layer_norm) for an example.
     pub fn gelu(&self) -> Result<DynArray> {
         self.gated("gelu", |x| x.multiply(-FRAC_1_SQRT_2)?.erfc()?.multiply(0.5))
     }
 
     /// The approximation of [`gelu`](Self::gelu) by `tanh` of a cubic, which GPT-2 was trained with.
-    /// See [`Array::layer_norm`](crate::Array::layer_norm) for an example.
     pub fn gelu_tanh(&self) -> Result<DynArray> {
         // (1 + tanh u) / 2 is the sigmoid of 2u, which keeps its digits in the lower tail.
         let slope = 2.0 * FRAC_2_PI.sqrt();
@@ -24,7 +22,6 @@ impl DynArray {
     }
 
     /// Each element times its [`sigmoid`](Self::sigmoid).
-    /// See [`Array::layer_norm`](crate::Array::layer_norm) for an example.
     #[doc(alias = "swish")]
     pub fn silu(&self) -> Result<DynArray> {
         self.gated("silu", DynArray::sigmoid)

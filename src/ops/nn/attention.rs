@@ -29,27 +29,23 @@ pub struct Attention {
 
 impl Attention {
     /// No mask, and a scale of 1 over the root of the number of features.
-    /// See [`Attention`] for an example.
     pub fn new() -> Attention {
         Attention::default()
     }
 
     /// The factor of each product of a query and a key.
-    /// See [`Attention`] for an example.
     pub fn scale(self, scale: f64) -> Attention {
         Attention { scale: Some(scale), ..self }
     }
 
     /// An array that broadcasts to `[.., queries, keys]`. A `bool` one is true where a query sees a
     /// key, and a float one is added to the scores.
-    /// See [`Attention`] for an example.
     pub fn mask(self, mask: impl AsRef<DynArray>) -> Attention {
         Attention { mask: Some(mask.as_ref().clone()), ..self }
     }
 
     /// Whether each query sees only the keys up to its own position. The last query is at the last
     /// key, as when new queries follow a cache.
-    /// See [`Attention`] for an example.
     pub fn causal(self, causal: bool) -> Attention {
         Attention { causal, ..self }
     }
@@ -59,7 +55,6 @@ impl DynArray {
     /// `softmax(q @ kᵀ * scale + mask) @ v`, for these queries `[.., queries, features]`, keys
     /// `[.., keys, features]` and values `[.., keys, columns]`. The other axes broadcast. A query that
     /// sees no key gives NaN, and 16-bit floats are computed in `f32`.
-    /// See [`Attention`] for an example.
     #[doc(alias = "scaled_dot_product_attention", alias = "dot_product_attention")]
     pub fn attention(
         &self,

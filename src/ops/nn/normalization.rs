@@ -6,7 +6,6 @@ use crate::ops::{Axes, DynArray, keep};
 /// Normalisations of real numbers. Multiply the result by a gain and add a bias: they fuse.
 impl DynArray {
     /// `(x - mean) / sqrt(variance + eps)`, with the mean and the variance along the axes.
-    /// See [`Array::layer_norm`](crate::Array::layer_norm) for an example.
     pub fn layer_norm(&self, axes: impl Into<Axes>, eps: f64) -> Result<DynArray> {
         let op = "layer_norm";
         let (axes, (x, dtype)) = (keep(self.known_axes(op, axes)?), self.as_real(op)?);
@@ -14,7 +13,6 @@ impl DynArray {
     }
 
     /// `x / sqrt(mean(x²) + eps)`, with the mean along the axes.
-    /// See [`Array::layer_norm`](crate::Array::layer_norm) for an example.
     pub fn rms_norm(&self, axes: impl Into<Axes>, eps: f64) -> Result<DynArray> {
         let op = "rms_norm";
         let (axes, (x, dtype)) = (keep(self.known_axes(op, axes)?), self.as_real(op)?);

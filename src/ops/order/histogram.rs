@@ -12,13 +12,11 @@ use crate::trace::NOWHERE;
 impl DynArray {
     /// How often each integer from 0 up to but without `length` occurs, as `i32`. Any other is an
     /// error when a result is read.
-    /// See [`Array::segment_sum`](crate::Array::segment_sum) for an example.
     pub fn bincount(&self, length: usize) -> Result<DynArray> {
         self.as_labels("bincount", length)?.count_in("bincount", length)
     }
 
     /// As [`bincount`](Self::bincount), but each element adds its weight.
-    /// See [`Array::segment_sum`](crate::Array::segment_sum) for an example.
     pub fn bincount_weighted(&self, length: usize, weights: impl AsRef<Self>) -> Result<DynArray> {
         let (op, weights) = ("bincount", weights.as_ref());
         self.check_partner(op, "weights", weights)?;
@@ -28,7 +26,6 @@ impl DynArray {
     /// How many elements lie in each of `bins` equal parts of the range from `low` to `high`, as
     /// `i32`. A bin holds its lower edge, and the last one its upper edge too. The edges are those
     /// of NumPy's `linspace(low, high, bins + 1)`.
-    /// See [`Bins`] for an example.
     pub fn histogram(&self, bins: usize, [low, high]: [f64; 2]) -> Result<DynArray> {
         self.histogram_with(Bins::within(bins, [low, high]))
     }
@@ -39,7 +36,6 @@ impl DynArray {
     }
 
     /// The sum of the weights of the elements in each bin.
-    /// See [`Bins`] for an example.
     pub fn histogram_weighted(
         &self,
         bins: impl Into<Bins>,
@@ -50,7 +46,6 @@ impl DynArray {
 
     /// The histogram as a probability density, whose integral over the bins is 1. It has the dtype
     /// of a [`mean`](Self::mean).
-    /// See [`Bins`] for an example.
     pub fn histogram_density(
         &self,
         bins: impl Into<Bins>,
@@ -61,14 +56,12 @@ impl DynArray {
 
     /// The edges that a histogram of this array has. Those of equal bins have the dtype of float
     /// elements, and are `f64` for any others.
-    /// See [`Bins`] for an example.
     pub fn histogram_bin_edges(&self, bins: impl Into<Bins>) -> Result<DynArray> {
         Ok(bins.into().of("histogram_bin_edges", self, true)?.edges)
     }
 
     /// How many of the points with the coordinates `self` and `y` lie in each cell of a grid, as
     /// `i32`; and the edges along both axes.
-    /// See [`Bins`] for an example.
     pub fn histogram2d(
         &self,
         y: impl AsRef<DynArray>,
@@ -79,7 +72,6 @@ impl DynArray {
     }
 
     /// As [`histogram2d`](Self::histogram2d), but each point adds its weight.
-    /// See [`Bins`] for an example.
     pub fn histogram2d_weighted(
         &self,
         y: impl AsRef<DynArray>,
@@ -91,7 +83,6 @@ impl DynArray {
     }
 
     /// As [`histogram2d`](Self::histogram2d), but as a probability density.
-    /// See [`Bins`] for an example.
     pub fn histogram2d_density(
         &self,
         y: impl AsRef<DynArray>,

@@ -6,7 +6,6 @@ use crate::ops::{DynArray, IntoAxis, Private, common_device};
 impl DynArray {
     /// The `i32` positions along an axis that sort by the last of `keys`, then among equals by the
     /// one before, and so on. The keys have one shape and any dtypes. The sort is stable.
-    /// See [`Sort`](crate::Sort) for an example.
     pub fn lexsort(keys: &[impl AsRef<DynArray>], axis: impl IntoAxis) -> Result<DynArray> {
         lexsort(&Vec::from_iter(keys.iter().map(AsRef::as_ref)), axis.signed(Private))
     }

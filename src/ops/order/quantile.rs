@@ -10,41 +10,35 @@ use crate::ops::{Axes, DynArray, Sort};
 /// there are none. Those whose names start with `nan` leave NaN out.
 impl DynArray {
     /// The middle element, or the mean of the middle two.
-    /// See [`Array::median`](crate::Array::median) for an example.
     pub fn median(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         Lines::new("median", self, axes.into())?.median()
     }
 
     /// The [`median`](Self::median) of the elements that are not NaN.
-    /// See [`Array::median`](crate::Array::median) for an example.
     pub fn nanmedian(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         Lines::new("nanmedian", self, axes.into())?.nanmedian()
     }
 
     /// The value that a `fraction` of the way from the smallest element to the largest reaches,
     /// counting by rank and interpolating linearly. This is NumPy's default method.
-    /// See [`Array::median`](crate::Array::median) for an example.
     #[doc(alias = "percentile")]
     pub fn quantile(&self, fraction: f64, axes: impl Into<Axes>) -> Result<DynArray> {
         self.quantiles(&[fraction], axes)?.squeeze(0)
     }
 
     /// Several [`quantile`](Self::quantile)s, which share their work, along a new first axis.
-    /// See [`Array::median`](crate::Array::median) for an example.
     pub fn quantiles(&self, fractions: &[f64], axes: impl Into<Axes>) -> Result<DynArray> {
         self.check_fractions("quantile", fractions)?;
         Lines::new("quantile", self, axes.into())?.quantiles(fractions)
     }
 
     /// The [`quantile`](Self::quantile) of the elements that are not NaN.
-    /// See [`Array::median`](crate::Array::median) for an example.
     #[doc(alias = "nanpercentile")]
     pub fn nanquantile(&self, fraction: f64, axes: impl Into<Axes>) -> Result<DynArray> {
         self.nanquantiles(&[fraction], axes)?.squeeze(0)
     }
 
     /// Several [`nanquantile`](Self::nanquantile)s, which share their work, along a new first axis.
-    /// See [`Array::median`](crate::Array::median) for an example.
     pub fn nanquantiles(&self, fractions: &[f64], axes: impl Into<Axes>) -> Result<DynArray> {
         self.check_fractions("nanquantile", fractions)?;
         Lines::new("nanquantile", self, axes.into())?.nanquantiles(fractions)

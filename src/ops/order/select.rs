@@ -10,14 +10,12 @@ use crate::trace::{Primitive, Type};
 impl DynArray {
     /// The `k` largest elements along an axis, from the largest down, and their `i32` positions.
     /// Equal elements keep their order.
-    /// See [`Array::top_k`](crate::Array::top_k) for an example.
     pub fn top_k(&self, k: usize, axis: impl IntoAxis) -> Result<(DynArray, DynArray)> {
         self.largest(k, self.axis("top_k", axis)?)
     }
 
     /// The elements of each line, with the one of each rank in `kth` where a sort would put it. None
     /// before that place is larger, and none after it is smaller. A negative rank counts from the end.
-    /// See [`Array::top_k`](crate::Array::top_k) for an example.
     pub fn partition(&self, kth: impl Into<Ints>, axis: impl IntoAxis) -> Result<DynArray> {
         let (op, axis) = ("partition", self.axis("partition", axis)?);
         let classes = self.classes(op, &kth.into(), axis)?;
@@ -26,7 +24,6 @@ impl DynArray {
     }
 
     /// The `i32` positions along an axis that would [`partition`](Self::partition) each line.
-    /// See [`Array::top_k`](crate::Array::top_k) for an example.
     pub fn argpartition(&self, kth: impl Into<Ints>, axis: impl IntoAxis) -> Result<DynArray> {
         let (op, axis) = ("argpartition", self.axis("argpartition", axis)?);
         self.classes(op, &kth.into(), axis)?.as_ref().unwrap_or(self).order(op, Sort::along(axis))

@@ -21,26 +21,22 @@ pub struct UniqueAll<V = DynArray, I = DynArray> {
 
 impl DynArray {
     /// The distinct elements, in order.
-    /// See [`Array::unique_counts`](crate::Array::unique_counts) for an example.
     #[doc(alias = "unique")]
     pub fn unique_values(&self) -> Pending<DynArray> {
         self.unique(false).map(|[values, ..]| values)
     }
 
     /// The distinct elements, and how often each occurs.
-    /// See [`Array::unique_counts`](crate::Array::unique_counts) for an example.
     pub fn unique_counts(&self) -> Pending<(DynArray, DynArray)> {
         self.unique(false).map(|[values, .., counts]| (values, counts))
     }
 
     /// The distinct elements, and the position among them of each element of this array.
-    /// See [`Array::unique_counts`](crate::Array::unique_counts) for an example.
     pub fn unique_inverse(&self) -> Pending<(DynArray, DynArray)> {
         self.unique(true).map(|[values, _, inverse, _]| (values, inverse))
     }
 
     /// The distinct elements, with their first positions, the inverse and the counts.
-    /// See [`Array::unique_counts`](crate::Array::unique_counts) for an example.
     pub fn unique_all(&self) -> Pending<UniqueAll> {
         self.unique(true).map(|[values, indices, inverse_indices, counts]| UniqueAll {
             values,
@@ -51,7 +47,6 @@ impl DynArray {
     }
 
     /// Whether each element equals any of `set`.
-    /// See [`Array::unique_counts`](crate::Array::unique_counts) for an example.
     pub fn isin(&self, set: impl AsRef<DynArray>) -> Result<DynArray> {
         common_device("isin", [self, set.as_ref()])?;
         let set = set.as_ref().flatten()?.reorder("isin", None, Sort::along(0))?;

@@ -30,13 +30,11 @@ pub struct Sort {
 
 impl Sort {
     /// From the smallest element to the largest.
-    /// See [`Sort`] for an example.
     pub fn along(axis: impl IntoAxis) -> Sort {
         Sort { axis: axis.signed(Private), descending: false }
     }
 
     /// Whether to go from the largest element to the smallest.
-    /// See [`Sort`] for an example.
     pub fn descending(self, descending: bool) -> Sort {
         Sort { descending, ..self }
     }
@@ -60,19 +58,16 @@ pub enum Side {
 /// Sorting. These take an axis or a [`Sort`].
 impl DynArray {
     /// The elements of each line along an axis, in order.
-    /// See [`Sort`] for an example.
     pub fn sort(&self, sort: impl Into<Sort>) -> Result<DynArray> {
         self.reorder("sort", None, sort.into())
     }
 
     /// The `i32` positions along an axis that would put each line in order.
-    /// See [`Sort`] for an example.
     pub fn argsort(&self, sort: impl Into<Sort>) -> Result<DynArray> {
         self.order("argsort", sort.into())
     }
 
     /// The elements of each line in the order of `keys`, which are broadcast to this shape.
-    /// See [`Sort`] for an example.
     pub fn sort_by_key(&self, keys: impl AsRef<DynArray>, sort: impl Into<Sort>) -> Result<Self> {
         let (op, keys) = ("sort_by_key", keys.as_ref());
         common_device(op, [self, keys])?;
@@ -81,7 +76,6 @@ impl DynArray {
 
     /// For each of `values`, the `i32` place in this sorted vector at which it belongs. Values
     /// of another dtype are compared exactly.
-    /// See [`Array::searchsorted`](crate::Array::searchsorted) for an example.
     #[doc(alias = "bucketize")]
     pub fn searchsorted<'a>(&self, values: impl Into<DynOperand<'a>>, side: Side) -> Result<Self> {
         let (op, values) = ("searchsorted", values.into());

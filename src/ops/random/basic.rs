@@ -9,21 +9,18 @@ use crate::ops::{DynArray, IntoShape, constant};
 /// Random arrays of a run-time dtype; see [`Rng`].
 impl DynArray {
     /// Floats from 0 up to but without 1, evenly spread.
-    /// See [`Rng`] for an example.
     pub fn uniform(rng: &mut Rng, shape: impl IntoShape, dtype: DType) -> Result<DynArray> {
         expect_kind("uniform", dtype, Kind::Float)?;
         rng.draw("uniform", shape, |draw| draw.uniform(0, dtype))
     }
 
     /// Normally distributed floats, with mean 0 and standard deviation 1.
-    /// See [`Rng`] for an example.
     pub fn normal(rng: &mut Rng, shape: impl IntoShape, dtype: DType) -> Result<DynArray> {
         expect_kind("normal", dtype, Kind::Float)?;
         rng.draw("normal", shape, |draw| Ok(draw.normal(dtype.widened())?.cast(dtype)))
     }
 
     /// Integers from `low` up to but without `high`, each as likely as the others.
-    /// See [`Rng`] for an example.
     pub fn integers(
         rng: &mut Rng,
         low: i128,
@@ -54,7 +51,6 @@ impl DynArray {
     }
 
     /// The `i32` integers from 0 up to but without `len`, in a random order.
-    /// See [`Rng`] for an example.
     #[doc(alias = "shuffle")]
     pub fn permutation(rng: &mut Rng, len: usize) -> Result<DynArray> {
         within_limit("permutation", len as u64, "elements", i32::MAX as u64)?;
@@ -63,7 +59,6 @@ impl DynArray {
     }
 
     /// Flags that are each true with `probability`, to the nearest 2^-32.
-    /// See [`Rng`] for an example.
     pub fn bernoulli(rng: &mut Rng, probability: f64, shape: impl IntoShape) -> Result<DynArray> {
         if !(0.0..=1.0).contains(&probability) {
             return Err(Error::invalid("bernoulli", format!("{probability} is not a probability")));

@@ -31,26 +31,22 @@ pub struct Choice {
 
 impl Choice {
     /// Picks that fill this shape.
-    /// See [`Choice`] for an example.
     pub fn new(size: impl IntoShape) -> Choice {
         Choice { size: size.lengths(Private), weights: None, replace: true, axis: 0 }
     }
 
     /// A vector with a weight for each item. The weights need not add up to 1, and an item of weight 0
     /// is never picked.
-    /// See [`Choice`] for an example.
     pub fn weights(self, weights: impl AsRef<DynArray>) -> Choice {
         Choice { weights: Some(weights.as_ref().clone()), ..self }
     }
 
     /// Whether an item may be picked again. If not, each pick is from the items that are left.
-    /// See [`Choice`] for an example.
     pub fn replace(self, replace: bool) -> Choice {
         Choice { replace, ..self }
     }
 
     /// The axis along which an array's items lie, by default the first.
-    /// See [`Choice`] for an example.
     pub fn axis(self, axis: impl IntoAxis) -> Choice {
         Choice { axis: axis.signed(Private), ..self }
     }
@@ -102,7 +98,6 @@ impl<S: IntoShape> From<S> for Choice {
 /// Picking at random; see [`Rng`]. Bad weights or logits are an error when a result is read.
 impl DynArray {
     /// Picks from `items`. The axes of the picks take the place of the axis that they are picked along.
-    /// See [`Choice`] for an example.
     pub fn choice(
         rng: &mut Rng,
         items: impl AsRef<DynArray>,
@@ -113,7 +108,6 @@ impl DynArray {
     }
 
     /// Picks from the `i32` integers from 0 up to but without `count`.
-    /// See [`Choice`] for an example.
     pub fn choice_indices(
         rng: &mut Rng,
         count: usize,
@@ -125,7 +119,6 @@ impl DynArray {
 
     /// `i32` classes with the probabilities `logits.softmax(axis)`. The other axes of `logits` broadcast
     /// to `size`. A class whose logit is -∞ is never drawn.
-    /// See [`Choice`] for an example.
     pub fn categorical(
         rng: &mut Rng,
         logits: impl AsRef<DynArray>,

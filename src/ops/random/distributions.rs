@@ -14,7 +14,6 @@ const LARGEST_MEAN: f64 = 2e9;
 /// A number outside its range is an error at the call, and such an element when a result is read.
 impl DynArray {
     /// Gamma-distributed floats, with mean `shape · scale`. Neither parameter may be negative.
-    /// See [`Rng::gamma`] for an example.
     pub fn random_gamma<'a>(
         rng: &mut Rng,
         shape: impl Into<DynOperand<'a>>,
@@ -26,7 +25,6 @@ impl DynArray {
     }
 
     /// Beta-distributed floats from 0 to 1, with mean `a / (a + b)`. Both parameters are positive.
-    /// See [`Rng::gamma`] for an example.
     pub fn random_beta<'a>(
         rng: &mut Rng,
         a: impl Into<DynOperand<'a>>,
@@ -38,7 +36,6 @@ impl DynArray {
     }
 
     /// Floats whose logarithms are normal, with this mean and the standard deviation `sigma`.
-    /// See [`Rng::gamma`] for an example.
     pub fn lognormal<'a>(
         rng: &mut Rng,
         mean: impl Into<DynOperand<'a>>,
@@ -50,7 +47,6 @@ impl DynArray {
     }
 
     /// Poisson-distributed `i32` counts, with a mean `lam` from 0 to 2·10^9.
-    /// See [`Rng::gamma`] for an example.
     pub fn poisson<'a>(
         rng: &mut Rng,
         lam: impl Into<DynOperand<'a>>,
@@ -60,7 +56,6 @@ impl DynArray {
     }
 
     /// The `i32` counts of successes in `n` trials, each with probability `p`.
-    /// See [`Rng::gamma`] for an example.
     pub fn binomial<'a>(
         rng: &mut Rng,
         n: impl Into<DynOperand<'a>>,

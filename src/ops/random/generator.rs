@@ -76,7 +76,6 @@ impl Clone for Rng {
 
 impl Device {
     /// A source of random arrays.
-    /// See [`Rng`] for an example.
     #[must_use]
     pub fn rng(&self, seed: u64) -> Rng {
         Rng { device: self.clone(), start: Start::Seed(seed), draws: 0, report: None }
@@ -88,7 +87,6 @@ impl Rng {
     pub(crate) const WORDS: usize = 4;
 
     /// The source as it would be after so many more draws, of whatever size.
-    /// See [`Sobol`](crate::Sobol) for an example.
     #[must_use]
     pub fn skip(mut self, draws: u64) -> Rng {
         self.advance(draws);

@@ -41,19 +41,16 @@ pub struct Sobol {
 
 impl Sobol {
     /// The first points, scrambled, with a row for each.
-    /// See [`Sobol`] for an example.
     pub fn new(points: usize, dimensions: usize) -> Sobol {
         Sobol { shape: [points, dimensions], start: 0, scramble: true }
     }
 
     /// How many points of the sequence to skip.
-    /// See [`Sobol`] for an example.
     pub fn start(self, start: u64) -> Sobol {
         Sobol { start, ..self }
     }
 
     /// Whether to apply Owen's scramble. Without it, the points are SciPy's for every seed.
-    /// See [`Sobol`] for an example.
     pub fn scramble(self, scramble: bool) -> Sobol {
         Sobol { scramble, ..self }
     }

@@ -22,7 +22,6 @@ const MAX_OPERATIONS: u64 = 256;
 /// kernels of them and of plain numbers.
 impl DynArray {
     /// Combines the elements along some axes, in row-major order.
-    /// See [`Array::reduce`](crate::Array::reduce) for an example.
     pub fn reduce(
         &self,
         axes: impl Into<Axes>,
@@ -34,7 +33,6 @@ impl DynArray {
     }
 
     /// Combines each element with all before it along an axis.
-    /// See [`Array::reduce`](crate::Array::reduce) for an example.
     #[doc(alias = "accumulate", alias = "associative_scan")]
     pub fn scan(
         &self,
@@ -48,7 +46,6 @@ impl DynArray {
 
     /// As [`reduce`](Self::reduce), for tuples of an element from each of `fields`, which broadcast
     /// together.
-    /// See [`Array::reduce`](crate::Array::reduce) for an example.
     pub fn reduce_tuple<const N: usize>(
         fields: [&DynArray; N],
         axes: impl Into<Axes>,
@@ -60,7 +57,6 @@ impl DynArray {
 
     /// As [`scan`](Self::scan), for tuples of an element from each of `fields`, which broadcast
     /// together.
-    /// See [`Array::reduce`](crate::Array::reduce) for an example.
     pub fn scan_tuple<const N: usize>(
         fields: [&DynArray; N],
         scan: impl Into<Scan>,

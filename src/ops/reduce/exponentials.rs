@@ -5,7 +5,6 @@ use crate::ops::{Axes, DynArray, keep};
 
 impl DynArray {
     /// The exponentials, each divided by their sum along the axes. Large elements do not overflow.
-    /// See [`Array::softmax`](crate::Array::softmax) for an example.
     pub fn softmax(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.below_max("softmax", axes.into(), |x, axes| {
             let weights = x.exp()?;
@@ -14,13 +13,11 @@ impl DynArray {
     }
 
     /// The logarithm of [`softmax`](Self::softmax), with no underflow on the way.
-    /// See [`Array::softmax`](crate::Array::softmax) for an example.
     pub fn log_softmax(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.below_max("log_softmax", axes.into(), |x, axes| x.subtract(x.exp()?.sum(axes)?.log()?))
     }
 
     /// The logarithm of the sum of the exponentials. Large elements do not overflow.
-    /// See [`Array::softmax`](crate::Array::softmax) for an example.
     pub fn logsumexp(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         let (axes, (x, dtype)) = (self.known_axes("logsumexp", axes)?, self.as_real("logsumexp")?);
         if self.size() == 0 {

@@ -14,7 +14,6 @@ const INTEGER_WEIGHT: f64 = 1.0 / (1u64 << 40) as f64;
 /// Moments, which take axes as reductions do.
 impl DynArray {
     /// The arithmetic mean, as a float. It is NaN if there are no elements.
-    /// See [`Array::mean`](crate::Array::mean) for an example.
     pub fn mean(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         let dtype = self.dtype().at_least(Kind::Float);
         self.over("mean", axes, |over| {
@@ -28,19 +27,16 @@ impl DynArray {
 
     /// The variance: the mean squared deviation from the mean. It takes one pass, and its error is
     /// relative to the spread, however large the mean is.
-    /// See [`Array::mean`](crate::Array::mean) for an example.
     pub fn var(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.var_corrected(axes, 0.0)
     }
 
     /// The standard deviation: the square root of [`var`](Self::var).
-    /// See [`Array::mean`](crate::Array::mean) for an example.
     pub fn std(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.std_corrected(axes, 0.0)
     }
 
     /// The variance with `n - correction` as its divisor. A correction of 1 is Bessel's.
-    /// See [`Array::mean`](crate::Array::mean) for an example.
     #[doc(alias = "ddof")]
     pub fn var_corrected(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
         self.over("var", axes, |over| {
@@ -49,7 +45,6 @@ impl DynArray {
     }
 
     /// The square root of [`var_corrected`](Self::var_corrected).
-    /// See [`Array::mean`](crate::Array::mean) for an example.
     pub fn std_corrected(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
         self.over("std", axes, |over| {
             Ok(self.variance(over, correction)?.sqrt()?.cast(self.spread_dtype()))
@@ -57,20 +52,17 @@ impl DynArray {
     }
 
     /// The variance of the elements that are not NaN.
-    /// See [`Array::nanmean`](crate::Array::nanmean) for an example.
     pub fn nanvar(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.nanvar_corrected(axes, 0.0)
     }
 
     /// The square root of [`nanvar`](Self::nanvar).
-    /// See [`Array::nanmean`](crate::Array::nanmean) for an example.
     pub fn nanstd(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.nanstd_corrected(axes, 0.0)
     }
 
     /// As [`var_corrected`](Self::var_corrected), of the elements that are not NaN. It is NaN
     /// unless there are more of them than `correction`.
-    /// See [`Array::nanmean`](crate::Array::nanmean) for an example.
     pub fn nanvar_corrected(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
         self.over("nanvar", axes, |over| {
             Ok(self.variance_of_numbers(over, correction)?.cast(self.spread_dtype()))
@@ -78,7 +70,6 @@ impl DynArray {
     }
 
     /// The square root of [`nanvar_corrected`](Self::nanvar_corrected).
-    /// See [`Array::nanmean`](crate::Array::nanmean) for an example.
     pub fn nanstd_corrected(&self, axes: impl Into<Axes>, correction: f64) -> Result<DynArray> {
         self.over("nanstd", axes, |over| {
             Ok(self.variance_of_numbers(over, correction)?.sqrt()?.cast(self.spread_dtype()))

@@ -7,13 +7,11 @@ use crate::ops::{Axes, DynArray};
 
 impl DynArray {
     /// The sum, with NaN counted as zero.
-    /// See [`Array::nanmean`](crate::Array::nanmean) for an example.
     pub fn nansum(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.isnan()?.select(false, self)?.sum(self.known_axes("nansum", axes)?)
     }
 
     /// The mean of the elements that are not NaN, or NaN if there are none.
-    /// See [`Array::nanmean`](crate::Array::nanmean) for an example.
     pub fn nanmean(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         let (axes, dtype) = (self.known_axes("nanmean", axes)?, self.dtype());
         if dtype.kind() < Kind::Float {
@@ -24,13 +22,11 @@ impl DynArray {
     }
 
     /// The smallest element that is not NaN, or NaN if there is none.
-    /// See [`Array::nanmean`](crate::Array::nanmean) for an example.
     pub fn nanmin(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.extreme_number("nanmin", Reducer::Min, axes.into())
     }
 
     /// The largest element that is not NaN, or NaN if there is none.
-    /// See [`Array::nanmean`](crate::Array::nanmean) for an example.
     pub fn nanmax(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.extreme_number("nanmax", Reducer::Max, axes.into())
     }

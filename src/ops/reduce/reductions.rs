@@ -12,50 +12,42 @@ use crate::trace::{Fold, Primitive};
 impl DynArray {
     /// The sum. Integers wrap, and those narrower than 32 bits are added as 32, as `bool` is.
     /// Floats are added in blocks and trees, so that rounding error grows slowly; `f16` in `f32`.
-    /// See [`Array::sum`](crate::Array::sum) for an example.
     pub fn sum(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.over("sum", axes, |over| over.fold(Reducer::Sum, &self.accumulable()))
     }
 
     /// The sum of the elements as `dtype`, such as a wider one that does not overflow.
-    /// See [`Array::sum`](crate::Array::sum) for an example.
     pub fn sum_as(&self, axes: impl Into<Axes>, dtype: DType) -> Result<DynArray> {
         self.over("sum", axes, |over| over.fold(Reducer::Sum, &self.cast(dtype)))
     }
 
     /// The product, in the dtype of a sum. Floats carry their exponent apart, so only the whole
     /// product can overflow or vanish.
-    /// See [`Array::sum`](crate::Array::sum) for an example.
     pub fn prod(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.over("prod", axes, |over| over.fold(Reducer::Product, &self.accumulable()))
     }
 
     /// The smallest element, or NaN if there is one. It is an error if there are no elements.
-    /// See [`Array::sum`](crate::Array::sum) for an example.
     pub fn min(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.extreme("min", Reducer::Min, axes.into())
     }
 
     /// The largest element, or NaN if there is one. It is an error if there are no elements.
-    /// See [`Array::sum`](crate::Array::sum) for an example.
     pub fn max(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.extreme("max", Reducer::Max, axes.into())
     }
 
     /// Whether every element is nonzero.
-    /// See [`Array::sum`](crate::Array::sum) for an example.
     pub fn all(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.over("all", axes, |over| over.fold(Reducer::Min, &self.cast(DType::Bool)))
     }
 
     /// Whether any element is nonzero.
-    /// See [`Array::sum`](crate::Array::sum) for an example.
     pub fn any(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.over("any", axes, |over| over.fold(Reducer::Max, &self.cast(DType::Bool)))
     }
 
     /// How many elements are nonzero, as `i32`.
-    /// See [`Array::sum`](crate::Array::sum) for an example.
     pub fn count_nonzero(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         let flags = self.cast(DType::Bool).cast(DType::I32);
         self.over("count_nonzero", axes, |over| over.countable()?.fold(Reducer::Sum, &flags))
@@ -63,13 +55,11 @@ impl DynArray {
 
     /// The position of the first largest element, or of the first NaN, as `i32`. Over several
     /// axes, positions count through them in row-major order.
-    /// See [`Array::sum`](crate::Array::sum) for an example.
     pub fn argmax(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.over("argmax", axes, |over| over.position(Fold::ArgMax, self))
     }
 
     /// The position of the first smallest element, counted as for [`argmax`](Self::argmax).
-    /// See [`Array::sum`](crate::Array::sum) for an example.
     pub fn argmin(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.over("argmin", axes, |over| over.position(Fold::ArgMin, self))
     }

@@ -33,7 +33,6 @@ pub struct Scan {
 
 impl Scan {
     /// Forward along an axis, each result including its own element.
-    /// See [`Scan`] for an example.
     pub fn along(axis: impl IntoAxis) -> Scan {
         Scan {
             axis: axis.signed(Private),
@@ -46,26 +45,22 @@ impl Scan {
     }
 
     /// Whether to go from the end of the axis to its start.
-    /// See [`Scan`] for an example.
     pub fn reverse(self, reverse: bool) -> Scan {
         Scan { reverse, ..self }
     }
 
     /// Whether to leave out each result's own element, so that the first result is the neutral one.
-    /// See [`Scan`] for an example.
     pub fn exclusive(self, exclusive: bool) -> Scan {
         Scan { exclusive, ..self }
     }
 
     /// Whether to put the neutral result first, which makes the axis one longer. Such a scan cannot
     /// also be exclusive or segmented.
-    /// See [`Scan`] for an example.
     pub fn include_initial(self, include_initial: bool) -> Scan {
         Scan { include_initial, ..self }
     }
 
     /// Starts afresh at each element where `starts`, broadcast to the array, is nonzero.
-    /// See [`Scan`] for an example.
     pub fn segmented(self, starts: impl AsRef<DynArray>) -> Scan {
         Scan { starts: Some(starts.as_ref().clone()), ..self }
     }
@@ -73,7 +68,6 @@ impl Scan {
     /// Scans the elements that share an id apart from all others, wherever they lie. `ids` is a
     /// vector along the axis, which is sorted for this. Such a scan cannot also be
     /// [`segmented`](Self::segmented), which is cheaper where equal ids are neighbours.
-    /// See [`Scan`] for an example.
     pub fn segment_ids(self, ids: impl AsRef<DynArray>) -> Scan {
         Scan { ids: Some(ids.as_ref().clone()), ..self }
     }
@@ -88,27 +82,23 @@ impl<A: IntoAxis> From<A> for Scan {
 /// Scans. They take an axis or a [`Scan`].
 impl DynArray {
     /// The running sum, in the dtype of [`sum`](Self::sum).
-    /// See [`Scan`] for an example.
     #[doc(alias = "cumsum")]
     pub fn cumulative_sum(&self, scan: impl Into<Scan>) -> Result<DynArray> {
         self.accumulable().scan_by("cumulative_sum", Reducer::Sum, scan.into())
     }
 
     /// The running product, in the dtype of [`sum`](Self::sum).
-    /// See [`Scan`] for an example.
     #[doc(alias = "cumprod")]
     pub fn cumulative_prod(&self, scan: impl Into<Scan>) -> Result<DynArray> {
         self.accumulable().scan_by("cumulative_prod", Reducer::Product, scan.into())
     }
 
     /// The smallest element so far, which stays NaN once it is.
-    /// See [`Scan`] for an example.
     pub fn cumulative_min(&self, scan: impl Into<Scan>) -> Result<DynArray> {
         self.scan_by("cumulative_min", Reducer::Min, scan.into())
     }
 
     /// The largest element so far, which stays NaN once it is.
-    /// See [`Scan`] for an example.
     pub fn cumulative_max(&self, scan: impl Into<Scan>) -> Result<DynArray> {
         self.scan_by("cumulative_max", Reducer::Max, scan.into())
     }

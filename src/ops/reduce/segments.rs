@@ -15,31 +15,26 @@ use crate::trace::{Combiner, Primitive};
 /// An id that is negative or not below `num_segments` is an error when a result is read.
 impl DynArray {
     /// The sum of each segment, in the dtype of [`sum`](Self::sum).
-    /// See [`Array::segment_sum`](crate::Array::segment_sum) for an example.
     pub fn segment_sum(&self, ids: impl AsRef<DynArray>, num_segments: usize) -> Result<DynArray> {
         self.accumulable().by_segment("segment_sum", Reducer::Sum, ids.as_ref(), num_segments)
     }
 
     /// The product of each segment, in the dtype of [`sum`](Self::sum).
-    /// See [`Array::segment_sum`](crate::Array::segment_sum) for an example.
     pub fn segment_prod(&self, ids: impl AsRef<DynArray>, num_segments: usize) -> Result<DynArray> {
         self.accumulable().by_segment("segment_prod", Reducer::Product, ids.as_ref(), num_segments)
     }
 
     /// The smallest element of each segment. An empty one has the dtype's largest value.
-    /// See [`Array::segment_sum`](crate::Array::segment_sum) for an example.
     pub fn segment_min(&self, ids: impl AsRef<DynArray>, num_segments: usize) -> Result<DynArray> {
         self.by_segment("segment_min", Reducer::Min, ids.as_ref(), num_segments)
     }
 
     /// The largest element of each segment. An empty one has the dtype's smallest value.
-    /// See [`Array::segment_sum`](crate::Array::segment_sum) for an example.
     pub fn segment_max(&self, ids: impl AsRef<DynArray>, num_segments: usize) -> Result<DynArray> {
         self.by_segment("segment_max", Reducer::Max, ids.as_ref(), num_segments)
     }
 
     /// The mean of each segment, as a float. An empty one has NaN.
-    /// See [`Array::segment_sum`](crate::Array::segment_sum) for an example.
     pub fn segment_mean(&self, ids: impl AsRef<DynArray>, num_segments: usize) -> Result<DynArray> {
         self.means_by(ids.as_ref(), num_segments)
     }

@@ -8,14 +8,12 @@ use crate::trace::Primitive;
 
 impl DynArray {
     /// Joins arrays along an axis that they have. All their other lengths must agree.
-    /// See [`concat`](crate::concat) for an example.
     #[doc(alias = "concatenate")]
     pub fn concat(arrays: &[impl AsRef<DynArray>], axis: impl IntoAxis) -> Result<DynArray> {
         join("concat", &arrays.iter().map(AsRef::as_ref).collect::<Vec<_>>(), axis.signed(Private))
     }
 
     /// Joins arrays of one shape along a new axis.
-    /// See [`concat`](crate::concat) for an example.
     pub fn stack(arrays: &[impl AsRef<DynArray>], axis: impl IntoAxis) -> Result<DynArray> {
         let (mut expanded, axis) = (Vec::new(), axis.signed(Private));
         for array in arrays.iter().map(AsRef::as_ref) {

@@ -47,7 +47,6 @@ impl DynArray {
     /// Shifts elements along axes; those that leave at one end come back at the other. Shifts
     /// and axes broadcast together, and an axis moves by the sum of its shifts. With `..`, the
     /// flattened array is shifted.
-    /// See [`Array::pad`](crate::Array::pad) for an example.
     pub fn roll(&self, shifts: impl Into<Ints>, axes: impl Into<Axes>) -> Result<DynArray> {
         let (shifts, axes) = (shifts.into(), axes.into());
         if axes.is_all() {
@@ -84,7 +83,6 @@ impl DynArray {
     }
 
     /// Adds `[before, after]` elements along each axis. One pair serves for all the axes.
-    /// See [`Array::pad`](crate::Array::pad) for an example.
     pub fn pad(&self, widths: &[[usize; 2]], mode: Pad) -> Result<DynArray> {
         if widths.len() != 1 && widths.len() != self.ndim() {
             let reason = format!("widths {widths:?} do not match shape {:?}", self.shape());
@@ -124,21 +122,18 @@ impl DynArray {
     }
 
     /// Zeroes the elements above the `k`th diagonal of each matrix in the last two axes.
-    /// See [`Array::diagonal`](crate::Array::diagonal) for an example.
     pub fn tril(&self, k: isize) -> Result<DynArray> {
         let (diagonal, k) = self.diagonals("tril", k)?;
         diagonal.less_equal(k)?.select(self, false)
     }
 
     /// Zeroes the elements below the `k`th diagonal of each matrix in the last two axes.
-    /// See [`Array::diagonal`](crate::Array::diagonal) for an example.
     pub fn triu(&self, k: isize) -> Result<DynArray> {
         let (diagonal, k) = self.diagonals("triu", k)?;
         diagonal.greater_equal(k)?.select(self, false)
     }
 
     /// The differences between neighbours along an axis, taken `n` times.
-    /// See [`Array::gradient`](crate::Array::gradient) for an example.
     pub fn diff(&self, n: usize, axis: impl IntoAxis) -> Result<DynArray> {
         let (axis, mut result) = (self.axis("diff", axis)?, self.clone());
         within_limit("diff", n as u64, "differences", MAX_DIFFERENCES)?;

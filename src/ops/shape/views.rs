@@ -10,7 +10,6 @@ use crate::trace::Primitive;
 impl DynArray {
     /// The same elements, in row-major order, under another shape. One length may be -1, for
     /// whatever is left. This copies only when strides cannot express the result.
-    /// See [`Array::reshape`](crate::Array::reshape) for an example.
     pub fn reshape(&self, shape: impl Into<Ints>) -> Result<DynArray> {
         let wanted = shape.into().0;
         let refuse = |why: &str| {
@@ -37,13 +36,11 @@ impl DynArray {
     }
 
     /// All the elements along one axis, in row-major order.
-    /// See [`Array::reshape`](crate::Array::reshape) for an example.
     pub fn flatten(&self) -> Result<DynArray> {
         self.reshape(-1)
     }
 
     /// Reorders the axes: axis `k` of the result is axis `axes[k]` of this array.
-    /// See [`Array::reshape`](crate::Array::reshape) for an example.
     #[doc(alias = "transpose")]
     pub fn permute_dims(&self, axes: impl Into<Ints>) -> Result<DynArray> {
         let axes = axes.into().axes("permute_dims", self.ndim())?;
@@ -55,7 +52,6 @@ impl DynArray {
     }
 
     /// Reverses the order of the axes, as NumPy's `.T` does.
-    /// See [`Array::reshape`](crate::Array::reshape) for an example.
     #[must_use]
     pub fn t(&self) -> DynArray {
         let mut view = self.node.view();
@@ -64,14 +60,12 @@ impl DynArray {
     }
 
     /// Swaps the last two axes.
-    /// See [`Array::reshape`](crate::Array::reshape) for an example.
     pub fn matrix_transpose(&self) -> Result<DynArray> {
         self.matrix_shape("matrix_transpose")?;
         self.moveaxis(-1, -2)
     }
 
     /// Moves one axis to another place, leaving the others in order.
-    /// See [`Array::reshape`](crate::Array::reshape) for an example.
     pub fn moveaxis(&self, source: impl IntoAxis, destination: impl IntoAxis) -> Result<DynArray> {
         let (from, to) = (self.axis("moveaxis", source)?, self.axis("moveaxis", destination)?);
         self.restrided(|mut layout| {
@@ -82,7 +76,6 @@ impl DynArray {
     }
 
     /// Reverses the elements along some axes.
-    /// See [`Array::reshape`](crate::Array::reshape) for an example.
     pub fn flip(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         let axes = axes.into().resolve("flip", self.ndim())?;
         self.restrided(|mut layout| {
@@ -92,7 +85,6 @@ impl DynArray {
     }
 
     /// Inserts an axis of length 1, so that it is axis `axis` of the result.
-    /// See [`Array::reshape`](crate::Array::reshape) for an example.
     pub fn expand_dims(&self, axis: impl IntoAxis) -> Result<DynArray> {
         let mut shape = self.node.shape.clone();
         shape.insert(args::axis("expand_dims", axis.signed(Private) as i64, self.ndim() + 1)?, 1);
@@ -101,7 +93,6 @@ impl DynArray {
     }
 
     /// Removes axes of length 1: those listed, or with `..` all that there are.
-    /// See [`Array::reshape`](crate::Array::reshape) for an example.
     pub fn squeeze(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         let (axes, shape) = (axes.into(), self.shape());
         let listed = axes.resolve("squeeze", self.ndim())?;
@@ -117,7 +108,6 @@ impl DynArray {
     }
 
     /// Repeats the elements along new leading axes and along axes of length 1.
-    /// See [`Array::broadcast_to`](crate::Array::broadcast_to) for an example.
     pub fn broadcast_to(&self, shape: impl IntoShape) -> Result<DynArray> {
         self.broadcast_for("broadcast_to", &args::shape("broadcast_to", shape)?)
     }
@@ -127,7 +117,6 @@ impl DynArray {
     }
 
     /// Broadcasts arrays to their common shape.
-    /// See [`Array::broadcast_to`](crate::Array::broadcast_to) for an example.
     pub fn broadcast_arrays(arrays: &[impl AsRef<DynArray>]) -> Result<Vec<DynArray>> {
         let shape =
             broadcast_shapes("broadcast_arrays", arrays.iter().map(|a| a.as_ref().shape()))?;
@@ -135,7 +124,6 @@ impl DynArray {
     }
 
     /// The subarrays at each position along an axis.
-    /// See [`concat`](crate::concat) for an example.
     pub fn unstack(&self, axis: impl IntoAxis) -> Result<Vec<DynArray>> {
         let len = self.shape()[self.axis("unstack", axis)?];
         crate::error::within_limit("unstack", len as u64, "arrays", 1 << 20)?;
@@ -145,7 +133,6 @@ impl DynArray {
 
     /// Repeats the whole array along each axis. `counts` is aligned with the last axes, and any
     /// further counts add axes in front.
-    /// See [`Array::pad`](crate::Array::pad) for an example.
     pub fn tile(&self, counts: impl Into<Ints>) -> Result<DynArray> {
         let given = counts.into().0;
         let refuse =
@@ -161,7 +148,6 @@ impl DynArray {
     }
 
     /// Repeats each element `count` times along an axis.
-    /// See [`Array::pad`](crate::Array::pad) for an example.
     pub fn repeat(&self, count: usize, axis: impl IntoAxis) -> Result<DynArray> {
         let mut counts = Shape::from_elem(1, self.ndim());
         counts[self.axis("repeat", axis)?] = count;

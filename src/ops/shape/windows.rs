@@ -27,26 +27,22 @@ pub struct Windows {
 
 impl Windows {
     /// Windows of this shape, with a length for every axis, at every position.
-    /// See [`Windows`] for an example.
     pub fn new(shape: impl Into<Ints>) -> Windows {
         Windows { shape: shape.into(), axes: (..).into(), step: 1.into(), dilation: 1.into() }
     }
 
     /// The axis for each length of the shape. An axis may be listed again.
-    /// See [`Windows`] for an example.
     pub fn axes(self, axes: impl Into<Axes>) -> Windows {
         Windows { axes: axes.into(), ..self }
     }
 
     /// How far apart the windows start: one number, or one for each length.
-    /// See [`Windows`] for an example.
     #[doc(alias = "stride")]
     pub fn step(self, step: impl Into<Ints>) -> Windows {
         Windows { step: step.into(), ..self }
     }
 
     /// How far apart a window's elements lie: one number, or one for each length.
-    /// See [`Windows`] for an example.
     pub fn dilation(self, dilation: impl Into<Ints>) -> Windows {
         Windows { dilation: dilation.into(), ..self }
     }
@@ -62,7 +58,6 @@ impl DynArray {
     /// A view of every window that fits. Each axis that the windows slide along numbers their
     /// positions, and the window's own axes come last. A reduction over those is a pooling or a
     /// moving statistic, and stores no windows.
-    /// See [`Windows`] for an example.
     #[doc(alias = "unfold", alias = "rolling", alias = "max_pool", alias = "avg_pool")]
     pub fn sliding_window_view(&self, windows: impl Into<Windows>) -> Result<DynArray> {
         self.windows("sliding_window_view", &windows.into())

@@ -34,19 +34,16 @@ pub enum Overlap {
 /// the shape `[h, w, 1]`.
 impl DynArray {
     /// The linear convolution.
-    /// See [`Array::convolve`](crate::Array::convolve) for an example.
     pub fn convolve(&self, other: impl AsRef<DynArray>, overlap: Overlap) -> Result<DynArray> {
         self.convolve_with(other, overlap, ConvolveMethod::Auto)
     }
 
     /// The cross-correlation: the convolution with `other` reversed and conjugated.
-    /// See [`Array::convolve`](crate::Array::convolve) for an example.
     pub fn correlate(&self, other: impl AsRef<DynArray>, overlap: Overlap) -> Result<DynArray> {
         self.correlate_with(other, overlap, ConvolveMethod::Auto)
     }
 
     /// [`convolve`](Self::convolve) by a method of your choice.
-    /// See [`Array::convolve`](crate::Array::convolve) for an example.
     pub fn convolve_with(
         &self,
         other: impl AsRef<DynArray>,
@@ -57,7 +54,6 @@ impl DynArray {
     }
 
     /// [`correlate`](Self::correlate) by a method of your choice.
-    /// See [`Array::convolve`](crate::Array::convolve) for an example.
     pub fn correlate_with(
         &self,
         other: impl AsRef<DynArray>,
@@ -69,7 +65,6 @@ impl DynArray {
 
     /// The convolution along some axes, by Fourier transforms, as `scipy.signal.fftconvolve`. The
     /// other axes broadcast. Integers become `f32`, and [`Overlap::Same`] gives this array's shape.
-    /// See [`Array::convolve`](crate::Array::convolve) for an example.
     pub fn fftconvolve(
         &self,
         other: impl AsRef<DynArray>,
@@ -81,7 +76,6 @@ impl DynArray {
 
     /// The convolution of each matrix in the last two axes with the matrix `filter`, as
     /// `scipy.signal.convolve2d`. `boundary` says what lies beyond the edges.
-    /// See [`Array::convolve`](crate::Array::convolve) for an example.
     pub fn convolve2d(
         &self,
         filter: impl AsRef<DynArray>,
@@ -93,7 +87,6 @@ impl DynArray {
 
     /// [`convolve2d`](Self::convolve2d) with `filter` reversed and conjugated. As in SciPy,
     /// [`Overlap::Same`] centres a filter of even length one element later than `correlate` does.
-    /// See [`Array::convolve`](crate::Array::convolve) for an example.
     pub fn correlate2d(
         &self,
         filter: impl AsRef<DynArray>,

@@ -44,20 +44,17 @@ pub enum Norm {
 impl Fft {
     /// The transform over these axes, at their own lengths. An axis that is listed again is
     /// transformed again.
-    /// See [`Fft`] for an example.
     pub fn along(axes: impl Into<Axes>) -> Fft {
         Fft { axes: axes.into(), lengths: None, norm: Norm::Backward }
     }
 
     /// The length of the transform along each axis, to which the input is cut or padded with zeros.
     /// For a real output, it is the output's length. -1 is the default for that axis.
-    /// See [`Fft`] for an example.
     pub fn lengths(self, lengths: impl Into<Ints>) -> Fft {
         Fft { lengths: Some(lengths.into()), ..self }
     }
 
     /// Sets the scaling.
-    /// See [`Fft`] for an example.
     pub fn norm(self, norm: Norm) -> Fft {
         Fft { norm, ..self }
     }
@@ -75,7 +72,6 @@ macro_rules! transforms {
         /// `complex128` are transformed in that precision, and all else in that of `f32`.
         impl DynArray {$(
             $(#[doc = $doc])*
-            /// See [`Fft`] for an example.
             pub fn $name(&self, fft: impl Into<Fft>) -> Result<DynArray> {
                 self.transform(stringify!($name), fft.into(), Sides::$sides, $inverse, $one)
             }
@@ -108,7 +104,6 @@ transforms! {
 
 impl DynArray {
     /// The frequency of each element of a transform of `len` samples that are `spacing` apart.
-    /// See [`Device::fftfreq`] for an example.
     pub fn fftfreq(device: &Device, len: usize, spacing: f64, dtype: DType) -> Result<DynArray> {
         let steps = DynArray::arange(device, 0, len, 1, DType::I32)?;
         steps
@@ -118,20 +113,17 @@ impl DynArray {
     }
 
     /// As [`fftfreq`](Self::fftfreq), for the elements that [`rfft`](Self::rfft) gives.
-    /// See [`Device::fftfreq`] for an example.
     pub fn rfftfreq(device: &Device, len: usize, spacing: f64, dtype: DType) -> Result<DynArray> {
         DynArray::arange(device, 0, len / 2 + 1, 1, DType::I32)?
             .cycles("rfftfreq", len, spacing, dtype)
     }
 
     /// Moves the zero frequency to the middle of each axis.
-    /// See [`Device::fftfreq`] for an example.
     pub fn fftshift(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.half_rolled("fftshift", axes.into(), 1)
     }
 
     /// Undoes [`fftshift`](Self::fftshift).
-    /// See [`Device::fftfreq`] for an example.
     pub fn ifftshift(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.half_rolled("ifftshift", axes.into(), -1)
     }

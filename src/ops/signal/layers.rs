@@ -42,54 +42,46 @@ impl Default for Conv {
 
 impl Conv {
     /// A stride and a dilation of 1, no padding, and one group.
-    /// See [`Conv`] for an example.
     pub fn new() -> Conv {
         let padding = Some([0.into(), 0.into()]);
         Conv { stride: 1.into(), dilation: 1.into(), padding, output_padding: 0.into(), groups: 1 }
     }
 
     /// How far apart the windows start.
-    /// See [`Conv`] for an example.
     pub fn stride(self, stride: impl Into<Ints>) -> Conv {
         Conv { stride: stride.into(), ..self }
     }
 
     /// How far apart the taps lie.
-    /// See [`Conv`] for an example.
     pub fn dilation(self, dilation: impl Into<Ints>) -> Conv {
         Conv { dilation: dilation.into(), ..self }
     }
 
     /// So many zeros at both ends of each axis. The transpose drops so many results.
-    /// See [`Conv`] for an example.
     pub fn padding(self, widths: impl Into<Ints>) -> Conv {
         let widths = widths.into();
         self.uneven_padding(widths.clone(), widths)
     }
 
     /// As [`padding`](Self::padding), with other widths at the two ends.
-    /// See [`Conv`] for an example.
     pub fn uneven_padding(self, before: impl Into<Ints>, after: impl Into<Ints>) -> Conv {
         Conv { padding: Some([before.into(), after.into()]), ..self }
     }
 
     /// The padding that divides each length by the stride, rounding up, and in the transpose
     /// multiplies it. Of an odd total, the larger half goes after.
-    /// See [`Conv`] for an example.
     pub fn same_padding(self) -> Conv {
         Conv { padding: None, ..self }
     }
 
     /// So many further results at the end of each axis of the transpose. Each is less than the
     /// stride or the dilation.
-    /// See [`Conv`] for an example.
     pub fn output_padding(self, widths: impl Into<Ints>) -> Conv {
         Conv { output_padding: widths.into(), ..self }
     }
 
     /// Cuts the channels of the input and of the result into so many groups. Each group of results
     /// sees only its own inputs.
-    /// See [`Conv`] for an example.
     pub fn groups(self, groups: usize) -> Conv {
         Conv { groups, ..self }
     }
@@ -205,7 +197,6 @@ impl DynArray {
     /// A convolution layer in 1 to 3 dimensions, as PyTorch's `conv2d` and its like: this array is
     /// `[batch, channels, spatial..]`, and the weights are `[results, channels / groups, taps..]` and
     /// are not reversed. Dtypes are as in [`matmul`](Self::matmul).
-    /// See [`Conv`] for an example.
     #[doc(alias = "conv1d", alias = "conv2d", alias = "conv3d")]
     pub fn conv(&self, weights: impl AsRef<DynArray>, options: Conv) -> Result<DynArray> {
         Layer::new("conv", self, weights.as_ref(), &options)?.convolved()

@@ -13,7 +13,6 @@ const NEAR_ONE: f64 = 0.5;
 /// Floats keep their dtype, and integers become `f32`.
 impl DynArray {
     /// The output of a filter that starts at rest.
-    /// See [`Array::lfilter`](crate::Array::lfilter) for an example.
     #[doc(alias = "iir", alias = "ewma")]
     pub fn lfilter(&self, b: &[f64], a: &[f64], axis: impl IntoAxis) -> Result<DynArray> {
         let (filter, axis) = (Recurrence::new(b, a)?, self.axis("lfilter", axis)?);
@@ -23,7 +22,6 @@ impl DynArray {
     /// The output of a filter that starts in the state `zi`, and its final state, with which the
     /// next block of the signal starts. A state has `max(a.len(), b.len()) - 1` elements along the
     /// axis, and broadcasts along the others.
-    /// See [`Array::lfilter`](crate::Array::lfilter) for an example.
     pub fn lfilter_with_state(
         &self,
         b: &[f64],

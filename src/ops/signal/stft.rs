@@ -55,7 +55,6 @@ pub enum Extension {
 
 impl Stft {
     /// Frames of `len` samples (`nperseg`) along the last axis, under a Hann window.
-    /// See [`Stft`] for an example.
     pub fn new(len: usize) -> Stft {
         Stft {
             len,
@@ -72,56 +71,47 @@ impl Stft {
     }
 
     /// Uses the periodic form of this window.
-    /// See [`Stft`] for an example.
     pub fn window(self, window: WindowFunction) -> Stft {
         Stft { window, weights: None, ..self }
     }
 
     /// Uses a window of your own: a real vector as long as a frame.
-    /// See [`Stft`] for an example.
     pub fn weights(self, weights: impl AsRef<DynArray>) -> Stft {
         Stft { weights: Some(weights.as_ref().clone()), ..self }
     }
 
     /// How many samples each frame shares with the next (`noverlap`); by default, half.
-    /// See [`Stft`] for an example.
     pub fn overlap(self, overlap: usize) -> Stft {
         Stft { overlap: Some(overlap), ..self }
     }
 
     /// The length to which each frame is padded with zeros (`nfft`).
-    /// See [`Stft`] for an example.
     pub fn fft_length(self, fft_length: usize) -> Stft {
         Stft { fft_length: Some(fft_length), ..self }
     }
 
     /// How the signal goes on past its ends; by default, with zeros.
-    /// See [`Stft`] for an example.
     pub fn boundary(self, boundary: Extension) -> Stft {
         Stft { boundary, ..self }
     }
 
     /// Whether zeros complete the last frame, as they do by default, or its samples are left out.
-    /// See [`Stft`] for an example.
     pub fn padded(self, padded: bool) -> Stft {
         Stft { padded, ..self }
     }
 
     /// Whether a real signal's negative frequencies are left out, as they are by default.
-    /// See [`Stft`] for an example.
     pub fn onesided(self, onesided: bool) -> Stft {
         Stft { onesided, ..self }
     }
 
     /// Scales the squared magnitudes to a power spectral density, for so many samples in a unit of
     /// time. By default the magnitudes are the amplitudes of complex sinusoids.
-    /// See [`Stft`] for an example.
     pub fn psd(self, sample_rate: f64) -> Stft {
         Stft { sample_rate: Some(sample_rate), ..self }
     }
 
     /// The signal's axis of time. The frequencies take its place, and the frames are a new last axis.
-    /// See [`Stft`] for an example.
     pub fn axis(self, axis: impl IntoAxis) -> Stft {
         Stft { axis: axis.signed(Private), ..self }
     }
@@ -201,7 +191,6 @@ impl From<usize> for Stft {
 impl DynArray {
     /// The spectrum of each frame: SciPy's `Zxx`. A complex signal always gets both sides. A signal
     /// that is shorter than a frame shortens the frame, unless the window is your own.
-    /// See [`Stft`] for an example.
     #[doc(alias = "spectrogram")]
     pub fn stft(&self, frames: impl Into<Stft>) -> Result<DynArray> {
         self.short_time_spectra(frames.into())
@@ -209,7 +198,6 @@ impl DynArray {
 
     /// Undoes [`stft`](Self::stft), by adding the frames where they overlap. The result keeps the
     /// zeros that completed the last frame, and is real if the spectra are one-sided.
-    /// See [`Stft`] for an example.
     pub fn istft(&self, frames: impl Into<Stft>) -> Result<DynArray> {
         self.signal_of_spectra(frames.into())
     }

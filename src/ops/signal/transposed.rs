@@ -16,7 +16,6 @@ use crate::ops::{DynArray, Windows};
 impl DynArray {
     /// The transpose of [`conv`](Self::conv) with the same weights and options, as PyTorch's
     /// `conv_transpose2d` and its like: the weights are `[channels, results / groups, taps..]`.
-    /// See [`Conv`] for an example.
     #[doc(alias = "conv_transpose1d", alias = "conv_transpose2d", alias = "conv_transpose3d")]
     #[doc(alias = "deconvolution")]
     pub fn conv_transpose(&self, weights: impl AsRef<DynArray>, options: Conv) -> Result<DynArray> {

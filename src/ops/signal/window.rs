@@ -59,7 +59,6 @@ fn cosine_of_turns(turns: f64) -> f64 {
 impl DynArray {
     /// A window of `len` samples. A `periodic` one, for spectra, is the symmetric window of
     /// `len + 1` samples without its last. A symmetric one is for designing filters.
-    /// See [`Stft`](crate::Stft) for an example.
     pub fn get_window(
         device: &Device,
         window: WindowFunction,

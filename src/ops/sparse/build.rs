@@ -17,7 +17,6 @@ impl DynCsr {
     /// the same bits on each run. Each row's entries are in the order of their columns.
     ///
     /// The result waits for the number of entries. An index out of range is an error there.
-    /// See [`Csr`](crate::Csr) for an example.
     #[doc(alias = "from_coo")]
     pub fn from_triplets(
         values: impl AsRef<DynArray>,
@@ -29,7 +28,6 @@ impl DynCsr {
     }
 
     /// The nonzero elements of a matrix. The result waits for their number.
-    /// See [`Csr`](crate::Csr) for an example.
     pub fn from_dense(x: impl AsRef<DynArray>) -> Pending<DynCsr> {
         from_dense(x.as_ref())
     }
@@ -39,7 +37,6 @@ impl DynCsr {
     ///
     /// Nothing waits. A column out of range, or row pointers that do not rise from 0 to the number of
     /// entries, are an error when a result is read.
-    /// See [`Csr`](crate::Csr) for an example.
     ///
     /// # Errors
     /// When the lengths or the dtypes of the arrays do not fit.

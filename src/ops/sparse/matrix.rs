@@ -41,43 +41,36 @@ impl DynCsr {
     }
 
     /// The numbers of rows and of columns.
-    /// See [`Csr`](crate::Csr) for an example.
     pub fn shape(&self) -> [usize; 2] {
         self.shape
     }
 
     /// The number of stored entries, of which some may be zero.
-    /// See [`Csr`](crate::Csr) for an example.
     pub fn nnz(&self) -> usize {
         self.data.shape()[0]
     }
 
     /// The type of the entries.
-    /// See [`Csr`](crate::Csr) for an example.
     pub fn dtype(&self) -> DType {
         self.data.dtype()
     }
 
     /// The device that the matrix lives on.
-    /// See [`Csr`](crate::Csr) for an example.
     pub fn device(&self) -> &Device {
         &self.data.device
     }
 
     /// The value of each entry, row after row.
-    /// See [`Csr`](crate::Csr) for an example.
     pub fn data(&self) -> DynArray {
         self.data.clone()
     }
 
     /// The `i32` column of each entry.
-    /// See [`Csr`](crate::Csr) for an example.
     pub fn indices(&self) -> DynArray {
         self.indices.clone()
     }
 
     /// The `i32` position of each row's first entry, and then the number of entries.
-    /// See [`Csr`](crate::Csr) for an example.
     pub fn indptr(&self) -> DynArray {
         self.indptr.clone()
     }

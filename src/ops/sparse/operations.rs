@@ -12,7 +12,6 @@ use crate::trace::NOWHERE;
 impl DynCsr {
     /// The product with a vector or a dense matrix. The operands promote to one dtype, in which
     /// integers wrap; `f16` is added in `f32`.
-    /// See [`Csr`](crate::Csr) for an example.
     #[doc(alias = "dot", alias = "spmv", alias = "spmm")]
     pub fn matmul(&self, x: impl AsRef<DynArray>) -> Result<DynArray> {
         self.times(x.as_ref())
@@ -45,7 +44,6 @@ impl DynCsr {
     }
 
     /// The transpose, with each row's entries in the order of their columns. It takes a sort.
-    /// See [`Csr`](crate::Csr) for an example.
     pub fn transpose(&self) -> Result<DynCsr> {
         let (op, shape) = ("csr_transpose", [self.shape[1], self.shape[0]]);
         check_matrix(op, self.dtype(), shape)?;
@@ -59,7 +57,6 @@ impl DynCsr {
     }
 
     /// The `k`th diagonal as a dense vector. The main one is 0, and those above it are positive.
-    /// See [`Csr`](crate::Csr) for an example.
     pub fn diagonal(&self, k: isize) -> Result<DynArray> {
         let [rows, columns] = self.shape;
         let k = k.clamp(-(rows as isize), columns as isize);
@@ -70,7 +67,6 @@ impl DynCsr {
     }
 
     /// The dense matrix.
-    /// See [`Csr`](crate::Csr) for an example.
     #[doc(alias = "toarray")]
     pub fn to_dense(&self) -> Result<DynArray> {
         check_shape("csr_to_dense", &self.shape)?;
@@ -82,7 +78,6 @@ impl DynCsr {
     }
 
     /// The matrix with each entry times a number, or times an array of one element.
-    /// See [`Csr`](crate::Csr) for an example.
     pub fn scale<'a>(&self, factor: impl Into<DynOperand<'a>>) -> Result<DynCsr> {
         self.scaled(factor.into())
     }

@@ -8,7 +8,6 @@ use crate::ops::{Axes, DynArray};
 impl DynArray {
     /// The weighted mean. `weights` has this shape, or else that of the axes in the order given,
     /// such as a vector along one axis. Weights that sum to zero are an error when a result is read.
-    /// See [`Array::mean`](crate::Array::mean) for an example.
     pub fn average(&self, axes: impl Into<Axes>, weights: impl AsRef<DynArray>) -> Result<Self> {
         self.weighted_mean(axes.into(), weights.as_ref())
     }

@@ -51,20 +51,17 @@ impl From<usize> for Bins {
 impl Bins {
     /// Equal bins from the smallest element to the largest, which the device finds. An element
     /// that is not finite is an error when a result is read.
-    /// See [`Bins`] for an example.
     pub fn spanning(count: usize) -> Bins {
         Bins(Rule::Spanning(count))
     }
 
     /// Equal bins over a range.
-    /// See [`Bins`] for an example.
     pub fn within(count: usize, range: [f64; 2]) -> Bins {
         Bins(Rule::Within(count, range))
     }
 
     /// The bins between the elements of a vector. An edge below the one before is an error when a
     /// result is read.
-    /// See [`Bins`] for an example.
     pub fn edges(edges: impl AsRef<DynArray>) -> Bins {
         Bins(Rule::Edges(edges.as_ref().clone()))
     }

@@ -10,7 +10,6 @@ use crate::ops::{DynArray, DynOperand, IntoAxis, promote};
 impl DynArray {
     /// The derivative along an axis: by central differences within, and at both ends by one-sided
     /// differences of `edge_order` 1 or 2.
-    /// See [`Array::gradient`](crate::Array::gradient) for an example.
     pub fn gradient<'a>(
         &self,
         spacing: impl Into<DynOperand<'a>>,
@@ -22,7 +21,6 @@ impl DynArray {
 
     /// The integral along an axis, by the trapezoidal rule. Coordinates may also have as many axes
     /// as this array, and differ from line to line.
-    /// See [`Array::gradient`](crate::Array::gradient) for an example.
     #[doc(alias = "trapz")]
     pub fn trapezoid<'a>(
         &self,

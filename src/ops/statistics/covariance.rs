@@ -10,7 +10,6 @@ use crate::ops::{DynArray, keep};
 impl DynArray {
     /// The covariance of each pair of variables, with `n - ddof` as its divisor for `n`
     /// observations. NumPy's default is 1. Errors are relative to the spreads, not to the means.
-    /// See [`Array::cov`](crate::Array::cov) for an example.
     pub fn cov(&self, y: Option<&DynArray>, rowvar: bool, ddof: f64) -> Result<DynArray> {
         let (deviations, dtype) = self.deviations("cov", y, rowvar)?;
         let divisor = (deviations.shape()[1] as f64 - ddof).max(0.0);
@@ -18,7 +17,6 @@ impl DynArray {
     }
 
     /// Pearson's correlation of each pair of variables. It is NaN for a constant variable.
-    /// See [`Array::cov`](crate::Array::cov) for an example.
     pub fn corrcoef(&self, y: Option<&DynArray>, rowvar: bool) -> Result<DynArray> {
         let (deviations, dtype) = self.deviations("corrcoef", y, rowvar)?;
         // Rows of unit length have products that neither overflow nor vanish.

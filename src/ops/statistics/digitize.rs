@@ -8,7 +8,6 @@ impl DynArray {
     /// For each element, the `i32` number of the edges in `bins` that come before it. A bin holds
     /// its lower edge, or with `right` its upper edge. The edges may increase or decrease; any that
     /// do both are an error when a result is read.
-    /// See [`Array::searchsorted`](crate::Array::searchsorted) for an example.
     pub fn digitize(&self, bins: impl AsRef<DynArray>, right: bool) -> Result<DynArray> {
         self.digitized(bins.as_ref(), if right { Side::Left } else { Side::Right })
     }

@@ -26,25 +26,21 @@ pub struct Interp {
 
 impl Interp {
     /// The default.
-    /// See [`Interp`] for an example.
     pub fn new() -> Interp {
         Interp::default()
     }
 
     /// The value below the first point.
-    /// See [`Interp`] for an example.
     pub fn left(self, value: impl Into<Scalar>) -> Interp {
         Interp { left: Some(value.into()), ..self }
     }
 
     /// The value above the last point.
-    /// See [`Interp`] for an example.
     pub fn right(self, value: impl Into<Scalar>) -> Interp {
         Interp { right: Some(value.into()), ..self }
     }
 
     /// Makes the function periodic. Its points may then be in any order, and it has no ends.
-    /// See [`Interp`] for an example.
     pub fn period(self, period: f64) -> Interp {
         Interp { period: Some(period), ..self }
     }
@@ -53,13 +49,11 @@ impl Interp {
 impl DynArray {
     /// At each element, the value of the piecewise linear function through the points `xp` with
     /// the values `fp`. A point below the one before is an error when a result is read.
-    /// See [`Interp`] for an example.
     pub fn interp(&self, xp: impl AsRef<DynArray>, fp: impl AsRef<DynArray>) -> Result<DynArray> {
         self.interp_with(xp, fp, Interp::default())
     }
 
     /// As [`interp`](Self::interp), with other values beyond the points.
-    /// See [`Interp`] for an example.
     pub fn interp_with(
         &self,
         xp: impl AsRef<DynArray>,
