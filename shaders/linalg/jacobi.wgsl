@@ -70,8 +70,10 @@ var<workgroup> gram: array<T, SIDE * SIDE>;
 var<workgroup> change: array<T, SIDE * SIDE>;
 var<workgroup> rotations: array<Rotation_T, BLOCK>;
 // A matrix has converged after a whole sweep that meets no large element, and this is the round at
-// which that sweep ends. All threads that write it in one round write the same value, here and in `b`.
+// which that sweep ends. Workgroups that store it in `b` in one round all store the same value.
 var<workgroup> needed_rounds: u32;
+// 1 if any thread has met a large element in this round.
+var<workgroup> has_met_large: atomic<u32>;
 
 // The vector at which a matrix starts, and the first row of each block.
 struct Blocks { start: u32, tops: vec2u }
@@ -198,12 +200,10 @@ fn paired(takes_all: bool, turn: u32, n: u32) -> vec2u {
     return select(vec2u(n, BLOCK + (n + turn) % BLOCK), round_robin_pair(BLOCK, turn, n), takes_all);
 }
 
-// Returns whether this thread has met a large element.
-fn sweep_gram(takes_all: bool, thread: u32) -> bool {
-    var has_met_large = false;
+fn sweep_gram(takes_all: bool, thread: u32) {
     for (var turn = 0u; turn < select(BLOCK, SIDE - 1u, takes_all); turn++) {
         for (var n = thread; n < BLOCK; n += THREADS) {
-            has_met_large |= choose_rotation(n, paired(takes_all, turn, n));
+            if choose_rotation(n, paired(takes_all, turn, n)) { atomicStore(&has_met_large, 1u); }
         }
         workgroupBarrier();
         for (var first = 0u; first < BLOCK * BLOCK; first += THREADS) {
@@ -214,7 +214,6 @@ fn sweep_gram(takes_all: bool, thread: u32) -> bool {
         }
         workgroupBarrier();
     }
-    return has_met_large;
 }
 
 fn update_rows(blocks: Blocks, thread: u32) {
@@ -263,13 +262,15 @@ fn main(
     if thread == 0u {
         // The first round counts as having met a large element, so `b` needs no clearing.
         needed_rounds = select(b[status], 1u + sweep_rounds, params.first_round == 0u);
+        atomicStore(&has_met_large, 0u);
     }
     for (var now = params.first_round; now < params.end_round; now++) {
         if now >= workgroupUniformLoad(&needed_rounds) {
             break;
         }
         form_gram(blocks, thread);
-        if sweep_gram(now % sweep_rounds == 0u, thread) {
+        sweep_gram(now % sweep_rounds == 0u, thread);
+        if thread == 0u && atomicExchange(&has_met_large, 0u) == 1u {
             needed_rounds = now + 1u + sweep_rounds;
         }
         update_rows(blocks, thread);
