@@ -51,3 +51,10 @@ def test_softmax_is_along_the_last_axis_as_in_jax():
     for name in "softmax", "log_softmax":
         got, wanted = getattr(xp.nn, name)(host), getattr(special, name)(host, -1)
         np.testing.assert_allclose(np.asarray(got), wanted, rtol=1e-5)
+
+
+@pytest.mark.parametrize("host", [2**30 + np.arange(4, dtype="int32"), np.array([True, False])])
+def test_softmax_subtracts_integers_before_it_rounds(host):
+    for name in "softmax", "log_softmax":
+        got, wanted = getattr(xp.nn, name)(host), getattr(special, name)(host.astype(float))
+        np.testing.assert_allclose(np.asarray(got), wanted, rtol=1e-5)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from . import _calls
 from ._arguments import refuse
 from ._array import ndarray
-from ._asarray import as_float
+from ._asarray import as_float, float_operand
 from ._outputs import write_out
 from ._types import Axes
 from ._ufuncs import (
@@ -53,12 +53,12 @@ def log_expit(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
 
 def softmax(x: ArrayLike, axis: Axes = None) -> ndarray:
     """`exp(x)`, scaled to add up to 1 along `axis`."""
-    return _calls.softmax(as_float(x), axis)
+    return _calls.softmax(float_operand(x), axis)
 
 
 def log_softmax(x: ArrayLike, axis: Axes = None) -> ndarray:
     """`log(softmax(x, axis))`, without underflow."""
-    return _calls.log_softmax(as_float(x), axis)
+    return _calls.log_softmax(float_operand(x), axis)
 
 
 def logsumexp(
