@@ -14,6 +14,8 @@ from .dtypes import F32
 BF16 = np.dtype(ml_dtypes.bfloat16)
 OWN = ["add", "subtract", "multiply", "divide", "sqrt", "nextafter", "floor_divide"]
 AS_BITS = ["view", "getitem", "flip", "matrix_transpose", "reshape", "load"]
+# These have one float operand that only places or picks elements, and has no say in the dtype.
+PLACING = {"sort_by_key": 1, "ndimage.map_coordinates": 1, "histogram": 0, "random.choice": "p"}
 
 
 def leaves(arg: Any) -> Iterator[Any]:
@@ -42,7 +44,8 @@ def extended(dispatch: Callable[..., Any], name: str, args: list[Any], kwargs: A
         return dispatch(name, args, kwargs)
     if name == "astype":
         return args[0].astype(BF16) if is_bfloat(args[1]) else dispatch(name, widened(args), kwargs)
-    has_others = any(isinstance(x, np.ndarray) and x.dtype.kind in "fc" for x in given)
+    data = [x for at, x in [*enumerate(args), *kwargs.items()] if at != PLACING.get(name)]
+    has_others = any(isinstance(x, np.ndarray) and x.dtype.kind in "fc" for x in leaves(data))
     if name in OWN and not has_others:
         return getattr(np, name)(*(np.asarray(x).astype(BF16) for x in args))
     results = dispatch(name, widened(args), {key: widened(x) for key, x in kwargs.items()})

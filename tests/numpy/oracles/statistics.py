@@ -41,7 +41,7 @@ def in_floats(function: Rule) -> Rule:
 def spread_of_numbers(function: Rule) -> Rule:
     def run(x: np.ndarray, correction: float = 0, **kwargs: Any) -> np.ndarray:
         # A shift changes no variance, and spares NumPy's mean from rounding.
-        near = precise(x) - (x[np.isfinite(x)].flat[0] if x.dtype == np.float64 else 0)
+        near = precise(x) - (x[np.isfinite(x)][:1].sum() if x.dtype == np.float64 else 0)
         result = quietly(function, near, ddof=correction, **kwargs)
         return np.asarray(result).astype(real_of(floating(x.dtype)))
 
