@@ -72,6 +72,8 @@ fn halves_take_cooperative_matrices_just_where_the_device_has_them() -> Result<(
     };
     assert_eq!((half.key.template, trace::of(&gpu, &half)?.barriers), expected);
     assert_eq!(kernel::<f32>(&gpu, [64; 3], [false; 2])?.key.template, Template::ProductShared);
+    // Rows of 66 results are stored with atomics, which cannot share a shader with such matrices.
+    assert_eq!(kernel::<f16>(&gpu, [66; 3], [false; 2])?.key.template, Template::ProductShared);
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::expr::{Function, Reducer};
 use crate::kernels::algorithm::{Algorithm, Job, Pattern, Traits};
-use crate::kernels::bind::read_class;
+use crate::kernels::bind::{read_class, write_class};
 use crate::kernels::builder::Builder;
 use crate::kernels::launch::{Injected, Launch};
 use crate::kernels::map::Map;
@@ -61,7 +61,9 @@ impl Builder<'_> {
             (groups.sizes(), store.writes[0].layout.shape());
         let (sides, matrices) = ([size_y, size_x], count(&shape) / (size_y * size_x));
         let packs = [0, 1].map(|n| groups.packs_of_operand(&loads[n], n));
-        let is_cooperative = is_half && packs.iter().all(|packs| packs.lane_axis.is_some());
+        let is_cooperative = is_half
+            && packs.iter().all(|packs| packs.lane_axis.is_some())
+            && !needs_atomics(&groups, &loads, &store);
         let is_vector = size_y == 1 && dtype == DType::F32 && packs[0].are_inner;
         let vector = Tiling::vector(profile, packs[1].are_inner).filter(|_| is_vector);
         // The vector's kernel cuts its own chains of additions.
@@ -186,4 +188,18 @@ impl Builder<'_> {
         let original = std::mem::replace(load, Stage::reading([dtype], vec![copy.clone()]));
         Map.run(self, Job::map(Stage { writes: vec![write], ..original })).map(|()| copy)
     }
+}
+
+/// Whether a product's hooks flag errors or store parts of words, which takes atomics. naga writes
+/// invalid SPIR-V for a shader that has both atomics on buffers and cooperative matrices.
+fn needs_atomics(groups: &Groups, loads: &[Stage], store: &Stage) -> bool {
+    let (lane_axis, mut numbered) = (groups.lanes_of_results(store), store.clone());
+    groups.number(&mut numbered);
+    let shares_words = |x: &Operand| {
+        x.element_bytes < 4
+            && lane_axis.is_none_or(|axis| write_class(&x.layout, axis, 0) != Class::Aligned)
+    };
+    loads.iter().chain([store]).any(|stage| !stage.checks.is_empty())
+        || numbered.writes.iter().any(shares_words)
+        || (0..store.tables.len()).any(|n| store.scatters(n))
 }

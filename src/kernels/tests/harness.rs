@@ -15,6 +15,7 @@ pub(super) fn translate(source: &str, dialect: Dialect) {
     allowed.set(Allowed::SHADER_INT64, !dialect.soft_integers);
     allowed.set(Allowed::FLOAT64, !dialect.soft_floats);
     let is_cooperative = source.contains("wgpu_cooperative_matrix");
+    assert!(!(is_cooperative && source.contains("atomic")), "invalid SPIR-V from {source}");
     allowed.set(Allowed::COOPERATIVE_MATRIX, is_cooperative);
     allowed.set(Allowed::SHADER_FLOAT16, is_cooperative || dialect.native_f16);
     let module = naga::front::wgsl::parse_str(source)

@@ -1,5 +1,6 @@
 """Matrix products at the edges of their tiles and slabs, with each operand plain and turned."""
 
+import itertools
 from itertools import product
 
 import numpy as np
@@ -43,10 +44,11 @@ def slabs(rng: Rng) -> Cases:
 
 def halves(rng: Rng) -> Cases:
     """Products large enough for cooperative matrices, where a device has them."""
-    for turns in TURNS:
+    # Rows of 70 results are stored with atomics, which rules cooperative matrices out.
+    for turns, columns in itertools.product(TURNS, [70, 72]):
         # The `cpu` tuning first copies rows of an odd length to aligned scratch.
-        c = Case(f"tiles/halves/{turns}", max_dispatches=2)
-        a, b = whole(rng, (2, 131, 45), "float16"), whole(rng, (45, 70), "float16")
+        c = Case(f"tiles/halves/{turns}/{columns}", max_dispatches=2)
+        a, b = whole(rng, (2, 131, 45), "float16"), whole(rng, (45, columns), "float16")
         a[0, 3, -1], b[-1, 5], b[0, 69] = np.inf, -np.inf, np.nan
         yield c.expect(c.op("matmul", operand(c, a, turns[0]), operand(c, b, turns[1])))
     c = Case("tiles/halves/fused", max_dispatches=1)
