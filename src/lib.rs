@@ -91,6 +91,7 @@ pub mod internal {
         pub use crate::calls::*;
     }
     pub use crate::device::rewrite_shaders;
+    pub use crate::eval::{template_of, templates};
 
     #[cfg(target_family = "wasm")]
     pub use crate::interop::page;

@@ -10,7 +10,7 @@ use super::evaluator::{Evaluator, unevaluated};
 use crate::error::Error;
 use crate::graph::{Node, Snapshot};
 use crate::plan::{Plan, Step};
-use crate::program::Command;
+use crate::program::{Command, Key, Template};
 use crate::schedule::Cut;
 use crate::trace::Type;
 
@@ -43,6 +43,17 @@ pub struct KernelReport {
     pub bytes_written: u64,
     /// The kernel's source. A block copy has none.
     pub wgsl: Option<String>,
+    template: Option<Template>,
+}
+
+/// The name of each shader template, for tests of coverage. A raw kernel has no template.
+pub fn templates() -> impl Iterator<Item = String> {
+    Template::ALL.iter().filter(|&&template| template != Template::Raw).map(|t| format!("{t:?}"))
+}
+
+/// The name, as in [`templates`], of the template that a kernel was made from.
+pub fn template_of(kernel: &KernelReport) -> Option<String> {
+    kernel.template.map(|template| format!("{template:?}"))
 }
 
 impl Evaluator {
@@ -94,13 +105,13 @@ fn reports(plan: &Plan) -> Vec<KernelReport> {
     for Step { commands, stores, .. } in &plan.steps {
         for n in commands.clone() {
             let command = &plan.program.commands[n];
-            let (name, wgsl) = match command {
-                Command::Dispatch(kernel) => {
-                    (kernel.key.label(), Some(crate::wgsl::source(&kernel.key)))
-                }
-                Command::Copy { .. } => ("block copy".into(), None),
+            let key = match command {
+                Command::Dispatch(kernel) => Some(&kernel.key),
+                Command::Copy { .. } => None,
                 Command::Clear(..) => continue,
             };
+            let name = key.map_or("block copy".into(), Key::label);
+            let (wgsl, template) = key.map(|key| (crate::wgsl::source(key), key.template)).unzip();
             let follows_a_copy =
                 n > commands.start && matches!(plan.program.commands[n - 1], Command::Copy { .. });
             let stores = match wgsl {
@@ -111,7 +122,7 @@ fn reports(plan: &Plan) -> Vec<KernelReport> {
                 _ => stores.iter().map(describe).collect(),
             };
             let (bytes_read, bytes_written) = command.traffic();
-            reports.push(KernelReport { name, stores, bytes_read, bytes_written, wgsl });
+            reports.push(KernelReport { name, stores, bytes_read, bytes_written, wgsl, template });
         }
     }
     reports

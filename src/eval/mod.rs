@@ -14,5 +14,5 @@ mod stages;
 mod survey;
 
 pub(crate) use evaluator::Evaluator;
-pub use explain::{Explanation, KernelReport};
+pub use explain::{Explanation, KernelReport, template_of, templates};
 pub(crate) use recording::{Given, Recording, Role};

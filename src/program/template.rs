@@ -26,10 +26,9 @@ macro_rules! template_table {
                 Subgroups ["rowwise", "folding", "teams/subgroups", "teams/butterfly"],
                 Lanes ["rowwise", "folding", "teams/lanes", "teams/butterfly"];
             /// A map that first combines the items that a reduction has left for the parts of its rows.
-            RowParts(ReduceStrategy): "map",
-                Tree ["row_parts", "teams/tree", "teams/broadcast"],
-                Subgroups ["row_parts", "teams/subgroups", "teams/butterfly"],
-                Lanes ["row_parts", "teams/lanes", "teams/butterfly"];
+            RowPartsSubgroups: "map", ["row_parts", "teams/subgroups", "teams/butterfly"];
+            /// As `RowPartsSubgroups`, through workgroup memory alone.
+            RowPartsTree: "map", ["row_parts", "teams/tree", "teams/broadcast"];
             /// Combines each item with all before it along an axis, with a thread for each part.
             ScanSerial: "scan", ["scan/serial"];
             /// A scan with a team for each part of a row, which shuffles within subgroups.
@@ -129,6 +128,8 @@ macro_rules! define_template {
         }
 
         impl Template {
+            pub const ALL: &[Template] = &[$($(Template::$name $((ReduceStrategy::$case))?,)+)*];
+
             /// The word that starts the label of each kernel made from the template.
             pub fn label(self) -> &'static str {
                 match self {

@@ -156,10 +156,11 @@ fn define_operator(out: &mut String, key: &Key, combine: &Expr, neutral: &Expr) 
         define_own_fields(out, key);
     }
     let shuffles = match key.template {
-        Template::Reduce(strategy) | Template::Rowwise(strategy) | Template::RowParts(strategy) => {
+        Template::Reduce(strategy) | Template::Rowwise(strategy) => {
             strategy != ReduceStrategy::Tree
         }
-        template => matches!(template, Template::ScanSubgroups | Template::LookBackSubgroups),
+        Template::RowPartsSubgroups | Template::ScanSubgroups | Template::LookBackSubgroups => true,
+        _ => false,
     };
     if shuffles {
         let shuffled = combine.result_dtypes().enumerate().map(|(n, dtype)| {

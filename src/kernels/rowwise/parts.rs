@@ -9,7 +9,7 @@ use crate::kernels::fold::{Fold, LaunchConfig};
 use crate::kernels::launch::{Injected, Launch};
 use crate::kernels::stage::{Laned, Stage};
 use crate::layout::Axis;
-use crate::program::{Template, TuningProfile};
+use crate::program::{ReduceStrategy, Template, TuningProfile};
 
 /// The fold of a map's only phase, and how its rows are cut.
 pub(super) struct Parts {
@@ -55,7 +55,11 @@ impl Parts {
         let (strategy, constants) = builder.teams(threads, threads, true);
         let (tasks, lane_axis) = (config.tasks * parts as u64, Some(extents.len() - 1));
         builder.launch(Launch {
-            template: Template::RowParts(strategy),
+            template: match strategy {
+                ReduceStrategy::Tree => Template::RowPartsTree,
+                ReduceStrategy::Subgroups => Template::RowPartsSubgroups,
+                ReduceStrategy::Lanes => unreachable!("no subgroup is as large as this workgroup"),
+            },
             constants,
             settings: vec![
                 ("tasks", tasks),
