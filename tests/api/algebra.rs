@@ -3,7 +3,7 @@
 use wgarray::prelude::*;
 use wgarray::{DeviceOptions, Result, Tuning};
 
-use crate::{assert_close, counting, device};
+use crate::{assert_close, counting, device, shared_device};
 
 #[test]
 fn a_part_of_a_product_costs_only_that_part() -> Result<()> {
@@ -67,7 +67,7 @@ fn a_transform_too_large_once_padded_says_so() -> Result<()> {
 
 #[test]
 fn the_typed_forms_have_numpys_dtypes() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let x = counting(&gpu, [4]);
     let spectrum: Array<Complex<f32>> = x.cast::<f16>().fft(0);
     let back: Array<f64> = x.cast::<f64>().ihfft(0).hfft(0);
@@ -95,7 +95,7 @@ fn a_direct_convolution_takes_linear_memory() -> Result<()> {
 /// The exponents of each row of factors add up to more than an `i32` holds.
 #[test]
 fn the_exponent_of_a_long_product_does_not_wrap() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let rows =
         gpu.array(&[2f64.powi(1000), 2f64.powi(-1000)], [2, 1])?.broadcast_to([2, 2_200_000]);
     assert_eq!(rows.prod(1).to_vec()?, [f64::INFINITY, 0.0]);

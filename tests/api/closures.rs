@@ -3,7 +3,7 @@
 use wgarray::prelude::*;
 use wgarray::{ElementwiseKernel, Result};
 
-use crate::{counting, device};
+use crate::{counting, device, shared_device};
 
 #[test]
 fn a_closure_agrees_with_the_built_in_and_shares_its_kernel() -> Result<()> {
@@ -17,7 +17,7 @@ fn a_closure_agrees_with_the_built_in_and_shares_its_kernel() -> Result<()> {
 
 #[test]
 fn narrow_dtypes_wrap_at_each_step() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let bytes = gpu.array(&[200u8, 100, 3, 0], 4)?;
     assert_eq!(bytes.scan(0, 0, |a, b| a + b).to_vec()?, [200, 44, 47, 47]);
     assert!(bytes.greater(0).reduce(.., false, |a, b| a ^ b).item()?);
@@ -26,7 +26,7 @@ fn narrow_dtypes_wrap_at_each_step() -> Result<()> {
 
 #[test]
 fn every_form_of_scan_takes_a_closure() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let x = gpu.array(&[4, 0, 0, 7, 0], 5)?;
     let filled = |scan: Scan| x.scan(scan, 0, |a, b| b.equal(0).select(a, &b)).to_vec();
     assert_eq!(filled(Scan::along(0).reverse(true))?, [4, 7, 7, 7, 0]);
@@ -49,7 +49,7 @@ fn numbers_in_a_closure_are_parameters() -> Result<()> {
 
 #[test]
 fn a_closure_may_be_long_and_call_a_kernel() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let body =
         "y = a; var rest = b; while rest != 0 { let next = y % rest; y = rest; rest = next; }";
     let gcd = ElementwiseKernel::new("gcd", "a: T, b: T -> y: T", body)?;
@@ -61,7 +61,7 @@ fn a_closure_may_be_long_and_call_a_kernel() -> Result<()> {
 
 #[test]
 fn a_closure_that_needs_data_is_refused() {
-    let gpu = device();
+    let gpu = shared_device();
     let x = counting(&gpu, [3]);
     let (x, stored) = (x.as_dyn(), x.sum(..).eval().unwrap());
     for error in [

@@ -3,7 +3,7 @@
 use wgarray::prelude::*;
 use wgarray::{Error, Pending, Result, Rng};
 
-use crate::{assert_close, counting, device};
+use crate::{assert_close, counting, device, shared_device};
 
 type Field = Array<f32>;
 type Count = Array<i32>;
@@ -103,7 +103,7 @@ fn a_bad_index_in_a_step_that_runs_is_an_error() -> Result<()> {
 
 #[test]
 fn a_polled_loop_shares_the_device_with_other_work() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let x = counting(&gpu, [64]);
     let mut pending = while_loop(999, &x, |x| x.min(..).less(70.0), |x| x + 1.0);
     let (got, steps) = loop {
@@ -118,7 +118,7 @@ fn a_polled_loop_shares_the_device_with_other_work() -> Result<()> {
 
 #[test]
 fn a_generator_in_the_state_draws_afresh_in_each_step() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let step = |(x, mut rng): (Count, Rng)| (x + rng.integers::<i32>(0..1000, 8), rng);
     let (zero, new) = (gpu.zeros::<i32>(8), || gpu.rng(5).skip((1 << 32) - 3));
     let plain = |steps| (0..steps).fold((zero.clone(), new()), |state, _| step(state)).0.to_vec();
@@ -175,7 +175,7 @@ fn loops_are_unrolled_in_transformations_and_in_each_other() -> Result<()> {
 
 #[test]
 fn the_state_may_be_only_a_generator() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let draw = |rng: Rng| Ok(fori_loop(3, rng, |_, rng| rng.skip(2))?.integers::<i32>(0..1000, 8));
     let (mut rng, want) = (gpu.rng(5), gpu.rng(5).skip(6).integers::<i32>(0..1000, 8).to_vec()?);
     assert_eq!(draw(gpu.rng(5))?.to_vec()?, want);

@@ -3,7 +3,7 @@
 use wgarray::prelude::*;
 use wgarray::{DeviceOptions, Float, Result};
 
-use crate::{counting, device};
+use crate::{counting, device, shared_device};
 
 #[test]
 fn casts_are_safe_where_numpy_says_so() {
@@ -99,7 +99,7 @@ fn typed_methods_have_the_right_types() -> Result<()> {
     fn wave<T: Float>(size: &Array<T>) -> Array<T::Complex> {
         size.polar(size.softmax(..).abs().std(..))
     }
-    let gpu = device();
+    let gpu = shared_device();
     let z: Array<Complex<f64>> = wave(&gpu.array(&[2.0, 2.0], 2)?) * Complex::new(0.0, 1.5);
     assert_eq!(z.to_vec()?, [Complex::new(0.0, 3.0); 2]);
     assert_eq!((z.abs().sum(..).item()?, z.var(..).item()?), (6.0f64, 0.0f64));
@@ -135,7 +135,7 @@ fn plain_numbers_in_a_comparison_share_a_pipeline() -> Result<()> {
 
 #[test]
 fn typed_comparisons_keep_every_digit() -> Result<()> {
-    let x = device().array(&[u64::MAX - 2, u64::MAX - 1, u64::MAX], 3)?;
+    let x = shared_device().array(&[u64::MAX - 2, u64::MAX - 1, u64::MAX], 3)?;
     assert_eq!(x.less(u64::MAX - 1).to_vec()?, [true, false, false]);
     assert_eq!(x.searchsorted(u64::MAX - 1, wgarray::Side::Right).item()?, 2);
     Ok(())
@@ -144,7 +144,7 @@ fn typed_comparisons_keep_every_digit() -> Result<()> {
 /// On Mesa 22, WGSL's `i64(x) < 0` is false for every `i32`.
 #[test]
 fn a_widened_integer_keeps_its_sign() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let x = gpu.array(&[-5, 5, i32::MIN], 3)?.cast::<i64>();
     assert_eq!(x.abs().to_vec()?, [5, 5, 1 << 31]);
     assert_eq!(x.sign().to_vec()?, [-1, 1, -1]);

@@ -3,7 +3,7 @@
 use wgarray::prelude::*;
 use wgarray::{DeviceOptions, Explanation, Result, Tuning};
 
-use crate::{counting, device};
+use crate::{counting, device, shared_device};
 
 const SIDE: usize = 512;
 /// The bytes in four rows.
@@ -67,7 +67,7 @@ fn the_start_may_be_an_argument_of_a_prepared_function() -> Result<()> {
 
 #[test]
 fn the_gradients_of_slices_that_overlap_add_up() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let starts = gpu.array(&[2, 0, 1, 2], 4)?;
     // A short array takes its updates by atomics, and a long one by a sort.
     for len in [6, SIDE * SIDE] {

@@ -8,7 +8,7 @@ use std::io::{Cursor, ErrorKind, Write};
 use wgarray::prelude::*;
 use wgarray::{DeviceOptions, Error, NpzWriter, Result};
 
-use crate::{counting, device};
+use crate::{counting, device, shared_device};
 
 /// The system's allocator, noting each thread's largest request.
 struct Watched;
@@ -98,7 +98,7 @@ fn other_writers_headers_load_and_fortran_order_is_a_view() -> Result<()> {
 #[test]
 fn mistakes_name_the_file_and_the_cause() -> Result<()> {
     use ErrorKind::{InvalidData, InvalidInput, NotFound};
-    let (gpu, folder) = (device(), tempfile::tempdir().unwrap());
+    let (gpu, folder) = (shared_device(), tempfile::tempdir().unwrap());
     let (x, at) = (counting(&gpu, [3]), |name| folder.path().join(name));
     let npz = NpzWriter::new().array("x", &x);
     x.save_npy(at("a.npy"))?;
@@ -121,7 +121,7 @@ fn mistakes_name_the_file_and_the_cause() -> Result<()> {
 
 #[test]
 fn hostile_headers_cost_no_memory() {
-    let gpu = device();
+    let gpu = shared_device();
     let nested = format!("{}{}", "[(".repeat(15_000), ")]".repeat(15_000));
     for (bytes, words) in [
         (floats("(100000000,)", &[0; 8]), "needs 400000000 bytes, but it has 8"),
@@ -223,7 +223,7 @@ fn mutated_files_load_or_are_refused() -> Result<()> {
 
 #[test]
 fn a_failed_save_leaves_the_old_file_and_nothing_else() -> Result<()> {
-    let (gpu, folder) = (device(), tempfile::tempdir().unwrap());
+    let (gpu, folder) = (shared_device(), tempfile::tempdir().unwrap());
     let (x, path) = (counting(&gpu, [3]), folder.path().join("kept"));
     fs::write(&path, "old").unwrap();
     let faulty = x.take(gpu.array(&[5], [1])?, 0);
@@ -240,7 +240,7 @@ fn a_failed_save_leaves_the_old_file_and_nothing_else() -> Result<()> {
 #[test]
 fn saving_keeps_links_and_permissions() -> Result<()> {
     use std::os::unix::fs::{PermissionsExt, symlink};
-    let (gpu, folder) = (device(), tempfile::tempdir().unwrap());
+    let (gpu, folder) = (shared_device(), tempfile::tempdir().unwrap());
     let at = |name: &str| folder.path().join(name);
     let mode = |name| fs::metadata(at(name)).unwrap().permissions().mode() & 0o777;
     fs::write(at("ordinary"), "").unwrap();

@@ -8,7 +8,7 @@ mod networks;
 use wgarray::prelude::*;
 use wgarray::{DeviceOptions, ReductionKernel, Result, Tuning};
 
-use crate::{counting, device};
+use crate::{counting, device, shared_device};
 
 fn names<T: wgarray::Element>(x: &Array<T>) -> Vec<String> {
     x.explain().kernels.into_iter().map(|kernel| kernel.name).collect()
@@ -159,7 +159,7 @@ fn a_map_finds_the_totals_of_its_rows_itself_unless_they_are_few_and_long() {
 fn a_custom_operator_meets_only_its_own_elements() -> Result<()> {
     let endless_on_zero = "var m = a * b; while m < 1.0 { m *= 2.0; } return m;";
     let kernel = ReductionKernel::new("scaled", "x: f32 -> m: f32", "x", endless_on_zero, "1.0")?;
-    let x = device().full([64, 64], 0.5f32).eval()?;
+    let x = shared_device().full([64, 64], 0.5f32).eval()?;
     let scale: Array<f32> = kernel.commutative(true).call(&[&x], keep(1))?;
     let z = &x + scale;
     assert_eq!((&z + z.sum(keep(1))).to_vec()?, [97.5; 64 * 64]);

@@ -3,7 +3,7 @@
 use wgarray::prelude::*;
 use wgarray::{Float, ReductionKernel, Result};
 
-use crate::device;
+use crate::shared_device;
 
 fn values<T: Float>(x: Array<T>) -> Result<Vec<f64>> {
     Ok(x.to_vec()?.into_iter().map(T::to_f64).collect())
@@ -52,7 +52,7 @@ fn everything<T: Float>(gpu: &Device) -> Result<()> {
 
 #[test]
 fn one_bound_serves_every_float() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     everything::<f16>(&gpu)?;
     everything::<f32>(&gpu)?;
     everything::<f64>(&gpu)

@@ -6,7 +6,7 @@ use wgarray::{
     ScanKernel, Tuning,
 };
 
-use crate::{counting, device};
+use crate::{counting, device, shared_device};
 
 fn kernels(x: &impl AsRef<DynArray>) -> usize {
     x.as_ref().explain().kernels.len()
@@ -61,7 +61,7 @@ fn one_source_serves_every_number_on_every_device() -> Result<()> {
     let kernel = kernel.with_type('U', DType::C64);
     let least =
         ReductionKernel::new("least", "x: T -> y: T", "x", "minimum_T(a, b)", "highest_T()")?;
-    for gpu in [device(), DeviceOptions::new().webgpu_limits(true).open()?] {
+    for gpu in [shared_device(), DeviceOptions::new().webgpu_limits(true).open()?] {
         for &dtype in &DType::ALL[1..] {
             let x = gpu.array(&[3, 1, 2], 3)?.as_dyn().cast(dtype);
             let (y, ratio): (DynArray, Array<Complex<f32>>) = kernel.call(&[&x, &1])?;
@@ -135,7 +135,7 @@ fn a_users_names_are_their_own() -> Result<()> {
 
 #[test]
 fn mistakes_point_into_the_users_text() -> Result<()> {
-    let x = counting(&device(), [3]);
+    let x = counting(&shared_device(), [3]);
     let map = |signature, body, preamble| {
         ElementwiseKernel::new("k", signature, body)?.preamble(preamble).call::<DynArray>(&[&x])
     };
@@ -290,7 +290,7 @@ fn debugging_names_the_first_operation_to_leave_the_numbers() -> Result<()> {
 
 #[test]
 fn texts_may_be_written_in_the_usual_loose_ways() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let x = counting(&gpu, [3]);
     for body in [
         "y = x * 2.",
@@ -308,7 +308,7 @@ fn texts_may_be_written_in_the_usual_loose_ways() -> Result<()> {
 
 #[test]
 fn an_accumulator_may_be_narrow_or_a_bool() -> Result<()> {
-    let x = device().array(&[5i8, -3, 7], 3)?;
+    let x = shared_device().array(&[5i8, -3, 7], 3)?;
     let least = ScanKernel::new("least", "x: T -> y: T", "x", "min(a, b)", "highest_T()")?;
     assert_eq!(
         least.call::<Array<i8>>(&[&x], Scan::along(0).exclusive(true))?.to_vec()?,

@@ -3,11 +3,11 @@
 use wgarray::prelude::*;
 use wgarray::{DTypeKind, DeviceOptions, Error, Result, broadcast_shapes};
 
-use crate::{assert_close, device};
+use crate::{assert_close, device, shared_device};
 
 #[test]
 fn factors_multiply_back_to_their_matrix() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let x = gpu.rng(1).normal::<f32>([2, 6, 6]).eval()?;
     let a = (x.matmul(x.matrix_transpose()) + gpu.eye::<f32>(6)).eval()?;
     let (lower, (p, l, u), (q, r)) = (a.cholesky(), a.lu(), a.qr(Factors::Reduced));
@@ -59,7 +59,7 @@ fn results_that_are_read_one_by_one_share_their_factorisation() -> Result<()> {
 
 #[test]
 fn a_singular_matrix_is_named_and_spoils_only_its_results() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let mut a = gpu.eye::<f32>(2).broadcast_to([2, 3, 2, 2]) * 2.0;
     a.assign(s![1, 2, 0], 0.0);
     let error = a.inv().sum(..).item().unwrap_err();
@@ -74,7 +74,7 @@ fn a_singular_matrix_is_named_and_spoils_only_its_results() -> Result<()> {
 
 #[test]
 fn solvers_run_in_a_prepared_function() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     for n in [3, 70] {
         let (a, b) = (gpu.eye::<f32>(n), gpu.ones::<f32>(n));
         let solve = gpu.prepare((&a, &b), |(a, b)| (a.solve(&b), a.lstsq(&b).0, a.eigvalsh()))?;
@@ -132,7 +132,7 @@ fn defective_and_badly_scaled_matrices_have_small_eigenpair_residuals() -> Resul
 
 #[test]
 fn a_matrix_past_a_limit_is_refused_in_the_name_of_the_call() {
-    let huge = device().ones::<f32>([1 << 16, 1 << 16]);
+    let huge = shared_device().ones::<f32>([1 << 16, 1 << 16]);
     let a = huge.as_dyn();
     for (name, result) in [("inv", a.inv()), ("pinv", a.pinv()), ("svdvals", a.svdvals())] {
         assert!(matches!(result, Err(Error::Limit { op, .. }) if op == name), "{name}");
@@ -157,7 +157,7 @@ fn debugging_floats_blames_a_factorisation_only_for_what_it_made() -> Result<()>
 
 #[test]
 fn the_standard_has_its_small_functions() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     assert_eq!(gpu.empty::<u8>([2, 3]).empty_like().shape(), [2, 3]);
     assert_eq!(broadcast_shapes(&[&[2, 1], &[3], &[]])?, [2, 3]);
     assert!(broadcast_shapes(&[&[2], &[3]]).is_err());

@@ -32,7 +32,6 @@ mod prepared;
 mod primitives;
 mod printing;
 mod random;
-mod released;
 mod reuse;
 #[cfg(feature = "safetensors")]
 mod safetensors;
@@ -40,11 +39,14 @@ mod safetensors;
 mod soak;
 mod sparse;
 mod statistics;
+mod stored;
 mod training;
 mod transforms;
 mod tuning;
 mod typed;
 mod windows;
+
+use std::sync::LazyLock;
 
 use wgarray::prelude::*;
 use wgarray::wgpu;
@@ -52,6 +54,13 @@ use wgarray::wgpu;
 /// A device of the test's own, so that its counters are too. No adapter is a failure.
 fn device() -> Device {
     Device::new().unwrap()
+}
+
+/// One device for all the tests that only look at values and errors, so that they share compiled
+/// kernels. Other tests' work shows in its counters, in `explain`, and in `sync` and `check`.
+fn shared_device() -> Device {
+    static SHARED: LazyLock<Device> = LazyLock::new(device);
+    SHARED.clone()
 }
 
 /// `0, 1, 2, ...` in row-major order, stored.

@@ -4,11 +4,11 @@ use wgarray::Result;
 use wgarray::ndarray::{self, Array2, ArrayD, ArrayView, Axis, Ix0, Ix3, ShapeBuilder};
 use wgarray::prelude::*;
 
-use crate::{counting, device};
+use crate::{counting, device, shared_device};
 
 #[test]
 fn any_strides_keep_their_values() -> Result<()> {
-    let (gpu, mut rng) = (device(), fastrand::Rng::with_seed(1));
+    let (gpu, mut rng) = (shared_device(), fastrand::Rng::with_seed(1));
     let host = ndarray::Array::from_iter(0..120).into_shape_with_order(vec![2, 3, 4, 5]).unwrap();
     for _ in 0..60 {
         let mut order = vec![0, 1, 2, 3];
@@ -51,6 +51,6 @@ fn the_device_turns_and_broadcasts() -> Result<()> {
 
 #[test]
 fn another_rank_is_refused() {
-    let error = counting(&device(), [2, 3]).to_ndarray::<Ix3>().unwrap_err();
+    let error = counting(&shared_device(), [2, 3]).to_ndarray::<Ix3>().unwrap_err();
     assert_eq!(error.to_string(), "to_ndarray: shape [2, 3] has 2 axes, not 3");
 }

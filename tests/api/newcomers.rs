@@ -5,11 +5,11 @@ use std::process::Command;
 use wgarray::Result;
 use wgarray::prelude::*;
 
-use crate::{counting, device};
+use crate::{counting, device, shared_device};
 
 #[test]
 fn a_tuple_is_a_shape_or_a_list_of_axes() -> Result<()> {
-    let (gpu, n) = (device(), 3usize);
+    let (gpu, n) = (shared_device(), 3usize);
     let x = gpu.ones::<f32>((2, n, 4));
     assert_eq!(x.reshape((n, -1)).shape(), [3, 8]);
     assert_eq!(x.reshape((x.size(),)).shape(), [24]);
@@ -20,7 +20,7 @@ fn a_tuple_is_a_shape_or_a_list_of_axes() -> Result<()> {
 
 #[test]
 fn a_slice_counts_from_the_end_beside_any_integer() -> Result<()> {
-    let (x, n) = (device().arange(0, 8, 1), 2usize);
+    let (x, n) = (shared_device().arange(0, 8, 1), 2usize);
     let of = |index: &[wgarray::Index]| x.slice(index).to_vec();
     assert_eq!(of(&s![n..-1])?, [2, 3, 4, 5, 6]);
     assert_eq!(of(&s![n + 1..-n])?, [3, 4, 5]);
@@ -40,7 +40,7 @@ fn other_parts_of_an_index_are_plain_expressions() -> Result<()> {
     fn first<A, B>(a: A, _: B) -> A {
         a
     }
-    let (x, n, k) = (device().arange(0, 4, 1), 2usize, 1);
+    let (x, n, k) = (shared_device().arange(0, 4, 1), 2usize, 1);
     let of = |index: &[wgarray::Index]| x.slice(index).to_vec();
     assert_eq!(of(&s![n..1 << 31])?, [2, 3]);
     assert_eq!(of(&s![n.."3".parse().unwrap()])?, [2]);
@@ -59,7 +59,7 @@ fn other_parts_of_an_index_are_plain_expressions() -> Result<()> {
 
 #[test]
 fn usize_is_an_element() -> Result<()> {
-    let (gpu, n) = (device(), 4usize);
+    let (gpu, n) = (shared_device(), 4usize);
     let positions = gpu.arange(0, n, 1);
     assert_eq!(positions.to_vec()?, [0, 1, 2, 3]);
     assert_eq!((n - 1 - &positions).cast::<f32>().to_vec()?, [3.0, 2.0, 1.0, 0.0]);
@@ -85,7 +85,7 @@ fn a_vec_of_arrays_is_evaluated_together() -> Result<()> {
 
 #[test]
 fn an_iterator_of_arrays_has_a_sum_and_a_product() -> Result<()> {
-    let rows = counting(&device(), [3, 2]).unstack(0);
+    let rows = counting(&shared_device(), [3, 2]).unstack(0);
     assert_eq!(rows.iter().sum::<Array<f32>>().to_vec()?, [6.0, 9.0]);
     assert_eq!(rows.iter().map(|row| row + 1.0).product::<Array<f32>>().to_vec()?, [15.0, 48.0]);
     Ok(())
@@ -107,7 +107,7 @@ fn a_users_own_method_may_have_numpys_name() -> Result<()> {
             self.matmul(other)
         }
     }
-    let x = counting(&device(), [3]);
+    let x = counting(&shared_device(), [3]);
     assert_eq!(x.dot(&x).item()?, 5.0);
     Ok(())
 }

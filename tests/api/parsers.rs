@@ -6,7 +6,7 @@ use fastrand::Rng;
 use wgarray::prelude::*;
 use wgarray::{Argument, DType, DynArray, ElementwiseKernel, Error, Result};
 
-use crate::device;
+use crate::{device, shared_device};
 
 fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
     options[rng.usize(..options.len())]
@@ -188,7 +188,7 @@ impl Sum {
 
 #[test]
 fn signatures_bind_their_names_in_order() -> Result<()> {
-    let (gpu, mut rng) = (device(), Rng::with_seed(2));
+    let (gpu, mut rng) = (shared_device(), Rng::with_seed(2));
     for n in 0..300 {
         let sum = random_sum(&gpu, &mut rng)?;
         let outputs = sum.call(&sum.signature).unwrap_or_else(|e| panic!("{}: {e}", sum.signature));

@@ -4,7 +4,7 @@ use wgarray::prelude::*;
 use wgarray::wgpu::TextureFormat::Bgra8Unorm;
 use wgarray::{DeviceOptions, Error, Pending, Prepared, Result};
 
-use crate::{counting, device, texture};
+use crate::{counting, device, shared_device, texture};
 
 type Field = Array<f32>;
 
@@ -65,7 +65,7 @@ fn a_run_schedules_nothing_and_even_a_large_one_waits_for_its_frame() -> Result<
 
 #[test]
 fn numbers_of_every_width_change_between_runs_of_one_batch() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let z = Complex::new(0.0f64, 0.0);
     let f = gpu.prepare((false, 0i8, 0u64, z), |(flag, small, large, z)| {
         (flag.select(&small, -&small), large + 1, &z * &z, z.real().broadcast_to([300]).sum(..))
@@ -80,7 +80,7 @@ fn numbers_of_every_width_change_between_runs_of_one_batch() -> Result<()> {
 
 #[test]
 fn every_kind_of_kernel_can_be_prepared() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let work = |x: &Field, k: &Field| {
         let mut patched = x * k;
         patched.assign(s![1..3], k);
@@ -105,7 +105,7 @@ fn every_kind_of_kernel_can_be_prepared() -> Result<()> {
 
 #[test]
 fn results_are_values_whatever_they_share() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let (x, mut captured) = (counting(&gpu, [4]), counting(&gpu, [4]));
     let f = gpu.prepare((&x, gpu.zeros::<f32>(0), 0), |(x, nothing, n)| {
         let sum = &x + &captured;
@@ -142,7 +142,7 @@ fn what_depends_on_no_argument_is_computed_once() -> Result<()> {
 
 #[test]
 fn a_bad_index_spoils_only_what_one_run_makes_from_it() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let x = counting(&gpu, [4]);
     let pick = gpu.prepare((&x, 0), |(x, at)| (x.take(at, 0), x.sum(..)))?;
     let runs = [pick.run((&x, 1))?, pick.run((&x, 9))?, pick.run((&x, -1))?];
@@ -248,7 +248,7 @@ fn an_argument_that_is_given_up_is_updated_in_place() -> Result<()> {
 
 #[test]
 fn an_update_spares_an_argument_that_can_still_be_read() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let new = || counting(&gpu, [8]);
     let patched = |mut x: Field| {
         x.assign(s![..1], 9.0);

@@ -3,7 +3,7 @@
 use wgarray::prelude::*;
 use wgarray::{Error, Result};
 
-use crate::device;
+use crate::{device, shared_device};
 
 #[test]
 fn an_index_out_of_range_spoils_only_what_depends_on_it() -> Result<()> {
@@ -63,7 +63,7 @@ fn a_fault_travels_through_many_batches_in_steady_memory() -> Result<()> {
 
 #[test]
 fn a_bad_index_writes_to_no_other_array() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let neighbours: Vec<_> = (0..8).map(|n| gpu.array(&[n; 64], 64)).collect::<Result<_>>()?;
     let mut x = neighbours[3].clone();
     x.assign(s![gpu.arange(-500, 500, 1)], -1);
@@ -76,7 +76,7 @@ fn a_bad_index_writes_to_no_other_array() -> Result<()> {
 
 #[test]
 fn a_float_scatter_repeats_bit_for_bit() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let mut rng = gpu.rng(3);
     let (at, values) = (rng.integers(0..5, 200_000), rng.normal::<f32>(200_000).eval()?);
     let run = || gpu.zeros::<f32>(5).scatter_add(s![&at], &values).reinterpret::<u32>().to_vec();
@@ -87,7 +87,7 @@ fn a_float_scatter_repeats_bit_for_bit() -> Result<()> {
 
 #[test]
 fn a_million_floats_in_one_bin_are_rounded_once() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let at = gpu.zeros::<i32>(1_000_000).eval()?;
     let sums = gpu.zeros::<f32>(2).scatter_add(s![&at], 0.1);
     assert_eq!(sums.to_vec()?, [(f64::from(0.1f32) * 1e6) as f32, 0.0]);
@@ -96,7 +96,7 @@ fn a_million_floats_in_one_bin_are_rounded_once() -> Result<()> {
 
 #[test]
 fn an_unordered_sum_loses_nothing_when_all_threads_want_the_same_bins() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     // Neighbours differ, so no thread can gather a run.
     let at = gpu.arange(0, 1 << 19, 1).bitwise_and(1).eval()?;
     let sums = gpu.zeros::<f32>(1 << 20).scatter_add_unordered(s![&at], 1.0);
@@ -131,7 +131,7 @@ fn a_selection_can_be_awaited_on_another_thread() -> Result<()> {
 
 #[test]
 fn each_permutation_is_as_likely_as_the_others() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let mut rng = gpu.rng(11);
     let long = rng.permutation(100_000);
     assert!(long.sort(0).equal(gpu.arange(0, 100_000, 1)).all(..).item()?);

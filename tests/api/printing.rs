@@ -3,7 +3,7 @@
 use wgarray::Result;
 use wgarray::prelude::*;
 
-use crate::device;
+use crate::{device, shared_device};
 
 #[track_caller]
 fn prints<T>(array: Array<T>, text: &str) {
@@ -58,14 +58,14 @@ fn arrays_print_as_in_numpy() -> Result<()> {
 
 #[test]
 fn printing_computes_only_what_it_shows() {
-    let huge = device().ones::<i32>([1 << 20, 1 << 20]) + 1;
+    let huge = shared_device().ones::<i32>([1 << 20, 1 << 20]) + 1;
     assert!(huge.to_string().starts_with("[[2 2 2 ... 2 2 2]\n"));
     assert_eq!(format!("{huge:?}"), "Array(int32, [1048576, 1048576])");
 }
 
 #[test]
 fn precision_limits_the_digits() -> Result<()> {
-    let x = device().array::<f32>(&[1.0 / 3.0, 0.5, 9.9999], 3)?;
+    let x = shared_device().array::<f32>(&[1.0 / 3.0, 0.5, 9.9999], 3)?;
     assert_eq!(format!("{x:.3}"), "[ 0.333  0.5   10.   ]");
     Ok(())
 }

@@ -3,7 +3,7 @@
 use wgarray::prelude::*;
 use wgarray::{Choice, DeviceOptions, Result, Sobol, Tuning};
 
-use crate::device;
+use crate::{device, shared_device};
 
 const SAMPLES: usize = 1 << 20;
 
@@ -34,7 +34,9 @@ fn the_bits_are_philox_on_every_kind_of_device() -> Result<()> {
         (0..250).flat_map(|block| philox([block, 0, counter[2], counter[3]], key)).collect();
     let pairs: Vec<_> =
         words.chunks(2).map(|pair| u64::from(pair[0]) | u64::from(pair[1]) << 32).collect();
-    for gpu in [device(), DeviceOptions::new().webgpu_limits(true).tuning(Tuning::Gpu).open()?] {
+    for gpu in
+        [shared_device(), DeviceOptions::new().webgpu_limits(true).tuning(Tuning::Gpu).open()?]
+    {
         assert_eq!(gpu.rng(0).integers::<u32>(.., 4).to_vec()?, philox([0; 4], [0; 2]));
         let rng = || gpu.rng(0x299f31d0_a4093822).skip(0x03707344_13198a2e);
         assert_eq!(rng().integers::<u32>(.., [10, 100]).to_vec()?, words);
@@ -64,7 +66,7 @@ fn assert_even(bins: usize, samples: Array<i32>) {
 
 #[test]
 fn the_distributions_are_right() -> Result<()> {
-    let mut rng = device().rng(2026);
+    let mut rng = shared_device().rng(2026);
     let bin = |x: Array<f32>, bins: f32| (x * bins).cast::<i32>().minimum(bins as i32 - 1);
     assert_even(100, bin(rng.uniform(SAMPLES), 100.0));
     assert_even(128, bin(rng.uniform::<f16>(SAMPLES).cast(), 128.0));
@@ -103,7 +105,7 @@ fn an_estimate_from_a_billion_samples_stores_none() {
 
 #[test]
 fn a_refused_draw_names_its_fault_and_is_not_counted() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let mut rng = gpu.rng(5);
     for (result, words) in [
         (DynArray::integers(&mut rng, 3, 3, 1, DType::I32), "none from 3 up to 3"),
@@ -123,7 +125,7 @@ fn a_refused_draw_names_its_fault_and_is_not_counted() -> Result<()> {
 #[test]
 fn a_seed_keeps_its_draws_from_distributions() -> Result<()> {
     let bare = DeviceOptions::new().webgpu_limits(true).tuning(Tuning::Gpu);
-    for gpu in [device(), bare.debug_floats(true).open()?] {
+    for gpu in [shared_device(), bare.debug_floats(true).open()?] {
         let (mut rng, weights) = (gpu.rng(7), gpu.array(&[1.0f32, 0.0, 2.0, 3.0, 4.0], 5)?);
         for (drawn, kept) in [
             (rng.gamma::<f32>(0.5, 2.0, 3), [0.01392444, 0.64057505, 0.26213512]),
@@ -155,7 +157,7 @@ fn a_seed_keeps_its_draws_from_distributions() -> Result<()> {
 
 #[test]
 fn a_prepared_function_draws_from_its_arguments() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let pick = |logits: &Array<f32>, mean: &Array<f32>| {
         let mut rng = gpu.rng(3);
         let points = rng.sobol::<f32>(Sobol::new(8, 1).start(8)).flatten();

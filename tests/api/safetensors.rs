@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use wgarray::prelude::*;
 use wgarray::{Error, Result, SafetensorsWriter};
 
-use crate::{counting, device};
+use crate::{counting, device, shared_device};
 
 fn file(table: &str, data: &[u8]) -> Vec<u8> {
     [&(table.len() as u64).to_le_bytes(), table.as_bytes(), data].concat()
@@ -47,7 +47,7 @@ fn every_dtype_of_the_format_comes_back_and_the_formats_crate_agrees() -> Result
 
 #[test]
 fn a_tensor_of_many_parts_arrives_whole() -> Result<()> {
-    let (gpu, len) = (device(), (70 << 20) + 3);
+    let (gpu, len) = (shared_device(), (70 << 20) + 3);
     let data = Vec::from_iter((0..len).map(|n| (n % 251) as u8));
     let table = format!(r#"{{"x":{{"dtype":"U8","shape":[{len}],"data_offsets":[0,{len}]}}}}"#);
     let x = gpu.parse_safetensors(file(&table, &data))?.get::<u8>("x")?;
@@ -60,7 +60,7 @@ fn a_tensor_that_cannot_be_loaded_is_named_and_the_others_still_load() -> Result
     let table = r#"{"fp8":{"dtype":"F8_E4M3","shape":[2],"data_offsets":[0,2]},
         "half":{"dtype":"BF16","shape":[1],"data_offsets":[2,4]},
         "flags":{"dtype":"BOOL","shape":[2],"data_offsets":[4,6]}}"#;
-    let mut reader = device().parse_safetensors(file(table, &[1, 2, 0xc0, 0x3f, 0, 7]))?;
+    let mut reader = shared_device().parse_safetensors(file(table, &[1, 2, 0xc0, 0x3f, 0, 7]))?;
     for (name, words) in
         [("fp8", "F8_E4M3 is not supported"), ("half", "bfloat16, not float32"), ("x", "no such")]
     {
@@ -74,7 +74,7 @@ fn a_tensor_that_cannot_be_loaded_is_named_and_the_others_still_load() -> Result
 
 #[test]
 fn a_damaged_file_is_refused_with_its_cause() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let sound = r#"{"x":{"dtype":"F32","shape":[2],"data_offsets":[0,8]}}"#;
     let with = |old, new| file(&sound.replace(old, new), &[0; 8]);
     for (bytes, words) in [
@@ -98,7 +98,7 @@ fn a_damaged_file_is_refused_with_its_cause() -> Result<()> {
 
 #[test]
 fn a_refused_save_leaves_the_old_file() -> Result<()> {
-    let (gpu, folder) = (device(), tempfile::tempdir().unwrap());
+    let (gpu, folder) = (shared_device(), tempfile::tempdir().unwrap());
     let (path, x) = (folder.path().join("x.safetensors"), counting(&gpu, [2]));
     let sound = SafetensorsWriter::new().array("x", &x);
     sound.save(&path)?;

@@ -3,7 +3,7 @@
 use wgarray::prelude::*;
 use wgarray::{DynCsr, Error, Result};
 
-use crate::device;
+use crate::{device, shared_device};
 
 /// A square matrix of random triplets, with about `each` in a row.
 fn random(gpu: &Device, side: usize, each: usize) -> Csr<f32> {
@@ -47,7 +47,7 @@ fn a_prepared_product_is_only_zeros_and_a_scan() -> Result<()> {
 
 #[test]
 fn a_wrong_column_spoils_every_product() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let (x, indptr) = (gpu.ones::<f32>(2), gpu.array(&[0, 2], 2)?);
     let a = Csr::from_arrays(&x, gpu.array(&[0, 2], 2)?, indptr, [1, 2])?;
     let prepared = gpu.prepare(&x, |x| a.matmul(x))?;
@@ -78,7 +78,7 @@ fn products_with_a_matrix_store_nothing_for_each_entry_and_column() -> Result<()
 
 #[test]
 fn results_repeat_bit_for_bit() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let bits = || {
         let a = random(&gpu, 100, 300);
         a.matmul(gpu.rng(2).normal::<f32>(100)).as_dyn().to_bytes()

@@ -3,11 +3,11 @@
 use wgarray::prelude::*;
 use wgarray::{Bins, DeviceOptions, Result, lexsort};
 
-use crate::device;
+use crate::shared_device;
 
 #[test]
 fn ids_group_reductions_scans_and_sorts() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let (goals, teams) = (gpu.array(&[3u8, 1, 0, 2], 4)?, gpu.array(&[1, 0, 1, 0], 4)?);
     assert_eq!(goals.segment_sum(&teams, 3).to_vec()?, [3u32, 3, 0]);
     assert_eq!(goals.segment_min(&teams, 3).to_vec()?, [1u8, 0, 255]);
@@ -20,7 +20,7 @@ fn ids_group_reductions_scans_and_sorts() -> Result<()> {
 
 #[test]
 fn integer_samples_give_floats() -> Result<()> {
-    let x = device().array(&[0i32, 1, 4, 3], 4)?;
+    let x = shared_device().array(&[0i32, 1, 4, 3], 4)?;
     assert_eq!(x.gradient(0.5, 0, 1).to_vec()?, [2.0f32, 4.0, 2.0, -2.0]);
     assert_eq!(x.trapezoid(2.0, 0).item()?, 13f32);
     assert_eq!(x.average(.., &x).item()?, 3.25f32);
@@ -35,7 +35,7 @@ fn integer_samples_give_floats() -> Result<()> {
 
 #[test]
 fn a_prepared_histogram_infers_its_range_at_each_run() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let (near, far) = (gpu.array(&[0f32, 1.0, 4.0], 3)?, gpu.array(&[10f32, 80.0, 90.0], 3)?);
     let counts = gpu.prepare(&near, |x: Array<f32>| x.histogram_with(2))?;
     assert_eq!(counts.run(&near)?.to_vec()?, [2, 1]);

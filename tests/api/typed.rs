@@ -3,7 +3,7 @@
 use wgarray::prelude::*;
 use wgarray::{Result, wgpu};
 
-use crate::{assert_close, counting, device};
+use crate::{assert_close, counting, device, shared_device};
 
 #[test]
 fn the_tour_runs() -> Result<()> {
@@ -61,7 +61,7 @@ fn readable_buffer(gpu: &Device, size: u64) -> wgpu::Buffer {
 
 #[test]
 fn operators_have_numpys_meaning() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let a: Array<i32> = gpu.array(&[-7, 0, 7], 3)?;
     assert_eq!((10 - &a * 2).to_vec()?, [24, 10, -4]);
     assert_eq!((&a % 3).to_vec()?, [2, 0, 1]);
@@ -76,7 +76,7 @@ fn operators_have_numpys_meaning() -> Result<()> {
 
 #[test]
 fn writes_change_only_their_own_handle() -> Result<()> {
-    let mut x = counting(&device(), [2, 3]);
+    let mut x = counting(&shared_device(), [2, 3]);
     let (copy, row, lazy) = (x.clone(), x.slice(s![0]), &x * 2.0);
     x += 1.0;
     x.assign(s![Ellipsis, ..;-2], x.slice(s![.., NewAxis, 1]));
@@ -89,7 +89,7 @@ fn writes_change_only_their_own_handle() -> Result<()> {
 
 #[test]
 fn unique_all_names_its_results() -> Result<()> {
-    let all = device().array(&[7u8, 3, 7], 3)?.unique_all().wait()?;
+    let all = shared_device().array(&[7u8, 3, 7], 3)?.unique_all().wait()?;
     assert_eq!((all.values.to_vec()?, all.indices.to_vec()?), (vec![3, 7], vec![1, 0]));
     assert_eq!((all.inverse_indices.to_vec()?, all.counts.to_vec()?), (vec![1, 0, 1], vec![1, 2]));
     Ok(())
@@ -97,7 +97,7 @@ fn unique_all_names_its_results() -> Result<()> {
 
 #[test]
 fn an_axis_is_any_integer() {
-    let x = device().ones::<f32>([2, 3]);
+    let x = shared_device().ones::<f32>([2, 3]);
     for axis in 0..x.ndim() {
         let back = axis as i64 - 2;
         assert_eq!(x.expand_dims(axis).shape(), stack(&[&x], back - 1).shape());
@@ -110,7 +110,7 @@ fn an_axis_is_any_integer() {
 
 #[test]
 fn arrays_are_made_and_joined() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let (a, b) = (gpu.arange(3, 0, -1), gpu.full(3, 9));
     assert_eq!(concat(&[&a, &b], 0).to_vec()?, [3, 2, 1, 9, 9, 9]);
     assert_eq!(stack(&[a.clone(), b], -1).to_vec()?, [3, 9, 2, 9, 1, 9]);
@@ -145,14 +145,14 @@ fn every_way_of_reading_agrees() -> Result<()> {
 
 #[test]
 fn any_nonzero_byte_is_true() -> Result<()> {
-    let flags = DynArray::from_bytes(&device(), &[0, 1, 2, 255, 0], 5, DType::Bool)?;
+    let flags = DynArray::from_bytes(&shared_device(), &[0, 1, 2, 255, 0], 5, DType::Bool)?;
     assert_eq!(Array::<bool>::try_from(flags)?.to_vec()?, [false, true, true, true, false]);
     Ok(())
 }
 
 #[test]
 fn arange_counts_as_its_decimal_arguments_would() {
-    let gpu = device();
+    let gpu = shared_device();
     for (stop, step, len) in [(1.0, 0.01, 100), (0.3, 0.1, 3), (0.6, 0.2, 3), (10.0, 0.01, 1000)] {
         assert_eq!(gpu.arange::<f32>(0.0, stop, step).shape(), [len]);
     }
@@ -161,14 +161,14 @@ fn arange_counts_as_its_decimal_arguments_would() {
 
 #[test]
 fn huge_steps_and_repeated_axes_mean_what_they_do_in_numpy() {
-    let x = counting(&device(), [4]);
+    let x = counting(&shared_device(), [4]);
     assert_eq!(x.slice(s![..;usize::MAX]).to_vec().unwrap(), [0.0]);
     assert_eq!(x.roll([1, 2], [0, -1]).to_vec().unwrap(), [1.0, 2.0, 3.0, 0.0]);
 }
 
 #[test]
 fn whatever_is_a_shape_also_reshapes() {
-    let (gpu, list, array) = (device(), &vec![2, 3], &[3, 2]);
+    let (gpu, list, array) = (shared_device(), &vec![2, 3], &[3, 2]);
     let x = gpu.zeros::<f32>(list).reshape(array);
     assert_eq!(x.shape(), array);
     assert_eq!(x.reshape(list).shape(), list);

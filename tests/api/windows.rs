@@ -3,7 +3,7 @@
 use wgarray::prelude::*;
 use wgarray::{Element, Error, Result};
 
-use crate::{counting, device};
+use crate::{counting, device, shared_device};
 
 /// The launches that evaluating `x` would take, and the bytes that they would write.
 fn cost<T: Element>(x: &Array<T>) -> (usize, u64) {
@@ -59,7 +59,7 @@ fn a_costly_formula_is_stored_once_and_its_windows_never() {
 
 #[test]
 fn a_bad_index_is_reported_though_no_window_reads_it() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let indices = gpu.array(&[0, 99, 1, 2, 3, 0, 1, 2, 3], 9)?;
     let picked = counting(&gpu, [4]).slice(s![&indices]);
     let windows = picked.sliding_window_view(Windows::new(3).step(2).dilation(2));

@@ -97,24 +97,30 @@ fn the_forces_between_bodies_are_one_pass_wherever_the_coordinates_lie() -> Resu
 /// The distances alone would pass the budget.
 #[test]
 fn nearest_neighbours_fit_a_small_budget() -> Result<()> {
-    let budget = DeviceOptions::new().memory_budget(128 << 20);
-    for (options, [points, others, features]) in [
-        (budget.clone(), [30_000, 30_000, 3]),
-        (budget.clone(), [30_000, 1200, 64]),
-        (budget.webgpu_limits(true), [9000, 9000, 3]),
-    ] {
-        in_both_tunings(options, |gpu| {
-            let (a, host_a) = whole_numbers(gpu, [points, features], 5);
-            let (b, host_b) = whole_numbers(gpu, [others, features], 6);
-            let found = (a.expand_dims(1) - &b).square().sum(2).argmin(1).to_vec()?;
-            for i in (0..points).step_by(997).chain([points - 1]) {
-                assert_eq!(found[i], nearest(&host_a[i * features..][..features], &host_b));
-            }
-            assert!(gpu.stats().compiles <= 4, "{:?}", gpu.stats());
-            Ok(())
-        })?;
-    }
-    Ok(())
+    nearest_neighbours_in_128_mib(DeviceOptions::new().webgpu_limits(true), [9000, 9000, 3])
+}
+
+#[test]
+#[ignore = "slow; scripts/test full rust runs it"]
+fn nearest_neighbours_of_30000_points_fit_a_small_budget() -> Result<()> {
+    nearest_neighbours_in_128_mib(DeviceOptions::new(), [30_000, 30_000, 3])?;
+    nearest_neighbours_in_128_mib(DeviceOptions::new(), [30_000, 1200, 64])
+}
+
+fn nearest_neighbours_in_128_mib(
+    options: DeviceOptions,
+    [points, others, features]: [usize; 3],
+) -> Result<()> {
+    in_both_tunings(options.memory_budget(128 << 20), |gpu| {
+        let (a, host_a) = whole_numbers(gpu, [points, features], 5);
+        let (b, host_b) = whole_numbers(gpu, [others, features], 6);
+        let found = (a.expand_dims(1) - &b).square().sum(2).argmin(1).to_vec()?;
+        for i in (0..points).step_by(997).chain([points - 1]) {
+            assert_eq!(found[i], nearest(&host_a[i * features..][..features], &host_b));
+        }
+        assert!(gpu.stats().compiles <= 4, "{:?}", gpu.stats());
+        Ok(())
+    })
 }
 
 #[test]

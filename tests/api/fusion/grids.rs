@@ -107,7 +107,7 @@ fn any_writes_in_a_row_give_what_they_give_one_by_one() -> Result<()> {
 
 #[test]
 fn a_state_between_writes_can_still_be_read() -> Result<()> {
-    let mut u = crate::counting(&crate::device(), [4]);
+    let mut u = crate::counting(&crate::shared_device(), [4]);
     u.assign(s![0], 7.0);
     let between = u.clone();
     u.assign(s![1], 8.0);

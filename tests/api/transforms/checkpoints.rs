@@ -4,7 +4,7 @@ use wgarray::prelude::*;
 use wgarray::{DeviceOptions, Result, Tuning};
 
 use super::X;
-use crate::{assert_close, counting, device};
+use crate::{assert_close, counting, device, shared_device};
 
 /// A step of reaction and diffusion, whose derivative needs the state.
 fn step(u: X, rate: &X) -> X {
@@ -21,7 +21,17 @@ fn gradients(u: &X, rate: &X, [blocks, steps]: [usize; 2]) -> Result<(X, X)> {
 }
 
 #[test]
+fn the_gradient_through_a_thousand_steps_of_128_squared_takes_8_mib() -> Result<()> {
+    a_thousand_steps_fit_128_arrays(128)
+}
+
+#[test]
+#[ignore = "slow; scripts/test full rust runs it"]
 fn the_gradient_through_a_thousand_steps_of_512_squared_takes_128_mib() -> Result<()> {
+    a_thousand_steps_fit_128_arrays(512)
+}
+
+fn a_thousand_steps_fit_128_arrays(side: usize) -> Result<()> {
     // A uniform field stays so, and each cell then follows the logistic map.
     let (mut u, mut by_start, mut by_rate) = (0.25, 1.0, 0.0);
     for _ in 0..1000 {
@@ -31,8 +41,9 @@ fn the_gradient_through_a_thousand_steps_of_512_squared_takes_128_mib() -> Resul
     }
     for (tuning, is_prepared) in [(Tuning::Cpu, false), (Tuning::Gpu, true)] {
         let gpu = DeviceOptions::new().tuning(tuning).open()?;
-        gpu.set_memory_budget(Some(128 << 20));
-        let (u, rate) = (gpu.full([512, 512], 0.25).eval()?, gpu.full([512, 512], 0.001).eval()?);
+        gpu.set_memory_budget(Some(128 * 4 * (side * side) as u64));
+        let (u, rate) =
+            (gpu.full([side, side], 0.25).eval()?, gpu.full([side, side], 0.001).eval()?);
         let (du, dr) = match is_prepared {
             true => gpu
                 .prepare((&u, &rate), |(u, rate)| gradients(&u, &rate, [40, 25]))?
@@ -47,7 +58,7 @@ fn the_gradient_through_a_thousand_steps_of_512_squared_takes_128_mib() -> Resul
 
 #[test]
 fn checkpoints_change_no_derivative_however_they_nest() -> Result<()> {
-    let x = counting(&device(), [3]);
+    let x = counting(&shared_device(), [3]);
     let twice = |x: X, k: &X| (x * k).square() + k;
     let plain = |x: X| Ok(twice(twice(x.clone(), &x), &x).sum(..));
     let nested = |x: X| {
@@ -73,7 +84,7 @@ fn checkpoints_change_no_derivative_however_they_nest() -> Result<()> {
 
 #[test]
 fn random_draws_are_the_same_in_the_second_run() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let mut rng = gpu.rng(3);
     let noisy = |x| checkpoint(x, |x: X| x * rng.uniform::<f32>(50));
     let (y, pullback) = vjp(gpu.ones::<f32>(50), noisy)?;

@@ -4,7 +4,7 @@ use wgarray::prelude::*;
 use wgarray::{ElementwiseKernel, RawKernel, Result};
 
 use super::X;
-use crate::{counting, device};
+use crate::{counting, shared_device};
 
 /// The derivative, the Jacobian's product with `x` and the second derivative of `f`, which acts on the last axis.
 fn derivatives(x: &X, f: impl Fn(X) -> Result<X>) -> Result<[Vec<f32>; 3]> {
@@ -20,7 +20,7 @@ fn derivatives(x: &X, f: impl Fn(X) -> Result<X>) -> Result<[Vec<f32>; 3]> {
 
 #[test]
 fn a_kernel_gets_both_modes_from_either_rule() -> Result<()> {
-    let x = counting(&device(), [3]);
+    let x = counting(&shared_device(), [3]);
     let kernel = ElementwiseKernel::new("cube", "x: f32 -> y: f32", "y = x * x * x;")?;
     let (cube, rule) = (|x: X| kernel.call::<X>(&[&x]), |x: X, _: X, t: X| 3.0 * x.square() * t);
     let want = [[0.0, 3.0, 12.0], [0.0, 3.0, 24.0], [0.0, 6.0, 12.0]].map(Vec::from);
@@ -37,7 +37,7 @@ fn a_rule_may_call_its_own_function() -> Result<()> {
     let source = "@compute @workgroup_size(3)
         fn main(@builtin(local_invocation_index) i: u32) { store_y(2u - i, load_x(i)); }";
     let kernel = RawKernel::new("reverse", "x[n]: f32 -> y[n]: f32", source)?;
-    let x = counting(&device(), [3]);
+    let x = counting(&shared_device(), [3]);
     let got = derivatives(&x, |x| Ok(reversed(&kernel, x.square())? * &x))?;
     assert_eq!(got, [[4.0, 3.0, 0.0], [0.0, 3.0, 0.0], [8.0, 6.0, 4.0]].map(Vec::from));
     Ok(())
@@ -45,7 +45,7 @@ fn a_rule_may_call_its_own_function() -> Result<()> {
 
 #[test]
 fn a_rule_sees_integers_several_results_and_what_an_outer_vmap_maps() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let (x, scales) = (counting(&gpu, [3]), gpu.array(&[1.0f32, 10.0], 2)?);
     let slopes = vmap(&scales, |scale| {
         grad(&x, |x| {
@@ -60,7 +60,7 @@ fn a_rule_sees_integers_several_results_and_what_an_outer_vmap_maps() -> Result<
 
 #[test]
 fn a_rule_may_have_loops_and_checkpoints() -> Result<()> {
-    let x = counting(&device(), [3]);
+    let x = counting(&shared_device(), [3]);
     let power = |x: X| Ok(fori_loop(4, (&x, &x), |_, (y, x)| (y * &x, x))?.0);
     let by_forward_mode = |x| custom_jvp(x, power, |x, _, t| Ok(jvp(x, t, power)?.1));
     let want = [[0.0, 5.0, 80.0], [0.0, 5.0, 160.0], [0.0, 20.0, 160.0]].map(Vec::from);
@@ -74,7 +74,7 @@ fn a_rule_may_have_loops_and_checkpoints() -> Result<()> {
 
 #[test]
 fn a_rule_may_give_constant_zeros() -> Result<()> {
-    let x = counting(&device(), [3]);
+    let x = counting(&shared_device(), [3]);
     let frozen = |x: X| custom_jvp(x, |x: X| x, |x, _, _| x.device().zeros::<f32>(3));
     let (y, pullback) = vjp(&x, |x| Ok(checkpoint(frozen(x.clone())?, |y| y.square())? + x))?;
     // So deep a formula has the device survey all its lazy work, with what the pullback holds.

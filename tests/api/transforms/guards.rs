@@ -4,7 +4,7 @@ use wgarray::Result;
 use wgarray::prelude::*;
 
 use super::X;
-use crate::{assert_close, counting, device};
+use crate::{assert_close, counting, shared_device};
 
 /// Checks the gradient of the sum of `f`, by reverse mode and by forward mode along each axis.
 #[track_caller]
@@ -19,12 +19,12 @@ fn assert_gradient(x: &X, f: impl Fn(X) -> X, want: &[f64]) -> Result<()> {
 #[test]
 fn a_filter_passes_on_changes_of_a_silent_signal() -> Result<()> {
     let filtered = |x: X| x.lfilter(&[1.0], &[1.0, -0.25], 0);
-    assert_gradient(&device().zeros(3), filtered, &[1.3125, 1.25, 1.0])
+    assert_gradient(&shared_device().zeros(3), filtered, &[1.3125, 1.25, 1.0])
 }
 
 #[test]
 fn interpolation_has_slopes_at_its_points_and_on_level_pieces() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let (points, x) = (counting(&gpu, [3]), gpu.array(&[0.25f32, 1.0, 1e9], 3)?);
     assert_gradient(&gpu.zeros(3), |values| x.interp(&points, values), &[0.75, 1.25, 1.0])?;
     assert_gradient(&x, |x| x.interp(&points, points.square()), &[1.0, 3.0, 0.0])
@@ -32,14 +32,14 @@ fn interpolation_has_slopes_at_its_points_and_on_level_pieces() -> Result<()> {
 
 #[test]
 fn differences_have_derivatives_by_evenly_spaced_coordinates() -> Result<()> {
-    let x = counting(&device(), [3]);
+    let x = counting(&shared_device(), [3]);
     let middle = |coordinates: X| x.square().gradient(&coordinates, 0, 1).slice(s![1]);
     assert_gradient(&x, middle, &[0.0, 2.0, -2.0])
 }
 
 #[test]
 fn the_gradient_of_a_norm_is_a_unit_vector_at_every_scale() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     for scale in [1e-30, 1e-10, 1.0, 1e19, 1e30] {
         let x = gpu.array(&[3.0f32 * scale, -4.0 * scale], 2)?;
         assert_gradient(&x, |x| x.vector_norm(.., 2.0), &[0.6, -0.8])?;
@@ -52,7 +52,7 @@ fn the_gradient_of_a_norm_is_a_unit_vector_at_every_scale() -> Result<()> {
 
 #[test]
 fn a_pseudo_inverse_has_derivatives_where_its_singular_values_are_equal() -> Result<()> {
-    let x = device().array(&[2.0f32, 0.0, 0.0, 2.0, 0.0, 0.0], 6)?;
+    let x = shared_device().array(&[2.0f32, 0.0, 0.0, 2.0, 0.0, 0.0], 6)?;
     let want = [-0.25, -0.25, -0.25, -0.25, 0.25, 0.25];
     assert_gradient(&x, |x| x.reshape([3, 2]).pinv(), &want)?;
     assert_gradient(&x, |x| x.reshape([3, 2]).lstsq(x.device().ones::<f32>(3)).0, &want)
@@ -60,7 +60,7 @@ fn a_pseudo_inverse_has_derivatives_where_its_singular_values_are_equal() -> Res
 
 #[test]
 fn angles_have_derivatives_at_every_scale() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     for scale in [1e-23, 1e20] {
         let (x, unit) = (gpu.array(&[3.0 * scale, 4.0 * scale], 2)?, f64::from(scale));
         let angle = |x: X| x.slice(s![0]).atan2(x.slice(s![1]));
@@ -72,7 +72,7 @@ fn angles_have_derivatives_at_every_scale() -> Result<()> {
 /// A colour map computes in `f32` whatever it is given, so the suite's differences in 64 bits cannot judge it.
 #[test]
 fn a_colour_has_the_slope_of_its_piece_of_the_table() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let (x, table) = (gpu.array(&[0.5f32, 3.0, 9.0], 3)?, gpu.array(&[0.0f32, 1.0, 5.0], [3, 1])?);
     assert_gradient(&x, |x| x.colormap(&table, [0.0, 4.0]), &[0.5, 2.0, 0.0])?;
     assert_gradient(

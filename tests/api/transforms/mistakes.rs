@@ -4,7 +4,7 @@ use wgarray::prelude::*;
 use wgarray::{ElementwiseKernel, Result};
 
 use super::X;
-use crate::{counting, device};
+use crate::{counting, device, shared_device};
 
 #[track_caller]
 fn says<T>(result: Result<T>, words: &str) {
@@ -67,7 +67,7 @@ fn a_traced_array_cannot_be_read_inside_or_after_its_closure() -> Result<()> {
 
 #[test]
 fn an_operation_with_no_rule_is_named_only_where_its_derivative_counts() -> Result<()> {
-    let x = counting(&device(), [3]);
+    let x = counting(&shared_device(), [3]);
     let kernel = ElementwiseKernel::new("twice", "x: f32 -> y: f32", "y = 2.0 * x;")?;
     let twice = |x: &X| kernel.call::<X>(&[x]);
     says(
@@ -109,7 +109,7 @@ fn checkpoints_and_loops_differentiate_no_more_than_plain_code() -> Result<()> {
 
 #[test]
 fn a_prepared_function_cannot_be_transformed() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let x = counting(&gpu, [3]);
     let f = gpu.prepare(&x, |x| x + 1.0)?;
     says(vjp(&x, |x| f.run(x)), "cannot run inside another, a loop, `grad`");
@@ -120,7 +120,7 @@ fn a_prepared_function_cannot_be_transformed() -> Result<()> {
 
 #[test]
 fn a_custom_rule_that_cannot_serve_is_named() {
-    let x = counting(&device(), [3]);
+    let x = counting(&shared_device(), [3]);
     let total = |y: Result<X>| Ok(y?.sum(..));
     says(
         grad(&x, |x| total(custom_jvp(x, |x| x, |_, _, t| t.sin()))),

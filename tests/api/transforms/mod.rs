@@ -8,13 +8,13 @@ mod mistakes;
 use wgarray::prelude::*;
 use wgarray::{DeviceOptions, Result};
 
-use crate::{counting, device};
+use crate::{counting, device, shared_device};
 
 type X = Array<f32>;
 
 #[test]
 fn arguments_come_back_in_their_own_form() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let layers =
         vec![(counting(&gpu, [2]), gpu.ones::<f64>([])), (counting(&gpu, [3]), gpu.ones([]))];
     let (by_layer, [by_number, by_unused], by_empty) =
@@ -30,7 +30,7 @@ fn arguments_come_back_in_their_own_form() -> Result<()> {
 
 #[test]
 fn an_array_given_twice_or_captured_too_is_separate_variables() -> Result<()> {
-    let x = device().full([], 3.0f32).eval()?;
+    let x = shared_device().full([], 3.0f32).eval()?;
     let (a, b) = grad((&x, &x), |(a, b)| a * b.square() * &x)?;
     assert_eq!((a.item()?, b.item()?), (27.0, 54.0));
     Ok(())
@@ -38,7 +38,7 @@ fn an_array_given_twice_or_captured_too_is_separate_variables() -> Result<()> {
 
 #[test]
 fn an_inner_derivative_does_not_see_the_outer_variable() -> Result<()> {
-    let one = device().ones::<f32>([]);
+    let one = shared_device().ones::<f32>([]);
     let outer = grad(&one, |x| Ok(&x * grad(&one, |y| &x + y)?))?;
     assert_eq!(outer.item()?, 1.0);
     let third = grad(&one, |x| grad(x, |x| grad(x, |x| x.pow(5.0))))?;
@@ -48,7 +48,7 @@ fn an_inner_derivative_does_not_see_the_outer_variable() -> Result<()> {
 
 #[test]
 fn a_hessian_is_the_same_in_every_order_of_the_modes() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let (x, rows) = (counting(&gpu, [3]) + 1.0, gpu.eye::<f32>(3));
     let f = |x: X| (x.slice(s![1..]) * x.slice(s![..-1]).square()).sum(..);
     let forward_over_reverse = vmap(&rows, |v| Ok(jvp(&x, v, |x| grad(x, f))?.1))?;
@@ -88,7 +88,7 @@ fn the_gradient_of_many_small_slices_moves_linear_bytes() -> Result<()> {
 
 #[test]
 fn a_bad_index_spoils_the_gradient_and_each_example() -> Result<()> {
-    let gpu = device();
+    let gpu = shared_device();
     let (x, at) = (counting(&gpu, [4]), gpu.array(&[1, 7], 2)?);
     let slope = grad(&x, |x| x.take(&at, 0).sum(..))?;
     let picked = vmap(&at, |at| x.take(at, 0))?;
