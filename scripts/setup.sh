@@ -5,8 +5,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 TOOLS=${WGARRAY_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/wgarray}
 TARGET=${CARGO_TARGET_DIR:-target}
-# The released version. Programs written against it must keep working.
-RELEASED=49681fa
+# The root crate's features that need no large dependency.
+export FEATURES=wgarray/_calls,wgarray/ndarray,wgarray/npy,wgarray/safetensors
 # Mesa prints an error when this is unset, as it is in containers.
 export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
 
@@ -14,20 +14,19 @@ say() { echo "==> $*" >&2; }
 die() { echo "error: $*" >&2; exit 1; }
 has() { command -v "$1" >/dev/null; }
 
-# Starts a command beside what follows, to use a second core. Its output waits for `rejoin`, or for the script's end.
-beside() {
-    beside_log=$(mktemp)
-    "$@" >"$beside_log" 2>&1 &
-    beside_job=$!
-    trap 'kill $beside_job 2>/dev/null || true; cat "$beside_log"; rm "$beside_log"' EXIT
-}
-
-# Waits for the command that `beside` started, and fails if that command did.
-rejoin() {
-    wait "$beside_job"
-    trap - EXIT
-    cat "$beside_log"
-    rm "$beside_log"
+# require COMMAND...: stops unless all these exist, and names each one that is missing.
+require() {
+    local command missing=
+    for command; do
+        has "$command" || case $command in
+            cargo) missing+=$'\n  Rust (cargo): https://rustup.rs' ;;
+            python3) missing+=$'\n  Python 3.11 or later (python3): https://www.python.org' ;;
+            npm) missing+=$'\n  Node.js 20.19 or later (npm): https://nodejs.org' ;;
+            micromamba) missing+=$'\n  micromamba: https://mamba.readthedocs.io' ;;
+            *) missing+=$'\n  '$command ;;
+        esac
+    done
+    [ -z "$missing" ] || die "these tools are needed, and are not on the PATH:$missing"
 }
 
 has_libraries() {
@@ -46,69 +45,54 @@ apt_install() {
 }
 
 need_rust() {
-    has cargo || die "Rust is not installed; see https://rustup.rs"
+    require cargo
     has cc || apt_install build-essential
 }
 
-# unpack_released FOLDER [PATH...]: makes the folder anew, with those files of the released commit or with all.
-unpack_released() {
-    git cat-file -e "$RELEASED^{commit}" 2>/dev/null ||
-        die "the released commit, $RELEASED, is not in this clone; if it is shallow, run git fetch --unshallow"
-    rm -rf "$1"
-    mkdir -p "$1"
-    # Cargo tells a changed file by its time, so they all get the present one.
-    git archive "$RELEASED" "${@:2}" | tar -xm -C "$1"
+# cargo_root COMMAND [OPTION...]: cargo on the root crate, as the first tier builds it.
+cargo_root() {
+    cargo "$1" --package wgarray --features "$FEATURES" "${@:2}"
 }
 
-# Puts cargo-semver-checks first on the PATH. Each version reads the JSON of only a few versions of rustdoc.
-need_semver_checks() {
-    local version=0.51.0
-    local root=$TOOLS/semver-checks-$version
-    if [ ! -x "$root/bin/cargo-semver-checks" ]; then
-        need_rust
-        say "Building cargo-semver-checks in $root"
-        # Optimising it takes far longer than its checks do.
-        CARGO_INCREMENTAL=0 cargo install --quiet --locked --root "$root" "cargo-semver-checks@$version" \
-            --debug --config profile.dev.debug=false --config 'profile.dev.package."*".opt-level=0'
-    fi
-    PATH=$root/bin:$PATH
+# Builds targets of the Python and npm packages with the features of both, so that they share one build of wgpu.
+build_bindings() {
+    cargo build --package wgarray-python --package wgarray-generate "$@" >&2
 }
 
-# Builds some targets with the features of `cargo test --workspace`, so that one build of wgpu serves all.
-build_as_tested() {
-    need_rust
-    cargo build --workspace --example adapter "$@" >&2
+# Puts the debug build of the extension in the source's package, and that package on Python's path.
+use_python_source() {
+    local built
+    build_bindings --lib
+    built=$(cd "$TARGET/debug" && pwd)
+    ln -sf "$(compgen -G "$built/lib_core.so" || echo "$built/lib_core.dylib")" python/wgarray/_core.abi3.so
+    export PYTHONPATH=$PWD/python
 }
 
-# Its arguments go to cargo.
-need_adapter() {
-    need_rust
-    cargo build --example adapter "$@"
-    local answer
-    if ! answer=$("$TARGET/debug/examples/adapter" 2>&1); then
-        [[ $answer == *"no GPU adapter found"* ]] || die "$answer"
-    elif [[ $answer != *llvmpipe*", gl, "* || -n ${WGPU_BACKEND:-} ]]; then
-        return
-    fi
-    # Software OpenGL would do, but it is the slowest driver and has the fewest features.
-    say "No GPU or Vulkan driver was found, so lavapipe, Mesa's software one, will be installed"
+need_lavapipe() {
+    compgen -G '/usr/share/vulkan/icd.d/lvp_icd*' >/dev/null && has_libraries libvulkan && return
     apt_install mesa-vulkan-drivers libvulkan1
 }
 
-# The released desktop example's test, which is for Linux only, needs an X server and what winit loads at run time.
-need_xvfb() {
-    [ "$(uname)" = Linux ] || return 0
-    if ! has Xvfb || ! has_libraries libX11-xcb libXcursor libXi libxkbcommon-x11; then
-        apt_install xvfb libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
-    fi
+# Installs lavapipe where Linux has no Vulkan driver. macOS and Windows always have a backend.
+need_driver() {
+    [[ $(uname) = Linux && -z ${WGPU_BACKEND:-}${VK_ICD_FILENAMES:-}${VK_DRIVER_FILES:-} ]] || return 0
+    local folder folders
+    IFS=: read -ra folders <<<"/etc:${XDG_DATA_DIRS:-}:/usr/local/share:/usr/share"
+    for folder in "${folders[@]}"; do
+        ! compgen -G "$folder/vulkan/icd.d/*.json" >/dev/null || return 0
+    done
+    say "No Vulkan driver was found, so lavapipe, Mesa's driver for the CPU, is needed"
+    need_lavapipe
 }
 
 # X11 and Wayland with no screen, a way to send them input, and a Vulkan driver that can draw there.
 need_displays() {
     [ "$(uname)" = Linux ] || die "the displays that the apps are tested on need Linux"
-    need_xvfb
-    if ! has weston || ! has xdotool; then apt_install weston xdotool; fi
-    compgen -G '/usr/share/vulkan/icd.d/lvp_icd*' >/dev/null || apt_install mesa-vulkan-drivers libvulkan1
+    # winit loads these libraries at run time.
+    if ! has Xvfb || ! has weston || ! has xdotool || ! has_libraries libX11-xcb libXcursor libXi libxkbcommon-x11; then
+        apt_install xvfb weston xdotool libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
+    fi
+    need_lavapipe
 }
 
 # Mesa's OpenGL, which needs no display.
@@ -117,31 +101,36 @@ need_egl() {
     apt_install libegl1 libegl-mesa0 libgl1-mesa-dri
 }
 
-# Puts Python with NumPy and the linters first on the PATH.
+# need_python [FOLDER...]: puts Python first on the PATH, with the requirements.txt of the NumPy suite and of each folder.
+# shellcheck disable=SC2120
 need_python() {
-    local env=$TOOLS/python bin=bin
+    local env=$TOOLS/python bin=bin folder installed
     [ "${OS:-}" != Windows_NT ] || bin=Scripts
-    if ! cmp -s tests/numpy/requirements.txt "$env/requirements.txt"; then
-        python3 -c 'import ensurepip' 2>/dev/null || apt_install python3 python3-venv
-        say "Installing NumPy, SciPy, the linters and the tools of the Python package in $env"
+    if [ ! -d "$env/$bin" ]; then
+        require python3
+        python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || die "Python 3.11 or later is needed, not $(python3 -V)"
+        python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
         python3 -m venv "$env"
-        "$env/$bin/pip" install --quiet --disable-pip-version-check -r tests/numpy/requirements.txt >&2
-        cp tests/numpy/requirements.txt "$env"
     fi
+    for folder in tests/numpy "$@"; do
+        installed=$env/${folder//\//-}.txt
+        cmp -s "$folder/requirements.txt" "$installed" && continue
+        say "Installing $folder/requirements.txt in $env"
+        "$env/$bin/pip" install --quiet --disable-pip-version-check -r "$folder/requirements.txt" >&2
+        cp "$folder/requirements.txt" "$installed"
+    done
     PATH=$env/$bin:$PATH
 }
 
-# Puts JAX on Python's path. It is large, so it has a folder of its own.
+# Sets JAX to a folder for Python's path. It is large, so it stays out of the environment.
 need_jax() {
     local version=0.10.2
-    local root=$TOOLS/jax-$version
+    export JAX=$TOOLS/jax-$version
+    [ ! -d "$JAX" ] || return 0
     need_python
-    if [ ! -d "$root" ]; then
-        say "Installing JAX in $root"
-        pip install --quiet --disable-pip-version-check --upgrade --target "$root.draft" "jax==$version" >&2
-        mv "$root.draft" "$root"
-    fi
-    export PYTHONPATH=$root
+    say "Installing JAX in $JAX"
+    pip install --quiet --disable-pip-version-check --upgrade --target "$JAX.draft" "jax==$version" >&2
+    mv "$JAX.draft" "$JAX"
 }
 
 # need_models tiny|published: sets MODELS to a folder with a GPT-2, a ResNet and NumPy's results for each.
@@ -160,58 +149,74 @@ conda_install() {
     local prefix=$TOOLS/$1
     shift
     [ "$(cat "$prefix/packages" 2>/dev/null)" = "$*" ] && return
-    has micromamba || die "$* comes from conda-forge; install micromamba (https://mamba.readthedocs.io)"
+    require micromamba
     say "Installing $* in $prefix"
     rm -rf "$prefix"
     micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$@" >&2
     echo "$*" >"$prefix/packages"
 }
 
+# Sets NEW_LAVAPIPE to the manifest of Mesa 26's lavapipe, which is faster than Debian's and has more features.
 need_new_lavapipe() {
     has_libraries libvulkan || apt_install libvulkan1
     conda_install mesa 'mesa-lavapipe=26'
+    NEW_LAVAPIPE=$(echo "$TOOLS"/mesa/share/vulkan/icd.d/lvp_icd.*.json)
+    export NEW_LAVAPIPE
 }
 
-# Runs a command on the lavapipe of Mesa 26, which is newer and faster than Debian's.
-on_new_lavapipe() {
-    need_new_lavapipe
-    VK_ICD_FILENAMES=$(echo "$TOOLS"/mesa/share/vulkan/icd.d/lvp_icd.*.json) "$@"
-}
-
-# Unpacks Mesa's drivers for real cards, and their shims, in $TOOLS/cards/root. Nothing is installed.
-need_card_drivers() {
-    local home=$TOOLS/cards mirror package
+# debian_unpack NAME SUITE PACKAGE...: unpacks packages of a newer Debian, and all that they need, in $TOOLS/NAME/root.
+# Nothing is installed.
+debian_unpack() {
+    local home=$TOOLS/$1 suite=$2 mirror source package
     [ -d "$home/root" ] && return
-    has apt-get && [ "$(uname -m)" = x86_64 ] || die "the drivers come from Debian's packages for x86-64"
+    has apt-get && [ "$(uname -m)" = x86_64 ] || die "${*:3} must come from Debian's packages for x86-64"
     mirror=$(apt-cache policy | awk '$2 ~ /\/debian$/ && !seen++ { print $2 }')
     [ -n "$mirror" ] || die "apt knows no mirror of Debian; run apt-get update"
-    say "Unpacking Mesa from trixie-backports in $home"
+    say "Unpacking ${*:3} from $suite in $home"
     rm -rf "$home"
     mkdir -p "$home"/apt/{etc/apt/preferences.d,var/lib/apt/lists,var/cache/apt/archives} "$home/draft"
-    printf 'deb %s %s main\n' "$mirror" trixie "$mirror" trixie-backports >"$home/apt/etc/apt/sources.list"
-    # With a root of its own in which nothing is installed, apt fetches every library that the drivers need.
+    # Backports need the libraries of their release.
+    for source in "${suite%-backports}" "$suite"; do echo "deb $mirror $source main"; done | uniq >"$home/apt/etc/apt/sources.list"
+    # With a root of its own in which nothing is installed, apt fetches every library that the packages need.
     local apt=(apt-get -qq -o Dir="$home/apt" -o Dir::State::status=/dev/null -o APT::Sandbox::User=
         -o Dir::Etc::trustedparts=/etc/apt/trusted.gpg.d)
     "${apt[@]}" update >&2
-    "${apt[@]}" install -dy --no-install-recommends -t trixie-backports mesa-vulkan-drivers mesa-drm-shim >&2
+    "${apt[@]}" install -dy --no-install-recommends -t "$suite" "${@:3}" >&2
     for package in "$home"/apt/var/cache/apt/archives/*.deb; do dpkg-deb --extract "$package" "$home/draft"; done
     rm -rf "$home/apt"
     mv "$home/draft" "$home/root"
 }
 
-# cargo_for TARGET COMMAND [OPTION...]: the target comes from rustup or else, with a toolchain, from conda-forge.
-cargo_for() {
-    local target=$1 path=$PATH
+# Mesa's drivers for real cards, and the shims that stand in for the cards.
+need_card_drivers() {
+    debian_unpack cards trixie-backports mesa-vulkan-drivers mesa-drm-shim
+}
+
+# Sets VALIDATION_LAYER to a tree with Khronos's validation layer. It detects data races from version 1.4.345, which
+# only Debian's unstable suite has.
+need_validation_layer() {
+    debian_unpack layer sid vulkan-validationlayers libvulkan1
+    export VALIDATION_LAYER=$TOOLS/layer/root
+}
+
+has_target() { [ -d "$(rustc --print target-libdir --target "$1")" ]; }
+
+# Gets Rust's standard library for a target from rustup or else, with a toolchain, from conda-forge.
+need_target() {
     need_rust
-    if [ ! -d "$(rustc --print target-libdir --target "$target")" ]; then
-        if [ -d "$TOOLS/rust-cross" ] || ! rustup target add "$target" >/dev/null 2>&1; then
-            # One toolchain for all, so that they share their build scripts and macros.
-            conda_install rust-cross rust=1.96.0 \
-                rust-std-{wasm32-unknown-unknown,aarch64-apple-darwin,x86_64-pc-windows-msvc}=1.96.0
-            path=$TOOLS/rust-cross/bin:$PATH
-        fi
-    fi
-    PATH=$path cargo "$2" --target "$target" "${@:3}"
+    has_target "$1" && return
+    [ ! -d "$TOOLS/rust-cross" ] && rustup target add "$1" >/dev/null 2>&1 && return
+    has micromamba || [ -d "$TOOLS/rust-cross" ] || die "Rust's target $1 is needed; add it with rustup, or install micromamba"
+    # One toolchain for all, so that they share their build scripts and macros.
+    conda_install rust-cross rust=1.96.0 rust-std-{wasm32-unknown-unknown,aarch64-apple-darwin,x86_64-pc-windows-msvc}=1.96.0
+}
+
+# cargo_for TARGET COMMAND [OPTION...]
+cargo_for() {
+    local path=$PATH
+    need_target "$1"
+    has_target "$1" || path=$TOOLS/rust-cross/bin:$PATH
+    PATH=$path cargo "$2" --target "$1" "${@:3}"
 }
 
 # Runs cargo for the browser.
@@ -223,7 +228,7 @@ cargo_wasm() {
 
 # Puts the tools of web/package.json first on the PATH.
 need_node() {
-    has npm || die "Node.js 20.19 or later is not installed; see https://nodejs.org"
+    require npm
     if ! cmp -s web/package-lock.json web/node_modules/.installed; then
         say "Installing the npm tools in web/node_modules"
         (cd web && npm ci --silent --no-audit --no-fund >&2)

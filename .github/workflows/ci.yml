@@ -4,44 +4,44 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "0 3 * * 0"
+  workflow_dispatch:
 
 permissions:
   contents: read
 
-jobs:
-  linux:
-    runs-on: ubuntu-latest
-    timeout-minutes: 90
-    steps:
-      - uses: actions/checkout@v4
-        with:
-          # The API is checked against the released commit.
-          fetch-depth: 0
-      - uses: mamba-org/setup-micromamba@v2
-        with:
-          init-shell: none
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 22
-      - run: bash .ci/run
+env:
+  RUSTUP_TOOLCHAIN: 1.95.0
 
-  native:
-    name: ${{ matrix.backend }}
+jobs:
+  test:
+    name: ${{ matrix.run }} on ${{ matrix.os }}
     strategy:
       fail-fast: false
       matrix:
         include:
-          - { os: macos-latest, backend: metal }
+          - { os: ubuntu-latest, run: .ci/run }
+          - { os: macos-latest, run: scripts/test, backend: metal }
           # With no GPU, DX12 offers its software driver, WARP.
-          - { os: windows-latest, backend: dx12 }
+          - { os: windows-latest, run: scripts/test, backend: dx12 }
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 90
+    timeout-minutes: 60
     env:
       WGPU_BACKEND: ${{ matrix.backend }}
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.12"
-      - run: scripts/test --native
+      - uses: ./.github/setup
+      - run: ${{ matrix.run }}
         shell: bash
+
+  full:
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-latest
+    # The race detector comes from Debian's packages.
+    container: rust:1.95.0-bookworm
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/setup
+      - run: scripts/test full

@@ -1,4 +1,4 @@
-"""Reads the crate's public items from rustdoc's JSON, for `parity.py` and `examples.py`."""
+"""Reads the crate's public items from rustdoc's JSON, for `parity.py`."""
 
 import json
 from collections.abc import Iterable, Iterator

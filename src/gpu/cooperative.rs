@@ -6,6 +6,13 @@ use wgpu::{CooperativeScalarType, Features};
 const NEEDED: Features =
     Features::EXPERIMENTAL_COOPERATIVE_MATRIX.union(Features::SHADER_F16).union(Features::SUBGROUP);
 
+/// The side of the matrices of an application's device. Only wgpu's no-op backend has one: tests plan
+/// kernels there, and it runs none, so any size works.
+pub(super) fn borrowed(device: &wgpu::Device) -> Option<u64> {
+    let is_noop = || device.adapter_info().backend == wgpu::Backend::Noop;
+    (device.features().contains(NEEDED) && is_noop()).then_some(16)
+}
+
 /// Adds cooperative matrices to `descriptor` and returns their side, if the adapter has square ones
 /// that multiply `f16` into `f32`.
 pub(super) fn request(

@@ -61,7 +61,7 @@ impl Gpu {
             Connection::new(device.clone(), queue.clone()),
             settings,
             ErrorTracker::default(),
-            None,
+            super::cooperative::borrowed(device).filter(|_| !settings.webgpu_limits),
             device.features(),
         )
     }

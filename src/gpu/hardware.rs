@@ -21,7 +21,11 @@ pub(super) fn has_ieee_f16(device: &wgpu::Device) -> bool {
         const MESA: u32 = 0x1_0005;
         // Metal gives no vendor's number.
         let info = device.adapter_info();
-        matches!(info.vendor, NVIDIA | AMD | MESA) || info.name.starts_with("Apple")
+        let is_apple = info.name.starts_with("Apple");
+        // Tests plan these vendors' kernels on the no-op backend.
+        matches!(info.vendor, NVIDIA | AMD | MESA)
+            || is_apple
+            || info.backend == wgpu::Backend::Noop
     }
 }
 

@@ -9,17 +9,9 @@ source = Path(__file__).with_name("main.rs")
 lines = enumerate(source.read_text().splitlines(), 1)
 wanted = {number: line.split("; // ")[1] for number, line in lines if "; // " in line}
 
-# With the whole workspace's features, the library that the tests built serves here too.
-build = [
-    "cargo",
-    "build",
-    "--quiet",
-    "--workspace",
-    "--test",
-    "mistakes",
-    "--message-format",
-    "json",
-]
+# With the features of `scripts/test`, the library that it built serves here too.
+features = "_calls,ndarray,npy,safetensors"
+build = f"cargo build --quiet --features {features} --test mistakes --message-format json".split()
 records = map(
     json.loads, subprocess.run(build, stdout=subprocess.PIPE, check=False).stdout.splitlines()
 )

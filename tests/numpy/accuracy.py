@@ -13,9 +13,9 @@ import oracle
 from cases import special_functions
 from cases.data import Rng, magnitudes
 from cases.elementwise import SMOOTH
-from check import Runner
 from oracles.special_functions import FUNCTIONS, true_values
 from program import Case, decode
+from runners import Runner
 
 UNARY = sorted([*SMOOTH, "cbrt", "erf", "erfc", "exp2", "rsqrt", "sigmoid"])
 BINARY = ["atan2", "divide", "hypot", "logaddexp", "pow", "remainder", "xlogy"]

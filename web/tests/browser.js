@@ -32,7 +32,7 @@ export function launch() {
   // Chromium hangs on lavapipe, and brings its own software driver.
   const { VK_ICD_FILENAMES: _, ...env } = process.env;
   const executablePath = process.env.CHROMIUM;
-  if (!executablePath) throw new Error("set CHROMIUM, or run `scripts/web test`");
+  if (!executablePath) throw new Error("set CHROMIUM, or run `scripts/test web`");
   return chromium.launch({ executablePath, args: FLAGS, env, timeout: 60_000 });
 }
 

@@ -78,12 +78,13 @@ const ENGINES = {
   },
 };
 
-export const ENGINE_NAMES = Object.keys(ENGINES);
+/** The engines to test. `scripts/test full` names Firefox and Deno. */
+export const ENGINE_NAMES = (process.env.ENGINES ?? "chromium").split(" ");
 
 /** Runs the program that an environment variable names. Its output is shown only if it ends unasked. */
 function run(variable, args, env, fail) {
   const program = process.env[variable];
-  if (!program) throw new Error(`set ${variable}, or run \`scripts/web test\``);
+  if (!program) throw new Error(`set ${variable}, or run \`scripts/test full\``);
   const child = spawn(program, args, { env: { ...process.env, ...env } });
   let output = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));

@@ -7,6 +7,7 @@ import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 
 import { colorsAt, crashGpu, launch, serve, visit, WEB } from "./browser.js";
+import { ENGINE_NAMES } from "./engines.js";
 
 const PACKAGE = pathToFileURL(`${WEB}dist/index.js`);
 const [, MANUAL_PAGE] = readFileSync(`${WEB}../docs/browser.md`, "utf8").match(
@@ -59,20 +60,22 @@ test("the manual's page runs from a script tag, with no bundler", async (t) => {
   );
 });
 
-test("Deno runs the package from disk, and says what it lacks", () => {
-  assert.equal(deno(), "5050\n");
-  assert.match(deno({ prelude: "delete Navigator.prototype.gpu;" }), /pass --unstable-webgpu/);
-  const env = { DENO_WEBGPU_BACKEND: "vulkan", VK_ICD_FILENAMES: `${WEB}no-such-driver.json` };
-  assert.match(deno({ env }), /^no GPU adapter found .* Install your GPU's driver/);
-});
+if (ENGINE_NAMES.includes("deno")) {
+  test("Deno runs the package from disk, and says what it lacks", () => {
+    assert.equal(deno(), "5050\n");
+    assert.match(deno({ prelude: "delete Navigator.prototype.gpu;" }), /pass --unstable-webgpu/);
+    const env = { DENO_WEBGPU_BACKEND: "vulkan", VK_ICD_FILENAMES: `${WEB}no-such-driver.json` };
+    assert.match(deno({ env }), /^no GPU adapter found .* Install your GPU's driver/);
+  });
 
-test("Deno's console shows an array by its dtype and shape", () => {
-  const script = `import { Device } from "${PACKAGE}";
+  test("Deno's console shows an array by its dtype and shape", () => {
+    const script = `import { Device } from "${PACKAGE}";
     const gpu = await Device.request();
     console.log({ x: gpu.zeros([2, 3]) });
     gpu.dispose();`;
-  assert.equal(deno({ script }), "{ x: NDArray(float32, [2, 3]) }\n");
-});
+    assert.equal(deno({ script }), "{ x: NDArray(float32, [2, 3]) }\n");
+  });
+}
 
 test("Node.js is told where the package runs", () => {
   assert.match(run(process.execPath, ["--input-type=module"]), /in a browser or in Deno/);

@@ -1,5 +1,6 @@
 """Random draws: their fit to scipy.stats, their certain outcomes, and their refusals."""
 
+from functools import partial
 from itertools import permutations
 from typing import Any
 
@@ -42,6 +43,25 @@ def drawn(rng: Rng, id: str, name: str, *args: Any, verify: Any = None, **kwargs
     case = Case(f"random/{name}/{id}", verify=verify)
     named = {key: uploaded(case, value) for key, value in kwargs.items()}
     return case.expect(case.op(f"random.{name}", seed(rng), 1, *uploaded(case, args), **named))
+
+
+def basic_draws(rng: Rng) -> Cases:
+    for name, law in {"uniform": stats.uniform(), "normal": stats.norm()}.items():
+        for dtype in ["float32", "float64"]:
+            yield drawn(rng, dtype, name, SAMPLES, dtype=dtype, verify=partial(follows, law=law))
+    yield drawn(
+        rng, "signed", "integers", -3, 8, SAMPLES, verify=lambda x: picks(x + 3, np.ones(11))
+    )
+    odds = np.array([0.7, 0.3])
+    yield drawn(rng, "biased", "bernoulli", 0.3, SAMPLES, verify=lambda x: picks(x, odds))
+    yield drawn(rng, "long", "permutation", SAMPLES, verify=is_shuffled)
+
+
+def is_shuffled(x: np.ndarray) -> str | None:
+    """Each number must occur once, and which eighth it lands in must not depend on its size."""
+    if not np.array_equal(np.sort(x), np.arange(x.size)):
+        return "it is no permutation"
+    return picks(x * 8 // x.size * 8 + np.arange(x.size) * 8 // x.size, np.ones(64))
 
 
 def distributions(rng: Rng) -> Cases:

@@ -113,3 +113,7 @@ def fused(rng: Rng) -> Cases:
     a, b, v = (c.input(whole(rng, n, "float32")) for n in [5000, 5000, 33])
     x = c.op("remainder", c.op("multiply", a, b), 7)
     yield c.expect(c.op("subtract", c.op("convolve", x, c.op("abs", v), mode="same"), a))
+    # In the `cpu` tuning, a small filter of a costly input takes strips through workgroup memory.
+    c = Case("filter/fused/strips", max_dispatches=1)
+    a, v = (c.input(whole(rng, shape, "float32")) for shape in [(261, 523), (3, 3)])
+    yield c.expect(c.op("convolve", c.op("remainder", a, 7), v, mode="same"))

@@ -126,6 +126,10 @@ def layouts(rng: Rng) -> Cases:
     yield c.expect(c.op("ndimage.laplace", x, axes=()))
     c = Case("maximum_filter/a-pad-and-a-fold-for-each-axis", max_dispatches=4)
     yield c.expect(c.op("ndimage.maximum_filter", c.input(photo(rng, (90, 110))), 31))
+    # Half of such a window does not fit a thread's registers, so its median is found by bisection.
+    for dtype in ["uint8", "float32", "int64"]:
+        image = spread(rng, (30, 41), dtype) if dtype != "int64" else whole(rng, (30, 41), dtype)
+        yield single(f"ndimage.median_filter/wide/{dtype}", "ndimage.median_filter", image, 9)
     yield from launches(rng)
     yield from large_images(rng)
 

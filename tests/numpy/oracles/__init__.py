@@ -2,6 +2,7 @@
 
 from . import (
     colormaps,
+    creation,
     draws,
     indexing,
     linalg,
@@ -17,6 +18,7 @@ from . import (
 
 RULES = {
     **colormaps.RULES,
+    **creation.RULES,
     **draws.RULES,
     **indexing.RULES,
     **linalg.RULES,

@@ -46,7 +46,16 @@ def sobol(
     return (np.floor(points * unit) / unit).astype(dtype)
 
 
+def bernoulli(seed: int, draw: int, probability: float, shape: Any) -> np.ndarray:
+    return np.random.default_rng([seed, draw]).random(shape) < probability
+
+
 RULES = {
+    "random.bernoulli": bernoulli,
+    "random.integers": distribution("integers", I32),
+    "random.normal": distribution("standard_normal", F32),
+    "random.permutation": distribution("permutation", I32),
+    "random.uniform": distribution("random", F32),
     "random.beta": distribution("beta", F32),
     "random.binomial": distribution("binomial", I32),
     "random.categorical": categorical,

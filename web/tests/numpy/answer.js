@@ -34,7 +34,9 @@ const SPELLED = {
 };
 
 // A random step starts with a seed and the number of its draw, and is a method of the generator.
-for (const name of "choice categorical gamma beta lognormal poisson binomial sobol".split(" ")) {
+const SAMPLERS = `uniform normal integers bernoulli permutation
+  choice categorical gamma beta lognormal poisson binomial sobol`;
+for (const name of SAMPLERS.split(/\s+/)) {
   SPELLED[`random_${name}`] = (gpu, seed, draw, ...args) => {
     const rng = gpu.rng(seed);
     for (let n = 0; n < draw; n++) rng.uniform(0).dispose();

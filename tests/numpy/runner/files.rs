@@ -3,7 +3,8 @@
 use serde_json::Value as Json;
 use wgarray::{Device, DynArray, NpzWriter, Result};
 
-use crate::{Scope, list, text};
+use crate::steps::Scope;
+use crate::{list, text};
 
 /// `None` for any other step.
 pub fn apply(gpu: &Device, step: &Json, scope: &Scope) -> Option<Result<Vec<DynArray>>> {

@@ -1,17 +1,12 @@
-//! Stand-ins for Metal and DX12: a Vulkan device with only their features, whose every shader is
-//! also translated to their language. A shader that naga refuses is a panic.
-
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+//! Translates shaders to the languages of Metal and DX12, which cannot run here. A shader that naga
+//! refuses is a panic.
 
 use naga::back::{hlsl, msl};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy::Restrict};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use wgarray::internal::rewrite_shaders;
-use wgarray::wgpu::{self, Features};
+use wgarray::wgpu::Features;
 
-use crate::{Outcome, Runner, adapter, aliases, open};
-
-static TRANSLATED: AtomicUsize = AtomicUsize::new(0);
+use crate::{Outcome, aliases};
 
 pub trait Backend {
     const LANGUAGE: &str;
@@ -60,28 +55,8 @@ impl Backend for Dx12 {
     }
 }
 
-/// A dry run spares the driver's compiler, which takes most of the time. Its answers mean nothing.
-pub fn serve<B: Backend>(is_dry: bool) -> Outcome<()> {
-    let adapter = adapter()?;
-    let descriptor = wgpu::DeviceDescriptor {
-        required_features: B::FEATURES,
-        required_limits: adapter.limits(),
-        ..Default::default()
-    };
-    let device = |rewrite| open(&adapter, &descriptor).inspect(|gpu| rewrite_shaders(gpu, rewrite));
-    let hollow = is_dry.then(|| device(hollowed::<B>)).transpose()?;
-    Runner { gpu: device(translated::<B>)?, hollow }.serve()?;
-    let count = TRANSLATED.load(Relaxed);
-    eprintln!("{count} shaders translated to {}", B::LANGUAGE);
-    if count == 0 { Err("there was nothing to translate".into()) } else { Ok(()) }
-}
-
-fn hollowed<B: Backend>(source: String) -> String {
-    translated::<B>(source);
-    "@compute @workgroup_size(1) fn main() {}".into()
-}
-
-fn translated<B: Backend>(source: String) -> String {
+/// Returns the source as it is, once it has been translated.
+pub fn translated<B: Backend>(source: String) -> String {
     let mut allowed = Capabilities::empty();
     allowed.set(Capabilities::SHADER_INT64, B::FEATURES.contains(Features::SHADER_INT64));
     allowed.set(Capabilities::SUBGROUP, B::FEATURES.contains(Features::SUBGROUP));
@@ -96,6 +71,5 @@ fn translated<B: Backend>(source: String) -> String {
     if let Err(error) = translate() {
         panic!("{source}\nThe shader above has no {}: {error:?}", B::LANGUAGE);
     }
-    TRANSLATED.fetch_add(1, Relaxed);
     source
 }

@@ -1,15 +1,15 @@
 //! The steps that transform a function.
 
 use serde_json::Value as Json;
-use wgarray::{Device, DynArray, checkpoint, grad, jvp, value_and_grad, vjp, vmap};
+use wgarray::{DynArray, checkpoint, grad, jvp, value_and_grad, vjp, vmap};
 
-use crate::{Refusal, Scope, list, named, run, text, unsupported};
+use crate::steps::{Interpreter, Refusal, Scope, named};
+use crate::{list, text};
 
 pub fn apply(
-    gpu: &Device,
+    interpreter: &Interpreter<'_>,
     step: &Json,
     scope: &Scope,
-    is_hollow: bool,
 ) -> Result<Vec<DynArray>, Refusal> {
     let arrays = |k: usize| -> Vec<_> {
         list(&step["args"][k]).iter().map(|array| scope[text(&array["ref"])].clone()).collect()
@@ -19,7 +19,7 @@ pub fn apply(
     let f = |args: Vec<DynArray>| {
         let mut scope = scope.clone();
         scope.extend(named(&step["function"]["params"], args));
-        let results = run(gpu, &step["function"], scope, is_hollow);
+        let results = interpreter.run(&step["function"], scope);
         results.map_err(|why| refusal = Some(why)).unwrap_or_default()
     };
     let joined = |(first, second): (Vec<_>, Vec<_>)| [first, second].concat();
@@ -30,7 +30,7 @@ pub fn apply(
         "vjp" => vjp(arrays(0), f).and_then(|(y, back)| Ok(joined((y, back.run(arrays(1))?)))),
         "vmap" => vmap(arrays(0), f),
         "checkpoint" => checkpoint(arrays(0), f),
-        op => return Err(unsupported(op)),
+        op => return Err(Refusal::Unsupported(op.into())),
     };
     refusal.map_or_else(|| Ok(results?), Err)
 }

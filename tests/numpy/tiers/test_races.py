@@ -1,0 +1,65 @@
+"""The full tier's part `races`: each template that uses workgroup memory, under a race detector."""
+
+import random
+import re
+from collections import defaultdict
+
+import numpy as np
+import pytest
+from plans import plans, simulator
+from settings import OPERATIONS, Setting
+
+from program import single
+from suite import cases_of, families
+
+CASES_PER_TEMPLATE = 3
+# A smaller case may leave a kernel with one busy thread, which cannot race.
+FEW_ELEMENTS = 1000
+# Each further kernel of a case is another slow compile.
+FEW_KERNELS = 3
+
+
+def with_workgroup_memory(setting, subgroup_size, seed):
+    """Some cases for each such template. The seed chooses among those that suit best."""
+    candidates = defaultdict(list)
+    simulated = Setting(tuning=setting.tuning, limits=setting.limits)
+    for plan in plans(OPERATIONS, simulator(simulated, subgroup_size), seed):
+        # With subgroups of 16, lavapipe overruns its own stack when it compiles 64-bit types.
+        if subgroup_size == 16 and any(re.search(r"\b[fiu]64\b", k["wgsl"]) for k in plan.kernels):
+            continue
+        for template in {k["template"] for k in plan.kernels if "var<workgroup>" in k["wgsl"]}:
+            candidates[template].append(plan)
+    # lavapipe has cooperative matrices only with subgroups of 8.
+    if subgroup_size != 8:
+        candidates.pop("ProductCooperative", None)
+    rng = random.Random(seed)
+
+    def rank(plan):
+        return plan.elements < FEW_ELEMENTS, max(len(plan.kernels), FEW_KERNELS), rng.random()
+
+    return {name: sorted(some, key=rank)[:CASES_PER_TEMPLATE] for name, some in candidates.items()}
+
+
+@pytest.mark.parametrize("subgroup_size", [4, 8, 16, None])
+@pytest.mark.parametrize("tuning", ["gpu", "cpu"])
+def test_no_template_races(judge, seed, tuning, subgroup_size):
+    # WebGPU's default limits come with no subgroups.
+    size, limits = (subgroup_size, "adapter") if subgroup_size else (8, "webgpu")
+    setting = Setting(f"races{size}", tuning, limits)
+    chosen = with_workgroup_memory(setting, size, seed)
+    wanted = {(plan.family, plan.case) for some in chosen.values() for plan in some}
+    cases = (
+        case
+        for name, family in families(OPERATIONS).items()
+        for case in cases_of(family, seed)
+        if (name, case.id) in wanted
+    )
+    assert chosen.keys() <= judge(setting, cases)
+
+
+def test_the_detector_catches_a_missing_barrier(capfd):
+    runner = Setting("races8").runner("--without-barriers")
+    reply = runner.ask(single("tiles", "matrix_transpose", np.eye(256, dtype="float32")).request())
+    runner.close()
+    assert "crash" in reply
+    assert "DataRace" in capfd.readouterr().err
