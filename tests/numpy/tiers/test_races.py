@@ -1,7 +1,6 @@
 """The full tier's part `races`: each template that uses workgroup memory, under a race detector."""
 
 import random
-import re
 from collections import defaultdict
 
 import numpy as np
@@ -24,8 +23,8 @@ def with_workgroup_memory(setting, subgroup_size, seed):
     candidates = defaultdict(list)
     simulated = Setting(tuning=setting.tuning, limits=setting.limits)
     for plan in plans(OPERATIONS, simulator(simulated, subgroup_size), seed):
-        # With subgroups of 16, lavapipe overruns its own stack when it compiles 64-bit types.
-        if subgroup_size == 16 and any(re.search(r"\b[fiu]64\b", k["wgsl"]) for k in plan.kernels):
+        # With subgroups of 16, lavapipe overruns its own stack when it compiles `f64`.
+        if subgroup_size == 16 and any("f64" in k["wgsl"] for k in plan.kernels):
             continue
         for template in {k["template"] for k in plan.kernels if "var<workgroup>" in k["wgsl"]}:
             candidates[template].append(plan)
