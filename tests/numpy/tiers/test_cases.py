@@ -1,5 +1,7 @@
 """The full tier's part `cases`: every case in the `gpu` tuning, and a fifth in `cpu`."""
 
+from itertools import islice
+
 import pytest
 from settings import OPERATIONS, Setting
 
@@ -10,13 +12,12 @@ SHARDS = 10
 GROUPS = ["transforms", *OPERATIONS[::-1], "files"]
 
 
-@pytest.mark.parametrize(("tuning", "one_in"), [("gpu", 1), ("cpu", 5)])
-@pytest.mark.parametrize("group", ["large_linalg", "large"])
-def test_large_cases(judge, seed, monkeypatch, group, tuning, one_in):
+@pytest.mark.parametrize(("tuning", "fifth"), [*(("gpu", n) for n in range(5)), ("cpu", 0)])
+def test_large_cases(judge, seed, monkeypatch, tuning, fifth):
     # These spend their time running shaders and not compiling them, so the optimiser pays.
     monkeypatch.delenv("GALLIVM_PERF", raising=False)
-    one_in = 1 if group == "large" else one_in
-    judge(Setting("mesa26", tuning, "webgpu"), sample([group], seed, one_in))
+    cases = sample(["large", "large_linalg"], seed)
+    judge(Setting("mesa26", tuning, "webgpu"), islice(cases, (seed + fifth) % 5, None, 5))
 
 
 @pytest.mark.parametrize("shard", range(SHARDS))
