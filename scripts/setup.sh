@@ -23,6 +23,7 @@ require() {
             python3) missing+=$'\n  Python 3.11 or later (python3): https://www.python.org' ;;
             npm) missing+=$'\n  Node.js 20.19 or later (npm): https://nodejs.org' ;;
             micromamba) missing+=$'\n  micromamba: https://mamba.readthedocs.io' ;;
+            cargo-clippy | cargo-fmt) missing+=$'\n  '"$command: rustup component add clippy rustfmt" ;;
             *) missing+=$'\n  '$command ;;
         esac
     done
@@ -229,6 +230,8 @@ cargo_wasm() {
 # Puts the tools of web/package.json first on the PATH.
 need_node() {
     require npm
+    node -e 'const [major, minor] = process.versions.node.split("."); process.exit(+(major * 100 + +minor < 2019))' ||
+        die "Node.js 20.19 or later is needed, not $(node --version)"
     if ! cmp -s web/package-lock.json web/node_modules/.installed; then
         say "Installing the npm tools in web/node_modules"
         (cd web && npm ci --silent --no-audit --no-fund >&2)

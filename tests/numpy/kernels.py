@@ -7,6 +7,7 @@ The runners simulate a GPU, so no shader is compiled or run. `scripts/kernels` b
 import argparse
 import difflib
 import hashlib
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -22,6 +23,8 @@ from runners import TARGET, Runner
 from suite import cases_of, families
 
 SHADERS = TARGET / "kernels/shaders"
+# The few cases that run on a software adapter must get a GPU's kernels too.
+TUNING = {"WGARRAY_TUNING": os.environ.get("WGARRAY_TUNING") or "gpu"}
 Listing = list[str]
 
 
@@ -56,7 +59,7 @@ def listing(case: Case, runner: Runner) -> Listing:
 def listings(binaries: list[Path], only: str, family: str) -> list[tuple[str, list[Listing]]]:
     """The name of each of a family's cases, with its listing from each runner."""
     # New runners keep a listing from depending on the families before it.
-    runners = [Runner([str(binary), "--dry"]) for binary in binaries]
+    runners = [Runner([str(binary), "--dry"], TUNING) for binary in binaries]
     cases = (case for case in cases_of(families()[family], seed=0) if only in case.id)
     found = [(f"{family} {case.id}", [listing(case, r) for r in runners]) for case in cases]
     for runner in runners:

@@ -17,15 +17,15 @@ def seed():
 
 @pytest.fixture
 def log(tmp_path):
-    """A file for a runner's messages. pytest's own capture ends with the subtest that started it."""
-    with (tmp_path / "runner.log").open("a+", errors="replace") as file:
-        yield file
-        file.seek(0)
-        print(file.read(), file=sys.stderr)
+    """The path of a runner's messages. pytest's own capture ends with the subtest that started it."""
+    path = tmp_path / "runner.log"
+    path.touch()
+    yield path
+    print(path.read_text(errors="replace"), file=sys.stderr)
 
 
 @pytest.fixture
-def judge(subtests, seed, log):
+def judge(subtests, record_property, seed, log):
     """Runs cases in a setting, each as a subtest, and returns the operations and templates that ran."""
 
     def run(setting, cases, peer=None):
@@ -38,17 +38,30 @@ def judge(subtests, seed, log):
                 ran.update(traced["operations"], (k["template"] for k in traced["kernels"]))
             return reply
 
-        with closing(Runner(*setting.launch(), log)) as runner:
+        with log.open("a") as file, closing(Runner(*setting.launch(), file)) as runner:
             for case in cases:
+                if reason := setting.excuse(case):
+                    record_property("excused", f"{case.id} in {setting.runtime}: {reason}")
+                    continue
                 count += 1
                 with subtests.test(case.id):
-                    if reason := setting.excuse(case):
-                        pytest.skip(reason)
-                    if why := judged(
-                        case if setting.counts_kernels else uncounted(case), ask, peer
-                    ):
-                        pytest.fail(f"{why}\n{setting.replay(case.id, seed)}", pytrace=False)
+                    case = case if setting.counts_kernels else uncounted(case)
+                    if why := judged(case, ask, peer):
+                        replay = setting.replay(case.id, seed, *["--jax"] * bool(peer))
+                        pytest.fail(f"{why}\n{replay}", pytrace=False)
+        record_property("cases", count)
         assert count, "no case was chosen"
         return ran
 
     return run
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Says how many cases ran, and names each one that was left out."""
+    reports = (report for group in terminalreporter.stats.values() for report in group)
+    # A test's last report has all that the test recorded.
+    ends = (report for report in reports if getattr(report, "when", None) == "teardown")
+    recorded = [pair for report in ends for pair in report.user_properties]
+    for excuse in sorted({value for name, value in recorded if name == "excused"}):
+        terminalreporter.line(f"Left out {excuse}")
+    terminalreporter.line(f"Ran {sum(n for name, n in recorded if name == 'cases')} NumPy cases")

@@ -100,6 +100,7 @@ LIMITS = {
     "1MiB": {"WGARRAY_MAX_BINDING": str(1 << 20)},
     "64KiB": {"WGARRAY_MAX_BINDING": str(1 << 16)},
 }
+INHERITED = ["GALLIVM_PERF", "PYTHONPATH", "CHROMIUM", "FIREFOX", "DENO"]
 
 
 @dataclass(frozen=True)
@@ -130,17 +131,11 @@ class Setting:
     def runner(self, *options: str) -> Runner:
         return Runner(*self.launch(*options))
 
-    def replay(self, case: str, seed: int) -> str:
-        """The command that runs one case again."""
+    def replay(self, case: str, seed: int, *options: str) -> str:
+        """The command that runs one case again, with the variables that `scripts/test` has set."""
         command, env = self.launch()
+        env = {name: os.environ[name] for name in INHERITED if name in os.environ} | env
+        check = [sys.executable, "tests/numpy/check.py", f"--seed={seed}", f"--only={case}"]
+        check += [*options, *["--uncounted"] * (not self.counts_kernels)]
         variables = [f"{name}={shlex.quote(value)}" for name, value in env.items()]
-        options = [
-            "--seed",
-            str(seed),
-            "--only",
-            case,
-            *["--uncounted"] * (not self.counts_kernels),
-        ]
-        return " ".join(
-            [*variables, shlex.join(["tests/numpy/check.py", *options, "--", *command])]
-        )
+        return " ".join([*variables, shlex.join([*check, "--", *command])])

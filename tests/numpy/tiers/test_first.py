@@ -1,5 +1,6 @@
 """The first tier: the cases of first.toml, which run every operation and template, and a sample."""
 
+import re
 import tomllib
 from contextlib import closing
 
@@ -36,14 +37,19 @@ def test_every_operation_and_template_has_a_case():
                 for case in chosen(setting, family):
                     planned = plan(family, case, runner)
                     covered |= planned.operations | planned.templates
-    assert not known() - covered, f"add a case if there is none, and {AGAIN}"
+    missing = ", ".join(sorted(known() - covered))
+    assert not missing, f"the first tier lacks {missing}; add a case if there is none, and {AGAIN}"
 
 
 @pytest.mark.parametrize("seed", [0])
 @pytest.mark.parametrize(("setting", "family"), [(s, f) for s in CHOSEN for f in CHOSEN[s]])
-def test_chosen_cases(judge, setting, family):
+def test_chosen_cases(judge, log, setting, family):
     table = CHOSEN[setting][family]
     assert {case.id for case in chosen(setting, family)} == table.keys(), AGAIN
     ran = judge(SETTINGS[setting], chosen(setting, family))
-    if missed := {name for names in table.values() for name in names} - ran:
-        pytest.skip(f"the cases pass, but this adapter cannot run {', '.join(sorted(missed))}")
+    missed = {name for names in table.values() for name in names} - ran
+    # The cases were chosen for this adapter. Another has other features, and so other kernels.
+    if re.search(r"llvmpipe .*256 bits\), vulkan", log.read_text(errors="replace")):
+        assert missed <= {"ProductCooperative"}, AGAIN
+    if missed:
+        pytest.skip(f"this adapter does not run {', '.join(sorted(missed))}")

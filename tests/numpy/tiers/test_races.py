@@ -1,4 +1,7 @@
-"""The full tier's part `races`: each template that uses workgroup memory, under a race detector."""
+"""The full tier's part `races`: each template that uses workgroup memory, under a race detector.
+
+These settings include those of the first tier, where every template must have a case.
+"""
 
 import random
 from collections import defaultdict
@@ -23,14 +26,16 @@ def with_workgroup_memory(setting, subgroup_size, seed):
     candidates = defaultdict(list)
     simulated = Setting(tuning=setting.tuning, limits=setting.limits)
     for plan in plans(OPERATIONS, simulator(simulated, subgroup_size), seed):
-        # With subgroups of 16, lavapipe overruns its own stack when it compiles `f64`.
-        if subgroup_size == 16 and any("f64" in k["wgsl"] for k in plan.kernels):
-            continue
         for template in {k["template"] for k in plan.kernels if "var<workgroup>" in k["wgsl"]}:
             candidates[template].append(plan)
     # lavapipe has cooperative matrices only with subgroups of 8.
     if subgroup_size != 8:
         candidates.pop("ProductCooperative", None)
+    # With subgroups of 16, lavapipe overruns its own stack when it compiles `f64`.
+    if subgroup_size == 16:
+        for template, some in candidates.items():
+            some[:] = [plan for plan in some if all("f64" not in k["wgsl"] for k in plan.kernels)]
+            assert some, f"{template} needs a case without f64"
     rng = random.Random(seed)
 
     def rank(plan):
@@ -41,7 +46,7 @@ def with_workgroup_memory(setting, subgroup_size, seed):
 
 @pytest.mark.parametrize("subgroup_size", [4, 8, 16, None])
 @pytest.mark.parametrize("tuning", ["gpu", "cpu"])
-def test_no_template_races(judge, seed, tuning, subgroup_size):
+def test_no_template_races(judge, log, seed, tuning, subgroup_size):
     # WebGPU's default limits come with no subgroups.
     size, limits = (subgroup_size, "adapter") if subgroup_size else (8, "webgpu")
     setting = Setting(f"races{size}", tuning, limits)
@@ -54,6 +59,7 @@ def test_no_template_races(judge, seed, tuning, subgroup_size):
         if (name, case.id) in wanted
     )
     assert chosen.keys() <= judge(setting, cases)
+    assert f"{32 * size} bits" in log.read_text(), "the subgroups had another size"
 
 
 def test_the_detector_catches_a_missing_barrier(capfd):

@@ -5,10 +5,13 @@ import os
 import subprocess
 from itertools import islice
 
+import numpy as np
 import pytest
 from settings import OPERATIONS, Setting, tool, validated
 
+from program import single
 from references.peer import Peer
+from runners import Runner
 from suite import sample
 
 # Each runtime, and the number of cases of which it runs one.
@@ -48,7 +51,19 @@ def test_special_values_in_fast_math(judge, seed):
 
 def test_transformations_against_jax(judge, seed, monkeypatch):
     monkeypatch.syspath_prepend(tool("JAX"))
+    # For the command that replays a failure.
+    monkeypatch.setenv("PYTHONPATH", tool("JAX"))
     judge(Setting("mesa26"), sample(["transforms"], seed, 10), peer=Peer())
+
+
+def test_the_validation_layer_checks_synchronisation_and_fails_a_case(capfd):
+    """Without its filter, the layer objects to any shader with a local array."""
+    command, env = validated()
+    unfiltered = env.pop("VK_KHRONOS_VALIDATION_MESSAGE_ID_FILTER")
+    runner = Runner(command, env | {"VK_KHRONOS_VALIDATION_REPORT_FLAGS": "error,info"})
+    assert "crash" in runner.ask(single("sum", "sum", np.ones(100, "float32")).request())
+    messages = capfd.readouterr().err
+    assert unfiltered in messages and "- Synchronization" in messages
 
 
 def test_interop_under_the_validation_layer():
