@@ -66,6 +66,9 @@ EXPRESSIONS = {
     "manipulation": """
         concatenate([a, f]) | concatenate((a, v), None) | concatenate([v, [0.1]]) | concatenate(t)
         concat([u, i], dtype='f4') | concat([e, b]) | stack([v, v], -1) | stack([s, 0.1])
+        hstack([v, v], dtype='f4') | vstack([v, v], dtype=int, casting='unsafe') | delete(a, m, 1)
+        stack([[0.1], [1]], dtype='f8') | concatenate([v], out=u.astype('i4'), casting='unsafe')
+        extract(a > 0, a) | einsum('i,i', v, v, dtype=int, casting='unsafe')
         vstack([v, a]) | hstack([v, 1]) | hstack([a, a]) | dstack([v, v]) | column_stack([v, b])
         block([[q, a], [b, np.eye(4)]]) | append(v, 0.1) | append(a, [v], 0) | delete(w, 1)
         delete(a, [0, -1], 1) | delete(w, slice(1, None, 2)) | delete(v, m) | insert(v, 1, 9)
@@ -215,6 +218,14 @@ MISTAKES = """
     linalg.cholesky(-spd) | linalg.norm(t, 1) | linalg.norm(v, 'fro') | fft.fft(v, 0)
     fft.fft(v, norm='nonsense') | meshgrid(v, indexing='yx') | broadcast_to(v, (2, 4)).fill(0)
     gcd(v, 2) | testing.assert_allclose(v, -v) | testing.assert_equal(i, i + 1)
+    delete(w, m) | delete(v, [True] * 5) | delete(a, m, 0) | delete(v, m[None]) | delete(v, True)
+    insert(v, m[None], 0) | place(w, m, 1) | place(v, w > 9, 1) | putmask(w, m, 1)
+    compress(m[None], v) | put_along_axis(a, i[:1], 0, 1) | searchsorted(w, 1, sorter=i)
+    searchsorted(v, 1, sorter=i) | searchsorted(v, 1, sorter=m) | searchsorted(w, 1, sorter=k)
+    hstack([v, v], dtype=int) | vstack([z], dtype=float) | stack([i, i], dtype='u1')
+    hstack([[1.5]], dtype=int) | concatenate([i], dtype=bool) | concatenate([v, i], casting='no')
+    stack([v], dtype='f4', casting='safe') | concatenate([v], out=v, dtype=float)
+    concatenate([v], out=u) | einsum('i,i', v, v, dtype=int) | einsum('i,i', v, v, dtype='f4')
 """
 
 

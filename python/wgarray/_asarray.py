@@ -181,6 +181,24 @@ def common_arrays(*operands: ArrayLike) -> list[ndarray]:
     ]
 
 
+def cast_by_rule(operands: Sequence[Any], dtype: DTypeLike | None, casting: Any) -> list[ndarray]:
+    """The operands in `dtype`, or else in their common one, if the rule `casting` allows that."""
+    arrays = as_arrays(operands)
+    target = result_type(*arrays) if dtype is None else as_dtype(dtype)
+    for x in arrays:
+        # NumPy does not know that bfloat16 is of the same kind as the other floats.
+        is_same_kind = casting == "same_kind" and kind_of(x.dtype) == kind_of(target)
+        if not (is_same_kind or np.can_cast(x.dtype, target, casting)):
+            raise TypeError(f"cannot cast {x.dtype} to {target} by the rule {casting!r}")
+    # Lists are read again, because the default dtype may have rounded them.
+    return [
+        asarray(
+            x if x.dtype == target or hasattr(given, "dtype") else given, target, device=x.device
+        )
+        for x, given in zip(arrays, operands, strict=True)
+    ]
+
+
 def asarray_like(x: ndarray, other: ArrayLike) -> ndarray:
     """`other` as an array on the device of `x`. Python's numbers get the precision of `x`."""
     if isinstance(other, ndarray):

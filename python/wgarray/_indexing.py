@@ -62,8 +62,11 @@ def take_along_axis(x: ArrayLike, /, indices: ArrayLike, axis: int | None = -1) 
 def put_along_axis(arr: ndarray, indices: ArrayLike, values: ArrayLike, axis: int) -> None:
     """Writes to the elements that `take_along_axis` reads."""
     check_outputs(arr)
+    indices = as_indices(arr, indices)
+    if indices.ndim != arr.ndim:
+        raise ValueError(f"put_along_axis: the indices need {arr.ndim} axes, not {indices.ndim}")
     index = list(ix_(*(arange(length, device=arr.device) for length in arr.shape)))
-    index[array_and_axis(arr, axis)[1]] = as_indices(arr, indices)
+    index[array_and_axis(arr, axis)[1]] = indices
     arr[tuple(index)] = values
 
 
@@ -97,6 +100,9 @@ def putmask(a: ndarray, mask: ArrayLike, values: ArrayLike) -> None:
 def place(arr: ndarray, mask: ArrayLike, vals: ArrayLike) -> None:
     """Writes values, repeated as need be, one after another where a mask holds."""
     check_outputs(arr)
+    mask = asarray(mask, device=arr.device)
+    if mask.size != arr.size:
+        raise ValueError(f"place: the mask has {mask.size} elements, and the array {arr.size}")
     places = flatnonzero(mask)
     vals = asarray(vals, dtype=arr.dtype, device=arr.device)
     if places.size and vals.size == 0:
@@ -188,12 +194,17 @@ def compress(
     condition: ArrayLike, a: ArrayLike, axis: int | None = None, out: ndarray | None = None
 ) -> ndarray:
     """The subarrays along an axis for which a vector is nonzero."""
+    condition = asarray(condition)
+    if condition.ndim != 1:
+        raise ValueError(
+            f"compress: the condition must be a vector, not of shape {condition.shape}"
+        )
     return take(a, flatnonzero(condition), axis, out)
 
 
 def extract(condition: ArrayLike, arr: ArrayLike) -> ndarray:
     """The elements for which a condition holds, as a vector."""
-    return compress(condition, arr)
+    return compress(ravel(condition), arr)
 
 
 def trim_zeros(filt: ArrayLike, trim: str = "fb") -> ndarray:

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _calls
 from ._arguments import array_and_axis, as_indices, as_int_tuple, as_shape, axes_of, refuse
 from ._array import ndarray
-from ._asarray import asarray, common_arrays
+from ._asarray import asarray, cast_by_rule, common_arrays
 from ._creation import arange, array, full_like, ones
-from ._outputs import write_out
+from ._outputs import check_outputs, write_out
 from ._types import Arrays, Axes, Ints
 from ._views import atleast_1d, atleast_2d, atleast_3d, broadcast_to, moveaxis, ravel
 
@@ -21,11 +21,24 @@ __all__ = [
 ]  # fmt: skip
 
 
-def _parts(arrays: Arrays, dtype: DTypeLike | None) -> list[ndarray]:
-    parts = common_arrays(*arrays) if dtype is None else [asarray(x, dtype=dtype) for x in arrays]
-    if not parts:
+def _parts(
+    arrays: Arrays, dtype: DTypeLike | None = None, casting: Any = "same_kind"
+) -> list[ndarray]:
+    given = list(arrays)
+    if not given:
         raise ValueError("there are no arrays to join")
-    return parts
+    if dtype is None and casting == "same_kind":
+        return common_arrays(*given)
+    return cast_by_rule(given, dtype, casting)
+
+
+def _joined_dtype(out: ndarray | None, dtype: DTypeLike | None) -> DTypeLike | None:
+    if out is None:
+        return dtype
+    if dtype is not None:
+        raise TypeError("out and dtype cannot both be given")
+    check_outputs(out)
+    return out.dtype
 
 
 def concat(
@@ -35,9 +48,10 @@ def concat(
     out: ndarray | None = None,
     *,
     dtype: DTypeLike | None = None,
+    casting: str = "same_kind",
 ) -> ndarray:
     """Joins arrays along an axis that they have; with `axis=None`, flattened."""
-    parts = _parts(arrays, dtype)
+    parts = _parts(arrays, _joined_dtype(out, dtype), casting)
     if axis is None:
         parts, axis = [_calls.flatten(x) for x in parts], 0
     return write_out(_calls.concat(parts, axis), out)
@@ -47,31 +61,37 @@ concatenate = concat
 
 
 def stack(
-    arrays: Arrays, /, axis: int = 0, out: ndarray | None = None, *, dtype: DTypeLike | None = None
+    arrays: Arrays,
+    /,
+    axis: int = 0,
+    out: ndarray | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+    casting: str = "same_kind",
 ) -> ndarray:
     """Joins arrays of one shape along a new axis."""
-    return write_out(_calls.stack(_parts(arrays, dtype), axis), out)
+    return write_out(_calls.stack(_parts(arrays, _joined_dtype(out, dtype), casting), axis), out)
 
 
-def vstack(tup: Arrays, *, dtype: DTypeLike | None = None) -> ndarray:
+def vstack(tup: Arrays, *, dtype: DTypeLike | None = None, casting: str = "same_kind") -> ndarray:
     """Joins along the first axis, with vectors as rows."""
-    return concat(map(atleast_2d, _parts(tup, dtype)))
+    return concat(map(atleast_2d, _parts(tup, dtype, casting)))
 
 
-def hstack(tup: Arrays, *, dtype: DTypeLike | None = None) -> ndarray:
+def hstack(tup: Arrays, *, dtype: DTypeLike | None = None, casting: str = "same_kind") -> ndarray:
     """Joins along the second axis, or vectors end to end."""
-    parts = [atleast_1d(x) for x in _parts(tup, dtype)]
+    parts = [atleast_1d(x) for x in _parts(tup, dtype, casting)]
     return concat(parts, int(parts[0].ndim > 1))
 
 
 def dstack(tup: Arrays) -> ndarray:
     """Joins along the third axis."""
-    return concat(map(atleast_3d, _parts(tup, None)), 2)
+    return concat(map(atleast_3d, _parts(tup)), 2)
 
 
 def column_stack(tup: Arrays) -> ndarray:
     """Joins along the second axis, with vectors as columns."""
-    return concat((x.reshape((-1, 1)) if x.ndim < 2 else x for x in _parts(tup, None)), 1)
+    return concat((x.reshape((-1, 1)) if x.ndim < 2 else x for x in _parts(tup)), 1)
 
 
 def block(arrays: Any) -> ndarray:
@@ -102,12 +122,22 @@ def _named_positions(x: ndarray, axis: int, where: Any) -> ndarray:
     if isinstance(where, slice):
         return arange(*where.indices(x.shape[axis]), device=x.device)
     where = asarray(where, device=x.device)
-    return _calls.nonzero(where)[0] if where.dtype == bool else as_indices(x, where)
+    if where.dtype != bool:
+        return as_indices(x, where)
+    if where.ndim != 1:
+        raise ValueError(f"a mask of positions must be a vector, not of shape {where.shape}")
+    return _calls.nonzero(where)[0]
 
 
 def delete(arr: ArrayLike, obj: ArrayLike | slice, axis: int | None = None) -> ndarray:
     """The array without the subarrays at some positions along an axis."""
     x, axis = array_and_axis(arr, axis)
+    if not isinstance(obj, slice):
+        obj = asarray(obj, device=x.device)
+        if obj.dtype == bool and obj.shape != (x.shape[axis],):
+            raise ValueError(
+                f"delete: a mask of shape {obj.shape} does not fit a length of {x.shape[axis]}"
+            )
     keep = ones(x.shape[axis], bool, device=x.device)
     keep[_named_positions(x, axis, obj)] = False
     return x[(slice(None),) * axis + (keep,)]

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _calls
 from ._arguments import as_int_tuple
 from ._array import ndarray
-from ._asarray import cast, common_arrays
+from ._asarray import cast_by_rule, common_arrays
 from ._calls import conv, conv_transpose
 from ._outputs import write_out
 from ._reductions import sum
@@ -121,7 +121,11 @@ def _subscripts(labels: Sequence[Any]) -> str:
 
 
 def einsum(
-    *operands: Any, out: ndarray | None = None, dtype: DTypeLike | None = None, optimize: Any = True
+    *operands: Any,
+    out: ndarray | None = None,
+    dtype: DTypeLike | None = None,
+    casting: str = "safe",
+    optimize: Any = True,
 ) -> ndarray:
     """Sums products as subscripts such as "ij,jk->ik" say, or as a list after each operand does.
 
@@ -132,9 +136,9 @@ def einsum(
     else:
         subscripts, arrays = ",".join(map(_subscripts, operands[1::2])), operands[:-1:2]
         subscripts += f"->{_subscripts(operands[-1])}" if len(operands) % 2 else ""
-    return write_out(
-        _calls.einsum(subscripts, [cast(x, dtype) for x in common_arrays(*arrays)]), out
-    )
+    factors = common_arrays(*arrays) if dtype is None else cast_by_rule(arrays, dtype, casting)
+    result = _calls.einsum(subscripts, factors)
+    return write_out(result, out, "unsafe" if casting == "unsafe" else "same_kind")
 
 
 def _vectors(function: str, a: ArrayLike, v: ArrayLike) -> list[ndarray]:

@@ -87,7 +87,13 @@ def searchsorted(
 ) -> ndarray:
     """For each of `v`, its place in the vector `x1`, which is sorted, or which `sorter` sorts."""
     x1 = asarray_like(v, x1) if isinstance(v, ndarray) else asarray(x1)
-    x1 = x1 if sorter is None else _calls.take(x1, as_indices(x1, sorter), 0)
+    if sorter is not None:
+        order = asarray(sorter, device=x1.device)
+        if order.ndim != 1 or (order.size and order.dtype.kind not in "iu"):
+            raise TypeError("searchsorted: sorter must be a vector of integers")
+        if order.size != x1.size:
+            raise ValueError(f"searchsorted: sorter has {order.size} elements, not {x1.size}")
+        x1 = _calls.take(x1, as_indices(x1, order), 0)
     return in_index_dtype(_calls.searchsorted(x1, v if is_number(v) else asarray_like(x1, v), side))
 
 
