@@ -41,6 +41,54 @@ def test_a_table_goes_through_text(read, tmp_path):
     np.testing.assert_array_equal(table.get(), MATRIX[:, ::2] / 3, strict=True)
 
 
+@pytest.mark.parametrize("read", [wgarray.loadtxt, wgarray.genfromtxt])
+def test_a_byte_order_mark_is_skipped(read, tmp_path):
+    text, path = "\ufeff1.5,2\r\n3,4\r\n", tmp_path / "table.csv"
+    path.write_bytes(text.encode())
+    for source in path, str(path), io.BytesIO(text.encode()), io.StringIO(text), text.split():
+        assert read(source, float, "#", ",").tolist() == [[1.5, 2], [3, 4]]
+    path.write_bytes(text[1:].encode("utf-16"))
+    assert read(path, delimiter=",", encoding="utf-16").tolist() == [[1.5, 2], [3, 4]]
+    path.write_bytes(text.encode())
+    with pytest.raises(ValueError):
+        read(path, delimiter=",", encoding="utf-8")
+
+
+def test_loadtxt_reads_quoted_numbers():
+    lines = ['"a, b","1",2', 'c,3,"4"']
+    assert wgarray.loadtxt(lines, delimiter=",", usecols=(1, 2)).tolist() == [[1, 2], [3, 4]]
+    for comments in "//", ["#", "%"], '"', None:
+        assert wgarray.loadtxt(["1 2"], comments=comments).tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("options", [{}, {"dtype": int}, {"filling_values": 0}])
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [('"1","2"', "quoted"), ('1,2\n3, "4"', "quoted"), ("1;2\n3;4", "no cell"), ("a,", "no cell")],
+)
+def test_genfromtxt_does_not_take_numbers_for_missing_values(text, message, options):
+    with pytest.raises(ValueError, match=message):
+        wgarray.genfromtxt(io.StringIO(text), delimiter=",", **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ('x,y\n"a",1\n,2', {}),
+        ("nan,nan", {}),
+        (",NA", {"missing_values": "NA"}),
+        ("1,\n3,4\n5,6", {"dtype": int, "max_rows": 2}),
+        ("True,false", {"dtype": bool}),
+        ('"1",', {"converters": {0: lambda cell: float(cell.strip('"'))}}),
+    ],
+)
+def test_genfromtxt_fills_missing_values_as_numpy_does(text, options):
+    ours, theirs = io.StringIO(text), io.StringIO(text)
+    table = wgarray.genfromtxt(ours, delimiter=",", **options)
+    np.testing.assert_array_equal(table.get(), np.genfromtxt(theirs, delimiter=",", **options))
+    assert ours.read() == theirs.read()
+
+
 def test_what_the_device_cannot_hold_is_refused(tmp_path):
     path = tmp_path / "words.npy"
     np.save(path, ["a"])

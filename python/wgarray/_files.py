@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import inspect
 import os
+import warnings
 from collections.abc import Callable, Iterator, Mapping
+from itertools import tee
 from typing import IO, Any, Self
 
 import numpy as np
@@ -18,6 +21,8 @@ from ._types import HostArray
 __all__ = ["genfromtxt", "load", "loadtxt", "save", "savetxt", "savez", "savez_compressed"]
 
 File = str | os.PathLike[str] | IO[bytes]
+
+_BOM = "\ufeff"
 
 
 class NpzFile(Mapping[str, ndarray]):
@@ -83,18 +88,78 @@ def savez_compressed(
 
 
 def loadtxt(fname: Any, *args: Any, **kwargs: Any) -> ndarray:
-    """The table in a text file, with NumPy's options. Its default dtype is NumPy's, `float64`."""
-    return asarray(np.loadtxt(fname, *args, **kwargs))
+    """The table in a text file, with NumPy's options. Its default dtype is NumPy's, `float64`.
+
+    By default the file is UTF-8, with or without a byte-order mark, and `"` may quote a cell.
+    """
+    options = _text_options(np.loadtxt, fname, args, kwargs)
+    comments = options.get("comments", "#")
+    markers = [comments] if isinstance(comments, str | bytes) else list(comments or ())
+    # NumPy supports quotes only beside at most one comment marker, of one character.
+    if sum(map(len, markers)) <= 1 and '"' not in (*markers, options.get("delimiter")):
+        options.setdefault("quotechar", '"')
+    return asarray(np.loadtxt(**options))
 
 
 def genfromtxt(fname: Any, *args: Any, **kwargs: Any) -> ndarray:
-    """As `loadtxt`, for a table with missing values."""
-    return asarray(np.genfromtxt(fname, *args, **kwargs))
+    """As `loadtxt`, for a table with missing values.
+
+    NumPy's function has no option for quotes, so a quoted number is a `ValueError`. So is a table
+    in which no cell is a number.
+    """
+    options = _text_options(np.genfromtxt, fname, args, kwargs)
+    source = options.pop("fname")
+    first, second = (source, source) if isinstance(source, str | os.PathLike) else tee(source)
+    table = np.genfromtxt(first, **options)
+    # NumPy fills a cell that it cannot parse, by default with NaN in a table of floats.
+    fills_with_nan = table.dtype.kind in "fc" and options.get("filling_values") is None
+    may_be_filled = np.isnan(table).any() if fills_with_nan else table.dtype.kind in "biufc"
+    if table.size and may_be_filled and not options.get("converters"):
+        as_text: dict[str, Any] = {"dtype": str, "usemask": True, "filling_values": None}
+        with warnings.catch_warnings(action="ignore"):
+            cells = np.genfromtxt(second, **options | as_text)
+        _check_cells(np.ma.compressed(cells).tolist(), table.dtype.kind == "b")
+    return asarray(table)
 
 
 def savetxt(fname: Any, X: ArrayLike, *args: Any, **kwargs: Any) -> None:
     """Writes a vector or a matrix as text, with NumPy's options."""
     np.savetxt(fname, np.asarray(X), *args, **kwargs)
+
+
+def _text_options(
+    read: Callable[..., Any], fname: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> dict[str, Any]:
+    """All the arguments of NumPy's `read` by name, set to skip a byte-order mark."""
+    if not isinstance(fname, str | os.PathLike):
+        # The encoding does not apply to lines that are already decoded.
+        fname = (line.removeprefix(_BOM) if isinstance(line, str) else line for line in fname)
+    options = inspect.signature(read).bind(fname, *args, **kwargs).arguments
+    return {**options, "encoding": options.get("encoding") or "utf-8-sig"}
+
+
+def _parses(cell: str, is_bool: bool) -> bool:
+    if is_bool:
+        return cell.strip().lower() in ("true", "false")
+    try:
+        complex(cell)
+    except ValueError:
+        return False
+    return True
+
+
+def _check_cells(cells: list[str], is_bool: bool) -> None:
+    """Raises if `genfromtxt` has taken numbers for missing values. No cell here is missing."""
+    for cell in cells:
+        if cell.startswith(_BOM) and _parses(cell[1:], is_bool):
+            raise ValueError('genfromtxt: a byte-order mark needs encoding="utf-8-sig"')
+        if '"' in cell and _parses(cell.strip(f'{_BOM} \t"'), is_bool):
+            raise ValueError(f"genfromtxt cannot read the quoted number {cell}; use loadtxt")
+    if cells and not any(_parses(cell, is_bool) for cell in cells):
+        raise ValueError(
+            f"genfromtxt: no cell can be parsed, and the first is {cells[0]!r}; "
+            "check the delimiter and the encoding"
+        )
 
 
 def _uploaded(loaded: HostArray, device: Device | None) -> ndarray:
