@@ -1,5 +1,6 @@
 """Errors, devices, threads, signals, `fork` and exit."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -26,10 +27,10 @@ MISTAKES: list[tuple[type[Exception], Any]] = [
     (OverflowError, lambda m, x: x.astype(m.int64) + 10**50),
     (np.exceptions.AxisError, lambda m, x: x.sum(2)),
     (IndexError, lambda m, x: x[m.asarray([True])]),
+    (np.linalg.LinAlgError, lambda m, x: m.linalg.inv(x)),
+    (np.linalg.LinAlgError, lambda m, x: m.linalg.cholesky(-x)),
     # The device finds these, and a read reports them.
     (IndexError, lambda m, x: (x[m.asarray([2])] + 1).tolist()),
-    (np.linalg.LinAlgError, lambda m, x: m.linalg.inv(x).tolist()),
-    (np.linalg.LinAlgError, lambda m, x: m.linalg.cholesky(-x).tolist()),
     (MemoryError, lambda m, x: (m.ones(1 << 46) + x[0, 0]).tolist()),
 ]
 
@@ -39,6 +40,44 @@ def test_errors_are_numpys(error: type[Exception], mistake: Any) -> None:
     for m in np, xp:
         with pytest.raises(error):
             mistake(m, m.ones((2, 2)))
+
+
+FACTORISATIONS: list[Any] = [
+    xp.linalg.inv,
+    xp.linalg.cholesky,
+    np.linalg.inv,
+    lambda a: xp.linalg.cho_factor(a)[0],
+    lambda a: xp.linalg.matrix_power(a, -2),
+    lambda a: xp.linalg.solve(a, xp.ones(2)),
+    lambda a: xp.linalg.solve_triangular(a, xp.ones(2)),
+    lambda a: xp.linalg.cho_solve((a, True), xp.ones(2)),
+]
+
+
+@pytest.mark.parametrize("factorise", FACTORISATIONS)
+def test_a_matrix_that_fails_raises_once_at_the_call(factorise: Any) -> None:
+    with pytest.raises(np.linalg.LinAlgError, match=r"at \[1\]"):
+        factorise(xp.stack([xp.eye(2), xp.zeros((2, 2))]))
+    xp.synchronize()
+    assert factorise(xp.zeros((0, 2, 2))).size == 0
+
+
+@pytest.mark.parametrize(
+    "transform",
+    [
+        xp.jit,
+        lambda f: xp.grad(lambda a: f(a).sum()),
+        lambda f: lambda a: xp.vmap(f)(a[None]),
+        lambda f: lambda a: xp.fori_loop(0, 2, lambda _, a: f(a), a),
+    ],
+)
+def test_a_matrix_that_fails_in_a_traced_function_raises_at_the_read(transform: Any) -> None:
+    result = transform(xp.linalg.inv)(xp.zeros((2, 2)))
+    with pytest.raises(np.linalg.LinAlgError):
+        result.tolist()
+    # An intermediate result that failed too, and that nothing reads, is reported here.
+    with contextlib.suppress(np.linalg.LinAlgError):
+        xp.synchronize()
 
 
 def test_the_table_refuses_by_name() -> None:

@@ -1,7 +1,8 @@
 """Linear algebra on each matrix in the last two axes: the standard's extension, and NumPy's names.
 
-Nothing waits but `eig`, `eigvals` and `lstsq`, so a matrix that is singular or not positive
-definite raises `LinAlgError` when a result is read. The forms `_with_status` give a flag instead.
+`cholesky`, `inv` and the solvers wait for the device, so that a matrix that is singular or not
+positive definite raises `LinAlgError` at the call. In a traced function they do not wait, and a
+read of the result raises it. The forms `_with_status` never wait, and give a flag instead.
 """
 
 import math
@@ -16,6 +17,7 @@ from . import _calls, _products, _views
 from ._arguments import as_number, axes_of, in_index_dtype
 from ._array import ndarray
 from ._asarray import asarray, common_arrays, float_operand
+from ._device import eval
 from ._dtypes import float_dtype, is_number
 from ._products import matmul, tensordot, vecdot
 from ._tracing import state
@@ -91,9 +93,18 @@ def _tolerance(x: ndarray, tolerance: ArrayLike | None) -> Any:
     return asarray(tolerance, dtype=np.finfo(float_dtype(x.dtype)).dtype, device=x.device)
 
 
+def _checked(result: ndarray) -> ndarray:
+    """Waits for a result outside traced functions, so that a matrix that failed raises now."""
+    if not state.is_tracing and result.size:
+        eval(result)
+        # Any one element reports the failure of any matrix in the stack.
+        result.item(0)
+    return result
+
+
 def cholesky(x: ArrayLike, /, *, upper: bool = False) -> ndarray:
     """The lower triangle `L` with `L Lᴴ = x`, or with `upper` its conjugate transpose."""
-    return _calls.cholesky(_square(x), upper)
+    return _checked(_calls.cholesky(_square(x), upper))
 
 
 def cholesky_with_status(x: ArrayLike, /) -> tuple[ndarray, ndarray]:
@@ -126,7 +137,7 @@ def slogdet(x: ArrayLike, /) -> SlogdetResult:
 
 def solve(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
     """The solution of `x1 X = x2`, where `x2` is one vector or a stack of matrices."""
-    return _calls.solve(*_system(x1, x2))
+    return _checked(_calls.solve(*_system(x1, x2)))
 
 
 def solve_with_status(x1: ArrayLike, x2: ArrayLike, /) -> tuple[ndarray, ndarray]:
@@ -148,7 +159,7 @@ def solve_triangular(
     a, b = _system(a, b)
     if trans not in (0, "N"):
         a, lower = _calls.conj(a.mT) if trans in (2, "C") else a.mT, not lower
-    return _calls.solve_triangular(a, b, lower, unit_diagonal)
+    return _checked(_calls.solve_triangular(a, b, lower, unit_diagonal))
 
 
 def cho_factor(a: ArrayLike, lower: bool = False) -> tuple[ndarray, bool]:
@@ -181,7 +192,7 @@ def tensorinv(a: ArrayLike, ind: int = 2) -> ndarray:
 
 def inv(x: ArrayLike, /) -> ndarray:
     """The inverse."""
-    return _calls.inv(_square(x))
+    return _checked(_calls.inv(_square(x)))
 
 
 def inv_with_status(x: ArrayLike, /) -> tuple[ndarray, ndarray]:
@@ -194,7 +205,7 @@ def matrix_power(x: ArrayLike, /, n: int) -> ndarray:
     """The product of `n` copies of the matrix, or for a negative `n` of its inverse."""
     x = asarray(x)
     floats = _square(x)
-    return _calls.matrix_power(floats if n < 0 else x, n)
+    return _checked(_calls.matrix_power(floats, n)) if n < 0 else _calls.matrix_power(x, n)
 
 
 def eigh(x: ArrayLike, /, UPLO: str = "L") -> EighResult:
