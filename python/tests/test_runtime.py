@@ -125,6 +125,42 @@ def test_threads_that_write_to_their_own_rows_lose_nothing() -> None:
     assert x[:, -1].tolist() == [0, 20, 40, 60]
 
 
+def increment(x: Any, k: Any) -> None:
+    x[k] += 1
+
+
+INCREMENT = xp.ElementwiseKernel("int32 k", "int32 x", "if i == k { x += 1; }")
+RAW_INCREMENT = xp.RawKernel(
+    """
+    var<storage, read_write> x: array<i32>;
+    var<uniform> k: i32;
+    @compute fn increment() { x[k] += 1; }
+    """,
+    "increment",
+)
+
+
+@pytest.mark.parametrize(
+    "add_one",
+    [
+        lambda x, k: increment(x.flat, k),
+        lambda x, k: x.put(k, x[k] + 1),
+        lambda x, k: xp.place(x, np.arange(4) == k, x[k] + 1),
+        lambda x, k: xp.putmask(x, np.arange(4) == k, x + 1),
+        lambda x, k: xp.copyto(x, x + 1, where=np.arange(4) == k),
+        lambda x, k: xp.add(x, 1, out=x, where=np.arange(4) == k),
+        lambda x, k: INCREMENT(k, x),
+        lambda x, k: RAW_INCREMENT(1, 1, (x, k)),
+        xp.jit(increment),
+    ],
+)
+def test_threads_that_write_their_own_elements_lose_nothing(add_one: Any) -> None:
+    x = xp.zeros(4, dtype=xp.int32)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda k: [add_one(x, k) for _ in range(20)], range(4)))
+    assert x.tolist() == [20] * 4
+
+
 def run(program: str, **environment: str) -> str:
     """What a program prints. It must end well, and without a word on stderr."""
     start = "import os, signal, sys, threading, time\nimport numpy as np, wgarray as xp\n"

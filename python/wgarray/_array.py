@@ -15,6 +15,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager
 from enum import Enum
 from functools import partial
 from typing import Any, NoReturn, Self, cast
@@ -47,6 +48,11 @@ _writing = threading.RLock()
 
 # A callback for each `jit` that is tracing, which gets any array that is about to change.
 write_watchers: list[Callable[[ndarray], None]] = []
+
+
+def writing() -> AbstractContextManager[object]:
+    """The lock to hold from reading an array until writing back a changed copy of it."""
+    return _writing
 
 
 def _renew_lock() -> None:

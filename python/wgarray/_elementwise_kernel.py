@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import _calls
-from ._array import ndarray
+from ._array import ndarray, writing
 from ._asarray import device_among
 from ._device import on
 from ._kernel_call import (
@@ -118,6 +118,11 @@ class ElementwiseKernel:
 
         `size` is the number of elements, where all the arrays are `raw`.
         """
+        # A kernel may change only some elements of an output, but all of them are written back.
+        with writing():
+            return self._run(args, size)
+
+    def _run(self, args: tuple[Any, ...], size: int | None) -> Any:
         name, listed = self.name, self._listed
         expect_count(name, args, self.nin, self.nin + self.nout)
         targets = [x for p, x in zip(listed, args, strict=False) if p in self._outputs]

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _calls
 from ._arguments import array_and_axis, as_indices, as_shape, in_index_dtype
-from ._array import ndarray
+from ._array import ndarray, writing
 from ._asarray import asarray, cast, common_arrays, promote
 from ._creation import arange, meshgrid, tri, zeros
 from ._dtypes import default_int, is_number, result_type
@@ -86,7 +86,8 @@ def copyto(
     if not np.can_cast(dtype, dst.dtype, casting):
         raise TypeError(f"cannot cast {dtype} to {dst.dtype} under the rule {casting!r}")
     src = asarray(src, dtype=dst.dtype, device=dst.device)
-    dst[...] = src if where is True else _calls.where(asarray(where), src, dst)
+    with writing():
+        dst[...] = src if where is True else _calls.where(asarray(where), src, dst)
 
 
 def putmask(a: ndarray, mask: ArrayLike, values: ArrayLike) -> None:

@@ -11,13 +11,13 @@ import types
 import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, ParamSpec, TypeVar, overload
 
 import numpy as np
 
 from . import _core
-from ._array import ndarray, write_watchers
+from ._array import ndarray, write_watchers, writing
 from ._asarray import asarray, device_among
 from ._device import on
 from ._draws import Draws
@@ -241,9 +241,12 @@ class _Compiled:
 
     def run(self, call: _Call) -> Any:
         numbers = self._numbers.evaluate(call.numbers)
-        outputs = arrays(self._function.run(call.values(), self._numbers.parameters(numbers)))
-        for n, output in zip(self.written, outputs, strict=False):
-            call.arrays[n][...] = output
+        parameters = self._numbers.parameters(numbers)
+        # The function may change only some elements of an argument, but all are written back.
+        with writing() if self.written else nullcontext():
+            outputs = arrays(self._function.run(call.values(), parameters))
+            for n, output in zip(self.written, outputs, strict=False):
+                call.arrays[n][...] = output
         sources = {"number": numbers, "argument": call.arrays, "output": outputs}
         leaves = [x if kind == "constant" else sources[kind][x] for kind, x in self._origins]
         return unflatten(self._structure, leaves)

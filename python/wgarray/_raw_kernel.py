@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._array import ndarray
+from ._array import ndarray, writing
 from ._asarray import asarray, device_among
 from ._device import Device
 from ._kernel_call import CoreKernel, expect_count, locating_mistakes, one_or_all, write_flat
@@ -64,9 +64,11 @@ class RawKernel:
 
         CuPy's form is `kernel(grid, block, args)`, and PyCUDA's `kernel(*args, grid=, block=)`.
         """
-        if "block" in kwargs and "args" not in kwargs:
-            return self._launch(**{"grid": 1, **kwargs}, args=args)
-        return self._launch(*args, **kwargs)
+        # A kernel may change only some elements of an output, but all of them are written back.
+        with writing():
+            if "block" in kwargs and "args" not in kwargs:
+                return self._launch(**{"grid": 1, **kwargs}, args=args)
+            return self._launch(*args, **kwargs)
 
     def _launch(self, grid: Sides, block: Sides, args: Sequence[Any]) -> Any:
         if self._signature is not None:

@@ -166,14 +166,18 @@ class Flat:
         return self.base.reshape(-1)[key].copy()
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        x = self.base
-        elements, value = x.flatten(), x._fitted(value)
-        if isinstance(value, _array.ndarray) and value.ndim:
-            if value.size == 0:
-                return
-            # The values repeat, or are cut short, to fill the selection.
-            target = elements[key]
-            repeats = -(-target.size // value.size)
-            value = _calls.tile(value.ravel(), repeats)[: target.size].reshape(target.shape)
-        elements[key] = value
-        x._assign(elements.reshape(x.shape))
+        self.base._update(_with_flat, key, self.base._fitted(value))
+
+
+def _with_flat(x: _array.ndarray, key: Any, value: Any) -> _array.ndarray:
+    """What `x` holds after `x.flat[key] = value`."""
+    elements = x.flatten()
+    if isinstance(value, _array.ndarray) and value.ndim:
+        if value.size == 0:
+            return x
+        # The values repeat, or are cut short, to fill the selection.
+        target = elements[key]
+        repeats = -(-target.size // value.size)
+        value = _calls.tile(value.ravel(), repeats)[: target.size].reshape(target.shape)
+    elements[key] = value
+    return elements.reshape(x.shape)

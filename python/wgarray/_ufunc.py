@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _calls, _dispatch, _dtypes, _outputs, _subscript
-from ._array import is_operand, ndarray, wrap
+from ._array import is_operand, ndarray, wrap, writing
 from ._asarray import as_arrays, as_float, as_operands, asarray, cast
 from ._core import Handle, Operation
 from ._device import current_gpu
@@ -149,9 +149,10 @@ class ufunc:
             if mask.dtype.kind != "b":
                 raise TypeError(f"where must be of dtype bool, not {mask.dtype}")
             if isinstance(out, ndarray):
-                result = _calls.where(mask, self._cast_operand(result, out.dtype, casting), out)
-            else:
-                result = _calls.where(mask, result, False)
+                result = self._cast_operand(result, out.dtype, casting)
+                with writing():
+                    return _outputs.write_out(_calls.where(mask, result, out), out)
+            result = _calls.where(mask, result, False)
         if isinstance(out, ndarray) and result.shape != out.shape:
             result = _calls.broadcast_to(result, np.broadcast_shapes(result.shape, out.shape))
         return _outputs.write_out(result, out, casting)
