@@ -66,6 +66,27 @@ def test_derivatives_nest_and_pass_through_writes():
     close(x, [2, 3])
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(
+    ("f", "points", "first", "second"),
+    [
+        (xp.sinc, [0, -0.0, 1e-20], 0, -(np.pi**2) / 3),
+        (xp.sinc, [1e-4], -1e-4 * np.pi**2 / 3, -(np.pi**2) / 3),
+        (xp.sinc, [0.5], -4 / np.pi, 16 / np.pi - 2 * np.pi),
+        (lambda x: xp.fmod(x, -2), [0, -0.0, 0.5, 2, -4], 1, 0),
+        (lambda x: xp.modf(x)[0], [0, -0.0, 0.5, 2, -4], 1, 0),
+        (lambda x: xp.logaddexp2(x, 0), [0], 0.5, np.log(2) / 4),
+        (lambda x: xp.logaddexp2(3, x), [3], 0.5, np.log(2) / 4),
+        (lambda x: xp.logaddexp2(x, x), [0, 3], 1, 0),
+        (lambda x: xp.logaddexp2(x, -np.inf), [0], 1, 0),
+    ],
+)
+def test_composed_functions_are_smooth_where_their_formulas_branch(f, points, first, second, dtype):
+    x = xp.asarray(dtype(points))
+    close(xp.vmap(xp.grad(f))(x), first)
+    close(xp.vmap(xp.grad(xp.grad(f)))(x), second)
+
+
 def test_least_squares_can_be_traced():
     a, b = A.T, np.float32([3, 0, 1])
     x, residual, *_ = np.linalg.lstsq(a, b)

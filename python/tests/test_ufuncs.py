@@ -180,3 +180,20 @@ def test_dlpack_copies_both_ways() -> None:
         np.from_dlpack(x, copy=False)
     with pytest.raises(ValueError, match="copy"):
         np.asarray(x, copy=False)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_composed_functions_at_special_values(dtype: Any) -> None:
+    x = np.array([0, -0.0, 0.3, -0.33, 2, -2, -4.5, np.inf, -np.inf, np.nan], dtype)
+    formulas: list[Any] = [
+        lambda m, x: m.fmod(x[:, None], x),
+        lambda m, x: m.modf(x)[0],
+        lambda m, x: m.logaddexp2(x[:, None], x),
+        lambda m, x: m.sinc(x[2:4]),
+    ]
+    for formula in formulas:
+        with np.errstate(all="ignore"):
+            ours, theirs = formula(xp, xp.asarray(x)).get(), formula(np, x)
+        np.testing.assert_allclose(ours, theirs, rtol=8 * np.finfo(dtype).eps, strict=True)
+        if formula in formulas[:2]:
+            assert (np.signbit(ours) == np.signbit(theirs))[theirs == 0].all()

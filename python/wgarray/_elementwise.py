@@ -103,8 +103,13 @@ degrees = rad2deg
 def sinc(x: ArrayLike) -> ndarray:
     """sin(πx) / (πx), which is 1 at 0."""
     angles = asarray(x) * math.pi
-    safe = _calls.where(angles == 0, 1, angles)
-    return _calls.where(angles == 0, 1, _calls.sin(safe) / safe)
+    # The derivatives of the quotient lose their digits near 0, so Taylor's series serves there.
+    is_small = abs(angles) < 1
+    small, large = _calls.where(is_small, angles, 0), _calls.where(is_small, 1, angles)
+    square, series = small * small, _calls.ones_like(small)
+    for n in range(18, 0, -2):
+        series = 1 - square * series * (1 / (n * (n + 1)))
+    return _calls.where(is_small, series, _calls.sin(large) / large)
 
 
 @composed("Inexact")
@@ -136,11 +141,16 @@ def fmin(x1: ndarray, x2: ndarray) -> ndarray:
     return _calls.where((x1 <= x2) | _calls.isnan(x2), x1, x2)
 
 
+def _times_sign(x: ndarray, sign: ndarray) -> ndarray:
+    """`x`, negated where `sign` has its sign bit. Unlike `copysign`, this has a slope at 0."""
+    return _calls.where(_calls.signbit(sign), -x, x)
+
+
 @composed("NotComplex")
 def fmod(x1: ndarray, x2: ndarray) -> ndarray:
     """The remainder with the sign of the dividend, as in C."""
     if kind_of(x1.dtype) == "f":
-        return _calls.copysign(abs(x1) % abs(x2), x1)
+        return _times_sign(_times_sign(x1, x1) % abs(x2), x1)
     rest = x1 % x2
     return _calls.where((rest != 0) & ((x1 < 0) != (x2 < 0)), rest - x2, rest)
 
@@ -154,8 +164,9 @@ def divmod(x1: ArrayLike, x2: ArrayLike, /) -> tuple[ndarray, ndarray]:
 def modf(x: ArrayLike, /) -> tuple[ndarray, ndarray]:
     """The fractional and the whole part, both with the sign of the element."""
     x = as_float(x)
-    whole = _calls.trunc(x)
-    return _calls.copysign(_calls.where(_calls.isinf(x), 0, x - whole), x), whole
+    magnitude = _times_sign(x, x)
+    fraction = _calls.where(_calls.isinf(x), 0, magnitude - _calls.trunc(magnitude))
+    return _times_sign(fraction, x), _calls.trunc(x)
 
 
 def float_power(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
@@ -167,8 +178,10 @@ def float_power(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> 
 @composed("Float")
 def logaddexp2(x1: ndarray, x2: ndarray) -> ndarray:
     """The base-2 logarithm of `2**x1 + 2**x2`, with no overflow on the way."""
-    gap = _calls.where(x1 == x2, 0, abs(x1 - x2))
-    return _calls.maximum(x1, x2) + _calls.log1p(_calls.exp2(-gap)) / math.log(2)
+    # `maximum` and `abs` have a kink at a tie, which would spoil the second derivative.
+    larger, smaller = _calls.where(x1 > x2, x1, x2), _calls.where(x1 > x2, x2, x1)
+    total = larger + _calls.log1p(_calls.exp2(smaller - larger)) / math.log(2)
+    return _calls.where(_calls.isinf(larger), _calls.maximum(x1, x2), total)
 
 
 @composed("Float")
