@@ -112,12 +112,73 @@ def test_orders():
         ("integers(300, dtype='uint8')", ValueError),
         ("gamma(-1)", ValueError),
         ("choice(2, 3, replace=False)", ValueError),
+        ("choice(2, p=[1, 2])", ValueError),
+        ("choice(3, p=[0.3333] * 3)", ValueError),
+        ("choice(2, p=[1.5, -0.5])", ValueError),
+        ("choice(2, p=[float('nan'), 1])", ValueError),
+        ("multivariate_normal([0, 0], [[1, 2], [2, 1]], check_valid='raise')", ValueError),
     ],
 )
 def test_a_mistake_raises_what_numpy_does(draw, error):
     for rng in (np.random.default_rng(), default_rng()):
         with pytest.raises(error):
             eval(f"rng.{draw}", {"rng": rng})
+
+
+@pytest.mark.parametrize(
+    ("low", "high"), [(1000, 1001), (-1001, -1000), (2**23, 2**23 + 1), ([0, 1e5], [1, 1e5 + 1])]
+)
+def test_uniform_moves_only_the_draws_that_round_up_to_high(low, high):
+    drawn = default_rng(0).uniform(low, high, (100_000, 2)).get()
+    low, high = np.float32(low), np.float32(high)
+    plain = default_rng(0).random((100_000, 2)).get() + low
+    assert (plain == high).any()
+    np.testing.assert_array_equal(drawn, np.minimum(plain, np.nextafter(high, low)))
+
+
+def test_uniform_allows_equal_bounds_and_has_a_derivative():
+    assert default_rng(0).uniform(2, 2, 2).tolist() == [2, 2]
+    slope = wgarray.grad(lambda high: default_rng(0).uniform(0, high))(3.0)
+    assert slope == default_rng(0).random()
+
+
+@pytest.mark.parametrize(
+    ("draw", "valid", "invalid"),
+    [
+        (lambda rng, p: rng.choice(3, 4, p=p), [1 / 3] * 3, [0.5, 0.3, 0.1]),
+        (lambda rng, p: rng.choice(2, 1, False, p), [1, 0], [1, 1]),
+        *(
+            (lambda rng, cov: rng.multivariate_normal([0, 0], cov), [[1, 3], [3, 9]], invalid)
+            for invalid in (
+                [[1, 2], [2, 1]],
+                [[1e-12, 2e-12], [2e-12, 1e-12]],
+                [[1e4, 0], [0, -1]],
+                [[1, 0.9], [0, 1]],
+            )
+        ),
+    ],
+)
+def test_parameters_on_the_device_are_checked(draw, valid, invalid):
+    valid, invalid, rng = wgarray.asarray(valid), wgarray.asarray(invalid), default_rng(0)
+    with pytest.raises(ValueError):
+        draw(rng, invalid)
+    assert draw(rng, valid).tolist() == wgarray.jit(draw)(default_rng(0), valid).tolist()
+    with pytest.raises(ValueError):
+        wgarray.jit(draw)(rng, invalid).tolist()
+
+
+@pytest.mark.parametrize("size", [2, 5, 40])
+def test_a_singular_covariance_is_valid(size):
+    rng = np.random.default_rng(0)
+    for rank in [0, 1, size - 1] * 5:
+        factor = rng.normal(size=(size, rank)).astype(np.float32)
+        default_rng(0).multivariate_normal(np.zeros(size, np.float32), factor @ factor.T)
+
+
+def test_the_check_of_a_covariance_can_be_relaxed():
+    with pytest.warns(RuntimeWarning, match="semidefinite"):
+        default_rng(0).multivariate_normal([0], [[-1]], check_valid="warn")
+    default_rng(0).multivariate_normal([0], [[-1]], check_valid="ignore")
 
 
 def test_sobol_points_go_on_where_they_stopped():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import secrets
 import threading
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, Self, SupportsIndex
 
@@ -14,8 +15,8 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _calls
 from ._arguments import as_shape, in_index_dtype, refuse
 from ._array import ndarray
-from ._asarray import asarray
-from ._dtypes import default_float, dtype_or_float, result_type
+from ._asarray import asarray, holds_arrays
+from ._dtypes import default_float, dtype_or_float, kind_of, result_type
 from ._number import TracedNumber
 from ._outputs import write_out
 from ._tracing import state
@@ -87,6 +88,40 @@ def _check_not_negative(name: str, value: ArrayLike) -> None:
         raise ValueError(f"{name} < 0")
 
 
+def _epsilon(dtype: np.dtype[Any]) -> float:
+    """The relative rounding error of a dtype. Integers count as `float64`, as in NumPy."""
+    if dtype.name == "bfloat16":
+        return 2.0**-7
+    return float(np.finfo(dtype if dtype.kind in "fc" else np.float64).eps)
+
+
+def _is_covariance(matrix: ndarray, eigenvalues: ndarray, tolerance: float) -> ndarray:
+    """Whether a matrix is symmetric and positive semidefinite, up to rounding."""
+    # The entries were rounded once, and the error of the eigenvalues grows with the size.
+    rounding = _epsilon(matrix.dtype) + 4 * len(matrix) ** 0.5 * _epsilon(eigenvalues.dtype)
+    largest = abs(eigenvalues).max()
+    # A computed matrix, such as an inverse, is much less symmetric than its rounding suggests.
+    is_symmetric = abs(matrix - matrix.T).max() <= largest * (tolerance + rounding**0.5)
+    return _calls.logical_and(is_symmetric, eigenvalues[0] >= -largest * (tolerance + rounding))
+
+
+def _probabilities(p: ArrayLike) -> ndarray:
+    """The weights of `choice`, which must sum to 1 within NumPy's tolerance."""
+    weights = asarray(p)
+    given = weights if holds_arrays(p) else np.asarray(p)
+    if kind_of(given.dtype) == "c":
+        raise TypeError("choice: the probabilities must be real")
+    is_narrow = given is weights and weights.dtype != np.float64
+    total = given.astype(np.float32 if is_narrow else np.float64).sum()
+    is_valid: Any = (abs(total - 1) <= _epsilon(given.dtype) ** 0.5) & (given >= 0).all()
+    if given is weights and state.is_tracing:
+        # The core reports a weight of NaN at the read.
+        return _calls.where(is_valid, weights, np.nan)
+    if not is_valid:
+        raise ValueError("choice: the probabilities must sum to 1, and none may be negative")
+    return weights
+
+
 def _shape_and_dtype(size: Size, dtype: DTypeLike | None, out: ndarray | None) -> tuple[Any, Any]:
     """The shape and dtype of a draw that may go into `out`."""
     if out is None:
@@ -130,10 +165,14 @@ class Generator:
         return write_out(self._draw(_calls.uniform, *_shape_and_dtype(size, dtype, out)), out)
 
     def uniform(self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: Size = None) -> ndarray:
-        """Floats from `low` up to `high`, evenly spread."""
+        """Floats from `low` up to but without `high`, evenly spread."""
         start, stop, shape, dtype = _parameters(size, low, high)
         _check_not_negative("high - low", stop - start)
-        return _calls.add(self.random(shape, dtype) * (stop - start), start)
+        result = _calls.add(self.random(shape, dtype) * (stop - start), start)
+        # The sum can round up to `high`. Such a draw becomes the float before it.
+        first, end = (_calls.stop_gradient(asarray(x, dtype)) for x in (start, stop))
+        is_rounded_up = (result >= end) & (first < end) & _calls.isfinite(result)
+        return _calls.where(is_rounded_up, _calls.nextafter(end, first), result)
 
     def standard_normal(
         self, size: Size = None, dtype: DTypeLike | None = None, out: ndarray | None = None
@@ -146,9 +185,23 @@ class Generator:
         return self._scaled(self.standard_normal, loc, scale, size)
 
     def multivariate_normal(
-        self, mean: ArrayLike, cov: ArrayLike, size: Size = None, *, method: str = "eigh"
+        self,
+        mean: ArrayLike,
+        cov: ArrayLike,
+        size: Size = None,
+        check_valid: str = "raise",
+        tol: float = 1e-8,
+        *,
+        method: str = "eigh",
     ) -> ndarray:
-        """Normal vectors along the last axis. `cov` must be positive semidefinite, unchecked."""
+        """Normal vectors along the last axis.
+
+        `cov` must be symmetric and positive semidefinite, up to rounding and `tol` times its
+        largest eigenvalue. The call waits to check that, unless `check_valid` is "ignore". In a
+        traced function it does not wait, and a read of the result raises `LinAlgError`.
+        """
+        if check_valid not in ("warn", "raise", "ignore"):
+            raise ValueError("check_valid must equal 'warn', 'raise', or 'ignore'")
         centre, matrix = asarray(mean), asarray(cov)
         if centre.ndim != 1 or matrix.shape != 2 * centre.shape:
             raise ValueError("mean must be a vector, and cov a square matrix of its length")
@@ -156,6 +209,16 @@ class Generator:
         dtype = result_type(default_float(), centre, matrix)
         variances, directions = _calls.eigh(matrix.astype(dtype))
         spread = directions * _calls.sqrt(abs(variances))
+        if check_valid != "ignore" and centre.size:
+            is_valid = _is_covariance(matrix, variances, tol)
+            message = "covariance is not symmetric positive-semidefinite"
+            if state.is_tracing:
+                # This factor is 1 for a valid matrix, and otherwise makes the read an error.
+                spread = spread * _calls.cholesky(is_valid.astype(dtype).reshape(1, 1))
+            elif not is_valid:
+                if check_valid == "raise":
+                    raise ValueError(message)
+                warnings.warn(message, RuntimeWarning, stacklevel=2)
         return self.standard_normal(_shape(size) + centre.shape, dtype) @ spread.T + centre
 
     def lognormal(
@@ -276,10 +339,12 @@ class Generator:
     ) -> ndarray:
         """Picks from an array, or from the integers below `a`.
 
-        `p` need not add up to 1. The picks are in a random order, which `shuffle=False` allows too.
+        `p` must sum to 1. If it is on the device the call waits to check that, except in a traced
+        function, where a read of the result raises the error. The picks are in a random order,
+        which `shuffle=False` allows too.
         """
         items = _count_or_array(a)
-        weights = None if p is None else asarray(p)
+        weights = None if p is None else _probabilities(p)
         picks = self._draw(_calls.choice, items, _shape(size), bool(replace), weights, axis)
         return in_index_dtype(picks) if isinstance(items, int) else picks
 
