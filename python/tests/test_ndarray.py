@@ -211,6 +211,23 @@ def test_broadcast_and_diagonal_views_are_read_only() -> None:
     assert view.tolist() == [[8, 1], [2, 3]]
 
 
+@pytest.mark.parametrize(
+    "subscripts",
+    ["iij->ij", "iii->i", "...ii -> i...", "ijk->kij", "kji", "i...", "ijk->ij", "iij", "iii"],
+)
+def test_einsum_gives_a_view_where_numpy_does(subscripts: str) -> None:
+    results = []
+    for m in xp, np:
+        x = m.arange(27, dtype="float32").reshape(3, 3, 3)
+        y = m.einsum(subscripts, x[::-1])
+        y += 100
+        m.einsum(x[0], [0, 0], [0])[:] *= 2
+        assert not m.einsum("ii->i", m.broadcast_to(x[0], (3, 3))).flags.writeable
+        results.append((x, y))
+    for ours, theirs in zip(*results, strict=True):
+        same(ours, theirs)
+
+
 def test_results_and_copies_never_alias() -> None:
     x, host = pair(4)
     others = [+x, x.copy(), copy.copy(x), copy.deepcopy(x), x.flatten(), x.astype(x.dtype)]

@@ -4,6 +4,7 @@ import string
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _calls
@@ -120,6 +121,13 @@ def _subscripts(labels: Sequence[Any]) -> str:
     return "".join("..." if label is ... else letters[label] for label in labels)
 
 
+def _sums(subscripts: str) -> bool:
+    """Whether the subscripts of one operand sum over an axis."""
+    given, arrow, kept = subscripts.partition("->")
+    labels = list(filter(str.isalpha, given))
+    return not set(labels) <= set(kept) if arrow else len(set(labels)) < len(labels)
+
+
 def einsum(
     *operands: Any,
     out: ndarray | None = None,
@@ -129,7 +137,8 @@ def einsum(
 ) -> ndarray:
     """Sums products as subscripts such as "ij,jk->ik" say, or as a list after each operand does.
 
-    The library always chooses the order of the products, whatever `optimize` is.
+    The library always chooses the order of the products, whatever `optimize` is. As in NumPy,
+    the result is a view if there is one operand and nothing is summed.
     """
     if isinstance(operands[0], str):
         subscripts, arrays = operands[0], operands[1:]
@@ -138,6 +147,8 @@ def einsum(
         subscripts += f"->{_subscripts(operands[-1])}" if len(operands) % 2 else ""
     factors = common_arrays(*arrays) if dtype is None else cast_by_rule(arrays, dtype, casting)
     result = _calls.einsum(subscripts, factors)
+    if out is None and len(factors) == 1 and result.ndim and not _sums(subscripts):
+        return factors[0]._view(lambda layout: np.einsum(subscripts, layout))
     return write_out(result, out, "unsafe" if casting == "unsafe" else "same_kind")
 
 
