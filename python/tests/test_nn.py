@@ -58,3 +58,11 @@ def test_softmax_subtracts_integers_before_it_rounds(host):
     for name in "softmax", "log_softmax":
         got, wanted = getattr(xp.nn, name)(host), getattr(special, name)(host.astype(float))
         np.testing.assert_allclose(np.asarray(got), wanted, rtol=1e-5)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, bfloat16])
+@pytest.mark.parametrize(("value", "count"), [(0.001, 1), (0.3, 7), (1000, 70_000)])
+def test_a_masked_mean_in_16_bits_keeps_its_digits(dtype, value, count):
+    x = xp.full(100_000, value, dtype)
+    mean = xp.mean(x, where=xp.arange(100_000) < count)
+    assert mean.dtype == dtype and mean == x[0]

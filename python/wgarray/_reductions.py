@@ -197,6 +197,9 @@ def mean(
     x = _samples(x, dtype)
     if where is True:
         return write_out(cast(_calls.mean(x, axis, keepdims), dtype), out)
+    if kind_of(x.dtype) == "f" and x.itemsize == 2:
+        # The two means below would underflow or round in 16 bits.
+        x, dtype = cast(x, np.float32), x.dtype if dtype is None else dtype
     shares = _calls.mean(_masked(x, where, 0), axis, keepdims)
     fraction = _calls.mean(cast(_mask(x, where), shares.real.dtype), axis, keepdims)
     return write_out(cast(shares / fraction, dtype), out)
