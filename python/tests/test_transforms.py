@@ -258,6 +258,16 @@ def test_static_arguments_go_by_position_or_by_name():
     assert [scaled(xp.arange(2), by).dtype for by in (1, 1.0)] == [np.int32, np.float32]
 
 
+@pytest.mark.parametrize("kind", [float, np.float32, complex])
+def test_static_zeros_of_either_sign_have_their_own_traces(kind):
+    f, calls = counted(lambda signs, x: xp.copysign(x, signs[0].real))
+    f = xp.jit(f, static_argnums=0)
+    assert [float(f((kind(zero),), xp.ones(()))) for zero in (0.0, -0.0, 0.0)] == [1, -1, 1]
+    f((kind("nan"),), xp.ones(()))
+    f((kind("nan"),), xp.ones(()))
+    assert len(calls) == 3
+
+
 def test_jit_writes_into_its_arguments():
     @xp.jit
     def step(x, y, row):

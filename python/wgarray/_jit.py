@@ -132,6 +132,13 @@ class _Static:
         self.value = value
 
 
+def _static_key(value: Any) -> object:
+    """A key that tells apart equal values with other effects: 1, 1.0 and True, or 0.0 and -0.0."""
+    if isinstance(value, float | complex | np.inexact):
+        return type(value), np.asarray(value).tobytes()
+    return type(value), value
+
+
 class _Call:
     """The arguments of one call, sorted by kind."""
 
@@ -158,8 +165,7 @@ class _Call:
             leaves, structure = flatten(leaf.value)
             if not all(isinstance(x, Hashable) for x in leaves):
                 raise ValueError(f"jit: a static argument must be hashable, not {leaf.value!r}")
-            # 1, 1.0 and True are equal, but give other dtypes.
-            return "static", structure, tuple((type(x), x) for x in leaves)
+            return "static", structure, tuple(map(_static_key, leaves))
         if isinstance(leaf, (*_STATIC, Generator)):
             return "static", type(leaf), leaf
         raise TypeError(
