@@ -241,6 +241,28 @@ def test_a_wait_lets_threads_run_and_ctrl_c_interrupts_it() -> None:
     assert run(program) == "True True"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs an interval timer")
+def test_ctrl_c_in_a_trace_leaves_writes_and_draws_working() -> None:
+    program = """
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        x, rng = xp.ones(3), xp.random.default_rng(0)
+        xp.fori_loop(0, 1, lambda i, x: x + 1, x).tolist()
+        # An interrupt that arrives in a finaliser is ignored, so the loop below has an end.
+        sys.unraisablehook = lambda _: None
+        for delay in np.linspace(1e-4, 1e-3, 1000).tolist():
+            try:
+                signal.setitimer(signal.ITIMER_REAL, delay)
+                for _ in range(100):
+                    xp.fori_loop(0, 1, lambda i, x: x + 1, x)
+                signal.setitimer(signal.ITIMER_REAL, 0)
+            except KeyboardInterrupt:
+                pass
+            x[:] = rng.normal(size=3)
+        print("done")
+    """
+    assert run(program).strip() == "done"
+
+
 def test_exit_is_clean_with_work_in_flight() -> None:
     program = """
         def forever():

@@ -58,6 +58,7 @@ def test_derivatives_nest_and_pass_through_writes():
     close(xp.grad(xp.grad(xp.sin))(0.5), -np.sin(0.5))
 
     def f(x):
+        x = x.copy()
         x[0] *= x[1]
         return xp.sum(x * xp.stop_gradient({"x": x})["x"])
 
@@ -157,7 +158,7 @@ def test_an_exception_reaches_the_caller_unchanged(transform, error):
     with pytest.raises(type(error)) as caught:
         transform(f)(xp.ones(2))
     assert caught.value is error and caught.traceback[-1].name == "f"
-    assert not xp._tracing.state.is_tracing
+    assert not xp._state.state.is_tracing
 
 
 def test_vmap_axes():
@@ -303,6 +304,107 @@ def test_jit_refuses_a_write_into_a_capture():
         xp.jit(update)(1.0)
     same(xp.jit(local)(1.0), A + 1)
     same(weights, A)
+
+
+WRITES = [
+    lambda w: w.__imul__(2),
+    lambda w: w.__setitem__(0, 5),
+    lambda w: w.__setitem__([1], 5),
+    lambda w: w[::-1].sort(),
+    lambda w: w.put(0, 5),
+    lambda w: xp.add(w, 1, out=w),
+    lambda w: xp.add.at(w, [0], 1),
+    lambda w: w.view("uint8").fill(0),
+    xp.jit(lambda w: w.fill(7)),
+]
+
+
+@pytest.mark.parametrize("write", WRITES)
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda w, x: w,
+        lambda w, x: x * w[::-1].copy(),
+        lambda w, x: x * float(w[0] + 3 * w[1]),
+        lambda w, x: xp.grad(lambda x: (x * w).sum())(x),
+        lambda w, x: xp.fori_loop(0, 2, lambda i, x: x + w, x),
+    ],
+)
+def test_jit_sees_a_write_into_a_captured_array(read, write):
+    w, x = xp.asarray([1.0, 2.0]), xp.ones(2)
+    view = w[:]
+    f, calls = counted(lambda x: read(view, x))
+    f = xp.jit(f)
+    before = f(x)
+    write(w)
+    assert f(x).tolist() == f(x).tolist() == read(w, x).tolist() != before.tolist()
+    assert len(calls) == 2
+
+
+def test_jit_sees_a_captured_scalar_that_is_updated():
+    rate = first = xp.ones(1).sum()
+    f = xp.jit(lambda x: x * rate)
+    for wanted in 1, 2, 4:
+        assert f(1.0) == wanted
+        rate *= 2
+    assert first == 1
+
+
+def test_jit_with_an_argument_that_it_also_captures():
+    w = xp.zeros(2)
+
+    @xp.jit
+    def f(x):
+        x += 1
+        return w * 2
+
+    assert [f(x).tolist() for x in (xp.zeros(2), w, w[:1])] == [[0, 0], [2, 2], [4, 2]]
+
+
+TRANSFORMS = [
+    xp.grad,
+    lambda f: lambda x: xp.vmap(f)(x[None]),
+    lambda f: lambda x: xp.jvp(f, [x], [x]),
+    lambda f: lambda x: xp.vjp(f, x),
+    lambda f: xp.jit(xp.checkpoint(f)),
+    lambda f: xp.jit(xp.grad(f)),
+    lambda f: lambda x: xp.while_loop(lambda x: f(x) < 0, lambda x: x, x),
+]
+LOOPS = [
+    lambda f: lambda x: xp.fori_loop(0, 3, lambda i, x: x + f(x), x),
+    lambda f: lambda x: xp.while_loop(lambda x: x[0] < 9, lambda x: x + f(x), x),
+]
+
+
+@pytest.mark.parametrize("write", WRITES)
+@pytest.mark.parametrize("transform", [*TRANSFORMS, *LOOPS, xp.jit])
+def test_a_write_into_a_captured_array_is_refused(transform, write):
+    w = xp.asarray([1.0, 2.0])
+    with pytest.raises(TypeError, match="write"):
+        transform(lambda x: (write(w), x.sum())[1])(xp.ones(2))
+    w += 1
+    assert w.tolist() == [2, 3]
+
+
+@pytest.mark.parametrize("write", WRITES)
+@pytest.mark.parametrize("transform", TRANSFORMS)
+def test_a_write_into_the_argument_of_a_transformation_is_refused(transform, write):
+    x = xp.asarray([1.0, 2.0])
+    with pytest.raises(TypeError, match="cannot write"):
+        transform(lambda x: (write(x), x.sum())[1])(x)
+    assert x.tolist() == [1, 2]
+
+
+def test_a_traced_function_may_update_scalars_and_the_state_of_its_loop():
+    def squared(x):
+        x *= x
+        return x
+
+    close(xp.grad(squared)(3.0), 6)
+    close(xp.vmap(squared)(A[0]), A[0] ** 2)
+    close(xp.fori_loop(0, 2, lambda i, x: squared(x), A), A**4)
+    with pytest.raises(TypeError, match="cannot write"):
+        xp.grad(squared)(xp.ones(()))
 
 
 def test_jit_with_arguments_that_alias():

@@ -22,11 +22,12 @@ from typing import Any, NoReturn, Self, cast
 
 import numpy as np
 
-from . import _layout
+from . import _layout, _state
 from ._core import Handle, Positions
 from ._device import Device, check_device, device_of
 from ._dtypes import DTYPES, NUMBERS, as_dtype
 from ._number import TracedNumber
+from ._state import state
 from ._types import DType, DTypeLike, HostArray
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -45,9 +46,6 @@ _RESULT, _ARRAY, _READ_ONLY = _Role
 
 # Threads may write to different parts of one base, and each write replaces the whole value.
 _writing = threading.RLock()
-
-# A callback for each `jit` that is tracing, which gets any array that is about to change.
-write_watchers: list[Callable[[ndarray], None]] = []
 
 
 def writing() -> AbstractContextManager[object]:
@@ -183,7 +181,16 @@ class ndarray:
     do, or a result whose shape depends on the data, waits for the device.
     """
 
-    __slots__ = ("__weakref__", "_base", "_handle", "_layout", "_positions", "_role")
+    __slots__ = (
+        "__weakref__",
+        "_base",
+        "_epoch",
+        "_handle",
+        "_layout",
+        "_positions",
+        "_role",
+        "_version",
+    )
     __module__ = "wgarray"
     __array_priority__ = 100.0
 
@@ -194,6 +201,9 @@ class ndarray:
     _base: ndarray | _Mapped | _Converted
     _positions: Positions
     _role: _Role
+    # An owner also has the epoch in which it was made, and a count of the writes into it.
+    _epoch: int
+    _version: int
 
     def __init__(self, *_: object, **__: object) -> None:
         raise TypeError("make an array with wgarray.asarray, wgarray.zeros or their like")
@@ -204,16 +214,19 @@ class ndarray:
     def _value(self) -> Handle:
         """The elements as they are now."""
         if self._layout is None:
+            if state.captures is not None:
+                state.captures.note(self)
             return self._handle
         return self._base._get(self._positions)
 
     def _get(self, positions: Positions) -> Handle:
         """The elements of a view whose base is this array."""
-        return self._handle.viewed(positions)
+        return self._value.viewed(positions)
 
     def _set(self, positions: Positions, new: Handle | complex) -> None:
         """Writes the elements of a view whose base is this array."""
         self._handle = self._handle.updated(positions, new)
+        self._version += 1
 
     @property
     def _owner(self) -> ndarray:
@@ -301,8 +314,8 @@ class ndarray:
             raise ValueError("assignment destination is read-only")
         value = self._fitted(value)
         new = value._value if isinstance(value, ndarray) else value
-        for watcher in tuple(write_watchers):
-            watcher(self._owner)
+        if state.is_tracing and self._owner._epoch < state.epoch:
+            raise TypeError(state.refusal)
         with _writing:
             if self._layout is None:
                 self._set(_layout.whole(self._handle.shape), new)
@@ -322,9 +335,13 @@ class ndarray:
             old, new = self._handle, result._value
             shape = old.shape
             if not shape and self._role is _RESULT:
+                # The caller rebinds its name, and a jitted function may have captured that name.
+                if not state.is_tracing:
+                    self._version += 1
                 return result
-            if old.code == new.code and shape == new.shape and not write_watchers:
+            if old.code == new.code and shape == new.shape and self._epoch >= state.epoch:
                 self._handle = new
+                self._version += 1
                 return self
         return _outputs.write_out(result, self)
 
@@ -641,7 +658,7 @@ class ndarray:
         return _new, (ndarray,), self.get()
 
     def __setstate__(self, host: HostArray) -> None:
-        self._role = _ARRAY
+        self._role, self._epoch, self._version = _ARRAY, _state.epoch, 0
         try:
             self._handle, self._layout = _interop.upload(host), None
         except RuntimeError as error:
@@ -785,6 +802,8 @@ def wrap(handle: Handle) -> ndarray:
     x._handle = handle
     x._layout = None
     x._role = _RESULT
+    x._epoch = _state.epoch
+    x._version = 0
     return x
 
 

@@ -9,12 +9,13 @@ from typing import Any, ParamSpec, TypeVar
 
 from . import _core
 from ._core import Handle
+from ._state import state
 from ._tracing import (
+    TRANSFORM_REFUSAL,
     Traced,
     argument_positions,
-    state,
     tangent_handles,
-    tracing,
+    trace,
     tree_of_arrays,
 )
 from ._tree import flatten_like
@@ -54,8 +55,10 @@ class _Custom:
 
         def rule(arguments: list[Handle], results: list[Handle], changes: list[Handle]) -> Any:
             primals = traced.inputs.fill(arguments)
-            with tracing():
-                leaves = self._rule(traced, list(fixed.values()), primals, merged, changes)
+            leaves = trace(
+                lambda: self._rule(traced, list(fixed.values()), primals, merged, changes),
+                TRANSFORM_REFUSAL,
+            )
             return tangent_handles(leaves, results if isinstance(self, custom_jvp) else arguments)
 
         results = _core.custom(isinstance(self, custom_jvp), traced, rule, traced.arguments)

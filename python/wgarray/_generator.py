@@ -19,7 +19,7 @@ from ._asarray import asarray, holds_arrays
 from ._dtypes import default_float, dtype_or_float, kind_of, result_type
 from ._number import TracedNumber
 from ._outputs import write_out
-from ._tracing import state
+from ._state import state
 
 Seed = int | Sequence[int] | np.random.SeedSequence | None
 Size = SupportsIndex | Sequence[SupportsIndex] | None

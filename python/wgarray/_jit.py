@@ -4,27 +4,26 @@ from __future__ import annotations
 
 import enum
 import functools
-import gc
 import inspect
 import threading
 import types
-import weakref
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import nullcontext
 from typing import Any, ParamSpec, TypeVar, overload
 
 import numpy as np
 
 from . import _core
-from ._array import ndarray, write_watchers, writing
+from ._array import ndarray, writing
 from ._asarray import asarray, device_among
 from ._device import on
 from ._draws import Draws
 from ._dtypes import default_float
 from ._generator import Generator
 from ._number import Numbers, TracedNumber
-from ._tracing import arrays, handles, state, tracing
+from ._state import Captures, state
+from ._tracing import arrays, handles, is_scalar, trace
 from ._tree import Structure, flatten, unflatten
 from ._ufunc import ufunc
 
@@ -35,6 +34,8 @@ R = TypeVar("R")
 
 # The signatures that one function keeps. Each holds on to its scratch memory.
 CACHE_SIZE = 32
+
+_REFUSAL = "jit: the function writes into an array that is not among its arguments"
 
 _NUMBERS = (int, float, complex)
 _ARRAYS = (ndarray, np.ndarray, np.number, np.bool)
@@ -64,9 +65,10 @@ def jit(
     """`fun`, compiled once for each structure, shape and dtype of its arguments.
 
     A Python number may change from call to call at no cost, but cannot steer Python; a static
-    argument can, and each of its values compiles anew. What the function captures is fixed when
-    it is traced, but a generator draws afresh in each call. A write into an argument changes the
-    caller's array.
+    argument can, and each of its values compiles anew. So does a write into a wgarray array that
+    the function captures, so pass an array that changes often as an argument. A generator draws
+    afresh in each call, and other captures are fixed when the function is traced. A write into an
+    argument changes the caller's array.
     """
     if fun is None:
         return functools.partial(
@@ -85,14 +87,14 @@ def jit(
             compiled = cache.get(call.signature)
             if compiled is not None:
                 cache.move_to_end(call.signature)
-        if compiled is None:
+        if compiled is None or compiled.captures.have_changed():
             compiled = _Compiled(fun, call)
             with lock:
                 cache[call.signature] = compiled
                 if len(cache) > CACHE_SIZE:
                     cache.popitem(last=False)
-        # The trace took its arguments to be apart, so a write into one would miss the other.
-        if any(call.is_aliased(n) for n in compiled.written):
+        # The trace took its arrays to be apart, so a write into one would miss the other.
+        if any(call.is_aliased(n, compiled.captures) for n in compiled.written):
             return fun(*args, **kwargs)
         return compiled.run(call)
 
@@ -160,7 +162,7 @@ class _Call:
             return type(leaf).__name__
         if isinstance(leaf, _ARRAYS):
             self.arrays.append(leaf)
-            return leaf.dtype, leaf.shape, _is_scalar(leaf)
+            return leaf.dtype, leaf.shape, is_scalar(leaf)
         if type(leaf) is _Static:
             leaves, structure = flatten(leaf.value)
             if not all(isinstance(x, Hashable) for x in leaves):
@@ -190,11 +192,12 @@ class _Call:
 
         return unflatten(self._structure, map(replace, self._leaves))
 
-    def is_aliased(self, n: int) -> bool:
-        """Whether the nth array may share memory with another argument."""
+    def is_aliased(self, n: int, captures: Captures) -> bool:
+        """Whether the nth array may share memory with another argument or a captured array."""
         x, others = self.arrays[n], self.arrays[:n] + self.arrays[n + 1 :]
         if isinstance(x, ndarray):
-            return any(isinstance(y, ndarray) and y._owner is x._owner for y in others)
+            owners = (y._owner for y in others if isinstance(y, ndarray))
+            return x._owner in captures or any(owner is x._owner for owner in owners)
         return any(isinstance(y, np.ndarray) and np.may_share_memory(x, y) for y in others)
 
 
@@ -203,24 +206,25 @@ class _Compiled:
 
     def __init__(self, fun: Callable[..., Any], call: _Call):
         recorder = _core.Recorder(call.device._gpu)
-        with _guarding_captures(recorder):
-            outputs = self._trace(fun, call, recorder)
-        self._function = recorder.finish(outputs)
-
-    def _trace(
-        self, fun: Callable[..., Any], call: _Call, recorder: _core.Recorder
-    ) -> list[_core.Handle]:
+        self.captures = Captures()
         placeholders = [recorder.array(value) for value in call.values()]
-        pairs = zip(arrays(placeholders), call.arrays, strict=True)
-        arguments = [x if _is_scalar(given) else x._as_array() for x, given in pairs]
         self._numbers = Numbers(
             call.numbers, lambda dtype: arrays([recorder.number(dtype.name)])[0]
         )
+        record = functools.partial(self._trace, fun, call, placeholders)
+        with on(call.device):
+            outputs = trace(record, _REFUSAL, draws=Draws(self._numbers), captures=self.captures)
+        self._function = recorder.finish(outputs)
+
+    def _trace(
+        self, fun: Callable[..., Any], call: _Call, placeholders: list[_core.Handle]
+    ) -> list[_core.Handle]:
+        pairs = zip(arrays(placeholders), call.arrays, strict=True)
+        arguments = [x if is_scalar(given) else x._as_array() for x, given in pairs]
         args, kwargs = call.replaced(arguments, self._numbers.arguments)
         containers = flatten((args, kwargs))
         try:
-            with on(call.device), tracing(draws=Draws(self._numbers)):
-                result = fun(*args, **kwargs)
+            result = fun(*args, **kwargs)
         finally:
             self._numbers.close()
         _expect_unchanged(containers, flatten((args, kwargs)))
@@ -256,36 +260,6 @@ class _Compiled:
         sources = {"number": numbers, "argument": call.arrays, "output": outputs}
         leaves = [x if kind == "constant" else sources[kind][x] for kind, x in self._origins]
         return unflatten(self._structure, leaves)
-
-
-@contextmanager
-def _guarding_captures(recorder: _core.Recorder) -> Iterator[None]:
-    """Undoes and refuses writes into captured arrays, which later calls would not repeat."""
-    thread = threading.get_ident()
-    changed: list[tuple[weakref.ref[ndarray], _core.Handle]] = []
-
-    def watch(owner: ndarray) -> None:
-        if threading.get_ident() == thread and recorder.is_captured(owner._value):
-            changed.append((weakref.ref(owner), owner._value))
-
-    write_watchers.append(watch)
-    try:
-        yield
-    finally:
-        write_watchers.remove(watch)
-        # The function's own copy of a capture has the same value, but does not outlive it.
-        if any(reference() is not None for reference, _ in changed):
-            gc.collect()
-        captures = [(x, old) for reference, old in changed if (x := reference()) is not None]
-        for x, old in reversed(captures):
-            x._handle = old
-    if captures:
-        raise TypeError("jit: the function writes into an array that is not among its arguments")
-
-
-def _is_scalar(x: Any) -> bool:
-    """Whether `+=` only rebinds the name of an array."""
-    return x._is_scalar if isinstance(x, ndarray) else isinstance(x, np.generic)
 
 
 def _expect_unchanged(

@@ -10,14 +10,20 @@ from . import _core
 from ._array import ndarray
 from ._asarray import asarray
 from ._core import Handle
-from ._device import on
+from ._device import device_of, on
 from ._dtypes import is_number, result_type
-from ._tracing import arrays, handles, tracing
+from ._tracing import arrays, handles, trace
 from ._tree import flatten, flatten_like, unflatten
 
 __all__ = ["fori_loop", "while_loop"]
 
 T = TypeVar("T")
+
+_BODY_REFUSAL = (
+    "the body of a loop cannot write into an array that it captures; make the array a part of "
+    "init_val"
+)
+_CONDITION_REFUSAL = "while_loop: the condition cannot write into the state or a captured array"
 
 
 def fori_loop(lower: int, upper: int, body_fun: Callable[[ndarray, Any], Any], init_val: T) -> T:
@@ -53,7 +59,7 @@ def while_loop(
     def run(carry: _Carry) -> list[Handle]:
         return _core.while_loop(
             max_steps,
-            lambda values: carry.call(lambda val: handles([cond_fun(val)]), values),
+            lambda values: carry.test(cond_fun, values),
             lambda values: carry.step(body_fun, values),
             carry.start,
         )
@@ -74,17 +80,25 @@ class _Carry:
         self._leaves, self._structure = flatten(tree)
         self.start = handles(self._leaves)
 
+    def _tree(self, values: list[Handle]) -> Any:
+        return unflatten(self._structure, arrays(values))
+
     def loop(self, run: Callable[[_Carry], list[Handle]]) -> Any:
         while True:
             try:
-                return unflatten(self._structure, arrays(run(self)))
+                return self._tree(run(self))
             except _Promoted:
                 self.start = handles(self._leaves)
 
     def call(self, function: Callable[[Any], Any], values: list[Handle]) -> Any:
-        leaves = arrays(values)
-        with on(leaves[0].device), tracing(is_in_loop=True):
-            return function(unflatten(self._structure, leaves))
+        with on(device_of(values[0])):
+            return trace(lambda: function(self._tree(values)), _BODY_REFUSAL, is_in_loop=True)
+
+    def test(self, condition: Callable[[Any], Any], values: list[Handle]) -> list[Handle]:
+        # The state is made before the trace begins, so that a write into it is refused.
+        val = self._tree(values)
+        with on(device_of(values[0])):
+            return trace(lambda: handles([condition(val)]), _CONDITION_REFUSAL, is_in_loop=True)
 
     def step(self, body: Callable[[Any], Any], values: list[Handle]) -> list[Handle]:
         what = f"{self._op}: the body's result"

@@ -15,7 +15,8 @@ from ._asarray import asarray, device_among
 from ._device import Device
 from ._kernel_call import CoreKernel, expect_count, locating_mistakes, one_or_all, write_flat
 from ._kernel_text import KernelError, Text
-from ._tracing import arrays, handles, state
+from ._state import state
+from ._tracing import arrays, handles
 
 __all__ = ["RawKernel"]
 

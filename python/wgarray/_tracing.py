@@ -6,43 +6,42 @@ The function takes and gives trees of arrays, and the extension flat lists of ha
 from __future__ import annotations
 
 import operator
-import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
 
 from . import _calls
 from ._array import ndarray, wrap
 from ._asarray import asarray
 from ._core import Handle
 from ._device import device_of, on
-from ._draws import Draws
 from ._dtypes import is_number, result_type
+from ._state import next_epoch, state
 from ._tree import Structure, flatten, unflatten
 
+T = TypeVar("T")
 
-class _State(threading.local):
-    """What this thread is in the midst of tracing."""
-
-    is_tracing = False
-    is_in_loop = False
-    # Set while `jit` traces.
-    draws: Draws | None = None
+TRANSFORM_REFUSAL = (
+    "a function under grad, vmap or another transformation cannot write into its arguments or "
+    "into an array that it captures; write into a copy, and return that"
+)
 
 
-state = _State()
+def trace(function: Callable[[], T], refusal: str, **fields: Any) -> T:
+    """Calls a function in which arrays may be placeholders, and sets more `fields` of `state`.
 
-
-@contextmanager
-def tracing(**fields: Any) -> Iterator[None]:
-    """Marks a block in which arrays may be placeholders, and sets more `fields` of `state`."""
-    before = vars(state).copy()
-    vars(state).update(fields, is_tracing=True)
+    The function may write only into the arrays that it makes. Any other write would not be repeated
+    or would leave a placeholder behind, so it raises a `TypeError` with the message `refusal`.
+    """
+    current = vars(state)
+    before = current.copy()
     try:
-        yield
+        current.update(fields, is_tracing=True, epoch=next_epoch(), refusal=refusal)
+        return function()
     finally:
-        vars(state).clear()
-        vars(state).update(before)
+        # Ctrl-C cannot interrupt this one built-in call, as it could a context manager's exit.
+        current.update(before)
 
 
 def handles(leaves: Iterable[Any]) -> list[Handle]:
@@ -53,6 +52,11 @@ def handles(leaves: Iterable[Any]) -> list[Handle]:
 def arrays(values: Iterable[Handle]) -> list[ndarray]:
     """A new array for each value."""
     return [wrap(value) for value in values]
+
+
+def is_scalar(x: Any) -> bool:
+    """Whether `+=` only rebinds the name of an array."""
+    return x._is_scalar if isinstance(x, ndarray) else isinstance(x, np.generic)
 
 
 class Traced:
@@ -74,8 +78,13 @@ class Traced:
 
     def __call__(self, arguments: list[Handle]) -> list[Handle]:
         args = self.inputs.fill(arguments)
-        with on(device_of(arguments[0])), tracing():
-            result = self._function(*args)
+        placeholders = self.inputs.pick(flatten(args)[0])
+        for placeholder, given in zip(placeholders, self.inputs.picked, strict=True):
+            # On an array with no axes `+=` is a write, whereas on a scalar it rebinds a name.
+            if getattr(given, "shape", None) == () and not is_scalar(given):
+                placeholder._as_array()
+        with on(device_of(arguments[0])):
+            result = trace(lambda: self._function(*args), TRANSFORM_REFUSAL)
         self.outputs = Leaves(result, lambda leaf: isinstance(leaf, ndarray))
         return handles(self.outputs.picked)
 

@@ -12,13 +12,13 @@ from . import _calls, _core
 from ._array import ndarray
 from ._asarray import asarray
 from ._dtypes import kind_of
+from ._state import state
 from ._tracing import (
     Leaves,
     Traced,
     argument_positions,
     arrays,
     handles,
-    state,
     tangent_handles,
     tree_of_arrays,
 )

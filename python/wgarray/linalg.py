@@ -20,7 +20,7 @@ from ._asarray import asarray, common_arrays, float_operand
 from ._device import eval
 from ._dtypes import float_dtype, is_number
 from ._products import matmul, tensordot, vecdot
-from ._tracing import state
+from ._state import state
 from ._types import Axes
 from ._views import matrix_transpose
 

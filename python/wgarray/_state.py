@@ -1,0 +1,63 @@
+"""What each thread is tracing. Arrays consult it when they are read or written."""
+
+from __future__ import annotations
+
+import threading
+import weakref
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ._array import ndarray
+    from ._draws import Draws
+
+# The number of traces begun so far, in all threads. Each array records it when it is made, which
+# tells the arrays that a traced function has made from those that it has captured.
+epoch = 0
+
+
+def next_epoch() -> int:
+    """Begins an epoch. The arrays that exist so far have a smaller one."""
+    global epoch
+    epoch += 1
+    return epoch
+
+
+class Captures:
+    """The arrays that a jitted function has read, other than its arguments and its own."""
+
+    def __init__(self) -> None:
+        self._epoch = next_epoch()
+        self._versions: dict[int, tuple[weakref.ref[ndarray], int]] = {}
+
+    def note(self, owner: ndarray) -> None:
+        """Records a read of an array that owns its elements."""
+        if owner._epoch < self._epoch and owner not in self:
+            self._versions[id(owner)] = weakref.ref(owner), owner._version
+
+    def __contains__(self, owner: ndarray) -> bool:
+        return id(owner) in self._versions and self._versions[id(owner)][0]() is owner
+
+    def have_changed(self) -> bool:
+        """Whether an array was written since it was read, or was freed and so replaced."""
+        for reference, version in self._versions.values():
+            owner = reference()
+            if owner is None or owner._version != version:
+                return True
+        return False
+
+
+class _State(threading.local):
+    """What this thread is in the midst of tracing."""
+
+    def __init__(self) -> None:
+        self.is_tracing = False
+        self.is_in_loop = False
+        # A write into an array from before this epoch is a `TypeError` with the message `refusal`.
+        self.epoch = 0
+        self.refusal = ""
+        # Set while `jit` traces.
+        self.draws: Draws | None = None
+        self.captures: Captures | None = None
+
+
+state = _State()
