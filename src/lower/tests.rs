@@ -95,7 +95,7 @@ fn a_contraction_is_tiled_only_where_elements_are_reused_and_arithmetic_is_nativ
 }
 
 #[test]
-fn a_long_float_filter_goes_by_transforms() {
+fn a_float_filter_goes_by_transforms_only_on_request() {
     use crate::trace::ConvolveMethod::{Auto, Direct, Fft};
     let convolve = |dtype, taps, method| {
         only(
@@ -104,10 +104,10 @@ fn a_long_float_filter_goes_by_transforms() {
             &[4999 + taps],
         )
     };
-    for (dtype, taps, method) in [(F32, 4096, Auto), (I32, 4097, Auto), (F32, 4097, Direct)] {
+    for (dtype, taps, method) in [(F32, 4097, Auto), (I32, 4097, Auto), (F32, 4097, Direct)] {
         assert_eq!(algorithms(&convolve(dtype, taps, method)), ["Filter"]);
     }
-    for (taps, method) in [(4097, Auto), (9, Fft)] {
+    for (taps, method) in [(4097, Fft), (9, Fft)] {
         assert_eq!(algorithms(&convolve(F32, taps, method))[..3], ["Fft"; 3]);
     }
 }

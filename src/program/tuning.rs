@@ -101,9 +101,6 @@ profiles! {
     product_least_reuse: u64 = 2;
     /// Tiles pay only where a product's matrix has this many results, which is one thread's block.
     product_least_results: u64 = 16;
-    /// A convolution with a long filter and more products for each element goes by Fourier transforms,
-    /// because three transforms cost about as much.
-    direct_convolution_taps: u64 = 96;
     /// The three `f64` transforms of one limb of an integer convolution cost about this many direct
     /// products for each point.
     limb_products: u64 = 1024;

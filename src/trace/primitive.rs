@@ -247,8 +247,7 @@ impl From<Reducer> for Fold {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ConvolveMethod {
-    /// Direct sums for filters of up to 4,096 taps, and transforms for longer ones. Integers go the
-    /// cheaper way, and are always exact.
+    /// Direct sums for floats. Integers go the cheaper way, and are always exact.
     #[default]
     Auto,
     /// Each result is the sum of its own products, so a NaN or a huge element spoils no others.

@@ -26,8 +26,8 @@ pub enum Overlap {
 
 /// Convolutions, of two vectors as in NumPy, and of other arrays as in `scipy.signal`.
 ///
-/// Filters of up to 4,096 taps are summed directly, over the elements that overlap. Longer filters of
-/// floats go by Fourier transforms; see [`ConvolveMethod`]. Integers are exact, and wrap.
+/// Floats are summed directly, over the elements that overlap. For a long filter, Fourier transforms
+/// are faster; see [`ConvolveMethod`]. Integers are exact, and wrap.
 ///
 /// A filter with fewer axes works on the last axes, and the others are a batch. That is refused if
 /// the last axis has at most 4 elements, as channels do: for an `[H, W, 3]` image, give the filter

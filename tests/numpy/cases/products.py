@@ -182,6 +182,10 @@ def local_convolutions(rng: Rng) -> Cases:
     a, v = spread(rng, 5000, "float32"), spread(rng, 4200, "float32")
     yield single("convolve/method/auto", "convolve", a, v, norm=16)
     a[-1] = np.nan
+    yield single("convolve/local/long", "convolve", a.round(), v.round(), mode="valid")
+    image, taps = whole(rng, (90, 90), "float32"), whole(rng, (65, 65), "float32")
+    image[0, 0] = np.nan
+    yield single("convolve2d/local/long", "signal.convolve2d", image, taps, mode="valid")
     c = Case("convolve/method/direct", norm=16)
     sums = c.op("convolve", c.input(a), c.input(v), method="direct")
     yield c.expect(c.op("getitem", sums, (slice(4999),)))
