@@ -107,7 +107,7 @@ macro_rules! elementwise_functions {
             LogAddExp logaddexp(other): Float -> Same, 32,
                 [(x - other).sigmoid(), (other - x).sigmoid()];
             /// The logistic function of each element: 1 / (1 + e^-x).
-            Sigmoid sigmoid(): Float -> Same, 20, [f * (1.0 - f)];
+            Sigmoid sigmoid(): Float -> Same, 20, [x.logistic_density()];
             /// The error function of each element.
             Erf erf(): Float -> Same, 32, [FRAC_2_SQRT_PI * (-x * x).exp()];
             /// One less the error function of each element, accurate far out.
@@ -115,7 +115,7 @@ macro_rules! elementwise_functions {
             /// The number whose error function is each element.
             Erfinv erfinv(): Float -> Same, 80, [(f * f).exp() / FRAC_2_SQRT_PI];
             /// SciPy's name for `sigmoid`.
-            Expit expit(): Float -> Same, 20, [f * (1.0 - f)];
+            Expit expit(): Float -> Same, 20, [x.logistic_density()];
             /// The inverse of `sigmoid`: the logarithm of x / (1 - x).
             Logit logit(): Float -> Same, 24, [1.0 / (x * (1.0 - x))];
             /// Each element times the logarithm of `y`. Zero gives zero, unless `y` is NaN.
@@ -151,7 +151,7 @@ macro_rules! elementwise_functions {
             /// The hyperbolic cosine of each element.
             Cosh cosh(): Inexact -> Same, 24, [x.sinh()];
             /// The hyperbolic tangent of each element.
-            Tanh tanh(): Inexact -> Same, 24, [(1.0 - f) * (1.0 + f)];
+            Tanh tanh(): Inexact -> Same, 24, [4.0 * (2.0 * x).logistic_density()];
             /// The inverse hyperbolic sine of each element.
             Asinh asinh(): Inexact -> Same, 24, [1.0 / f.cosh()];
             /// The inverse hyperbolic cosine of each element.

@@ -152,12 +152,16 @@ fn svd(
     if !has_vectors {
         return Ok(vec![ds]);
     }
-    let (inner, gaps) = (u.adjoint()?.matmul(&moved)?, inverse_gaps(&values.square()?)?);
-    let (along_rows, side) = (values.expand_dims(-2)?, values.shape()[values.ndim() - 1]);
+    let (inner, side) = (u.adjoint()?.matmul(&moved)?, values.shape()[values.ndim() - 1]);
+    // The values are squared in units of the largest, so that no square overflows or vanishes.
+    let largest = values.narrowed(values.ndim() - 1, 0, side.min(1)).stop_gradient();
+    let unit = largest.select(&largest, 1)?;
+    let shares = values.divide(&unit)?;
+    let gaps = inverse_gaps(&shares.square()?)?.divide(unit.with_trailing_axes(1))?;
     let turn = |scaled: DynArray| scaled.add(scaled.adjoint()?)?.chain(&gaps);
-    let (mut left, right) =
-        (turn(inner.multiply(&along_rows)?)?, turn(inner.multiply(values.with_trailing_axes(1))?)?);
-    let inverse = along_rows.reciprocal()?;
+    let mut left = turn(inner.multiply(shares.expand_dims(-2)?)?)?;
+    let right = turn(inner.multiply(shares.with_trailing_axes(1))?)?;
+    let inverse = values.expand_dims(-2)?.reciprocal()?;
     if is_complex(u) {
         let phases = is_diagonal(u, side)?.select(inner.imag()?, 0)?.chain(&inverse)?;
         left = left.add(phases.multiply(I)?)?;

@@ -70,6 +70,13 @@ impl Term {
         self.greater(&other).select(1.0, self.equal(&other).select(half, 0.0))
     }
 
+    /// The derivative of `sigmoid`. `f (1 - f)` would lose all its digits where `f` rounds to 1.
+    pub fn logistic_density(&self) -> Term {
+        // The function is even, so the sign is chosen for which the exponential cannot overflow.
+        let decay = &self.real().less(0.0).select(self, -self).exp();
+        decay / (1.0 + decay).square()
+    }
+
     /// The derivative of `digamma`: by reflection to the right of ½, ten steps of the recurrence, and then
     /// the asymptotic series in Bernoulli's numbers.
     pub fn trigamma(&self) -> Term {

@@ -1,5 +1,7 @@
 """The stated gradients at points where differences say nothing: ties, kinks and infinities."""
 
+import math
+
 import numpy as np
 
 from program import Case
@@ -9,6 +11,7 @@ from .data import Cases, Rng
 from .formulas import applied
 
 INF, NAN = np.inf, np.nan
+SATURATED = "JAX computes the slope from the result, which has rounded to 1"
 ZERO_TIMES = "zero times anything is zero"
 
 # fmt: off
@@ -54,6 +57,8 @@ GRADIENTS = [
     ("logaddexp(x[0], x[1])", [-INF, 1], [0, 1], ""),
     ("logaddexp(x[0], x[1])", [1000, 1000], [0.5, 0.5], ""),
     ("sigmoid(x) + tanh(x)", [-1000, 1000], [0, 0], ""),
+    ("sigmoid(x) * 1e22", [-50, 50], [1e22 * math.exp(-50)] * 2, SATURATED),
+    ("tanh(x) * 1e22", [-25, 25], [4e22 * math.exp(-50)] * 2, SATURATED),
     ("where(x > 0, sqrt(x), 0.0)", [-1, 0, 4], [0, 0, 0.25], ZERO_TIMES),
     ("where(x > 0, x * log(x), 0.0)", [0, 1], [0, 1], ZERO_TIMES),
     ("where(x > 0, 1 / x, x)", [0, 2], [1, -0.25], ZERO_TIMES),
