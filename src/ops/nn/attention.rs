@@ -4,7 +4,7 @@ use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result};
 use crate::layout::{Axis, Layout, broadcast_shapes};
 use crate::ops::elementwise::promote;
-use crate::ops::{DynArray, common_device};
+use crate::ops::{DynArray, common_device, keep};
 
 const OP: &str = "attention";
 
@@ -54,7 +54,7 @@ impl Attention {
 impl DynArray {
     /// `softmax(q @ kᵀ * scale + mask) @ v`, for these queries `[.., queries, features]`, keys
     /// `[.., keys, features]` and values `[.., keys, columns]`. The other axes broadcast. A query that
-    /// sees no key gives NaN, and 16-bit floats are computed in `f32`.
+    /// sees no key gives zeros, and 16-bit floats are computed in `f32`.
     #[doc(alias = "scaled_dot_product_attention", alias = "dot_product_attention")]
     pub fn attention(
         &self,
@@ -73,11 +73,16 @@ impl DynArray {
 
         let scale = options.scale.unwrap_or((features.max(1) as f64).sqrt().recip());
         let mut scores = q.matmul(k.matrix_transpose()?)?.multiply(scale)?;
+        // Where a query sees a key, if some query may see none.
+        let mut is_seen = None;
         if let Some(mask) = options.mask {
             mask.broadcast_view(OP, &scores_shape)?;
-            scores = match mask.dtype() {
-                DType::Bool => mask.select(scores, f64::NEG_INFINITY)?,
-                own if own.kind() == Kind::Float => scores.add(mask.cast(q.dtype()))?,
+            (scores, is_seen) = match mask.dtype() {
+                DType::Bool => (mask.select(scores, f64::NEG_INFINITY)?, Some(mask)),
+                own if own.kind() == Kind::Float => {
+                    let bias = mask.cast(q.dtype());
+                    (scores.add(&bias)?, Some(bias.not_equal(f64::NEG_INFINITY)?))
+                }
                 own => {
                     let reason = format!("the mask must be bool or floats, not {own}");
                     return Err(Error::invalid(OP, reason));
@@ -90,9 +95,21 @@ impl DynArray {
             // A key's position, plus the queries after this one.
             let axes = [Axis::new(queries, -1), Axis::new(keys, 1)][..].into();
             let reach = DynArray::iota(&device, Layout { offset: queries as i64 - 1, axes });
-            scores = reach.less(keys)?.select(scores, f64::NEG_INFINITY)?;
+            let is_past = reach.less(keys)?;
+            scores = is_past.select(scores, f64::NEG_INFINITY)?;
+            is_seen = match is_seen {
+                Some(is_seen) => Some(is_seen.logical_and(is_past)?),
+                None => (queries > keys).then_some(is_past),
+            };
         }
-        Ok(scores.softmax(-1)?.matmul(v)?.cast(dtype))
+        let Some(is_seen) = is_seen else {
+            return Ok(scores.softmax(-1)?.matmul(v)?.cast(dtype));
+        };
+        // The softmax of a row of -∞ is NaN, which would reach every gradient even if the row's own
+        // result were replaced. So its scores are replaced too.
+        let sees_any = if is_seen.ndim() == 0 { is_seen } else { is_seen.any(keep(-1))? };
+        let mixed = sees_any.select(scores, 0)?.softmax(-1)?.matmul(v)?;
+        Ok(sees_any.select(mixed, 0)?.cast(dtype))
     }
 }
 

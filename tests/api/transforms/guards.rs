@@ -81,3 +81,28 @@ fn a_colour_has_the_slope_of_its_piece_of_the_table() -> Result<()> {
         &[0.75, 0.75, 1.5],
     )
 }
+
+#[test]
+fn a_query_that_sees_no_key_spoils_no_gradient() -> Result<()> {
+    let gpu = shared_device();
+    let x = gpu.array(&[1.0f32, 2.0, 3.0, 4.0], [2, 2])?;
+    let mask = gpu.array(&[true, false, false, false], [2, 2])?;
+    let (dq, dk, dv) =
+        grad((&x, &x, &x), |(q, k, v)| q.attention(&k, &v, Attention::new().mask(&mask)).sum(..))?;
+    assert_eq!([dq.to_vec()?, dk.to_vec()?], [[0.0; 4]; 2]);
+    assert_eq!(dv.to_vec()?, [1.0, 1.0, 0.0, 0.0]);
+    Ok(())
+}
+
+#[test]
+fn the_slope_of_singular_vectors_shrinks_as_the_matrix_grows() -> Result<()> {
+    let a = shared_device().array(&[2.0f32, 1.0, 1.0, 1.0, 3.0, 1.0, 1.0, 1.0, 5.0], [3, 3])?;
+    let slope = |scale: f32| {
+        let corner = |a: Array<f32>| a.svd(Factors::Reduced).0.slice(s![0, 0]).square();
+        grad(&a * scale, corner).map(|slope| slope * scale)
+    };
+    for scale in [1e18, 1e30, 1e-30] {
+        assert!((slope(scale)? - slope(1.0)?).abs().max(..).item()? < 1e-5, "{scale}");
+    }
+    Ok(())
+}

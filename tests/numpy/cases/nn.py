@@ -29,6 +29,13 @@ def functions(rng: Rng) -> Cases:
     yield single("gelu/far", "gelu", np.array([-1e30, -100, 0, 100, 1e30, np.inf], "float32"))
     yield single("gelu/far/tanh", "gelu", np.array([-1e30, 0, 1e30], "float32"), approximate=True)
     yield single("layer_norm/level", "layer_norm", np.full((2, 8), 3, "float32"))
+    for dtype in FLOATS:
+        level = np.full((3, 100), [[7.7], [-0.1], [6e4]], dtype)
+        yield single(f"layer_norm/level/{dtype}", "layer_norm", level, eps=1e-12)
+        huge = spread(rng, (3, 70), dtype) * np.finfo(dtype).max ** np.array([[0], [0.6], [0.8]])
+        yield single(f"rms_norm/huge/{dtype}", "rms_norm", huge.astype(dtype), norm=4)
+    far = 1e6 + spread(rng, (3, 100), "float32")
+    yield single("layer_norm/large-mean", "layer_norm", far, norm=4)
     for name in ["layer_norm", "rms_norm", "log_softmax"]:
         c = Case(f"{name}/one-kernel", max_dispatches=1, norm=4)
         yield c.expect(c.op(name, c.input(*normal(rng, (300, 768))), axis=1))
@@ -75,6 +82,18 @@ def attentions(rng: Rng) -> Cases:
     seen[1], k[3], bias[1:, 2] = False, np.nan, [np.inf, np.nan, 0, 0]
     yield single("attention/unseen-nan", "attention", q, k, v, seen)
     yield single("attention/wild-bias", "attention", q, k[4:].repeat(2, 0)[:16], v[:16], bias)
+
+    q, k, v = normal(rng, (2, 9, 8), (2, 6, 8), (2, 6, 4))
+    padding = np.arange(6) >= np.array([2, 6])[:, None, None]
+    for name, (mask, causal) in {
+        "padding": (padding, False),
+        "added": (np.where(padding, 0, -np.inf).astype("float32"), False),
+        "before-every-key": (None, True),
+        "padding-and-causal": (padding, True),
+        "no-axes": (np.array(False), False),
+    }.items():
+        arrays = [q, k, v] if mask is None else [q, k, v, mask]
+        yield single(f"attention/blind/{name}", "attention", *arrays, causal=causal, norm=32)
 
     c = Case("attention/plain-formula", max_dispatches=1, norm=32)
     x = c.input(*normal(rng, (40, 3, 2, 8)))

@@ -52,7 +52,8 @@ def attention(
     if causal:
         queries, keys = scores.shape[-2:]
         scores = np.where(np.tri(queries, keys, keys - queries, bool), scores, -np.inf)
-    return (np.exp(log_softmax(scores, -1)) @ v).astype(dtype)
+    sees_none = np.isneginf(scores).all(-1, keepdims=True)
+    return np.where(sees_none, 0, np.exp(log_softmax(scores, -1)) @ v).astype(dtype)
 
 
 RULES = {
