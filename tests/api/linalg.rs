@@ -131,6 +131,28 @@ fn defective_and_badly_scaled_matrices_have_small_eigenpair_residuals() -> Resul
 }
 
 #[test]
+#[cfg(feature = "eig")]
+fn companion_matrices_of_large_and_small_roots_keep_them_real() -> Result<()> {
+    let gpu = shared_device();
+    for unit in [1e-6f64, 1e4, 1e6] {
+        // The polynomial whose roots are 1 to 5 units.
+        let first_row = [15.0, -85.0, 225.0, -274.0, 120.0].into_iter().zip(1..);
+        let first_row = Vec::from_iter(first_row.map(|(c, power)| c * unit.powi(power)));
+        let a = concat(&[gpu.array(&first_row, [1, 5])?, gpu.eye(5).slice(s![..4])], 0);
+        let (values, vectors) = a.eig().wait()?;
+        for values in [&values, &a.eigvals().wait()?] {
+            assert_eq!(values.imag().to_vec()?, [0.0; 5]);
+            let roots = (values.real().sort(0) / unit).cast::<f32>();
+            assert_close(&roots.to_vec()?, &[1.0, 2.0, 3.0, 4.0, 5.0], 1e-6);
+        }
+        // Each element of a vector is its root times the next.
+        let ratios = vectors.slice(s![..4]) / vectors.slice(s![1..]) / values;
+        assert!((ratios - Complex::from(1.0)).abs().max(..).item()? < 1e-8);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_matrix_past_a_limit_is_refused_in_the_name_of_the_call() {
     let huge = shared_device().ones::<f32>([1 << 16, 1 << 16]);
     let a = huge.as_dyn();

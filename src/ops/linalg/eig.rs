@@ -69,7 +69,8 @@ fn eigenpairs(
     if !matrix.iter().all(|z| z.is_finite()) {
         return None;
     }
-    let (complex, scale) = scaled(matrix, n);
+    let (matrix, units) = balanced(matrix, n);
+    let (complex, scale) = scaled(&matrix, n);
     let restored = |values: &[Number]| Vec::from_iter(values.iter().map(|value| value * scale));
     // Real arithmetic keeps real eigenvalues real, and the others in exact pairs.
     let real = || Mat::from_fn(n, n, |i, j| complex[(i, j)].re);
@@ -79,8 +80,39 @@ fn eigenpairs(
     }
     let pairs = if is_real { real().eigen() } else { complex.eigen() }.ok()?;
     let values = Vec::from_iter(pairs.S().column_vector().iter().copied());
-    let vectors = checked_vectors(&complex, &values, pairs.U())?;
+    let mut vectors = checked_vectors(&complex, &values, pairs.U())?;
+    for vector in &mut vectors {
+        vector.iter_mut().zip(&units).for_each(|(z, unit)| *z *= unit);
+        *vector /= vector.norm_l2();
+    }
     Some([restored(&values), (0..n * n).map(|at| vectors[at % n][at / n]).collect()])
+}
+
+/// `D⁻¹ A D` and the diagonal of `D`, which is powers of two that give each row about the size of its
+/// column (Parlett and Reinsch). The eigenvalues stay, but their error follows the norm, which may
+/// shrink by many orders of magnitude.
+fn balanced(matrix: &[Number], n: usize) -> (Vec<Number>, Vec<f64>) {
+    let (mut matrix, mut units, mut is_settled) = (matrix.to_vec(), vec![1.0; n], false);
+    while !std::mem::replace(&mut is_settled, true) {
+        for k in 0..n {
+            // With the diagonal counted, a nearly triangular matrix is left alone. Balancing that would
+            // spoil its eigenvectors; see James, Langou and Lowery, "On matrix balancing and eigenvector
+            // computation".
+            let [row, column] = [(k * n, 1), (k, n)].map(|(first, step)| {
+                (0..n).map(|i| matrix[first + i * step].norm()).fold(0.0, f64::hypot)
+            });
+            let factor = ((row.log2() - column.log2()) / 2.0).round().exp2();
+            let shrinks = column * factor + row / factor < 0.95 * (column + row);
+            if shrinks && (1e-140..1e140).contains(&(units[k] * factor)) {
+                for i in (0..n).filter(|&i| i != k) {
+                    matrix[k * n + i] /= factor;
+                    matrix[i * n + k] *= factor;
+                }
+                (units[k], is_settled) = (units[k] * factor, false);
+            }
+        }
+    }
+    (matrix, units)
 }
 
 /// The matrix over a power of two, and that power. faer squares elements as they are, so the largest
