@@ -196,10 +196,6 @@ impl Recorder {
         run(py, || dtype(name).map(add))
     }
 
-    fn is_captured(&self, array: &Handle) -> bool {
-        self.with(|recorder, _| recorder.is_captured(array.array()))
-    }
-
     fn finish(&self, py: Python<'_>, results: Given) -> PyResult<Recorded> {
         run(py, || {
             let state = self.0.lock().expect("nothing panics under the lock").take();

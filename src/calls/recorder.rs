@@ -6,14 +6,11 @@ use crate::device::Device;
 use crate::dtype::{Constant, DType};
 use crate::error::{Error, Result};
 use crate::eval::Role;
-use crate::graph::Node;
 use crate::ops::{Draft, DynArray, PreparedFunction, PreparedValue, constant};
 
 /// A function while it is traced.
 pub struct Recorder {
     draft: Draft,
-    /// The serial of the first node that the function can have made.
-    first: u64,
 }
 
 /// A function that has been scheduled and compiled.
@@ -22,7 +19,7 @@ pub struct Recorded(PreparedFunction);
 impl Recorder {
     /// A function with no arguments yet.
     pub fn new(device: &Device) -> Recorder {
-        Recorder { draft: Draft::new(device, Role::Prepared), first: Node::next_serial() }
+        Recorder { draft: Draft::new(device, Role::Prepared) }
     }
 
     /// A new argument with the dtype and shape of `example`.
@@ -33,11 +30,6 @@ impl Recorder {
     /// A new argument that is a plain number, as an array with no axes.
     pub fn number(&mut self, dtype: DType) -> DynArray {
         self.draft.argument(&PreparedValue::Number(Constant::whole(0, dtype)))
-    }
-
-    /// Whether an array is older than the function's trace.
-    pub fn is_captured(&self, array: &DynArray) -> bool {
-        array.node.serial < self.first
     }
 
     /// Compiles the function from the arguments to `results`.
