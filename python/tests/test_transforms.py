@@ -468,3 +468,41 @@ def test_threads_trace_and_run_at_once():
     for thread in threads:
         thread.join(120)
     assert found == {n: [[22 * n] * 2] * 3 for n in range(3)}
+
+
+def test_jit_follows_an_array_that_its_first_trace_made():
+    made = {}
+
+    @xp.jit
+    def scaled(x):
+        if not made:
+            made["w"] = xp.ones(2)
+        return x * made["w"]
+
+    scaled(xp.ones(2))
+    made["w"] *= 2
+    assert scaled(xp.ones(2)).tolist() == [2, 2]
+
+
+def test_jit_does_not_trace_again_for_its_own_writes_or_for_a_plain_call():
+    w, runs = xp.ones(2), []
+
+    @xp.jit
+    def decay(p):
+        runs.append(None)
+        step = 0.25 * w
+        step *= 2
+        p -= step
+
+    for target, calls in [(xp.ones(2), 1), (w, 4)]:
+        for _ in range(3):
+            decay(target)
+        assert len(runs) == calls
+    assert w.tolist() == [0.125, 0.125]
+
+
+def test_a_loop_body_may_write_into_state_with_no_axes():
+    def increment(count):
+        count += 1
+
+    assert xp.fori_loop(0, 3, lambda i, count: increment(count) or count, xp.zeros(())) == 3

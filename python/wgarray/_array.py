@@ -177,8 +177,9 @@ def _method(name: str) -> Callable[..., Any]:
 class ndarray:
     """An array on a device, which behaves as NumPy's does. `asarray` and its like make one.
 
-    Operations are lazy and fuse. Only reading an array, as `np.asarray(x)`, `float(x)` and `print`
-    do, or a result whose shape depends on the data, waits for the device.
+    Operations are lazy and fuse. Reading an array, as `np.asarray(x)`, `float(x)` and `print`
+    do, waits for the device. So do a result whose shape depends on the data, and a call that must
+    check its data in order to raise an exception, such as `linalg.solve`.
     """
 
     __slots__ = (

@@ -555,9 +555,8 @@ _convolve = Operation("convolve", current_gpu)
 def convolve(
     a: ArrayLike, v: ArrayLike, mode: str | None = None, method: str | None = None
 ) -> ndarray:
-    """The linear convolution; by default, summed directly up to 4,096 taps. For an `[H, W, 3]`
-    image, `v` is `[h, w, 1]`. `mode`: "full", "same", "valid". `method`: "auto", "direct",
-    "fft".
+    """The linear convolution; floats are summed directly by default. For an `[H, W, 3]` image,
+    `v` is `[h, w, 1]`. `mode`: "full", "same", "valid". `method`: "auto", "direct", "fft".
     """
     return wrap(_convolve(_to.array(a), _to.array(v), _to.plain(mode), _to.plain(method)))
 

@@ -87,16 +87,14 @@ def jit(
             compiled = cache.get(call.signature)
             if compiled is not None:
                 cache.move_to_end(call.signature)
-        if compiled is None or compiled.captures.have_changed():
+        # A call that must run as plain Python needs no new trace, even if a capture has changed.
+        if compiled is None or (compiled.captures.have_changed() and compiled.suits(call)):
             compiled = _Compiled(fun, call)
             with lock:
                 cache[call.signature] = compiled
                 if len(cache) > CACHE_SIZE:
                     cache.popitem(last=False)
-        # The trace took its arrays to be apart, so a write into one would miss the other.
-        if any(call.is_aliased(n, compiled.captures) for n in compiled.written):
-            return fun(*args, **kwargs)
-        return compiled.run(call)
+        return compiled.run(call) if compiled.suits(call) else fun(*args, **kwargs)
 
     return jitted
 
@@ -248,6 +246,10 @@ class _Compiled:
         leaves, self._structure = flatten(result)
         self._origins = [origin(leaf) for leaf in leaves]
         return outputs
+
+    def suits(self, call: _Call) -> bool:
+        """The trace took its arrays to be apart, so a write into one would miss its aliases."""
+        return not any(call.is_aliased(n, self.captures) for n in self.written)
 
     def run(self, call: _Call) -> Any:
         numbers = self._numbers.evaluate(call.numbers)

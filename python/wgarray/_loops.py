@@ -12,7 +12,7 @@ from ._asarray import asarray
 from ._core import Handle
 from ._device import device_of, on
 from ._dtypes import is_number, result_type
-from ._tracing import arrays, handles, trace
+from ._tracing import arrays, handles, keep_role, trace
 from ._tree import flatten, flatten_like, unflatten
 
 __all__ = ["fori_loop", "while_loop"]
@@ -81,7 +81,10 @@ class _Carry:
         self.start = handles(self._leaves)
 
     def _tree(self, values: list[Handle]) -> Any:
-        return unflatten(self._structure, arrays(values))
+        leaves = arrays(values)
+        for leaf, given in zip(leaves, self._leaves, strict=True):
+            keep_role(leaf, given)
+        return unflatten(self._structure, leaves)
 
     def loop(self, run: Callable[[_Carry], list[Handle]]) -> Any:
         while True:

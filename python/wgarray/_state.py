@@ -23,7 +23,7 @@ def next_epoch() -> int:
 
 
 class Captures:
-    """The arrays that a jitted function has read, other than its arguments and its own."""
+    """The arrays that a jitted function has read, and that have outlived its trace."""
 
     def __init__(self) -> None:
         self._epoch = next_epoch()
@@ -31,15 +31,19 @@ class Captures:
 
     def note(self, owner: ndarray) -> None:
         """Records a read of an array that owns its elements."""
-        if owner._epoch < self._epoch and owner not in self:
-            self._versions[id(owner)] = weakref.ref(owner), owner._version
+        if owner in self:
+            return
+        # An array that the function made matters only while it lives, as a cached table does.
+        key, versions = id(owner), self._versions
+        forget = None if owner._epoch < self._epoch else lambda _: versions.pop(key, None)
+        versions[key] = weakref.ref(owner, forget), owner._version
 
     def __contains__(self, owner: ndarray) -> bool:
         return id(owner) in self._versions and self._versions[id(owner)][0]() is owner
 
     def have_changed(self) -> bool:
         """Whether an array was written since it was read, or was freed and so replaced."""
-        for reference, version in self._versions.values():
+        for reference, version in list(self._versions.values()):
             owner = reference()
             if owner is None or owner._version != version:
                 return True

@@ -59,6 +59,12 @@ def is_scalar(x: Any) -> bool:
     return x._is_scalar if isinstance(x, ndarray) else isinstance(x, np.generic)
 
 
+def keep_role(placeholder: ndarray, given: Any) -> None:
+    """On an array with no axes `+=` is a write, whereas on a scalar it rebinds a name."""
+    if getattr(given, "shape", None) == () and not is_scalar(given):
+        placeholder._as_array()
+
+
 class Traced:
     """A function of a tuple of trees, as a function of handles.
 
@@ -80,9 +86,7 @@ class Traced:
         args = self.inputs.fill(arguments)
         placeholders = self.inputs.pick(flatten(args)[0])
         for placeholder, given in zip(placeholders, self.inputs.picked, strict=True):
-            # On an array with no axes `+=` is a write, whereas on a scalar it rebinds a name.
-            if getattr(given, "shape", None) == () and not is_scalar(given):
-                placeholder._as_array()
+            keep_role(placeholder, given)
         with on(device_of(arguments[0])):
             result = trace(lambda: self._function(*args), TRANSFORM_REFUSAL)
         self.outputs = Leaves(result, lambda leaf: isinstance(leaf, ndarray))

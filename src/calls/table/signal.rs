@@ -44,7 +44,7 @@ fn istft(spectra: &DynArray, [freq, time]: [usize; 2], frames: Stft) -> Result<D
 }
 
 operations! { |gpu|
-    /// The linear convolution; by default, summed directly up to 4,096 taps. For an `[H, W, 3]` image, `v` is `[h, w, 1]`.
+    /// The linear convolution; floats are summed directly by default. For an `[H, W, 3]` image, `v` is `[h, w, 1]`.
     convolve(a: DynArray, v: DynArray, mode: Overlap = Overlap::Full, method: ConvolveMethod = ConvolveMethod::Auto) {
         a.convolve_with(v, mode, method)
     }
