@@ -126,7 +126,7 @@ fn the_call_refuses_only_the_algorithm_that_would_run() -> Result<()> {
 
     let long = gpu.ones::<f32>(200_000_000);
     refused(
-        long.as_dyn().convolve(&long, Overlap::Same),
+        long.as_dyn().convolve_with(&long, Overlap::Same, ConvolveMethod::Fft),
         "convolve: 301989888 points in one transform, but the limit is 67108864",
     );
     Ok(())

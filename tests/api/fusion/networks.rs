@@ -36,10 +36,13 @@ fn attention_is_found_however_it_is_written() -> Result<()> {
             (&bias - scores()).softmax(-1).matmul(&v),
             v.matrix_transpose().matmul(k.matmul(q.matrix_transpose()).softmax(1)),
             einsum("hqk,hkd->qhd", &[&einsum("hqd,hkd->hqk", &[&q, &k]).softmax(2), &v]),
-            q.attention(&k, &v, Attention::new().causal(true).mask(&seen)) * 2.0,
+            q.attention(&k, &v, Attention::new().causal(true)) * 2.0,
         ] {
             assert_eq!(names(&formula.explain()), ["attention"], "{}", formula.explain());
         }
+        // A mask may hide every key from a query, and a reduction of the mask finds such queries.
+        let masked = q.attention(&k, &v, Attention::new().causal(true).mask(&seen)) * 2.0;
+        assert_eq!(names(&masked.explain()), ["reduce", "attention"], "{}", masked.explain());
         // Weights that are wanted too are computed once.
         let weights = scores().softmax(-1);
         let both = weights.matmul(&v).sum(..) + weights.square().sum(..);
