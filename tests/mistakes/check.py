@@ -13,7 +13,7 @@ wanted = {number: line.split("; // ")[1] for number, line in lines if "; // " in
 features = "_calls,ndarray,npy,safetensors"
 build = f"cargo build --quiet --features {features} --test mistakes --message-format json".split()
 records = map(
-    json.loads, subprocess.run(build, stdout=subprocess.PIPE, check=False).stdout.splitlines()
+    json.loads, subprocess.run(build, capture_output=True, check=False).stdout.splitlines()
 )
 got = {}
 for error in (record["message"] for record in records if record["reason"] == "compiler-message"):
