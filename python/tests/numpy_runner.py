@@ -9,12 +9,16 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial, reduce
+from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
 import wgarray as xp
 from wgarray.sparse import csr_array
+
+sys.path.append(str(Path(__file__).parents[2] / "tests/numpy"))
+from program import from_json
 
 Json = dict[str, Any]
 Scope = dict[str, xp.ndarray]
@@ -179,21 +183,6 @@ def function_named(op: str) -> Any:
     return None
 
 
-def value(item: Any, scope: Scope) -> Any:
-    match item:
-        case list():
-            return tuple(value(each, scope) for each in item)
-        case {"ref": name}:
-            return scope[name]
-        case {"slice": bounds}:
-            return slice(*bounds)
-        case {"float": digits}:
-            return float(digits)
-        case {"complex": parts}:
-            return complex(*value(parts, scope))
-    return ... if item == "..." else item
-
-
 def arrays_in(result: Any) -> list[xp.ndarray]:
     """The arrays that a call returned, in order."""
     if isinstance(result, csr_array):
@@ -204,14 +193,14 @@ def arrays_in(result: Any) -> list[xp.ndarray]:
 
 
 def apply(step: Json, scope: Scope) -> list[xp.ndarray]:
-    args = value(step["args"], scope)
+    args = from_json(step["args"], scope)
     if function := step.get("function"):
 
         def closure(arrays: tuple[xp.ndarray, ...]) -> tuple[xp.ndarray, ...]:
             return run(function, scope | dict(zip(function["params"], arrays, strict=True)))
 
         args = closure, *args
-    options = {name: value(item, scope) for name, item in step["kwargs"].items()}
+    options = {name: from_json(item, scope) for name, item in step["kwargs"].items()}
     return arrays_in(function_named(step["op"])(*args, **options))
 
 
