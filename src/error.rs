@@ -64,6 +64,13 @@ pub enum Error {
     #[non_exhaustive]
     DType { op: &'static str, dtype: DType },
 
+    /// A sum of integers does not fit its result. `wider` is a dtype that has room for it.
+    #[error(
+        "{op}: a total does not fit {dtype}; ask for the dtype {wider}, or cast the elements to it"
+    )]
+    #[non_exhaustive]
+    Overflow { op: &'static str, dtype: DType, wider: DType },
+
     /// Any other argument that makes no sense.
     #[error("{op}: {reason}")]
     #[non_exhaustive]

@@ -144,7 +144,8 @@ impl<T: Element> Array<T> {
 /// Reductions. They take `..`, an axis or a list of axes; see [`Axes`] and [`keep`](crate::keep).
 impl<T: Element> Array<T> {
     forward! {
-        /// The sum. Integers wrap, and those narrower than 32 bits are added as 32, as `bool` is.
+        /// The sum. Narrow integers and `bool` give 32 bits. A total that does not fit them is an error
+        /// when a result is read, and [`sum_as`](Self::sum_as) has room for it.
         ///
         /// ```
         /// # use wgarray::prelude::*;
@@ -213,7 +214,7 @@ impl<T: Element> Array<T> {
         fn nanmax(axes: impl Into<Axes>) -> T;
     }
 
-    /// The sum of the elements as `U`, such as a wider type that does not overflow.
+    /// The sum of the elements as `U`, such as a wider type. Integers wrap.
     ///
     /// # Panics
     /// When the axes do not fit the shape.
@@ -246,7 +247,7 @@ impl<T: Float> Array<T> {
 /// Scans. They take an axis or a [`Scan`].
 impl<T: Element> Array<T> {
     forward! {
-        /// The running sum.
+        /// The running sum. As in [`sum`](Self::sum), an integer total must fit its type.
         #[doc(alias = "cumsum")]
         fn cumulative_sum(scan: impl Into<Scan>) -> T::Sum;
         /// The running product.
@@ -256,5 +257,15 @@ impl<T: Element> Array<T> {
         fn cumulative_min(scan: impl Into<Scan>) -> T;
         /// The largest element so far, which stays NaN once it is.
         fn cumulative_max(scan: impl Into<Scan>) -> T;
+    }
+
+    /// The running sum of the elements as `U`, such as a wider type. Integers wrap.
+    ///
+    /// # Panics
+    /// When the scan does not fit the shape.
+    #[track_caller]
+    #[must_use]
+    pub fn cumulative_sum_as<U: Number>(&self, scan: impl Into<Scan>) -> Array<U> {
+        Array::or_panic(self.inner.cumulative_sum_as(scan, U::DTYPE))
     }
 }

@@ -34,4 +34,5 @@ pub use strided::Strided;
 pub use types::{Arrays, Returns, Type};
 pub use value::Value;
 
+pub use crate::dtype::Policy;
 pub use crate::ops::TracedFold;

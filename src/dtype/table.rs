@@ -1,6 +1,8 @@
-//! The table of dtypes, and the rules by which two of them give a third. Every module uses it.
+//! The table of dtypes, and what follows from it. Every module uses it.
 
 use std::fmt;
+
+use super::Policy;
 
 macro_rules! dtypes {
     ($($(#[$doc:meta])* $variant:ident $name:literal $class:ident $size:literal;)*) => {
@@ -107,17 +109,7 @@ impl DType {
     /// integer with a float or a complex number gives that type. `u64` has none with a signed type.
     #[doc(alias = "promote_types")]
     pub fn result_type(self, other: DType) -> Option<DType> {
-        let (low, high) = if self.kind() <= other.kind() { (self, other) } else { (other, self) };
-        match (low.kind(), high.kind()) {
-            // Nearly every operation has equal dtypes, and so skips the search below.
-            _ if low == high => Some(high),
-            (Kind::Bool, _) | (Kind::Integer, Kind::Float | Kind::Complex) => Some(high),
-            (_, kind) => {
-                let holds_both =
-                    |to: &DType| to.kind() == kind && low.can_cast(*to) && high.can_cast(*to);
-                DType::all().iter().copied().filter(holds_both).min_by_key(|dtype| dtype.size())
-            }
-        }
+        Policy::Gpu.common([self, other].into_iter())
     }
 
     /// Whether NumPy calls a cast to `to` safe: it keeps every value, or is from an integer to `f64`.
@@ -156,13 +148,12 @@ impl DType {
 
     /// The dtype that a plain number of `kind` raises this one to.
     pub(crate) fn at_least(self, kind: Kind) -> DType {
-        match kind {
-            _ if self.kind() >= kind => self,
-            Kind::Complex if self == DType::F64 => DType::C128,
-            Kind::Complex => DType::C64,
-            Kind::Float => DType::F32,
-            _ => DType::I32,
-        }
+        Policy::Gpu.raise(self, kind)
+    }
+
+    /// Whether this is `bool` or an integer.
+    pub(crate) fn is_exact(self) -> bool {
+        self.kind() <= Kind::Integer
     }
 
     /// The dtype of the parts of a complex number. A real dtype gives itself.
@@ -183,6 +174,16 @@ impl DType {
     pub(crate) fn widened(self) -> DType {
         let number = self.at_least(Kind::Integer);
         DType::of(number.class(), number.size().max(4)).expect("each class reaches 32 bits")
+    }
+
+    /// The dtype of this one's family whose values, or their parts, have 64 bits.
+    pub(crate) fn in_64_bits(self) -> DType {
+        match self.class() {
+            Class::Bool | Class::Signed => DType::I64,
+            Class::Unsigned => DType::U64,
+            Class::Float => DType::F64,
+            Class::Complex => DType::C128,
+        }
     }
 
     /// The dtype in which kernels fold and sort elements. `bool` is unsigned there, so that the

@@ -152,3 +152,27 @@ fn a_widened_integer_keeps_its_sign() -> Result<()> {
     assert_eq!(gpu.full(3, 3i64).pow(&x).to_vec()?, [0, 243, 0]);
     Ok(())
 }
+
+#[test]
+fn a_sum_that_does_not_fit_names_the_type_to_ask_for() -> Result<()> {
+    let photo = device().full([2400, 2400, 3], u8::MAX);
+    let error = photo.sum(..).item().unwrap_err();
+    assert!(matches!(error, wgarray::Error::Overflow { wider: DType::U64, .. }), "{error}");
+    assert_eq!(photo.sum_as::<u64>(..).item()?, 4_406_400_000);
+    assert_eq!(photo.sum_as::<u32>(..).item()?, 4_406_400_000u64 as u32);
+
+    let halves = photo.device().full(2, 1 << 30);
+    assert!(halves.cumulative_sum(0).to_vec().unwrap_err().to_string().contains("int64"));
+    assert_eq!(halves.cumulative_sum_as::<i64>(0).to_vec()?, [1 << 30, 1 << 31]);
+    assert_eq!(halves.cumulative_sum_as::<i32>(0).to_vec()?, [1 << 30, i32::MIN]);
+    Ok(())
+}
+
+#[test]
+fn a_sum_that_cannot_overflow_has_no_check() -> Result<()> {
+    let bytes = shared_device().array(&[255u8; 1000], 1000)?;
+    let kernel = |sum: Array<u32>| sum.explain().kernels[0].wgsl.clone();
+    assert_eq!(kernel(bytes.sum(..)), kernel(bytes.sum_as(..)));
+    assert_eq!(kernel(bytes.cumulative_sum(0)), kernel(bytes.cumulative_sum_as(0)));
+    Ok(())
+}

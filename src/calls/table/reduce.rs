@@ -6,7 +6,7 @@ use crate::dtype::DType;
 use crate::ops::{Axes, DynArray};
 
 operations! { |gpu|
-    /// The sum, in `dtype`. By default, bool and narrow integers are added as 32 bits.
+    /// The sum, in `dtype`. Without one, integers give at least 32 bits, and overflowing them is an error.
     sum(x: DynArray, axis: Axes = all(), keepdims: bool = false, dtype: Option<DType> = None) {
         let axes = over(axis, keepdims);
         dtype.map_or_else(|| x.sum(axes.clone()), |dtype| x.sum_as(axes.clone(), dtype))

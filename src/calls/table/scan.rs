@@ -6,11 +6,12 @@ use super::common::{Many, Shape, all, along, over};
 use crate::calls::kernel::Kernel;
 use crate::calls::operation::operations;
 use crate::custom::Argument;
+use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::ops::{Axes, DynArray, Scan};
 
 fn scan(
-    run: fn(&DynArray, Scan) -> Result<DynArray>,
+    run: impl FnOnce(&DynArray, Scan) -> Result<DynArray>,
     x: DynArray,
     axis: Option<isize>,
     flags: [bool; 3],
@@ -52,11 +53,15 @@ operations! { |gpu|
         }
     }
 
-    /// The running sum. It starts afresh wherever `segments` is nonzero, or is apart for each of `segment_ids`.
+    /// The running sum, in `dtype` or in that of `sum`. It starts afresh wherever `segments` is nonzero, or is apart for each of `segment_ids`.
     cumulative_sum(x: DynArray, axis: Option<isize> = None, include_initial: bool = false,
         exclusive: bool = false, reverse: bool = false, segments: Option<DynArray> = None,
-        segment_ids: Option<DynArray> = None) {
-        scan(DynArray::cumulative_sum, x, axis, [include_initial, exclusive, reverse], [segments, segment_ids])
+        segment_ids: Option<DynArray> = None, dtype: Option<DType> = None) {
+        let run = |x: &DynArray, scan| match dtype {
+            Some(dtype) => x.cumulative_sum_as(scan, dtype),
+            None => x.cumulative_sum(scan),
+        };
+        scan(run, x, axis, [include_initial, exclusive, reverse], [segments, segment_ids])
     }
     /// The running product. It starts afresh wherever `segments` is nonzero, or is apart for each of `segment_ids`.
     cumulative_prod(x: DynArray, axis: Option<isize> = None, include_initial: bool = false,

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::compare::exact_comparison;
 use super::powers::plain_power;
 use crate::device::Device;
-use crate::dtype::{self, DType, Scalar};
+use crate::dtype::{self, DType, DTypeKind, Policy, Scalar};
 use crate::error::{Error, Result};
 use crate::expr::{Domain, Function, elementwise_functions};
 use crate::graph::{Op, View};
@@ -157,18 +157,17 @@ fn map(function: Function, operands: &[DynOperand<'_>], dtypes: [DType; 3]) -> R
 
 /// Arrays decide the dtype. Plain numbers can only raise its kind.
 pub(crate) fn promote(op: &'static str, operands: &[DynOperand<'_>]) -> Result<DType> {
-    let dtypes = || operands.iter().filter_map(DynOperand::array).map(DynArray::dtype);
+    let dtypes = operands.iter().filter_map(DynOperand::array).map(DynArray::dtype);
     let kinds = operands.iter().map(|operand| match &operand.0 {
         Form::Array(_) => dtype::Kind::Bool,
         Form::Scalar(scalar) => scalar.kind(),
     });
-    // A float goes first, so that integers which have no common type need none.
-    let first = dtypes().find(|dtype| dtype.kind() > dtype::Kind::Integer);
-    let common = dtypes().try_fold(first.unwrap_or(DType::Bool), |a, b| {
-        let refuse = || Error::invalid(op, format!("no dtype holds both {a} and {b}; cast one"));
-        a.result_type(b).ok_or_else(refuse)
-    });
-    Ok(kinds.fold(common?, DType::at_least))
+    let common = Policy::Gpu.common(dtypes.clone()).ok_or_else(|| {
+        let is_signed = |dtype: &DType| dtype.isdtype(DTypeKind::SignedInteger);
+        let signed = dtypes.clone().find(is_signed).expect("only `u64` and a signed type fail");
+        Error::invalid(op, format!("no dtype holds both {signed} and uint64; cast one"))
+    })?;
+    Ok(kinds.fold(common, DType::at_least))
 }
 
 impl DynOperand<'_> {

@@ -70,7 +70,8 @@ impl DynArray {
                 shape[axis] = total[0];
                 check_shape(op, &shape)?;
                 let places = DynArray::arange(&x.device, 0, total[0], 1, DType::I32)?;
-                let sources = counts.cumulative_sum(0)?.searchsorted(places, Side::Right)?;
+                let sources =
+                    counts.cumulative_sum_as(0, DType::I32)?.searchsorted(places, Side::Right)?;
                 let sources = sources.cast(DType::U32).with_trailing_axes(x.ndim() - 1 - axis);
                 Ok(x.gather(&shape, &[(axis, sources)]))
             }))
@@ -173,7 +174,8 @@ impl DynArray {
     /// The `count` elements of this array at which a mask of its shape is true.
     pub(crate) fn compacted(&self, mask: &DynArray, count: usize) -> Result<DynArray> {
         let mask = mask.flatten()?;
-        let places = mask.cast(DType::U32).cumulative_sum(Scan::along(0).exclusive(true))?;
+        let places =
+            mask.cast(DType::U32).cumulative_sum_as(Scan::along(0).exclusive(true), DType::U32)?;
         Ok(self.flatten()?.placed(&mask.select(places, NOWHERE)?, count))
     }
 

@@ -119,7 +119,7 @@ impl Term {
         let all = distinct(labels.iter().chain(&self.labels));
         let (array, axes) = (self.aligned(&all), Shape::from_iter(labels.len()..all.len()));
         Ok(Term {
-            array: if axes.is_empty() { array } else { array.sum(&axes[..])?.cast(array.dtype()) },
+            array: if axes.is_empty() { array } else { array.sum_as(&axes[..], array.dtype())? },
             labels,
         })
     }

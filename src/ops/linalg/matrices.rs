@@ -40,7 +40,7 @@ impl DynArray {
 
     /// The sum of each [`diagonal`](Self::diagonal).
     pub fn trace(&self, offset: isize) -> Result<DynArray> {
-        self.diagonal_of("trace", offset)?.sum(-1)
+        self.diagonal_of("trace", offset)?.total("trace", (-1).into())
     }
 
     fn diagonal_of(&self, op: &'static str, offset: isize) -> Result<DynArray> {

@@ -2,7 +2,6 @@
 
 use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result, within_limit};
-use crate::expr::Reducer;
 use crate::ops::statistics::Binned;
 use crate::ops::{Bins, DynArray, common_device};
 use crate::trace::NOWHERE;
@@ -20,7 +19,7 @@ impl DynArray {
     pub fn bincount_weighted(&self, length: usize, weights: impl AsRef<Self>) -> Result<DynArray> {
         let (op, weights) = ("bincount", weights.as_ref());
         self.check_partner(op, "weights", weights)?;
-        weights.accumulable().by_segment(op, Reducer::Sum, self, length)
+        weights.sums_by(op, &self.as_labels(op, length)?, length)
     }
 
     /// How many elements lie in each of `bins` equal parts of the range from `low` to `high`, as
@@ -145,10 +144,8 @@ impl Grid {
         };
         self.cell.check_partner(self.op, "weights", weights)?;
         // An element outside adds zero to the last cell.
-        let weights = self.cell.equal(NOWHERE)?.select(false, weights.accumulable())?;
-        let sums =
-            weights.combined_by(self.op, Reducer::Sum, &self.cell.minimum(cells - 1)?, cells);
-        Ok(sums?.reshaped(&shape))
+        let weights = self.cell.equal(NOWHERE)?.select(false, weights)?;
+        Ok(weights.sums_by(self.op, &self.cell.minimum(cells - 1)?, cells)?.reshaped(&shape))
     }
 
     fn density(&self, weights: Option<&DynArray>) -> Result<DynArray> {

@@ -195,7 +195,7 @@ impl Lines {
     /// The rank of each line's largest element that is not NaN, or else 0.
     fn last_number(&self) -> Result<DynArray> {
         let axes = Vec::from_iter(self.kept..self.elements.ndim());
-        let numbers = self.elements.isnan()?.logical_not()?.cast(DType::U32).sum(axes)?;
+        let numbers = self.elements.isnan()?.logical_not()?.sum_as(axes, DType::U32)?;
         numbers.maximum(1)?.subtract(1)
     }
 

@@ -73,7 +73,8 @@ impl DynArray {
                 let firsts = starts.true_positions(counts[0])?;
                 let next = firsts.roll(-1, 0)?;
                 let counts = next.equal(0)?.select(len, next)?.subtract(&firsts)?;
-                let inverse = starts.cumulative_sum(0)?.subtract(1)?.placed(&order, len);
+                let inverse =
+                    starts.cumulative_sum_as(0, DType::I32)?.subtract(1)?.placed(&order, len);
                 let [indices, counts] = [order.at(&firsts), counts].map(|x| x.cast(DType::I32));
                 Ok([sorted.at(&firsts), indices, inverse.reshaped(&shape), counts])
             }))

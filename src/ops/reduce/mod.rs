@@ -7,6 +7,7 @@ mod nan;
 mod reductions;
 mod scan;
 mod segments;
+mod sums;
 
 #[cfg(feature = "_calls")]
 pub use closure::TracedFold;

@@ -8,7 +8,7 @@ use crate::ops::{Axes, DynArray};
 impl DynArray {
     /// The sum, with NaN counted as zero.
     pub fn nansum(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.isnan()?.select(false, self)?.sum(self.known_axes("nansum", axes)?)
+        self.isnan()?.select(false, self)?.total("nansum", axes.into())
     }
 
     /// The mean of the elements that are not NaN, or NaN if there are none.

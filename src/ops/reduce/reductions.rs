@@ -1,6 +1,6 @@
 //! Reductions over any set of axes.
 
-use crate::dtype::{Constant, DType, Kind};
+use crate::dtype::{Constant, DType, Kind, Policy};
 use crate::error::{Error, Result, within_limit};
 use crate::expr::{Operator, Reducer};
 use crate::graph::View;
@@ -10,19 +10,20 @@ use crate::trace::{Fold, Primitive};
 
 /// Reductions. They take `..`, an axis or a list of axes; see [`Axes`] and [`keep`](crate::keep).
 impl DynArray {
-    /// The sum. Integers wrap, and those narrower than 32 bits are added as 32, as `bool` is.
-    /// Floats are added in blocks and trees, so that rounding error grows slowly; `f16` in `f32`.
+    /// The sum. Narrow integers and `bool` give 32 bits, and a total that does not fit them is an
+    /// error when a result is read. Floats are added in blocks and trees, so that rounding error
+    /// grows slowly; `f16` in `f32`.
     pub fn sum(&self, axes: impl Into<Axes>) -> Result<DynArray> {
-        self.over("sum", axes, |over| over.fold(Reducer::Sum, &self.accumulable()))
+        self.total("sum", axes.into())
     }
 
-    /// The sum of the elements as `dtype`, such as a wider one that does not overflow.
+    /// The sum of the elements as `dtype`, such as a wider one. Integers wrap.
     pub fn sum_as(&self, axes: impl Into<Axes>, dtype: DType) -> Result<DynArray> {
         self.over("sum", axes, |over| over.fold(Reducer::Sum, &self.cast(dtype)))
     }
 
-    /// The product, in the dtype of a sum. Floats carry their exponent apart, so only the whole
-    /// product can overflow or vanish.
+    /// The product, in the dtype of a sum. Integers wrap. Floats carry their exponent apart, so only
+    /// the whole product can overflow or vanish.
     pub fn prod(&self, axes: impl Into<Axes>) -> Result<DynArray> {
         self.over("prod", axes, |over| over.fold(Reducer::Product, &self.accumulable()))
     }
@@ -64,6 +65,14 @@ impl DynArray {
         self.over("argmin", axes, |over| over.position(Fold::ArgMin, self))
     }
 
+    pub(crate) fn total(&self, op: &'static str, axes: Axes) -> Result<DynArray> {
+        let dtype = Policy::Gpu.sum(self.dtype());
+        self.over(op, axes, |over| match self.may_overflow(over.count()) {
+            true => over.fold(Reducer::Sum, &self.cast(dtype.in_64_bits()))?.fitting(op, dtype),
+            false => over.fold(Reducer::Sum, &self.cast(dtype)),
+        })
+    }
+
     pub(crate) fn extreme(
         &self,
         op: &'static str,
@@ -83,7 +92,7 @@ impl DynArray {
 
     /// The elements in the dtype of their sum.
     pub(crate) fn accumulable(&self) -> DynArray {
-        if self.dtype().kind() <= Kind::Integer { self.widened() } else { self.clone() }
+        self.cast(Policy::Gpu.sum(self.dtype()))
     }
 
     /// The elements as the floats to compute in, and the dtype of the result.

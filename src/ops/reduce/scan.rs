@@ -29,6 +29,8 @@ pub struct Scan {
     include_initial: bool,
     starts: Option<DynArray>,
     ids: Option<DynArray>,
+    /// Whether this is a sum of integers that must not wrap.
+    is_checked: bool,
 }
 
 impl Scan {
@@ -41,6 +43,7 @@ impl Scan {
             include_initial: false,
             starts: None,
             ids: None,
+            is_checked: false,
         }
     }
 
@@ -81,10 +84,19 @@ impl<A: IntoAxis> From<A> for Scan {
 
 /// Scans. They take an axis or a [`Scan`].
 impl DynArray {
-    /// The running sum, in the dtype of [`sum`](Self::sum).
+    /// The running sum, in the dtype of [`sum`](Self::sum). As there, a total that does not fit 32
+    /// bits is an error when a result is read.
     #[doc(alias = "cumsum")]
     pub fn cumulative_sum(&self, scan: impl Into<Scan>) -> Result<DynArray> {
-        self.accumulable().scan_by("cumulative_sum", Reducer::Sum, scan.into())
+        let (op, scan) = ("cumulative_sum", scan.into());
+        let is_checked = self.may_overflow(self.shape()[self.axis(op, scan.axis)?] as u64);
+        self.accumulable().scan_by(op, Reducer::Sum, Scan { is_checked, ..scan })
+    }
+
+    /// The running sum of the elements as `dtype`, such as a wider one. Integers wrap.
+    pub fn cumulative_sum_as(&self, scan: impl Into<Scan>, dtype: DType) -> Result<DynArray> {
+        let terms = self.cast(dtype).accumulable();
+        Ok(terms.scan_by("cumulative_sum", Reducer::Sum, scan.into())?.cast(dtype))
     }
 
     /// The running product, in the dtype of [`sum`](Self::sum).
@@ -159,7 +171,12 @@ impl Scan {
         }
         let (dtypes, scan) =
             (fields.iter().map(DynArray::dtype), Primitive::Scan { fold, sweep, is_segmented });
-        let results = DynArray::computed_together(&lead.device, dtypes, lead.shape(), scan, inputs);
+        let mut results =
+            DynArray::computed_together(&lead.device, dtypes, lead.shape(), scan, inputs);
+        if self.is_checked {
+            let overflows = self.overflows(lead, &results[0], sweep.axis)?;
+            results[0] = results[0].unless_overflow(op, &overflows)?;
+        }
 
         let finish = |(result, neutral): (DynArray, &DynArray)| match &self.starts {
             Some(starts) if exclusive => starts.select(neutral, result),
@@ -173,6 +190,24 @@ impl Scan {
             _ => Ok(result),
         };
         results.into_iter().zip(neutral).map(finish).collect()
+    }
+
+    /// Whether adding each term overflowed, found from the running `sums`, which have wrapped. This
+    /// lets the scan itself stay in 32 bits.
+    fn overflows(&self, terms: &DynArray, sums: &DynArray, axis: usize) -> Result<DynArray> {
+        if !self.exclusive {
+            return sums.subtract(terms)?.wraps_with(terms);
+        }
+        // No result of an exclusive scan includes the last term of a line or of a segment.
+        let (last, step) = if self.reverse { (0, 1) } else { (terms.shape()[axis] - 1, -1) };
+        let places = DynArray::iota(&terms.device, Layout::coordinate(terms.shape(), axis));
+        let (mut before, mut is_last) = (sums.clone(), places.equal(last)?);
+        if let Some(starts) = &self.starts {
+            let starts = starts.broadcast_to(terms.shape())?;
+            before = starts.select(0, sums)?;
+            is_last = is_last.logical_or(starts.roll(step, self.axis)?)?;
+        }
+        before.wraps_with(terms)?.logical_and(is_last.logical_not()?)
     }
 
     /// This scan for elements that are sorted by their ids, the positions that sort them, and the

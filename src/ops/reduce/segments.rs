@@ -14,9 +14,10 @@ use crate::trace::{Combiner, Primitive};
 ///
 /// An id that is negative or not below `num_segments` is an error when a result is read.
 impl DynArray {
-    /// The sum of each segment, in the dtype of [`sum`](Self::sum).
+    /// The sum of each segment, in the dtype of [`sum`](Self::sum) and with its check for overflow.
     pub fn segment_sum(&self, ids: impl AsRef<DynArray>, num_segments: usize) -> Result<DynArray> {
-        self.accumulable().by_segment("segment_sum", Reducer::Sum, ids.as_ref(), num_segments)
+        let op = "segment_sum";
+        self.sums_by(op, &self.labels(op, ids.as_ref(), num_segments)?, num_segments)
     }
 
     /// The product of each segment, in the dtype of [`sum`](Self::sum).
@@ -51,13 +52,18 @@ impl DynArray {
     }
 
     /// Reduces the subarrays that share an id, in this dtype.
-    pub(crate) fn by_segment(
+    fn by_segment(
         &self,
         op: &'static str,
         reducer: Reducer,
         ids: &DynArray,
         count: usize,
     ) -> Result<DynArray> {
+        self.combined_by(op, reducer, &self.labels(op, ids, count)?, count)
+    }
+
+    /// The `ids` of this array's subarrays, as checked labels.
+    fn labels(&self, op: &'static str, ids: &DynArray, count: usize) -> Result<DynArray> {
         common_device(op, [self, ids])?;
         if !self.shape().starts_with(ids.shape()) {
             let (given, own) = (ids.shape(), self.shape());
@@ -65,7 +71,7 @@ impl DynArray {
                 format!("ids of shape {given:?} do not fit the first axes of shape {own:?}");
             return Err(Error::invalid(op, reason));
         }
-        self.combined_by(op, reducer, &ids.as_labels(op, count)?, count)
+        ids.as_labels(op, count)
     }
 
     /// As [`by_segment`](Self::by_segment), for labels that are known to fit.

@@ -99,7 +99,8 @@ fn from_triplets(
         let (is_first, is_last) = (is_first?, is_last?);
         Ok((vec![is_last.count(op)?], move |counts: &[usize]| {
             let lasts = is_last.true_positions(counts[0])?;
-            let sums = values.cumulative_sum(Scan::along(0).segmented(is_first))?;
+            let sums =
+                values.cumulative_sum_as(Scan::along(0).segmented(is_first), values.dtype())?;
             let sums = sums.at(&lasts).cast(values.dtype());
             DynCsr::from_sorted(sums, [rows, columns].map(|x| x.at(&lasts)), shape)
         }))

@@ -98,7 +98,8 @@ impl DynCsr {
         let width: usize = each.iter().product();
         let columns = DynArray::iota(self.device(), Layout::dense(&each));
         let places = after.select(after.subtract(1)?.multiply(width)?.add(columns)?, NOWHERE)?;
-        let sums = terms.cumulative_sum(Scan::along(0).segmented(before))?.cast(dtype);
+        let sums =
+            terms.cumulative_sum_as(Scan::along(0).segmented(before), terms.dtype())?.cast(dtype);
         Ok(among_zeros(&sums, &places, self.shape[0] * width)?.reshaped(&shape))
     }
 

@@ -14,7 +14,7 @@ from .trace import Trace
 
 MOST_TRIES = 40
 # How NumPy and the oracle refuse operands, such as an empty axis under `max`.
-REFUSALS = (Unfit, ValueError, TypeError, IndexError)
+REFUSALS = (Unfit, ValueError, TypeError, IndexError, OverflowError)
 
 
 def favouring(pattern: str) -> dict[Move, float]:
