@@ -5,7 +5,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt, PyList, PyString, PyTuple};
 use wgarray::internal::calls::{self, Arrays, Reply, Value};
-use wgarray::{Complex, Device, Scalar};
+use wgarray::{Complex, DType, Device, DynArray, Scalar};
 
 use crate::device::Gpu;
 use crate::error::raised;
@@ -36,10 +36,14 @@ impl Operation {
             Some(device) => device.clone(),
             None => self.current_gpu.bind(py).call0()?.cast::<Gpu>()?.get().device().clone(),
         };
+        let has_emulated_operand = has_emulated(&values);
         let mut arrays = match run(py, || self.row.call(&device, values, Vec::new()))? {
             Reply::Now(arrays) => arrays,
             Reply::Later(pending) => wait(py, &device, pending)?,
         };
+        if has_emulated_operand || arrays.iter().any(is_large_and_emulated) {
+            py.import("wgarray._emulation")?.call_method1("warn", (self.row.name,))?;
+        }
         match self.row.returns.arrays {
             Arrays::One => Handle::from(arrays.swap_remove(0)).into_bound_py_any(py),
             _ => Vec::from_iter(arrays.into_iter().map(Handle::from)).into_bound_py_any(py),
@@ -53,6 +57,23 @@ fn device_of(values: &[Value]) -> Option<&Device> {
         Value::List(items) => device_of(items),
         _ => None,
     })
+}
+
+fn has_emulated(values: &[Value]) -> bool {
+    values.iter().any(|value| match value {
+        Value::Array(array) => is_large_and_emulated(array),
+        Value::List(items) => has_emulated(items),
+        _ => false,
+    })
+}
+
+/// Whether the device emulates this array's floats, and there are enough for that to take longer
+/// than a launch.
+fn is_large_and_emulated(array: &DynArray) -> bool {
+    let dtype = array.dtype();
+    matches!(dtype, DType::F64 | DType::C128)
+        && array.size() >= 1 << 15
+        && array.device().emulates(dtype)
 }
 
 /// The argument for a handle, `None`, a Python number, a string, or a list or tuple of those.

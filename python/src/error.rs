@@ -38,6 +38,7 @@ fn exception<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyAny>>
         Error::Matrix { .. } => "Matrix",
         Error::DType { .. } => "DType",
         Error::Invalid { .. } | Error::File { .. } => "Invalid",
+        Error::Overflow { .. } => "Overflow",
         Error::Limit { .. } => "Limit",
         Error::Kernel { .. } => "Kernel",
         Error::NotFinite { .. } => "NotFinite",

@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
-use wgarray::internal::calls::argument;
+use wgarray::internal::calls::{CallError, argument};
 use wgarray::{DType, DynArray};
 
 use crate::call::value;
@@ -44,17 +44,29 @@ impl Handle {
         self.0.device().clone().into()
     }
 
-    /// The elements at `positions`.
-    fn viewed(&self, py: Python<'_>, positions: &Positions) -> PyResult<Handle> {
-        run(py, || positions.0.read(&self.0)).map(Handle::from)
+    /// The elements at `positions`, which count through the axes in `order`.
+    #[pyo3(signature = (positions, order=None))]
+    fn viewed(
+        &self,
+        py: Python<'_>,
+        positions: &Positions,
+        order: Option<Vec<usize>>,
+    ) -> PyResult<Handle> {
+        run(py, || positions.0.read(&self.0, order.as_deref())).map(Handle::from)
     }
 
     /// This array with a handle's elements, or a number, at `positions`.
-    fn updated(&self, positions: &Positions, new: &Bound<'_, PyAny>) -> PyResult<Handle> {
+    #[pyo3(signature = (positions, new, order=None))]
+    fn updated(
+        &self,
+        positions: &Positions,
+        new: &Bound<'_, PyAny>,
+        order: Option<Vec<usize>>,
+    ) -> PyResult<Handle> {
         let (py, new) = (new.py(), value(new)?);
         let array = run(py, || {
             let new = argument("assign", "value", new)?;
-            Ok::<_, wgarray::internal::calls::CallError>(positions.0.write(&self.0, new)?)
+            Ok::<_, CallError>(positions.0.write(&self.0, order.as_deref(), new)?)
         });
         array.map(Handle::from)
     }

@@ -64,6 +64,11 @@ impl Positions {
             strided.map(Positions).map_err(|error| raised(layout.py(), error))
         })
     }
+
+    #[getter]
+    fn is_permuted(&self) -> bool {
+        self.0.is_permuted()
+    }
 }
 
 /// Bytes from the device, which `numpy.asarray` adopts without a copy.

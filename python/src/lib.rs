@@ -1,9 +1,10 @@
 //! The extension `wgarray._core`: devices, immutable handles of arrays, and the table of calls.
 //!
-//! It knows nothing of NumPy's rules. The Python package adds those, and the aliasing of views.
+//! The Python package adds NumPy's signatures, and the aliasing of views.
 
 mod call;
 mod device;
+mod dtypes;
 mod error;
 mod handle;
 mod host;
@@ -19,6 +20,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("DTYPES", Vec::from_iter(wgarray::DType::all().iter().map(|dtype| dtype.name())))?;
     module.add_class::<call::Operation>()?;
     module.add_class::<device::Gpu>()?;
+    module.add_class::<dtypes::Policy>()?;
     module.add_class::<handle::Handle>()?;
     module.add_class::<host::Positions>()?;
     module.add_function(wrap_pyfunction!(call::operations, module)?)?;

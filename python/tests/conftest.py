@@ -15,9 +15,9 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 @pytest.fixture
-def numpy_dtypes() -> Iterator[None]:
-    """Switches to NumPy's dtypes for one test."""
-    previous = set_dtypes("numpy")
+def gpu_dtypes() -> Iterator[None]:
+    """Switches to the GPU's 32-bit defaults for one test."""
+    previous = set_dtypes("gpu")
     yield
     set_dtypes(previous)
 

@@ -152,10 +152,10 @@ def test_totals_have_at_least_the_default_width(name, dtype_mode):
         assert getattr(xp, name)(xp.ones(2, dtype="i1"), dtype=dtype).dtype == dtype
 
 
-def test_64_bits_are_kept():
+def test_integers_give_the_default_float(dtype_mode):
     for function in (xp.mean, xp.std, xp.median, xp.cov, xp.gradient, xp.linalg.norm, xp.sinc):
-        assert function(xp.ones(3, dtype=xp.int64)).dtype == xp.float64
-        assert function(xp.ones(3, dtype=xp.int32)).dtype == xp.float32
+        for dtype in xp.int32, xp.int64:
+            assert function(xp.ones(3, dtype=dtype)).dtype == xp.ones(1).dtype
 
 
 def test_tuples_have_the_standard_fields():

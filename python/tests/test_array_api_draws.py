@@ -174,14 +174,14 @@ WAITING = {"nonzero", "repeat", "unique_all", "unique_counts", "unique_inverse"}
 
 
 @pytest.mark.parametrize("name", [name for name in CASES if name not in WAITING])
-def test_shapes_and_dtypes(name, numpy_dtypes):
+def test_shapes_and_dtypes(name):
     for ours, theirs, call in results(name, 40):
         assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype), call
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
-def test_values(name, numpy_dtypes):
+def test_values(name):
     for ours, theirs, call in results(name, 12):
         if theirs.dtype.kind in "fc":
             error = 128 * np.finfo(theirs.dtype).eps

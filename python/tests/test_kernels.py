@@ -194,7 +194,7 @@ def test_wrong_arguments():
     for arguments, error, message in [
         ((), TypeError, "k: takes 1 or 2 arguments, not 0"),
         ((x,), TypeError, "no argument gives a dtype for T"),
-        ((x * 1.0, x), TypeError, "`x` is int32, and cannot take float32"),
+        ((x * 1.0, x), TypeError, "`x` is int32, and cannot take float64"),
         ((x, np.zeros(2)), TypeError, "must be a wgarray array"),
         ((x, x[:1]), ValueError, r"`y` has shape \(1,\), not \(2,\)"),
     ]:

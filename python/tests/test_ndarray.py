@@ -257,7 +257,7 @@ def test_matrix_product_and_numpy_on_the_left() -> None:
     same(host @ x, host @ host)
     same(host / (x + 2), host / (host + 2))
     same(np.float32(2) < x, host > 2)
-    same([[1, 0], [0, 1]] @ x, host)
+    same([[1, 0], [0, 1]] @ x, [[1, 0], [0, 1]] @ host)
     alias = x[:]
     x @= x
     same(alias, host @ host)

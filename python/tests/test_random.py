@@ -13,7 +13,7 @@ def test_the_draws_are_those_of_rust():
     # The known answers of Philox, which tests/api/random.rs holds `Rng` to.
     words = [0x6627E8D5, 0xE169C58D, 0xBC57AC4C, 0x9B00DBD8]
     assert default_rng(0).integers(2**32, size=4, dtype="uint32").tolist() == words
-    assert default_rng(0).random(4).tolist() == [(word >> 8) / 2**24 for word in words]
+    assert default_rng(0).random(4, "float32").tolist() == [(word >> 8) / 2**24 for word in words]
 
 
 def test_each_draw_that_succeeds_is_counted():
@@ -65,13 +65,13 @@ def test_the_older_functions_share_a_generator():
         "choice([[1, 2], [5, 7]], n, axis=1).T",
     ],
 )
-def test_a_draw_has_numpys_distribution(draw):
+def test_a_draw_has_numpys_distribution(draw, dtype_mode):
     ours, theirs = (
         np.asarray(eval(f"rng.{draw}", {"rng": rng, "n": 4000}))
         for rng in (default_rng(1), np.random.default_rng(1))
     )
     assert (ours.shape, ours.dtype.kind) == (theirs.shape, theirs.dtype.kind)
-    assert ours.dtype.itemsize <= 4
+    assert ours.dtype.itemsize == (4 if dtype_mode == "gpu" else 8)
     fit = stats.ks_2samp(ours.astype(float), theirs.astype(float), method="asymp")
     assert np.min(fit.pvalue) > 1e-3
 
@@ -128,7 +128,7 @@ def test_a_mistake_raises_what_numpy_does(draw, error):
 @pytest.mark.parametrize(
     ("low", "high"), [(1000, 1001), (-1001, -1000), (2**23, 2**23 + 1), ([0, 1e5], [1, 1e5 + 1])]
 )
-def test_uniform_moves_only_the_draws_that_round_up_to_high(low, high):
+def test_uniform_moves_only_the_draws_that_round_up_to_high(low, high, gpu_dtypes):
     drawn = default_rng(0).uniform(low, high, (100_000, 2)).get()
     low, high = np.float32(low), np.float32(high)
     plain = default_rng(0).random((100_000, 2)).get() + low

@@ -176,7 +176,7 @@ def run(program: str, **environment: str) -> str:
 
 def test_the_environment_chooses_the_dtypes_and_import_opens_no_device() -> None:
     program = "print(xp._device._opened); print(xp.asarray(1.0).dtype)"
-    assert run(program, WGARRAY_DTYPES="numpy").split() == ["[]", "float64"]
+    assert run(program, WGARRAY_DTYPES="gpu").split() == ["[]", "float32"]
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has no fork")

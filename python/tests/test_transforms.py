@@ -116,7 +116,7 @@ def test_jvp_and_vjp():
     ("call", "error", "message"),
     [
         (lambda: xp.grad(xp.sin)(A), TypeError, r"one real scalar, not float32 \(2, 3\)"),
-        (lambda: xp.grad(xp.sin)(1), TypeError, "not by int32"),
+        (lambda: xp.grad(xp.sin)(1), TypeError, "not by int64"),
         (lambda: xp.grad(xp.sin, 1)(1.0), TypeError, "argnums is 1"),
         (lambda: xp.grad(xp.sin, has_aux=True)(1.0), TypeError, "must return a pair"),
         (lambda: xp.grad(lambda x: x if x > 0 else -x)(1.0), ValueError, "cannot be read"),
@@ -256,7 +256,7 @@ def test_static_arguments_go_by_position_or_by_name():
 
     assert filled((1, 2), 3.0).tolist() == filled(value=3.0, shape=(1, 2)).tolist() == [[3, 3]]
     scaled = xp.jit(lambda x, by: x * by, static_argnums=1)
-    assert [scaled(xp.arange(2), by).dtype for by in (1, 1.0)] == [np.int32, np.float32]
+    assert [scaled(xp.arange(2), by).dtype for by in (1, 1.0)] == [np.int64, np.float64]
 
 
 @pytest.mark.parametrize("kind", [float, np.float32, complex])

@@ -24,8 +24,7 @@ UFUNCS = [name for name in _ufuncs.__all__ if isinstance(getattr(np, name, None)
 
 
 @pytest.mark.parametrize("name", UFUNCS)
-@pytest.mark.usefixtures("numpy_dtypes")
-def test_with_numpys_dtypes_every_ufunc_promotes_as_numpys(name: str) -> None:
+def test_every_ufunc_promotes_as_numpys(name: str) -> None:
     theirs = getattr(np, name)
     arrays = [(xp.empty(0, dtype=dtype), np.empty(0, dtype)) for dtype in DTYPES]
     numbers = [(number, number) for number in (True, 2, 2.0, 2j, np.float32(2), np.uint8(2))]
@@ -37,27 +36,6 @@ def test_with_numpys_dtypes_every_ufunc_promotes_as_numpys(name: str) -> None:
             assert [outcome(getattr(xp, name), *ours) for _ in range(2)] == [expected] * 2, host
 
 
-@pytest.mark.parametrize(
-    ("a", "b", "expected"),
-    [
-        ("int32", "float32", "float32"),
-        ("int32", 0.5, "float32"),
-        ("bool", 1, "int32"),
-        ("int8", 1j, "complex64"),
-        ("float16", 0.5, "float16"),
-        ("int64", 0.5, "float64"),
-        ("int64", "float32", "float64"),
-        ("uint64", "int8", "float64"),
-        ("uint64", 1j, "complex128"),
-        ("float32", np.float64(2), "float64"),
-        ("float32", 10**39, "float32"),
-    ],
-)
-def test_defaults_are_narrow_but_64_bits_are_kept(a: str, b: Any, expected: str) -> None:
-    x, y = xp.ones(1, dtype=a), xp.ones(1, dtype=b) if isinstance(b, str) else b
-    assert [(x * y).dtype, (y * x).dtype, (x * y).dtype, xp.result_type(x, y)] == [expected] * 4
-
-
 def test_a_repeated_call_gives_what_the_first_did() -> None:
     host = np.int16([-7, 3])
     x = xp.asarray(host)
@@ -67,20 +45,6 @@ def test_a_repeated_call_gives_what_the_first_did() -> None:
         assert (x**2).tolist() == [49, 9]
         with pytest.raises(ValueError, match="negative"):
             x**-1
-
-
-def test_switching_dtypes_takes_effect_at_once() -> None:
-    x = xp.asarray([1, 2])
-
-    def dtypes() -> list[Any]:
-        return [y.dtype for y in (xp.asarray(1), xp.asarray([0.5]), x * 0.5, x.sum(), x.argmax())]
-
-    assert dtypes() == ["int32", "float32", "float32", "int32", "int32"]
-    previous = xp.set_dtypes("numpy")
-    try:
-        assert dtypes() == ["int64", "float64", "float64", "int64", "int64"]
-    finally:
-        xp.set_dtypes(previous)
 
 
 def test_64_bit_integers_are_not_rounded_to_float32() -> None:

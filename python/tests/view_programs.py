@@ -31,14 +31,13 @@ VIEWS = [
     "m.ascontiguousarray({x})", "m.asfortranarray({x})",
 ]  # fmt: skip
 COPIES = ["{x}.copy()", "{x}.copy('F')", "{x}.flatten()", "{x}.flat[{flat_slice}]"]
-# These results are row-major in wgarray, while NumPy's memory order follows the operands. The order
-# decides whether a later `ravel` or `reshape` is a view, so `copy()` makes NumPy's row-major too.
+# New arrays. Their memory order decides whether a later `ravel` or `reshape` is a view.
 RESULTS = [
-    f"({result}).copy()"
-    for result in [
-        "{x} + {source}", "{x} * 2", "-{x}", "{x}.sum({axis}, {x}.dtype)", "m.array({x})",
-        "{x}.astype('{dtype}')", "{x}[{advanced}]", "m.where({mask}, {x}, {source})",
-    ]
+    "{x} + {source}", "{x} * 2", "-{x}", "{x}.sum({axis}, {x}.dtype)", "m.array({x})",
+    "{x}.astype('{dtype}')", "{x}[{advanced}]", "m.where({mask}, {x}, {source})",
+    "m.ones_like({x})", "{x}.copy('A')", "m.cumsum({x}, {axis}, {x}.dtype)", "m.sort({x}, {axis})",
+    "m.concat([{x}, {x}], {axis})", "m.stack([{x}, {x}], {axis})", "m.roll({x}, 1, {axis})",
+    "m.diff({x}, 1, {axis})", "m.pad({x}, 1)", "{x}.max({axis}, keepdims=True)",
 ]  # fmt: skip
 WRITES = [
     *["{x}[{basic}] = {source}"] * 4,
@@ -101,6 +100,7 @@ class Guess:
         elements = f"np.arange({math.prod(shape)}).reshape({shape}) * 7 % 25"
         elements += " * (1 - 2j)" if dtype == "complex64" else ""
         uploaded = f"m.asarray({elements}, '{dtype}')"
+        uploaded = self.rng.choice([uploaded, uploaded, f"m.asarray(({elements}).T, '{dtype}')"])
         formula = f"m.arange({math.prod(shape)}, dtype='int32').reshape({shape})"
         return self.rng.choice([uploaded, uploaded, formula, f"m.ones({shape}, '{dtype}')"])
 

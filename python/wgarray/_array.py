@@ -187,7 +187,9 @@ class ndarray:
         "_base",
         "_epoch",
         "_handle",
+        "_is_permuted",
         "_layout",
+        "_order",
         "_positions",
         "_role",
         "_version",
@@ -202,6 +204,10 @@ class ndarray:
     _base: ndarray | _Mapped | _Converted
     _positions: Positions
     _role: _Role
+    # Whether the strides are out of row-major order. If an owner's are, `_order` lists its axes from
+    # the largest stride down. That changes the positions of its views, but not its handle.
+    _is_permuted: bool
+    _order: tuple[int, ...] | None
     # An owner also has the epoch in which it was made, and a count of the writes into it.
     _epoch: int
     _version: int
@@ -222,11 +228,11 @@ class ndarray:
 
     def _get(self, positions: Positions) -> Handle:
         """The elements of a view whose base is this array."""
-        return self._value.viewed(positions)
+        return self._value.viewed(positions, self._order)
 
     def _set(self, positions: Positions, new: Handle | complex) -> None:
         """Writes the elements of a view whose base is this array."""
-        self._handle = self._handle.updated(positions, new)
+        self._handle = self._handle.updated(positions, new, self._order)
         self._version += 1
 
     @property
@@ -237,7 +243,9 @@ class ndarray:
 
     @property
     def _own_layout(self) -> HostArray:
-        return _layout.dense(self._handle.shape) if self._layout is None else self._layout
+        if self._layout is None:
+            return _layout.dense(self._handle.shape, self._order)
+        return self._layout
 
     @property
     def _spacing(self) -> int:
@@ -274,6 +282,7 @@ class ndarray:
         view = _new(ndarray)
         view._base = base or (self if self._layout is None else self._base)
         view._layout, view._positions = layout, Positions(layout, _layout.ORIGIN)
+        view._is_permuted = view._positions.is_permuted
         view._role = _ARRAY if self._is_writeable else _READ_ONLY
         return view
 
@@ -319,7 +328,7 @@ class ndarray:
             raise TypeError(state.refusal)
         with _writing:
             if self._layout is None:
-                self._set(_layout.whole(self._handle.shape), new)
+                self._set(_layout.whole(self._handle.shape, self._order), new)
             else:
                 self._base._set(self._positions, new)
 
@@ -413,7 +422,7 @@ class ndarray:
 
     @property
     def strides(self) -> tuple[int, ...]:
-        """The step in bytes along each axis, were the base stored in row-major order."""
+        """The step in bytes along each axis that NumPy would have."""
         return tuple(stride * self._spacing for stride in self._own_layout.strides)
 
     @property
@@ -457,7 +466,7 @@ class ndarray:
     def imag(self) -> ndarray:
         """The view of the imaginary parts, which for real numbers is read-only."""
         if self.dtype.kind != "c":
-            zeros = _calls.zeros_like(self).copy("F" if self._is_fortran("A") else "C")
+            zeros = _order.copied(_calls.zeros_like(self), self, "A")
             zeros.setflags(write=False)
             return zeros
         dtype = np.finfo(self.dtype).dtype
@@ -542,11 +551,7 @@ class ndarray:
 
     def copy(self, order: str = "C") -> ndarray:
         """An array with these elements that sees no later write. It moves no data."""
-        if order not in ("C", "F", "A", "K"):
-            raise ValueError(f'order must be "C", "F", "A" or "K", not {order!r}')
-        if order == "F":
-            return self.T.copy().T
-        copy = wrap(self._value)
+        copy = _order.copied(wrap(self._value), self, order)
         return copy if self._role is _RESULT else copy._as_array()
 
     def astype(
@@ -559,13 +564,13 @@ class ndarray:
         if not np.can_cast(self.dtype, dtype, casting):
             raise TypeError(f"cannot cast {self.dtype} to {dtype} by the rule {casting!r}")
         _warn_of_discarding(self.dtype, dtype)
-        return _calls.astype(self, dtype).copy(order)
+        return _order.copied(_calls.astype(self, dtype), self, order)
 
     def __copy__(self) -> ndarray:
-        return self.copy()
+        return self.copy("K")
 
     def __deepcopy__(self, memo: object) -> ndarray:
-        return self.copy()
+        return self.copy("K")
 
     def to_device(self, device: Device, /, *, stream: None = None) -> ndarray:
         """This array on `device`. Going to another one copies through the host."""
@@ -585,7 +590,7 @@ class ndarray:
 
     def tobytes(self, order: Any = "C") -> bytes:
         """The bytes of the elements."""
-        return self.get().tobytes(order)
+        return self.get().tobytes("F" if order == "A" and self._is_fortran("A") else order)
 
     def item(self, *index: Any) -> Any:
         """The only element, or the one at a flat or full index, as a Python number."""
@@ -656,12 +661,14 @@ class ndarray:
         return format(self.item(), spec)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _new, (ndarray,), self.get()
+        return _new, (ndarray,), np.asarray(self.get(), order="F" if self._is_fortran("A") else "C")
 
     def __setstate__(self, host: HostArray) -> None:
         self._role, self._epoch, self._version = _ARRAY, _state.epoch, 0
+        self._is_permuted, self._order = False, None
         try:
             self._handle, self._layout = _interop.upload(host), None
+            _order.in_order_of(self, host)
         except RuntimeError as error:
             # A pool of processes hangs if a worker fails to unpickle its task, so the error
             # waits until the array is used.
@@ -801,7 +808,8 @@ def wrap(handle: Handle) -> ndarray:
     """A new array that owns the elements of `handle`."""
     x = _new(ndarray)
     x._handle = handle
-    x._layout = None
+    x._layout = x._order = None
+    x._is_permuted = False
     x._role = _RESULT
     x._epoch = _state.epoch
     x._version = 0
@@ -826,6 +834,7 @@ from . import (
     _convert,
     _dispatch,
     _interop,
+    _order,
     _outputs,
     _printing,
     _subscript,

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _calls, _interop
+from . import _calls, _interop, _order
 from ._array import ndarray, wrap
 from ._device import Device, check_device, current_device, on
 from ._dtypes import (
@@ -55,15 +55,14 @@ def asarray(
     as it is, unless `copy`, `dtype`, `order` or `device` asks for another.
     """
     if order is not None:
-        x = asarray(obj, dtype, device=device, copy=copy)
-        if (
+        x = asarray(obj, dtype, device=device, copy=False if copy is False else None)
+        is_kept = (
             order in ("K", "A")
             or x.flags["F_CONTIGUOUS" if x._is_fortran(order) else "C_CONTIGUOUS"]
-        ):
-            return x
-        if copy is False:
+        )
+        if copy is False and not is_kept:
             raise ValueError("a change of order needs a copy")
-        return x.copy(order)
+        return x if is_kept and not copy else x.copy(order)._as_array()
     if isinstance(obj, ndarray):
         x = obj
         if device is not None and check_device(device) is not x.device:
@@ -72,7 +71,7 @@ def asarray(
             x = x.astype(dtype, copy=False)
         if copy is False and x is not obj:
             raise ValueError("a change of dtype needs a copy")
-        return x.copy()._as_array() if copy else x
+        return x.copy("K")._as_array() if copy else x
     if copy is False:
         raise ValueError("an array cannot move to the device without a copy")
     if device is not None:
@@ -94,7 +93,8 @@ def asarray(
     if host.ndim == 0:
         # A constant takes no buffer, and fuses.
         return _calls.full((), host.item(), as_dtype(host.dtype))
-    return wrap(_interop.upload(host))._as_array()
+    x = wrap(_interop.upload(host))._as_array()
+    return x if host.flags.c_contiguous else _order.in_order_of(x, host)
 
 
 def _in_default_dtype(host: HostArray) -> HostArray:
@@ -122,26 +122,77 @@ def device_among(items: Sequence[Any]) -> Device:
     return next((x.device for x in items if isinstance(x, ndarray)), None) or current_device()
 
 
-def as_arrays(items: Sequence[Any]) -> list[ndarray]:
-    """The items as arrays. Those from the host go to the device of the others."""
-    return [x if isinstance(x, ndarray) else asarray(x, device=device_among(items)) for x in items]
+def _unrounded(obj: Any, device: Device | None) -> ndarray:
+    """As `asarray`, but Python's floats keep 64 bits, unless their default dtype holds them all."""
+    if _leaf_types(obj) <= NUMBERS:
+        host = np.asarray(obj)
+        narrow = _in_default_dtype(host)
+        obj = narrow if narrow is host or np.array_equal(narrow, host, equal_nan=True) else host
+    return asarray(obj, device=device)
 
 
-def as_operands(items: Sequence[Any]) -> tuple[Any, ...]:
+def array_for(obj: Any, dtype: DTypeLike | None, device: Device | None = None) -> ndarray:
+    """`asarray` of an operand that will be cast to `dtype`, and so must not be rounded further."""
+    if isinstance(obj, ndarray):
+        return obj
+    if dtype is None or np.can_cast(dtype, np.complex64):
+        return asarray(obj, device=device)
+    return _unrounded(obj, device)
+
+
+def _widest_float(items: Sequence[Any]) -> DType | None:
+    """The dtype of the most precise array of floats or complex numbers among the items."""
+    dtypes = (x.dtype for x in items if isinstance(x, ndarray | np.ndarray | np.generic))
+    floats = [dtype for dtype in dtypes if kind_of(dtype) in "fc"]
+    return result_type(*floats) if floats else None
+
+
+def as_arrays(items: Sequence[Any], dtype: DTypeLike | None = None) -> list[ndarray]:
+    """The items as arrays. Those from the host go to the device of the others.
+
+    Python's floats keep the precision of the other items, or of a `dtype` that they will take.
+    """
+    if all(isinstance(x, ndarray) for x in items):
+        return list(items)
+    dtype, device = _widest_float(items) if dtype is None else dtype, device_among(items)
+    return [array_for(x, dtype, device) for x in items]
+
+
+def exact_dtype(operands: Sequence[Any]) -> DType:
+    """The precision of Python's floats among operands that are compared or subtracted.
+
+    They are not rounded, except beside an array of floats, which was rounded itself.
+    """
+    widest = _widest_float(operands)
+    return np.dtype(np.float64) if widest is None else widest
+
+
+def exact_arrays(*operands: Any) -> list[ndarray]:
+    """Operands that are compared or subtracted, as arrays that each keep their own dtype."""
+    return as_arrays(operands, exact_dtype(operands))
+
+
+def default_dtype_of(obj: Any) -> DType:
+    """The dtype that `asarray` gives. Python's numbers are not uploaded to find it."""
+    is_plain = _leaf_types(obj) <= NUMBERS
+    return (_in_default_dtype(np.asarray(obj)) if is_plain else asarray(obj)).dtype
+
+
+def as_operands(items: Sequence[Any], dtype: DTypeLike | None = None) -> tuple[Any, ...]:
     """As `as_arrays`, but Python numbers stay, and traced ones take the common dtype."""
-    operands = [
-        x if isinstance(x, ndarray) or is_number(x) else asarray(x, device=device_among(items))
-        for x in items
-    ]
+    arrays = iter(as_arrays([x for x in items if not is_number(x)], dtype))
+    operands = [x if is_number(x) else next(arrays) for x in items]
     if TracedNumber not in map(type, operands):
         return tuple(operands)
-    dtype = result_type(*operands)
-    return tuple(x.to_array(dtype) if type(x) is TracedNumber else x for x in operands)
+    common = result_type(*operands)
+    return tuple(x.to_array(common) if type(x) is TracedNumber else x for x in operands)
 
 
 def cast(x: ndarray, dtype: DTypeLike | None) -> ndarray:
     """The array in a dtype, if one is given. It is the array itself if nothing changes."""
-    return x if dtype is None or x.dtype == dtype else _calls.astype(x, dtype)
+    if dtype is None or x.dtype == dtype:
+        return x
+    return _order.elementwise(_calls.astype(x, dtype), x)
 
 
 # The dtypes of arrays and the types of numbers that `promote` has found to need no cast.
@@ -163,7 +214,7 @@ def promote(*given: Any) -> tuple[Any, ...]:
 
 
 def as_float(x: Any) -> ndarray:
-    """`x` as an array of floats or complex numbers: `float64` for integers of 64 bits."""
+    """`x` as an array of floats or complex numbers."""
     array = asarray(x)
     return cast(array, float_dtype(array.dtype))
 
@@ -174,44 +225,30 @@ def common_arrays(*operands: ArrayLike) -> list[ndarray]:
     if len({x.dtype for x in arrays}) < 2:
         return arrays
     dtype = result_type(*arrays)
-    # Lists are read again, because the default dtype may have rounded them.
-    return [
-        x if x.dtype == dtype else asarray(given, dtype=dtype, device=x.device)
-        for x, given in zip(arrays, operands, strict=True)
-    ]
+    return [cast(x, dtype) for x in arrays]
 
 
 def cast_by_rule(operands: Sequence[Any], dtype: DTypeLike | None, casting: Any) -> list[ndarray]:
     """The operands in `dtype`, or else in their common one, if the rule `casting` allows that."""
-    arrays = as_arrays(operands)
+    arrays = as_arrays(operands, dtype)
     target = result_type(*arrays) if dtype is None else as_dtype(dtype)
     for x in arrays:
         # NumPy does not know that bfloat16 is of the same kind as the other floats.
         is_same_kind = casting == "same_kind" and kind_of(x.dtype) == kind_of(target)
         if not (is_same_kind or np.can_cast(x.dtype, target, casting)):
             raise TypeError(f"cannot cast {x.dtype} to {target} by the rule {casting!r}")
-    # Lists are read again, because the default dtype may have rounded them.
-    return [
-        asarray(
-            x if x.dtype == target or hasattr(given, "dtype") else given, target, device=x.device
-        )
-        for x, given in zip(arrays, operands, strict=True)
-    ]
+    return [cast(x, target) for x in arrays]
 
 
 def asarray_like(x: ndarray, other: ArrayLike) -> ndarray:
     """`other` as an array on the device of `x`. Python's numbers get the precision of `x`."""
-    if isinstance(other, ndarray):
-        return other
-    return (
-        asarray(other, device=x.device) if hasattr(other, "dtype") else common_arrays(x, other)[1]
-    )
+    return as_arrays([x, other])[1] if hasattr(other, "dtype") else common_arrays(x, other)[1]
 
 
 def float_operand(x: ArrayLike) -> ndarray:
-    """The operand of a call that gives `float32` for integers, cast where `float64` is due.
+    """The operand of a call that gives `float32` for integers, cast if the default is `float64`.
 
-    Other integers stay, since the core adds and subtracts them before it rounds.
+    Otherwise integers stay, since the core adds and subtracts them before it rounds.
     """
     x = asarray(x)
     dtype = x.dtype

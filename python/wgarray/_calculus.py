@@ -3,13 +3,25 @@
 import math
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _calls
+from . import _calls, _order
 from ._arguments import array_and_axis, as_number
 from ._array import ndarray
-from ._asarray import asarray, asarray_like, cast, common_arrays, float_operand, promote
-from ._dtypes import is_number
+from ._asarray import (
+    array_for,
+    asarray,
+    cast,
+    common_arrays,
+    default_dtype_of,
+    device_among,
+    exact_arrays,
+    float_operand,
+    promote,
+)
+from ._dtypes import float_dtype, is_number, result_type
+from ._manipulation import concat
 from ._scans import cumulative_sum
 from ._types import Axes
 from ._views import broadcast_to
@@ -28,19 +40,22 @@ def diff(
     """The differences between neighbours along an axis, taken `n` times."""
     if n < 0:
         raise ValueError(f"diff: the order {n} is negative")
-    x, axis = array_and_axis(x, axis)
-    if n and (prepend is not None or append is not None):
+    given = [part for part in (prepend, x, append) if part is not None] if n else [x]
+    parts, dtype = common_arrays(*exact_arrays(*given)), result_type(*map(default_dtype_of, given))
+    x, axis = array_and_axis(parts[bool(n) and prepend is not None], axis)
+    if len(parts) > 1:
         edge = (*x.shape[:axis], 1, *x.shape[axis + 1 :])
-        parts = common_arrays(*(part for part in (prepend, x, append) if part is not None))
-        x = _calls.concat([part if part.ndim else broadcast_to(part, edge) for part in parts], axis)
-    return _calls.diff(x, n, axis)
+        x = concat([part if part.ndim else broadcast_to(part, edge) for part in parts], axis)
+    return _order.elementwise(
+        cast(_calls.diff(x, n, axis), dtype), x[(slice(None),) * axis + (slice(n, None),)]
+    )
 
 
 def ediff1d(
     ary: ArrayLike, to_end: ArrayLike | None = None, to_begin: ArrayLike | None = None
 ) -> ndarray:
     """The differences of the flattened array, with values put after and before them."""
-    steps = diff(array_and_axis(ary, None)[0])
+    steps = cast(diff(exact_arrays(ary)[0].ravel()), default_dtype_of(ary))
     parts = (part for part in (to_begin, steps, to_end) if part is not None)
     return _calls.concat([_calls.flatten(asarray(part, dtype=steps.dtype)) for part in parts])
 
@@ -60,17 +75,25 @@ def unwrap(
 
 def gradient(f: ArrayLike, *varargs: ArrayLike, axis: Axes = None, edge_order: int = 1) -> Any:
     """The derivative along each axis, a tuple for several. `varargs` are steps or coordinates."""
-    f = float_operand(f)
+    dtype = float_dtype(default_dtype_of(f))
+    (x,) = map(float_operand, exact_arrays(f))
     spacing = [
-        promote(f, step)[1] if is_number(step) else asarray_like(f, step) for step in varargs
+        promote(x, step)[1] if is_number(step) else _coordinates(x, step) for step in varargs
     ]
-    slopes = _calls.gradient(f, spacing or None, axis, edge_order)
-    return slopes[0] if len(slopes) == 1 else tuple(slopes)
+    slopes = _calls.gradient(x, spacing or None, axis, edge_order)
+    slopes = tuple(_order.copied(cast(slope, dtype), x) for slope in slopes)
+    return slopes[0] if len(slopes) == 1 else slopes
+
+
+def _coordinates(samples: ndarray, given: ArrayLike) -> ndarray:
+    """The coordinates of samples, which are subtracted in their own dtype before they are rounded."""
+    return float_operand(array_for(given, np.float64, samples.device))
 
 
 def trapezoid(y: ArrayLike, x: ArrayLike | None = None, dx: Any = 1.0, axis: int = -1) -> ndarray:
     """The integral by the trapezoidal rule, of samples at the coordinates `x` or `dx` apart."""
     if x is None:
         return _calls.trapezoid(float_operand(y), None, as_number(dx), axis)
-    y, x = common_arrays(y, x)
-    return _calls.trapezoid(float_operand(y), float_operand(x), None, axis)
+    dtype = float_dtype(result_type(default_dtype_of(y), default_dtype_of(x)))
+    samples = float_operand(array_for(y, dtype, device_among([x])))
+    return cast(_calls.trapezoid(samples, _coordinates(samples, x), None, axis), dtype)

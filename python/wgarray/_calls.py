@@ -903,9 +903,10 @@ def cumulative_sum(
     reverse: bool | None = None,
     segments: ArrayLike | None = None,
     segment_ids: ArrayLike | None = None,
+    dtype: DTypeLike | None = None,
 ) -> ndarray:
-    """The running sum. It starts afresh wherever `segments` is nonzero, or is apart for each of
-    `segment_ids`.
+    """The running sum, in `dtype` or in that of `sum`. It starts afresh wherever `segments` is
+    nonzero, or is apart for each of `segment_ids`.
     """
     return wrap(
         _cumulative_sum(
@@ -916,6 +917,7 @@ def cumulative_sum(
             _to.flag(reverse),
             _to.array(segments),
             _to.array(segment_ids),
+            _to.dtype_name(dtype),
         )
     )
 
@@ -3080,7 +3082,9 @@ def sum(
     keepdims: bool | None = None,
     dtype: DTypeLike | None = None,
 ) -> ndarray:
-    """The sum, in `dtype`. By default, bool and narrow integers are added as 32 bits."""
+    """The sum, in `dtype`. Without one, integers give at least 32 bits, and overflowing them is
+    an error.
+    """
     return wrap(_sum(_to.array(x), _to.integers(axis), _to.flag(keepdims), _to.dtype_name(dtype)))
 
 

@@ -8,12 +8,12 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _calls
+from . import _calls, _order
 from ._arguments import as_number, as_shape
 from ._array import ndarray
-from ._asarray import asarray, cast, common_arrays
+from ._asarray import as_arrays, asarray, cast, common_arrays
 from ._device import Device, on
-from ._dtypes import NUMBERS, dtype_or_float, float_dtype, is_number, result_type
+from ._dtypes import NUMBERS, dtype_or_float, float_dtype, holding, is_number, result_type
 from ._types import Ints
 from ._views import broadcast_to, diagonal, moveaxis, ravel
 
@@ -117,9 +117,10 @@ def full_like(
     """One value in the shape and dtype of an array, and on its device."""
     x = asarray(x)
     if type(fill_value) is int and fill_value in (0, 1) and shape is None and device is None:
-        return asarray(_calls.full_like(x, fill_value, dtype), order=order)
+        return _order.copied(_calls.full_like(x, fill_value, dtype), x, order)
     shape, dtype = x.shape if shape is None else shape, x.dtype if dtype is None else dtype
-    return full(shape, fill_value, dtype, order, device=x.device if device is None else device)
+    result = full(shape, fill_value, dtype, device=x.device if device is None else device)
+    return _order.copied(result, x, order)
 
 
 def zeros_like(
@@ -194,9 +195,9 @@ def linspace(
         with on(device):
             values = _calls.linspace(as_number(start), as_number(stop), num, endpoint, dtype)
     else:
-        start, stop = common_arrays(start, stop)
+        start, stop = common_arrays(*as_arrays([start, stop], dtype))
         dtype = float_dtype(start.dtype) if dtype is None else np.dtype(dtype)
-        precise = np.result_type(start.dtype, np.float64)
+        precise = holding(start.dtype, np.float64)
         first, last = _calls.broadcast_arrays([cast(start, precise), cast(stop, precise)])
         index = arange(num, device=first.device).reshape((num,) + (1,) * first.ndim)
         values = index * ((last - first) / max(gaps, 1)) + first
@@ -218,7 +219,7 @@ def logspace(
 ) -> ndarray:
     """`base` to the power of evenly spaced values."""
     bounds = common_arrays(start, stop)[0].dtype
-    exponents = linspace(start, stop, num, endpoint, False, np.result_type(bounds, 0.0, "f8"), axis)
+    exponents = linspace(start, stop, num, endpoint, False, holding(bounds, np.float64), axis)
     return cast(base**exponents, float_dtype(bounds) if dtype is None else dtype)
 
 
@@ -262,19 +263,20 @@ def tri(N: int, M: int | None = None, k: int = 0, dtype: DTypeLike | None = None
     return tril(ones((N, N if M is None else M), dtype), k)
 
 
-def _matrices(x: ArrayLike) -> ndarray:
+def _triangle(call: Callable[..., ndarray], x: ArrayLike, k: int) -> ndarray:
     x = asarray(x)
-    return broadcast_to(x, x.shape * 2) if x.ndim == 1 else x
+    x = broadcast_to(x, x.shape * 2) if x.ndim == 1 else x
+    return _order.ordered_by(np.tril, call(x, k), x)
 
 
 def tril(x: ArrayLike, /, k: int = 0) -> ndarray:
     """Zeroes the elements of each matrix above its `k`th diagonal."""
-    return _calls.tril(_matrices(x), k)
+    return _triangle(_calls.tril, x, k)
 
 
 def triu(x: ArrayLike, /, k: int = 0) -> ndarray:
     """Zeroes the elements of each matrix below its `k`th diagonal."""
-    return _calls.triu(_matrices(x), k)
+    return _triangle(_calls.triu, x, k)
 
 
 def diag(v: ArrayLike, k: int = 0) -> ndarray:

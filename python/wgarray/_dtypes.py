@@ -1,7 +1,6 @@
-"""The default dtypes, and promotion.
+"""The default dtypes and promotion, which the core's `Policy` decides.
 
-By default an integer beside a float takes that float's dtype and a plain float is `float32`,
-unless an operand has 64 bits. With NumPy's dtypes switched on, every rule is NumPy's.
+The policy is NumPy's, unless the program chooses the GPU's 32-bit defaults.
 """
 
 from __future__ import annotations
@@ -24,22 +23,16 @@ with contextlib.suppress(ImportError):
 
 DTYPES: list[DType] = [np.dtype(name) for name in _core.DTYPES if name in np.sctypeDict]
 NAMES: dict[DType, str] = dict(zip(DTYPES, _core.DTYPES, strict=False))
-_KINDS = {bool: "b", int: "i", float: "f", complex: "c"}
-NUMBERS = frozenset(_KINDS)
-# By kind, the GPU's defaults and then NumPy's.
-_DEFAULTS: list[dict[str, DType]] = [
-    {np.dtype(name).kind: np.dtype(name) for name in names}
-    for names in (
-        ["bool", "int32", "float32", "complex64"],
-        ["bool", "int64", "float64", "complex128"],
-    )
-]
-
+NUMBERS = frozenset({bool, int, float, complex})
+_NUMBER_OF_KIND = {"b": bool, "i": int, "f": float, "c": complex}
 _INT32 = range(-(2**31), 2**31)
 
-# Dictionaries whose contents depend on the defaults, and are emptied when those change.
+# Dictionaries whose contents depend on the policy, and are emptied when it changes.
 caches: list[dict[Any, Any]] = []
-_is_numpy = False
+_POLICIES = {name: _core.Policy(name) for name in ("gpu", "numpy")}
+_policy = os.environ.get("WGARRAY_DTYPES") or "numpy"
+if _policy not in _POLICIES:
+    raise ValueError(f'WGARRAY_DTYPES must be "gpu" or "numpy", not {_policy!r}')
 
 
 def is_number(value: object) -> bool:
@@ -55,21 +48,16 @@ def kind_of(dtype: DType) -> str:
 def set_dtypes(defaults: str) -> str:
     """Chooses the default dtypes for the whole program, and returns the previous choice.
 
-    "gpu" means `float32` and `int32`. "numpy" means NumPy's 64 bits and its promotion.
+    "numpy", the default, means NumPy's 64 bits and its promotion. "gpu" means `float32` and
+    `int32`, and that an integer beside a float takes the dtype of that float.
     """
-    global _is_numpy
-    if defaults not in ("gpu", "numpy"):
+    global _policy
+    if defaults not in _POLICIES:
         raise ValueError(f'the dtypes must be "gpu" or "numpy", not {defaults!r}')
-    previous = "numpy" if _is_numpy else "gpu"
-    _is_numpy = defaults == "numpy"
+    previous, _policy = _policy, defaults
     for cache in caches:
         cache.clear()
     return previous
-
-
-def follows_numpy() -> bool:
-    """Whether NumPy's dtypes are switched on."""
-    return _is_numpy
 
 
 def default_float() -> DType:
@@ -84,7 +72,7 @@ def default_int() -> DType:
 
 def default_of(kind: str) -> DType:
     """The default dtype of one of NumPy's kinds: "b", "i", "f" or "c"."""
-    return _DEFAULTS[_is_numpy][kind]
+    return _promoted(_policy, _NUMBER_OF_KIND[kind])
 
 
 def dtype_or_float(dtype: DTypeLike | None) -> DType:
@@ -102,18 +90,16 @@ def as_dtype(dtype: DTypeLike) -> DType:
     return found
 
 
-def _dtype_or_kind(operand: Any) -> DType | str:
-    """The dtype of an operand, or only the kind of a Python number."""
+def _dtype_or_type(operand: Any) -> DType | type:
+    """The dtype of an operand, or only the type of a Python number."""
     if type(operand) is TracedNumber:
         operand = operand.example
-    if kind := _KINDS.get(type(operand)):
-        return kind
+    if type(operand) in NUMBERS:
+        return type(operand)
     if not isinstance(operand, type) and (dtype := getattr(operand, "dtype", None)) is not None:
         return as_dtype(dtype)
-    for number, kind in _KINDS.items():
-        if isinstance(operand, number):
-            return kind
-    return as_dtype(operand)
+    subclassed = (number for number in _NUMBER_OF_KIND.values() if isinstance(operand, number))
+    return next(subclassed, None) or as_dtype(operand)
 
 
 def result_type(*arrays_and_dtypes: Any) -> DType:
@@ -123,46 +109,44 @@ def result_type(*arrays_and_dtypes: Any) -> DType:
     """
     if not arrays_and_dtypes:
         raise ValueError("at least one array or dtype is required")
-    operands = frozenset(map(_dtype_or_kind, arrays_and_dtypes))
-    if operands <= {"b", "i"} and any(
+    operands = [*map(_dtype_or_type, arrays_and_dtypes)]
+    if all(x is bool or x is int for x in operands) and any(
         type(x) is int and x not in _INT32 for x in arrays_and_dtypes
     ):
         return np.dtype(np.int64)
-    return _common(operands, _is_numpy)
+    return _promoted(_policy, *operands)
 
 
-@functools.cache
-def _common(operands: frozenset[DType | str], is_numpy: bool) -> DType:
-    dtypes = [operand for operand in operands if not isinstance(operand, str)]
-    kinds = [operand for operand in operands if isinstance(operand, str)]
-    kind = max(kinds, key="bifc".index, default="b")
-    if not is_numpy:
-        if kind in "fc" or any(kind_of(dtype) in "fc" for dtype in dtypes):
-            dtypes = [dtype for dtype in dtypes if kind_of(dtype) in "fc" or dtype.itemsize == 8]
-        if all(dtype.kind == "b" for dtype in dtypes):
-            return default_of(kind)
-    return np.result_type(*dtypes, {"b": False, "i": 0, "f": 0.0, "c": 0j}[kind])
+def holding(*dtypes: DTypeLike) -> DType:
+    """The dtype with room for the values of all these, whatever the policy is."""
+    return _promoted("numpy", *map(as_dtype, dtypes))
+
+
+# A dtype equals its Python type, so the cache must tell the two apart by their own types.
+@functools.lru_cache(maxsize=4096, typed=True)
+def _promoted(policy: str, *operands: DType | type) -> DType:
+    names = [NAMES[x] for x in operands if not isinstance(x, type)]
+    found = _POLICIES[policy].promote(names, [x() for x in operands if isinstance(x, type)])
+    if found is None:
+        raise TypeError(f"no dtype holds all of {', '.join(dict.fromkeys(names))}; cast one")
+    return np.dtype(found)
 
 
 def float_dtype(dtype: DType) -> DType:
     """The dtype of a mean of such elements."""
-    return dtype if kind_of(dtype) in "fc" else result_type(dtype, 0.0)
+    return _promoted(_policy, dtype, float)
+
+
+def math_dtype(*dtypes: DType) -> DType:
+    """The dtype in which a function such as `sin` computes for arrays of integers."""
+    return np.dtype(_POLICIES[_policy].math([NAMES[dtype] for dtype in dtypes]))
 
 
 def at_least_default(dtype: DType) -> DType:
     """The dtype of a result that in NumPy has 64 bits whatever the operands have."""
-    return np.promote_types(float_dtype(dtype), default_float())
+    return _promoted(_policy, dtype, default_float())
 
 
 def sum_dtype(dtype: DType) -> DType:
     """The dtype of a sum or a product of such elements."""
-    if kind_of(dtype) in "fc":
-        return dtype
-    width = max(dtype.itemsize, default_int().itemsize)
-    return np.dtype(f"u{width}" if dtype.kind == "u" else f"i{width}")
-
-
-_choice = os.environ.get("WGARRAY_DTYPES") or "gpu"
-if _choice not in ("gpu", "numpy"):
-    raise ValueError(f'WGARRAY_DTYPES must be "gpu" or "numpy", not {_choice!r}')
-set_dtypes(_choice)
+    return np.dtype(_POLICIES[_policy].sum(NAMES[dtype]))

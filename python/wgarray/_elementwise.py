@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _calls
+from . import _calls, _order, _ufuncs
 from ._arguments import as_number
 from ._array import ndarray
-from ._asarray import as_arrays, as_float, asarray, asarray_like, cast, common_arrays, promote
-from ._dtypes import is_number, kind_of
+from ._asarray import as_float, asarray, cast, common_arrays, exact_arrays, promote
+from ._dtypes import holding, is_number, kind_of
 from ._outputs import write_out
 from ._ufunc import composed
 
@@ -44,25 +44,30 @@ def clip(
     """Each element, raised to `min` and then lowered to `max`."""
     if (min is not None and a_min is not None) or (max is not None and a_max is not None):
         raise ValueError("clip: a bound is given under both of its names")
-    x, low, high = asarray(x), a_min if min is None else min, a_max if max is None else max
-    given = [b if is_number(b) else asarray_like(x, b) for b in (low, high) if b is not None]
-    x, *bounds = promote(x, *given)
+    low, high = a_min if min is None else min, a_max if max is None else max
+    x = asarray(x) if is_number(x) else x
+    x, *bounds = promote(x, *(bound for bound in (low, high) if bound is not None))
     low, high = None if low is None else bounds[0], None if high is None else bounds[-1]
-    return write_out(_calls.clip(x, low, high), out)
+    return write_out(_order.elementwise(_calls.clip(x, low, high), x, *bounds), out)
 
 
 def round(x: ArrayLike, /, decimals: int = 0, out: ndarray | None = None) -> ndarray:
     """Rounds to so many decimal places, with ties to even."""
     x = asarray(x)
+    result = _rounded(x, decimals)
+    return write_out(_order.copied(result, x, "A" if decimals else "K"), out)
+
+
+def _rounded(x: ndarray, decimals: int) -> ndarray:
     if x.dtype.kind in "biu" and decimals >= 0:
-        return write_out(_calls.copy(x), out)
+        return _calls.copy(x)
     if decimals == 0:
-        return write_out(_calls.round(x), out)
+        return _calls.round(x)
     if x.dtype.kind == "c":
-        return write_out(_calls.complex(round(x.real, decimals), round(x.imag, decimals)), out)
+        return _calls.complex(_rounded(x.real, decimals), _rounded(x.imag, decimals))
     scale, y = 10.0 ** abs(decimals), x if kind_of(x.dtype) == "f" else cast(x, np.float64)
     y = _calls.round(y * scale) / scale if decimals > 0 else _calls.round(y / scale) * scale
-    return write_out(cast(y, x.dtype), out)
+    return cast(y, x.dtype)
 
 
 around = round
@@ -80,7 +85,8 @@ def imag(x: ArrayLike, /) -> ndarray:
 
 def angle(z: ArrayLike, deg: bool = False) -> ndarray:
     """The argument of each complex number."""
-    radians = _calls.angle(as_float(z))
+    z = as_float(z)
+    radians = _order.elementwise(_calls.angle(z), z)
     return rad2deg(radians) if deg else radians
 
 
@@ -109,7 +115,7 @@ def sinc(x: ArrayLike) -> ndarray:
     square, series = small * small, _calls.ones_like(small)
     for n in range(18, 0, -2):
         series = 1 - square * series * (1 / (n * (n + 1)))
-    return _calls.where(is_small, series, _calls.sin(large) / large)
+    return _order.elementwise(_calls.where(is_small, series, _calls.sin(large) / large), angles)
 
 
 @composed("Inexact")
@@ -126,7 +132,7 @@ def fabs(x: ndarray) -> ndarray:
 
 def fix(x: ArrayLike, out: ndarray | None = None) -> ndarray:
     """Rounds towards zero."""
-    return write_out(_calls.trunc(asarray(x)), out)
+    return _ufuncs.trunc(x, out=out)
 
 
 @composed("Element")
@@ -171,7 +177,7 @@ def modf(x: ArrayLike, /) -> tuple[ndarray, ndarray]:
 
 def float_power(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:
     """The power, computed in 64 bits."""
-    dtype = np.result_type(_pair(x1, x2)[0].dtype, np.float64)
+    dtype = holding(_pair(x1, x2)[0].dtype, np.float64)
     return write_out(asarray(x1, dtype=dtype) ** asarray(x2, dtype=dtype), out)
 
 
@@ -241,9 +247,8 @@ def nan_to_num(
 ) -> ndarray:
     """Puts numbers for NaN and the infinities, which by default become the finite extremes."""
     x = asarray(x)
-    return write_out(
-        _calls.nan_to_num(x, *map(as_number, (nan, posinf, neginf))), None if copy else x
-    )
+    result = _calls.nan_to_num(x, *map(as_number, (nan, posinf, neginf)))
+    return write_out(_order.copied(result, x), None if copy else x)
 
 
 def isclose(
@@ -251,12 +256,15 @@ def isclose(
 ) -> ndarray:
     """Whether each element is within `atol + rtol * |b|` of its partner."""
     other: ArrayLike
-    if hasattr(a, "dtype") and hasattr(b, "dtype"):
-        # A cast to the common dtype could round integers, which the core measures exactly.
-        a, other = as_arrays([a, b])
+    if is_number(b) and not is_number(a):
+        (a,), other = exact_arrays(a), b
+    elif is_number(a) and not is_number(b) and hasattr(b, "dtype") and kind_of(b.dtype) in "fc":
+        a, other = _pair(a, b)
     else:
-        a, other = (asarray(a), b) if is_number(b) and not is_number(a) else _pair(a, b)
-    return _calls.isclose(a, other, as_number(rtol), as_number(atol), equal_nan)
+        # A cast to the common dtype could round integers, which the core measures exactly.
+        a, other = exact_arrays(a, b)
+    close = _calls.isclose(a, other, as_number(rtol), as_number(atol), equal_nan)
+    return _order.elementwise(close, a, other)
 
 
 def allclose(
@@ -268,8 +276,7 @@ def allclose(
 
 def array_equal(a1: ArrayLike, a2: ArrayLike, equal_nan: bool = False) -> bool:
     """Whether the shapes and all the elements are equal. Waits for the answer."""
-    both_arrays = hasattr(a1, "dtype") and hasattr(a2, "dtype")
-    a1, a2 = map(asarray, (a1, a2)) if both_arrays else common_arrays(a1, a2)
+    a1, a2 = exact_arrays(a1, a2)
     if a1.shape != a2.shape:
         return False
     same = a1 == a2
@@ -278,7 +285,7 @@ def array_equal(a1: ArrayLike, a2: ArrayLike, equal_nan: bool = False) -> bool:
 
 def array_equiv(a1: ArrayLike, a2: ArrayLike) -> bool:
     """Whether the shapes broadcast and all the elements are equal. Waits for the answer."""
-    a1, a2 = common_arrays(a1, a2)
+    a1, a2 = exact_arrays(a1, a2)
     pairs = zip(reversed(a1.shape), reversed(a2.shape), strict=False)
     return all(m == n or 1 in (m, n) for m, n in pairs) and bool(_calls.all(a1 == a2))
 

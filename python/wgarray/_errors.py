@@ -16,6 +16,7 @@ _BY_KIND: dict[str, type[Exception]] = {
     "Matrix": LinAlgError,
     "NotFinite": FloatingPointError,
     "OutOfMemory": MemoryError,
+    "Overflow": OverflowError,
 }
 
 # Where NumPy has several exceptions for one kind of error, the message tells them apart.

@@ -9,8 +9,10 @@ from numpy.typing import ArrayLike
 from . import _calls
 from ._arguments import as_indices, as_shape, in_index_dtype, refuse
 from ._array import ndarray
-from ._asarray import asarray, asarray_like, cast, common_arrays
-from ._dtypes import at_least_default, float_dtype, kind_of, result_type
+from ._asarray import as_arrays, asarray, cast, device_among, exact_arrays
+from ._device import on
+from ._dtypes import at_least_default, float_dtype, holding, result_type
+from ._types import DType
 
 __all__ = ["bincount", "histogram", "histogram2d", "histogram_bin_edges"]
 
@@ -45,17 +47,23 @@ def bincount(
     return _calls.bincount(x, length, cast(weights, at_least_default(weights.dtype)))
 
 
-def _bins(function: str, x: ndarray, bins: Any) -> int | ndarray:
+def _with_bins(function: str, a: ArrayLike, bins: Any) -> tuple[ndarray, int | ndarray]:
+    """The elements and the count or the edges of their bins, as they are compared."""
     refuse(function, bins=bins if isinstance(bins, str) else None)
     if np.ndim(bins) == 0:
-        return as_shape(bins)[0]
-    edges = asarray(bins, device=x.device)
-    return asarray_like(x, bins) if kind_of(edges.dtype) == "f" else edges
+        return exact_arrays(a)[0], as_shape(bins)[0]
+    x, edges = exact_arrays(a, bins)
+    return x, edges
 
 
-def _edges(x: ndarray, edges: ndarray, bins: int | ndarray) -> ndarray:
-    """The edges to return: a copy of the given ones, or else in the dtype of a mean."""
-    return _calls.copy(bins) if isinstance(bins, ndarray) else cast(edges, float_dtype(x.dtype))
+def _edges(dtype: DType, edges: ndarray, bins: int | ndarray) -> ndarray:
+    """The edges to return: a copy of the given ones, or else in the dtype of a mean.
+
+    The edges for integers that such a dtype would round, such as times, stay `float64`.
+    """
+    if isinstance(bins, ndarray):
+        return _calls.copy(bins)
+    return cast(edges, holding(float_dtype(dtype), dtype))
 
 
 def _bounds(range: Range) -> list[float] | None:
@@ -64,9 +72,8 @@ def _bounds(range: Range) -> list[float] | None:
 
 def histogram_bin_edges(a: ArrayLike, bins: Any = 10, range: Range = None) -> ndarray:
     """The edges of the bins that `histogram` has for the same arguments."""
-    a = asarray(a)
-    bins = _bins("histogram", a, bins)
-    return _edges(a, _calls.histogram_bin_edges(a, bins, _bounds(range)), bins)
+    a, bins = _with_bins("histogram", a, bins)
+    return _edges(a.dtype, _calls.histogram_bin_edges(a, bins, _bounds(range)), bins)
 
 
 def histogram(
@@ -77,14 +84,13 @@ def histogram(
     weights: ArrayLike | None = None,
 ) -> tuple[ndarray, ndarray]:
     """How many elements lie in each bin, and the edges. `bins` is a count or the edges."""
-    a = asarray(a)
-    bins = _bins("histogram", a, bins)
-    weights = None if weights is None else asarray(weights, device=a.device)
+    a, bins = _with_bins("histogram", a, bins)
+    weights = None if weights is None else as_arrays([a, weights])[1]
     values = _calls.histogram(a, bins, _bounds(range), False, weights)
     edges = histogram_bin_edges(a, bins, range)
     if density:
-        values = cast(values, at_least_default(result_type(values, edges)))
-        return values / _calls.diff(edges) / _calls.sum(values), edges
+        values = cast(values, at_least_default(result_type(values, float_dtype(a.dtype))))
+        return values / cast(_calls.diff(edges), values.dtype) / _calls.sum(values), edges
     return in_index_dtype(values) if weights is None else values, edges
 
 
@@ -97,16 +103,19 @@ def histogram2d(
     weights: ArrayLike | None = None,
 ) -> tuple[ndarray, ndarray, ndarray]:
     """How many points lie in each cell of a grid, as floats, and the edges along both axes."""
-    x, y = common_arrays(x, y)
     is_pair = (
         isinstance(bins, list | tuple) and len(bins) == 2 or getattr(bins, "shape", ())[:1] == (2,)
     )
-    bins = [_bins("histogram2d", x, each) for each in (bins if is_pair else (bins, bins))]
+    with on(device_among([x, y])):
+        pairs = zip((x, y), bins if is_pair else (bins, bins), strict=True)
+        (x, y), bins = zip(*(_with_bins("histogram2d", *pair) for pair in pairs), strict=True)
     bounds: Any = None if range is None else [_bounds(pair) for pair in range]
-    weights = None if weights is None else asarray(weights, device=x.device)
+    dtype = holding(x.dtype, y.dtype)
+    weights = None if weights is None else as_arrays([x, weights])[1]
     values, rows, columns = _calls.histogram2d(x, y, bins, bounds, False, weights)
-    values = cast(values, at_least_default(result_type(values, x)))
-    rows, columns = _edges(x, rows, bins[0]), _edges(y, columns, bins[1])
+    values = cast(values, at_least_default(result_type(values, x, y, 0.0)))
+    rows, columns = _edges(dtype, rows, bins[0]), _edges(dtype, columns, bins[1])
     if density:
-        values = values / _calls.outer(_calls.diff(rows), _calls.diff(columns)) / _calls.sum(values)
+        areas = _calls.outer(*(cast(_calls.diff(edges), values.dtype) for edges in (rows, columns)))
+        values = values / areas / _calls.sum(values)
     return values, rows, columns

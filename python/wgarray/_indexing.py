@@ -7,11 +7,11 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _calls
+from . import _calls, _order
 from ._arguments import array_and_axis, as_indices, as_shape, in_index_dtype
 from ._array import ndarray, writing
-from ._asarray import asarray, cast, common_arrays, promote
-from ._creation import arange, meshgrid, tri, zeros
+from ._asarray import as_operands, asarray, cast, common_arrays, promote
+from ._creation import arange, meshgrid, tri, zeros, zeros_like
 from ._dtypes import default_int, is_number, result_type
 from ._layout import dense_strides
 from ._manipulation import resize, stack
@@ -136,14 +136,14 @@ def where(condition: ArrayLike, x1: Any = None, x2: Any = None, /) -> Any:
     if is_number(x1) and is_number(x2):
         x1 = asarray(x1, dtype=result_type(x1, x2), device=condition.device)
     x1, x2 = promote(x1, x2) if is_number(x1) or is_number(x2) else common_arrays(x1, x2)
-    return _calls.where(condition, x1, x2)
+    return _order.elementwise(_calls.where(condition, x1, x2), condition, x1, x2)
 
 
 def select(
     condlist: Sequence[ArrayLike], choicelist: Sequence[ArrayLike], default: ArrayLike = 0
 ) -> ndarray:
     """For each element, the choice of the first condition that holds."""
-    choices = [x if is_number(x) else asarray(x) for x in (*choicelist, default)]
+    choices = list(as_operands([*choicelist, default]))
     dtype = result_type(*choices)
     result = asarray(choices.pop(), dtype=dtype)
     for condition, choice in reversed(list(zip(condlist, choices, strict=True))):
@@ -159,7 +159,7 @@ def piecewise(
     masks = [asarray(condition, dtype=bool, device=x.device) for condition in condlist]
     if len(funclist) == len(masks) + 1:
         masks.append(~_calls.any(stack(masks), 0))
-    result = _calls.zeros_like(x)
+    result = zeros_like(x)
     for mask, piece in zip(masks, funclist, strict=True):
         result[mask] = piece(x[mask], *args, **kw) if callable(piece) else piece
     return result
@@ -188,7 +188,7 @@ def flatnonzero(a: ArrayLike) -> ndarray:
 def argwhere(a: ArrayLike) -> ndarray:
     """The coordinates of the nonzero elements, one row for each."""
     a = asarray(a)
-    return stack(nonzero(a), 1) if a.ndim else zeros((int(bool(a)), 0), default_int())
+    return stack(nonzero(a)).T if a.ndim else zeros((int(bool(a)), 0), default_int())
 
 
 def compress(

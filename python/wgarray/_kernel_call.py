@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -55,6 +56,8 @@ def locating_mistakes(name: str, texts: Mapping[str, Text]) -> Iterator[None]:
         yield
     except _core.Mistake as mistake:
         part, line, column, message = mistake.args
+        if re.search(r"\b[fiu]64\b", message):
+            message += "; NumPy's default dtypes have 64 bits, and most of WGSL needs 32"
         raise KernelError(name, *texts[part].place(line, column), message) from None
 
 

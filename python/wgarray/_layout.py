@@ -23,8 +23,10 @@ def dense_strides(shape: tuple[int, ...]) -> tuple[int, ...]:
 
 
 @functools.lru_cache(maxsize=1024)
-def dense(shape: tuple[int, ...]) -> HostArray:
-    """The layout of a whole array."""
+def dense(shape: tuple[int, ...], order: tuple[int, ...] | None = None) -> HostArray:
+    """The layout of a whole array. `order` lists its axes from the largest stride down."""
+    if order is not None:
+        return dense(tuple(shape[axis] for axis in order)).transpose(np.argsort(order))
     interface = {
         "version": 3,
         "shape": shape,
@@ -37,9 +39,9 @@ def dense(shape: tuple[int, ...]) -> HostArray:
 
 
 @functools.lru_cache(maxsize=1024)
-def whole(shape: tuple[int, ...]) -> _core.Positions:
+def whole(shape: tuple[int, ...], order: tuple[int, ...] | None = None) -> _core.Positions:
     """The positions of a whole array."""
-    return _core.Positions(dense(shape), ORIGIN)
+    return _core.Positions(dense(shape, order), ORIGIN)
 
 
 def is_dense(layout: HostArray) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _calls
+from . import _calls, _order
 from ._arguments import array_and_axis, as_indices, as_int_tuple, as_shape, axes_of, refuse
 from ._array import ndarray
 from ._asarray import asarray, cast_by_rule, common_arrays
@@ -54,7 +54,8 @@ def concat(
     parts = _parts(arrays, _joined_dtype(out, dtype), casting)
     if axis is None:
         parts, axis = [_calls.flatten(x) for x in parts], 0
-    return write_out(_calls.concat(parts, axis), out)
+    joined = _calls.concat(parts, axis)
+    return write_out(_order.ordered_by(lambda *xs: np.concat(xs, axis), joined, *parts), out)
 
 
 concatenate = concat
@@ -70,7 +71,9 @@ def stack(
     casting: str = "same_kind",
 ) -> ndarray:
     """Joins arrays of one shape along a new axis."""
-    return write_out(_calls.stack(_parts(arrays, _joined_dtype(out, dtype), casting), axis), out)
+    parts = _parts(arrays, _joined_dtype(out, dtype), casting)
+    joined = _calls.stack(parts, axis)
+    return write_out(_order.ordered_by(lambda *xs: np.stack(xs, axis), joined, *parts), out)
 
 
 def vstack(tup: Arrays, *, dtype: DTypeLike | None = None, casting: str = "same_kind") -> ndarray:
@@ -140,7 +143,9 @@ def delete(arr: ArrayLike, obj: ArrayLike | slice, axis: int | None = None) -> n
             )
     keep = ones(x.shape[axis], bool, device=x.device)
     keep[_named_positions(x, axis, obj)] = False
-    return x[(slice(None),) * axis + (keep,)]
+    kept = x[(slice(None),) * axis + (keep,)]
+    # NumPy takes this path only for several listed positions.
+    return kept if getattr(obj, "size", 1) != 1 else _order.copied(kept.copy(), x, "A")
 
 
 def insert(
@@ -158,7 +163,7 @@ def insert(
     places = np.broadcast_to(np.where(places < 0, places + length, places), count)
     # A stable sort puts each new subarray before the old one that has its position.
     order = _calls.argsort(concat([places, arange(length, device=x.device)]))
-    return _calls.take(concat([new, x], axis), order, axis)
+    return _order.copied(_calls.take(concat([new, x], axis), order, axis), x, "A")
 
 
 def tile(x: ArrayLike, /, reps: Ints) -> ndarray:
@@ -185,7 +190,9 @@ def repeat(x: ArrayLike, /, repeats: ArrayLike, axis: int | None = None) -> ndar
 
 def roll(x: ArrayLike, /, shift: Ints, axis: Axes = None) -> ndarray:
     """Shifts elements along axes; those that leave at one end come back at the other."""
-    return _calls.roll(asarray(x), as_int_tuple(shift), axis)
+    x = asarray(x)
+    rolled = _calls.roll(x, as_int_tuple(shift), axis)
+    return rolled if axis is None else _order.copied(rolled, x)
 
 
 def pad(
@@ -204,7 +211,7 @@ def pad(
     widths = [as_shape(pair) for pair in np.broadcast_to(np.asarray(pad_width), (x.ndim, 2))]
     values = np.asarray(constant_values).astype(x.dtype)
     if mode != "constant" or values.size == 1:
-        return _calls.pad(x, widths, mode, values.item())
+        return _order.copied(_calls.pad(x, widths, mode, values.item()), x, "A")
     for axis, pair in enumerate(np.broadcast_to(values, (x.ndim, 2))):
         before, after = (
             full_like(x, value, shape=(*x.shape[:axis], width, *x.shape[axis + 1 :]))

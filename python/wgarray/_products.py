@@ -2,16 +2,18 @@
 
 import string
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _calls
+from . import _calls, _order
 from ._arguments import as_int_tuple
 from ._array import ndarray
-from ._asarray import cast_by_rule, common_arrays
+from ._asarray import array_for, as_arrays, cast, cast_by_rule, common_arrays
 from ._calls import conv, conv_transpose
+from ._dtypes import holding
 from ._outputs import write_out
 from ._reductions import sum
 from ._views import atleast_1d, diagonal, moveaxis
@@ -113,7 +115,7 @@ def trace(
     out: ndarray | None = None,
 ) -> ndarray:
     """The sum of each diagonal in two axes."""
-    return sum(diagonal(a, offset, axis1, axis2), -1, dtype, out)
+    return sum(diagonal(array_for(a, dtype), offset, axis1, axis2), -1, dtype, out)
 
 
 def _subscripts(labels: Sequence[Any]) -> str:
@@ -145,10 +147,19 @@ def einsum(
     else:
         subscripts, arrays = ",".join(map(_subscripts, operands[1::2])), operands[:-1:2]
         subscripts += f"->{_subscripts(operands[-1])}" if len(operands) % 2 else ""
-    factors = common_arrays(*arrays) if dtype is None else cast_by_rule(arrays, dtype, casting)
+    if dtype is not None:
+        factors = cast_by_rule(arrays, dtype, casting)
+    elif isinstance(out, ndarray):
+        # As in NumPy, the output takes part in the promotion.
+        factors = as_arrays([*arrays, out])
+        wide = holding(*(x.dtype for x in factors))
+        factors = [cast(x, wide) for x in factors[:-1]]
+    else:
+        factors = common_arrays(*arrays)
     result = _calls.einsum(subscripts, factors)
     if out is None and len(factors) == 1 and result.ndim and not _sums(subscripts):
         return factors[0]._view(lambda layout: np.einsum(subscripts, layout))
+    result = _order.ordered_by(partial(np.einsum, subscripts), result, *factors)
     return write_out(result, out, "unsafe" if casting == "unsafe" else "same_kind")
 
 

@@ -5,13 +5,12 @@ from typing import Any
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _calls
+from . import _calls, _order
 from ._arguments import array_and_axis
 from ._array import ndarray
-from ._asarray import asarray, cast
-from ._dtypes import sum_dtype
+from ._asarray import array_for, asarray, cast
 from ._outputs import write_out
-from ._reductions import replace_nan
+from ._reductions import checked_terms, replace_nan, total_operand
 
 __all__ = [
     "cumprod", "cumsum", "cumulative_max", "cumulative_min", "cumulative_prod", "cumulative_sum",
@@ -20,18 +19,29 @@ __all__ = [
 
 
 def _scan(
-    run: Callable[..., ndarray],
-    x: ArrayLike,
-    axis: int | None,
-    dtype: DTypeLike | None,
-    *options: Any,
+    run: Callable[..., ndarray], x: ndarray, axis: int | None, *options: Any, **named: Any
 ) -> ndarray:
-    x = asarray(x)
     x = x if x.ndim else x[None]
     if axis is None and x.ndim > 1:
         raise ValueError(f"{run.__name__} needs an axis for an array of shape {x.shape}")
-    dtype = sum_dtype(x.dtype) if dtype is None else dtype
-    return cast(run(cast(x, dtype), axis, *options), dtype)
+    return _order.elementwise(run(x, axis, *options, **named), x)
+
+
+def _sums(
+    x: ArrayLike, axis: int | None, dtype: DTypeLike | None, out: ndarray | None, *options: Any
+) -> ndarray:
+    terms, named = checked_terms(*total_operand(x, dtype, out), dtype)
+    return write_out(
+        _scan(_calls.cumulative_sum, terms, axis, *options, dtype=named), out, "unsafe"
+    )
+
+
+def _products(
+    x: ArrayLike, axis: int | None, dtype: DTypeLike | None, out: ndarray | None, *options: Any
+) -> ndarray:
+    factors, wide = total_operand(x, dtype, out)
+    products = _scan(_calls.cumulative_prod, cast(factors, wide), axis, *options)
+    return write_out(cast(products, wide), out, "unsafe")
 
 
 def cumulative_sum(
@@ -50,7 +60,7 @@ def cumulative_sum(
     """The running sum. It restarts where `segments` is nonzero, or runs separately for
     each of `segment_ids`."""
     options = include_initial, exclusive, reverse, segments, segment_ids
-    return write_out(_scan(_calls.cumulative_sum, x, axis, dtype, *options), out)
+    return _sums(x, axis, dtype, out, *options)
 
 
 def cumulative_prod(
@@ -69,7 +79,7 @@ def cumulative_prod(
     """The running product. It restarts where `segments` is nonzero, or runs separately for
     each of `segment_ids`."""
     options = include_initial, exclusive, reverse, segments, segment_ids
-    return write_out(_scan(_calls.cumulative_prod, x, axis, dtype, *options), out)
+    return _products(x, axis, dtype, out, *options)
 
 
 def cumulative_max(
@@ -86,7 +96,7 @@ def cumulative_max(
 ) -> ndarray:
     """The largest element so far, with the options of `cumulative_sum`."""
     x, options = asarray(x), (include_initial, exclusive, reverse, segments, segment_ids)
-    return write_out(_scan(_calls.cumulative_max, x, axis, x.dtype, *options), out)
+    return write_out(_scan(_calls.cumulative_max, x, axis, *options), out)
 
 
 def cumulative_min(
@@ -103,7 +113,7 @@ def cumulative_min(
 ) -> ndarray:
     """The smallest element so far, with the options of `cumulative_sum`."""
     x, options = asarray(x), (include_initial, exclusive, reverse, segments, segment_ids)
-    return write_out(_scan(_calls.cumulative_min, x, axis, x.dtype, *options), out)
+    return write_out(_scan(_calls.cumulative_min, x, axis, *options), out)
 
 
 def cumsum(
@@ -113,7 +123,7 @@ def cumsum(
     out: ndarray | None = None,
 ) -> ndarray:
     """The running sum along an axis; by default, of the flattened array."""
-    return write_out(_scan(_calls.cumulative_sum, *array_and_axis(a, axis), dtype), out)
+    return _sums(*array_and_axis(total_operand(a, dtype, out)[0], axis), dtype, out)
 
 
 def cumprod(
@@ -123,7 +133,7 @@ def cumprod(
     out: ndarray | None = None,
 ) -> ndarray:
     """The running product along an axis; by default, of the flattened array."""
-    return write_out(_scan(_calls.cumulative_prod, *array_and_axis(a, axis), dtype), out)
+    return _products(*array_and_axis(total_operand(a, dtype, out)[0], axis), dtype, out)
 
 
 def nancumsum(
@@ -133,7 +143,7 @@ def nancumsum(
     out: ndarray | None = None,
 ) -> ndarray:
     """`cumsum`, with NaN counted as 0."""
-    return cumsum(replace_nan(a, 0), axis, dtype, out)
+    return cumsum(replace_nan(array_for(a, dtype), 0), axis, dtype, out)
 
 
 def nancumprod(
@@ -143,4 +153,4 @@ def nancumprod(
     out: ndarray | None = None,
 ) -> ndarray:
     """`cumprod`, with NaN counted as 1."""
-    return cumprod(replace_nan(a, 1), axis, dtype, out)
+    return cumprod(replace_nan(array_for(a, dtype), 1), axis, dtype, out)

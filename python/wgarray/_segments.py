@@ -9,6 +9,7 @@ from ._arguments import as_indices
 from ._array import ndarray
 from ._asarray import asarray, cast, float_operand
 from ._dtypes import sum_dtype
+from ._reductions import checked_terms
 
 __all__ = ["segment_max", "segment_mean", "segment_min", "segment_prod", "segment_sum"]
 
@@ -25,9 +26,8 @@ def segment_sum(
 ) -> ndarray:
     """The sum of the subarrays that share each id. With no count, waits for the largest id."""
     data = asarray(data)
-    return _by_segment(
-        _calls.segment_sum, cast(data, sum_dtype(data.dtype)), segment_ids, num_segments
-    )
+    terms = cast(*checked_terms(data, sum_dtype(data.dtype), None))
+    return _by_segment(_calls.segment_sum, terms, segment_ids, num_segments)
 
 
 def segment_prod(

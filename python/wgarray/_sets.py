@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from . import _calls
 from ._arguments import in_index_dtype
 from ._array import ndarray
-from ._asarray import asarray, asarray_like, common_arrays
+from ._asarray import asarray, common_arrays, exact_arrays
 from ._calculus import diff
 from ._creation import arange
 from ._dtypes import is_number, kind_of
@@ -86,7 +86,7 @@ def _merge_nans(found: UniqueAllResult) -> UniqueAllResult:
     if nans < 2:
         return found
     last = len(values) - nans
-    counts[last] = _calls.sum(counts[last:])
+    counts[last] = nans
     return UniqueAllResult(
         values[: last + 1], indices[: last + 1], _calls.minimum(inverse, last), counts[: last + 1]
     )
@@ -118,12 +118,11 @@ def isin(
 ) -> ndarray:
     """Whether each element of `x1` equals any of `x2`, or with `invert` none."""
     if is_number(x2):
-        found = asarray(x1) == x2
+        found = exact_arrays(x1)[0] == x2
     elif is_number(x1):
-        found = _calls.any(asarray(x2) == x1)
+        found = _calls.any(exact_arrays(x2)[0] == x1)
     else:
-        x1 = asarray_like(x2, x1) if isinstance(x2, ndarray) else asarray(x1)
-        found = _calls.isin(x1, asarray_like(x1, x2))
+        found = _calls.isin(*exact_arrays(x1, x2))
     return ~found if invert else found
 
 

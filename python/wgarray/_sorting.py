@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
-from . import _calls
+from . import _calls, _order
 from ._arguments import array_and_axis, as_indices, as_int_tuple, in_index_dtype
 from ._array import ndarray
-from ._asarray import asarray, asarray_like
+from ._asarray import asarray, exact_arrays
 from ._calls import sort_by_key
 from ._dtypes import is_number
 from ._types import Arrays, Ints
@@ -41,7 +41,8 @@ def sort(
     stable: bool | None = True,
 ) -> ndarray:
     """Each line along an axis in order, with NaN as the largest. Every kind of sort is stable."""
-    return _calls.sort(*_lines(x, axis, kind), descending)
+    x, axis = _lines(x, axis, kind)
+    return _order.copied(_calls.sort(x, axis, descending), x)
 
 
 def argsort(
@@ -65,7 +66,7 @@ def lexsort(keys: Arrays, axis: int = -1) -> ndarray:
 def partition(a: ArrayLike, kth: Ints, axis: int | None = -1, kind: str = "introselect") -> ndarray:
     """Each line, with the ranks `kth` in place, no larger element before and no smaller after."""
     a, axis = _lines(a, axis, kind)
-    return _calls.partition(a, as_int_tuple(kth), axis)
+    return _order.copied(_calls.partition(a, as_int_tuple(kth), axis), a)
 
 
 def argpartition(
@@ -86,7 +87,7 @@ def searchsorted(
     x1: ArrayLike, /, v: ArrayLike, side: str = "left", sorter: ArrayLike | None = None
 ) -> ndarray:
     """For each of `v`, its place in the vector `x1`, which is sorted, or which `sorter` sorts."""
-    x1 = asarray_like(v, x1) if isinstance(v, ndarray) else asarray(x1)
+    x1, v = (*exact_arrays(x1), v) if is_number(v) else exact_arrays(x1, v)
     if sorter is not None:
         order = asarray(sorter, device=x1.device)
         if order.ndim != 1 or (order.size and order.dtype.kind not in "iu"):
@@ -94,10 +95,10 @@ def searchsorted(
         if order.size != x1.size:
             raise ValueError(f"searchsorted: sorter has {order.size} elements, not {x1.size}")
         x1 = _calls.take(x1, as_indices(x1, order), 0)
-    return in_index_dtype(_calls.searchsorted(x1, v if is_number(v) else asarray_like(x1, v), side))
+    return in_index_dtype(_calls.searchsorted(x1, v, side))
 
 
 def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> ndarray:
     """The bin of each element, among edges that increase or decrease."""
-    x = asarray_like(bins, x) if isinstance(bins, ndarray) else asarray(x)
-    return in_index_dtype(_calls.digitize(x, asarray_like(x, bins), right))
+    x, bins = exact_arrays(x, bins)
+    return in_index_dtype(_calls.digitize(x, bins, right))

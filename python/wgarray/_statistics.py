@@ -8,7 +8,17 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _calls
 from ._arguments import as_number
 from ._array import ndarray
-from ._asarray import asarray, asarray_like, cast, common_arrays, float_operand
+from ._asarray import (
+    as_arrays,
+    asarray,
+    cast,
+    common_arrays,
+    default_dtype_of,
+    device_among,
+    exact_arrays,
+    float_operand,
+)
+from ._device import on
 from ._dtypes import at_least_default, default_float, result_type
 from ._types import Axes
 
@@ -40,7 +50,7 @@ def average(
 def _variables(
     m: ArrayLike, y: ArrayLike | None, dtype: DTypeLike | None
 ) -> tuple[ndarray, ndarray | None]:
-    arrays = common_arrays(m) if y is None else common_arrays(m, y)
+    arrays = common_arrays(*as_arrays([m] if y is None else [m, y], dtype))
     if dtype is None and default_float() == np.float64:
         dtype = at_least_default(arrays[0].dtype)
     arrays = [float_operand(cast(x, dtype)) for x in arrays]
@@ -76,7 +86,8 @@ def interp(
     period: float | None = None,
 ) -> ndarray:
     """The piecewise linear function through the points `xp` with the values `fp`, at `x`."""
-    x, xp = common_arrays(x, xp)
-    fp = asarray_like(x, fp)
-    fp = cast(fp, at_least_default(result_type(x, fp)))
-    return _calls.interp(x, xp, fp, *map(as_number, (left, right, period)))
+    dtype = at_least_default(result_type(*map(default_dtype_of, (x, xp, fp))))
+    with on(device_among([x, xp, fp])):
+        x, xp = exact_arrays(x, xp)
+        fp = asarray(fp, dtype=dtype)
+    return cast(_calls.interp(x, xp, fp, *map(as_number, (left, right, period))), dtype)

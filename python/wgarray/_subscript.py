@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _array, _asarray, _calls
+from . import _array, _asarray, _calls, _order
 from ._dtypes import NUMBERS
 from ._number import TracedNumber
 from ._types import HostArray
@@ -24,7 +24,7 @@ _INVALID = (
 def get(x: _array.ndarray, key: Any) -> _array.ndarray:
     """`x[key]`."""
     if type(key) is _array.ndarray and key.dtype.kind in "iu" and key.shape and x.shape:
-        return _calls.take(x, key, 0)
+        return _order.ordered_by(operator.getitem, _calls.take(x, key, 0), x, key)
     parts, is_basic = _parts(key)
     if is_basic:
         layout = _sliced(x, parts)
@@ -34,12 +34,28 @@ def get(x: _array.ndarray, key: Any) -> _array.ndarray:
         return _array.wrap(x._with_layout(layout)._value)
     index = advanced_index(x, parts)
     if any(_is_mask(part) or type(part) is bool for part in index):
-        return _calls.get(x, index)
+        return _in_order(_calls.get(x, index), x, index)
     taken = _calls.slice(x, index)
     if taken.ndim and all(map(_is_basic_in_numpy, key if isinstance(key, tuple) else [key])):
         read, write = partial(_calls.slice, index=index), partial(_calls.assign, x, index)
         return x._converted(_array._Converted(x, read, write))
-    return taken
+    return _in_order(taken, x, index)
+
+
+def _in_order(taken: _array.ndarray, x: _array.ndarray, index: list[Any]) -> _array.ndarray:
+    """`taken`, in NumPy's memory order for `x[index]`, which has the indexed axes outermost."""
+    if taken.ndim < 2 or taken.size == 0:
+        return taken
+    return _order.in_order_of(taken, _order.sample(x)[tuple(map(_sample_part, index))])
+
+
+def _sample_part(part: Any) -> Any:
+    if isinstance(part, _array.ndarray):
+        sample = _order.sample(part)
+        return sample == 0 if _is_mask(part) else sample
+    if type(part) is slice:
+        return slice(None)
+    return 0 if type(part) in (int, TracedNumber) else part
 
 
 def put(x: _array.ndarray, key: Any, value: Any) -> None:

@@ -8,12 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from . import _calls, _dispatch, _dtypes, _outputs, _subscript
+from . import _calls, _dispatch, _dtypes, _order, _outputs, _scatters
 from ._array import is_operand, ndarray, wrap, writing
-from ._asarray import as_arrays, as_float, as_operands, asarray, cast
+from ._asarray import as_arrays, as_float, as_operands, asarray, cast, exact_dtype
 from ._core import Handle, Operation
 from ._device import current_gpu
-from ._dtypes import DTYPES, NUMBERS, as_dtype, kind_of, result_type
+from ._dtypes import (
+    DTYPES,
+    NUMBERS,
+    as_dtype,
+    default_float,
+    kind_of,
+    math_dtype,
+    result_type,
+)
 from ._types import DType, DTypeLike
 
 # The core compares exact values, so these need no common dtype.
@@ -21,11 +29,10 @@ _COMPARISONS = {"equal", "not_equal", "less", "less_equal", "greater", "greater_
 # NumPy computes these in int8 for booleans.
 _BOOL_AS_INT8 = {"bitwise_left_shift", "bitwise_right_shift", "conj", "floor_divide", "pow"}
 _BOOL_AS_INT8 |= {"fmod", "reciprocal", "remainder", "square"}
-# The package's functions that reduce and accumulate with each ufunc, and the calls that scatter.
+# The package's functions that reduce and accumulate with each ufunc.
 _REDUCTIONS = {"add": "sum", "multiply": "prod", "maximum": "max", "minimum": "min"}
 _REDUCTIONS |= {"logical_and": "all", "logical_or": "any"}
 _SCANS = {"add": "cumsum", "multiply": "cumprod"}
-_SCATTERS = {"add": "scatter_add", "maximum": "scatter_max", "minimum": "scatter_min"}
 # The kinds of dtype in each domain of `composed`.
 _KINDS = {"Element": "biufc", "NotComplex": "biuf", "Integer": "iu", "Float": "f", "Inexact": "fc"}
 
@@ -95,7 +102,7 @@ class ufunc:
                     return result  # type: ignore[no-any-return]
             elif type(x) is ndarray:
                 value = x._value
-                if plan := self._plans.get((value.code,)):
+                if not x._is_permuted and (plan := self._plans.get((value.code,))):
                     return wrap(self._operation(plan[0](value) if plan[0] else value))
         if not self.nin <= len(operands) <= self.nin + 1:
             raise TypeError(f"{self.__name__} takes {self.nin} operands, not {len(operands)}")
@@ -106,10 +113,11 @@ class ufunc:
         a, b = x1, x2
         key1: Any = type(a)
         key2: Any = type(b)
-        if key1 is ndarray:
+        # No plan has the key `ndarray`, so an operand that is not row-major takes the general path.
+        if key1 is ndarray and not a._is_permuted:
             a = a._value
             key1 = a.code
-        if key2 is ndarray:
+        if key2 is ndarray and not b._is_permuted:
             b = b._value
             key2 = b.code
         if plan := self._plans.get((key1, key2)):
@@ -138,9 +146,8 @@ class ufunc:
         if dtype is not None:
             dtype = as_dtype(dtype)
             if dtype.kind != "b":
-                operands = tuple(
-                    self._cast_operand(x, dtype, casting) for x in as_operands(operands)
-                )
+                operands = as_operands(operands, dtype)
+                operands = tuple(self._cast_operand(x, dtype, casting) for x in operands)
         result = self._apply(operands)
         if dtype is not None and result.dtype != dtype:
             raise TypeError(f"{self.__name__} cannot give {dtype} for these operands")
@@ -167,19 +174,19 @@ class ufunc:
 
     def _apply(self, given: tuple[Any, ...]) -> ndarray:
         """Casts the operands as NumPy would, and remembers how for operands of the same types."""
-        operands = as_operands(given)
-        common = result_type(*operands)
-        dtype = self._computed_in(common, operands)
+        operands = as_operands(given, exact_dtype(given) if self.__name__ in _COMPARISONS else None)
+        dtype = self._computed_in(operands)
         if all(type(x) in NUMBERS for x in operands):
             # With no common dtype, a comparison is exact.
             operands = (asarray(np.asarray(operands[0], dtype)), *operands[1:])
-        ready = [self._prepared(x, dtype, common) for x in operands]
+        ready = [self._prepared(x, dtype, operands) for x in operands]
         result = wrap(self._operation(*(x._value if isinstance(x, ndarray) else x for x in ready)))
-        if self.__name__ == "reciprocal" and common.kind in "biu":
+        if self.__name__ == "reciprocal" and ready[0].dtype.kind in "iu":
             # The whole part of 1 / x.
-            return _calls.where(_calls.equal(_calls.abs(result), 1), ready[0], 0)
-        self._cache_plan(given, dtype)
-        return result
+            result = _calls.where(_calls.equal(_calls.abs(result), 1), ready[0], 0)
+        else:
+            self._cache_plan(given, dtype)
+        return _order.elementwise(result, *operands)
 
     def _cache_plan(self, given: tuple[Any, ...], dtype: DType | None) -> None:
         keys: list[Any] = []
@@ -199,27 +206,31 @@ class ufunc:
         if ndarray in map(type, given):
             self._plans[tuple(keys)] = tuple(steps)
 
-    def _computed_in(self, common: DType, operands: tuple[Any, ...]) -> DType | None:
+    def _computed_in(self, operands: tuple[Any, ...]) -> DType | None:
         """The dtype that the operands are cast to, unless they may stay as they are."""
         name = self.__name__
         if name in _COMPARISONS or self._domain == "Truth":
             return None
+        is_math = self._domain in ("Inexact", "Float") and name != "reciprocal"
+        dtypes = [x.dtype for x in operands if isinstance(x, ndarray)]
+        # Integers need no common dtype of their own on the way to a float.
+        is_exact = all(kind_of(result_type(x)) in "biu" for x in operands)
+        if is_math and is_exact:
+            if name == "divide":
+                return default_float()
+            integers = [dtype for dtype in dtypes if dtype.kind != "b"]
+            return math_dtype(*(integers or [result_type(*operands)]))
+        common = result_type(*operands)
         if common.kind == "b" and name in _BOOL_AS_INT8:
             return np.dtype(np.int8)
-        if self._domain in ("Inexact", "Float") and common.kind in "biu" and name != "reciprocal":
-            if _dtypes.follows_numpy() and name != "divide":
-                # The smallest float that holds each array of integers.
-                dtypes = [x.dtype for x in operands if isinstance(x, ndarray) and x.dtype != bool]
-                return np.result_type(*(np.result_type(d, np.float16) for d in dtypes or [common]))
-            return result_type(*operands, 0.0)
         return common
 
     @staticmethod
-    def _prepared(x: Any, dtype: DType | None, common: DType) -> Any:
+    def _prepared(x: Any, dtype: DType | None, operands: tuple[Any, ...]) -> Any:
         if isinstance(x, ndarray):
             return x if dtype is None else cast(x, dtype)
         if type(x) is int and abs(x) >> 127:
-            if dtype is None and common.kind in "biu":
+            if dtype is None and result_type(*operands).kind in "biu":
                 return 1 << 100 if x > 0 else -1 << 100
             if dtype is None or kind_of(dtype) in "fc":
                 return float(x)
@@ -240,8 +251,8 @@ class ufunc:
         """Folds some axes. `add`, `multiply`, the extremes, `logaddexp` and logic have this."""
         name, x = self.__name__, asarray(array, dtype=dtype)
         axis = None if x.ndim == 0 and axis == 0 else axis
-        if name in ("add", "multiply") and dtype is not None:
-            options["dtype"] = dtype
+        if name in ("add", "multiply"):
+            options |= {"dtype": dtype, "out": out}
         if name in ("bitwise_and", "bitwise_or", "bitwise_xor") and x.dtype.kind == "b":
             name = name.replace("bitwise", "logical")
         if name in _REDUCTIONS:
@@ -254,7 +265,7 @@ class ufunc:
             result = _calls.equal(_calls.count_nonzero(x, axis, keepdims, **options) & 1, 1)
         else:
             raise self._missing("reduce")
-        return _outputs.write_out(result, out, "unsafe")
+        return result if result is out else _outputs.write_out(result, out, "unsafe")
 
     def accumulate(
         self, array: Any, axis: int = 0, dtype: DTypeLike | None = None, out: ndarray | None = None
@@ -264,14 +275,15 @@ class ufunc:
         if self._domain == "Truth":
             x = cast(x, bool)
         if name in _SCANS:
-            result = _dispatch.function_named(_SCANS[name])(x, axis=axis, dtype=dtype)
-        elif name in ("maximum", "logical_or"):
+            total: ndarray = _dispatch.function_named(_SCANS[name])(x, axis, dtype, out)
+            return total
+        if name in ("maximum", "logical_or"):
             result = _calls.cumulative_max(x, axis)
         elif name in ("minimum", "logical_and"):
             result = _calls.cumulative_min(x, axis)
         else:
             raise self._missing("accumulate")
-        return _outputs.write_out(result, out, "unsafe")
+        return _outputs.write_out(_order.elementwise(result, x), out, "unsafe")
 
     def outer(self, x1: Any, x2: Any, /, **options: Any) -> ndarray:
         """The function of every pair of elements."""
@@ -282,14 +294,10 @@ class ufunc:
 
     def at(self, x: ndarray, indices: Any, values: Any, /) -> None:
         """Updates `x[indices]` in place, once for each time that a position is named."""
-        name = self.__name__
         _outputs.check_outputs(x)
-        if name not in _SCATTERS and name != "subtract":
+        if self.__name__ not in ("add", "subtract", "maximum", "minimum"):
             raise self._missing("at")
-        values = asarray(x._fitted(values), dtype=x.dtype, device=x.device)
-        if name == "subtract":
-            name, values = "add", -values
-        x._update(getattr(_calls, _SCATTERS[name]), _subscript.advanced_index(x, indices), values)
+        x._update(_scatters.at, self.__name__, indices, values)
 
 
 def composed(domain: str) -> Callable[[Callable[..., ndarray]], ufunc]:

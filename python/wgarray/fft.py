@@ -5,7 +5,7 @@ from typing import Any, Literal, Protocol
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _calls
+from . import _calls, _order
 from ._arguments import as_int_tuple, as_number
 from ._array import ndarray
 from ._asarray import asarray, float_operand
@@ -63,7 +63,8 @@ def _along_one(call: Callable[..., ndarray]) -> _OneAxis:
     ) -> ndarray:
         if n is not None and n < 1:
             raise ValueError(f"{call.__name__}: cannot transform {n} points")
-        return write_out(call(float_operand(x), n, axis, norm), out)
+        x = float_operand(x)
+        return write_out(_order.copied(call(x, n, axis, norm), x), out)
 
     _named(transform, call.__name__, call.__doc__)
     return transform
@@ -78,9 +79,9 @@ def _along_many(call: Callable[..., ndarray], default: tuple[int, int] | None = 
         norm: Norm = "backward",
         out: ndarray | None = None,
     ) -> ndarray:
-        return write_out(
-            call(float_operand(x), None if s is None else as_int_tuple(s), axes, norm), out
-        )
+        x = float_operand(x)
+        result = call(x, None if s is None else as_int_tuple(s), axes, norm)
+        return write_out(_order.copied(result, x), out)
 
     if default is None:
         _named(transform, call.__name__, call.__doc__)

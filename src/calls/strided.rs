@@ -1,7 +1,7 @@
 //! Reads and writes an array through any offset and strides, for a binding whose views alias.
 
 use crate::error::{Error, Result};
-use crate::layout::{Axis, Layout, check_shape};
+use crate::layout::{Axis, Layout, check_shape, sorted_by_key};
 use crate::ops::{DynArray, DynOperand};
 
 /// Some of an array's elements, by their row-major positions.
@@ -19,14 +19,43 @@ impl Strided {
         Ok(Strided(Layout { offset, axes: axes.collect() }))
     }
 
-    /// The elements of `base` at these positions.
-    pub fn read(&self, base: &DynArray) -> Result<DynArray> {
-        Ok(base.viewed(self.within(base)?))
+    /// Whether the strides are not in row-major order: some axis takes longer steps than an
+    /// earlier one.
+    pub fn is_permuted(&self) -> bool {
+        let long_axes = self.0.axes.iter().filter(|axis| axis.size > 1);
+        !long_axes.rev().map(|axis| axis.stride.abs()).is_sorted()
     }
 
-    /// `base` with `value` at these positions, which must all differ.
-    pub fn write(&self, base: &DynArray, value: DynOperand<'_>) -> Result<DynArray> {
-        base.updated(self.within(base)?.clone(), &base.operand("assign", value)?)
+    /// The elements of `base` at these positions. With an `order`, the positions count through the
+    /// axes of `base` in that order.
+    pub fn read(&self, base: &DynArray, order: Option<&[usize]>) -> Result<DynArray> {
+        let layout = self.within(base)?;
+        Ok(match order {
+            Some(order) => base.permute_dims(order)?.viewed(layout),
+            None => base.viewed(layout),
+        })
+    }
+
+    /// `base` with `value` at these positions, which must all differ. `order` is as for `read`.
+    pub fn write(
+        &self,
+        base: &DynArray,
+        order: Option<&[usize]>,
+        value: DynOperand<'_>,
+    ) -> Result<DynArray> {
+        let (target, value) = (self.within(base)?, base.operand("assign", value)?);
+        let Some(order) = order.filter(|_| target.count() > 0) else {
+            return base.updated(target.clone(), &value);
+        };
+        let permuted = base.permute_dims(order)?;
+        // The write stays in place if strides can reach the same elements in row-major order.
+        match Layout::dense(base.shape()).permute(order).compose(base.ndim(), target) {
+            Some(target) => base.updated(target, &value),
+            None => {
+                let back = sorted_by_key(0..order.len(), |axis| order[axis] as _);
+                permuted.updated(target.clone(), &value)?.permute_dims(&back[..])
+            }
+        }
     }
 
     fn within(&self, base: &DynArray) -> Result<&Layout> {

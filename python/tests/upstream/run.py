@@ -123,7 +123,6 @@ def main():
     if len(libraries) != 1 or not libraries <= SIGNS.keys():
         parser.error("name parts of either scipy or sklearn")
     os.environ["SCIPY_ARRAY_API"] = "1"
-    os.environ.setdefault("WGARRAY_DTYPES", "numpy")
     library = libraries.pop()
     {"scipy": offer_to_scipy, "sklearn": offer_to_sklearn}[library]()
     root = str(Path(importlib.import_module(library).__file__).parent)
