@@ -341,6 +341,19 @@ def test_jit_sees_a_write_into_a_captured_array(read, write):
     assert len(calls) == 2
 
 
+@pytest.mark.parametrize(
+    "code", ["x * w", "x * w[::-1]", "w @ x", "x[w]", "x + w + np.arange(4).reshape(2, 2)"]
+)
+def test_jit_sees_a_change_to_a_captured_numpy_array(code):
+    names = {"np": np, "w": np.array([0, 1])}
+    f, calls = counted(lambda x: eval(code, names, {"x": x}))
+    f, x = xp.jit(f), xp.asarray([1.0, 2.0])
+    for change in ["pass", "w[0] = 1", "w = w * 0"]:
+        exec(change, names)  # noqa: S102
+        assert f(x).tolist() == f(x).tolist() == eval(code, names, {"x": x}).tolist()
+    assert len(calls) == 3
+
+
 def test_jit_sees_a_captured_scalar_that_is_updated():
     rate = first = xp.ones(1).sum()
     f = xp.jit(lambda x: x * rate)

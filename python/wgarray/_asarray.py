@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _calls, _interop, _order
-from ._array import ndarray, wrap
+from ._array import WeakArray, ndarray, wrap
 from ._device import Device, check_device, current_device, on
 from ._dtypes import (
     NUMBERS,
@@ -22,7 +22,10 @@ from ._dtypes import (
     result_type,
 )
 from ._number import TracedNumber
+from ._state import state
 from ._types import ArrayLike, DType, DTypeLike, HostArray
+
+_ON_DEVICE = ndarray, WeakArray, TracedNumber
 
 
 def _leaf_types(obj: Any, depth: int = 0) -> set[type]:
@@ -37,7 +40,7 @@ def _leaf_types(obj: Any, depth: int = 0) -> set[type]:
 
 def holds_arrays(obj: Any) -> bool:
     """Whether nested lists and tuples hold a wgarray array or a traced number."""
-    return not _leaf_types(obj).isdisjoint((ndarray, TracedNumber))
+    return not _leaf_types(obj).isdisjoint(_ON_DEVICE)
 
 
 def asarray(
@@ -83,10 +86,12 @@ def asarray(
     types = _leaf_types(obj)
     if isinstance(obj, TracedNumber):
         return obj.to_array(result_type(obj) if dtype is None else dtype)
-    if ndarray in types or TracedNumber in types:
+    if not types.isdisjoint(_ON_DEVICE):
         return _stacked(obj, dtype)
     if isinstance(obj, np.ma.MaskedArray):
         raise TypeError("wgarray has no masked arrays; pass x.filled() or x.data")
+    if state.captures is not None and isinstance(obj, np.ndarray):
+        state.captures.note_upload(obj)
     host = np.asarray(obj, dtype)
     if dtype is None and types <= NUMBERS:
         host = _in_default_dtype(host)
@@ -154,7 +159,9 @@ def as_arrays(items: Sequence[Any], dtype: DTypeLike | None = None) -> list[ndar
     """
     if all(isinstance(x, ndarray) for x in items):
         return list(items)
-    dtype, device = _widest_float(items) if dtype is None else dtype, device_among(items)
+    if dtype is None and not all(hasattr(x, "dtype") for x in items):
+        dtype = _widest_float(items)
+    device = device_among(items)
     return [array_for(x, dtype, device) for x in items]
 
 
@@ -169,11 +176,15 @@ def exact_dtype(operands: Sequence[Any]) -> DType:
 
 def exact_arrays(*operands: Any) -> list[ndarray]:
     """Operands that are compared or subtracted, as arrays that each keep their own dtype."""
+    if all(isinstance(x, ndarray) for x in operands):
+        return list(operands)
     return as_arrays(operands, exact_dtype(operands))
 
 
 def default_dtype_of(obj: Any) -> DType:
     """The dtype that `asarray` gives. Python's numbers are not uploaded to find it."""
+    if isinstance(obj, ndarray):
+        return obj.dtype
     is_plain = _leaf_types(obj) <= NUMBERS
     return (_in_default_dtype(np.asarray(obj)) if is_plain else asarray(obj)).dtype
 
@@ -208,7 +219,7 @@ def promote(*given: Any) -> tuple[Any, ...]:
     operands = as_operands(given)
     dtype = result_type(*operands)
     operands = tuple(x if type(x) in NUMBERS else cast(x, dtype) for x in operands)
-    if all(map(operator.is_, operands, given)):
+    if all(map(operator.is_, operands, given)) and WeakArray not in kinds:
         _promoted[kinds] = None
     return operands
 

@@ -40,15 +40,15 @@ def diff(
     """The differences between neighbours along an axis, taken `n` times."""
     if n < 0:
         raise ValueError(f"diff: the order {n} is negative")
+    if isinstance(x, ndarray) and prepend is None and append is None:
+        x, axis = array_and_axis(x, axis)
+        return _order.elementwise(_calls.diff(x, n, axis), x)
     given = [part for part in (prepend, x, append) if part is not None] if n else [x]
-    parts, dtype = common_arrays(*exact_arrays(*given)), result_type(*map(default_dtype_of, given))
+    parts = common_arrays(*exact_arrays(*given))
     x, axis = array_and_axis(parts[bool(n) and prepend is not None], axis)
-    if len(parts) > 1:
-        edge = (*x.shape[:axis], 1, *x.shape[axis + 1 :])
-        x = concat([part if part.ndim else broadcast_to(part, edge) for part in parts], axis)
-    return _order.elementwise(
-        cast(_calls.diff(x, n, axis), dtype), x[(slice(None),) * axis + (slice(n, None),)]
-    )
+    edge = (*x.shape[:axis], 1, *x.shape[axis + 1 :])
+    joined = concat([part if part.ndim else broadcast_to(part, edge) for part in parts], axis)
+    return cast(diff(joined, n, axis), result_type(*map(default_dtype_of, given)))
 
 
 def ediff1d(

@@ -92,8 +92,8 @@ def as_dtype(dtype: DTypeLike) -> DType:
 
 def _dtype_or_type(operand: Any) -> DType | type:
     """The dtype of an operand, or only the type of a Python number."""
-    if type(operand) is TracedNumber:
-        operand = operand.example
+    # A number that is traced, or is on the device, has an example of its type.
+    operand = getattr(operand, "example", operand)
     if type(operand) in NUMBERS:
         return type(operand)
     if not isinstance(operand, type) and (dtype := getattr(operand, "dtype", None)) is not None:
@@ -149,4 +149,9 @@ def at_least_default(dtype: DType) -> DType:
 
 def sum_dtype(dtype: DType) -> DType:
     """The dtype of a sum or a product of such elements."""
-    return np.dtype(_POLICIES[_policy].sum(NAMES[dtype]))
+    return _sum_dtype(_policy, dtype)
+
+
+@functools.cache
+def _sum_dtype(policy: str, dtype: DType) -> DType:
+    return np.dtype(_POLICIES[policy].sum(NAMES[dtype]))

@@ -38,15 +38,20 @@ def ordered_by(
     function: Callable[..., Any], result: _array.ndarray, *operands: Any
 ) -> _array.ndarray:
     """A new array, in the order that a function of NumPy gives to such operands."""
-    arrays = [x for x in operands if isinstance(x, _array.ndarray)]
-    if any(x._is_permuted for x in arrays) and result.ndim > 1 and result.size:
-        return in_order_of(result, function(*map(sample, arrays)))
+    for x in operands:
+        if getattr(x, "_is_permuted", False) and result.ndim > 1 and result.size:
+            samples = (sample(x) for x in operands if isinstance(x, _array.ndarray))
+            return in_order_of(result, function(*samples))
     return result
 
 
 def elementwise(result: _array.ndarray, *operands: Any) -> _array.ndarray:
     """A new array, in the order of a ufunc's result."""
-    return ordered_by(lambda *samples: np.nditer([*samples, None]).operands[-1], result, *operands)
+    return ordered_by(_allocated, result, *operands)
+
+
+def _allocated(*samples: HostArray) -> HostArray:
+    return np.nditer([*samples, None]).operands[-1]
 
 
 def copied(result: _array.ndarray, x: _array.ndarray, order: str | None = "K") -> _array.ndarray:

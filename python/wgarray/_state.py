@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import threading
 import weakref
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 if TYPE_CHECKING:
     from ._array import ndarray
     from ._draws import Draws
+    from ._types import HostArray
 
 # The number of traces begun so far, in all threads. Each array records it when it is made, which
 # tells the arrays that a traced function has made from those that it has captured.
@@ -28,6 +32,7 @@ class Captures:
     def __init__(self) -> None:
         self._epoch = next_epoch()
         self._versions: dict[int, tuple[weakref.ref[ndarray], int]] = {}
+        self._on_host: dict[object, tuple[weakref.ref[HostArray], HostArray, bytes]] = {}
 
     def note(self, owner: ndarray) -> None:
         """Records a read of an array that owns its elements."""
@@ -38,6 +43,22 @@ class Captures:
         forget = None if owner._epoch < self._epoch else lambda _: versions.pop(key, None)
         versions[key] = weakref.ref(owner, forget), owner._version
 
+    def note_upload(self, host: HostArray) -> None:
+        """Records the bytes of a NumPy array, since nothing counts the writes into it."""
+        owner = host
+        while isinstance(owner.base, np.ndarray):
+            owner = owner.base
+        # This view does not keep the owner alive, so it is read only while the owner is held.
+        view = np.asarray(SimpleNamespace(__array_interface__=host.__array_interface__))
+        key, on_host = (id(owner), view.ctypes.data, view.shape, view.strides), self._on_host
+
+        def forget(_: object) -> None:
+            # An array that is freed during the trace was a temporary, and not a capture.
+            if state.captures is self:
+                on_host.pop(key, None)
+
+        on_host[key] = weakref.ref(owner, forget), view, view.tobytes()
+
     def __contains__(self, owner: ndarray) -> bool:
         return id(owner) in self._versions and self._versions[id(owner)][0]() is owner
 
@@ -46,6 +67,10 @@ class Captures:
         for reference, version in list(self._versions.values()):
             owner = reference()
             if owner is None or owner._version != version:
+                return True
+        for upload, view, old in list(self._on_host.values()):
+            host = upload()
+            if host is None or view.tobytes() != old:
                 return True
         return False
 

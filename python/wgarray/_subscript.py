@@ -12,6 +12,7 @@ import numpy as np
 from . import _array, _asarray, _calls, _order
 from ._dtypes import NUMBERS
 from ._number import TracedNumber
+from ._state import state
 from ._types import HostArray
 
 _BASIC = frozenset({int, slice, type(None), type(...)})
@@ -152,6 +153,8 @@ def _check_position(position: int, shape: tuple[int, ...], axis: int) -> int:
 
 def _uploaded(x: _array.ndarray, part: HostArray, axis: int) -> list[Any]:
     """What stands in an index for a NumPy array that starts at `axis`."""
+    if state.captures is not None:
+        state.captures.note_upload(part)
     if not _is_mask(part):
         for extreme in (part.min(), part.max()) if part.size else ():
             _check_position(int(extreme), x.shape, axis)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _calls, _dispatch, _dtypes, _order, _outputs, _scatters
-from ._array import is_operand, ndarray, wrap, writing
+from ._array import WeakArray, is_operand, ndarray, weak, wrap, writing
 from ._asarray import as_arrays, as_float, as_operands, asarray, cast, exact_dtype
 from ._core import Handle, Operation
 from ._device import current_gpu
@@ -18,6 +18,7 @@ from ._dtypes import (
     NUMBERS,
     as_dtype,
     default_float,
+    is_number,
     kind_of,
     math_dtype,
     result_type,
@@ -49,6 +50,10 @@ def _pow(base: Any, exponent: Any) -> Any:
     if type(exponent) is int and exponent < 0 and DTYPES[base.code].kind in "iu":
         raise ValueError("integers to negative integer powers are not allowed")
     return _power(base, exponent)
+
+
+def _is_weak(x: Any) -> bool:
+    return is_number(x) or type(x) is WeakArray
 
 
 def _repeats(count: Any, items: Any) -> bool:
@@ -186,13 +191,15 @@ class ufunc:
             result = _calls.where(_calls.equal(_calls.abs(result), 1), ready[0], 0)
         else:
             self._cache_plan(given, dtype)
+        if WeakArray in map(type, given) and all(map(_is_weak, given)):
+            return weak(result)
         return _order.elementwise(result, *operands)
 
     def _cache_plan(self, given: tuple[Any, ...], dtype: DType | None) -> None:
         keys: list[Any] = []
         steps: list[_Step] = []
         for x in given:
-            if isinstance(x, ndarray):
+            if type(x) is ndarray:
                 steps.append(None if dtype is None or x.dtype == dtype else _caster(dtype))
             elif type(x) in NUMBERS:
                 steps.append(None)
@@ -210,12 +217,14 @@ class ufunc:
         """The dtype that the operands are cast to, unless they may stay as they are."""
         name = self.__name__
         if name in _COMPARISONS or self._domain == "Truth":
-            return None
+            # NumPy rounds a Python float to the floats that it is compared with.
+            kinds = (kind_of(result_type(x)) for x in operands)
+            is_rounded = WeakArray in map(type, operands) and all(kind == "f" for kind in kinds)
+            return result_type(*operands) if is_rounded else None
         is_math = self._domain in ("Inexact", "Float") and name != "reciprocal"
-        dtypes = [x.dtype for x in operands if isinstance(x, ndarray)]
+        dtypes = [x.dtype for x in operands if type(x) is ndarray]
         # Integers need no common dtype of their own on the way to a float.
-        is_exact = all(kind_of(result_type(x)) in "biu" for x in operands)
-        if is_math and is_exact:
+        if is_math and all(kind_of(result_type(x)) in "biu" for x in operands):
             if name == "divide":
                 return default_float()
             integers = [dtype for dtype in dtypes if dtype.kind != "b"]
