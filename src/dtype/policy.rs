@@ -69,3 +69,17 @@ impl Policy {
         }
     }
 }
+
+impl DType {
+    /// The dtype in which arrays of the two compute together. It is NumPy's, except that an
+    /// integer with a float or a complex number gives that type. `u64` has none with a signed type.
+    #[doc(alias = "promote_types")]
+    pub fn result_type(self, other: DType) -> Option<DType> {
+        Policy::Gpu.common([self, other].into_iter())
+    }
+
+    /// The dtype that a plain number of `kind` raises this one to.
+    pub(crate) fn at_least(self, kind: Kind) -> DType {
+        Policy::Gpu.raise(self, kind)
+    }
+}

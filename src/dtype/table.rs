@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use super::Policy;
-
 macro_rules! dtypes {
     ($($(#[$doc:meta])* $variant:ident $name:literal $class:ident $size:literal;)*) => {
         /// The type of an array's elements. Every device has them all.
@@ -105,13 +103,6 @@ impl DType {
         DType::ROWS[self as usize].2
     }
 
-    /// The dtype in which arrays of the two compute together. It is NumPy's, except that an
-    /// integer with a float or a complex number gives that type. `u64` has none with a signed type.
-    #[doc(alias = "promote_types")]
-    pub fn result_type(self, other: DType) -> Option<DType> {
-        Policy::Gpu.common([self, other].into_iter())
-    }
-
     /// Whether NumPy calls a cast to `to` safe: it keeps every value, or is from an integer to `f64`.
     pub fn can_cast(self, to: DType) -> bool {
         let (size, room) = (self.real().size(), to.real().size());
@@ -146,11 +137,6 @@ impl DType {
         }
     }
 
-    /// The dtype that a plain number of `kind` raises this one to.
-    pub(crate) fn at_least(self, kind: Kind) -> DType {
-        Policy::Gpu.raise(self, kind)
-    }
-
     /// Whether this is `bool` or an integer.
     pub(crate) fn is_exact(self) -> bool {
         self.kind() <= Kind::Integer
@@ -172,7 +158,7 @@ impl DType {
 
     /// The dtype that sums and folds are computed in: this one, widened to at least 32 bits.
     pub(crate) fn widened(self) -> DType {
-        let number = self.at_least(Kind::Integer);
+        let number = if self == DType::Bool { DType::I32 } else { self };
         DType::of(number.class(), number.size().max(4)).expect("each class reaches 32 bits")
     }
 

@@ -89,7 +89,7 @@ fn all_pairs_of_70000_points_are_right_and_take_several_submissions() -> Result<
     let x = gpu.arange(0, n, 1).eval()?;
     let with = |bit: u32| (0..n).filter(|i| i >> bit & 1 == 1).count() as u64;
     let want: u64 = (0..17).map(|bit| (2 * with(bit) * (u64::from(n) - with(bit))) << bit).sum();
-    assert_eq!((x.expand_dims(1) ^ &x).sum(..).item()?, want as u32);
+    assert_eq!((x.expand_dims(1) ^ &x).sum_as::<u32>(..).item()?, want as u32);
     assert!(gpu.stats().submissions >= 3);
     Ok(())
 }
@@ -117,7 +117,7 @@ fn very_long_rows_are_folded_to_their_ends() -> Result<()> {
         let gpu = DeviceOptions::new().tuning(tuning).open()?;
         let row = gpu.arange::<u32>(0, 100_000_000, 1);
         if tuning == Tuning::Cpu {
-            let (total, at) = (row.sum(..), row.argmax(..));
+            let (total, at) = (row.sum_as::<u32>(..), row.argmax(..));
             assert_eq!(total.item()?, (0..100_000_000).fold(0, u32::wrapping_add));
             assert_eq!(at.item()?, 99_999_999);
         }

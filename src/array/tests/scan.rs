@@ -50,14 +50,18 @@ fn integers_take_one_pass_and_floats_keep_their_order() -> Result<()> {
     for gpu in devices()? {
         let x = gpu.array(&words(LEN), LEN)?;
         let starts = x.less(9u32);
-        for y in [x.cumulative_sum(0), x.cumulative_max(Scan::along(0).segmented(&starts))] {
+        for y in
+            [x.cumulative_sum_as::<u32>(0), x.cumulative_max(Scan::along(0).segmented(&starts))]
+        {
             let program = y.as_dyn().program()?;
             assert!(looks_back(only_kernel(&program)));
             assert!(matches!(program.commands[0], Command::Clear(..)));
         }
-        let Program { commands, .. } = x.cumulative_sum(0).as_dyn().program()?;
+        let Program { commands, .. } = x.cumulative_sum_as::<u32>(0).as_dyn().program()?;
         let moved: u64 = commands.iter().map(Command::traffic).map(|t| t.0 + t.1).sum();
         assert!(moved < (2 * 4 * LEN + 64) as u64, "{moved}");
+        // The check for overflow runs in the scan's own kernel.
+        assert!(looks_back(only_kernel(&x.cumulative_sum(0).as_dyn().program()?)));
         let selected = x.as_dyn().compacted(starts.as_dyn(), 9)?.program()?;
         assert_eq!(selected.dispatches().filter(|kernel| looks_back(kernel)).count(), 1);
 
@@ -99,7 +103,7 @@ fn a_tile_passes_few_barriers_with_coalesced_packs_and_no_bank_conflict() -> Res
         ] {
             let zeros = vec![0; shape[0] * shape[1] * dtype.size()];
             let x = DynArray::from_bytes(&gpu, &zeros, shape, dtype)?;
-            let program = x.cumulative_sum(1)?.program()?;
+            let program = x.cumulative_sum_as(1, dtype)?.program()?;
             let kernel = program.dispatches().last().expect("a kernel");
             let trace = trace::of(&gpu, kernel)?;
             // A look-back also has one `workgroupUniformLoad`, which the trace does not count.
@@ -128,7 +132,7 @@ fn run(
     workgroups: u32,
 ) -> Result<(Vec<u32>, Vec<u32>)> {
     let x = gpu.array(&words(LEN), LEN)?;
-    let program = x.cumulative_sum(0).as_dyn().program()?;
+    let program = x.cumulative_sum_as::<u32>(0).as_dyn().program()?;
     let (kernel, device) = (only_kernel(&program), gpu.wgpu_device());
     let is_tries =
         |p: &Parameter| matches!(*p, Parameter::Setting(n) if kernel.key.settings[n] == "tries");
@@ -186,7 +190,7 @@ fn a_look_back_passes_totals_and_stalled_tiles_and_stops_at_a_prefix() -> Result
 fn each_run_of_a_prepared_scan_starts_from_clear_statuses() -> Result<()> {
     let [gpu, _] = devices()?;
     let x = gpu.array(&words(LEN), LEN)?;
-    let scan = gpu.prepare((&x, 0u32), |(x, k)| (x + k).cumulative_sum(0))?;
+    let scan = gpu.prepare((&x, 0u32), |(x, k)| (x + k).cumulative_sum_as::<u32>(0))?;
     for k in 1..4 {
         let shifted = Vec::from_iter(words(LEN).iter().map(|word| word.wrapping_add(k)));
         assert_eq!(scan.run((&x, k))?.to_vec()?, running_sums(&shifted));

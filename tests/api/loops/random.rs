@@ -74,7 +74,7 @@ impl Loop {
                     }
                     Kind::Transpose => state[to] = a ^ (b.t() + 1),
                     Kind::Centre => state[to] = a - b.max(keep(0)),
-                    Kind::Scan => state[to] = b.cumulative_sum(1),
+                    Kind::Scan => state[to] = b.cumulative_sum_as(1),
                     Kind::Upload => state[to] = a + upload()?,
                     Kind::WriteRow => {
                         let row = b.slice(s![i]) * 5 + 1;
@@ -85,9 +85,9 @@ impl Loop {
                         state[to].assign(s![i], last);
                         state[to].assign(s![-1], first);
                     }
-                    Kind::LogSum => kept.push(done((a * b).sum(..))?),
+                    Kind::LogSum => kept.push(done((a * b).sum_as(..))?),
                     Kind::LogCorner => kept.push(done(b.slice(s![i, ..3]))?),
-                    Kind::AddToTotal => total = done(total + b.slice(s![i]).sum(..))?,
+                    Kind::AddToTotal => total = done(total + b.slice(s![i]).sum_as::<i32>(..))?,
                     Kind::Keep if i % 16 == 5 => kept.push(b.clone()),
                     Kind::KeepMap if i % 16 == 9 => kept.push(done(b * 2)?),
                     Kind::Read if i % 7 == 3 => digests.push(b.max(..).item()?),
