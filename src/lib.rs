@@ -50,9 +50,9 @@ mod transform;
 mod wgsl;
 
 pub use array::{
-    Array, ComplexFloat, Csr, Float, Operand, Prepared, Pullback, Values, broadcast_shapes,
-    checkpoint, concat, custom_jvp, custom_vjp, einsum, fori_loop, grad, jvp, lexsort, meshgrid,
-    stack, value_and_grad, vjp, vmap, while_loop,
+    Array, ComplexFloat, Csr, Float, Operand, Prepared, Pullback, SliceMut, Values,
+    broadcast_shapes, checkpoint, concat, custom_jvp, custom_vjp, einsum, fori_loop, grad, jvp,
+    lexsort, meshgrid, stack, value_and_grad, vjp, vmap, while_loop,
 };
 pub use custom::{
     Argument, ElementwiseKernel, Outputs, Parameters, RawKernel, ReductionKernel, ScanKernel,
@@ -73,9 +73,9 @@ pub use layout::Slice;
 pub use ndarray;
 pub use ops::{
     Affine, Attention, Axes, Bins, Boundary, Choice, Colormap, Conv, DynArray, DynCsr, DynOperand,
-    Extension, Fft, Filter, Gaussian, Index, Indexing, Interp, Interpolation, IntoAxis, IntoShape,
-    Ints, MatrixNorm, Norm, Overlap, Pad, Rng, Scan, Side, Sobol, Sort, Stft, Tolerance, UniqueAll,
-    WindowFunction, Windows, eval, keep,
+    DynSliceMut, Extension, Fft, Filter, Gaussian, Index, Indexing, Interp, Interpolation,
+    IntoAxis, IntoShape, Ints, MatrixNorm, Norm, Overlap, Pad, Rng, Scan, Side, Sobol, Sort, Stft,
+    Tolerance, UniqueAll, WindowFunction, Windows, eval, keep,
 };
 pub use program::Tuning;
 pub use trace::{ConvolveMethod, Factors, Triangle};

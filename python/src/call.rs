@@ -11,6 +11,7 @@ use crate::device::Gpu;
 use crate::error::raised;
 use crate::handle::Handle;
 use crate::runtime::{run, wait};
+use crate::stream::Stream;
 
 /// A row of the table, as a function of positional arguments.
 #[pyclass(frozen, module = "wgarray._core")]
@@ -76,7 +77,7 @@ fn is_large_and_emulated(array: &DynArray) -> bool {
         && array.device().emulates(dtype)
 }
 
-/// The argument for a handle, `None`, a Python number, a string, or a list or tuple of those.
+/// The argument for a handle, a stream, `None`, a Python number, a string, or a list or tuple of those.
 pub fn value(given: &Bound<'_, PyAny>) -> PyResult<Value> {
     Ok(if let Ok(handle) = given.cast_exact::<Handle>() {
         Value::Array(handle.get().array().clone())
@@ -95,6 +96,8 @@ pub fn value(given: &Bound<'_, PyAny>) -> PyResult<Value> {
         Value::Text(given.extract()?)
     } else if given.is_instance_of::<PyList>() || given.is_instance_of::<PyTuple>() {
         Value::List(given.try_iter()?.map(|item| value(&item?)).collect::<PyResult<_>>()?)
+    } else if let Ok(stream) = given.cast_exact::<Stream>() {
+        Value::Stream(stream.get().0.clone())
     } else {
         let name = given.get_type().name()?;
         return Err(PyTypeError::new_err(format!("an argument cannot be of type {name}")));

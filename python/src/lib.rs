@@ -11,6 +11,7 @@ mod host;
 mod kernel;
 mod runtime;
 mod shader;
+mod stream;
 mod transform;
 
 use pyo3::prelude::*;
@@ -27,6 +28,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(runtime::after_fork, module)?)?;
     module.add_function(wrap_pyfunction!(runtime::before_exit, module)?)?;
     module.add_class::<shader::Shader>()?;
+    module.add_class::<stream::Stream>()?;
     kernel::register(module)?;
     transform::register(module)
 }

@@ -143,9 +143,9 @@ fn while_loop(
     let device = first.device().clone();
     let pending = traced(py, |back| {
         let condition = |x| back.call(&condition, vec![x]);
-        Ok(wgarray::while_loop(most, state, condition, |x| back.call(&body, vec![x])))
+        calls::while_loop(most, state, condition, |x| back.call(&body, vec![x]))
     })?;
-    wait(py, &device, pending).map(|(last, _)| handles(last))
+    wait(py, &device, pending).map(handles)
 }
 
 /// The reverse pass that `vjp` returns.
@@ -196,11 +196,13 @@ impl Recorder {
         run(py, || dtype(name).map(add))
     }
 
-    fn finish(&self, py: Python<'_>, results: Given) -> PyResult<Recorded> {
-        run(py, || {
+    /// Calls `f` for the function's results, and compiles the function.
+    fn finish(&self, py: Python<'_>, f: Function) -> PyResult<Recorded> {
+        traced(py, |back| {
+            let (results, captured) = calls::Captured::as_numbers(|| back.call(&f, Vec::new()));
             let state = self.0.lock().expect("nothing panics under the lock").take();
             let (recorder, numbers) = state.expect("the function is not finished");
-            recorder.finish(arrays(&results)).map(|function| Recorded(function.into(), numbers))
+            recorder.finish(results?, captured).map(|function| Recorded(function.into(), numbers))
         })
     }
 }

@@ -132,7 +132,7 @@ def test_jvp_and_vjp():
         (lambda: xp.jit(lambda x: x, static_argnames="y"), ValueError, "no parameter 'y'"),
         (lambda: xp.jit(lambda xs: xs.append(1))([A]), TypeError, "changes a list"),
         (lambda: xp.fori_loop(0, 2, lambda i, x: x[0], A), TypeError, r"\(3,\) in place of"),
-        (lambda: xp.fori_loop(0, 2, lambda i, x: x + xp.random.rand(), A), TypeError, "repeat"),
+        (lambda: xp.while_loop(lambda x: xp.random.rand() < 1, abs, A), ValueError, "cannot draw"),
     ],
 )
 def test_mistakes(call, error, message):
@@ -209,6 +209,32 @@ def test_loops():
     close(xp.grad(lambda a: xp.fori_loop(0, 3, lambda i, y: y * a, 1.0))(2.0), 12)
     with pytest.raises(ValueError, match="max_steps"):
         xp.jit(lambda x: xp.while_loop(lambda y: y.max() < 100, lambda y: y * 2, x))(x)
+
+
+@pytest.mark.parametrize(
+    "transform",
+    [lambda f: f, xp.jit, xp.grad, lambda f: lambda x: xp.vmap(f)(xp.stack([x, 9 * x]))],
+)
+def test_a_while_loop_that_is_cut_short_is_an_error_at_the_read(transform):
+    def run(max_steps):
+        f = transform(
+            lambda x: xp.while_loop(lambda y: y < 8, lambda y: 2 * y, x, max_steps=max_steps)
+        )
+        return f(xp.asarray(np.float32(1)))
+
+    assert np.ravel(run(3).tolist())[0] == 8
+    for max_steps in (0, 2):
+        result = run(max_steps)
+        with pytest.raises(ValueError, match=f"after {max_steps} steps; raise max_steps"):
+            result.tolist()
+
+
+@pytest.mark.parametrize("lower", [2**31 - 2, 2**31 - 1, 2**40, -(2**31) - 1, 2**63 - 2])
+def test_the_index_of_a_loop_may_pass_int32(lower):
+    last = xp.fori_loop(lower, lower + 2, lambda i, _: i.astype(np.int64), np.int64(0))
+    assert int(last) == lower + 1
+    with pytest.raises(OverflowError, match="int64"):
+        xp.fori_loop(2**63 - 1, 2**63 + 1, lambda i, x: x, last)
 
 
 def test_jit_traces_once_for_each_signature():

@@ -8,14 +8,11 @@ from typing import Any
 import numpy as np
 
 from . import _array, _asarray
+from ._core import Stream
 from ._dtypes import NAMES, NUMBERS, as_dtype
 from ._number import TracedNumber
 
 _PLAIN = NUMBERS | {str, type(None)}
-
-
-class TracedSeed(list[Any]):
-    """Handles of the words of a generator's state, which the table takes in place of a seed."""
 
 
 def array(x: Any) -> Any:
@@ -64,7 +61,7 @@ def plain(value: Any) -> Any:
 
 def integers(value: Any) -> Any:
     """As `plain`, but a float is refused even when it is whole."""
-    if value is None or type(value) is int or type(value) is TracedSeed:
+    if value is None or type(value) is int or type(value) is Stream:
         return value
     if type(value) is not tuple:
         value = plain(value)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 import secrets
-import threading
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, Self, SupportsIndex
@@ -16,6 +15,7 @@ from . import _calls
 from ._arguments import as_shape, in_index_dtype, refuse
 from ._array import ndarray
 from ._asarray import asarray, holds_arrays
+from ._core import Stream
 from ._dtypes import default_float, dtype_or_float, kind_of, result_type
 from ._number import TracedNumber
 from ._outputs import write_out
@@ -24,7 +24,16 @@ from ._state import state
 Seed = int | Sequence[int] | np.random.SeedSequence | None
 Size = SupportsIndex | Sequence[SupportsIndex] | None
 
-_draws_lock = threading.Lock()
+
+def full_seed(seed: Seed) -> int:
+    """The 64 bits that a seed of any kind stands for. For `None` they are random."""
+    if seed is None:
+        return secrets.randbits(64)
+    if isinstance(seed, SupportsIndex) and np.ndim(seed) == 0 and 0 <= int(seed) < 2**64:
+        return int(seed)
+    if not isinstance(seed, np.random.SeedSequence):
+        seed = np.random.SeedSequence(seed)
+    return int(seed.generate_state(1, np.uint64)[0])
 
 
 class Philox:
@@ -33,39 +42,46 @@ class Philox:
     # A pickle names the module, so it must be the public one.
     __module__ = "wgarray.random"
 
-    def __new__(cls, *_: object, **__: object) -> Self:
-        # `jit` must know the generators that a function makes, and a copy skips `__init__`.
-        new = super().__new__(cls)
-        if state.draws:
-            state.draws.own.add(new)
+    def __init__(self, seed: Seed = None) -> None:
+        self._stream = Stream(full_seed(seed), seed is None)
+
+    @property
+    def seed(self) -> int:
+        """The key of the sequence."""
+        return self._stream.state()[0]
+
+    @seed.setter
+    def seed(self, seed: int) -> None:
+        self._stream.set_state(seed, self.draws)
+
+    @property
+    def draws(self) -> int:
+        """The number of draws so far, of whatever size."""
+        return self._stream.state()[1]
+
+    @draws.setter
+    def draws(self, draws: int) -> None:
+        self._stream.set_state(self.seed, draws)
+
+    def __getstate__(self) -> dict[str, int]:
+        return dict(zip(("seed", "draws"), self._stream.state(), strict=True))
+
+    def __setstate__(self, fields: dict[str, int]) -> None:
+        self._stream = Stream(fields["seed"], False)
+        self.draws = fields["draws"]
+
+    def __copy__(self) -> Self:
+        # In a traced function the state may be a placeholder, which `__getstate__` cannot read.
+        new = object.__new__(type(self))
+        new._stream = self._stream.fork()
         return new
 
-    def __init__(self, seed: Seed = None) -> None:
-        if seed is None:
-            seed = secrets.randbits(64)
-        if not (isinstance(seed, SupportsIndex) and np.ndim(seed) == 0 and 0 <= int(seed) < 2**64):
-            if not isinstance(seed, np.random.SeedSequence):
-                seed = np.random.SeedSequence(seed)
-            seed = int(seed.generate_state(1, np.uint64)[0])
-        self.seed = int(seed)
-        self.draws = 0
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.__copy__()
 
     def _draw(self, call: Callable[..., ndarray], *arguments: object) -> ndarray:
         """Makes the next draw with a function of `_calls`. A draw that fails is not counted."""
-        if state.is_in_loop:
-            raise TypeError("a draw in a traced loop would repeat in each step; draw before it")
-        if state.draws and self not in state.draws.own:
-            return state.draws.draw(self, call, *arguments)
-        with _draws_lock:
-            result = call(self.seed, self.draws, *arguments)
-            self.draws += 1
-        return result
-
-    def _reserve(self, draws: int) -> int:
-        """Skips so many draws, and gives the state before them with the seed in the high half."""
-        with _draws_lock:
-            self.draws += draws
-            return self.seed << 64 | self.draws - draws
+        return call(self._stream, 0, *arguments)
 
 
 def _shape(size: Size) -> tuple[int, ...]:

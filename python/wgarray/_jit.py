@@ -18,7 +18,6 @@ from . import _core
 from ._array import ndarray, writing
 from ._asarray import asarray, device_among
 from ._device import on
-from ._draws import Draws
 from ._dtypes import default_float
 from ._generator import Generator
 from ._number import Numbers, TracedNumber
@@ -211,8 +210,9 @@ class _Compiled:
         )
         record = functools.partial(self._trace, fun, call, placeholders)
         with on(call.device):
-            outputs = trace(record, _REFUSAL, draws=Draws(self._numbers), captures=self.captures)
-        self._function = recorder.finish(outputs)
+            self._function = recorder.finish(
+                lambda: trace(record, _REFUSAL, captures=self.captures)
+            )
 
     def _trace(
         self, fun: Callable[..., Any], call: _Call, placeholders: list[_core.Handle]

@@ -6,6 +6,8 @@ import operator
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numpy as np
+
 from . import _core
 from ._array import ndarray
 from ._asarray import asarray
@@ -29,14 +31,18 @@ _CONDITION_REFUSAL = "while_loop: the condition cannot write into the state or a
 def fori_loop(lower: int, upper: int, body_fun: Callable[[ndarray, Any], Any], init_val: T) -> T:
     """`val = body_fun(i, val)` for each `i` in `range(lower, upper)`, starting from `init_val`.
 
-    The body is traced, with `i` as an array, and the device repeats its kernels.
+    The body is traced, with `i` as an array, and the device repeats its kernels. `i` is an `int32`,
+    or an `int64` if the range needs that.
     """
     lower = operator.index(lower)
     count = max(operator.index(upper) - lower, 0)
+    dtype = _index_dtype(lower, lower + max(count - 1, 0))
 
     def run(carry: _Carry) -> list[Handle]:
         def body(step: list[Handle], values: list[Handle]) -> list[Handle]:
-            return carry.step(lambda val: body_fun(arrays(step)[0] + lower, val), values)
+            return carry.step(
+                lambda val: body_fun(arrays(step)[0].astype(dtype) + lower, val), values
+            )
 
         return _core.fori_loop(count, body, carry.start)
 
@@ -53,7 +59,8 @@ def while_loop(
 ) -> T:
     """`val = body_fun(val)` while `cond_fun(val)`, starting from `init_val`.
 
-    The device tests the condition. Inside a traced function the loop is unrolled to `max_steps`.
+    The device tests the condition. If that is still true after `max_steps`, a read of the result
+    raises a `ValueError`. Inside a traced function the loop is unrolled to `max_steps`.
     """
 
     def run(carry: _Carry) -> list[Handle]:
@@ -66,6 +73,14 @@ def while_loop(
 
     result: T = _Carry("while_loop", init_val).loop(run)
     return result
+
+
+def _index_dtype(first: int, last: int) -> type[np.signedinteger[Any]]:
+    """The dtype that holds every index of a loop."""
+    for dtype in (np.int32, np.int64):
+        if np.iinfo(dtype).min <= first and last <= np.iinfo(dtype).max:
+            return dtype
+    raise OverflowError(f"fori_loop: the indices {first} to {last} are out of range for int64")
 
 
 class _Promoted(Exception):
@@ -95,13 +110,13 @@ class _Carry:
 
     def call(self, function: Callable[[Any], Any], values: list[Handle]) -> Any:
         with on(device_of(values[0])):
-            return trace(lambda: function(self._tree(values)), _BODY_REFUSAL, is_in_loop=True)
+            return trace(lambda: function(self._tree(values)), _BODY_REFUSAL)
 
     def test(self, condition: Callable[[Any], Any], values: list[Handle]) -> list[Handle]:
         # The state is made before the trace begins, so that a write into it is refused.
         val = self._tree(values)
         with on(device_of(values[0])):
-            return trace(lambda: handles([condition(val)]), _CONDITION_REFUSAL, is_in_loop=True)
+            return trace(lambda: handles([condition(val)]), _CONDITION_REFUSAL)
 
     def step(self, body: Callable[[Any], Any], values: list[Handle]) -> list[Handle]:
         what = f"{self._op}: the body's result"

@@ -44,11 +44,6 @@ class Numbers:
             array = self._parameters[key] = declare(dtype)
         return array.copy()
 
-    def varying(self, example: Any, function: Callable[[], Any]) -> TracedNumber:
-        """A number that `function` gives anew for each call."""
-        self._steps.append((function, (), type(example)))
-        return TracedNumber(self, len(self.arguments) + len(self._steps) - 1, example)
-
     def close(self) -> None:
         """Ends the trace."""
         self._declare, self._parameters = None, dict.fromkeys(self._parameters)

@@ -11,7 +11,6 @@ import numpy as np
 
 if TYPE_CHECKING:
     from ._array import ndarray
-    from ._draws import Draws
     from ._types import HostArray
 
 # The number of traces begun so far, in all threads. Each array records it when it is made, which
@@ -80,12 +79,10 @@ class _State(threading.local):
 
     def __init__(self) -> None:
         self.is_tracing = False
-        self.is_in_loop = False
         # A write into an array from before this epoch is a `TypeError` with the message `refusal`.
         self.epoch = 0
         self.refusal = ""
         # Set while `jit` traces.
-        self.draws: Draws | None = None
         self.captures: Captures | None = None
 
 

@@ -7,7 +7,7 @@ import copy
 from . import _calls
 from ._array import ndarray
 from ._dtypes import default_float
-from ._generator import Generator, Philox, Seed
+from ._generator import Generator, Philox, Seed, full_seed
 
 __all__ = [
     "Generator", "Philox", "RandomState", "Sobol", "beta", "binomial", "chisquare", "choice",
@@ -48,6 +48,11 @@ class Sobol:
 
     def random(self, n: int = 1) -> ndarray:
         """The next `n` points, as rows."""
+        if self._state._stream.is_captured():
+            raise TypeError(
+                "a traced function would take the same points from a Sobol sequence in each run; "
+                "pass the points as an argument"
+            )
         # Every part of the sequence must have the same scramble, so each repeats the same draw.
         points = copy.copy(self._state)._draw(
             _calls.sobol, n, self.d, self.scramble, self.num_generated, default_float()
@@ -82,7 +87,7 @@ class RandomState(Generator):
     def seed(self, seed: Seed = None) -> None:
         """Starts again from a seed."""
         # In place, since a jitted function keeps the generator that it was traced with.
-        vars(self.bit_generator).update(vars(Philox(seed)))
+        self.bit_generator._stream.set_state(full_seed(seed), 0)
 
     def rand(self, *shape: int) -> ndarray:
         """Floats from 0 up to but without 1, evenly spread."""

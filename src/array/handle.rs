@@ -52,18 +52,6 @@ impl<T: Element> Array<T> {
         Array::new(array)
     }
 
-    /// Rebinds this handle by `write`. A write into a slice that is then never used is surely meant
-    /// for the array beneath, and gets a warning.
-    #[track_caller]
-    pub(super) fn rebind(&mut self, write: impl FnOnce(&mut DynArray) -> Result<()>) {
-        let was_unused = self.inner.node.unused.is_set();
-        or_panic(write(&mut self.inner));
-        if was_unused {
-            self.inner.node.set_line(Location::caller());
-            self.inner.node.unused.set_write();
-        }
-    }
-
     /// The type of the elements.
     pub fn dtype(&self) -> DType {
         T::DTYPE

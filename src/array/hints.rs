@@ -23,6 +23,5 @@ hints! {
     cumsum, CallCumulativeSumInstead: "NumPy's `cumsum` is `cumulative_sum` here: `x.cumulative_sum(0)`";
     dot, CallMatmulInstead: "NumPy's `dot` is `matmul` here, for vectors too: `a.matmul(&b)`";
     ln, CallLogInstead: "the natural logarithm has NumPy's name here: `x.log()`";
-    slice_mut, CallAssignInstead: "no view can change its array: write `a.assign(s![..], value)`";
     transpose, CallPermuteDimsInstead: "NumPy's `transpose` is `x.t()` here, or with axes `x.permute_dims([1, 0])`";
 }

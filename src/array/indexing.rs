@@ -1,7 +1,7 @@
 //! The typed forms of gathers, masks, scatters and histograms.
 
 use super::methods::forward;
-use super::{Array, Operand};
+use super::{Array, Operand, or_panic};
 use crate::device::Pending;
 use crate::dtype::{Bitwise, Element, Integer, Real};
 use crate::ops::{Index, IntoAxis, Private};
@@ -96,7 +96,7 @@ impl<T: Element> Array<T> {
         value: impl Operand<T>,
         axis: impl IntoAxis,
     ) {
-        self.rebind(|x| x.dynamic_assign(start.erased(Private), value.erased(Private), axis));
+        or_panic(self.inner.dynamic_assign(start.erased(Private), value.erased(Private), axis));
     }
 }
 

@@ -3,16 +3,16 @@
 use super::Array;
 use super::values::{Generator, List, Structure, Values, flatten, flatten_with_generators};
 use crate::device::Pending;
-use crate::error::Result;
-use crate::ops::{DynArray, Rng};
+use crate::error::{Error, Result};
+use crate::ops::{DynArray, PreparedValue as Value, Rng};
 use crate::transform::Loop;
 
 /// Applies `body` to `state` so many times, and returns the last state. The body also gets the
 /// number of the step, from 0, as an array with no axes.
 ///
 /// The body is called once, on placeholders. Its kernels are then queued for each step, with no wait.
-/// A generator draws afresh in each step only if it is a part of the state. Inside `prepare`, a
-/// transformation or another loop, the steps are unrolled.
+/// Each step draws afresh from a generator, which may be captured or a part of the state. Inside
+/// `prepare`, a transformation or another loop, the steps are unrolled.
 ///
 /// ```
 /// # use wgarray::prelude::*;
@@ -32,17 +32,17 @@ pub fn fori_loop<A: Values, R: Values<Arrays = A::Arrays>>(
     body: impl FnOnce(Array<i32>, A::Arrays) -> R,
 ) -> Result<A::Arrays> {
     let (steps, generators, structure) = trace("fori_loop", count, state, body)?;
-    let draws = steps.draws();
     let arrays = steps.counted()?;
-    Ok(structure.fill_with(arrays, skip(generators, draws)))
+    Ok(structure.fill_with(arrays, generators.into_iter().map(Generator::into_rng).collect()))
 }
 
 /// Applies `body` to `state` while `condition`, one `bool`, is true of it, but at `most` so many
-/// times. The result has the last state and the number of steps.
+/// times. The result has the last state and the number of steps, which is below `most` only if the
+/// condition has ended the loop.
 ///
 /// The device tests the condition before each step, and the host looks only once in 16 steps or
 /// more. Steps are queued while the result is waited for or polled. The closures are called once, as
-/// for [`fori_loop`]. A generator in the state advances as if all `most` steps had drawn from it.
+/// for [`fori_loop`]. A generator advances as if all `most` steps had drawn from it.
 ///
 /// ```
 /// # use wgarray::prelude::*;
@@ -54,7 +54,7 @@ pub fn fori_loop<A: Values, R: Values<Arrays = A::Arrays>>(
 /// ```
 ///
 /// # Errors
-/// As for `fori_loop`, and when the condition is not one `bool`, draws from the state's generator,
+/// As for `fori_loop`, and when the condition is not one `bool`, draws from a generator,
 /// or depends on an index that is out of range.
 pub fn while_loop<A: Values<Arrays: 'static>, C: Values, R: Values<Arrays = A::Arrays>>(
     most: usize,
@@ -64,11 +64,12 @@ pub fn while_loop<A: Values<Arrays: 'static>, C: Values, R: Values<Arrays = A::A
 ) -> Pending<(A::Arrays, Array<i32>)> {
     let start = || {
         let (steps, generators, structure) = trace("while_loop", most, state, |_, x| body(x))?;
-        let (device, draws) = (steps.device().clone(), steps.draws());
-        let condition = steps.condition(|arrays, generators| {
-            Ok(flatten(condition(structure.fill_with(arrays, generators)))?.0)
+        let device = steps.device().clone();
+        let condition = steps.condition(|arrays| {
+            Ok(flatten(condition(structure.fill_with(arrays, shared(&generators))))?.0)
         })?;
-        let (work, generators) = (steps.conditional(&condition)?, skip(generators, draws));
+        let work = steps.conditional(condition, |last, _, _| Ok(last))?;
+        let generators = generators.into_iter().map(Generator::into_rng).collect();
         Ok(Pending::on(&device, async move {
             let (arrays, steps) = work.await?;
             Ok((structure.fill_with(arrays, generators), Array::new(steps)))
@@ -86,20 +87,27 @@ fn trace<'a, A: Values + 'a, R: Values>(
     body: impl FnOnce(Array<i32>, A::Arrays) -> R,
 ) -> Result<Parts<'a, A::Arrays>> {
     let (List { values, generators, .. }, structure) = flatten_with_generators(state)?;
-    let body = |index: DynArray, arrays, generators| {
-        let next = body(Array::new(index), structure.fill_with(arrays, generators));
-        let (List { values, generators, .. }, next) = flatten_with_generators(next)?;
-        next.expect(op, "the body's results", &structure.lengths)?;
-        Ok((values, clones(&generators)))
+    let devices = values.iter().filter_map(Value::array).map(DynArray::device);
+    let Some(device) = devices.chain(generators.iter().map(|x| x.rng().device())).next().cloned()
+    else {
+        return Err(Error::invalid(op, "the state needs an array, to name the device"));
     };
-    let steps = Loop::new(op, count, values, clones(&generators), body)?;
+    let body = |index: DynArray, arrays| {
+        let next = body(Array::new(index), structure.fill_with(arrays, shared(&generators)));
+        let (List { values, generators: returned, .. }, next) = flatten_with_generators(next)?;
+        next.expect(op, "the body's results", &structure.lengths)?;
+        let mut pairs = generators.iter().zip(&returned);
+        match pairs.all(|(given, later)| given.rng().stream().follow(later.rng().stream())) {
+            true => Ok(values),
+            false => Err(Error::invalid(op, "the body must return the generator that it gets")),
+        }
+    };
+    let steps = Loop::new(op, &device, count, values, body)?;
     Ok((steps, generators, structure))
 }
 
-fn clones(generators: &[Generator<'_>]) -> Vec<Rng> {
-    generators.iter().map(|generator| generator.rng().clone()).collect()
-}
-
-fn skip(generators: Vec<Generator<'_>>, draws: Vec<u64>) -> Vec<Rng> {
-    generators.into_iter().zip(draws).map(|(generator, draws)| generator.skip(draws)).collect()
+/// Generators that share the states of these. To a loop they are like any that its body captures.
+fn shared(generators: &[Generator<'_>]) -> Vec<Rng> {
+    let share = |rng: &Rng| Rng::of(rng.device(), rng.stream().clone());
+    generators.iter().map(Generator::rng).map(share).collect()
 }

@@ -95,14 +95,15 @@ impl<T: Element> Array<T> {
     /// arrays in the index repeat a position, the last value wins. It never waits, even for a mask.
     ///
     /// Only this handle changes: clones, views and unevaluated results keep the old values. The
-    /// buffer is reused when none of those remains. So `a.slice(..).assign(..)` leaves `a` as it was,
-    /// and the first such write that is dropped unread prints a warning with its line.
+    /// buffer is reused when none of those remains. So `a.slice(..).assign(..)` cannot change `a`.
+    /// That lost write is an error of the next read, `check` or `sync`; use
+    /// [`slice_mut`](Self::slice_mut).
     ///
     /// # Panics
     /// When the index or the value does not fit the shape.
     #[track_caller]
     pub fn assign(&mut self, index: impl AsRef<[Index]>, value: impl Operand<T>) {
-        self.rebind(|x| x.assign(index, value.erased(Private)));
+        or_panic(self.inner.assign(index, value.erased(Private)));
     }
 
     /// Adds `[before, after]` elements along each axis. One pair serves for all the axes.

@@ -24,6 +24,7 @@ mod print;
 mod random;
 mod read;
 mod signal;
+mod slice_mut;
 mod sorting;
 mod sparse;
 mod statistics;
@@ -41,6 +42,7 @@ pub use handle::Array;
 use handle::or_panic;
 pub use loops::{fori_loop, while_loop};
 pub use prepared::Prepared;
+pub use slice_mut::SliceMut;
 pub use sorting::lexsort;
 pub use sparse::Csr;
 pub use transform::{

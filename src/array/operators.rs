@@ -5,7 +5,7 @@ use std::{iter, ops};
 use half::{bf16, f16};
 use num_complex::Complex;
 
-use super::{Array, Operand};
+use super::{Array, Operand, SliceMut, or_panic};
 use crate::dtype::{Bitwise, Element, Inexact, Integer, Number, Real};
 use crate::expr::Function;
 use crate::ops::{DynArray, Private};
@@ -51,10 +51,22 @@ macro_rules! binary_operators {
         impl<T: $bound, R: Operand<T>> ops::$assign<R> for Array<T> {
             #[track_caller]
             fn $assign_method(&mut self, other: R) {
+                let was_unused_view = self.inner.node.is_unused_view();
                 let result = binary(Function::$function, self, &other);
                 let (op, old, new) = (Function::$function.name(), self.shape(), result.shape());
                 assert!(old == new, "{op}: cannot update shape {old:?} with a result of shape {new:?}");
                 *self = result;
+                self.inner.note_write(was_unused_view);
+            }
+        }
+
+        /// Changes the array that the slice borrows.
+        impl<T: $bound, R: Operand<T>> ops::$assign<R> for SliceMut<'_, T> {
+            #[track_caller]
+            fn $assign_method(&mut self, other: R) {
+                or_panic(self.inner.update(|old| {
+                    DynArray::apply(Function::$function, &[old.into(), other.erased(Private)])
+                }));
             }
         }
     )*};

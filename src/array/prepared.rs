@@ -5,10 +5,9 @@ use std::marker::PhantomData;
 
 use super::values::{Generator, List, Structure, Values, flatten, flatten_with_generators};
 use crate::device::Device;
-use crate::dtype::{Constant, DType};
 use crate::error::{Error, Result};
 use crate::eval::Role;
-use crate::ops::{PreparedFunction, PreparedValue as Value, Progress, Rng};
+use crate::ops::{PreparedFunction, Rng, Stream};
 
 /// A function that [`Device::prepare`] has scheduled and compiled. `A` is the type of its arguments
 /// without references, and `R` that of its results.
@@ -16,8 +15,8 @@ pub struct Prepared<A, R> {
     function: PreparedFunction,
     /// The lengths of the `Vec`s among the arguments.
     lengths: Vec<usize>,
-    /// The draws that a run makes from each generator among the arguments.
-    draws: Vec<u64>,
+    /// What the function was traced with, in the place of each generator among the arguments.
+    stand_ins: Vec<Stream>,
     results: Structure<R>,
     arguments: PhantomData<fn(A)>,
 }
@@ -26,9 +25,9 @@ impl Device {
     /// Records a function once and compiles it, so that each [`run`](Prepared::run) schedules
     /// nothing, compiles nothing and, after the first few, creates no buffers.
     ///
-    /// The function is called once, on placeholders with the shapes and dtypes of `examples`. Whatever
-    /// else it uses is fixed from then on: captured arrays and numbers, and the draws of a captured
-    /// generator. For new draws in each run, pass `&mut rng`, which the function gets as an [`Rng`].
+    /// The function is called once, on placeholders with the shapes and dtypes of `examples`. The
+    /// arrays and numbers that it captures are fixed from then on. Each run draws afresh from a
+    /// generator, which may be captured or passed as `&mut rng`.
     ///
     /// ```
     /// # use wgarray::prelude::*;
@@ -54,19 +53,17 @@ impl Device {
         examples: A,
         function: impl FnOnce(A::Arrays) -> R,
     ) -> Result<Prepared<A::Owned, R::Arrays>> {
-        let (List { mut values, generators, .. }, arguments) = flatten_with_generators(examples)?;
-        let (given, word) = (values.len(), Value::Number(Constant::whole(0, DType::U32)));
-        values.resize(given + Rng::WORDS * generators.len(), word);
+        let (List { values, generators, .. }, arguments) = flatten_with_generators(examples)?;
+        let stand_ins = Vec::from_iter(generators.iter().map(|_| Stream::new(0)));
         let mut traced = None;
-        let function = PreparedFunction::record(self, Role::Prepared, &values, |mut arrays| {
-            let (generators, progress) = Rng::traced(&arrays.split_off(given));
+        let function = PreparedFunction::record(self, Role::Prepared, &values, |arrays| {
+            let generators = stand_ins.iter().map(|stream| Rng::of(self, stream.clone())).collect();
             let (values, results) = flatten(function(arguments.fill_with(arrays, generators)))?;
-            traced = Some((results, progress.iter().map(Progress::draws).collect()));
+            traced = Some(results);
             Ok(values)
         })?;
-        let (lengths, (results, draws)) =
-            (arguments.lengths, traced.expect("the function has run"));
-        Ok(Prepared { function, lengths, draws, results, arguments: PhantomData })
+        let (lengths, results) = (arguments.lengths, traced.expect("the function has run"));
+        Ok(Prepared { function, lengths, stand_ins, results, arguments: PhantomData })
     }
 }
 
@@ -82,19 +79,17 @@ impl<A, R> Prepared<A, R> {
     /// When an array's shape or dtype is not that of its example, when memory runs out, or when the
     /// device has failed.
     pub fn run(&self, arguments: impl Values<Owned = A>) -> Result<R> {
-        let (List { mut values, generators, .. }, structure) = flatten_with_generators(arguments)?;
+        let (List { values, generators, .. }, structure) = flatten_with_generators(arguments)?;
         structure.expect("run", "the arguments", &self.lengths)?;
-        for generator in &generators {
-            let Generator::Lent(rng) = generator else {
-                return Err(Error::invalid(
-                    "run",
-                    "pass a generator as `&mut`, so that it advances",
-                ));
-            };
-            values.extend(rng.state(0));
-        }
-        let results = self.function.run(&values)?;
-        generators.into_iter().zip(&self.draws).for_each(|(rng, &draws)| _ = rng.skip(draws));
+        let stream = |generator: &Generator<'_>| match generator {
+            Generator::Lent(rng) => Ok(rng.stream().clone()),
+            Generator::Owned(_) => {
+                Err(Error::invalid("run", "pass a generator as `&mut`, so that it advances"))
+            }
+        };
+        let given = generators.iter().map(stream).collect::<Result<Vec<_>>>()?;
+        let run = |values: &[_]| self.function.run(values);
+        let results = self.function.drawing([&self.stand_ins, &given], values, run)?;
         Ok(self.results.fill(results))
     }
 }

@@ -141,7 +141,8 @@ impl<R, A> fmt::Debug for Pullback<R, A> {
 }
 
 /// A function of one example, for all the examples along the first axis of its arguments at once. The
-/// results have that axis first. What the closure captures is shared by all examples.
+/// results have that axis first. The arrays that the closure captures are shared by all examples. From
+/// a captured generator, each example draws what it would in a plain loop.
 ///
 /// ```
 /// # use wgarray::prelude::*;

@@ -47,14 +47,11 @@ impl Generator<'_> {
         }
     }
 
-    /// The generator after so many draws, which a lent generator has then made too.
-    pub fn skip(self, draws: u64) -> Rng {
+    /// The generator itself, or a clone of one that is only lent.
+    pub fn into_rng(self) -> Rng {
         match self {
-            Generator::Owned(rng) => rng.skip(draws),
-            Generator::Lent(rng) => {
-                rng.advance(draws);
-                rng.clone()
-            }
+            Generator::Owned(rng) => rng,
+            Generator::Lent(rng) => rng.clone(),
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::dtype::{DType, Scalar};
 use crate::layout::Slice;
 use crate::ops::{
     Axes, Boundary, Colormap, DynArray, DynOperand, Extension, Index, Indexing, Ints, MatrixNorm,
-    Norm, Overlap, Pad, Rng, Side, WindowFunction,
+    Norm, Overlap, Pad, Rng, Side, Stream, WindowFunction,
 };
 use crate::trace::{ConvolveMethod, Factors};
 
@@ -93,15 +93,15 @@ impl FromValue for Colormap {
 /// Where a generator starts.
 pub(super) enum Seed {
     Fixed(u64),
-    /// The words of a state among the arguments of a recorded function, which only a binding passes.
-    Traced(Vec<DynArray>),
+    /// The state of a binding's generator, which the draw advances.
+    Shared(Stream),
 }
 
 impl Seed {
     pub fn rng(&self, device: &Device) -> Rng {
         match self {
             Seed::Fixed(seed) => device.rng(*seed),
-            Seed::Traced(words) => Rng::traced(words).0.swap_remove(0),
+            Seed::Shared(stream) => Rng::of(device, stream.clone()),
         }
     }
 }
@@ -110,9 +110,10 @@ impl FromValue for Seed {
     const TYPE: &Type = u64::TYPE;
 
     fn from_value(value: &Value) -> Option<Self> {
-        let is_word = |word: &DynArray| word.dtype() == DType::U32 && word.ndim() == 0;
-        let is_state = |words: &Vec<_>| words.len() == Rng::WORDS && words.iter().all(is_word);
-        one(value).map(Seed::Fixed).or_else(|| one(value).filter(is_state).map(Seed::Traced))
+        match value {
+            Value::Stream(stream) => Some(Seed::Shared(stream.clone())),
+            _ => one(value).map(Seed::Fixed),
+        }
     }
 }
 

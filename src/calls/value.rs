@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::kernel::Kernel;
 use crate::device::Device;
 use crate::dtype::Scalar;
-use crate::ops::DynArray;
+use crate::ops::{DynArray, Stream};
 
 /// An argument of a call, before its type is checked.
 #[derive(Clone)]
@@ -22,6 +22,8 @@ pub enum Value {
     Array(DynArray),
     /// A custom kernel.
     Kernel(Arc<Kernel>),
+    /// The state of a generator.
+    Stream(Stream),
     /// A list or a tuple.
     List(Vec<Value>),
 }
@@ -46,6 +48,7 @@ impl fmt::Display for Value {
             Value::Text(text) => write!(f, "{:?}", text.chars().take(80).collect::<String>()),
             Value::Array(array) => write!(f, "{array:?}"),
             Value::Kernel(_) => f.write_str("a kernel"),
+            Value::Stream(_) => f.write_str("a generator"),
             Value::List(items) => {
                 let shown: Vec<_> = items.iter().take(8).map(Value::to_string).collect();
                 write!(f, "[{}{}]", shown.join(", "), if items.len() > 8 { ", ..." } else { "" })

@@ -126,18 +126,21 @@ impl Device {
     /// range, is returned once, unless a read has returned it.
     #[cfg(not(target_family = "wasm"))]
     pub fn sync(&self) -> Result<()> {
-        self.gpu().sync()
+        self.gpu().sync()?;
+        self.0.lost_write.report()
     }
 
     /// As `sync`, without blocking the thread.
     pub async fn sync_async(&self) -> Result<()> {
-        self.gpu().sync_async().await
+        self.gpu().sync_async().await?;
+        self.0.lost_write.report()
     }
 
     /// Starts all evaluated work and reports any failure known so far, without waiting for that
     /// work. A frame loop that never reads calls this.
     pub fn check(&self) -> Result<()> {
-        self.gpu().check()
+        self.gpu().check()?;
+        self.0.lost_write.report()
     }
 
     pub(crate) fn gpu(&self) -> &Gpu {

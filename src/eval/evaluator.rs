@@ -9,7 +9,7 @@ use super::listings::Listings;
 use crate::dtype::Constant;
 use crate::error::Result;
 use crate::gpu::{Arguments, Buffer, Compiled, Gpu, SubmitPolicy};
-use crate::graph::{Node, Snapshot, State};
+use crate::graph::{LostWrite, Node, Snapshot, State};
 use crate::ir::Input;
 use crate::lower::{chirp_spectrum, host_bytes};
 use crate::plan::{Plan, PlanCache};
@@ -22,6 +22,7 @@ pub(crate) struct Evaluator {
     graph: Mutex<PlanCache>,
     pub(super) history: Mutex<History>,
     pub(super) listings: Listings,
+    pub lost_write: LostWrite,
     pub gpu: Gpu,
 }
 
@@ -40,6 +41,7 @@ impl Evaluator {
             graph: Mutex::default(),
             history: Mutex::default(),
             listings: Listings::default(),
+            lost_write: LostWrite::default(),
             gpu,
         }
     }

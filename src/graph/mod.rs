@@ -13,3 +13,4 @@ pub(crate) use node::{Backlog, Node, Op, State, View};
 pub(crate) use pending::{Moment, PendingNodes};
 pub(crate) use snapshot::Snapshot;
 pub(crate) use tracer::Tracer;
+pub(crate) use unused::LostWrite;

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock, Weak};
 use parking_lot::Mutex;
 use smallvec::{SmallVec, smallvec};
 
-use super::unused::Unused;
+use super::unused::{Mark, Unused};
 use crate::dtype::{Constant, DType};
 use crate::error::Error;
 use crate::gpu::{Buffer, Contents};
@@ -36,7 +36,7 @@ pub(crate) struct Node {
     /// Whether a write into the node has been recorded. Such a write can reuse the node's buffer if
     /// nothing else reads it.
     is_written: AtomicBool,
-    pub unused: Unused,
+    pub unused: Unused<Node>,
     /// Whether the node was made as a view. Other nodes spare their readers the lock on the state.
     is_view: bool,
     /// The fields of the node's [`Backlog`].
@@ -134,7 +134,7 @@ impl Node {
             generation: 0,
             ran_unasked: false.into(),
             is_written: false.into(),
-            unused: Unused::default(),
+            unused: Unused::of_new_node(),
             is_view: matches!(&state, State::Pending { op, .. } if matches!(op.primitive, Primitive::View)),
             backlog: Default::default(),
             position: 0.into(),
@@ -243,6 +243,22 @@ impl Node {
         View::of(self)
     }
 
+    /// Whether a write into this node may be meant for another: nothing has used the node,
+    /// one handle holds it, and it is a write into a view, or a view of an array that something else holds.
+    pub fn is_unused_view(self: &Arc<Self>) -> bool {
+        let is_held = |base: &Weak<Node>| {
+            let is_base = |input: &&Arc<Node>| Arc::as_ptr(input) == base.as_ptr();
+            let own =
+                |op: Arc<Op>| op.inputs.iter().filter_map(View::array).filter(is_base).count();
+            base.strong_count() > self.op().map_or(0, own)
+        };
+        Arc::strong_count(self) == 1
+            && self.unused.mark().is_some_and(|mark| match mark {
+                Mark::ViewOf(base) => is_held(base),
+                Mark::Write { .. } => true,
+            })
+    }
+
     /// Whether this view of `base` would save memory if it were stored and `base` dropped.
     pub fn is_part_of(&self, base: &Node) -> bool {
         self.count() <= base.count() / 2
@@ -332,11 +348,6 @@ impl Node {
 
 impl Drop for Node {
     fn drop(&mut self) {
-        if let (State::Pending { was_inlined: false, .. }, Some(line)) =
-            (self.state.get_mut(), self.line.get())
-        {
-            self.unused.warn_of_lost_write(line);
-        }
         // A loop in place of the recursion that would overflow the stack on a long chain.
         let mut orphans = SmallVec::new();
         self.take_inputs(&mut orphans);

@@ -16,12 +16,14 @@ pub(crate) struct Tracer {
     id: u32,
     /// The arguments so far.
     arguments: Vec<Arc<Node>>,
+    /// The `id` of a tracer whose numbers have become arguments here, and the index of the first.
+    adopted: Option<Variable>,
 }
 
 impl Tracer {
     pub fn new() -> Tracer {
         static TRACERS: AtomicU32 = AtomicU32::new(0);
-        Tracer { id: TRACERS.fetch_add(1, Ordering::Relaxed), arguments: Vec::new() }
+        Tracer { id: TRACERS.fetch_add(1, Ordering::Relaxed), arguments: Vec::new(), adopted: None }
     }
 
     pub fn arguments(&self) -> &[Arc<Node>] {
@@ -44,16 +46,29 @@ impl Tracer {
         }))
     }
 
+    /// Adds an argument of a function that is being transformed.
+    pub fn placeholder(&mut self, ty: Type) -> Arc<Node> {
+        self.add(Node::placeholder(ty))
+    }
+
+    /// Adds the arguments of `other`, which are all numbers. A tracer adopts at most one other.
+    pub fn adopt(&mut self, other: Tracer) {
+        self.adopted = Some(Variable { tracer: other.id, ..self.next() });
+        self.arguments.extend(other.arguments);
+    }
+
     /// The trace of the function's results, unless they depend on an argument of another function.
     /// Call this under the graph's lock.
     pub fn trace(&self, results: &[Arc<Node>]) -> Option<Snapshot> {
         let mut snapshot = Snapshot::behind(results);
         let is_foreign = |variable: &Variable| variable.tracer != self.id;
-        let mut inputs = snapshot.trace.equations.iter().flat_map(|equation| &equation.inputs);
-        if inputs
-            .any(|view| matches!(&view.source, Source::Variable(number, _) if is_foreign(number)))
-        {
-            return None;
+        for view in snapshot.trace.equations.iter_mut().flat_map(|equation| &mut equation.inputs) {
+            if let Source::Variable(number, _) = &mut view.source
+                && is_foreign(number)
+            {
+                let first = self.adopted.filter(|first| first.tracer == number.tracer)?;
+                *number = Variable { tracer: self.id, index: first.index + number.index };
+            }
         }
         for value in 0..snapshot.trace.values.len() {
             let is_intermediate = match snapshot.state(value) {

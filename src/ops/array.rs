@@ -209,7 +209,8 @@ impl DynArray {
         change: impl FnOnce(Layout) -> Result<Layout>,
     ) -> Result<DynArray> {
         let View { source, layout } = self.node.view();
-        Ok(DynArray::of_view(&self.device, View { source, layout: change(layout)? }))
+        Ok(DynArray::of_view(&self.device, View { source, layout: change(layout)? })
+            .marked_as_view_of(self))
     }
 
     /// The lengths of the last two axes.

@@ -1,7 +1,8 @@
 //! Loops on stored arrays: the step is recorded once, and queued again and again.
 
 use super::DynArray;
-use super::prepare::{Function, Value};
+use super::prepare::Function;
+use super::value::Value;
 use crate::device::Device;
 use crate::error::Result;
 use crate::eval::Role;

@@ -4,25 +4,21 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::DynArray;
+use super::value::Value;
+use super::{Captured, Draws, DynArray, Stream};
 use crate::device::Device;
-use crate::dtype::{Constant, DType};
+use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::eval::{Given, Recording, Role};
-use crate::graph::{Node, Tracer, View};
+use crate::graph::{Node, Tracer};
 use crate::layout::Shape;
-
-#[derive(Clone)]
-pub(crate) enum Value {
-    Array(DynArray),
-    Number(Constant),
-}
 
 pub(crate) struct Function {
     /// The dtype and shape of each argument.
     signature: Vec<(DType, Shape)>,
     results: Vec<(Origin, Shape)>,
     recording: Mutex<Recording>,
+    draws: Draws,
     device: Device,
 }
 
@@ -42,30 +38,6 @@ enum Origin {
     Fixed(Arc<Node>),
 }
 
-impl Value {
-    fn kind(&self) -> (DType, &[usize]) {
-        match self {
-            Value::Array(array) => (array.dtype(), array.shape()),
-            Value::Number(number) => (number.dtype, &[]),
-        }
-    }
-
-    pub fn array(&self) -> Option<&DynArray> {
-        if let Value::Array(array) = self { Some(array) } else { None }
-    }
-
-    pub fn into_array(self, device: &Device) -> DynArray {
-        match self {
-            Value::Array(array) => array,
-            Value::Number(x) => DynArray::of_view(device, View::constant(x, &[])),
-        }
-    }
-
-    pub fn arrays(device: &Device, values: Vec<Value>) -> Vec<DynArray> {
-        values.into_iter().map(|value| value.into_array(device)).collect()
-    }
-}
-
 impl Draft {
     pub fn new(device: &Device, role: Role) -> Draft {
         Draft { signature: Vec::new(), tracer: Tracer::new(), role, device: device.clone() }
@@ -82,9 +54,13 @@ impl Draft {
         DynArray::of_node(&self.device, node)
     }
 
-    /// Compiles the function from the arguments to these results.
-    pub fn finish(self, values: Vec<Value>) -> Result<Function> {
-        let Draft { signature, tracer, role, ref device } = self;
+    /// Compiles the function from the arguments, and the states that it has `captured`, to these
+    /// results.
+    pub fn finish(self, values: Vec<Value>, captured: Captured) -> Result<Function> {
+        let Draft { mut signature, mut tracer, role, ref device } = self;
+        let Captured { words, draws } = captured;
+        signature.extend(words.arguments().iter().map(|word| (word.dtype, Shape::new())));
+        tracer.adopt(words);
         on_device(role.op(), device, &values)?;
 
         let (mut outputs, mut results) = (Vec::new(), Vec::new());
@@ -117,7 +93,13 @@ impl Draft {
         let may_update =
             |n| !is_result(n) && (!matches!(role, Role::ConditionalStep(_)) || is_own(n));
         let recording = Recording::new(device.evaluator(), role, &tracer, &outputs, may_update)?;
-        Ok(Function { device: device.clone(), signature, results, recording: recording.into() })
+        Ok(Function {
+            device: device.clone(),
+            signature,
+            results,
+            recording: recording.into(),
+            draws,
+        })
     }
 }
 
@@ -130,8 +112,23 @@ impl Function {
     ) -> Result<Function> {
         on_device(role.op(), device, examples)?;
         let mut draft = Draft::new(device, role);
-        let values = function(examples.iter().map(|example| draft.argument(example)).collect())?;
-        draft.finish(values)
+        let arguments = examples.iter().map(|example| draft.argument(example)).collect();
+        let (values, captured) = Captured::as_numbers(|| function(arguments));
+        draft.finish(values?, captured)
+    }
+
+    /// Calls `run` on the arguments and the states of the function's generators, which then advance.
+    /// The `given` generators take the places of the `stand_ins` that the function was traced with.
+    pub fn drawing<T>(
+        &self,
+        [stand_ins, given]: [&[Stream]; 2],
+        mut arguments: Vec<Value>,
+        run: impl FnOnce(&[Value]) -> Result<T>,
+    ) -> Result<T> {
+        self.draws.replacing(stand_ins, given).spend(1, |states| {
+            arguments.extend(states.of_run(&self.device, 0));
+            run(&arguments)
+        })
     }
 
     #[cfg(feature = "_calls")]

@@ -127,7 +127,7 @@ impl DynArray {
             let download = contents.map(|contents| x.device.gpu().download(contents, part(n)));
             download.transpose().map_err(|error| error.about(Culprit::new(x.dtype(), x.shape())))
         };
-        let mut next = request(0);
+        let mut next = device.evaluator().lost_write.report().and_then(|()| request(0));
         async move {
             for n in 0.. {
                 let Some(mapped) = next? else { break };

@@ -109,16 +109,20 @@ pub(crate) fn vmap(arguments: Arrays, function: Closure<'_>) -> Result<Arrays> {
         };
         return Err(Error::invalid(op, reason));
     }
-    let traced = Traced::of_types(op, device, types, function)?;
+    let (traced, draws) = Traced::repeated(op, device, types, function)?;
     if size == 0 {
         let empty =
             |ty| Batched { array: DynArray::zeros(device, ty)?, is_batched: false }.for_all(0);
         return traced.results().map(empty).collect();
     }
     let batched = |is_batched| move |array| Batched { array, is_batched };
-    let inputs = arguments.into_iter().map(batched(true));
-    let inputs = inputs.chain(traced.captures.into_iter().map(batched(false))).collect();
-    DynArray::unwatched(device, || traced.program.batch(device, size, inputs))
+    draws.spend(size, |states| {
+        let word = |array: DynArray| Batched { is_batched: array.ndim() > 0, array };
+        let inputs = (arguments.into_iter().map(batched(true)))
+            .chain(states.of_runs(device, size)?.into_iter().map(word))
+            .chain(traced.captures.into_iter().map(batched(false)));
+        DynArray::unwatched(device, || traced.program.batch(device, size, inputs.collect()))
+    })
 }
 
 /// Traces a function of floats.

@@ -9,7 +9,7 @@ use super::program::{Program, Step};
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::graph::{Node, View};
-use crate::ops::DynArray;
+use crate::ops::{Captured, Draws, DynArray};
 use crate::trace::{Type, ValueId, renamed};
 
 /// A closure from arrays to arrays. It is boxed, so that each transformation is compiled once.
@@ -44,16 +44,44 @@ impl Traced {
         types: Vec<Type>,
         function: Closure<'_>,
     ) -> Result<Traced> {
+        Traced::extended(op, device, types, |arguments| Ok((function(arguments)?, Vec::new())))
+    }
+
+    /// Traces a function that will run many times. The states of the generators that it captures
+    /// are its last arguments.
+    pub(super) fn repeated(
+        op: &'static str,
+        device: &Device,
+        types: Vec<Type>,
+        function: Closure<'_>,
+    ) -> Result<(Traced, Draws)> {
+        let mut draws = Draws::default();
+        let traced = Traced::extended(op, device, types, |arguments| {
+            let (results, captured) = Captured::as_placeholders(|| function(arguments));
+            draws = captured.draws;
+            Ok((results?, captured.words.arguments().to_vec()))
+        })?;
+        Ok((traced, draws))
+    }
+
+    /// Traces a function that returns its results, and the further placeholders that it has made.
+    fn extended(
+        op: &'static str,
+        device: &Device,
+        types: Vec<Type>,
+        function: impl FnOnce(Vec<DynArray>) -> Result<(Vec<DynArray>, Vec<Arc<Node>>)>,
+    ) -> Result<Traced> {
         let first = Node::next_serial();
         let placeholder = |ty: Type| match ty.count() {
             0 => DynArray::zeros(device, &ty),
             _ => Ok(DynArray::of_node(device, Node::placeholder(ty))),
         };
-        let arguments = types.into_iter().map(placeholder).collect::<Result<Vec<_>>>()?;
-        let results = function(arguments.clone())?;
+        let mut arguments = types.into_iter().map(placeholder).collect::<Result<Vec<_>>>()?;
+        let (results, further) = function(arguments.clone())?;
         if results.iter().any(|result| result.device() != device) {
             return Err(Error::invalid(op, "a result is on another device than the arguments"));
         }
+        arguments.extend(further.into_iter().map(|node| DynArray::of_node(device, node)));
         Ok(Traced::of_nodes(device, &arguments, dependents(&arguments, &results, first), &results))
     }
 

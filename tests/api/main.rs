@@ -35,11 +35,13 @@ mod random;
 mod reuse;
 #[cfg(feature = "safetensors")]
 mod safetensors;
+mod slice_mut;
 #[cfg(target_os = "linux")]
 mod soak;
 mod sparse;
 mod statistics;
 mod stored;
+mod traced_draws;
 mod training;
 mod transforms;
 mod tuning;

@@ -1,7 +1,5 @@
 //! Lines that a newcomer writes first. `tests/mistakes` has those that must not compile.
 
-use std::process::Command;
-
 use wgarray::Result;
 use wgarray::prelude::*;
 
@@ -110,47 +108,4 @@ fn a_users_own_method_may_have_numpys_name() -> Result<()> {
     let x = counting(&shared_device(), [3]);
     assert_eq!(x.dot(&x).item()?, 5.0);
     Ok(())
-}
-
-#[test]
-fn writes_into_views_leave_the_array_beneath() -> Result<()> {
-    let gpu = device();
-    let a = counting(&gpu, [4]);
-    let written = |a: &Array<f32>, index: &[wgarray::Index]| {
-        let mut view = a.slice(s![1..]);
-        view.assign(index, 9.0);
-        view
-    };
-    for index in [&s![0], &s![..], &s![..0]] {
-        written(&a, index).to_vec()?;
-        written(&a, index).eval()?;
-        _ = written(&a, index).explain();
-        _ = written(&a, index) + 1.0;
-        gpu.prepare(&a, |a| written(&a, index))?.run(&a)?.to_vec()?;
-        grad(&a, |a| written(&a, index).sum(..))?.to_vec()?;
-        vmap(a.reshape([1, 4]), |a| written(&a, index))?.to_vec()?;
-        fori_loop(2, &a, |_, a| written(&a.pad(&[[1, 0]], Pad::Edge), index))?.to_vec()?;
-    }
-    match std::env::var("LOST_WRITE").as_deref() {
-        Ok("part") => a.slice(s![1..]).assign(s![0], 9.0),
-        Ok("whole") => a.slice(s![1..]).assign(s![..], a.slice(s![..3])),
-        Ok("dynamic") => a.slice(s![..]).dynamic_assign(1, 9.0, 0),
-        Ok("constant") => gpu.zeros([2, 2]).slice(s![0]).assign(s![..], 9.0),
-        _ => {}
-    }
-    assert_eq!(a.to_vec()?, [0.0, 1.0, 2.0, 3.0]);
-    Ok(())
-}
-
-#[test]
-fn only_a_write_into_a_view_that_is_never_used_gets_a_warning() {
-    for kind in ["none", "part", "whole", "dynamic", "constant"] {
-        let mut child = Command::new(std::env::current_exe().unwrap());
-        child.args(["--exact", "newcomers::writes_into_views_leave_the_array_beneath"]);
-        let output = child.env("LOST_WRITE", kind).output().unwrap();
-        let errors = String::from_utf8(output.stderr).unwrap();
-        assert!(output.status.success(), "{errors}");
-        let warns = errors.contains(&format!("the write at {}:", file!()));
-        assert_eq!(warns, kind != "none", "{kind}: {errors}");
-    }
 }

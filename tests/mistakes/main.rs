@@ -17,7 +17,6 @@ fn names(x: Array<f32>, borrowed: &Array<f32>) {
     _ = x.dot(&x); // `a.matmul(&b)`
     _ = borrowed.dot(&x); // CallMatmulInstead
     _ = x.ln(); // `x.log()`
-    _ = x.slice_mut(s![0]); // `a.assign(s![..], value)`
     _ = x.transpose(); // `x.t()`
 }
 

@@ -14,13 +14,16 @@ impl DynArray {
     /// Only this handle changes: clones, views and unevaluated results keep the old values. The
     /// buffer is reused when none of those remains.
     #[doc(alias = "setitem", alias = "put")]
+    #[track_caller]
     pub fn assign<'a>(
         &mut self,
         index: impl AsRef<[Index]>,
         value: impl Into<DynOperand<'a>>,
     ) -> Result<()> {
+        let was_unused_view = self.node.is_unused_view();
         let value = self.operand("assign", value.into())?;
         *self = self.written("assign", None, index.as_ref(), &value)?;
+        self.note_write(was_unused_view);
         Ok(())
     }
 

@@ -26,7 +26,9 @@ impl DynArray {
     ) -> Result<DynArray> {
         let op = "dynamic_slice";
         let slice = DynamicSlice::new(op, self, start.into(), len, self.axis(op, axis)?)?;
-        Ok(self.selected(View::of(&self.node), slice.selection, [&slice.start], &slice.shape))
+        let part =
+            self.selected(View::of(&self.node), slice.selection, [&slice.start], &slice.shape);
+        Ok(part.marked_as_view_of(self))
     }
 
     /// Replaces the subarrays from `start` on, along an axis, by `value`. The slice is as long as
@@ -37,18 +39,20 @@ impl DynArray {
     /// When `start` is not one integer, or `value` does not fit the shape.
     #[doc(alias = "dynamic_update_slice", alias = "dynamic_update_slice_in_dim")]
     #[doc(alias = "slice_update", alias = "slice_scatter")]
+    #[track_caller]
     pub fn dynamic_assign<'a, 'b>(
         &mut self,
         start: impl Into<DynOperand<'a>>,
         value: impl Into<DynOperand<'b>>,
         axis: impl IntoAxis,
     ) -> Result<()> {
-        let op = "dynamic_assign";
+        let (op, was_unused_view) = ("dynamic_assign", self.node.is_unused_view());
         let (axis, value) = (self.axis(op, axis)?, self.operand(op, value.into())?);
         let len = value.shape().iter().nth_back(self.ndim() - 1 - axis).map_or(1, |&len| len);
         let slice = DynamicSlice::new(op, self, start.into(), len, axis)?;
         let value = value.fitted(op, &slice.shape)?;
         *self = self.scattered(slice.selection, None, &[slice.start], &value)?;
+        self.note_write(was_unused_view);
         Ok(())
     }
 }

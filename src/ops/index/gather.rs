@@ -21,7 +21,7 @@ impl DynArray {
     #[doc(alias = "getitem")]
     pub fn slice(&self, index: impl AsRef<[Index]>) -> Result<DynArray> {
         let (x, index) = self.with_plain_masks("slice", index.as_ref())?;
-        x.indexed("slice", &index).inspect(|slice| slice.node.unused.set_slice())
+        x.indexed("slice", &index).map(|slice| slice.marked_as_view_of(self))
     }
 
     /// The subarrays at `indices` along an axis, whose place the axes of `indices` take.

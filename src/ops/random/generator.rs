@@ -1,8 +1,8 @@
 //! The generator, and the random bits of one draw, from which every distribution is made.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::fmt;
 
+use super::stream::{Position, Stream};
 use crate::device::Device;
 use crate::dtype::{Constant, DType, Kind};
 use crate::error::{Error, Result, within_limit};
@@ -17,8 +17,8 @@ use crate::trace::Primitive;
 /// A draw depends only on the seed and on how many came before it. Its integers and uniform floats
 /// are the same on every device. It has at most 2^32 elements.
 ///
-/// A prepared function or the body of a loop that captures a generator makes the same draws each time.
-/// For new ones, make `&mut rng` an argument of [`Device::prepare`] or a part of the loop's state.
+/// A prepared function, the body of a loop or the closure of `vmap` may capture a generator. Each run,
+/// step or example then draws what it would in a plain loop, and advances the generator.
 ///
 /// ```
 /// # use wgarray::prelude::*;
@@ -31,46 +31,24 @@ use crate::trace::Primitive;
 /// assert_eq!((dice.min(..).item()?, dice.max(..).item()?), (1, 6));
 /// # Ok::<(), wgarray::Error>(())
 /// ```
-#[derive(Debug)]
 pub struct Rng {
     device: Device,
-    start: Start,
-    /// The draws since the start.
-    draws: u64,
-    /// Where a traced function's generator reports `draws`, since the function may drop it.
-    report: Option<Arc<AtomicU64>>,
-}
-
-#[derive(Clone, Debug)]
-enum Start {
-    Seed(u64),
-    /// The words of a state that is an argument of a traced function.
-    Traced(Arc<[DynArray; Rng::WORDS]>),
-}
-
-/// Tells how far a traced function has advanced its generator.
-pub(crate) struct Progress {
-    start: Arc<[DynArray; Rng::WORDS]>,
-    draws: Arc<AtomicU64>,
-}
-
-impl Progress {
-    /// The draws of the generator itself, without those of its clones.
-    pub fn draws(&self) -> u64 {
-        self.draws.load(Ordering::Relaxed)
-    }
-
-    /// The draws by which `later` is ahead of the start, if it descends from the generator.
-    pub fn draws_of(&self, later: &Rng) -> Option<u64> {
-        matches!(&later.start, Start::Traced(start) if Arc::ptr_eq(start, &self.start))
-            .then_some(later.draws)
-    }
+    stream: Stream,
 }
 
 /// A clone's draws do not advance the original.
 impl Clone for Rng {
     fn clone(&self) -> Rng {
-        Rng { device: self.device.clone(), start: self.start.clone(), report: None, ..*self }
+        Rng::of(&self.device, self.stream.fork())
+    }
+}
+
+impl fmt::Debug for Rng {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.stream.state() {
+            Some((seed, draws)) => write!(f, "Rng {{ seed: {seed}, draws: {draws} }}"),
+            None => f.write_str("Rng(traced)"),
+        }
     }
 }
 
@@ -78,51 +56,28 @@ impl Device {
     /// A source of random arrays.
     #[must_use]
     pub fn rng(&self, seed: u64) -> Rng {
-        Rng { device: self.clone(), start: Start::Seed(seed), draws: 0, report: None }
+        Rng::of(self, Stream::new(seed))
     }
 }
 
 impl Rng {
-    /// The `u32` words in a state: two of the count of draws, and two of the seed, the low ones first.
-    pub(crate) const WORDS: usize = 4;
-
     /// The source as it would be after so many more draws, of whatever size.
     #[must_use]
-    pub fn skip(mut self, draws: u64) -> Rng {
-        self.advance(draws);
+    pub fn skip(self, draws: u64) -> Rng {
+        self.stream.advance(draws);
         self
     }
 
-    pub(crate) fn advance(&mut self, draws: u64) {
-        self.draws = self.draws.wrapping_add(draws);
-        self.report.iter().for_each(|report| report.store(self.draws, Ordering::Relaxed));
+    pub(crate) fn of(device: &Device, stream: Stream) -> Rng {
+        Rng { device: device.clone(), stream }
     }
 
     pub(crate) fn device(&self) -> &Device {
         &self.device
     }
 
-    /// The generators of a traced function, from the arguments that stand for their states.
-    pub(crate) fn traced(words: &[DynArray]) -> (Vec<Rng>, Vec<Progress>) {
-        let traced = |words: &[DynArray; Rng::WORDS]| {
-            let (start, draws) = (Arc::new(words.clone()), Arc::<AtomicU64>::default());
-            let (device, report) = (words[0].device().clone(), Some(draws.clone()));
-            let rng = Rng { device, start: Start::Traced(start.clone()), draws: 0, report };
-            (rng, Progress { start, draws })
-        };
-        words.as_chunks().0.iter().map(traced).unzip()
-    }
-
-    /// The words of the state after so many `more` draws. They are numbers, unless they are traced.
-    pub(crate) fn state(&self, more: u64) -> [Value; Rng::WORDS] {
-        let draws = self.draws.wrapping_add(more);
-        match &self.start {
-            Start::Seed(seed) => [draws, draws >> 32, *seed, seed >> 32]
-                .map(|word| Value::Number(Constant::whole(word.into(), DType::U32))),
-            Start::Traced(start) => {
-                advanced(start, draws).expect("all are u32 with no axes").map(Value::Array)
-            }
-        }
+    pub(crate) fn stream(&self) -> &Stream {
+        &self.stream
     }
 
     /// The array that `make` builds from the next draw. The draw counts only if `make` succeeds.
@@ -134,34 +89,21 @@ impl Rng {
     ) -> Result<DynArray> {
         let shape = args::shape(op, shape)?;
         within_limit(op, count(&shape), "random elements", 1 << 32)?;
-        make(Draw { op, rng: self, shape }).inspect(|_| self.advance(1))
+        self.stream.spend(|position| make(Draw { op, device: &self.device, position, shape }))
     }
-}
-
-/// A state after so many draws. The sum goes word by word, since 64 bits may be emulated.
-fn advanced(state: &[DynArray; Rng::WORDS], draws: u64) -> Result<[DynArray; Rng::WORDS]> {
-    let [mut low, mut high, seed @ ..] = state.clone();
-    if draws as u32 != 0 {
-        low = low.add(draws as u32)?;
-        high = high.add(low.less(draws as u32)?.cast(DType::U32))?;
-    }
-    if draws >> 32 != 0 {
-        high = high.add((draws >> 32) as u32)?;
-    }
-    let [first, second] = seed;
-    Ok([low, high, first, second])
 }
 
 /// One call of a generator.
 pub(super) struct Draw<'a> {
     pub op: &'static str,
-    rng: &'a Rng,
+    device: &'a Device,
+    position: &'a Position,
     pub shape: Shape,
 }
 
 impl<'a> Draw<'a> {
     pub fn device(&self) -> &'a Device {
-        &self.rng.device
+        self.device
     }
 
     /// The same draw with another shape, for random numbers that are not one for each result.
@@ -179,7 +121,7 @@ impl<'a> Draw<'a> {
         dtype: DType,
     ) -> DynArray {
         let device = self.device();
-        let state = self.rng.state(0).map(|word| match word {
+        let state = self.position.words(device, 0).map(|word| match word {
             Value::Number(word) => View::constant(word, &self.shape),
             Value::Array(word) => {
                 word.broadcast_view(self.op, &self.shape).expect("it has no axes")

@@ -8,9 +8,11 @@ mod choice;
 mod distributions;
 mod generator;
 mod sobol;
+mod stream;
 mod weighted;
 
 pub use choice::Choice;
-pub(crate) use generator::Progress;
 pub use generator::Rng;
 pub use sobol::Sobol;
+pub use stream::{Captured, Stream};
+pub(crate) use stream::{Draws, States};

@@ -32,7 +32,7 @@ impl DynArray {
         if count(&shape) != self.size() {
             return Err(refuse("the numbers of elements differ"));
         }
-        Ok(self.reshaped(&shape))
+        Ok(self.reshaped(&shape).marked_as_view_of(self))
     }
 
     /// All the elements along one axis, in row-major order.
@@ -56,7 +56,7 @@ impl DynArray {
     pub fn t(&self) -> DynArray {
         let mut view = self.node.view();
         view.layout.axes.reverse();
-        DynArray::of_view(&self.device, view)
+        DynArray::of_view(&self.device, view).marked_as_view_of(self)
     }
 
     /// Swaps the last two axes.
@@ -89,7 +89,7 @@ impl DynArray {
         let mut shape = self.node.shape.clone();
         shape.insert(args::axis("expand_dims", axis.signed(Private) as i64, self.ndim() + 1)?, 1);
         check_shape("expand_dims", &shape)?;
-        Ok(self.reshaped(&shape))
+        Ok(self.reshaped(&shape).marked_as_view_of(self))
     }
 
     /// Removes axes of length 1: those listed, or with `..` all that there are.
