@@ -3,7 +3,7 @@
 
 import { isNDArray } from "./brand.js";
 import { describe, isOptions } from "./checks.js";
-import { Call, KernelHandle, Operation } from "./generated/core.js";
+import { Call, KernelHandle, Operation, StreamHandle } from "./generated/core.js";
 import { Complex, Float } from "./scalars.js";
 
 /** The deepest nesting of lists that a parameter takes. The limit also stops a circular list. */
@@ -38,6 +38,7 @@ export function withCall<T>(op: string, args: readonly unknown[], run: (call: Ca
     if (++values > MAX_VALUES) throw new RangeError(`${op}: more than ${MAX_VALUES} values`);
     if (isNDArray(value)) call.array(value.handle(op));
     else if (value instanceof KernelHandle) call.kernel(value);
+    else if (value instanceof StreamHandle) call.stream(value);
     else if (value === null || value === undefined) call.null();
     else if (typeof value === "boolean") call.boolean(value);
     else if (Object.is(value, -0) && !args.some(isWhole)) call.float(-0);

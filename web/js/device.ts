@@ -11,6 +11,7 @@ import { FUNCTIONS, type DType, type Functions } from "./generated/operations.js
 import { pixelDType, pixelsOf, type PixelDType } from "./image.js";
 import { Kernel } from "./kernel.js";
 import type * as kernel from "./kernel.js";
+import { LostWrites } from "./lost.js";
 import { define, defineDisposal } from "./methods.js";
 import { NDArray } from "./ndarray.js";
 import { fromHost, type Nested } from "./nested.js";
@@ -21,24 +22,28 @@ import { Prepared, type Examples, type Inputs, type Placeholders } from "./prepa
 import { Profiler } from "./profiler.js";
 import { Rng } from "./random.js";
 import { SafetensorsReader, toSafetensors } from "./safetensors.js";
+import { float } from "./scalars.js";
 import { scope } from "./scope.js";
 import { checkBuffer, copy, upload } from "./transfer.js";
 import type { Tree } from "./tree.js";
-import type { DTypeKind, Explanation, FloatInfo, IntInfo, Shape, Stats } from "./types.js";
+import type { DTypeKind, Explanation, FloatInfo, IntInfo, Operand, Shape, Stats } from "./types.js";
 
 /** The operations that are public only as methods, of `Csr` or of `NDArray`. */
 type MethodOnly = `csr_${string}` | "dynamic_assign";
 
-export interface Device extends Omit<Functions, MethodOnly>, Disposable {}
+export interface Device extends Omit<Functions, MethodOnly | "where">, Disposable {}
 
 /** A GPU. It makes arrays and runs their work, and has NumPy's functions as its methods. */
 export class Device {
   /** The underlying device, for the page's own buffers and rendering. */
   readonly webgpu: GPUDevice;
+  /** @internal */
+  readonly lostWrites: LostWrites = new LostWrites();
   #core: Gpu | undefined;
 
   static {
     for (const name of FUNCTIONS) {
+      if (Object.hasOwn(this.prototype, name)) continue;
       define(this, name, function (this: Device, ...args: unknown[]) {
         return this.call(name, args);
       });
@@ -132,7 +137,8 @@ export class Device {
 
   /**
    * Copies a bitmap, a video's frame or a canvas, as it is now, with no stop in JavaScript's memory.
-   * The shape is `[height, width, 4]`: red, green, blue and alpha, as bytes or as floats from 0 to 1.
+   * The shape is `[height, width, 4]`: red, green, blue and alpha, by default as float32 from 0 to 1.
+   * The dtype `"uint8"` gives bytes.
    */
   array_from_image(
     image: GPUCopyExternalImageSource,
@@ -207,9 +213,23 @@ export class Device {
     return NDArray.wrap(this, handle);
   }
 
+  /**
+   * Elements of `x1` where `condition` is nonzero, and of `x2` elsewhere. If neither is an array, a
+   * `number` counts as a float32, whole or not.
+   */
+  where(condition: NDArray | boolean, x1: Operand, x2: Operand): NDArray;
+  where(condition: unknown, ...choices: unknown[]): NDArray {
+    const operands = choices.some((x) => x instanceof NDArray)
+      ? choices
+      : choices.map((x) => (typeof x === "number" ? float(x) : x));
+    const select = (mask: unknown) => this.call("where", [mask, ...operands]) as NDArray;
+    if (typeof condition !== "boolean") return select(condition);
+    return scope(() => select(this.full([], condition, "bool")));
+  }
+
   /** A source of random arrays. The seed is an integer from 0 to 2^64 - 1. */
   rng(seed: number | bigint): Rng {
-    return new Rng(this, seed);
+    return Rng.seeded(this, seed);
   }
 
   /** Defines an elementwise kernel in WGSL. A mistake in it rejects, with its line and column. */
@@ -266,7 +286,8 @@ export class Device {
 
   /**
    * Records `f` once and compiles it, so that each `run` only queues its kernels. `f` gets
-   * placeholders like the `examples`, and whatever else it uses is fixed from then on.
+   * placeholders like the `examples`, and the arrays and numbers that it captures are fixed from then
+   * on. A boolean reaches `f` as it is, and `f` is recorded for each of its values.
    */
   prepare<A extends readonly unknown[] & Examples<A>, R extends Tree<R> | void>(
     examples: readonly [...A],
@@ -327,11 +348,13 @@ export class Device {
   /** Waits for all evaluated work to finish. Arrays that are still lazy stay so. */
   async sync(): Promise<void> {
     await this.core.sync();
+    this.lostWrites.reportAny();
   }
 
   /** Starts all evaluated work and throws any failure known so far, without waiting. */
   check(): void {
     this.core.check();
+    this.lostWrites.reportAny();
   }
 
   /**

@@ -81,7 +81,7 @@ function fill(queue: GPUQueue, texture: GPUTexture, image: GPUCopyExternalImageS
 /** @internal The dtype that `array_from_image` is given, in order or by name. */
 export function pixelDType(given: unknown = {}): PixelDType {
   if (isOptions(given)) checkOptions(OP, given, ["dtype"]);
-  const dtype = isOptions(given) ? (given.dtype ?? "uint8") : given;
+  const dtype = isOptions(given) ? (given.dtype ?? "float32") : given;
   if (DTYPES.includes(dtype)) return dtype as PixelDType;
   throw new TypeError(`${OP}: the dtype must be "uint8" or a float, not ${describe(dtype)}`);
 }

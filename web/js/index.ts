@@ -17,6 +17,7 @@ export type { Inputs, Placeholders, Prepared } from "./prepare.js";
 export type { KernelTime, Profile, Profiler } from "./profiler.js";
 export type { NpzReader } from "./npz.js";
 export type { SafetensorsReader } from "./safetensors.js";
+export type { SliceMut } from "./slice_mut.js";
 export type { Rng } from "./random.js";
 export type { DType } from "./generated/operations.js";
 export type { Elements, TypedArray } from "./elements.js";

@@ -29,7 +29,8 @@ export function fori_loop<S extends Tree<S>>(
 
 /**
  * Applies `body` to `state` while `condition`, one bool, is true of it, for up to `most` steps.
- * The last state and the number of steps belong to no scope.
+ * The number of steps is below `most` only if the condition has ended the loop. It and the last
+ * state belong to no scope.
  */
 export async function while_loop<S extends Tree<S>>(
   most: number,

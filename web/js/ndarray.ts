@@ -14,6 +14,7 @@ import { define, defineDisposal, defineInspection } from "./methods.js";
 import { toNested, type Nested } from "./nested.js";
 import { encode } from "./npy.js";
 import { disposed, isCaptured, track, untrack } from "./scope.js";
+import { SliceMut } from "./slice_mut.js";
 import { checkBuffer, copy } from "./transfer.js";
 import type { Explanation, Index, IndexPart, Operand, Scalar } from "./types.js";
 
@@ -29,6 +30,8 @@ export class NDArray {
   /** The device that holds the array. */
   readonly device: Device;
   #handle: Handle | undefined;
+  /** The array that this one is a slice of, until something other than a write uses this one. */
+  #base: NDArray | undefined;
 
   static {
     for (const name of METHODS) {
@@ -56,8 +59,19 @@ export class NDArray {
 
   /** @internal */
   handle(op: string): Handle {
-    if (this.#handle) return this.#handle;
-    throw disposed(op, "array");
+    if (!this.#handle) throw disposed(op, "array");
+    this.#noteUse();
+    return this.#handle;
+  }
+
+  #noteUse(): void {
+    this.#base = undefined;
+    this.device.lostWrites.noteUse(this);
+  }
+
+  /** @internal A write into this array is not lost, even if nothing uses the array. */
+  excuse(): void {
+    if (this.#base) this.#noteUse();
   }
 
   /** @internal Whether the array is alive, and an assignment has replaced its `handle`. */
@@ -100,7 +114,24 @@ export class NDArray {
    * arrays of positions `x.slice(rows, columns)`.
    */
   slice(...index: IndexPart[]): NDArray {
-    return this.device.call("slice", [this, index]) as NDArray;
+    const base = this.#base ?? this;
+    const slice = this.device.call("slice", [this, index]) as NDArray;
+    slice.#base = base;
+    return slice;
+  }
+
+  /**
+   * The elements that an index selects, for writing into this array:
+   * `a.slice_mut("1:-1").add_assign(b)` is NumPy's `a[1:-1] += b`.
+   */
+  slice_mut(...index: IndexPart[]): SliceMut {
+    return new SliceMut(this, [index]);
+  }
+
+  /** Elements of `x1` where this array is nonzero, and of `x2` elsewhere. See {@link Device.where}. */
+  where(x1: Operand, x2: Operand): NDArray;
+  where(...choices: [Operand, Operand]): NDArray {
+    return this.device.where(this, ...choices);
   }
 
   /** As `slice`, but the index may hold masks: `await x.get(x.greater(0))`. */
@@ -110,7 +141,9 @@ export class NDArray {
 
   /**
    * Replaces the elements that `index` selects by `value`, broadcast to their shape. Only this
-   * object changes: copies, views and unevaluated results keep the old values.
+   * object changes: copies, views and unevaluated results keep the old values. So
+   * `a.slice(0).assign(1, 5)` cannot change `a`, and is an error of the next read of `a`, `check` or
+   * `sync`; use {@link slice_mut}.
    */
   assign(index: Index, value: Operand): this;
   assign(...args: unknown[]): this {
@@ -130,11 +163,14 @@ export class NDArray {
         `${op}: a traced function cannot change a captured array; pass it as an argument`,
       );
     }
+    const base = this.#base;
     const updated = withCall(op, [this, ...args], (call) =>
       call.run_for_one(this.device.core, operation(op)),
     );
     this.dispose();
     this.#handle = updated;
+    this.#base = base;
+    if (base) this.device.lostWrites.noteWrite(op, this, base);
     return this;
   }
 
@@ -184,11 +220,20 @@ export class NDArray {
     if (into !== undefined && !(holds(into, dtype) && into.byteLength === size * itemsize(dtype))) {
       throw new TypeError(`read: ${describe(into)} does not hold ${size} elements of ${dtype}`);
     }
-    await handle.read((mapped: Uint8Array) => {
-      into ??= allocate(dtype, size);
-      bytesOf(into).set(mapped.subarray(0, size * itemsize(dtype)));
-    });
+    await this.#finish(
+      handle.read((mapped: Uint8Array) => {
+        into ??= allocate(dtype, size);
+        bytesOf(into).set(mapped.subarray(0, size * itemsize(dtype)));
+      }),
+    );
     return into ?? allocate(dtype, 0);
+  }
+
+  /** Waits for a read. A slice whose own read has begun meanwhile does not count as lost. */
+  async #finish(read: Promise<unknown>): Promise<unknown> {
+    const result = await read;
+    this.device.lostWrites.reportSuspect();
+    return result;
   }
 
   /** The bytes of a `.npy` file, as NumPy's `save` writes them. */
@@ -196,10 +241,12 @@ export class NDArray {
     const handle = this.handle("to_npy");
     const { dtype, shape } = this;
     let made: ReturnType<typeof encode> | undefined;
-    await handle.read((mapped: Uint8Array) => {
-      const [, data] = (made = encode(dtype, shape));
-      data.set(mapped.subarray(0, data.length));
-    });
+    await this.#finish(
+      handle.read((mapped: Uint8Array) => {
+        const [, data] = (made = encode(dtype, shape));
+        data.set(mapped.subarray(0, data.length));
+      }),
+    );
     return (made ?? encode(dtype, shape))[0];
   }
 
@@ -237,7 +284,7 @@ export class NDArray {
 
   /** The elements as NumPy prints them. Only those that are shown are computed. */
   async read_text(): Promise<string> {
-    return (await this.handle("read_text").text()) as string;
+    return (await this.#finish(this.handle("read_text").text())) as string;
   }
 
   /** The dtype and the shape; see `read_text` for the elements. */
@@ -311,11 +358,14 @@ export class NDArray {
   /** Takes the array out of every scope that is running, so that it outlives them. */
   keep(): this {
     untrack(this);
+    this.excuse();
     return this;
   }
 
   /** Lets go of the array. Results that were made from it, and reads under way, are unharmed. */
   dispose(): void {
+    if (this.#base) this.device.lostWrites.noteDisposal(this);
+    this.#base = undefined;
     this.#handle?.free();
     this.#handle = undefined;
   }

@@ -1,5 +1,6 @@
 import { describe, isCount } from "./checks.js";
 import type { Device } from "./device.js";
+import { StreamHandle } from "./generated/core.js";
 import type { DType } from "./generated/operations.js";
 import type { NDArray } from "./ndarray.js";
 import type { Operand, Shape } from "./types.js";
@@ -7,41 +8,35 @@ import type { Operand, Shape } from "./types.js";
 /**
  * A source of random arrays, from `gpu.rng(seed)`. They fuse, and take no memory. One seed gives
  * the same integers and uniform floats on every device, and in Rust. It is not for secrets.
+ *
+ * A prepared function, the body of a loop or the function of `vmap` may capture a generator. Each
+ * run, step or example then draws what it would in a plain loop.
  */
 export class Rng {
   readonly #device: Device;
-  readonly #seed: number | bigint | NDArray[];
-  #draws = 0;
+  /** @internal The seed and the count of draws. */
+  readonly stream: StreamHandle;
 
-  /** @internal In a traced function, the seed is the four words of a state. */
-  constructor(device: Device, seed: number | bigint | NDArray[]) {
+  /** @internal */
+  constructor(device: Device, stream: StreamHandle) {
     this.#device = device;
-    this.#seed = seed;
+    this.stream = stream;
   }
 
-  /** @internal The draws so far. */
-  get draws(): number {
-    return this.#draws;
-  }
-
-  /** @internal The uint32 words of the state: two of the count of draws, and two of the seed. */
-  words(op: string): (number | NDArray)[] {
-    const seed = this.#seed;
-    if (Array.isArray(seed)) return seed;
+  /** @internal */
+  static seeded(device: Device, seed: number | bigint): Rng {
     const isWhole = typeof seed === "bigint" || Number.isSafeInteger(seed);
-    if (!isWhole || seed < 0 || seed >= 2 ** 64) {
-      throw new RangeError(`${op}: a seed is an integer from 0 to 2^64 - 1, not ${describe(seed)}`);
-    }
-    const halves = (n: bigint) => [Number(BigInt.asUintN(32, n)), Number(n >> 32n)];
-    return [...halves(BigInt(this.#draws)), ...halves(BigInt(seed))];
+    if (isWhole && seed >= 0 && seed < 2 ** 64)
+      return new Rng(device, new StreamHandle(BigInt(seed)));
+    throw new RangeError(
+      `rng: the seed must be an integer from 0 to 2^64 - 1, not ${describe(seed)}`,
+    );
   }
 
   /** Advances the generator by a number of draws. Each call that makes an array is one draw. */
   skip(draws: number): this {
-    if (!isCount(draws) || !isCount(this.#draws + draws)) {
-      throw new RangeError(`skip: cannot advance by ${describe(draws)} draws`);
-    }
-    this.#draws += draws;
+    if (!isCount(draws)) throw new RangeError(`skip: cannot advance by ${describe(draws)} draws`);
+    this.stream.advance(BigInt(draws));
     return this;
   }
 
@@ -140,8 +135,6 @@ export class Rng {
   #draw(name: string, ...args: unknown[]): NDArray {
     // Named arguments count only as the last.
     while (args.length > 0 && args.at(-1) === undefined) args.pop();
-    const array = this.#device.call(name, [this.#seed, this.#draws, ...args]) as NDArray;
-    this.#draws++;
-    return array;
+    return this.#device.call(name, [this.stream, 0, ...args]) as NDArray;
   }
 }

@@ -5,6 +5,8 @@ import { isOptions, isSynchronous } from "./checks.js";
 /** What a scope can own: an array, a sparse matrix, a prepared function or a pullback. */
 interface Tracked {
   dispose(): void;
+  /** Called before `dispose` if the scope throws, and so cannot use what it has made. */
+  excuse?(): void;
 }
 
 /** The arrays that each running scope has made, the innermost last. */
@@ -58,6 +60,9 @@ export function scope<T>(work: () => T): T {
     const result = work();
     collect(result, returned);
     return result;
+  } catch (error) {
+    for (const array of own) array.excuse?.();
+    throw error;
   } finally {
     scopes.pop();
     for (const array of own) {

@@ -98,7 +98,10 @@ function pullback<R, A>(
   return made;
 }
 
-/** `f` for each item along axis 0 of all its arguments, at once. What `f` captures is shared. */
+/**
+ * `f` for each item along axis 0 of all its arguments, at once. The arrays that `f` captures are
+ * shared, and each item gets its own draws from a captured generator.
+ */
 export function vmap<A extends Arguments<A> = NDArray[], R extends Tree<R> = NDArray>(
   f: (...args: A) => R,
 ): (...args: A) => R {

@@ -10,6 +10,7 @@ use crate::array::{Handle, handles};
 use crate::convert::{Outcome, hand_over, promise, thrown};
 use crate::device::Gpu;
 use crate::kernel::KernelHandle;
+use crate::stream::StreamHandle;
 
 /// A row of the table of calls, which `js/call.ts` finds once and keeps.
 #[wasm_bindgen]
@@ -81,6 +82,10 @@ impl Call {
 
     pub fn kernel(&mut self, value: &KernelHandle) {
         self.stack.push(Value::Kernel(value.0.clone()));
+    }
+
+    pub fn stream(&mut self, value: &StreamHandle) {
+        self.stack.push(Value::Stream(value.0.clone()));
     }
 
     /// Gathers the last `count` values into a list.

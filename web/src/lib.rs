@@ -15,5 +15,6 @@ mod kernel;
 mod prepare;
 mod profile;
 mod runtime;
+mod stream;
 mod texture;
 mod transform;

@@ -1,16 +1,17 @@
 //! The handles behind `js/prepare.ts`: examples and results go in, and a function to run comes out.
 
-use js_sys::Array;
+use js_sys::Function;
 use wasm_bindgen::prelude::*;
 use wgarray::DynArray;
-use wgarray::internal::calls::{Recorded, Recorder};
+use wgarray::internal::calls::{Captured, Recorded, Recorder};
 
 use crate::array::Handle;
 use crate::call::Call;
 use crate::convert::{Outcome, thrown};
 use crate::device::Gpu;
 use crate::dtype;
-use crate::transform::take;
+use crate::stream::StreamHandle;
+use crate::transform::Exception;
 
 /// A prepared function while it is being traced.
 #[wasm_bindgen]
@@ -31,10 +32,17 @@ impl Draft {
         Ok(Handle(self.0.number(dtype::named(dtype)?)))
     }
 
-    /// Compiles the function. Its first results are the new values of the `replaced` arguments.
-    pub fn finish(self, results: &Array, replaced: Vec<usize>) -> Outcome<PreparedHandle> {
-        let function = self.0.finish(take(results)).map_err(thrown)?;
-        Ok(PreparedHandle { function, replaced, results: Default::default() })
+    pub fn generator(&mut self) -> StreamHandle {
+        StreamHandle(self.0.generator())
+    }
+
+    /// Calls `f` for the function's results, and compiles the function.
+    pub fn finish(self, f: &Function) -> Outcome<PreparedHandle> {
+        let exception = Exception::default();
+        let (results, captured) = Captured::as_numbers(|| exception.call(f, Vec::new()));
+        let function = results.and_then(|results| self.0.finish(results, captured));
+        let function = function.map_err(|error| exception.or(error))?;
+        Ok(PreparedHandle { function, replaced: Vec::new(), results: Default::default() })
     }
 }
 
@@ -49,6 +57,11 @@ pub struct PreparedHandle {
 
 #[wasm_bindgen]
 impl PreparedHandle {
+    /// Names the arguments whose new values are the first results.
+    pub fn set_replaced(&mut self, replaced: Vec<usize>) {
+        self.replaced = replaced;
+    }
+
     pub fn run(&mut self, arguments: &mut Call) -> Outcome<()> {
         let results = self.function.call(std::mem::take(&mut arguments.stack), &self.replaced);
         self.results = results.map_err(thrown)?.into_iter();

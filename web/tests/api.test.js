@@ -310,3 +310,14 @@ test("a mask gives a promise, and a bad index rejects the read", async () => {
     after: 10,
   });
 });
+
+test("a choice between plain numbers is float32, whole or not", async () => {
+  const got = await page.evaluate(async () => {
+    const [mask, bytes] = [gpu.array([true, false]), gpu.array([1, 2], "uint8")];
+    const plain = [gpu.where(mask, 2, 0), mask.where(2.5, 0), mask.where(2 ** 40, true)];
+    const others = [gpu.where(mask, bytes, 0), mask.where(2n, 0n), gpu.where(false, 1, bytes)];
+    return [[...plain, ...others].map((x) => x.dtype), await plain[2].tolist()];
+  });
+  const dtypes = ["float32", "float32", "float32", "uint8", "int32", "uint8"];
+  assert.deepEqual(got, [dtypes, [2 ** 40, 1]]);
+});

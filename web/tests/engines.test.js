@@ -134,7 +134,7 @@ for (const name of ENGINE_NAMES) {
           gpu.array([[[1, 2, 3]]], "uint8").draw(canvas);
           const layout = { format: "RGBA", codedWidth: 1, codedHeight: 1, timestamp: 0 };
           const frame = new VideoFrame(new Uint8Array([4, 5, 6, 255]), layout);
-          const arrays = [data, canvas, frame].map((image) => gpu.array_from_image(image));
+          const arrays = [data, canvas, frame].map((image) => gpu.array_from_image(image, "uint8"));
           frame.close();
           return (await outcomes(...arrays)).flat(3);
         });

@@ -57,7 +57,7 @@ test("each kind of image gives its bytes, with no trip through JavaScript", asyn
       ];
       for (const image of images) {
         const before = trips;
-        const x = gpu.array_from_image(image);
+        const x = gpu.array_from_image(image, "uint8");
         const taken = trips - before;
         // The array has the image as it was at the call.
         image.close?.();
@@ -90,9 +90,9 @@ test("floats run from 0 to 1, alpha is straight, and a drawn array comes back", 
         )
         .draw(canvas);
       return Promise.all([
-        gpu.array_from_image(bitmap, "float32").tolist(),
+        gpu.array_from_image(bitmap).tolist(),
         gpu.array_from_image(bitmap, { dtype: "float64" }).tolist(),
-        gpu.array_from_image(canvas).tolist(),
+        gpu.array_from_image(canvas, "uint8").tolist(),
       ]);
     });
     return [...results.map(([row]) => row.flat()), gpu.stats().bytes_live];
@@ -101,6 +101,16 @@ test("floats run from 0 to 1, alpha is straight, and a drawn array comes back", 
   assert.deepEqual(named, [1, 0, 0.2, 0.4]);
   assert.deepEqual(drawn, [1, 2, 3, 255, 4, 5, 6, 255]);
   assert.equal(leaked, 0);
+});
+
+test("a pixel's products do not depend on whether the factor is whole", async () => {
+  const got = await page.evaluate(async () => {
+    const image = new ImageData(new Uint8ClampedArray([200, 0, 0, 255]), 1);
+    const red = gpu.array_from_image(image).slice(0, 0, 0);
+    const products = await Promise.all([1.9, 2, 2.1].map((gain) => red.multiply(gain).item()));
+    return [red.dtype, products.map((x) => Math.round(255 * x))];
+  });
+  assert.deepEqual(got, ["float32", [380, 400, 420]]);
 });
 
 test("a playing video, and a camera's YUV frame, give their colours", async () => {
@@ -125,7 +135,7 @@ test("a playing video, and a camera's YUV frame, give their colours", async () =
       codedHeight: 8,
       timestamp: 0,
     });
-    const arrays = [player, yuv].map((image) => gpu.array_from_image(image));
+    const arrays = [player, yuv].map((image) => gpu.array_from_image(image, "uint8"));
     yuv.close();
     return Promise.all(arrays.map(describe));
   });
@@ -169,7 +179,7 @@ test("an image that cannot be read is refused, and the device goes on", async ()
   );
   // Chromium also warns of the image that it refuses.
   page.complaints = page.complaints.filter((text) => !text.startsWith("CopyExternalImage"));
-  const after = () => gpu.array_from_image(painted(1, 1)[0]).sum().item();
+  const after = () => gpu.array_from_image(painted(1, 1)[0], "uint8").sum().item();
   assert.equal(await page.evaluate(after), 37 + 74 + 255);
 });
 
@@ -178,7 +188,7 @@ test("a worker filters a bitmap onto the page's canvas", async () => {
     const source = `import { Device } from "${location.origin}/dist/index.js";
       onmessage = async ({ data: [bitmap, canvas] }) => {
         const gpu = await Device.request();
-        gpu.subtract(255, gpu.array_from_image(bitmap).slice("..., :3")).draw(canvas);
+        gpu.subtract(1, gpu.array_from_image(bitmap).slice("..., :3")).draw(canvas);
         await gpu.sync();
         requestAnimationFrame(() => requestAnimationFrame(postMessage.bind(self)));
       };`;

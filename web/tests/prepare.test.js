@@ -89,6 +89,44 @@ test("a generator among the arguments draws what it would unprepared", async () 
   assert.notDeepEqual(prepared[0], prepared[4]);
 });
 
+test("each run, step and example draws afresh from a captured generator", async () => {
+  const [traced, plain] = await page.evaluate(async () => {
+    let rng = gpu.rng(5);
+    const draw = () => rng.uniform(2);
+    const logged = (log) => fori_loop(2, (i, rows) => rows.assign(i, draw()), log);
+    const log = gpu.zeros([2, 2]);
+    const step = gpu.prepare([log], (x) => [draw(), logged(x), vmap(draw)(x)]);
+    const arrays = [vmap(vmap(draw))(log), logged(log), step.run(log), step.run(log), draw()];
+    const found = await gpu.concat(arrays.flat().map((x) => x.flatten())).tolist();
+    rng = gpu.rng(5);
+    return [found, await gpu.concat(Array.from({ length: 17 }, draw)).tolist()];
+  });
+  assert.deepEqual(traced, plain);
+});
+
+test("a boolean steers the function, which is recorded once for each value", async () => {
+  const got = await page.evaluate(async () => {
+    const [x, seen] = [gpu.array([1, 2]), []];
+    const f = gpu.prepare([{ negate: false }, x, true, "bool"], ({ negate }, y, store, flag) => {
+      seen.push(`${negate} ${store}`);
+      if (negate && store) throw new Error("not both");
+      if (!store) return negate ? y.negative() : gpu.where(flag, y, 0);
+      y.assign(0, 9);
+    });
+    const results = [true, false].map((negate) => f.run({ negate }, x, false, true));
+    f.run({ negate: false }, x, true, true);
+    return {
+      values: await Promise.all([...results, x].map((y) => y.tolist())),
+      both: await refusal(() => f.run({ negate: true }, x, true, true)),
+      seen: seen.sort(),
+    };
+  });
+  // prettier-ignore
+  const values = [[-1, -2], [1, 2], [9, 2]];
+  const seen = ["false false", "false true", "true false", "true true"];
+  assert.deepEqual(got, { values, both: "not both", seen });
+});
+
 test("gradients, loops and custom kernels can stand inside", async () => {
   const got = await page.evaluate(async () => {
     const twice = await gpu.elementwise_kernel({
@@ -149,7 +187,9 @@ test("mistakes are refused, and change nothing", async () => {
     [() => f.run({ x }, x, rng), /arguments\[1\] must be a number, not NDArray/],
     [() => f.run({ x: gpu.zeros(3) }, 1, rng), /float32 \[3\], but .* prepared for float32 \[2\]/],
     [() => f.run({ x }, 256, rng), /run: 256 .*uint8/],
-    [() => f.run({ x }, 1, gpu.rng(-1)), /run: a seed is an integer/],
+    [() => f.run({ x }, 1, gpu.rng(-1)), /rng: the seed must be an integer/],
+    [() => gpu.prepare([true], () => {}).run(1), /arguments\[0\] must be a boolean, not 1/],
+    [() => gpu.prepare(Array(7).fill(true), () => {}), /at most 6 booleans; .*"bool"/],
     [() => gpu.prepare([rng, rng], () => {}).run(rng, rng), /run: a generator is given twice/],
     [async () => f.run({ x: (await Device.request()).zeros(2) }, 1, rng), /on another device/],
   );

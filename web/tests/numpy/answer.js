@@ -28,6 +28,9 @@ const SPELLED = {
   repeat: (_, x, counts, named) => x[counts.dtype ? "repeat_by" : "repeat"](counts, named),
   setitem: (_, x, index, value) => x.copy().assign(index, value),
   dynamic_assign: (_, x, ...args) => x.copy().dynamic_assign(...args),
+  // Only a bigint counts as an integer where neither choice is an array.
+  where: (gpu, mask, ...choices) =>
+    gpu.where(mask, ...choices.map((x) => (typeof x === "number" ? BigInt(x) : x))),
   broadcast_arrays: (gpu, ...args) => gpu.broadcast_arrays(args.slice(0, -1)),
   einsum: (gpu, subscripts, ...args) => gpu.einsum(subscripts, args.slice(0, -1)),
   meshgrid: (gpu, ...args) => gpu.meshgrid(args.slice(0, -1), args.at(-1)),
