@@ -245,3 +245,27 @@ large * 2
     warned = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
     (line,) = [line for line in warned.stderr.splitlines() if "Warning" in line]
     assert line.startswith("<string>:4: RuntimeWarning") and 'set_dtypes("gpu")' in line
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "int8"])
+def test_a_loops_numbers_take_the_dtype_of_an_array_as_in_a_plain_loop(dtype, dtype_mode):
+    def body(i, state):
+        t, total, x = state
+        step = i + t if dtype == "int8" else i * 0.25 + t
+        return (
+            t + (1 if dtype == "int8" else 0.5),
+            total + x.max(),
+            xp.where(x < i + 9, x + step, t),
+        )
+
+    expected = start = 0, 0, xp.asarray([1, 20], dtype)
+    for i in range(1, 4):
+        expected = body(i, expected)
+    t, *arrays = xp.fori_loop(1, 4, body, start)
+    assert t == expected[0] and type(t) is xp.ndarray
+    for ours, theirs in zip(arrays, expected[1:], strict=True):
+        np.testing.assert_array_equal(ours.get(), theirs.get(), strict=True)
+
+
+def test_arithmetic_on_a_loops_index_does_not_wrap():
+    assert xp.fori_loop(0, 3, lambda i, _: i * 2**30 * 4, 0).item() == 2**33

@@ -71,7 +71,7 @@ def test_a_draw_has_numpys_distribution(draw, dtype_mode):
         for rng in (default_rng(1), np.random.default_rng(1))
     )
     assert (ours.shape, ours.dtype.kind) == (theirs.shape, theirs.dtype.kind)
-    assert ours.dtype.itemsize == (4 if dtype_mode == "gpu" else 8)
+    assert ours.itemsize == min(theirs.itemsize, 4 if dtype_mode == "gpu" else 8)
     fit = stats.ks_2samp(ours.astype(float), theirs.astype(float), method="asymp")
     assert np.min(fit.pvalue) > 1e-3
 

@@ -25,7 +25,7 @@ import numpy as np
 from . import _layout, _state
 from ._core import Handle, Positions
 from ._device import Device, check_device, device_of
-from ._dtypes import DTYPES, NUMBERS, as_dtype, kind_of
+from ._dtypes import DTYPES, NUMBERS, as_dtype
 from ._number import TracedNumber
 from ._state import state
 from ._types import DType, DTypeLike, HostArray
@@ -798,27 +798,6 @@ class ndarray:
     take = _method("take")
     trace = _method("trace")
     var = _method("var")
-
-
-class WeakArray(ndarray):
-    """A Python number that is on the device, such as the index of a loop.
-
-    Like that number, it takes the dtype of an array beside it. Arithmetic on it and other numbers
-    gives another such array.
-    """
-
-    __slots__ = ()
-
-    @property
-    def example(self) -> complex:
-        """A Python number of the same kind."""
-        return {"b": False, "f": 0.0, "c": 0j}.get(kind_of(self.dtype), 0)
-
-
-def weak(x: ndarray) -> ndarray:
-    """Marks a new array with no axes as standing for a Python number."""
-    x.__class__ = WeakArray
-    return x
 
 
 _new = object.__new__

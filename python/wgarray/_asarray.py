@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _calls, _interop, _order
-from ._array import WeakArray, ndarray, wrap
+from ._array import ndarray, wrap
 from ._device import Device, check_device, current_device, on
 from ._dtypes import (
     NUMBERS,
@@ -24,6 +24,7 @@ from ._dtypes import (
 from ._number import TracedNumber
 from ._state import state
 from ._types import ArrayLike, DType, DTypeLike, HostArray
+from ._weak import WeakArray
 
 _ON_DEVICE = ndarray, WeakArray, TracedNumber
 

@@ -13,9 +13,10 @@ from ._array import ndarray
 from ._asarray import asarray
 from ._core import Handle
 from ._device import device_of, on
-from ._dtypes import is_number, result_type
+from ._dtypes import result_type
 from ._tracing import arrays, handles, keep_role, trace
 from ._tree import flatten, flatten_like, unflatten
+from ._weak import is_weak, weak
 
 __all__ = ["fori_loop", "while_loop"]
 
@@ -31,8 +32,8 @@ _CONDITION_REFUSAL = "while_loop: the condition cannot write into the state or a
 def fori_loop(lower: int, upper: int, body_fun: Callable[[ndarray, Any], Any], init_val: T) -> T:
     """`val = body_fun(i, val)` for each `i` in `range(lower, upper)`, starting from `init_val`.
 
-    The body is traced, with `i` as an array, and the device repeats its kernels. `i` is an `int32`,
-    or an `int64` if the range needs that.
+    The body is traced, with `i` as an array, and the device repeats its kernels. Like a Python
+    number, `i` takes the dtype of the arrays beside it, and so does a number in `init_val`.
     """
     lower = operator.index(lower)
     count = max(operator.index(upper) - lower, 0)
@@ -40,9 +41,10 @@ def fori_loop(lower: int, upper: int, body_fun: Callable[[ndarray, Any], Any], i
 
     def run(carry: _Carry) -> list[Handle]:
         def body(step: list[Handle], values: list[Handle]) -> list[Handle]:
-            return carry.step(
-                lambda val: body_fun(arrays(step)[0].astype(dtype) + lower, val), values
-            )
+            def index() -> ndarray:
+                return weak(arrays(step)[0].astype(dtype) + lower)
+
+            return carry.step(lambda val: body_fun(index(), val), values)
 
         return _core.fori_loop(count, body, carry.start)
 
@@ -84,7 +86,7 @@ def _index_dtype(first: int, last: int) -> type[np.signedinteger[Any]]:
 
 
 class _Promoted(Exception):
-    """The body has widened a Python number of `init_val`, so the loop must be traced again."""
+    """The body has given a Python number of `init_val` a dtype, so the loop must be traced again."""
 
 
 class _Carry:
@@ -95,16 +97,18 @@ class _Carry:
         self._leaves, self._structure = flatten(tree)
         self.start = handles(self._leaves)
 
-    def _tree(self, values: list[Handle]) -> Any:
+    def _tree(self, values: list[Handle], is_final: bool = False) -> Any:
         leaves = arrays(values)
         for leaf, given in zip(leaves, self._leaves, strict=True):
             keep_role(leaf, given)
+            if is_weak(given) and not is_final:
+                weak(leaf)
         return unflatten(self._structure, leaves)
 
     def loop(self, run: Callable[[_Carry], list[Handle]]) -> Any:
         while True:
             try:
-                return self._tree(run(self))
+                return self._tree(run(self), is_final=True)
             except _Promoted:
                 self.start = handles(self._leaves)
 
@@ -121,15 +125,26 @@ class _Carry:
     def step(self, body: Callable[[Any], Any], values: list[Handle]) -> list[Handle]:
         what = f"{self._op}: the body's result"
         results = flatten_like(self._structure, self.call(body, values), what)
-        for n, (old, new) in enumerate(zip(arrays(values), results, strict=True)):
-            dtype = result_type(old, new) if is_number(new) else None
+        olds = arrays(values)
+        settled = list(map(_settled, self._leaves, olds, results))
+        if any(map(operator.is_not, settled, self._leaves)):
+            self._leaves = settled
+            raise _Promoted
+        for n, (old, new) in enumerate(zip(olds, results, strict=True)):
+            dtype = result_type(old, new) if is_weak(new) else None
             results[n] = new = asarray(new, dtype=dtype, device=old.device)
-            first = self._leaves[n]
-            if new.dtype != old.dtype and is_number(first):
-                self._leaves[n] = asarray(first, dtype=result_type(new, first), device=old.device)
-                raise _Promoted
             if (new.dtype, new.shape) != (old.dtype, old.shape):
                 raise TypeError(
                     f"{what} has {new.dtype} {new.shape} in place of {old.dtype} {old.shape}"
                 )
         return handles(results)
+
+
+def _settled(first: Any, old: ndarray, new: Any) -> Any:
+    """A leaf of `init_val`, in the dtype that it has once the body has made `new` of it."""
+    if not is_weak(first):
+        return first
+    if not is_weak(new):
+        return asarray(first, dtype=result_type(asarray(new), first), device=old.device)[()]
+    dtype = result_type(old, new)
+    return first if dtype == old.dtype else weak(asarray(first, dtype, device=old.device)[()])

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _calls, _dispatch, _dtypes, _order, _outputs, _scatters
-from ._array import WeakArray, is_operand, ndarray, weak, wrap, writing
+from ._array import is_operand, ndarray, wrap, writing
 from ._asarray import as_arrays, as_float, as_operands, asarray, cast, exact_dtype
 from ._core import Handle, Operation
 from ._device import current_gpu
@@ -18,12 +18,12 @@ from ._dtypes import (
     NUMBERS,
     as_dtype,
     default_float,
-    is_number,
     kind_of,
     math_dtype,
     result_type,
 )
 from ._types import DType, DTypeLike
+from ._weak import WeakArray, is_weak, weak
 
 # The core compares exact values, so these need no common dtype.
 _COMPARISONS = {"equal", "not_equal", "less", "less_equal", "greater", "greater_equal"}
@@ -50,10 +50,6 @@ def _pow(base: Any, exponent: Any) -> Any:
     if type(exponent) is int and exponent < 0 and DTYPES[base.code].kind in "iu":
         raise ValueError("integers to negative integer powers are not allowed")
     return _power(base, exponent)
-
-
-def _is_weak(x: Any) -> bool:
-    return is_number(x) or type(x) is WeakArray
 
 
 def _repeats(count: Any, items: Any) -> bool:
@@ -191,7 +187,7 @@ class ufunc:
             result = _calls.where(_calls.equal(_calls.abs(result), 1), ready[0], 0)
         else:
             self._cache_plan(given, dtype)
-        if WeakArray in map(type, given) and all(map(_is_weak, given)):
+        if WeakArray in map(type, given) and all(map(is_weak, given)):
             return weak(result)
         return _order.elementwise(result, *operands)
 
