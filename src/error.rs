@@ -125,11 +125,13 @@ pub struct Culprit {
     pub(crate) operation: Option<String>,
     /// The call that made the array, or else the call that failed.
     pub(crate) line: Option<&'static Location<'static>>,
+    /// Whether the failure has undone a write.
+    pub(crate) undoes_write: bool,
 }
 
 impl Culprit {
     pub(crate) fn new(dtype: DType, shape: &[usize]) -> Culprit {
-        Culprit { dtype, shape: shape.into(), operation: None, line: None }
+        Culprit { dtype, shape: shape.into(), operation: None, line: None, undoes_write: false }
     }
 }
 
@@ -146,7 +148,9 @@ fn if_stacked(index: &[usize]) -> String {
 }
 
 fn if_computed(culprit: &Option<Box<Culprit>>) -> String {
-    culprit.iter().filter(|culprit| culprit.operation.is_some()).map(ToString::to_string).collect()
+    let Some(culprit) = culprit else { return String::new() };
+    let undone = if culprit.undoes_write { "; a write was undone" } else { "" };
+    if culprit.operation.is_some() { format!("{undone}{culprit}") } else { undone.into() }
 }
 
 const INSTALL_ADVICE: &str = if cfg!(target_family = "wasm") {
@@ -182,6 +186,16 @@ impl Error {
     pub(crate) fn about(mut self, array: Culprit) -> Error {
         if let Error::Limit { culprit, .. } | Error::OutOfMemory { culprit, .. } = &mut self {
             culprit.get_or_insert_with(|| array.into());
+        }
+        self
+    }
+
+    /// Makes an error of size or memory say that it has undone a write.
+    pub(crate) fn undoing_write(mut self) -> Error {
+        if let Error::Limit { culprit: Some(array), .. }
+        | Error::OutOfMemory { culprit: Some(array), .. } = &mut self
+        {
+            array.undoes_write = true;
         }
         self
     }

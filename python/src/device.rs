@@ -1,12 +1,12 @@
 //! The handle behind `Device` in `_device.py`: options and uploads go in, and counters come out.
 
 use pyo3::prelude::*;
-use wgarray::internal::calls::{CallError, Value, argument};
+use wgarray::internal::calls::{self, CallError, Value, argument};
 use wgarray::{Device, DeviceOptions, DynArray};
 
 use crate::handle::Handle;
 use crate::host::with_bytes;
-use crate::runtime::{Owned, nap, repeat, run};
+use crate::runtime::{Owned, before_opening, nap, repeat, run};
 
 /// One reference to an open device.
 #[pyclass(frozen, module = "wgarray._core")]
@@ -31,6 +31,7 @@ impl Gpu {
     fn open(py: Python<'_>, fast_math: Option<bool>, debug_floats: Option<bool>) -> PyResult<Gpu> {
         let options = fast_math.into_iter().fold(DeviceOptions::new(), DeviceOptions::fast_math);
         let options = debug_floats.into_iter().fold(options, DeviceOptions::debug_floats);
+        before_opening();
         run(py, || options.open()).map(Gpu::from)
     }
 
@@ -54,6 +55,14 @@ impl Gpu {
                 let dtype = argument("asarray", "dtype", Value::Text(dtype))?;
                 Ok::<_, CallError>(DynArray::from_bytes(&self.0, bytes, &shape[..], dtype)?.into())
             })
+        })
+    }
+
+    /// Raises the error of an upload that would not fit.
+    fn expect_room(&self, py: Python<'_>, shape: Vec<usize>, dtype: String) -> PyResult<()> {
+        run(py, || {
+            let dtype = argument("asarray", "dtype", Value::Text(dtype))?;
+            Ok::<_, CallError>(calls::expect_room(&self.0, &shape, dtype)?)
         })
     }
 

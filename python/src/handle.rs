@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
-use wgarray::internal::calls::argument;
+use wgarray::internal::calls::{argument, note_write};
 use wgarray::{DType, DynArray};
 
 use crate::call::value;
@@ -57,6 +57,14 @@ impl Handle {
             Ok::<_, wgarray::internal::calls::CallError>(positions.0.write(&self.0, new)?)
         });
         array.map(Handle::from)
+    }
+
+    /// Records that an in-place operator has made this array from `old`.
+    fn note_write_over(&self, py: Python<'_>, old: &Handle) -> PyResult<()> {
+        run(py, || {
+            note_write(&self.0, &old.0);
+            wgarray::Result::<_>::Ok(())
+        })
     }
 
     /// Waits for the elements.

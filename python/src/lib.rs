@@ -5,6 +5,7 @@
 mod call;
 mod device;
 mod error;
+mod file;
 mod handle;
 mod host;
 mod kernel;
@@ -16,12 +17,14 @@ use pyo3::prelude::*;
 
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    wgarray::internal::calls::interrupt_when(runtime::is_interrupted);
     module.add("DTYPES", Vec::from_iter(wgarray::DType::all().iter().map(|dtype| dtype.name())))?;
     module.add_class::<call::Operation>()?;
     module.add_class::<device::Gpu>()?;
     module.add_class::<handle::Handle>()?;
     module.add_class::<host::Positions>()?;
     module.add_function(wrap_pyfunction!(call::operations, module)?)?;
+    module.add_function(wrap_pyfunction!(file::replace_file, module)?)?;
     module.add_function(wrap_pyfunction!(runtime::after_fork, module)?)?;
     module.add_function(wrap_pyfunction!(runtime::before_exit, module)?)?;
     module.add_class::<shader::Shader>()?;

@@ -211,9 +211,17 @@ struct Recorded(Owned<calls::Recorded>, Vec<DType>);
 
 #[pymethods]
 impl Recorded {
-    fn run(&self, py: Python<'_>, x: Given, numbers: Vec<Bound<'_, PyBytes>>) -> PyResult<Handles> {
+    /// Each entry of `replaced` has the position of an array that the run may overwrite, and that of
+    /// the result which must take its place.
+    fn run(
+        &self,
+        py: Python<'_>,
+        x: Given,
+        numbers: Vec<Bound<'_, PyBytes>>,
+        replaced: Vec<(usize, usize)>,
+    ) -> PyResult<Handles> {
         let bytes = numbers.iter().map(|number| number.as_bytes());
         let numbers = Vec::from_iter(self.1.iter().copied().zip(bytes));
-        run(py, || self.0.run(arrays(&x), &numbers)).map(handles)
+        run(py, || self.0.run(arrays(&x), &numbers, &replaced)).map(handles)
     }
 }

@@ -1,6 +1,7 @@
 """`load`, `save` and their kin exchange files with NumPy."""
 
 import io
+import os
 import zipfile
 
 import numpy as np
@@ -104,3 +105,45 @@ def test_a_member_that_is_not_an_array_is_refused_by_name(tmp_path):
         archive.writestr("notes.txt", "words")
     with wgarray.load(tmp_path / "x.npz") as arrays, pytest.raises(TypeError, match="notes.txt"):
         arrays["notes.txt"]
+
+
+WRITERS = {
+    "a.npy": wgarray.save,
+    "a.npz": wgarray.savez,
+    "b.npz": wgarray.savez_compressed,
+    "a.txt": wgarray.savetxt,
+    "a.txt.gz": wgarray.savetxt,
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+@pytest.mark.parametrize("length", [100, 100_000])
+def test_a_full_disk_leaves_the_old_file(name, length, tmp_path):
+    resource = pytest.importorskip("resource")
+    path, limits = tmp_path / name, resource.getrlimit(resource.RLIMIT_FSIZE)
+    WRITERS[name](path, np.arange(3.0))
+    old, new = path.read_bytes(), np.random.default_rng(0).random(length)
+    # Python ignores the signal for a file that grows past this limit, so the write fails instead.
+    resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))
+    try:
+        with pytest.raises(OSError):
+            WRITERS[name](path, new)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert list(tmp_path.iterdir()) == [path]
+    assert path.read_bytes() == old
+
+
+def test_a_save_treats_its_target_as_numpy_does(tmp_path):
+    wgarray.savetxt(tmp_path / "table.gz", MATRIX)
+    np.testing.assert_array_equal(np.loadtxt(tmp_path / "table.gz"), MATRIX)
+    wgarray.savez(tmp_path / "model.v1", MATRIX)
+    assert (tmp_path / "model.v1.npz").exists()
+    with open(tmp_path / "both", "w+b") as file:
+        wgarray.save(file, MATRIX)
+        wgarray.save(file, MATRIX.T)
+        file.seek(0)
+        assert [np.load(file).shape for _ in range(2)] == [(2, 3), (3, 2)]
+    wgarray.savetxt(os.devnull, MATRIX)
+    with pytest.raises(FileNotFoundError, match="missing"):
+        wgarray.save(tmp_path / "missing" / "a", MATRIX)

@@ -263,6 +263,58 @@ def test_ctrl_c_in_a_trace_leaves_writes_and_draws_working() -> None:
     assert run(program).strip() == "done"
 
 
+LONG_WORK = [
+    "xp.linalg.svdvals(a).tolist()",
+    "xp.linalg.svdvals(a.copy()).tolist()",
+    "xp.jit(xp.linalg.svdvals)(a).tolist()",
+    "xp.jit(write_and_factorise)(a).tolist()",
+    "xp.fori_loop(0, 10**9, lambda i, x: x + 1, a[0, :4])",
+    "xp.fori_loop(0, 10**9, lambda i, x: x, a[0, :4])",
+    "xp.while_loop(lambda x: x >= 0, lambda x: x + 1, a[0, 0])",
+]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs an interval timer")
+@pytest.mark.parametrize("work", LONG_WORK)
+def test_ctrl_c_abandons_long_work(work: str) -> None:
+    program = f"""
+        def write_and_factorise(a):
+            a[0] = -1
+            return xp.linalg.svdvals(a)
+
+        def press_once_busy(*_):
+            # The handler calls the library, which would deadlock if the work held a lock.
+            counts.append(xp.default_device().stats()["dispatches"])
+            if counts[-1] > 10 or (len(counts) > 50 and "x: x," in {work!r}):
+                raise KeyboardInterrupt
+            signal.setitimer(signal.ITIMER_REAL, 0.01)
+
+        host, counts = np.random.default_rng(0).random((1500, 1500), "float32"), []
+        a = xp.asarray(host)
+        signal.signal(signal.SIGALRM, press_once_busy)
+        signal.setitimer(signal.ITIMER_REAL, 0.01)
+        try:
+            {work}
+        except KeyboardInterrupt:
+            xp.synchronize()
+            print(xp.default_device().stats()["dispatches"] - counts[-1])
+        print(counts[-1] < 1000 or "loop" in {work!r}, np.array_equal(a.get(), host))
+        print(xp.jit(xp.sum)(xp.random.default_rng(0).random(3)).item() > 0)
+    """
+    assert run(program).split() == ["0", "True", "True", "True"]
+
+
+def test_defining_a_kernel_does_not_forbid_fork() -> None:
+    program = """
+        xp.ElementwiseKernel("T x", "T y", "y = x")
+        xp.ReductionKernel("T x", "T y", "x", "a + b", "y = a", "0")
+        if not os.fork():
+            os._exit(int(xp.ones(3).sum()))
+        print(os.waitstatus_to_exitcode(os.wait()[1]))
+    """
+    assert run(program) == "3"
+
+
 def test_exit_is_clean_with_work_in_flight() -> None:
     program = """
         def forever():

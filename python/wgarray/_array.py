@@ -341,6 +341,7 @@ class ndarray:
                     self._version += 1
                 return result
             if old.code == new.code and shape == new.shape and self._epoch >= state.epoch:
+                new.note_write_over(old)
                 self._handle = new
                 self._version += 1
                 return self

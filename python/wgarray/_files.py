@@ -1,4 +1,7 @@
-"""NumPy's `.npy`, `.npz` and text files, which NumPy itself reads and writes."""
+"""NumPy's `.npy`, `.npz` and text files, which NumPy itself reads and writes.
+
+A file is written as a draft that then takes its place, so a failed save leaves the old file whole.
+"""
 
 from __future__ import annotations
 
@@ -6,12 +9,15 @@ import inspect
 import os
 import warnings
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
 from itertools import tee
+from types import SimpleNamespace
 from typing import IO, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import _core
 from ._arguments import refuse
 from ._array import ndarray
 from ._asarray import asarray
@@ -72,7 +78,16 @@ def load(
 
 def save(file: File, arr: ArrayLike, allow_pickle: bool = True) -> None:
     """Writes an array as a `.npy` file, and adds that ending to a name without it."""
-    np.save(file, np.asarray(arr), allow_pickle=allow_pickle)
+    host = np.asarray(arr)
+
+    def write(target: Any) -> None:
+        with open(target, "wb") if isinstance(target, str) else nullcontext(target) as stream:
+            # NumPy would write a real file through C's buffered stream, and miss a failure of the
+            # last flush. Given only a `write` method, it lets every error through.
+            writer: Any = SimpleNamespace(write=stream.write)
+            np.save(writer, host, allow_pickle=allow_pickle)
+
+    _write(file, ".npy", write)
 
 
 def savez(file: File, *args: ArrayLike, allow_pickle: bool = True, **kwds: ArrayLike) -> None:
@@ -124,7 +139,22 @@ def genfromtxt(fname: Any, *args: Any, **kwargs: Any) -> ndarray:
 
 def savetxt(fname: Any, X: ArrayLike, *args: Any, **kwargs: Any) -> None:
     """Writes a vector or a matrix as text, with NumPy's options."""
-    np.savetxt(fname, np.asarray(X), *args, **kwargs)
+    host = np.asarray(X)
+    _write(fname, "", lambda target: np.savetxt(target, host, *args, **kwargs))
+
+
+def _write(file: Any, ending: str, write: Callable[[Any], None]) -> None:
+    """Calls `write` with a file object, or with the path of a draft that has the same ending."""
+    if not isinstance(file, str | os.PathLike):
+        write(file)
+        return
+    path = os.fsdecode(file)
+    path = path if path.endswith(ending) else path + ending
+    # A pipe or a terminal has no old contents, and must not be replaced.
+    if os.path.exists(path) and not os.path.isfile(path):
+        write(path)
+    else:
+        _core.replace_file(path, write)
 
 
 def _text_options(
@@ -177,4 +207,5 @@ def _archive(
     # Before version 2.2, NumPy would store the keyword as an array.
     options = {} if allow_pickle else {"allow_pickle": False}
     on_host = {name: np.asarray(array) for name, array in named.items()}
-    write(file, *map(np.asarray, unnamed), **options, **on_host)
+    arrays = [np.asarray(array) for array in unnamed]
+    _write(file, ".npz", lambda target: write(target, *arrays, **options, **on_host))

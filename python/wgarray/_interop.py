@@ -21,9 +21,11 @@ class CopyNeeded(BufferError, ValueError):
 
 def upload(host: HostArray) -> _core.Handle:
     """Copies an array of any strides and byte order to the current device."""
-    dtype = as_dtype(host.dtype)
+    dtype, gpu = as_dtype(host.dtype), current_gpu()
+    if not host.flags.c_contiguous or host.dtype != dtype:
+        gpu.expect_room(host.shape, NAMES[dtype])
     data = np.ascontiguousarray(host, dtype).reshape(-1).view(np.uint8)
-    return current_gpu().upload(data, host.shape, NAMES[dtype])
+    return gpu.upload(data, host.shape, NAMES[dtype])
 
 
 def download(handle: _core.Handle) -> HostArray:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import enum
 import functools
 import inspect
+import sys
 import threading
 import types
 from collections import OrderedDict
@@ -32,7 +33,7 @@ __all__ = ["jit"]
 P = ParamSpec("P")
 R = TypeVar("R")
 
-# The signatures that one function keeps. Each holds on to its scratch memory.
+# The signatures that one function keeps.
 CACHE_SIZE = 32
 
 _REFUSAL = "jit: the function writes into an array that is not among its arguments"
@@ -256,12 +257,22 @@ class _Compiled:
         parameters = self._numbers.parameters(numbers)
         # The function may change only some elements of an argument, but all are written back.
         with writing() if self.written else nullcontext():
-            outputs = arrays(self._function.run(call.values(), parameters))
+            replaced = [
+                (n, k) for k, n in enumerate(self.written) if _may_overwrite(call.arrays[n])
+            ]
+            outputs = arrays(self._function.run(call.values(), parameters, replaced))
             for n, output in zip(self.written, outputs, strict=False):
                 call.arrays[n][...] = output
         sources = {"number": numbers, "argument": call.arrays, "output": outputs}
         leaves = [x if kind == "constant" else sources[kind][x] for kind, x in self._origins]
         return unflatten(self._structure, leaves)
+
+
+def _may_overwrite(x: Any) -> bool:
+    """Whether a write into `x` replaces its handle, and no copy of `x` shares that handle."""
+    is_owner = type(x) is ndarray and x._layout is None and x._is_writeable
+    # The second reference is the argument of `getrefcount`.
+    return is_owner and sys.getrefcount(x._handle) == 2
 
 
 def _expect_unchanged(

@@ -54,7 +54,7 @@ macro_rules! binary_operators {
                 let result = binary(Function::$function, self, &other);
                 let (op, old, new) = (Function::$function.name(), self.shape(), result.shape());
                 assert!(old == new, "{op}: cannot update shape {old:?} with a result of shape {new:?}");
-                *self = result;
+                self.inner.finish_write(result.inner);
             }
         }
     )*};

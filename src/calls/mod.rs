@@ -11,6 +11,7 @@ mod error;
 mod index;
 mod kernel;
 mod lookup;
+mod memory;
 mod operation;
 mod recorder;
 mod reply;
@@ -27,6 +28,7 @@ pub use elementwise::domain;
 pub use error::CallError;
 pub use kernel::Kernel;
 pub use lookup::{call, find, operations};
+pub use memory::{expect_room, note_write};
 pub use operation::Operation;
 pub use recorder::{Recorded, Recorder, interrupted};
 pub use reply::Reply;
@@ -34,4 +36,7 @@ pub use strided::Strided;
 pub use types::{Arrays, Returns, Type};
 pub use value::Value;
 
+pub use crate::gpu::interrupt_when;
+#[cfg(all(feature = "npy", not(target_family = "wasm")))]
+pub use crate::io::replace::Replacement;
 pub use crate::ops::TracedFold;

@@ -40,16 +40,24 @@ impl Recorder {
 
 impl Recorded {
     /// Queues the kernels of a function whose arrays come before its numbers. Each number is its
-    /// dtype and the bytes of one such element.
-    pub fn run(&self, arrays: Vec<DynArray>, numbers: &[(DType, &[u8])]) -> Result<Vec<DynArray>> {
+    /// dtype and the bytes of one such element. Each entry of `replaced` has the position of an array
+    /// that the run may overwrite, and that of the result which must take the place of its one handle.
+    pub fn run(
+        &self,
+        arrays: Vec<DynArray>,
+        numbers: &[(DType, &[u8])],
+        replaced: &[(usize, usize)],
+    ) -> Result<Vec<DynArray>> {
         let numbers = numbers
             .iter()
             .map(|&(dtype, bytes)| PreparedValue::Number(Constant::from_bytes(bytes, dtype)));
-        self.0.run(&Vec::from_iter(arrays.into_iter().map(PreparedValue::Array).chain(numbers)))
+        let arguments = Vec::from_iter(arrays.into_iter().map(PreparedValue::Array).chain(numbers));
+        self.0.run_replacing(&arguments, replaced)
     }
 
     /// Queues the function's kernels, given an array or a scalar for each argument. The binding has
-    /// one handle of each `replaced` argument, which it must replace, since the run may overwrite it.
+    /// one handle of each `replaced` argument, which the run may overwrite. The first results must
+    /// take their places.
     pub fn call(&self, arguments: Vec<Value>, replaced: &[usize]) -> Result<Vec<DynArray>> {
         let typed = |(given, dtype)| match given {
             Value::Array(array) => Ok(PreparedValue::Array(array)),
@@ -57,7 +65,8 @@ impl Recorded {
             other => Err(Error::invalid("run", format!("{other} is no array or number"))),
         };
         let arguments = arguments.into_iter().zip(self.0.dtypes()).map(typed);
-        self.0.run_replacing(&arguments.collect::<Result<Vec<_>>>()?, replaced)
+        let replaced = Vec::from_iter(replaced.iter().copied().zip(0..));
+        self.0.run_replacing(&arguments.collect::<Result<Vec<_>>>()?, &replaced)
     }
 }
 

@@ -26,7 +26,9 @@ impl Strided {
 
     /// `base` with `value` at these positions, which must all differ.
     pub fn write(&self, base: &DynArray, value: DynOperand<'_>) -> Result<DynArray> {
-        base.updated(self.within(base)?.clone(), &base.operand("assign", value)?)
+        let result = base.updated(self.within(base)?.clone(), &base.operand("assign", value)?)?;
+        result.note_write_over(base);
+        Ok(result)
     }
 
     fn within(&self, base: &DynArray) -> Result<&Layout> {

@@ -104,6 +104,9 @@ impl Device {
     /// When a buffer would pass it, idle ones are freed and cached tables dropped. If that is not
     /// enough, the call returns [`OutOfMemory`](crate::Error::OutOfMemory), and the device and all
     /// arrays still work. Transfers pass through buffers of the host's, which it does not limit.
+    ///
+    /// A native device starts with no budget. In a browser, the default is the size of the device's
+    /// largest buffer, but at least 1 GiB and at most 4 GiB.
     pub fn set_memory_budget(&self, bytes: Option<u64>) {
         self.gpu().set_memory_budget(bytes);
     }

@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
 
+use super::faults::deferred_errors;
 use super::history::History;
 use super::listings::Listings;
 use crate::dtype::Constant;
 use crate::error::Result;
-use crate::gpu::{Arguments, Buffer, Compiled, Gpu, SubmitPolicy};
+use crate::gpu::{Arguments, Buffer, Compiled, Gpu, Pause, SubmitPolicy, is_interruptible};
 use crate::graph::{Node, Snapshot, State};
 use crate::ir::Input;
 use crate::lower::{chirp_spectrum, host_bytes};
 use crate::plan::{Plan, PlanCache};
-use crate::program::{Constants, DeferredError};
-use crate::trace::Primitive;
+use crate::program::Constants;
 
 /// Evaluates the lazy arrays of one device.
 pub(crate) struct Evaluator {
@@ -51,7 +51,7 @@ impl Evaluator {
 
     /// Queues the work that stores each of `roots` as one plan. If `accepts` refuses the plan,
     /// queues nothing and returns the plan. On an error the roots are as they were. The lock is
-    /// released during a compile.
+    /// released during a compile, and during a pause.
     pub(super) fn try_plan(
         &self,
         lock: &mut GraphLock<'_>,
@@ -59,6 +59,9 @@ impl Evaluator {
         trigger: Trigger,
         accepts: impl Fn(&Plan) -> bool,
     ) -> Result<Option<Arc<Plan>>> {
+        if is_interruptible() {
+            MutexGuard::unlocked(lock, || self.gpu.pause())?;
+        }
         let mut ready = None;
         loop {
             let roots = unevaluated(roots);
@@ -75,12 +78,13 @@ impl Evaluator {
                     if !accepts(&plan) {
                         return Ok(Some(plan));
                     }
+                    let plan = self.interruptible(lock, &snapshot, &plan).unwrap_or(plan);
                     let compiled = self.gpu.cached(&plan.program);
                     (plan, compiled)
                 }
             };
             if let Some(compiled) = compiled {
-                self.run(&plan, &compiled, &snapshot, &numbers)?;
+                self.run(Some(lock), &plan, &compiled, &snapshot, &numbers)?;
                 let results = plan.results.iter().filter_map(|result| snapshot.node(result.0));
                 results.for_each(|node| node.set_ran_unasked(trigger == Trigger::Unasked));
                 return Ok(None);
@@ -90,6 +94,26 @@ impl Evaluator {
             let compiled = MutexGuard::unlocked(lock, || self.compile(&plan))?;
             ready = Some((trace, plan, compiled));
         }
+    }
+
+    /// A plan that overwrites none of its inputs, if `plan` would do long work after it has
+    /// overwritten one. Such work could not be abandoned without losing the input.
+    fn interruptible(
+        &self,
+        lock: &mut GraphLock<'_>,
+        snapshot: &Snapshot,
+        plan: &Plan,
+    ) -> Option<Arc<Plan>> {
+        let (device, profile) = (self.gpu.capabilities(), self.gpu.capabilities().profile());
+        if !is_interruptible() || plan.irrevocable_work(profile) <= profile.max_work {
+            return None;
+        }
+        let mut trace = snapshot.trace.clone();
+        for (v, value) in trace.values.iter_mut().enumerate() {
+            value.usage.is_held |= matches!(snapshot.state(v), Some(State::Stored(..)));
+        }
+        let is_lean = |other: &Plan| self.fits(other) && !other.copies_for_write;
+        lock.plan(&trace, device).ok().filter(|other| is_lean(other))
     }
 
     /// Compiles a plan, and the plans of its constant vectors ahead of their use.
@@ -113,8 +137,10 @@ impl Evaluator {
     }
 
     /// Queues a plan, stores its results in the snapshot's nodes, and returns the buffer of each slot.
+    /// Given the graph's `lock`, the plan may release it to pause.
     pub(super) fn run(
         &self,
+        lock: Option<&mut GraphLock<'_>>,
         plan: &Arc<Plan>,
         compiled: &Compiled,
         snapshot: &Snapshot,
@@ -125,9 +151,11 @@ impl Evaluator {
             *buffer = Some(self.stored_input(input, snapshot)?);
         }
         let arguments = Arguments { numbers, checks: &snapshot.checks, workgroups: None };
-        let buffers = self.gpu.run(plan, compiled, given, arguments, SubmitPolicy::Eager)?;
+        let mut wait = lock.map(|lock| || MutexGuard::unlocked(lock, || self.gpu.pause()));
+        let pause = wait.as_mut().map(|wait| Pause { commands: plan.harmless_commands, wait });
+        let buffers = self.gpu.run(plan, compiled, given, arguments, SubmitPolicy::Eager, pause)?;
         self.listings.add(plan);
-        let mut errors = self.deferred_errors(snapshot);
+        let mut errors = deferred_errors(&self.gpu, snapshot);
         for &(value, slot) in &plan.results {
             match (snapshot.node(value), slot) {
                 (Some(node), Some(slot)) => {
@@ -160,33 +188,15 @@ impl Evaluator {
             }
             let plan = Arc::new(self.plan_of_constants(constants)?);
             let compiled = self.gpu.compile(&plan.program)?;
-            Ok(self.run(&plan, &compiled, &Snapshot::behind(&[]), &[])?.swap_remove(plan.roots[0]))
+            Ok(self
+                .run(None, &plan, &compiled, &Snapshot::behind(&[]), &[])?
+                .swap_remove(plan.roots[0]))
         })
     }
 
     fn plan_of_constants(&self, constants: Constants) -> Result<Plan> {
         let device = self.gpu.capabilities();
         Plan::of_graph(&chirp_spectrum(constants, device)?, device)
-    }
-
-    /// For each value, the deferred error of the checks behind it. Their kernels must be queued already.
-    fn deferred_errors(&self, snapshot: &Snapshot) -> Vec<Option<DeferredError>> {
-        let stored = |value| match snapshot.state(value) {
-            Some(State::Stored(_, error)) => error.clone(),
-            _ => None,
-        };
-        let (mut errors, mut checks): (Vec<_>, _) =
-            ((0..snapshot.trace.values.len()).map(stored).collect(), snapshot.checks.iter());
-        if checks.len() == 0 && errors.iter().all(Option::is_none) {
-            return errors;
-        }
-        for equation in &snapshot.trace.equations {
-            let own = (equation.primitive == Primitive::Check).then(|| checks.next()).flatten();
-            let inherited = equation.arrays().filter_map(|input| errors[input].clone());
-            let first = self.gpu.first_of(inherited.chain(own.map(|check| check.error.clone())));
-            errors[equation.outputs.clone()].fill(first);
-        }
-        errors
     }
 }
 

@@ -1,12 +1,14 @@
 //! What a device remembers of its user's operations, to decide what to evaluate unasked.
 
 use super::loops::LoopDetector;
+use super::undo::Writes;
 use crate::graph::{Moment, PendingNodes};
 use crate::program::TuningProfile;
 
 #[derive(Default)]
 pub(super) struct History {
     pub nodes: PendingNodes,
+    pub writes: Writes,
     pub loops: LoopDetector,
     /// The next survey starts from this moment.
     pub surveyed: Moment,

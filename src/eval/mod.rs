@@ -5,6 +5,7 @@ mod auto_eval;
 mod blame;
 mod evaluator;
 mod explain;
+mod faults;
 mod gated;
 mod history;
 mod listings;
@@ -12,6 +13,7 @@ mod loops;
 mod recording;
 mod stages;
 mod survey;
+mod undo;
 
 pub(crate) use evaluator::Evaluator;
 pub use explain::{Explanation, KernelReport, template_of, templates};

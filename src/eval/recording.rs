@@ -7,15 +7,18 @@ use smallvec::SmallVec;
 
 use super::blame::blamed;
 use super::evaluator::Evaluator;
+use super::faults::Causes;
 use super::gated::Gated;
 use crate::dtype::{Constant, DType};
 use crate::error::{Error, Result};
-use crate::gpu::{Arguments, Buffer, Compiled, Contents, Gate, SubmitPolicy};
+use crate::gpu::{
+    Arguments, Buffer, Compiled, Contents, Gate, Gpu, Pause, SubmitPolicy, is_interruptible,
+};
 use crate::graph::{Node, Snapshot, State, Tracer};
 use crate::ir::Input;
 use crate::plan::Plan;
-use crate::program::{Check, CheckId, DeferredError, Slot};
-use crate::trace::{Primitive, Type, ValueId};
+use crate::program::{Check, Report, Slot};
+use crate::trace::{Type, ValueId};
 
 /// What a function is recorded for.
 #[derive(Clone, Copy, PartialEq)]
@@ -63,40 +66,32 @@ pub(crate) struct Recording {
     gated: Option<Gated>,
     plan: Arc<Plan>,
     compiled: Compiled,
+    /// Whether the plan does so much work after it updates an argument that the argument is worth
+    /// copying, so that a run can be interrupted.
+    is_long: bool,
     /// What each slot of the program holds.
     slots: Vec<SlotSource>,
-    outputs: Vec<Output>,
+    outputs: Vec<(Slot, Type)>,
+    causes: Causes,
     /// The checks of the latest run.
     checks: Vec<Arc<Check>>,
+    /// The report that the checks of all a loop's steps share.
+    report: Report,
     /// The arrays whose buffers the program reads. Held here, no evaluation overwrites them.
     _captured: Vec<Arc<Node>>,
 }
 
 /// What a slot holds in a run.
 enum SlotSource {
-    /// The same buffer in every run: scratch, or an array that depends on no argument.
+    /// The same buffer in every run: an array that depends on no argument, or a loop's scratch.
     Kept(Arc<Buffer>),
     /// The buffer of the nth argument.
     Argument(usize),
     /// The buffer of the nth argument, which the program overwrites. If the argument is held, this
     /// plan copies it first.
     Updated(usize, Arc<Plan>),
-    /// A new buffer, for an output.
-    Output,
-}
-
-struct Output {
-    slot: Slot,
-    ty: Type,
-    /// Every source of a deferred error in the output.
-    causes: Vec<Cause>,
-}
-
-/// Where an output's deferred error may come from.
-enum Cause {
-    Captured(DeferredError),
-    Argument(usize),
-    Check(CheckId),
+    /// A new buffer, for an output or for scratch that returns to the pool after the run.
+    New,
 }
 
 impl Recording {
@@ -133,10 +128,11 @@ impl Recording {
         // released.
         let compile = || Ok::<_, Error>([evaluator.compile(&once)?, evaluator.compile(&plan)?]);
         let [for_once, compiled] = MutexGuard::unlocked(&mut lock, compile)?;
-        let hoisted = evaluator.run(&once, &for_once, &snapshot, &[]).map_err(blame)?;
+        let hoisted =
+            evaluator.run(Some(&mut lock), &once, &for_once, &snapshot, &[]).map_err(blame)?;
 
         let fill = |(slot, &bytes): (Slot, &u64)| match plan.inputs.get(slot) {
-            None if plan.roots.contains(&slot) => Ok(SlotSource::Output),
+            None if role == Role::Prepared || plan.roots.contains(&slot) => Ok(SlotSource::New),
             None => gpu.allocate(bytes).map(SlotSource::Kept),
             Some(&Input::Hoisted(n)) => Ok(SlotSource::Kept(hoisted[once.roots[n]].clone())),
             Some(&input) => match argument(&snapshot, input) {
@@ -157,12 +153,12 @@ impl Recording {
             .map(fill)
             .collect::<Result<_>>()
             .map_err(blame)?;
-        let output = |node: &Arc<Node>| {
-            let value = snapshot.value_of(node).expect("a root is in its snapshot");
+        let value = |node| snapshot.value_of(node).expect("a root is in its snapshot");
+        let outputs = Vec::from_iter(outputs.iter().map(value));
+        let output = |&value: &ValueId| {
             let slot =
                 plan.results.iter().find_map(|&(result, slot)| slot.filter(|_| result == value));
-            let ty = snapshot.trace.values[value].ty.clone();
-            Output { slot: slot.expect("a root is stored"), ty, causes: causes(&snapshot, value) }
+            (slot.expect("a root is stored"), snapshot.trace.values[value].ty.clone())
         };
         let is_read = |node: &&Arc<Node>| {
             let has_buffer = |(own, _): Contents| {
@@ -173,12 +169,17 @@ impl Recording {
             node.contents().is_some_and(has_buffer)
         };
         let nodes = (0..snapshot.trace.values.len()).filter_map(|value| snapshot.node(value));
+        let profile = gpu.capabilities().profile();
+        let long_work = profile.max_work.saturating_mul(profile.batches_in_flight as u64);
         Ok(Recording {
             role,
             gated,
             compiled,
+            is_long: is_interruptible() && plan.irrevocable_work(profile) > long_work,
             outputs: outputs.iter().map(output).collect(),
+            causes: Causes::new(&snapshot, &outputs),
             checks: snapshot.checks.clone(),
+            report: Report::default(),
             _captured: nodes.filter(is_read).cloned().collect(),
             slots,
             plan,
@@ -193,24 +194,32 @@ impl Recording {
             Given::Array { .. } | Given::Empty => Constant::whole(0, DType::Bool),
         };
         let numbers: SmallVec<[_; 8]> = arguments.iter().map(number).collect();
-        let (gpu, given) = (&evaluator.gpu, self.buffers(evaluator, arguments)?);
+        let gpu = &evaluator.gpu;
+        let copies_all = self.is_long && self.role == Role::Prepared && self.has_room_to_copy(gpu);
+        let is_copied =
+            |n| copies_all || matches!(arguments[n], Given::Array { is_held: true, .. });
+        let given = self.buffers(evaluator, arguments, is_copied)?;
+        // The state of a loop is lost with the loop, so only a prepared function must spare its arguments.
+        let is_at_risk =
+            |slot: &SlotSource| matches!(*slot, SlotSource::Updated(n, _) if !is_copied(n));
+        let commands = match self.role == Role::Prepared && self.slots.iter().any(is_at_risk) {
+            true => self.plan.harmless_commands,
+            false => usize::MAX,
+        };
         if let (Some(gated), Role::ConditionalStep(n)) = (&mut self.gated, self.role) {
             gpu.test_condition(&mut gated.gate, arguments[n].contents().clone());
         }
         let workgroups = self.gate().map(Gate::workgroups);
         let values = Arguments { numbers: &numbers, checks: &self.checks, workgroups };
-        let buffers = gpu.run(&self.plan, &self.compiled, given, values, policy(self.role))?;
+        let pause = Some(Pause { commands, wait: &mut || gpu.pause() });
+        let buffers =
+            gpu.run(&self.plan, &self.compiled, given, values, policy(self.role), pause)?;
         evaluator.listings.add(&self.plan);
-        let error = |cause: &Cause| match cause {
-            Cause::Captured(error) => Some(error.clone()),
-            Cause::Argument(n) => arguments[*n].contents().1.clone(),
-            Cause::Check(n) => Some(self.checks[*n].error.clone()),
+        let errors = self.causes.errors(gpu, &self.checks, |n| arguments[n].contents().1.clone());
+        let store = |((slot, ty), error): (&(Slot, Type), _)| {
+            Node::stored(ty.dtype, ty.shape.clone(), (buffers[*slot].clone(), error))
         };
-        let store = |Output { slot, ty, causes }: &Output| {
-            let contents = (buffers[*slot].clone(), gpu.first_of(causes.iter().filter_map(error)));
-            Node::stored(ty.dtype, ty.shape.clone(), contents)
-        };
-        Ok(self.outputs.iter().map(store).collect())
+        Ok(self.outputs.iter().zip(errors).map(store).collect())
     }
 
     /// The gate of a conditional step.
@@ -218,11 +227,20 @@ impl Recording {
         self.gated.as_ref().map(|gated| &gated.gate)
     }
 
-    /// The buffer of each slot in a run, unless any new one will do.
+    /// Whether the budget has room for a run that copies every argument which it updates.
+    fn has_room_to_copy(&self, gpu: &Gpu) -> bool {
+        let is_new = |source: &_| matches!(source, SlotSource::New | SlotSource::Updated(..));
+        let slots = self.slots.iter().zip(&self.plan.program.slots);
+        gpu.has_room_for(|| slots.filter(|slot| is_new(slot.0)).map(|slot| slot.1).sum())
+    }
+
+    /// The buffer of each slot in a run, unless any new one will do. `is_copied` says whether the
+    /// nth argument is copied ahead of an update.
     fn buffers(
         &mut self,
         evaluator: &Evaluator,
         arguments: &[Given],
+        is_copied: impl Fn(usize) -> bool,
     ) -> Result<Vec<Option<Arc<Buffer>>>> {
         let (gpu, sizes) = (&evaluator.gpu, &self.plan.program.slots);
         let is_free = |buffer: &Arc<Buffer>| {
@@ -232,19 +250,17 @@ impl Recording {
         };
         let fill = |(slot, source): (Slot, &SlotSource)| match source {
             SlotSource::Kept(buffer) => Ok(Some(buffer.clone())),
-            SlotSource::Updated(n, copy)
-                if matches!(arguments[*n], Given::Array { is_held: true, .. }) =>
-            {
+            SlotSource::Updated(n, copy) if is_copied(*n) => {
                 let given = vec![Some(arguments[*n].contents().0.clone()), None];
                 let (compiled, none) = (gpu.compile(&copy.program)?, Arguments::default());
-                let mut buffers = gpu.run(copy, &compiled, given, none, policy(self.role))?;
+                let mut buffers = gpu.run(copy, &compiled, given, none, policy(self.role), None)?;
                 evaluator.listings.add(copy);
                 Ok(buffers.pop())
             }
             SlotSource::Argument(n) | SlotSource::Updated(n, _) => {
                 Ok(Some(arguments[*n].contents().0.clone()))
             }
-            SlotSource::Output => (self.gated.as_mut())
+            SlotSource::New => (self.gated.as_mut())
                 .map(|gated| gated.output(slot, is_free, || gpu.allocate(sizes[slot])))
                 .transpose(),
         };
@@ -253,8 +269,11 @@ impl Recording {
 
     /// Gives every check of the program a new deferred error, which is not yet set.
     fn renew_checks(&mut self) {
+        if self.role == Role::Prepared && !self.checks.is_empty() {
+            self.report = Report::default();
+        }
         for &check in self.plan.program.dispatches().flat_map(|dispatch| &dispatch.checks) {
-            self.checks[check] = Arc::new(self.checks[check].renewed());
+            self.checks[check] = Arc::new(self.checks[check].renewed_with(self.report.clone()));
         }
     }
 }
@@ -268,27 +287,4 @@ fn argument(snapshot: &Snapshot, input: Input) -> Option<usize> {
     let Input::Value(value) = input else { return None };
     let State::Argument(variable) = snapshot.state(value)? else { return None };
     Some(variable.index as usize)
-}
-
-/// Everything behind a value that can have a deferred error, in the trace's order.
-fn causes(snapshot: &Snapshot, root: ValueId) -> Vec<Cause> {
-    let trace = &snapshot.trace;
-    let (mut is_behind, mut checks) =
-        (vec![false; trace.values.len()], vec![None; trace.values.len()]);
-    is_behind[root] = true;
-    for equation in trace.equations.iter().rev() {
-        let is_needed = is_behind[equation.outputs.clone()].contains(&true);
-        equation.arrays().for_each(|input| is_behind[input] |= is_needed);
-    }
-    for (n, check) in
-        trace.equations.iter().filter(|equation| equation.primitive == Primitive::Check).enumerate()
-    {
-        checks[check.outputs.start] = Some(n);
-    }
-    let cause = |value| match snapshot.state(value)? {
-        State::Stored(_, error) => error.clone().map(Cause::Captured),
-        State::Argument(variable) => Some(Cause::Argument(variable.index as usize)),
-        _ => checks[value].map(Cause::Check),
-    };
-    (0..trace.values.len()).filter(|&value| is_behind[value]).filter_map(cause).collect()
 }

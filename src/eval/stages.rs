@@ -13,7 +13,8 @@ use crate::plan::{Liveness, Plan};
 use crate::trace::ValueId;
 
 impl Evaluator {
-    /// Queues the work that stores each of `nodes`. An error leaves every array with its value.
+    /// Queues the work that stores each of `nodes`. An error leaves every array with its value,
+    /// except that a write which does not fit is undone.
     pub fn evaluate<'a>(&self, nodes: impl IntoIterator<Item = &'a Arc<Node>>) -> Result<()> {
         let lock = &mut self.lock_graph();
         let roots =
@@ -28,12 +29,18 @@ impl Evaluator {
                           `scan`, so it has no elements and cannot be read; return it from the function instead";
             return Err(Error::invalid("eval", reason));
         }
-        let blame = |error| blamed(error, &Snapshot::behind(&unevaluated(&roots)));
-        self.store(lock, &roots).map_err(blame)
+        let Err(error) = self.store(lock, &roots) else { return Ok(()) };
+        let error = blamed(error, &Snapshot::behind(&unevaluated(&roots)));
+        let is_too_large = matches!(error, Error::OutOfMemory { .. } | Error::Limit { .. });
+        Err(if is_too_large && self.undo_writes(lock, &roots) {
+            error.undoing_write()
+        } else {
+            error
+        })
     }
 
     /// Stores `roots` by one plan, or in stages if one plan would waste memory.
-    fn store(&self, lock: &mut GraphLock<'_>, roots: &[Arc<Node>]) -> Result<()> {
+    pub(super) fn store(&self, lock: &mut GraphLock<'_>, roots: &[Arc<Node>]) -> Result<()> {
         self.before_evaluation(lock, roots);
         let is_lean = |plan: &Plan| self.fits(plan) && !self.may_waste(plan);
         let at_stake = match self.try_plan(lock, roots, Trigger::Asked, is_lean) {
@@ -112,9 +119,8 @@ impl Evaluator {
     }
 
     /// Whether the budget seems to have room for a plan.
-    fn fits(&self, plan: &Plan) -> bool {
-        let needed = || plan.program.slots[plan.inputs.len()..].iter().sum::<u64>();
-        self.gpu.memory_budget().is_none_or(|budget| self.gpu.bytes_live() + needed() <= budget)
+    pub(super) fn fits(&self, plan: &Plan) -> bool {
+        self.gpu.has_room_for(|| plan.program.slots[plan.inputs.len()..].iter().sum())
     }
 }
 

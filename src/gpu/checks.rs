@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::errors::UnreportedErrors;
 use super::staging::Mapped;
 use crate::error::{Error, Result};
-use crate::program::{Check, DeferredError};
+use crate::program::{Check, DeferredError, Fault, MAX_FAULTS};
 
 /// The size of one kernel's block of error flags. A block has a word for each operation of a
 /// kernel, and starts where a binding can.
@@ -17,13 +17,33 @@ pub(super) const FLAG_BLOCK_BYTES: u64 = 1024;
 pub(super) struct PendingChecks {
     /// The checks of each kernel, in the order of the blocks of error flags.
     kernels: Vec<Vec<Arc<Check>>>,
-    /// Each deferred error that takes the error of the first of two others to have one. It is
-    /// listed after any that it depends on.
-    derived_errors: Vec<(DeferredError, [DeferredError; 2])>,
+    /// Each deferred error that follows from others. It is listed after any that it depends on.
+    derived_errors: Vec<(DeferredError, Derivation)>,
 }
 
-/// The most errors that are kept until the application asks for them.
-const MAX_UNREPORTED: usize = 16;
+/// How a deferred error follows from others.
+pub(super) enum Derivation {
+    Both([DeferredError; 2]),
+    /// What a guarded scatter makes of the errors of its inputs.
+    Write {
+        values: Option<DeferredError>,
+        indices: DeferredError,
+    },
+}
+
+impl Derivation {
+    fn faults(&self) -> Vec<Fault> {
+        fn of(error: &DeferredError) -> &[Fault] {
+            error.get().map_or(&[], Vec::as_slice)
+        }
+        match self {
+            Derivation::Both(causes) => Fault::inherited(causes.iter().flat_map(of)),
+            Derivation::Write { values, indices } => {
+                Fault::of_write(values.as_ref().map_or(&[], of), of(indices))
+            }
+        }
+    }
+}
 
 impl PendingChecks {
     pub fn is_empty(&self) -> bool {
@@ -41,10 +61,10 @@ impl PendingChecks {
         self.bytes() - FLAG_BLOCK_BYTES
     }
 
-    /// A deferred error that takes the error of the first of `causes` to have one.
-    pub fn either(&mut self, causes: [DeferredError; 2]) -> DeferredError {
+    /// A deferred error that is derived once the batch has run.
+    pub fn derive(&mut self, derivation: Derivation) -> DeferredError {
         let derived = DeferredError::default();
-        self.derived_errors.push((derived.clone(), causes));
+        self.derived_errors.push((derived.clone(), derivation));
         derived
     }
 
@@ -55,34 +75,41 @@ impl PendingChecks {
         error_flags: Option<Result<impl Future<Output = Result<Mapped>>>>,
         unreported: UnreportedErrors,
     ) -> Option<Error> {
-        match error_flags {
+        let failed = match error_flags {
             Some(Ok(mapped)) => match mapped.await {
-                Ok(words) => {
-                    self.report(bytemuck::cast_slice(words.view()), &mut unreported.lock())
-                }
+                Ok(words) => self.failed(bytemuck::cast_slice(words.view())),
                 Err(error) => return Some(error),
             },
             // With no buffer to read the flags through, the checks cannot be said to have passed.
             Some(Err(error)) => {
-                self.kernels.iter().flatten().for_each(|check| _ = check.error.set(error.clone()));
+                for check in self.kernels.iter().flatten() {
+                    _ = check.error.set(vec![Fault::spoiling(error.clone())]);
+                }
+                Vec::new()
             }
-            None => {}
+            None => Vec::new(),
+        };
+        for (derived, derivation) in &self.derived_errors {
+            let faults = derivation.faults();
+            if !faults.is_empty() {
+                _ = derived.set(faults);
+            }
         }
-        for (derived, causes) in &self.derived_errors {
-            if let Some(error) = causes.iter().find_map(|cause| cause.get()) {
-                _ = derived.set(error.clone());
+        let mut unreported = unreported.lock();
+        unreported.retain(|fault| !fault.is_reported());
+        for fault in failed.into_iter().filter(|fault| !fault.is_reported()) {
+            if unreported.len() < MAX_FAULTS && !unreported.iter().any(|x| x.shares_report(&fault))
+            {
+                unreported.push(fault);
             }
         }
         None
     }
 
-    fn report(&self, words: &[[u8; 4]], unreported: &mut Vec<Error>) {
-        for (checks, words) in self.kernels.iter().zip(words.chunks(FLAG_BLOCK_BYTES as usize / 4))
-        {
-            for (check, &word) in checks.iter().zip(words) {
-                unreported.extend(check.report(u32::from_le_bytes(word)).cloned());
-            }
-        }
-        unreported.truncate(MAX_UNREPORTED);
+    /// Resolves each check by its word of the error flags, and returns the new faults.
+    fn failed(&self, words: &[[u8; 4]]) -> Vec<Fault> {
+        let blocks = self.kernels.iter().zip(words.chunks(FLAG_BLOCK_BYTES as usize / 4));
+        let flags = blocks.flat_map(|(checks, words)| checks.iter().zip(words));
+        flags.filter_map(|(check, &word)| check.resolve(u32::from_le_bytes(word))).collect()
     }
 }

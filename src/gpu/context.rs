@@ -3,6 +3,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::time::Duration;
 
 use wgpu::BufferUsages;
 
@@ -96,15 +97,31 @@ impl Context {
     /// Has wgpu deliver its answers, and says whether all submitted work is known to have run. A poll
     /// that fails marks the device as failed.
     pub fn poll(&self, how: wgpu::PollType) -> bool {
+        self.status(how).is_some_and(|status| status.is_ok_and(|status| status.is_queue_empty()))
+    }
+
+    /// Waits for a batch, and returns false if it is still running after `timeout`.
+    pub fn wait_for(&self, batch: &wgpu::SubmissionIndex, timeout: Duration) -> bool {
+        let (submission_index, timeout) = (Some(batch.clone()), Some(timeout));
+        !matches!(self.status(wgpu::PollType::Wait { submission_index, timeout }), Some(Err(_)))
+    }
+
+    /// The outcome of a poll, unless the poll has failed the device. The only error is a timeout.
+    fn status(&self, how: wgpu::PollType) -> Option<Result<wgpu::PollStatus, wgpu::PollError>> {
         // A browser needs no polling, and takes a wait for an error.
         if cfg!(target_family = "wasm") {
-            return false;
+            return None;
         }
-        let poll = || self.device().poll(how).map_err(Error::device);
-        // wgpu panics when a driver reports a loss in the middle of a wait.
-        let lost = |_| Err(Error::device("it was lost during a wait"));
-        let status = catch_unwind(AssertUnwindSafe(poll)).unwrap_or_else(lost);
-        status.map_err(|error| self.errors.fail(error)).is_ok_and(|status| status.is_queue_empty())
+        let has_timeout = matches!(how, wgpu::PollType::Wait { timeout: Some(_), .. });
+        let error = match catch_unwind(AssertUnwindSafe(|| self.device().poll(how))) {
+            Ok(status @ Ok(_)) => return Some(status),
+            Ok(status @ Err(wgpu::PollError::Timeout)) if has_timeout => return Some(status),
+            Ok(Err(error)) => Error::device(error),
+            // wgpu panics when a driver reports a loss in the middle of a wait.
+            Err(_) => Error::device("it was lost during a wait"),
+        };
+        self.errors.fail(error);
+        None
     }
 
     /// Fails the device if wgpu has given it up. The lost callback may be the application's, and

@@ -12,14 +12,14 @@ use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
 use super::compilation::{Compilation, Unconfirmed};
 use super::future::BoxFuture;
 use crate::error::{Error, Result};
-use crate::program::DeferredError;
+use crate::program::{DeferredError, Fault};
 
 /// The outcome of some calls or checks, once it is known: an error if the device has failed.
 pub(super) type ErrorFuture = BoxFuture<Option<Error>>;
 
 /// The errors of failed checks and shaders that have not been reported to the application, oldest
 /// first.
-pub(super) type UnreportedErrors = Arc<Mutex<Vec<Error>>>;
+pub(super) type UnreportedErrors = Arc<Mutex<Vec<Fault>>>;
 
 /// What can go wrong with some calls, on a device that is not lost.
 #[derive(Clone, Copy)]
@@ -132,8 +132,8 @@ impl ErrorTracker {
             let refusal = future.await?;
             let Some(cause) = behind.failure() else { return Some(refusal) };
             let mut unreported = unreported.lock();
-            if !unreported.contains(cause) {
-                unreported.push(cause.clone());
+            if !unreported.iter().any(|known| known.error == *cause) {
+                unreported.push(Fault::spoiling(cause.clone()));
             }
             None
         }));
@@ -167,21 +167,28 @@ impl ErrorTracker {
         self.check()
     }
 
-    /// Returns the error of a shader or a check behind an array, if there is one, and counts that
-    /// error as reported. A shader's error comes first, since a check may have failed only for lack
-    /// of the shader's results.
+    /// Returns the error of a shader or a check behind an array, if there is one, and counts all the
+    /// array's faults as reported. A shader's error comes first, since a check may have failed only
+    /// for lack of the shader's results.
     pub fn report(&self, shaders: &Unconfirmed, deferred: Option<DeferredError>) -> Result<()> {
-        let Some(error) = shaders.failure().or_else(|| deferred.as_ref()?.get()) else {
+        let faults = || deferred.iter().filter_map(|deferred| deferred.get()).flatten();
+        let due = faults().find(|fault| fault.spoils() || !fault.is_reported());
+        let Some(error) = shaders.failure().or(due.map(|fault| &fault.error)) else {
             return Ok(());
         };
-        self.unreported.lock().retain(|known| known != error);
+        faults().for_each(Fault::mark_reported);
+        self.unreported.lock().retain(|known| known.error != *error);
         Err(error.clone())
     }
 
-    /// Returns, once, the oldest error that has not been reported to the application.
+    /// Returns the oldest error that has not been reported to the application, and counts it and
+    /// its repetitions as reported.
     pub fn take_unreported(&self) -> Result<()> {
         let mut unreported = self.unreported.lock();
-        if unreported.is_empty() { Ok(()) } else { Err(unreported.remove(0)) }
+        unreported.retain(|fault| !fault.is_reported());
+        let Some(Fault { error, .. }) = unreported.first() else { return Ok(()) };
+        unreported.iter().filter(|fault| fault.error == *error).for_each(Fault::mark_reported);
+        Err(error.clone())
     }
 }
 

@@ -56,7 +56,7 @@ impl Gpu {
 
     /// Queues the kernel that counts a step if `condition`, a `bool`, is true, and else shuts the gate.
     pub fn test_condition(&self, gate: &mut Gate, (condition, error): Contents) {
-        gate.error = self.first_of(gate.error.take().into_iter().chain(error));
+        gate.error = self.all_of(gate.error.take().into_iter().chain(error));
         let mut shaders = gate.words.unconfirmed();
         shaders.add_all(&condition.unconfirmed());
         gate.words.set_unconfirmed(shaders);

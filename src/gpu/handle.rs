@@ -4,16 +4,18 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
+use super::checks::Derivation;
 use super::connect::Connection;
 use super::constants::ConstantCache;
 use super::context::Context;
 use super::errors::{ErrorScope, ErrorTracker};
+use super::interrupt::is_interruptible;
 use super::isolation;
 use super::pipelines::{Compiled, Pipeline, Pipelines};
 #[cfg(not(target_family = "wasm"))]
 use super::poller::Poller;
 use super::pool::{Buffer, Pool};
-use super::queue::{Arguments, Queue, SubmitPolicy, Work};
+use super::queue::{Arguments, Progress, Queue, SubmitPolicy, Work};
 use super::settings::Settings;
 use super::stats::Stats;
 use crate::error::{Error, Result};
@@ -23,6 +25,14 @@ use crate::program::{Capabilities, Constants, DeferredError, Program};
 /// An open device. Clones share everything.
 #[derive(Clone)]
 pub(crate) struct Gpu(pub(super) Arc<Shared>);
+
+/// Where and how a plan may wait for the device.
+pub(crate) struct Pause<'a> {
+    /// The plan may pause ahead of any of its first so many commands.
+    pub commands: usize,
+    /// Calls [`Gpu::pause`] with the caller's locks released.
+    pub wait: &'a mut dyn FnMut() -> Result<()>,
+}
 
 pub(super) struct Shared {
     pub capabilities: Capabilities,
@@ -75,7 +85,7 @@ impl Gpu {
     ) -> Result<Gpu> {
         let capabilities =
             Capabilities { matrix_side, ..settings.capabilities(connection.device())? };
-        let pool = Arc::new(Pool::new(&capabilities, settings.memory_budget));
+        let pool = Arc::new(Pool::new(&capabilities, settings.budget(&capabilities)));
         let profile = capabilities.profile.clone();
         let (offered, info) = (connection.device().features(), connection.device().adapter_info());
         let has_unified_memory = !settings.mapping(offered, || info).is_empty();
@@ -160,6 +170,11 @@ impl Gpu {
         self.context().pool.budget()
     }
 
+    /// Whether the budget seems to have room for so many more bytes, which only a budget needs counted.
+    pub fn has_room_for(&self, bytes: impl FnOnce() -> u64) -> bool {
+        self.memory_budget().is_none_or(|budget| self.bytes_live() + bytes() <= budget)
+    }
+
     /// A buffer for an array, or for scratch.
     pub fn allocate(&self, bytes: u64) -> Result<Arc<Buffer>> {
         self.with_room(|| self.context().allocate(bytes, u64::MAX))
@@ -217,7 +232,8 @@ impl Gpu {
     }
 
     /// Queues a plan, and returns the buffer in each of its slots. The slots that `given` leaves
-    /// empty get new buffers. On an error nothing has been queued.
+    /// empty get new buffers. On an error nothing has been queued, except for the commands
+    /// ahead of a `pause` that was interrupted.
     pub fn run(
         &self,
         plan: &Plan,
@@ -225,6 +241,7 @@ impl Gpu {
         given: Vec<Option<Arc<Buffer>>>,
         arguments: Arguments<'_>,
         policy: SubmitPolicy,
+        mut pause: Option<Pause<'_>>,
     ) -> Result<Vec<Arc<Buffer>>> {
         self.context().errors.check()?;
         let provide =
@@ -232,15 +249,36 @@ impl Gpu {
         let buffers: Vec<_> =
             given.into_iter().zip(&plan.program.slots).map(provide).collect::<Result<_>>()?;
         let unconfirmed = isolation::mark(plan, compiled, &buffers);
-        let work = Work { program: &plan.program, compiled, unconfirmed: &unconfirmed };
-        self.0.queue.lock().record(self.context(), work, &buffers, arguments, policy);
+        let pausable = pause.as_ref().filter(|_| is_interruptible()).map_or(0, |x| x.commands);
+        let work = Work { program: &plan.program, compiled, unconfirmed: &unconfirmed, pausable };
+        let record = |start| {
+            self.0.queue.lock().record(self.context(), work, start, &buffers, arguments, policy)
+        };
+        let mut left = record(Progress::default());
+        while let (Some(progress), Some(pause)) = (left, &mut pause) {
+            (pause.wait)()?;
+            left = record(progress);
+        }
         Ok(buffers)
     }
 
-    /// A deferred error that takes the error of the first of `errors` to have one, once the work
-    /// queued so far has run.
-    pub fn first_of(&self, errors: impl Iterator<Item = DeferredError>) -> Option<DeferredError> {
-        let either = |causes| self.0.queue.lock().checks.either(causes);
-        errors.reduce(|a, b| if Arc::ptr_eq(&a, &b) { a } else { either([a, b]) })
+    /// A deferred error that has the faults of all of `errors`, once the work queued so far has run.
+    pub fn all_of(&self, errors: impl Iterator<Item = DeferredError>) -> Option<DeferredError> {
+        let both = |causes| self.0.queue.lock().checks.derive(Derivation::Both(causes));
+        errors.reduce(|a, b| if Arc::ptr_eq(&a, &b) { a } else { both([a, b]) })
+    }
+
+    /// The deferred error of a guarded scatter, from those of its target, its values and its indices.
+    pub fn after_write(
+        &self,
+        [target, values, indices]: [Option<DeferredError>; 3],
+    ) -> Option<DeferredError> {
+        let added = match indices {
+            Some(indices) => {
+                Some(self.0.queue.lock().checks.derive(Derivation::Write { values, indices }))
+            }
+            None => values,
+        };
+        self.all_of(target.into_iter().chain(added))
     }
 }

@@ -12,6 +12,7 @@ use super::compilation::Unconfirmed;
 use super::context::Context;
 use super::encode::{Encoder, Launch, Operands, Queued, Workgroups};
 use super::errors::ErrorScope;
+use super::interrupt::is_interruptible;
 use super::isolation::Isolated;
 use super::pipelines::Compiled;
 use super::pool::Buffer;
@@ -54,11 +55,21 @@ pub(crate) struct Arguments<'a> {
 }
 
 /// A program with its pipelines.
+#[derive(Clone, Copy)]
 pub(super) struct Work<'a> {
     pub program: &'a Program,
     pub compiled: &'a Compiled,
     /// The unconfirmed compiles behind each command. Empty if no command has any.
     pub unconfirmed: &'a [Unconfirmed],
+    /// The program may pause, and so be abandoned, ahead of any of its first so many commands.
+    pub pausable: usize,
+}
+
+/// How many of a program's commands are queued, and how many of those are dispatches.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress {
+    commands: usize,
+    dispatches: usize,
 }
 
 /// A function that encodes the end of a batch, after the batch's own commands.
@@ -136,17 +147,22 @@ impl Queue {
     }
 
     /// Adds the commands of a program to the open batch, and submits the batch whenever it is full
-    /// or due.
+    /// or due. If the program should pause, returns the progress from which to go on.
     pub fn record(
         &mut self,
         context: &Context,
-        Work { program, compiled, unconfirmed }: Work<'_>,
+        Work { program, compiled, unconfirmed, pausable }: Work<'_>,
+        start: Progress,
         buffers: &[Arc<Buffer>],
         arguments: Arguments<'_>,
         policy: SubmitPolicy,
-    ) {
-        let mut pipelines = compiled.0.iter().enumerate();
-        for (n, command) in program.commands.iter().enumerate() {
+    ) -> Option<Progress> {
+        let mut pipelines = compiled.0.iter().enumerate().skip(start.dispatches);
+        for (n, command) in program.commands.iter().enumerate().skip(start.commands) {
+            if n > start.commands && n < pausable && self.is_behind(context) {
+                let dispatches = compiled.0.len() - pipelines.len();
+                return Some(Progress { commands: n, dispatches });
+            }
             if !self.has_room_for(command, &context.profile) {
                 self.submit(context);
             }
@@ -193,6 +209,17 @@ impl Queue {
                 self.submit_if_due(context);
             }
         }
+        None
+    }
+
+    /// Whether more batches may be running than the host should be ahead by.
+    fn is_behind(&self, context: &Context) -> bool {
+        self.in_flight.len() > context.profile.batches_in_flight
+    }
+
+    /// The oldest batch, if the host should wait for it before it submits more.
+    pub fn overdue(&mut self, context: &Context) -> Option<wgpu::SubmissionIndex> {
+        self.is_behind(context).then(|| self.in_flight.pop_front())?
     }
 
     /// Queues a small kernel that is no part of a program. `launch` gets the number of its batch.
@@ -337,7 +364,9 @@ impl Queue {
             let error_flags = error_flags.map(|copy| copy.map(|copy| copy.map(context)));
             errors.track(Box::pin(checks.resolve(error_flags, errors.unreported.clone())));
         }
-        if self.in_flight.len() > context.profile.batches_in_flight {
+        // This wait cannot be interrupted, so it leaves room for `Gpu::pause` to wait first.
+        let room = if is_interruptible() { 2 } else { 1 };
+        if self.in_flight.len() > room * context.profile.batches_in_flight {
             let submission_index = self.in_flight.pop_front();
             context.poll(wgpu::PollType::Wait { submission_index, timeout: None });
         }

@@ -10,6 +10,8 @@ use crate::error::{Error, Result};
 use crate::program::{BINDING_ALIGNMENT, Capabilities, Choices, Dialect, Tuning, TuningProfile};
 
 const LEAST_BINDING: u64 = 4096;
+/// The bounds on a browser's default memory budget.
+const BROWSER_BUDGET: [u64; 2] = [1 << 30, 4 << 30];
 
 /// `DeviceOptions`, which documents each field, after the environment has filled its gaps.
 pub(crate) struct Settings {
@@ -135,6 +137,15 @@ impl Settings {
             choices.apply(&mut profile);
         }
         Ok(profile)
+    }
+
+    /// The memory budget to start with. A browser always has one, because a buffer that its driver
+    /// refuses fails the whole device. WebGPU does not tell how much memory there is, so the size of
+    /// the largest buffer stands for that.
+    pub(super) fn budget(&self, device: &Capabilities) -> Option<u64> {
+        let [least, most] = BROWSER_BUDGET;
+        let in_browser = device.max_buffer_bytes.clamp(least, most);
+        self.memory_budget.or(cfg!(target_family = "wasm").then_some(in_browser))
     }
 
     pub(super) fn cache_capacity(&self) -> NonZeroUsize {

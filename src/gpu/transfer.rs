@@ -19,7 +19,7 @@ pub(crate) type Contents = (Arc<Buffer>, Option<DeferredError>);
 
 impl Gpu {
     pub(crate) fn upload(&self, data: &[u8]) -> Result<Arc<Buffer>> {
-        let buffer = self.unused_by_open_batch(data.len() as u64, Context::allocate_for_upload)?;
+        let buffer = self.upload_target(data.len() as u64)?;
         #[cfg(not(target_family = "wasm"))]
         if self.write_directly(&buffer, data)? {
             return Ok(buffer);
@@ -29,6 +29,11 @@ impl Gpu {
             self.write_part(&buffer, n * part_bytes, part, data.len() as u64)?;
         }
         Ok(buffer)
+    }
+
+    /// The buffer for an upload of so many bytes.
+    pub(crate) fn upload_target(&self, bytes: u64) -> Result<Arc<Buffer>> {
+        self.unused_by_open_batch(bytes, Context::allocate_for_upload)
     }
 
     /// Uploads `bytes` bytes, which `read` provides one part after another.

@@ -37,8 +37,8 @@ pub(crate) struct Node {
     /// nothing else reads it.
     is_written: AtomicBool,
     pub unused: Unused,
-    /// Whether the node was made as a view. Other nodes spare their readers the lock on the state.
-    is_view: bool,
+    /// Whether the node is or was a lazy view. Other nodes spare their readers the lock on the state.
+    is_view: AtomicBool,
     /// The fields of the node's [`Backlog`].
     backlog: [AtomicU32; 2],
     /// The node's value in the latest snapshot, which spares the snapshot a hash table.
@@ -135,7 +135,7 @@ impl Node {
             ran_unasked: false.into(),
             is_written: false.into(),
             unused: Unused::default(),
-            is_view: matches!(&state, State::Pending { op, .. } if matches!(op.primitive, Primitive::View)),
+            is_view: matches!(&state, State::Pending { op, .. } if matches!(op.primitive, Primitive::View)).into(),
             backlog: Default::default(),
             position: 0.into(),
             line: OnceLock::new(),
@@ -234,7 +234,7 @@ impl Node {
         self.unused.clear();
         let is_outdated =
             |base: &Arc<Node>| base.is_written.load(Ordering::Relaxed) && self.is_part_of(base);
-        if self.is_view
+        if self.is_view.load(Ordering::Acquire)
             && let State::Pending { op, .. } = &*self.state.lock()
             && !op.inputs[0].array().is_some_and(is_outdated)
         {
@@ -248,10 +248,15 @@ impl Node {
         self.count() <= base.count() / 2
     }
 
+    /// The node that this one only reshapes, if there is one.
+    pub fn reshapes(self: &Arc<Self>) -> Option<Arc<Node>> {
+        let View { source: Source::Array(base), layout } = self.view() else { return None };
+        (!Arc::ptr_eq(&base, self) && layout.covers(base.count())).then_some(base)
+    }
+
     /// The node whose buffer would hold this array: another node, if this one only reshapes it.
     pub fn owner(self: &Arc<Self>) -> Arc<Node> {
-        let view = self.view();
-        view.array().filter(|node| view.layout.covers(node.count())).unwrap_or(self).clone()
+        self.reshapes().map_or_else(|| self.clone(), |base| base.owner())
     }
 
     pub fn contents(&self) -> Option<Contents> {
@@ -317,6 +322,16 @@ impl Node {
     pub fn store(&self, (buffer, error): Contents) {
         self.set_backlog(Backlog::default());
         let _old = std::mem::replace(&mut *self.state.lock(), State::Stored(buffer, error));
+    }
+
+    /// Makes the node a view of all of `other`, which has the same dtype and as many elements. Call
+    /// this under the graph's lock.
+    pub fn redirect(&self, other: &Arc<Node>) {
+        let inputs = smallvec![View::whole(other.clone(), &self.shape)];
+        let op = Arc::new(Op::new(Primitive::View, inputs, self.dtype, self.shape.clone()));
+        let state = State::Pending { op, output: 0, was_inlined: false };
+        let _old = std::mem::replace(&mut *self.state.lock(), state);
+        self.is_view.store(true, Ordering::Release);
     }
 
     /// Moves the node's inputs onto `orphans`, unless something else shares its operation.

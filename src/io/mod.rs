@@ -7,7 +7,7 @@ mod ndarray;
 #[cfg(feature = "npy")]
 mod npy;
 #[cfg(all(any(feature = "npy", feature = "safetensors"), not(target_family = "wasm")))]
-mod replace;
+pub(crate) mod replace;
 #[cfg(feature = "safetensors")]
 mod safetensors;
 

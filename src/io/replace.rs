@@ -7,24 +7,25 @@ use std::path::{self, Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::failure::Attempt;
-
 /// The most symbolic links to follow, as on Linux.
 const MAX_LINKS: usize = 40;
 
 /// A draft beside its target. Dropping it removes the draft.
-pub(super) struct Replacement {
+pub struct Replacement {
     draft: NamedTempFile,
     target: PathBuf,
 }
 
 impl Replacement {
-    pub fn begin(path: &Path) -> Attempt<Replacement> {
+    /// Makes an empty draft, whose name ends as `path` does.
+    pub fn begin(path: &Path) -> io::Result<Replacement> {
         let old = replaceable(path)?;
         let target = behind_links(path)?;
         let folder = target.parent().ok_or(io::Error::from(ErrorKind::IsADirectory))?;
+        let ending = Path::new("-draft").with_extension(path.extension().unwrap_or_default());
         let draft = tempfile::Builder::new()
             .prefix(".wgarray-")
+            .suffix(&ending)
             .make_in(folder, |draft| create(draft, old.is_some()))?;
         if let Some(old) = old {
             inherit(draft.as_file(), &old)?;
@@ -32,11 +33,19 @@ impl Replacement {
         Ok(Replacement { draft, target })
     }
 
+    /// Where the draft is, for a writer that opens its file by name.
+    #[cfg(all(feature = "_calls", feature = "npy"))]
+    pub fn path(&self) -> &Path {
+        self.draft.path()
+    }
+
+    /// The open draft.
     pub fn file(&mut self) -> &mut File {
         self.draft.as_file_mut()
     }
 
-    pub fn commit(self) -> Attempt<()> {
+    /// Puts the draft in the place of its target.
+    pub fn commit(self) -> io::Result<()> {
         // Otherwise a power cut could keep the rename and lose the contents.
         self.draft.as_file().sync_all()?;
         self.draft.persist(&self.target).map_err(io::Error::from)?;

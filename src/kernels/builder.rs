@@ -71,6 +71,11 @@ impl<'a> Builder<'a> {
         self.spare.push(slot);
     }
 
+    /// Whether the slot of a stored array is spare, so that later commands may overwrite it.
+    pub fn has_spare_input(&self) -> bool {
+        self.spare.iter().any(|&slot| slot < self.given)
+    }
+
     /// A dense array for one algorithm's own use.
     pub fn scratch(&mut self, dtype: DType, shape: &[usize]) -> Operand {
         Operand::new(self.slot(count(shape) * dtype.size() as u64), dtype, Layout::dense(shape))

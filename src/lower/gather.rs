@@ -19,6 +19,8 @@ pub(super) struct Addresses<'a> {
     pub unit: u32,
     /// If no stride is negative, all the moves are below this.
     pub reach: u64,
+    /// In a guarded scatter, whether the indices of each move are in range.
+    pub is_valid: Option<Tensor<'a>>,
 }
 
 impl<'a> Addresses<'a> {
@@ -37,12 +39,28 @@ impl<'a> Addresses<'a> {
             |axis: &Axis| axis.size.saturating_sub(1) as u64 * (axis.stride / unit).unsigned_abs();
         let reach = 1 + indexed.iter().map(reach).sum::<u64>();
         layout.axes.drain(..indices.len());
-        Addresses { origins: layout, picked, moves, unit: unit as u32, reach }
+        Addresses { origins: layout, picked, moves, unit: unit as u32, reach, is_valid: None }
+    }
+
+    /// The addresses that a scatter writes to.
+    pub fn of_scatter(selection: &Selection, indices: &[Tensor<'a>]) -> Addresses<'a> {
+        let axes = indices.iter().zip(&selection.layout.axes).filter(|_| selection.is_guarded);
+        let is_valid = axes.map(|(index, axis)| index.less(axis.size));
+        let is_valid = is_valid.reduce(|a, b| a.logical_and(b));
+        Addresses {
+            is_valid,
+            ..Addresses::new(selection.layout.clone(), selection.picked.clone(), indices)
+        }
     }
 
     /// A tensor of the picked axes, with the further axes that let it broadcast to the selection.
     pub fn aligned(&self, picked: &Tensor<'a>) -> Tensor<'a> {
         picked.with_trailing_axes(self.origins.rank() - self.picked.end)
+    }
+
+    /// [`is_valid`](Self::is_valid), in a shape that broadcasts to the selection.
+    pub fn validity(&self) -> Option<Tensor<'a>> {
+        self.is_valid.as_ref().map(|is_valid| self.aligned(is_valid))
     }
 
     pub fn positions(&self) -> Tensor<'a> {

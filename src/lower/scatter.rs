@@ -1,8 +1,11 @@
 //! Writes into an array. Every result but an unordered sum repeats bit for bit: where updates can
 //! collide, they go through atomics on integers, or are sorted and then combined in order.
+//!
+//! A guarded scatter writes nothing if any index is out of range. It learns of such an index from
+//! the pass that it makes anyway: the index lands in a spare bin, or sorts last.
 
-use super::bins::{self, merge};
-use super::fold::{in_reverse_order, scan};
+use super::bins::{self, Merged};
+use super::fold::{in_reverse_order, reduce, scan};
 use super::gather::{Addresses, at, scaled, take_along};
 use super::pad::pad;
 use super::sort::order_below;
@@ -12,7 +15,7 @@ use crate::expr::{Reducer, Sweep};
 use crate::ir::Tensor;
 use crate::kernels::AtomicScatter;
 use crate::layout::{Axis, Layout, Shape};
-use crate::trace::{Border, Combiner, NOWHERE, Selection};
+use crate::trace::{Border, Combiner, Fold, NOWHERE, Selection};
 
 const SIGN: u32 = 1 << 31;
 /// The bits of -∞, inverted.
@@ -33,40 +36,66 @@ pub(super) fn scatter<'a>(
     combiner: Option<Combiner>,
 ) -> Result<Tensor<'a>> {
     debug_assert!(selection.layout.axes[..indices.len()].iter().all(|axis| axis.stride >= 0));
-    let to = Addresses::new(selection.layout.clone(), selection.picked.clone(), indices);
+    let to = Addresses::of_scatter(selection, indices);
     let Some(combiner) = combiner else { return assign(&base.dense(), &to, values) };
     let reducer = combiner.reducer();
     if reducer == Reducer::Sum && matches!(base.dtype.kind(), Kind::Float | Kind::Complex) {
         if let Some(how) = bins::for_floats(base, &to, combiner) {
-            return Ok(bins::add_floats(how, base, &to.positions(), values));
+            return Ok(bins::add_floats(how, base, &to, values));
         }
     } else if reducer != Reducer::Product
         && base.dtype.size() <= 4
         && suits_atomics(values, base.count())
     {
-        return Ok(by_atomics(base, &to.positions(), values, reducer));
+        return Ok(by_atomics(base, &to, values, reducer));
     }
     by_sorting(&base.dense(), &to, values, reducer)
 }
 
 /// Writes only the last update of each element, so that no two writes race.
 fn assign<'a>(base: &Tensor<'a>, to: &Addresses<'a>, values: &Tensor<'a>) -> Result<Tensor<'a>> {
-    let mut positions = to.positions();
-    if values.view.layout.axes[to.picked.clone()].iter().any(|axis| axis.stride != 0) {
-        positions = to.aligned(&is_last(&to.moves, to.reach)?).select(&positions, NOWHERE);
-    }
-    Ok(overwrite(base, &positions, values))
+    let may_race = values.view.layout.axes[to.picked.clone()].iter().any(|axis| axis.stride != 0);
+    let is_written = match &to.is_valid {
+        _ if may_race => is_last(to)?,
+        None => return Ok(overwrite(base, &to.positions(), values)),
+        Some(is_valid) if is_valid.count() == 1 => is_valid.clone(),
+        // Equal values need no pass over the indices, so the guard takes one of its own.
+        Some(is_valid) => {
+            let is_invalid = is_valid.cast(DType::U32).bitwise_xor(1);
+            reduce(&Fold::Max, &[is_invalid], 0, false).remove(0).equal(0)
+        }
+    };
+    Ok(overwrite(base, &to.aligned(&is_written).select(&to.positions(), NOWHERE), values))
 }
 
-/// Whether no later element equals each element of `x`, which are all below `limit`.
-fn is_last<'a>(x: &Tensor<'a>, limit: u64) -> Result<Tensor<'a>> {
-    if suits_atomics(x, limit) {
-        let latest = merge(AtomicScatter::Max, x, &[x.positions()], DType::U32, limit as usize);
-        return Ok(at(&latest, x).equal(x.positions()));
+/// Whether each move is the last of those that equal it, and the guard lets it through.
+fn is_last<'a>(to: &Addresses<'a>) -> Result<Tensor<'a>> {
+    let x = &to.moves;
+    if suits_atomics(x, to.reach + u64::from(to.is_valid.is_some())) {
+        let (updates, amounts) = ((x, to.is_valid.clone()), [x.positions()]);
+        let latest =
+            Merged::new(AtomicScatter::Max, updates, &amounts, DType::U32, to.reach as usize);
+        return Ok(latest.guard(at(&latest.words, x).equal(x.positions())));
     }
-    let flat = x.flatten();
-    let order = order_below(&flat, limit)?;
-    Ok(run_ends(&at(&flat, &order)).place(&order, flat.len(0)).reshape(&x.shape()))
+    let (order, _, ends) = sorted_runs(to)?;
+    Ok(ends.place(&order, order.len(0)).reshape(&x.shape()))
+}
+
+/// The order that sorts the moves, the sorted moves, and whether each of those ends a run of equal
+/// ones and the guard lets it through.
+fn sorted_runs<'a>(to: &Addresses<'a>) -> Result<(Tensor<'a>, Tensor<'a>, Tensor<'a>)> {
+    let (moves, limit) = match &to.is_valid {
+        Some(is_valid) => (is_valid.select(&to.moves, to.reach as u32).flatten(), to.reach + 1),
+        None => (to.moves.flatten(), to.reach),
+    };
+    let order = order_below(&moves, limit)?;
+    let sorted = at(&moves, &order);
+    let mut ends = run_ends(&sorted);
+    if to.is_valid.is_some() {
+        let last = order.narrow(0, order.len(0) - 1, 1).broadcast(&order.shape());
+        ends = ends.logical_and(at(&moves, &last).less(to.reach as u32));
+    }
+    Ok((order, sorted, ends))
 }
 
 /// Whether some updates justify a pass over `bins` bins, and the bins fit one binding.
@@ -78,12 +107,13 @@ fn suits_atomics(updates: &Tensor<'_>, bins: u64) -> bool {
 /// `base` with `values` combined into it by atomics on integers.
 fn by_atomics<'a>(
     base: &Tensor<'a>,
-    positions: &Tensor<'a>,
+    to: &Addresses<'a>,
     values: &Tensor<'a>,
     reducer: Reducer,
 ) -> Tensor<'a> {
     let merged = |how, amounts: Tensor<'a>, dtype| {
-        merge(how, positions, &[amounts], dtype, base.count() as usize).reshape(&base.shape())
+        let (updates, len) = ((&to.positions(), to.validity()), base.count() as usize);
+        Merged::new(how, updates, &[amounts], dtype, len).first(len).reshape(&base.shape())
     };
     if reducer == Reducer::Sum {
         let sums = merged(AtomicScatter::Add, values.cast(DType::U32), base.dtype.in_whole_words());
@@ -108,9 +138,7 @@ fn by_sorting<'a>(
     values: &Tensor<'a>,
     reducer: Reducer,
 ) -> Result<Tensor<'a>> {
-    let moves = to.moves.flatten();
-    let order = order_below(&moves, to.reach)?;
-    let moves = at(&moves, &order);
+    let (order, moves, ends) = sorted_runs(to)?;
 
     // One axis for the updates, and then the axes of each update.
     let mut origins = to.origins.clone();
@@ -124,7 +152,7 @@ fn by_sorting<'a>(
     let values = take_along(&values, &[0], &[column(order)], &shape).widened();
 
     // Cast before the new axes, so that both vectors have one shape and one kernel stores them.
-    let (starts, ends) = (column(run_starts(&moves).cast(DType::U32)), column(run_ends(&moves)));
+    let (starts, ends) = (column(run_starts(&moves).cast(DType::U32)), column(ends));
     let positions = base.builder.iota(origins).add(column(scaled(&moves, to.unit)));
     let old = at(base, &positions).widened();
     let sweep = Sweep { axis: 0, reverse: false, exclusive: false };

@@ -10,7 +10,7 @@ use crate::error::{Culprit, Error, Result, within_limit};
 use crate::graph::{Node, Op, View};
 use crate::layout::{Layout, Shape};
 use crate::lower::check_limits;
-use crate::program::Check;
+use crate::program::{Check, Effect};
 use crate::trace::{Primitive, Type, Views, renamed};
 
 thread_local! {
@@ -175,6 +175,18 @@ impl DynArray {
         DynArray::computed(&self.device, self.dtype(), self.shape(), primitive, inputs)
     }
 
+    /// Records that a write has made this array from `old`, so that the write can be undone if it
+    /// proves too large to evaluate.
+    pub(crate) fn note_write_over(&self, old: &DynArray) {
+        self.device.evaluator().note_write(&self.node, &old.node);
+    }
+
+    /// Rebinds this handle to the result of a write into it.
+    pub(crate) fn finish_write(&mut self, result: DynArray) {
+        result.note_write_over(self);
+        *self = result;
+    }
+
     /// This array as all of one node, which is how a kernel's table must lie.
     pub(crate) fn as_table(&self) -> View {
         View::whole(self.node.owner(), self.shape())
@@ -192,9 +204,19 @@ impl DynArray {
         bound: usize,
         describe: impl Fn(u32) -> Error + Send + Sync + 'static,
     ) -> Self {
+        self.checked(bound, Effect::Spoils, describe)
+    }
+
+    /// As [`below`](Self::below), with the `effect` that a failure has.
+    pub(crate) fn checked(
+        &self,
+        bound: usize,
+        effect: Effect,
+        describe: impl Fn(u32) -> Error + Send + Sync + 'static,
+    ) -> Self {
         let inputs = [self.node.view(), self.number(bound)].into();
         let mut op = Op::new(Primitive::Check, inputs, DType::U32, self.shape().into());
-        op.check = Some(Arc::new(Check::new(describe)));
+        op.check = Some(Arc::new(Check::new(effect, describe)));
         DynArray::output(&self.device, Arc::new(op), 0)
     }
 

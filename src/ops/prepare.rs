@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 
 use super::DynArray;
 use crate::device::Device;
@@ -145,9 +146,14 @@ impl Function {
         self.run_replacing(arguments, &[])
     }
 
-    /// As `run`, but the caller has one more reference to each of the `replaced` arguments, which it
-    /// drops unread if the run succeeds.
-    pub fn run_replacing(&self, arguments: &[Value], replaced: &[usize]) -> Result<Vec<DynArray>> {
+    /// As `run`, for a function that writes into some arguments. Each entry of `replaced` has the
+    /// position of such an argument, and that of the result which takes its place. The caller has
+    /// one more reference to each of these arguments, which it drops if the run succeeds.
+    pub fn run_replacing(
+        &self,
+        arguments: &[Value],
+        replaced: &[(usize, usize)],
+    ) -> Result<Vec<DynArray>> {
         on_device("run", &self.device, arguments)?;
         for (n, (argument, (dtype, shape))) in arguments.iter().zip(&self.signature).enumerate() {
             let (given, size) = argument.kind();
@@ -166,13 +172,27 @@ impl Function {
         self.device
             .evaluator()
             .evaluate(arguments.iter().filter_map(Value::array).map(|x| &x.node))?;
-        self.queue(arguments, &|n, node| is_held(node, 1 + usize::from(replaced.contains(&n))))
+        let own = |n| 1 + usize::from(replaced.iter().any(|pair| pair.0 == n));
+        let held: SmallVec<[_; 8]> = (arguments.iter().enumerate())
+            .map(|(n, argument)| argument.array().is_none_or(|x| is_held(&x.node, own(n))))
+            .collect();
+        let results = self.queue(arguments, &|n| held[n])?;
+        // Another thread may reach the old array before the caller has dropped it. Its buffer may
+        // now be the result's, and two nodes must never share one.
+        for &(n, result) in replaced.iter().filter(|pair| !held[pair.0]) {
+            if let (Some(old), Origin::Output(_)) = (arguments[n].array(), &self.results[result].0)
+            {
+                let _lock = self.device.evaluator().lock_graph();
+                old.node.owner().redirect(&results[result].node.owner());
+            }
+        }
+        Ok(results)
     }
 
     /// Runs a conditional step on the results of the step before, which are needed afterwards only
     /// if the device skips this one.
     pub(super) fn run_step(&self, arguments: &[Value]) -> Result<Vec<DynArray>> {
-        self.queue(arguments, &|_, _| false)
+        self.queue(arguments, &|_| false)
     }
 
     /// Reads how many runs of a conditional step the device has not skipped.
@@ -180,18 +200,13 @@ impl Function {
         self.device.gpu().steps(self.recording.lock().gate().expect("the step is conditional"))
     }
 
-    fn queue(
-        &self,
-        arguments: &[Value],
-        is_held: &dyn Fn(usize, &Arc<Node>) -> bool,
-    ) -> Result<Vec<DynArray>> {
+    fn queue(&self, arguments: &[Value], is_held: &dyn Fn(usize) -> bool) -> Result<Vec<DynArray>> {
+        self.device.gpu().pause()?;
         let given = |(n, argument): (usize, &Value)| match argument {
             Value::Array(DynArray { node, .. }) => {
                 let contents = node.owner().contents();
-                contents.map_or(Given::Empty, |contents| Given::Array {
-                    contents,
-                    is_held: is_held(n, node),
-                })
+                contents
+                    .map_or(Given::Empty, |contents| Given::Array { contents, is_held: is_held(n) })
             }
             Value::Number(number) => Given::Number(*number),
         };
@@ -213,14 +228,12 @@ impl Function {
 /// Whether anything but the caller's `own` references can read a stored array, or the array that it
 /// reshapes.
 fn is_held(node: &Arc<Node>, own: usize) -> bool {
-    if Arc::strong_count(node) > own {
-        return true;
-    }
-    // `owner` is one more reference, beside the caller's or that of the view.
-    let owner = node.owner();
-    let known = 1 + if Arc::ptr_eq(&owner, node) { own } else { 1 };
-    Arc::strong_count(&owner) > known
-        || owner.contents().is_none_or(|(buffer, _)| buffer.is_borrowed())
+    Arc::strong_count(node) > own
+        || match node.reshapes() {
+            // `base` is one more reference, beside that of the view.
+            Some(base) => is_held(&base, 2),
+            None => node.contents().is_none_or(|(buffer, _)| buffer.is_borrowed()),
+        }
 }
 
 fn on_device(op: &'static str, device: &Device, values: &[Value]) -> Result<()> {

@@ -1,12 +1,20 @@
 //! Evaluating arrays and getting their elements out.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use super::{DynArray, common_device};
 use crate::device::{Device, Pending};
 use crate::dtype::{Constant, Element};
 use crate::error::{Culprit, Error, Result, located};
 use crate::eval::Explanation;
 use crate::gpu::{Contents, NativeSend, once_compiled};
-use crate::layout::length;
+use crate::graph::Node;
+use crate::layout::{count, length};
+use crate::trace::Primitive;
+
+/// A buffer, and the bytes of it that one download copies.
+type Part = (Contents, Range<u64>);
 
 impl Device {
     /// Evaluates several arrays together, so that they share kernels and passes over their inputs.
@@ -118,21 +126,24 @@ impl DynArray {
         mut consume: F,
     ) -> impl Future<Output = Result<S>> + use<T, S, F> {
         // While this clone lives, nothing overwrites the parts that are still to be copied.
-        let (x, bytes) = (self.clone(), self.node.bytes());
-        let step = self.device.capabilities().profile().read_part_bytes;
-        let part = move |n: u64| n * step..bytes.min((n + 1) * step);
-        let device = self.device.clone();
+        let (x, device, base) = (self.clone(), self.device.clone(), self.base_to_read_from());
         let request = move |n: u64| {
-            let contents = if part(n).is_empty() { None } else { x.stored()? };
-            let download = contents.map(|contents| x.device.gpu().download(contents, part(n)));
-            download.transpose().map_err(|error| error.about(Culprit::new(x.dtype(), x.shape())))
+            let part = match &base {
+                Some(base) => x.device.evaluator().evaluate([base]).and_then(|()| x.block(n))?,
+                None => x.stretch(n)?,
+            };
+            let Some((contents, bytes)) = part else { return Ok(None) };
+            let len = (bytes.end - bytes.start) as usize;
+            let download = x.device.gpu().download(contents, bytes);
+            let blame = |error: Error| error.about(Culprit::new(x.dtype(), x.shape()));
+            Ok(Some((download.map_err(blame)?, len)))
         };
-        let mut next = request(0);
+        let mut next: Result<_> = request(0);
         async move {
             for n in 0.. {
-                let Some(mapped) = next? else { break };
-                let (mapped, len) = (mapped.await?, (part(n).end - part(n).start) as usize);
-                next = request(n + 1);
+                let Some((mapped, len)) = next? else { break };
+                let mapped = mapped.await?;
+                next = once_compiled(|| request(n + 1)).await;
                 if matches!(next, Ok(Some(_))) {
                     device.gpu().start_queued();
                 }
@@ -141,6 +152,47 @@ impl DynArray {
             }
             Ok(state)
         }
+    }
+
+    /// The base of a large view that is better read block by block than stored whole. That is so if
+    /// the base is stored already, or is no larger than the view.
+    fn base_to_read_from(&self) -> Option<Arc<Node>> {
+        let (device, owner) = (self.device.capabilities(), self.node.owner());
+        let sizes = device.profile().read_part_bytes + 1..=device.max_buffer_bytes;
+        let is_large = sizes.contains(&owner.bytes());
+        let op = owner.op().filter(|op| is_large && op.primitive == Primitive::View)?;
+        let base = op.inputs[0].array().filter(|_| Arc::ptr_eq(&owner, &self.node))?;
+        (base.is_stored() || base.count() <= self.size()).then(|| base.clone())
+    }
+
+    /// The nth stretch of the stored array's bytes, if there is one.
+    fn stretch(&self, n: u64) -> Result<Option<Part>> {
+        let step = self.device.capabilities().profile().read_part_bytes;
+        let bytes = n * step..self.node.bytes().min((n + 1) * step);
+        Ok(if bytes.is_empty() { None } else { self.stored()?.map(|contents| (contents, bytes)) })
+    }
+
+    /// Stores the nth block of this view in row-major order, if there is one. A block is a quarter
+    /// of a stretch, since it takes its own buffer and those of two downloads.
+    fn block(&self, n: u64) -> Result<Option<Part>> {
+        let (shape, profile) = (self.shape(), self.device.capabilities().profile());
+        let most = profile.read_part_bytes / 4 / self.dtype().size() as u64;
+        let axis = (0..shape.len()).find(|&k| count(&shape[k + 1..]) <= most).unwrap_or(0);
+        let rows = (most / count(&shape[axis + 1..])) as usize;
+        let blocks = shape[axis].div_ceil(rows) as u64;
+        let (start, mut outer) = ((n % blocks) as usize * rows, n / blocks);
+        if outer >= count(&shape[..axis]) {
+            return Ok(None);
+        }
+        let block = self.restrided(|mut layout| {
+            layout.narrow(axis, start, rows.min(shape[axis] - start));
+            for k in (0..axis).rev() {
+                layout.narrow(k, (outer % shape[k] as u64) as usize, 1);
+                outer /= shape[k] as u64;
+            }
+            Ok(layout)
+        })?;
+        Ok(block.stored()?.map(|contents| (contents, 0..block.node.bytes())))
     }
 
     /// What the device holds of this array, unless the array is empty.

@@ -9,7 +9,7 @@ use crate::error::{Result, within_limit};
 use crate::ir::{Graph, Input, Kind, VertexId};
 use crate::kernels::{Algorithm, Builder, Map, Rowwise};
 use crate::lower::lower;
-use crate::program::{Capabilities, Program, Slot, padded};
+use crate::program::{Capabilities, Program, Slot, TuningProfile, padded};
 use crate::schedule::{Cut, Group, Output, Schedule, schedule, tiled};
 use crate::split;
 use crate::trace::{Trace, Type, ValueId};
@@ -31,6 +31,8 @@ pub(crate) struct Plan {
     pub updated: SmallVec<[Slot; 2]>,
     /// Whether a small write copies its whole array, because something else reads the old elements.
     pub copies_for_write: bool,
+    /// How many of the first commands leave every input intact. Until then the plan can be abandoned.
+    pub harmless_commands: usize,
 }
 
 /// The commands of one group, and the arrays that they store.
@@ -48,6 +50,12 @@ impl Plan {
     /// The plan of a trace's roots. Fails only where the work passes a limit.
     pub fn new(trace: &Trace, device: &Capabilities) -> Result<Plan> {
         Plan::of_graph(&lower(trace, device)?, device)
+    }
+
+    /// The work in the commands from the first that may overwrite an input.
+    pub fn irrevocable_work(&self, profile: &TuningProfile) -> u64 {
+        let commands = self.program.commands[self.harmless_commands..].iter();
+        commands.fold(0, |sum, command| sum.saturating_add(command.work(profile)))
     }
 
     pub fn of_graph(graph: &Graph, device: &Capabilities) -> Result<Plan> {
@@ -84,7 +92,15 @@ impl Plan {
         };
         plan.steps.reserve(groups.len());
         for (g, group) in groups.iter().enumerate() {
-            plan.steps.push(planner.step(g, group)?);
+            let spares_inputs = !planner.builder.has_spare_input();
+            let step = planner.step(g, group)?;
+            if spares_inputs
+                && plan.harmless_commands == step.commands.start
+                && step.writes.iter().all(|&slot| slot >= plan.inputs.len())
+            {
+                plan.harmless_commands = step.commands.end;
+            }
+            plan.steps.push(step);
         }
         for (v, vertex) in graph.vertices.iter().enumerate() {
             if let Some(value) = vertex.value.filter(|_| observable[v] && !vertex.kind.is_input()) {

@@ -11,7 +11,7 @@ mod template;
 mod tuning;
 
 pub(crate) use capabilities::{BINDING_ALIGNMENT, Capabilities};
-pub(crate) use check::{Check, DeferredError};
+pub(crate) use check::{Check, DeferredError, Effect, Fault, MAX_FAULTS, Report};
 pub(crate) use choices::Choices;
 pub(crate) use command::{Bound, CheckId, Command, Dispatch, Program, Slot, Variable, padded};
 pub(crate) use constants::{Constants, Formula};

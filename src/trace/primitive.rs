@@ -288,9 +288,15 @@ pub(crate) struct Selection {
     pub layout: Layout,
     /// The axes of the selected elements that the index arrays broadcast to.
     pub picked: Range<usize>,
+    /// Whether a scatter to these elements writes nothing at all if any index is out of range.
+    pub is_guarded: bool,
 }
 
 impl Selection {
+    pub fn new(layout: Layout, picked: Range<usize>) -> Selection {
+        Selection { layout, picked, is_guarded: false }
+    }
+
     /// The elements, of `shape`, that have their own index along each axis of `source` but `axes`.
     pub fn along(
         source: &[usize],
@@ -302,7 +308,7 @@ impl Selection {
             let indexed = std::mem::replace(&mut layout.axes[n + axis], Axis::new(shape[axis], 0));
             layout.axes.insert(n, indexed);
         }
-        Selection { layout, picked: 0..shape.len() }
+        Selection::new(layout, 0..shape.len())
     }
 }
 

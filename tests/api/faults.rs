@@ -70,6 +70,31 @@ fn under_pressure_idle_and_lazily_held_memory_comes_back() -> Result<()> {
 }
 
 #[test]
+fn prepared_functions_share_their_scratch() -> Result<()> {
+    let gpu = DeviceOptions::new().memory_budget(2 << 20).open()?;
+    let mut functions = Vec::new();
+    for len in 100_000..100_032 {
+        let x = gpu.ones::<i32>(len).eval()?;
+        functions.push(gpu.prepare(&x, |x| x.cumulative_sum(0).flip(0).cumulative_max(0).min(..))?);
+        assert_eq!(functions[functions.len() - 1].run(&x)?.item()?, len as i32);
+    }
+    assert_eq!(gpu.stats().bytes_live, 0);
+    Ok(())
+}
+
+#[test]
+fn a_large_view_is_read_with_no_second_array() -> Result<()> {
+    let gpu = DeviceOptions::new().memory_budget(34 << 20).open()?;
+    let x = gpu.arange::<i32>(0, 5_000_002, 1).eval()?;
+    // The rows are far shorter than a block of the read, and then longer than one.
+    for [rows, columns] in [[2, 2_500_001], [2_500_001, 2]] {
+        let want = (0..columns).flat_map(|column| (0..rows).map(move |row| row * columns + column));
+        assert!(x.reshape([rows, columns]).t().to_vec()?.into_iter().eq(want));
+    }
+    Ok(())
+}
+
+#[test]
 fn a_device_destroyed_in_mid_flight_fails_every_read() -> Result<()> {
     for is_borrowed in [false, true] {
         let owner = device();

@@ -11,6 +11,7 @@ mod dtypes;
 mod dynamic_slices;
 mod emulation;
 mod errors;
+mod failed_writes;
 mod faults;
 #[cfg(feature = "npy")]
 mod files;

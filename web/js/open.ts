@@ -71,7 +71,7 @@ export async function open(options: DeviceOptions): Promise<Gpu> {
   ).catch((error: Error) => {
     throw error.message?.startsWith(NO_ADAPTER) ? noDriver() : error;
   });
-  gpu.set_memory_budget(options.memory_budget);
+  if (options.memory_budget !== undefined) gpu.set_memory_budget(options.memory_budget);
   const device = gpu.device() as GPUDevice;
   for (const [name, needed] of Object.entries(limits)) {
     const offered: unknown = device.limits[name as keyof GPUSupportedLimits];

@@ -64,7 +64,7 @@ impl NpzWriter {
         let save = async {
             let mut replacement = Replacement::begin(path)?;
             self.write(BufWriter::new(replacement.file())).await?.flush()?;
-            replacement.commit()
+            Attempt::Ok(replacement.commit()?)
         };
         save.await.map_err(|failure| failure.at("npz.save", path.display()))
     }

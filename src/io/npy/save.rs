@@ -32,7 +32,7 @@ impl DynArray {
         let save = async {
             let mut replacement = Replacement::begin(path)?;
             write(self, replacement.file()).await?;
-            replacement.commit()
+            Attempt::Ok(replacement.commit()?)
         };
         save.await.map_err(|failure| failure.at("save_npy", path.display()))
     }

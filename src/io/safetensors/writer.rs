@@ -64,9 +64,9 @@ impl SafetensorsWriter {
     pub async fn save_async(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         let named = |failure: Failure| failure.at("safetensors.save", path.display());
-        let mut replacement = Replacement::begin(path).map_err(named)?;
+        let mut replacement = Replacement::begin(path).map_err(|error| named(error.into()))?;
         self.write(replacement.file(), named).await?;
-        replacement.commit().map_err(named)
+        replacement.commit().map_err(|error| named(error.into()))
     }
 
     /// Waits for each array in turn, and returns the bytes of the file.

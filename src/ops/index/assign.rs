@@ -1,6 +1,6 @@
 //! Assignment to the elements that an index selects.
 
-use super::selection::{Index, basic};
+use super::selection::{Index, basic, effect_on_write};
 use crate::error::Result;
 use crate::layout::Layout;
 use crate::ops::{DynArray, DynOperand, common_device};
@@ -13,6 +13,9 @@ impl DynArray {
     ///
     /// Only this handle changes: clones, views and unevaluated results keep the old values. The
     /// buffer is reused when none of those remains.
+    ///
+    /// If the device finds an index out of range, or memory runs out, the array keeps its old
+    /// value. The next read returns that error, once.
     #[doc(alias = "setitem", alias = "put")]
     pub fn assign<'a>(
         &mut self,
@@ -20,7 +23,7 @@ impl DynArray {
         value: impl Into<DynOperand<'a>>,
     ) -> Result<()> {
         let value = self.operand("assign", value.into())?;
-        *self = self.written("assign", None, index.as_ref(), &value)?;
+        self.finish_write(self.written("assign", None, index.as_ref(), &value)?);
         Ok(())
     }
 
@@ -37,7 +40,7 @@ impl DynArray {
         let result = if index.iter().any(|part| part.mask().is_some()) {
             x.written_by_mask(op, combiner, &index, values)?
         } else if combiner.is_some() || index.iter().any(|part| part.array().is_some()) {
-            x.scatter(op, combiner, &index, values)?
+            x.scatter(op, combiner, &index, values, effect_on_write(&index))?
         } else {
             x.updated(Layout::dense(x.shape()).slice(op, &basic(&index))?, values)?
         };

@@ -7,6 +7,7 @@ use crate::graph::View;
 use crate::layout::{Axis, Layout, Shape};
 use crate::ops::operand::Form;
 use crate::ops::{DynArray, DynOperand, IntoAxis, common_device};
+use crate::program::Effect;
 use crate::trace::{Primitive, Selection};
 
 /// Slices that start at a position given at run time. `start` is an integer array with no axes or a
@@ -25,7 +26,8 @@ impl DynArray {
         axis: impl IntoAxis,
     ) -> Result<DynArray> {
         let op = "dynamic_slice";
-        let slice = DynamicSlice::new(op, self, start.into(), len, self.axis(op, axis)?)?;
+        let slice =
+            DynamicSlice::new(op, self, start.into(), len, self.axis(op, axis)?, Effect::Spoils)?;
         Ok(self.selected(View::of(&self.node), slice.selection, [&slice.start], &slice.shape))
     }
 
@@ -46,9 +48,9 @@ impl DynArray {
         let op = "dynamic_assign";
         let (axis, value) = (self.axis(op, axis)?, self.operand(op, value.into())?);
         let len = value.shape().iter().nth_back(self.ndim() - 1 - axis).map_or(1, |&len| len);
-        let slice = DynamicSlice::new(op, self, start.into(), len, axis)?;
+        let slice = DynamicSlice::new(op, self, start.into(), len, axis, Effect::GuardsWrite)?;
         let value = value.fitted(op, &slice.shape)?;
-        *self = self.scattered(slice.selection, None, &[slice.start], &value)?;
+        self.finish_write(self.scattered(slice.selection, None, &[slice.start], &value)?);
         Ok(())
     }
 }
@@ -68,6 +70,7 @@ impl DynamicSlice {
         start: DynOperand<'_>,
         len: usize,
         axis: usize,
+        effect: Effect,
     ) -> Result<DynamicSlice> {
         let whole = x.shape()[axis];
         within_limit(op, whole as u64, "elements along an indexed axis", i32::MAX as u64)?;
@@ -83,17 +86,19 @@ impl DynamicSlice {
         let mut bits = one_index(op, x, start)?.cast(DType::U32);
         if len > 1 {
             // A negative start too near the end is caught while the error can still name it.
-            bits = bits.below((1 - len as i32) as u32 as usize, describe);
+            bits = bits.checked((1 - len as i32) as u32 as usize, effect, describe);
         }
         let start = bits.derived(Primitive::Elementwise(Function::FromEnd), [bits.number(whole)]);
-        let start = start.below(places, describe);
+        let start = start.checked(places, effect, describe);
 
         let mut layout = Layout::dense(x.shape());
         let stride = layout.axes[axis].stride;
         layout.narrow(axis, 0, len);
         let shape = layout.shape();
         layout.axes.insert(0, Axis::new(places, stride));
-        Ok(DynamicSlice { selection: Selection { layout, picked: 0..0 }, start, shape })
+        let selection =
+            Selection { layout, picked: 0..0, is_guarded: effect == Effect::GuardsWrite };
+        Ok(DynamicSlice { selection, start, shape })
     }
 }
 

@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::graph::View;
 use crate::layout::{Layout, Shape, broadcast_shapes, check_shape};
 use crate::ops::{DynArray, IntoAxis, common_device};
+use crate::program::Effect;
 use crate::trace::{Primitive, Selection};
 
 /// Indexing. A negative index counts from the end. One in an array that is out of range touches no
@@ -52,7 +53,7 @@ impl DynArray {
         };
         others.clone_from(&shape);
         others[axis] = len;
-        let positions = indices.positions_within(op, axis, len)?;
+        let positions = indices.positions_within(op, axis, len, Effect::Spoils)?;
         Ok(self.broadcast_to(&others[..])?.gather(&shape, &[(axis, positions)]))
     }
 
@@ -64,7 +65,8 @@ impl DynArray {
             let view = self.restrided(|layout| layout.slice(op, &basic(index)))?;
             return check_shape(op, view.shape()).map(|()| view);
         }
-        let Selected { selection, indices, shape } = Selected::new(op, self, index)?;
+        let Selected { selection, indices, shape } =
+            Selected::new(op, self, index, Effect::Spoils)?;
         Ok(self.selected(View::of(&self.node), selection, &indices, &shape))
     }
 
@@ -88,7 +90,7 @@ impl DynArray {
     pub(crate) fn at(&self, positions: &DynArray) -> DynArray {
         let mut layout = Layout::uniform(positions.shape());
         layout.axes.insert_from_slice(0, &Layout::dense(self.shape()).axes);
-        let selection = Selection { layout, picked: 0..positions.ndim() };
+        let selection = Selection::new(layout, 0..positions.ndim());
         self.selected(self.as_table(), selection, [positions], positions.shape())
     }
 

@@ -1,12 +1,13 @@
 //! Masks, and repeats by counts: each output element finds its place by a scan.
 
-use super::selection::{Index, Selected, basic, places};
+use super::selection::{Index, Selected, basic, effect_on_write, places};
 use crate::device::Pending;
 use crate::dtype::DType;
 use crate::error::{Error, Result, within_limit};
 use crate::expr::Reducer;
 use crate::layout::{Layout, check_shape};
 use crate::ops::{DynArray, IntoAxis, Scan, Side, common_device};
+use crate::program::Effect;
 use crate::trace::{Combiner, NOWHERE};
 
 /// Operations whose shape depends on the data; see [`Pending`].
@@ -104,7 +105,7 @@ impl DynArray {
         // The masks' coordinates lie along one axis of the selection. Other arrays may say its length.
         let one = |_: &DynArray| DynArray::full(&self.device, 1, 0, DType::U32);
         let Selected { selection, shape, .. } =
-            Selected::new(op, self, &without_masks(index, one)?)?;
+            Selected::new(op, self, &without_masks(index, one)?, Effect::Spoils)?;
         let axis = selection.picked.end - 1;
         let in_value = (axis + value.ndim()).checked_sub(shape.len()).map(|k| value.shape()[k]);
         let known = [Some(shape[axis]), in_value].into_iter().flatten().find(|&len| len != 1);
@@ -149,7 +150,8 @@ impl DynArray {
             let nothing = DynArray::full(&self.device, [], -0.0, self.dtype())?;
             value = is_counted.select(value.fitted(op, &shape)?, nothing)?;
         }
-        len.select(self.scatter(op, combiner, &without_masks(index, positions)?, &value)?, self)
+        let (effect, index) = (effect_on_write(index), without_masks(index, positions)?);
+        len.select(self.scatter(op, combiner, &index, &value, effect)?, self)
     }
 
     /// How many elements of this mask are true.
@@ -158,15 +160,19 @@ impl DynArray {
         self.count_nonzero(..)
     }
 
-    /// `x`, on the condition that this count of a mask `fits`.
+    /// `x` if this count of a mask `fits`. Otherwise the result is 0, which skips the write.
     fn expecting(&self, op: &'static str, fits: &DynArray, x: &DynArray) -> Result<DynArray> {
-        let flag = fits.select(0, self.cast(DType::U32).add(1)?)?.below(1, move |flag| {
-            let reason = format!(
-                "a mask's count of {} does not fit the values or the rest of the index",
-                flag - 1
-            );
-            Error::invalid(op, reason)
-        });
+        let flag = fits.select(0, self.cast(DType::U32).add(1)?)?.checked(
+            1,
+            Effect::SkipsWrite,
+            move |flag| {
+                let reason = format!(
+                    "a mask's count of {} does not fit the values or the rest of the index",
+                    flag - 1
+                );
+                Error::invalid(op, reason)
+            },
+        );
         flag.select(0, x)
     }
 

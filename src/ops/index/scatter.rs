@@ -6,6 +6,7 @@ use super::selection::{Index, Selected};
 use crate::error::Result;
 use crate::expr::Reducer;
 use crate::ops::{DynArray, DynOperand};
+use crate::program::Effect;
 use crate::trace::{Combiner, Primitive, Selection};
 
 /// Updates in which every value counts, even if the index repeats a position, as with NumPy's
@@ -79,15 +80,16 @@ impl DynArray {
         self.written(op, Some(combiner), index, &self.operand(op, values)?)
     }
 
-    /// As [`written`](Self::written), for an index with no mask.
+    /// As [`written`](Self::written), for an index with no mask. A bad position has `effect`.
     pub(crate) fn scatter(
         &self,
         op: &'static str,
         combiner: Option<Combiner>,
         index: &[Index],
         values: &DynArray,
+        effect: Effect,
     ) -> Result<DynArray> {
-        let Selected { selection, indices, shape } = Selected::new(op, self, index)?;
+        let Selected { selection, indices, shape } = Selected::new(op, self, index, effect)?;
         self.scattered(selection, combiner, &indices, &values.fitted(op, &shape)?)
     }
 

@@ -7,6 +7,7 @@ use crate::error::{Error, Result, within_limit};
 use crate::expr::Function;
 use crate::layout::{Axis, Layout, Shape, Slice, broadcast_shapes, check_shape};
 use crate::ops::{DynArray, common_device};
+use crate::program::Effect;
 use crate::trace::{Primitive, Selection};
 
 /// One part of an index: a [`Slice`], an array of positions, a mask or a `bool`. The
@@ -100,7 +101,13 @@ pub(super) struct Selected {
 }
 
 impl Selected {
-    pub fn new(op: &'static str, x: &DynArray, index: &[Index]) -> Result<Selected> {
+    /// An index that is out of range has `effect`.
+    pub fn new(
+        op: &'static str,
+        x: &DynArray,
+        index: &[Index],
+        effect: Effect,
+    ) -> Result<Selected> {
         common_device(op, index.iter().filter_map(Index::array).chain([x]))?;
         let mut layout = Layout::dense(x.shape()).slice(op, &basic(index))?;
         let places = places(index, x.ndim());
@@ -108,9 +115,10 @@ impl Selected {
         for (part, &(axis, kept)) in index.iter().zip(&places) {
             let Some(array) = part.array() else { continue };
             let along = layout.axes.remove(kept - indices.len());
-            indices.push(array.positions_within(op, axis, along.size)?);
+            indices.push(array.positions_within(op, axis, along.size, effect)?);
             indexed.push(along);
         }
+        let is_guarded = effect == Effect::GuardsWrite;
         if indices.is_empty() {
             indices.push(DynArray::full(&x.device, [], 0, DType::U32)?);
             indexed.push(Axis::UNIT);
@@ -128,7 +136,7 @@ impl Selected {
         check_shape(op, &shape)?;
         layout.axes.insert_from_slice(0, &indexed);
         Ok(Selected {
-            selection: Selection { layout, picked: first..first + picked.len() },
+            selection: Selection { layout, picked: first..first + picked.len(), is_guarded },
             indices,
             shape,
         })
@@ -185,6 +193,7 @@ impl DynArray {
         op: &'static str,
         axis: usize,
         len: usize,
+        effect: Effect,
     ) -> Result<Self> {
         within_limit(op, len as u64, "elements along an indexed axis", i32::MAX as u64)?;
         let bits = self.as_indices(op)?.cast(DType::U32);
@@ -195,19 +204,13 @@ impl DynArray {
             ));
         }
         let positions = bits.derived(Primitive::Elementwise(Function::FromEnd), [bits.number(len)]);
-        Ok(positions.indices_below(op, axis, len))
+        Ok(positions.checked(len, effect, out_of_range(op, axis, len)))
     }
 
     /// These `u32` bits of indices from [`as_indices`](Self::as_indices), on the condition that
     /// each is from 0 up to but without `len`.
     pub(crate) fn indices_below(&self, op: &'static str, axis: usize, len: usize) -> DynArray {
-        self.below(len, move |bits| match bits as i32 {
-            i32::MIN | i32::MAX => {
-                let reason = format!("an index at or past the limits of int32 is out of range for axis {axis} of length {len}");
-                Error::invalid(op, reason)
-            }
-            index => Error::Index { op, index: index.into(), axis, len },
-        })
+        self.below(len, out_of_range(op, axis, len))
     }
 
     /// These integers as `i32`, or as the nearest that there is.
@@ -219,5 +222,24 @@ impl DynArray {
             dtype if dtype.can_cast(DType::I32) => Ok(self.cast(DType::I32)),
             _ => Ok(self.clip(i32::MIN, i32::MAX)?.cast(DType::I32)),
         }
+    }
+}
+
+/// Describes an index that is out of range, given its `u32` bits.
+fn out_of_range(op: &'static str, axis: usize, len: usize) -> impl Fn(u32) -> Error {
+    move |bits| match bits as i32 {
+        i32::MIN | i32::MAX => {
+            let index = "an index at or past the limits of int32";
+            Error::invalid(op, format!("{index} is out of range for axis {axis} of length {len}"))
+        }
+        index => Error::Index { op, index: index.into(), axis, len },
+    }
+}
+
+/// The effect of a bad position in a write at `index`. Only the user's integer arrays can have one.
+pub(super) fn effect_on_write(index: &[Index]) -> Effect {
+    match index.iter().any(|part| part.array().is_some() && part.mask().is_none()) {
+        true => Effect::GuardsWrite,
+        false => Effect::Spoils,
     }
 }

@@ -6,6 +6,7 @@ use crate::expr::Reducer;
 use crate::graph::View;
 use crate::layout::check_shape;
 use crate::ops::{DynArray, common_device};
+use crate::program::Effect;
 use crate::trace::{Combiner, Primitive};
 
 /// Reductions by segment, as in JAX. The integer `ids` have the shape of this array's first axis,
@@ -80,7 +81,13 @@ impl DynArray {
         check_shape(op, &shape)?;
         let neutral = View::constant(reducer.identity(self.dtype()), &shape);
         let (combiner, index) = (Combiner::Repeatable(reducer), labels.cast(DType::I32).into());
-        DynArray::of_view(&self.device, neutral).scatter(op, Some(combiner), &[index], self)
+        DynArray::of_view(&self.device, neutral).scatter(
+            op,
+            Some(combiner),
+            &[index],
+            self,
+            Effect::Spoils,
+        )
     }
 
     /// These integers or booleans as `u32`, on the condition that each is from 0 up to but without

@@ -4,9 +4,11 @@ use super::build::check_matrix;
 use super::matrix::DynCsr;
 use crate::dtype::DType;
 use crate::error::{Error, Result, within_limit};
+use crate::expr::Reducer;
 use crate::layout::check_shape;
 use crate::ops::{DynArray, DynOperand, Index, Sort, common_device, promote};
-use crate::trace::NOWHERE;
+use crate::program::Effect;
+use crate::trace::{Combiner, NOWHERE};
 
 /// Operations. None of them waits, so all work in [`prepare`](crate::Device::prepare).
 impl DynCsr {
@@ -74,7 +76,9 @@ impl DynCsr {
             return self.zeros(&self.shape, self.dtype());
         }
         let places = [Index::from(&self.entry_rows()?), Index::from(&self.indices)];
-        DynArray::full(self.device(), self.shape, 0, self.dtype())?.scatter_add(places, &self.data)
+        let zeros = DynArray::full(self.device(), self.shape, 0, self.dtype())?;
+        let sum = Some(Combiner::Repeatable(Reducer::Sum));
+        zeros.scatter("scatter_add", sum, &places, &self.data, Effect::Spoils)
     }
 
     /// The matrix with each entry times a number, or times an array of one element.

@@ -23,15 +23,12 @@ impl Picks {
     pub fn at(count: u64, positions: DynArray) -> Picks {
         let mut layout = Layout::uniform(positions.shape());
         layout.axes.insert(0, Axis::new(count as usize, 1));
-        Picks {
-            selection: Selection { layout, picked: 0..positions.ndim() },
-            indices: vec![positions],
-        }
+        Picks { selection: Selection::new(layout, 0..positions.ndim()), indices: vec![positions] }
     }
 
     /// The selections of `size` examples, whose arrays start `stride` elements apart.
     pub fn batched(selection: &Selection, indices: &[Batched], size: usize, stride: u64) -> Picks {
-        let Selection { mut layout, picked } = selection.clone();
+        let Selection { mut layout, picked, is_guarded } = selection.clone();
         layout.axes.insert(indices.len(), Axis::new(size, stride as i64));
         let start = if indices.iter().any(|index| index.is_batched) { 0 } else { picked.start + 1 };
         let aligned = |Batched { array, is_batched }: &Batched| match is_batched {
@@ -42,7 +39,10 @@ impl Picks {
             false => array.clone(),
         };
         let indices = indices.iter().map(aligned).collect();
-        Picks { selection: Selection { layout, picked: start..picked.end + 1 }, indices }
+        Picks {
+            selection: Selection { layout, picked: start..picked.end + 1, is_guarded },
+            indices,
+        }
     }
 
     /// The shape of the selected elements.
@@ -77,8 +77,10 @@ impl Picks {
     /// The same elements, selected so that updates collide only where their indices agree, which is
     /// how a scatter finds collisions. Each picked axis that moves becomes an index.
     fn for_scatter(&self) -> Result<Picks> {
-        let (Picks { selection: Selection { mut layout, mut picked }, mut indices }, shape) =
-            (self.clone(), self.shape());
+        let (
+            Picks { selection: Selection { mut layout, mut picked, is_guarded }, mut indices },
+            shape,
+        ) = (self.clone(), self.shape());
         let mut selected = layout.axes.drain(indices.len()..).collect::<Vec<_>>();
         let repeats = |k: usize| !picked.contains(&k) && shape[k] > 1 && selected[k].stride == 0;
         if self.may_repeat() && self.selection.layout.overlaps() || (0..shape.len()).any(repeats) {
@@ -100,6 +102,6 @@ impl Picks {
         }
         layout.axes.extend(selected);
         let indices = indices.iter().map(|index| index.broadcast_to(own)).collect::<Result<_>>()?;
-        Ok(Picks { selection: Selection { layout, picked }, indices })
+        Ok(Picks { selection: Selection { layout, picked, is_guarded }, indices })
     }
 }
