@@ -190,6 +190,11 @@ impl Error {
         self
     }
 
+    /// Whether the error is one of size or memory.
+    pub(crate) fn is_of_size(&self) -> bool {
+        matches!(self, Error::Limit { .. } | Error::OutOfMemory { .. })
+    }
+
     /// Makes an error of size or memory say that it has undone a write.
     pub(crate) fn undoing_write(mut self) -> Error {
         if let Error::Limit { culprit: Some(array), .. }

@@ -60,11 +60,8 @@ impl Handle {
     }
 
     /// Records that an in-place operator has made this array from `old`.
-    fn note_write_over(&self, py: Python<'_>, old: &Handle) -> PyResult<()> {
-        run(py, || {
-            note_write(&self.0, &old.0);
-            wgarray::Result::<_>::Ok(())
-        })
+    fn note_write_over(&self, old: &Handle) {
+        note_write(&self.0, &old.0);
     }
 
     /// Waits for the elements.

@@ -86,7 +86,7 @@ def clear_by_mask(x: Any) -> None:
 )
 def test_a_write_that_runs_out_of_memory_is_undone(write: Callable[[Any], object]) -> None:
     device, old = xp.Device(), np.arange(100_000, 0, -1, dtype="float32")
-    device.set_memory_budget(600_000)
+    device.set_memory_budget(450_000)
     x = xp.asarray(old, device=device)
     with pytest.raises(MemoryError, match="a write was undone"):
         write(x)

@@ -304,6 +304,7 @@ def test_ctrl_c_abandons_long_work(work: str) -> None:
     assert run(program).split() == ["0", "True", "True", "True"]
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has no fork")
 def test_defining_a_kernel_does_not_forbid_fork() -> None:
     program = """
         xp.ElementwiseKernel("T x", "T y", "y = x")

@@ -57,6 +57,7 @@ impl Evaluator {
 
     /// Frees the arrays that only lazy ones keep alive, if need be, ahead of a new buffer of `bytes`.
     pub fn make_room(&self, bytes: u64) {
+        self.history.lock().writes.release_old_values();
         if self.has_grown(bytes) {
             self.unpin(&mut self.lock_graph(), &[], bytes);
         }
@@ -138,6 +139,7 @@ impl Evaluator {
         survey.reset_backlogs(lock);
         let failed = self.run_stages(lock, &mut survey, 0..point, Trigger::Unasked);
         let history = &mut *self.history.lock();
+        history.writes.release_old_values();
         history.surveyed = survey.moment_at(point).unwrap_or(history.surveyed);
         // Waiting for the failed work to double keeps the time of all attempts linear.
         history.resumes = history.loops.now() + failed as Moment;

@@ -105,7 +105,9 @@ impl Evaluator {
         plan: &Plan,
     ) -> Option<Arc<Plan>> {
         let (device, profile) = (self.gpu.capabilities(), self.gpu.capabilities().profile());
-        if !is_interruptible() || plan.irrevocable_work(profile) <= profile.max_work {
+        if !is_interruptible()
+            || plan.work_from(plan.harmless_commands, profile) <= profile.max_work
+        {
             return None;
         }
         let mut trace = snapshot.trace.clone();

@@ -1,7 +1,7 @@
 //! What a device remembers of its user's operations, to decide what to evaluate unasked.
 
 use super::loops::LoopDetector;
-use super::undo::Writes;
+use super::writes::Writes;
 use crate::graph::{Moment, PendingNodes};
 use crate::program::TuningProfile;
 

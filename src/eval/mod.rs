@@ -14,6 +14,7 @@ mod recording;
 mod stages;
 mod survey;
 mod undo;
+mod writes;
 
 pub(crate) use evaluator::Evaluator;
 pub use explain::{Explanation, KernelReport, template_of, templates};

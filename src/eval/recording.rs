@@ -66,6 +66,7 @@ pub(crate) struct Recording {
     gated: Option<Gated>,
     plan: Arc<Plan>,
     compiled: Compiled,
+    policy: SubmitPolicy,
     /// Whether the plan does so much work after it updates an argument that the argument is worth
     /// copying, so that a run can be interrupted.
     is_long: bool,
@@ -171,11 +172,16 @@ impl Recording {
         let nodes = (0..snapshot.trace.values.len()).filter_map(|value| snapshot.node(value));
         let profile = gpu.capabilities().profile();
         let long_work = profile.max_work.saturating_mul(profile.batches_in_flight as u64);
+        // Full batches would keep the device busy long after an interrupt.
+        let is_frame = role == Role::Prepared
+            && !(is_interruptible() && plan.work_from(0, profile) > profile.max_work);
         Ok(Recording {
             role,
             gated,
             compiled,
-            is_long: is_interruptible() && plan.irrevocable_work(profile) > long_work,
+            policy: if is_frame { SubmitPolicy::WhenFull } else { SubmitPolicy::Eager },
+            is_long: is_interruptible()
+                && plan.work_from(plan.harmless_commands, profile) > long_work,
             outputs: outputs.iter().map(output).collect(),
             causes: Causes::new(&snapshot, &outputs),
             checks: snapshot.checks.clone(),
@@ -212,8 +218,7 @@ impl Recording {
         let workgroups = self.gate().map(Gate::workgroups);
         let values = Arguments { numbers: &numbers, checks: &self.checks, workgroups };
         let pause = Some(Pause { commands, wait: &mut || gpu.pause() });
-        let buffers =
-            gpu.run(&self.plan, &self.compiled, given, values, policy(self.role), pause)?;
+        let buffers = gpu.run(&self.plan, &self.compiled, given, values, self.policy, pause)?;
         evaluator.listings.add(&self.plan);
         let errors = self.causes.errors(gpu, &self.checks, |n| arguments[n].contents().1.clone());
         let store = |((slot, ty), error): (&(Slot, Type), _)| {
@@ -253,7 +258,7 @@ impl Recording {
             SlotSource::Updated(n, copy) if is_copied(*n) => {
                 let given = vec![Some(arguments[*n].contents().0.clone()), None];
                 let (compiled, none) = (gpu.compile(&copy.program)?, Arguments::default());
-                let mut buffers = gpu.run(copy, &compiled, given, none, policy(self.role), None)?;
+                let mut buffers = gpu.run(copy, &compiled, given, none, self.policy, None)?;
                 evaluator.listings.add(copy);
                 Ok(buffers.pop())
             }
@@ -276,10 +281,6 @@ impl Recording {
             self.checks[check] = Arc::new(self.checks[check].renewed_with(self.report.clone()));
         }
     }
-}
-
-fn policy(role: Role) -> SubmitPolicy {
-    if role == Role::Prepared { SubmitPolicy::WhenFull } else { SubmitPolicy::Eager }
 }
 
 /// The position among the function's arguments of a plan's input, if the input is an argument.

@@ -29,14 +29,13 @@ impl Evaluator {
                           `scan`, so it has no elements and cannot be read; return it from the function instead";
             return Err(Error::invalid("eval", reason));
         }
-        let Err(error) = self.store(lock, &roots) else { return Ok(()) };
-        let error = blamed(error, &Snapshot::behind(&unevaluated(&roots)));
-        let is_too_large = matches!(error, Error::OutOfMemory { .. } | Error::Limit { .. });
-        Err(if is_too_large && self.undo_writes(lock, &roots) {
-            error.undoing_write()
-        } else {
-            error
-        })
+        let outcome = self.store(lock, &roots).map_err(|error| {
+            let error = blamed(error, &Snapshot::behind(&unevaluated(&roots)));
+            let is_undone = error.is_of_size() && self.undo_writes(lock, &roots);
+            if is_undone { error.undoing_write() } else { error }
+        });
+        self.history.lock().writes.release_old_values();
+        outcome
     }
 
     /// Stores `roots` by one plan, or in stages if one plan would waste memory.
@@ -80,15 +79,18 @@ impl Evaluator {
         let (roots, liveness) = (survey.nodes_of(lock, &results), &mut survey.liveness);
         let accepts =
             |plan: &Plan| self.fits(plan) && self.cut(liveness, stage.clone(), plan).is_none();
-        let cut = match self.try_plan(lock, &roots, trigger, accepts) {
+        let (cut, may_fail) = match self.try_plan(lock, &roots, trigger, accepts) {
             Ok(None) => return 0,
             Ok(Some(plan)) => {
                 liveness.allow(intermediates(&plan).1);
-                self.cut(liveness, stage.clone(), &plan)
+                (self.cut(liveness, stage.clone(), &plan), !self.fits(&plan))
             }
-            Err(Error::Device { .. }) => None,
-            Err(_) => liveness.middle_cut(stage.clone()),
+            Err(Error::Device { .. }) => (None, false),
+            Err(_) => (liveness.middle_cut(stage.clone()), true),
         };
+        if may_fail {
+            self.history.lock().writes.retain_old_values();
+        }
         drop(roots);
         let Some(cut) = cut else { return liveness.give_up(&results) };
         self.run_stages(lock, survey, stage.start..cut, trigger)

@@ -1,34 +1,13 @@
 //! Undoing a write that is too large to evaluate. A write rebinds its handle to a lazy node, so
 //! without this the old value would be out of reach for as long as that node cannot be stored.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
 use super::evaluator::{Evaluator, GraphLock, unevaluated};
-use crate::error::Error;
+use super::writes::Write;
 use crate::graph::{Node, Snapshot};
-
-/// The writes that may still be lazy, in program order.
-#[derive(Default)]
-pub(super) struct Writes {
-    entries: Vec<Write>,
-    /// The length at which finished writes are next removed.
-    limit: usize,
-}
-
-/// The references are weak, so that the write can reuse the old buffer.
-#[derive(Clone)]
-struct Write {
-    new: Weak<Node>,
-    old: Weak<Node>,
-}
-
-impl Write {
-    fn is_alive(&self) -> bool {
-        self.new.strong_count() > 0 && self.old.strong_count() > 0
-    }
-}
 
 impl Evaluator {
     /// Records that a write has made `new` from `old`. A node that another handle shares is no
@@ -38,12 +17,7 @@ impl Evaluator {
             return;
         }
         let write = Write { new: Arc::downgrade(new), old: Arc::downgrade(&old.owner()) };
-        let Writes { entries, limit } = &mut self.history.lock().writes;
-        if entries.len() >= *limit {
-            entries.retain(Write::is_alive);
-            *limit = 2 * entries.len() + 64;
-        }
-        entries.push(write);
+        self.history.lock().writes.push(write);
     }
 
     /// After `roots` have failed, gives each write that they need and that cannot be stored its old
@@ -53,10 +27,8 @@ impl Evaluator {
         for Write { new, old } in self.needed_writes(roots) {
             let stored_old = || old.upgrade().map(|old| old.owner()).filter(|old| old.is_stored());
             let Some(new) = new.upgrade().filter(|_| stored_old().is_some()) else { continue };
-            let outcome = self.store(lock, &unevaluated([&new]));
-            if let (Err(Error::OutOfMemory { .. } | Error::Limit { .. }), Some(old)) =
-                (outcome, stored_old())
-            {
+            let has_failed = self.store(lock, &unevaluated([&new])).is_err_and(|e| e.is_of_size());
+            if let Some(old) = stored_old().filter(|_| has_failed) {
                 new.redirect(&old);
                 has_undone = true;
             }

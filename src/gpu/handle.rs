@@ -9,7 +9,7 @@ use super::connect::Connection;
 use super::constants::ConstantCache;
 use super::context::Context;
 use super::errors::{ErrorScope, ErrorTracker};
-use super::interrupt::is_interruptible;
+use super::interrupt::{check_interrupt, is_interruptible};
 use super::isolation;
 use super::pipelines::{Compiled, Pipeline, Pipelines};
 #[cfg(not(target_family = "wasm"))]
@@ -227,7 +227,10 @@ impl Gpu {
             return Ok(compiled);
         }
         self.defer_compiles(program)?;
-        let get = |key| Pipelines::get(&self.0.pipelines, self.context(), key);
+        let get = |key| {
+            check_interrupt()?;
+            Pipelines::get(&self.0.pipelines, self.context(), key)
+        };
         program.dispatches().map(|dispatch| get(&dispatch.key)).collect::<Result<_>>().map(Compiled)
     }
 

@@ -1,16 +1,35 @@
 //! The three ways to get the result of a future that needs the device: block, await or poll. Reads
 //! and `Pending` call them. Natively, wgpu answers only while someone polls it. The future for the
-//! end of all queued work is here too.
+//! end of all queued work is here too, and so is the wait for room in the queue.
+
+use std::time::Duration;
 
 use futures_channel::oneshot;
 use futures_util::FutureExt;
 
 use super::background::polling;
 use super::handle::Gpu;
+use super::interrupt::{check_interrupt, is_interruptible};
 use super::staging::Staging;
 use crate::error::{Error, Result};
 
+/// The longest wait between two checks for an interrupt.
+const PATIENCE: Duration = Duration::from_millis(50);
+
 impl Gpu {
+    /// Waits until the queue has room for another batch, unless the work is interrupted. Without
+    /// interrupts a submission does this waiting. The caller must not hold the graph's lock.
+    pub(crate) fn pause(&self) -> Result<()> {
+        while is_interruptible() {
+            check_interrupt()?;
+            let Some(batch) = self.0.queue.lock().overdue(self.context()) else { break };
+            while !self.context().wait_for(&batch, PATIENCE) {
+                check_interrupt()?;
+            }
+        }
+        Ok(())
+    }
+
     /// Runs `work` on this thread, which sleeps while the device is busy.
     #[cfg(not(target_family = "wasm"))]
     pub(crate) fn block_on<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {

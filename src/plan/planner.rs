@@ -52,9 +52,9 @@ impl Plan {
         Plan::of_graph(&lower(trace, device)?, device)
     }
 
-    /// The work in the commands from the first that may overwrite an input.
-    pub fn irrevocable_work(&self, profile: &TuningProfile) -> u64 {
-        let commands = self.program.commands[self.harmless_commands..].iter();
+    /// The work in the commands from the nth on.
+    pub fn work_from(&self, n: usize, profile: &TuningProfile) -> u64 {
+        let commands = self.program.commands[n..].iter();
         commands.fold(0, |sum, command| sum.saturating_add(command.work(profile)))
     }
 

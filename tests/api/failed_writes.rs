@@ -1,7 +1,7 @@
 //! A write that fails leaves the old value, and its error comes once.
 
 use wgarray::prelude::*;
-use wgarray::{DeviceOptions, Error, Result};
+use wgarray::{Complex, DeviceOptions, Element, Error, Result};
 
 use crate::{counting, device};
 
@@ -140,7 +140,7 @@ fn a_write_that_runs_out_of_memory_is_undone() -> Result<()> {
         |x| *x += x.flip(0),
         |x| (0..3).for_each(|_| *x += x.flip(0)),
     ];
-    let gpu = DeviceOptions::new().memory_budget(600_000).open()?;
+    let gpu = DeviceOptions::new().memory_budget(450_000).open()?;
     let old = counting(&gpu, [100_000]).to_vec()?;
     for write in writes {
         let mut x = counting(&gpu, [100_000]);
