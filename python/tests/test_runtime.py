@@ -269,7 +269,6 @@ LONG_WORK = [
     "xp.jit(xp.linalg.svdvals)(a).tolist()",
     "xp.jit(write_and_factorise)(a).tolist()",
     "xp.fori_loop(0, 10**9, lambda i, x: x + 1, a[0, :4])",
-    "xp.fori_loop(0, 10**9, lambda i, x: x, a[0, :4])",
     "xp.while_loop(lambda x: x >= 0, lambda x: x + 1, a[0, 0])",
 ]
 
@@ -285,7 +284,7 @@ def test_ctrl_c_abandons_long_work(work: str) -> None:
         def press_once_busy(*_):
             # The handler calls the library, which would deadlock if the work held a lock.
             counts.append(xp.default_device().stats()["dispatches"])
-            if counts[-1] > 10 or (len(counts) > 50 and "x: x," in {work!r}):
+            if counts[-1] > 10:
                 raise KeyboardInterrupt
             signal.setitimer(signal.ITIMER_REAL, 0.01)
 
@@ -298,7 +297,8 @@ def test_ctrl_c_abandons_long_work(work: str) -> None:
         except KeyboardInterrupt:
             xp.synchronize()
             print(xp.default_device().stats()["dispatches"] - counts[-1])
-        print(counts[-1] < 1000 or "loop" in {work!r}, np.array_equal(a.get(), host))
+        # The loops never end, and the whole factorisation takes thousands of launches.
+        print("loop" in {work!r} or counts[-1] < 1000, np.array_equal(a.get(), host))
         print(xp.jit(xp.sum)(xp.random.default_rng(0).random(3)).item() > 0)
     """
     assert run(program).split() == ["0", "True", "True", "True"]

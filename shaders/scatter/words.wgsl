@@ -41,7 +41,8 @@ fn merge_globally(bin: u32, amount: u32) {
 }
 
 fn merge(run: Run) {
-    if LOCAL_WORDS == 0u {
+    // The workgroup's copy may lack the last bin.
+    if run.f0 >= LOCAL_WORDS {
         merge_globally(run.f0, run.f1);
     } else if ADDS == 1u {
         atomicAdd(&local_words[run.f0], run.f1);

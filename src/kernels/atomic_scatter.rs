@@ -83,8 +83,11 @@ impl Algorithm for AtomicScatter {
         let (threads, loads) = (profile.atomic.threads, profile.atomic.loads_for(packs));
         let cost = load.expr.cost().saturating_add(self.cost_per_amount(builder.device).1);
         let packs_per_group = threads * loads.min(builder.loop_budget(cost));
+        // A workgroup's copy can do without a last bin of one word. So the spare bin of a guarded
+        // scatter does not push a power of two into the next size.
+        let needed = words - u64::from(self.bin_words() == 1);
         let fits =
-            |&local: &u64| words <= local && 4 * local <= builder.device.workgroup_bytes as u64;
+            |&local: &u64| needed <= local && 4 * local <= builder.device.workgroup_bytes as u64;
         let floats = *self == AtomicScatter::AddFloats;
         let local = profile.atomic_local_bins.into_iter().find(fits).filter(|_| !floats);
         let (template, own) = match *self {

@@ -28,7 +28,8 @@ fn one_bad_index_skips_the_whole_write() -> Result<()> {
         |x, at, _| *x = x.cast::<i32>().scatter_add(s![at], 1).cast(),
     ];
     let gpu = device();
-    for (len, updates) in [(10, 1), (10, 7), (3000, 2000), (300_000, 1), (300_000, 50)] {
+    for (len, updates) in [(10, 1), (10, 7), (256, 300), (3000, 2000), (300_000, 1), (300_000, 50)]
+    {
         let old = counting(&gpu, [len]).to_vec()?;
         let mut at = Vec::from_iter((0..updates as i32).map(|n| n * 3 % len as i32));
         at[updates / 2] = len as i32;

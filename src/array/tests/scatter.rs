@@ -43,7 +43,9 @@ fn floats_are_summed_in_two_launches_that_read_the_updates_once() -> Result<()> 
         let program = sums::<f32>(&gpu, bins, &[row])?.program()?;
         assert_eq!(labels(&program), ["exact_scatter", "map"]);
         let least = 4 * UPDATES * (1 + row);
-        assert!((least..least + 100 * bins * row).contains(&moved(&program)), "{bins} bins");
+        // One more bin takes the indices that are out of range.
+        let most = least + 100 * (bins * row + 1);
+        assert!((least..most).contains(&moved(&program)), "{bins} bins");
     }
     let others = [
         sums::<half::f16>(&gpu, 4096, &[])?,
@@ -65,8 +67,9 @@ fn an_unordered_sum_into_many_bins_does_not_sort() -> Result<()> {
     let (x, at) = (stored::<f32>(&gpu, &[UPDATES])?, stored::<i32>(&gpu, &[UPDATES])?);
     let program = x.scatter_add_unordered(s![&at], &x).as_dyn().program()?;
     assert_eq!(labels(&program), ["atomic_scatter", "map"]);
-    // The indices and the values; clearing and reading the sums; the array, before and after.
-    assert_eq!(moved(&program), 6 * 4 * UPDATES);
+    // The indices and the values; clearing and reading the sums and their spare bin; the array,
+    // before and after.
+    assert_eq!(moved(&program), 6 * 4 * UPDATES + 2 * 4);
     Ok(())
 }
 
