@@ -86,7 +86,8 @@ fn neighbouring_bins_lie_in_different_banks_and_a_run_is_merged_once() -> Result
         let local = trace.accesses.iter().filter(|access| access.site.in_workgroup);
         // A word is cleared and read once. A run of these whole numbers adds to one word.
         // Threads on integers also merge the empty run that they start with, unless their bin is 0.
-        let expected = if dtype == DType::F32 { 256 * (2 * 11 + 1) } else { 256 * (2 + 1) + 255 };
+        // Only for floats does the workgroup's copy have the spare bin.
+        let expected = if dtype == DType::F32 { 257 * 2 * 11 + 256 } else { 256 * (2 + 1) + 255 };
         assert_eq!(local.map(|access| access.starts.len()).sum::<usize>(), expected, "{dtype}");
     }
     Ok(())
