@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
-use wgarray::internal::calls::{CallError, argument};
+use wgarray::internal::calls::{CallError, argument, note_write};
 use wgarray::{DType, DynArray};
 
 use crate::call::value;
@@ -69,6 +69,11 @@ impl Handle {
             Ok::<_, CallError>(positions.0.write(&self.0, order.as_deref(), new)?)
         });
         array.map(Handle::from)
+    }
+
+    /// Records that an in-place operator has made this array from `old`.
+    fn note_write_over(&self, old: &Handle) {
+        note_write(&self.0, &old.0);
     }
 
     /// Waits for the elements.

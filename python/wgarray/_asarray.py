@@ -10,8 +10,9 @@ import numpy as np
 
 from . import _calls, _interop, _order
 from ._array import ndarray, wrap
-from ._device import Device, check_device, current_device, on
+from ._device import Device, check_device, current_device, current_gpu, on
 from ._dtypes import (
+    NAMES,
     NUMBERS,
     as_dtype,
     caches,
@@ -93,6 +94,8 @@ def asarray(
         raise TypeError("wgarray has no masked arrays; pass x.filled() or x.data")
     if state.captures is not None and isinstance(obj, np.ndarray):
         state.captures.note_upload(obj)
+    if isinstance(obj, np.ndarray) and dtype is not None and obj.dtype != dtype:
+        current_gpu().expect_room(obj.shape, NAMES[dtype])
     host = np.asarray(obj, dtype)
     if dtype is None and types <= NUMBERS:
         host = _in_default_dtype(host)

@@ -12,6 +12,7 @@ mod index;
 mod kernel;
 mod lookup;
 mod loops;
+mod memory;
 mod operation;
 mod recorder;
 mod reply;
@@ -29,6 +30,7 @@ pub use error::CallError;
 pub use kernel::Kernel;
 pub use lookup::{call, find, operations};
 pub use loops::while_loop;
+pub use memory::{expect_room, note_write};
 pub use operation::Operation;
 pub use recorder::{Recorded, Recorder, interrupted};
 pub use reply::Reply;
@@ -37,4 +39,7 @@ pub use types::{Arrays, Returns, Type};
 pub use value::Value;
 
 pub use crate::dtype::Policy;
+pub use crate::gpu::interrupt_when;
+#[cfg(all(feature = "npy", not(target_family = "wasm")))]
+pub use crate::io::replace::Replacement;
 pub use crate::ops::{Captured, Stream, TracedFold};

@@ -50,18 +50,24 @@ impl Recorder {
 
 impl Recorded {
     /// Queues the kernels of a function whose arrays come before its numbers. Each number is its
-    /// dtype and the bytes of one such element.
-    pub fn run(&self, arrays: Vec<DynArray>, numbers: &[(DType, &[u8])]) -> Result<Vec<DynArray>> {
+    /// dtype and the bytes of one such element. Each entry of `replaced` has the position of an array
+    /// that the run may overwrite, and that of the result which must take the place of its one handle.
+    pub fn run(
+        &self,
+        arrays: Vec<DynArray>,
+        numbers: &[(DType, &[u8])],
+        replaced: &[(usize, usize)],
+    ) -> Result<Vec<DynArray>> {
         let numbers = numbers
             .iter()
             .map(|&(dtype, bytes)| PreparedValue::Number(Constant::from_bytes(bytes, dtype)));
         let values = arrays.into_iter().map(PreparedValue::Array).chain(numbers).collect();
-        self.0.drawing([&[]; 2], values, |values| self.0.run(values))
+        self.0.drawing([&[]; 2], values, |values| self.0.run_replacing(values, replaced))
     }
 
     /// Queues the function's kernels, given an array or a scalar for each argument, and then the
-    /// generators. The binding has one handle of each `replaced` argument, which it must replace, since
-    /// the run may overwrite it.
+    /// generators. The binding has one handle of each `replaced` argument, which the run may overwrite.
+    /// The first results must take their places.
     pub fn call(&self, mut arguments: Vec<Value>, replaced: &[usize]) -> Result<Vec<DynArray>> {
         let stream = |given| if let Value::Stream(stream) = given { Some(stream) } else { None };
         let first = arguments.len().saturating_sub(self.1.len());
@@ -72,7 +78,8 @@ impl Recorded {
             other => Err(Error::invalid("run", format!("{other} is no array or number"))),
         };
         let arguments = arguments.into_iter().zip(self.0.dtypes()).map(typed);
-        let run = |values: &[_]| self.0.run_replacing(values, replaced);
+        let replaced = Vec::from_iter(replaced.iter().copied().zip(0..));
+        let run = |values: &[_]| self.0.run_replacing(values, &replaced);
         self.0.drawing([&self.1, &given], arguments.collect::<Result<_>>()?, run)
     }
 }

@@ -44,18 +44,12 @@ impl Strided {
         value: DynOperand<'_>,
     ) -> Result<DynArray> {
         let (target, value) = (self.within(base)?, base.operand("assign", value)?);
-        let Some(order) = order.filter(|_| target.count() > 0) else {
-            return base.updated(target.clone(), &value);
+        let result = match order.filter(|_| target.count() > 0) {
+            Some(order) => updated_in_order(base, order, target, &value)?,
+            None => base.updated(target.clone(), &value)?,
         };
-        let permuted = base.permute_dims(order)?;
-        // The write stays in place if strides can reach the same elements in row-major order.
-        match Layout::dense(base.shape()).permute(order).compose(base.ndim(), target) {
-            Some(target) => base.updated(target, &value),
-            None => {
-                let back = sorted_by_key(0..order.len(), |axis| order[axis] as _);
-                permuted.updated(target.clone(), &value)?.permute_dims(&back[..])
-            }
-        }
+        result.note_write_over(base);
+        Ok(result)
     }
 
     fn within(&self, base: &DynArray) -> Result<&Layout> {
@@ -63,6 +57,24 @@ impl Strided {
         match self.0.count() == 0 || (start < end && end <= base.size()) {
             true => Ok(&self.0),
             false => Err(Error::invalid("view", "the strides reach outside the array")),
+        }
+    }
+}
+
+/// `base` with `value` at the positions of `target`, which count through its axes in `order`.
+fn updated_in_order(
+    base: &DynArray,
+    order: &[usize],
+    target: &Layout,
+    value: &DynArray,
+) -> Result<DynArray> {
+    let permuted = base.permute_dims(order)?;
+    // The write stays in place if strides can reach the same elements in row-major order.
+    match Layout::dense(base.shape()).permute(order).compose(base.ndim(), target) {
+        Some(target) => base.updated(target, value),
+        None => {
+            let back = sorted_by_key(0..order.len(), |axis| order[axis] as _);
+            permuted.updated(target.clone(), value)?.permute_dims(&back[..])
         }
     }
 }

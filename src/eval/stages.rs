@@ -13,7 +13,8 @@ use crate::plan::{Liveness, Plan};
 use crate::trace::ValueId;
 
 impl Evaluator {
-    /// Queues the work that stores each of `nodes`. An error leaves every array with its value.
+    /// Queues the work that stores each of `nodes`. An error leaves every array with its value,
+    /// except that a write which does not fit is undone.
     pub fn evaluate<'a>(&self, nodes: impl IntoIterator<Item = &'a Arc<Node>>) -> Result<()> {
         let lock = &mut self.lock_graph();
         let roots =
@@ -28,12 +29,17 @@ impl Evaluator {
                           `scan`, so it has no elements and cannot be read; return it from the function instead";
             return Err(Error::invalid("eval", reason));
         }
-        let blame = |error| blamed(error, &Snapshot::behind(&unevaluated(&roots)));
-        self.store(lock, &roots).map_err(blame)
+        let outcome = self.store(lock, &roots).map_err(|error| {
+            let error = blamed(error, &Snapshot::behind(&unevaluated(&roots)));
+            let is_undone = error.is_of_size() && self.undo_writes(lock, &roots);
+            if is_undone { error.undoing_write() } else { error }
+        });
+        self.history.lock().writes.release_old_values();
+        outcome
     }
 
     /// Stores `roots` by one plan, or in stages if one plan would waste memory.
-    fn store(&self, lock: &mut GraphLock<'_>, roots: &[Arc<Node>]) -> Result<()> {
+    pub(super) fn store(&self, lock: &mut GraphLock<'_>, roots: &[Arc<Node>]) -> Result<()> {
         self.before_evaluation(lock, roots);
         let is_lean = |plan: &Plan| self.fits(plan) && !self.may_waste(plan);
         let at_stake = match self.try_plan(lock, roots, Trigger::Asked, is_lean) {
@@ -73,15 +79,18 @@ impl Evaluator {
         let (roots, liveness) = (survey.nodes_of(lock, &results), &mut survey.liveness);
         let accepts =
             |plan: &Plan| self.fits(plan) && self.cut(liveness, stage.clone(), plan).is_none();
-        let cut = match self.try_plan(lock, &roots, trigger, accepts) {
+        let (cut, may_fail) = match self.try_plan(lock, &roots, trigger, accepts) {
             Ok(None) => return 0,
             Ok(Some(plan)) => {
                 liveness.allow(intermediates(&plan).1);
-                self.cut(liveness, stage.clone(), &plan)
+                (self.cut(liveness, stage.clone(), &plan), !self.fits(&plan))
             }
-            Err(Error::Device { .. }) => None,
-            Err(_) => liveness.middle_cut(stage.clone()),
+            Err(Error::Device { .. }) => (None, false),
+            Err(_) => (liveness.middle_cut(stage.clone()), true),
         };
+        if may_fail {
+            self.history.lock().writes.retain_old_values();
+        }
         drop(roots);
         let Some(cut) = cut else { return liveness.give_up(&results) };
         self.run_stages(lock, survey, stage.start..cut, trigger)
@@ -112,9 +121,8 @@ impl Evaluator {
     }
 
     /// Whether the budget seems to have room for a plan.
-    fn fits(&self, plan: &Plan) -> bool {
-        let needed = || plan.program.slots[plan.inputs.len()..].iter().sum::<u64>();
-        self.gpu.memory_budget().is_none_or(|budget| self.gpu.bytes_live() + needed() <= budget)
+    pub(super) fn fits(&self, plan: &Plan) -> bool {
+        self.gpu.has_room_for(|| plan.program.slots[plan.inputs.len()..].iter().sum())
     }
 }
 

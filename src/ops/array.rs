@@ -10,7 +10,7 @@ use crate::error::{Culprit, Error, Result, within_limit};
 use crate::graph::{Node, Op, View};
 use crate::layout::{Layout, Shape};
 use crate::lower::check_limits;
-use crate::program::Check;
+use crate::program::{Check, Effect};
 use crate::trace::{Primitive, Type, Views, renamed};
 
 thread_local! {
@@ -192,9 +192,19 @@ impl DynArray {
         bound: usize,
         describe: impl Fn(u32) -> Error + Send + Sync + 'static,
     ) -> Self {
+        self.checked(bound, Effect::Spoils, describe)
+    }
+
+    /// As [`below`](Self::below), with the `effect` that a failure has.
+    pub(crate) fn checked(
+        &self,
+        bound: usize,
+        effect: Effect,
+        describe: impl Fn(u32) -> Error + Send + Sync + 'static,
+    ) -> Self {
         let inputs = [self.node.view(), self.number(bound)].into();
         let mut op = Op::new(Primitive::Check, inputs, DType::U32, self.shape().into());
-        op.check = Some(Arc::new(Check::new(describe)));
+        op.check = Some(Arc::new(Check::new(effect, describe)));
         DynArray::output(&self.device, Arc::new(op), 0)
     }
 

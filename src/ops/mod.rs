@@ -8,7 +8,6 @@ mod faults;
 mod index;
 mod linalg;
 mod loops;
-mod lost_writes;
 mod ndimage;
 mod nn;
 mod operand;
@@ -23,6 +22,7 @@ mod slice_mut;
 mod sparse;
 mod statistics;
 mod value;
+mod writes;
 
 pub(crate) use args::Private;
 pub use args::{Axes, IntoAxis, IntoShape, Ints, keep};

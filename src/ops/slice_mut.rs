@@ -69,7 +69,7 @@ impl DynSliceMut<'_> {
             return Err(Error::invalid("update", reason));
         }
         self.assign(new)?;
-        self.array.note_write(was_unused_view);
+        self.array.watch_write(was_unused_view);
         Ok(())
     }
 }
