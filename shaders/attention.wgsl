@@ -15,6 +15,8 @@ const COLUMN_PACKS = 16u;
 const QUERY = 1u;
 // 1 when the keys are cut into parts, which a reduction then merges.
 const IN_PARTS = 0u;
+// 1 when a query whose scores are all -∞ gives zeros instead of NaN.
+const GUARDED = 1u;
 
 struct Params {
     // The teams in all, and those for the queries that share their keys.
@@ -45,6 +47,7 @@ fn store(at: Index, pack: Pack) {}
 // From functions/.
 const LANES = vec4u(0u, 1u, 2u, 3u);
 fn lowest_f32() -> f32 { return 0.0; }
+fn iszero_f32(x: f32) -> bool { return x == 0.0; }
 fn exp_f32(x: f32) -> f32 { return exp(x); }
 fn divide_f32(a: f32, b: f32) -> f32 { return a / b; }
 
@@ -95,6 +98,8 @@ fn store_results(stack: Index, first: u32, maxima: Numbers, totals: Numbers, sum
             var x = sums[query - first][column / 4u];
             if IN_PARTS == 0u {
                 x = vec4f(divide_f32(x.x, total), divide_f32(x.y, total), divide_f32(x.z, total), divide_f32(x.w, total));
+                // Any finite score makes the total at least 1.
+                if GUARDED == 1u { x = select(x, vec4f(), iszero_f32(total)); }
             }
             store(index_of(stack, query, 0u, column), pack_of(x));
         }

@@ -47,6 +47,12 @@ impl Operation {
     }
 }
 
+/// A sampler's parameter, whose read is an error with `rule` unless `is_valid` is all true.
+#[pyfunction]
+pub fn provided(py: Python<'_>, x: &Handle, is_valid: &Handle, rule: String) -> PyResult<Handle> {
+    run(py, || calls::provided(x.array(), is_valid.array(), rule)).map(Handle::from)
+}
+
 fn device_of(values: &[Value]) -> Option<&Device> {
     values.iter().find_map(|value| match value {
         Value::Array(array) => Some(array.device()),

@@ -22,6 +22,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<handle::Handle>()?;
     module.add_class::<host::Positions>()?;
     module.add_function(wrap_pyfunction!(call::operations, module)?)?;
+    module.add_function(wrap_pyfunction!(call::provided, module)?)?;
     module.add_function(wrap_pyfunction!(runtime::after_fork, module)?)?;
     module.add_function(wrap_pyfunction!(runtime::before_exit, module)?)?;
     module.add_class::<shader::Shader>()?;

@@ -106,6 +106,11 @@ def test_orders():
         ("normal([1, 2], 1, 3)", ValueError),
         ("normal([[1], [2]], 1, 3)", ValueError),
         ("uniform(1, 0)", ValueError),
+        ("uniform([0, 1], [1, 0])", ValueError),
+        ("exponential([1, -1])", ValueError),
+        ("chisquare(0)", ValueError),
+        ("standard_t([1, 0])", ValueError),
+        ("dirichlet([1, -0.5])", ValueError),
         ("random(-1)", ValueError),
         ("random(2.0)", TypeError),
         ("random(2, 'int32')", TypeError),
@@ -165,6 +170,43 @@ def test_parameters_on_the_device_are_checked(draw, valid, invalid):
     assert draw(rng, valid).tolist() == wgarray.jit(draw)(default_rng(0), valid).tolist()
     with pytest.raises(ValueError):
         wgarray.jit(draw)(rng, invalid).tolist()
+
+
+@pytest.mark.parametrize(
+    ("draw", "invalid"),
+    [
+        (lambda rng, x: rng.normal(0, x), np.float32(-1)),
+        (lambda rng, x: rng.exponential(x, (3, 2)), np.int32(-1)),
+        (lambda rng, x: rng.uniform(1, x), np.float32(0.5)),
+        (lambda rng, x: rng.uniform(1, x), np.uint8(0)),
+        (lambda rng, x: rng.uniform(0, x), np.float32("inf")),
+        (lambda rng, x: rng.uniform(x, 3), np.float64("nan")),
+        (lambda rng, x: rng.dirichlet(x), np.float32(-0.5)),
+        (lambda rng, x: rng.chisquare(x), np.float32(0)),
+        (lambda rng, x: rng.standard_t(x), np.float32(0)),
+    ],
+)
+def test_a_bad_element_on_the_device_is_an_error_at_the_read(draw, invalid):
+    valid, invalid = (np.array([2, x], invalid.dtype) for x in (2, invalid))
+    on_device = draw(default_rng(0), wgarray.asarray(valid))
+    assert on_device.tolist() == draw(default_rng(0), valid).tolist()
+    for function in (draw, wgarray.jit(draw)):
+        result = function(default_rng(0), wgarray.asarray(invalid))
+        with pytest.raises(ValueError, match="must be|must not be"):
+            result.tolist()
+
+
+@pytest.mark.parametrize("name", ["normal", "uniform"])
+def test_a_bad_number_under_jit_is_an_error_at_the_read(name):
+    draw = wgarray.jit(lambda rng, x: getattr(rng, name)(0, x, 3))
+    assert draw(default_rng(0), 2.0).tolist() == getattr(default_rng(0), name)(0, 2.0, 3).tolist()
+    with pytest.raises(ValueError, match="negative"):
+        draw(default_rng(0), -2.0).tolist()
+
+
+def test_the_range_of_uniform_may_exceed_the_dtype_of_its_bounds():
+    narrow = default_rng(0).uniform(np.int8([-100]), np.int8([100]), 9)
+    assert narrow.tolist() == default_rng(0).uniform(-100, 100, 9).tolist()
 
 
 @pytest.mark.parametrize("size", [2, 5, 40])

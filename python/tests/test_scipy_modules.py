@@ -120,6 +120,14 @@ def test_what_is_not_supported_is_refused_by_name(case, error, word):
         run(case, wgarray, wgarray.asarray)
 
 
+@pytest.mark.parametrize("name", ["correlate", "convolve", "correlate1d", "convolve1d"])
+@pytest.mark.parametrize("weights", [[1, 0, 2], [0], [0, 0, 1, 0]])
+def test_a_weight_of_zero_hides_a_nan_where_it_does_in_scipy(name, weights):
+    x = np.float32([1, 2, np.nan, 4, 5, 6, np.inf, 8])
+    ours, theirs = (getattr(m, name)(x, weights) for m in (wgarray.ndimage, scipy.ndimage))
+    np.testing.assert_array_equal(np.asarray(ours), theirs)
+
+
 def test_sobel_smooths_only_along_the_given_axes():
     stack = np.stack([INPUTS["image"], -INPUTS["image"]])
     result = wgarray.ndimage.sobel(wgarray.asarray(stack), axes=(1, 2))

@@ -2019,7 +2019,7 @@ _matrix_rank = Operation("matrix_rank", current_gpu)
 
 
 def matrix_rank(x: ArrayLike, rtol: ArrayLike | None = None) -> ndarray:
-    """The number of singular values that `pinv` counts."""
+    """The number of singular values above `rtol` times the largest; by default `max(m, n) ε`."""
     return wrap(_matrix_rank(_to.array(x), _to.operand(rtol, x)))
 
 
@@ -2289,6 +2289,7 @@ def ndimage_convolve(
     cval: SupportsFloat | None = None,
     origin: Ints | None = None,
     axes: Ints | None = None,
+    skip_zeros: bool | None = None,
 ) -> ndarray:
     """As `ndimage_correlate`, with `weights` reversed. `mode`: "reflect", "constant", "nearest",
     "mirror", "wrap", "grid-constant", "grid-mirror", "grid-wrap".
@@ -2301,6 +2302,7 @@ def ndimage_convolve(
             _to.plain(cval),
             _to.integers(origin),
             _to.integers(axes),
+            _to.flag(skip_zeros),
         )
     )
 
@@ -2315,10 +2317,11 @@ def ndimage_correlate(
     cval: SupportsFloat | None = None,
     origin: Ints | None = None,
     axes: Ints | None = None,
+    skip_zeros: bool | None = None,
 ) -> ndarray:
-    """The sum of each window's elements times `weights`, in the input's shape and dtype. `mode`:
-    "reflect", "constant", "nearest", "mirror", "wrap", "grid-constant", "grid-mirror", "grid-
-    wrap".
+    """The sum of each window's elements times `weights`, in the input's shape and dtype. With
+    `skip_zeros`, a weight of 0 hides a NaN or an infinity. `mode`: "reflect", "constant",
+    "nearest", "mirror", "wrap", "grid-constant", "grid-mirror", "grid-wrap".
     """
     return wrap(
         _ndimage_correlate(
@@ -2328,6 +2331,7 @@ def ndimage_correlate(
             _to.plain(cval),
             _to.integers(origin),
             _to.integers(axes),
+            _to.flag(skip_zeros),
         )
     )
 
@@ -2448,7 +2452,7 @@ _pinv = Operation("pinv", current_gpu)
 
 def pinv(x: ArrayLike, rtol: ArrayLike | None = None) -> ndarray:
     """The pseudo-inverse. Singular values up to `rtol` times the largest count as zero; by
-    default `max(m, n) ε`.
+    default 1e-15.
     """
     return wrap(_pinv(_to.array(x), _to.operand(rtol, x)))
 

@@ -34,8 +34,6 @@ def exception(kind: str, message: str) -> Exception:
     message = message.replace("`prepare`, or of the closure of `reduce` or `scan`", "`jit`")
     if message.startswith("while_loop:") and "operations to unroll" in message:
         message += "; pass a small max_steps"
-    if message.startswith("choice: weights must be finite"):
-        message += "; the probabilities must also sum to 1"
     for general, pattern, special in _BY_MESSAGE:
         if kind == general and re.search(pattern, message):
             return special(message)

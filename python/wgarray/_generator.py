@@ -12,12 +12,11 @@ from typing import Any, Self, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _calls
+from . import _calls, _core
 from ._arguments import as_shape, in_index_dtype, refuse
-from ._array import ndarray
+from ._array import ndarray, wrap
 from ._asarray import asarray, holds_arrays
 from ._dtypes import default_float, dtype_or_float, kind_of, result_type
-from ._number import TracedNumber
 from ._outputs import write_out
 from ._state import state
 
@@ -82,10 +81,40 @@ def _parameters(size: Size, *given: ArrayLike) -> tuple[Any, ...]:
     return *values, shape, result_type(default_float(), *arrays)
 
 
-def _check_not_negative(name: str, value: ArrayLike) -> None:
-    """Checks a parameter that is on the host. To check one on the device would mean waiting."""
-    if not isinstance(value, ndarray | TracedNumber) and np.any(np.less(value, 0)):
-        raise ValueError(f"{name} < 0")
+def _provided(parameter: Any, is_valid: Any, rule: str) -> Any:
+    """The parameter, on the condition that `is_valid` is all true.
+
+    Flags on the host are checked now. Flags on the device are checked with no wait, and make a read
+    of the draw an error.
+    """
+    if isinstance(is_valid, ndarray):
+        return wrap(_core.provided(parameter._value, is_valid._value, rule))
+    if not np.all(is_valid):
+        raise ValueError(rule)
+    return parameter
+
+
+def _checked(parameter: ArrayLike, is_wrong: Callable[[Any], Any], rule: str) -> Any:
+    """The parameter, on the condition that no element is wrong. As in NumPy, NaN passes."""
+    if holds_arrays(parameter):
+        parameter = asarray(parameter)
+        return _provided(parameter, ~is_wrong(parameter), rule)
+    return _provided(parameter, ~is_wrong(np.asarray(parameter)), rule)
+
+
+def _not_negative(name: str, parameter: ArrayLike) -> Any:
+    return _checked(parameter, lambda x: x < 0, f"{name} must not be negative")
+
+
+def _positive(name: str, parameter: ArrayLike) -> Any:
+    return _checked(parameter, lambda x: x <= 0, f"{name} must be positive")
+
+
+def _span(start: Any, stop: Any) -> Any:
+    """`stop - start`. Signed integers may wrap, but their distance fits an unsigned dtype."""
+    span = stop - start
+    is_signed = isinstance(span, ndarray) and span.dtype.kind == "i"
+    return span.astype(f"u{span.itemsize}") if is_signed else span
 
 
 def _epsilon(dtype: np.dtype[Any]) -> float:
@@ -114,12 +143,8 @@ def _probabilities(p: ArrayLike) -> ndarray:
     is_narrow = given is weights and weights.dtype != np.float64
     total = given.astype(np.float32 if is_narrow else np.float64).sum()
     is_valid: Any = (abs(total - 1) <= _epsilon(given.dtype) ** 0.5) & (given >= 0).all()
-    if given is weights and state.is_tracing:
-        # The core reports a weight of NaN at the read.
-        return _calls.where(is_valid, weights, np.nan)
-    if not is_valid:
-        raise ValueError("choice: the probabilities must sum to 1, and none may be negative")
-    return weights
+    rule = "the probabilities of choice must sum to 1, and none may be negative"
+    return _provided(weights, is_valid if state.is_tracing else bool(is_valid), rule)
 
 
 def _shape_and_dtype(size: Size, dtype: DTypeLike | None, out: ndarray | None) -> tuple[Any, Any]:
@@ -167,8 +192,14 @@ class Generator:
     def uniform(self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: Size = None) -> ndarray:
         """Floats from `low` up to but without `high`, evenly spread."""
         start, stop, shape, dtype = _parameters(size, low, high)
-        _check_not_negative("high - low", stop - start)
-        result = _calls.add(self.random(shape, dtype) * (stop - start), start)
+        span = _span(start, stop)
+        if holds_arrays((low, high)):
+            is_valid = (stop >= start) & _calls.isfinite(span)
+        else:
+            length = np.subtract(high, low, dtype=float)
+            is_valid = (length >= 0) & (length <= np.finfo(dtype).max)
+        span = _provided(span, is_valid, "high - low must be finite and not negative")
+        result = _calls.add(self.random(shape, dtype) * span, start)
         # The sum can round up to `high`. Such a draw becomes the float before it.
         first, end = (_calls.stop_gradient(asarray(x, dtype)) for x in (start, stop))
         is_rounded_up = (result >= end) & (first < end) & _calls.isfinite(result)
@@ -198,7 +229,7 @@ class Generator:
 
         `cov` must be symmetric and positive semidefinite, up to rounding and `tol` times its
         largest eigenvalue. The call waits to check that, unless `check_valid` is "ignore". In a
-        traced function it does not wait, and a read of the result raises `LinAlgError`.
+        traced function it does not wait, and a read of the result raises the error.
         """
         if check_valid not in ("warn", "raise", "ignore"):
             raise ValueError("check_valid must equal 'warn', 'raise', or 'ignore'")
@@ -213,8 +244,7 @@ class Generator:
             is_valid = _is_covariance(matrix, variances, tol)
             message = "covariance is not symmetric positive-semidefinite"
             if state.is_tracing:
-                # This factor is 1 for a valid matrix, and otherwise makes the read an error.
-                spread = spread * _calls.cholesky(is_valid.astype(dtype).reshape(1, 1))
+                spread = _provided(spread, is_valid, message)
             elif not is_valid:
                 if check_valid == "raise":
                     raise ValueError(message)
@@ -240,8 +270,7 @@ class Generator:
     def _scaled(
         self, standard: Callable[..., ndarray], loc: ArrayLike, scale: ArrayLike, size: Size
     ) -> ndarray:
-        _check_not_negative("scale", scale)
-        shift, factor, shape, dtype = _parameters(size, loc, scale)
+        shift, factor, shape, dtype = _parameters(size, loc, _not_negative("scale", scale))
         return _calls.add(standard(shape, dtype) * factor, shift)
 
     def standard_gamma(
@@ -269,21 +298,20 @@ class Generator:
 
     def chisquare(self, df: ArrayLike, size: Size = None) -> ndarray:
         """Sums of the squares of `df` standard normal floats."""
-        freedom, shape, _ = _parameters(size, df)
+        freedom, shape, _ = _parameters(size, _positive("df", df))
         return self.gamma(freedom / 2, 2, shape)
 
     def standard_t(self, df: ArrayLike, size: Size = None) -> ndarray:
         """Floats of Student's distribution. This takes two draws."""
-        freedom, shape, dtype = _parameters(size, df)
-        variance = self.chisquare(freedom, shape) / freedom
+        freedom, shape, dtype = _parameters(size, _positive("df", df))
+        variance = self.gamma(freedom / 2, 2, shape) / freedom
         return self.standard_normal(shape, dtype) * _calls.rsqrt(variance)
 
     def dirichlet(self, alpha: ArrayLike, size: Size = None) -> ndarray:
         """Shares that add up to 1 along the last axis. This takes two draws."""
-        weights = asarray(alpha)
+        weights = asarray(_not_negative("alpha", alpha))
         if weights.ndim != 1:
             raise ValueError("alpha must be a vector")
-        _check_not_negative("alpha", alpha)
         # A gamma variate of a tiny shape underflows, but its logarithm in this form does not.
         larger = self.standard_gamma(weights + 1, _shape(size) + weights.shape)
         waits = self.standard_exponential(larger.shape, larger.dtype)

@@ -1,15 +1,20 @@
 """Polynomials, as vectors of coefficients from the highest power down."""
 
+import warnings
+
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _calls, linalg
 from ._arguments import as_number
 from ._array import ndarray
-from ._asarray import asarray, asarray_like, cast, common_arrays
+from ._asarray import asarray, cast, common_arrays
 from ._creation import arange, eye, vander
-from ._dtypes import float_dtype
+from ._device import eval
+from ._dtypes import at_least_default, float_dtype
 from ._indexing import flatnonzero
 from ._products import convolve
+from ._state import state
 from ._views import atleast_1d
 
 __all__ = ["polyadd", "polyder", "polyfit", "polyint", "polymul", "polysub", "polyval", "roots"]
@@ -67,15 +72,30 @@ def polymul(a1: ArrayLike, a2: ArrayLike) -> ndarray:
 def polyfit(
     x: ArrayLike, y: ArrayLike, deg: int, rcond: float | None = None, *, w: ArrayLike | None = None
 ) -> ndarray:
-    """The polynomial of a degree with the least sum of squared errors, each weighted by `w`."""
-    x, y = (cast(points, float_dtype(points.dtype)) for points in common_arrays(x, y))
-    powers, as_rows = vander(x, deg + 1), (-1,) + (1,) * (y.ndim - 1)
+    """The polynomial of a degree with the least sum of squared errors, each weighted by `w`.
+
+    As in NumPy, the fit is computed in 64 bits, and `rcond` is by default `len(x)` times the ε of
+    `x`. Outside traced functions the call waits, to warn if that cutoff has lowered the rank.
+    """
+    (points, values), dtype = linalg._unrounded(x, y)
+    if rcond is None:
+        is_single = getattr(x, "dtype", None) in (np.float32, np.complex64)
+        rcond = len(points) * float(np.finfo(np.float32 if is_single else np.float64).eps)
+    wide = np.promote_types(dtype, np.float64)
+    powers, as_rows = vander(cast(points, wide), deg + 1), (-1,) + (1,) * (values.ndim - 1)
     if w is not None:
-        w = asarray_like(x, w)
-        powers, y = powers * w[:, None], y * w.reshape(as_rows)
+        w = asarray(w, wide, device=points.device)
+        powers, values = powers * w[:, None], values * w.reshape(as_rows)
     # Columns of one length give a far better condition number.
     scales = linalg.vector_norm(powers, axis=0)
-    return _calls.lstsq(powers / scales, y, as_number(rcond))[0] / scales.reshape(as_rows)
+    fit, _, rank, _ = _calls.lstsq(powers / scales, values, as_number(rcond))
+    fit = cast(fit / scales.reshape(as_rows), at_least_default(dtype))
+    if not state.is_tracing:
+        eval(fit, rank)
+        if int(rank) <= deg:
+            message = "Polyfit may be poorly conditioned"
+            warnings.warn(message, np.exceptions.RankWarning, stacklevel=2)
+    return fit
 
 
 def roots(p: ArrayLike) -> ndarray:

@@ -7,6 +7,7 @@ read of the result raises it. The forms `_with_status` never wait, and give a fl
 
 import math
 from collections.abc import Sequence
+from types import EllipsisType
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -16,12 +17,12 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _calls, _products, _views
 from ._arguments import as_number, axes_of, in_index_dtype
 from ._array import ndarray
-from ._asarray import asarray, common_arrays, float_operand
+from ._asarray import as_arrays, asarray, cast, common_arrays, float_operand
 from ._device import eval
-from ._dtypes import float_dtype, is_number
+from ._dtypes import float_dtype, is_number, result_type
 from ._products import matmul, tensordot, vecdot
 from ._state import state
-from ._types import Axes
+from ._types import Axes, DType
 from ._views import matrix_transpose
 
 __all__ = [
@@ -87,10 +88,23 @@ def _hermitian(x: ArrayLike, triangle: str) -> ndarray:
     return _square(x) if triangle.upper() == "L" else _calls.conj(_square(x).mT)
 
 
+def _unrounded(*operands: ArrayLike) -> tuple[list[ndarray], DType]:
+    """The operands of a fit, and the dtype of its result. Integers and lists become 64-bit floats,
+    because the default float may round them.
+    """
+    arrays = as_arrays(operands)
+    dtype = float_dtype(result_type(*arrays))
+    wide = np.promote_types(dtype, np.float64)
+    return [
+        x if x.dtype == dtype and hasattr(given, "dtype") else asarray(given, wide, device=x.device)
+        for x, given in zip(arrays, operands, strict=True)
+    ], dtype
+
+
 def _tolerance(x: ndarray, tolerance: ArrayLike | None) -> Any:
     if tolerance is None or is_number(tolerance):
         return tolerance
-    return asarray(tolerance, dtype=np.finfo(float_dtype(x.dtype)).dtype, device=x.device)
+    return asarray(tolerance, device=x.device)
 
 
 def _checked(result: ndarray) -> ndarray:
@@ -252,16 +266,20 @@ def pinv(
     rcond: ArrayLike | None = None,
     hermitian: bool = False,
     *,
-    rtol: ArrayLike | None = None,
+    rtol: ArrayLike | EllipsisType | None = ...,
 ) -> ndarray:
     """The pseudo-inverse. Singular values up to `rtol` times the largest count as zero.
 
-    `rcond` is NumPy's name for `rtol`. The default is the standard's, `max(m, n) ε`.
+    `rcond` is NumPy's name for `rtol`. The default is NumPy's 1e-15, or `min(m, n)` times the ε of
+    `float64` if that is more. As in NumPy, `rtol=None` means the standard's `max(m, n) ε`.
     """
-    if rcond is not None and rtol is not None:
+    if rcond is not None and rtol is not ...:
         raise ValueError("rcond and rtol are one argument, and cannot both be given")
+    (x,), dtype = _unrounded(x)
     x = _for_svd(x, hermitian)
-    return _calls.pinv(x, _tolerance(x, rtol if rcond is None else rcond))
+    if rtol is None:
+        rtol = max(x.shape[-2:]) * float(np.spacing(np.ones((), dtype).real))
+    return cast(_calls.pinv(x, _tolerance(x, rcond if rtol is ... else rtol)), dtype)
 
 
 def matrix_rank(
@@ -291,15 +309,14 @@ def lstsq(
     As in NumPy, only a tall matrix of full rank has residuals. So for a tall one this waits for the
     rank, except in a traced function, where a tall matrix always has residuals, as in JAX.
     """
-    a, b = common_arrays(a, b)
-    solution, residuals, rank, values = _calls.lstsq(
-        _matrices(a), float_operand(b), as_number(rcond)
-    )
+    (a, b), dtype = _unrounded(a, b)
+    solution, residuals, rank, values = _calls.lstsq(_matrices(a), b, as_number(rcond))
     if a.ndim == 2:
         rows, columns = a.shape
         has_residuals = rows > columns and (state.is_tracing or int(rank) == columns)
-        residuals = residuals.reshape(-1)[: None if has_residuals else 0]
-    return solution, residuals, rank, values
+        residuals = residuals[..., : None if has_residuals else 0]
+    real = np.ones((), dtype).real.dtype
+    return cast(solution, dtype), cast(residuals, real), rank, cast(values, real)
 
 
 def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> ndarray:

@@ -69,6 +69,22 @@ def _transform(
     return _apply(call, input, output, *arguments, **options)
 
 
+def _weighted(
+    call: Callable[..., ndarray],
+    input: ArrayLike,
+    weights: ArrayLike,
+    output: Output,
+    mode: str,
+    cval: float,
+    origin: Ints,
+    axes: Ints | None,
+    skip_zeros: bool = True,
+) -> ndarray:
+    image = asarray(input)
+    options = {"mode": mode, "cval": cval, "origin": origin, "axes": axes, "skip_zeros": skip_zeros}
+    return _apply(call, image, output, asarray_like(image, weights), **options)
+
+
 def correlate(
     input: ArrayLike,
     weights: ArrayLike,
@@ -79,18 +95,8 @@ def correlate(
     *,
     axes: Ints | None = None,
 ) -> ndarray:
-    """The sum of each window's elements times `weights`."""
-    image = asarray(input)
-    return _apply(
-        _calls.ndimage_correlate,
-        image,
-        output,
-        asarray_like(image, weights),
-        mode=mode,
-        cval=cval,
-        origin=origin,
-        axes=axes,
-    )
+    """The sum of each window's elements times `weights`. A weight of 0 hides even a NaN."""
+    return _weighted(_calls.ndimage_correlate, input, weights, output, mode, cval, origin, axes)
 
 
 def correlate1d(
@@ -102,8 +108,9 @@ def correlate1d(
     cval: float = 0.0,
     origin: int = 0,
 ) -> ndarray:
-    """`correlate` along one axis."""
-    return correlate(input, weights, output, mode, cval, origin, axes=axis)
+    """`correlate` along one axis. As in SciPy, a weight of 0 hides no NaN here."""
+    arguments = input, weights, output, mode, cval, origin, axis
+    return _weighted(_calls.ndimage_correlate, *arguments, skip_zeros=False)
 
 
 def convolve(
@@ -117,17 +124,7 @@ def convolve(
     axes: Ints | None = None,
 ) -> ndarray:
     """As `correlate`, with `weights` reversed."""
-    image = asarray(input)
-    return _apply(
-        _calls.ndimage_convolve,
-        image,
-        output,
-        asarray_like(image, weights),
-        mode=mode,
-        cval=cval,
-        origin=origin,
-        axes=axes,
-    )
+    return _weighted(_calls.ndimage_convolve, input, weights, output, mode, cval, origin, axes)
 
 
 def convolve1d(
@@ -139,8 +136,9 @@ def convolve1d(
     cval: float = 0.0,
     origin: int = 0,
 ) -> ndarray:
-    """`convolve` along one axis."""
-    return convolve(input, weights, output, mode, cval, origin, axes=axis)
+    """As `correlate1d`, with `weights` reversed."""
+    arguments = input, weights, output, mode, cval, origin, axis
+    return _weighted(_calls.ndimage_convolve, *arguments, skip_zeros=False)
 
 
 def gaussian_filter(

@@ -19,6 +19,8 @@ const DILATION = 1u;
 const SHIFT = 0u;
 // Sums start afresh after about so many taps, which bounds rounding errors. With 0 they never do.
 const CHAIN = 128u;
+// 1 if a tap of zero adds nothing, even where the input is not finite.
+const SKIPS_ZEROS = 1u;
 
 struct Params {
     size_x: u32,
@@ -88,12 +90,14 @@ fn from_lane(low: Four_T, high: Four_T, lane: u32) -> Four_T {
 }
 
 fn add_products(sum: Four_T, tap: T, x: Four_T) -> Four_T {
-    return Four_T(
+    let added = Four_T(
         accumulate_T(sum.x, tap, x.x),
         accumulate_T(sum.y, tap, x.y),
         accumulate_T(sum.z, tap, x.z),
         accumulate_T(sum.w, tap, x.w),
     );
+    if SKIPS_ZEROS == 1u { return select(added, sum, tap == T()); }
+    return added;
 }
 
 // The nth run in a row of a piece's taps.

@@ -34,3 +34,18 @@ fn larger_part_C(z: C) -> F { return larger_F(z.re, z.im); }
 // The size by which LAPACK chooses a pivot.
 fn sum_of_parts_F(x: F) -> F { return abs_F(x); }
 fn sum_of_parts_C(z: C) -> F { return abs_F(z.re) + abs_F(z.im); }
+
+// The sizes of a row's largest entry, and of its smallest entry that is not zero.
+struct Extremes_F { largest: F, least: F }
+
+fn extended_F(extremes: Extremes_F, size: F) -> Extremes_F {
+    let is_missing = iszero_F(smaller_F(extremes.least, size));
+    let least = where_F(is_missing, larger_F(extremes.least, size), smaller_F(extremes.least, size));
+    return Extremes_F(larger_F(extremes.largest, size), least);
+}
+
+// The exponent by which a row is equilibrated before an elimination. It brings the largest entry near 1,
+// but lowers no entry past the square root of the least float. So columns of any scales keep their digits.
+fn row_level_F(extremes: Extremes_F) -> i32 {
+    return min(level_F(extremes.largest), max(level_F(extremes.least) + (BIAS_F >> 1u), 0));
+}

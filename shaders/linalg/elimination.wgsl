@@ -2,6 +2,7 @@
 // of a system lie in further columns of its matrix.
 
 alias T = f32;
+alias F = f32;
 
 const THREADS = 64u;
 // Threads that share a matrix.
@@ -13,6 +14,8 @@ const ROW = 1u;
 // 1 when the matrix is to be factored, and 1 when its upper triangle then solves for right sides.
 const FACTORS = 1u;
 const SOLVES = 1u;
+// 1 when the rows are equilibrated before they are factored.
+const EQUILIBRATES = 1u;
 
 struct Params {
     matrices: u32,
@@ -40,10 +43,17 @@ fn load(at: Index) -> Pack { return Pack(); }
 fn load1(at: Index) -> Pack { return Pack(); }
 fn store(at: Index, pack: Pack) {}
 
+struct Extremes_F { largest: F, least: F }
+fn at_level_T(x: T, level: i32) -> T { return x; }
 fn bool_from_T(x: T) -> bool { return true; }
 fn deduct_T(sum: T, a: T, b: T) -> T { return sum; }
 fn divide_T(a: T, b: T) -> T { return a; }
+fn extended_F(extremes: Extremes_F, size: F) -> Extremes_F { return extremes; }
+fn larger_part_T(x: T) -> F { return x; }
+fn number_F(x: f32) -> F { return x; }
 fn one_T() -> T { return T(); }
+fn power_of_two_F(exponent: i32) -> F { return F(); }
+fn row_level_F(extremes: Extremes_F) -> i32 { return 0; }
 fn small_divmod(n: u32, by: u32) -> vec2u { return vec2u(); }
 fn where_T(condition: bool, a: T, b: T) -> T { return a; }
 
@@ -61,6 +71,18 @@ fn put(i: u32, j: u32, x: T) { tile[corner + i * params.pitch + j] = x; }
 fn entry_anywhere(i: u32, j: u32) -> T { return entry(i, j); }
 fn put_anywhere(i: u32, j: u32, x: T) { put(i, j, x); }
 fn sync() { workgroupBarrier(); }
+
+// An equilibrated row is labelled with the scale that it was divided by, and any other with its number.
+fn open_row(i: u32) -> F {
+    if EQUILIBRATES == 1u {
+        var extremes = Extremes_F();
+        for (var j = 0u; j < params.columns; j++) { extremes = extended_F(extremes, larger_part_T(entry(i, j))); }
+        let level = row_level_F(extremes);
+        for (var j = 0u; j < params.reach; j++) { put(i, j, at_level_T(entry(i, j), level)); }
+        return power_of_two_F(level);
+    }
+    return number_F(f32(i + 1u));
+}
 
 fn placed(matrix: Index, place: vec2u) -> Index {
     var at = matrix;

@@ -1,8 +1,8 @@
 // LU factorisation in place with partial pivoting, in Crout's order: each step finishes a column of L
 // and a row of U by inner products, which load far more than they store.
 //
-// A further column numbers the rows from 1, and is swapped with them. The number of a row that a swap
-// brings up is negated, so the signs multiply to that of the permutation.
+// A further column has a positive label for each row, and is swapped with the rows. The label of a row
+// that a swap brings up is negated, so the signs multiply to that of the permutation.
 
 alias T = f32;
 alias F = f32;
@@ -18,7 +18,7 @@ struct Params {
     end: u32,
     // The column before which the rows of U end.
     reach: u32,
-    // The column with the numbers of the rows, which is the last.
+    // The column with the labels of the rows, which is the last.
     origins: u32,
 }
 @group(0) @binding(0) var<uniform> params: Params;
@@ -28,7 +28,6 @@ fn deduct_T(sum: T, a: T, b: T) -> T { return sum; }
 fn divide_T(a: T, b: T) -> T { return a; }
 fn from_real_T(x: F) -> T { return x; }
 fn negative_T(x: T) -> T { return x; }
-fn number_F(x: f32) -> F { return x; }
 fn precedes_F(a: F, b: F) -> bool { return true; }
 fn sum_of_parts_T(x: T) -> F { return x; }
 fn where_T(condition: bool, a: T, b: T) -> T { return a; }
@@ -39,6 +38,8 @@ fn put(i: u32, j: u32, x: T) {}
 fn entry_anywhere(i: u32, j: u32) -> T { return T(); }
 fn put_anywhere(i: u32, j: u32, x: T) {}
 fn sync() {}
+// Prepares a row, and returns its label.
+fn open_row(i: u32) -> F { return F(); }
 
 // ---- Generated code replaces everything above this line. ----
 
@@ -96,9 +97,10 @@ fn eliminated(i: u32, j: u32, c: u32) -> T {
 
 fn factor(thread: u32) {
     let member = thread % TEAM;
+    // Until the first barrier, a thread reads only the rows that it has opened.
     if params.first == 0u {
         for (var i = member; i < params.rows; i += TEAM) {
-            put_anywhere(i, params.origins, from_real_T(number_F(f32(i + 1u))));
+            put_anywhere(i, params.origins, from_real_T(open_row(i)));
         }
     }
     for (var c = params.first; c < params.end; c++) {

@@ -2,6 +2,7 @@
 // panel lies transposed in `b`, so that the threads of neighbouring rows share cache lines.
 
 alias T = f32;
+alias F = f32;
 
 const THREADS = 256u;
 // The most columns in a panel.
@@ -26,6 +27,7 @@ struct Params {
 
 fn decode_T(bits: u32) -> T { return T(); }
 fn encode_T(x: T) -> u32 { return 0u; }
+fn number_F(x: f32) -> F { return x; }
 
 // From lu.wgsl.
 fn factor(thread: u32) {}
@@ -56,6 +58,9 @@ fn entry_anywhere(i: u32, j: u32) -> T {
 fn put_anywhere(i: u32, j: u32, x: T) {
     if is_in_panel(j) { put(i, j, x); } else { a[in_matrix(i, j)] = encode_T(x); }
 }
+
+// The labels number the rows from 1.
+fn open_row(i: u32) -> F { return number_F(f32(i + 1u)); }
 
 fn sync() {
     storageBarrier();

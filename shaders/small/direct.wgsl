@@ -51,6 +51,22 @@ fn eliminated(given: Matrix) -> Echelon {
     return out;
 }
 
+// A matrix whose rows are each divided by a power of two, and the sum of those exponents.
+struct Equilibrated { matrix: Matrix, exponent: i32 }
+
+fn equilibrated(given: Matrix) -> Equilibrated {
+    var a = given;
+    var exponent = 0;
+    for (var i = 0u; i < ROWS; i++) {
+        var extremes = Extremes_F();
+        for (var j = 0u; j < COLUMNS; j++) { extremes = extended_F(extremes, larger_part_T(a[i][j])); }
+        let level = row_level_F(extremes);
+        for (var j = 0u; j < WIDTH; j++) { a[i][j] = at_level_T(a[i][j], level); }
+        exponent += level;
+    }
+    return Equilibrated(a, exponent);
+}
+
 fn lu(given: Matrix) -> Echelon {
     var out = eliminated(given);
     var scale = one_T();
@@ -68,9 +84,10 @@ struct Determinant { significand: T, exponent: i32 }
 
 // The product of the pivots over the scales of their rows, in which all but the last pivot cancel.
 fn det(given: Matrix) -> Determinant {
-    var echelon = eliminated(given);
+    let start = equilibrated(given);
+    var echelon = eliminated(start.matrix);
     let last = echelon.matrix[ROWS - 1u][ROWS - 1u];
-    var exponent = logb_T(last);
+    var exponent = logb_T(last) + start.exponent;
     for (var k = 1u; k < ROWS; k++) { exponent += echelon.levels[k - 1u]; }
     var scale = one_T();
     var divisor = where_T(echelon.is_odd, negative_T(one_T()), one_T());
@@ -101,7 +118,7 @@ fn solve_triangular(given: Matrix) -> Solution {
 }
 
 fn solve(given: Matrix) -> Solution {
-    let echelon = eliminated(given);
+    let echelon = eliminated(equilibrated(given).matrix);
     return Solution(solve_triangular(echelon.matrix).x, echelon.failed);
 }
 

@@ -42,9 +42,11 @@ impl<T: Inexact> Array<T> {
         fn eigvalsh() -> T::Part;
         /// The singular values of [`svd`](Self::svd) alone.
         fn svdvals() -> T::Part;
-        /// The pseudo-inverse. Singular values up to `max(m, n) ε` times the largest count as zero.
+        /// The pseudo-inverse. As in NumPy, it is computed in 64 bits, and singular values up to 10⁻¹⁵
+        /// times the largest count as zero. So do those within their rounding error.
         fn pinv() -> T;
-        /// [`pinv`](Self::pinv), with `rtol` in place of `max(m, n) ε`.
+        /// [`pinv`](Self::pinv), with `rtol` as the cutoff. From 10⁻⁴ on, a matrix of 32 bits or fewer
+        /// is factored in 32 bits, which is faster.
         fn pinv_with(rtol: f64) -> T;
         /// The number of singular values above `max(m, n) ε` times the largest.
         fn matrix_rank() -> i32;
@@ -117,7 +119,7 @@ impl<T: Inexact> Array<T> {
         /// The shortest `X` that minimises `‖A X - B‖`. Then the squared length of each column of
         /// `A X - B`, the rank, and the singular values.
         fn lstsq(right: impl AsRef<Array<T>>; right.as_ref()) -> (x: T, squares: T::Part, rank: i32, s: T::Part);
-        /// [`lstsq`](Self::lstsq), with `rtol` as for [`pinv_with`](Self::pinv_with). A negative one means ε.
+        /// [`lstsq`](Self::lstsq), with `rtol` as for [`pinv_with`](Self::pinv_with). A negative one means the ε of `f64`.
         fn lstsq_with(right: impl AsRef<Array<T>>, rtol: f64; right.as_ref(), rtol) -> (x: T, squares: T::Part, rank: i32, s: T::Part);
     }
 }

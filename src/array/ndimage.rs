@@ -19,6 +19,7 @@ impl<T: Number> Array<T> {
         /// The sum of the second differences `[1, -2, 1]` along the filtered axes.
         fn laplace(filter: impl Into<Filter>) -> T;
         /// The sum of each window's elements times `weights`, which has an axis for each filtered axis.
+        /// A weight of zero leaves its element out, even a NaN or an infinity.
         fn ndimage_correlate(weights: &Array<impl Real>, filter: impl Into<Filter>) -> T;
         /// As [`ndimage_correlate`](Self::ndimage_correlate), with `weights` reversed.
         fn ndimage_convolve(weights: &Array<impl Real>, filter: impl Into<Filter>) -> T;

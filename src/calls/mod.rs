@@ -5,6 +5,7 @@
 //! generators read the signatures from [`operations`].
 
 mod arguments;
+mod checks;
 mod convert;
 mod elementwise;
 mod error;
@@ -22,6 +23,7 @@ mod types;
 mod value;
 
 pub use arguments::{Parameter, argument};
+pub use checks::provided;
 pub use convert::FromValue;
 pub use elementwise::domain;
 pub use error::CallError;

@@ -25,13 +25,15 @@ pub(crate) struct Attention {
     keys: usize,
     features: usize,
     columns: usize,
+    /// Whether a query whose weights are all zero gives zeros instead of NaN.
+    is_guarded: bool,
 }
 
 impl Attention {
     /// The features and the columns must be padded with zeros to whole packs.
-    pub fn new(keys: usize, features: usize, columns: usize) -> Attention {
+    pub fn new(keys: usize, features: usize, columns: usize, is_guarded: bool) -> Attention {
         let [features, columns] = [features, columns].map(|len| len.next_multiple_of(4));
-        Attention { keys, features, columns }
+        Attention { keys, features, columns, is_guarded }
     }
 
     /// Whether the keys are too many to unroll, a query fits registers, and the keys fit half a
@@ -61,7 +63,7 @@ impl Algorithm for Attention {
     }
 
     fn emit(&self, builder: &mut Builder<'_>, mut job: Job) -> Result<()> {
-        let &Attention { keys, features, columns } = self;
+        let &Attention { keys, features, columns, is_guarded } = self;
         let (profile, mut shape) = (builder.device.profile(), arrange(&mut job));
         let Job { loads, mut store, .. } = job;
         let (axis, queries) = (shape.len() - 1, shape[shape.len() - 1] as u64);
@@ -91,7 +93,7 @@ impl Algorithm for Attention {
             .then(|| builder.scratch(DType::F32, &[&shape[..], &[1, stored]].concat()));
         let finish = partials.as_ref().map(|partials| {
             let own = Stage::writing([DType::F32], vec![partials.clone()]);
-            merging(partials, columns, std::mem::replace(&mut store, own))
+            merging(partials, columns, is_guarded, std::mem::replace(&mut store, own))
         });
         let tasks = shape[0] as u64 * stacks * blocks;
         let lanes = [2, 2, 2, 1, 1].map(|after| Some(axis + after));
@@ -105,6 +107,7 @@ impl Algorithm for Attention {
                 ("COLUMN_PACKS", columns as u32 / 4),
                 ("QUERY", axis as u32),
                 ("IN_PARTS", finish.is_some().into()),
+                ("GUARDED", is_guarded.into()),
             ],
             settings: vec![
                 ("tasks", tasks),
@@ -156,7 +159,7 @@ fn arrange(job: &mut Job) -> Shape {
 }
 
 /// The reduction that merges the parts of each result, and hands the mean to `store`.
-fn merging(partials: &Operand, columns: usize, store: Stage) -> Job {
+fn merging(partials: &Operand, columns: usize, is_guarded: bool, store: Stage) -> Job {
     let field = |start: usize, stride: i64| {
         let mut read = partials.clone();
         let (layout, last) = (&mut read.layout, partials.layout.rank() - 1);
@@ -168,7 +171,12 @@ fn merging(partials: &Operand, columns: usize, store: Stage) -> Job {
     };
     let mut expr = Expr::default();
     let [total, sum] = [1, 2].map(|n| expr.push(DType::F32, Value::Item(n)));
-    let mean = expr.apply(Function::Divide, &[sum, total]);
+    let mut mean = expr.apply(Function::Divide, &[sum, total]);
+    if is_guarded {
+        // A total of zero is itself the result that is wanted.
+        let sees_any = expr.convert(Function::Cast, total, DType::Bool);
+        mean = expr.apply(Function::Where, &[sees_any, mean, total]);
+    }
     expr.results =
         expr.inline(&store.expr, |_, _, value| matches!(value, Value::Item(_)).then_some(mean));
     let fields = vec![field(columns, 0), field(columns + 1, 0), field(0, 1)];

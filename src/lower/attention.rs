@@ -28,6 +28,8 @@ pub(super) struct AttentionFormula {
     columns: usize,
     /// The scales and masks that are applied to the products, in order.
     adjustments: Vec<Adjustment>,
+    /// Whether a query whose scores are all -∞ gives zeros instead of NaN.
+    is_guarded: bool,
 }
 
 /// An elementwise function whose nth operand is the scores so far.
@@ -53,6 +55,26 @@ impl<'a> AttentionFinder<'a> {
 
     /// The attention whose last step is `equation`, if the algorithm suits its sizes.
     pub fn formula(&self, equation: &Equation, device: &Capabilities) -> Option<AttentionFormula> {
+        let (Primitive::Elementwise(Function::Chain), [mean, guard]) =
+            (&equation.primitive, &equation.inputs[..])
+        else {
+            return self.product(equation, None, device);
+        };
+        let mean = self.resolved(mean.clone());
+        let product = self.producer(&mean)?;
+        let whole = Layout::dense(&self.trace.values[product.outputs.start].ty.shape);
+        let guard = is_same_view(&mean.layout, &whole).then(|| self.resolved(guard.clone()))?;
+        self.product(product, Some(&guard), device)
+    }
+
+    /// The attention whose product with the values is `equation`. If that product is then multiplied
+    /// by a `guard`, the weights must have the same guard.
+    fn product(
+        &self,
+        equation: &Equation,
+        guard: Option<&ValueView>,
+        device: &Capabilities,
+    ) -> Option<AttentionFormula> {
         let (Primitive::Contract(groups), [a, b]) = (&equation.primitive, &equation.inputs[..])
         else {
             return None;
@@ -62,13 +84,25 @@ impl<'a> AttentionFinder<'a> {
             return None;
         }
         let with = |(weights, values, group): (&ValueView, &ValueView, AxisGroup)| {
-            let (queries, keys, adjustments) = self.scores(&self.logits(weights)?, 0)?;
+            let logits = match guard {
+                Some(guard) => self.guarded_logits(weights, guard)?,
+                None => self.logits(weights)?,
+            };
+            let (queries, keys, adjustments) = self.scores(&logits, 0)?;
             let own = Vec::from_iter((0..groups.len()).filter(|&axis| groups[axis] == group));
             let [columns] = own[..] else { return None };
             let last = |x: &ValueView| x.layout.axes[x.layout.rank() - 1].size;
-            Attention::new(last(values), last(&keys), ty.shape[columns]).suits(device).then(|| {
-                AttentionFormula { queries, keys, values: values.clone(), columns, adjustments }
-            })
+            let (values, is_guarded) = (values.clone(), guard.is_some());
+            Attention::new(last(&values), last(&keys), ty.shape[columns], is_guarded)
+                .suits(device)
+                .then_some(AttentionFormula {
+                    queries,
+                    keys,
+                    values,
+                    columns,
+                    adjustments,
+                    is_guarded,
+                })
         };
         [(a, b, AxisGroup::Columns), (b, a, AxisGroup::Rows)].into_iter().find_map(with)
     }
@@ -82,6 +116,25 @@ impl<'a> AttentionFinder<'a> {
             self.folds(&total, &Fold::Sum, &powers) && self.folds(&most, &Fold::Max, &x);
         let uses = [(&self.resolved(weights.clone()), 1), (&powers, 2), (&x, 2)];
         (is_softmax && uses.into_iter().all(|(x, most)| self.uses(x) <= most)).then_some(x)
+    }
+
+    /// As [`logits`](Self::logits), if the softmax is multiplied by `guard`, and `guard` is 0 where
+    /// `max(x)` is -∞ and 1 elsewhere.
+    fn guarded_logits(&self, weights: &ValueView, guard: &ValueView) -> Option<ValueView> {
+        let [softmax, own_guard] = self.operands(weights, Function::Chain)?;
+        let x = self.logits(&softmax)?;
+        let [sees_any] = self.operands(&own_guard, Function::Cast)?;
+        let [sees_none] = self.operands(&sees_any, Function::LogicalNot)?;
+        let [is_infinite, is_negative] = self.operands(&sees_none, Function::LogicalAnd)?;
+        let [most] = self.operands(&is_infinite, Function::IsInf)?;
+        let mut of_each_query = own_guard.layout.clone();
+        of_each_query.axes.pop();
+        let fits = self.operands(&is_negative, Function::SignBit)? == [most.clone()]
+            && self.folds(&most, &Fold::Max, &x)
+            && own_guard.source == guard.source
+            && is_same_view(&of_each_query.broadcast(&guard.layout.shape())?, &guard.layout)
+            && self.uses(&self.resolved(weights.clone())) <= 1;
+        fits.then_some(x)
     }
 
     /// The queries, the keys and the adjustments, if `x` is an affine function of a product of
@@ -203,7 +256,7 @@ impl AttentionFormula {
             values.move_axis(columns, rank + 1).broadcast(&[batch, &[len, width]].concat());
         let [queries, keys, values] =
             [queries.narrow(rank, 0, 1), keys, values].map(in_whole_packs);
-        let algorithm = Attention::new(len, keys.len(rank + 1), width);
+        let algorithm = Attention::new(len, keys.len(rank + 1), width, self.is_guarded);
         let shape = queries.shape_with(rank + 1, values.len(rank + 1));
         let [scale, bias] =
             [scale, bias].map(|x| x.restride(|layout| layout.axes.insert(rank, Axis::UNIT)));
@@ -243,6 +296,12 @@ impl AttentionFormula {
         }
         [scale, bias]
     }
+}
+
+/// Whether two layouts reach the same positions. The stride of an axis of length 1 means nothing.
+fn is_same_view(a: &Layout, b: &Layout) -> bool {
+    let agree = |(a, b): (&Axis, &Axis)| a.size == 1 || a.stride == b.stride;
+    a.offset == b.offset && a.shape() == b.shape() && a.axes.iter().zip(&b.axes).all(agree)
 }
 
 /// `x` with zeros after its last axis, up to a multiple of four. Rows that `x` broadcasts are

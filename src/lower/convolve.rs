@@ -5,7 +5,7 @@ use crate::dtype::Kind;
 use crate::error::Result;
 use crate::ir::Tensor;
 use crate::layout::count;
-use crate::trace::ConvolveMethod;
+use crate::trace::{ConvolveMethod, ZeroTaps};
 
 /// The results of `shape` from `starts` on, among all the results at which `a` and `b` overlap. The
 /// axes before those of `starts` broadcast.
@@ -15,6 +15,7 @@ pub(super) fn convolve<'a>(
     starts: &[usize],
     shape: &[usize],
     method: ConvolveMethod,
+    zeros: ZeroTaps,
 ) -> Result<Tensor<'a>> {
     let batch = shape.len() - starts.len();
     let size = |x: &Tensor<'_>| count(&x.shape()[batch..]);
@@ -26,6 +27,6 @@ pub(super) fn convolve<'a>(
         (ConvolveMethod::Auto, false) if circular.exact_cost().is_some_and(|c| c < products) => {
             circular.exact()
         }
-        _ => super::filter::convolve(x, filter, starts, shape),
+        _ => super::filter::convolve(x, filter, starts, shape, zeros),
     }
 }

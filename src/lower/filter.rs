@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::ir::{Kernel, Tensor};
 use crate::kernels::{Filter, MAX_WINDOWS, Window};
 use crate::layout::{Axis, Layout, broadcast_shapes, check_shape, count};
-use crate::trace::Fold;
+use crate::trace::{Fold, ZeroTaps};
 
 /// The results of `shape` from `starts` on, among all the results of the convolution of `x` and
 /// `filter`. The axes before those of `starts` broadcast.
@@ -16,7 +16,9 @@ pub(super) fn convolve<'a>(
     filter: &Tensor<'a>,
     starts: &[usize],
     shape: &[usize],
+    zeros: ZeroTaps,
 ) -> Result<Tensor<'a>> {
+    let skips_zeros = zeros == ZeroTaps::Skipped && x.dtype.kind() >= Kind::Float;
     let batch = shape.len() - starts.len();
     check_shape("convolve", &[shape, &filter.shape()[batch..]].concat())?;
     let mut x = x.broadcast(&[&shape[..batch], &x.shape()[batch..]].concat());
@@ -42,8 +44,8 @@ pub(super) fn convolve<'a>(
     let taps = taps.broadcast(&[shape, &taps.shape()[shape.len()..]].concat());
     let x = x.with_trailing_axes(windows.len());
     Ok(match pays(&taps, shape.len(), &windows) {
-        true => filtered(&x, &taps, shape.len(), windows),
-        false => mapped_and_summed(&x, &taps, shape.len(), &windows),
+        true => filtered(&x, &taps, shape.len(), windows, skips_zeros),
+        false => mapped_and_summed(&x, &taps, shape.len(), &windows, skips_zeros),
     })
 }
 
@@ -77,7 +79,7 @@ fn sums_of_windows<'a>(mut x: Tensor<'a>, mut taps: Tensor<'a>, kept: usize) -> 
         (x, taps) = (x.move_axis(summed, next), taps.move_axis(summed, next));
         windows.push(Window { axis, len, before: 0 });
     }
-    pays(&taps, kept, &windows).then(|| filtered(&x, &taps, kept, windows))
+    pays(&taps, kept, &windows).then(|| filtered(&x, &taps, kept, windows, false))
 }
 
 /// Whether the filter algorithm can do the sums, and has enough results to share their loads.
@@ -99,9 +101,10 @@ fn filtered<'a>(
     taps: &Tensor<'a>,
     kept: usize,
     windows: Vec<Window>,
+    skips_zeros: bool,
 ) -> Tensor<'a> {
     let (shape, inputs) = (taps.shape(), [x, taps].map(widened_once));
-    let filter = Filter { windows, summed: shape[kept..].into() };
+    let filter = Filter { windows, summed: shape[kept..].into(), skips_zeros };
     x.builder.run(Kernel::new(filter, None), &inputs)(0, inputs[0].dtype, &shape[..kept])
         .cast(x.dtype)
 }
@@ -118,6 +121,7 @@ fn mapped_and_summed<'a>(
     taps: &Tensor<'a>,
     kept: usize,
     windows: &[Window],
+    skips_zeros: bool,
 ) -> Tensor<'a> {
     let (shape, mut extent, mut moves) = (taps.shape(), x.shape(), vec![0; x.rank()]);
     let mut x = x.clone();
@@ -137,7 +141,11 @@ fn mapped_and_summed<'a>(
     let is_padded = extent != x.shape();
     let padded =
         if is_padded { pad_with_zeros(&x, &moves, &extent).materialize() } else { x.clone() };
-    let mut products = slid(&padded).widened().multiply(widened_once(taps));
+    let taps = widened_once(taps);
+    let mut products = slid(&padded).widened().multiply(&taps);
+    if skips_zeros {
+        products = taps.not_equal(0.0).select(&products, 0.0);
+    }
     if is_padded && x.dtype.kind() >= Kind::Float {
         // An infinite or NaN tap must not meet the padding.
         let index = |k: usize| {

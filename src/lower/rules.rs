@@ -102,6 +102,7 @@ impl Lowering<'_> {
         let (builder, first) = (self.builder, self.builder.next());
         let by_entries =
             self.entrywise.apply(builder, primitive, &inputs, &self.trace.values[value]);
+        let attention = self.attentions.formula(equation, builder.device);
         // Most equations are one step of a kernel already, and need no tensors.
         let step = match primitive {
             Primitive::View => Some(Kind::View),
@@ -110,7 +111,7 @@ impl Lowering<'_> {
             Primitive::Check => Some(Kind::Check(self.checks)),
             _ => None,
         };
-        if let (Some(kind), None) = (step, &by_entries) {
+        if let (Some(kind), None, None) = (step, &by_entries, &attention) {
             self.push(kind, inputs);
             self.checks += usize::from(*primitive == Primitive::Check);
             return Ok(());
@@ -123,13 +124,11 @@ impl Lowering<'_> {
         // What an earlier evaluation has unrolled is unrolled again, and so gives the same bits.
         let is_inner = was_inlined || self.is_reduced[value..][..outputs.len()].contains(&true);
         let tensor = |view: &_| builder.tensor(self.views(std::slice::from_ref(view)).remove(0));
-        let mut results = match (by_entries, self.patches.get(&value)) {
-            (Some(result), _) => smallvec![result],
-            (_, Some(patch)) => smallvec![patch.lower(tensor)],
-            _ => match self.attentions.formula(equation, builder.device) {
-                Some(attention) => smallvec![attention.lower(tensor)],
-                None => apply(builder, primitive, &inputs, outputs, is_inner)?,
-            },
+        let mut results = match (by_entries, self.patches.get(&value), attention) {
+            (Some(result), ..) => smallvec![result],
+            (_, Some(patch), _) => smallvec![patch.lower(tensor)],
+            (.., Some(attention)) => smallvec![attention.lower(tensor)],
+            _ => apply(builder, primitive, &inputs, outputs, is_inner)?,
         };
         self.entrywise.keep_together(&mut results, value);
         let mut expense = Expense::Slight;
@@ -225,8 +224,8 @@ fn apply<'a>(
         Primitive::Select => return select::select(&inputs[0], &inputs[1..]),
         Primitive::Search { after_equals } => split::search(&inputs[0], &inputs[1], *after_equals),
         Primitive::Contract(groups) => contract::contract(&inputs[0], &inputs[1], groups, is_inner),
-        Primitive::Convolve(starts, method) =>
-            convolve::convolve(&inputs[0], &inputs[1], starts, shape, *method)?,
+        Primitive::Convolve(starts, method, zeros) =>
+            convolve::convolve(&inputs[0], &inputs[1], starts, shape, *method, *zeros)?,
         Primitive::Fourier(transform) => fourier::transform(&inputs[0], transform)?,
         Primitive::Factorize(how) => return Ok(linalg::factorize(*how, inputs)?.into()),
         Primitive::Gather(selection) => gather::gather(&inputs[0], selection, &inputs[1..]),

@@ -99,7 +99,7 @@ fn a_float_filter_goes_by_transforms_only_on_request() {
     use crate::trace::ConvolveMethod::{Auto, Direct, Fft};
     let convolve = |dtype, taps, method| {
         only(
-            Primitive::Convolve([0][..].into(), method),
+            Primitive::Convolve([0][..].into(), method, crate::trace::ZeroTaps::Multiplied),
             &[(dtype, &[5000]), (dtype, &[taps])],
             &[4999 + taps],
         )
@@ -114,7 +114,8 @@ fn a_float_filter_goes_by_transforms_only_on_request() {
 
 #[test]
 fn a_long_integer_convolution_goes_by_limbs() {
-    let convolve = Primitive::Convolve([0][..].into(), crate::trace::ConvolveMethod::Auto);
+    use crate::trace::{ConvolveMethod, ZeroTaps};
+    let convolve = Primitive::Convolve([0][..].into(), ConvolveMethod::Auto, ZeroTaps::Multiplied);
     let trace = only(convolve, &[(I32, &[50_000]), (I32, &[50_000])], &[99_999]);
     // Three limbs, each with three transforms of two passes.
     assert_eq!(algorithms(&trace), ["Fft"; 18]);

@@ -16,5 +16,6 @@ pub use factorization::{Factors, Triangle};
 pub use primitive::ConvolveMethod;
 pub(crate) use primitive::{
     AxisGroup, Border, Combiner, Fold, Fourier, NOWHERE, Primitive, Scaling, Selection, Sides,
+    ZeroTaps,
 };
 pub(crate) use view::{Source, View, Views, renamed};

@@ -64,7 +64,7 @@ pub(crate) enum Primitive {
     Contract(SmallVec<[AxisGroup; 8]>),
     /// The linear convolution of two inputs of any shapes, from these indices on. There may be
     /// leading axes that have no index, along which the inputs broadcast.
-    Convolve(Shape, ConvolveMethod),
+    Convolve(Shape, ConvolveMethod, ZeroTaps),
     Fourier(Arc<Fourier>),
     /// A factorisation or a solver. Each input and output has a shape of its own.
     Factorize(Factorization),
@@ -255,6 +255,15 @@ pub enum ConvolveMethod {
     /// Fourier transforms, for floats only. They are faster from a thousand taps or so, but errors are
     /// relative to the largest result, and a NaN, an infinity or an overflow spreads to all.
     Fft,
+}
+
+/// What a direct convolution does with the zeros among its taps. The taps are the input with fewer
+/// elements, or the second input if both have as many.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ZeroTaps {
+    /// They are multiplied, and so give NaN where they meet a NaN or an infinity.
+    Multiplied,
+    Skipped,
 }
 
 /// The part that an axis plays in a contraction.

@@ -73,6 +73,19 @@ fn a_singular_matrix_is_named_and_spoils_only_its_results() -> Result<()> {
 }
 
 #[test]
+fn a_fit_takes_64_bits_unless_its_cutoff_is_coarse() -> Result<()> {
+    let gpu = shared_device();
+    let years = gpu.arange::<f32>(2000.0, 2021.0, 1.0);
+    let (a, b) = (stack(&[years.ones_like(), years.clone()], 1), years * 0.5 - 993.0);
+    let (line, _, rank, _) = a.lstsq(&b);
+    let is_wide = |x: &Array<f32>| x.explain().to_string().contains("float64");
+    assert!(is_wide(&line) && is_wide(&a.pinv()));
+    assert!(!is_wide(&a.lstsq_with(&b, 1e-4).0) && !is_wide(&a.pinv_with(1e-4)));
+    assert_eq!((line.to_vec()?, rank.item()?), (vec![-993.0, 0.5], 2));
+    Ok(())
+}
+
+#[test]
 fn solvers_run_in_a_prepared_function() -> Result<()> {
     let gpu = shared_device();
     for n in [3, 70] {

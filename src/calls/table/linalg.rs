@@ -62,9 +62,9 @@ operations! { |gpu|
     }
     /// The singular values of `svd` alone.
     svdvals(x: DynArray) { x.svdvals() }
-    /// The pseudo-inverse. Singular values up to `rtol` times the largest count as zero; by default `max(m, n) ε`.
+    /// The pseudo-inverse. Singular values up to `rtol` times the largest count as zero; by default 1e-15, or `min(m, n)` times the ε of float64 if that is more.
     pinv(x: DynArray, rtol: Option<Operand> = None) { rtol.map_or_else(|| x.pinv(), |rtol| x.pinv_with(rtol)) }
-    /// The number of singular values that `pinv` counts.
+    /// The number of singular values above `rtol` times the largest; by default `max(m, n) ε`.
     matrix_rank(x: DynArray, rtol: Option<Operand> = None) {
         rtol.map_or_else(|| x.matrix_rank(), |rtol| x.matrix_rank_with(rtol))
     }

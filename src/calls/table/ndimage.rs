@@ -6,6 +6,7 @@ use crate::calls::operation::operations;
 use crate::ops::{
     Affine, Axes, Boundary, Colormap, DynArray, Filter, Gaussian, Interpolation, Ints,
 };
+use crate::trace::ZeroTaps;
 
 const REFLECT: Boundary = Boundary::Reflect;
 const CONSTANT: Boundary = Boundary::Constant(0.0);
@@ -22,18 +23,22 @@ fn filter(axes: Axes, mode: Boundary, cval: f64) -> Filter {
     Filter::along(axes).mode(boundary(mode, cval))
 }
 
+fn zeros(are_skipped: bool) -> ZeroTaps {
+    if are_skipped { ZeroTaps::Skipped } else { ZeroTaps::Multiplied }
+}
+
 fn interpolation(order: usize, mode: Boundary, cval: f64) -> Interpolation {
     Interpolation::order(order).mode(boundary(mode, cval))
 }
 
 operations! { |gpu|
-    /// The sum of each window's elements times `weights`, in the input's shape and dtype.
-    ndimage_correlate(input: DynArray, weights: DynArray, mode: Boundary = REFLECT, cval: f64 = 0.0, origin: Ints = 0.into(), axes: Axes = all()) {
-        input.ndimage_correlate(weights, filter(axes, mode, cval).origin(origin))
+    /// The sum of each window's elements times `weights`, in the input's shape and dtype. With `skip_zeros`, a weight of 0 hides a NaN or an infinity.
+    ndimage_correlate(input: DynArray, weights: DynArray, mode: Boundary = REFLECT, cval: f64 = 0.0, origin: Ints = 0.into(), axes: Axes = all(), skip_zeros: bool = true) {
+        input.correlated_by(&weights, filter(axes, mode, cval).origin(origin), zeros(skip_zeros))
     }
     /// As `ndimage_correlate`, with `weights` reversed.
-    ndimage_convolve(input: DynArray, weights: DynArray, mode: Boundary = REFLECT, cval: f64 = 0.0, origin: Ints = 0.into(), axes: Axes = all()) {
-        input.ndimage_convolve(weights, filter(axes, mode, cval).origin(origin))
+    ndimage_convolve(input: DynArray, weights: DynArray, mode: Boundary = REFLECT, cval: f64 = 0.0, origin: Ints = 0.into(), axes: Axes = all(), skip_zeros: bool = true) {
+        input.convolved_by(&weights, filter(axes, mode, cval).origin(origin), zeros(skip_zeros))
     }
     /// The blur by a Gaussian of standard deviation `sigma`, or its derivative of some `order`.
     gaussian_filter(input: DynArray, sigma: Numbers, order: Ints = 0.into(), mode: Boundary = REFLECT, cval: f64 = 0.0, truncate: f64 = 4.0, axes: Axes = all()) {

@@ -23,6 +23,8 @@ pub(crate) struct Filter {
     pub windows: Vec<Window>,
     /// The lengths of the summed axes.
     pub summed: Shape,
+    /// Whether a tap of zero adds nothing, even where the input is not finite.
+    pub skips_zeros: bool,
 }
 
 /// An axis of the results along which taps slide. Taps that lie past the input are left out.
@@ -116,6 +118,7 @@ impl Algorithm for Filter {
             ("SHIFT", sides.shift as u32),
             ("PADDED", sides.is_padded().into()),
             ("RECOMPUTES", recomputes.into()),
+            ("SKIPS_ZEROS", self.skips_zeros.into()),
         ]);
         builder.launch(Launch {
             template: tiling.template,

@@ -47,14 +47,20 @@ fn every_kind_of_elimination_translates() {
     use linalg::{Blocked, Method, Problem, Resident};
     let keys = translated(|builder| {
         let substitute = Method::Substitute { is_unit: false };
-        let methods = [(Method::Cholesky, 0), (Method::Lu, 0), (Method::Solve, 4), (substitute, 4)];
+        let methods = [
+            (Method::Cholesky, 0),
+            (Method::Lu, 0),
+            (Method::ScaledLu, 0),
+            (Method::Solve, 4),
+            (substitute, 4),
+        ];
         for (dtype, n) in [(DType::F32, 6), (DType::C128, 6), (DType::F64, 92), (DType::C64, 92)] {
             for (method, sides) in methods {
                 let problem = Problem { method, dtype, rows: n, columns: n, sides };
                 let (result, algorithm): (_, Box<dyn Algorithm>) =
                     match Resident::new(problem, builder.device) {
                         Some(resident) => (resident.result(), Box::new(resident)),
-                        None if method == Method::Solve => continue,
+                        None if matches!(method, Method::ScaledLu | Method::Solve) => continue,
                         None => {
                             let blocked = Blocked::new("", problem, builder.device).unwrap();
                             (blocked.result(), Box::new(blocked))

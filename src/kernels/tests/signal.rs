@@ -24,7 +24,8 @@ fn every_kind_of_filter_translates() {
             let windows =
                 [0, 1].map(|axis| Window { axis, len: 1024, before: taps[axis] as i64 / 2 });
             let job = Job { shape: results.shape(), loads: loads.into(), operators: vec![], store };
-            Filter { windows: windows.into(), summed: taps[..].into() }.run(builder, job).unwrap();
+            let (windows, summed) = (windows.into(), taps[..].into());
+            Filter { windows, summed, skips_zeros: is_costly }.run(builder, job).unwrap();
         }
     });
     use Template::{FilterRegisters, FilterShared, StripsRegisters, StripsShared};

@@ -1,6 +1,8 @@
 //! Cholesky's and LU factorisations, and the solutions and determinants that are made from them.
 
-use super::matrix::{coordinates, diagonal, folded, sides};
+use super::matrix::{
+    coordinates, diagonal, exponents, folded, part_sizes, sides, times_power_of_two,
+};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::expr::Function;
@@ -40,8 +42,10 @@ pub(super) fn solve<'a>(a: &Tensor<'a>, b: &Tensor<'a>) -> Result<[Tensor<'a>; 2
         });
         return Ok([restore(x.narrow(row, 0, n)), flag.not_equal(0)]);
     }
-    let lu = Lu::new(op, a)?;
-    let x = substitute(op, &lu.factors, &lu.forward(op, &b)?, Triangle::Upper)?;
+    let scales = row_scales(a);
+    let lu = Lu::new(op, &over_scales(a, &scales))?;
+    let x = lu.forward(op, &over_scales(&b, &scales))?;
+    let x = substitute(op, &lu.factors, &x, Triangle::Upper)?;
     Ok([restore(x), along_last(Fold::Max, &diagonal(&lu.factors).equal(0))])
 }
 
@@ -61,40 +65,72 @@ pub(super) fn solve_triangular<'a>(
 
 pub(super) fn det<'a>(a: &Tensor<'a>) -> Result<Tensor<'a>> {
     // A sum with zero takes the sign from a zero.
-    Ok(along_last(Fold::Product, &Lu::new("det", a)?.signed_pivots()).add(0.0))
+    Ok(along_last(Fold::Product, &signed_pivots("det", a)?).add(0.0))
 }
 
 pub(super) fn log_det<'a>(a: &Tensor<'a>) -> Result<[Tensor<'a>; 2]> {
-    let pivots = Lu::new("slogdet", a)?.signed_pivots();
+    let pivots = signed_pivots("slogdet", a)?;
     let sign = along_last(Fold::Product, &pivots.apply(Function::Sign, &[]));
     let logs = pivots.apply(Function::Abs, &[]).apply(Function::Log, &[]);
     // A product of complex signs drifts off the unit circle.
     Ok([sign.apply(Function::Sign, &[]), along_last(Fold::Sum, &logs)])
 }
 
-/// The parts of a result of [`Method::Lu`].
+/// The numbers whose product is the determinant.
+fn signed_pivots<'a>(op: &'static str, a: &Tensor<'a>) -> Result<Tensor<'a>> {
+    let (lu, scales) = match resident(Method::ScaledLu, a, None) {
+        Some(all) => {
+            let lu = Lu::parts(&all, a);
+            let scales = lu.labels.real().apply(Function::Abs, &[]);
+            (lu, scales)
+        }
+        None => {
+            let scales = row_scales(a);
+            let lu = Lu::new(op, &over_scales(a, &scales))?;
+            let scales = take_along(&scales, &[a.rank() - 2], &[lu.origins()], &scales.shape());
+            (lu, scales)
+        }
+    };
+    let pivots = exponents(&scales).apply(Function::Scalb, &[diagonal(&lu.factors)]);
+    Ok(lu.labels.real().less(0.0).select(&pivots.negative(), &pivots))
+}
+
+/// For each row, a size whose power of two equilibrates that row; see `row_level_F` in the shaders.
+/// Otherwise the largest rows would take all the pivots, and the multipliers of the smallest could
+/// underflow.
+fn row_scales<'a>(a: &Tensor<'a>) -> Tensor<'a> {
+    let sizes = part_sizes(a);
+    let least = along_last(Fold::Min, &sizes.not_equal(0.0).select(&sizes, f64::INFINITY));
+    let room = a.dtype.finfo().expect("a float").smallest_normal.sqrt().recip();
+    along_last(Fold::Max, &sizes).minimum(least.multiply(room).maximum(1.0))
+}
+
+/// Each row divided by the power of two in its scale, which rounds nothing.
+fn over_scales<'a>(x: &Tensor<'a>, scales: &Tensor<'a>) -> Tensor<'a> {
+    times_power_of_two(x, &exponents(scales).negative())
+}
+
+/// The parts of a result of [`Method::Lu`] or [`Method::ScaledLu`].
 struct Lu<'a> {
     factors: Tensor<'a>,
-    /// The signed number of each row.
-    numbers: Tensor<'a>,
+    /// The signed number or scale of each row.
+    labels: Tensor<'a>,
 }
 
 impl<'a> Lu<'a> {
     fn new(op: &'static str, a: &Tensor<'a>) -> Result<Lu<'a>> {
-        let (all, last) = (run(op, Method::Lu, a, None)?, a.rank() - 1);
-        let numbers = all.narrow(last, all.len(last) - 1, 1).restride(|x| x.axes.truncate(last));
-        Ok(Lu { factors: all.narrow(last, 0, a.len(last)), numbers })
+        Ok(Lu::parts(&run(op, Method::Lu, a, None)?, a))
+    }
+
+    fn parts(all: &Tensor<'a>, a: &Tensor<'a>) -> Lu<'a> {
+        let last = a.rank() - 1;
+        let labels = all.narrow(last, all.len(last) - 1, 1).restride(|x| x.axes.truncate(last));
+        Lu { factors: all.narrow(last, 0, a.len(last)), labels }
     }
 
     /// For each row of the factors, the `u32` row of the matrix.
     fn origins(&self) -> Tensor<'a> {
-        self.numbers.real().apply(Function::Abs, &[]).cast(DType::U32).subtract(1)
-    }
-
-    /// The numbers whose product is the determinant.
-    fn signed_pivots(&self) -> Tensor<'a> {
-        let pivots = diagonal(&self.factors);
-        self.numbers.real().less(0.0).select(&pivots.negative(), &pivots)
+        self.labels.real().apply(Function::Abs, &[]).cast(DType::U32).subtract(1)
     }
 
     /// `Y` with `P L Y = B`.

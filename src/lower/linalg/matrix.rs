@@ -30,16 +30,26 @@ pub(super) fn folded<'a>(fold: Fold, x: &Tensor<'a>, kept: usize) -> Tensor<'a> 
     reduce(&fold, std::slice::from_ref(x), kept, false).remove(0)
 }
 
-/// The largest real or imaginary size along the axes after the first `kept`. A magnitude could overflow.
-pub(super) fn largest_part<'a>(x: &Tensor<'a>, kept: usize) -> Tensor<'a> {
+/// The size of each element's larger part, real or imaginary. A magnitude could overflow.
+pub(super) fn part_sizes<'a>(x: &Tensor<'a>) -> Tensor<'a> {
     let size = |part: &Tensor<'a>| part.apply(Function::Abs, &[]);
-    let sizes = if is_complex(x) { size(&x.real()).maximum(size(&x.imag())) } else { size(x) };
-    folded(Fold::Max, &sizes, kept)
+    if is_complex(x) { size(&x.real()).maximum(size(&x.imag())) } else { size(x) }
+}
+
+/// The largest of the [`part_sizes`] along the axes after the first `kept`.
+pub(super) fn largest_part<'a>(x: &Tensor<'a>, kept: usize) -> Tensor<'a> {
+    folded(Fold::Max, &part_sizes(x), kept)
 }
 
 /// The `i32` power of two in each number.
 pub(super) fn exponents<'a>(x: &Tensor<'a>) -> Tensor<'a> {
     x.convert(Function::Logb, DType::I32)
+}
+
+/// `x` times two to the `exponents`, which have the first axes of `x`.
+pub(super) fn times_power_of_two<'a>(x: &Tensor<'a>, exponents: &Tensor<'a>) -> Tensor<'a> {
+    let exponents = exponents.with_trailing_axes(x.rank() - exponents.rank());
+    exponents.apply(Function::Scalb, std::slice::from_ref(x))
 }
 
 fn is_complex(x: &Tensor<'_>) -> bool {

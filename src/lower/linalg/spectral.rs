@@ -1,7 +1,9 @@
 //! Eigenvalues and singular values: each matrix is scaled, [`Jacobi`] rotates its rows, and the values
 //! and vectors are read from those rows in order.
 
-use super::matrix::{adjoint, conj, coordinates, diagonal, exponents, folded, largest_part, real};
+use super::matrix::{
+    adjoint, conj, coordinates, diagonal, exponents, folded, largest_part, real, times_power_of_two,
+};
 use super::qr::qr;
 use crate::error::Result;
 use crate::expr::Function;
@@ -138,10 +140,4 @@ fn with_first_columns_times<'a>(q: &Tensor<'a>, square: &Tensor<'a>) -> Tensor<'
         0 => product,
         others => q.builder.concat(&[product, q.narrow(last, n, others)], last),
     }
-}
-
-/// `x` times two to the `exponents`, which have the first axes of `x`.
-fn times_power_of_two<'a>(x: &Tensor<'a>, exponents: &Tensor<'a>) -> Tensor<'a> {
-    let exponents = exponents.with_trailing_axes(x.rank() - exponents.rank());
-    exponents.apply(Function::Scalb, std::slice::from_ref(x))
 }

@@ -5,8 +5,14 @@ use super::stack::{DIVERGED, Stack};
 use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result};
 use crate::layout::broadcast_shapes;
+use crate::ops::operand::Form;
 use crate::ops::{DynArray, DynOperand, keep};
 use crate::trace::{Factorization, Factors, Type};
+
+/// NumPy's default cutoff for `pinv`.
+const PINV_RTOL: f64 = 1e-15;
+/// A cutoff of at least this keeps only singular values of which `f32` finds about three digits.
+const COARSE_RTOL: f64 = 1e-4;
 
 /// Spectra of each matrix `A` in the last two axes. A matrix with a NaN or an infinity, or one that does
 /// not converge, is an error when a result is read.
@@ -37,18 +43,21 @@ impl DynArray {
         self.singular_values("svdvals")
     }
 
-    /// The pseudo-inverse. Singular values up to `max(m, n) ε` times the largest count as zero.
+    /// The pseudo-inverse. As in NumPy, it is computed in 64 bits, and singular values up to 10⁻¹⁵ times
+    /// the largest count as zero. So do those within their rounding error, `min(m, n)` times the ε of `f64`.
     pub fn pinv(&self) -> Result<DynArray> {
-        self.pinv_with(Stack::new("pinv", self)?.tolerance())
+        let [rows, columns] = self.matrix_shape("pinv")?;
+        self.pinv_with(PINV_RTOL.max(rows.min(columns) as f64 * f64::EPSILON))
     }
 
-    /// [`pinv`](Self::pinv), with `rtol` in place of `max(m, n) ε`: a number, or one for
-    /// each matrix.
+    /// [`pinv`](Self::pinv), with `rtol` as the cutoff: a number, or one for each matrix. With a
+    /// number of at least 10⁻⁴, a matrix of 32 bits or fewer is factored in 32 bits, which is faster.
     pub fn pinv_with<'a>(&self, rtol: impl Into<DynOperand<'a>>) -> Result<DynArray> {
-        let stack = Stack::new("pinv", self)?;
+        let (given, rtol) = (Stack::new("pinv", self)?, rtol.into());
+        let stack = given.resolving(self, &rtol);
         let [u, values, vh] = stack.svd(Factors::Reduced)?;
-        let is_kept = significant(&values, &stack.cutoff(rtol.into())?)?;
-        stack.shortest_solutions([&u, &values, &vh], &is_kept, Ok)
+        let is_kept = significant(&values, &stack.cutoff(rtol)?)?;
+        Ok(given.finish(&stack.shortest_solutions([&u, &values, &vh], &is_kept, Ok)?))
     }
 
     /// The `i32` number of singular values above `max(m, n) ε` times the largest.
@@ -66,6 +75,9 @@ impl DynArray {
 
     /// The shortest `X` that minimises `‖A X - B‖`, for a right side as in [`solve`](Self::solve). Then
     /// the squared length of each column of `A X - B`, the rank, and the singular values.
+    ///
+    /// As in NumPy, these are computed in 64 bits, and singular values up to `max(m, n) ε` times the
+    /// largest count as zero, where ε is that of `f64`.
     pub fn lstsq(
         &self,
         right: impl AsRef<DynArray>,
@@ -74,7 +86,7 @@ impl DynArray {
     }
 
     /// [`lstsq`](Self::lstsq), with `rtol` as for [`pinv_with`](Self::pinv_with). A negative `rtol`
-    /// means ε, as in NumPy.
+    /// means the ε of `f64`, as in NumPy.
     pub fn lstsq_with<'a>(
         &self,
         right: impl AsRef<DynArray>,
@@ -89,21 +101,23 @@ impl DynArray {
         rtol: Option<DynOperand<'_>>,
     ) -> Result<(DynArray, DynArray, DynArray, DynArray)> {
         let system = System::new("lstsq", self, right)?;
-        let System { stack, right, .. } = &system;
+        let given = &system.stack;
+        let rtol = rtol.unwrap_or((given.rows.max(given.columns) as f64 * f64::EPSILON).into());
         // The rank and the singular values have no axes of the right side's stack.
-        let stack = Stack { matrices: stack.matrices.reshaped(self.shape()), ..*stack };
+        let stack = given.resolving(self, &rtol);
+        let right = right.cast(stack.dtype).with_trailing_axes((right.ndim() == 1).into());
         let [u, values, vh] = stack.svd(Factors::Reduced)?;
-        let rtol = stack.cutoff(rtol.unwrap_or(stack.tolerance().into()))?;
-        let is_kept = significant(&values, &rtol.less(0)?.select(stack.epsilon(), &rtol)?)?;
+        let rtol = stack.cutoff(rtol)?;
+        let is_kept = significant(&values, &rtol.less(0)?.select(f64::EPSILON, &rtol)?)?;
         let x =
-            stack.shortest_solutions([&u, &values, &vh], &is_kept, |rows| rows.matmul(right))?;
-        let residuals = stack.matrices.matmul(&x)?.subtract(right)?;
+            stack.shortest_solutions([&u, &values, &vh], &is_kept, |rows| rows.matmul(&right))?;
+        let residuals = stack.matrices.matmul(&x)?.subtract(&right)?;
         let squares = residuals.multiply(residuals.conj()?)?.real()?.sum(-2)?;
         Ok((
-            system.shaped(stack.finish(&x))?,
-            stack.finish(&squares),
+            system.shaped(given.finish(&x))?,
+            given.finish(&squares),
             is_kept.count_nonzero(-1)?,
-            values,
+            given.finish(&values),
         ))
     }
 
@@ -113,6 +127,15 @@ impl DynArray {
 }
 
 impl Stack {
+    /// The stack of the `original` matrices, in a precision that resolves singular values down to
+    /// `rtol`. Integers are not rounded on the way.
+    fn resolving(&self, original: &DynArray, rtol: &DynOperand<'_>) -> Stack {
+        let is_coarse = matches!(rtol.0, Form::Scalar(rtol) if rtol.to_f64() >= COARSE_RTOL);
+        let least = if is_coarse { DType::F32 } else { DType::F64 };
+        let dtype = self.dtype.result_type(least).expect("floats have a common dtype");
+        Stack { matrices: original.cast(dtype), dtype, ..*self }
+    }
+
     /// The type of the eigenvalues or the singular values.
     fn values(&self) -> Type {
         self.each(self.matrices.dtype().real(), &[self.rows.min(self.columns)])

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::expr::Reducer;
 use crate::layout::Shape;
 use crate::ops::{DynArray, IntoAxis, Ints, common_device};
-use crate::trace::{ConvolveMethod, Primitive};
+use crate::trace::{ConvolveMethod, Primitive, ZeroTaps};
 
 /// The most integers of 16 bits whose sum always fits `i32`.
 const MAX_NARROW_TERMS: u64 = 1 << 15;
@@ -20,14 +20,14 @@ const MAX_F32_TERMS: u64 = 1 << 12;
 /// image first if a result may be negative.
 impl DynArray {
     /// The sum of each window's elements times the conjugates of `weights`, which has an axis for
-    /// each filtered axis, in the image's order. Complex weights give a complex result.
+    /// each filtered axis, in the image's order. Complex weights give a complex result. A weight of zero
+    /// leaves its element out, even a NaN or an infinity.
     pub fn ndimage_correlate(
         &self,
         weights: impl AsRef<DynArray>,
         filter: impl Into<Filter>,
     ) -> Result<DynArray> {
-        let window = self.window_of("ndimage_correlate", weights.as_ref(), filter.into())?;
-        self.weighted(&window, &weights.as_ref().conj()?.flip(..)?)
+        self.correlated_by(weights.as_ref(), filter.into(), ZeroTaps::Skipped)
     }
 
     /// As [`ndimage_correlate`](Self::ndimage_correlate), with `weights` reversed and not conjugated.
@@ -36,8 +36,7 @@ impl DynArray {
         weights: impl AsRef<DynArray>,
         filter: impl Into<Filter>,
     ) -> Result<DynArray> {
-        let window = self.window_of("ndimage_convolve", weights.as_ref(), filter.into())?;
-        self.weighted(&window.reversed(), weights.as_ref())
+        self.convolved_by(weights.as_ref(), filter.into(), ZeroTaps::Skipped)
     }
 
     /// The mean of each window, which has a `size` for each filtered axis, or one for all.
@@ -54,6 +53,31 @@ impl DynArray {
     /// The sum of the second differences `[1, -2, 1]` along the filtered axes.
     pub fn laplace(&self, filter: impl Into<Filter>) -> Result<DynArray> {
         self.second_differences(&filter.into())
+    }
+
+    /// [`ndimage_correlate`](Self::ndimage_correlate), or with multiplied zeros SciPy's `correlate1d`.
+    pub(crate) fn correlated_by(
+        &self,
+        weights: &DynArray,
+        filter: Filter,
+        zeros: ZeroTaps,
+    ) -> Result<DynArray> {
+        let window = self.window_of("ndimage_correlate", weights, filter)?;
+        self.weighted(&window, &weights.conj()?.flip(..)?, zeros)
+    }
+
+    /// [`ndimage_convolve`](Self::ndimage_convolve), or with multiplied zeros SciPy's `convolve1d`.
+    pub(crate) fn convolved_by(
+        &self,
+        weights: &DynArray,
+        filter: Filter,
+        zeros: ZeroTaps,
+    ) -> Result<DynArray> {
+        self.weighted(
+            &self.window_of("ndimage_convolve", weights, filter)?.reversed(),
+            weights,
+            zeros,
+        )
     }
 
     fn window_of(&self, op: &'static str, weights: &DynArray, filter: Filter) -> Result<Window> {
@@ -100,7 +124,7 @@ impl DynArray {
             && !window.is_scanned(self)
         {
             let ones = DynArray::full(self.device(), window.spans[0].size, 1, dtype)?;
-            return self.convolved(window, &ones, dtype);
+            return self.convolved(window, &ones, ZeroTaps::Multiplied, dtype);
         }
         window.folded(self, dtype, Reducer::Sum)
     }
@@ -119,22 +143,23 @@ impl DynArray {
         terms.reduce(|sum, term| sum?.add(term?)).unwrap_or_else(|| Ok(self.clone()))
     }
 
-    /// The convolution with weights from the host.
+    /// The convolution with weights from the host. As in SciPy's filters, their zeros are multiplied.
     pub(super) fn convolved_with(&self, window: &Window, weights: &[f64]) -> Result<DynArray> {
         let are_whole = weights.iter().all(|&weight| f64::from(weight as i32) == weight);
         let dtype = self.product_dtype(window, are_whole)?;
-        self.convolved(window, &DynArray::of_floats(self.device(), weights, dtype)?, self.dtype())
+        let weights = DynArray::of_floats(self.device(), weights, dtype)?;
+        self.convolved(window, &weights, ZeroTaps::Multiplied, self.dtype())
     }
 
     /// The convolution with a user's weights, which may raise the precision or the kind.
-    fn weighted(&self, window: &Window, weights: &DynArray) -> Result<DynArray> {
+    fn weighted(&self, window: &Window, weights: &DynArray, zeros: ZeroTaps) -> Result<DynArray> {
         let kind = weights.dtype().kind();
         let mut products = self.product_dtype(window, kind < Kind::Float)?;
         if kind >= Kind::Float {
             products = products.result_type(weights.dtype()).expect("floats have a common dtype");
         }
         let result = self.dtype().result_type(weights.dtype()).filter(|_| kind == Kind::Complex);
-        self.convolved(window, &weights.cast(products), result.unwrap_or(self.dtype()))
+        self.convolved(window, &weights.cast(products), zeros, result.unwrap_or(self.dtype()))
     }
 
     /// The dtype in which this image is multiplied by weights. Integers are exact even if they wrap.
@@ -147,22 +172,33 @@ impl DynArray {
     }
 
     /// The convolution as `result`, summed in the dtype of `weights`, which fill the window.
-    fn convolved(&self, window: &Window, weights: &DynArray, result: DType) -> Result<DynArray> {
+    fn convolved(
+        &self,
+        window: &Window,
+        weights: &DynArray,
+        zeros: ZeroTaps,
+        result: DType,
+    ) -> Result<DynArray> {
         if self.size() == 0 {
             return Ok(self.cast(result));
         }
         let mut taps = Shape::from_elem(1, self.ndim());
         window.spans.iter().for_each(|span| taps[span.axis] = span.size);
+        let weights = weights.reshaped(&taps);
         let sums = if window.count() == 1 {
-            self.cast(weights.dtype()).multiply(weights.reshaped(&taps))?
+            let product = self.cast(weights.dtype()).multiply(&weights)?;
+            match zeros {
+                ZeroTaps::Multiplied => product,
+                ZeroTaps::Skipped => weights.select(&product, 0)?.with_derivatives_of(&product),
+            }
         } else {
             let Padded { image, starts } = window.padded(self, weights.dtype())?;
             let starts = starts.iter().zip(&taps).map(|(start, n)| start + n - 1).collect();
             DynArray::computed_within_limits(
                 weights.dtype(),
                 self.shape(),
-                Primitive::Convolve(starts, ConvolveMethod::Direct),
-                &[&image, &weights.reshaped(&taps)],
+                Primitive::Convolve(starts, ConvolveMethod::Direct, zeros),
+                &[&image, &weights],
             )?
         };
         // Each weight was rounded too, and so will be the sum with its error.

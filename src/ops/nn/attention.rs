@@ -73,16 +73,12 @@ impl DynArray {
 
         let scale = options.scale.unwrap_or((features.max(1) as f64).sqrt().recip());
         let mut scores = q.matmul(k.matrix_transpose()?)?.multiply(scale)?;
-        // Where a query sees a key, if some query may see none.
-        let mut is_seen = None;
+        let mut may_hide_all = options.mask.is_some();
         if let Some(mask) = options.mask {
             mask.broadcast_view(OP, &scores_shape)?;
-            (scores, is_seen) = match mask.dtype() {
-                DType::Bool => (mask.select(scores, f64::NEG_INFINITY)?, Some(mask)),
-                own if own.kind() == Kind::Float => {
-                    let bias = mask.cast(q.dtype());
-                    (scores.add(&bias)?, Some(bias.not_equal(f64::NEG_INFINITY)?))
-                }
+            scores = match mask.dtype() {
+                DType::Bool => mask.select(scores, f64::NEG_INFINITY)?,
+                own if own.kind() == Kind::Float => scores.add(mask.cast(q.dtype()))?,
                 own => {
                     let reason = format!("the mask must be bool or floats, not {own}");
                     return Err(Error::invalid(OP, reason));
@@ -95,22 +91,27 @@ impl DynArray {
             // A key's position, plus the queries after this one.
             let axes = [Axis::new(queries, -1), Axis::new(keys, 1)][..].into();
             let reach = DynArray::iota(&device, Layout { offset: queries as i64 - 1, axes });
-            let is_past = reach.less(keys)?;
-            scores = is_past.select(scores, f64::NEG_INFINITY)?;
-            is_seen = match is_seen {
-                Some(is_seen) => Some(is_seen.logical_and(is_past)?),
-                None => (queries > keys).then_some(is_past),
-            };
+            scores = reach.less(keys)?.select(scores, f64::NEG_INFINITY)?;
+            may_hide_all |= queries > keys;
         }
-        let Some(is_seen) = is_seen else {
+        if !may_hide_all || scores.size() == 0 {
             return Ok(scores.softmax(-1)?.matmul(v)?.cast(dtype));
-        };
-        // The softmax of a row of -∞ is NaN, which would reach every gradient even if the row's own
-        // result were replaced. So its scores are replaced too.
-        let sees_any = if is_seen.ndim() == 0 { is_seen } else { is_seen.any(keep(-1))? };
-        let mixed = sees_any.select(scores, 0)?.softmax(-1)?.matmul(v)?;
-        Ok(sees_any.select(mixed, 0)?.cast(dtype))
+        }
+        let guarded = || Ok(vec![guarded_mean(&scores, &v)?]);
+        Ok(DynArray::as_one_operation(OP, &[scores.clone(), v.clone()], guarded)?[0].cast(dtype))
     }
+}
+
+/// `softmax(scores) @ values`, but zeros for a row of -∞. `lower` matches these very steps. They have
+/// no plain numbers, because `lower` cannot see the value of one.
+fn guarded_mean(scores: &DynArray, values: &DynArray) -> Result<DynArray> {
+    let most = scores.max(keep(-1))?.stop_gradient();
+    let powers = scores.subtract(&most)?.exp()?;
+    let weights = powers.divide(powers.sum(keep(-1))?)?;
+    let sees_any = most.isinf()?.logical_and(most.signbit()?)?.logical_not()?.cast(most.dtype());
+    // The weights of such a row are NaN, which must reach no gradient. The second guard hides the
+    // values that are not finite.
+    weights.chain(&sees_any)?.matmul(values)?.chain(&sees_any)
 }
 
 /// The shape of the scores, and the number of features, if the three shapes fit together.

@@ -61,13 +61,13 @@ impl Draw<'_> {
 impl DynArray {
     /// This array, on the condition that `is_valid` is all true. Otherwise a read gives `rule`, and the
     /// first position that breaks the rule.
-    pub(super) fn each_provided(
+    pub(crate) fn each_provided(
         &self,
         is_valid: &DynArray,
         op: &'static str,
         rule: String,
     ) -> Result<DynArray> {
-        let is_single = self.ndim() == 0;
+        let is_single = is_valid.ndim() == 0;
         self.unless(op, &is_valid.logical_not()?, move |position| match is_single {
             true => rule.clone(),
             false => format!("{rule}, which fails at position {position}"),

@@ -4,7 +4,7 @@ use crate::dtype::Kind;
 use crate::error::{Error, Result, within_limit};
 use crate::layout::{Shape, check_shape};
 use crate::ops::{Axes, DynArray, Pad, common_device, constant, promote};
-use crate::trace::{ConvolveMethod, Primitive};
+use crate::trace::{ConvolveMethod, Primitive, ZeroTaps};
 
 /// A last axis of up to this length may hold an image's channels, so a filter must have it too.
 const MAX_CHANNELS: usize = 4;
@@ -237,8 +237,8 @@ impl Pair {
         let batch = (0..x.ndim() - windows.len()).map(|k| x.shape()[k].max(filter.shape()[k]));
         let shape: Shape = batch.chain(windows.iter().map(|&[_, len]| len)).collect();
         check_shape(op, &shape)?;
-        let primitive =
-            Primitive::Convolve(windows.iter().map(|&[start, _]| start).collect(), method);
+        let starts = windows.iter().map(|&[start, _]| start).collect();
+        let primitive = Primitive::Convolve(starts, method, ZeroTaps::Multiplied);
         DynArray::computed_within_limits(x.dtype(), &shape, primitive, &[x, filter])
     }
 }

@@ -4,12 +4,12 @@ use super::crop::cropped;
 use crate::error::Result;
 use crate::layout::Shape;
 use crate::ops::{DynArray, keep};
-use crate::trace::{ConvolveMethod, Primitive, Type};
+use crate::trace::{ConvolveMethod, Primitive, Type, ZeroTaps};
 use crate::transform::program::emit;
 
 /// The cotangent of an operand of this `shape`: the correlation of `cotangent` with the `other` operand.
 pub(super) fn transposed(
-    (starts, method): (&[usize], ConvolveMethod),
+    (starts, method, zeros): (&[usize], ConvolveMethod, ZeroTaps),
     shape: &[usize],
     other: &DynArray,
     cotangent: &DynArray,
@@ -29,7 +29,7 @@ pub(super) fn transposed(
     }
     let flipped = other.flip(&Shape::from_iter(batch..shape.len())[..])?;
     let (primitive, ty) =
-        (Primitive::Convolve(own_starts, method), Type::new(cotangent.dtype(), &sizes));
+        (Primitive::Convolve(own_starts, method, zeros), Type::new(cotangent.dtype(), &sizes));
     let mut sums = emit(primitive, &[cotangent.clone(), flipped], &[ty])?.remove(0);
     let broadcast = Shape::from_iter((0..batch).filter(|&axis| shape[axis] < sizes[axis]));
     if !broadcast.is_empty() {

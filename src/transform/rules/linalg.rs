@@ -5,7 +5,9 @@ use super::crop::cropped;
 use super::term::I;
 use crate::dtype::{DType, Kind};
 use crate::error::Result;
+use crate::expr::Function;
 use crate::layout::Layout;
+use crate::lower::SMALL_SIDE;
 use crate::ops::{DynArray, keep};
 use crate::trace::{Factorization, Factors, Primitive, Triangle, Type};
 use crate::transform::program::emit;
@@ -176,30 +178,89 @@ fn svd(
     Ok(vec![ds, None, Some(tangent(u, left, moved, inner)?), Some(dv.adjoint()?)])
 }
 
-/// The determinant times the inverse, from one LU factorisation. The last pivot cancels between the two, so
-/// nothing is divided by it, and the result has a derivative of its own at a singular matrix. Another pivot
-/// of zero becomes a tiny one; see Stewart, "On the adjugate matrix".
+/// The determinant times the inverse, which a singular matrix has too.
 fn adjugate(a: &DynArray) -> Result<DynArray> {
-    let (side, eps) = (a.shape()[a.ndim() - 1], a.dtype().finfo().expect("a float").eps);
-    let factors =
-        factorized(Factorization::Lu, a, &[a.ty(), stacked_type(a, DType::I32, &[side])])?;
-    let (both, origins) = (&factors[0], factors[1].with_trailing_axes(1));
-    let largest = both.abs()?.max(keep([-2, -1]))?.stop_gradient();
-    let tiny = largest.select(&largest, eps)?.multiply(eps)?;
-    let indices = DynArray::iota(a.device(), Layout::dense(&[side]));
-    let is_last_row = indices.equal(side - 1)?.with_trailing_axes(1);
-    let last = both.narrowed(a.ndim() - 2, side - 1, 1).narrowed(a.ndim() - 1, side - 1, 1);
-    let pivots = is_last_row.select(1, both.equal(0)?.select(both.add(tiny)?, both)?)?;
-    let both = is_diagonal(a, side)?.select(pivots, both)?;
+    match a.shape()[a.ndim() - 1] {
+        1 => a.full_like(1),
+        side @ ..=SMALL_SIDE => cofactors(a, side)?.matrix_transpose(),
+        side => adjugate_by_elimination(a, side),
+    }
+}
 
-    let swaps = origins.greater(origins.matrix_transpose()?)?.triu(1)?.count_nonzero([-2, -1])?;
-    let product = both.diagonal(0)?.prod(-1)?;
-    let det = swaps.bitwise_and(1)?.select(product.negative()?, product)?;
-    let divided =
-        |triangle, b: &DynArray| solved(Factorization::SolveTriangular(triangle), &both, b);
-    let inner = divided(Triangle::UnitLower, &origins.equal(indices)?.cast(a.dtype()))?;
-    divided(Triangle::Upper, &is_last_row.select(&inner, inner.multiply(last)?)?)?
-        .multiply(det.with_trailing_axes(2))
+/// The signed determinant of each minor. These have derivatives of their own at every rank.
+fn cofactors(a: &DynArray, side: usize) -> Result<DynArray> {
+    let (stack, minors) = (&a.shape()[..a.ndim() - 2], [side, side, side - 1, side - 1]);
+    let [row, column, i, j] =
+        [0, 1, 2, 3].map(|axis| DynArray::iota(a.device(), Layout::coordinate(&minors, axis)));
+    let past = |n: &DynArray, skipped| n.add(n.greater_equal(skipped)?.cast(DType::U32));
+    let sources = [(a.ndim(), past(&i, &row)?), (a.ndim() + 1, past(&j, &column)?)];
+    let copies = a.reshaped(&[stack, &[1, 1, side, side]].concat());
+    let copies = copies.broadcast_to(&[stack, &[side; 4]].concat()[..])?;
+    let minors = copies.gather(&[stack, &minors].concat(), &sources);
+    let dets = factorized(Factorization::Det, &minors, &[a.ty()])?.remove(0);
+    let indices = DynArray::iota(a.device(), Layout::dense(&[side]));
+    indices.add(indices.with_trailing_axes(1))?.bitwise_and(1)?.select(dets.negative()?, dets)
+}
+
+/// The adjugate from an LU factorisation, as `det(P) adj(U) L⁻¹ Pᵀ`.
+///
+/// Let `W` be the inverse of `U` with ones in place of its zero pivots `k₁ < … < kₘ`. Then `adj(U)` is
+/// column `k₁` of `W` times row `kₘ`, times the other pivots and each link `W[kᵢ, kᵢ₊₁]`. Where no earlier
+/// pivot is zero, the last pivot is replaced instead, whatever its value, and multiplies the other columns
+/// of `W`. So nothing is divided by it, and the result has a derivative of its own as it passes zero.
+fn adjugate_by_elimination(a: &DynArray, side: usize) -> Result<DynArray> {
+    let scales = row_scales(a)?;
+    let types = [a.ty(), stacked_type(a, DType::I32, &[side])];
+    let factors = factorized(Factorization::Lu, &a.divide(&scales)?, &types)?;
+    let (both, origins) = (&factors[0], factors[1].with_trailing_axes(1));
+    let indices = DynArray::iota(a.device(), Layout::dense(&[side]));
+    let (permutation, diagonal) = (origins.equal(&indices)?, is_diagonal(a, side)?);
+
+    // These are columns, with an element for each pivot.
+    let pivots = both.diagonal(0)?.with_trailing_axes(1);
+    let is_last = indices.equal(side - 1)?.with_trailing_axes(1);
+    let lacks_earlier = pivots.narrowed(a.ndim() - 2, 0, side - 1).equal(0)?.any(keep(-2))?;
+    let is_replaced = pivots.equal(0)?.logical_or(is_last.greater(&lacks_earlier)?)?;
+    let turns = is_replaced.select(is_replaced.cumulative_sum(-2)?, 0)?;
+    let (is_first, is_final) = (turns.equal(1)?, turns.equal(turns.max(keep(-2))?)?);
+
+    let both = diagonal.logical_and(&is_replaced)?.select(1, both)?;
+    let inverse = |triangle, b: &DynArray| {
+        let b = b.cast(a.dtype()).broadcast_to(a.shape())?;
+        solved(Factorization::SolveTriangular(triangle), &both, &b)
+    };
+    let (w, inner) =
+        (inverse(Triangle::Upper, &diagonal)?, inverse(Triangle::UnitLower, &permutation)?);
+    let row = is_final.select(&w, 0)?.sum(keep(-2))?.matmul(&inner)?;
+    let last = lacks_earlier.select(0, pivots.narrowed(a.ndim() - 2, side - 1, 1))?;
+    // The columns of `W` that do not count may have overflowed.
+    let columns = lacks_earlier.greater(is_first.matrix_transpose()?)?.select(0, &w)?;
+    let product = columns.matmul(is_first.select(row, inner.multiply(last)?)?)?;
+
+    let is_link = turns.add(1)?.equal(turns.matrix_transpose()?)?.logical_and(&is_replaced)?;
+    let links = is_link.select(&w, 0)?.sum(keep(-1))?;
+    let terms = is_final.select(1, is_replaced.select(links, pivots)?)?;
+    // Each column has the scales of all rows but its own. A single product cannot overflow on the way.
+    let restored =
+        terms.multiply(permutation.select(scales.matrix_transpose()?, 0)?.sum(keep(-1))?)?;
+    let factor = permutation.select(terms, restored)?.prod(keep(-2))?;
+    let swaps =
+        origins.greater(origins.matrix_transpose()?)?.triu(1)?.count_nonzero(keep([-2, -1]))?;
+    let adjugate = product.multiply(swaps.bitwise_and(1)?.select(factor.negative()?, factor)?)?;
+
+    // The factors have no derivative at an earlier zero pivot, so the result's must be NaN throughout.
+    let undefined = lacks_earlier.select(f64::NAN, a.full_like(0)?)?.matmul(a)?;
+    Ok(adjugate.with_derivatives_of(&adjugate.add(undefined)?))
+}
+
+/// A column of the powers of two that equilibrate the rows, by the rule of `row_level_F` in the shaders.
+fn row_scales(a: &DynArray) -> Result<DynArray> {
+    let (sizes, info) = (a.stop_gradient().abs()?, a.dtype().finfo().expect("a float"));
+    let least = sizes.select(&sizes, f64::INFINITY)?.min(keep(-1))?;
+    let limit = least.divide(info.smallest_normal.sqrt())?.maximum(1)?;
+    let size = sizes.max(keep(-1))?.minimum(limit)?;
+    let size = size.select(size.clip(info.smallest_normal, info.smallest_normal.recip())?, 1)?;
+    size.divide(size.mapped(Function::Significand, size.dtype()))
 }
 
 fn factorized(how: Factorization, a: &DynArray, types: &[Type]) -> Result<Vec<DynArray>> {

@@ -49,9 +49,12 @@ pub(in crate::transform) fn transposed(
             running_sums(sweep, is_segmented.then(|| known(1)).transpose()?, cotangent)
         }
         Contract(_) => contraction(&step.inputs[n].layout, &known(1 - n)?, cotangent),
-        Convolve(starts, method) => {
-            convolution::transposed((starts, *method), &ty(n).shape, &known(1 - n)?, cotangent)
-        }
+        Convolve(starts, method, zeros) => convolution::transposed(
+            (starts, *method, *zeros),
+            &ty(n).shape,
+            &known(1 - n)?,
+            cotangent,
+        ),
         Fourier(transform) => fourier(transform, &ty(0), cotangent),
         Factorize(how @ (Factorization::Solve | Factorization::SolveTriangular(_))) => {
             linalg::transposed(*how, &known(0)?, cotangent)

@@ -37,12 +37,12 @@ fn attention_is_found_however_it_is_written() -> Result<()> {
             v.matrix_transpose().matmul(k.matmul(q.matrix_transpose()).softmax(1)),
             einsum("hqk,hkd->qhd", &[&einsum("hqd,hkd->hqk", &[&q, &k]).softmax(2), &v]),
             q.attention(&k, &v, Attention::new().causal(true)) * 2.0,
+            q.attention(&k, &v, Attention::new().causal(true).mask(&seen)) * 2.0,
+            q.attention(&k, &v, Attention::new().mask(&bias)),
+            vmap((&q, &k, &v), |(q, k, v)| q.attention(&k, &v, Attention::new().mask(&seen)))?,
         ] {
             assert_eq!(names(&formula.explain()), ["attention"], "{}", formula.explain());
         }
-        // A mask may hide every key from a query, and a reduction of the mask finds such queries.
-        let masked = q.attention(&k, &v, Attention::new().causal(true).mask(&seen)) * 2.0;
-        assert_eq!(names(&masked.explain()), ["reduce", "attention"], "{}", masked.explain());
         // Weights that are wanted too are computed once.
         let weights = scores().softmax(-1);
         let both = weights.matmul(&v).sum(..) + weights.square().sum(..);
@@ -71,8 +71,10 @@ fn a_computed_query_or_mask_adds_nothing_to_what_attention_stores() {
 fn one_query_over_a_long_cache_takes_two_kernels() {
     for gpu in devices() {
         let [q, k] = normal(&gpu, [&[4, 1, 64], &[4, 4096, 64]]);
-        let explanation = q.attention(&k, &k, Attention::new()).explain();
-        assert_eq!(names(&explanation), ["attention", "reduce"]);
+        let seen = gpu.arange::<i32>(0, 4096, 1).less(100);
+        for options in [Attention::new(), Attention::new().mask(seen)] {
+            assert_eq!(names(&q.attention(&k, &k, options).explain()), ["attention", "reduce"]);
+        }
     }
 }
 

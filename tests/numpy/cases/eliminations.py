@@ -85,3 +85,33 @@ def extremes(rng: Rng) -> Cases:
     for n, dtype in [(9, "complex128"), (70, "float64")]:
         a = general(rng, n, n, dtype, "random")
         yield single(named("lu", a.shape, "pivots"), "linalg.lu", a, norm=100 * n)
+
+
+def unequal_scales(rng: Rng) -> Cases:
+    """Rows or columns whose ratios are beyond the range of the dtype. Each keeps its own digits."""
+    sizes = [(n, "float32") for n in (2, 4, 6, 50, 70)] + [(6, "complex64"), (3, "float64")]
+    for n, dtype in sizes:
+        info = np.finfo(dtype)
+        exponents = np.linspace(-0.55 * info.maxexp, 0.55 * info.maxexp, n).round()
+        scales = (2 ** rng.permutation(exponents)).astype(info.dtype)[:, None]
+        m, b = conditioned(rng, (n, n), dtype), spread(rng, (n, 2), dtype)
+        for name, factors, sides in [("rows", scales, b * scales), ("columns", scales.T, b)]:
+            case = Case(named("inv", (n, n), f"scaled {name}/{dtype}"), norm=10 * n)
+            a, undo = case.input(m * factors), case.input(factors.T)
+            x = case.op("linalg.solve", a, case.input(sides))
+            results = [
+                case.op("multiply", case.op("linalg.inv", a), undo),
+                x if name == "rows" else case.op("multiply", x, undo),
+                case.op("linalg.det", a),
+            ]
+            # NumPy's own multipliers underflow in `float64`, so the unscaled matrix is the oracle.
+            exact = np.linalg.inv(m), np.linalg.solve(m, b), np.asarray(np.linalg.det(m))
+            for result, value in zip(results, exact, strict=True):
+                result.value = value
+            yield case.expect(*results)
+    # Without equilibration the first row would take the pivot, and swamp the second.
+    for n in (2, 6, 70):
+        a = np.eye(n, dtype="float32")
+        a[:2, :2] = [[2, 2e10], [1, 1]]
+        b = a.sum(1) + np.eye(n, dtype="float32")[1]
+        yield single(named("solve", a.shape, "swamped"), "linalg.solve", a, b, norm=4)

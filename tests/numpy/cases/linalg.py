@@ -137,7 +137,7 @@ def plain_results(rng: Rng) -> Cases:
         dtype = "complex64" if m == 20 else "float32"
         full = conditioned(rng, (m, n), dtype)
         for rank, a in [("full", full), ("half", general(rng, m, n, dtype, "deficient"))]:
-            # Rounding gives a deficient matrix values near the default cutoff.
+            # Rounding gives a deficient matrix small values in place of its zeros.
             rtol = None if rank == "full" else 1e-3
             options = {} if rtol is None else {"rtol": rtol}
             yield close("pinv", rank, a, **options)
@@ -155,6 +155,33 @@ def plain_results(rng: Rng) -> Cases:
     yield close("lstsq", "negative cutoff", flat, spread(rng, 6, "float32"), -1)
     graded = np.array([np.diag([1, 1e-2, 1e-4, 0, 0])] * 3, "float32")
     yield close("matrix_rank", "each", graded, np.array([0.1, 1e-3, 1e-5], "float32"))
+
+
+def fits(rng: Rng) -> Cases:
+    """Least squares have the cutoffs and the accuracy of 64 bits, whatever the dtype."""
+    years, kinds = np.arange(2000, 2021), np.eye(3)[np.arange(30) % 3]
+    factors = rng.integers(-5, 6, (2, 12, 3))
+    for detail, a, dtype in [
+        ("line", np.vander(years, 2), "float32"),
+        ("line/float16", np.vander(years, 2), "float16"),
+        ("line/complex", np.vander(years, 2) * [1j, 1], "complex64"),
+        ("parabola", np.vander(years - 1900, 3), "float32"),
+        ("odd integers", np.c_[2**24 + np.arange(9), 2**24 - np.arange(9) ** 2], "int32"),
+        ("units", rng.uniform(1, 5, (2000, 3)) * [1, 1e-3, 1e5], "float32"),
+        ("mean", np.ones((1100, 1)), "float16"),
+        ("dummies", np.c_[kinds, np.ones(30), 2000 + np.arange(30)], "float32"),
+        ("rank 3", factors[0] @ factors[1].T, "float32"),
+        ("wide", np.vander(years, 2).T, "float32"),
+        ("ones", np.ones((40, 40)), "float32"),
+    ]:
+        a = a.astype(dtype)
+        b = (1 + spread(rng, len(a), "float32")).astype("float32" if dtype == "int32" else dtype)
+        yield single(named("pinv", a.shape, detail), "linalg.pinv", a, norm=2)
+        case = single(named("lstsq", a.shape, detail), "linalg.lstsq", a, b, norm=2)
+        if detail == "wide":
+            # The residual is all rounding.
+            del case.outputs[1]
+        yield case
 
 
 def views_and_fusion(rng: Rng) -> Cases:

@@ -66,6 +66,29 @@ def boundaries(rng: Rng) -> Cases:
         yield c
 
 
+def zero_weights(rng: Rng) -> Cases:
+    """A weight of zero hides a NaN or an infinity, except in the filters that SciPy does by lines."""
+    for shape, sides, dtype in [
+        ((9,), (3,), "float32"),
+        ((9,), (1,), "float32"),
+        ((3000,), (41,), "float32"),
+        ((70, 90), (3, 3), "float32"),
+        ((70, 90), (11, 12), "float32"),
+        ((70, 90), (3, 3), "float16"),
+        ((20, 30), (3, 2), "float64"),
+    ]:
+        c = Case(f"ndimage/zero-weights/{shape}/{sides}/{dtype}")
+        values, weights = whole(rng, shape, dtype), whole(rng, sides, "float32")
+        values.flat[rng.choice(values.size, 3, replace=False)] = np.nan, np.inf, -np.inf
+        weights.flat[::2] = 0
+        x, weights = c.input(values), c.input(weights)
+        yield c.expect(
+            c.op("ndimage.correlate", x, weights),
+            c.op("ndimage.convolve", x, weights, mode="constant", cval=np.nan),
+            c.op("ndimage.sobel", x, 0),
+        )
+
+
 def long_windows(rng: Rng) -> Cases:
     """Sums and extremes of these come from scans."""
     names = ["minimum_filter", "maximum_filter", "uniform_filter"]

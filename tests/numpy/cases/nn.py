@@ -95,6 +95,15 @@ def attentions(rng: Rng) -> Cases:
         arrays = [q, k, v] if mask is None else [q, k, v, mask]
         yield single(f"attention/blind/{name}", "attention", *arrays, causal=causal, norm=32)
 
+    # Few keys go by a softmax, more by one kernel, and many by parts that are merged.
+    for keys, launches in [(3, None), (40, 1), (5000, 2)]:
+        q, k, v = normal(rng, (2, 5, 8), (keys, 8), (2, keys, 4))
+        seen = np.arange(keys) < np.array([0, keys])[:, None, None]
+        v[0, 1] = [np.nan, np.inf, -np.inf, 0]
+        case = single(f"attention/blind/{keys}-keys", "attention", q, k, v, seen, norm=128)
+        case.max_dispatches = launches
+        yield case
+
     c = Case("attention/plain-formula", max_dispatches=1, norm=32)
     x = c.input(*normal(rng, (40, 3, 2, 8)))
     q, k, v = (c.op("moveaxis", c.op("getitem", x, (slice(None), n)), 0, 1) for n in range(3))

@@ -5,6 +5,8 @@ import scipy.linalg
 
 from .dtypes import I32, floating, promote, real_of
 
+EPS = np.finfo(float).eps
+
 
 def double(x):
     return x.astype(complex if x.dtype.kind == "c" else float)
@@ -68,17 +70,19 @@ def matrix_rank(x, rtol=None):
 
 
 def pinv(x, rtol=None):
-    return np.linalg.pinv(double(x), rtol=cutoff(x, rtol)).astype(floating(x.dtype))
+    """NumPy's default cutoff, unless the rounding of a large matrix reaches it."""
+    rtol = max(1e-15, min(x.shape[-2:]) * EPS) if rtol is None else rtol
+    return np.linalg.pinv(double(x), rtol=rtol).astype(floating(x.dtype))
 
 
 def lstsq(a, b, rcond=None):
-    """As in JAX, the residuals are there whatever the rank."""
+    """As in NumPy, the cutoff is that of 64 bits. As in JAX, there are residuals at any rank."""
     dtype = floating(promote(a, b))
-    a, columns = a.astype(dtype), double(b[:, None] if b.ndim == 1 else b)
-    rcond = np.finfo(dtype).eps if rcond is not None and rcond < 0 else rcond
-    x = np.linalg.pinv(double(a), rtol=cutoff(a, rcond)) @ columns
+    a, columns = double(a), double(b[:, None] if b.ndim == 1 else b)
+    rcond = EPS if rcond is not None and rcond < 0 else rcond
+    x = np.linalg.pinv(a, rtol=cutoff(a, rcond)) @ columns
     squares = (abs(a @ x - columns) ** 2).sum(-2).astype(real_of(dtype))
-    values = np.linalg.svdvals(double(a)).astype(real_of(dtype))
+    values = np.linalg.svdvals(a).astype(real_of(dtype))
     return (x[..., 0] if b.ndim == 1 else x).astype(dtype), squares, matrix_rank(a, rcond), values
 
 

@@ -15,10 +15,20 @@ pub(crate) enum Method {
     /// `L` and `U` in one matrix, and further columns. The last column has, for each row, the row
     /// of the input counted from 1, with signs whose product is that of the permutation.
     Lu,
-    /// The solutions for the right sides, and a further row that is nonzero if a pivot is zero.
+    /// As `Lu`, of equilibrated rows. The last column has the scale of each row in place of its number.
+    ScaledLu,
+    /// The solutions for the right sides, and a further row that is nonzero if a pivot is zero. The
+    /// rows are equilibrated.
     Solve,
     /// The solutions by the lower triangle, whose diagonal may be taken to be ones.
     Substitute { is_unit: bool },
+}
+
+impl Method {
+    /// Whether each row is first divided by a power of two. Only [`Resident`](super::Resident) does that.
+    pub(super) fn equilibrates(self) -> bool {
+        matches!(self, Method::ScaledLu | Method::Solve)
+    }
 }
 
 /// A direct method, and the dtype and the size of the matrices that it is applied to.
@@ -38,7 +48,7 @@ impl Problem {
         let factoring = rows * columns * rows.min(columns) / 3;
         let products = match self.method {
             Method::Cholesky => factoring / 2,
-            Method::Lu | Method::Solve => factoring + rows * rows * sides,
+            Method::Lu | Method::ScaledLu | Method::Solve => factoring + rows * rows * sides,
             Method::Substitute { .. } => rows * rows * sides / 2,
         };
         let matrices = count(job.stack());

@@ -31,7 +31,7 @@ impl Resident {
         let Problem { method, rows, columns, sides, .. } = self.0;
         match method {
             Method::Cholesky => [rows, columns],
-            Method::Lu => [rows, columns + 1],
+            Method::Lu | Method::ScaledLu => [rows, columns + 1],
             Method::Solve => [rows + 1, sides],
             Method::Substitute { .. } => [rows, sides],
         }
@@ -68,7 +68,11 @@ impl Resident {
             _ => iterations(steps, left, team),
         };
         let moves = ((rows * width) as u64).div_ceil(team) * u64::from(2 + in_hooks);
-        factoring + moves + steps as u64 * (((rows / 2 + 1) * sides) as u64 / team + 5)
+        let scaled = if method.equilibrates() { (rows as u64).div_ceil(team) } else { 0 };
+        factoring
+            + moves
+            + scaled * 2 * width as u64
+            + steps as u64 * (((rows / 2 + 1) * sides) as u64 / team + 5)
     }
 }
 
@@ -122,7 +126,7 @@ impl Algorithm for Resident {
         builder.launch(Launch {
             template: match method {
                 Method::Cholesky => Template::Cholesky,
-                Method::Lu | Method::Solve => Template::Lu,
+                Method::Lu | Method::ScaledLu | Method::Solve => Template::Lu,
                 Method::Substitute { .. } => Template::Triangular,
             },
             constants: vec![
@@ -132,6 +136,7 @@ impl Algorithm for Resident {
                 ("ROW", row as u32),
                 ("FACTORS", (!is_triangular).into()),
                 ("SOLVES", (sides > 0).into()),
+                ("EQUILIBRATES", method.equilibrates().into()),
             ],
             settings: settings.chain([("matrices", matrices)]).collect(),
             extents: &extents,

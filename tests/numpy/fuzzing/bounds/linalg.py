@@ -10,12 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from oracles.linalg import double, triangle
+from oracles.linalg import EPS, double, triangle
 
 from .call import Array, Call, largest, require
 from .polynomials import polynomial
 
 HERMITIAN = ["linalg.cholesky", "linalg.cholesky_with_status", "linalg.eigvalsh", "eigh_product"]
+IN_64_BITS = ["linalg.pinv", "linalg.lstsq"]
 # Beyond this relative change of the smallest singular value, a first-order bound means little.
 MOST_RELATIVE = 0.01
 
@@ -49,7 +50,8 @@ def spectrum(call: Call) -> Spectrum:
         a = triangle(a, **call.kwargs)
     side, values = max(a.shape[-2:]), np.linalg.svdvals(a)
     call.require_in_range(side * values.max())
-    moved = side * (10 * call.inner_eps * values[..., 0] + 2 * call.error)
+    eps = EPS if call.name in IN_64_BITS else call.inner_eps
+    moved = side * (10 * eps * values[..., 0] + 2 * call.error)
     return Spectrum(side, values, moved)
 
 
@@ -103,9 +105,7 @@ def determinant(call: Call) -> float | list[float]:
 def solved(call: Call) -> float | list[float]:
     """An inverse is the solution for an identity matrix, whose columns have length 1."""
     s, right = spectrum(call), call.data[1:]
-    if call.name in ("linalg.pinv", "linalg.lstsq"):
-        # No singular value may be near the cutoff below which it counts as zero.
-        require((s.values[..., -1] > 2 * s.side * call.eps * s.values[..., 0]).all())
+    # `relative` also keeps every singular value far above the cutoff of `pinv` and `lstsq`.
     length = math.sqrt(s.side) * largest(right[0]) if right else 1
     moved = 3 * s.relative * length + (2 * math.sqrt(s.side) * call.error if right else 0)
     solution = stored(call, moved / float(s.values.min()), call.result)
