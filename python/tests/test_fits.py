@@ -36,7 +36,7 @@ def test_integers_and_lists_are_not_rounded(a, policy):
     assert_allclose(np.asarray(xp.linalg.pinv(a)), want, rtol=1e-5, atol=1e-6 * abs(want).max())
 
 
-@pytest.mark.parametrize("options", [{}, {"rtol": None}, {"rtol": 1e-9}, {"rcond": 1e-3}])
+@pytest.mark.parametrize("options", [{}, {"rtol": 1e-9}, {"rcond": 1e-3}])
 def test_pinv_has_numpys_cutoffs(options):
     a = np.diag(np.float32([1, 1e-5, 1e-8, 1e-12, 1e-20]))
     got = xp.linalg.pinv(a, **options)

@@ -2452,7 +2452,7 @@ _pinv = Operation("pinv", current_gpu)
 
 def pinv(x: ArrayLike, rtol: ArrayLike | None = None) -> ndarray:
     """The pseudo-inverse. Singular values up to `rtol` times the largest count as zero; by
-    default 1e-15.
+    default 1e-15, or `min(m, n)` times the ε of float64 if that is more.
     """
     return wrap(_pinv(_to.array(x), _to.operand(rtol, x)))
 

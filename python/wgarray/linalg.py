@@ -7,7 +7,6 @@ read of the result raises it. The forms `_with_status` never wait, and give a fl
 
 import math
 from collections.abc import Sequence
-from types import EllipsisType
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -266,20 +265,18 @@ def pinv(
     rcond: ArrayLike | None = None,
     hermitian: bool = False,
     *,
-    rtol: ArrayLike | EllipsisType | None = ...,
+    rtol: ArrayLike | None = None,
 ) -> ndarray:
     """The pseudo-inverse. Singular values up to `rtol` times the largest count as zero.
 
     `rcond` is NumPy's name for `rtol`. The default is NumPy's 1e-15, or `min(m, n)` times the ε of
-    `float64` if that is more. As in NumPy, `rtol=None` means the standard's `max(m, n) ε`.
+    `float64` if that is more.
     """
-    if rcond is not None and rtol is not ...:
+    if rcond is not None and rtol is not None:
         raise ValueError("rcond and rtol are one argument, and cannot both be given")
     (x,), dtype = _unrounded(x)
     x = _for_svd(x, hermitian)
-    if rtol is None:
-        rtol = max(x.shape[-2:]) * float(np.spacing(np.ones((), dtype).real))
-    return cast(_calls.pinv(x, _tolerance(x, rcond if rtol is ... else rtol)), dtype)
+    return cast(_calls.pinv(x, _tolerance(x, rtol if rcond is None else rcond)), dtype)
 
 
 def matrix_rank(
