@@ -84,11 +84,7 @@ impl<'a> AttentionFinder<'a> {
             return None;
         }
         let with = |(weights, values, group): (&ValueView, &ValueView, AxisGroup)| {
-            let logits = match guard {
-                Some(guard) => self.guarded_logits(weights, guard)?,
-                None => self.logits(weights)?,
-            };
-            let (queries, keys, adjustments) = self.scores(&logits, 0)?;
+            let (queries, keys, adjustments) = self.scores(&self.logits(weights, guard)?, 0)?;
             let own = Vec::from_iter((0..groups.len()).filter(|&axis| groups[axis] == group));
             let [columns] = own[..] else { return None };
             let last = |x: &ValueView| x.layout.axes[x.layout.rank() - 1].size;
@@ -108,33 +104,41 @@ impl<'a> AttentionFinder<'a> {
     }
 
     /// `x`, if the weights are `exp(x - max(x)) / sum(exp(x - max(x)))` and have no other use.
-    fn logits(&self, weights: &ValueView) -> Option<ValueView> {
+    fn logits(&self, weights: &ValueView, guard: Option<&ValueView>) -> Option<ValueView> {
         let [powers, total] = self.operands(weights, Function::Divide)?;
         let [shifted] = self.operands(&powers, Function::Exp)?;
         let [x, most] = self.operands(&shifted, Function::Subtract)?;
+        let [most, total] = match guard {
+            Some(guard) => self.unguarded(&most, &total, guard)?,
+            None => [most, total],
+        };
         let is_softmax =
             self.folds(&total, &Fold::Sum, &powers) && self.folds(&most, &Fold::Max, &x);
         let uses = [(&self.resolved(weights.clone()), 1), (&powers, 2), (&x, 2)];
         (is_softmax && uses.into_iter().all(|(x, most)| self.uses(x) <= most)).then_some(x)
     }
 
-    /// As [`logits`](Self::logits), if the softmax is multiplied by `guard`, and `guard` is 0 where
-    /// `max(x)` is -∞ and 1 elsewhere.
-    fn guarded_logits(&self, weights: &ValueView, guard: &ValueView) -> Option<ValueView> {
-        let [softmax, own_guard] = self.operands(weights, Function::Chain)?;
-        let x = self.logits(&softmax)?;
-        let [sees_any] = self.operands(&own_guard, Function::Cast)?;
-        let [sees_none] = self.operands(&sees_any, Function::LogicalNot)?;
-        let [is_infinite, is_negative] = self.operands(&sees_none, Function::LogicalAnd)?;
-        let [most] = self.operands(&is_infinite, Function::IsInf)?;
-        let mut of_each_query = own_guard.layout.clone();
+    /// The maximum and the total beneath the shift and the divisor of a softmax, if those are 0 and 1
+    /// where the maximum is -∞, and if `guard` is 0 for those queries and 1 for the others.
+    fn unguarded(
+        &self,
+        shift: &ValueView,
+        divisor: &ValueView,
+        guard: &ValueView,
+    ) -> Option<[ValueView; 2]> {
+        let of = |function, x: &ValueView| self.operands(x, function).map(|[operand]| operand);
+        let [most, sees_any] = self.operands(shift, Function::Chain)?;
+        let [total, added] = self.operands(divisor, Function::Add)?;
+        let is_blind = of(Function::Cast, &added)?;
+        let [is_infinite, is_negative] = self.operands(&is_blind, Function::LogicalAnd)?;
+        let mut of_each_query = sees_any.layout.clone();
         of_each_query.axes.pop();
-        let fits = self.operands(&is_negative, Function::SignBit)? == [most.clone()]
-            && self.folds(&most, &Fold::Max, &x)
-            && own_guard.source == guard.source
-            && is_same_view(&of_each_query.broadcast(&guard.layout.shape())?, &guard.layout)
-            && self.uses(&self.resolved(weights.clone())) <= 1;
-        fits.then_some(x)
+        let fits = of(Function::IsInf, &is_infinite)? == most
+            && of(Function::SignBit, &is_negative)? == most
+            && of(Function::LogicalNot, &of(Function::Cast, &sees_any)?)? == is_blind
+            && sees_any.source == guard.source
+            && is_same_view(&of_each_query.broadcast(&guard.layout.shape())?, &guard.layout);
+        fits.then_some([most, total])
     }
 
     /// The queries, the keys and the adjustments, if `x` is an affine function of a product of

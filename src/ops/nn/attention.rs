@@ -94,11 +94,10 @@ impl DynArray {
             scores = reach.less(keys)?.select(scores, f64::NEG_INFINITY)?;
             may_hide_all |= queries > keys;
         }
-        if !may_hide_all || scores.size() == 0 {
-            return Ok(scores.softmax(-1)?.matmul(v)?.cast(dtype));
+        match may_hide_all && scores.size() > 0 {
+            true => Ok(guarded_mean(&scores, &v)?.cast(dtype)),
+            false => Ok(scores.softmax(-1)?.matmul(v)?.cast(dtype)),
         }
-        let guarded = || Ok(vec![guarded_mean(&scores, &v)?]);
-        Ok(DynArray::as_one_operation(OP, &[scores.clone(), v.clone()], guarded)?[0].cast(dtype))
     }
 }
 
@@ -106,12 +105,13 @@ impl DynArray {
 /// no plain numbers, because `lower` cannot see the value of one.
 fn guarded_mean(scores: &DynArray, values: &DynArray) -> Result<DynArray> {
     let most = scores.max(keep(-1))?.stop_gradient();
-    let powers = scores.subtract(&most)?.exp()?;
-    let weights = powers.divide(powers.sum(keep(-1))?)?;
-    let sees_any = most.isinf()?.logical_and(most.signbit()?)?.logical_not()?.cast(most.dtype());
-    // The weights of such a row are NaN, which must reach no gradient. The second guard hides the
-    // values that are not finite.
-    weights.chain(&sees_any)?.matmul(values)?.chain(&sees_any)
+    let is_blind = most.isinf()?.logical_and(most.signbit()?)?;
+    let sees_any = is_blind.logical_not()?.cast(most.dtype());
+    // Such a row is shifted by 0 and divided by 1, so that no NaN reaches a gradient.
+    let powers = scores.subtract(most.chain(&sees_any)?)?.exp()?;
+    let total = powers.sum(keep(-1))?.add(is_blind.cast(most.dtype()))?;
+    // Weights of zero would not hide values that are NaN or infinite.
+    powers.divide(total)?.matmul(values)?.chain(&sees_any)
 }
 
 /// The shape of the scores, and the number of features, if the three shapes fit together.

@@ -209,40 +209,40 @@ fn cofactors(a: &DynArray, side: usize) -> Result<DynArray> {
 /// pivot is zero, the last pivot is replaced instead, whatever its value, and multiplies the other columns
 /// of `W`. So nothing is divided by it, and the result has a derivative of its own as it passes zero.
 fn adjugate_by_elimination(a: &DynArray, side: usize) -> Result<DynArray> {
-    let scales = row_scales(a)?;
+    let (scales, rows, end) = (row_scales(a)?, a.ndim() - 2, side - 1);
     let types = [a.ty(), stacked_type(a, DType::I32, &[side])];
     let factors = factorized(Factorization::Lu, &a.divide(&scales)?, &types)?;
-    let (both, origins) = (&factors[0], factors[1].with_trailing_axes(1));
+    let (both, origins) = (&factors[0], factors[1].cast(DType::U32).with_trailing_axes(1));
     let indices = DynArray::iota(a.device(), Layout::dense(&[side]));
     let (permutation, diagonal) = (origins.equal(&indices)?, is_diagonal(a, side)?);
 
-    // These are columns, with an element for each pivot.
-    let pivots = both.diagonal(0)?.with_trailing_axes(1);
-    let is_last = indices.equal(side - 1)?.with_trailing_axes(1);
-    let lacks_earlier = pivots.narrowed(a.ndim() - 2, 0, side - 1).equal(0)?.any(keep(-2))?;
-    let is_replaced = pivots.equal(0)?.logical_or(is_last.greater(&lacks_earlier)?)?;
-    let turns = is_replaced.select(is_replaced.cumulative_sum(-2)?, 0)?;
-    let (is_first, is_final) = (turns.equal(1)?, turns.equal(turns.max(keep(-2))?)?);
+    // These have the shape of a column, with an element for each pivot, or else one element.
+    let (pivots, steps) = (both.diagonal(0)?.with_trailing_axes(1), indices.with_trailing_axes(1));
+    let is_zero = pivots.equal(0)?;
+    let first = is_zero.select(&steps, end)?.min(keep(-2))?;
+    let last = is_zero.select(&steps, 0)?.max(keep(-2))?.maximum(&first)?;
+    let is_later = is_zero.matrix_transpose()?.logical_and(indices.greater(&steps)?)?;
+    let next = is_later.select(&indices, end)?.min(keep(-1))?;
+    let (is_first, lacks_earlier) = (steps.equal(&first)?, first.less(end)?);
+    let is_replaced = is_zero.logical_or(&is_first)?;
 
     let both = diagonal.logical_and(&is_replaced)?.select(1, both)?;
     let inverse = |triangle, b: &DynArray| {
         let b = b.cast(a.dtype()).broadcast_to(a.shape())?;
         solved(Factorization::SolveTriangular(triangle), &both, &b)
     };
-    let (w, inner) =
-        (inverse(Triangle::Upper, &diagonal)?, inverse(Triangle::UnitLower, &permutation)?);
-    let row = is_final.select(&w, 0)?.sum(keep(-2))?.matmul(&inner)?;
-    let last = lacks_earlier.select(0, pivots.narrowed(a.ndim() - 2, side - 1, 1))?;
+    let w = inverse(Triangle::Upper, &diagonal)?;
+    let inner = inverse(Triangle::UnitLower, &permutation)?;
+    let row = w.gather(w.narrowed(rows, 0, 1).shape(), &[(rows, last.clone())]).matmul(&inner)?;
+    let replaced = lacks_earlier.select(0, pivots.narrowed(rows, end, 1))?;
     // The columns of `W` that do not count may have overflowed.
     let columns = lacks_earlier.greater(is_first.matrix_transpose()?)?.select(0, &w)?;
-    let product = columns.matmul(is_first.select(row, inner.multiply(last)?)?)?;
+    let product = columns.matmul(is_first.select(row, inner.multiply(replaced)?)?)?;
 
-    let is_link = turns.add(1)?.equal(turns.matrix_transpose()?)?.logical_and(&is_replaced)?;
-    let links = is_link.select(&w, 0)?.sum(keep(-1))?;
-    let terms = is_final.select(1, is_replaced.select(links, pivots)?)?;
+    let links = w.gather(pivots.shape(), &[(rows + 1, next)]);
+    let terms = steps.equal(last)?.select(1, is_replaced.select(links, &pivots)?)?;
     // Each column has the scales of all rows but its own. A single product cannot overflow on the way.
-    let restored =
-        terms.multiply(permutation.select(scales.matrix_transpose()?, 0)?.sum(keep(-1))?)?;
+    let restored = terms.multiply(scales.gather(scales.shape(), &[(rows, origins.clone())]))?;
     let factor = permutation.select(terms, restored)?.prod(keep(-2))?;
     let swaps =
         origins.greater(origins.matrix_transpose()?)?.triu(1)?.count_nonzero(keep([-2, -1]))?;

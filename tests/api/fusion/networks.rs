@@ -68,6 +68,20 @@ fn a_computed_query_or_mask_adds_nothing_to_what_attention_stores() {
 }
 
 #[test]
+fn the_guard_of_a_mask_adds_little_to_a_large_gradient() -> Result<()> {
+    for gpu in devices() {
+        let [q, bias] = normal(&gpu, [&[8, 4096, 4], &[4096]]);
+        let launches =
+            |f: &dyn Fn(X) -> X| grad(&q, |q| f(q).sum(..)).map(|x| x.explain().kernels.len());
+        let plain =
+            launches(&|q| (q.matmul(q.matrix_transpose()) * 0.5 + &bias).softmax(-1).matmul(&q))?;
+        let guarded = launches(&|q| q.attention(&q, &q, Attention::new().mask(&bias)))?;
+        assert!(guarded <= plain + plain / 8, "{guarded} launches, and {plain} with no guard");
+    }
+    Ok(())
+}
+
+#[test]
 fn one_query_over_a_long_cache_takes_two_kernels() {
     for gpu in devices() {
         let [q, k] = normal(&gpu, [&[4, 1, 64], &[4, 4096, 64]]);
