@@ -81,6 +81,11 @@ pub(super) fn of_each(graph: &Graph, profile: &TuningProfile) -> Vec<Cost> {
             cost.source = cost.source.max(input.source.min(view.layout.footprint()));
             // A broadcast operand comes from the cache, and is stored unless it is trivial.
             let broadcast = view.layout.is_broadcast();
+            let mut twins = vertex.inputs.iter().filter(|other| other.source == view.source);
+            if !broadcast && !input.is_trivial(profile) && twins.any(|x| x.layout.is_broadcast()) {
+                // So a row less its own first element costs a load, however the row was made.
+                input = load;
+            }
             if !broadcast || input.is_trivial(profile) {
                 cost.arithmetic = cost.arithmetic.saturating_add(input.arithmetic);
             }

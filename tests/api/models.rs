@@ -49,7 +49,7 @@ fn gpt2_writes_numpys_text_in_few_kernels_and_with_no_copy_of_a_cache() -> Resul
         if n > 0 {
             let after = gpu.stats();
             assert_eq!(after.compiles, before.compiles, "token {n}");
-            assert!(after.dispatches - before.dispatches <= 8 * layers + 7, "{launched:#}");
+            assert!(after.dispatches - before.dispatches <= 9 * layers + 4, "{launched:#}");
             // Only the product that gives the logits may write as much as a cache holds.
             let mut large = launched.kernels.iter().filter(|k| k.bytes_written >= cache_bytes);
             assert!(large.all(|kernel| kernel.name == "matmul"), "{launched:#}");

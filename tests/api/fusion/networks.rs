@@ -82,6 +82,16 @@ fn the_guard_of_a_mask_adds_little_to_a_large_gradient() -> Result<()> {
 }
 
 #[test]
+fn a_layer_norm_is_one_kernel_however_deep_its_input_is() {
+    for gpu in devices() {
+        let [x, w] = normal(&gpu, [&[3, 64], &[64, 64]]);
+        let stream = (1..9).fold(x.clone(), |sum, n| sum + x.matmul(&w * n as f32).tanh());
+        let [before, after] = [&stream, &stream.layer_norm(-1, 1e-5)].map(|x| x.explain());
+        assert_eq!(after.kernels.len(), before.kernels.len() + 1, "{after}");
+    }
+}
+
+#[test]
 fn one_query_over_a_long_cache_takes_two_kernels() {
     for gpu in devices() {
         let [q, k] = normal(&gpu, [&[4, 1, 64], &[4, 4096, 64]]);
