@@ -28,6 +28,8 @@ pub(super) struct AttentionFormula {
     columns: usize,
     /// The scales and masks that are applied to the products, in order.
     adjustments: Vec<Adjustment>,
+    /// Whether a query whose scores are all -∞ gives zeros instead of NaN.
+    is_guarded: bool,
 }
 
 /// An elementwise function whose nth operand is the scores so far.
@@ -53,6 +55,26 @@ impl<'a> AttentionFinder<'a> {
 
     /// The attention whose last step is `equation`, if the algorithm suits its sizes.
     pub fn formula(&self, equation: &Equation, device: &Capabilities) -> Option<AttentionFormula> {
+        let (Primitive::Elementwise(Function::Chain), [mean, guard]) =
+            (&equation.primitive, &equation.inputs[..])
+        else {
+            return self.product(equation, None, device);
+        };
+        let mean = self.resolved(mean.clone());
+        let product = self.producer(&mean)?;
+        let whole = Layout::dense(&self.trace.values[product.outputs.start].ty.shape);
+        let guard = is_same_view(&mean.layout, &whole).then(|| self.resolved(guard.clone()))?;
+        self.product(product, Some(&guard), device)
+    }
+
+    /// The attention whose product with the values is `equation`. If that product is then multiplied
+    /// by a `guard`, the weights must have the same guard.
+    fn product(
+        &self,
+        equation: &Equation,
+        guard: Option<&ValueView>,
+        device: &Capabilities,
+    ) -> Option<AttentionFormula> {
         let (Primitive::Contract(groups), [a, b]) = (&equation.primitive, &equation.inputs[..])
         else {
             return None;
@@ -62,26 +84,61 @@ impl<'a> AttentionFinder<'a> {
             return None;
         }
         let with = |(weights, values, group): (&ValueView, &ValueView, AxisGroup)| {
-            let (queries, keys, adjustments) = self.scores(&self.logits(weights)?, 0)?;
+            let (queries, keys, adjustments) = self.scores(&self.logits(weights, guard)?, 0)?;
             let own = Vec::from_iter((0..groups.len()).filter(|&axis| groups[axis] == group));
             let [columns] = own[..] else { return None };
             let last = |x: &ValueView| x.layout.axes[x.layout.rank() - 1].size;
-            Attention::new(last(values), last(&keys), ty.shape[columns]).suits(device).then(|| {
-                AttentionFormula { queries, keys, values: values.clone(), columns, adjustments }
-            })
+            let (values, is_guarded) = (values.clone(), guard.is_some());
+            Attention::new(last(&values), last(&keys), ty.shape[columns], is_guarded)
+                .suits(device)
+                .then_some(AttentionFormula {
+                    queries,
+                    keys,
+                    values,
+                    columns,
+                    adjustments,
+                    is_guarded,
+                })
         };
         [(a, b, AxisGroup::Columns), (b, a, AxisGroup::Rows)].into_iter().find_map(with)
     }
 
     /// `x`, if the weights are `exp(x - max(x)) / sum(exp(x - max(x)))` and have no other use.
-    fn logits(&self, weights: &ValueView) -> Option<ValueView> {
+    fn logits(&self, weights: &ValueView, guard: Option<&ValueView>) -> Option<ValueView> {
         let [powers, total] = self.operands(weights, Function::Divide)?;
         let [shifted] = self.operands(&powers, Function::Exp)?;
         let [x, most] = self.operands(&shifted, Function::Subtract)?;
+        let [most, total] = match guard {
+            Some(guard) => self.unguarded(&most, &total, guard)?,
+            None => [most, total],
+        };
         let is_softmax =
             self.folds(&total, &Fold::Sum, &powers) && self.folds(&most, &Fold::Max, &x);
         let uses = [(&self.resolved(weights.clone()), 1), (&powers, 2), (&x, 2)];
         (is_softmax && uses.into_iter().all(|(x, most)| self.uses(x) <= most)).then_some(x)
+    }
+
+    /// The maximum and the total beneath the shift and the divisor of a softmax, if those are 0 and 1
+    /// where the maximum is -∞, and if `guard` is 0 for those queries and 1 for the others.
+    fn unguarded(
+        &self,
+        shift: &ValueView,
+        divisor: &ValueView,
+        guard: &ValueView,
+    ) -> Option<[ValueView; 2]> {
+        let of = |function, x: &ValueView| self.operands(x, function).map(|[operand]| operand);
+        let [most, sees_any] = self.operands(shift, Function::Chain)?;
+        let [total, added] = self.operands(divisor, Function::Add)?;
+        let is_blind = of(Function::Cast, &added)?;
+        let [is_infinite, is_negative] = self.operands(&is_blind, Function::LogicalAnd)?;
+        let mut of_each_query = sees_any.layout.clone();
+        of_each_query.axes.pop();
+        let fits = of(Function::IsInf, &is_infinite)? == most
+            && of(Function::SignBit, &is_negative)? == most
+            && of(Function::LogicalNot, &of(Function::Cast, &sees_any)?)? == is_blind
+            && sees_any.source == guard.source
+            && is_same_view(&of_each_query.broadcast(&guard.layout.shape())?, &guard.layout);
+        fits.then_some([most, total])
     }
 
     /// The queries, the keys and the adjustments, if `x` is an affine function of a product of
@@ -203,7 +260,7 @@ impl AttentionFormula {
             values.move_axis(columns, rank + 1).broadcast(&[batch, &[len, width]].concat());
         let [queries, keys, values] =
             [queries.narrow(rank, 0, 1), keys, values].map(in_whole_packs);
-        let algorithm = Attention::new(len, keys.len(rank + 1), width);
+        let algorithm = Attention::new(len, keys.len(rank + 1), width, self.is_guarded);
         let shape = queries.shape_with(rank + 1, values.len(rank + 1));
         let [scale, bias] =
             [scale, bias].map(|x| x.restride(|layout| layout.axes.insert(rank, Axis::UNIT)));
@@ -243,6 +300,12 @@ impl AttentionFormula {
         }
         [scale, bias]
     }
+}
+
+/// Whether two layouts reach the same positions. The stride of an axis of length 1 means nothing.
+fn is_same_view(a: &Layout, b: &Layout) -> bool {
+    let agree = |(a, b): (&Axis, &Axis)| a.size == 1 || a.stride == b.stride;
+    a.offset == b.offset && a.shape() == b.shape() && a.axes.iter().zip(&b.axes).all(agree)
 }
 
 /// `x` with zeros after its last axis, up to a multiple of four. Rows that `x` broadcasts are

@@ -37,12 +37,12 @@ fn attention_is_found_however_it_is_written() -> Result<()> {
             v.matrix_transpose().matmul(k.matmul(q.matrix_transpose()).softmax(1)),
             einsum("hqk,hkd->qhd", &[&einsum("hqd,hkd->hqk", &[&q, &k]).softmax(2), &v]),
             q.attention(&k, &v, Attention::new().causal(true)) * 2.0,
+            q.attention(&k, &v, Attention::new().causal(true).mask(&seen)) * 2.0,
+            q.attention(&k, &v, Attention::new().mask(&bias)),
+            vmap((&q, &k, &v), |(q, k, v)| q.attention(&k, &v, Attention::new().mask(&seen)))?,
         ] {
             assert_eq!(names(&formula.explain()), ["attention"], "{}", formula.explain());
         }
-        // A mask may hide every key from a query, and a reduction of the mask finds such queries.
-        let masked = q.attention(&k, &v, Attention::new().causal(true).mask(&seen)) * 2.0;
-        assert_eq!(names(&masked.explain()), ["reduce", "attention"], "{}", masked.explain());
         // Weights that are wanted too are computed once.
         let weights = scores().softmax(-1);
         let both = weights.matmul(&v).sum(..) + weights.square().sum(..);
@@ -68,11 +68,37 @@ fn a_computed_query_or_mask_adds_nothing_to_what_attention_stores() {
 }
 
 #[test]
+fn the_guard_of_a_mask_adds_little_to_a_large_gradient() -> Result<()> {
+    for gpu in devices() {
+        let [q, bias] = normal(&gpu, [&[8, 4096, 4], &[4096]]);
+        let launches =
+            |f: &dyn Fn(X) -> X| grad(&q, |q| f(q).sum(..)).map(|x| x.explain().kernels.len());
+        let plain =
+            launches(&|q| (q.matmul(q.matrix_transpose()) * 0.5 + &bias).softmax(-1).matmul(&q))?;
+        let guarded = launches(&|q| q.attention(&q, &q, Attention::new().mask(&bias)))?;
+        assert!(guarded <= plain + plain / 8, "{guarded} launches, and {plain} with no guard");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_layer_norm_is_one_kernel_however_deep_its_input_is() {
+    for gpu in devices() {
+        let [x, w] = normal(&gpu, [&[3, 64], &[64, 64]]);
+        let stream = (1..9).fold(x.clone(), |sum, n| sum + x.matmul(&w * n as f32).tanh());
+        let [before, after] = [&stream, &stream.layer_norm(-1, 1e-5)].map(|x| x.explain());
+        assert_eq!(after.kernels.len(), before.kernels.len() + 1, "{after}");
+    }
+}
+
+#[test]
 fn one_query_over_a_long_cache_takes_two_kernels() {
     for gpu in devices() {
         let [q, k] = normal(&gpu, [&[4, 1, 64], &[4, 4096, 64]]);
-        let explanation = q.attention(&k, &k, Attention::new()).explain();
-        assert_eq!(names(&explanation), ["attention", "reduce"]);
+        let seen = gpu.arange::<i32>(0, 4096, 1).less(100);
+        for options in [Attention::new(), Attention::new().mask(seen)] {
+            assert_eq!(names(&q.attention(&k, &k, options).explain()), ["attention", "reduce"]);
+        }
     }
 }
 
