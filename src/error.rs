@@ -65,9 +65,7 @@ pub enum Error {
     DType { op: &'static str, dtype: DType },
 
     /// A sum of integers does not fit its result. `wider` is a dtype that has room for it.
-    #[error(
-        "{op}: a total does not fit {dtype}; ask for the dtype {wider}, or cast the elements to it"
-    )]
+    #[error("{op}: a total does not fit {dtype}; cast the elements to {wider}, or name that dtype")]
     #[non_exhaustive]
     Overflow { op: &'static str, dtype: DType, wider: DType },
 

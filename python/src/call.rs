@@ -28,6 +28,17 @@ impl Operation {
         Ok(Operation { row: calls::find(name).map_err(|error| raised(py, error))?, current_gpu })
     }
 
+    /// `x`, which is this operation's error at a read if any of `faults` is true.
+    fn unless(
+        &self,
+        py: Python<'_>,
+        x: &Handle,
+        faults: &Handle,
+        reason: String,
+    ) -> PyResult<Handle> {
+        run(py, || self.row.unless(x.array(), faults.array(), reason)).map(Handle::from)
+    }
+
     /// Returns a handle or a list of them, after a wait if their shapes depend on the data.
     #[pyo3(signature = (*arguments))]
     fn __call__<'py>(&self, arguments: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyAny>> {

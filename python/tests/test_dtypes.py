@@ -132,7 +132,7 @@ LISTS_BESIDE_FLOAT64 = [
     "m.sum([16777217.0], dtype=int)", "m.cumprod([0.1, 0.7], dtype=float)",
     "m.cumsum([0.1, 0.7], out=tenths)", "m.abs([-0.1], dtype=float)",
     "m.hstack([[0.1], [0.7]], dtype=float)", "m.cov([0.1, 0.7], dtype=float)",
-    "m.trace([[0.1]], dtype=float)", "m.linspace([0.1], [0.7], 3, dtype=float)",
+    "m.trace([[0.1]], dtype=float)", "m.interp(f32([1.7e9]), [1.7e9 - 1, 1.7e9 + 1], tenths)", "m.linspace([0.1], [0.7], 3, dtype=float)",
 ]  # fmt: skip
 
 
@@ -155,7 +155,9 @@ TIME_STAMPS = [
         "digitize([1700000025.0], TIMES)", "isin(TIMES, [1700000020.0])",
         "isin(TIMES, 1700000020.0)", "less(TIMES, [1700000025.0])", "less(TIMES, 1700000025.0)",
         "isclose(1700000020.0, TIMES, 0, 1)", "array_equal(TIMES, times[::-1])",
-        "setdiff1d(stamps, [1700000020.0])",
+        "setdiff1d(stamps, [1700000020.0])", "subtract(TIMES, [1700000000.5])",
+        "intersect1d(TIMES, [1700000020.0, 1700000025.0])", "union1d(times, [1.5])", "unique(TIMES)",
+        "argmax(TIMES)", "argsort(TIMES[::-1])", "searchsorted(TIMES, f32([1.7e9]), 'right')",
     ]
 ]  # fmt: skip
 
@@ -269,3 +271,24 @@ def test_a_loops_numbers_take_the_dtype_of_an_array_as_in_a_plain_loop(dtype, dt
 
 def test_arithmetic_on_a_loops_index_does_not_wrap():
     assert xp.fori_loop(0, 3, lambda i, _: i * 2**30 * 4, 0).item() == 2**33
+
+
+def test_a_loops_numbers_are_right_or_refused(dtype_mode):
+    assert xp.fori_loop(0, 4, lambda i, total: total + ((i > 1) + (i > 0)), 0).item() == 5
+    small = xp.zeros(2, np.uint8)
+    assert xp.fori_loop(254, 256, lambda i, _: small + i, small).tolist() == [255, 255]
+    with pytest.raises(OverflowError, match="uint8"):
+        xp.fori_loop(255, 257, lambda i, _: small + i, small).tolist()
+    with pytest.raises(ValueError, match="negative integer powers"):
+        xp.fori_loop(0, 4, lambda i, total: total + 2**-i, 0.0).item()
+
+
+def test_a_traced_float_is_compared_with_integers_exactly(dtype_mode):
+    stamps = xp.asarray(TIMES, np.int32)
+    places = xp.jit(lambda t: (xp.searchsorted(stamps, t), (stamps < t).sum()))(TIMES[0] + 0.5)
+    assert [place.item() for place in places] == [1, 1]
+
+
+@pytest.mark.parametrize("name", ["gelu", "silu", "layer_norm", "rms_norm", "softmax"])
+def test_nn_gives_the_default_float_for_integers(name, dtype_mode):
+    assert getattr(xp.nn, name)(xp.arange(3)).dtype == xp.ones(1).dtype

@@ -24,7 +24,8 @@ RESULTS = [
     "m.insert(x, 0, 1, 1)", "x[[0, 1]]", "x[:, [0, 1]]", "x[..., m.asarray([0, 1])]",
     "x[[0, 1], :, [1, 0]]", "x[:, m.ones(x.shape[1], bool)]", "x.take([0, 1], 1)",
     "m.einsum('ijk,ijk->ik', x, x)", "m.fft.fft(x)", "m.gradient(x, axis=0)", "m.argwhere(x)",
-    "m.tril(x)", "m.repeat(x, 2, 0)", "x[0] @ x[0].T",
+    "m.select([x > 1], [x])", "m.modf(x)[0]", "m.polyval([1, 2], x)", "m.unwrap(x)",
+    "m.median(x, 0)", "np.asarray(x.copy('F') + 1)", "m.tril(x)", "m.repeat(x, 2, 0)", "x[0] @ x[0].T",
 ]  # fmt: skip
 
 
@@ -60,3 +61,18 @@ def test_a_write_into_a_column_major_array_moves_no_other_element():
     xp.eval(x)
     after = xp.default_device().stats()
     assert [after[name] - before[name] for name in ("dispatches", "copies")] == [1, 0]
+
+
+@pytest.mark.parametrize("view", ["z", "z.real", "z.T", "z[:, ::2]", "z.T.imag"])
+@pytest.mark.parametrize("order", "CFK")
+def test_jit_copies_and_aliases_as_plain_code_does(view, order):
+    def function(x):
+        x.ravel(order).sort()
+        return x.T * 2
+
+    def run(m, function):
+        z = m.asarray(np.arange(6, 0, -1).reshape(2, 3) * (1 + 2j))
+        result = function(eval(view, {"z": z}))
+        return z.tolist(), result.tolist(), steps(result)
+
+    assert run(xp, xp.jit(function)) == run(np, function)

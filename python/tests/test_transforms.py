@@ -380,6 +380,32 @@ def test_jit_sees_a_change_to_a_captured_numpy_array(code):
     assert len(calls) == 3
 
 
+def test_jit_watches_the_variables_that_a_function_names():
+    host, device = np.ones(1), xp.ones(1)
+
+    def loss(x):
+        return (x * np.sqrt(host) * device).sum()
+
+    slope = xp.jit(xp.grad(loss))
+    kept, seen = device, [slope(xp.ones(1)).item()]
+    host[0] = 4
+    seen.append(slope(xp.ones(1)).item())
+    device = kept * 3
+    seen.append(slope(xp.ones(1)).item())
+    assert seen == [1, 2, 6]
+
+
+def test_jit_repeats_a_write_into_a_captured_numpy_array():
+    count = np.zeros(1)
+
+    @xp.jit
+    def counted(x):
+        count[0] += 1
+        return x * count
+
+    assert [counted(xp.ones(1)).item() for _ in range(3)] == [1, 2, 3]
+
+
 def test_jit_sees_a_captured_scalar_that_is_updated():
     rate = first = xp.ones(1).sum()
     f = xp.jit(lambda x: x * rate)

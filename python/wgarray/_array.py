@@ -662,7 +662,7 @@ class ndarray:
         return format(self.item(), spec)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _new, (ndarray,), np.asarray(self.get(), order="F" if self._is_fortran("A") else "C")
+        return _new, (ndarray,), np.asarray(self)
 
     def __setstate__(self, host: HostArray) -> None:
         self._role, self._epoch, self._version = _ARRAY, _state.epoch, 0
@@ -681,7 +681,9 @@ class ndarray:
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> HostArray:
         if copy is False:
             raise ValueError("an array on a device cannot become NumPy's without a copy")
-        return np.asarray(self.get(), dtype)
+        return np.asarray(
+            self.T.get().T if self._is_permuted and self.flags.f_contiguous else self.get(), dtype
+        )
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> Any:
         if api_version is not None and api_version not in API_VERSIONS:

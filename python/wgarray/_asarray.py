@@ -10,6 +10,7 @@ import numpy as np
 
 from . import _calls, _interop, _order
 from ._array import ndarray, wrap
+from ._core import Operation
 from ._device import Device, check_device, current_device, current_gpu, on
 from ._dtypes import (
     NAMES,
@@ -27,22 +28,23 @@ from ._state import state
 from ._types import ArrayLike, DType, DTypeLike, HostArray
 from ._weak import WeakArray
 
+_astype = Operation("astype", current_gpu)
 _ON_DEVICE = ndarray, WeakArray, TracedNumber
 
 
-def _leaf_types(obj: Any, depth: int = 0) -> set[type]:
+def leaf_types(obj: Any, depth: int = 0) -> set[type]:
     """The types of whatever lies within nested lists and tuples."""
     if not isinstance(obj, list | tuple) or depth > 64:
         return {int if isinstance(obj, range) else type(obj)}
     types = set(map(type, obj))
     if any(issubclass(each, list | tuple | range) for each in types):
-        return set().union(*(_leaf_types(item, depth + 1) for item in obj))
+        return set().union(*(leaf_types(item, depth + 1) for item in obj))
     return types
 
 
 def holds_arrays(obj: Any) -> bool:
     """Whether nested lists and tuples hold a wgarray array or a traced number."""
-    return not _leaf_types(obj).isdisjoint(_ON_DEVICE)
+    return not leaf_types(obj).isdisjoint(_ON_DEVICE)
 
 
 def asarray(
@@ -85,7 +87,7 @@ def asarray(
     dtype = None if dtype is None else as_dtype(dtype)
     if type(obj) is float and dtype is None:
         return _calls.full((), obj, default_of("f"))
-    types = _leaf_types(obj)
+    types = leaf_types(obj)
     if isinstance(obj, TracedNumber):
         return obj.to_array(result_type(obj) if dtype is None else dtype)
     if not types.isdisjoint(_ON_DEVICE):
@@ -93,12 +95,12 @@ def asarray(
     if isinstance(obj, np.ma.MaskedArray):
         raise TypeError("wgarray has no masked arrays; pass x.filled() or x.data")
     if state.captures is not None and isinstance(obj, np.ndarray):
-        state.captures.note_upload(obj)
+        state.captures.note_host(obj)
     if isinstance(obj, np.ndarray) and dtype is not None and obj.dtype != dtype:
         current_gpu().expect_room(obj.shape, NAMES[dtype])
     host = np.asarray(obj, dtype)
     if dtype is None and types <= NUMBERS:
-        host = _in_default_dtype(host)
+        host = in_default_dtype(host)
     if host.ndim == 0:
         # A constant takes no buffer, and fuses.
         return _calls.full((), host.item(), as_dtype(host.dtype))
@@ -106,7 +108,7 @@ def asarray(
     return x if host.flags.c_contiguous else _order.in_order_of(x, host)
 
 
-def _in_default_dtype(host: HostArray) -> HostArray:
+def in_default_dtype(host: HostArray) -> HostArray:
     """NumPy's array of Python numbers, in the default dtype unless an integer needs more."""
     if host.dtype.kind == "O":
         raise OverflowError("a Python integer is too large for any dtype")
@@ -133,9 +135,9 @@ def device_among(items: Sequence[Any]) -> Device:
 
 def _unrounded(obj: Any, device: Device | None) -> ndarray:
     """As `asarray`, but Python's floats keep 64 bits, unless their default dtype holds them all."""
-    if _leaf_types(obj) <= NUMBERS:
+    if leaf_types(obj) <= NUMBERS:
         host = np.asarray(obj)
-        narrow = _in_default_dtype(host)
+        narrow = in_default_dtype(host)
         obj = narrow if narrow is host or np.array_equal(narrow, host, equal_nan=True) else host
     return asarray(obj, device=device)
 
@@ -149,7 +151,7 @@ def array_for(obj: Any, dtype: DTypeLike | None, device: Device | None = None) -
     return _unrounded(obj, device)
 
 
-def _widest_float(items: Sequence[Any]) -> DType | None:
+def widest_float(items: Sequence[Any]) -> DType | None:
     """The dtype of the most precise array of floats or complex numbers among the items."""
     dtypes = (x.dtype for x in items if isinstance(x, ndarray | np.ndarray | np.generic))
     floats = [dtype for dtype in dtypes if kind_of(dtype) in "fc"]
@@ -164,33 +166,9 @@ def as_arrays(items: Sequence[Any], dtype: DTypeLike | None = None) -> list[ndar
     if all(isinstance(x, ndarray) for x in items):
         return list(items)
     if dtype is None and not all(hasattr(x, "dtype") for x in items):
-        dtype = _widest_float(items)
+        dtype = widest_float(items)
     device = device_among(items)
     return [array_for(x, dtype, device) for x in items]
-
-
-def exact_dtype(operands: Sequence[Any]) -> DType:
-    """The precision of Python's floats among operands that are compared or subtracted.
-
-    They are not rounded, except beside an array of floats, which was rounded itself.
-    """
-    widest = _widest_float(operands)
-    return np.dtype(np.float64) if widest is None else widest
-
-
-def exact_arrays(*operands: Any) -> list[ndarray]:
-    """Operands that are compared or subtracted, as arrays that each keep their own dtype."""
-    if all(isinstance(x, ndarray) for x in operands):
-        return list(operands)
-    return as_arrays(operands, exact_dtype(operands))
-
-
-def default_dtype_of(obj: Any) -> DType:
-    """The dtype that `asarray` gives. Python's numbers are not uploaded to find it."""
-    if isinstance(obj, ndarray):
-        return obj.dtype
-    is_plain = _leaf_types(obj) <= NUMBERS
-    return (_in_default_dtype(np.asarray(obj)) if is_plain else asarray(obj)).dtype
 
 
 def as_operands(items: Sequence[Any], dtype: DTypeLike | None = None) -> tuple[Any, ...]:
@@ -200,6 +178,8 @@ def as_operands(items: Sequence[Any], dtype: DTypeLike | None = None) -> tuple[A
     if TracedNumber not in map(type, operands):
         return tuple(operands)
     common = result_type(*operands)
+    if dtype == np.float64 and kind_of(common) == "f":
+        common = np.dtype(np.float64)
     return tuple(x.to_array(common) if type(x) is TracedNumber else x for x in operands)
 
 
@@ -207,7 +187,17 @@ def cast(x: ndarray, dtype: DTypeLike | None) -> ndarray:
     """The array in a dtype, if one is given. It is the array itself if nothing changes."""
     if dtype is None or x.dtype == dtype:
         return x
-    return _order.elementwise(_calls.astype(x, dtype), x)
+    converted = _calls.astype(x, dtype)
+    if (
+        type(x) is WeakArray
+        and x.dtype.kind == "i"
+        and not np.can_cast(x.dtype, dtype)
+        and converted.dtype.kind in "iu"
+    ):
+        # As a Python integer must, this one must fit the array beside it.
+        reason = f"a number in a loop is out of range for {converted.dtype}"
+        return wrap(_astype.unless(converted._value, (converted != x)._value, reason))
+    return _order.elementwise(converted, x)
 
 
 # The dtypes of arrays and the types of numbers that `promote` has found to need no cast.

@@ -9,19 +9,10 @@ from numpy.typing import ArrayLike
 from . import _calls, _order
 from ._arguments import array_and_axis, as_number
 from ._array import ndarray
-from ._asarray import (
-    array_for,
-    asarray,
-    cast,
-    common_arrays,
-    default_dtype_of,
-    device_among,
-    exact_arrays,
-    float_operand,
-    promote,
-)
+from ._asarray import array_for, asarray, cast, common_arrays, device_among, float_operand, promote
 from ._dtypes import float_dtype, is_number, result_type
 from ._manipulation import concat
+from ._precision import default_dtype_of, exact_arrays
 from ._scans import cumulative_sum
 from ._types import Axes
 from ._views import broadcast_to
@@ -64,13 +55,14 @@ def unwrap(
     p: ArrayLike, discont: float | None = None, axis: int = -1, *, period: float = math.tau
 ) -> ndarray:
     """Removes the jumps of more than half a period, or than `discont`, by adding whole periods."""
-    p, axis = array_and_axis(p, axis)
-    p = p if isinstance(period, int) else p + 0.0
+    given, axis = array_and_axis(p, axis)
+    p = given if isinstance(period, int) else given + 0.0
     steps = diff(p, 1, axis)
     # A jump of exactly half a period keeps its sign.
     turns = _calls.sign(steps) * _calls.ceil(abs(steps) / period - 0.5)
     turns = cast(_calls.where(abs(steps) < (discont or 0), 0, turns), p.dtype)
-    return p - period * cumulative_sum(turns, axis=axis, dtype=p.dtype, include_initial=True)
+    all_turns = cumulative_sum(turns, axis=axis, dtype=p.dtype, include_initial=True)
+    return _order.copied((p - period * all_turns).copy(), given)
 
 
 def gradient(f: ArrayLike, *varargs: ArrayLike, axis: Axes = None, edge_order: int = 1) -> Any:

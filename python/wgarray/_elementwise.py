@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from . import _calls, _order, _ufuncs
 from ._arguments import as_number
 from ._array import ndarray
-from ._asarray import as_float, asarray, cast, common_arrays, exact_arrays, promote
+from ._asarray import as_float, asarray, cast, common_arrays, promote
 from ._dtypes import holding, is_number, kind_of
 from ._outputs import write_out
+from ._precision import exact_arrays
 from ._ufunc import composed
 
 __all__ = [
@@ -172,7 +173,7 @@ def modf(x: ArrayLike, /) -> tuple[ndarray, ndarray]:
     x = as_float(x)
     magnitude = _times_sign(x, x)
     fraction = _calls.where(_calls.isinf(x), 0, magnitude - _calls.trunc(magnitude))
-    return _times_sign(fraction, x), _calls.trunc(x)
+    return _order.elementwise(_times_sign(fraction, x), x), _ufuncs.trunc(x)
 
 
 def float_power(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray:

@@ -150,8 +150,9 @@ def _write(file: Any, ending: str, write: Callable[[Any], None]) -> None:
         return
     path = os.fsdecode(file)
     path = path if path.endswith(ending) else path + ending
-    # A pipe or a terminal has no old contents, and must not be replaced.
-    if os.path.exists(path) and not os.path.isfile(path):
+    # A pipe, a terminal or a stream that is already open must not be replaced.
+    is_stream = path.startswith(("/dev/std", "/dev/fd/", "/proc/"))
+    if is_stream or (os.path.exists(path) and not os.path.isfile(path)):
         write(path)
     else:
         _core.replace_file(path, write)

@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from . import _calls
 from ._arguments import as_indices, as_shape, in_index_dtype, refuse
 from ._array import ndarray
-from ._asarray import as_arrays, asarray, cast, device_among, exact_arrays
+from ._asarray import as_arrays, asarray, cast, device_among
 from ._device import on
 from ._dtypes import at_least_default, float_dtype, holding, result_type
+from ._precision import exact_arrays, table_arrays
 from ._types import DType
 
 __all__ = ["bincount", "histogram", "histogram2d", "histogram_bin_edges"]
@@ -52,7 +53,7 @@ def _with_bins(function: str, a: ArrayLike, bins: Any) -> tuple[ndarray, int | n
     refuse(function, bins=bins if isinstance(bins, str) else None)
     if np.ndim(bins) == 0:
         return exact_arrays(a)[0], as_shape(bins)[0]
-    x, edges = exact_arrays(a, bins)
+    x, edges = table_arrays(a, bins)
     return x, edges
 
 

@@ -148,7 +148,7 @@ def select(
     result = asarray(choices.pop(), dtype=dtype)
     for condition, choice in reversed(list(zip(condlist, choices, strict=True))):
         result = where(condition, choice, result)
-    return result
+    return result.copy()
 
 
 def piecewise(

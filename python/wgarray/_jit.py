@@ -21,7 +21,9 @@ from ._asarray import asarray, device_among
 from ._device import on
 from ._dtypes import default_float
 from ._generator import Generator
+from ._names import variables
 from ._number import Numbers, TracedNumber
+from ._order import labelled, order_of
 from ._state import Captures, state
 from ._tracing import arrays, handles, is_scalar, trace
 from ._tree import Structure, flatten, unflatten
@@ -160,7 +162,7 @@ class _Call:
             return type(leaf).__name__
         if isinstance(leaf, _ARRAYS):
             self.arrays.append(leaf)
-            return leaf.dtype, leaf.shape, is_scalar(leaf)
+            return leaf.dtype, leaf.shape, is_scalar(leaf), order_of(leaf)
         if type(leaf) is _Static:
             leaves, structure = flatten(leaf.value)
             if not all(isinstance(x, Hashable) for x in leaves):
@@ -210,16 +212,26 @@ class _Compiled:
             call.numbers, lambda dtype: arrays([recorder.number(dtype.name)])[0]
         )
         record = functools.partial(self._trace, fun, call, placeholders)
+        getters = list(variables(fun))
+        for value in (getter() for getter in getters):
+            if type(value) is np.ndarray and not value.dtype.hasobject:
+                self.captures.note_host(value)
         with on(call.device):
             self._function = recorder.finish(
                 lambda: trace(record, _REFUSAL, captures=self.captures)
             )
+        for getter in getters:
+            if isinstance(getter(), ndarray | np.ndarray):
+                self.captures.note_variable(getter)
 
     def _trace(
         self, fun: Callable[..., Any], call: _Call, placeholders: list[_core.Handle]
     ) -> list[_core.Handle]:
         pairs = zip(arrays(placeholders), call.arrays, strict=True)
-        arguments = [x if is_scalar(given) else x._as_array() for x, given in pairs]
+        arguments = [
+            x if is_scalar(given) else labelled(x._as_array(), order_of(given))
+            for x, given in pairs
+        ]
         args, kwargs = call.replaced(arguments, self._numbers.arguments)
         containers = flatten((args, kwargs))
         try:
@@ -232,6 +244,7 @@ class _Compiled:
         outputs = handles(arguments)
         self.written = [n for n, value in enumerate(outputs) if value is not placeholders[n]]
         outputs = [outputs[n] for n in self.written]
+        self._orders: dict[int, tuple[int, ...] | None] = {}
         places = {id(x): n for n, x in enumerate(arguments)}
 
         def origin(leaf: Any) -> tuple[str, Any]:
@@ -242,6 +255,7 @@ class _Compiled:
             if not isinstance(leaf, ndarray | np.ndarray):
                 return "constant", leaf
             outputs.extend(handles([asarray(leaf, device=call.device)]))
+            self._orders[len(outputs) - 1] = order_of(leaf)
             return "output", len(outputs) - 1
 
         leaves, self._structure = flatten(result)
@@ -249,8 +263,13 @@ class _Compiled:
         return outputs
 
     def suits(self, call: _Call) -> bool:
-        """The trace took its arrays to be apart, so a write into one would miss its aliases."""
-        return not any(call.is_aliased(n, self.captures) for n in self.written)
+        """Whether the arrays that the trace writes into are as it took them to be.
+
+        A write would miss an alias. And where there are gaps, `ravel` copies but did not in the trace.
+        """
+        return not any(
+            call.is_aliased(n, self.captures) or _has_gaps(call.arrays[n]) for n in self.written
+        )
 
     def run(self, call: _Call) -> Any:
         numbers = self._numbers.evaluate(call.numbers)
@@ -263,9 +282,18 @@ class _Compiled:
             outputs = arrays(self._function.run(call.values(), parameters, replaced))
             for n, output in zip(self.written, outputs, strict=False):
                 call.arrays[n][...] = output
+        for n, order in self._orders.items():
+            labelled(outputs[n], order)
         sources = {"number": numbers, "argument": call.arrays, "output": outputs}
         leaves = [x if kind == "constant" else sources[kind][x] for kind, x in self._origins]
         return unflatten(self._structure, leaves)
+
+
+def _has_gaps(x: Any) -> bool:
+    """Whether no order of an array's axes makes it contiguous."""
+    if type(x) is ndarray and x._layout is None:
+        return False
+    return not x.transpose(order_of(x) or tuple(range(x.ndim))).flags.c_contiguous
 
 
 def _may_overwrite(x: Any) -> bool:

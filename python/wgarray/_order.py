@@ -28,7 +28,21 @@ def sample(x: Any) -> HostArray:
 def in_order_of(result: _array.ndarray, example: HostArray) -> _array.ndarray:
     """A new array, labelled with the memory order of a NumPy array that has as many axes."""
     if result.ndim > 1 and result.size:
-        order = tuple(_layout.memory_order(example))
+        return labelled(result, tuple(_layout.memory_order(example)))
+    return result
+
+
+def order_of(x: Any) -> tuple[int, ...] | None:
+    """The axes of any array from the largest stride down, unless they are in row-major order."""
+    if isinstance(x, _array.ndarray):
+        return tuple(_layout.memory_order(x._own_layout)) if x._is_permuted else None
+    is_plain = not isinstance(x, np.ndarray) or x.flags.c_contiguous
+    return None if is_plain else tuple(_layout.memory_order(x))
+
+
+def labelled(result: _array.ndarray, order: tuple[int, ...] | None) -> _array.ndarray:
+    """A new array, labelled with such an order."""
+    if order is not None and result.size:
         is_permuted = _layout.whole(result.shape, order).is_permuted
         result._order, result._is_permuted = order if is_permuted else None, is_permuted
     return result

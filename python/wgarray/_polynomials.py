@@ -9,7 +9,7 @@ from . import _calls, linalg
 from ._arguments import as_number
 from ._array import ndarray
 from ._asarray import asarray, cast, common_arrays
-from ._creation import arange, eye, vander
+from ._creation import arange, eye, vander, zeros_like
 from ._device import eval
 from ._dtypes import at_least_default, float_dtype, holding
 from ._indexing import flatnonzero
@@ -23,7 +23,7 @@ __all__ = ["polyadd", "polyder", "polyfit", "polyint", "polymul", "polysub", "po
 def polyval(p: ArrayLike, x: ArrayLike) -> ndarray:
     """The polynomial's value at each element, by Horner's rule."""
     p, x = common_arrays(p, x)
-    value = _calls.zeros_like(x)
+    value = zeros_like(x)
     for coefficient in p:
         value = value * x + coefficient
     return value
@@ -78,6 +78,10 @@ def polyfit(
     `x`. Outside traced functions the call waits, to warn if that cutoff has lowered the rank.
     """
     (points, values), dtype = linalg._unrounded(x, y)
+    if deg < 0:
+        raise ValueError(f"polyfit: the degree {deg} is negative")
+    if points.size == 0 or (w is not None and np.shape(w) != points.shape):
+        raise TypeError("polyfit: x must not be empty, and w must have its shape")
     if rcond is None:
         is_single = getattr(x, "dtype", None) in (np.float32, np.complex64)
         rcond = len(points) * float(np.finfo(np.float32 if is_single else np.float64).eps)

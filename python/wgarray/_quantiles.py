@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _calls
+from . import _calls, _order
 from ._arguments import as_indices, axes_of, refuse
 from ._array import ndarray
 from ._asarray import asarray, float_operand
@@ -33,7 +33,8 @@ def median(
     keepdims: bool = False,
 ) -> ndarray:
     """The middle element, or the mean of the middle two. The input is never overwritten."""
-    return write_out(_calls.median(float_operand(a), axis, keepdims), out)
+    a = float_operand(a)
+    return write_out(_order.reduced(_calls.median(a, axis, keepdims), a, axis, keepdims), out)
 
 
 def nanmedian(

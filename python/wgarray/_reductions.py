@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _calls, _order
 from ._arguments import in_index_dtype
 from ._array import ndarray
-from ._asarray import array_for, asarray, cast, default_dtype_of, exact_arrays, float_operand
+from ._asarray import array_for, asarray, cast, float_operand
 from ._dtypes import holding, kind_of, sum_dtype
 from ._outputs import check_outputs, write_out
+from ._precision import default_dtype_of, distinct_arrays, exact_arrays
 from ._types import Axes
 
 __all__ = [
@@ -171,14 +172,14 @@ def argmax(
     x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
 ) -> ndarray:
     """The position of the first largest element, or of the first NaN."""
-    return write_out(in_index_dtype(_calls.argmax(asarray(x), axis, keepdims)), out)
+    return write_out(in_index_dtype(_calls.argmax(distinct_arrays(x)[0], axis, keepdims)), out)
 
 
 def argmin(
     x: ArrayLike, /, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
 ) -> ndarray:
     """The position of the first smallest element, or of the first NaN."""
-    return write_out(in_index_dtype(_calls.argmin(asarray(x), axis, keepdims)), out)
+    return write_out(in_index_dtype(_calls.argmin(distinct_arrays(x)[0], axis, keepdims)), out)
 
 
 def all(

@@ -7,12 +7,13 @@ from numpy.typing import ArrayLike
 from . import _calls
 from ._arguments import in_index_dtype
 from ._array import ndarray
-from ._asarray import asarray, common_arrays, exact_arrays
+from ._asarray import as_arrays, asarray
 from ._calculus import diff
 from ._creation import arange
 from ._dtypes import is_number, kind_of
 from ._indexing import flatnonzero, take
 from ._manipulation import concat
+from ._precision import crowded_dtype, distinct_arrays, exact_arrays
 from ._scans import cumsum
 from ._sorting import lexsort
 from ._views import moveaxis
@@ -103,7 +104,7 @@ def unique(
     sorted: bool = True,
 ) -> Any:
     """The distinct elements, or subarrays along an axis, in order, and what else is asked."""
-    x = asarray(ar)
+    (x,) = distinct_arrays(ar)
     if axis is None or (x.ndim == 1 and axis in (0, -1)):
         found = _merge_nans(unique_all(x)) if equal_nan else unique_all(x)
     else:
@@ -128,7 +129,7 @@ def isin(
 
 def union1d(ar1: ArrayLike, ar2: ArrayLike) -> ndarray:
     """The distinct elements of either array, in order."""
-    either: ndarray = unique(concat([ar1, ar2], None))
+    either: ndarray = unique(concat(distinct_arrays(ar1, ar2), None))
     return either
 
 
@@ -136,7 +137,7 @@ def intersect1d(
     ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False, return_indices: bool = False
 ) -> Any:
     """The distinct elements of both arrays, in order, and if asked where they first occur."""
-    first, second = map(unique_all, common_arrays(ar1, ar2))
+    first, second = map(unique_all, distinct_arrays(ar1, ar2))
     shared = flatnonzero(isin(first.values, second.values))
     values = first.values[shared]
     if not return_indices:
@@ -146,11 +147,12 @@ def intersect1d(
 
 def setdiff1d(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False) -> ndarray:
     """The distinct elements of `ar1` that `ar2` lacks; in order, unless `assume_unique`."""
-    values: ndarray = _calls.flatten(asarray(ar1)) if assume_unique else unique(ar1)
+    x = as_arrays([ar1], crowded_dtype([ar1, ar2]))[0]
+    values: ndarray = _calls.flatten(x) if assume_unique else unique(x)
     return values[isin(values, ar2, invert=True)]
 
 
 def setxor1d(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False) -> ndarray:
     """The distinct elements of just one of the arrays, in order."""
-    values, counts = unique_counts(concat([unique(x) for x in common_arrays(ar1, ar2)]))
+    values, counts = unique_counts(concat([unique(x) for x in distinct_arrays(ar1, ar2)]))
     return values[counts == 1]

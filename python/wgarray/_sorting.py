@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike
 from . import _calls, _order
 from ._arguments import array_and_axis, as_indices, as_int_tuple, in_index_dtype
 from ._array import ndarray
-from ._asarray import asarray, exact_arrays
+from ._asarray import as_operands, asarray
 from ._calls import sort_by_key
 from ._dtypes import is_number
+from ._precision import distinct_arrays, exact_dtype, table_arrays
 from ._types import Arrays, Ints
 
 __all__ = [
@@ -55,12 +56,12 @@ def argsort(
     stable: bool | None = True,
 ) -> ndarray:
     """The positions that would put each line in order. Equal elements keep their order."""
-    return in_index_dtype(_calls.argsort(*_lines(x, axis, kind), descending))
+    return in_index_dtype(_calls.argsort(*_lines(distinct_arrays(x)[0], axis, kind), descending))
 
 
 def lexsort(keys: Arrays, axis: int = -1) -> ndarray:
     """The positions that sort by the last key, then among equals by the one before, and so on."""
-    return in_index_dtype(_calls.lexsort([asarray(key) for key in keys], axis))
+    return in_index_dtype(_calls.lexsort([distinct_arrays(key)[0] for key in keys], axis))
 
 
 def partition(a: ArrayLike, kth: Ints, axis: int | None = -1, kind: str = "introselect") -> ndarray:
@@ -73,7 +74,7 @@ def argpartition(
     a: ArrayLike, kth: Ints, axis: int | None = -1, kind: str = "introselect"
 ) -> ndarray:
     """The positions that would partition each line."""
-    a, axis = _lines(a, axis, kind)
+    a, axis = _lines(distinct_arrays(a)[0], axis, kind)
     return in_index_dtype(_calls.argpartition(a, as_int_tuple(kth), axis))
 
 
@@ -87,7 +88,7 @@ def searchsorted(
     x1: ArrayLike, /, v: ArrayLike, side: str = "left", sorter: ArrayLike | None = None
 ) -> ndarray:
     """For each of `v`, its place in the vector `x1`, which is sorted, or which `sorter` sorts."""
-    x1, v = (*exact_arrays(x1), v) if is_number(v) else exact_arrays(x1, v)
+    x1, v = as_operands([x1, v], exact_dtype([x1])) if is_number(v) else table_arrays(x1, v)
     if sorter is not None:
         order = asarray(sorter, device=x1.device)
         if order.ndim != 1 or (order.size and order.dtype.kind not in "iu"):
@@ -100,5 +101,5 @@ def searchsorted(
 
 def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> ndarray:
     """The bin of each element, among edges that increase or decrease."""
-    x, bins = exact_arrays(x, bins)
+    x, bins = table_arrays(x, bins)
     return in_index_dtype(_calls.digitize(x, bins, right))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import weakref
+from collections.abc import Callable
 from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
@@ -32,6 +33,7 @@ class Captures:
         self._epoch = next_epoch()
         self._versions: dict[int, tuple[weakref.ref[ndarray], int]] = {}
         self._on_host: dict[object, tuple[weakref.ref[HostArray], HostArray, bytes]] = {}
+        self._variables: list[tuple[Callable[[], object], weakref.ref[object]]] = []
 
     def note(self, owner: ndarray) -> None:
         """Records a read of an array that owns its elements."""
@@ -42,7 +44,7 @@ class Captures:
         forget = None if owner._epoch < self._epoch else lambda _: versions.pop(key, None)
         versions[key] = weakref.ref(owner, forget), owner._version
 
-    def note_upload(self, host: HostArray) -> None:
+    def note_host(self, host: HostArray) -> None:
         """Records the bytes of a NumPy array, since nothing counts the writes into it."""
         owner = host
         while isinstance(owner.base, np.ndarray):
@@ -56,13 +58,18 @@ class Captures:
             if state.captures is self:
                 on_host.pop(key, None)
 
-        on_host[key] = weakref.ref(owner, forget), view, view.tobytes()
+        if key not in on_host:
+            on_host[key] = weakref.ref(owner, forget), view, view.tobytes()
+
+    def note_variable(self, getter: Callable[[], object]) -> None:
+        """Records which array a variable names, since `w = w * 2` makes it name another."""
+        self._variables.append((getter, weakref.ref(getter())))
 
     def __contains__(self, owner: ndarray) -> bool:
         return id(owner) in self._versions and self._versions[id(owner)][0]() is owner
 
     def have_changed(self) -> bool:
-        """Whether an array was written since it was read, or was freed and so replaced."""
+        """Whether an array was written since it was read, or was replaced."""
         for reference, version in list(self._versions.values()):
             owner = reference()
             if owner is None or owner._version != version:
@@ -71,7 +78,7 @@ class Captures:
             host = upload()
             if host is None or view.tobytes() != old:
                 return True
-        return False
+        return any(getter() is not array() for getter, array in self._variables)
 
 
 class _State(threading.local):

@@ -8,18 +8,10 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _calls
 from ._arguments import as_number
 from ._array import ndarray
-from ._asarray import (
-    as_arrays,
-    asarray,
-    cast,
-    common_arrays,
-    default_dtype_of,
-    device_among,
-    exact_arrays,
-    float_operand,
-)
+from ._asarray import as_arrays, asarray, cast, common_arrays, device_among, float_operand
 from ._device import on
 from ._dtypes import at_least_default, default_float, result_type
+from ._precision import default_dtype_of, table_arrays
 from ._types import Axes
 
 __all__ = ["average", "corrcoef", "cov", "interp"]
@@ -88,6 +80,6 @@ def interp(
     """The piecewise linear function through the points `xp` with the values `fp`, at `x`."""
     dtype = at_least_default(result_type(*map(default_dtype_of, (x, xp, fp))))
     with on(device_among([x, xp, fp])):
-        x, xp = exact_arrays(x, xp)
+        x, xp = table_arrays(x, xp)
         fp = asarray(fp, dtype=dtype)
     return cast(_calls.interp(x, xp, fp, *map(as_number, (left, right, period))), dtype)

@@ -154,7 +154,7 @@ def _check_position(position: int, shape: tuple[int, ...], axis: int) -> int:
 def _uploaded(x: _array.ndarray, part: HostArray, axis: int) -> list[Any]:
     """What stands in an index for a NumPy array that starts at `axis`."""
     if state.captures is not None:
-        state.captures.note_upload(part)
+        state.captures.note_host(part)
     if not _is_mask(part):
         for extreme in (part.min(), part.max()) if part.size else ():
             _check_position(int(extreme), x.shape, axis)

@@ -17,6 +17,7 @@ from ._asarray import asarray
 from ._core import Handle
 from ._device import device_of, on
 from ._dtypes import is_number, result_type
+from ._order import labelled, order_of
 from ._state import next_epoch, state
 from ._tree import Structure, flatten, unflatten
 
@@ -60,7 +61,12 @@ def is_scalar(x: Any) -> bool:
 
 
 def keep_role(placeholder: ndarray, given: Any) -> None:
-    """On an array with no axes `+=` is a write, whereas on a scalar it rebinds a name."""
+    """Gives a placeholder what its handle lacks: the memory order, and whether it is a scalar.
+
+    On an array with no axes `+=` is a write, whereas on a scalar it rebinds a name.
+    """
+    if getattr(given, "shape", None) == placeholder.shape:
+        labelled(placeholder, order_of(given))
     if getattr(given, "shape", None) == () and not is_scalar(given):
         placeholder._as_array()
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _calls, _dispatch, _dtypes, _order, _outputs, _scatters
 from ._array import is_operand, ndarray, wrap, writing
-from ._asarray import as_arrays, as_float, as_operands, asarray, cast, exact_dtype
+from ._asarray import as_arrays, as_float, as_operands, asarray, cast
 from ._core import Handle, Operation
 from ._device import current_gpu
 from ._dtypes import (
@@ -18,10 +18,14 @@ from ._dtypes import (
     NUMBERS,
     as_dtype,
     default_float,
+    default_int,
+    holding,
+    is_number,
     kind_of,
     math_dtype,
     result_type,
 )
+from ._precision import default_dtype_of, exact_dtype
 from ._types import DType, DTypeLike
 from ._weak import WeakArray, is_weak, weak
 
@@ -38,7 +42,7 @@ _SCANS = {"add": "cumsum", "multiply": "cumprod"}
 _KINDS = {"Element": "biufc", "NotComplex": "biuf", "Integer": "iu", "Float": "f", "Inexact": "fc"}
 
 _Step = Callable[[Any], Any] | None
-_astype, _power = Operation("astype", current_gpu), Operation("pow", current_gpu)
+_astype, _less, _power = (Operation(name, current_gpu) for name in ("astype", "less", "pow"))
 
 
 def _caster(dtype: DType) -> _Step:
@@ -47,9 +51,18 @@ def _caster(dtype: DType) -> _Step:
 
 
 def _pow(base: Any, exponent: Any) -> Any:
+    message = "integers to negative integer powers are not allowed"
     if type(exponent) is int and exponent < 0 and DTYPES[base.code].kind in "iu":
-        raise ValueError("integers to negative integer powers are not allowed")
-    return _power(base, exponent)
+        raise ValueError(message)
+    power = _power(base, exponent)
+    if type(exponent) is Handle and DTYPES[power.code].kind == "i":
+        return _power.unless(power, _less(exponent, 0), message)
+    return power
+
+
+def _are_weak(operands: tuple[Any, ...]) -> bool:
+    """Whether the operands all stand for Python numbers, and some are on the device."""
+    return WeakArray in map(type, operands) and all(map(is_weak, operands))
 
 
 def _repeats(count: Any, items: Any) -> bool:
@@ -175,6 +188,12 @@ class ufunc:
 
     def _apply(self, given: tuple[Any, ...]) -> ndarray:
         """Casts the operands as NumPy would, and remembers how for operands of the same types."""
+        if self.__name__ == "subtract" and any(isinstance(x, list | tuple) for x in given):
+            # Lists are subtracted before they are rounded to the default float.
+            rounded = result_type(*(x if is_weak(x) else default_dtype_of(x) for x in given))
+            wide = holding(rounded, exact_dtype(given)) if kind_of(rounded) == "f" else rounded
+            parts = (x if is_number(x) else cast(x, wide) for x in as_operands(given, wide))
+            return cast(self._apply(tuple(parts)), rounded)
         operands = as_operands(given, exact_dtype(given) if self.__name__ in _COMPARISONS else None)
         dtype = self._computed_in(operands)
         if all(type(x) in NUMBERS for x in operands):
@@ -187,7 +206,7 @@ class ufunc:
             result = _calls.where(_calls.equal(_calls.abs(result), 1), ready[0], 0)
         else:
             self._cache_plan(given, dtype)
-        if WeakArray in map(type, given) and all(map(is_weak, given)):
+        if _are_weak(given):
             return weak(result)
         return _order.elementwise(result, *operands)
 
@@ -226,6 +245,9 @@ class ufunc:
             integers = [dtype for dtype in dtypes if dtype.kind != "b"]
             return math_dtype(*(integers or [result_type(*operands)]))
         common = result_type(*operands)
+        if common.kind == "b" and self._domain != "Bitwise" and _are_weak(operands):
+            # Python adds its booleans as integers.
+            return default_int()
         if common.kind == "b" and name in _BOOL_AS_INT8:
             return np.dtype(np.int8)
         return common

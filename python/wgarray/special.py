@@ -6,7 +6,7 @@ import math
 
 from numpy.typing import ArrayLike
 
-from . import _calls
+from . import _calls, _order
 from ._arguments import refuse
 from ._array import ndarray
 from ._asarray import as_float, float_operand
@@ -53,12 +53,14 @@ def log_expit(x: ArrayLike, /, out: ndarray | None = None) -> ndarray:
 
 def softmax(x: ArrayLike, axis: Axes = None) -> ndarray:
     """`exp(x)`, scaled to add up to 1 along `axis`."""
-    return _calls.softmax(float_operand(x), axis)
+    x = float_operand(x)
+    return _order.elementwise(_calls.softmax(x, axis), x)
 
 
 def log_softmax(x: ArrayLike, axis: Axes = None) -> ndarray:
     """`log(softmax(x, axis))`, without underflow."""
-    return _calls.log_softmax(float_operand(x), axis)
+    x = float_operand(x)
+    return _order.elementwise(_calls.log_softmax(x, axis), x)
 
 
 def logsumexp(

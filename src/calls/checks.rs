@@ -1,5 +1,6 @@
-//! Deferred checks for the samplers that a binding composes by itself.
+//! Deferred checks for the functions that a binding composes by itself.
 
+use super::Operation;
 use crate::error::Result;
 use crate::ops::DynArray;
 
@@ -8,4 +9,12 @@ use crate::ops::DynArray;
 pub fn provided(parameter: &DynArray, is_valid: &DynArray, rule: String) -> Result<DynArray> {
     is_valid.broadcast_view("random", parameter.shape())?;
     parameter.each_provided(is_valid, "random", rule)
+}
+
+impl Operation {
+    /// `x`, on the condition that no flag of `faults` is set. Otherwise a read of anything made from
+    /// the result is this operation's error, with that `reason`.
+    pub fn unless(&self, x: &DynArray, faults: &DynArray, reason: String) -> Result<DynArray> {
+        x.unless(self.name, faults, move |_| reason.clone())
+    }
 }

@@ -12,7 +12,7 @@ impl DynArray {
 
     /// This array, on the condition that all of `faults`, which broadcast to this shape, are false.
     /// Otherwise a read returns the reason for the row-major position of the first fault.
-    pub(super) fn unless(
+    pub(crate) fn unless(
         &self,
         op: &'static str,
         faults: &DynArray,

@@ -115,3 +115,17 @@ test("past the memory budget comes an error, and then everything still works", a
   assert.deepEqual([got.largest, got.lifted], [100_000, 100_000]);
   assert.match(got.lost, /the device failed/);
 });
+
+test("a device has a memory budget by default", async () => {
+  const got = await page.evaluate(async () => {
+    const other = await gpu.constructor.request();
+    const kept = other.arange(0, 2 ** 22).eval();
+    // SwiftShader's largest buffer has 1 GiB, so this array is too large only beside the first.
+    const refused = await refusal(() => other.ones([2 ** 28 - 2 ** 20]).eval());
+    const largest = await kept.max().item();
+    other.dispose();
+    return { refused, largest };
+  });
+  assert.match(got.refused, /out of memory: .* a budget of 1073741824/);
+  assert.equal(got.largest, 2 ** 22 - 1);
+});

@@ -85,3 +85,13 @@ test("a write into a slice that is used is no error", async () => {
   });
   for (const row of got) assert.deepEqual(row, [0, 5]);
 });
+
+test("a write with a bad index throws once, and leaves the old value", async () => {
+  const got = await page.evaluate(async () => {
+    const a = gpu.arange(3).eval();
+    a.assign([gpu.array([0, 7], "int32")], 9);
+    return [await refusal(() => a.tolist()), await a.tolist()];
+  });
+  assert.match(got[0], /index 7 is out of range/);
+  assert.deepEqual(got[1], [0, 1, 2]);
+});
