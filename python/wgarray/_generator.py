@@ -160,7 +160,8 @@ def _probabilities(p: ArrayLike) -> ndarray:
     total = given.astype(np.float32 if is_narrow else np.float64).sum()
     is_valid: Any = (abs(total - 1) <= _epsilon(given.dtype) ** 0.5) & (given >= 0).all()
     rule = "the probabilities of choice must sum to 1, and none may be negative"
-    return _provided(weights, is_valid if state.is_tracing else bool(is_valid), rule)
+    checked: ndarray = _provided(weights, is_valid if state.is_tracing else bool(is_valid), rule)
+    return checked
 
 
 def _shape_and_dtype(size: Size, dtype: DTypeLike | None, out: ndarray | None) -> tuple[Any, Any]:

@@ -123,7 +123,8 @@ def isin(
     elif is_number(x1):
         found = _calls.any(exact_arrays(x2)[0] == x1)
     else:
-        found = _calls.isin(*exact_arrays(x1, x2))
+        elements, members = exact_arrays(x1, x2)
+        found = _calls.isin(elements, members)
     return ~found if invert else found
 
 

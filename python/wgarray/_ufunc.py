@@ -292,7 +292,7 @@ class ufunc:
             result = _calls.equal(_calls.count_nonzero(x, axis, keepdims, **options) & 1, 1)
         else:
             raise self._missing("reduce")
-        return result if result is out else _outputs.write_out(result, out, "unsafe")
+        return _outputs.write_out(result, None if result is out else out, "unsafe")
 
     def accumulate(
         self, array: Any, axis: int = 0, dtype: DTypeLike | None = None, out: ndarray | None = None

@@ -55,7 +55,7 @@ impl Evaluator {
         writes.retain(|Write { new, old }| {
             let is_needed =
                 new.upgrade().is_some_and(|new| needed.contains(&Arc::as_ptr(&new.owner())));
-            needed.extend(is_needed.then(|| old.as_ptr()));
+            needed.extend(is_needed.then_some(old.as_ptr()));
             is_needed
         });
         writes.reverse();

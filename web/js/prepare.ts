@@ -68,7 +68,7 @@ const KINDS = [ARRAY, NUMBER, new Leaf("a dtype", isDType), GENERATOR];
 export interface Prepared<A extends readonly unknown[], R> extends Disposable {}
 
 /**
- * A function that `gpu.prepare` has scheduled and compiled. It keeps its scratch memory and what it
+ * A function that `gpu.prepare` has scheduled and compiled. It keeps what it
  * captured. Like an array, it ends with `dispose`, `using` or its scope.
  */
 export class Prepared<A extends readonly unknown[], R> {

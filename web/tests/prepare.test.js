@@ -147,7 +147,8 @@ test("gradients, loops and custom kernels can stand inside", async () => {
 test("a function ends with its scope, unless it is returned or kept", async () => {
   const got = await page.evaluate(async () => {
     const x = gpu.arange(4096).eval();
-    const make = () => gpu.prepare([x], (y) => y.cumulative_sum().flip().cumulative_sum());
+    // The running sum is the same in every run, so each function stores it once and holds it.
+    const make = () => gpu.prepare([x], (y) => y.add(x.cumulative_sum()));
     const before = gpu.stats().bytes_live;
     let [lost, kept] = [];
     const returned = gpu.scope(() => {
