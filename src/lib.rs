@@ -44,6 +44,8 @@ mod ops;
 mod plan;
 mod program;
 mod schedule;
+#[cfg(not(target_family = "wasm"))]
+mod selftest;
 mod split;
 mod trace;
 mod transform;
@@ -78,6 +80,8 @@ pub use ops::{
     Tolerance, UniqueAll, WindowFunction, Windows, eval, keep,
 };
 pub use program::Tuning;
+#[cfg(not(target_family = "wasm"))]
+pub use selftest::selftest;
 pub use trace::{ConvolveMethod, Factors, Triangle};
 pub use {encase, half::bf16, half::f16, num_complex::Complex, wgpu};
 

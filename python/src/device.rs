@@ -99,3 +99,9 @@ impl Gpu {
         run(py, || self.0.save_pipelines())
     }
 }
+
+/// Prints the report of the self-test, and returns whether every check passed.
+#[pyfunction]
+pub fn selftest(py: Python<'_>) -> PyResult<bool> {
+    Ok(run(py, || wgarray::Result::<_>::Ok(wgarray::selftest(&mut std::io::stdout())))??)
+}

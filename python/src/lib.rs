@@ -27,6 +27,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<handle::Handle>()?;
     module.add_class::<host::Positions>()?;
     module.add_function(wrap_pyfunction!(call::operations, module)?)?;
+    module.add_function(wrap_pyfunction!(device::selftest, module)?)?;
     module.add_function(wrap_pyfunction!(file::replace_file, module)?)?;
     module.add_function(wrap_pyfunction!(call::provided, module)?)?;
     module.add_function(wrap_pyfunction!(runtime::after_fork, module)?)?;

@@ -174,6 +174,13 @@ def run(program: str, **environment: str) -> str:
     return ended.stdout.strip()
 
 
+@pytest.mark.slow
+def test_the_package_runs_its_self_test() -> None:
+    command = [sys.executable, "-m", "wgarray"]
+    report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert xp.default_device().name.split(",")[0] in report and " 0 failed" in report
+
+
 def test_the_environment_chooses_the_dtypes_and_import_opens_no_device() -> None:
     program = "print(xp._device._opened); print(xp.asarray(1.0).dtype)"
     assert run(program, WGARRAY_DTYPES="gpu").split() == ["[]", "float32"]

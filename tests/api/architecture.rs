@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// Nothing before `gpu` can name a buffer, so the planner, from `trace` to `plan`, is pure.
-const ORDER: [&str; 24] = [
+const ORDER: [&str; 25] = [
     "dtype",
     "error",
     "layout",
@@ -23,6 +23,7 @@ const ORDER: [&str; 24] = [
     "eval",
     "device",
     "ops",
+    "selftest",
     "custom",
     "interop",
     "transform",

@@ -36,8 +36,9 @@ mod random;
 mod reuse;
 #[cfg(feature = "safetensors")]
 mod safetensors;
-mod slice_mut;
 #[cfg(target_os = "linux")]
+mod selftest;
+mod slice_mut;
 mod soak;
 mod sparse;
 mod statistics;
