@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 TOOLS=${WGARRAY_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/wgarray}
 TARGET=${CARGO_TARGET_DIR:-target}
 # The root crate's features that need no large dependency.
-export FEATURES=wgarray/_calls,wgarray/ndarray,wgarray/npy,wgarray/safetensors
+export FEATURES=wgarray/_calls,wgarray/ndarray,wgarray/npy,wgarray/safetensors${MORE_FEATURES:+,$MORE_FEATURES}
 # Mesa prints an error when this is unset, as it is in containers.
 export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
 

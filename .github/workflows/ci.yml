@@ -23,12 +23,13 @@ jobs:
         include:
           - { os: ubuntu-latest, run: .ci/run }
           - { os: macos-latest, run: scripts/test, backend: metal }
-          # With no GPU, DX12 offers its software driver, WARP.
-          - { os: windows-latest, run: scripts/test, backend: dx12 }
+          # With no GPU, DX12 offers its software driver, WARP. FXC refuses some kernels, so DXC is linked in.
+          - { os: windows-latest, run: scripts/test, backend: dx12, features: wgarray/dxc }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     env:
       WGPU_BACKEND: ${{ matrix.backend }}
+      MORE_FEATURES: ${{ matrix.features }}
     steps:
       - uses: actions/checkout@v4
       - uses: ./.github/setup
