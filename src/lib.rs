@@ -63,7 +63,7 @@ pub use dtype::{
 };
 pub use error::{Error, Result};
 pub use eval::{Explanation, KernelReport};
-pub use gpu::Stats;
+pub use gpu::{Quirk, Stats};
 #[cfg(feature = "npy")]
 pub use io::{NpzReader, NpzWriter};
 #[cfg(feature = "safetensors")]

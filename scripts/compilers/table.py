@@ -48,6 +48,7 @@ def run(mesa: Path, driver: Driver, command: list[str], variables: dict[str, str
         "XDG_RUNTIME_DIR": os.environ["XDG_RUNTIME_DIR"],
         "VK_DRIVER_FILES": str(mesa / f"usr/share/vulkan/icd.d/{driver.icd}_icd.json"),
         "WGPU_BACKEND": "vulkan",
+        "WGARRAY_COOPERATIVE_MATRICES": "on",
         "MESA_SHADER_CACHE_DISABLE": "true",
     }
     done = subprocess.run(

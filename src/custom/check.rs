@@ -56,12 +56,12 @@ impl Kernel {
 
     #[cfg(not(target_family = "wasm"))]
     pub(super) fn typing(&self, device: &Device, types: &Types) -> Result<Arc<Typing>> {
-        let checked = |written: Written<'_>| {
+        let checked = |mut written: Written<'_>| {
             let (code, start, dialect) = module(device, &written);
-            let sizes =
-                crate::wgsl::validate(&code, dialect, device.capabilities().subgroups.is_some());
-            let sizes =
-                sizes.map_err(|diagnosis| self.diagnosed(device, &written, start, diagnosis))?;
+            let (sizes, casts) =
+                crate::wgsl::validate(&code, dialect, device.capabilities().subgroups.is_some())
+                    .map_err(|diagnosis| self.diagnosed(device, &written, start, diagnosis))?;
+            written.routine.source = casts.corrected(&written.routine.source, start);
             Ok(Part::new(written, sizes))
         };
         if let Some(known) = self.known(device, types) {

@@ -9,7 +9,8 @@ use crate::gpu;
 /// limits.
 impl Device {
     /// The adapter's features that help: 64-bit integers and floats, which are otherwise emulated;
-    /// subgroups, for reductions; timestamps, for the profiler; and the pipeline cache.
+    /// subgroups, for reductions; coherent buffers, for factorisations; timestamps, for the profiler;
+    /// and the pipeline cache.
     ///
     /// ```
     /// use wgarray::{Device, wgpu};

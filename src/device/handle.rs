@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::eval::{Evaluator, Explanation};
-use crate::gpu::{Gpu, Stats};
+use crate::gpu::{Gpu, Quirk, Stats};
 use crate::program::{Capabilities, Tuning};
 
 /// A GPU, or a software driver standing in for one. It makes arrays and runs their work.
@@ -49,6 +49,18 @@ impl Device {
     #[doc(alias = "native")]
     pub fn emulates(&self, dtype: DType) -> bool {
         self.capabilities().emulates(dtype)
+    }
+
+    /// The faults of this device's driver that the library works around.
+    ///
+    /// ```
+    /// for quirk in wgarray::Device::new()?.quirks() {
+    ///     println!("{quirk}");
+    /// }
+    /// # Ok::<(), wgarray::Error>(())
+    /// ```
+    pub fn quirks(&self) -> &[Quirk] {
+        self.gpu().quirks()
     }
 
     /// What the device has done so far.

@@ -32,6 +32,7 @@ pub struct DeviceOptions {
     max_pipelines: Option<usize>,
     fast_math: Option<bool>,
     debug_floats: Option<bool>,
+    cooperative_matrices: Option<bool>,
     extra_features: wgpu::Features,
     #[cfg(not(target_family = "wasm"))]
     cache_folder: Option<PathBuf>,
@@ -84,6 +85,13 @@ impl DeviceOptions {
         DeviceOptions { debug_floats: Some(debug), ..self }
     }
 
+    /// Whether products of `f16` use the adapter's cooperative matrices, if it has any:
+    /// `WGARRAY_COOPERATIVE_MATRICES=on|off`. By default only Apple's own GPUs do.
+    #[doc(alias = "tensor_cores")]
+    pub fn cooperative_matrices(self, used: bool) -> DeviceOptions {
+        DeviceOptions { cooperative_matrices: Some(used), ..self }
+    }
+
     /// How many compiled pipelines to keep: 512 by default, and at least one.
     pub fn max_pipelines(self, count: usize) -> DeviceOptions {
         DeviceOptions { max_pipelines: Some(count), ..self }
@@ -128,6 +136,7 @@ impl DeviceOptions {
         let tuning = choice("WGARRAY_TUNING", [("gpu", Tuning::Gpu), ("cpu", Tuning::Cpu)])?;
         let fast_math = choice("WGARRAY_MATH", [("fast", true), ("accurate", false)])?;
         let debug_floats = choice("WGARRAY_DEBUG", [("floats", true), ("off", false)])?;
+        let matrices = choice("WGARRAY_COOPERATIVE_MATRICES", [("on", true), ("off", false)])?;
         let bytes = |name| parsed(name, "a number of bytes", |text| text.parse().ok());
         let path = self.tuning_file.clone().or(variable("WGARRAY_TUNING_FILE").map(Into::into));
         let choices = path.filter(|_| !cfg!(target_family = "wasm")).map(load).transpose()?;
@@ -139,6 +148,7 @@ impl DeviceOptions {
             memory_budget: self.memory_budget.or(bytes("WGARRAY_MEMORY_BUDGET")?),
             fast_math: self.fast_math.or(fast_math) == Some(true),
             debug_floats: self.debug_floats.or(debug_floats) == Some(true),
+            cooperative_matrices: self.cooperative_matrices.or(matrices),
             max_pipelines: self.max_pipelines,
             extra_features: self.extra_features,
             #[cfg(not(target_family = "wasm"))]

@@ -29,6 +29,8 @@ pub(crate) struct Routine {
     pub cost: u32,
     /// Whether the source is the library's own.
     pub is_built_in: bool,
+    /// Whether the source has a loop that a user wrote.
+    pub has_user_loop: bool,
     /// Whether one call holds so many values that a thread should not take a pack of four.
     pub is_wide: bool,
 }

@@ -115,6 +115,13 @@ pub(crate) struct Expr {
 }
 
 impl Expr {
+    /// Whether a step calls a routine that passes the test.
+    pub fn calls(&self, test: fn(&Routine) -> bool) -> bool {
+        self.steps
+            .iter()
+            .any(|step| matches!(&step.value, Value::Call(call) if test(&call.routine)))
+    }
+
     /// The expression whose nth result is `source(n)`, unchanged.
     pub fn forwarding(dtypes: impl IntoIterator<Item = DType>, source: fn(usize) -> Value) -> Expr {
         let mut expr = Expr::default();

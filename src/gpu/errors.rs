@@ -102,7 +102,8 @@ impl ErrorTracker {
     ) -> Result<(T, Compilation)> {
         let (value, mut future) = scoped(device, &ALL_KINDS, 0, calls);
         if let Some(answer) = (&mut future).now_or_never() {
-            return answer.map_or(Ok((value, Arc::new(Ok(()).into()))), Err);
+            let error = answer.map(|error| with_advice(error, &label));
+            return error.map_or(Ok((value, Arc::new(Ok(()).into()))), Err);
         }
         let compilation = Compilation::default();
         let outcome = compilation.clone();
@@ -169,9 +170,13 @@ impl ErrorTracker {
 
     /// Returns the error of a shader or a check behind an array, if there is one, and counts all the
     /// array's faults as reported. A shader's error comes first, since a check may have failed only
-    /// for lack of the shader's results.
-    pub fn report(&self, shaders: &Unconfirmed, deferred: Option<DeferredError>) -> Result<()> {
-        let faults = || deferred.iter().filter_map(|deferred| deferred.get()).flatten();
+    /// for lack of the shader's results. `deferred` holds the errors of the array's buffer and of its node.
+    pub fn report(
+        &self,
+        shaders: &Unconfirmed,
+        deferred: [Option<DeferredError>; 2],
+    ) -> Result<()> {
+        let faults = || deferred.iter().flatten().filter_map(|deferred| deferred.get()).flatten();
         let due = faults().find(|fault| fault.spoils() || !fault.is_reported());
         let Some(error) = shaders.failure().or(due.map(|fault| &fault.error)) else {
             return Ok(());
@@ -189,6 +194,21 @@ impl ErrorTracker {
         let Some(Fault { error, .. }) = unreported.first() else { return Ok(()) };
         unreported.iter().filter(|fault| fault.error == *error).for_each(Fault::mark_reported);
         Err(error.clone())
+    }
+}
+
+/// The error of the pipeline `label`, with the remedy if FXC has refused the shader. wgpu does not
+/// say which compiler DX12 uses, so only the error's text can tell.
+fn with_advice(error: Error, label: &str) -> Error {
+    match error {
+        Error::Device { cause } if cause.contains("FXC D3DCompile error") => {
+            Error::device(format!(
+                "FXC, the older shader compiler of Windows, cannot compile `{label}`; other work goes \
+             on. Build with wgarray's cargo feature `dxc`, or put dxcompiler.dll beside the program: \
+             {cause}"
+            ))
+        }
+        other => other,
     }
 }
 

@@ -21,6 +21,7 @@ impl Gpu {
     ) -> Result<T> {
         self.start_queued();
         self.context().errors.check()?;
+        let deferred = [buffer.overrun(), deferred];
         self.context().errors.report(&buffer.unconfirmed(), deferred).map(|()| submit(&buffer.raw))
     }
 
@@ -32,7 +33,9 @@ impl Gpu {
         copy: Exchange<'_>,
     ) -> Result<()> {
         self.context().errors.check()?;
-        self.context().errors.report(&contents.0.unconfirmed(), contents.1)?;
+        self.context()
+            .errors
+            .report(&contents.0.unconfirmed(), [contents.0.overrun(), contents.1])?;
         let last = |encoder: &mut _| copy(encoder, &contents.0.raw);
         let submitted = self.0.queue.lock().submit_with(self.context(), Some(&last));
         self.context().errors.check()?;

@@ -56,7 +56,8 @@ impl Gpu {
 
     /// Queues the kernel that counts a step if `condition`, a `bool`, is true, and else shuts the gate.
     pub fn test_condition(&self, gate: &mut Gate, (condition, error): Contents) {
-        gate.error = self.all_of(gate.error.take().into_iter().chain(error));
+        gate.error =
+            self.all_of([gate.error.take(), condition.overrun(), error].into_iter().flatten());
         let mut shaders = gate.words.unconfirmed();
         shaders.add_all(&condition.unconfirmed());
         gate.words.set_unconfirmed(shaders);
@@ -86,5 +87,5 @@ impl Gpu {
 fn compile(device: &wgpu::Device) -> Arc<Pipeline> {
     let raw = compile_fixed(device, Some(LABEL), include_str!("../../shaders/gate.wgsl"));
     let (layout, compilation) = (raw.get_bind_group_layout(0), Arc::new(Ok(()).into()));
-    Arc::new(Pipeline { raw, layout, label: LABEL.into(), compilation })
+    Arc::new(Pipeline { raw, layout, label: LABEL.into(), compilation, watches_loops: false })
 }

@@ -10,14 +10,15 @@ use super::constants::ConstantCache;
 use super::context::Context;
 use super::errors::{ErrorScope, ErrorTracker};
 use super::interrupt::{check_interrupt, is_interruptible};
-use super::isolation;
 use super::pipelines::{Compiled, Pipeline, Pipelines};
 #[cfg(not(target_family = "wasm"))]
 use super::poller::Poller;
 use super::pool::{Buffer, Pool};
 use super::queue::{Arguments, Progress, Queue, SubmitPolicy, Work};
+use super::quirks::{Driver, Quirk};
 use super::settings::Settings;
 use super::stats::Stats;
+use super::{cooperative, isolation, overruns, subgroups};
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::program::{Capabilities, Constants, DeferredError, Program};
@@ -36,6 +37,7 @@ pub(crate) struct Pause<'a> {
 
 pub(super) struct Shared {
     pub capabilities: Capabilities,
+    pub quirks: Vec<Quirk>,
     /// The features that the application asked for. The library may have added others.
     pub application_features: wgpu::Features,
     pub pipelines: Mutex<Pipelines>,
@@ -54,9 +56,7 @@ impl Gpu {
         let mut matrix_side = None;
         let describe = |adapter: &wgpu::Adapter| {
             let mut descriptor = settings.descriptor(adapter);
-            if !settings.webgpu_limits {
-                matrix_side = super::cooperative::request(adapter, &mut descriptor);
-            }
+            matrix_side = cooperative::request(adapter, settings, &mut descriptor);
             descriptor
         };
         let connection = Connection::open(describe).await?;
@@ -71,7 +71,7 @@ impl Gpu {
             Connection::new(device.clone(), queue.clone()),
             settings,
             ErrorTracker::default(),
-            super::cooperative::borrowed(device).filter(|_| !settings.webgpu_limits),
+            cooperative::borrowed(device, settings),
             device.features(),
         )
     }
@@ -83,12 +83,13 @@ impl Gpu {
         matrix_side: Option<u64>,
         application_features: wgpu::Features,
     ) -> Result<Gpu> {
-        let capabilities =
-            Capabilities { matrix_side, ..settings.capabilities(connection.device())? };
+        let mut driver = Driver::of(connection.device());
+        let mut capabilities =
+            Capabilities { matrix_side, ..settings.capabilities(connection.device(), &driver)? };
         let pool = Arc::new(Pool::new(&capabilities, settings.budget(&capabilities)));
         let profile = capabilities.profile.clone();
-        let (offered, info) = (connection.device().features(), connection.device().adapter_info());
-        let has_unified_memory = !settings.mapping(offered, || info).is_empty();
+        let offered = connection.device().features();
+        let has_unified_memory = !settings.mapping(offered, || driver.info.clone()).is_empty();
         let context = Arc::new(Context {
             profile: profile.clone(),
             has_unified_memory,
@@ -96,13 +97,20 @@ impl Gpu {
             errors,
             connection,
         });
-        let device = context.device();
+        // A browser cannot wait for the test, and the no-op backend would not run it.
+        if !cfg!(target_family = "wasm") && driver.info.backend != wgpu::Backend::Noop {
+            driver.has_short_subgroups =
+                capabilities.subgroups.is_some_and(|sizes| !subgroups::are_full(&context, sizes));
+        }
+        capabilities.subgroups.take_if(|_| driver.has(Quirk::SHORT_SUBGROUPS));
+        let queue = || Queue::new(context.device(), &profile, driver.has(Quirk::SILENT_KILLS));
         Ok(Gpu(Arc::new(Shared {
             capabilities,
+            quirks: driver.quirks().collect(),
             application_features,
             pipelines: Mutex::new(Pipelines::new(&context, settings)),
             gate_pipeline: OnceLock::new(),
-            queue: Mutex::new(context.guard(ErrorScope::None, 0, || Queue::new(device, &profile))?),
+            queue: Mutex::new(context.guard(ErrorScope::None, 0, queue)?),
             constants: Mutex::new(ConstantCache::new(profile)),
             #[cfg(not(target_family = "wasm"))]
             poller: Poller::default(),
@@ -160,6 +168,10 @@ impl Gpu {
 
     pub fn capabilities(&self) -> &Capabilities {
         &self.0.capabilities
+    }
+
+    pub fn quirks(&self) -> &[Quirk] {
+        &self.0.quirks
     }
 
     pub fn bytes_live(&self) -> u64 {
@@ -253,7 +265,14 @@ impl Gpu {
             given.into_iter().zip(&plan.program.slots).map(provide).collect::<Result<_>>()?;
         let unconfirmed = isolation::mark(plan, compiled, &buffers);
         let pausable = pause.as_ref().filter(|_| is_interruptible()).map_or(0, |x| x.commands);
-        let work = Work { program: &plan.program, compiled, unconfirmed: &unconfirmed, pausable };
+        let overruns = &overruns::checks(compiled);
+        let work = Work {
+            program: &plan.program,
+            compiled,
+            unconfirmed: &unconfirmed,
+            overruns,
+            pausable,
+        };
         let record = |start| {
             self.0.queue.lock().record(self.context(), work, start, &buffers, arguments, policy)
         };
@@ -261,6 +280,9 @@ impl Gpu {
         while let (Some(progress), Some(pause)) = (left, &mut pause) {
             (pause.wait)()?;
             left = record(progress);
+        }
+        if self.capabilities().dialect.watches_loops {
+            overruns::mark(self, plan, overruns, &buffers);
         }
         Ok(buffers)
     }

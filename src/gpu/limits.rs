@@ -25,7 +25,7 @@ pub(crate) fn helpful_features(offered: Features) -> Features {
     let mut useful = Features::SHADER_INT64 | Features::TIMESTAMP_QUERY | Features::PIPELINE_CACHE;
     useful.set(Features::SHADER_F64, offered.contains(Features::SHADER_INT64));
     useful.set(Features::SUBGROUP, connect::wgsl_has_subgroup_id());
-    offered & (useful | Features::SHADER_F16)
+    offered & (useful | Features::SHADER_F16 | Features::MEMORY_DECORATION_COHERENT)
 }
 
 /// Refuses limits below the least that any device with compute shaders offers.

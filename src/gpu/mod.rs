@@ -21,19 +21,21 @@ mod exchange;
 mod future;
 mod gate;
 mod handle;
-mod hardware;
 mod interrupt;
 mod isolation;
 mod limits;
+mod overruns;
 mod pipelines;
 #[cfg(not(target_family = "wasm"))]
 mod poller;
 mod pool;
 mod queue;
+mod quirks;
 mod receipt;
 mod settings;
 mod staging;
 mod stats;
+mod subgroups;
 mod timestamps;
 mod timing;
 mod transfer;
@@ -43,6 +45,8 @@ mod wait;
 pub(crate) use background::{if_compiled, once_compiled};
 #[cfg(test)]
 pub(crate) use context::REFUSALS;
+#[cfg(test)]
+pub(crate) use cooperative::CLAIMED_SIDE;
 #[cfg(test)]
 pub(crate) use encode::KILLS;
 pub(crate) use environment::variable;
@@ -58,6 +62,7 @@ pub(crate) use limits::{helpful_features, helpful_limits};
 pub(crate) use pipelines::Compiled;
 pub(crate) use pool::Buffer;
 pub(crate) use queue::{Arguments, SubmitPolicy};
+pub use quirks::Quirk;
 pub(crate) use settings::Settings;
 pub use stats::Stats;
 

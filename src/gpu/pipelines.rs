@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 
 use super::compilation::Compilation;
 use super::context::Context;
+use super::cooperative;
 use super::settings::Settings;
 use super::stats::Stats;
 use crate::error::Result;
@@ -19,6 +20,8 @@ pub(super) struct Pipeline {
     pub layout: wgpu::BindGroupLayout,
     pub label: Arc<str>,
     pub compilation: Compilation,
+    /// As [`Key::watches_loops`].
+    pub watches_loops: bool,
 }
 
 /// The pipeline of each dispatch of a program.
@@ -145,15 +148,19 @@ impl Pipelines {
         let rewrite = pipelines.rewrite;
         drop(pipelines);
 
+        let build = |key: &Key| -> Result<_> {
+            let source = rewrite(crate::wgsl::source(key));
+            let (device, label) = (context.device(), Arc::<str>::from(key.label()));
+            let calls = || compile(device, key, &label, &source, disk.as_ref());
+            let ((raw, layout), compilation) =
+                context.errors.guard_compile(device, label.clone(), calls)?;
+            let watches_loops = key.watches_loops();
+            Ok(Arc::new(Pipeline { raw, layout, label, compilation, watches_loops }))
+        };
         let mut is_ours = false;
         let outcome = outcome.get_or_init(|| {
             is_ours = true;
-            let source = rewrite(crate::wgsl::source(key));
-            let (device, label) = (context.device(), Arc::<str>::from(key.label()));
-            let build = || compile(device, key, &label, &source, disk.as_ref());
-            let ((raw, layout), compilation) =
-                context.errors.guard_compile(device, label.clone(), build)?;
-            Ok(Arc::new(Pipeline { raw, layout, label, compilation }))
+            build(key).or_else(|error| build(&cooperative::fallback(key).ok_or(error)?))
         });
         let mut pipelines = this.lock();
         match outcome {

@@ -11,7 +11,7 @@ use wgpu::BufferUsages;
 use super::compilation::Unconfirmed;
 use super::stats::Stats;
 use crate::error::{Error, Result, within_limit};
-use crate::program::{Capabilities, TuningProfile, padded};
+use crate::program::{Capabilities, DeferredError, TuningProfile, padded};
 
 /// The usages of an array. An application may draw straight from an array.
 pub(super) const STORAGE: BufferUsages = BufferUsages::STORAGE
@@ -33,6 +33,7 @@ pub(crate) struct Buffer {
     pool: Option<Arc<Pool>>,
     pub(super) reusable: bool,
     unconfirmed: Mutex<Unconfirmed>,
+    overrun: Mutex<Option<DeferredError>>,
 }
 
 impl Buffer {
@@ -41,8 +42,8 @@ impl Buffer {
     }
 
     fn new(raw: wgpu::Buffer, last_batch: u64, pool: Option<Arc<Pool>>) -> Buffer {
-        let (reusable, unconfirmed) = (pool.is_some(), Mutex::default());
-        Buffer { raw, last_batch: last_batch.into(), pool, reusable, unconfirmed }
+        let (reusable, (unconfirmed, overrun)) = (pool.is_some(), Default::default());
+        Buffer { raw, last_batch: last_batch.into(), pool, reusable, unconfirmed, overrun }
     }
 
     /// The compiles behind the contents that are not yet known to have succeeded.
@@ -54,6 +55,15 @@ impl Buffer {
 
     pub(super) fn set_unconfirmed(&self, behind: Unconfirmed) {
         *self.unconfirmed.lock() = behind;
+    }
+
+    /// The deferred error of the watched loops behind the contents, if there are any.
+    pub(super) fn overrun(&self) -> Option<DeferredError> {
+        self.overrun.lock().clone()
+    }
+
+    pub(super) fn set_overrun(&self, error: Option<DeferredError>) {
+        *self.overrun.lock() = error;
     }
 
     pub fn is_borrowed(&self) -> bool {

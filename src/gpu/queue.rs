@@ -61,6 +61,8 @@ pub(super) struct Work<'a> {
     pub compiled: &'a Compiled,
     /// The unconfirmed compiles behind each command. Empty if no command has any.
     pub unconfirmed: &'a [Unconfirmed],
+    /// The check of each dispatch that watches its loops. Empty if no dispatch does.
+    pub overruns: &'a [Option<Arc<Check>>],
     /// The program may pause, and so be abandoned, ahead of any of its first so many commands.
     pub pausable: usize,
 }
@@ -104,13 +106,12 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    pub fn new(device: &wgpu::Device, profile: &TuningProfile) -> Queue {
+    pub fn new(device: &wgpu::Device, profile: &TuningProfile, takes_receipts: bool) -> Queue {
         let buffer = |label, size, usage| {
             let (label, usage) = (Some(label), usage | BufferUsages::COPY_DST);
             let mapped_at_creation = false;
             device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation })
         };
-        let takes_receipts = PassCounter::is_needed(device);
         #[cfg(test)]
         let takes_receipts = takes_receipts || super::encode::KILLS.with_borrow(Option::is_some);
         Queue {
@@ -151,7 +152,7 @@ impl Queue {
     pub fn record(
         &mut self,
         context: &Context,
-        Work { program, compiled, unconfirmed, pausable }: Work<'_>,
+        Work { program, compiled, unconfirmed, overruns, pausable }: Work<'_>,
         start: Progress,
         buffers: &[Arc<Buffer>],
         arguments: Arguments<'_>,
@@ -180,7 +181,8 @@ impl Queue {
                             Workgroups::Indirect(counts.raw.clone(), at)
                         }
                     };
-                    let bindings = self.bindings(dispatch, buffers, arguments);
+                    let overrun = overruns.get(nth).cloned().flatten();
+                    let bindings = self.bindings(dispatch, buffers, arguments, overrun);
                     Queued::Dispatch(Launch {
                         operands: Operands { layout: pipeline.layout.clone(), bindings },
                         borrows: dispatch
@@ -262,6 +264,7 @@ impl Queue {
         dispatch: &Dispatch,
         buffers: &[Arc<Buffer>],
         Arguments { numbers, checks, .. }: Arguments<'_>,
+        overrun: Option<Arc<Check>>,
     ) -> SmallVec<[(wgpu::Buffer, u64, u64); 4]> {
         let (end, bytes) = (self.parameters.len(), bytemuck::cast_slice(&dispatch.parameters));
         let size = bytes.len().next_multiple_of(BINDING_ALIGNMENT as usize);
@@ -283,10 +286,9 @@ impl Queue {
         for &Bound { slot, start, end } in &dispatch.bounds {
             bindings.push((buffers[slot].used_in(self.batch()), start, end - start));
         }
-        if !dispatch.checks.is_empty() {
-            let start = self
-                .checks
-                .add_kernel(dispatch.checks.iter().map(|&n| checks[n].clone()).collect());
+        if !dispatch.checks.is_empty() || overrun.is_some() {
+            let own = dispatch.checks.iter().map(|&n| checks[n].clone()).chain(overrun);
+            let start = self.checks.add_kernel(own.collect());
             bindings.push((self.error_flags.clone(), start, FLAG_BLOCK_BYTES));
         }
         bindings

@@ -1,12 +1,14 @@
 //! Shows that a batch ran to its end, on backends that report killed work as done. The queue gives
-//! each batch a [`Receipt`], which the encoder fills in and every later read waits for.
+//! each batch a [`Receipt`], which the encoder fills in and every later read waits for. wgpu ignores
+//! the status of Metal's command buffers and OpenGL's resets, and a removed DX12 device signals every
+//! fence.
 //!
 //! On Metal a batch is several command buffers, of which a watchdog may kill any one: the uploads,
 //! each pass, and each run of copies. So the uploads end by setting a counter, each pass by adding
 //! one to the counter, and each run of copies by copying the counter to a word of the receipt.
 //! Uploads that an application's own submission takes along are not covered.
 
-use wgpu::{Backend, BufferUsages};
+use wgpu::BufferUsages;
 
 use super::context::Context;
 use super::pipelines::compile_fixed;
@@ -35,13 +37,6 @@ pub(super) struct Receipt<'a> {
 }
 
 impl PassCounter {
-    /// Whether wgpu takes work that was cut short for finished. It ignores the status of Metal's
-    /// command buffers and OpenGL's resets, and a removed DX12 device signals every fence.
-    pub fn is_needed(device: &wgpu::Device) -> bool {
-        !cfg!(target_family = "wasm")
-            && matches!(device.adapter_info().backend, Backend::Metal | Backend::Dx12 | Backend::Gl)
-    }
-
     pub fn new(device: &wgpu::Device) -> PassCounter {
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let word = buffer(device, 1, usage);

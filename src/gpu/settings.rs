@@ -3,13 +3,16 @@
 
 use std::num::NonZeroUsize;
 
-use wgpu::Features;
+use wgpu::{DeviceType, Features};
 
-use super::{hardware, limits, version};
+use super::quirks::{Driver, Quirk};
+use super::{limits, version};
 use crate::error::{Error, Result};
 use crate::program::{BINDING_ALIGNMENT, Capabilities, Choices, Dialect, Tuning, TuningProfile};
 
 const LEAST_BINDING: u64 = 4096;
+/// The budget of a thread's iterations on a driver that ends loops at 65,535.
+const LIMITED_ITERATIONS: u64 = 60_000;
 /// The bounds on a browser's default memory budget.
 const BROWSER_BUDGET: [u64; 2] = [1 << 30, 4 << 30];
 
@@ -22,6 +25,7 @@ pub(crate) struct Settings {
     pub max_pipelines: Option<usize>,
     pub fast_math: bool,
     pub debug_floats: bool,
+    pub cooperative_matrices: Option<bool>,
     pub extra_features: Features,
     #[cfg(not(target_family = "wasm"))]
     pub cache_folder: Option<std::path::PathBuf>,
@@ -50,11 +54,12 @@ impl Settings {
         offered: Features,
         info: impl FnOnce() -> wgpu::AdapterInfo,
     ) -> Features {
-        if self.webgpu_limits || !offered.contains(Features::MAPPABLE_PRIMARY_BUFFERS) {
-            Features::empty()
-        } else {
-            hardware::unified_memory(&info())
-        }
+        let mapping = offered & Features::MAPPABLE_PRIMARY_BUFFERS;
+        // A discrete card would read such arrays across its bus.
+        let is_unified =
+            || matches!(info().device_type, DeviceType::IntegratedGpu | DeviceType::Cpu);
+        let is_unwanted = self.webgpu_limits || cfg!(target_family = "wasm");
+        if is_unwanted || mapping.is_empty() || !is_unified() { Features::empty() } else { mapping }
     }
 
     pub(super) fn descriptor(&self, adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
@@ -68,11 +73,15 @@ impl Settings {
         }
     }
 
-    pub(super) fn capabilities(&self, device: &wgpu::Device) -> Result<Capabilities> {
+    pub(super) fn capabilities(
+        &self,
+        device: &wgpu::Device,
+        driver: &Driver,
+    ) -> Result<Capabilities> {
         let limits = self.limits(device.limits());
         limits::check_minimum(&limits)?;
-        let info = device.adapter_info();
-        let software = info.device_type == wgpu::DeviceType::Cpu;
+        let info = &driver.info;
+        let software = info.device_type == DeviceType::Cpu;
         // Kernels address one-byte elements with 32 bits.
         let addressable = limits.max_storage_buffer_binding_size.min(1 << 32);
         let binding = addressable.min(self.max_binding.unwrap_or(u64::MAX));
@@ -90,7 +99,7 @@ impl Settings {
         let (features, fast_math) = (self.used_features(device.features()), self.fast_math);
         Ok(Capabilities {
             tuning,
-            profile: self.profile(tuning, &info)?.into(),
+            profile: self.profile(tuning, driver)?.into(),
             max_threads: if max_threads < 256 { 128 } else { 256 },
             dialect: Dialect {
                 implicit_f64: version::IMPLICIT_F64,
@@ -102,12 +111,16 @@ impl Settings {
                 native_f16: tuning == Tuning::Gpu
                     && version::BITCASTS_F16
                     && features.contains(Features::SHADER_F16)
-                    && hardware::has_ieee_f16(device),
+                    && !driver.has(Quirk::LOOSE_F16),
+                coherent: features.contains(Features::MEMORY_DECORATION_COHERENT),
+                hides_scalars: driver.has(Quirk::SCALAR_SEARCH),
+                watches_loops: driver.has(Quirk::LOOP_LIMIT),
             },
             debug_floats: self.debug_floats,
             subgroups: features
                 .contains(Features::SUBGROUP)
                 .then(|| [info.subgroup_min_size, info.subgroup_max_size].map(u64::from)),
+            has_whole_ballots: !driver.has(Quirk::NARROW_BALLOTS),
             // Only an adapter can tell, so `Gpu::open` fills this in.
             matrix_side: None,
             max_bindings: limits.max_storage_buffers_per_shader_stage.min(16) as usize,
@@ -120,9 +133,12 @@ impl Settings {
         })
     }
 
-    fn profile(&self, tuning: Tuning, info: &wgpu::AdapterInfo) -> Result<TuningProfile> {
-        let mut profile = tuning.profile().clone();
-        if info.device_type == wgpu::DeviceType::DiscreteGpu {
+    fn profile(&self, tuning: Tuning, driver: &Driver) -> Result<TuningProfile> {
+        let (mut profile, info) = (tuning.profile().clone(), &driver.info);
+        if driver.has(Quirk::LOOP_LIMIT) {
+            profile.loop_iterations = LIMITED_ITERATIONS;
+        }
+        if info.device_type == DeviceType::DiscreteGpu {
             profile.max_work = profile.discrete_max_work;
         }
         if let Some(choices) = &self.choices {

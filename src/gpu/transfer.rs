@@ -161,7 +161,7 @@ impl Gpu {
     ) -> Result<impl Future<Output = Result<Mapped>> + use<>> {
         let staging = self.with_room(|| Staging::new(self.context(), bytes.end - bytes.start))?;
         let batch = self.0.queue.lock().stage(self.context(), &buffer, bytes.start, &staging);
-        let (gpu, shaders) = (self.clone(), buffer.unconfirmed());
+        let (gpu, shaders, overrun) = (self.clone(), buffer.unconfirmed(), buffer.overrun());
         Ok(async move {
             let pending = {
                 let mut queue = gpu.0.queue.lock();
@@ -174,7 +174,7 @@ impl Gpu {
             gpu.context().errors.wait_for(pending).await?;
             // On an application's device, this is the only sign of a loss.
             let mapped = mapped.inspect_err(|error| gpu.context().errors.fail(error.clone()))?;
-            gpu.context().errors.report(&shaders, deferred).map(|()| mapped)
+            gpu.context().errors.report(&shaders, [overrun, deferred]).map(|()| mapped)
         })
     }
 

@@ -9,6 +9,9 @@ pub(super) const IMPLICIT_F64: bool = cfg!(wgpu30);
 /// Whether naga can bitcast between `u32` and `vec2<f16>`, as kernels with native `f16` do.
 pub(super) const BITCASTS_F16: bool = !cfg!(wgpu30);
 
+/// Whether naga drops lanes 32 to 63 of a ballot on Metal.
+pub(super) const NARROW_METAL_BALLOTS: bool = cfg!(wgpu30);
+
 #[cfg(all(not(wgpu30), not(target_family = "wasm")))]
 mod native {
     /// Whether wgpu has given a device up.

@@ -5,6 +5,7 @@ use wgpu::{TextureFormat, TextureUsages};
 use crate::device::Device;
 use crate::dtype::{DType, Kind};
 use crate::error::{Error, Result};
+use crate::gpu::Quirk;
 use crate::layout::{Layout, Shape, count};
 use crate::ops::DynArray;
 
@@ -49,8 +50,11 @@ impl DynArray {
     ) -> Result<DynArray> {
         let texels = Texels::of("from_texture", texture, TextureUsages::COPY_SRC)?;
         let scale = texels.scale_for(dtype)?;
-        let is_gl = device.wgpu_device().adapter_info().backend == wgpu::Backend::Gl;
-        if is_gl && texels.is_normalised && texels.dtype.iinfo().is_some_and(|info| info.min < 0) {
+        let loses_signs = device.quirks().contains(&Quirk::UNSIGNED_SNORM);
+        if loses_signs
+            && texels.is_normalised
+            && texels.dtype.iinfo().is_some_and(|info| info.min < 0)
+        {
             return Err(Error::invalid(
                 texels.op,
                 "OpenGL would read negative Snorm channels as zero",

@@ -3,6 +3,7 @@
 
 use super::stage::Operand;
 use crate::dtype::DType;
+use crate::expr::Routine;
 use crate::layout::{Layout, count};
 use crate::program::{Capabilities, Command, Program, Slot};
 
@@ -100,6 +101,10 @@ impl<'a> Builder<'a> {
 
     /// The most packs that one thread may loop over, when each feeds expressions of this total cost.
     pub(super) fn loop_budget(&self, cost: u32) -> u64 {
+        // A user's loop may be of any length, so a thread takes as few packs as can be.
+        if cost >= Routine::UNBOUNDED {
+            return 2;
+        }
         (self.device.profile().loop_iterations / (4 * u64::from(cost) + 2)).max(2)
     }
 

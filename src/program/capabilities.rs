@@ -19,6 +19,8 @@ pub(crate) struct Capabilities {
     pub profile: Arc<TuningProfile>,
     /// The fewest and the most threads in a subgroup, if the device has subgroups.
     pub subgroups: Option<[u64; 2]>,
+    /// Whether a ballot has a bit for every thread of a subgroup.
+    pub has_whole_ballots: bool,
     /// The side of the cooperative matrices that multiply `f16` into `f32`, if the device has them.
     pub matrix_side: Option<u64>,
     pub dialect: Dialect,
@@ -63,6 +65,7 @@ impl Capabilities {
             tuning,
             profile: tuning.profile().clone().into(),
             subgroups: None,
+            has_whole_ballots: true,
             matrix_side: None,
             dialect: Dialect::default(),
             debug_floats: false,

@@ -5,7 +5,7 @@
 
 use super::template::Template;
 use crate::dtype::DType;
-use crate::expr::{Call, Expr, Step, Value};
+use crate::expr::{Call, Expr, Routine, Value};
 
 /// A kernel, without the values that may differ between its launches.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -58,6 +58,12 @@ pub(crate) struct Dialect {
     pub native_f16: bool,
     /// Whether the compiler has `f64` with no directive, and refuses one.
     pub implicit_f64: bool,
+    /// Whether the compiler takes the attribute `@coherent`.
+    pub coherent: bool,
+    /// Whether computations on scalars alone are hidden from the driver's compiler.
+    pub hides_scalars: bool,
+    /// Whether a kernel with a user's loop reports it if the driver ends that loop early.
+    pub watches_loops: bool,
 }
 
 impl Dialect {
@@ -210,18 +216,28 @@ impl Key {
 
     /// Whether the kernel has checks, and so one more binding, for their error flags.
     pub fn has_checks(&self) -> bool {
-        self.hooks().any(|(_, hook)| hook.checks > 0)
+        self.hooks().any(|(_, hook)| hook.checks > 0) || self.watches_loops()
     }
 
     /// Whether any of the kernel's WGSL is a user's, whose loops may never end.
     pub fn has_user_code(&self) -> bool {
-        let mut exprs: Vec<_> = self.hooks().map(|(_, hook)| &hook.expr).collect();
-        match &self.injected {
-            InjectedCode::Operator { combine, neutral, .. } => exprs.extend([combine, neutral]),
-            InjectedCode::Raw(_) => return true,
-            InjectedCode::None => {}
-        }
-        exprs.into_iter().flat_map(|expr| &expr.steps).any(Step::is_user_code)
+        self.has_routine(|routine| !routine.is_built_in)
+    }
+
+    /// Whether the kernel has a last check, which fails if the driver has ended a user's loop early.
+    pub fn watches_loops(&self) -> bool {
+        self.dialect.watches_loops && self.has_routine(|routine| routine.has_user_loop)
+    }
+
+    fn has_routine(&self, test: fn(&Routine) -> bool) -> bool {
+        self.hooks().any(|(_, hook)| hook.expr.calls(test))
+            || match &self.injected {
+                InjectedCode::Operator { combine, neutral, .. } => {
+                    combine.calls(test) || neutral.calls(test)
+                }
+                InjectedCode::Raw(call) => test(&call.routine),
+                InjectedCode::None => false,
+            }
     }
 
     /// The fields of the uniform buffer, in order. Both its WGSL struct and its contents come

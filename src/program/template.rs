@@ -141,6 +141,14 @@ macro_rules! define_template {
 }
 template_table!(define_template);
 
+impl Template {
+    /// Whether the threads of a workgroup read what others have written to the template's own buffers.
+    /// naga's barriers make such a write visible only if the buffer is `@coherent` (wgpu issue 9221).
+    pub fn exchanges_through_buffers(self) -> bool {
+        matches!(self, Template::Householder | Template::LuPanel | Template::Jacobi)
+    }
+}
+
 /// How a team, which is the threads that share one row of a reduction, combines their results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ReduceStrategy {

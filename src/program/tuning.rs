@@ -244,8 +244,9 @@ profiles! {
     product_speedup: u64 = 6;
     /// The products that a long filter makes of each element that it loads.
     filter_reuse: u64 = 64;
-    /// The iterations that one thread's loops may take in all. Mesa 22 silently ends them at 65,535.
-    loop_iterations: u64 = 60_000;
+    /// The iterations that one thread's loops may take in all. If each waits half a microsecond for
+    /// memory, they end well before a watchdog acts. A driver with the quirk `loop-limit` gets fewer.
+    loop_iterations: u64 = 1 << 18;
     /// More chunks along one axis would be too thin, so the next cut may choose another axis.
     chunks_per_axis: u64 = 16;
 

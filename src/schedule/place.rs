@@ -6,7 +6,8 @@ use super::cut::Cut;
 use super::group::{Group, Output, Table, Term, TermId};
 use super::order::depth_first;
 use super::state::{Demand, Layouts, Scheduler, Use};
-use crate::ir::{Expense, Graph, Kind, VertexId};
+use crate::ir::{Expense, Graph, Kind, Vertex, VertexId};
+use crate::kernels::Pattern;
 use crate::layout::{AxisPermutation, Layout};
 use crate::program::{Capabilities, Side};
 use crate::trace::Source;
@@ -20,16 +21,31 @@ pub(crate) struct Schedule {
 
 /// Fuses the vertices that a graph's roots need into groups, and orders the groups.
 pub(crate) fn schedule(graph: &Graph, device: &Capabilities) -> Schedule {
+    // A kernel that watches a user's loops takes a binding to report to.
+    let is_watched = device.dialect.watches_loops && graph.vertices.iter().any(may_have_user_loop);
+    let max_bindings = device.max_bindings - usize::from(is_watched);
     // While a kernel is half built, it may seem to need buffers for values that it will go on to
     // inline. So bindings are counted only as a last resort. Before that comes a try that repeats
     // cheap broadcast values, since each stored one takes a binding.
     for broadcast_cost in [0, device.profile().launch_cost] {
         let optimistic = Scheduler { broadcast_cost, ..Scheduler::new(graph, device, None) }.run();
-        if optimistic.groups.iter().all(|group| group.bindings() <= device.max_bindings) {
+        if optimistic.groups.iter().all(|group| group.bindings() <= max_bindings) {
             return optimistic;
         }
     }
-    Scheduler::new(graph, device, Some(device.max_bindings)).run()
+    Scheduler::new(graph, device, Some(max_bindings)).run()
+}
+
+fn may_have_user_loop(vertex: &Vertex) -> bool {
+    match &vertex.kind {
+        Kind::Call(call, _) => call.routine.has_user_loop,
+        Kind::Kernel(kernel, _) => {
+            let mut parts = kernel.operator.iter().flat_map(|x| [&x.combine, &x.neutral]);
+            kernel.traits.pattern == Pattern::Unknown
+                || parts.any(|expr| expr.calls(|routine| routine.has_user_loop))
+        }
+        _ => false,
+    }
 }
 
 impl Scheduler<'_> {

@@ -21,7 +21,12 @@ pub(super) fn declare_buffers(out: &mut String, key: &Key) {
             plain => bits_type(plain.bytes()),
         };
         let (slot, name) = (n + 1, buffer_name(binding, n));
-        emit!(out, "@group(0) @binding({slot}) var<storage, {mode}> {name}: array<{ty}>;");
+        let is_exchanged = binding.name.is_some() && key.template.exchanges_through_buffers();
+        let coherent = if is_exchanged && key.dialect.coherent { "@coherent " } else { "" };
+        emit!(
+            out,
+            "@group(0) @binding({slot}) {coherent}var<storage, {mode}> {name}: array<{ty}>;"
+        );
     }
 }
 

@@ -7,6 +7,8 @@
 pub(crate) mod aliases;
 mod builtin;
 mod call;
+#[cfg(not(target_family = "wasm"))]
+mod casts;
 mod cooperative;
 mod embed;
 mod emit;
@@ -19,6 +21,7 @@ mod link;
 mod loops;
 mod memory;
 mod names;
+mod overrun;
 mod placeholder;
 mod reserved;
 mod rolling;

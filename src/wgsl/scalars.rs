@@ -2,7 +2,8 @@
 //!
 //! To specialise a shader, Mesa 22 follows every path from a branch's condition back to the
 //! parameters. A few steps on scalars alone can have so many paths that the compile never ends. The
-//! search stops at a buffer's length, so such scalars are hidden: made to depend on a length.
+//! search stops at a buffer's length, so on a driver with the quirk `scalar-search` such scalars are
+//! hidden: made to depend on a length.
 
 use super::call::decode;
 use super::memory;
@@ -21,7 +22,8 @@ impl<'a> Scalars<'a> {
         // One step can hold such a computation: an emulated `pow` takes the log of a scalar base,
         // and a user's code may do anything.
         let may_hold_one = |step: &Step| key.dialect.emulates(step.dtype) || step.is_user_code();
-        let are_hidden = expr.steps.iter().any(may_hold_one) || computes_on_scalars_alone(expr);
+        let are_hidden = key.dialect.hides_scalars
+            && (expr.steps.iter().any(may_hold_one) || computes_on_scalars_alone(expr));
         Scalars { key, are_hidden }
     }
 

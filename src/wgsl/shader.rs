@@ -4,7 +4,7 @@
 use super::emit::emit;
 use super::link::link;
 use super::names::field;
-use super::{cooperative, hook, index, memory, routine, template, words};
+use super::{cooperative, hook, index, memory, overrun, routine, template, words};
 use crate::program::{Key, Parameter};
 
 /// The whole source of a kernel: generated declarations and hooks, the template, and the library
@@ -20,6 +20,7 @@ pub(crate) fn source(key: &Key) -> String {
     hook::define(&mut out, key);
     words::define(&mut out, key);
     template::include(&mut out, key);
+    overrun::watch(&mut out, key);
     let directives = link(&mut out, key.dialect);
     directives + &cooperative::prelude(key) + &out
 }

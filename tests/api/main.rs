@@ -32,6 +32,7 @@ mod parsers;
 mod prepared;
 mod primitives;
 mod printing;
+mod quirks;
 mod random;
 mod reuse;
 #[cfg(feature = "safetensors")]

@@ -79,7 +79,7 @@ fn a_matrix_that_is_too_large_is_refused_at_the_call() -> Result<()> {
         Err(Error::Limit { op, what, .. }) => format!("{op}: {what}"),
         other => format!("{other:?}"),
     };
-    let (square, tall) = (ones([6000, 6000])?, ones([1 << 20, 4])?);
+    let (square, tall) = (ones([6000, 6000])?, ones([1 << 21, 4])?);
     assert_eq!(limit_of(square.det().map(drop)), "det: bytes in one matrix with its padding");
     assert_eq!(limit_of(tall.lu().map(drop)), "lu: rows in one matrix");
     Ok(())

@@ -7,11 +7,12 @@ use crate::array::Array;
 use crate::device::{Device, DeviceOptions};
 use crate::dtype::Element;
 use crate::error::Result;
+use crate::gpu::CLAIMED_SIDE;
 use crate::ops::Conv;
 use crate::program::{Command, Dispatch, Template, Tuning};
 
 fn open() -> Result<Device> {
-    DeviceOptions::new().tuning(Tuning::Gpu).open()
+    DeviceOptions::new().tuning(Tuning::Gpu).cooperative_matrices(true).open()
 }
 
 /// The one kernel of an `m`×`k` by `k`×`n` product, each of whose operands may be a transpose.
@@ -74,6 +75,34 @@ fn halves_take_cooperative_matrices_just_where_the_device_has_them() -> Result<(
     assert_eq!(kernel::<f32>(&gpu, [64; 3], [false; 2])?.key.template, Template::ProductShared);
     // Rows of 66 results are stored with atomics, which cannot share a shader with such matrices.
     assert_eq!(kernel::<f16>(&gpu, [66; 3], [false; 2])?.key.template, Template::ProductShared);
+    Ok(())
+}
+
+#[test]
+fn only_apples_gpus_have_cooperative_matrices_by_default() -> Result<()> {
+    let gpu = DeviceOptions::new().tuning(Tuning::Gpu).open()?;
+    let is_apple = gpu.wgpu_device().adapter_info().name.starts_with("Apple M");
+    assert!(is_apple || gpu.capabilities().matrix_side.is_none());
+    Ok(())
+}
+
+#[test]
+fn a_cooperative_kernel_that_does_not_compile_becomes_the_ordinary_product() -> Result<()> {
+    let [m, n, k] = [136, 200, 40];
+    let entry = |at: usize| (at * at % 7) as f32 - 3.0;
+    let halves = |len| Vec::from_iter((0..len).map(|at| f16::from_f32(entry(at))));
+    let sum = |at: usize| (0..k).map(|i| entry(at / n * k + i) * entry(i * n + at % n)).sum();
+    let expected = Vec::from_iter((0..m * n).map(|at| f16::from_f32(sum(at))));
+    for side in [8, 16] {
+        // The device lacks the feature, so wgpu refuses the shader.
+        CLAIMED_SIDE.set(Some(side));
+        let gpu = open()?;
+        let template = kernel::<f16>(&gpu, [m, n, k], [false; 2])?.key.template;
+        let has_subgroups = gpu.capabilities().subgroups.is_some();
+        assert_eq!(template == Template::ProductCooperative, has_subgroups);
+        let (a, b) = (gpu.array(&halves(m * k), [m, k])?, gpu.array(&halves(k * n), [k, n])?);
+        assert!(a.matmul(&b).to_vec()? == expected, "{side}");
+    }
     Ok(())
 }
 

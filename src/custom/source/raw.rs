@@ -63,6 +63,7 @@ impl<'a> Written<'a> {
             ));
         }
         self.routine.raw = Some((dtypes, rank));
+        self.routine.has_user_loop = self.writer.loops;
         self.routine.source = std::mem::take(&mut self.writer.code);
         Ok(self)
     }

@@ -166,6 +166,7 @@ impl<'a> Written<'a> {
             .cost
             .max(if self.writer.loops { loop_cost } else { 0 })
             .min(Routine::UNBOUNDED);
+        self.routine.has_user_loop = self.writer.loops;
         self.routine.source = std::mem::take(&mut self.writer.code);
         self
     }

@@ -174,8 +174,8 @@ impl Builder<'_> {
         let constants =
             [("KEYS", keys as u32), ("IN_WORDS", in_words.into()), ("PAIRS", pairs.into())];
         let template = match self.device.subgroups {
-            Some(_) => Template::RadixBallots,
-            None => Template::RadixMasks,
+            Some(_) if self.device.has_whole_ballots => Template::RadixBallots,
+            _ => Template::RadixMasks,
         };
         launch(self, template, &constants, Laned(&load, None), &store, &counts)?;
         self.release_all(&[counts]);

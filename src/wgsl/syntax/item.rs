@@ -13,6 +13,8 @@ pub(crate) struct Item<'a> {
     pub name: &'a str,
     /// The whole item, from its attributes to its last `;` or `}`.
     pub text: &'a str,
+    /// The offset just past the item's last byte.
+    pub end: usize,
     /// The part of `text` that follows the name.
     after_name: &'a str,
 }
@@ -41,7 +43,7 @@ pub(crate) fn items(code: &str) -> impl Iterator<Item = Item<'_>> {
         let end = tokens.offset();
         let (name, after_name) = split_name(&code[keyword.end()..end]).unwrap_or_default();
         let text = &code[first_attribute.unwrap_or(keyword.at)..end];
-        Some(Item { keyword, name, text, after_name })
+        Some(Item { keyword, name, text, end, after_name })
     })
 }
 

@@ -126,6 +126,7 @@ class Setting:
     def launch(self, *options: str) -> Launch:
         command, env = RUNTIMES[self.runtime]()
         chosen = {"WGARRAY_TUNING": self.tuning, "WGARRAY_MATH": self.math, **LIMITS[self.limits]}
+        chosen["WGARRAY_COOPERATIVE_MATRICES"] = "on"
         return [*command, *options], chosen | env
 
     def runner(self, *options: str) -> Runner:
