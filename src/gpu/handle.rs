@@ -97,11 +97,7 @@ impl Gpu {
             errors,
             connection,
         });
-        // A browser cannot wait for the test, and the no-op backend would not run it.
-        if !cfg!(target_family = "wasm") && driver.info.backend != wgpu::Backend::Noop {
-            driver.has_short_subgroups =
-                capabilities.subgroups.is_some_and(|sizes| !subgroups::are_full(&context, sizes));
-        }
+        driver.has_short_subgroups = subgroups::are_short(&context, &driver, &capabilities);
         capabilities.subgroups.take_if(|_| driver.has(Quirk::SHORT_SUBGROUPS));
         let queue = || Queue::new(context.device(), &profile, driver.has(Quirk::SILENT_KILLS));
         Ok(Gpu(Arc::new(Shared {
@@ -282,7 +278,7 @@ impl Gpu {
             left = record(progress);
         }
         if self.capabilities().dialect.watches_loops {
-            overruns::mark(self, plan, overruns, &buffers);
+            overruns::mark(plan, overruns, &buffers, |errors| self.all_of(errors.into_iter()));
         }
         Ok(buffers)
     }

@@ -3,12 +3,11 @@
 
 use std::sync::Arc;
 
-use super::handle::Gpu;
 use super::pipelines::{Compiled, Pipeline};
 use super::pool::Buffer;
 use crate::error::Error;
 use crate::plan::Plan;
-use crate::program::{Check, Command, Effect};
+use crate::program::{Check, Command, DeferredError, Effect};
 
 /// A new check for each dispatch that watches its loops. The list is empty if no dispatch does.
 pub(super) fn checks(compiled: &Compiled) -> Vec<Option<Arc<Check>>> {
@@ -27,7 +26,13 @@ pub(super) fn checks(compiled: &Compiled) -> Vec<Option<Arc<Check>>> {
 }
 
 /// Marks each buffer that a queued plan writes with the deferred error of the `checks` behind it.
-pub(super) fn mark(gpu: &Gpu, plan: &Plan, checks: &[Option<Arc<Check>>], buffers: &[Arc<Buffer>]) {
+/// `all_of` combines several errors into one.
+pub(super) fn mark(
+    plan: &Plan,
+    checks: &[Option<Arc<Check>>],
+    buffers: &[Arc<Buffer>],
+    all_of: impl Fn(Vec<DeferredError>) -> Option<DeferredError>,
+) {
     if checks.is_empty() && buffers.iter().all(|buffer| buffer.overrun().is_none()) {
         return;
     }
@@ -37,7 +42,7 @@ pub(super) fn mark(gpu: &Gpu, plan: &Plan, checks: &[Option<Arc<Check>>], buffer
         let dispatches = commands.iter().filter(|x| matches!(x, Command::Dispatch(_))).count();
         let own = checks.by_ref().take(dispatches).flatten().map(|check| check.error.clone());
         let inherited = step.reads.iter().filter_map(|&slot| buffers[slot].overrun());
-        let error = gpu.all_of(inherited.chain(own));
+        let error = all_of(inherited.chain(own).collect());
         step.writes.iter().for_each(|&slot| buffers[slot].set_overrun(error.clone()));
     }
 }

@@ -111,7 +111,7 @@ impl Driver {
     }
 
     /// Whether this is Mesa's software driver, which is called lavapipe on Vulkan.
-    fn is_llvmpipe(&self) -> bool {
+    pub fn is_llvmpipe(&self) -> bool {
         self.info.name.starts_with("llvmpipe")
     }
 

@@ -8,18 +8,27 @@ use super::context::Context;
 use super::errors::ErrorScope;
 use super::pipelines::compile_fixed;
 use super::pool::{Buffer, READBACK};
+use super::quirks::Driver;
 use super::staging::Staging;
 use crate::error::Result;
+use crate::program::{Capabilities, Tuning};
 
 const LABEL: Option<&str> = Some("wgarray subgroup test");
 /// A word for each thread of the kernel.
 const BYTES: u64 = 4 * 128;
 
-/// Whether the kernel runs, and finds only full subgroups of `least` to `most` threads.
-pub(super) fn are_full(context: &Context, [least, most]: [u64; 2]) -> bool {
-    sizes(context).is_some_and(|sizes| {
+/// Whether the device has subgroups, but the kernel does not find them full and of a reported size.
+pub(super) fn are_short(context: &Context, driver: &Driver, device: &Capabilities) -> bool {
+    let Some([least, most]) = device.subgroups else { return false };
+    // A browser cannot wait for the kernel, and the no-op backend would not run it.
+    let cannot_run = cfg!(target_family = "wasm") || driver.info.backend == wgpu::Backend::Noop;
+    // lavapipe's usual subgroups are known to be full, and one more compile would add a seventh to its
+    // start. The `gpu` tuning stands for a real card, and so takes the test there too.
+    let is_known = driver.is_llvmpipe() && most == 8 && device.tuning == Tuning::Cpu;
+    let are_full = |sizes: Vec<u32>| {
         (least..=most).contains(&sizes[0].into()) && sizes.iter().all(|&size| size == sizes[0])
-    })
+    };
+    !(cannot_run || is_known || sizes(context).is_some_and(are_full))
 }
 
 /// The size that each thread finds its subgroup to have.

@@ -79,6 +79,10 @@ fn a_long_loop_gives_its_value_or_an_error() -> Result<()> {
     assert_right_or_refused(&(&long + 1).sum(..), 500_005);
     assert_eq!(mapped(7000)?.to_vec()?, [7000; 5]);
 
+    let prepared = gpu.prepare(&steps(0)?, |x| map.call::<Array<u32>>(&[&x]).unwrap())?;
+    assert_right_or_refused(&prepared.run(&steps(100_000)?)?, 100_000);
+    assert_eq!(prepared.run(&steps(7000)?)?.to_vec()?, [7000; 5]);
+
     let fold = ReductionKernel::new("fold", "x: u32 -> y: u32", "x", "count(max(a, b))", "0")?;
     assert_right_or_refused(&fold.preamble(COUNT).call(&[&steps(100_000)?], 0)?, 100_000);
 
