@@ -2,9 +2,9 @@
 
 use super::harness::{job, operand, translated};
 use crate::dtype::DType;
-use crate::kernels::{Algorithm, AtomicScatter, Job, Rank, Sort, Stage, Tally, Top};
+use crate::kernels::{Algorithm, AtomicScatter, Builder, Job, Rank, Sort, Stage, Tally, Top};
 use crate::layout::Layout;
-use crate::program::{Template, Tuning};
+use crate::program::{Capabilities, Template, Tuning};
 
 #[test]
 fn every_kind_of_sort_and_atomic_scatter_translates() {
@@ -38,6 +38,22 @@ fn every_kind_of_sort_and_atomic_scatter_translates() {
     let sorts = [Bitonic, BitonicRegisters, RadixSerial, RadixBallots, RadixMasks];
     for template in sorts.into_iter().chain([Template::AtomicScatter, Template::ExactScatter]) {
         assert!(keys.iter().any(|key| key.template == template), "{template:?}");
+    }
+}
+
+#[test]
+fn a_sort_ranks_by_ballots_only_where_they_are_whole() {
+    for has_whole_ballots in [true, false] {
+        let device =
+            Capabilities { subgroups: Some([4, 64]), has_whole_ballots, ..Capabilities::webgpu() };
+        let (mut builder, layout) = (Builder::new(&device), Layout::dense(&[3, 70_001]));
+        let job = job(&mut builder, &[DType::U32; 2], &layout, &layout);
+        Sort { axis: 1, descending: false, key: DType::F32, bits: 32 }
+            .run(&mut builder, job)
+            .unwrap();
+        let uses = |template| builder.program.dispatches().any(|x| x.key.template == template);
+        assert_eq!(uses(Template::RadixBallots), has_whole_ballots);
+        assert_eq!(uses(Template::RadixMasks), !has_whole_ballots);
     }
 }
 
