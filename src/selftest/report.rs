@@ -93,8 +93,8 @@ fn describe(out: &mut dyn Write, gpu: &Device) -> io::Result<()> {
     }
     let support = |dtype| if gpu.emulates(dtype) { "emulated" } else { "native" };
     writeln!(out, "64 bits    int64 {}, float64 {}", support(DType::I64), support(DType::F64))?;
-    //QUIRKS
-    Ok(())
+    writeln!(out, "Quirks     {}", gpu.quirks().len())?;
+    gpu.quirks().iter().try_for_each(|quirk| writeln!(out, "  {quirk}"))
 }
 
 struct Tally {
