@@ -50,7 +50,8 @@ fn a_bad_index_on_any_axis_skips_the_write() -> Result<()> {
     // Column 4 of the first row would be a position inside the array.
     let (rows, columns) = (gpu.array(&[0, 1], 2)?, gpu.array(&[4, 0], 2)?);
     let (mask, start) = (gpu.array(&[true, true, false], 3)?, gpu.array(&[-1], [])?);
-    let writes: [&dyn Fn(&mut Array<f32>); 6] = [
+    type Write<'a> = &'a dyn Fn(&mut Array<f32>);
+    let writes: [Write<'_>; 6] = [
         &|x| x.assign(s![&rows, &columns], 9.0),
         &|x| x.assign(s![.., &columns], counting(&gpu, [3, 2])),
         &|x| x.assign(s![&mask, &columns], 9.0),

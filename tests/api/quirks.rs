@@ -104,7 +104,7 @@ fn a_watched_loop_leaves_room_for_its_binding() -> Result<()> {
     let map = ElementwiseKernel::new("map", "x: u32 -> y: u32", "count(x)")?.preamble(COUNT);
     let mut sum = gpu.array(&[1u32; 5], 5)?;
     for _ in 1..7 {
-        sum = sum + gpu.array(&[1u32; 5], 5)?;
+        sum += gpu.array(&[1u32; 5], 5)?;
     }
     assert_eq!(map.call::<Array<u32>>(&[&sum])?.to_vec()?, [7; 5]);
     Ok(())

@@ -48,7 +48,8 @@ fn each_example_of_vmap_has_its_own_draws() -> Result<()> {
 fn every_sampler_follows_a_plain_loop_under_vmap() -> Result<()> {
     let gpu = shared_device();
     let weights = gpu.array(&[1.0f32, 2.0, 3.0, 4.0], 4)?;
-    let samplers: [&dyn Fn(&mut Rng) -> Array<f32>; 7] = [
+    type Sampler<'a> = &'a dyn Fn(&mut Rng) -> Array<f32>;
+    let samplers: [Sampler<'_>; 7] = [
         &|rng| rng.normal(3),
         &|rng| rng.poisson(20.0f32, 3).cast(),
         &|rng| rng.permutation(5).cast(),
