@@ -1,8 +1,7 @@
 // Sums and products with their rounding errors, in a form that survives a fast-math compiler.
 
-// `x`, hidden from the optimiser, which would otherwise turn (a + b) - a into b. The optimiser
-// cannot know that `params.zero` is zero.
-fn fenced_F(x: F) -> F { return bitcast<F>(bitcast<U>(x) | U(params.zero)); }
+// `x`, hidden from the optimiser, which would otherwise turn (a + b) - a into b.
+fn fenced_F(x: F) -> F { return bitcast<F>(bitcast<U>(x) | U(opaque_zero())); }
 
 // A value as the sum of two.
 struct Twofold_F { high: F, low: F }

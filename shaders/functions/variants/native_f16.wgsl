@@ -12,8 +12,8 @@ fn decode_half(bits: u32) -> f32 { return f32(half_from_bits(bits)); }
 fn encode_half(x: f32) -> u32 { return bits_from_half(DeviceHalf(x)); }
 
 // As `fenced_F` and `distinct_F`.
-fn fenced_half(x: DeviceHalf) -> DeviceHalf { return half_from_bits(bits_from_half(x) | params.zero); }
-fn distinct_half(x: DeviceHalf) -> DeviceHalf { return half_from_bits(bits_from_half(x) ^ params.zero); }
+fn fenced_half(x: DeviceHalf) -> DeviceHalf { return half_from_bits(bits_from_half(x) | opaque_zero()); }
+fn distinct_half(x: DeviceHalf) -> DeviceHalf { return half_from_bits(bits_from_half(x) ^ opaque_zero()); }
 
 fn add_half(a: f32, b: f32) -> f32 { return f32(fenced_half(DeviceHalf(a) + DeviceHalf(b))); }
 fn subtract_half(a: f32, b: f32) -> f32 { return f32(fenced_half(distinct_half(DeviceHalf(a)) - DeviceHalf(b))); }
