@@ -37,7 +37,8 @@ alias PerPack = array<Item, PACKS>;
 // What a tile holds before each of one thread's packs, and in all.
 struct Prefixes { before: PerPack, total: Item }
 
-// One thread's share of a tile. Each pack has been scanned by itself.
+// One thread's share of a tile. Each pack has been scanned by itself. FXC refuses a computed index
+// into an array inside a struct, so loops work on local arrays.
 struct Tile { packs: array<Pack, PACKS>, prefixes: Prefixes }
 
 // Which load along the row is a thread's kth pack of the nth tile.
@@ -49,33 +50,33 @@ fn pack_number(n: u32, k: u32, thread: Thread) -> u32 {
 
 // Loads and scans the nth tile of a row of `end` loads.
 fn scan_tile(outer: Index, n: u32, end: u32, thread: Thread) -> Tile {
-    var tile: Tile;
+    var packs: array<Pack, PACKS>;
     // No load waits for a sum, so that all are in flight together.
     for (var k = 0u; k < PACKS; k++) {
         let number = pack_number(n, k, thread);
-        tile.packs[k] = Pack(identity(), identity(), identity(), identity());
+        packs[k] = Pack(identity(), identity(), identity(), identity());
         if number < end {
-            tile.packs[k] = load(seek_inner(outer, number));
+            packs[k] = load(seek_inner(outer, number));
         }
     }
     var totals: PerPack;
     for (var k = 0u; k < PACKS; k++) {
-        let pack = tile.packs[k];
+        let pack = packs[k];
         let two = combine(pack[0], pack[1]);
         let three = combine(two, pack[2]);
         totals[k] = combine(three, pack[3]);
-        tile.packs[k] = Pack(pack[0], two, three, totals[k]);
+        packs[k] = Pack(pack[0], two, three, totals[k]);
     }
-    tile.prefixes = scan_team(totals, thread);
-    return tile;
+    return Tile(packs, scan_team(totals, thread));
 }
 
 // Stores the results of the nth tile, given what the row holds before that tile.
 fn store_tile(outer: Index, n: u32, end: u32, thread: Thread, scanned: Tile, carry: Item) {
-    var tile = scanned;
+    var packs = scanned.packs;
+    var before = scanned.prefixes.before;
     for (var k = 0u; k < PACKS; k++) {
-        let pack = tile.packs[k];
-        let base = combine(carry, tile.prefixes.before[k]);
+        let pack = packs[k];
+        let base = combine(carry, before[k]);
         let a = combine(base, pack[0]);
         let b = combine(base, pack[1]);
         let c = combine(base, pack[2]);

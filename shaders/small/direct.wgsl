@@ -15,8 +15,12 @@ struct Echelon {
 // the pivot. So small whole numbers stay exact, and a singular matrix of them gets a pivot of zero.
 fn eliminated(given: Matrix) -> Echelon {
     var a = given;
-    var out = Echelon();
-    for (var i = 0u; i < ROWS; i++) { out.origins[i] = i32(i); }
+    var origins = array<i32, ROWS>();
+    var scales = array<T, STEPS>();
+    var levels = array<i32, STEPS>();
+    var is_odd = false;
+    var failed = false;
+    for (var i = 0u; i < ROWS; i++) { origins[i] = i32(i); }
     for (var k = 0u; k < STEPS; k++) {
         var best = k;
         var largest = sum_of_parts_T(a[k][k]);
@@ -31,24 +35,23 @@ fn eliminated(given: Matrix) -> Echelon {
                 a[k][j] = two.first;
                 a[i][j] = two.second;
             }
-            let origin = out.origins[k];
-            out.origins[k] = select(origin, out.origins[i], best == i);
-            out.origins[i] = select(out.origins[i], origin, best == i);
+            let origin = origins[k];
+            origins[k] = select(origin, origins[i], best == i);
+            origins[i] = select(origins[i], origin, best == i);
         }
-        out.is_odd = out.is_odd != (best != k);
-        out.failed |= iszero_F(largest);
+        is_odd = is_odd != (best != k);
+        failed |= iszero_F(largest);
 
         let level = min(level_F(largest) + 1, BIAS_F - 1);
         let scale = where_T(iszero_F(largest), one_T(), at_level_T(a[k][k], level));
-        out.levels[k] = level;
-        out.scales[k] = scale;
+        levels[k] = level;
+        scales[k] = scale;
         for (var i = k + 1u; i < ROWS; i++) {
             let below = at_level_T(a[i][k], level);
             for (var j = k + 1u; j < WIDTH; j++) { a[i][j] = minor_T(scale, a[k][j], below, a[i][j]); }
         }
     }
-    out.matrix = a;
-    return out;
+    return Echelon(a, origins, scales, levels, is_odd, failed);
 }
 
 // A matrix whose rows are each divided by a power of two, and the sum of those exponents.
@@ -69,13 +72,16 @@ fn equilibrated(given: Matrix) -> Equilibrated {
 
 fn lu(given: Matrix) -> Echelon {
     var out = eliminated(given);
+    var a = out.matrix;
+    var scales = out.scales;
     var scale = one_T();
     for (var k = 0u; k < STEPS; k++) {
-        let pivot = where_T(bool_from_T(out.matrix[k][k]), out.matrix[k][k], one_T());
-        for (var i = k + 1u; i < ROWS; i++) { out.matrix[i][k] = divide_T(out.matrix[i][k], pivot); }
-        for (var j = k; j < COLUMNS; j++) { out.matrix[k][j] = divide_T(out.matrix[k][j], scale); }
-        scale = multiply_T(scale, out.scales[k]);
+        let pivot = where_T(bool_from_T(a[k][k]), a[k][k], one_T());
+        for (var i = k + 1u; i < ROWS; i++) { a[i][k] = divide_T(a[i][k], pivot); }
+        for (var j = k; j < COLUMNS; j++) { a[k][j] = divide_T(a[k][j], scale); }
+        scale = multiply_T(scale, scales[k]);
     }
+    out.matrix = a;
     return out;
 }
 
@@ -85,14 +91,16 @@ struct Determinant { significand: T, exponent: i32 }
 // The product of the pivots over the scales of their rows, in which all but the last pivot cancel.
 fn det(given: Matrix) -> Determinant {
     let start = equilibrated(given);
-    var echelon = eliminated(start.matrix);
+    let echelon = eliminated(start.matrix);
+    var levels = echelon.levels;
+    var scales = echelon.scales;
     let last = echelon.matrix[ROWS - 1u][ROWS - 1u];
     var exponent = logb_T(last) + start.exponent;
-    for (var k = 1u; k < ROWS; k++) { exponent += echelon.levels[k - 1u]; }
+    for (var k = 1u; k < ROWS; k++) { exponent += levels[k - 1u]; }
     var scale = one_T();
     var divisor = where_T(echelon.is_odd, negative_T(one_T()), one_T());
     for (var k = 2u; k < ROWS; k++) {
-        scale = multiply_T(scale, echelon.scales[k - 2u]);
+        scale = multiply_T(scale, scales[k - 2u]);
         divisor = multiply_T(divisor, scale);
     }
     let quotient = divide_T(significand_T(last), divisor);
@@ -104,17 +112,17 @@ struct Solution { x: array<array<T, WIDTH - COLUMNS>, ROWS>, failed: bool }
 // Substitutes from the last row of an upper triangle.
 fn solve_triangular(given: Matrix) -> Solution {
     var a = given;
-    var out = Solution();
+    var x = array<array<T, WIDTH - COLUMNS>, ROWS>();
     for (var done = 0u; done < ROWS; done++) {
         let i = ROWS - 1u - done;
         for (var j = 0u; j < WIDTH - COLUMNS; j++) {
             var rest = a[i][COLUMNS + j];
-            for (var k = ROWS - done; k < ROWS; k++) { rest = deduct_T(rest, a[i][k], out.x[k][j]); }
+            for (var k = ROWS - done; k < ROWS; k++) { rest = deduct_T(rest, a[i][k], x[k][j]); }
             if UNIT == 0u { rest = divide_T(rest, a[i][i]); }
-            out.x[i][j] = rest;
+            x[i][j] = rest;
         }
     }
-    return out;
+    return Solution(x, false);
 }
 
 fn solve(given: Matrix) -> Solution {

@@ -110,8 +110,8 @@ struct Singular { values: array<F, COLUMNS>, u: Square, vh: array<array<T, COLUM
 fn svd(given: Matrix) -> Singular {
     let start = levelled_matrix(given);
     var a = start.matrix;
-    var out = Singular();
-    for (var j = 0u; j < COLUMNS; j++) { out.vh[j][j] = one_T(); }
+    var vh = array<array<T, COLUMNS>, COLUMNS>();
+    for (var j = 0u; j < COLUMNS; j++) { vh[j][j] = one_T(); }
 
     var has_moved = start.is_finite;
     for (var sweep = 0u; has_moved & (sweep < SWEEPS); sweep++) {
@@ -137,31 +137,31 @@ fn svd(given: Matrix) -> Singular {
                     if VECTORS == 1u {
                         let conjugate = Rotation_T(conj_T(rotation.sine), rotation.shrink);
                         for (var j = 0u; j < COLUMNS; j++) {
-                            let two = rotated_two(out.vh[p][j], out.vh[q][j], conjugate);
-                            out.vh[p][j] = two.first;
-                            out.vh[q][j] = two.second;
+                            let two = rotated_two(vh[p][j], vh[q][j], conjugate);
+                            vh[p][j] = two.first;
+                            vh[q][j] = two.second;
                         }
                     }
                 }
             }
         }
     }
-    out.failed = has_moved | !start.is_finite;
 
+    var values = array<F, COLUMNS>();
     for (var j = 0u; j < COLUMNS; j++) {
         var largest = F();
         for (var i = 0u; i < ROWS; i++) { largest = larger_F(largest, larger_part_T(a[i][j])); }
         let level = level_F(largest);
         var squares = F();
         for (var i = 0u; i < ROWS; i++) { squares = add_F(squares, squared_abs_T(at_level_T(a[i][j], level))); }
-        out.values[j] = at_level_F(root_F(squares), -level);
+        values[j] = at_level_F(root_F(squares), -level);
     }
     for (var p = 0u; p < COLUMNS; p++) {
         for (var q = p + 1u; q < COLUMNS; q++) {
-            let value = out.values[p];
-            let swaps = precedes_F(value, out.values[q]);
-            out.values[p] = where_F(swaps, out.values[q], value);
-            out.values[q] = where_F(swaps, value, out.values[q]);
+            let value = values[p];
+            let swaps = precedes_F(value, values[q]);
+            values[p] = where_F(swaps, values[q], value);
+            values[q] = where_F(swaps, value, values[q]);
             if VECTORS == 1u {
                 for (var i = 0u; i < ROWS; i++) {
                     let two = exchanged(swaps, a[i][p], a[i][q]);
@@ -169,25 +169,27 @@ fn svd(given: Matrix) -> Singular {
                     a[i][q] = two.second;
                 }
                 for (var j = 0u; j < COLUMNS; j++) {
-                    let two = exchanged(swaps, out.vh[p][j], out.vh[q][j]);
-                    out.vh[p][j] = two.first;
-                    out.vh[q][j] = two.second;
+                    let two = exchanged(swaps, vh[p][j], vh[q][j]);
+                    vh[p][j] = two.first;
+                    vh[q][j] = two.second;
                 }
             }
         }
-        out.values[p] = at_level_F(out.values[p], -start.level);
+        values[p] = at_level_F(values[p], -start.level);
     }
 
+    var u = Square();
     // Dividing by the lengths would fail for columns of zeros or of noise. Here R is diagonal.
     if VECTORS == 1u {
-        var factors = qr(a);
-        out.u = factors.q;
+        let factors = qr(a);
+        u = factors.q;
+        a = factors.r;
         for (var j = 0u; j < COLUMNS; j++) {
-            let is_negative = signbit_F(real_T(factors.r[j][j]));
+            let is_negative = signbit_F(real_T(a[j][j]));
             for (var i = 0u; i < ROWS; i++) {
-                out.u[i][j] = where_T(is_negative, negative_T(out.u[i][j]), out.u[i][j]);
+                u[i][j] = where_T(is_negative, negative_T(u[i][j]), u[i][j]);
             }
         }
     }
-    return out;
+    return Singular(values, u, vh, has_moved | !start.is_finite);
 }

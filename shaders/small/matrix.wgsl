@@ -3,6 +3,8 @@
 //
 // `T` may be emulated, so arithmetic is written as calls. A loop of the form
 // `for (var i = a; i < b; i++)` is unrolled if `a` and `b` are sums of constants and outer counters.
+// Loops stay for an emulated `T`, and FXC refuses a computed index into an array inside a struct, so
+// loops work on local arrays.
 
 alias T = f32;
 alias F = f32;
