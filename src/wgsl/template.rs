@@ -40,6 +40,21 @@ pub(super) fn include(out: &mut String, key: &Key) {
             _ => code,
         };
     }
+    if !cfg!(target_family = "wasm") {
+        expose_subgroups(out);
+    }
+}
+
+/// naga's HLSL fills in the subgroup built-ins of the struct `Thread` only if the entry point also has
+/// such a built-in as a parameter of its own. This adds an unused one, without which DXC refuses the shader.
+fn expose_subgroups(code: &mut String) {
+    const MAIN: &str = "fn main(";
+    if code.contains("@builtin(subgroup_")
+        && !code.contains("@builtin(num_subgroups)")
+        && let Some(at) = code.rfind(MAIN)
+    {
+        code.insert_str(at + MAIN.len(), "@builtin(num_subgroups) subgroup_count: u32, ");
+    }
 }
 
 /// A copy of `code` without each `if` that needs a constant to have a value that it lacks.
