@@ -1,78 +1,48 @@
-//! Finds mixed spellings of an array type: a naga module in, the function at fault out. The unit
-//! tests and the conformance runner call this on the shaders that they translate.
+//! Expands type aliases: a whole shader in, and that shader with each type spelled out.
 //!
-//! naga accepts an array and its alias as one type, but writes them as two in SPIR-V and in MSL.
-//! A value that passes from one spelling to the other thus makes the translation invalid.
+//! naga takes an alias and its type for two types. Its HLSL then defines their helper functions
+//! twice, and its SPIR-V and MSL are invalid wherever a value passes from one to the other.
 
-use naga::valid::ModuleInfo;
-use naga::{Expression, Module, Statement, TypeInner};
+use foldhash::HashMap;
 
-/// The name of a function that mixes two spellings of an array type, if there is one.
-pub(crate) fn mixing_function<'a>(module: &'a Module, info: &ModuleInfo) -> Option<&'a str> {
-    let helpers = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
-    let entries = module.entry_points.iter().enumerate();
-    let entries = entries.map(|(n, entry)| (&entry.function, info.get_entry_point(n)));
-    let (function, _) = helpers.chain(entries).find(|&(function, types)| {
-        // Each value that goes somewhere, and the type of that place.
-        let mut moves = Vec::new();
-        for (_, expression) in function.expressions.iter() {
-            let Expression::Compose { ty, components } = expression else { continue };
-            let parts = components.iter().copied();
-            match &module.types[*ty].inner {
-                TypeInner::Array { base, .. } => moves.extend(parts.map(|part| (part, *base))),
-                TypeInner::Struct { members, .. } => {
-                    moves.extend(parts.zip(members.iter().map(|member| member.ty)));
-                }
-                _ => {}
-            }
+use super::syntax::{items, rename, tokens};
+
+/// A copy of `code` without aliases. An alias stays if a field or a local has the same name.
+pub(super) fn expanded(code: &str) -> String {
+    let mut aliases = Vec::from_iter(items(code).filter(|item| item.keyword.text == "alias"));
+    let mut previous = "";
+    for token in tokens(code) {
+        match (previous, token.text) {
+            ("let" | "var" | "const", name) | (name, ":") => aliases.retain(|x| x.name != name),
+            _ => {}
         }
-        moves.extend(function.local_variables.iter().filter_map(|(_, v)| Some((v.init?, v.ty))));
-        let mut statements: Vec<_> = function.body.iter().collect();
-        while let Some(statement) = statements.pop() {
-            match statement {
-                Statement::Block(block) => statements.extend(block),
-                Statement::If { accept: a, reject: b, .. }
-                | Statement::Loop { body: a, continuing: b, .. } => {
-                    statements.extend(a.iter().chain(b));
-                }
-                Statement::Switch { cases, .. } => {
-                    statements.extend(cases.iter().flat_map(|case| &case.body));
-                }
-                Statement::Call { function, arguments, .. } => {
-                    let wanted = module.functions[*function].arguments.iter().map(|a| a.ty);
-                    moves.extend(arguments.iter().copied().zip(wanted));
-                }
-                Statement::Return { value } => {
-                    moves.extend(value.zip(function.result.as_ref().map(|result| result.ty)));
-                }
-                Statement::Store { pointer, value } => {
-                    let pointer = types[*pointer].ty.inner_with(&module.types);
-                    if let TypeInner::Pointer { base, .. } = pointer {
-                        moves.push((*value, *base));
-                    }
-                }
-                _ => {}
-            }
-        }
-        moves.into_iter().any(|(value, ty)| {
-            let is_array = matches!(module.types[ty].inner, TypeInner::Array { .. });
-            is_array && types[value].ty.handle().is_some_and(|own| own != ty)
-        })
-    })?;
-    Some(function.name.as_deref().unwrap_or_default())
+        previous = token.text;
+    }
+
+    let (mut rest, mut copied, mut types) = (String::new(), 0, HashMap::default());
+    for alias in aliases {
+        rest += &code[copied..alias.keyword.at];
+        copied = alias.keyword.at + alias.text.len();
+        types.insert(alias.name, alias.body().trim_matches(['=', ' ', ';']));
+    }
+    replaced(&(rest + &code[copied..]), &types, types.len())
+}
+
+/// One alias may name another, and `depth` ends a cycle of them, which the compiler then refuses.
+fn replaced(code: &str, types: &HashMap<&str, &str>, depth: usize) -> String {
+    rename(code, |name| Some(replaced(types.get(name)?, types, depth.checked_sub(1)?)))
 }
 
 #[test]
-fn an_alias_is_told_from_its_array() {
-    let mixes = |code: &str| {
-        let source = format!("alias A = array<u32, 1>; fn take(a: A) {{}} {code}");
-        let module = naga::front::wgsl::parse_str(&source).unwrap();
-        let mut validator = naga::valid::Validator::new(Default::default(), Default::default());
-        mixing_function(&module, &validator.validate(&module).unwrap()).is_some()
-    };
-    assert!(!mixes("fn f(n: u32) -> A { var a = A(n); a = A(); take(a); return a; }"));
-    assert!(mixes("fn f(n: u32) { if n == 0u { take(array(n)); } }"));
-    assert!(mixes("fn f(n: u32) -> A { return array(n); }"));
-    assert!(mixes("fn f(n: u32) { var a = A(); a = array(n); }"));
-    assert!(mixes("fn f(n: u32) { let b = array<A, 1>(array(n)); }"));
+fn aliases_are_expanded_unless_their_names_are_reused() {
+    let code = "alias A = array<B, 2>;\nalias B = f32;\nfn f(a: A) -> B { return A()[0]; }";
+    assert_eq!(
+        expanded(code).trim(),
+        "fn f(a: array<f32, 2>) -> f32 { return array<f32, 2>()[0]; }"
+    );
+    assert_eq!(expanded("alias A = A;var a: A;"), "var a: A;");
+    for reuse in ["fn f() { let A = 1; }", "fn f(A: u32) {}", "struct S { A: A }"] {
+        let code = format!("alias A = f32;\n{reuse}");
+        assert_eq!(expanded(&code), code);
+    }
 }

@@ -36,7 +36,7 @@ pub(super) fn define(out: &mut String, key: &Key) {
         if item != "Item" {
             define_struct(out, &item, hook.expr.result_dtypes());
         }
-        let pack = array_of(&item, 4);
+        let pack = format!("array<{item}, 4>");
         match open_hook(out, key, Side::Load(n), &item) {
             1 => emit!(out, "    return {pack}(results[0], {item}(), {item}(), {item}());\n}}"),
             _ => emit!(out, "    return results;\n}}"),
@@ -70,11 +70,6 @@ fn fetch_hook(key: &Key) -> Option<usize> {
     key.constants.contains(&("HOLDS", 1)).then(|| key.loads.len() - 1)
 }
 
-/// naga writes an array and its alias as different types, so a pack is always spelled `Pack`.
-fn array_of(item: &str, len: usize) -> String {
-    if (item, len) == ("Item", 4) { "Pack".into() } else { format!("array<{item}, {len}>") }
-}
-
 /// Whether an expression is so much code that a loop over the lanes should stand for four copies.
 /// Drivers inline every call, and take seconds over a large shader.
 fn is_bulky(key: &Key, expr: &Expr) -> bool {
@@ -97,7 +92,7 @@ fn define_struct(out: &mut String, name: &str, dtypes: impl Iterator<Item = DTyp
 fn open_hook(out: &mut String, key: &Key, side: Side, results: &str) -> usize {
     let (hook, name) = (key.hook(side), hook_name(side));
     let (mut item, signature) = match side {
-        Side::Load(_) => (None, format!("(at: Index) -> {}", array_of(results, 4))),
+        Side::Load(_) => (None, format!("(at: Index) -> array<{results}, 4>")),
         Side::Store => (Some(("Item", "pack")), "(at: Index, pack: Pack)".into()),
     };
     if fetch_hook(key).is_some_and(|n| side != Side::Load(n)) {
@@ -125,7 +120,7 @@ fn open_hook(out: &mut String, key: &Key, side: Side, results: &str) -> usize {
         format!("{}({})", scalar_name(side), list(item.chain(elements).chain(live)))
     };
     let lanes = if hook.lane_axis.is_some() { 4 } else { 1 };
-    let array = array_of(results, lanes);
+    let array = format!("array<{results}, {lanes}>");
     if lanes > 1 && is_bulky(key, &hook.expr) {
         emit!(out, "    var results: {array};");
         emit!(

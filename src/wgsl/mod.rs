@@ -3,13 +3,16 @@
 //! The pipeline cache and `explain` call [`source`]. Custom kernels also read users' code with
 //! [`syntax`], and check each routine alone through [`standalone`].
 
-#[cfg(test)]
-pub(crate) mod aliases;
+mod aliases;
 mod builtin;
 mod call;
 mod cooperative;
+#[cfg(test)]
+pub(crate) mod duplicates;
 mod embed;
 mod emit;
+#[cfg(test)]
+pub(crate) mod fxc;
 mod half;
 mod hook;
 mod index;

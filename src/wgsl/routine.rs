@@ -93,8 +93,6 @@ fn with_prefix(code: &str, prefix: &str) -> String {
 /// Appends the routine of a call to a kernel's source, connected to the operands of the hook `side`.
 pub(super) fn include(out: &mut String, key: &Key, side: Side, call: &Call, prefix: &str) {
     let Call { routine, first_table, .. } = call;
-    // naga writes an array and its alias as different types, so an index is copied.
-    let index = || format!("Index({})", list((0..key.rank).map(|axis| format!("at[{axis}]"))));
     let text = completed(routine, |function| match function {
         Expected::Table(n) => {
             format!("return {};", gather(key, side, first_table + n, routine.tables[n], "position"))
@@ -103,10 +101,10 @@ pub(super) fn include(out: &mut String, key: &Key, side: Side, call: &Call, pref
             format!("return {} + 1u;", param(key, Parameter::TableEnd(side, first_table + n)))
         }
         Expected::Block(n) => format!("return params.own_block{n};"),
-        Expected::Load(n) => format!("return {}({})[0].f0;", hook_name(Side::Load(n)), index()),
+        Expected::Load(n) => format!("return {}(at)[0].f0;", hook_name(Side::Load(n))),
         Expected::Store => {
             let fields = list((0..routine.results.len()).map(|n| format!("results.f{n}")));
-            format!("store({}, Pack(Item({fields}), Item(), Item(), Item()));", index())
+            format!("store(at, Pack(Item({fields}), Item(), Item(), Item()));")
         }
     });
     emit!(out, "\n{}", with_prefix(&text, prefix));

@@ -4,7 +4,7 @@
 use super::emit::emit;
 use super::link::link;
 use super::names::field;
-use super::{cooperative, hook, index, memory, routine, template, words};
+use super::{aliases, cooperative, hook, index, memory, routine, template, words};
 use crate::program::{Key, Parameter};
 
 /// The whole source of a kernel: generated declarations and hooks, the template, and the library
@@ -21,7 +21,7 @@ pub(crate) fn source(key: &Key) -> String {
     words::define(&mut out, key);
     template::include(&mut out, key);
     let directives = link(&mut out, key.dialect);
-    directives + &cooperative::prelude(key) + &out
+    aliases::expanded(&(directives + &cooperative::prelude(key) + &out))
 }
 
 fn declare_parameters(out: &mut String, key: &Key) {

@@ -9,6 +9,7 @@ use crate::dtype::DType;
 use crate::kernels::{Builder, Job, Operand, Stage};
 use crate::layout::Layout;
 use crate::program::{Capabilities, Command, Dialect, Key, Tuning};
+use crate::wgsl::duplicates::duplicate_definition;
 
 pub(super) fn translate(source: &str, dialect: Dialect) {
     let mut allowed = Allowed::SUBGROUP;
@@ -23,7 +24,6 @@ pub(super) fn translate(source: &str, dialect: Dialect) {
     let info = Validator::new(ValidationFlags::all(), allowed)
         .validate(&module)
         .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
-    assert_eq!(crate::wgsl::aliases::mixing_function(&module, &info), None, "{source}");
     // An older naga, such as Deno's, lets no shader declare these names.
     let is_wide = |name| ["f16", "i16", "u16", "f64", "i64", "u64"].contains(&name);
     let mut names = crate::wgsl::syntax::tokens(source).map(|token| token.text);
@@ -37,20 +37,23 @@ pub(super) fn translate(source: &str, dialect: Dialect) {
 
     let options =
         msl::Options { lang_version: (2, 3), fake_missing_bindings: true, ..Default::default() };
-    let (_, written) =
+    let (text, written) =
         msl::write_string(&module, &info, &options, &Default::default()).expect("MSL");
     assert!(written.entry_point_names.iter().all(Result::is_ok), "MSL entry point");
+    assert_eq!(duplicate_definition(&text), None, "in the MSL of {source}");
     if is_cooperative {
         // DX12 has no cooperative matrices.
         return;
     }
 
+    assert_eq!(crate::wgsl::fxc::refused_function(&module, &info), None, "{source}");
     let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
     let (mut text, pipeline) = (String::new(), Default::default());
     let written = hlsl::Writer::new(&mut text, &options, &pipeline)
         .write(&module, &info, None)
         .expect("HLSL");
     assert!(written.entry_point_names.iter().all(Result::is_ok), "HLSL entry point");
+    assert_eq!(duplicate_definition(&text), None, "in the HLSL of {source}");
 }
 
 /// The distinct kernels that `build` makes for each kind of device, all translated.

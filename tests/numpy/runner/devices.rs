@@ -5,6 +5,7 @@ use wgarray::wgpu::{self, Features, Limits};
 use wgarray::{Device, DeviceOptions};
 
 use crate::Outcome;
+use crate::card::Card;
 use crate::translate::{Backend, Dx12, Metal, translated};
 
 /// Enough that a long run seldom compiles a kernel twice. On lavapipe, each can hold megabytes.
@@ -24,6 +25,8 @@ pub enum Target {
     Dx12,
     /// The adapter, with the workgroup barriers removed from each shader. A race detector must object.
     WithoutBarriers,
+    /// A device with only those features that another card has.
+    Like(Card),
 }
 
 impl Target {
@@ -39,34 +42,23 @@ impl Target {
             Target::WithoutBarriers => {
                 rewrite_shaders(&gpu, |source| source.replace("workgroupBarrier();", ""));
             }
-            Target::Adapter | Target::Downlevel => {}
+            Target::Adapter | Target::Downlevel | Target::Like(_) => {}
         }
         Ok(gpu)
     }
 
     /// Opens wgpu's no-op backend as a discrete GPU. The library plans and writes its kernels as
     /// usual, but no driver compiles or runs them, so results mean nothing.
-    pub fn simulate(self, subgroup_size: u32) -> Outcome<Device> {
+    pub fn simulate(self, card: Card) -> Outcome<Device> {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         descriptor.backends = wgpu::Backends::NOOP;
         descriptor.backend_options.noop = wgpu::NoopBackendOptions {
             enable: true,
-            limits: Some(Limits {
-                max_buffer_size: 1 << 31,
-                max_storage_buffers_per_shader_stage: 16,
-                max_compute_workgroup_storage_size: 32 << 10,
-                ..Default::default()
-            }),
-            features: Some(
-                Features::SHADER_F16
-                    | Features::SHADER_F64
-                    | Features::SHADER_INT64
-                    | Features::SUBGROUP
-                    | Features::EXPERIMENTAL_COOPERATIVE_MATRIX,
-            ),
+            limits: Some(card.limits()),
+            features: Some(card.features),
             device_type: Some(wgpu::DeviceType::DiscreteGpu),
-            subgroup_min_size: Some(subgroup_size),
-            subgroup_max_size: Some(subgroup_size),
+            subgroup_min_size: Some(card.subgroup_sizes[0]),
+            subgroup_max_size: Some(card.subgroup_sizes[1]),
         };
         let gpu = self.open_on(descriptor)?;
         // An empty shader saves wgpu the time to parse and validate the real one.
@@ -80,8 +72,8 @@ impl Target {
     }
 
     fn open_on(self, instance: wgpu::InstanceDescriptor) -> Outcome<Device> {
-        let request = wgpu::Instance::new(instance).request_adapter(&Default::default());
-        let adapter = pollster::block_on(request)?;
+        let is_simulated = instance.backends == wgpu::Backends::NOOP;
+        let adapter = adapter_of(instance)?;
         let mut descriptor =
             wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         match self {
@@ -94,7 +86,11 @@ impl Target {
             }
             Target::Metal => descriptor.required_features = Metal::FEATURES,
             Target::Dx12 => descriptor.required_features = Dx12::FEATURES,
-            Target::Adapter | Target::WithoutBarriers => {
+            Target::Like(card) if !is_simulated => {
+                let offered = adapter.features() - Features::all_experimental_mask();
+                descriptor.required_features = card.features & offered;
+            }
+            Target::Adapter | Target::WithoutBarriers | Target::Like(_) => {
                 descriptor.required_features = adapter.features();
                 // SAFETY: only `simulate` comes here, and the no-op backend runs no shader.
                 descriptor.experimental_features = unsafe { wgpu::ExperimentalFeatures::enabled() };
@@ -103,6 +99,15 @@ impl Target {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
         Ok(options().open_on(&device, &queue)?)
     }
+}
+
+/// The machine's adapter, as wgpu's environment variables choose it.
+pub fn adapter() -> Outcome<wgpu::Adapter> {
+    adapter_of(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+}
+
+fn adapter_of(instance: wgpu::InstanceDescriptor) -> Outcome<wgpu::Adapter> {
+    Ok(pollster::block_on(wgpu::Instance::new(instance).request_adapter(&Default::default()))?)
 }
 
 fn options() -> DeviceOptions {

@@ -9,6 +9,7 @@ from choose import FILE, SETTINGS
 from plans import known, plan, simulator
 from settings import Setting
 
+from kernels import trace
 from suite import cases_of, families, sample
 
 CHOSEN = tomllib.loads(FILE.read_text())
@@ -39,6 +40,19 @@ def test_every_operation_and_template_has_a_case():
                     covered |= planned.operations | planned.templates
     missing = ", ".join(sorted(known() - covered))
     assert not missing, f"the first tier lacks {missing}; add a case if there is none, and {AGAIN}"
+
+
+@pytest.mark.parametrize("backend", ["metal", "dx12"])
+def test_shaders_translate(backend):
+    """The runner panics at MSL or HLSL that it knows to be invalid, and `trace` then raises."""
+    with closing(Setting(backend).runner("--dry")) as runner:
+        for setting, tables in CHOSEN.items():
+            for family in tables:
+                for case in chosen(setting, family):
+                    trace(case, runner)
+        # The types in these shaders coincide at some sizes only.
+        for case in cases_of(families()["small.every_size"], 0):
+            trace(case, runner)
 
 
 @pytest.mark.parametrize("seed", [0])
