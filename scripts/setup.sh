@@ -188,9 +188,27 @@ debian_unpack() {
     mv "$home/draft" "$home/root"
 }
 
-# Mesa's drivers for real cards, and the shims that stand in for the cards.
+# Sets CARD_DRIVERS to a tree with Mesa's drivers for real cards, and the shims that stand in for the cards.
 need_card_drivers() {
     debian_unpack cards trixie-backports mesa-vulkan-drivers mesa-drm-shim
+    export CARD_DRIVERS=$TOOLS/cards/root
+}
+
+# Sets WINE to Wine's loader, and DXC to a folder with Microsoft's HLSL compiler and a program that calls it.
+need_dxc() {
+    local version=1.27.0 cc=x86_64-w64-mingw32-gcc
+    export WINE=/usr/lib/wine/wine64 DXC=$TOOLS/dxc-$version
+    if [ ! -x $WINE ] || ! has $cc; then apt_install wine64 gcc-mingw-w64-x86-64-win32; fi
+    if [ ! -d "$DXC" ]; then
+        need_python
+        say "Unpacking DXC from Microsoft's wheel onnxruntime-webgpu in $DXC"
+        pip install --quiet --disable-pip-version-check --upgrade --no-deps --no-compile --only-binary :all: \
+            --platform win_amd64 --python-version 3.11 --target "$DXC.draft/wheel" "onnxruntime-webgpu==$version" >&2
+        mv "$DXC.draft"/wheel/onnxruntime/capi/{dxcompiler,dxil}.dll "$DXC.draft"
+        rm -r "$DXC.draft/wheel"
+        mv "$DXC.draft" "$DXC"
+    fi
+    $cc -Wall -Werror -o "$DXC/dxc.exe" scripts/compilers/dxc.c
 }
 
 # Sets VALIDATION_LAYER to a tree with Khronos's validation layer. It detects data races from version 1.4.345, which

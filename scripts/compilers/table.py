@@ -1,7 +1,4 @@
-"""Prints what real GPU compilers make of the main kernels. `scripts/bench --compilers` runs it.
-
-Mesa's DRM shims stand in for the cards: a driver compiles and records as usual, and nothing runs.
-"""
+"""Prints what real GPU compilers make of the main kernels. `scripts/bench --compilers` runs it."""
 
 import argparse
 import os
@@ -13,53 +10,37 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import listings
+from cards import CARDS
 
 
 @dataclass
-class Driver:
-    icd: str
-    shim: str
-    card: dict[str, str]
-    listing: dict[str, str]
+class Listing:
+    """The variables that make a card's driver print its assembly, and the reader of that text."""
+
+    variables: dict[str, str]
     read: Callable[[str], listings.Figures]
 
 
-DRIVERS = {
-    "RTX 30": Driver(
-        "nouveau", "nouveau", {"NOUVEAU_CHIPSET": "174"}, {"NAK_DEBUG": "print"}, listings.nvidia
-    ),
-    "RX 6800": Driver(
-        "radeon",
-        "amdgpu",
-        {"AMDGPU_GPU_ID": "navi21"},
-        {"RADV_DEBUG": "shaderstats,shaders"},
-        listings.amd,
-    ),
-    "M1": Driver("asahi", "asahi", {}, {"AGX_MESA_DEBUG": "shaderdb,shaders"}, listings.apple),
+LISTINGS = {
+    "RTX 30": Listing({"NAK_DEBUG": "print"}, listings.nvidia),
+    "RX 6800": Listing({"RADV_DEBUG": "shaderstats,shaders"}, listings.amd),
+    "M1": Listing({"AGX_MESA_DEBUG": "shaderdb,shaders"}, listings.apple),
 }
 
 
-def run(mesa: Path, driver: Driver, command: list[str], variables: dict[str, str]) -> str:
-    """All that the command prints. The drivers need a newer C library, and so their own loader."""
-    libraries = mesa / "usr/lib/x86_64-linux-gnu"
-    loader = [f"{libraries}/ld-linux-x86-64.so.2", "--library-path", str(libraries)]
-    shim = ["--preload", f"{libraries}/lib{driver.shim}_noop_drm_shim.so"]
-    environment = {
-        "XDG_RUNTIME_DIR": os.environ["XDG_RUNTIME_DIR"],
-        "VK_DRIVER_FILES": str(mesa / f"usr/share/vulkan/icd.d/{driver.icd}_icd.json"),
-        "WGPU_BACKEND": "vulkan",
-        "MESA_SHADER_CACHE_DISABLE": "true",
-    }
+def run(mesa: Path, card: str, command: list[str], variables: dict[str, str]) -> str:
+    """All that the command prints."""
+    command, environment = CARDS[card].launch(mesa, command)
     done = subprocess.run(
-        [*loader, *shim, *command],
-        env=environment | driver.card | variables,
+        command,
+        env={"XDG_RUNTIME_DIR": os.environ["XDG_RUNTIME_DIR"]} | environment | variables,
         capture_output=True,
         text=True,
         timeout=300,
         check=False,
     )
     if done.returncode:
-        sys.exit(f"{command[-1]} failed on {driver.icd}: {done.stderr[-2000:]}")
+        sys.exit(f"{command[-1]} failed on {card}: {done.stderr[-2000:]}")
     return f"{done.stdout}\n{done.stderr}"
 
 
@@ -78,7 +59,7 @@ def main() -> int:
     if not kernels:
         sys.exit("no kernel has such a name")
 
-    print(f"Static figures, not timings. Each cell has {', '.join(DRIVERS)}, in that order.\n")
+    print(f"Static figures, not timings. Each cell has {', '.join(CARDS)}, in that order.\n")
     print(
         "| kernel | instructions | in the hot loop | FMAs there, % | registers | spills | barriers | compile, ms |"
     )
@@ -86,11 +67,11 @@ def main() -> int:
     spilling = []
     for name in kernels:
         rows = []
-        for card, driver in DRIVERS.items():
+        for card, listing in LISTINGS.items():
             command = [args.program, name]
-            found = driver.read(run(args.mesa, driver, command, driver.listing))
+            found = listing.read(run(args.mesa, card, command, listing.variables))
             # Printing takes longer than compiling, so the time is that of a second, silent run.
-            time = value("milliseconds", run(args.mesa, driver, command, {}))
+            time = value("milliseconds", run(args.mesa, card, command, {}))
             share = round(100 * found.fma_share)
             rows.append(
                 [
@@ -108,8 +89,8 @@ def main() -> int:
         print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
 
     print("\n| driver | the host's time for a dispatch, µs |\n| --- | ---: |")
-    for card, driver in DRIVERS.items():
-        text = run(args.mesa, driver, [args.program, "dispatch"], {})
+    for card in CARDS:
+        text = run(args.mesa, card, [args.program, "dispatch"], {})
         print(f"| {card}: {value('adapter', text)} | {value('microseconds', text)} |")
     if spilling:
         print(f"\nThese spill: {'; '.join(spilling)}")

@@ -22,13 +22,19 @@ GREETING = {"id": "start", "inputs": {}, "steps": [], "outputs": []}
 class Runner:
     """A child process that answers one JSON line with another; restarted when it dies.
 
-    Its standard error goes to `log`, or else to this process's.
+    Its standard error goes to `log`, or else to this process's. Each new process must first
+    answer `greeting`.
     """
 
     def __init__(
-        self, command: list[str], env: dict[str, str] | None = None, log: IO[Any] | None = None
+        self,
+        command: list[str],
+        env: dict[str, str] | None = None,
+        log: IO[Any] | None = None,
+        greeting: dict[str, Any] = GREETING,
     ) -> None:
         self.command, self.env, self.log = command, os.environ | (env or {}), log
+        self.greeting = greeting
         self.process: subprocess.Popen[bytes] | None = None
 
     def ask(self, request: dict[str, Any]) -> dict[str, Any]:
@@ -40,7 +46,7 @@ class Runner:
                 stderr=self.log,
                 env=self.env,
             )
-            if "crash" in self.exchange(GREETING, SECONDS_TO_BUILD):
+            if "crash" in self.exchange(self.greeting, SECONDS_TO_BUILD):
                 raise SystemExit(f"the runner did not start: {shlex.join(self.command)}")
         return self.exchange(request, SECONDS_PER_CASE)
 

@@ -64,4 +64,6 @@ def pytest_terminal_summary(terminalreporter):
     recorded = [pair for report in ends for pair in report.user_properties]
     for excuse in sorted({value for name, value in recorded if name == "excused"}):
         terminalreporter.line(f"Left out {excuse}")
+    for compiled in sorted(value for name, value in recorded if name == "compiled"):
+        terminalreporter.line(f"Compiled {compiled}")
     terminalreporter.line(f"Ran {sum(n for name, n in recorded if name == 'cases')} NumPy cases")
