@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::syntax::{items, rename, tokens};
 
 /// A copy of `code` without aliases. An alias stays if a field or a local has the same name.
-pub(super) fn expanded(code: &str) -> String {
+pub(crate) fn expanded(code: &str) -> String {
     let mut aliases = Vec::from_iter(items(code).filter(|item| item.keyword.text == "alias"));
     let mut previous = "";
     for token in tokens(code) {

@@ -3,7 +3,7 @@
 //! The pipeline cache and `explain` call [`source`]. Custom kernels also read users' code with
 //! [`syntax`], and check each routine alone through [`standalone`].
 
-mod aliases;
+pub(crate) mod aliases;
 mod builtin;
 mod call;
 mod cooperative;

@@ -2,6 +2,7 @@
 
 use super::harness::translate;
 use crate::program::Dialect;
+use crate::wgsl::aliases::expanded;
 
 #[test]
 fn each_template_is_valid_by_itself() {
@@ -16,5 +17,7 @@ fn each_template_is_valid_by_itself() {
         files.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
     assert!(files.len() >= 7);
     let bare = Dialect { soft_floats: true, soft_integers: true, ..Dialect::default() };
-    files.iter().for_each(|path| translate(&std::fs::read_to_string(path).unwrap(), bare));
+    files
+        .iter()
+        .for_each(|path| translate(&expanded(&std::fs::read_to_string(path).unwrap()), bare));
 }
