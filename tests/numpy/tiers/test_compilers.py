@@ -3,6 +3,7 @@
 import json
 import random
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 
@@ -15,15 +16,19 @@ from test_first import CHOSEN, chosen
 
 from cases import GROUPS
 from kernels import SHADERS, digest, trace
+from program import Case
 from suite import sample
 
 # DXC is slower than Mesa's compilers, so it gets only this many shaders of each template.
 DXC_SHADERS_PER_TEMPLATE = 25
 
+# For the source of each distinct shader, its template and the first case that has it.
+Shaders = dict[str, tuple[str, str]]
 
-def shaders_of(cases, card, setting="gpu"):
-    """The template of each distinct shader that the card would get, and the first case that has it."""
-    found = {}
+
+def shaders_of(cases: Iterable[Case], card: str, setting: str = "gpu") -> Shaders:
+    """The shaders that the card would get."""
+    found: Shaders = {}
     with closing(replace(SETTINGS[setting], runtime="mesa26").runner("--like", card)) as runner:
         for case in cases:
             for kernel in trace(case, runner)["kernels"]:
@@ -32,7 +37,7 @@ def shaders_of(cases, card, setting="gpu"):
     return found
 
 
-def first_tier(card):
+def first_tier(card: str) -> Shaders:
     """These cover every template, given the size of subgroup for which the cases were chosen."""
     card, found = json.dumps(json.loads(card) | {"subgroup_sizes": [SUBGROUP_SIZE] * 2}), {}
     for setting, tables in CHOSEN.items():
@@ -41,7 +46,7 @@ def first_tier(card):
     return found
 
 
-def some_of_each_template(shaders, count, seed):
+def some_of_each_template(shaders: Shaders, count: int, seed: int) -> Shaders:
     by_template = defaultdict(list)
     for wgsl in random.Random(seed).sample(list(shaders), len(shaders)):
         by_template[shaders[wgsl][0]].append(wgsl)
@@ -52,7 +57,7 @@ def some_of_each_template(shaders, count, seed):
 def compile_all(subtests, record_property, log):
     """Gives each shader to a compiler. Each failure is a subtest, with the compiler's message."""
 
-    def run(name, compiler, shaders):
+    def run(name: str, compiler: Mesa | Dxc, shaders: Shaders) -> None:
         SHADERS.mkdir(parents=True, exist_ok=True)
         for wgsl, (template, case) in shaders.items():
             start = log.stat().st_size
@@ -61,7 +66,7 @@ def compile_all(subtests, record_property, log):
                 with subtests.test(f"{template} in {case}"):
                     pytest.fail(f"{SHADERS / digest(wgsl)}.wgsl: {why}\n{message}", pytrace=False)
         record_property("compiled", f"{len(shaders)} shaders with the compiler for {name}")
-        wanted = {name for name in known() if name[0].isupper()}
+        wanted = {word for word in known() if word[0].isupper()}
         if "COOPERATIVE_MATRIX" not in compiler.card:
             wanted.remove("ProductCooperative")
         assert not wanted - {template for template, _ in shaders.values()}
