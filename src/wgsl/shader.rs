@@ -4,7 +4,7 @@
 use super::emit::emit;
 use super::link::link;
 use super::names::field;
-use super::{cooperative, hook, index, memory, overrun, routine, template, words};
+use super::{aliases, cooperative, hook, index, memory, overrun, routine, template, words};
 use crate::program::{Key, Parameter};
 
 /// The whole source of a kernel: generated declarations and hooks, the template, and the library
@@ -22,7 +22,7 @@ pub(crate) fn source(key: &Key) -> String {
     template::include(&mut out, key);
     overrun::watch(&mut out, key);
     let directives = link(&mut out, key.dialect);
-    directives + &cooperative::prelude(key) + &out
+    aliases::expanded(&(directives + &cooperative::prelude(key) + &out))
 }
 
 fn declare_parameters(out: &mut String, key: &Key) {
