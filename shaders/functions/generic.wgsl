@@ -42,7 +42,8 @@ fn accumulate_f32(sum: f32, a: f32, b: f32) -> f32 { return fma(a, b, sum); }
 fn negative_T(x: T) -> T { return T() - x; }
 fn positive_T(x: T) -> T { return x; }
 fn abs_T(x: T) -> T { return select(x, T() - x, x < T()); }
-fn sign_T(x: T) -> T { return T(x > T()) - T(x < T()); }
+// The difference has 32 bits, because RADV in Mesa 26.1 crashes on a 64-bit one when `x` is a widened `u32`.
+fn sign_T(x: T) -> T { return T(i32(x > T()) - i32(x < T())); }
 fn square_T(x: T) -> T { return multiply_T(x, x); }
 fn maximum_T(a: T, b: T) -> T { return max(a, b); }
 fn minimum_T(a: T, b: T) -> T { return min(a, b); }
