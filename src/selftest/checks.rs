@@ -19,7 +19,7 @@ pub(super) struct Trial {
     tolerance: f64,
 }
 
-pub(super) type Check = (&'static str, fn(&Device) -> Result<Trial>);
+type Check = (&'static str, fn(&Device) -> Result<Trial>);
 
 pub(super) const CHECKS: &[Check] = &[
     ("formula", |gpu| formula(gpu, F32, 1e-6)),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::time::Instant;
 
-use super::checks::{CHECKS, Check};
+use super::checks::CHECKS;
 use super::throughput;
 use crate::device::{Device, DeviceOptions};
 use crate::dtype::DType;
@@ -109,33 +109,38 @@ impl Tally {
     fn run(&mut self, out: &mut dyn Write, gpu: Result<Device>, all: bool) -> io::Result<()> {
         let gpu = match gpu {
             Ok(gpu) => gpu,
-            Err(error) => return self.fail(out, "opening the device", &error.to_string()),
+            Err(error) => return self.fail(out, &error.to_string()),
         };
-        for check in CHECKS {
-            match self.fault(&gpu, check, all) {
-                Ok(None) => {}
-                Ok(Some(fault)) => self.fail(out, check.0, &fault)?,
-                Err(error) => self.fail(out, check.0, &error.to_string())?,
+        for (name, check) in CHECKS {
+            let trial = match check(&gpu) {
+                Ok(trial) => trial,
+                Err(error) => {
+                    self.fail(out, &format!("{name}: {error}"))?;
+                    continue;
+                }
+            };
+            let kernels = trial.result.explain().kernels;
+            let used = BTreeSet::from_iter(kernels.iter().filter_map(template_of));
+            if !all && self.unchecked.is_disjoint(&used) {
+                continue;
+            }
+            self.unchecked.retain(|template| !used.contains(template));
+            // If the driver crashes or hangs, the report ends with the name of the check.
+            write!(out, "  {name:28}")?;
+            out.flush()?;
+            match trial.fault().unwrap_or_else(|error| Some(error.to_string())) {
+                Some(fault) => self.fail(out, &format!("{fault}; templates: {used:?}"))?,
+                None => {
+                    self.passed += 1;
+                    writeln!(out, "ok")?;
+                }
             }
         }
         Ok(())
     }
 
-    fn fault(&mut self, gpu: &Device, (_, check): &Check, always: bool) -> Result<Option<String>> {
-        let trial = check(gpu)?;
-        let used =
-            BTreeSet::from_iter(trial.result.explain().kernels.iter().filter_map(template_of));
-        if !always && self.unchecked.is_disjoint(&used) {
-            return Ok(None);
-        }
-        self.unchecked.retain(|template| !used.contains(template));
-        let fault = trial.fault()?;
-        self.passed += usize::from(fault.is_none());
-        Ok(fault.map(|fault| format!("{fault}, from {}", Vec::from_iter(used).join(", "))))
-    }
-
-    fn fail(&mut self, out: &mut dyn Write, name: &str, reason: &str) -> io::Result<()> {
+    fn fail(&mut self, out: &mut dyn Write, reason: &str) -> io::Result<()> {
         self.failed += 1;
-        writeln!(out, "  FAILED {name}: {reason}")
+        writeln!(out, "  FAILED: {reason}")
     }
 }

@@ -7,16 +7,22 @@ use foldhash::HashMap;
 
 use super::syntax::{items, rename, tokens};
 
-/// A copy of `code` without aliases. An alias stays if a field or a local has the same name.
+/// A copy of `code` without aliases. An alias stays if a field or a local has its name, or hides a
+/// name in its type.
 pub(crate) fn expanded(code: &str) -> String {
     let mut aliases = Vec::from_iter(items(code).filter(|item| item.keyword.text == "alias"));
-    let mut previous = "";
-    for token in tokens(code) {
-        match (previous, token.text) {
-            ("let" | "var" | "const", name) | (name, ":") => aliases.retain(|x| x.name != name),
-            _ => {}
+    if aliases.is_empty() {
+        return code.into();
+    }
+    for item in items(code).filter(|item| matches!(item.keyword.text, "fn" | "struct")) {
+        let (mut previous, is_function) = ("", item.keyword.text == "fn");
+        for token in tokens(item.text) {
+            if let ("let" | "var" | "const", name) | (name, ":") = (previous, token.text) {
+                let mentions = |text| tokens(text).any(|token| token.text == name);
+                aliases.retain(|x| x.name != name && !(is_function && mentions(x.body())));
+            }
+            previous = token.text;
         }
-        previous = token.text;
     }
 
     let (mut rest, mut copied, mut types) = (String::new(), 0, HashMap::default());
@@ -43,6 +49,10 @@ fn aliases_are_expanded_unless_their_names_are_reused() {
     assert_eq!(expanded("alias A = A;var a: A;"), "var a: A;");
     for reuse in ["fn f() { let A = 1; }", "fn f(A: u32) {}", "struct S { A: A }"] {
         let code = format!("alias A = f32;\n{reuse}");
+        assert_eq!(expanded(&code), code);
+    }
+    for hiding in ["fn f() { const N = 2; var a: A; }", "fn f(N: u32) { var a: A; }"] {
+        let code = format!("const N = 4;\nalias A = array<u32, N>;\n{hiding}");
         assert_eq!(expanded(&code), code);
     }
 }

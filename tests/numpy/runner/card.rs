@@ -10,6 +10,7 @@ const FEATURES: Features = Features::SHADER_F16
     .union(Features::SHADER_F64)
     .union(Features::SHADER_INT64)
     .union(Features::SUBGROUP)
+    .union(Features::MEMORY_DECORATION_COHERENT)
     .union(Features::EXPERIMENTAL_COOPERATIVE_MATRIX);
 
 #[derive(Clone, Copy)]

@@ -63,7 +63,8 @@ pub struct Dxc;
 
 impl Backend for Dxc {
     const LANGUAGE: &str = "HLSL";
-    const FEATURES: Features = Metal::FEATURES.union(Features::SHADER_F16);
+    const FEATURES: Features =
+        Metal::FEATURES.union(Features::SHADER_F16).union(Features::MEMORY_DECORATION_COHERENT);
 
     fn write(module: &naga::Module, info: &ModuleInfo) -> Outcome<String> {
         // The first with `f16`.
@@ -96,6 +97,8 @@ pub fn translate<B: Backend>(source: &str) -> Outcome<String> {
     allowed.set(Capabilities::SHADER_FLOAT16, B::FEATURES.contains(Features::SHADER_F16));
     allowed.set(Capabilities::SHADER_INT64, B::FEATURES.contains(Features::SHADER_INT64));
     allowed.set(Capabilities::SUBGROUP, B::FEATURES.contains(Features::SUBGROUP));
+    let is_coherent = B::FEATURES.contains(Features::MEMORY_DECORATION_COHERENT);
+    allowed.set(Capabilities::MEMORY_DECORATION_COHERENT, is_coherent);
     let module = naga::front::wgsl::parse_str(source)?;
     let info = Validator::new(ValidationFlags::all(), allowed).validate(&module)?;
     let text = B::write(&module, &info)?;

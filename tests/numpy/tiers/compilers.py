@@ -39,7 +39,7 @@ class Dxc:
 
     card = json.dumps(
         {
-            "features": ["SHADER_F16", "SHADER_INT64", "SUBGROUP"],
+            "features": ["SHADER_F16", "SHADER_INT64", "SUBGROUP", "MEMORY_DECORATION_COHERENT"],
             "subgroup_sizes": [32, 32],
             "storage_buffers": 64,
             "workgroup_bytes": 32 << 10,

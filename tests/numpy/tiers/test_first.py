@@ -45,7 +45,7 @@ def test_every_operation_and_template_has_a_case():
 @pytest.mark.parametrize("backend", ["metal", "dx12"])
 def test_shaders_translate(backend):
     """The runner panics at MSL or HLSL that it knows to be invalid, and `trace` then raises."""
-    with closing(Setting(backend).runner("--dry")) as runner:
+    with closing(Setting().runner(f"--{backend}", "--dry")) as runner:
         for setting, tables in CHOSEN.items():
             for family in tables:
                 for case in chosen(setting, family):
