@@ -67,10 +67,10 @@ def jit(
     """`fun`, compiled once for each structure, shape and dtype of its arguments.
 
     A Python number may change from call to call at no cost, but cannot steer Python; a static
-    argument can, and each of its values compiles anew. So does a write into a wgarray array that
-    the function captures, so pass an array that changes often as an argument. A generator draws
-    afresh in each call, and other captures are fixed when the function is traced. A write into an
-    argument changes the caller's array.
+    argument can, and each of its values compiles anew. So does a change to a wgarray or NumPy
+    array that the function captures, so pass an array that changes often as an argument. A
+    generator draws afresh in each call, and other captures are fixed when the function is traced.
+    A write into an argument changes the caller's array.
     """
     if fun is None:
         return functools.partial(

@@ -16,9 +16,9 @@ from . import _array, _layout
 from ._types import HostArray
 
 
-def sample(x: Any) -> HostArray:
-    """A NumPy array of bytes whose strides rank as those of `x` do, with at most two per axis."""
-    layout = x._own_layout if isinstance(x, _array.ndarray) else np.asarray(x)
+def sample(x: _array.ndarray) -> HostArray:
+    """A NumPy array of bytes whose strides rank as those of `x` do, with no axis longer than 2."""
+    layout = x._own_layout
     steps = sorted({0, *map(abs, layout.strides)})
     strides = [steps.index(abs(stride)) for stride in layout.strides]
     shape = [min(length, 2) for length in layout.shape]
